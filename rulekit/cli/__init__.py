@@ -1,0 +1,1 @@
+"""One small module a command. The only part of rulekit that prints."""

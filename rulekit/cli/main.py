@@ -1,0 +1,91 @@
+"""Picks the command, and turns its outcome into an exit code."""
+
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from rulekit import __version__
+from rulekit.cli.output import complain, say_json, use_safe_streams
+from rulekit.diagnostics import suggest
+from rulekit.errors import InputError, LoadError, RulekitError
+
+# Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
+COMMANDS = {
+    "list": "the shipped games and variants",
+    "new": "write a variant, ready to edit",
+    "show": "a game's rules in firing order, each with its file",
+    "check": "find the mistakes in rule files without playing",
+    "conform": "test a game's laws and examples, or another program's version of it",
+    "mutate": "find small changes to the rules that the suite fails to notice",
+    "play": "play at the terminal, with people and bots",
+    "replay": "tell a saved game again",
+    "simulate": "measure a game's length and fairness",
+    "compare": "measure what a variant does to length and fairness",
+    "docs": "build the rulebook site",
+    "vectors": "export games as logs, for another program's tests",
+}
+_FAILED, _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{self.prog}: {message}\n`{self.prog} --help` tells more.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    use_safe_streams()
+    try:
+        code = _run_reporting(words)
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        complain("\nStopped.")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+
+
+def _run_reporting(words: list[str]) -> int:
+    try:
+        return _run(words)
+    except RulekitError as error:
+        if "--json" in words:
+            found = [d.as_json() for d in error.diagnostics] if isinstance(error, LoadError) else []
+            say_json({"ok": False, "error": str(error), "diagnostics": found})
+        complain(str(error))
+        return _UNUSABLE if isinstance(error, InputError) else _FAILED
+
+
+def _run(words: list[str]) -> int:
+    if not words or words[0] not in COMMANDS:
+        return _without_command(words)
+    name, summary = words[0], COMMANDS[words[0]]
+    command = import_module(f"rulekit.cli.{name}")
+    parser = _Parser(
+        prog=f"rulekit {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+    )
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_intermixed_args(words[1:])))
+
+
+def _without_command(words: list[str]) -> int:
+    if words and not words[0].startswith("-") and words[0] != "help":
+        raise InputError(f"rulekit has no command `{words[0]}`. {suggest(words[0], COMMANDS)}")
+    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="rulekit",
+        usage="rulekit COMMAND ...",
+        description=f"Plays, checks and prints tabletop games from their rule files.\n\ncommands:\n{commands}",
+        epilog="`rulekit COMMAND --help` tells more.",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"rulekit {__version__}")
+    parser.parse_args([word for word in words if word != "help"])
+    parser.print_help()
+    return 0

@@ -1,0 +1,68 @@
+"""Arguments that mean the same on every command."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from random import SystemRandom
+
+from rulekit import limits
+from rulekit.cli.output import complain
+from rulekit.model.game import Game
+from rulekit.model.loading import load_with_overrides
+
+GAME_HELP = "a shipped id or a rule file; a+b combines variants"
+_LARGEST_SEED = 2**63
+
+
+def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        try:
+            number = int(text.replace(",", ""))
+        except ValueError:
+            raise ArgumentTypeError(f"`{text}` is not a whole number") from None
+        if not lowest <= number <= highest:
+            raise ArgumentTypeError(f"it must be from {lowest:,} to {highest:,}")
+        return number
+
+    return read
+
+
+def add_set(parser: ArgumentParser) -> None:
+    described = "give a setting another value; may be repeated"
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help=described)
+
+
+def add_players(parser: ArgumentParser) -> None:
+    parser.add_argument("--players", type=whole_number(1, limits.PLAYERS), metavar="N", help="how many play")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed",
+        type=whole_number(0, _LARGEST_SEED),
+        default=SystemRandom().randrange(1_000_000),
+        metavar="S",
+        help="the same seed gives the same games (default: a new one each time)",
+    )
+
+
+def add_games(parser: ArgumentParser, default: int | None, described: str) -> None:
+    parser.add_argument(
+        "--games", type=whole_number(1, limits.GAMES), default=default, metavar="N", help=described
+    )
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    described = "how many processes to use (default: one for each core)"
+    parser.add_argument("--jobs", type=whole_number(1, limits.JOBS), metavar="N", help=described)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+
+
+def load_game(reference: str, args: Namespace) -> Game:
+    """Applies `--set`, and shows the game's warnings."""
+    game = load_with_overrides(reference, args.set)
+    for warning in game.warnings:
+        complain(warning.render() + "\n")
+    return game

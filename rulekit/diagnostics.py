@@ -1,0 +1,103 @@
+"""Mistakes and warnings about a rule file, as plain data, and the one place that renders them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import StrEnum
+
+from attrs import frozen
+
+from rulekit.spans import Span
+
+_WIDEST_EXCERPT = 160
+
+
+class Code(StrEnum):
+    """Codes are stable: none is ever reused for something else."""
+
+    UNREADABLE_FILE = "E101"
+    UNKNOWN_GAME = "E102"
+    OUTSIDE_FOLDER = "E103"
+    PAST_A_LIMIT = "E104"
+    UNKNOWN_EDITION = "E105"
+    SYNTAX = "E201"
+    INDENTATION = "E202"
+    UNCLOSED = "E203"
+    FILE_HEAD = "E204"
+    TABLE_SHAPE = "E301"
+    TABLE_CELL = "E302"
+    UNKNOWN_NAME = "E401"
+    DECLARED_TWICE = "E402"
+    WRONG_TYPE = "E403"
+    UNKNOWN_EVENT = "E404"
+    MISPLACED = "E405"
+    CIRCULAR_DEFINE = "E406"
+    BAD_VALUE = "E407"
+    VARIANT_CIRCLE = "E501"
+    VARIANT_CONFLICT = "E502"
+    DIFFERENT_GAMES = "E503"
+    NEVER_FIRES = "W601"
+    UNUSED_SETTING = "W602"
+    UNREACHABLE_SPACE = "W603"
+    MISSING_SETTING = "W604"
+
+
+@frozen
+class Diagnostic:
+    code: Code
+    title: str
+    span: Span | None = None
+    hint: str = ""
+    related: tuple[tuple[str, Span], ...] = ()
+
+    @property
+    def severity(self) -> str:
+        return "warning" if self.code.startswith("W") else "error"
+
+    def render(self) -> str:
+        place = f"{self.span}: " if self.span else ""
+        lines = [f"{place}{self.severity} {self.code}: {self.title}"]
+        if self.span:
+            lines += excerpt(self.span)
+        for label, span in self.related:
+            lines += [f"  {label}, at {span}:", *excerpt(span)]
+        lines += [f"  {line}" for line in self.hint.splitlines()]
+        return "\n".join(lines)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "code": str(self.code),
+            "severity": self.severity,
+            "message": self.title,
+            "hint": self.hint,
+            "file": self.span.file.name if self.span else None,
+            "line": self.span.line if self.span else None,
+            "column": self.span.column if self.span else None,
+        }
+
+
+def excerpt(span: Span) -> list[str]:
+    """The span's first line, numbered, with the span underlined."""
+    text = span.file.line_text(span.line).replace("\t", " ")
+    offset = span.column - 1
+    if len(text) > _WIDEST_EXCERPT:
+        cut = max(0, offset - _WIDEST_EXCERPT // 2)
+        text, offset = text[cut : cut + _WIDEST_EXCERPT], offset - cut
+    width = max(1, min(span.end - span.start, len(text.rstrip()) - offset))
+    gutter = f"{span.line:>5}"
+    return [f"{gutter} | {text}".rstrip(), f"{' ' * len(gutter)} | {' ' * offset}{'^' * width}"]
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    matches = get_close_matches(word.lower()[:80], sorted(set(known)), n=1, cutoff=0.66)
+    return matches[0] if matches else None
+
+
+def suggest(word: str, known: Iterable[str], *, otherwise: str = "") -> str:
+    """A hint that offers the nearest known word, or else lists the known ones if they are few."""
+    choices = sorted(set(known))
+    if nearest := closest(word, choices):
+        return f"Did you mean `{nearest}`?"
+    if otherwise or not choices:
+        return otherwise
+    more = ", ..." if len(choices) > 20 else "."
+    return "Choose from: " + ", ".join(choices[:20]) + more

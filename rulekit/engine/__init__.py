@@ -1,0 +1,1 @@
+"""A Game and a source of choices give a played game and its story."""

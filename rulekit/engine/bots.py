@@ -1,0 +1,105 @@
+"""The seeded source: fair chance, and a bot in every seat."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import log
+from random import Random
+
+from attrs import frozen
+
+from rulekit.diagnostics import suggest
+from rulekit.engine.machine import Machine
+from rulekit.engine.sources import Chance, Pick, Race, Source
+from rulekit.errors import InputError
+from rulekit.model.game import Game
+
+Condition = Callable[[int, int], bool]
+
+
+@frozen
+class Seat:
+    """A bot, or with None the game's default bot.
+
+    Of two racers, one with twice the `speed` is first two times in three. `errors` is the
+    chance that the bot misjudges an option.
+    """
+
+    bot: str | None = None
+    speed: float = 1.0
+    errors: float = 0.0
+
+
+def bot_name(game: Game, name: str | None) -> str:
+    if name is None:
+        return game.bot_names[0]
+    if name.lower() not in game.bot_names:
+        raise InputError(f"{game.title} has no bot called `{name}`. {suggest(name, game.bot_names)}")
+    return name.lower()
+
+
+class Seeded(Source):
+    """Uses only `Random.random`, whose results Python keeps the same from version to version."""
+
+    decides_cards = False
+
+    def __init__(self, machine: Machine, seed: int, seats: Sequence[Seat] = ()) -> None:
+        seats = seats or [Seat()] * machine.players
+        self._generator = Random(seed)
+        self.random = self._generator.random
+        self._conditions: list[Mapping[str, Condition]] = [
+            machine.bot_conditions(bot_name(machine.game, seat.bot)) for seat in seats
+        ]
+        self._errors = [seat.errors for seat in seats]
+        self._speeds = [seat.speed for seat in seats]
+        self._equally_fast = len(set(self._speeds)) == 1
+
+    def reseed(self, seed: int) -> None:
+        self._generator.seed(seed)
+
+    def shuffle(self, cards: list[int]) -> None:
+        random = self.random
+        cards.sort(key=lambda _: random())
+
+    def chance(self, request: Chance) -> int:
+        return int(self.random() * len(request.options))
+
+    def pick(self, request: Pick) -> int | None:
+        if request.choice in self._conditions[request.seat]:
+            return self.decide(request.choice, request.seat, request.options, request.optional)
+        count = len(request.options)
+        index = int(self.random() * (count + request.optional))
+        return index if index < count else None
+
+    def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
+        random, count = self.random, len(options)
+        accepts = self._conditions[seat].get(choice)
+        if accepts is None:
+            index = int(random() * (count + optional))
+            return index if index < count else None
+        errors = self._errors[seat]
+        if count == 1 and not errors:
+            return 0 if accepts(seat, options[0]) or not optional else None
+        liked = [
+            index
+            for index, option in enumerate(options)
+            if accepts(seat, option) != (errors > 0 and random() < errors)
+        ]
+        if not liked:
+            return None if optional else int(random() * count)
+        return liked[int(random() * len(liked))]
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        if request.notes is None:
+            request.notes = self._slowest_first(request.racers)
+        while request.notes:
+            seat = request.notes.pop()
+            if options := request.options.get(seat):
+                index = self.decide(request.choice, seat, options, request.optional)
+                if index is not None:
+                    return seat, index
+        return None
+
+    def _slowest_first(self, racers: Sequence[int]) -> list[int]:
+        random, speeds = self.random, self._speeds
+        if self._equally_fast:
+            return sorted(racers, key=lambda _: random())
+        return sorted(racers, key=lambda seat: log(1.0 - random()) / speeds[seat])

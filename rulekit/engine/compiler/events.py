@@ -1,0 +1,116 @@
+"""Compiles an event to one function that runs its laws and its rules."""
+
+import ast
+from collections.abc import Sequence
+
+from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler.nodes import assign, call, const, item, load, local_name, run, thunk, when
+from rulekit.engine.compiler.statements import StatementCompiler
+from rulekit.engine.compiler.unit import Unit
+from rulekit.model.events import MOVEMENT, PAWN_SLOT
+from rulekit.model.game import Event, Law, Reaction, Rule, Slot
+from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, expressions_in, statements_in
+from rulekit.model.types import PLAYER
+
+_MAY_MOVE_A_PAWN = (Do.MOVE, Do.JUMP, Do.PLACE, Do.ANNOUNCE, Do.DRAW)
+
+
+def compile_event(
+    unit: Unit,
+    index: int,
+    rules: Sequence[tuple[Rule, Reaction]],
+    laws: Sequence[tuple[Law, Reaction]],
+) -> None:
+    event = unit.game.events[index]
+    parameters = [local_name(number) for number in range(len(event.slots))]
+    unit.functions.append(
+        nodes.function(f"r{index}" if laws else f"e{index}", parameters, _rules(unit, event, rules))
+    )
+    if not laws:
+        return
+    checks: dict[str, list[ast.stmt]] = {"when": [], "after": []}
+    noting: list[ast.stmt] = []
+    for law, reaction in laws:
+        compiler = StatementCompiler(
+            unit, "law", law.name, [part for part in event.phrase if isinstance(part, Slot)]
+        )
+        site = unit.site("law", law.name, reaction.span)
+        noting += nodes.at_site(site, _note_old_values(compiler, reaction, len(noting)))
+        guard = compiler.expression(reaction.guard) if reaction.guard else None
+        body = when(guard, [*unit.count(reaction, "law"), *compiler.block(reaction.body)])
+        checks[reaction.timing] += nodes.at_site(site, [watching(site, body)])
+    running = assign("route", call(f"r{index}", *map(load, parameters)))
+    body = [*checks["when"], running]
+    if checks["after"]:
+        ending = nodes.catching([running], "GameOver", [run("afterwards"), ast.Raise()])
+        body[-1:] = [*noting, nodes.function("afterwards", (), checks["after"]), ending, run("afterwards")]
+    unit.functions.append(nodes.function(f"e{index}", parameters, [*body, ast.Return(load("route"))]))
+
+
+def watching(site: int, checks: list[ast.stmt]) -> ast.stmt:
+    """A law changes nothing: neither its own faults nor its work may disturb the game."""
+    handler = ast.ExceptHandler(
+        load("RuleFault"), "caught", [run("law_faulted", const(site), load("caught"))]
+    )
+    saved = assign("work", nodes.of_state("work"))
+    restored = assign(nodes.of_state("work", storing=True), load("work"))
+    return ast.Try([saved, *checks], [handler], [], [restored])
+
+
+def _rules(unit: Unit, event: Event, rules: Sequence[tuple[Rule, Reaction]]) -> list[ast.stmt]:
+    moving = event.builtin in MOVEMENT
+    steers = event.builtin in ("leaves", "enters")
+    moves_so_far = item("moves", load(local_name(PAWN_SLOT)))
+    compiled = [assign("route", const(None))] if steers else []
+    if moving:
+        compiled.append(assign("stamp", moves_so_far))
+
+    def finished() -> list[ast.stmt]:
+        return [ast.Return(load("route") if steers else None)]
+
+    by_timing = {
+        timing: [pair for pair in rules if pair[1].timing == timing]
+        for timing in ("before", "instead", "when")
+    }
+    for rule, reaction in [*by_timing["before"], *reversed(by_timing["instead"]), *by_timing["when"]]:
+        compiler = StatementCompiler(unit, "rule", rule.name)
+        body = [*unit.count(reaction, "rule"), *compiler.block(reaction.body)]
+        if unit.mode.trace:
+            body = [run("enter_rule", unit.shared(rule)), *body, run("leave_rule")]
+        if reaction.timing == "instead":
+            body += finished()
+        elif moving and any(found.do in _MAY_MOVE_A_PAWN for found in statements_in(reaction.body)):
+            body += when(nodes.compare(moves_so_far, ast.NotEq(), load("stamp")), finished())
+        guard = compiler.expression(reaction.guard) if reaction.guard else None
+        compiled += nodes.at_site(unit.site("rule", rule.name, reaction.span), when(guard, body))
+    return compiled + finished()
+
+
+def _note_old_values(compiler: StatementCompiler, reaction: Reaction, first_number: int) -> list[ast.stmt]:
+    """Works out each `old(...)` beforehand where that is possible, since saving the whole state is slow."""
+    parts = [*(reaction.guard.walk() if reaction.guard else ()), *expressions_in(reaction.body)]
+    noting: list[ast.stmt] = []
+    for old in (part for part in parts if part.op is Op.OLD):
+        name, unknown = f"o{first_number + len(noting)}", _later_locals(old)
+        value = call("attempt", thunk(compiler.expression(old.args[0])))
+        if not unknown:
+            noting.append(assign(name, value))
+            compiler.expression.noted[old] = call("noted", load(name))
+        elif len(unknown) == 1 and unknown[0].type == PLAYER and not unknown[0].optional:
+            seat = local_name(unknown[0].value)
+            noting.append(
+                assign(
+                    name, ast.ListComp(value, [ast.comprehension(nodes.store(seat), load("players"), [], 0)])
+                )
+            )
+            compiler.expression.noted[old] = call("noted", item(name, load(seat)))
+        else:
+            noting.append(assign("earlier", call("position")))
+    return noting
+
+
+def _later_locals(old: Expr) -> list[Expr]:
+    """The locals inside `old(...)` that have no value yet when the event is raised."""
+    own = {part.value for part in old.walk() if part.op is Op.CLAUSE}
+    used = {part.value: part for part in old.walk() if part.op is Op.LOCAL}
+    return [part for number, part in used.items() if number >= FIRST_FREE_LOCAL and number not in own]

@@ -1,0 +1,175 @@
+"""Compiles expressions."""
+
+import ast
+
+from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler.nodes import call, compare, const, item, load, local_name, of_state, thunk
+from rulekit.engine.compiler.unit import Unit
+from rulekit.engine.sight import SIDES
+from rulekit.model.logic import Expr, Op
+from rulekit.model.types import CARD, list_of
+
+_COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
+_ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "/": ast.FloorDiv, "mod": ast.Mod}
+_STATE_FIELDS = {"current_player": "current", "turn_number": "turn", "round_number": "round"}
+_INDEXED = {"position": "pawns", ".missing_turn": "missing_turn", ".pawns": "pawns_of"}
+
+
+class ExpressionCompiler:
+    """With `for_bot`, every look at a card is checked against what the seat `viewer` may see."""
+
+    def __init__(self, unit: Unit, *, for_bot: bool = False) -> None:
+        self.unit = unit
+        self.for_bot = for_bot
+        # Each `old(...)` that was noted beforehand, as the code that fetches it.
+        self.noted: dict[Expr, ast.expr] = {}
+
+    def __call__(self, expr: Expr) -> ast.expr:
+        match expr.op:
+            case Op.CONST:
+                return self.unit.shared(expr.value) if isinstance(expr.value, range) else const(expr.value)
+            case Op.LOCAL:
+                return load(local_name(expr.value))
+            case Op.STATUS:
+                return self._status(expr.value)
+            case Op.EACH:
+                return self._each(expr)
+            case Op.OLD:
+                return self.noted.get(expr) or call("recall", load("earlier"), thunk(self(expr.args[0])))
+            case Op.COMPARE | Op.IN | Op.IN_PILE:
+                return self._test(expr)
+            case Op.BUILTIN:
+                return self._builtin(expr)
+        return self._from_operands(expr, [self(argument) for argument in expr.args])
+
+    def _from_operands(self, expr: Expr, args: list[ast.expr]) -> ast.expr:
+        match expr.op:
+            case Op.LIST:
+                return nodes.tuple_of(args)
+            case Op.RANGE:
+                return call("numbers", *args)
+            case Op.NOT:
+                return nodes.negated(args[0])
+            case Op.AND | Op.OR:
+                return ast.BoolOp(ast.And() if expr.op is Op.AND else ast.Or(), args)
+            case Op.IF:
+                return ast.IfExp(*args)
+            case Op.IN_RANGE:
+                return nodes.between(args[1], args[0], args[2])
+            case Op.ARITHMETIC if expr.value == "*":
+                return call("times", *args)
+            case Op.ARITHMETIC:
+                right = call("divisor", args[1]) if expr.value in ("/", "mod") else args[1]
+                return ast.BinOp(args[0], _ARITHMETIC[expr.value](), right)
+            case Op.NEGATE:
+                return ast.UnaryOp(ast.USub(), args[0])
+            case Op.COLUMN:
+                return self._column(expr, args[0])
+            case Op.VARIABLE:
+                return item(f"v{expr.value}", args[0])
+            case Op.TOKENS:
+                return item(self.tokens(expr.value), args[0])
+            case Op.HELD:
+                first, each = expr.value
+                offset = args[0] if each == 1 else ast.BinOp(args[0], ast.Mult(), const(each))
+                return ast.BinOp(offset, ast.Add(), const(first)) if first else offset
+            case Op.CALL:
+                return call(self._define(expr.value), *args, *[load("viewer")] * self.for_bot)
+        assert expr.op is Op.SOME
+        return call("some", args[0], const(expr.span.headline))
+
+    def tokens(self, name: str) -> ast.expr:
+        return load(f"t{list(self.unit.game.parts.tokens).index(name)}")
+
+    def _status(self, name: str) -> ast.expr:
+        if name in _STATE_FIELDS:
+            return of_state(_STATE_FIELDS[name])
+        if name == "winners":
+            return ast.BoolOp(ast.Or(), [of_state("winners"), const(())])
+        if name == "game_over":
+            return compare(of_state("winners"), ast.IsNot(), const(None))
+        return load("players") if name == "players" else call("upcoming")
+
+    def _each(self, expr: Expr) -> ast.expr:
+        element, *clauses = expr.args
+        inner = [element, *clauses[1:], *clauses[0].args[1:]]
+        nests = any(part.op in (Op.EACH, Op.CLAUSE, Op.CALL) for outer in inner for part in outer.walk())
+        generators = []
+        for clause in clauses:
+            source, *filters = clause.args
+            # Going once round the table, or over one cell, is too little work to be worth counting.
+            is_short = source.op in (Op.STATUS, Op.COLUMN) and not nests
+            items = self(source) if is_short else call("metered", self(source))
+            generators.append(
+                ast.comprehension(nodes.store(local_name(clause.value)), items, [*map(self, filters)], 0)
+            )
+        return ast.ListComp(self(element), generators)
+
+    def _identified(self, expr: Expr) -> ast.expr:
+        if self.for_bot and expr.type in (CARD, list_of(CARD)):
+            return call("recognised", self(expr), load("viewer"))
+        return self(expr)
+
+    def _test(self, expr: Expr) -> ast.expr:
+        left, right = expr.args
+        if expr.op is Op.IN:
+            return compare(self._identified(left), ast.In(), self(right))
+        if expr.op is Op.IN_PILE:
+            return compare(item("where", self._identified(left)), ast.Eq(), self(right))
+        against_none = any(side.op is Op.CONST and side.value is None for side in expr.args)
+        operand = self if against_none else self._identified
+        return compare(operand(left), _COMPARISONS[expr.value](), operand(right))
+
+    def _column(self, expr: Expr, holder: ast.expr) -> ast.expr:
+        parts, of = self.unit.game.parts, expr.args[0].type
+        key, cells = (of, expr.value), None
+        if not self.unit.has_shared(key):
+            rows = parts.rows_of(of)
+            cells = [
+                rows[row][expr.value] if row in rows else None for row in range(max(rows, default=-1) + 1)
+            ]
+        if self.for_bot and of == CARD:
+            holder = call("seen", holder, const(SIDES[parts.card_columns[expr.value].side]), load("viewer"))
+        return item(self.unit.shared(cells, key), holder)
+
+    def _define(self, index: int) -> str:
+        name = f"{'b' if self.for_bot else 'd'}{index}"
+        if name not in self.unit.compiled:
+            self.unit.compiled.add(name)
+            define = self.unit.game.defines[index]
+            parameters = [*map(local_name, define.parameters), *["viewer"] * self.for_bot]
+            body = self(define.body)
+            # Defines that each use others twice would multiply the work unnoticed.
+            calls = sum(part.op is Op.CALL for part in define.body.walk())
+            charge = [nodes.run("spend", const(calls))] if calls > 1 else []
+            self.unit.functions.append(nodes.function(name, parameters, [*charge, ast.Return(body)]))
+        return name
+
+    def _builtin(self, expr: Expr) -> ast.expr:
+        name, first = expr.value, expr.args[0]
+        if name == "distinct":
+            return call(name, self._identified(first))
+        args = [self(argument) for argument in expr.args]
+        if name in _INDEXED:
+            return item(_INDEXED[name], args[0])
+        match name:
+            case ".number":
+                return args[0]
+            case ".seat":
+                return ast.BinOp(args[0], ast.Add(), const(1))
+            case ".finished":
+                return compare(args[0], ast.In(), load("finished"))
+            case ".owner":
+                return item("owners", args[0])
+            case ".place":
+                return call("place_of", args[0])
+            case "pile_size":
+                return call("length", item("piles", args[0]))
+            case "next" | "previous":
+                return call("neighbour", args[0], const(1 if name == "next" else -1))
+            case "random":
+                return call("random", self.unit.shared(expr.type), args[0])
+            case "any" | "all" if isinstance(args[0], ast.ListComp):
+                # Stops at the first item that settles it, as a reader expects.
+                return call(name, ast.GeneratorExp(args[0].elt, args[0].generators))
+        return call(name, *args)

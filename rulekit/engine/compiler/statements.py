@@ -1,0 +1,238 @@
+"""Compiles the statements of one rule, law or example."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulekit import limits
+from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler.expressions import ExpressionCompiler
+from rulekit.engine.compiler.nodes import (
+    assign,
+    call,
+    const,
+    item,
+    load,
+    local_name,
+    of_state,
+    run,
+    thunk,
+    when,
+)
+from rulekit.engine.compiler.unit import Check, Site, Unit
+from rulekit.engine.movement import STOP
+from rulekit.engine.sources import Chance, Pick
+from rulekit.model.game import Slot
+from rulekit.model.logic import Do, Expr, Op, Stmt
+from rulekit.model.types import BOX, GAME, NUMBER, PILE, YESNO, list_of
+
+_CALLS = {
+    Do.SHUFFLE: "shuffle",
+    Do.MOVE: "move",
+    Do.JUMP: "jump",
+    Do.PLACE: "place",
+    Do.WIN: "win",
+    Do.FINISH: "finish",
+    Do.PLAY_TURN: "play_turn_of",
+    Do.PLAY_TURNS: "play_turns",
+}
+_MOST_PROBES = 8
+_MOST_UNROLLED = 3
+
+
+class StatementCompiler:
+    """`slots` are those of the event at hand, which help to explain a failed `expect`."""
+
+    def __init__(self, unit: Unit, role: str, name: str, slots: Sequence[Slot] = ()) -> None:
+        self.unit = unit
+        self.role = role
+        self.name = name
+        self.slots = slots
+        self.expression = ExpressionCompiler(unit)
+
+    def block(self, statements: Iterable[Stmt]) -> list[ast.stmt]:
+        compiled = []
+        for statement in statements:
+            site = self.unit.site(self.role, self.name, statement.span)
+            compiled += nodes.at_site(site, self._statement(statement, site))
+        return compiled
+
+    def _told(self, teller: str, *args: ast.expr) -> list[ast.stmt]:
+        return [run(f"tell_{teller}", *args)] if self.unit.mode.trace else []
+
+    def _statement(self, statement: Stmt, site: int) -> list[ast.stmt]:
+        do, value = statement.do, statement.value
+        if do in (Do.IF, Do.FOR, Do.WHILE, Do.REPEAT):
+            return self._control(statement)
+        if do in (Do.SET, Do.LET):
+            return self._set(statement)
+        if do in (Do.CHOOSE, Do.RACE):
+            return self._choice(statement) if do is Do.CHOOSE else self._race(statement)
+        if do is Do.EXPECT:
+            return self.expect(statement.args[0])
+        args = [self.expression(argument) for argument in statement.args]
+        if do in _CALLS:
+            return [run(_CALLS[do], *args)]
+        match do:
+            case Do.PUT:
+                return [run("put", *args, const(value))]
+            case Do.PUT_ALL:
+                return [
+                    run("put_pile" if statement.args[0].type == PILE else "put_cards", *args, const(value))
+                ]
+            case Do.DRAW:
+                if statement.args[0].op is Op.CONST and statement.args[0].value == 1:
+                    return [
+                        assign(
+                            local_name(statement.local), call("draw_under" if value else "draw", *args[1:])
+                        )
+                    ]
+                return [run("draw_several", *args, const(value))]
+            case Do.TRANSFER:
+                counts = self.expression.tokens(value)
+                return self._told("transfer", const(value), counts, *args) or [run("transfer", counts, *args)]
+            case Do.STOP:
+                return [assign("route", const(STOP))]
+            case Do.FOLLOW:
+                return [assign("route", const(self.unit.game.parts.tracks[value].spaces[0]))]
+            case Do.ROLL:
+                die = self.unit.game.parts.dice[value]
+                request = self.unit.shared(Chance(die.name, die.type, die.faces), ("die", value))
+                return [assign(local_name(statement.local), call("roll", request))]
+            case Do.ANNOUNCE:
+                told = self._told("event", const(value), load(f"e{value}"), *args)
+                return _one_step() + (told or [run(f"e{value}", *args)])
+            case Do.GO_AGAIN:
+                return [assign(of_state("again", storing=True), const(site)), *self._told("go_again")]
+            case Do.END_TURN:
+                return [assign(of_state("ended", storing=True), const(True)), *self._told("end_turn")]
+            case Do.PASS_TURN:
+                return [assign(of_state("next", storing=True), args[0]), *self._told("pass_turn")]
+            case Do.MISS_TURN:
+                flag = item("missing_turn", load("who"), storing=True)
+                return [
+                    assign("who", args[0]),
+                    assign(flag, const(True)),
+                    *self._told("miss_turn", load("who")),
+                ]
+            case Do.STACK_PILE | Do.STACK_DIE | Do.ANSWER:
+                return [run(do.name.lower(), const(value), *args)]
+            case Do.HAPPEN:
+                action = nodes.function("action", (), self.block(statement.body))
+                return [assign("earlier", call("position")), action, run("happen", load("action"))]
+        assert do is Do.NOTHING
+        return [ast.Pass()]
+
+    def _control(self, statement: Stmt) -> list[ast.stmt]:
+        head, body = self.expression(statement.args[0]), self.block(statement.body)
+        if statement.do is Do.IF:
+            return self._branches(statement, head, body)
+        if statement.do is Do.WHILE:
+            return [ast.While(head, [*_one_step(), *body], [])]
+        items = call("numbers", const(1), head) if statement.do is Do.REPEAT else call("metered", head)
+        return [nodes.loop(nodes.store(local_name(statement.local)), items, body)]
+
+    def _branches(self, statement: Stmt, test: ast.expr, body: list[ast.stmt]) -> list[ast.stmt]:
+        orelse = [*self.unit.count(statement, "else"), *self.block(statement.orelse)]
+        return when(test, [*self.unit.count(statement, "then"), *body], orelse)
+
+    def _set(self, statement: Stmt) -> list[ast.stmt]:
+        target, value = statement.args[0], statement.args[-1]
+        is_local = statement.do is Do.LET or target.op is Op.LOCAL
+        name = local_name(statement.local or target.value) if is_local else "value"
+        compiled = [assign(name, self.expression(value))]
+        if value.type == NUMBER and value.op not in (Op.CONST, Op.LOCAL, Op.VARIABLE):
+            fits = nodes.between(const(-limits.NUMBER), load(name), const(limits.NUMBER))
+            compiled += when(nodes.negated(fits), [run("too_large")])
+        if is_local:
+            return compiled
+        holder = self.expression(target.args[0])
+        told = self._told("set", const(target.value), holder, load(name))
+        return compiled + (told or [assign(item(f"v{target.value}", holder, storing=True), load(name))])
+
+    def _choice(self, statement: Stmt) -> list[ast.stmt]:
+        (name, optional), (chooser, options) = statement.value, statement.args
+        of, seat = self.unit.game.choices[name], self.expression(chooser)
+        if options.op is Op.CONST:
+            requests = [
+                Pick(name, of, each, options.value, optional) for each in range(self.unit.game.players[-1])
+            ]
+            request: ast.expr = item(self.unit.shared(requests), seat)
+        else:
+            request = call(
+                "Pick", const(name), self.unit.shared(of), seat, self.expression(options), const(optional)
+            )
+        chosen = local_name(statement.local)
+        test = nodes.compare(load(chosen), ast.IsNot(), const(None))
+        return [
+            assign(chosen, call("choose", request)),
+            *self._branches(statement, test, self.block(statement.body)),
+        ]
+
+    def _race(self, statement: Stmt) -> list[ast.stmt]:
+        choice, racer = statement.body[0], local_name(statement.local)
+        name, optional = choice.value
+        options_of = thunk(self.expression(choice.args[1]), [racer])
+        of, racers = self.unit.shared(self.unit.game.choices[name]), self.expression(statement.args[0])
+        acting = call("race", const(name), of, const(optional), racers, options_of)
+        targets = ast.Tuple([nodes.store(racer), nodes.store(local_name(choice.local))], ast.Store())
+        return [
+            nodes.loop(
+                targets, acting, [*_one_step(), *self.unit.count(choice, "then"), *self.block(choice.body)]
+            )
+        ]
+
+    def expect(self, condition: Expr, witnesses: tuple[Expr, ...] = ()) -> list[ast.stmt]:
+        """Takes `and` and `all` apart, so that a failure names the very part and item that failed."""
+        if condition.op is Op.AND:
+            return [compiled for part in condition.args for compiled in self.expect(part, witnesses)]
+        each = condition.args[0] if condition.op is Op.BUILTIN and condition.value == "all" else None
+        if each and each.op is Op.EACH and len(witnesses) + len(each.args) - 1 <= _MOST_UNROLLED:
+            element, *clauses = each.args
+            bound = (Expr(Op.LOCAL, clause.type, clause.span, value=clause.value) for clause in clauses)
+            body = self.expect(element, (*witnesses, *bound))
+            for clause in reversed(clauses):
+                source, *filters = clause.args
+                filtered = when(next(map(self.expression, filters), None), body)
+                items = call("metered", self.expression(source))
+                body = [nodes.loop(nodes.store(local_name(clause.value)), items, filtered)]
+            return body
+        probes = {slot.name: (slot.type, load(local_name(number))) for number, slot in enumerate(self.slots)}
+        for probe in [*witnesses, *_telling_parts(condition, 0)]:
+            if len(probes) < _MOST_PROBES:
+                probes.setdefault(" ".join(probe.span.text.split()), (probe.type, self.expression(probe)))
+        described = tuple((text, of) for text, (of, _) in probes.items())
+        self.unit.checks.append(Check(Site(self.role, self.name, condition.span), described))
+        values = nodes.tuple_of(thunk(code) for _, code in probes.values())
+        return when(
+            nodes.negated(self.expression(condition)),
+            [run("broken", const(len(self.unit.checks) - 1), values)],
+        )
+
+
+def _one_step() -> list[ast.stmt]:
+    spent = nodes.compare(of_state("work"), ast.Lt(), const(0))
+    return [
+        ast.AugAssign(of_state("work", storing=True), ast.Sub(), const(1)),
+        *when(spent, [run("overworked")]),
+    ]
+
+
+def _telling_parts(expr: Expr, depth: int) -> Iterator[Expr]:
+    """The parts of a condition whose values a reader would ask for."""
+    connects = expr.op in (
+        Op.COMPARE,
+        Op.AND,
+        Op.OR,
+        Op.NOT,
+        Op.IN,
+        Op.IN_RANGE,
+        Op.IN_PILE,
+        Op.LIST,
+        Op.SOME,
+    )
+    is_plain = expr.op is Op.CONST and (expr.type != NUMBER or not expr.span.text[0].isalpha())
+    if not connects and not is_plain and expr.type not in (PILE, BOX, GAME, list_of(YESNO)):
+        yield expr
+    if expr.op not in (Op.EACH, Op.OLD) and depth < 3:
+        for argument in expr.args:
+            yield from _telling_parts(argument, depth + (not connects))

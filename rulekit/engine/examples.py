@@ -1,0 +1,185 @@
+"""Runs a game's examples."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Sequence
+
+from attrs import frozen
+
+from rulekit.engine.bots import Seeded
+from rulekit.engine.compiler.program import Program
+from rulekit.engine.machine import Breach, Machine
+from rulekit.engine.narration import Step
+from rulekit.engine.sources import Chance, Pick, Race
+from rulekit.engine.state import Position
+from rulekit.errors import RuleFault
+from rulekit.model.game import Example
+from rulekit.model.staging import ANY_OPTION
+
+_SEED = 0
+
+Wanted = Collection[int] | str
+
+
+@frozen
+class ExampleRun:
+    """`steps` is what the `when` lines set off, between the positions `before` and `after`."""
+
+    example: Example
+    breach: Breach | None
+    fault: RuleFault | None
+    steps: tuple[Step, ...]
+    before: Position
+    after: Position
+    hits: tuple[int, ...]
+
+    @property
+    def passed(self) -> bool:
+        return self.breach is None and self.fault is None
+
+
+def run_examples(program: Program) -> list[ExampleRun]:
+    """`program` must be prepared with `examples=True`."""
+    return [run_example(program, number) for number in range(len(program.game.examples))]
+
+
+def run_example(program: Program, number: int) -> ExampleRun:
+    example = program.game.examples[number]
+    allowed = program.game.players
+    machine = Machine(program, example.players if example.players in allowed else allowed[0])
+    stage = _Stage(machine)
+    fault = RuleFault(example.misfit, "", example.span) if example.misfit else None
+    try:
+        machine.start(stage)
+        if not example.has_when:
+            stage.steps += machine.steps
+        machine.run(stage.perform, number)
+    except RuleFault as error:
+        fault = error
+    if not (fault or stage.completed):
+        fault = RuleFault("The game ended while the example was being set up.", "", example.span)
+    after = machine.state.position()
+    breach = next((found for found in machine.breaches if found.site.role == "example"), None)
+    return ExampleRun(
+        example, breach, fault, tuple(stage.steps), stage.before or after, after, tuple(machine.hits)
+    )
+
+
+class _Stage(Seeded):
+    """Gives the rolls and answers that the example fixes. The rest is seeded, with the default bot."""
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine, _SEED)
+        self.machine = machine
+        self.steps: list[Step] = []
+        self.before: Position | None = None
+        self.completed = False
+        self._rolls: dict[str, deque[int]] = defaultdict(deque)
+        self._answers: dict[str, list[tuple[int, Wanted]]] = {}
+        self._racing: dict[Race, dict[int, Wanted]] = {}
+        self._stacked: set[int] = set()
+        for action in (
+            self.stack_pile,
+            self.stack_die,
+            self.answer,
+            self.happen,
+            self.play_turn_of,
+            self.play_turns,
+        ):
+            machine.namespace[action.__name__] = action
+
+    def perform(self, number: int) -> None:
+        self.machine.namespace[f"example{number}"](0)
+        self.completed = True
+
+    def happen(self, action: Callable[[], None]) -> None:
+        machine = self.machine
+        if machine.over:
+            raise RuleFault("The game is over already.")
+        self.before = self.before or machine.state.position()
+        self._stacked.clear()
+        if machine.narrator:
+            machine.narrator.begin()
+        try:
+            machine.run(action)
+        finally:
+            self.steps += machine.steps
+
+    def play_turn_of(self, seat: int) -> None:
+        self.machine.state.next = seat
+        self.play_turns(1)
+
+    def play_turns(self, count: int | None = None) -> None:
+        limit = self.machine.game.turn_limit
+        self.machine.turns.play_until(self.machine.state.turn + min(limit, limit if count is None else count))
+
+    def stack_die(self, rolls: tuple[str, Sequence[int]]) -> None:
+        self._rolls[rolls[0]] += rolls[1]
+
+    def answer(self, choice: str, seat: int = 0, *answers: Wanted) -> None:
+        self._answers.setdefault(choice, []).extend((seat, wanted) for wanted in answers)
+
+    def stack_pile(self, wanted: Sequence[Sequence[int]], target: int) -> None:
+        """Swaps cards into place, so that no pile changes its size unless the target is too short."""
+        piles, where = self.machine.state.piles, self.machine.state.where
+        self._stacked -= set(piles[target])
+        for depth, candidates in enumerate(wanted, start=1):
+            free = [card for card in candidates if card not in self._stacked]
+            if not free:
+                raise RuleFault("The game has too few such cards to stack them all.")
+            card = max(free, key=lambda found: (where[found] == target, len(piles[where[found]])))
+            if depth > len(piles[target]):
+                self.machine.piles.put(self._filler(card, target), target, True)
+            home, displaced = where[card], piles[target][-depth]
+            piles[home][piles[home].index(card)] = displaced
+            piles[target][-depth] = card
+            where[displaced], where[card] = home, target
+            self._stacked.add(card)
+
+    def _filler(self, wanted: int, target: int) -> int:
+        """A card that can be spared to lengthen the target: one from the largest other pile."""
+        state, cards = self.machine.state, self.machine.game.parts.cards
+        spare = (
+            card
+            for card in range(len(cards))
+            if card not in self._stacked
+            and state.where[card] != target
+            and cards[card].set_name == cards[wanted].set_name
+        )
+        return max(spare, key=lambda card: (len(state.piles[state.where[card]]), card == wanted))
+
+    def chance(self, request: Chance) -> int:
+        rolls = self._rolls[request.name]
+        return request.options.index(rolls.popleft()) if rolls else super().chance(request)
+
+    def _next_answer(self, choice: str, seat: int) -> Wanted | None:
+        waiting = self._answers.get(choice, [])
+        place = next((index for index, (who, _) in enumerate(waiting) if who == seat), None)
+        return None if place is None else waiting.pop(place)[1]
+
+    def pick(self, request: Pick) -> int | None:
+        wanted = self._next_answer(request.choice, request.seat)
+        if wanted is None:
+            return None if request.choice in self._answers and request.optional else super().pick(request)
+        index = _first_match(request.options, wanted)
+        if index is None and (wanted or not request.optional):
+            raise RuleFault(f"Player {request.seat + 1} is not offered that answer at `{request.choice}`.")
+        return index
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        """Racers act in the order of their `answers` lines. One whose option has gone is too late."""
+        if request.choice not in self._answers:
+            return super().race(request)
+        if request not in self._racing:
+            order = dict.fromkeys(seat for seat, _ in self._answers[request.choice] if seat in request.racers)
+            self._racing[request] = {seat: self._next_answer(request.choice, seat) or () for seat in order}
+        waiting = self._racing[request]
+        for seat in list(waiting):
+            index = _first_match(request.options.get(seat, ()), waiting.pop(seat))
+            if index is not None:
+                return seat, index
+        return None
+
+
+def _first_match(options: Sequence[int], wanted: Wanted) -> int | None:
+    fits = (index for index, option in enumerate(options) if wanted == ANY_OPTION or option in tuple(wanted))
+    return next(fits, None)

@@ -1,0 +1,153 @@
+"""Walks pawns along tracks, raising the movement events only on spaces where some rule cares."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+
+from rulekit.engine.state import State, overworked
+from rulekit.errors import RuleFault
+from rulekit.model.components import Components
+
+STOP = -1
+
+# Takes player, space, pawn, origin and steps. Returns STOP, the first space of a path to follow, or None.
+Handler = Callable[..., int | None]
+
+
+class Board:
+    """What never changes. `watched` has, for leaves, enters and lands, the spaces where a rule may apply."""
+
+    def __init__(self, parts: Components, watched: Mapping[str, Collection[int]]) -> None:
+        size = max(parts.spaces, default=-1) + 1
+        spaces = [parts.spaces.get(number) for number in range(size)]
+        self.ahead = [space.ahead if space else None for space in spaces]
+        self.behind = [space.behind if space else None for space in spaces]
+        self.owners = [pawn.owner for pawn in parts.pawns]
+        self.leaving, self.entering, self.landing = (
+            [number in watched[event] for number in range(size)] for event in ("leaves", "enters", "lands")
+        )
+        self.paths = {track.spaces[0]: track for track in parts.tracks.values() if track.leaves is not None}
+        self.forks: dict[int | None, list[int]] = {}
+        for first, path in self.paths.items():
+            self.forks.setdefault(path.leaves, []).append(first)
+        # How many steps forward from each space raise nothing, so that they can be taken at once.
+        self.clear = [0] * size
+        for number in reversed(range(size - 1)):
+            if (
+                self.ahead[number] == number + 1
+                and not self.leaving[number]
+                and not self.entering[number + 1]
+            ):
+                self.clear[number] = self.clear[number + 1] + 1
+        self._distances: dict[tuple[int, bool], dict[int, int]] = {}
+
+    def distance(self, start: int, end: int) -> int:
+        """Steps forward, or negative if `end` lies behind. Paths count only if there is no other way."""
+        for by_paths in (False, True):
+            if (ahead := self._reach(start, by_paths).get(end)) is not None:
+                return ahead
+            if (behind := self._reach(end, by_paths).get(start)) is not None:
+                return -behind
+        raise RuleFault(f"No way leads from space {start} to space {end}, or back.")
+
+    def _reach(self, start: int, by_paths: bool) -> dict[int, int]:
+        if (start, by_paths) not in self._distances:
+            if len(self._distances) > 500:
+                self._distances.clear()
+            steps, pending = {start: 0}, deque([start])
+            while pending:
+                space = pending.popleft()
+                for onward in (self.ahead[space], *(self.forks.get(space, ()) if by_paths else ())):
+                    if onward is not None and onward not in steps:
+                        steps[onward] = steps[space] + 1
+                        pending.append(onward)
+            self._distances[start, by_paths] = steps
+        return self._distances[start, by_paths]
+
+
+class Walker:
+    leaves: Handler
+    enters: Handler
+    lands: Handler
+    overshoots: Handler
+
+    def __init__(self, board: Board, state: State) -> None:
+        self.board = board
+        self.state = state
+        self.pawns = state.pawns
+        self.moves = state.moves
+        self.clear = board.clear
+        self.landing = board.landing
+        self.owners = board.owners
+
+    def place(self, pawn: int, space: int) -> None:
+        self.pawns[pawn] = space
+        self.moves[pawn] += 1
+
+    def jump(self, pawn: int, space: int) -> None:
+        origin = self.pawns[pawn]
+        self.pawns[pawn] = space
+        self.moves[pawn] += 1
+        if self.landing[space]:
+            self.state.spend(1)
+            self.lands(self._mover(pawn), space, pawn, origin, 0)
+
+    def move(self, pawn: int, steps: int) -> None:
+        origin = self.pawns[pawn]
+        if 0 < steps <= self.clear[origin]:
+            space = self.pawns[pawn] = origin + steps
+            self.moves[pawn] += 1
+        elif steps and self._walk(pawn, origin, steps):
+            space = self.pawns[pawn]
+        else:
+            return
+        if self.landing[space]:
+            state, owner = self.state, self.owners[pawn]
+            state.work -= 1
+            if state.work < 0:
+                overworked()
+            self.lands(state.current if owner is None else owner, space, pawn, origin, steps)
+
+    def _mover(self, pawn: int) -> int:
+        owner = self.owners[pawn]
+        return self.state.current if owner is None else owner
+
+    def _walk(self, pawn: int, origin: int, steps: int) -> bool:
+        """Whether the pawn is to land: it has walked, and no rule has moved it meanwhile."""
+        board, pawns, moves = self.board, self.pawns, self.moves
+        onward, leaving, entering = board.ahead if steps > 0 else board.behind, board.leaving, board.entering
+        player, space, left, route = self._mover(pawn), origin, abs(steps), None
+        state, stamp = self.state, moves[pawn]
+        while left:
+            state.work -= 1
+            if state.work < 0:
+                overworked()
+            following = onward[space]
+            if leaving[space] and (following is not None or (steps > 0 and space in board.forks)):
+                said = self.leaves(player, space, pawn, origin, steps)
+                if moves[pawn] != stamp:
+                    return False
+                route = route if said is None else said
+            if route is not None:
+                if route == STOP:
+                    break
+                following, route = self._onto_path(route, space), None
+            if following is None:
+                if steps > 0 and left < steps:
+                    self.overshoots(player, space, pawn, origin, steps, left)
+                break
+            space = pawns[pawn] = following
+            stamp = moves[pawn] = stamp + 1
+            left -= 1
+            if entering[space]:
+                route = self.enters(player, space, pawn, origin, steps)
+                if moves[pawn] != stamp or route == STOP:
+                    break
+        return left < abs(steps) and moves[pawn] == stamp
+
+    def _onto_path(self, first: int, space: int) -> int:
+        path = self.board.paths[first]
+        if path.leaves != space:
+            raise RuleFault(
+                f"The path `{path.name}` leaves from space {path.leaves}, and the pawn is on {space}."
+            )
+        return first

@@ -1,0 +1,77 @@
+"""The one interface through which the engine gets every shuffle, die, race order and decision."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from attrs import define
+
+from rulekit.model.types import Type
+
+
+@define(eq=False)
+class Reveal:
+    """A card of a shuffled pile is about to be seen: the one `lying` there, or any other candidate."""
+
+    pile: int
+    lying: int
+    candidates: Sequence[int]
+
+
+@define(eq=False)
+class Chance:
+    """A die, by its name, or `random(...)`, by the name "random". All options are equally likely."""
+
+    name: str
+    type: Type
+    options: Sequence[int]
+
+
+@define(eq=False)
+class Pick:
+    """A player's decision. There is always at least one option."""
+
+    choice: str
+    type: Type
+    seat: int
+    options: Sequence[int]
+    optional: bool
+
+
+@define(eq=False)
+class Race:
+    """Who acts next, and on what? The same request comes again with what is left.
+
+    `options` has the racers who have not acted and have something to choose. `notes` belongs to the
+    source, and is None when a race is first asked.
+    """
+
+    choice: str
+    type: Type
+    racers: Sequence[int]
+    options: dict[int, Sequence[int]]
+    optional: bool
+    notes: list[int] | None = None
+
+
+class Source(ABC):
+    """Calls block. Options are answered by their index, and None declines."""
+
+    # Whether `reveal` is asked. If not, cards come in the order that `shuffle` left.
+    decides_cards = True
+
+    def shuffle(self, cards: list[int]) -> None:  # noqa: B027
+        """May reorder the cards in place. A source that decides each card need not."""
+
+    def reveal(self, request: Reveal) -> int:
+        """One of the candidates."""
+        return request.lying
+
+    @abstractmethod
+    def chance(self, request: Chance) -> int: ...
+
+    @abstractmethod
+    def pick(self, request: Pick) -> int | None: ...
+
+    @abstractmethod
+    def race(self, request: Race) -> tuple[int, int] | None:
+        """A seat and the index of its option, or None if nobody else acts."""

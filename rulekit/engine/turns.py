@@ -1,0 +1,94 @@
+"""Whose turn it is, and how a game ends."""
+
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+
+from rulekit import limits
+from rulekit.engine.state import GameOver, State
+
+# `go again` gives up a little before the work runs out, so that it gets the blame and no bystander.
+_LAST_RESERVE = 1_000
+
+
+class EndlessGoAgain(Exception):
+    """`site` is that of the `go again` that keeps the turn going."""
+
+    def __init__(self, site: int) -> None:
+        self.site = site
+
+
+class Turns:
+    """A handler is None where no rule or law listens, so that it costs nothing."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.begins: Callable[[int], object] | None = None
+        self.starts: Callable[[int], object] | None = None
+        self.takes: Callable[[int], object] | None = None
+        self.ends: Callable[[int], object] | None = None
+        self.round_ends: Callable[[], object] | None = None
+        self.check: Callable[[], object] | None = None
+
+    def play_until(self, last_turn: int) -> None:
+        state, players, allowance = self.state, self.state.players, limits.WORK_PER_TURN
+        begins, starts, takes, ends, check = self.begins, self.starts, self.takes, self.ends, self.check
+        finished, missing_turn = state.finished, state.missing_turn
+        for turn in range(state.turn + 1, last_turn + 1):
+            seat = state.current = self.upcoming() if finished else state.next
+            state.next = seat + 1 if seat + 1 < players else 0
+            state.turn, state.work, state.ended = turn, allowance, False
+            if begins:
+                begins(seat)
+            if missing_turn[seat]:
+                missing_turn[seat] = False
+            else:
+                if starts:
+                    starts(seat)
+                while takes and not state.ended:
+                    state.again = 0
+                    takes(seat)
+                    if not state.again:
+                        break
+                    state.work -= 1
+                    if state.work < _LAST_RESERVE:
+                        raise EndlessGoAgain(state.again)
+            if ends:
+                ends(seat)
+            state.yet_to_play &= ~(1 << seat)
+            if not state.yet_to_play:
+                self._end_round()
+            if check:
+                check()
+
+    def _end_round(self) -> None:
+        state = self.state
+        if self.round_ends:
+            self.round_ends()
+        if len(state.finished) == state.players:
+            self.win(state.finished[:1])
+        state.round += 1
+        state.yet_to_play = (1 << state.players) - 1
+        for seat in state.finished:
+            state.yet_to_play &= ~(1 << seat)
+
+    def upcoming(self) -> int:
+        return self.neighbour(self.state.next - 1, 1)
+
+    def neighbour(self, seat: int, direction: int) -> int:
+        """The nearest player in that direction who has not finished."""
+        state = self.state
+        for distance in range(1, state.players + 1):
+            if (other := (seat + direction * distance) % state.players) not in state.finished:
+                return other
+        return (seat + direction) % state.players
+
+    def finish(self, seat: int) -> None:
+        state = self.state
+        if seat not in state.finished:
+            state.finished.append(seat)
+            state.yet_to_play &= ~(1 << seat)
+            state.ended |= seat == state.current
+
+    def win(self, seats: Iterable[int]) -> NoReturn:
+        self.state.winners = tuple(sorted(set(seats)))
+        raise GameOver

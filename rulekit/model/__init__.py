@@ -1,0 +1,1 @@
+"""Tree to Game: variants applied, names resolved, types checked."""

@@ -1,0 +1,117 @@
+"""Builds tracks and paths. Space numbers are unique in a game, so a number always means one space."""
+
+from attrs import evolve
+
+from rulekit import limits
+from rulekit.diagnostics import Code
+from rulekit.model.columns import (
+    Row,
+    TypedTable,
+    filled_in,
+    read_value,
+    share_columns,
+    value_name,
+    whole_number,
+)
+from rulekit.model.components import Components, Space, Track
+from rulekit.model.merging import Declaration
+from rulekit.model.names import Names
+from rulekit.model.types import SPACE, TEXT, list_of
+from rulekit.spans import Span
+
+
+def name_spaces(names: Names, declaration: Declaration) -> None:
+    """Makes a track's spaces known by number and name. Columns wait, as a cell may name any space."""
+    parts, mistakes, node = names.parts, names.mistakes, declaration.node
+    low, high = int(node[1].text), int(node[2].text)
+    if high > limits.SPACE_NUMBER:
+        mistakes.too_much("This space's number is too high.", limits.SPACE_NUMBER, node[2].span)
+    if high < low:
+        mistakes.reject(
+            Code.BAD_VALUE, "Spaces are numbered from the lower number to the higher.", node[2].span
+        )
+    numbers = range(low, high + 1)
+    if taken := next((parts.spaces[number] for number in numbers if number in parts.spaces), None):
+        hint = f"Every space has a number of its own. Begin this one at {max(parts.spaces) + 1} or above."
+        mistakes.reject(
+            Code.DECLARED_TWICE, f"Space {taken.number} is on `{taken.track}`.", node[1].span, hint
+        )
+    names.declare_constant(declaration.name, list_of(SPACE), numbers, node[0].span)
+    parts.tracks[declaration.name] = Track(declaration.name, numbers, {}, node.span)
+    for number in numbers:
+        parts.spaces[number] = Space(number, "", declaration.name, {}, None, None)
+        names.space_numbers[str(number)] = number
+    for number, (name, span) in _given_names(names, declaration).items():
+        if name and number in numbers:
+            parts.spaces[number] = evolve(parts.spaces[number], name=name)
+            if whole_number(name) is None and value_name(name):
+                with mistakes.declaring(span):
+                    names.declare_constant(value_name(name), SPACE, number, span)
+                    names.space_numbers[value_name(name)] = number
+
+
+def _given_names(names: Names, declaration: Declaration) -> dict[int, tuple[str, Span]]:
+    given: dict[int, tuple[str, Span]] = {}
+    for table in filter(None, [declaration.table, *(edit.table for edit in declaration.edits)]):
+        if "space" not in table.headings:
+            hint = "Its columns are: " + ", ".join(table.headings) + "."
+            names.mistakes.reject(
+                Code.TABLE_SHAPE, "A track's table needs a column `space`.", table.span, hint
+            )
+        for row in table.rows if "name" in table.headings else ():
+            by_name = (
+                n for n, (name, _) in given.items() if value_name(name) == value_name(row["space"].text)
+            )
+            number = whole_number(row["space"].text)
+            if (number := next(by_name, None) if number is None else number) is not None:
+                given[number] = (row["name"].text, row["name"].span)
+    return given
+
+
+def build_track(names: Names, declaration: Declaration) -> None:
+    parts, mistakes, node = names.parts, names.mistakes, declaration.node
+    track = _connected(names, parts.tracks[declaration.name], declaration)
+    known = parts.tracks[parts.spaces[track.leaves].track].columns if track.leaves is not None else {}
+    table = TypedTable(names, declaration, fixed={"space": SPACE, "name": TEXT}, known=known)
+    columns = {**known, **{name: c for name, c in table.columns.items() if name not in ("space", "name")}}
+    share_columns(names, parts.space_columns, columns.values(), node[0].span)
+    parts.tracks[track.name] = evolve(track, columns=columns)
+
+    rows: dict[int, Row] = {}
+    for row in table.edited(table.read(declaration.table), missing=lambda change: change):
+        number = row.cells["space"]
+        if number not in track.spaces:
+            title = f"This row needs a space of `{track.name}`, from {track.spaces[0]} to {track.spaces[-1]}."
+            mistakes.add(Code.TABLE_CELL, title, row.span)
+        elif number in rows:
+            hint = "To alter a space that is listed already, use `change`."
+            first = [("It is first listed", rows[number].span)]
+            mistakes.add(Code.DECLARED_TWICE, f"Space {number} is listed twice.", row.span, hint, first)
+        rows[number] = row
+    first_space, last_space = track.spaces[0], track.spaces[-1]
+    for number in track.spaces:
+        parts.spaces[number] = evolve(
+            parts.spaces[number],
+            cells=rows[number].cells if number in rows else {},
+            ahead=number + 1 if number < last_space else first_space if track.loops else track.joins,
+            behind=number - 1 if number > first_space else last_space if track.loops else track.leaves,
+        )
+
+
+def _connected(names: Names, track: Track, declaration: Declaration) -> Track:
+    node = declaration.node
+    if node.kind == "track":
+        return evolve(track, loops=bool(node[3]))
+    leaves, joins = (
+        read_value(names, SPACE, end.text, end.span) if end else None for end in node.children[3:5]
+    )
+    if leaves is None or leaves in track.spaces or joins in track.spaces:
+        names.mistakes.reject(
+            Code.BAD_VALUE, "A path leaves and joins spaces that are not its own.", node[3].span
+        )
+    return evolve(track, leaves=leaves, joins=joins)
+
+
+def finish_spaces(parts: Components) -> None:
+    for number, space in parts.spaces.items():
+        parts.spaces[number] = evolve(space, cells=filled_in(space.cells, parts.space_columns))

@@ -1,0 +1,91 @@
+"""Declares events, and finds the event that a phrase means."""
+
+from collections.abc import Sequence
+
+from rulekit import limits
+from rulekit.diagnostics import Code, suggest
+from rulekit.model.game import Event, Slot
+from rulekit.model.names import Names
+from rulekit.model.types import NUMBER, PAWN, PILE, PLAYER, SPACE
+from rulekit.syntax.mistakes import Rejected
+from rulekit.syntax.tree import Node
+
+_PLAYER, _SPACE, _PILE = Slot("player", PLAYER), Slot("space", SPACE), Slot("pile", PILE)
+_MOVE = (Slot("pawn", PAWN), Slot("origin", SPACE), Slot("steps", NUMBER))
+
+BUILTIN_EVENTS = (
+    Event(("setup",), (), "setup"),
+    Event((_PLAYER, "starts", "a", "turn"), (_PLAYER,), "starts"),
+    Event((_PLAYER, "takes", "a", "turn"), (_PLAYER,), "takes"),
+    Event((_PLAYER, "ends", "a", "turn"), (_PLAYER,), "ends"),
+    Event(("round", "ends"), (), "round_ends"),
+    Event(("the", "game", "ends"), (), "game_ends"),
+    Event((_PILE, "runs", "out"), (_PILE,), "runs_out"),
+    Event((_PLAYER, "leaves", _SPACE), (_PLAYER, _SPACE, *_MOVE), "leaves"),
+    Event((_PLAYER, "enters", _SPACE), (_PLAYER, _SPACE, *_MOVE), "enters"),
+    Event((_PLAYER, "lands", "on", _SPACE), (_PLAYER, _SPACE, *_MOVE), "lands"),
+    Event((_PLAYER, "overshoots"), (_PLAYER, _SPACE, *_MOVE, Slot("spare", NUMBER)), "overshoots"),
+)
+MOVEMENT = ("leaves", "enters", "lands", "overshoots")
+SPACE_SLOT, PAWN_SLOT = 1, 2
+
+
+def declare_event(names: Names, node: Node) -> None:
+    phrase: list[str | Slot] = []
+    for part in node:
+        if part.kind != "slot":
+            phrase.append(part.name)
+            continue
+        name, type_name = part
+        of = names.type_named(
+            type_name or name, hint=f"Give the slot a type, as in `{{{name.text}: number}}`."
+        )
+        if any(isinstance(earlier, Slot) and earlier.name == name.name for earlier in phrase):
+            hint = f"Give one its own name, as in `{{other: {of.name}}}`."
+            names.mistakes.reject(
+                Code.DECLARED_TWICE, f"Two slots are called `{name.text}`.", part.span, hint
+            )
+        phrase.append(Slot(name.name, of))
+    slots = tuple(part for part in phrase if isinstance(part, Slot))
+    if len(slots) > limits.BLOCK_NESTING:
+        names.mistakes.too_much("This event has too many slots.", limits.BLOCK_NESTING, node.span)
+    if len(slots) == len(phrase) or "if" in phrase:
+        hint = "For example: event {player} plays {card}"
+        names.mistakes.reject(
+            Code.SYNTAX, "An event needs words of its own, and `if` cannot be one.", node.span, hint
+        )
+    names.events.append(Event(tuple(phrase), slots))
+
+
+class Phrases:
+    """Looks events up by the places of their words, so that many events do not slow each other."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self._by_shape: dict[tuple[int, tuple[int, ...]], dict[tuple[str, ...], int]] = {}
+        for index, event in enumerate(names.events):
+            words = {place: word for place, word in enumerate(event.phrase) if isinstance(word, str)}
+            self._by_shape.setdefault((len(event.phrase), tuple(words)), {})[tuple(words.values())] = index
+
+    def find(self, phrase: Node) -> tuple[int, list[tuple[Slot, Node]]]:
+        """The event's index and what stands in its slots. A declared event hides a built-in one."""
+        items: Sequence[Node] = phrase.children
+        matches = [
+            (not self.names.events[index].builtin, len(places), index)
+            for (length, places), events in self._by_shape.items()
+            if length == len(items)
+            and (index := events.get(tuple(items[at].name for at in places))) is not None
+        ]
+        if not matches:
+            self._refuse(phrase)
+        index = max(matches)[2]
+        parts = zip(self.names.events[index].phrase, items, strict=True)
+        return index, [(part, item) for part, item in parts if isinstance(part, Slot)]
+
+    def _refuse(self, phrase: Node) -> None:
+        mistakes = self.names.mistakes
+        if sum(item.name in mistakes.excused for item in phrase) >= min(2, len(phrase.children)):
+            raise Rejected
+        declare = "Declare it first, as in: event {player} plays {card}"
+        hint = suggest(phrase.text, map(str, self.names.events), otherwise=declare)
+        mistakes.reject(Code.UNKNOWN_EVENT, f"There is no event `{phrase.span.headline}`.", phrase.span, hint)

@@ -1,0 +1,113 @@
+"""Checks calls of the built-in functions."""
+
+from attrs import evolve
+
+from rulekit.diagnostics import Code
+from rulekit.model.coercion import as_list, builtin, common_type, fit, mismatch, present
+from rulekit.model.logic import Expr, Op
+from rulekit.model.names import Names, Scope
+from rulekit.model.types import CARD, NUMBER, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.spans import Span
+
+_USAGE = {
+    "abs": "abs(number)",
+    "all": "all(p.score > 0 for p in players)",
+    "any": "any(p.score > 0 for p in players)",
+    "bottom": "bottom(pile)",
+    "count": "count(p for p in players if p.score > 0)",
+    "distance": "distance(space, space)",
+    "distinct": "distinct(list)",
+    "first": "first(list)",
+    "last": "last(list)",
+    "leaders": "leaders(p.score for p in players)",
+    "max": "max(a, b)",
+    "min": "min(a, b)",
+    "next": "next(player)",
+    "old": "old(player.score)",
+    "previous": "previous(player)",
+    "random": "random(list)",
+    "reversed": "reversed(list)",
+    "seat": "seat(1)",
+    "size": "size(pile)",
+    "sum": "sum(p.score for p in players)",
+    "top": "top(pile)",
+}
+NAMES = tuple(_USAGE)
+
+_SIGNATURES: dict[str, tuple[tuple[Type, ...], Type]] = {
+    "abs": ((NUMBER,), NUMBER),
+    "all": ((list_of(YESNO),), YESNO),
+    "any": ((list_of(YESNO),), YESNO),
+    "distance": ((SPACE, SPACE), NUMBER),
+    "next": ((PLAYER,), PLAYER),
+    "previous": ((PLAYER,), PLAYER),
+    "seat": ((NUMBER,), PLAYER),
+    "sum": ((list_of(NUMBER),), NUMBER),
+}
+
+
+def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Scope) -> Expr:
+    if name in ("min", "max") and len(args) > 1:
+        items = tuple(present(item) for item in common_type(names, args))
+        return _extreme(names, name, Expr(Op.LIST, list_of(items[0].type), span, items))
+    parameters, result = _SIGNATURES.get(name, ((), None))
+    if len(args) != max(1, len(parameters)) or (name == "leaders" and args[0].op is not Op.EACH):
+        names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{_USAGE[name]}`.", span)
+    if result:
+        return builtin(name, result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True)))
+    if name == "old":
+        if not scope.remembers:
+            hint = "It is for a law's `after` block, and for an example's `expect` after a `when`."
+            names.mistakes.reject(Code.MISPLACED, "`old` has no earlier moment to look at here.", span, hint)
+        if args[0].type == PILE:
+            args = [as_list(names, args[0])[0]]
+        return Expr(Op.OLD, args[0].type, span, (args[0],), optional=args[0].optional)
+    if name == "random" and scope.role != "rule":
+        names.mistakes.reject(
+            Code.MISPLACED, f"`random` is for rules. A {scope.role} leaves nothing to chance.", span
+        )
+    return _on_a_list(names, name, args[0])
+
+
+def _on_a_list(names: Names, name: str, argument: Expr) -> Expr:
+    if argument.type == PILE:
+        if name in ("size", "count"):
+            return builtin("pile_size", NUMBER, present(argument))
+        if name in ("top", "first", "bottom", "last"):
+            end = "top" if name in ("top", "first") else "bottom"
+            return builtin(end, CARD, present(argument), optional=True)
+    items, of = as_list(names, argument)
+    match name:
+        case "size" | "count":
+            return builtin("sum" if name == "count" and of == YESNO else "length", NUMBER, items)
+        case "first" | "top":
+            return builtin("first", of, items, optional=True)
+        case "last" | "bottom":
+            return builtin("last", of, items, optional=True)
+        case "random":
+            return builtin(name, of, items)
+        case "min" | "max":
+            return _extreme(names, name, items)
+        case "leaders":
+            return _leaders(names, items)
+    return builtin(name, items.type, items)
+
+
+def _ranked(names: Names, expr: Expr, of: Type | None) -> None:
+    if of is None or not (of == NUMBER or of.is_kind):
+        mismatch(names, expr, "something with an order, such as numbers,")
+
+
+def _extreme(names: Names, name: str, items: Expr) -> Expr:
+    _ranked(names, items, items.type.item)
+    assert items.type.item
+    return builtin(name, items.type.item, items, optional=items.op is not Op.LIST)
+
+
+def _leaders(names: Names, scores: Expr) -> Expr:
+    """Pairs each score with the thing that the first `for` runs over."""
+    score, clause, *rest = scores.args
+    _ranked(names, score, NUMBER if score.type == YESNO else score.type)
+    subject = Expr(Op.LOCAL, clause.type, clause.span, value=clause.value)
+    pair = Expr(Op.LIST, scores.type, score.span, (score, subject))
+    return builtin("leaders", list_of(clause.type), evolve(scores, args=(pair, clause, *rest)))

@@ -1,0 +1,183 @@
+"""A checked game, ready to be played, tested or printed."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from attrs import frozen
+
+from rulekit.diagnostics import Diagnostic
+from rulekit.errors import InputError
+from rulekit.model.components import Components
+from rulekit.model.logic import Do, Expr, Stmt
+from rulekit.model.types import Type
+from rulekit.spans import SourceFile, Span
+
+
+@frozen
+class Slot:
+    name: str
+    type: Type
+
+
+@frozen
+class Event:
+    """`slots` are those of the phrase, in order, and then any values that a movement rule may read."""
+
+    phrase: tuple[str | Slot, ...]
+    slots: tuple[Slot, ...]
+    builtin: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(part if isinstance(part, str) else part.name for part in self.phrase)
+
+
+@frozen(eq=False)
+class Reaction:
+    """One trigger and its block. `timing` is before, instead or when; in a law, when or after.
+
+    A constant in the trigger is part of `guard`.
+    """
+
+    timing: str
+    event: int
+    guard: Expr | None
+    body: tuple[Stmt, ...]
+    span: Span
+
+
+@frozen(eq=False)
+class Rule:
+    name: str
+    sentence: str
+    reactions: tuple[Reaction, ...]
+    span: Span
+    section: str = ""
+    is_ruling: bool = False
+    question: str = ""
+
+
+@frozen(eq=False)
+class Law:
+    name: str
+    sentence: str
+    always: tuple[Expr, ...]
+    sometimes: tuple[Expr, ...]
+    reactions: tuple[Reaction, ...]
+    span: Span
+    inherited: bool = False
+
+
+@frozen(eq=False)
+class Define:
+    """A define, checked for one list of argument types."""
+
+    name: str
+    parameters: tuple[int, ...]
+    body: Expr
+
+
+@frozen(eq=False)
+class Bot:
+    """For each choice, a condition on local 0, the player, and local 1, an option."""
+
+    name: str
+    sentence: str
+    accepts: Mapping[str, Expr]
+    span: Span
+
+
+@frozen(eq=False)
+class Example:
+    """`player` is local 0. An inherited example that no longer makes sense has `misfit` and no steps."""
+
+    title: str
+    subjects: tuple[str, ...]
+    players: int
+    steps: tuple[Stmt, ...]
+    span: Span
+    inherited: bool = False
+    misfit: str = ""
+
+    @property
+    def has_when(self) -> bool:
+        return any(step.do is Do.HAPPEN for step in self.steps)
+
+
+@frozen(eq=False)
+class Report:
+    name: str
+    sentence: str
+    value: Expr
+
+
+@frozen
+class Remark:
+    """`kind` is credit, note, flaw or reconstructed."""
+
+    kind: str
+    name: str
+    sentence: str
+    span: Span
+
+
+@frozen
+class Waiver:
+    law: str
+    reason: str
+    span: Span
+
+
+BUILTIN_LAWS = {
+    "components_conserved": "No card or token is ever made or lost.",
+    "no_faults": "The rules never ask for something impossible.",
+    "game_ends": "Every game comes to an end.",
+}
+
+
+@frozen(eq=False, repr=False)
+class Game:
+    """Sentences have their settings filled in. Rules are in firing order.
+
+    `base` is the rule file that a variant is measured against: its base, or the original game if it
+    has several. `reference` and `overrides` load this game again.
+    """
+
+    id: str
+    title: str
+    about: str
+    players: range
+    turn_limit: int
+    parts: Components
+    events: tuple[Event, ...]
+    choices: Mapping[str, Type]
+    defines: tuple[Define, ...]
+    rules: tuple[Rule, ...]
+    laws: tuple[Law, ...]
+    waivers: Mapping[str, Waiver]
+    bots: tuple[Bot, ...]
+    examples: tuple[Example, ...]
+    reports: tuple[Report, ...]
+    remarks: tuple[Remark, ...]
+    declarations: Mapping[tuple[str, str], tuple[Span, ...]]
+    files: tuple[SourceFile, ...]
+    base: Path | None
+    reference: str
+    overrides: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"
+
+    @property
+    def bot_names(self) -> tuple[str, ...]:
+        """The default bot comes first."""
+        return tuple(dict.fromkeys([*(bot.name for bot in self.bots), "random"]))
+
+    def reactions(self) -> Iterator[tuple[Rule, Reaction]]:
+        return ((rule, reaction) for rule in self.rules for reaction in rule.reactions)
+
+    def check_players(self, players: int) -> None:
+        if players not in self.players:
+            fewest, most = self.players[0], self.players[-1]
+            allowed = f"{fewest} to {most} players" if most > fewest else f"{most} player{'s' * (most > 1)}"
+            raise InputError(f"{self.title} is for {allowed}, not {players}.")

@@ -1,0 +1,65 @@
+"""Finds rule files by id or by path."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from rulekit.resources import shipped_folder
+
+SUFFIX = ".rules"
+
+
+def shipped_games() -> dict[str, Path]:
+    """Every shipped id: the games first, then the folders below them."""
+    paths = shipped_folder("spec").rglob(f"*{SUFFIX}")
+    return {path.stem: path for path in sorted(paths, key=lambda p: (p.parent.parts, p.stem))}
+
+
+def rule_files_in(folder: Path) -> dict[str, Path]:
+    with suppress(OSError):
+        return {path.stem.lower(): path for path in sorted(folder.iterdir()) if path.suffix.lower() == SUFFIX}
+    return {}
+
+
+def is_file(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return path.is_file()
+    return False
+
+
+def find_game(reference: str) -> Path | None:
+    """What a GAME argument means: a shipped id, a path, or a path without its suffix."""
+    if shipped := shipped_games().get(reference.lower()):
+        return shipped
+    return next((path for path in (Path(reference), Path(reference + SUFFIX)) if is_file(path)), None)
+
+
+def parts_of(reference: str) -> list[str]:
+    """The variants that `a+b` combines. A file may have a plus in its name."""
+    parts = reference.split("+")
+    return [reference] if find_game(reference) or not all(parts) else parts
+
+
+def find_base(reference: str, variant: Path) -> Path | None:
+    """A base lies beside its variant or is shipped. A variant may share its shipped base's name."""
+    stem = reference.lower().removesuffix(SUFFIX)
+    beside = rule_files_in(variant.parent).get(stem)
+    if "/" in reference:
+        beside = variant.parent / (reference if reference.lower().endswith(SUFFIX) else reference + SUFFIX)
+    shipped = shipped_games().get(stem)
+    if beside and is_file(beside) and not (shipped and beside.resolve() == variant):
+        return beside
+    return shipped
+
+
+def display_name(path: Path, *, shipped: bool = True) -> str:
+    """A short name for messages, which never gives away where rulekit is installed.
+
+    Without `shipped`, it is a path that opens the file from the current folder.
+    """
+    spec = shipped_folder("spec")
+    if shipped and path.is_relative_to(spec):
+        return path.relative_to(spec.parent).as_posix()
+    with suppress(OSError):
+        if path.is_relative_to(Path.cwd()):
+            return str(path.relative_to(Path.cwd()))
+    return str(path)

@@ -1,0 +1,199 @@
+"""From a reference to a checked Game."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TypeVar
+
+from attrs import evolve
+
+from rulekit import limits
+from rulekit.diagnostics import Code, Diagnostic
+from rulekit.errors import LoadError
+from rulekit.model.assembling import build_components
+from rulekit.model.behaviour import BehaviourChecker
+from rulekit.model.events import BUILTIN_EVENTS, declare_event
+from rulekit.model.game import Game, Remark
+from rulekit.model.layers import COMMAND_LINE, Layer, LayerReader
+from rulekit.model.merging import Declaration, Key, Merged
+from rulekit.model.names import Names, Scope
+from rulekit.model.sentences import Sentences
+from rulekit.model.warnings import find_warnings
+from rulekit.spans import SourceFile, Span
+from rulekit.syntax.mistakes import Mistakes, Rejected
+
+T = TypeVar("T")
+
+
+def load(game: str | PathLike[str], *, settings: Mapping[str, int | bool | str] | None = None) -> Game:
+    """Loads a shipped id, the path of a rule file, or variants joined with `+`.
+
+    `settings` act like `set` lines in one more variant. Raises LoadError with every mistake found.
+    """
+    spelt = {True: "yes", False: "no"}
+    overrides = [f"{name}={spelt[v] if isinstance(v, bool) else v}" for name, v in (settings or {}).items()]
+    return load_with_overrides(fspath(game), overrides)
+
+
+def load_with_overrides(reference: str, overrides: Sequence[str] = ()) -> Game:
+    """`overrides` are written as on the command line: `NAME=VALUE`."""
+    mistakes = Mistakes()
+    try:
+        with suppress(Rejected):
+            top = LayerReader(mistakes).from_reference(reference, overrides)
+            game = _build(Merged(top, mistakes), reference, tuple(overrides))
+            if not mistakes.found:
+                return game
+    except RecursionError:
+        raise LoadError(
+            [Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")]
+        ) from None
+    raise LoadError(mistakes.in_file_order())
+
+
+def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
+    mistakes, top = merged.mistakes, merged.top
+    names = Names(mistakes)
+    players, turn_limit = _players(merged), _turn_limit(merged)
+    names.most_players = players[-1]
+
+    def built(check: Callable[[Declaration], T], *kinds: str) -> tuple[T, ...]:
+        results = []
+        for declaration in merged.all(*kinds):
+            with mistakes.declaring(declaration.node.span):
+                results.append(check(declaration))
+        return tuple(results)
+
+    build_components(names, merged)
+    names.events += BUILTIN_EVENTS
+    built(lambda event: declare_event(names, event.node), "event")
+    built(lambda define: _declare_define(names, define), "define")
+    sentences = Sentences(names.parts, names.space_numbers)
+    for name, setting in names.parts.settings.items():
+        names.parts.settings[name] = evolve(
+            setting, sentence=sentences.fill_text(setting.sentence, setting.span)
+        )
+    checker = BehaviourChecker(names, merged, sentences, players)
+    rules = built(checker.rule, "rule")
+    if mistakes.found:
+        # A choice inside a rule that failed is unknown through no fault of the bots and examples.
+        mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
+    bots, reports = built(checker.bot, "bot"), built(checker.report, "report")
+    used_in_play = set(names.used)
+    laws, examples = built(checker.law, "law"), built(checker.example, "example")
+    built(lambda define: _check_unused_define(checker, define), "define")
+
+    game = Game(
+        id=top.id,
+        title=top.title,
+        about="".join(built(lambda about: sentences.fill(about.node[0]), "about")),
+        players=players,
+        turn_limit=turn_limit,
+        parts=names.parts,
+        events=tuple(names.events),
+        choices={name: of for name, (of, _) in names.choices.items()},
+        defines=tuple(names.defines),
+        rules=rules,
+        laws=laws,
+        waivers={
+            law: evolve(w, reason=sentences.fill_text(w.reason, w.span)) for law, w in merged.waivers.items()
+        },
+        bots=bots,
+        examples=examples,
+        reports=reports,
+        remarks=built(
+            lambda found: Remark(found.node.kind, found.name, sentences.fill(found.node[1]), found.node.span),
+            *("credit", "note", "flaw", "reconstructed"),
+        ),
+        declarations=_sources(merged),
+        files=_files(merged),
+        base=_base_path(top),
+        reference=reference,
+        overrides=overrides,
+    )
+    if mistakes.found:
+        raise Rejected
+    return evolve(game, warnings=(*find_warnings(game, used_in_play), *sentences.warnings))
+
+
+def _words_after_as(text: str) -> list[str]:
+    return re.findall(r"\bas\s+(\w+)", text.lower())
+
+
+def _players(merged: Merged) -> range:
+    mistakes = merged.mistakes
+    declared = next(merged.all("players"), None)
+    if declared is None:
+        if "players" not in mistakes.excused:
+            place = Span(merged.top.lineage()[0].file, 0, 1)
+            hint = "Add a line such as: players 2 to 4"
+            mistakes.add(Code.FILE_HEAD, "The game does not say how many can play.", place, hint)
+        return range(1, limits.PLAYERS + 1)
+    fewest, most = declared.node
+    players = range(int(fewest.text), int((most or fewest).text) + 1)
+    with suppress(Rejected):
+        if not players or players[0] < 1:
+            title = "A game has at least 1 player, and the lower number comes first."
+            mistakes.reject(Code.BAD_VALUE, title, declared.node.span)
+        if players[-1] > limits.PLAYERS:
+            mistakes.too_much("These are too many players.", limits.PLAYERS, (most or fewest).span)
+        return players
+    return range(1, limits.PLAYERS + 1)
+
+
+def _turn_limit(merged: Merged) -> int:
+    for declared in merged.all("limit"):
+        if 1 <= (turns := int(declared.node[0].text)) <= limits.TURNS:
+            return turns
+        merged.mistakes.add(
+            Code.PAST_A_LIMIT, f"A game has 1 to {limits.TURNS:,} turns.", declared.node[0].span
+        )
+    return limits.DEFAULT_TURNS
+
+
+def _declare_define(names: Names, declaration: Declaration) -> None:
+    name, parameters, _ = declaration.node
+    if earlier := names.values.get(name.name):
+        names.refuse_twice(name.name, name.span, earlier.span)
+    if len({parameter.name for parameter in parameters}) < len(parameters.children):
+        names.mistakes.reject(Code.DECLARED_TWICE, "Two of these have the same name.", parameters.span)
+    names.define_nodes[name.name] = declaration.node
+
+
+def _check_unused_define(checker: BehaviourChecker, declaration: Declaration) -> None:
+    """Without a use there are no types to check it with, but a misspelt name still shows."""
+    names = checker.names
+    if declaration.layer is checker.merged.top and declaration.name in names.define_nodes:
+        checker.expressions.check_names(
+            declaration.node[2], Scope("define"), {p.name for p in declaration.node[1]}
+        )
+
+
+def _sources(merged: Merged) -> dict[Key, tuple[Span, ...]]:
+    """For each declaration its text, then the text of each later edit or new value."""
+    return {
+        key: (
+            found.node.span,
+            *(edit.node.span for edit in found.edits),
+            *([found.new_value.span] if found.new_value else []),
+        )
+        for key, found in merged.declarations.items()
+    }
+
+
+def _files(merged: Merged) -> tuple[SourceFile, ...]:
+    """Rule files, the original game first, and then tables."""
+    files = [layer.file for layer in merged.top.lineage()]
+    for found in merged.declarations.values():
+        files += [table.file for table in (found.table, *(edit.table for edit in found.edits)) if table]
+    return tuple(file for file in dict.fromkeys(files) if file.path)
+
+
+def _base_path(top: Layer) -> Path | None:
+    if top.file.name == COMMAND_LINE and top.bases[0].file.path:
+        return _base_path(top.bases[0]) or top.bases[0].file.path
+    if len(top.bases) == 1 and top.bases[0].file.path:
+        return top.bases[0].file.path
+    return top.lineage()[0].file.path if top.bases else None

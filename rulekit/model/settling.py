@@ -1,0 +1,107 @@
+"""Works out at load time what needs no game under way."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rulekit.model.components import Components
+from rulekit.model.logic import Expr, Op
+from rulekit.model.types import Type
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "mod": operator.mod,
+}
+
+
+class Unsettled(Exception):
+    """The value depends on the state of a game, or cannot be worked out."""
+
+
+def settle(expr: Expr, known: Mapping[object, Any]) -> Any:
+    """`known` holds locals by their number, and cells by (local, column name)."""
+    if expr.op is Op.CONST:
+        return expr.value
+    if expr.op is Op.LOCAL and expr.value in known:
+        return known[expr.value]
+    if expr.op is Op.COLUMN and expr.args[0].op is Op.LOCAL and (expr.args[0].value, expr.value) in known:
+        return known[expr.args[0].value, expr.value]
+    if expr.op not in _SETTLERS:
+        raise Unsettled
+    try:
+        return _SETTLERS[expr.op](expr.value, *(settle(argument, known) for argument in expr.args))
+    except (ZeroDivisionError, TypeError):
+        raise Unsettled from None
+
+
+_SETTLERS: dict[Op, Callable[..., Any]] = {
+    Op.LIST: lambda _, *items: items,
+    Op.NOT: lambda _, operand: not operand,
+    Op.AND: lambda _, *operands: all(operands),
+    Op.OR: lambda _, *operands: any(operands),
+    Op.IF: lambda _, condition, then, otherwise: then if condition else otherwise,
+    Op.COMPARE: lambda sign, left, right: OPERATORS[sign](left, right),
+    Op.ARITHMETIC: lambda sign, left, right: OPERATORS[sign](left, right),
+    Op.NEGATE: lambda _, operand: -operand,
+    Op.IN: lambda _, item, items: item in items,
+    Op.IN_RANGE: lambda _, item, low, high: low <= item <= high,
+}
+
+
+class Candidates:
+    """Finds the spaces or cards for which a guard can be true, without trying every rule on every one."""
+
+    def __init__(self, parts: Components, of: Type) -> None:
+        self.rows = parts.rows_of(of)
+        self.everything = frozenset(self.rows)
+        self._by_cell: dict[str, dict[object, list[int]]] = {}
+
+    def passing(self, guard: Expr | None, local: int) -> frozenset[int]:
+        """Never too few: a guard that reads the state of the game may be true anywhere."""
+        if guard is None:
+            return self.everything
+        if guard.op is Op.AND:
+            return frozenset.intersection(
+                *sorted((self.passing(part, local) for part in guard.args), key=len)
+            )
+        if guard.op is Op.OR:
+            return frozenset().union(*(self.passing(part, local) for part in guard.args))
+        try:
+            return self._passing_test(guard, local)
+        except Unsettled:
+            return self.everything
+
+    def _passing_test(self, test: Expr, local: int) -> frozenset[int]:
+        subject = test.args[0] if test.args else test
+        if subject.op is Op.LOCAL and subject.value == local:
+            if test.op is Op.IN:
+                return self.everything.intersection(settle(test.args[1], {}))
+            if test.op is Op.COMPARE and test.value == "==":
+                return self.everything & {settle(test.args[1], {})}
+            if test.op is not Op.COLUMN:
+                return frozenset(row for row in self.rows if settle(test, {local: row}))
+        read = (part for part in test.walk() if part.op is Op.COLUMN and part.args[0].op is Op.LOCAL)
+        column = next((part.value for part in read if part.args[0].value == local), None)
+        if column is None:
+            return self.everything if settle(test, {}) else frozenset()
+        groups = self._grouped(column).items()
+        return frozenset(
+            row for cell, rows in groups if settle(test, {(local, column): cell}) for row in rows
+        )
+
+    def _grouped(self, column: str) -> dict[object, list[int]]:
+        if column not in self._by_cell:
+            self._by_cell[column] = defaultdict(list)
+            for row, cells in self.rows.items():
+                self._by_cell[column][cells[column]].append(row)
+        return self._by_cell[column]

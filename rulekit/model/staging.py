@@ -1,0 +1,120 @@
+"""Checks the statements with which an example fixes chance and choices: `stack` and `answers`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rulekit import limits
+from rulekit.diagnostics import Code
+from rulekit.model.coercion import fit
+from rulekit.model.columns import read_value, value_name
+from rulekit.model.components import Column
+from rulekit.model.expressions import ExpressionChecker
+from rulekit.model.logic import Do, Expr, Op, Stmt
+from rulekit.model.names import Names, Scope
+from rulekit.model.types import CARD, PILE, PLAYER, TEXT, Type, list_of
+from rulekit.syntax.tree import Node
+
+ANY_OPTION = "any"
+
+
+def check(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
+    names = expressions.names
+    if node.kind != "stack":
+        return _answers(expressions, node, scope)
+    target, *items = node
+    if die := names.parts.dice.get(target.name):
+        faces = [_face(names, die.type, die.faces, item) for item in _unrolled(names, items)]
+        return Stmt(Do.STACK_DIE, node.span, value=(die.name, tuple(faces)))
+    pile = expressions.typed(target, scope, PILE)
+    cards = names.mistakes.each(lambda item: _matching(names, CARD, item), _unrolled(names, items))
+    return Stmt(Do.STACK_PILE, node.span, (pile,), tuple(cards))
+
+
+def _unrolled(names: Names, items: Iterable[Node]) -> Iterator[Node]:
+    total = 0
+    for item in items:
+        times = int(item[0].text) if item.kind == "repeated" else 1
+        if (total := total + times) > limits.CARDS:
+            names.mistakes.too_much("These are too many.", limits.CARDS, item.span)
+        yield from [item[1] if item.kind == "repeated" else item] * times
+
+
+def _face(names: Names, of: Type, faces: tuple[int, ...], item: Node) -> int:
+    if item.kind == "pattern" and of.is_kind:
+        wanted = _matching(names, of, item)
+    else:
+        wanted = (read_value(names, of, item.text, item.span),)
+    face = next((face for face in faces if face in wanted), None)
+    if face is None:
+        names.mistakes.reject(Code.BAD_VALUE, f"The die has no face `{item.text}`.", item.span)
+    return face
+
+
+def _matching(names: Names, of: Type, item: Node) -> tuple[int, ...]:
+    """The cards that `(steps 2, again no)` could mean. A bare value is sought column by column."""
+    columns = names.parts.columns_of(of)
+    if item.kind == "pattern":
+        wanted = dict(_cell(names, of, cell) for cell in item)
+    else:
+        word = value_name(item.text)
+        holding = (c for c in columns.values() if c.type.is_kind and word in names.kind_values[c.type.name])
+        column = next(holding, None) or columns.get("name") or next(iter(columns.values()), None)
+        wanted = {column.name: _value(names, column, [item])} if column else {}
+    rows = names.parts.rows_of(of).items()
+    found = tuple(
+        row for row, cells in rows if all(_same(cells[name], value) for name, value in wanted.items())
+    )
+    if not found:
+        names.mistakes.reject(Code.BAD_VALUE, f"The game has no {of.name} like this.", item.span)
+    return found
+
+
+def _cell(names: Names, of: Type, cell: Node) -> tuple[str, Any]:
+    name, *words = cell
+    columns = names.parts.columns_of(of)
+    if name.name not in columns:
+        names.mistakes.unknown(f"There is no column called `{name.text}`.", name.span, columns)
+    return name.name, _value(names, columns[name.name], words)
+
+
+def _value(names: Names, column: Column, words: list[Node]) -> Any:
+    if column.type == TEXT:
+        return value_name(" ".join(word.text for word in words))
+    values = [read_value(names, column.type.item or column.type, word.text, word.span) for word in words]
+    if column.type.item:
+        return frozenset(values)
+    if len(values) > 1:
+        hint = "Put a comma before the next column."
+        names.mistakes.reject(
+            Code.BAD_VALUE, f"The column `{column.name}` holds one value.", words[1].span, hint
+        )
+    return values[0]
+
+
+def _same(cell: Any, wanted: Any) -> bool:
+    if isinstance(wanted, frozenset):
+        return wanted <= set(cell)
+    return bool((value_name(cell) if isinstance(cell, str) else cell) == wanted)
+
+
+def _answers(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
+    names = expressions.names
+    choice = node[0] if node.kind == "nobody_answers" else node[1]
+    if choice.name not in names.choices:
+        names.mistakes.unknown(f"No rule offers a choice called `{choice.text}`.", choice.span, names.choices)
+    if node.kind == "nobody_answers":
+        return Stmt(Do.ANSWER, node.span, value=choice.name)
+    of = names.choices[choice.name][0]
+
+    def options_meant(item: Node) -> Expr:
+        if item.name in ("yes", "no"):
+            return Expr(Op.CONST, list_of(of), item.span, value=ANY_OPTION if item.name == "yes" else ())
+        if item.kind == "pattern":
+            return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
+        option = expressions.check(item, scope)
+        if of == CARD and option.type != CARD:
+            return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
+        return Expr(Op.LIST, list_of(of), item.span, (fit(names, option, of),))
+
+    answers = names.mistakes.each(options_meant, _unrolled(names, node.children[2:]))
+    return Stmt(Do.ANSWER, node.span, (expressions.typed(node[0], scope, PLAYER), *answers), choice.name)

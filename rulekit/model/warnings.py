@@ -1,0 +1,133 @@
+"""Finds what is allowed but probably not meant."""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+from rulekit.diagnostics import Code, Diagnostic
+from rulekit.model.game import Game, Reaction
+from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, statements_in
+from rulekit.model.settling import Candidates, Unsettled, settle
+from rulekit.model.types import CARD, SPACE
+
+_RAISED_BY = {
+    Do.MOVE: ("leaves", "enters", "lands", "overshoots"),
+    Do.JUMP: ("lands",),
+    Do.DRAW: ("runs_out",),
+}
+_ALWAYS_RAISED = ("setup", "starts", "takes", "ends", "round_ends")
+
+
+def find_warnings(game: Game, used_names: Collection[str]) -> Iterator[Diagnostic]:
+    live = _live_statements(game)
+    yield from _idle_rules(game, _raised_events(game, live))
+    for setting in game.parts.settings.values():
+        if setting.name not in used_names:
+            title = f"No rule uses the setting `{setting.name}`."
+            yield Diagnostic(Code.UNUSED_SETTING, title, setting.span, "Changing it changes nothing in play.")
+    yield from _unreachable_spaces(game, live)
+
+
+def _raised_events(game: Game, statements: list[Stmt]) -> set[int]:
+    builtins = {*_ALWAYS_RAISED, *(name for found in statements for name in _RAISED_BY.get(found.do, ()))}
+    raised = {index for index, event in enumerate(game.events) if event.builtin in builtins}
+    return raised | {found.value for found in statements if found.do is Do.ANNOUNCE}
+
+
+def _live_statements(game: Game) -> list[Stmt]:
+    """The statements of every rule whose event can be raised, directly or through other rules."""
+    waiting: dict[int, list[Reaction]] = {}
+    for _, reaction in game.reactions():
+        waiting.setdefault(reaction.event, []).append(reaction)
+    live: list[Stmt] = []
+    fresh: list[Stmt] = []
+    while events := sorted(_raised_events(game, fresh) & waiting.keys()):
+        fresh = [
+            found
+            for event in events
+            for reaction in waiting.pop(event)
+            for found in statements_in(reaction.body)
+        ]
+        live += fresh
+    return live
+
+
+def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
+    candidates = {of: Candidates(game.parts, of) for of in (SPACE, CARD)}
+    overruled: dict[int, tuple[str, Reaction]] = {}
+    earlier: set[Reaction] = set()
+    for rule, reaction in game.reactions():
+        if reaction.timing == "instead" and reaction.guard is None:
+            overruled[reaction.event] = (rule.name, reaction)
+    for rule, reaction in game.reactions():
+        event, reason = game.events[reaction.event], ""
+        winner, overruling = overruled.get(reaction.event, ("", reaction))
+        earlier.add(reaction)
+        if reaction.event not in raised:
+            reason = f"Nothing makes `{event}` happen."
+        elif (reaction.timing == "when" and winner) or (
+            reaction.timing == "instead" and overruling not in earlier
+        ):
+            reason = f"The rule `{winner}` always runs instead."
+        elif _is_never_true(reaction.guard):
+            reason = "Its condition is never true."
+        for number, slot in enumerate(event.slots):
+            if (
+                not reason
+                and slot.type in candidates
+                and not candidates[slot.type].passing(reaction.guard, number)
+            ):
+                reason = f"No {slot.type.name} meets its condition."
+        if reason:
+            which = "The rule" if len(rule.reactions) == 1 else "This part of the rule"
+            yield Diagnostic(
+                Code.NEVER_FIRES, f"{which} `{rule.name}` can never fire.", reaction.span, reason
+            )
+
+
+def _is_never_true(guard: Expr | None) -> bool:
+    if guard is None:
+        return False
+    if guard.op is Op.AND:
+        return any(map(_is_never_true, guard.args))
+    try:
+        return not settle(guard, {})
+    except Unsettled:
+        return False
+
+
+def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
+    parts = game.parts
+    pending = [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns]
+    for found in live:
+        if found.do is Do.FOLLOW:
+            pending.append(parts.tracks[found.value].spaces[0])
+        elif found.do in (Do.JUMP, Do.PLACE):
+            pending += _destinations(game, found.args[1])
+    walks = any(found.do is Do.MOVE for found in live)
+    reached: set[int] = set()
+    while pending:
+        if (number := pending.pop()) not in reached:
+            reached.add(number)
+            neighbours = (parts.spaces[number].ahead, parts.spaces[number].behind) if walks else ()
+            pending += [neighbour for neighbour in neighbours if neighbour is not None]
+    missed = (space for space in parts.spaces.values() if space.number not in reached and parts.pawns)
+    for name, spaces in groupby(missed, key=lambda space: space.track):
+        numbers, track = [space.number for space in spaces], parts.tracks[name]
+        which = f"spaces {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"space {numbers[0]}"
+        hint = f"No rule says `follow {name}`." if track.leaves is not None else "No rule takes a pawn there."
+        yield Diagnostic(Code.UNREACHABLE_SPACE, f"No pawn can reach {which} of `{name}`.", track.span, hint)
+
+
+def _destinations(game: Game, space: Expr) -> list[int]:
+    """Where a jump can lead. Where that is not known, it may lead anywhere."""
+    space = space.args[0] if space.op is Op.SOME else space
+    if space.op is Op.CONST:
+        return [space.value]
+    if space.op is Op.COLUMN:
+        rows = game.parts.rows_of(space.args[0].type).values()
+        return [cells[space.value] for cells in rows if cells[space.value] is not None]
+    # A slot such as `origin`, or another pawn's place, is a space where a pawn has been already.
+    known_ground = (space.op is Op.LOCAL and space.value < FIRST_FREE_LOCAL) or (
+        space.op is Op.BUILTIN and space.value == "position"
+    )
+    return [] if known_ground else list(game.parts.spaces)

@@ -1,0 +1,76 @@
+"""Bytes to text, however an editor or a spreadsheet saved them."""
+
+import codecs
+import re
+import unicodedata
+from pathlib import Path
+
+from rulekit import limits
+from rulekit.diagnostics import Code
+from rulekit.spans import SourceFile, Span
+from rulekit.syntax.mistakes import Mistakes
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_LINE_BREAKS = re.compile("\r\r\n|\r\n|[\r\x85\u2028\u2029]")
+_ODD_SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\x0b\x0c]")
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\xad\x1a]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Replaces the characters that would command a terminal instead of showing in it."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def tidy(text: str) -> str:
+    """One spelling for line breaks, spaces and accents, and a final line break."""
+    text = _ODD_SPACES.sub(" ", _LINE_BREAKS.sub("\n", text))
+    text = printable(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _encoding_of(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if data[1::2].count(0) > len(data) // 4:
+        return "utf-16-le"
+    if data[0::2].count(0) > len(data) // 4:
+        return "utf-16-be"
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
+
+
+def decoded(data: bytes) -> str:
+    """Raises UnicodeDecodeError if the bytes are no text."""
+    return data.decode(_encoding_of(data)).removeprefix("\ufeff")
+
+
+def read_file(path: Path, name: str, mistakes: Mistakes, named_at: Span | None = None) -> SourceFile:
+    try:
+        if not path.is_file():
+            problem = "it is not a plain file" if path.exists() else "there is no such file"
+            mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {problem}.", named_at)
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {error.strerror}.", named_at)
+    if len(data) > limits.FILE_BYTES:
+        mistakes.too_much(f"{name} has too many bytes.", limits.FILE_BYTES, named_at)
+    try:
+        text = decoded(data)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text or text.startswith("{\\rtf"):
+        hint = "Save it as plain text in UTF-8. From a spreadsheet, save it as CSV."
+        mistakes.reject(Code.UNREADABLE_FILE, f"{name} is not a plain text file.", named_at, hint)
+    return SourceFile(name, tidy(text), path)

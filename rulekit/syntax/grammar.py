@@ -1,0 +1,89 @@
+"""Builds the Lark parser, and turns indentation into tokens for it."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+import lark
+from lark.indenter import Indenter
+from platformdirs import user_cache_path
+
+from rulekit.resources import shipped_folder
+
+
+class BadIndentation(Exception):
+    def __init__(self, offset: int, *, mixed: bool) -> None:
+        self.offset = offset
+        self.mixed = mixed
+
+
+class _Blocks(Indenter):
+    """Compares indentation as text, so that a tab's width never decides what a file means."""
+
+    NL_type = "_NL"
+    OPEN_PAREN_types: ClassVar[list[str]] = ["LPAR", "LSQB"]
+    CLOSE_PAREN_types: ClassVar[list[str]] = ["RPAR", "RSQB"]
+    INDENT_type = "_INDENT"
+    DEDENT_type = "_DEDENT"
+    tab_len = 1
+    always_accept = ("_NL", "NAME")
+
+    def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
+        indents = [""]
+        brackets = 0
+        for token in stream:
+            if token.type != self.NL_type:
+                brackets += (token.type in self.OPEN_PAREN_types) - (token.type in self.CLOSE_PAREN_types)
+                yield token
+            elif brackets <= 0:
+                yield token
+                yield from self._change_level(indents, token)
+
+    def _change_level(self, indents: list[str], newline: lark.Token) -> Iterator[lark.Token]:
+        indent = newline.rpartition("\n")[2]
+        if indent != indents[-1] and indent.startswith(indents[-1]):
+            indents.append(indent)
+            yield lark.Token.new_borrow_pos(self.INDENT_type, indent, newline)
+        elif indent not in indents:
+            raise BadIndentation(newline.end_pos or 0, mixed=len(set(indent + indents[-1])) > 1)
+        while indents[-1] != indent:
+            indents.pop()
+            yield lark.Token.new_borrow_pos(self.DEDENT_type, indent, newline)
+
+
+def _cache_file(grammar: str) -> Path:
+    # Lark's cache is a pickle, so it belongs in the user's own folder and never in a shared one.
+    versions = f"{lark.__version__} {sys.version_info[:2]} {grammar}"
+    return user_cache_path("rulekit") / f"grammar-{hashlib.sha256(versions.encode()).hexdigest()[:16]}"
+
+
+@cache
+def parser() -> lark.Lark:
+    grammar = (shipped_folder("grammars") / "rules.lark").read_text(encoding="utf-8")
+    cached = _cache_file(grammar)
+
+    def build(cache_file: str | bool) -> lark.Lark:
+        return lark.Lark(
+            grammar,
+            parser="lalr",
+            start=["start", "column"],
+            postlex=_Blocks(),
+            propagate_positions=True,
+            cache=cache_file,
+        )
+
+    with suppress(OSError):
+        if cached.is_file():
+            return build(str(cached))
+        # Written under another name first: a second process must never read half a cache.
+        cached.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        partial = cached.with_suffix(f".{os.getpid()}")
+        built = build(str(partial))
+        partial.replace(cached)
+        return built
+    return build(False)
