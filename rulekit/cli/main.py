@@ -81,7 +81,7 @@ def _without_command(words: list[str]) -> int:
     parser = _Parser(
         prog="rulekit",
         usage="rulekit COMMAND ...",
-        description=f"Plays, checks and prints tabletop games from their rule files.\n\ncommands:\n{commands}",
+        description=f"Plays, checks and prints games from their rule files.\n\ncommands:\n{commands}",
         epilog="`rulekit COMMAND --help` tells more.",
         formatter_class=RawDescriptionHelpFormatter,
     )
