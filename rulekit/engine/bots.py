@@ -41,10 +41,10 @@ class Seeded(Source):
 
     decides_cards = False
 
-    def __init__(self, machine: Machine, seed: int, seats: Sequence[Seat] = ()) -> None:
+    def __init__(self, machine: Machine, seed: int | str, seats: Sequence[Seat] = ()) -> None:
         seats = seats or [Seat()] * machine.players
-        self._generator = Random(seed)
-        self.random = self._generator.random
+        self.generator = Random(seed)
+        self.random = self.generator.random
         self._conditions: list[Mapping[str, Condition]] = [
             machine.bot_conditions(bot_name(machine.game, seat.bot)) for seat in seats
         ]
@@ -52,8 +52,8 @@ class Seeded(Source):
         self._speeds = [seat.speed for seat in seats]
         self._equally_fast = len(set(self._speeds)) == 1
 
-    def reseed(self, seed: int) -> None:
-        self._generator.seed(seed)
+    def reseed(self, seed: int | str) -> None:
+        self.generator.seed(seed)
 
     def shuffle(self, cards: list[int]) -> None:
         random = self.random

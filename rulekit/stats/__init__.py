@@ -1,0 +1,1 @@
+"""Measures a game by playing it many times, and compares games."""

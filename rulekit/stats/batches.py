@@ -1,0 +1,130 @@
+"""Plays numbered games. A game depends only on the seed and its number, never on who plays it."""
+
+from collections import Counter
+from contextlib import suppress
+
+from attrs import frozen
+
+from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.machine import Machine
+from rulekit.engine.replays import Replay, replay_of
+from rulekit.engine.scripts import Recorder
+from rulekit.errors import RuleFault
+from rulekit.model.game import Game
+from rulekit.stats.estimates import Sums
+from rulekit.stats.tallies import Tally
+
+# Seeding takes as long as a short game, so this many games in a row draw on one seeding.
+BLOCK = 10
+_ROWS_HELD = 500
+
+DEFAULT_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
+DEFAULT_TURNS = 750_000
+_TRIAL_GAMES, _TRIAL_TURNS = 100, 20_000
+
+
+@frozen
+class Setup:
+    game: Game
+    seats: tuple[Seat, ...]
+    seed: int
+
+    def seed_of(self, number: int) -> str:
+        return f"{self.seed}/{number // BLOCK}"
+
+
+class Table:
+    """Not for two threads at once."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        program = prepare(setup.game, coverage=True)
+        self.machine = Machine(program, len(setup.seats))
+        self.source = Seeded(self.machine, 0, setup.seats)
+        self._points_of: dict[str, list[int]] = {rule.name: [] for rule in setup.game.rules if rule.reactions}
+        for index, point in enumerate(program.points):
+            if point.kind == "rule":
+                self._points_of[point.owner].append(index)
+
+    def usual_count(self) -> int:
+        """The most of DEFAULT_COUNTS that fit into DEFAULT_TURNS, by a trial that is the same every time."""
+        self.source.reseed(0)
+        games = turns = 0
+        # The games that count will report a fault, with a seed that repeats it.
+        with suppress(RuleFault):
+            while games < _TRIAL_GAMES and turns < _TRIAL_TURNS:
+                turns += self.machine.play(self.source).turns
+                games += 1
+        return next((n for n in DEFAULT_COUNTS if n * turns <= DEFAULT_TURNS * games), DEFAULT_COUNTS[-1])
+
+    def play(self, numbers: range) -> Tally:
+        """`numbers` begin at a multiple of BLOCK."""
+        tally = Tally()
+        for start in range(0, len(numbers), _ROWS_HELD):
+            tally.extend(self._play_some(numbers[start : start + _ROWS_HELD]))
+        return tally
+
+    def _play_some(self, numbers: range) -> Tally:
+        machine, source, state, hits = self.machine, self.source, self.machine.state, self.machine.hits
+        game, no_hits = machine.game, [0] * len(hits)
+        tally, finished, lengths, endings, fired, reported = Tally(len(numbers)), [], [], [], [], []
+        for number in numbers:
+            if not number % BLOCK:
+                source.reseed(self.setup.seed_of(number))
+            hits[:] = no_hits
+            try:
+                machine.start(source)
+                machine.play_turns(game.turn_limit)
+                if state.winners is not None:
+                    finished.append(number)
+                    lengths.append(state.turn)
+                    endings.append(state.winners)
+                    fired.append(hits[:])
+                    reported.append(machine.reports() if game.reports else ())
+                elif tally.first_unfinished is None:
+                    tally.first_unfinished = number
+            except RuleFault as fault:
+                raise self._placed(fault, number) from None
+        if finished:
+            tally.lengths.update(lengths)
+            tally.longest = max(lengths), finished[lengths.index(max(lengths))]
+            for winners, games in Counter(endings).items():
+                tally.count_winners(winners, games)
+            tally.rules = self._firings(fired)
+            tally.reports = [Sums.of(values) for values in zip(*reported, strict=True)]
+        return tally
+
+    def _firings(self, fired: list[list[int]]) -> list[Sums]:
+        columns = list(zip(*fired, strict=True))
+        return [
+            Sums.of(
+                columns[points[0]] if len(points) == 1 else [sum(row[p] for p in points) for row in fired]
+            )
+            for points in self._points_of.values()
+        ]
+
+    def _placed(self, fault: RuleFault, number: int) -> RuleFault:
+        setup, turn = self.setup, self.machine.state.turn
+        moment = f"turn {turn:,}" if turn else "the setup"
+        place = f"This was in {moment} of game {number + 1:,} of {name_of(setup.game)}"
+        problem = f"{fault.problem}\n{place}, with --players {len(setup.seats)} --seed {setup.seed}."
+        return type(fault)(problem, fault.owner, fault.span)
+
+
+def name_of(game: Game) -> str:
+    return " ".join([game.id, *game.overrides])
+
+
+def recorded(setup: Setup, number: int, note: str) -> Replay:
+    """Plays that game again, and tells it this time."""
+    quiet = Machine(prepare(setup.game), len(setup.seats))
+    before = Seeded(quiet, setup.seed_of(number), setup.seats)
+    for _ in range(number % BLOCK):
+        quiet.play(before)
+    machine = Machine(prepare(setup.game, trace=True), len(setup.seats))
+    source = Seeded(machine, 0, setup.seats)
+    source.generator.setstate(before.generator.getstate())
+    recorder = Recorder(machine, source)
+    machine.play(recorder)
+    return replay_of(machine, recorder.answers, note=note)

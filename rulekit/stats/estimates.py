@@ -1,0 +1,72 @@
+"""Figures from a sample, with their 95% intervals."""
+
+from collections.abc import Sequence
+from math import inf, pi, sqrt, tan
+from operator import mul
+from statistics import NormalDist
+
+from attrs import frozen
+
+_TAIL = 0.025
+
+
+@frozen
+class Estimate:
+    """A measured `value`, and the 95% interval from `low` to `high`. One game gives a mean no bounds."""
+
+    value: float
+    low: float
+    high: float
+
+
+@frozen
+class Sums:
+    """A sample of whole numbers. Adding samples is exact, so their order does not matter."""
+
+    count: int = 0
+    total: int = 0
+    squares: int = 0
+
+    @classmethod
+    def of(cls, values: Sequence[int]) -> "Sums":
+        return cls(len(values), sum(values), sum(map(mul, values, values)))
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares)
+
+    @property
+    def variance_of_mean(self) -> float:
+        count = self.count
+        return (count * self.squares - self.total**2) / (count * count * (count - 1)) if count > 1 else inf
+
+    def mean(self) -> Estimate:
+        value = self.total / self.count
+        margin = cutoff(_TAIL, self.count - 1) * sqrt(self.variance_of_mean) if self.count > 1 else inf
+        return Estimate(value, value - margin, value + margin)
+
+
+def share(count: int, out_of: int) -> Estimate:
+    """Wilson's interval, which stays honest near 0 and 1."""
+    z = cutoff(_TAIL)
+    middle = (count + z * z / 2) / (out_of + z * z)
+    margin = z * sqrt(count * (out_of - count) / out_of + z * z / 4) / (out_of + z * z)
+    return Estimate(
+        count / out_of, middle - margin if count else 0.0, middle + margin if count < out_of else 1.0
+    )
+
+
+def cutoff(tail: float, freedom: float = inf) -> float:
+    """What Student's t exceeds with the chance `tail`. From 3 degrees of freedom on, by Fisher's series."""
+    if freedom == 1:
+        return tan(pi * (0.5 - tail))
+    if freedom == 2:
+        return (1 - 2 * tail) / sqrt(2 * tail * (1 - tail))
+    z = -NormalDist().inv_cdf(tail)
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return sum(term / freedom**power for power, term in enumerate(terms))

@@ -1,0 +1,161 @@
+"""Measures one game."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from itertools import accumulate
+
+from attrs import evolve, field, frozen
+
+from rulekit import limits
+from rulekit.engine.bots import Seat, bot_name
+from rulekit.errors import InputError
+from rulekit.model.game import Game
+from rulekit.stats.batches import Setup
+from rulekit.stats.estimates import Estimate, Sums, share
+from rulekit.stats.spreading import Progress, Run, play_out
+from rulekit.stats.tallies import Tally
+
+_USUAL_PLAYERS = 2
+
+
+@frozen
+class Simulation:
+    """What `games` games came to. `seats` has each player's bot, seat 1 first.
+
+    All figures but `unfinished` are about finished games. If there are none, they are None or empty.
+    """
+
+    game: Game = field(eq=False)
+    seats: tuple[Seat, ...]
+    seed: int
+    _tally: Tally = field(repr=False, hash=False)
+
+    @property
+    def players(self) -> int:
+        return len(self.seats)
+
+    @property
+    def games(self) -> int:
+        return self._tally.games
+
+    @property
+    def unfinished(self) -> int:
+        """How many games were stopped at the turn limit."""
+        return self.games - self._tally.lengths.total()
+
+    @property
+    def lengths(self) -> Mapping[int, int]:
+        """For each number of turns, shortest first, how many games took that many."""
+        return dict(sorted(self._tally.lengths.items()))
+
+    @property
+    def turns(self) -> Estimate | None:
+        """The mean length."""
+        return length_sums(self).mean() if self._tally.lengths else None
+
+    def percentile(self, percent: float) -> int | None:
+        """The fewest turns within which that many games in 100 were over."""
+        if not 0 <= percent <= 100:
+            raise InputError(f"A percentile is from 0 to 100, not {percent}.")
+        if not (lengths := self.lengths):
+            return None
+        so_far = [100 * games for games in accumulate(lengths.values())]
+        return list(lengths)[bisect_left(so_far, percent * sum(lengths.values()))]
+
+    @property
+    def wins(self) -> tuple[Estimate, ...]:
+        """For each seat, the share of games that it won or shared."""
+        return self._shares([self._tally.wins[seat] for seat in range(self.players)])
+
+    @property
+    def shared_wins(self) -> tuple[Estimate, ...]:
+        """For each seat, the share of games that it won together with another."""
+        return self._shares([self._tally.shared[seat] for seat in range(self.players)])
+
+    @property
+    def nobody_wins(self) -> Estimate | None:
+        return next(iter(self._shares([self._tally.lost_games])), None)
+
+    @property
+    def rules(self) -> Mapping[str, Estimate]:
+        """How often each rule fires in a game. Rules with no logic are left out."""
+        names = (rule.name for rule in self.game.rules if rule.reactions)
+        return {name: sums.mean() for name, sums in zip(names, self._tally.rules, strict=False)}
+
+    @property
+    def reports(self) -> Mapping[str, Estimate]:
+        """The mean of each `report` at the game's end."""
+        pairs = zip(self.game.reports, self._tally.reports, strict=False)
+        return {report.name: sums.mean() for report, sums in pairs}
+
+    def _shares(self, counts: Sequence[int]) -> tuple[Estimate, ...]:
+        finished = self.games - self.unfinished
+        return tuple(share(count, finished) for count in counts if finished)
+
+
+def tally_of(simulation: Simulation) -> Tally:
+    """The raw counts, which are no part of the public result."""
+    return simulation._tally
+
+
+def length_sums(simulation: Simulation) -> Sums:
+    lengths = simulation.lengths.items()
+    return sum((Sums(games, games * turns, games * turns**2) for turns, games in lengths), Sums())
+
+
+def simulate(
+    game: Game,
+    *,
+    players: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    seats: Sequence[Seat] = (),
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Plays `games` games: by default 10,000, or fewer if they are long. Raises RuleFault if the rules fail.
+
+    `seats` has one Seat for all players or one for each. The result does not depend on `jobs`, which
+    is one for each core by default, or on `executor`. `progress` is called with games done and in all.
+    """
+    setup = Setup(game, seated(game, player_count([game], players, seats), seats), seed)
+    return simulate_all([setup], games, jobs, executor, progress)[0]
+
+
+def simulate_all(
+    setups: Sequence[Setup],
+    games: int | None,
+    jobs: int | None,
+    executor: Executor | None,
+    progress: Progress | None,
+) -> list[Simulation]:
+    for name, count, most in (
+        ("games", games, limits.GAMES),
+        ("jobs", jobs, limits.GAMES if executor else limits.JOBS),
+    ):
+        if count is not None and not (isinstance(count, int) and 1 <= count <= most):
+            raise InputError(f"`{name}` must be a whole number from 1 to {most:,}, not {count}.")
+    runs = [Run(setup, games) for setup in setups]
+    play_out(runs, jobs, executor, progress)
+    return [Simulation(s.game, s.seats, s.seed, run.tally) for s, run in zip(setups, runs, strict=True)]
+
+
+def player_count(games: Sequence[Game], players: int | None, seats: Sequence[Seat]) -> int:
+    """As asked, or one for each of several seats, or as near to two as all the games allow."""
+    if players is not None:
+        return players
+    if len(seats) > 1:
+        return len(seats)
+    return max(min(_USUAL_PLAYERS, *(g.players[-1] for g in games)), *(g.players[0] for g in games))
+
+
+def seated(game: Game, players: int, seats: Sequence[Seat]) -> tuple[Seat, ...]:
+    game.check_players(players)
+    if len(seats) not in (0, 1, players):
+        raise InputError(
+            f"There are {len(seats)} bots for {players} seats. Give one for all, or one for each."
+        )
+    everyone = seats if len(seats) == players else [*(seats or [Seat()])] * players
+    return tuple(evolve(seat, bot=bot_name(game, seat.bot)) for seat in everyone)

@@ -1,0 +1,144 @@
+"""Spreads games over processes, or over any executor. Only the sizes of the tasks depend on the clock."""
+
+import os
+import pickle
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from functools import cached_property
+from multiprocessing import parent_process
+from time import perf_counter
+
+from attrs import evolve
+
+from rulekit.stats.batches import BLOCK, Setup, Table
+from rulekit.stats.tallies import Tally
+
+Progress = Callable[[int, int], object]
+
+_TASK_SECONDS = 0.1
+_WORTH_PROCESSES_SECONDS = 0.4
+_TASKS_PER_WORKER = 3
+_WORKERS_OF_AN_EXECUTOR = 32
+_MOST_ON_WINDOWS = 61
+
+_worker = threading.local()
+
+
+class Run:
+    """The games of one setup. Tallies are added in the order of their games."""
+
+    def __init__(self, setup: Setup, games: int | None) -> None:
+        self.table = Table(setup)
+        self.games = games or self.table.usual_count()
+        self.tally = Tally()
+        self._handed_out = 0
+        self._seconds = 0.0
+
+    @cached_property
+    def parcel(self) -> bytes:
+        """The whole model travels, as a worker elsewhere does not have the rule files."""
+        setup = self.table.setup
+        return pickle.dumps(evolve(setup, game=evolve(setup.game, laws=(), examples=(), warnings=())))
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.games - self._handed_out) * self._seconds / self.tally.games
+
+    def take(self, blocks: int) -> range:
+        numbers = range(self._handed_out, min(self.games, self._handed_out + blocks * BLOCK))
+        self._handed_out = numbers.stop
+        return numbers
+
+    def tasks(self) -> Iterator[range]:
+        """They grow only as fast as the timing becomes trustworthy."""
+        while self._handed_out < self.games:
+            fitting = _TASK_SECONDS * self.tally.games / (self._seconds or _TASK_SECONDS)
+            yield self.take(1 + int(min(fitting, 4 * self._handed_out)) // BLOCK)
+
+    def add(self, tally: Tally, seconds: float) -> None:
+        self.tally.extend(tally)
+        self._seconds += seconds
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def play_out(
+    runs: Sequence[Run], jobs: int | None, executor: Executor | None, progress: Progress | None
+) -> None:
+    """Of several faults, the same one is raised however the games are spread."""
+    total, done = sum(run.games for run in runs), 0
+
+    def add(run: Run, result: tuple[Tally, float]) -> None:
+        nonlocal done
+        run.add(*result)
+        done += result[0].games
+        if progress:
+            progress(done, total)
+
+    for run in runs:
+        add(run, _timed(run.table, run.take(1)))
+    tasks = ((run, numbers) for run in runs for numbers in run.tasks())
+    if executor:
+        _hand_out(tasks, executor, jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR), add)
+        return
+    workers = min(
+        jobs or cores(), 1 + (total - done) // BLOCK, _MOST_ON_WINDOWS if os.name == "nt" else total
+    )
+    while workers == 1 or sum(run.seconds_left for run in runs) < _WORTH_PROCESSES_SECONDS:
+        if not (task := next(tasks, None)):
+            return
+        add(task[0], _timed(task[0].table, task[1]))
+    with ProcessPoolExecutor(workers, initializer=_serve_quietly) as pool:
+        _hand_out(tasks, pool, workers, add)
+
+
+def _hand_out(
+    tasks: Iterator[tuple[Run, range]],
+    executor: Executor,
+    workers: int,
+    add: Callable[[Run, tuple[Tally, float]], None],
+) -> None:
+    pending: deque[tuple[Run, Future[tuple[Tally, float]]]] = deque()
+
+    def collect_down_to(count: int) -> None:
+        while len(pending) > count:
+            run, future = pending.popleft()
+            add(run, future.result())
+
+    try:
+        for run, numbers in tasks:
+            pending.append((run, executor.submit(_play_parcel, run.parcel, numbers)))
+            collect_down_to(workers * _TASKS_PER_WORKER - 1)
+        collect_down_to(0)
+    finally:
+        for _, future in pending:
+            future.cancel()
+
+
+def _timed(table: Table, numbers: range) -> tuple[Tally, float]:
+    start = perf_counter()
+    return table.play(numbers), perf_counter() - start
+
+
+def _play_parcel(parcel: bytes, numbers: range) -> tuple[Tally, float]:
+    if getattr(_worker, "parcel", None) != parcel:
+        _worker.table, _worker.parcel = Table(pickle.loads(parcel)), parcel
+    return _timed(_worker.table, numbers)
+
+
+def _serve_quietly() -> None:
+    """Ctrl-C ends a worker without a traceback, and no worker outlives a parent that was killed."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -1,0 +1,54 @@
+"""What a number of games came to, in whole numbers whose size does not depend on how many there were."""
+
+from collections import Counter
+from itertools import zip_longest
+
+from attrs import Factory, define
+
+from rulekit.stats.estimates import Sums
+
+
+@define
+class Tally:
+    """All but `games` and `first_unfinished` is about finished games. Games are numbered from 0.
+
+    `shared` counts each seat's wins with others, and `longest` is the turns and number of a game.
+    """
+
+    games: int = 0
+    lengths: Counter[int] = Factory(Counter)
+    wins: Counter[int] = Factory(Counter)
+    shared: Counter[int] = Factory(Counter)
+    shared_games: int = 0
+    lost_games: int = 0
+    rules: list[Sums] = Factory(list)
+    reports: list[Sums] = Factory(list)
+    longest: tuple[int, int] | None = None
+    first_unfinished: int | None = None
+
+    def count_winners(self, winners: tuple[int, ...], games: int) -> None:
+        each = dict.fromkeys(winners, games)
+        self.wins.update(each)
+        if len(winners) > 1:
+            self.shared.update(each)
+            self.shared_games += games
+        elif not winners:
+            self.lost_games += games
+
+    def extend(self, later: "Tally") -> None:
+        self.games += later.games
+        self.lengths.update(later.lengths)
+        self.wins.update(later.wins)
+        self.shared.update(later.shared)
+        self.shared_games += later.shared_games
+        self.lost_games += later.lost_games
+        self.rules = _added(self.rules, later.rules)
+        self.reports = _added(self.reports, later.reports)
+        if later.longest and (not self.longest or later.longest[0] > self.longest[0]):
+            self.longest = later.longest
+        if self.first_unfinished is None:
+            self.first_unfinished = later.first_unfinished
+
+
+def _added(earlier: list[Sums], later: list[Sums]) -> list[Sums]:
+    return [one + other for one, other in zip_longest(earlier, later, fillvalue=Sums())]
