@@ -1,0 +1,151 @@
+"""The example games against figures that other people worked out."""
+
+from collections import Counter
+from math import sqrt
+from statistics import fmean, stdev
+
+import pytest
+
+from rulekit.engine.bots import Seeded
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.machine import Machine
+from rulekit.model.loading import load
+
+CHUTE_ON_48 = """
+    variant "The chute on 48" of chutes-and-ladders
+    change board:
+      | space | chute |
+      | 47    |       |
+      | 48    | 26    |
+"""
+
+# Hands are top card first, and `-` is a plain card. From github.com/matthewmayer/beggarmypython.
+PAULHUS_1999 = ("------------KAQ----J------", "-JQQK---K----JK--QA-A-JA--")
+NESSLER_2022 = ("---AJ--Q---------QAKQJJ-QK", "-----A----KJ-K--------A---")
+CASELLA_2024 = ("---K---Q-KQAJ-----AAJ--J--", "----------Q----KQ-J-----KA")
+
+
+def table_for(game, players):
+    return Machine(prepare(load(game)), players)
+
+
+def outcomes(game, players, games):
+    machine = table_for(game, players)
+    source = Seeded(machine, 1)
+    return [machine.play(source) for _ in range(games)]
+
+
+def assert_within_sampling_error(samples, published):
+    assert fmean(samples) == pytest.approx(published, abs=3 * stdev(samples) / sqrt(len(samples)))
+
+
+class Spin(Seeded):
+    """Gives every die the face that `face` says."""
+
+    face = 0
+
+    def chance(self, request):
+        return self.face
+
+
+def exact_mean_length(game):
+    """Asks the engine where each spin leads from each space, and sums the chances of still playing."""
+    machine = table_for(game, 1)
+    spin = Spin(machine, 0)
+    machine.start(spin)
+    start = machine.state.position()
+    onward, pending = {}, [start]
+    while pending:
+        if (position := pending.pop()) not in onward:
+            onward[position] = []
+            for face in range(6):
+                machine.state.restore(position)
+                spin.face = face
+                machine.play_turns(1)
+                onward[position] += [] if machine.over else [machine.state.position()]
+            pending += onward[position]
+    spaces = {position.pawns: [after.pawns for after in onward[position]] for position in onward}
+    mean, chances = 0, Counter({start.pawns: 1})
+    while (still_playing := chances.total()) > 1e-9:
+        mean += still_playing
+        before, chances = chances, Counter()
+        for space, chance in before.items():
+            for after in spaces[space]:
+                chances[after] += chance / 6
+    return mean
+
+
+def test_one_player_needs_39_2251_turns_at_chutes_and_ladders():
+    """Althoen, King and Schilling, Mathematical Gazette 77, 1993, as reported at futilitycloset.com."""
+    assert_within_sampling_error(
+        [found.turns for found in outcomes("chutes-and-ladders", 1, 20_000)], 39.2251
+    )
+    assert round(exact_mean_length("chutes-and-ladders"), 4) == 39.2251
+
+
+def test_one_player_needs_39_5984_turns_with_the_chute_on_48(write):
+    """From math.byu.edu/~jeffh. Sampling alone can hardly tell the two boards apart."""
+    variant = write("chute-on-48.rules", CHUTE_ON_48)
+    assert_within_sampling_error([found.turns for found in outcomes(variant, 1, 20_000)], 39.5984)
+    assert round(exact_mean_length(variant), 4) == 39.5984
+
+
+def test_the_first_of_two_pig_players_wins_0_5347_of_games():
+    """Todd Neller, nifty.stanford.edu/2010/neller-pig."""
+    assert_within_sampling_error([found.winners == (0,) for found in outcomes("pig", 2, 20_000)], 0.5347)
+
+
+def test_a_pig_turn_scores_nothing_with_chance_0_624541():
+    """Todd Neller, nifty.stanford.edu/2010/neller-pig."""
+    machine = Machine(prepare(load("pig", settings={"goal": 10**9})), 1)
+    machine.start(Seeded(machine, 1))
+    fruitless = []
+    for _ in range(100_000):
+        before = machine.state.variables[0][0]
+        machine.play_turns(1)
+        fruitless.append(machine.state.variables[0][0] == before)
+    assert_within_sampling_error(fruitless, 0.624541)
+
+
+class Deal(Seeded):
+    """Shuffles the pack into the given hands."""
+
+    def __init__(self, machine, hands):
+        super().__init__(machine, 0)
+        parts = machine.game.parts
+        ranks = parts.kinds["rank"].rows
+        self.letters = ["-JQKA"[ranks[card.cells["rank"]]["demands"]] for card in parts.cards]
+        self.hands = hands
+
+    def shuffle(self, cards):
+        spare = {letter: [card for card in cards if self.letters[card] == letter] for letter in "-JQKA"}
+        cards[:] = [spare[letter].pop() for letter in self.hands[1] + self.hands[0]]
+
+    def spelt(self, pile):
+        return "".join(self.letters[card] for card in reversed(pile))
+
+
+@pytest.mark.parametrize(
+    ("hands", "cards", "tricks"), [(PAULHUS_1999, 4791, 670), (NESSLER_2022, 8344, 1164)]
+)
+def test_the_record_deals_of_beggar_my_neighbour_take_the_published_cards_and_tricks(hands, cards, tricks):
+    machine = Machine(prepare(load("beggar-my-neighbour"), trace=True), 2)
+    assert machine.play(Deal(machine, hands)).finished
+    laid = sum(step.kind == "rule" and step.rule == "lay_a_card" for step in machine.steps)
+    assert (laid, machine.reports()) == (cards, [tricks])
+
+
+def test_the_endless_deal_of_beggar_my_neighbour_comes_round_to_an_earlier_position():
+    machine = table_for("beggar-my-neighbour", 2)
+    deal, state = Deal(machine, CASELLA_2024), machine.state
+    machine.start(deal)
+    first_seen = {}
+    while not machine.over and state.turn < machine.game.turn_limit:
+        [tricks] = machine.reports()
+        debts = tuple(state.variables[0])
+        position = (*map(deal.spelt, state.piles), debts, state.next)
+        if position in first_seen:
+            break
+        first_seen[position] = tricks
+        machine.play_turns(1)
+    assert tricks - first_seen[position] == 62
