@@ -20,9 +20,10 @@ from rulekit.model.types import CARD, YESNO, Type
 class Step:
     """One thing that happened. `text` is for an onlooker who knows everything; players get `text_for`.
 
-    `kind` is turn, missed, rule, event, draw, cards, shuffle, tokens, move, set, roll, choice, order,
-    finish or end. A rule's own step has its sentence as text; the steps that it causes have its name
-    in `rule`. `seat` is whose turn it is, and turn 0 is the setup.
+    `kind` is turn, missed, rule, event, draw, cards, shuffle, tokens, move, set, roll, choice, decline,
+    order, finish or end. A rule's own step has its sentence as text; the steps that it causes have its
+    name in `rule`. `seat` is whose turn it is, and turn 0 is the setup. `cards` has each card that the
+    text names, with the sides told, and `spaces` has where a move began and ended.
     """
 
     turn: int
@@ -32,6 +33,8 @@ class Step:
     rule: str = ""
     seat_texts: tuple[str, ...] = ()
     public_text: str = ""
+    cards: tuple[tuple[int, int], ...] = ()
+    spaces: tuple[int, ...] = ()
 
     def text_for(self, seats: Sequence[int] | None) -> str:
         """What all of `seats` may know, or with None everything."""
@@ -98,14 +101,14 @@ class Narrator:
             if origin != space:
                 self._pawns[pawn] = space
                 way = f"from {self.words.space(origin)} to {self.words.space(space)}"
-                self._add("move", [f"{self.words.pawn(pawn)} {self.verb} {way}"])
+                self._add("move", [f"{self.words.pawn(pawn)} {self.verb} {way}"], (origin, space))
         self.verb = "moves"
 
-    def tell(self, kind: str, *parts: str | Glimpse) -> None:
+    def tell(self, kind: str, *parts: str | Glimpse, spaces: tuple[int, ...] = ()) -> None:
         self.catch_up()
-        self._add(kind, parts)
+        self._add(kind, parts, spaces)
 
-    def _add(self, kind: str, parts: Sequence[str | Glimpse]) -> None:
+    def _add(self, kind: str, parts: Sequence[str | Glimpse], spaces: tuple[int, ...] = ()) -> None:
         def text(sides: Callable[[Glimpse], int]) -> str:
             pieces = (p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
             return "".join(pieces) if kind == "rule" else capitalised("".join(pieces)) + "."
@@ -114,8 +117,10 @@ class Narrator:
             return text(lambda glimpse: glimpse.sides[seat])
 
         state, rule = self.state, self._rules[-1] if self._rules else ""
-        step = Step(state.turn, state.current, kind, text(lambda glimpse: glimpse.told), rule)
-        if any(isinstance(part, Glimpse) for part in parts):
+        cards = tuple((part.card, part.told) for part in parts if isinstance(part, Glimpse))
+        told = text(lambda glimpse: glimpse.told)
+        step = Step(state.turn, state.current, kind, told, rule, cards=cards, spaces=spaces)
+        if cards:
             public = text(lambda glimpse: reduce(and_, glimpse.sides))
             step = evolve(step, seat_texts=tuple(map(text_of, range(state.players))), public_text=public)
         self.steps.append(step)

@@ -1,7 +1,8 @@
 """Records a game's answers, and plays them again. Answers are words, so they outlive edits to the rules."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from attrs import frozen
 
@@ -9,6 +10,9 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.errors import RulekitError
 from rulekit.model.types import CARD, PILE, Type
+
+R = TypeVar("R")
+T = TypeVar("T")
 
 
 @frozen
@@ -39,6 +43,16 @@ class Recorder(Source):
     def _note(self, kind: str, subject: str, value: str | None, seat: int | None = None) -> None:
         self.answers.append(Answer(self._state.turn, kind, subject, value, seat))
 
+    def _deciding(self, decide: Callable[[R], T], request: R) -> T:
+        """A replay runs no bots, so a card that only a bot has looked at must not be recorded yet."""
+        unseen = self._state.unseen
+        kept = dict(unseen)
+        unseen.clear()
+        try:
+            return decide(request)
+        finally:
+            unseen.update(kept)
+
     def shuffle(self, cards: list[int]) -> None:
         self.inner.shuffle(cards)
 
@@ -56,13 +70,13 @@ class Recorder(Source):
         return index
 
     def pick(self, request: Pick) -> int | None:
-        index = self.inner.pick(request)
+        index = self._deciding(self.inner.pick, request)
         value = None if index is None else self._wording.keys(request.type, request.options)[index]
         self._note("pick", request.choice, value, request.seat)
         return index
 
     def race(self, request: Race) -> tuple[int, int] | None:
-        answer = self.inner.race(request)
+        answer = self._deciding(self.inner.race, request)
         if answer is None:
             self._note("race", request.choice, None)
         else:

@@ -91,14 +91,14 @@ class ToldWalker(Walker):
         moves = self.moves[pawn]
         self._told("moves" if steps > 0 else "moves back", super().move, pawn, steps)
         if steps and self.moves[pawn] == moves:
-            words = self.narrator.words
-            self.narrator.tell("move", f"{words.pawn(pawn)} stays on {words.space(self.pawns[pawn])}")
+            words, space = self.narrator.words, self.pawns[pawn]
+            self.narrator.tell("move", f"{words.pawn(pawn)} stays on {words.space(space)}", spaces=(space,))
 
     def jump(self, pawn: int, space: int) -> None:
         self._told("jumps", super().jump, pawn, space)
 
     def place(self, pawn: int, space: int) -> None:
-        self._told("is put", super().place, pawn, space)
+        self._told("is sent", super().place, pawn, space)
 
 
 class ToldTurns(Turns):
@@ -158,7 +158,7 @@ class ToldAsker(Asker):
     def _chose(self, seat: int, choice: str, of: Type, option: int | None) -> None:
         who, what = self.narrator.words.player(seat), self.narrator.words.label(choice)
         if option is None:
-            self.narrator.tell("choice", f'{who} says no to "{what}"')
+            self.narrator.tell("decline", f'{who} says no to "{what}"')
         elif of == YESNO and option:
             self.narrator.tell("choice", f'{who} chooses "{what}"')
         else:
