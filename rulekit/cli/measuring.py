@@ -1,0 +1,80 @@
+"""What `simulate` and `compare` share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from math import isfinite
+from os.path import lexists
+from pathlib import Path
+from typing import Any
+
+from rulekit.cli import options
+from rulekit.cli.output import progress
+from rulekit.cli.seats import add_bots, seats_given
+from rulekit.engine.bots import Seat
+from rulekit.engine.wording import counted, listed
+from rulekit.errors import InputError
+from rulekit.stats.estimates import Estimate
+from rulekit.stats.simulation import Simulation
+
+
+def add_measuring(parser: ArgumentParser) -> None:
+    options.add_players(parser)
+    options.add_games(parser, None, "how many games to play (default: 10,000, or fewer if they are long)")
+    options.add_seed(parser)
+    options.add_set(parser)
+    options.add_jobs(parser)
+    options.add_json(parser)
+    parser.add_argument("--csv", action="store_true", help="print CSV, with a row for each game")
+    add_bots(parser)
+
+
+def check_outputs(args: Namespace, *paths: Path | None) -> None:
+    """Before the games are played, so that nobody waits for a refusal."""
+    if args.json and args.csv:
+        raise InputError("Give --json or --csv, not both.")
+    wanted = [path for path in paths if path]
+    if len(set(wanted)) < len(wanted):
+        raise InputError("Each file needs a name of its own.")
+    for path in filter(lexists, wanted):
+        raise InputError(f"{path} exists already, and is left as it is. Choose another name.")
+
+
+@contextmanager
+def playing(label: str, args: Namespace) -> Iterator[dict[str, Any]]:
+    """The arguments for `simulate` or `compare`, with a progress bar that starts once the total is known."""
+    with ExitStack() as stack:
+        advance, shown = None, 0
+
+        def report(done: int, total: int) -> None:
+            nonlocal advance, shown
+            advance = advance or stack.enter_context(progress(label, total))
+            advance(done - shown)
+            shown = done
+
+        passed_on = {name: getattr(args, name) for name in ("players", "games", "seed", "jobs")}
+        yield {**passed_on, "seats": seats_given(args), "progress": report}
+
+
+def table_in_words(found: Simulation) -> str:
+    """As in "4 players (bot careful), seed 7"."""
+    bots = [bot_in_words(seat) for seat in found.seats]
+    who = f" (bot {bots[0]})" if len(set(bots)) == 1 else f" (bots {listed(bots)})"
+    return f"{counted(found.players, 'player')}{who if found.game.choices else ''}, seed {found.seed}"
+
+
+def bot_in_words(seat: Seat) -> str:
+    speed = f" at speed {seat.speed:g}" if seat.speed != 1 else ""
+    errors = f" with {100 * seat.errors:g}% errors" if seat.errors else ""
+    return f"{seat.bot}{speed}{errors}"
+
+
+def mean_in_words(mean: Estimate) -> str:
+    """With as many decimals as it takes to show the margin."""
+    margin = mean.high - mean.value
+    decimals = next((n for n in (1, 2, 3) if not margin or margin >= 2 * 10**-n), 4)
+    return f"{mean.value:,.{decimals}f}" + (f" ± {margin:,.{decimals}f}" if isfinite(margin) else "")
+
+
+def share_in_words(share: Estimate) -> str:
+    return f"{share.value:.1%} ({100 * share.low:.1f} to {100 * share.high:.1f})"

@@ -1,0 +1,145 @@
+"""`rulekit simulate`"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from rulekit import limits
+from rulekit.cli import measuring
+from rulekit.cli.measuring import mean_in_words, share_in_words
+from rulekit.cli.options import GAME_HELP, load_game
+from rulekit.cli.output import complain, say, say_json, say_lines, table_lines
+from rulekit.engine.replays import replay_text
+from rulekit.engine.wording import counted
+from rulekit.errors import InputError
+from rulekit.files import write_new
+from rulekit.stats.batches import Setup, recorded
+from rulekit.stats.estimates import Estimate, share
+from rulekit.stats.exports import PERCENTILES, csv_of, json_of
+from rulekit.stats.simulation import Simulation, simulate, tally_of
+from rulekit.stats.verdicts import FEWEST_GAMES, best_and_worst
+
+_BARS, _BAR_WIDTH = 14, 40
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    measuring.add_measuring(parser)
+    for flag, which in (
+        ("longest", "the longest finished game"),
+        ("unfinished", "the first unfinished game"),
+    ):
+        parser.add_argument(f"--save-{flag}", type=Path, metavar="FILE", help=f"save {which} as a replay")
+
+
+def run(args: Namespace) -> int:
+    measuring.check_outputs(args, args.save_longest, args.save_unfinished)
+    game = load_game(args.game, args)
+    with measuring.playing(game.id, args) as arguments:
+        found = simulate(game, **arguments)
+    tally = tally_of(found)
+    wanted = {
+        "longest": (args.save_longest, tally.longest[1] if tally.longest else None),
+        "unfinished": (args.save_unfinished, tally.first_unfinished),
+    }
+    saved = {which: _save(found, which, *place) for which, place in wanted.items() if place[0]}
+    if args.json:
+        say_json({"ok": True, **json_of(found), "saved": saved})
+    elif args.csv:
+        say_lines(csv_of([(found, None)]).splitlines())
+    else:
+        say_lines(_lines(found))
+    tell = complain if args.json or args.csv else say
+    for which, path in saved.items():
+        nothing = f"No game was {'finished' if which == 'longest' else which}, so none is saved."
+        tell(
+            f"\nThe {which} game is saved. To hear it told: rulekit replay {path}" if path else f"\n{nothing}"
+        )
+    return 0
+
+
+def _save(found: Simulation, which: str, path: Path, number: int | None) -> str | None:
+    if number is None:
+        return None
+    what = "the longest" if which == "longest" else "unfinished at the turn limit"
+    note = f"Game {number + 1:,} of {found.games:,} with seed {found.seed}: {what}."
+    text = replay_text(recorded(Setup(found.game, found.seats, found.seed), number, note), path.parent)
+    if len(text.encode()) > limits.REPLAY_BYTES:
+        raise InputError(f"The game is too long to save. A replay has at most {limits.REPLAY_BYTES:,} bytes.")
+    return str(write_new(path, text))
+
+
+def _lines(found: Simulation) -> Iterator[str]:
+    game = found.game
+    title = ", ".join([game.title, *game.overrides])
+    yield f"{title}: {counted(found.games, 'game')}, {measuring.table_in_words(found)}"
+    if found.unfinished:
+        stopped = f"{counted(found.unfinished, 'game')} did not finish in {counted(game.turn_limit, 'turn')}"
+        yield f"{stopped}: {share_in_words(share(found.unfinished, found.games))}."
+        yield "The figures below leave them out." if found.turns else "There is nothing else to measure."
+    else:
+        yield "Every game finished."
+    if not found.turns:
+        return
+    yield f"\nLength: {mean_in_words(found.turns)} turns on average"
+    marks = {"shortest": 0, **{f"{percent}%": percent for percent in PERCENTILES}, "longest": 100}
+    yield from _indented([list(marks), [f"{found.percentile(percent):,}" for percent in marks.values()]])
+    yield ""
+    yield from _indented(_histogram(found))
+    yield from _wins(found)
+    sentences = {report.name: report.sentence for report in game.reports}
+    if sentences:
+        yield "\nReports, on average"
+        yield from _indented([[name, mean_in_words(m), sentences[name]] for name, m in found.reports.items()])
+    if found.rules:
+        yield "\nHow often each rule fires in a game"
+        yield from _indented([[name, _firing(mean)] for name, mean in found.rules.items()])
+    yield "\nMargins and ranges in brackets are 95% intervals."
+
+
+def _indented(rows: list[list[str]]) -> list[str]:
+    return [f"  {line}" for line in table_lines(rows)]
+
+
+def _firing(mean: Estimate) -> str:
+    return mean_in_words(mean) if mean.value else "never"
+
+
+def _histogram(found: Simulation) -> list[list[str]]:
+    """Bars of a round width. The last takes in the long tail."""
+    lengths: Mapping[int, int] = found.lengths
+    shortest, usual = min(lengths), found.percentile(99) or 0
+    widths = (digit * 10**power for power in range(6) for digit in (1, 2, 5))
+    width = next(width for width in widths if usual // width - shortest // width < _BARS)
+    last, bars = usual // width, Counter[int]()
+    for turns, games in lengths.items():
+        bars[min(turns // width, last)] += games
+    rows = []
+    for bar in range(shortest // width, last + 1):
+        low, high = max(shortest, bar * width), max(lengths) if bar == last else (bar + 1) * width - 1
+        drawn = "#" * round(_BAR_WIDTH * bars[bar] / max(bars.values()))
+        label = f"{low:,} to {high:,}" if high > low else f"{low:,}"
+        rows.append([label, f"{bars[bar] / bars.total():6.1%}", drawn])
+    return rows
+
+
+def _wins(found: Simulation) -> Iterator[str]:
+    tally, finished = tally_of(found), found.games - found.unfinished
+    rows = [["seat", "wins or shares", *["shares"] * bool(tally.shared_games), "loses"]]
+    for seat, (wins, shared) in enumerate(zip(found.wins, found.shared_wins, strict=True)):
+        losses = share(finished - tally.wins[seat], finished)
+        rows.append(
+            [str(seat + 1), *map(share_in_words, [wins, *[shared] * bool(tally.shared_games), losses])]
+        )
+    yield "\nWins"
+    yield from _indented(rows)
+    if tally.shared_games:
+        yield f"  The win is shared in {share_in_words(share(tally.shared_games, finished))} of games."
+    if tally.lost_games:
+        yield f"  Nobody wins in {share_in_words(share(tally.lost_games, finished))} of games."
+    if seats := best_and_worst(found):
+        yield f"  Seat {seats[0] + 1} wins measurably more often than seat {seats[1] + 1}."
+    elif found.players > 1:
+        enough = finished >= FEWEST_GAMES
+        yield "  No seat has a measurable advantage." if enough else "  Too few games to judge fairness."

@@ -1,0 +1,100 @@
+"""Results as JSON and CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from math import isfinite
+from typing import Any
+
+from attrs import asdict
+
+from rulekit.stats.estimates import Estimate, share
+from rulekit.stats.simulation import Simulation, tally_of
+from rulekit.stats.verdicts import Verdict
+
+PERCENTILES = (10, 25, 50, 75, 90, 99)
+
+# Where a spreadsheet may take a formula to begin: it may split cells at semicolons, whatever the quotes.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
+
+
+def json_of(found: Simulation) -> dict[str, Any]:
+    finished, no_figure = found.games - found.unfinished, [None] * found.players
+    return {
+        "game": found.game.id,
+        "title": found.game.title,
+        "set": list(found.game.overrides),
+        "players": found.players,
+        "seats": [asdict(seat) for seat in found.seats],
+        "seed": found.seed,
+        "games": found.games,
+        "turn_limit": found.game.turn_limit,
+        "unfinished": found.unfinished,
+        "unfinished_share": _figure(share(found.unfinished, found.games)),
+        "turns": {
+            **_figure(found.turns),
+            "shortest": found.percentile(0),
+            "longest": found.percentile(100),
+            "percentiles": {str(percent): found.percentile(percent) for percent in PERCENTILES},
+            "histogram": [[turns, games] for turns, games in found.lengths.items()],
+        },
+        "wins": [wins.value for wins in found.wins] or no_figure,
+        "wins_intervals": [[wins.low, wins.high] for wins in found.wins] or no_figure,
+        "shared_wins": [wins.value for wins in found.shared_wins] or no_figure,
+        "shared_wins_intervals": [[wins.low, wins.high] for wins in found.shared_wins] or no_figure,
+        "shared": _figure(share(tally_of(found).shared_games, finished) if finished else None),
+        "nobody_wins": _figure(found.nobody_wins),
+        "rules": {name: _figure(mean) for name, mean in found.rules.items()},
+        "reports": {name: _figure(mean) for name, mean in found.reports.items()},
+    }
+
+
+def _figure(estimate: Estimate | None) -> dict[str, float | None]:
+    numbers = (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
+    finite = [number if number is not None and isfinite(number) else None for number in numbers]
+    return dict(zip(("mean", "low", "high"), finite, strict=True))
+
+
+def csv_of(rows: Sequence[tuple[Simulation, Verdict | None]]) -> str:
+    """A row a game. A game that lacks another's rule or report has empty cells there."""
+    records = [_record(found, verdict) for found, verdict in rows]
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows([columns, *([_cell(record.get(name)) for name in columns] for record in records)])
+    return text.getvalue()
+
+
+def _record(found: Simulation, verdict: Verdict | None) -> dict[str, object]:
+    record: dict[str, object] = {
+        "game": found.game.id,
+        "title": found.game.title,
+        "set": " ".join(found.game.overrides),
+        "verdict": verdict.text if verdict else "",
+        "players": found.players,
+        "seed": str(found.seed) if found.seed >= 10**15 else found.seed,
+        "games": found.games,
+        "unfinished": found.unfinished,
+        **_columns({"turns": found.turns}),
+        **{f"turns_p{percent}": found.percentile(percent) for percent in (0, *PERCENTILES, 100)},
+    }
+    for name, shares in (("wins", found.wins), ("shared_wins", found.shared_wins)):
+        record |= _columns({f"{name}_{n + 1}": shares[n] if shares else None for n in range(found.players)})
+    record |= _columns({"nobody_wins": found.nobody_wins})
+    record |= _columns({f"report:{name}": mean for name, mean in found.reports.items()})
+    return record | _columns({f"rule:{name}": mean for name, mean in found.rules.items()})
+
+
+def _columns(figures: Mapping[str, Estimate | None]) -> dict[str, object]:
+    return {
+        name if part == "mean" else f"{name}:{part}": number
+        for name, estimate in figures.items()
+        for part, number in _figure(estimate).items()
+    }
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return _FORMULA.sub(r"\1'", value)
+    return round(value, 6) if isinstance(value, float) else value
