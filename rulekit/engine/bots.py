@@ -14,6 +14,8 @@ from rulekit.model.game import Game
 
 Condition = Callable[[int, int], bool]
 
+SLOWEST, FASTEST = 0.001, 1_000
+
 
 @frozen
 class Seat:
@@ -26,6 +28,12 @@ class Seat:
     bot: str | None = None
     speed: float = 1.0
     errors: float = 0.0
+
+    def __attrs_post_init__(self) -> None:
+        if not SLOWEST <= self.speed <= FASTEST:
+            raise InputError(f"A bot's speed is from {SLOWEST} to {FASTEST:,}, not {self.speed:g}.")
+        if not 0 <= self.errors <= 1:
+            raise InputError(f"A bot's error rate is from 0 to 1, as in 0.1 or 10%, not {self.errors:g}.")
 
 
 def bot_name(game: Game, name: str | None) -> str:

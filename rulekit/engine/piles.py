@@ -26,15 +26,17 @@ class Piles:
         if source.decides_cards:
             self.unseen.update(dict.fromkeys(cards, sorted(cards)))
 
-    def reveal(self, pile: int, index: int) -> int:
-        """The card at `index`. The cards of one shuffle stay in one pile until they are seen."""
-        cards = self.piles[pile]
+    def reveal(self, pile: int, index: int, onto: int | None = None) -> int:
+        """The card at `index`. The source may swap it for any unseen card of the same shuffle."""
+        cards, where = self.piles[pile], self.where
         lying = cards[index]
         if lying in self.unseen:
-            chosen = self.state.source.reveal(Reveal(pile, lying, self.unseen[lying]))
+            chosen = self.state.source.reveal(Reveal(pile, lying, self.unseen[lying], onto))
             if chosen != lying:
-                cards[cards.index(chosen)] = lying
+                home = self.piles[where[chosen]]
+                home[home.index(chosen)] = lying
                 cards[index] = chosen
+                where[lying], where[chosen] = where[chosen], pile
             self.unseen.pop(chosen).remove(chosen)
         return cards[index]
 
@@ -66,7 +68,7 @@ class Piles:
         if not cards:
             self.refill(source)
         if self.unseen:
-            self.reveal(source, -1)
+            self.reveal(source, -1, target)
         card = cards.pop()
         self.piles[target].append(card)
         self.where[card] = target

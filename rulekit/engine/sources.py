@@ -10,11 +10,15 @@ from rulekit.model.types import Type
 
 @define(eq=False)
 class Reveal:
-    """A card of a shuffled pile is about to be seen: the one `lying` there, or any other candidate."""
+    """A card of a shuffled pile is about to be seen: the one `lying` there, or any other candidate.
+
+    `onto` is the pile that it is being drawn onto, or None for a mere look.
+    """
 
     pile: int
     lying: int
     candidates: Sequence[int]
+    onto: int | None = None
 
 
 @define(eq=False)

@@ -7,7 +7,7 @@ from rulekit.engine.compiler.nodes import call, compare, const, item, load, loca
 from rulekit.engine.compiler.unit import Unit
 from rulekit.engine.sight import SIDES
 from rulekit.model.logic import Expr, Op
-from rulekit.model.types import CARD, list_of
+from rulekit.model.types import CARD, Type
 
 _COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
 _ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "/": ast.FloorDiv, "mod": ast.Mod}
@@ -106,9 +106,12 @@ class ExpressionCompiler:
         return ast.ListComp(self(element), generators)
 
     def _identified(self, expr: Expr) -> ast.expr:
-        if self.for_bot and expr.type in (CARD, list_of(CARD)):
-            return call("recognised", self(expr), load("viewer"))
-        return self(expr)
+        return self._recognised(self(expr), expr.type)
+
+    def _recognised(self, code: ast.expr, of: Type) -> ast.expr:
+        while of.item:
+            of = of.item
+        return call("recognised", code, load("viewer")) if self.for_bot and of == CARD else code
 
     def _test(self, expr: Expr) -> ast.expr:
         left, right = expr.args
@@ -149,6 +152,8 @@ class ExpressionCompiler:
         name, first = expr.value, expr.args[0]
         if name == "distinct":
             return call(name, self._identified(first))
+        if name == "leaders":
+            return self._recognised(call(name, self(first)), expr.type)
         args = [self(argument) for argument in expr.args]
         if name in _INDEXED:
             return item(_INDEXED[name], args[0])
