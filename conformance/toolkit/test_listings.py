@@ -43,13 +43,19 @@ def listings_in(page):
 
 
 def is_excerpt(text):
-    shipped = [path.read_text(encoding="utf-8") for path in (ROOT / "spec").rglob("*.rules")]
-    return any("\n" + indent(text, "  " * depth) in "\n" + file for file in shipped for depth in range(4))
+    """Whether all its passages stand in one shipped file."""
+    passages = [passage.strip("\n") + "\n" for passage in text.split("\n\n")]
+    files = ("\n" + path.read_text(encoding="utf-8") for path in (ROOT / "spec").rglob("*.rules"))
+    return any(
+        all("\n" + indent(passage, "  " * depth) in file for passage in passages)
+        for file in files
+        for depth in range(4)
+    )
 
 
 def first_missing(lines, output):
     position = 0
-    for line in filter(str.strip, lines):
+    for line in (line for line in lines if line.strip() not in ("", "...")):
         pieces = (r"[ \t]+".join(map(re.escape, piece.split())) for piece in line.split("..."))
         pattern = re.compile(r"^[ \t]*" + ".*?".join(pieces) + r"[ \t]*$", re.MULTILINE | re.DOTALL)
         if not (found := pattern.search(output, position)):
@@ -165,7 +171,7 @@ MISSPELT = '```rules title="mine.rules"\nvariant "Mine" of pig\nset gaol = 50\n`
         (SOUND + "```rules\nset gaol = 50\n```\n", "does not load"),
         ("```rules\nsetting goal = 99\n```\n", "not in spec/"),
         ("```console\n$ rulekit list\nno such line\n```\n", "does not print"),
-        ("```console\n$ rulekit list\n...pig...\n...marienkaefer-second...\n```\n", "does not print"),
+        ("```console\n$ rulekit list\n...pig...\n...crazy-eights...\n```\n", "does not print"),
         ("```console\n$ rulekit check nothing.rules\n...\n```\n", "does not show it"),
         ("```console\n$ ls\n```\n", "no rulekit command"),
     ],
