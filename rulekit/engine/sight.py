@@ -9,6 +9,8 @@ from rulekit.model.components import Components
 NEITHER, FRONT, BACK, BOTH = 0, 1, 2, 3
 SIDES = {"front": FRONT, "back": BACK}
 
+Cards = int | Sequence["Cards"] | None
+
 
 class Sight:
     def __init__(self, parts: Components, state: State) -> None:
@@ -43,8 +45,11 @@ class Sight:
         which = "the back of a card" if side == BACK else "a card"
         raise RuleFault(f"The bot looks at {which} that its player may not see.")
 
-    def recognised(self, cards: int | Sequence[int] | None, seat: int) -> int | Sequence[int] | None:
-        """Telling one card from another takes as much as reading it."""
-        for card in () if cards is None else [cards] if isinstance(cards, int) else cards:
-            self.seen(card, FRONT, seat)
+    def recognised(self, cards: Cards, seat: int) -> Cards:
+        """Telling one card from another takes as much as reading it. Takes lists of any depth."""
+        if isinstance(cards, int):
+            self.seen(cards, FRONT, seat)
+        else:
+            for inner in cards or ():
+                self.recognised(inner, seat)
         return cards

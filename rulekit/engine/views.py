@@ -1,85 +1,166 @@
-"""What one player may know of a game under way, as plain data that holds no hidden card."""
+"""What players may know of a game under way, as plain data that holds no hidden card."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from operator import and_
 
 from attrs import frozen
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.sight import BOTH, NEITHER
-from rulekit.model.types import CARD, PLAYER, SPACE, Type
+from rulekit.engine.narration import Step
+from rulekit.engine.sight import NEITHER
+from rulekit.model.game import Game, Rule
+from rulekit.model.logic import Expr, Op, expressions_in
+from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO, Type
 
 
 @frozen
 class PileView:
-    """`cards` are those that show, from the top down."""
+    """`owner` is a seat or None, and `cards` are those that show, from the top down."""
 
-    name: str
+    index: int
+    label: str
     owner: int | None
     size: int
     cards: tuple[str, ...]
 
 
 @frozen
+class ValueView:
+    """`value` is in words, or is a bool for a yes/no."""
+
+    label: str
+    owner: int | None
+    value: str | bool
+
+
+@frozen
 class View:
-    """`tokens` has each player's count, then the box's. `values` has a name, a seat and a value."""
+    """`pawns` has each pawn's index and space. `tokens` has each player's count, then the box's."""
 
     piles: tuple[PileView, ...]
-    pawns: tuple[tuple[str, int | None, int], ...]
+    pawns: tuple[tuple[int, int], ...]
     tokens: tuple[tuple[str, tuple[int, ...]], ...]
-    values: tuple[tuple[str, int | None, str], ...]
-    history: tuple[str, ...]
+    values: tuple[ValueView, ...]
+    missing_turn: tuple[bool, ...]
+    finished: tuple[int, ...]
 
 
-def view_of(machine: Machine, seats: tuple[int, ...]) -> View:
+@frozen
+class Option:
+    """`index` is the answer that picks it. `place` says where a card or a pawn is."""
+
+    index: int
+    label: str
+    place: str = ""
+
+
+def view_of(machine: Machine, seats: Sequence[int]) -> View:
     """What all of `seats` may see: give one seat for a player's own view, and every seat for the table's."""
     parts, state, words = machine.game.parts, machine.state, machine.wording
 
     def in_play(holder: Type, owner: int) -> bool:
+        if holder == PAWN:
+            return (parts.pawns[owner].owner or 0) < machine.players
         return owner < machine.players if holder == PLAYER else holder != SPACE or owner in parts.spaces
+
+    def named(name: str, holder: Type, owner: int) -> tuple[str, int | None]:
+        label = words.label(name)
+        return (label, owner) if holder == PLAYER else (words.belonging(holder, owner, label), None)
 
     piles = tuple(
         PileView(
-            words.pile(index),
-            pile.owner if pile.holder == PLAYER else None,
+            index,
+            *named(pile.name, pile.holder, pile.owner),
             len(state.piles[index]),
-            _showing(machine, index, seats),
+            _showing(machine, seats, index),
         )
         for index, pile in enumerate(parts.piles)
         if not pile.is_box and in_play(pile.holder, pile.owner)
     )
-    pawns = tuple(
-        (words.pawn(index), pawn.owner, state.pawns[index])
-        for index, pawn in enumerate(parts.pawns)
-        if (pawn.owner or 0) < machine.players
-    )
     values = tuple(
-        (
-            words.belonging(variable.holder, owner, words.label(variable.name)),
-            owner if variable.holder == PLAYER else None,
-            label_for(machine, seats, variable.type, value),
+        ValueView(
+            *named(variable.name, variable.holder, owner),
+            bool(value) if variable.type == YESNO else _label(machine, seats, variable.type, value),
         )
         for variable, held in zip(parts.variables, state.variables, strict=True)
         for owner, value in enumerate(held)
         if in_play(variable.holder, owner)
     )
+    pawns = tuple((pawn, space) for pawn, space in enumerate(state.pawns) if in_play(PAWN, pawn))
     tokens = tuple((name, tuple(counts)) for name, counts in zip(parts.tokens, state.tokens, strict=True))
-    history = tuple(step.text_for(seats) for step in machine.steps)
-    return View(piles, pawns, tokens, values, history)
+    return View(piles, pawns, tokens, values, tuple(state.missing_turn), tuple(state.finished))
 
 
-def label_for(machine: Machine, seats: tuple[int, ...], of: Type, value: int | None) -> str:
-    """A value, such as an option, in words that give no hidden card away."""
+def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[Step]:
+    """The steps as all of `seats` may know them.
+
+    That a rule about cards fired, or had something to offer, may hang on a hidden card. So of such a
+    rule only what it did is told.
+    """
+    discreet = _rules_about_cards(game)
+    return [
+        Step(step.turn, step.seat, step.kind, step.text_for(seats), step.rule)
+        for step in steps
+        if step.kind not in ("rule", "decline") or step.rule not in discreet
+    ]
+
+
+def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequence[int]) -> list[Option]:
+    """Cards come in the order in which they lie, as the rules' own order might tell what they are."""
+    state, words = machine.state, machine.wording
+    if of == PAWN:
+        return [Option(i, words.pawn(pawn), words.space(state.pawns[pawn])) for i, pawn in enumerate(options)]
+    if of != CARD:
+        return [Option(index, words.value(of, option)) for index, option in enumerate(options)]
+    lying = sorted(
+        (pile := state.where[card], len(state.piles[pile]) - state.piles[pile].index(card), index)
+        for index, card in enumerate(options)
+    )
+    return [
+        Option(index, words.card(options[index], sides), words.pile(pile))
+        if (sides := _sides(machine, seats, options[index]))
+        else Option(index, f"card {depth} of {words.pile(pile)}")
+        for pile, depth, index in lying
+    ]
+
+
+def _sides(machine: Machine, seats: Sequence[int], card: int) -> int:
+    return reduce(and_, (machine.sight.sides(card, seat) for seat in seats))
+
+
+def _label(machine: Machine, seats: Sequence[int], of: Type, value: int | None) -> str:
     if of != CARD or value is None:
         return machine.wording.value(of, value)
-    sides = BOTH
-    for seat in seats:
-        sides &= machine.sight.sides(value, seat)
-    return machine.wording.card(value, sides)
+    return machine.wording.card(value, _sides(machine, seats, value))
 
 
-def _showing(machine: Machine, pile: int, seats: tuple[int, ...]) -> tuple[str, ...]:
+def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ...]:
     def shows(*, on_top: bool) -> bool:
         return all(machine.sight.sides_at(pile, seat, on_top=on_top) != NEITHER for seat in seats)
 
-    if not machine.state.piles[pile] or not shows(on_top=True):
-        return ()
-    cards = machine.piles.cards_in(pile) if shows(on_top=False) else [machine.piles.reveal(pile, -1)]
-    return tuple(label_for(machine, seats, CARD, card) for card in cards)
+    # Read as they lie, since a look must change nothing: revealing a card would ask the source.
+    lying = machine.state.piles[pile]
+    cards = lying[::-1] if shows(on_top=False) else lying[-1:] if shows(on_top=True) else []
+    return tuple(_label(machine, seats, CARD, card) for card in cards)
+
+
+def expressions_of(rule: Rule) -> Iterator[Expr]:
+    for reaction in rule.reactions:
+        yield from reaction.guard.walk() if reaction.guard else ()
+        yield from expressions_in(reaction.body)
+
+
+@lru_cache(maxsize=8)
+def _rules_about_cards(game: Game) -> frozenset[str]:
+    def about_cards(parts: Iterable[Expr]) -> bool:
+        return any(
+            CARD in (part.type, part.type.item) or (part.op is Op.CALL and defines[part.value])
+            for part in parts
+        )
+
+    # A define comes after those that it uses.
+    defines: list[bool] = []
+    for define in game.defines:
+        defines.append(about_cards(define.body.walk()))
+    return frozenset(rule.name for rule in game.rules if about_cards(expressions_of(rule)))

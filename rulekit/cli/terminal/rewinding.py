@@ -1,0 +1,70 @@
+"""Takes a recorded game back to an earlier moment: to undo, or to where edited rules part from it."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+
+from attrs import evolve, frozen
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.narration import Step
+from rulekit.engine.replays import Replay
+from rulekit.engine.scripts import Diverged, Script
+from rulekit.errors import RuleFault
+
+
+def before_turn(replay: Replay, turn: int) -> Replay:
+    return evolve(
+        replay,
+        turns=max(0, turn - 1),
+        answers=tuple(answer for answer in replay.answers if answer.turn < turn),
+        steps=tuple(step for step in replay.steps if step.turn < turn),
+    )
+
+
+def undone(replay: Replay, people: Collection[int], *, in_mid_turn: bool) -> Replay | None:
+    """Before the latest thing that a person did: a choice, a race, or a turn with neither."""
+    turns_of_people = {step.turn for step in replay.steps if step.kind == "turn" and step.seat in people}
+    if in_mid_turn:
+        turns_of_people.discard(replay.turns)
+    latest_turn = max(turns_of_people, default=0)
+    for index, answer in reversed(list(enumerate(replay.answers))):
+        if answer.turn < latest_turn:
+            break
+        if answer.kind == "pick" and answer.seat in people:
+            earlier = before_turn(replay, answer.turn)
+            return evolve(earlier, turns=answer.turn, answers=replay.answers[:index])
+        if answer.kind == "race" and people:
+            return before_turn(replay, answer.turn)
+    return before_turn(replay, latest_turn) if latest_turn else None
+
+
+@frozen
+class Parting:
+    """Where the rules tell a saved game differently. `still_fits` if its answers last to the end anyway."""
+
+    turn: int
+    saved: str
+    now: str
+    still_fits: bool
+
+
+def parting(machine: Machine, replay: Replay) -> Parting | None:
+    script = Script(machine, replay.answers)
+    # A game that was saved at a question, or at a fault, stops there again.
+    with suppress(Diverged, RuleFault):
+        machine.start(script)
+        machine.play_turns(replay.turns)
+    saved, now = ([step for step in steps if step.kind != "rule"] for steps in (replay.steps, machine.steps))
+    for index, then in enumerate(saved):
+        step = now[index] if index < len(now) else None
+        if step is None or (step.turn, step.text) != (then.turn, then.text):
+            still_fits = machine.state.turn == replay.turns and not script.remaining
+            instead = _discreetly(step) if step else "That cannot happen."
+            return Parting(min(then.turn, (step or then).turn), _discreetly(then), instead, still_fits)
+    return None
+
+
+def _discreetly(step: Step) -> str:
+    """A saved step does not say who saw its cards."""
+    return re.sub(r"\[.*\]", "a card", step.text) + (f"  ({step.rule})" if step.rule else "")

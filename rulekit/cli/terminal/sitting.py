@@ -1,0 +1,126 @@
+"""One sitting at a game, from its first screen until it is over or put aside."""
+
+import shlex
+from pathlib import Path
+
+from attrs import frozen
+
+from rulekit.cli.terminal.host import Host, Interruption, Question, Wish
+from rulekit.cli.terminal.match import Match
+from rulekit.cli.terminal.rewinding import before_turn, parting, undone
+from rulekit.cli.terminal.saving import save
+from rulekit.cli.terminal.seating import Seating
+from rulekit.engine.machine import Machine
+from rulekit.engine.replays import Replay
+from rulekit.engine.views import Option
+from rulekit.engine.wording import counted, listed
+from rulekit.errors import InputError, RuleFault
+
+_FAILED, _INTERRUPTED = 1, 130
+
+
+@frozen
+class Ending:
+    """`problem` is for standard error."""
+
+    code: int
+    lines: tuple[str, ...]
+    problem: str = ""
+
+
+class Sitting:
+    def __init__(self, machine: Machine, seating: Seating, seed: int, start: Replay, save_as: Path) -> None:
+        self._machine = machine
+        self._seating = seating
+        self._seed = seed
+        self._save_as = save_as
+        self._start = start
+        self._match: Match | None = None
+
+    def run(self, host: Host, *, keep_finished: bool) -> Ending:
+        try:
+            self._settle_differences(host)
+            return self._play(host, keep_finished)
+        except (Interruption, EOFError, KeyboardInterrupt) as stop:
+            code = _INTERRUPTED if isinstance(stop, KeyboardInterrupt) else 0
+            if self._match and self._match.concluded:
+                return self._result(keep_finished)
+            if not self._match or not self._match.so_far().steps:
+                return Ending(code, ("Stopped before play began.",))
+            return Ending(code, (self._saved(self._match.so_far(), "To go on: rulekit play"),))
+        except RuleFault as fault:
+            assert self._match
+            saved = self._saved(self._match.whole(), "To hear it told: rulekit replay")
+            turn = self._machine.state.turn
+            when = f"in turn {turn}" if turn else "while getting ready"
+            return Ending(
+                _FAILED, (saved,), f"The rules went wrong {when}, so the game cannot go on.\n{fault}"
+            )
+
+    def _play(self, host: Host, keep_finished: bool) -> Ending:
+        while True:
+            match = self._match = Match(self._machine, self._seating, self._seed, self._start, host)
+            try:
+                match.play()
+                host.conclude(self._verdict())
+                return self._result(keep_finished)
+            except Interruption as interruption:
+                if interruption.wish is Wish.QUIT:
+                    raise
+                self._start = match.so_far()
+                if interruption.wish is Wish.SAVE:
+                    host.notify(self._saved(self._start, "To go on from here: rulekit play"))
+                else:
+                    earlier = undone(self._start, self._seating.people, in_mid_turn=match.in_mid_turn)
+                    host.notify("Undone." if earlier else "There is nothing to undo.")
+                    self._start = earlier or self._start
+
+    def _settle_differences(self, host: Host) -> None:
+        found = parting(self._machine, self._start)
+        if not found:
+            return
+        when = f"turn {found.turn}" if found.turn else "the setup"
+        report = (
+            f"The rules have changed since this game was saved. They part from it in {when}.\n"
+            f"  Saved: {found.saved}\n  Now:   {found.now}"
+        )
+        options = [Option(0, f"from the start of {when}")]
+        if found.still_fits:
+            options.append(Option(1, "from where it was saved, with all of it played by today's rules"))
+        while True:
+            host.notify(report)
+            try:
+                if not host.ask(Question("Where shall the game go on?", "", options)):
+                    self._start = before_turn(self._start, found.turn)
+                return
+            except Interruption as interruption:
+                if interruption.wish is Wish.QUIT:
+                    raise
+
+    def _verdict(self) -> str:
+        outcome = self._machine.outcome()
+        turns = counted(outcome.turns, "turn")
+        if not outcome.finished:
+            return f"The game has not ended after {turns}, which is its limit."
+        names = listed([self._seating.name(seat) for seat in outcome.winners]) or "Nobody"
+        return f"{names} {'win' if len(outcome.winners) > 1 else 'wins'}, after {turns}."
+
+    def _result(self, keep_finished: bool) -> Ending:
+        assert self._match
+        over, lines = self._machine.over, [f"{self._verdict()} (seed {self._seed})"]
+        if keep_finished or not over:
+            lines.append(self._saved(self._match.whole(), "To hear it told: rulekit replay"))
+        return Ending(0 if over else _FAILED, tuple(lines))
+
+    def _saved(self, replay: Replay, invitation: str) -> str:
+        try:
+            path = save(replay, self._seating, self._seed, self._save_as)
+        except InputError as error:
+            return f"The game could not be saved. {error}"
+        return f"The game is saved. {invitation} {_typed(path)}"
+
+
+def _typed(path: Path) -> str:
+    """Double quotes and forward slashes suit every shell."""
+    text = path.as_posix()
+    return text if shlex.quote(text) == text else f'"{text}"'
