@@ -1,6 +1,8 @@
 """The seeded source: fair chance, and a bot in every seat."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import permutations, repeat, starmap
 from math import log
 from random import Random
 
@@ -11,10 +13,12 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.errors import InputError
 from rulekit.model.game import Game
+from rulekit.model.types import Type
 
 Condition = Callable[[int, int], bool]
 
 SLOWEST, FASTEST = 0.001, 1_000
+_MOST_RACERS_LISTED = 6
 
 
 @frozen
@@ -53,19 +57,29 @@ class Seeded(Source):
         seats = seats or [Seat()] * machine.players
         self.generator = Random(seed)
         self.random = self.generator.random
+        # A sort key that ignores its argument, with no Python call behind it.
+        self._lot: Callable[[int], float] = partial(next, starmap(self.random, repeat(())))
         self._conditions: list[Mapping[str, Condition]] = [
             machine.bot_conditions(bot_name(machine.game, seat.bot)) for seat in seats
         ]
         self._errors = [seat.errors for seat in seats]
         self._speeds = [seat.speed for seat in seats]
         self._equally_fast = len(set(self._speeds)) == 1
+        self._flawless = {
+            choice: [
+                None if seat.errors else own.get(choice)
+                for seat, own in zip(seats, self._conditions, strict=True)
+            ]
+            for choice in machine.game.choices
+        }
+        if type(self).race is Seeded.race and type(self).decide is Seeded.decide:
+            self.whole_race = self._whole_race
 
     def reseed(self, seed: int | str) -> None:
         self.generator.seed(seed)
 
     def shuffle(self, cards: list[int]) -> None:
-        random = self.random
-        cards.sort(key=lambda _: random())
+        cards.sort(key=self._lot)
 
     def chance(self, request: Chance) -> int:
         return int(self.random() * len(request.options))
@@ -97,7 +111,7 @@ class Seeded(Source):
 
     def race(self, request: Race) -> tuple[int, int] | None:
         if request.notes is None:
-            request.notes = self._slowest_first(request.racers)
+            request.notes = [*self._fastest_first(request.racers)][::-1]
         while request.notes:
             seat = request.notes.pop()
             if options := request.options.get(seat):
@@ -106,8 +120,42 @@ class Seeded(Source):
                     return seat, index
         return None
 
-    def _slowest_first(self, racers: Sequence[int]) -> list[int]:
-        random, speeds = self.random, self._speeds
-        if self._equally_fast:
-            return sorted(racers, key=lambda _: random())
-        return sorted(racers, key=lambda seat: log(1.0 - random()) / speeds[seat])
+    def _whole_race(
+        self,
+        choice: str,
+        of: Type,
+        optional: bool,
+        racers: Sequence[int],
+        options_of: Callable[[int], Sequence[int]],
+    ) -> Iterator[tuple[int, int]]:
+        if not (racers and (options := options_of(0))):
+            return
+        flawless, order = self._flawless[choice], self._fastest_first(racers)
+        waiting = len(order)
+        for seat in order:
+            if optional and len(options) == 1 and (accepts := flawless[seat]):
+                if not accepts(seat, options[0]):
+                    continue
+                yield seat, options[0]
+            elif (index := self.decide(choice, seat, options, optional)) is None:
+                continue
+            else:
+                yield seat, options[index]
+            waiting -= 1
+            if not (waiting and (options := options_of(0))):
+                return
+
+    def _fastest_first(self, racers: Sequence[int]) -> Sequence[int]:
+        if self._equally_fast and (orders := _all_orders(tuple(racers))):
+            return orders[int(self.random() * len(orders))]
+        return sorted(dict.fromkeys(racers), key=self._reaction_time)
+
+    def _reaction_time(self, seat: int) -> float:
+        return -log(1.0 - self.random()) / self._speeds[seat]
+
+
+@lru_cache(maxsize=256)
+def _all_orders(racers: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """None at all if there are too many to list."""
+    distinct = dict.fromkeys(racers)
+    return list(permutations(distinct)) if len(distinct) <= _MOST_RACERS_LISTED else []

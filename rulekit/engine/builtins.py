@@ -1,12 +1,15 @@
 """The helpers that generated code calls and that need no game state."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NoReturn, TypeVar
 
 from rulekit import limits
 from rulekit.errors import LimitReached, RuleFault
 
 T = TypeVar("T")
+
+_MOST_REMEMBERED = 20_000
 
 
 def some(value: T | None, text: str) -> T:
@@ -77,5 +80,7 @@ HELPERS: dict[str, Any] = {
     "max": lambda items: max(items) if items else None,
     "reversed": lambda items: items[::-1],
     "distinct": lambda items: list({tuple(i) if isinstance(i, list) else i: i for i in items}.values()),
+    "backwards": slice(None, None, -1),
+    "remembering": lru_cache(maxsize=_MOST_REMEMBERED),
     "RuleFault": RuleFault,
 }

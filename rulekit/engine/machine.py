@@ -86,16 +86,15 @@ class Machine:
 
     def _namespace(self, walker: Walker, asker: Asker) -> dict[str, Any]:
         """All that generated code can reach. It gets none of Python's own built-ins."""
-        state, parts = self.state, self.game.parts
+        state, sight, parts = self.state, self.sight, self.game.parts
         seats = tuple(range(self.players))
         offered = (
-            (state, "piles where pawns moves missing_turn finished spend position"),
+            (state, "piles where unseen pawns moves missing_turn finished spend position"),
             (self.piles, "shuffle top bottom cards_in draw draw_under draw_several put put_pile put_cards"),
             (walker, "move jump place owners"),
-            (self.program.board, "distance"),
             (self.turns, "upcoming neighbour finish win"),
             (asker, "roll random choose race"),
-            (self.sight, "seen recognised"),
+            (sight, "seen recognised"),
             (self, "hits"),
         )
         return {
@@ -103,9 +102,17 @@ class Machine:
             **HELPERS,
             **self.program.constants,
             **{name: getattr(owner, name) for owner, names in offered for name in names.split()},
+            **{f"p{number}": cards for number, cards in enumerate(state.piles)},
             **{f"t{number}": counts for number, counts in enumerate(state.tokens)},
             **{f"v{number}": values for number, values in enumerate(state.variables)},
             **(self.narrator.tellers() if self.narrator else {}),
+            **{
+                name: [
+                    [sight.sides_at(pile, s, on_top=on_top) for s in seats]
+                    for pile in range(len(parts.piles))
+                ]
+                for name, on_top in (("on_top", True), ("below_top", False))
+            },
             "state": state,
             "players": seats,
             "pawns_of": [
@@ -113,6 +120,7 @@ class Machine:
             ],
             "positions": lambda pawns: [state.pawns[pawn] for pawn in pawns],
             "place_of": lambda seat: state.finished.index(seat) + 1 if seat in state.finished else 0,
+            "distance": HELPERS["remembering"](self.program.board.distance),
             "seat": self._seat,
             "space_numbered": self._space_numbered,
             "metered": self._metered,

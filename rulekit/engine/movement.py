@@ -1,7 +1,7 @@
 """Walks pawns along tracks, raising the movement events only on spaces where some rule cares."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from rulekit.engine.state import State, overworked
 from rulekit.errors import RuleFault
@@ -29,16 +29,18 @@ class Board:
         self.forks: dict[int | None, list[int]] = {}
         for first, path in self.paths.items():
             self.forks.setdefault(path.leaves, []).append(first)
-        # How many steps forward from each space raise nothing, so that they can be taken at once.
-        self.clear = [0] * size
-        for number in reversed(range(size - 1)):
-            if (
-                self.ahead[number] == number + 1
-                and not self.leaving[number]
-                and not self.entering[number + 1]
-            ):
-                self.clear[number] = self.clear[number + 1] + 1
+        # How many steps forward, and back, from each space raise nothing, so that they can be taken at once.
+        self.clear_ahead = self._clear(self.ahead, 1)
+        self.clear_behind = self._clear(self.behind, -1)
         self._distances: dict[tuple[int, bool], dict[int, int]] = {}
+
+    def _clear(self, onward: Sequence[int | None], direction: int) -> list[int]:
+        clear = [0] * len(onward)
+        for space in range(len(onward))[::-direction]:
+            following = space + direction
+            if onward[space] == following and not self.leaving[space] and not self.entering[following]:
+                clear[space] = clear[following] + 1
+        return clear
 
     def distance(self, start: int, end: int) -> int:
         """Steps forward, or negative if `end` lies behind. Paths count only if there is no other way."""
@@ -75,7 +77,10 @@ class Walker:
         self.state = state
         self.pawns = state.pawns
         self.moves = state.moves
-        self.clear = board.clear
+        self.clear_ahead = board.clear_ahead
+        self.clear_behind = board.clear_behind
+        self._forwards = board.ahead, board.clear_ahead, 1
+        self._backwards = board.behind, board.clear_behind, -1
         self.landing = board.landing
         self.owners = board.owners
 
@@ -93,7 +98,7 @@ class Walker:
 
     def move(self, pawn: int, steps: int) -> None:
         origin = self.pawns[pawn]
-        if 0 < steps <= self.clear[origin]:
+        if 0 < steps <= self.clear_ahead[origin] or 0 < -steps <= self.clear_behind[origin]:
             space = self.pawns[pawn] = origin + steps
             self.moves[pawn] += 1
         elif steps and self._walk(pawn, origin, steps):
@@ -114,15 +119,22 @@ class Walker:
     def _walk(self, pawn: int, origin: int, steps: int) -> bool:
         """Whether the pawn is to land: it has walked, and no rule has moved it meanwhile."""
         board, pawns, moves = self.board, self.pawns, self.moves
-        onward, leaving, entering = board.ahead if steps > 0 else board.behind, board.leaving, board.entering
-        player, space, left, route = self._mover(pawn), origin, abs(steps), None
-        state, stamp = self.state, moves[pawn]
+        onward, clear, direction = self._forwards if steps > 0 else self._backwards
+        state, owner, space, route, stamp = self.state, self.owners[pawn], origin, None, moves[pawn]
+        player, left = state.current if owner is None else owner, steps * direction
         while left:
             state.work -= 1
             if state.work < 0:
                 overworked()
+            if route is None and (stride := clear[space]):
+                stamp = moves[pawn] = stamp + 1
+                if stride >= left:
+                    pawns[pawn] = space + left * direction
+                    return True
+                space = pawns[pawn] = space + stride * direction
+                left -= stride
             following = onward[space]
-            if leaving[space] and (following is not None or (steps > 0 and space in board.forks)):
+            if board.leaving[space] and (following is not None or (steps > 0 and space in board.forks)):
                 said = self.leaves(player, space, pawn, origin, steps)
                 if moves[pawn] != stamp:
                     return False
@@ -138,11 +150,11 @@ class Walker:
             space = pawns[pawn] = following
             stamp = moves[pawn] = stamp + 1
             left -= 1
-            if entering[space]:
+            if board.entering[space]:
                 route = self.enters(player, space, pawn, origin, steps)
                 if moves[pawn] != stamp or route == STOP:
                     break
-        return left < abs(steps) and moves[pawn] == stamp
+        return left < steps * direction and moves[pawn] == stamp
 
     def _onto_path(self, first: int, space: int) -> int:
         path = self.board.paths[first]

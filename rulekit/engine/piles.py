@@ -85,17 +85,14 @@ class Piles:
             (self.draw_under if under else self.draw)(source, target)
 
     def put(self, card: int, target: int, under: bool) -> None:
-        self._lift(card)
+        self.piles[self.where[card]].remove(card)
+        if card in self.unseen:
+            self.unseen.pop(card).remove(card)
         if under:
             self.piles[target].insert(0, card)
         else:
             self.piles[target].append(card)
         self.where[card] = target
-
-    def _lift(self, card: int) -> None:
-        self.piles[self.where[card]].remove(card)
-        if card in self.unseen:
-            self.unseen.pop(card).remove(card)
 
     def put_pile(self, source: int, target: int, under: bool) -> None:
         if (cards := self.piles[source]) and source != target:
@@ -112,7 +109,8 @@ class Piles:
         self._lay(list(reversed(moving)), target, under)
 
     def _lay(self, cards: list[int], target: int, under: bool) -> None:
-        self.state.spend(len(cards) // 8)
+        if len(cards) >= 8:
+            self.state.spend(len(cards) // 8)
         where = self.where
         for card in cards:
             where[card] = target

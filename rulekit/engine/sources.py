@@ -1,7 +1,7 @@
 """The one interface through which the engine gets every shuffle, die, race order and decision."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from attrs import define
 
@@ -62,6 +62,10 @@ class Source(ABC):
 
     # Whether `reveal` is asked. If not, cards come in the order that `shuffle` left.
     decides_cards = True
+
+    # A source may offer a quicker way to the very answers that `race` would give, for races in which all
+    # have the same options. It takes the arguments of `Asker.race`.
+    whole_race: Callable[..., Iterator[tuple[int, int]]] | None = None
 
     def shuffle(self, cards: list[int]) -> None:  # noqa: B027
         """May reorder the cards in place. A source that decides each card need not."""

@@ -42,19 +42,26 @@ def compile_event(
     running = assign("route", call(f"r{index}", *map(load, parameters)))
     body = [*checks["when"], running]
     if checks["after"]:
-        ending = nodes.catching([running], "GameOver", [run("afterwards"), ast.Raise()])
-        body[-1:] = [*noting, nodes.function("afterwards", (), checks["after"]), ending, run("afterwards")]
+        # An `after` law is also checked when the event has ended the game.
+        ending = nodes.catching([running], "GameOver", [assign("route", load("GameOver"))])
+        passing_on = when(
+            nodes.compare(load("route"), ast.Is(), load("GameOver")), [ast.Raise(load("route"))]
+        )
+        body[-1:] = [*noting, ending, *checks["after"], *passing_on]
     unit.functions.append(nodes.function(f"e{index}", parameters, [*body, ast.Return(load("route"))]))
 
 
 def watching(site: int, checks: list[ast.stmt]) -> ast.stmt:
     """A law changes nothing: neither its own faults nor its work may disturb the game."""
-    handler = ast.ExceptHandler(
-        load("RuleFault"), "caught", [run("law_faulted", const(site), load("caught"))]
-    )
+    return _aside(checks, run("law_faulted", const(site), load("caught")))
+
+
+def _aside(body: list[ast.stmt], on_fault: ast.stmt) -> ast.stmt:
     saved = assign("work", nodes.of_state("work"))
     restored = assign(nodes.of_state("work", storing=True), load("work"))
-    return ast.Try([saved, *checks], [handler], [], [restored])
+    return ast.Try(
+        [saved, *body], [ast.ExceptHandler(load("RuleFault"), "caught", [on_fault])], [], [restored]
+    )
 
 
 def _rules(unit: Unit, event: Event, rules: Sequence[tuple[Rule, Reaction]]) -> list[ast.stmt]:
@@ -92,17 +99,15 @@ def _note_old_values(compiler: StatementCompiler, reaction: Reaction, first_numb
     noting: list[ast.stmt] = []
     for old in (part for part in parts if part.op is Op.OLD):
         name, unknown = f"o{first_number + len(noting)}", _later_locals(old)
-        value = call("attempt", thunk(compiler.expression(old.args[0])))
+        value = compiler.expression(old.args[0])
         if not unknown:
-            noting.append(assign(name, value))
+            noting.append(_aside([assign(name, value)], assign(name, load("caught"))))
             compiler.expression.noted[old] = call("noted", load(name))
         elif len(unknown) == 1 and unknown[0].type == PLAYER and not unknown[0].optional:
             seat = local_name(unknown[0].value)
-            noting.append(
-                assign(
-                    name, ast.ListComp(value, [ast.comprehension(nodes.store(seat), load("players"), [], 0)])
-                )
-            )
+            seats = [ast.comprehension(nodes.store(seat), load("players"), [], 0)]
+            one_by_one = ast.ListComp(call("attempt", thunk(value)), seats)
+            noting.append(_aside([assign(name, ast.ListComp(value, seats))], assign(name, one_by_one)))
             compiler.expression.noted[old] = call("noted", item(name, load(seat)))
         else:
             noting.append(assign("earlier", call("position")))

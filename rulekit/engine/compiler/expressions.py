@@ -1,8 +1,9 @@
 """Compiles expressions."""
 
 import ast
+from itertools import islice
 
-from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler import nodes, shortcuts, traits
 from rulekit.engine.compiler.nodes import call, compare, const, item, load, local_name, of_state, thunk
 from rulekit.engine.compiler.unit import Unit
 from rulekit.engine.sight import SIDES
@@ -12,6 +13,7 @@ from rulekit.model.types import CARD, Type
 _COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
 _ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "/": ast.FloorDiv, "mod": ast.Mod}
 _STATE_FIELDS = {"current_player": "current", "turn_number": "turn", "round_number": "round"}
+_MOST_WRITTEN_OUT = 12
 _INDEXED = {"position": "pawns", ".missing_turn": "missing_turn", ".pawns": "pawns_of"}
 
 
@@ -23,13 +25,15 @@ class ExpressionCompiler:
         self.for_bot = for_bot
         # Each `old(...)` that was noted beforehand, as the code that fetches it.
         self.noted: dict[Expr, ast.expr] = {}
+        # The parameters of the defines that are being written out in place, as their arguments' code.
+        self._written_out: dict[int, ast.expr] = {}
 
     def __call__(self, expr: Expr) -> ast.expr:
         match expr.op:
             case Op.CONST:
                 return self.unit.shared(expr.value) if isinstance(expr.value, range) else const(expr.value)
             case Op.LOCAL:
-                return load(local_name(expr.value))
+                return self._written_out.get(expr.value) or load(local_name(expr.value))
             case Op.STATUS:
                 return self._status(expr.value)
             case Op.EACH:
@@ -74,9 +78,12 @@ class ExpressionCompiler:
                 offset = args[0] if each == 1 else ast.BinOp(args[0], ast.Mult(), const(each))
                 return ast.BinOp(offset, ast.Add(), const(first)) if first else offset
             case Op.CALL:
-                return call(self._define(expr.value), *args, *[load("viewer")] * self.for_bot)
+                return self._call(expr, args)
         assert expr.op is Op.SOME
-        return call("some", args[0], const(expr.span.headline))
+        checked = call("some", args[0], const(expr.span.headline))
+        return (
+            ast.IfExp(nodes.is_some(args[0]), args[0], checked) if isinstance(args[0], ast.Name) else checked
+        )
 
     def tokens(self, name: str) -> ast.expr:
         return load(f"t{list(self.unit.game.parts.tokens).index(name)}")
@@ -87,19 +94,15 @@ class ExpressionCompiler:
         if name == "winners":
             return ast.BoolOp(ast.Or(), [of_state("winners"), const(())])
         if name == "game_over":
-            return compare(of_state("winners"), ast.IsNot(), const(None))
+            return nodes.is_some(of_state("winners"))
         return load("players") if name == "players" else call("upcoming")
 
     def _each(self, expr: Expr) -> ast.expr:
         element, *clauses = expr.args
-        inner = [element, *clauses[1:], *clauses[0].args[1:]]
-        nests = any(part.op in (Op.EACH, Op.CLAUSE, Op.CALL) for outer in inner for part in outer.walk())
         generators = []
         for clause in clauses:
             source, *filters = clause.args
-            # Going once round the table, or over one cell, is too little work to be worth counting.
-            is_short = source.op in (Op.STATUS, Op.COLUMN) and not nests
-            items = self(source) if is_short else call("metered", self(source))
+            items = self(source) if traits.is_short(clause, expr) else call("metered", self(source))
             generators.append(
                 ast.comprehension(nodes.store(local_name(clause.value)), items, [*map(self, filters)], 0)
             )
@@ -109,9 +112,7 @@ class ExpressionCompiler:
         return self._recognised(self(expr), expr.type)
 
     def _recognised(self, code: ast.expr, of: Type) -> ast.expr:
-        while of.item:
-            of = of.item
-        return call("recognised", code, load("viewer")) if self.for_bot and of == CARD else code
+        return call("recognised", code, load("viewer")) if self.for_bot and traits.holds_cards(of) else code
 
     def _test(self, expr: Expr) -> ast.expr:
         left, right = expr.args
@@ -135,18 +136,46 @@ class ExpressionCompiler:
             holder = call("seen", holder, const(SIDES[parts.card_columns[expr.value].side]), load("viewer"))
         return item(self.unit.shared(cells, key), holder)
 
-    def _define(self, index: int) -> str:
-        name = f"{'b' if self.for_bot else 'd'}{index}"
-        if name not in self.unit.compiled:
-            self.unit.compiled.add(name)
-            define = self.unit.game.defines[index]
+    def _call(self, expr: Expr, args: list[ast.expr]) -> ast.expr:
+        define = self.unit.game.defines[expr.value]
+        parts = list(islice(define.body.walk(), _MOST_WRITTEN_OUT + 1))
+        is_small = len(parts) <= _MOST_WRITTEN_OUT and not any(p.op in (Op.EACH, Op.CALL) for p in parts)
+        if is_small and all(map(traits.is_simple, expr.args)):
+            self._written_out.update(zip(define.parameters, args, strict=True))
+            code = self(define.body)
+            for parameter in define.parameters:
+                del self._written_out[parameter]
+            return code
+        return call(self._define(expr), *args, *[load("viewer")] * self.for_bot)
+
+    def _define(self, use: Expr) -> str:
+        unit, name = self.unit, f"{'b' if self.for_bot else 'd'}{use.value}"
+        if name not in unit.compiled:
+            unit.compiled.add(name)
+            define = unit.game.defines[use.value]
             parameters = [*map(local_name, define.parameters), *["viewer"] * self.for_bot]
-            body = self(define.body)
             # Defines that each use others twice would multiply the work unnoticed.
-            calls = sum(part.op is Op.CALL for part in define.body.walk())
-            charge = [nodes.run("spend", const(calls))] if calls > 1 else []
-            self.unit.functions.append(nodes.function(name, parameters, [*charge, ast.Return(body)]))
+            calls = traits.calls_in(define)
+            body = [*[nodes.run("spend", const(calls))] * (calls > 1), ast.Return(self(define.body))]
+            remembers = traits.is_worth_remembering(use, unit.game)
+            if remembers and self.for_bot:
+                body[:0] = self._when_all_shows(use)
+            unit.functions.append(nodes.function(name, parameters, body))
+            if remembers and not self.for_bot:
+                unit.functions.append(nodes.assign(name, call("remembering", load(name))))
         return name
+
+    def _when_all_shows(self, use: Expr) -> list[ast.stmt]:
+        """A bot that may see all that a define could read takes the remembered answer."""
+        define = self.unit.game.defines[use.value]
+        read = traits.sides_read(define, self.unit.game)
+        if read is None:
+            return []
+        answer = call(
+            ExpressionCompiler(self.unit)._define(use), *map(load, map(local_name, define.parameters))
+        )
+        tests = [shortcuts.shows(load(local_name(card)), sides) for card, sides in read.items()]
+        return nodes.when(nodes.both(*tests) if tests else None, [ast.Return(answer)])
 
     def _builtin(self, expr: Expr) -> ast.expr:
         name, first = expr.value, expr.args[0]
@@ -169,7 +198,9 @@ class ExpressionCompiler:
             case ".place":
                 return call("place_of", args[0])
             case "pile_size":
-                return call("length", item("piles", args[0]))
+                return call("length", shortcuts.cards_of(args[0]))
+            case "top" | "cards_in" if traits.is_simple(first) and not self.unit.mode.trace:
+                return shortcuts.top(args[0]) if name == "top" else shortcuts.cards_in(args[0])
             case "next" | "previous":
                 return call("neighbour", args[0], const(1 if name == "next" else -1))
             case "random":

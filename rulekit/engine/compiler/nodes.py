@@ -25,6 +25,10 @@ def call(function: str, *args: ast.expr) -> ast.expr:
     return ast.Call(load(function), list(args), [])
 
 
+def method(owner: ast.expr, name: str, *args: ast.expr) -> ast.expr:
+    return ast.Call(ast.Attribute(owner, name, ast.Load()), list(args), [])
+
+
 def run(function: str, *args: ast.expr) -> ast.stmt:
     return ast.Expr(call(function, *args))
 
@@ -52,6 +56,14 @@ def compare(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> ast.expr:
 
 def between(low: ast.expr, value: ast.expr, high: ast.expr) -> ast.expr:
     return ast.Compare(low, [ast.LtE(), ast.LtE()], [value, high])
+
+
+def both(*tests: ast.expr) -> ast.expr:
+    return ast.BoolOp(ast.And(), list(tests)) if len(tests) > 1 else tests[0]
+
+
+def is_some(value: ast.expr) -> ast.expr:
+    return compare(value, ast.IsNot(), const(None))
 
 
 def negated(test: ast.expr) -> ast.expr:

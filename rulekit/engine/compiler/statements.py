@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulekit import limits
-from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler import nodes, shortcuts, traits
 from rulekit.engine.compiler.expressions import ExpressionCompiler
 from rulekit.engine.compiler.nodes import (
     assign,
@@ -73,23 +73,13 @@ class StatementCompiler:
         if do in _CALLS:
             return [run(_CALLS[do], *args)]
         match do:
-            case Do.PUT:
-                return [run("put", *args, const(value))]
-            case Do.PUT_ALL:
-                return [
-                    run("put_pile" if statement.args[0].type == PILE else "put_cards", *args, const(value))
-                ]
-            case Do.DRAW:
-                if statement.args[0].op is Op.CONST and statement.args[0].value == 1:
-                    return [
-                        assign(
-                            local_name(statement.local), call("draw_under" if value else "draw", *args[1:])
-                        )
-                    ]
-                return [run("draw_several", *args, const(value))]
+            case Do.PUT | Do.PUT_ALL | Do.DRAW:
+                return self._cards(statement, args)
             case Do.TRANSFER:
                 counts = self.expression.tokens(value)
-                return self._told("transfer", const(value), counts, *args) or [run("transfer", counts, *args)]
+                return self._told("transfer", const(value), counts, *args) or shortcuts.transfer(
+                    counts, *args
+                )
             case Do.STOP:
                 return [assign("route", const(STOP))]
             case Do.FOLLOW:
@@ -121,6 +111,25 @@ class StatementCompiler:
                 return [assign("earlier", call("position")), action, run("happen", load("action"))]
         assert do is Do.NOTHING
         return [ast.Pass()]
+
+    def _cards(self, statement: Stmt, args: list[ast.expr]) -> list[ast.stmt]:
+        first, under, quick = statement.args[0], statement.value, not self.unit.mode.trace
+        if statement.do is Do.PUT:
+            return shortcuts.put(*args) if quick and not under else [run("put", *args, const(under))]
+        if statement.do is Do.PUT_ALL and first.type != PILE:
+            return [run("put_cards", *args, const(under))]
+        if statement.do is Do.PUT_ALL:
+            return (
+                shortcuts.put_pile(args[0], args[1], under)
+                if quick
+                else [run("put_pile", *args, const(under))]
+            )
+        if first.op is not Op.CONST or first.value != 1:
+            return [run("draw_several", *args, const(under))]
+        drawn = local_name(statement.local)
+        if quick and not under:
+            return shortcuts.draw(drawn, *args[1:])
+        return [assign(drawn, call("draw_under" if under else "draw", *args[1:]))]
 
     def _control(self, statement: Stmt) -> list[ast.stmt]:
         head, body = self.expression(statement.args[0]), self.block(statement.body)
@@ -162,7 +171,7 @@ class StatementCompiler:
                 "Pick", const(name), self.unit.shared(of), seat, self.expression(options), const(optional)
             )
         chosen = local_name(statement.local)
-        test = nodes.compare(load(chosen), ast.IsNot(), const(None))
+        test = nodes.is_some(load(chosen))
         return [
             assign(chosen, call("choose", request)),
             *self._branches(statement, test, self.block(statement.body)),
@@ -173,7 +182,12 @@ class StatementCompiler:
         name, optional = choice.value
         options_of = thunk(self.expression(choice.args[1]), [racer])
         of, racers = self.unit.shared(self.unit.game.choices[name]), self.expression(statement.args[0])
-        acting = call("race", const(name), of, const(optional), racers, options_of)
+        mode, race = self.unit.mode, load("race")
+        if not (mode.trace or mode.laws) and traits.is_same_for_all(
+            choice.args[1], statement.local, self.unit.game
+        ):
+            race = ast.BoolOp(ast.Or(), [ast.Attribute(of_state("source"), "whole_race", ast.Load()), race])
+        acting = ast.Call(race, [const(name), of, const(optional), racers, options_of], [])
         targets = ast.Tuple([nodes.store(racer), nodes.store(local_name(choice.local))], ast.Store())
         return [
             nodes.loop(
@@ -193,7 +207,8 @@ class StatementCompiler:
             for clause in reversed(clauses):
                 source, *filters = clause.args
                 filtered = when(next(map(self.expression, filters), None), body)
-                items = call("metered", self.expression(source))
+                items = self.expression(source)
+                items = items if traits.is_short(clause, each) else call("metered", items)
                 body = [nodes.loop(nodes.store(local_name(clause.value)), items, filtered)]
             return body
         probes = {slot.name: (slot.type, load(local_name(number))) for number, slot in enumerate(self.slots)}

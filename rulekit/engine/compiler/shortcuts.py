@@ -1,0 +1,89 @@
+"""The usual case of the commonest actions, written out in place to save a call.
+
+Each falls back on the engine's own method, which defines what the action means. A program that traces
+takes no shortcut, so the test that tracing changes no game checks all of them.
+"""
+
+import ast
+
+from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler.nodes import assign, call, compare, const, item, load, run, when
+
+
+def cards_of(pile: ast.expr) -> ast.expr:
+    return load(f"p{pile.value!r}") if isinstance(pile, ast.Constant) else item("piles", pile)
+
+
+def _settled(pile: ast.expr) -> ast.expr:
+    """The pile has a card, and no source is waiting to decide which."""
+    return nodes.both(cards_of(pile), nodes.negated(load("unseen")))
+
+
+def _held(compiled: list[ast.stmt], **values: ast.expr) -> list[ast.expr]:
+    """Works each value out once, in order."""
+    held = []
+    for name, value in values.items():
+        if not isinstance(value, ast.Constant | ast.Name):
+            compiled.append(assign(name, value))
+            value = load(name)
+        held.append(value)
+    return held
+
+
+def _laid(card: ast.expr, target: ast.expr) -> list[ast.stmt]:
+    return [
+        ast.Expr(nodes.method(cards_of(target), "append", card)),
+        assign(item("where", card, storing=True), target),
+    ]
+
+
+def top(pile: ast.expr) -> ast.expr:
+    return ast.IfExp(_settled(pile), item(cards_of(pile), const(-1)), call("top", pile))
+
+
+def cards_in(pile: ast.expr) -> ast.expr:
+    from_the_top = item(cards_of(pile), load("backwards"))
+    return ast.IfExp(load("unseen"), call("cards_in", pile), from_the_top)
+
+
+def draw(name: str, source: ast.expr, target: ast.expr) -> list[ast.stmt]:
+    compiled: list[ast.stmt] = []
+    source, target = _held(compiled, source=source, target=target)
+    usual = [assign(name, nodes.method(cards_of(source), "pop")), *_laid(load(name), target)]
+    return compiled + when(_settled(source), usual, [assign(name, call("draw", source, target))])
+
+
+def put(card: ast.expr, target: ast.expr) -> list[ast.stmt]:
+    compiled: list[ast.stmt] = []
+    card, target = _held(compiled, card=card, target=target)
+    usual = [ast.Expr(nodes.method(cards_of(item("where", card)), "remove", card)), *_laid(card, target)]
+    return compiled + when(load("unseen"), [run("put", card, target, const(False))], usual)
+
+
+def put_pile(source: ast.expr, target: ast.expr, under: bool) -> list[ast.stmt]:
+    compiled: list[ast.stmt] = []
+    source, target = _held(compiled, source=source, target=target)
+    return compiled + when(cards_of(source), [run("put_pile", source, target, const(under))])
+
+
+def transfer(counts: ast.expr, amount: ast.expr, giver: ast.expr, taker: ast.expr) -> list[ast.stmt]:
+    compiled: list[ast.stmt] = []
+    amount, giver, taker = _held(compiled, amount=amount, giver=giver, taker=taker)
+    usual: list[ast.stmt] = [
+        ast.AugAssign(item(counts, giver, storing=True), ast.Sub(), amount),
+        ast.AugAssign(item(counts, taker, storing=True), ast.Add(), amount),
+    ]
+    enough = nodes.between(const(0), amount, item(counts, giver))
+    return compiled + when(enough, usual, [run("transfer", counts, amount, giver, taker)])
+
+
+def shows(card: ast.expr, sides: int) -> ast.expr:
+    """Whether `viewer` may see those sides of a card that may be none."""
+    pile = item("where", card)
+    is_top = compare(item(cards_of(pile), const(-1)), ast.Eq(), card)
+    showing = item(item(ast.IfExp(is_top, load("on_top"), load("below_top")), pile), load("viewer"))
+    return nodes.both(nodes.is_some(card), compare(showing, ast.In(), const(_including(sides))))
+
+
+def _including(sides: int) -> tuple[int, ...]:
+    return tuple(shown for shown in range(4) if shown & sides == sides)

@@ -1,0 +1,96 @@
+"""What can be told about an expression without running it."""
+
+from collections.abc import Iterator
+
+from rulekit.engine.sight import SIDES
+from rulekit.model.game import Define, Game
+from rulekit.model.logic import Expr, Op
+from rulekit.model.types import CARD, Type
+
+_READING_STATE = (Op.STATUS, Op.IN_PILE, Op.VARIABLE, Op.TOKENS, Op.OLD)
+_STATELESS_BUILTINS = frozenset(
+    "abs all any distinct first in_order last leaders length max min reversed sum .number .seat".split()  # noqa: SIM905
+)
+
+
+def holds_cards(of: Type) -> bool:
+    return holds_cards(of.item) if of.item else of == CARD
+
+
+def is_simple(expr: Expr) -> bool:
+    """It is cheap and cannot fail, so its code may run twice, or not at all."""
+    return expr.op in (Op.CONST, Op.LOCAL) or (expr.op is Op.HELD and is_simple(expr.args[0]))
+
+
+def is_short(clause: Expr, each: Expr) -> bool:
+    """Going once round the table, or over one cell, is too little work to be worth counting."""
+    element, *clauses = each.args
+    inner = [element, *clauses[1:], *clauses[0].args[1:]]
+    nests = any(part.op in (Op.EACH, Op.CLAUSE, Op.CALL) for outer in inner for part in outer.walk())
+    return clause.args[0].op in (Op.STATUS, Op.COLUMN) and not nests
+
+
+def calls_in(define: Define) -> int:
+    return sum(part.op is Op.CALL for part in define.body.walk())
+
+
+def parts_in_full(expr: Expr, game: Game) -> Iterator[Expr]:
+    """With the bodies of the defines that it uses, each once."""
+    pending, seen = [expr], set()
+    while pending:
+        for part in pending.pop().walk():
+            yield part
+            if part.op is Op.CALL and part.value not in seen:
+                seen.add(part.value)
+                pending.append(game.defines[part.value].body)
+
+
+def counts_work(expr: Expr, game: Game) -> bool:
+    return any(
+        part.op is Op.RANGE
+        or (part.op is Op.EACH and not all(is_short(clause, part) for clause in part.args[1:]))
+        or (part.op is Op.CALL and calls_in(game.defines[part.value]) > 1)
+        for part in parts_in_full(expr, game)
+    )
+
+
+def is_worth_remembering(call: Expr, game: Game) -> bool:
+    """Whether a define loops, and its arguments alone settle both its value and the work that it counts."""
+    define = game.defines[call.value]
+    if any(part.type.item for part in (call, *call.args)) or calls_in(define) > 1:
+        return False
+    parts = list(parts_in_full(define.body, game))
+    return (
+        any(part.op is Op.EACH for part in parts)
+        and not any(part.op in _READING_STATE for part in parts)
+        and all(part.value in _STATELESS_BUILTINS for part in parts if part.op is Op.BUILTIN)
+        and not counts_work(define.body, game)
+    )
+
+
+def sides_read(define: Define, game: Game) -> dict[int, int] | None:
+    """The sides that may be read of each parameter that is a card, or None if cards are put to other uses."""
+    read: dict[int, int] = {}
+    for part in define.body.walk():
+        for place, argument in enumerate(part.args):
+            if not holds_cards(argument.type) or part.op is Op.SOME:
+                continue
+            card = argument.args[0] if argument.op is Op.SOME else argument
+            if card.op is not Op.LOCAL or card.value not in define.parameters:
+                return None
+            if part.op is Op.COLUMN:
+                sides = SIDES[game.parts.card_columns[part.value].side]
+            elif part.op is Op.CALL and (inner := sides_read(game.defines[part.value], game)) is not None:
+                sides = inner.get(game.defines[part.value].parameters[place], 0)
+            else:
+                return None
+            read[card.value] = read.get(card.value, 0) | sides
+    return read
+
+
+def is_same_for_all(options: Expr, racer: int | None, game: Game) -> bool:
+    """Whether a race's options may be worked out once for all its racers."""
+    return not counts_work(options, game) and not any(
+        (part.op is Op.LOCAL and part.value == racer) or (part.op is Op.BUILTIN and part.value == "random")
+        for part in options.walk()
+    )
