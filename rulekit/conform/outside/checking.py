@@ -1,0 +1,201 @@
+"""Checks logs, game by game, and keeps the earliest failure and what the games covered."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from attrs import frozen
+
+from rulekit.conform.outside.comparing import Comparer
+from rulekit.conform.outside.following import Following
+from rulekit.conform.outside.lines import BadLog, BrokenOff, Line, LoggedGame, read_games
+from rulekit.conform.outside.pending import Difference
+from rulekit.conform.outside.values import Values
+from rulekit.engine.compiler.program import Program, prepare
+from rulekit.engine.machine import Machine
+from rulekit.engine.story import story_lines
+from rulekit.errors import InputError
+from rulekit.model.game import Game
+
+# How many games of a log are tried, to tell when it names the cards that are dealt out of sight.
+_SAMPLE = 4
+
+
+@frozen
+class Origin:
+    """Where a log came from: a file, or one run of a program with these settings."""
+
+    name: str
+    environment: tuple[tuple[str, str], ...] = ()
+
+
+@frozen
+class Failure:
+    """`law` is that of a Mismatch, or else `log` or `program`. `line` is 0 if no line is to blame."""
+
+    law: str
+    problem: str
+    origin: Origin
+    line: int = 0
+    turns: int = 0
+    players: int | None = None
+    differences: tuple[Difference, ...] = ()
+    rules: tuple[str, ...] = ()
+    story: tuple[str, ...] = ()
+    before: Line | None = None
+    lines: tuple[Line, ...] = ()
+
+
+@frozen
+class Findings:
+    """`games` counts those that were followed, by their number of players."""
+
+    games: Counter[int]
+    complete: int
+    unfinished: int
+    wrong: int
+    turns: int
+    failures: tuple[Failure, ...]
+    unreached_rules: tuple[str, ...]
+    unreported_state: tuple[str, ...]
+
+
+@frozen
+class _Wrong:
+    turn: int
+    logged: LoggedGame
+    late: bool
+    origin: Origin
+
+
+class Checker:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.values = Values(game)
+        self.comparer = Comparer(game, self.values)
+        self.program = prepare(game, coverage=True)
+        self.games: Counter[int] = Counter()
+        self.troubles: list[Failure] = []
+        self._endings: Counter[str] = Counter()
+        self._turns = 0
+        self._earliest: _Wrong | None = None
+        self._machines: dict[int, Machine] = {}
+        self._reached: set[str] = set()
+
+    def check(
+        self, texts: Iterable[str], origin: Origin, *, players: int | None = None, cut_short: bool = False
+    ) -> Iterator[None]:
+        """Yields after each game. With `players`, every game must be for so many.
+
+        That a log breaks off is no news if it is known to be `cut_short`.
+        """
+        try:
+            games = read_games(texts)
+            sample, fault = _first_games(games)
+            late = self._names_cards_late(sample)
+            for logged in chain(sample, games):
+                if players not in (None, logged.players):
+                    raise BadLog(
+                        logged.head.number, f"This game has {logged.players} players, not {players}."
+                    )
+                self._check_game(logged, origin, late)
+                yield
+            if fault:
+                raise fault
+        except BadLog as error:
+            if not (cut_short and isinstance(error, BrokenOff)):
+                self.troubles.append(Failure("log", error.problem, origin, error.line))
+
+    def findings(self) -> Findings:
+        failures = [self._explained(self._earliest)] if self._earliest else []
+        return Findings(
+            games=self.games,
+            complete=self._endings["complete"],
+            unfinished=self._endings["unfinished"],
+            wrong=self._endings["wrong"],
+            turns=self._turns,
+            failures=(*failures, *self.troubles),
+            unreached_rules=unreached_rules(self.program, self._reached),
+            unreported_state=tuple(
+                name for name in self.comparer.fields if name not in self.comparer.reported
+            ),
+        )
+
+    def _following(self, logged: LoggedGame, late: bool) -> Following:
+        if logged.players not in self._machines:
+            try:
+                self._machines[logged.players] = Machine(self.program, logged.players)
+            except InputError as error:
+                raise BadLog(logged.head.number, str(error)) from None
+        machine = self._machines[logged.players]
+        machine.hits[:] = [0] * len(machine.hits)
+        return Following(machine, self.comparer, logged, late=late)
+
+    def _names_cards_late(self, sample: list[LoggedGame]) -> bool:
+        """Cards are taken to be named when dealt, unless the other reading gets clearly further."""
+
+        def progress(late: bool) -> Iterator[int]:
+            for logged in sample:
+                with suppress(BadLog):
+                    following = self._following(logged, late)
+                    yield following.turn if following.follow() else following.turn + 2
+
+        return bool(self.game.parts.cards) and sum(progress(True)) > sum(progress(False)) + len(sample)
+
+    def _check_game(self, logged: LoggedGame, origin: Origin, late: bool) -> None:
+        following = self._following(logged, late)
+        mismatch = following.follow()
+        self.games[logged.players] += 1
+        self._turns += following.turn
+        self._reached |= reached_rules(following.machine)
+        if mismatch:
+            self._endings["wrong"] += 1
+            best = self._earliest
+            if best is None or (following.turn, logged.players) < (best.turn, best.logged.players):
+                self._earliest = _Wrong(following.turn, logged, late, origin)
+        elif logged.end:
+            self._endings["complete" if following.machine.over else "unfinished"] += 1
+
+    def _explained(self, wrong: _Wrong) -> Failure:
+        """Follows the game once more, this time with its story."""
+        machine = Machine(prepare(self.game, trace=True), wrong.logged.players)
+        following = Following(machine, self.comparer, wrong.logged, late=wrong.late)
+        mismatch = following.follow()
+        assert mismatch
+        # The story of a deal with stand-ins would name cards that nobody was dealt.
+        told = min(following.turn, machine.state.turn)
+        steps = [step for step in machine.steps if step.turn == told and (told or not wrong.late)]
+        ends = {turn.end.data["turn"]: turn.end for turn in wrong.logged.turns if turn.end}
+        return Failure(
+            mismatch.law,
+            mismatch.problem,
+            wrong.origin,
+            line=mismatch.line.number,
+            turns=following.turn,
+            players=machine.players,
+            differences=mismatch.differences,
+            rules=tuple(dict.fromkeys(step.rule for step in steps if step.rule)),
+            story=tuple(story_lines(steps)),
+            before=ends.get(following.turn - 1),
+            lines=tuple(following.lines),
+        )
+
+
+def _first_games(games: Iterator[LoggedGame]) -> tuple[list[LoggedGame], BadLog | None]:
+    sample: list[LoggedGame] = []
+    try:
+        for logged in islice(games, _SAMPLE):
+            sample.append(logged)
+    except BadLog as error:
+        return sample, error
+    return sample, None
+
+
+def reached_rules(machine: Machine) -> set[str]:
+    points = zip(machine.program.points, machine.hits, strict=True)
+    return {point.owner for point, hits in points if hits and point.kind == "rule"}
+
+
+def unreached_rules(program: Program, reached: set[str]) -> tuple[str, ...]:
+    return tuple(rule.name for rule in program.game.rules if rule.reactions and rule.name not in reached)

@@ -1,0 +1,82 @@
+"""Runs another program within limits, and leaves none of its processes behind."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from threading import Thread
+from time import monotonic
+from typing import IO
+
+from attrs import frozen
+
+OUTPUT_BYTES = 100_000_000
+_CHUNK = 1 << 16
+_POLL_SECONDS = 0.01
+_DRAIN_SECONDS = 2.0
+
+
+@frozen
+class Ran:
+    """`stopped` is "hung" or "flooded" if the program did not end by itself."""
+
+    output: bytes
+    errors: bytes
+    code: int
+    stopped: str = ""
+
+
+class _Collector(Thread):
+    def __init__(self, stream: IO[bytes]) -> None:
+        super().__init__(daemon=True)
+        self.stream = stream
+        self.data = bytearray()
+        self.start()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.data) > OUTPUT_BYTES
+
+    def run(self) -> None:
+        with self.stream:
+            while not self.is_full and (chunk := os.read(self.stream.fileno(), _CHUNK)):
+                self.data += chunk
+
+
+def run_program(command: str, environment: Mapping[str, str], seconds: float) -> Ran:
+    process = subprocess.Popen(
+        command,
+        shell=True,
+        env={**os.environ, **environment},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=0,
+        start_new_session=True,
+    )
+    try:
+        assert process.stdout and process.stderr
+        output, errors = collectors = _Collector(process.stdout), _Collector(process.stderr)
+        deadline = monotonic() + seconds
+        while process.poll() is None and monotonic() < deadline and not (output.is_full or errors.is_full):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+        stopped = "hung" if process.returncode is None else ""
+    finally:
+        _kill_all(process)
+    for collector in collectors:
+        collector.join(_DRAIN_SECONDS)
+    if output.is_full or errors.is_full:
+        stopped = "flooded"
+    return Ran(bytes(output.data), bytes(errors.data[-_CHUNK:]), process.returncode, stopped)
+
+
+def _kill_all(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
