@@ -1,11 +1,13 @@
 """Arguments that mean the same on every command."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from random import SystemRandom
 
 from rulekit import limits
 from rulekit.cli.output import complain
+from rulekit.diagnostics import Diagnostic
+from rulekit.errors import LoadError
 from rulekit.model.game import Game
 from rulekit.model.loading import load_with_overrides
 
@@ -66,3 +68,17 @@ def load_game(reference: str, args: Namespace) -> Game:
     for warning in game.warnings:
         complain(warning.render() + "\n")
     return game
+
+
+def load_games(references: Iterable[str], args: Namespace) -> list[Game]:
+    """Raises one error with the mistakes of them all."""
+    games = []
+    mistakes: dict[str, Diagnostic] = {}
+    for reference in dict.fromkeys(references):
+        try:
+            games.append(load_game(reference, args))
+        except LoadError as error:
+            mistakes |= {diagnostic.render(): diagnostic for diagnostic in error.diagnostics}
+    if mistakes:
+        raise LoadError(list(mistakes.values()))
+    return games

@@ -23,6 +23,7 @@ def say(text: str = "") -> None:
 def say_lines(lines: Iterable[str]) -> None:
     for line in lines:
         say(line)
+    sys.stdout.flush()
 
 
 def complain(text: str) -> None:
@@ -50,3 +51,17 @@ def progress(label: str, total: int, unit: str = "games") -> Iterator[Callable[[
 
     with tqdm(desc=printable(label), total=total, unit=f" {unit}", delay=1, leave=False) as bar:
         yield bar.update
+
+
+@contextmanager
+def share_done(label: str) -> Iterator[Callable[[float], None]]:
+    """Like `progress`, for work that knows only what share of it is done."""
+    with progress(label, 100, "%") as advance:
+        shown = 0
+
+        def report(share: float) -> None:
+            nonlocal shown
+            advance(int(share * 100) - shown)
+            shown = int(share * 100)
+
+        yield report

@@ -3,10 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from rulekit.engine.bots import Seeded
-from rulekit.engine.compiler.program import Program
+from rulekit.engine.compiler.program import Program, prepare
 from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.sources import Chance, Pick, Race
@@ -44,6 +44,8 @@ def run_examples(program: Program) -> list[ExampleRun]:
 
 def run_example(program: Program, number: int) -> ExampleRun:
     example = program.game.examples[number]
+    if example.laws and not program.mode.laws:
+        program = prepare(program.game, **asdict(program.mode) | {"laws": True})
     allowed = program.game.players
     machine = Machine(program, example.players if example.players in allowed else allowed[0])
     stage = _Stage(machine)
@@ -58,10 +60,20 @@ def run_example(program: Program, number: int) -> ExampleRun:
     if not (fault or stage.completed):
         fault = RuleFault("The game ended while the example was being set up.", "", example.span)
     after = machine.state.position()
-    breach = next((found for found in machine.breaches if found.site.role == "example"), None)
+    breach = next((found for found in machine.breaches if _concerns(example, found)), None)
     return ExampleRun(
         example, breach, fault, tuple(stage.steps), stage.before or after, after, tuple(machine.hits)
     )
+
+
+def _concerns(example: Example, breach: Breach) -> bool:
+    return breach.site.role == "example" or breach.site.name in example.laws
+
+
+def example_start(machine: Machine) -> Position:
+    """Plays the setup that every example begins with."""
+    machine.start(_Stage(machine))
+    return machine.state.position()
 
 
 class _Stage(Seeded):
@@ -95,7 +107,10 @@ class _Stage(Seeded):
         machine = self.machine
         if machine.over:
             raise RuleFault("The game is over already.")
-        self.before = self.before or machine.state.position()
+        if self.before is None:
+            self.before = machine.state.position()
+            # What `given` sets up need not be lawful.
+            machine.breaches[:] = [found for found in machine.breaches if found.site.role == "example"]
         self._stacked.clear()
         if machine.narrator:
             machine.narrator.begin()

@@ -1,5 +1,6 @@
 """Tells what happens in a game, step by step, and for each seat only what it may know."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import and_
@@ -12,8 +13,10 @@ from rulekit.engine.sight import BOTH, Sight
 from rulekit.engine.state import State
 from rulekit.engine.wording import Wording, capitalised, spaced
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import BOX_HOLDER
-from rulekit.model.types import CARD, YESNO, Type
+from rulekit.model.logic import BOX_HOLDER, Do
+from rulekit.model.types import CARD, NUMBER, YESNO, Type
+
+_UNTOLD = (Do.STOP, Do.FOLLOW, Do.NOTHING)
 
 
 @frozen
@@ -35,6 +38,8 @@ class Step:
     public_text: str = ""
     cards: tuple[tuple[int, int], ...] = ()
     spaces: tuple[int, ...] = ()
+    # A rule such as `stop` or `nothing` causes no step, so its sentence has to tell what happened.
+    speaks: bool = False
 
     def text_for(self, seats: Sequence[int] | None) -> str:
         """What all of `seats` may know, or with None everything."""
@@ -142,6 +147,8 @@ class Narrator:
         self.catch_up()
         self._rules.append(rule.name)
         self._add("rule", [rule.sentence])
+        if any(s.do in _UNTOLD for reaction in rule.reactions for s in reaction.body):
+            self.steps[-1] = evolve(self.steps[-1], speaks=True)
 
     def _leave_rule(self) -> None:
         self.catch_up()
@@ -164,7 +171,8 @@ class Narrator:
             name = self.words.label(variable.name)
             name = f'"{name}"' if variable.type == YESNO else name
             thing = self.words.belonging(variable.holder, holder, name)
-            self.tell("set", f"{thing} is now ", self.shown(variable.type, value))
+            verb = "are" if variable.type == NUMBER and re.search("[^sui]s$", name) else "is"
+            self.tell("set", f"{thing} {verb} now ", self.shown(variable.type, value))
 
     def _transfer(self, name: str, counts: list[int], amount: int, giver: int, taker: int) -> None:
         words = self.words
@@ -175,4 +183,4 @@ class Narrator:
         elif taker == BOX_HOLDER and giver != BOX_HOLDER:
             self.tell("tokens", f"{words.player(giver)} pays {what} (now {counts[giver]})")
         elif giver != taker:
-            self.tell("tokens", f"{words.player(giver)} gives {words.player(taker)} {what}")
+            self.tell("tokens", f"{words.player(giver)} gives {what} to {words.player(taker)}")

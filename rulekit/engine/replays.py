@@ -52,7 +52,7 @@ def settings_of(machine: Machine) -> dict[str, str]:
 def replay_of(machine: Machine, answers: Iterable[Answer], *, note: str = "") -> Replay:
     """The game on `machine` so far. Its program must trace."""
     game = machine.game
-    steps = tuple(Step(step.turn, step.seat, step.kind, step.text, step.rule) for step in machine.steps)
+    steps = tuple(step for step in machine.steps if step.kind != "rule" or step.speaks)
     rules = game.reference, game.title, game.overrides, settings_of(machine)
     return Replay(*rules, machine.players, machine.state.turn, tuple(answers), steps, note)
 
@@ -135,7 +135,12 @@ def _replay_from(data: dict[str, Any], folder: Path) -> Replay:
     ]
     steps = [
         Step(
-            _typed(turn, int), _typed(seat, int) - 1, _typed(kind, str), _typed(text, str), _typed(rule, str)
+            _typed(turn, int),
+            _typed(seat, int) - 1,
+            _typed(kind, str),
+            _typed(text, str),
+            _typed(rule, str),
+            speaks=True,
         )
         for turn, seat, kind, text, rule in data["story"]
     ]

@@ -8,37 +8,52 @@ from attrs import evolve
 from rulekit.engine.narration import Step
 
 _DRAW = re.compile(r"(Player \d+) draws (\[.*\])\.")
-_CHOICE = re.compile(r'(Player \d+) chooses ".*": (\[.*\])\.')
+_RETOLD = re.compile(r'(Player \d+) (?:chooses "[^"]*"(?:: (.*))?|lays (\[.*\]) on [^\]]*)\.')
+_HANDED = re.compile(r"(Player \d+ (?:is dealt|draws)) (.*) (from [^\]]*)")
 
 
 def story_lines(steps: Iterable[Step]) -> Iterator[str]:
     """A heading for each turn, and under it each thing that happened with the rule that did it."""
     turn = None
-    silent_rule: Step | None = None
     for step in condensed(steps):
-        if silent_rule and (step.kind == "rule" or step.rule != silent_rule.rule):
-            yield f"  {silent_rule.text}  ({silent_rule.rule})"
-        silent_rule = step if step.kind == "rule" else None
         if step.turn != turn:
             turn = step.turn
             yield f"Turn {turn}, Player {step.seat + 1}:" if turn else "Getting ready:"
-        if step.kind not in ("turn", "rule"):
+        if step.kind != "turn" and (step.kind != "rule" or step.speaks):
             yield f"  {step.text}" + (f"  ({step.rule})" if step.rule else "")
-    if silent_rule:
-        yield f"  {silent_rule.text}  ({silent_rule.rule})"
 
 
 def condensed(steps: Iterable[Step]) -> list[Step]:
-    """Tells a card once where it is drawn or chosen, and then named again by the event that follows."""
+    """Joins steps that tell one thing twice, and cards that are handed out one after another."""
     told: list[Step] = []
     for step in steps:
-        lead = told[-1].text if told and step.kind == "event" else ""
-        found = _DRAW.fullmatch(lead) or _CHOICE.fullmatch(lead)
-        if not (found and step.text.startswith(f"{found[1]} ") and found[2] in step.text):
-            told.append(step)
-        elif found.re is _CHOICE:
-            told[-1] = step
+        same_rule = told and (told[-1].turn, told[-1].rule) == (step.turn, step.rule)
+        if same_rule and (text := _joined(told[-1], step)):
+            cards = tuple(dict.fromkeys([*told[-1].cards, *step.cards]))
+            told[-1] = evolve(told[-1], text=text, seat_texts=(), cards=cards)
         else:
-            action = step.text.removeprefix(found[1]).replace(found[2], "it")
-            told[-1] = evolve(told[-1], text=f"{lead[:-1]} and{action}", seat_texts=())
+            told.append(step)
     return told
+
+
+def _joined(first: Step, second: Step) -> str:
+    if first.kind == second.kind == "draw":
+        earlier, later = _HANDED.fullmatch(first.text), _HANDED.fullmatch(second.text)
+        if earlier and later and (earlier[1], earlier[3]) == (later[1], later[3]):
+            return f"{earlier[1]} {_with_another(earlier[2], later[2])} {later[3]}"
+    found = _DRAW.fullmatch(first.text) or _RETOLD.fullmatch(first.text)
+    if not (second.kind == "event" and found and second.text.startswith(f"{found[1]} ")):
+        return ""
+    thing = next(filter(None, found.groups()[1:]), "")
+    if thing not in second.text:
+        return ""
+    if found.re is _DRAW:
+        return f"{first.text[:-1]} and{second.text.removeprefix(found[1]).replace(thing, 'it')}"
+    return second.text
+
+
+def _with_another(cards: str, card: str) -> str:
+    hidden = re.fullmatch(r"a card|(\d+) cards", cards)
+    if hidden and card == "a card":
+        return f"{int(hidden[1] or 1) + 1} cards"
+    return re.sub(r"(?:(?<=\])|(?<=card)|(?<=cards)) and (?=\[|a card)", ", ", cards) + f" and {card}"

@@ -32,7 +32,7 @@ class ToldPiles(Piles):
     def _told_draw(self, draw: Callable[[int, int], int], source: int, target: int) -> int:
         if not self.piles[source]:
             self.refill(source)
-        earlier = self.narrator.glimpse(self.reveal(source, -1))
+        earlier = self.narrator.glimpse(self.reveal(source, -1, target))
         card = self.narrator.glimpse(draw(source, target), earlier)
         words, giver, taker = self.wording, self.declared[source], self.declared[target]
         if taker.holder == PLAYER and (giver.holder != PLAYER or giver.owner != taker.owner):

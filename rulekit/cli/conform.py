@@ -1,0 +1,67 @@
+"""rulekit conform"""
+
+from argparse import ArgumentParser, Namespace
+
+from rulekit.cli import against, options
+from rulekit.cli.output import say, say_json, say_lines, share_done
+from rulekit.conform import memory
+from rulekit.conform.reporting import failure_json, result_json, result_lines
+from rulekit.conform.suite import player_counts, run_suite
+from rulekit.engine.wording import counted
+from rulekit.model import library
+from rulekit.resources import shipped_folder
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "game", nargs="*", metavar="GAME", help=f"{options.GAME_HELP} (default: the main games)"
+    )
+    parser.add_argument("--all", action="store_true", help="every shipped game, variant and example game")
+    options.add_games(parser, None, "how many games to play (default: as many as fit in a few seconds)")
+    options.add_players(parser)
+    options.add_seed(parser)
+    options.add_set(parser)
+    options.add_json(parser)
+    against.add_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.against or args.log:
+        return against.run(args)
+    shipped = library.shipped_games()
+    main_games = [name for name, path in shipped.items() if path.parent == shipped_folder("spec")]
+    references = [*args.game, *shipped] if args.all else args.game or main_games
+    games = options.load_games(references, args)
+    for game in games:
+        player_counts(game, args.players)
+    results = []
+    for game in games:
+        with share_done(game.id) as report:
+            result = run_suite(
+                game,
+                games=args.games,
+                players=args.players,
+                seed=args.seed,
+                replays=memory.FOLDER,
+                progress=report,
+            )
+        results.append(result)
+        if not args.json:
+            say_lines([*result_lines(result), ""])
+    failed = [result.game.id for result in results if not result.ok]
+    if args.json:
+        failures = [failure_json(result, failure) for result in results for failure in result.failures]
+        say_json(
+            {
+                "ok": not failed,
+                "seed": args.seed,
+                "failures": failures,
+                "results": [*map(result_json, results)],
+            }
+        )
+    elif failed:
+        say(f"Failed: {', '.join(failed)}. Seed {args.seed}.")
+    else:
+        played = counted(sum(result.games for result in results), "game")
+        say(f"All passed, with seed {args.seed}. Passing {played} is evidence, not proof.")
+    return 1 if failed else 0

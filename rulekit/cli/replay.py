@@ -1,0 +1,84 @@
+"""rulekit replay"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from rulekit.cli import options
+from rulekit.cli.output import complain, say, say_lines
+from rulekit.conform.failures import law_as_declared, law_names
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation, violations_on
+from rulekit.conform.reporting import evidence_lines
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.machine import Machine
+from rulekit.engine.replays import Replay, read_replay, settings_of
+from rulekit.engine.retelling import Retelling, retell
+from rulekit.engine.story import story_lines
+from rulekit.engine.wording import counted
+from rulekit.errors import InputError
+from rulekit.model.game import Game
+from rulekit.model.loading import load_with_overrides
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a saved game")
+    parser.add_argument("--game", metavar="GAME", help="play it under these rules instead of its own")
+    options.add_set(parser)
+
+
+def run(args: Namespace) -> int:
+    replay = read_replay(args.file)
+    try:
+        reference, overrides = (args.game, []) if args.game else (replay.game, list(replay.overrides))
+        game = load_with_overrides(reference, [*overrides, *args.set])
+        game.check_players(replay.players)
+    except InputError as error:
+        if args.game or args.set:
+            raise
+        say_lines([*_heading(replay), *story_lines(replay.steps), ""])
+        complain(f"This is the game as it was saved. It cannot be played under today's rules:\n{error}")
+        return 0
+
+    law = replay.extra.get("law")
+    # A law may look at a hidden card, so laws are on only for a game that was recorded with them on.
+    machine = Referee(game, trace=True).machine(replay.players) if law else None
+    machine = machine or Machine(prepare(game, trace=True), replay.players)
+    retelling = retell(machine, replay, game.turn_limit if law == GAME_ENDS else replay.turns)
+    say_lines(
+        [*_heading(replay), *story_lines(replay.steps if retelling.differs is not None else retelling.steps)]
+    )
+    say_lines(_changes(replay, retelling, machine))
+    found = violations_on(machine, retelling.fault)
+    broken = {name: v for name, v in found.items() if (law or name == NO_FAULTS) and name not in game.waivers}
+    for name, violation in broken.items():
+        say_lines(_violation_lines(game, name, violation))
+    if law in law_names(game) and law not in broken:
+        say(f"\nLaw {law} is {'waived' if law in game.waivers else 'not broken by this game'} now.")
+    return 1 if broken else 0
+
+
+def _heading(replay: Replay) -> list[str]:
+    return [f"{replay.title}, for {counted(replay.players, 'player')}. {replay.note}".rstrip(), ""]
+
+
+def _changes(replay: Replay, retelling: Retelling, machine: Machine) -> Iterator[str]:
+    turn = retelling.differs
+    if turn is None:
+        return
+    yield ""
+    moment = f"turn {turn}" if turn else "the start"
+    yield f"That is the game as it was saved. Under today's rules it differs from {moment} on."
+    for name, value in settings_of(machine).items():
+        if replay.settings.get(name, value) != value:
+            yield f"The setting {name} was {replay.settings[name]}, and is now {value}."
+    yield ""
+    yield from story_lines(step for step in retelling.steps if step.turn >= turn)
+    if retelling.stopped:
+        yield retelling.stopped
+
+
+def _violation_lines(game: Game, law: str, violation: Violation) -> Iterator[str]:
+    yield ""
+    yield f'Law {law} is broken in turn {violation.turn:,}: "{law_as_declared(game, law)[0]}"'
+    problem = [violation.problem] if violation.problem else []
+    yield from (f"  {line}" for line in evidence_lines(violation.span, violation.values, problem))

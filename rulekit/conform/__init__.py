@@ -1,0 +1,1 @@
+"""Tests a game: laws, search, shrinking, coverage, mutation and the pytest plugin."""

@@ -1,0 +1,32 @@
+"""Games that broke a law, kept so that they can be played again."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from rulekit.conform.cases import Case
+from rulekit.engine.machine import Machine
+from rulekit.engine.scripts import Answer, Script
+from rulekit.engine.sources import Source
+
+
+@frozen
+class Finding:
+    """`answers` come first, as far as they fit, and `case` does the rest. `turn` is when the law broke."""
+
+    case: Case
+    answers: Sequence[Answer] = ()
+    turn: int = 0
+    remembered: bool = False
+
+    @property
+    def players(self) -> int:
+        return len(self.case.seats)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.players, self.turn
+
+    def source(self, machine: Machine) -> Source:
+        rest = self.case.source(machine)
+        return Script(machine, self.answers, then=rest, lenient=True) if self.answers else rest

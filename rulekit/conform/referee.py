@@ -1,0 +1,113 @@
+"""Plays games with the laws on, and says which of them were broken."""
+
+from collections.abc import Mapping
+from itertools import chain
+
+from attrs import frozen
+
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.machine import Machine
+from rulekit.engine.sources import Source
+from rulekit.errors import RuleFault
+from rulekit.model.game import Game
+from rulekit.spans import Span
+
+CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
+
+
+@frozen
+class Violation:
+    """`span` is the line that failed. `steps_before` is how much of a traced story led up to it."""
+
+    turn: int
+    steps_before: int
+    span: Span | None = None
+    values: tuple[tuple[str, str], ...] = ()
+    problem: str = ""
+
+
+@frozen
+class Trial:
+    """`actors` has, for the setup and each turn, whose turn it was."""
+
+    turns: int
+    finished: bool
+    violations: Mapping[str, Violation]
+    actors: tuple[int, ...] = ()
+
+
+class Referee:
+    """`effort` adds up the work done. Budgets count in it and not in time, so that a seed repeats a run."""
+
+    def __init__(self, game: Game, *, trace: bool = False) -> None:
+        self.game = game
+        self.program = prepare(game, laws=True, coverage=True, trace=trace)
+        self.effort = 0
+        self._machines: dict[tuple[int, bool], Machine] = {}
+
+    def machine(self, players: int, *, hopes: bool = False) -> Machine:
+        """Only `hopes` tries `sometimes`, which stops looking once met and so would upset a recording."""
+        if (players, hopes) not in self._machines:
+            machine = self._machines[players, hopes] = Machine(self.program, players)
+            for number, point in enumerate(self.program.points):
+                if point.kind == "sometimes" and not hopes:
+                    machine.hits[number] = -1
+        return self._machines[players, hopes]
+
+    def hits(self) -> list[int]:
+        """How often each of the program's points was reached, in all games so far."""
+        machines = self._machines.values()
+        return [sum(max(0, m.hits[number]) for m in machines) for number in range(len(self.program.points))]
+
+    def play(self, machine: Machine, source: Source, turns: int, *, until: str | None = None) -> Trial:
+        """A new game of at most `turns`. Given `until`, it stops with the turn that breaks that law."""
+        hits, actors, fault = sum(machine.hits), [0], None
+        try:
+            machine.start(source)
+            if until is None:
+                machine.play_turns(turns)
+            while not machine.over and machine.state.turn < turns and not _is_broken(machine, until):
+                try:
+                    machine.play_turns(1)
+                finally:
+                    actors.append(machine.state.current)
+        except RuleFault as error:
+            fault = error
+        played = machine.state.turn
+        self.effort += 30 + len(self.game.parts.cards) + played * (2 + machine.players)
+        self.effort += sum(machine.hits) - hits
+        return Trial(played, machine.over, violations_on(machine, fault), tuple(actors))
+
+
+def _is_broken(machine: Machine, law: str | None) -> bool:
+    return any(breach.site.name == law for breach in machine.breaches)
+
+
+def violations_on(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]:
+    """Every law that the game on `machine` has broken so far, the built-in ones too."""
+    found = {
+        breach.site.name: Violation(
+            breach.turn, breach.steps_before, breach.site.span, breach.values, breach.problem
+        )
+        for breach in machine.breaches
+        if breach.site.role == "law"
+    }
+    now = machine.state.turn, len(machine.steps)
+    if fault:
+        owner = f"In {fault.owner}: " if fault.owner else ""
+        found[NO_FAULTS] = Violation(*now, fault.span, problem=owner + fault.problem)
+    elif problem := _lost_component(machine):
+        found[CONSERVED] = Violation(*now, problem=problem)
+    elif not machine.over and machine.state.turn >= machine.game.turn_limit:
+        found[GAME_ENDS] = Violation(*now)
+    return found
+
+
+def _lost_component(machine: Machine) -> str:
+    parts, state = machine.game.parts, machine.state
+    if sorted(chain.from_iterable(state.piles)) != list(range(len(parts.cards))):
+        return f"The piles do not hold each of the {len(parts.cards)} cards once."
+    for tokens, counts in zip(parts.tokens.values(), state.tokens, strict=True):
+        if sum(counts) != tokens.count or min(counts) < 0:
+            return f"Players and box hold {counts} {tokens.name}, which are not the {tokens.count} there are."
+    return ""

@@ -1,0 +1,135 @@
+"""Plays many games, in many ways, to find those that break a law."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from heapq import heapify, heappop, heappush
+from random import Random
+
+from attrs import evolve
+
+from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
+from rulekit.conform.exploring import try_openings, try_scenarios
+from rulekit.conform.findings import Finding
+from rulekit.conform.referee import GAME_ENDS, Referee, Violation
+from rulekit.model.game import Game
+
+# About two seconds of play. Short games get more tries than long ones.
+_EFFORT = 900_000
+_MOST_GAMES = 5_000
+_OPENINGS = 100
+_SCENARIOS = 12
+_BENT_SHARE = 0.2
+# A `sometimes` that is still unmet gets this many times the effort before it fails.
+_LAST_CHANCE = 3
+_SHORTEST_PATIENCE = 200
+_SUSPECTS_A_COUNT = 4
+
+
+class Search:
+    """`found` has the smallest game seen for each broken law. `suspects` are games that went on and on.
+
+    `report` is told the share of the run that is done, from 0 to 1.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        counts: Sequence[int],
+        seed: int,
+        *,
+        games: int | None = None,
+        report: Callable[[float], object] = lambda _: None,
+        first_is_enough: bool = False,
+    ) -> None:
+        self.game = game
+        self.referee = Referee(game)
+        self.tables = [table for players in counts for table in tables_for(game, players)]
+        self.found: dict[str, Finding] = {}
+        self.suspects: list[Finding] = []
+        self.games = self.turns = self.scenarios = 0
+        self._seed = seed
+        self._wanted = games
+        self._report = report
+        self._first_is_enough = first_is_enough
+        self._longest = 0
+
+    @property
+    def failed(self) -> bool:
+        return any(law not in self.game.waivers for law in self.found)
+
+    def unmet(self) -> list[int]:
+        """The points of the `sometimes` lines that no game has met."""
+        points = zip(self.referee.program.points, self.referee.hits(), strict=True)
+        return [
+            number for number, (point, hits) in enumerate(points) if point.kind == "sometimes" and not hits
+        ]
+
+    def run(self, remembered: Iterable[Finding] = ()) -> None:
+        for finding in remembered:
+            if self._wanted is None or self.games < self._wanted:
+                self._try(finding)
+        wanted = self._wanted or _MOST_GAMES
+        if openings := min(_OPENINGS, wanted // 4):
+            try_openings(self.tables, openings, self._seed, self._try_opening)
+        self._sweep()
+        if (scenarios := min(_SCENARIOS, wanted // 20)) and not self._is_settled():
+            try_scenarios(self.referee, self.tables, scenarios, self._seed, self._note)
+            self.scenarios = scenarios
+
+    def _is_settled(self) -> bool:
+        return self._first_is_enough and self.failed
+
+    def _share_done(self) -> float:
+        if self._wanted:
+            return self.games / self._wanted
+        return max(self.games / _MOST_GAMES, self.referee.effort / _EFFORT)
+
+    def _try_opening(self, case: Case) -> None:
+        if not self._is_settled() and self._share_done() < 1 / 3:
+            self._try(Finding(case))
+
+    def _sweep(self) -> None:
+        """Gives every table the same effort, and at least one game."""
+        random = Random(self._seed)
+        waiting = [(0, number) for number in range(len(self.tables))]
+        heapify(waiting)
+        while not self._is_settled() and self._wants_more(untried=waiting[0][0] == 0):
+            spent, number = heappop(waiting)
+            before = self.referee.effort
+            lean = random.choice(LEANS[1:]) if random.random() < _BENT_SHARE else 0.0
+            self._try(Finding(Case(self.tables[number], random.randrange(SEEDS), lean)))
+            heappush(waiting, (spent + self.referee.effort - before, number))
+
+    def _wants_more(self, *, untried: bool) -> bool:
+        done = self._share_done()
+        if done < 1 or self._wanted:
+            return done < 1
+        return untried or (done < _LAST_CHANCE and not self.failed and self._hopes_are_open())
+
+    def _hopes_are_open(self) -> bool:
+        binding = {law.name for law in self.game.laws if not law.inherited} - self.game.waivers.keys()
+        return any(self.referee.program.points[number].owner in binding for number in self.unmet())
+
+    def _try(self, finding: Finding) -> None:
+        turns = self.game.turn_limit
+        if GAME_ENDS in self.found:
+            # One endless game is proof enough, and more would eat the effort that other laws need.
+            turns = min(turns, max(_SHORTEST_PATIENCE, 2 * self._longest))
+        machine = self.referee.machine(finding.players, hopes=not (finding.case.opening or finding.answers))
+        trial = self.referee.play(machine, finding.source(machine), turns)
+        self.games += 1
+        self.turns += trial.turns
+        self._note(finding, trial.violations)
+        if trial.finished:
+            self._longest = max(self._longest, trial.turns)
+        elif (
+            trial.turns == turns
+            and sum(s.players == finding.players for s in self.suspects) < _SUSPECTS_A_COUNT
+        ):
+            self.suspects.append(finding)
+        self._report(min(1.0, self._share_done()))
+
+    def _note(self, finding: Finding, violations: Mapping[str, Violation]) -> None:
+        for law, violation in violations.items():
+            found = evolve(finding, turn=violation.turn)
+            if law not in self.found or found.size < self.found[law].size:
+                self.found[law] = found
