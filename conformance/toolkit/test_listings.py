@@ -145,7 +145,7 @@ def follow(cli, monkeypatch):
         """Nobody types anything, and both streams end up on one screen."""
         with monkeypatch.context() as patch:
             patch.setenv("COLUMNS", "80")
-            patch.setattr(sys, "stdin", io.StringIO())
+            patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
             patch.setattr(sys, "stderr", sys.stdout)
             return cli(*words)
 
