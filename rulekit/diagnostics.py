@@ -1,5 +1,6 @@
 """Mistakes and warnings about a rule file, as plain data, and the one place that renders them."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
@@ -88,14 +89,17 @@ def excerpt(span: Span) -> list[str]:
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
-    matches = get_close_matches(word.lower()[:80], sorted(set(known)), n=1, cutoff=0.66)
+    # One wrong letter in three is a slip. Two in six is more likely another word.
+    cutoff = 0.66 if len(word) <= 4 else 0.7
+    matches = get_close_matches(word.lower()[:80], sorted(set(known)), n=1, cutoff=cutoff)
     return matches[0] if matches else None
 
 
 def suggest(word: str, known: Iterable[str], *, otherwise: str = "") -> str:
     """A hint that offers the nearest known word, or else lists the known ones if they are few."""
     choices = sorted(set(known))
-    if nearest := closest(word, choices):
+    holding = [choice for choice in choices if word.lower() in re.split(r"[-_]", choice)]
+    if nearest := closest(word, choices) or (holding[0] if len(holding) == 1 else None):
         return f"Did you mean `{nearest}`?"
     if otherwise or not choices:
         return otherwise

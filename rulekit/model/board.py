@@ -5,8 +5,6 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.model.columns import (
-    Row,
-    TypedTable,
     filled_in,
     read_value,
     share_columns,
@@ -14,8 +12,10 @@ from rulekit.model.columns import (
     whole_number,
 )
 from rulekit.model.components import Components, Space, Track
+from rulekit.model.editing import edited
 from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
+from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import SPACE, TEXT, list_of
 from rulekit.spans import Span
 
@@ -52,7 +52,7 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
 
 def _given_names(names: Names, declaration: Declaration) -> dict[int, tuple[str, Span]]:
     given: dict[int, tuple[str, Span]] = {}
-    for table in filter(None, [declaration.table, *(edit.table for edit in declaration.edits)]):
+    for table in declaration.tables():
         if "space" not in table.headings:
             hint = "Its columns are: " + ", ".join(table.headings) + "."
             names.mistakes.reject(
@@ -78,7 +78,7 @@ def build_track(names: Names, declaration: Declaration) -> None:
     parts.tracks[track.name] = evolve(track, columns=columns)
 
     rows: dict[int, Row] = {}
-    for row in table.edited(table.read(declaration.table), missing=lambda change: change):
+    for row in edited(table, table.read(declaration.table)):
         number = row.cells["space"]
         if number not in track.spaces:
             title = f"This row needs a space of `{track.name}`, from {track.spaces[0]} to {track.spaces[-1]}."

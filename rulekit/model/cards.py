@@ -9,10 +9,12 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code
-from rulekit.model.columns import Row, TypedTable, filled_in, share_columns
+from rulekit.model.columns import filled_in, share_columns
 from rulekit.model.components import Card, CardSet, Column, Components, Pile
+from rulekit.model.editing import edited
 from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
+from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import CARD, GAME, NUMBER, TEXT, YESNO, Type, empty_value, kind_type, list_of
 from rulekit.syntax.tree import Node
 
@@ -22,7 +24,7 @@ def build_cards(names: Names, declaration: Declaration) -> None:
     made, kinds = _every_combination(names, node[1]) if node[1].kind == "every" else ([], {})
     table = TypedTable(names, declaration, fixed={"copies": NUMBER}, known=kinds)
     table.columns = kinds | table.columns
-    rows = table.edited(made or table.read(declaration.table))
+    rows = edited(table, made or table.read(declaration.table))
     rows = table.expanded(rows, limits.CARDS - len(parts.cards), "cards")
     columns = {column: found for column, found in table.columns.items() if column != "copies"}
     share_columns(names, parts.card_columns, columns.values(), node[0].span)

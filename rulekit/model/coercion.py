@@ -35,8 +35,16 @@ def present(expr: Expr) -> Expr:
 def fit(names: Names, expr: Expr, wanted: Type, *, may_be_none: bool = False) -> Expr:
     fitted = try_fit(names, expr, wanted)
     if fitted is None or (expr.type == NONE and not may_be_none):
-        mismatch(names, expr, str(wanted), _HINTS.get((expr.type, wanted), ""))
+        mismatch(names, expr, str(wanted), _hint(expr.type, wanted))
     return fitted if may_be_none else present(fitted)
+
+
+def _hint(found: Type, wanted: Type) -> str:
+    if found.is_kind and wanted == NUMBER:
+        return f"Write `{{}}.number`, or give `{found.name}` a table with a column of numbers."
+    if found.item == wanted:
+        return _HINTS.get((found, wanted), "Go through it with `for`, or take `first({})`.")
+    return _HINTS.get((found, wanted), "")
 
 
 def mismatch(names: Names, expr: Expr, wanted: str, hint: str = "") -> NoReturn:
@@ -91,4 +99,4 @@ def common_type(names: Names, exprs: list[Expr]) -> list[Expr]:
             return [expr for expr in fitted if expr]
     first = next(expr for expr in exprs if expr.type != NONE)
     odd = next(expr for expr in exprs if try_fit(names, expr, first.type) is None)
-    mismatch(names, odd, str(first.type), _HINTS.get((odd.type, first.type), ""))
+    mismatch(names, odd, str(first.type), _hint(odd.type, first.type))

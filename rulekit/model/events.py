@@ -1,6 +1,7 @@
 """Declares events, and finds the event that a phrase means."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 from rulekit import limits
 from rulekit.diagnostics import Code, suggest
@@ -28,6 +29,13 @@ BUILTIN_EVENTS = (
 )
 MOVEMENT = ("leaves", "enters", "lands", "overshoots")
 SPACE_SLOT, PAWN_SLOT = 1, 2
+_SYNONYMS = {
+    "passes": "enters",
+    "crosses": "enters",
+    "reaches": "enters",
+    "begins": "starts",
+    "stops": "lands",
+}
 
 
 def declare_event(names: Names, node: Node) -> None:
@@ -68,24 +76,39 @@ class Phrases:
             self._by_shape.setdefault((len(event.phrase), tuple(words)), {})[tuple(words.values())] = index
 
     def find(self, phrase: Node) -> tuple[int, list[tuple[Slot, Node]]]:
-        """The event's index and what stands in its slots. A declared event hides a built-in one."""
-        items: Sequence[Node] = phrase.children
+        """The event's index and what stands in its slots."""
+        index = self._match([item.name for item in phrase])
+        if index is None:
+            self._refuse(phrase)
+        parts = zip(self.names.events[index].phrase, phrase, strict=True)
+        return index, [(part, item) for part, item in parts if isinstance(part, Slot)]
+
+    def _match(self, words: Sequence[str]) -> int | None:
+        """A declared event hides a built-in one, and more words of its own make a better match."""
         matches = [
             (not self.names.events[index].builtin, len(places), index)
             for (length, places), events in self._by_shape.items()
-            if length == len(items)
-            and (index := events.get(tuple(items[at].name for at in places))) is not None
+            if length == len(words) and (index := events.get(tuple(words[at] for at in places))) is not None
         ]
-        if not matches:
-            self._refuse(phrase)
-        index = max(matches)[2]
-        parts = zip(self.names.events[index].phrase, items, strict=True)
-        return index, [(part, item) for part, item in parts if isinstance(part, Slot)]
+        return max(matches)[2] if matches else None
 
-    def _refuse(self, phrase: Node) -> None:
-        mistakes = self.names.mistakes
-        if sum(item.name in mistakes.excused for item in phrase) >= min(2, len(phrase.children)):
+    def _refuse(self, phrase: Node) -> NoReturn:
+        mistakes, words = self.names.mistakes, [item.name for item in phrase]
+        if sum(word in mistakes.excused for word in words) >= min(2, len(words)):
             raise Rejected
-        declare = "Declare it first, as in: event {player} plays {card}"
-        hint = suggest(phrase.text, map(str, self.names.events), otherwise=declare)
-        mistakes.reject(Code.UNKNOWN_EVENT, f"There is no event `{phrase.span.headline}`.", phrase.span, hint)
+        title = f"There is no event `{phrase.span.headline}`."
+        mistakes.reject(Code.UNKNOWN_EVENT, title, phrase.span, self._hint(phrase.text, words))
+
+    def _hint(self, text: str, words: list[str]) -> str:
+        if "or" in words:
+            return "Name the slot, and test it: when player lands on space if space in [5, 7]:"
+        if "and" in words:
+            return "A condition comes after `if`: when player takes a turn if player.score > 3:"
+        for index, word in enumerate(words[: limits.BLOCK_NESTING]):
+            others = [] if word in ("a", "the", "any", "space") else [_SYNONYMS.get(word, word)]
+            if self._match(meant := [*words[:index], *others, *words[index + 1 :]]) is not None:
+                return f"Did you mean `{' '.join(meant)}`?"
+        own = [str(event) for event in self.names.events if event.builtin != "game_ends"]
+        listed = "; ".join(own[:30])
+        otherwise = f"The events are: {listed}.\nDeclare a new one as in: event {{player}} plays {{card}}"
+        return suggest(text, own, otherwise=otherwise)

@@ -6,7 +6,7 @@ from rulekit.diagnostics import Code
 from rulekit.model.coercion import as_list, builtin, common_type, fit, mismatch, present
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names, Scope
-from rulekit.model.types import CARD, NUMBER, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 from rulekit.spans import Span
 
 _USAGE = {
@@ -18,6 +18,7 @@ _USAGE = {
     "distance": "distance(space, space)",
     "distinct": "distinct(list)",
     "first": "first(list)",
+    "item": "item(list, 2)",
     "last": "last(list)",
     "leaders": "leaders(p.score for p in players)",
     "max": "max(a, b)",
@@ -29,10 +30,16 @@ _USAGE = {
     "reversed": "reversed(list)",
     "seat": "seat(1)",
     "size": "size(pile)",
+    "sorted": "sorted(list)",
     "sum": "sum(p.score for p in players)",
     "top": "top(pile)",
 }
 NAMES = tuple(_USAGE)
+ELSEWHERE = {
+    "roll": "Roll on a line of its own, as in `roll n with d6`, and then use `n`.",
+    "len": "Did you mean `size`?",
+    "length": "Did you mean `size`?",
+}
 
 _SIGNATURES: dict[str, tuple[tuple[Type, ...], Type]] = {
     "abs": ((NUMBER,), NUMBER),
@@ -50,8 +57,15 @@ def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Sco
     if name in ("min", "max") and len(args) > 1:
         items = tuple(present(item) for item in common_type(names, args))
         return _extreme(names, name, Expr(Op.LIST, list_of(items[0].type), span, items))
+    if name == "item" and len(args) == 2:
+        listed, of = as_list(names, args[0])
+        return builtin(name, of, listed, fit(names, args[1], NUMBER), optional=True)
     parameters, result = _SIGNATURES.get(name, ((), None))
-    if len(args) != max(1, len(parameters)) or (name == "leaders" and args[0].op is not Op.EACH):
+    if (
+        name == "item"
+        or len(args) != max(1, len(parameters))
+        or (name == "leaders" and args[0].op is not Op.EACH)
+    ):
         names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{_USAGE[name]}`.", span)
     if result:
         return builtin(name, result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True)))
@@ -88,19 +102,23 @@ def _on_a_list(names: Names, name: str, argument: Expr) -> Expr:
             return builtin(name, of, items)
         case "min" | "max":
             return _extreme(names, name, items)
+        case "sorted":
+            _ranked(names, items, of)
         case "leaders":
             return _leaders(names, items)
     return builtin(name, items.type, items)
 
 
-def _ranked(names: Names, expr: Expr, of: Type | None) -> None:
-    if of is None or not (of == NUMBER or of.is_kind):
-        mismatch(names, expr, "something with an order, such as numbers,")
+def _ranked(names: Names, expr: Expr, of: Type) -> None:
+    if not (of == NUMBER or of.is_kind):
+        examples = {SPACE: "space.number", PAWN: "p.pawn.number", CARD: "card.value", PLAYER: "p.seat"}
+        hint = f"Use something of each, such as `{examples[of]}`." if of in examples else ""
+        mismatch(names, expr, "something with an order, such as a number,", hint)
 
 
 def _extreme(names: Names, name: str, items: Expr) -> Expr:
-    _ranked(names, items, items.type.item)
     assert items.type.item
+    _ranked(names, items, items.type.item)
     return builtin(name, items.type.item, items, optional=items.op is not Op.LIST)
 
 
@@ -111,3 +129,13 @@ def _leaders(names: Names, scores: Expr) -> Expr:
     subject = Expr(Op.LOCAL, clause.type, clause.span, value=clause.value)
     pair = Expr(Op.LIST, scores.type, score.span, (score, subject))
     return builtin("leaders", list_of(clause.type), evolve(scores, args=(pair, clause, *rest)))
+
+
+def joined(names: Names, lists: list[Expr], span: Span) -> Expr:
+    """`a + b`, as `(item for part in [a, b] for item in part)`."""
+    parts = common_type(names, [as_list(names, part)[0] for part in lists])
+    whole, of = as_list(names, parts[0])
+    part, item = names.new_local(whole.type).number, names.new_local(of).number
+    outer = Expr(Op.CLAUSE, whole.type, span, (Expr(Op.LIST, list_of(whole.type), span, tuple(parts)),), part)
+    inner = Expr(Op.CLAUSE, of, span, (Expr(Op.LOCAL, whole.type, span, value=part),), item)
+    return Expr(Op.EACH, whole.type, span, (Expr(Op.LOCAL, of, span, value=item), outer, inner))

@@ -88,7 +88,10 @@ class Bot:
 
 @frozen(eq=False)
 class Example:
-    """`player` is local 0. An inherited example that no longer makes sense has `misfit` and no steps."""
+    """`player` is local 0. An inherited example that no longer makes sense has `misfit` and no steps.
+
+    `laws` must hold while its `when` lines are played.
+    """
 
     title: str
     subjects: tuple[str, ...]
@@ -97,6 +100,7 @@ class Example:
     span: Span
     inherited: bool = False
     misfit: str = ""
+    laws: tuple[str, ...] = ()
 
     @property
     def has_when(self) -> bool:

@@ -1,16 +1,19 @@
 """Builds kinds and dice. A die whose faces are not plain numbers is a kind of its own."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code
-from rulekit.model.columns import Row, TypedTable, filled_in, read_value, value_name, whole_number
+from rulekit.diagnostics import Code, suggest
+from rulekit.model.columns import filled_in, read_value, value_name, whole_number
 from rulekit.model.components import Die, Kind
+from rulekit.model.editing import edited
 from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
-from rulekit.model.types import NAMED_TYPES, NUMBER, TEXT, kind_type, list_of
+from rulekit.model.rows import Row, TypedTable
+from rulekit.model.types import NAMED_TYPES, NUMBER, TEXT, Type, kind_type, list_of
 from rulekit.syntax.tree import Node
 
 _RESERVED = {*NAMED_TYPES, "text", "box", "game", "none", "list"}
@@ -89,14 +92,24 @@ def fill_kind(names: Names, declaration: Declaration) -> list[int]:
     faces = []
     unnamed = iter(range(len(rows), len(values)))
     for row in table.expanded(
-        [_named(row, unnamed, kind) for row in table.edited(rows)], limits.CARDS, "faces"
+        [_named(row, unnamed, kind) for row in edited(table, rows)], limits.CARDS, "faces"
     ):
         if value_name(row.cells["name"]) not in values:
             names.mistakes.reject(Code.TABLE_CELL, "A `change` cannot rename a value.", row.span)
         faces.append(values[value_name(row.cells["name"])])
         cells[faces[-1]] = filled_in(row.cells, columns)
-    names.parts.kinds[kind.name] = evolve(kind, columns=columns, rows=tuple(cells))
+    numbers = _numbers(kind, counting_on=declaration.node.kind == "kind")
+    numbered = tuple({"number": number} | own for number, own in zip(numbers, cells, strict=True))
+    names.parts.kinds[kind.name] = evolve(kind, columns=columns, rows=numbered)
     return faces
+
+
+def _numbers(kind: Kind, *, counting_on: bool) -> Iterator[int]:
+    """A value that is not written as a number follows the one before it, or on a die is 0."""
+    number = 0
+    for value in kind.values:
+        written = whole_number(value)
+        yield (number := written if written is not None else number + 1 if counting_on else 0)
 
 
 def _named(row: Row, unnamed: Iterator[int], kind: Kind) -> Row:
@@ -121,7 +134,16 @@ def build_die(names: Names, declaration: Declaration) -> None:
         of = next(
             (kind_type(kind) for kind, values in names.kind_values.items() if words & values.keys()), NUMBER
         )
-        faces = names.mistakes.each(lambda row: read_value(names, of, row.cells["name"], row.span), rows)
-    if not faces or None in faces:
+        faces = names.mistakes.each(lambda row: _face(names, of, row), rows)
+    if (not faces or None in faces) and not names.mistakes.has(Code.TABLE_CELL, Code.TABLE_SHAPE):
         names.mistakes.reject(Code.BAD_VALUE, "A die needs faces, and each must have a value.", span)
     names.parts.dice[name] = Die(name, of, tuple(faces), span)
+
+
+def _face(names: Names, of: Type, row: Row) -> Any:
+    text = row.cells["name"]
+    if of.is_kind and value_name(text) not in (values := names.kind_values[of.name]):
+        title = f"Other faces of this die are values of `{of.name}`, and `{text}` is not."
+        mixed = f"To mix them, give the die a table, with a column `{of.name}` that only some rows fill."
+        names.mistakes.reject(Code.BAD_VALUE, title, row.span, suggest(text, values, otherwise=mixed))
+    return read_value(names, of, text, row.span)

@@ -10,6 +10,7 @@ from rulekit.diagnostics import Code, suggest
 from rulekit.model import library
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.decoding import printable, read_file, tidy
+from rulekit.syntax.locating import path_inside, plain
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parsing import parse
 from rulekit.syntax.tree import Node
@@ -27,6 +28,10 @@ class Layer:
     items: tuple[Node, ...]
     bases: tuple["Layer", ...]
     ancestors: frozenset["Layer"]
+
+    def is_beside(self, earlier: "Layer") -> bool:
+        """Whether a layer that was applied earlier is another variant, which this one knows nothing of."""
+        return earlier is not self and earlier not in self.ancestors
 
     def lineage(self) -> list["Layer"]:
         """Every layer once, each after all that it builds on."""
@@ -48,16 +53,17 @@ class LayerReader:
         self.read: dict[Path, Layer] = {}
         self.reading: list[Path] = []
 
-    def from_reference(self, reference: str, overrides: Sequence[str]) -> Layer:
+    def from_reference(self, reference: str, overrides: Sequence[str], addition: str) -> Layer:
         parts = library.parts_of(reference)
-        layers = [self._from_path(path, None) for path in self.mistakes.each(self._find, parts)]
+        paths = self.mistakes.each(self._find, parts)
+        layers = list(dict.fromkeys(self._from_path(path, None) for path in paths))
         layer = layers[0]
         if len(layers) > 1:
             name, title = "+".join(part.id for part in layers), " + ".join(part.title for part in layers)
             layer = self._layer(SourceFile(name, "\n"), name, title, (), layers, None)
-        if overrides:
+        if overrides or addition:
             lines = "".join(tidy("set " + " ".join(override.split())) for override in overrides)
-            file = SourceFile(COMMAND_LINE, lines)
+            file = SourceFile(COMMAND_LINE, lines + (tidy(addition) if addition else ""))
             layer = self._layer(file, layer.id, layer.title, parse(file, self.mistakes), [layer], None)
         return layer
 
@@ -78,8 +84,6 @@ class LayerReader:
             )
         if len(self.reading) > limits.VARIANT_DEPTH:
             self.mistakes.too_much("Too many variants build on each other.", limits.VARIANT_DEPTH, named_at)
-        if len(self.read) >= limits.VARIANT_FILES:
-            self.mistakes.too_much("Too many files make up this game.", limits.VARIANT_FILES, named_at)
         if path not in self.read:
             self.reading.append(path)
             self.read[path] = self._parse(path, named_at)
@@ -99,27 +103,26 @@ class LayerReader:
             hint = 'Begin with a line such as:\n  game "My Game"\nor:\n  variant "My house rules" of GAME'
             self.mistakes.reject(Code.FILE_HEAD, "This file does not say what it is.", Span(file, 0, 1), hint)
         title, *names = heads[0]
-        bases = [self._from_path(self._find_base(name, path), name.span) for name in names]
+        if len(names) > limits.GAME_FILES:
+            self.mistakes.too_much("Too many files make up this game.", limits.GAME_FILES, heads[0].span)
+        paths = self.mistakes.each(lambda name: self._find_base(name, path), names)
+        bases = [self._from_path(base, name.span) for base, name in zip(paths, names, strict=True)]
         items.remove(heads[0])
         return self._layer(file, printable(path.stem), title.string, items, bases, heads[0].span)
 
     def _find_base(self, name: Node, variant: Path) -> Path:
         reference = name.string if name.kind == "STRING" else name.text
-        found = library.find_base(reference, variant)
-        if found is None:
-            known = [*library.shipped_games(), *library.rule_files_in(variant.parent).keys() - {variant.stem}]
-            hint = suggest(
-                reference, known, otherwise="A base lies beside this file, or is in `rulekit list`."
-            )
-            self.mistakes.reject(
-                Code.UNKNOWN_GAME, f"There is no game called `{reference}`.", name.span, hint
-            )
-        if found not in library.shipped_games().values() and not found.resolve().is_relative_to(
-            variant.parent
-        ):
+        if found := library.find_base(reference, variant):
+            return found
+        if path_inside(variant.parent, library.with_suffix(reference)) is None:
             title = "A base must lie in the variant's own folder or below it, or be a shipped game."
-            self.mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span)
-        return found
+            self.mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span, "Copy the base next to this file.")
+        known = [
+            *library.shipped_games(),
+            *library.rule_files_in(variant.parent).keys() - {plain(variant.stem)},
+        ]
+        hint = suggest(reference, known, otherwise="A base lies beside this file, or is in `rulekit list`.")
+        self.mistakes.reject(Code.UNKNOWN_GAME, f"There is no game called `{reference}`.", name.span, hint)
 
     def _layer(
         self,

@@ -1,9 +1,11 @@
 """Finds rule files by id or by path."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from rulekit.resources import shipped_folder
+from rulekit.syntax.locating import path_inside, plain
 
 SUFFIX = ".rules"
 
@@ -16,7 +18,7 @@ def shipped_games() -> dict[str, Path]:
 
 def rule_files_in(folder: Path) -> dict[str, Path]:
     with suppress(OSError):
-        return {path.stem.lower(): path for path in sorted(folder.iterdir()) if path.suffix.lower() == SUFFIX}
+        return {plain(path.stem): path for path in sorted(folder.iterdir()) if path.suffix.lower() == SUFFIX}
     return {}
 
 
@@ -41,14 +43,23 @@ def parts_of(reference: str) -> list[str]:
 
 def find_base(reference: str, variant: Path) -> Path | None:
     """A base lies beside its variant or is shipped. A variant may share its shipped base's name."""
-    stem = reference.lower().removesuffix(SUFFIX)
-    beside = rule_files_in(variant.parent).get(stem)
-    if "/" in reference:
-        beside = variant.parent / (reference if reference.lower().endswith(SUFFIX) else reference + SUFFIX)
-    shipped = shipped_games().get(stem)
-    if beside and is_file(beside) and not (shipped and beside.resolve() == variant):
-        return beside
-    return shipped
+    beside = path_inside(variant.parent, with_suffix(reference))
+    shipped = shipped_games().get(reference.lower().removesuffix(SUFFIX))
+    is_rule_file = beside and beside.suffix.lower() == SUFFIX and is_file(beside)
+    return beside if is_rule_file and not (shipped and beside == variant) else shipped
+
+
+def with_suffix(name: str) -> str:
+    return name if name.lower().endswith(SUFFIX) else name + SUFFIX
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def as_base(name: str) -> str:
+    """How a game's name is written after `of`."""
+    return name if re.fullmatch(r"\w[\w./-]*", name) else quoted(name)
 
 
 def display_name(path: Path, *, shipped: bool = True) -> str:

@@ -14,11 +14,15 @@ from rulekit.diagnostics import Code, Diagnostic
 from rulekit.errors import LoadError
 from rulekit.model.assembling import build_components
 from rulekit.model.behaviour import BehaviourChecker
+from rulekit.model.defines import check_without_use, declare_define
 from rulekit.model.events import BUILTIN_EVENTS, declare_event
+from rulekit.model.examples import ExampleChecker
 from rulekit.model.game import Game, Remark
+from rulekit.model.keys import Key
 from rulekit.model.layers import COMMAND_LINE, Layer, LayerReader
-from rulekit.model.merging import Declaration, Key, Merged
-from rulekit.model.names import Names, Scope
+from rulekit.model.looks import build_looks
+from rulekit.model.merging import Declaration, Merged
+from rulekit.model.names import Names
 from rulekit.model.sentences import Sentences
 from rulekit.model.warnings import find_warnings
 from rulekit.spans import SourceFile, Span
@@ -37,12 +41,15 @@ def load(game: str | PathLike[str], *, settings: Mapping[str, int | bool | str] 
     return load_with_overrides(fspath(game), overrides)
 
 
-def load_with_overrides(reference: str, overrides: Sequence[str] = ()) -> Game:
-    """`overrides` are written as on the command line: `NAME=VALUE`."""
+def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, addition: str = "") -> Game:
+    """`overrides` are written as on the command line: `NAME=VALUE`.
+
+    `addition` is more declarations, read as one more variant.
+    """
     mistakes = Mistakes()
     try:
         with suppress(Rejected):
-            top = LayerReader(mistakes).from_reference(reference, overrides)
+            top = LayerReader(mistakes).from_reference(reference, overrides, addition)
             game = _build(Merged(top, mistakes), reference, tuple(overrides))
             if not mistakes.found:
                 return game
@@ -55,6 +62,7 @@ def load_with_overrides(reference: str, overrides: Sequence[str] = ()) -> Game:
 
 def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
     mistakes, top = merged.mistakes, merged.top
+    _stop_at_conflicts(mistakes)
     names = Names(mistakes)
     players, turn_limit = _players(merged), _turn_limit(merged)
     names.most_players = players[-1]
@@ -67,23 +75,29 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
         return tuple(results)
 
     build_components(names, merged)
+    _stop_at_conflicts(mistakes)
     names.events += BUILTIN_EVENTS
     built(lambda event: declare_event(names, event.node), "event")
-    built(lambda define: _declare_define(names, define), "define")
+    built(lambda define: declare_define(names, define.node), "define")
     sentences = Sentences(names.parts, names.space_numbers)
     for name, setting in names.parts.settings.items():
         names.parts.settings[name] = evolve(
             setting, sentence=sentences.fill_text(setting.sentence, setting.span)
         )
-    checker = BehaviourChecker(names, merged, sentences, players)
+    checker = BehaviourChecker(names, merged, sentences)
     rules = built(checker.rule, "rule")
     if mistakes.found:
         # A choice inside a rule that failed is unknown through no fault of the bots and examples.
         mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
+    built(lambda looks: build_looks(names, looks, inherited=looks.layer is not top), "looks")
     bots, reports = built(checker.bot, "bot"), built(checker.report, "report")
     used_in_play = set(names.used)
-    laws, examples = built(checker.law, "law"), built(checker.example, "example")
-    built(lambda define: _check_unused_define(checker, define), "define")
+    laws = built(checker.law, "law")
+    examples = built(ExampleChecker(checker.statements, merged, sentences, players).check, "example")
+    for define in merged.all("define"):
+        if define.layer is top and define.name in names.define_nodes:
+            with suppress(Rejected):
+                check_without_use(names, define.node, checker.expressions.check)
 
     game = Game(
         id=top.id,
@@ -116,6 +130,12 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
     if mistakes.found:
         raise Rejected
     return evolve(game, warnings=(*find_warnings(game, used_in_play), *sentences.warnings))
+
+
+def _stop_at_conflicts(mistakes: Mistakes) -> None:
+    """Whatever else is wrong with a game that is half one variant and half another is no news."""
+    if mistakes.has(Code.VARIANT_CONFLICT):
+        raise Rejected
 
 
 def _words_after_as(text: str) -> list[str]:
@@ -153,31 +173,14 @@ def _turn_limit(merged: Merged) -> int:
     return limits.DEFAULT_TURNS
 
 
-def _declare_define(names: Names, declaration: Declaration) -> None:
-    name, parameters, _ = declaration.node
-    if earlier := names.values.get(name.name):
-        names.refuse_twice(name.name, name.span, earlier.span)
-    if len({parameter.name for parameter in parameters}) < len(parameters.children):
-        names.mistakes.reject(Code.DECLARED_TWICE, "Two of these have the same name.", parameters.span)
-    names.define_nodes[name.name] = declaration.node
-
-
-def _check_unused_define(checker: BehaviourChecker, declaration: Declaration) -> None:
-    """Without a use there are no types to check it with, but a misspelt name still shows."""
-    names = checker.names
-    if declaration.layer is checker.merged.top and declaration.name in names.define_nodes:
-        checker.expressions.check_names(
-            declaration.node[2], Scope("define"), {p.name for p in declaration.node[1]}
-        )
-
-
 def _sources(merged: Merged) -> dict[Key, tuple[Span, ...]]:
-    """For each declaration its text, then the text of each later edit or new value."""
+    """For each declaration its text, then the text of each later edit, new sentence or new value."""
     return {
         key: (
             found.node.span,
             *(edit.node.span for edit in found.edits),
-            *([found.new_value.span] if found.new_value else []),
+            *([found.new_sentence.span] if found.new_sentence else []),
+            *(value.span for value in found.new_values[-1:]),
         )
         for key, found in merged.declarations.items()
     }
@@ -187,7 +190,7 @@ def _files(merged: Merged) -> tuple[SourceFile, ...]:
     """Rule files, the original game first, and then tables."""
     files = [layer.file for layer in merged.top.lineage()]
     for found in merged.declarations.values():
-        files += [table.file for table in (found.table, *(edit.table for edit in found.edits)) if table]
+        files += [table.file for table in found.tables()]
     return tuple(file for file in dict.fromkeys(files) if file.path)
 
 

@@ -11,7 +11,8 @@ from rulekit.model.components import Components, Look, Stroke
 from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.types import NUMBER
-from rulekit.syntax.tables import Cell, Table
+from rulekit.syntax.cells import Cell
+from rulekit.syntax.tables import Table
 
 COLOURS = {
     "black": "#222222",
@@ -57,7 +58,7 @@ def build_drawings(names: Names, declaration: Declaration) -> None:
 
 def build_looks(names: Names, declaration: Declaration, *, inherited: bool) -> None:
     parts = names.parts
-    known = _things_with_looks(parts)
+    known = _things_with_looks(parts) | names.choices.keys()
     for row in _with_columns(names, declaration, ("of",), _LOOK_FIELDS).rows:
         thing = ".".join(value_name(word) for word in row["of"].text.split("."))
         with names.mistakes.declaring(row["of"].span):

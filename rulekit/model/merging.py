@@ -2,30 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import combinations
+from typing import NoReturn
 
 from attrs import Factory, define
 
+from rulekit import limits
 from rulekit.diagnostics import Code, suggest
+from rulekit.model.conflicts import Changes, report_conflict
 from rulekit.model.game import BUILTIN_LAWS, Waiver
+from rulekit.model.keys import (
+    DROPPABLE,
+    PRESENTATION,
+    REWORDABLE,
+    SAME_NAMESPACE,
+    SINGLE,
+    TABLES,
+    Key,
+    key_of,
+    own_name,
+)
 from rulekit.model.layers import Layer
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.tables import Table, read_table
 from rulekit.syntax.tree import Node
 
-Key = tuple[str, str]
-
-_SINGLE = ("about", "players", "limit")
-_PRESENTATION = ("looks", "drawings")
-_TABLES = ("cards", "track", "path", "kind", "die")
-_SAME_NAMESPACE = {"ruling": "rule", "pawn": "pawns"}
-_DROPPABLE = (
-    *("rule", "ruling", "law", "bot", "define", "report", "setting", "tokens", "pile", "pawns", "state"),
-    *("credit", "note", "flaw", "reconstructed", *_TABLES),
-)
 _KEY_COLUMNS = ("space", "copies", "name", "of", "drawing")
+_DROPS = ("drop", "drop_example", "drop_event")
 
 
 @define(eq=False)
@@ -33,6 +36,7 @@ class Edit:
     """A `change`, `add to` or `remove from`."""
 
     node: Node
+    layer: Layer
     table: Table | None
 
 
@@ -47,25 +51,40 @@ class Declaration:
     holder: Node | None = None
     table: Table | None = None
     edits: list[Edit] = Factory(list)
-    new_value: Node | None = None
+    new_values: list[Node] = Factory(list)
+    new_sentence: Node | None = None
     replaced: "Declaration | None" = None
+    dropped_at: Span | None = None
+
+    @property
+    def sentence(self) -> Node:
+        """Of a rule, a law, a bot or a setting."""
+        return self.new_sentence or self.node[2 if self.node.kind == "setting" else 1]
+
+    def tables(self) -> list[Table]:
+        return [table for table in (self.table, *(edit.table for edit in self.edits)) if table]
 
 
 class Merged:
     def __init__(self, top: Layer, mistakes: Mistakes) -> None:
         self.top = top
         self.mistakes = mistakes
-        self.declarations: dict[Key, Declaration] = {}
         self.waivers: dict[str, Waiver] = {}
-        self._dropped: dict[Key, Declaration] = {}
-        # For each thing, and each part of it ("" for all of it): who changed it, and where.
-        self._touched: dict[Key, dict[str, dict[Layer, Span]]] = defaultdict(lambda: defaultdict(dict))
+        # Dropped ones stay, so that one which a combining file brings back keeps its place.
+        self._every: dict[Key, Declaration] = {}
+        self._keys_named: dict[Key, list[Key]] = defaultdict(list)
+        self._changes: Changes[Key] = Changes()
+        self._waivings: Changes[str] = Changes()
+        # Drops and new sentences: nothing of them is lost if another variant drops the same thing.
+        self._yielding: set[Span] = set()
         for layer in top.lineage():
             self._apply(layer)
         self._report_conflicts()
+        self.declarations = {key: found for key, found in self._every.items() if not found.dropped_at}
+        mistakes.dropped |= {found.name: at for found in self._every.values() if (at := found.dropped_at)}
 
     def all(self, *kinds: str) -> Iterator[Declaration]:
-        return (found for (kind, _), found in self.declarations.items() if kind in kinds)
+        return (found for (kind, _), found in self._every.items() if kind in kinds and not found.dropped_at)
 
     def _apply(self, layer: Layer) -> None:
         self._layer, self._section = layer, ""
@@ -73,18 +92,14 @@ class Merged:
             try:
                 self._apply_item(node)
             except Rejected:
-                if node.kind not in ("set_setting", "drop", "waive", "restore"):
+                if node.kind not in ("set_setting", "reword", *_DROPS, "waive", "restore"):
                     self.mistakes.excuse(node.text)
 
     def _apply_item(self, node: Node) -> None:
-        if (
-            node.kind in ("replace", "drop", "drop_example", "drop_event", "restore")
-            and not self._layer.bases
-        ):
+        if node.kind in ("replace", *_DROPS, "restore") and not self._layer.bases:
             title = f"Only a variant can `{node.text.split()[0].lower()}` something."
-            self.mistakes.reject(
-                Code.MISPLACED, title, node.span, 'A variant begins: variant "Title" of GAME'
-            )
+            hint = 'A variant begins: variant "Title" of GAME'
+            self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
         match node.kind:
             case "section":
                 self._section = node[0].string
@@ -93,9 +108,12 @@ class Merged:
             case "drop" | "drop_example" | "drop_event":
                 self._drop(node)
             case "set_setting":
-                found = self._existing(("setting", "tokens"), node[0], "setting")
-                found.new_value = node[1]
-                self._touch((found.node.kind, found.name), node.span)
+                found = self._existing(("setting", "tokens"), node[0].name, node[0].span, "setting")
+                found.new_values.append(node[1])
+                found.dropped_at = None
+                self._changes.note((found.node.kind, found.name), self._layer, node.span)
+            case "reword":
+                self._reword(node)
             case "change" | "add_rows" | "remove_rows":
                 self._edit(node)
             case "waive" | "restore":
@@ -112,33 +130,44 @@ class Merged:
                 self._declare(member, node[0], replacing=replacing)
 
     def _declare(self, node: Node, holder: Node | None, *, replacing: bool) -> None:
-        key, name_span = _key_of(node, holder)
-        earlier = self.declarations.get(key)
-        if replacing and not earlier and node.kind not in (*_SINGLE, *_PRESENTATION):
-            earlier = self._dropped_by_sibling(key) or self._not_found((key[0],), name_span, node.kind)
-        overrides = node.kind in _SINGLE and earlier and earlier.layer is not self._layer
-        if earlier and not replacing and not overrides and not self._is_sibling(earlier.layer):
-            own = earlier.layer is self._layer
-            hint = (
-                "Give one of them another name."
-                if own
-                else "To put yours in its place, begin with `replace`."
-            )
-            first = [("It is first declared", _key_of(earlier.node, earlier.holder)[1])]
-            self.mistakes.add(
-                Code.DECLARED_TWICE, f"`{name_span.headline}` is declared twice.", name_span, hint, first
-            )
+        key, name_span = key_of(node, holder)
+        earlier = self._standing(key)
+        if replacing and not earlier and node.kind not in (*SINGLE, *PRESENTATION):
+            self._not_found((key[0],), key[1], name_span, node.kind)
+        if earlier and not replacing and not self._may_take_place_of(earlier):
+            self._refuse_twice(name_span, earlier)
             return
-        section = earlier.section if earlier else self._section
+        if replacing and earlier and _has_logic(earlier.node) and not _has_logic(node):
+            hint = "To keep its logic, begin with `change`. To give it none, end with `: nothing`."
+            self.mistakes.add(Code.MISPLACED, "This would leave the rule without logic.", name_span, hint)
+        if not earlier:
+            self._every.pop(key, None)
         name = key[1].rpartition(".")[2] if holder else key[1]
-        declaration = Declaration(
+        section = earlier.section if earlier else self._section
+        self._every[key] = Declaration(
             name, node, self._layer, section, holder, self._table_in(node), replaced=earlier
         )
-        self.declarations[key] = declaration
+        self._keys_named[key[0], name].append(key)
         if node.kind != "about":
-            self._touch(key, name_span)
+            self._changes.note(key, self._layer, name_span)
+        if earlier:
+            self._note_edits(key, earlier)
         if key[0] == "law":
-            self.waivers.pop(name, None)
+            self._end_waiver(name)
+
+    def _may_take_place_of(self, earlier: Declaration) -> bool:
+        overrides = earlier.node.kind in SINGLE and earlier.layer is not self._layer
+        return overrides or bool(earlier.dropped_at) or self._layer.is_beside(earlier.layer)
+
+    def _refuse_twice(self, name: Span, earlier: Declaration) -> None:
+        hint = "To put yours in its place, begin with `replace`."
+        if earlier.layer is self._layer:
+            hint = "Remove one of them." if earlier.node.kind in SINGLE else "Give one of them another name."
+        elif earlier.node.kind in ("setting", "tokens"):
+            hint = f"To give it another value, write: set {earlier.name} = ..."
+        what = earlier.node.kind if earlier.node.kind in SINGLE else name.headline
+        first = [("It is first declared", key_of(earlier.node, earlier.holder)[1])]
+        self.mistakes.add(Code.DECLARED_TWICE, f"`{what}` is declared twice.", name, hint, first)
 
     def _table_in(self, node: Node) -> Table | None:
         last = node.children[-1] if node.children else None
@@ -148,129 +177,121 @@ class Merged:
 
     def _drop(self, node: Node) -> None:
         if node.kind == "drop_event":
-            keys, span = [_key_of(node[0], None)[0]], node[0].span
+            (kind, name), span = key_of(node[0], None)
         elif node.kind == "drop_example":
-            keys, span = [("example", node[0].string.lower())], node[0].span
+            kind, name, span = "example", node[0].string.lower(), node[0].span
         else:
             kind, span = self._kind_to_drop(node), node[1].span
-            keys = [
-                key for key in self.declarations if key[0] == kind and key[1].endswith("." + node[1].name)
-            ]
-            keys = keys or [(kind, node[1].name)]
-        for key in keys:
-            if key[0] == "law" and key[1] in BUILTIN_LAWS and key not in self.declarations:
-                hint = f'Write: waive law {key[1]} "Why it does not hold."'
-                self.mistakes.reject(Code.MISPLACED, "A built-in law cannot be dropped.", span, hint)
-            if key in self.declarations:
-                self._dropped[key] = self.declarations.pop(key)
-            elif not self._dropped_by_sibling(key):
-                self._not_found((key[0],), span, key[0])
-            self._touch(key, node.span)
-            if key[0] == "law":
-                self.waivers.pop(key[1], None)
+            name = own_name(kind, node[1].name)
+        self._yielding.add(node.span)
+        standing = {key: found for key in self._keys_named[kind, name] if (found := self._standing(key))}
+        if not standing and kind == "law" and name in BUILTIN_LAWS:
+            hint = f'Write: waive law {name} "Why it does not hold."'
+            self.mistakes.reject(Code.MISPLACED, "A built-in law cannot be dropped.", span, hint)
+        if not standing:
+            self._not_found((kind,), name, span, kind)
+        for key, found in standing.items():
+            found.dropped_at = node.span
+            self._changes.note(key, self._layer, node.span)
+            self._note_edits(key, found)
+        if kind == "law":
+            self.waivers.pop(name, None)
 
     def _kind_to_drop(self, node: Node) -> str:
         word = node[0].name
         if not node[1]:
-            kind = next((kind for kind, name in self.declarations if name == word), "rule")
-            hint = f"Write: drop {kind} {'NAME' if word in _DROPPABLE else node[0].text}"
-            self.mistakes.reject(Code.SYNTAX, "`drop` needs both what to drop and its name.", node.span, hint)
-        if word not in _DROPPABLE and word not in _SAME_NAMESPACE:
+            kind = next((kind for kind, name in self._every if name == word), "rule")
+            line = f"{word} NAME" if word in DROPPABLE else f"{kind} {node[0].text}"
+            title = "`drop` needs both what to drop and its name."
+            self.mistakes.reject(Code.SYNTAX, title, node.span, f"Write: drop {line}")
+        if word not in DROPPABLE:
             title = f"`{node[0].text}` is not something that can be dropped."
-            self.mistakes.reject(Code.SYNTAX, title, node[0].span, suggest(word, _DROPPABLE))
-        return _SAME_NAMESPACE.get(word, word)
+            self.mistakes.reject(Code.SYNTAX, title, node[0].span, suggest(word, DROPPABLE))
+        return SAME_NAMESPACE.get(word, word)
+
+    def _reword(self, node: Node) -> None:
+        word, name, sentence = node
+        if word.name not in REWORDABLE:
+            title = "Only a rule, a ruling, a law, a bot or a setting can be given a new sentence."
+            self.mistakes.reject(Code.SYNTAX, title, word.span, "For anything else, use `replace`.")
+        kind = SAME_NAMESPACE.get(word.name, word.name)
+        self._existing((kind,), name.name, name.span, word.name).new_sentence = sentence
+        self._changes.note((kind, name.name), self._layer, node.span)
+        self._yielding.add(node.span)
 
     def _edit(self, node: Node) -> None:
-        found = self._existing(_TABLES, node[0], "table")
-        table = self._table_in(node)
-        found.edits.append(Edit(node, table))
+        found = self._existing(TABLES, node[0].name, node[0].span, "table")
+        if len(found.edits) >= limits.TABLE_EDITS:
+            self.mistakes.too_much("This table is edited too often.", limits.TABLE_EDITS, node.span)
+        found.edits.append(Edit(node, self._layer, self._table_in(node)))
         key = (found.node.kind, found.name)
-        self._touch(key, node.span, f"rows from {self._layer.file.name}")
-        if table and node.kind == "change":
-            by = "space" if "space" in table.headings else next(iter(table.headings))
-            for row in table.rows:
-                for column in row.keys() - {by}:
-                    self._touch(key, row[column].span, f"{column} of {by} {row[by].text.lower()}")
+        # Edits go well together, cell by cell, but not with a new table in the place of the old.
+        if self._changes.is_contested(key, self._layer):
+            self._changes.note(key, self._layer, node.span)
+
+    def _note_edits(self, key: Key, lost: Declaration) -> None:
+        """A table that is replaced or dropped takes another variant's edits with it."""
+        for edit in lost.edits:
+            if self._layer.is_beside(edit.layer):
+                self._changes.note(key, edit.layer, edit.node.span)
 
     def _waive_or_restore(self, node: Node) -> None:
         name = node[0].name
-        if name not in BUILTIN_LAWS and not self._dropped_by_sibling(("law", name)):
-            self._existing(("law",), node[0], "law")
+        if name not in BUILTIN_LAWS and self._existing(("law",), name, node[0].span, "law").dropped_at:
+            return
         if node.kind == "waive":
+            if not node[1].string:
+                hint = "Say why it does not hold. The rulebook prints the reason."
+                self.mistakes.reject(Code.BAD_VALUE, "A waiver needs a reason.", node[1].span, hint)
             self.waivers[name] = Waiver(name, node[1].string, node.span)
-        elif self.waivers.pop(name, None) is None and not any(map(self._is_sibling, self._restorers(name))):
-            self.mistakes.reject(
-                Code.MISPLACED, f"The law `{name}` is not waived.", node[0].span, "Remove this line."
-            )
-        else:
-            self._touched["restored", name][self._layer.file.name][self._layer] = node.span
+        elif not self.waivers.pop(name, None) and not self._waivings.is_contested(name, self._layer):
+            title = f"The law `{name}` is not waived."
+            self.mistakes.reject(Code.MISPLACED, title, node[0].span, "Remove this line.")
+        self._waivings.note(name, self._layer, node.span)
 
-    def _restorers(self, law: str) -> list[Layer]:
-        return [layer for part in self._touched["restored", law].values() for layer in part]
+    def _end_waiver(self, law: str) -> None:
+        """A new law is a new promise, but it cannot undo what a variant beside it has waived."""
+        if not any(map(self._layer.is_beside, self._waivings.latest[law])):
+            self.waivers.pop(law, None)
 
-    def _existing(self, kinds: tuple[str, ...], name: Node, what: str) -> Declaration:
+    def _standing(self, key: Key) -> Declaration | None:
+        """What only a variant beside this one has dropped is a conflict, and no unknown name."""
+        found = self._every.get(key)
+        return (
+            found
+            if found and (not found.dropped_at or self._changes.is_contested(key, self._layer))
+            else None
+        )
+
+    def _existing(self, kinds: tuple[str, ...], name: str, span: Span, what: str) -> Declaration:
+        found = next(filter(None, (self._standing((kind, name)) for kind in kinds)), None)
+        return found or self._not_found(kinds, name, span, what)
+
+    def _not_found(self, kinds: tuple[str, ...], name: str, span: Span, what: str) -> NoReturn:
+        title = f"There is no {what} called `{span.headline.removeprefix('event ')}`."
         for kind in kinds:
-            key = (kind, name.name)
-            if found := self.declarations.get(key) or self._dropped_by_sibling(key):
-                return found
-        return self._not_found(kinds, name.span, what)
-
-    def _not_found(self, kinds: tuple[str, ...], name: Span, what: str) -> Declaration:
+            if (found := self._every.get((kind, name))) and found.dropped_at:
+                related = [("It has been dropped", found.dropped_at)]
+                self.mistakes.reject(Code.UNKNOWN_NAME, title, span, related=related)
+        if other := next((kind for kind, declared in self._every if declared == name), None):
+            waive = f' If you break it on purpose, write: waive law {name} "Why."' * (other == "law")
+            self.mistakes.reject(
+                Code.UNKNOWN_NAME, title, span, f"`{name}` is declared with `{other}`.{waive}"
+            )
         known = [found.name for found in self.all(*kinds)] + [*BUILTIN_LAWS] * ("law" in kinds)
-        word = name.text.lower()
-        title = f"There is no {what} called `{name.text}`."
-        if any((kind, word) in self._dropped for kind in kinds):
-            self.mistakes.reject(Code.UNKNOWN_NAME, title, name, "It has already been dropped.")
-        if other := next((kind for kind, declared in self.declarations if declared == word), None):
-            self.mistakes.reject(Code.UNKNOWN_NAME, title, name, f"`{word}` is declared with `{other}`.")
-        self.mistakes.unknown(title, name, known)
-
-    def _is_sibling(self, layer: Layer) -> bool:
-        return layer is not self._layer and layer not in self._layer.ancestors
-
-    def _dropped_by_sibling(self, key: Key) -> Declaration | None:
-        """Then it is a conflict and no unknown name, and the combining file may still settle it."""
-        changers = self._touched[key][""]
-        return self._dropped.get(key) if any(self._is_sibling(layer) for layer in changers) else None
-
-    def _touch(self, key: Key, span: Span, part: str = "") -> None:
-        self._touched[key][part][self._layer] = span
+        self.mistakes.unknown(title, span, known)
 
     def _report_conflicts(self) -> None:
-        if all(len(layer.bases) < 2 for layer in self.top.lineage()):
-            return
-        for (kind, name), parts in self._touched.items():
-            whole = parts.get("", {})
-            for part, changers in parts.items():
-                with suppress(Rejected):
-                    thing = f"{kind} `{name}`" if name else f"`{kind}`"
-                    self._check_agreed(f"{part} in {thing}" if " of " in part else thing, whole | changers)
-
-    def _check_agreed(self, thing: str, changers: dict[Layer, Span]) -> None:
-        latest = [layer for layer in changers if not any(layer in other.ancestors for other in changers)]
-        for first, second in combinations(latest, 2):
-            self.mistakes.reject(
-                Code.VARIANT_CONFLICT,
-                f"{first.file.name} and {second.file.name} both change {thing}.",
-                changers[second],
-                f"To settle it, change it yourself in a file that begins:\n"
-                f'  variant "Both" of {first.id}, {second.id}',
-                [("The other change is", changers[first])],
-            )
+        for (kind, name), changers in self._changes.latest.items():
+            if self._yielding.issuperset(changers.values()) and (
+                not changers or self._every[kind, name].dropped_at
+            ):
+                continue
+            report_conflict(self.mistakes, f"{kind} `{name}`" if name else f"`{kind}`", changers)
+        for law, changers in self._waivings.latest.items():
+            by_verb = {span.text.split()[0].lower(): (layer, span) for layer, span in changers.items()}
+            report_conflict(self.mistakes, f"the waiver of `{law}`", dict(by_verb.values()))
 
 
-def _key_of(node: Node, holder: Node | None) -> tuple[Key, Span]:
-    """What a declaration is known by, and the place that says so."""
-    kind = _SAME_NAMESPACE.get(node.kind, node.kind)
-    if kind in _SINGLE:
-        return (kind, ""), node.span
-    if kind in _PRESENTATION:
-        return (kind, str(node.span)), node.span
-    if kind == "example":
-        return (kind, node[0].string.lower()), node[0].span
-    if kind == "event":
-        return (kind, " ".join("_" if part.kind == "slot" else part.name for part in node)), node.span
-    name = node[1] if kind == "pawns" else node[0]
-    # `2 pawns` takes the place of `pawn`.
-    word = "pawn" if kind == "pawns" and name.name == "pawns" else name.name
-    return (kind, f"{holder[0].name}.{word}" if holder and holder.kind == "each" else word), name.span
+def _has_logic(node: Node) -> bool:
+    return node.kind in ("rule", "ruling") and any(part.kind != "question" for part in node.children[2:])

@@ -25,7 +25,7 @@ class Local:
 
 @frozen
 class Scope:
-    """`role` is rule, law, bot, define, example or constant. `remembers` allows `old(...)`."""
+    """`role` is rule, law, bot, define, example, constant or row. `remembers` allows `old(...)`."""
 
     role: str
     locals: Mapping[str, Local] = {}
@@ -54,6 +54,7 @@ class Names:
         self.defines: list[Define] = []
         self.define_sizes: list[int] = []
         self.define_indices: dict[object, int] = {}
+        self.define_work = 0
         self.defines_under_way: list[str] = []
         self.used: set[str] = set()
         self._local_numbers = count(FIRST_FREE_LOCAL)

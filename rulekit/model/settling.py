@@ -28,27 +28,36 @@ class Unsettled(Exception):
     """The value depends on the state of a game, or cannot be worked out."""
 
 
-def settle(expr: Expr, known: Mapping[object, Any]) -> Any:
-    """`known` holds locals by their number, and cells by (local, column name)."""
-    if expr.op is Op.CONST:
+def settle(expr: Expr, known: Mapping[object, Any], parts: Components | None = None) -> Any:
+    """`known` holds locals by their number, and cells by (local, column name).
+
+    Given `parts`, the columns of a kind can be read too.
+    """
+    op, args = expr.op, expr.args
+    if op is Op.CONST:
         return expr.value
-    if expr.op is Op.LOCAL and expr.value in known:
+    if op is Op.LOCAL and expr.value in known:
         return known[expr.value]
-    if expr.op is Op.COLUMN and expr.args[0].op is Op.LOCAL and (expr.args[0].value, expr.value) in known:
-        return known[expr.args[0].value, expr.value]
-    if expr.op not in _SETTLERS:
-        raise Unsettled
+    if op is Op.COLUMN and args[0].op is Op.LOCAL and (args[0].value, expr.value) in known:
+        return known[args[0].value, expr.value]
+    values = (settle(argument, known, parts) for argument in args)
     try:
-        return _SETTLERS[expr.op](expr.value, *(settle(argument, known) for argument in expr.args))
-    except (ZeroDivisionError, TypeError):
-        raise Unsettled from None
+        if op is Op.COLUMN and parts and args[0].type.is_kind:
+            return parts.kinds[args[0].type.name].rows[next(values)][expr.value]
+        if op is Op.SOME and parts and (value := next(values)) is not None:
+            return value
+        if op in (Op.AND, Op.OR):
+            return all(values) if op is Op.AND else any(values)
+        if op in _SETTLERS:
+            return _SETTLERS[op](expr.value, *values)
+    except (ZeroDivisionError, TypeError, KeyError):
+        pass
+    raise Unsettled
 
 
 _SETTLERS: dict[Op, Callable[..., Any]] = {
     Op.LIST: lambda _, *items: items,
     Op.NOT: lambda _, operand: not operand,
-    Op.AND: lambda _, *operands: all(operands),
-    Op.OR: lambda _, *operands: any(operands),
     Op.IF: lambda _, condition, then, otherwise: then if condition else otherwise,
     Op.COMPARE: lambda sign, left, right: OPERATORS[sign](left, right),
     Op.ARITHMETIC: lambda sign, left, right: OPERATORS[sign](left, right),

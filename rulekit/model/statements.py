@@ -1,4 +1,4 @@
-"""Checks statements."""
+"""Checks blocks of statements, and keeps track of the names that they bind."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -7,28 +7,16 @@ from attrs import evolve
 
 from rulekit.diagnostics import Code, suggest
 from rulekit.model import staging
+from rulekit.model.actions import ActionChecker
 from rulekit.model.coercion import fit, mismatch
-from rulekit.model.events import MOVEMENT, Phrases
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.logic import BOX_HOLDER, Do, Expr, Op, Stmt, expressions_in
+from rulekit.model.logic import Do, Expr, Op, Stmt, expressions_in
 from rulekit.model.names import Names, Scope
-from rulekit.model.types import BOX, CARD, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.types import CARD, NONE, NUMBER, PILE, PLAYER, YESNO, Type, list_of
+from rulekit.model.vocabulary import knows
 from rulekit.syntax.mistakes import Rejected
-from rulekit.syntax.tree import Node
+from rulekit.syntax.tree import ABSENT, Node
 
-_PLAIN: dict[str, tuple[Do, tuple[Type, ...]]] = {
-    "shuffle": (Do.SHUFFLE, (PILE,)),
-    "move": (Do.MOVE, (PAWN, NUMBER)),
-    "jump": (Do.JUMP, (PAWN, SPACE)),
-    "place": (Do.PLACE, (PAWN, SPACE)),
-    "nothing": (Do.NOTHING, ()),
-    "go_again": (Do.GO_AGAIN, ()),
-    "end_turn": (Do.END_TURN, ()),
-    "pass_turn": (Do.PASS_TURN, (PLAYER,)),
-    "miss_turn": (Do.MISS_TURN, (PLAYER,)),
-    "finishes": (Do.FINISH, (PLAYER,)),
-    "expect": (Do.EXPECT, (YESNO,)),
-}
 _IN_LAWS = ("expect", "let", "if", "for", "nothing")
 _STAGING = ("stack", "answers", "nobody_answers")
 
@@ -38,7 +26,7 @@ class StatementChecker:
         self.names = names
         self.mistakes = names.mistakes
         self.expressions = ExpressionChecker(names)
-        self.phrases = Phrases(names)
+        self.actions = ActionChecker(self.expressions)
 
     def block(self, nodes: Iterable[Node], scope: Scope) -> tuple[Stmt, ...]:
         return self.open_block(nodes, scope)[0]
@@ -52,7 +40,7 @@ class StatementChecker:
             try:
                 statement, scope = self._statement(node, scope)
                 statements.append(statement)
-                if statement.do is Do.DRAW and statement.local and node[0].name != "card":
+                if statement.do is Do.DRAW and statement.local and node[0].name != "card" and not node[1]:
                     named_draws.append((node[0], statement.local))
             except Rejected:
                 if node.kind in ("let", "roll", "draw") and node[0].kind == "NAME":
@@ -99,7 +87,7 @@ class StatementChecker:
                 return self._race(node, scope), scope
             case "stack" | "answers" | "nobody_answers":
                 return staging.check(self.expressions, node, scope), scope
-        return self._action(node, scope), scope
+        return self.actions.check(node, scope), scope
 
     def _check_allowed(self, node: Node, scope: Scope) -> None:
         title = hint = ""
@@ -119,121 +107,29 @@ class StatementChecker:
         if title:
             self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
 
-    def _typed(self, scope: Scope, *wanted: tuple[Node, Type]) -> tuple[Expr, ...]:
-        return tuple(self.mistakes.each(lambda pair: self.expressions.typed(pair[0], scope, pair[1]), wanted))
-
     def _binding(
         self, statement: Stmt, name: Node, of: Type, scope: Scope, optional: bool = False
     ) -> tuple[Stmt, Scope]:
         local = self.names.new_local(of, optional=optional, settable=statement.do is Do.LET)
         return evolve(statement, local=local.number), scope.binding(name.name, local)
 
-    def _action(self, node: Node, scope: Scope) -> Stmt:
-        span = node.span
-        if node.kind in _PLAIN:
-            do, types = _PLAIN[node.kind]
-            return Stmt(do, span, self._typed(scope, *zip(node, types, strict=True)))
-        match node.kind:
-            case "put":
-                return Stmt(
-                    Do.PUT,
-                    span,
-                    self._typed(scope, (node[0], CARD), (node[2], PILE)),
-                    node[1].kind == "under",
-                )
-            case "put_all":
-                cards, pile = self.mistakes.each(
-                    lambda part: self.expressions.check(part, scope), (node[0], node[2])
-                )
-                cards = fit(self.names, cards, PILE if cards.type == PILE else list_of(CARD))
-                return Stmt(Do.PUT_ALL, span, (cards, fit(self.names, pile, PILE)), node[1].kind == "under")
-            case "give" | "take":
-                return self._transfer(node, scope)
-            case "set" | "add" | "subtract":
-                return self._set(node, scope)
-            case "stop":
-                return Stmt(Do.STOP, span)
-            case "follow":
-                paths = [name for name, track in self.names.parts.tracks.items() if track.leaves is not None]
-                if node[0].name not in paths:
-                    self.mistakes.unknown(f"There is no path called `{node[0].text}`.", node[0].span, paths)
-                return Stmt(Do.FOLLOW, span, value=node[0].name)
-            case "announce":
-                return self.announce(node, scope)
-        return Stmt(Do.WIN, span, (self._winners(node, scope),))
-
-    def announce(self, node: Node, scope: Scope) -> Stmt:
-        index, slots = self.phrases.find(node[0])
-        if self.names.events[index].builtin in (*MOVEMENT, "game_ends"):
-            hint = "Use `move`, `jump` or `wins`, and it happens by itself."
-            self.mistakes.reject(Code.MISPLACED, "This event cannot be announced.", node[0].span, hint)
-        return Stmt(
-            Do.ANNOUNCE, node.span, self._typed(scope, *((item, slot.type) for slot, item in slots)), index
-        )
-
-    def _winners(self, node: Node, scope: Scope) -> Expr:
-        if node.kind == "nobody_wins":
-            return Expr(Op.LIST, list_of(PLAYER), node.span)
-        if node.kind == "everybody_wins":
-            return Expr(Op.STATUS, list_of(PLAYER), node.span, value="players")
-        who = self.expressions.check(node[0], scope)
-        if who.type.item:
-            return fit(self.names, who, list_of(PLAYER))
-        return Expr(Op.LIST, list_of(PLAYER), who.span, (fit(self.names, who, PLAYER),))
-
     def _draw(self, node: Node, scope: Scope) -> tuple[Stmt, Scope]:
-        what, source, where, target = node
-        names_card = what.kind == "NAME" and not self._is_count(what, scope)
+        what, noun, source, where, target = node
+        if noun and noun.name not in ("card", "cards"):
+            hint = "Write `draw 2 cards from`, or to name one card, `draw card from`."
+            self.mistakes.reject(Code.SYNTAX, f"`{noun.text}` does not fit here.", noun.span, hint)
+        if noun and what.name == "a" and not knows(self.names, "a", scope):
+            what, noun = noun, Node(ABSENT, noun.span)
+        names_card = what.kind == "NAME" and not noun and not self._is_count(what, scope)
         counted = [(what, NUMBER)] if what and not names_card else []
-        args = self._typed(scope, *counted, (source, PILE), (target, PILE))
+        args = self.expressions.all_typed(scope, *counted, (source, PILE), (target, PILE))
         one = () if counted else (Expr(Op.CONST, NUMBER, node.span, value=1),)
         statement = Stmt(Do.DRAW, node.span, (*one, *args), where.kind == "under")
         return self._binding(statement, what, CARD, scope) if names_card else (statement, scope)
 
     def _is_count(self, name: Node, scope: Scope) -> bool:
         local = scope.locals.get(name.name)
-        return local.type != CARD if local else self.expressions.knows(name.name, scope)
-
-    def _transfer(self, node: Node, scope: Scope) -> Stmt:
-        amount, tokens, *holders = node
-        box = Expr(Op.CONST, BOX, node.span, value=BOX_HOLDER)
-
-        def check(part: Node) -> Expr:
-            if part is tokens and tokens.name not in self.names.parts.tokens:
-                known = self.names.parts.tokens
-                if (PLAYER, tokens.name) in self.names.members:
-                    hint = f"To change a number, write `add 1 to player.{tokens.name}`."
-                    self.mistakes.reject(
-                        Code.WRONG_TYPE, f"`{tokens.text}` is not a token.", tokens.span, hint
-                    )
-                self.mistakes.unknown(f"There are no tokens called `{tokens.text}`.", tokens.span, known)
-            if part is tokens or not part:
-                return box
-            expr = self.expressions.check(part, scope)
-            return fit(self.names, expr, NUMBER if part is amount else BOX if expr.type == BOX else PLAYER)
-
-        count, _, *parties = self.mistakes.each(check, [amount, tokens, *holders])
-        return Stmt(Do.TRANSFER, node.span, (count, *[box] * (node.kind == "give"), *parties), tokens.name)
-
-    def _set(self, node: Node, scope: Scope) -> Stmt:
-        place, change = node if node.kind == "set" else reversed(node.children)
-        target, value = self.mistakes.each(lambda part: self.expressions.check(part, scope), (place, change))
-        local = scope.locals.get(place.name)
-        if target.op is not Op.VARIABLE and not (local and local.settable):
-            hints = {
-                Op.TOKENS: "Tokens are moved, with `give` and `take`.",
-                Op.HELD: "Use `place` or `move` for a pawn, and `put` or `draw` for a pile.",
-            }
-            hint = hints.get(target.op, "Only what is declared with `has:` or `let` can.")
-            self.mistakes.reject(
-                Code.WRONG_TYPE, f"`{place.text}` cannot be changed in play.", place.span, hint
-            )
-        if node.kind != "set":
-            operands = (fit(self.names, target, NUMBER), fit(self.names, value, NUMBER))
-            value = Expr(Op.ARITHMETIC, NUMBER, node.span, operands, "+" if node.kind == "add" else "-")
-        return Stmt(
-            Do.SET, node.span, (target, fit(self.names, value, target.type, may_be_none=target.optional))
-        )
+        return local.type != CARD if local else knows(self.names, name.name, scope)
 
     def _control(self, node: Node, scope: Scope) -> Stmt:
         if node.kind == "for":
@@ -245,7 +141,9 @@ class StatementChecker:
         ]
         body = self.block(node[1], scope)
         orelse = self.block([node[2]] if node[2].kind == "if" else node[2], scope) if do is Do.IF else ()
-        return Stmt(do, node.span, self._typed(scope, (node[0], wanted)), body=body, orelse=orelse)
+        return Stmt(
+            do, node.span, self.expressions.all_typed(scope, (node[0], wanted)), body=body, orelse=orelse
+        )
 
     def _filtered(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
         """The items of `source` that meet `condition`, and the scope in which `name` is one of them."""

@@ -50,6 +50,15 @@ def _encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
+def _first_of_mixed(data: bytes) -> int | None:
+    """Where the bytes stop being UTF-8, if they also have accents or quotation marks that plainly are."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        return error.start if re.search(rb"(?:\xc3|\xe2\x80)[\x80-\xbf]", data) else None
+    return None
+
+
 def decoded(data: bytes) -> str:
     """Raises UnicodeDecodeError if the bytes are no text."""
     return data.decode(_encoding_of(data)).removeprefix("\ufeff")
@@ -66,6 +75,12 @@ def read_file(path: Path, name: str, mistakes: Mistakes, named_at: Span | None =
         mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {error.strerror}.", named_at)
     if len(data) > limits.FILE_BYTES:
         mistakes.too_much(f"{name} has too many bytes.", limits.FILE_BYTES, named_at)
+    mistakes.count_file(len(data), named_at)
+    if _encoding_of(data) == "cp1252" and (stray := _first_of_mixed(data)) is not None:
+        line = data.count(b"\n", 0, stray) + 1
+        title = f"{name} is partly in UTF-8 and, first in line {line}, partly in another encoding."
+        hint = "Type that line's special letters again, and save the file in UTF-8."
+        mistakes.reject(Code.UNREADABLE_FILE, title, named_at, hint)
     try:
         text = decoded(data)
     except UnicodeDecodeError:

@@ -35,11 +35,14 @@ class _Blocks(Indenter):
 
     def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
         indents = [""]
-        brackets = 0
+        brackets, last = 0, ""
         for token in stream:
             if token.type != self.NL_type:
                 brackets += (token.type in self.OPEN_PAREN_types) - (token.type in self.CLOSE_PAREN_types)
+                last = token.type
                 yield token
+            elif last in ("COMMA", "AND", "OR") and len(token.rpartition("\n")[2]) > len(indents[-1]):
+                continue
             elif brackets <= 0:
                 yield token
                 yield from self._change_level(indents, token)
@@ -87,3 +90,9 @@ def parser() -> lark.Lark:
         partial.replace(cached)
         return built
     return build(False)
+
+
+@cache
+def spellings() -> dict[str, str]:
+    """The text of each terminal that is a keyword or a punctuation mark."""
+    return {known.name: known.pattern.value for known in parser().terminals if known.pattern.type == "str"}

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
 
+from attrs import evolve
+
 from rulekit import limits
 from rulekit.diagnostics import Code, Diagnostic, suggest
 from rulekit.errors import LoadError
@@ -23,6 +25,9 @@ class Mistakes:
         self.found: list[Diagnostic] = []
         # Names whose declaration failed. Their uses are not further mistakes.
         self.excused: set[str] = set()
+        # Where a variant dropped each name, which explains why it is unknown.
+        self.dropped: dict[str, Span] = {}
+        self._files = self._bytes = 0
 
     def add(
         self,
@@ -57,10 +62,33 @@ class Mistakes:
         """Rejects the name at `span`, and suggests one of `known`."""
         if span.text.lower() in self.excused:
             raise Rejected
+        if dropped_at := self.dropped.get(span.text.lower()):
+            title = f"`{span.text}` is dropped, and is still needed."
+            hint = "Also drop or replace what uses it. If that is a law, you may waive it."
+            self.reject(Code.UNKNOWN_NAME, title, dropped_at, hint, [("It is used", span)])
         self.reject(Code.UNKNOWN_NAME, title, span, suggest(span.text, known, otherwise=otherwise))
 
     def too_much(self, what: str, limit: int, span: Span | None) -> NoReturn:
         self.reject(Code.PAST_A_LIMIT, f"{what} The limit is {limit:,}.", span)
+
+    def give_up(self, what: str, limit: int, span: Span | None) -> NoReturn:
+        """Like `too_much`, where going on would take too long."""
+        with suppress(Rejected):
+            self.too_much(what, limit, span)
+        raise LoadError(self.in_file_order())
+
+    def count_file(self, size: int, named_at: Span | None) -> None:
+        """Rule files and tables share two limits."""
+        self._files, self._bytes = self._files + 1, self._bytes + size
+        if self._files > limits.GAME_FILES:
+            self.give_up("Too many files make up this game.", limits.GAME_FILES, named_at)
+        if self._bytes > limits.GAME_BYTES:
+            self.give_up("Together this game's files have too many bytes.", limits.GAME_BYTES, named_at)
+
+    def relate_latest(self, label: str, span: Span) -> None:
+        """Adds a place to the latest mistake, if that is of types, which may have come from there."""
+        if self.found and (latest := self.found[-1]).code is Code.WRONG_TYPE and not latest.related:
+            self.found[-1] = evolve(latest, related=((label, span),))
 
     def excuse(self, text: str) -> None:
         self.excused.update(re.findall(r"\w+", text.lower()))
@@ -76,13 +104,23 @@ class Mistakes:
     def each(self, check: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Checks every item even after one is rejected, and then rejects the whole."""
         pending = list(items)
-        results = []
-        for item in pending:
-            with suppress(Rejected):
-                results.append(check(item))
+        results = self.sound(check, pending)
         if len(results) < len(pending):
             raise Rejected
         return results
+
+    def sound(self, check: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """The results for those items that are not rejected."""
+        results = []
+        for item in items:
+            try:
+                results.append(check(item))
+            except Rejected:
+                continue
+        return results
+
+    def has(self, *codes: Code) -> bool:
+        return any(found.code in codes for found in self.found)
 
     @contextmanager
     def unreported(self) -> Iterator[list[Diagnostic]]:

@@ -7,17 +7,20 @@ from contextlib import suppress
 import lark
 
 from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Diagnostic
 from rulekit.spans import SourceFile, Span
-from rulekit.syntax.explaining import explain
+from rulekit.syntax.explaining import NOTHING_INDENTED, explain
 from rulekit.syntax.grammar import BadIndentation, parser
 from rulekit.syntax.mistakes import Mistakes, Rejected
+from rulekit.syntax.samples import DECLARATIONS, STATEMENTS
 from rulekit.syntax.tree import ABSENT, Node
 
 EDITION = 1
 
 _DECLARATION_START = re.compile(r"^[^\s#|)\]]", re.MULTILINE)
 _LANGUAGE_LINE = re.compile(r"^language[ \t]+([0-9]+)", re.MULTILINE | re.IGNORECASE)
+# Characters of one declaration that may be read again to find further mistakes in it.
+_MOST_REREAD = 300_000
 _BLANK = re.compile(r"[ \t]*(#.*)?")
 
 
@@ -26,11 +29,29 @@ def parse(file: SourceFile, mistakes: Mistakes) -> list[Node]:
     _check_edition(file, mistakes)
     starts = sorted({0, *(match.start() for match in _DECLARATION_START.finditer(file.text))})
     nodes: list[Node] = []
+    cut_short = False
     for start, end in zip(starts, [*starts[1:], len(file.text)], strict=True):
-        whole = Span(file, start, end)
+        whole, earlier = Span(file, start, end), len(mistakes.found)
+        if cut_short and _is_stray_part(whole):
+            mistakes.excuse(whole.text)
+            continue
         with mistakes.declaring(whole):
             nodes += _convert(_parse_declaration(whole, mistakes), whole, mistakes, 0, 0)
+        cut_short = len(mistakes.found) > earlier and _lacks_its_rest(whole, mistakes.found[-1])
     return nodes
+
+
+def _lacks_its_rest(whole: Span, latest: Diagnostic) -> bool:
+    return (
+        latest.code is Code.UNCLOSED or latest.title == NOTHING_INDENTED or whole.text.rstrip().endswith(":")
+    )
+
+
+def _is_stray_part(whole: Span) -> bool:
+    """Whether a line at the left edge is the rest of the declaration above, which has been reported."""
+    word = re.split(r"\W", whole.text[:20].lower())[0]
+    follows_closely = not whole.file.text.endswith("\n\n", 0, whole.start)
+    return follows_closely and (word not in DECLARATIONS or word in STATEMENTS)
 
 
 def parse_heading(text: str, span: Span, mistakes: Mistakes) -> Node | None:
@@ -60,26 +81,26 @@ def _parse_declaration(whole: Span, mistakes: Mistakes) -> lark.Tree[lark.Token]
         start = whole.start + indented.end()
         hint = "A declaration begins at the left edge of the page."
         mistakes.reject(Code.INDENTATION, "This line is indented.", Span(whole.file, start, start + 1), hint)
-    tree = None
     damaged: set[int] = set()
-    while tree is None:
+    for _ in range(1 + _MOST_REREAD // len(text)):
         try:
-            tree = parser().parse(text, start="start")
+            return parser().parse(text, start="start")
         except (lark.UnexpectedInput, BadIndentation) as error:
             diagnostic = explain(error, text, whole)
-            assert diagnostic.span is not None
-            lines = text.split("\n")
-            line = min(diagnostic.span.line - whole.line, len(lines) - 1)
-            block = set(_block_at(lines, line))
-            # A block that is empty only because we blanked it is not the user's mistake.
-            if not (diagnostic.code is Code.INDENTATION and _next_filled(whole, line) in damaged):
-                mistakes.add(diagnostic.code, diagnostic.title, diagnostic.span, diagnostic.hint)
-            if line == 0 or block <= damaged or diagnostic.code is Code.UNCLOSED:
-                raise Rejected from None
-            damaged |= block
-            mistakes.excuse(" ".join(lines[index] for index in block))
-            text = "\n".join(" " * len(old) if index in block else old for index, old in enumerate(lines))
-    return tree
+        assert diagnostic.span is not None
+        lines = text.split("\n")
+        line = min(diagnostic.span.line - whole.line, len(lines) - 1)
+        lacks_block = diagnostic.title == NOTHING_INDENTED
+        block = set(_block_at(lines, line, with_unindented=lacks_block))
+        # A block that is empty only because we blanked it is not the user's mistake.
+        if not (lacks_block and _next_filled(whole, line) in damaged):
+            mistakes.add(diagnostic.code, diagnostic.title, diagnostic.span, diagnostic.hint)
+        if line == 0 or block <= damaged:
+            break
+        damaged |= block
+        mistakes.excuse(" ".join(lines[index] for index in block))
+        text = "\n".join(" " * len(old) if index in block else old for index, old in enumerate(lines))
+    raise Rejected
 
 
 def _next_filled(whole: Span, line: int) -> int | None:
@@ -87,15 +108,15 @@ def _next_filled(whole: Span, line: int) -> int | None:
     return next((index for index in range(line + 1, len(lines)) if not _BLANK.fullmatch(lines[index])), None)
 
 
-def _block_at(lines: list[str], first: int) -> Iterator[int]:
-    """A line, the lines indented under it, and any `else` that belongs to it."""
+def _block_at(lines: list[str], first: int, *, with_unindented: bool) -> Iterator[int]:
+    """A line, the lines indented under it or that should have been, and any `else` that belongs to it."""
     depth = len(lines[first]) - len(lines[first].lstrip())
     yield first
     for index in range(first + 1, len(lines)):
         words = lines[index].lstrip()
         indent = len(lines[index]) - len(words)
-        continues = indent > depth or (indent == depth and re.match(r"else\b", words, re.IGNORECASE))
-        if not (continues or _BLANK.fullmatch(words)):
+        belongs = with_unindented or re.match(r"else\b|[)\]]", words, re.IGNORECASE)
+        if not (indent > depth or (indent == depth and belongs) or _BLANK.fullmatch(words)):
             return
         yield index
 

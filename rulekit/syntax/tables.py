@@ -1,10 +1,7 @@
 """Tables, written in a rule file or saved by a spreadsheet, as headings and rows of cells."""
 
-import csv
-import io
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from attrs import frozen
@@ -12,20 +9,15 @@ from attrs import frozen
 from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.spans import SourceFile, Span
-from rulekit.syntax.decoding import read_file
-from rulekit.syntax.mistakes import Mistakes
+from rulekit.syntax.cells import Cell, read_csv, split_row
+from rulekit.syntax.decoding import printable, read_file
+from rulekit.syntax.locating import path_inside
+from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parsing import parse_heading
 from rulekit.syntax.tree import Node
 
 _SEPARATOR_CELL = re.compile(r":?[-–—=]+:?")
-_HEADING = re.compile(r"[^\W\d]\w*( +\w+)?( *: *(\d+ +)?\w+)?")
-_DELIMITERS = ",;\t|"
-
-
-@frozen
-class Cell:
-    text: str
-    span: Span
+_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 @frozen
@@ -50,10 +42,10 @@ class Table:
 def read_table(node: Node, mistakes: Mistakes, *, expected: Collection[str] = ()) -> Table:
     """Reads a `rows` or `file` node. `expected` columns help to find the header below a title."""
     if node.kind == "rows":
-        return _assemble([_split_row(row.span) for row in node], {}, node.span, mistakes)
+        return _assemble([split_row(row.span) for row in node], {}, node.span, mistakes)
     declared = {heading.name: heading for heading in (_heading(c, mistakes) for c in node.children[1:])}
     file = read_file(*_locate(node[0], mistakes), mistakes, node[0].span)
-    table = _assemble(_read_csv(file, {*expected, *declared}, mistakes), declared, node[0].span, mistakes)
+    table = _assemble(read_csv(file, {*expected, *declared}, mistakes), declared, node[0].span, mistakes)
     for heading in declared.values():
         if heading.name not in table.headings:
             hint = "Its columns are: " + ", ".join(table.headings) + "."
@@ -64,75 +56,16 @@ def read_table(node: Node, mistakes: Mistakes, *, expected: Collection[str] = ()
 
 
 def _locate(name: Node, mistakes: Mistakes) -> tuple[Path, str]:
-    owner = name.span.file
-    relative = name.text[1:-1].strip().replace("\\", "/")
-    with suppress(OSError, RuntimeError, ValueError):
-        if owner.path and (path := (owner.path.parent / relative).resolve()).is_relative_to(
-            owner.path.parent
-        ):
-            return path, str(Path(owner.name).parent / relative)
-    mistakes.reject(
-        Code.OUTSIDE_FOLDER,
-        "A table must lie in the rule file's own folder, or below it.",
-        name.span,
-        "Copy the table next to the rule file.",
-    )
-
-
-def _split_row(row: Span) -> list[Cell]:
-    text = row.file.text
-    start = text.index("|", text.rindex("\n", row.start, row.end)) + 1
-    cells = []
-    for part in text[start : row.end].split("|"):
-        cells.append(_cell(part, row.file, start))
-        start += len(part) + 1
-    if re.match(r"#(?![0-9a-fA-F]{3,6}$)|$", cells[-1].text):
-        cells.pop()
-    return cells
-
-
-def _cell(raw: str, file: SourceFile, start: int) -> Cell:
-    text = raw.strip()
-    start += len(raw) - len(raw.lstrip()) if text else 0
-    return Cell(" ".join(text.split()), Span(file, start, start + len(text)))
-
-
-def _read_csv(file: SourceFile, expected: set[str], mistakes: Mistakes) -> list[list[Cell]]:
-    """The rows from the header on, split at whichever delimiter gives the most convincing header."""
-    best: tuple[tuple[int, ...], str, int] = ((0, 0), ",", 0)
-    for delimiter in _DELIMITERS:
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            for row in csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True):
-                rows.append([cell.strip().lower() for cell in row if cell.strip()])
-                if len(rows) > 50:
-                    break
-        for index, row in enumerate(rows):
-            if row and all(_HEADING.fullmatch(cell) or index == 0 for cell in row):
-                known = sum(cell.partition(":")[0].split()[-1] in expected for cell in row if cell[0] != ":")
-                best = max(best, ((known, len(row)), delimiter, index), key=lambda found: found[0])
-    _, delimiter, header = best
-    return _csv_cells(file, delimiter, mistakes)[header:]
-
-
-def _csv_cells(file: SourceFile, delimiter: str, mistakes: Mistakes) -> list[list[Cell]]:
-    reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True)
-    rows = []
-    start = 0
-    try:
-        for row in reader:
-            end = file.line_starts[reader.line_num]
-            cells = []
-            for raw in row:
-                found = file.text.find(raw, start, end)
-                cells.append(_cell(raw, file, max(found, start)))
-                start = min(end - 1, found + len(raw) + 1) if found >= 0 else start
-            rows.append(cells)
-            start = end
-    except csv.Error:
-        title = "This row cannot be read. Is a quotation mark left open?"
-        mistakes.reject(Code.TABLE_SHAPE, title, Span(file, start, start + 1))
-    return rows
+    """The table's path, and what messages call it."""
+    owner, written = name.span.file, name.text[1:-1].strip()
+    path = path_inside(owner.path.parent, written) if owner.path else None
+    if path is None or owner.path is None:
+        title = "A table must lie in the rule file's own folder, or below it."
+        mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span, "Copy the table next to the rule file.")
+    if path.suffix.lower() not in _SUFFIXES:
+        title = "The name of a table's file ends in .csv, .tsv or .txt."
+        mistakes.reject(Code.UNREADABLE_FILE, title, name.span, "From a spreadsheet, save it as CSV.")
+    return path, printable(str(Path(owner.name).parent / path.relative_to(owner.path.parent)))
 
 
 def _heading(column: Node, mistakes: Mistakes) -> Heading:
@@ -178,10 +111,14 @@ def _assemble(lines: list[list[Cell]], declared: dict[str, Heading], span: Span,
     def read_row(line: list[Cell]) -> dict[str, Cell]:
         for index, cell in enumerate(line):
             if cell.text and index not in headings:
-                mistakes.reject(Code.TABLE_SHAPE, "This cell is under no column.", cell.span)
+                hint = "Give its column a heading, or take the cell out."
+                mistakes.add(Code.TABLE_SHAPE, "This cell is under no column.", cell.span, hint)
+                mistakes.excuse(" ".join(other.text for other in line))
+                raise Rejected
         # Spreadsheets leave out empty cells at the end. Typed by hand, a short row has lost a bar.
         if written_here and len(line) <= max(headings):
             title = f"This row has {len(line)} of the table's {len(lines[0])} cells."
+            mistakes.excuse(" ".join(cell.text for cell in line))
             mistakes.reject(
                 Code.TABLE_SHAPE, title, line[-1].span, "Give every column a cell, even an empty one."
             )
@@ -191,5 +128,5 @@ def _assemble(lines: list[list[Cell]], declared: dict[str, Heading], span: Span,
         }
 
     return Table(
-        span, file, {h.name: h for h in headings.values()}, tuple(mistakes.each(read_row, lines[1:]))
+        span, file, {h.name: h for h in headings.values()}, tuple(mistakes.sound(read_row, lines[1:]))
     )

@@ -27,6 +27,11 @@ class Node:
     def __iter__(self) -> Iterator["Node"]:
         return iter(self.children)
 
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
     @property
     def text(self) -> str:
         return self.span.text

@@ -1,0 +1,94 @@
+"""Applies `add to`, `change` and `remove from` to the rows of a table."""
+
+from collections import defaultdict
+from itertools import count
+from typing import Any
+
+from rulekit.diagnostics import Code
+from rulekit.model.conflicts import Changes, report_conflict
+from rulekit.model.expressions import ExpressionChecker
+from rulekit.model.merging import Edit
+from rulekit.model.names import Local, Scope
+from rulekit.model.rows import Row, TypedTable
+from rulekit.model.settling import Unsettled, settle
+from rulekit.model.types import TEXT, YESNO, empty_value
+
+
+def edited(table: TypedTable, rows: list[Row]) -> list[Row]:
+    """The rows after every edit of the table's declaration."""
+    editor = _Editor(table, rows)
+    for edit in table.declaration.edits:
+        {"add_rows": editor.add, "change": editor.change, "remove_rows": editor.remove}[edit.node.kind](edit)
+    for (_, column), changers in editor.changes.latest.items():
+        thing = f"`{column}` in the same row of `{table.declaration.name}`"
+        report_conflict(table.mistakes, thing, changers)
+    return list(editor.rows.values())
+
+
+class _Editor:
+    """Rows keep their serial numbers, by which two changes of one cell are found."""
+
+    def __init__(self, table: TypedTable, rows: list[Row]) -> None:
+        self.table = table
+        self.mistakes = table.mistakes
+        self.serials = count()
+        self.rows = {next(self.serials): row for row in rows}
+        self.changes: Changes[tuple[int, str]] = Changes()
+
+    def add(self, edit: Edit) -> None:
+        for row in self.table.read(edit.table):
+            self.rows[next(self.serials)] = row
+
+    def change(self, edit: Edit) -> None:
+        assert edit.table
+        on_track = self.table.declaration.node.kind in ("track", "path")
+        by = "space" if on_track else next(iter(edit.table.headings))
+        blank = 1 if by == "copies" else empty_value(self.table.columns[by].type)
+        matching: dict[object, list[int]] = defaultdict(list)
+        for serial, row in self.rows.items():
+            matching[_comparable(row.cells.get(by, blank))].append(serial)
+        changed: dict[object, Row] = {}
+        for change, written in self.mistakes.sound(
+            lambda row: (self.table.read_row(row), row), edit.table.rows
+        ):
+            key = _comparable(change.cells[by])
+            if (earlier := changed.setdefault(key, change)) is not change:
+                title = f"Two rows of this change have `{written[by].text}` under `{by}`."
+                hint = f"`{by}` says which rows to change, so each value can stand there once."
+                self.mistakes.add(
+                    Code.DECLARED_TWICE, title, change.span, hint, [("The first is", earlier.span)]
+                )
+            if not matching[key] and on_track:
+                matching[key].append(serial := next(self.serials))
+                self.rows[serial] = change
+            if not matching[key] and not self.mistakes.has(Code.TABLE_SHAPE):
+                title = f"No row of `{self.table.declaration.name}` has `{written[by].text}` under `{by}`."
+                hint = "The first column says which rows to change. For a new row, use `add to`."
+                self.mistakes.add(Code.TABLE_CELL, title, change.span, hint)
+            for serial in matching[key]:
+                self.rows[serial] = Row(self.rows[serial].cells | change.cells, change.span)
+                for column in written:
+                    if column != by:
+                        self.changes.note((serial, column), edit.layer, written[column].span)
+
+    def remove(self, edit: Edit) -> None:
+        usable = [column for column in self.table.columns.values() if column.type != TEXT]
+        scope = Scope("row", {column.name: Local(index, column.type) for index, column in enumerate(usable)})
+        condition = ExpressionChecker(self.table.names).typed(edit.node[1], scope, YESNO)
+        blanks = {
+            column.name: 1 if column.name == "copies" else empty_value(column.type) for column in usable
+        }
+
+        def removed(row: Row) -> bool:
+            cells = (row.cells.get(name, blank) for name, blank in blanks.items())
+            return bool(settle(condition, dict(enumerate(cells)), self.table.names.parts))
+
+        try:
+            self.rows = {serial: row for serial, row in self.rows.items() if not removed(row)}
+        except Unsettled:
+            title = "This may use only the table's columns, settings and plain values."
+            self.mistakes.reject(Code.BAD_VALUE, title, edit.node[1].span)
+
+
+def _comparable(value: Any) -> object:
+    return value.lower() if isinstance(value, str) else value

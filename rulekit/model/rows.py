@@ -1,0 +1,158 @@
+"""Gives a table's columns their types, and its cells their values."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import frozen
+
+from rulekit import limits
+from rulekit.diagnostics import Code, closest
+from rulekit.model.columns import is_yes_or_no, read_value, value_name, whole_number
+from rulekit.model.components import Column
+from rulekit.model.merging import Declaration
+from rulekit.model.names import Names
+from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value, kind_type, list_of
+from rulekit.spans import Span
+from rulekit.syntax.cells import Cell
+from rulekit.syntax.tables import Heading, Table
+
+_TEXT_COLUMNS = {"name", "label", "colour", "color", "symbol", "note", "notes"}
+
+
+@frozen
+class Row:
+    cells: dict[str, Any]
+    span: Span
+
+
+class TypedTable:
+    """`fixed` columns have a set type. `known` ones keep a related table's, unless they say another."""
+
+    def __init__(
+        self,
+        names: Names,
+        declaration: Declaration,
+        *,
+        fixed: Mapping[str, Type],
+        known: Mapping[str, Column],
+    ) -> None:
+        self.names = names
+        self.mistakes = names.mistakes
+        self.declaration = declaration
+        self.counts: dict[str, int] = {}
+        self.columns: dict[str, Column] = {}
+        current = declaration.tables()
+        earlier = declaration.replaced
+        inherited: list[Table] = []
+        while earlier:
+            inherited += earlier.tables()
+            earlier = earlier.replaced
+        every_name = dict.fromkeys(name for table in [*current, *inherited] for name in table.headings)
+        if len(every_name) > limits.COLUMNS:
+            self.mistakes.too_much("This table has too many columns.", limits.COLUMNS, declaration.node.span)
+        for name in every_name:
+            holding = [table for table in [*current, *inherited] if name in table.headings]
+            self.columns[name] = self._column(name, holding, fixed.get(name), known.get(name))
+        self._refuse_misspelt_columns([*known, *fixed], current, inherited)
+
+    def _refuse_misspelt_columns(
+        self, known: list[str], current: list[Table], inherited: list[Table]
+    ) -> None:
+        """A variant may bring a new column, but one that is nearly an old name must say its type."""
+        own = [self.declaration.table] if self.declaration.table and not inherited else []
+        established = {*known, *(name for table in [*own, *inherited] for name in table.headings)}
+        for table in current:
+            for name, heading in table.headings.items():
+                if name not in established and not heading.type_name and name not in _TEXT_COLUMNS:
+                    unused = established - table.headings.keys()
+                    if nearest := closest(name, unused):
+                        hint = f"Did you mean `{nearest}`? A new column says its type: `{name}: number`."
+                        title = f"`{self.declaration.name}` has no column called `{name}`."
+                        self.mistakes.reject(Code.UNKNOWN_NAME, title, heading.span, hint)
+                established.add(name)
+
+    def _column(self, name: str, tables: list[Table], fixed: Type | None, known: Column | None) -> Column:
+        headings = [table.headings[name] for table in tables]
+        side = next((heading.side for heading in headings if heading.side), known.side if known else "front")
+        stated = next((heading for heading in headings if heading.type_name), None)
+        if fixed:
+            return Column(name, fixed, side)
+        if stated:
+            return Column(name, self._stated_type(stated), side)
+        if known:
+            return Column(name, known.type, side)
+        # The oldest table that fills the column decides, so that an edit cannot change its type.
+        for table in sorted(tables, key=self._age):
+            if cells := [row[name] for row in table.rows if row[name].text]:
+                return Column(name, self._type_by_cells(name, cells), side)
+        return Column(name, TEXT if name in _TEXT_COLUMNS else NUMBER, side)
+
+    def _age(self, table: Table) -> int:
+        return 1 if any(table is own for own in self.declaration.tables()) else 0
+
+    def _stated_type(self, heading: Heading) -> Type:
+        assert heading.type_name
+        if heading.type_name.name == "text":
+            return TEXT
+        stated = self.names.type_named(heading.type_name)
+        if stated not in (NUMBER, YESNO, SPACE) and not stated.is_kind:
+            hint = "A column holds a number, yesno, a space, text, or values of a kind."
+            self.mistakes.reject(Code.WRONG_TYPE, f"A table cannot hold {stated}.", heading.span, hint)
+        self.counts[heading.name] = heading.count
+        return list_of(stated) if heading.count else stated
+
+    def _type_by_cells(self, name: str, cells: list[Cell]) -> Type:
+        words = [value_name(cell.text) for cell in cells]
+        kinds = self.names.kind_values
+        if name in kinds and (name not in _TEXT_COLUMNS or not cells[0].text.startswith("#")):
+            return kind_type(name)
+        numbers = sum(whole_number(cell.text) is not None for cell in cells)
+        for kind, values in kinds.items():
+            if (
+                numbers < len(cells)
+                and name not in ("name", "label", "symbol")
+                and set(words) <= values.keys()
+            ):
+                return kind_type(kind)
+        if name in _TEXT_COLUMNS:
+            return TEXT
+        answers = sum(is_yes_or_no(cell.text) for cell in cells)
+        if numbers or answers or re.match(r"[-+]?\d", cells[0].text):
+            return YESNO if answers > numbers else NUMBER
+        hint = f"Say what the column holds, in its heading: `{name}: space`, `{name}: text`, or a kind."
+        title = f"`{cells[0].text[:40]}` is neither a number nor yes or no."
+        self.mistakes.reject(Code.TABLE_CELL, title, cells[0].span, hint)
+
+    def value(self, column: str, cell: Cell) -> Any:
+        of = self.columns[column].type
+        if not cell.text:
+            return empty_value(of)
+        if of.item is None:
+            return read_value(self.names, of, cell.text, cell.span)
+        words = re.findall(r"[^\s,;]+", cell.text)
+        if (wanted := self.counts.get(column)) and len(words) != wanted:
+            title = f"The column `{column}` takes {wanted} values, and this cell has {len(words)}."
+            self.mistakes.reject(Code.TABLE_CELL, title, cell.span)
+        return tuple(read_value(self.names, of.item, word, cell.span) for word in words)
+
+    def read(self, table: Table | None) -> list[Row]:
+        """Leaves out the rows that have mistakes, so that the others are still checked."""
+        return self.mistakes.sound(self.read_row, table.rows if table else ())
+
+    def read_row(self, row: Mapping[str, Cell]) -> Row:
+        cells = dict(zip(row, self.mistakes.each(lambda name: self.value(name, row[name]), row), strict=True))
+        if "copies" in row and not row["copies"].text:
+            cells["copies"] = 1
+        return Row(cells, row.get("space", next(iter(row.values()))).span)
+
+    def expanded(self, rows: list[Row], limit: int, things: str) -> list[Row]:
+        """Each row as often as its `copies` says."""
+        total = 0
+        for row in rows:
+            copies = row.cells.get("copies", 1)
+            if copies < 0:
+                self.mistakes.reject(Code.TABLE_CELL, "There cannot be fewer than 0 copies.", row.span)
+            if (total := total + copies) > limit:
+                self.mistakes.too_much(f"There are too many {things}.", limit, row.span)
+        return [row for row in rows for _ in range(row.cells.get("copies", 1))]

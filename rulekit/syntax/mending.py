@@ -1,0 +1,160 @@
+"""Guesses what a line that does not parse was meant to be, from the ways in which people tend to write."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+import lark
+
+from rulekit.diagnostics import closest
+from rulekit.syntax.grammar import BadIndentation, parser
+
+_LONGEST_LINE = 300
+_SENTENCE = r'"[^"]*"|[“„][^“”]*[“”]'
+
+
+def _joined(match: re.Match[str]) -> str:
+    return f"{match[1]} {re.sub('[ -]', '_', match[2])}"
+
+
+# Tried in order, each on what the ones before have made of the line.
+_REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"//", "#"),
+    (r"[.;,]$", ""),
+    (r"(?<=\w)['’]s ", "."),
+    (r"['‘‚](.+)['’‘]", r'"\1"'),
+    (r"(?<=\d),(?=\d{3}\b)", ""),
+    (r"^(set|drop|waive|replace|change|restore|shuffle|move) the ", r"\1 "),
+    (r"^(?:remove|delete|disable|ignore|no) (?:the )?(rule|ruling|law|bot) ", r"drop \1 "),
+    (r"^(?:add|new) (rule|ruling|law|bot|setting) ", r"\1 "),
+    (r"^change (rule|ruling|law|bot) (.*:)$", r"replace \1 \2"),
+    (r"^(?:set|change) ([\w.]+)(?: to |: ?| is | )(?![= ])(?!from\b)", r"set \1 = "),
+    (r"^([\w.]+) ?\+= ?(.+)", r"add \2 to \1"),
+    (r"^([\w.]+) ?-= ?(.+)", r"subtract \2 from \1"),
+    (r"^([\w.]+) ?= ?", r"set \1 = "),
+    (r"^(\d+)(?: ?[-–] ?| to )(\d+) players", r"players \1 to \2"),
+    (r"^(\d+) players", r"players \1"),
+    (r"^((?:players|die|kind|track|path)\b.*\d) ?(?:[-–]|\.\.) ?(?=\d)", r"\1 to "),
+    (r"^(game|variant|about|section) (?!of )(\w[^\0]*?)( of [\w-]+)?$", r'\1 "\2"\3'),
+    (r"^(waive law \w+) (?:because )?(\w[^\0]*)$", r'\1 "\2"'),
+    (r"^((?:replace |drop |waive )?(?:rule|ruling|law|bot|setting)) (\w+(?:[ -]\w+)+)", _joined),
+    (r"^(?:elif|elseif|elsif|otherwise if)\b", "else if"),
+    (r"^otherwise\b", "else"),
+    (r"^for (?:each|every) ", "for "),
+    (r" then\b:?", ":"),
+    (r"=>|\b(?:is )?at least\b", ">="),
+    (r"=<|\b(?:is )?at most\b", "<="),
+    (r"\b(?:is )?(?:greater|more|higher|bigger) than\b", ">"),
+    (r"\b(?:is )?(?:less|fewer|lower|smaller) than\b", "<"),
+    (r"<>|\bisn['’]t\b", "is not"),
+    (r"\b(?:equals|is equal to)\b", "is"),
+    (r"&&?", "and"),
+    (r"\|\|", "or"),
+    (r" % ", " mod "),
+    (r"([\w.]+)\[(\w+)\]", r"item(\1, \2)"),
+    (r"([\w.]+) (<=?) ([\w.]+) (<=?) ", r"\1 \2 \3 and \3 \4 "),
+    (r"\b(\w+) has (\d+) (\w+)", r"\1.\3 >= \2"),
+    (r"^(when .*?) and ", r"\1 if "),
+    (r"\bmove (\S+) to ", r"jump \1 to "),
+    (r"\bmove (\S+) back(?:wards?)? (?:by )?", r"move \1 by -"),
+    (r"\bmove (\S+) (?:forwards?|ahead) (?:by )?", r"move \1 by "),
+    (r"\b(move \S+) (?=-?\d)", r"\1 by "),
+    (r"\b(move .*) (?:spaces?|steps?)$", r"\1"),
+    (r"\bgive (\S+) (\S+) (\w+)$", r"give \2 \3 to \1"),
+    (r"(\S+) (?:gets|gains|receives) (\S+) (\w+)$", r"give \2 \3 to \1"),
+    (r"(\S+) (?:pays|loses) (\d+) (?!turn)(\w+)$", r"take \2 \3 from \1"),
+    (r"\b(?:skips|loses|misses) (?:a|1|one|the next|their next|next) turn", "misses a turn"),
+    (r"\b(?:player goes|roll|play|draw) again$", "go again"),
+    (r"\bwins the game", "wins"),
+    (r"\broll (\w+)$", r"roll n with \1"),
+    (r" on top of ", " on "),
+)
+# For what the language says in quite another way.
+_ADVICE = (
+    (r"\d\.\d", "Only whole numbers can be used."),
+    (r"\0[^ :][^\0]*\0", 'Inside a sentence, write a quotation mark as \\".'),
+    (r"^drop \w+ \w+(?:,| and )", "Give each its own `drop` line."),
+    (r"^waive rul", "Only a law is waived. To do without a rule, write: drop rule NAME"),
+    (r"^(?:each \w+|the game) has: ?\w", "Begin a new, indented line after the colon."),
+    (r"^(?:kind|die) \w+:.*[a-z] [a-z]", "Put commas between the values, and join a value's words with `_`."),
+    (r"^\d+ \w+$", "Write the name first, as in `lives = 3`. For pawns, write `2 pawns on TRACK`."),
+    (
+        r"^\S+ (?:loses|is out|is eliminated|drops out)$",
+        "`player finishes` takes a player out of play. A rule with `wins` then says who has won.",
+    ),
+    (r"\bmisses \d", "A player can miss only one turn at a time. For more, count them in state."),
+    (
+        r"^(?:(?:the )?game (?:ends|over|is over)|end (?:the )?game)",
+        "End it with `player wins` or `nobody wins`.",
+    ),
+    (r"^deal ", "Cards are dealt with `draw`, as in: draw 5 from deck onto p.hand"),
+    (r"^(?:give|take) \S+ (?:to|from) ", "Say which tokens, as in: give 2 coins to player"),
+    (r"^swap ", "Name one place with `let`, and then `place` both pawns."),
+    (
+        r"^when \S+ (?:[<>=]|is )",
+        "`when` needs an event, as in: when player ends a turn if player.score > 5:",
+    ),
+    (r"^after ", "`after` is for laws. In a rule, write `when`: it runs after the rules above it."),
+)
+
+
+def advice_for(line: str) -> str:
+    bare = _without_sentences(line.strip()[:_LONGEST_LINE])[0]
+    return next((advice for pattern, advice in _ADVICE if re.search(pattern, bare, re.IGNORECASE)), "")
+
+
+def mended(line: str, at: int, expected: Collection[str], enclosing: str) -> str:
+    """The line as it would parse under the `enclosing` lines, or nothing.
+
+    `expected` has the words and marks that could stand at the offset `at`.
+    """
+    if len(line) > _LONGEST_LINE:
+        return ""
+    indent = line[: len(line) - len(line.lstrip())]
+    guesses = dict.fromkeys(guess.strip() for guess in (*_rewritten(line), *_patched(line, at, expected)))
+    return next((guess for guess in guesses if guess and _parses(enclosing + indent + guess, line)), "")
+
+
+def _without_sentences(line: str) -> tuple[str, list[str]]:
+    """The line without its comment, with a NUL in the place of each sentence."""
+    return re.sub(_SENTENCE, "\0", line).partition("#")[0].rstrip(), re.findall(_SENTENCE, line)
+
+
+def _rewritten(line: str) -> Iterator[str]:
+    bare, sentences = _without_sentences(line.strip())
+    for pattern, replacement in _REWRITES:
+        bare, changes = re.subn(pattern, replacement, bare, flags=re.IGNORECASE)
+        if changes:
+            whole = bare
+            for sentence in sentences:
+                whole = whole.replace("\0", sentence, 1)
+            yield from (whole, whole + ":")
+
+
+def _patched(line: str, at: int, expected: Collection[str]) -> Iterator[str]:
+    """The line with one small change, just where it went wrong."""
+    before, rest = line[:at].rstrip(), line[at:]
+    word, after = re.match(r"(\w+|\S?)(.*)", rest).groups()  # type: ignore[union-attr]
+    if word in ("", "#"):
+        yield f"{before}:"
+        return
+    if word.isalpha() and (nearest := closest(word, filter(str.isalpha, expected))):
+        yield f"{before} {nearest}{after}"
+    if re.fullmatch(r'"\w+"', rest.strip()):
+        yield f"{before} {rest.strip()[1:-1]}"
+    if len(set(expected) - {".", "("}) <= 2:
+        yield from (f"{before} {mark} {rest}" for mark in ("=", "to", "law", "of") if mark in expected)
+    if not after.strip() and not word.isdigit():
+        yield before
+
+
+def _parses(text: str, original: str) -> bool:
+    if text.endswith("\n" + original.rstrip()) or text == original.rstrip():
+        return False
+    try:
+        parser().parse(text + "\n", start="start")
+    except BadIndentation:
+        return False
+    except lark.UnexpectedInput as error:
+        # All that is missing is the block that the line opens.
+        return text.endswith(":") and (error.pos_in_stream or 0) >= len(text)
+    return True
