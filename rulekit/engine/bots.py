@@ -72,6 +72,9 @@ class Seeded(Source):
             ]
             for choice in machine.game.choices
         }
+        # Most races are among all players, whose possible orders are kept at hand.
+        self._orders: Sequence[Sequence[int]] = _all_orders(machine.seats) if self._equally_fast else ()
+        self._everyone = machine.seats if self._orders else None
         if type(self).race is Seeded.race and type(self).decide is Seeded.decide:
             self.whole_race = self._whole_race
 
@@ -130,10 +133,14 @@ class Seeded(Source):
     ) -> Iterator[tuple[int, int]]:
         if not (racers and (options := options_of(0))):
             return
-        flawless, order = self._flawless[choice], self._fastest_first(racers)
-        waiting = len(order)
+        if racers is self._everyone:
+            order = self._orders[int(self.random() * len(self._orders))]
+        else:
+            order = self._fastest_first(racers)
+        flawless, waiting = self._flawless[choice], len(order)
+        take_or_leave = optional and len(options) == 1
         for seat in order:
-            if optional and len(options) == 1 and (accepts := flawless[seat]):
+            if take_or_leave and (accepts := flawless[seat]):
                 if not accepts(seat, options[0]):
                     continue
                 yield seat, options[0]
@@ -144,6 +151,7 @@ class Seeded(Source):
             waiting -= 1
             if not (waiting and (options := options_of(0))):
                 return
+            take_or_leave = optional and len(options) == 1
 
     def _fastest_first(self, racers: Sequence[int]) -> Sequence[int]:
         if self._equally_fast and (orders := _all_orders(tuple(racers))):

@@ -1,15 +1,12 @@
 """The helpers that generated code calls and that need no game state."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any, NoReturn, TypeVar
 
 from rulekit import limits
 from rulekit.errors import LimitReached, RuleFault
 
 T = TypeVar("T")
-
-_MOST_REMEMBERED = 20_000
 
 
 def some(value: T | None, text: str) -> T:
@@ -76,11 +73,13 @@ HELPERS: dict[str, Any] = {
     "in_order": tuple,
     "first": lambda items: items[0] if items else None,
     "last": lambda items: items[-1] if items else None,
+    "item": lambda items, place: items[place - 1] if 1 <= place <= len(items) else None,
+    "sorted": sorted,
     "min": lambda items: min(items) if items else None,
     "max": lambda items: max(items) if items else None,
     "reversed": lambda items: items[::-1],
     "distinct": lambda items: list({tuple(i) if isinstance(i, list) else i: i for i in items}.values()),
     "backwards": slice(None, None, -1),
-    "remembering": lru_cache(maxsize=_MOST_REMEMBERED),
+    "KeyError": KeyError,
     "RuleFault": RuleFault,
 }

@@ -14,7 +14,7 @@ FAULTS = (RuleFault, RecursionError, EndlessGoAgain)
 def located(error: Exception, program: Program) -> RuleFault:
     """One of FAULTS as a RuleFault with its rule and line."""
     lines = (line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE_NAME)
-    sites = [site for line in lines if (site := program.sites[line])]
+    sites = [site for line in lines for site in _outermost_first(program.sites[line])]
     if isinstance(error, EndlessGoAgain):
         site = program.sites[error.site]
         assert site
@@ -30,6 +30,10 @@ def located(error: Exception, program: Program) -> RuleFault:
     if error.span or not sites:
         return error
     return type(error)(error.problem, str(sites[-1]), sites[-1].span)
+
+
+def _outermost_first(site: Site | None) -> list[Site]:
+    return [*_outermost_first(site.within), site] if site else []
 
 
 def _circle(sites: list[Site]) -> list[Site]:

@@ -1,6 +1,7 @@
 """Plays a prepared game for a given number of players."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from attrs import frozen
@@ -22,6 +23,8 @@ from rulekit.engine.wording import Wording
 from rulekit.errors import RuleFault
 
 T = TypeVar("T")
+
+_DISTANCES_KEPT = 10_000
 
 
 @frozen
@@ -59,6 +62,7 @@ class Machine:
         game.check_players(players)
         self.program = program
         self.players = players
+        self.seats = tuple(range(players))
         self.state = state = State(game, players)
         self.wording = Wording(game)
         self.sight = Sight(game.parts, state)
@@ -87,11 +91,12 @@ class Machine:
     def _namespace(self, walker: Walker, asker: Asker) -> dict[str, Any]:
         """All that generated code can reach. It gets none of Python's own built-ins."""
         state, sight, parts = self.state, self.sight, self.game.parts
-        seats = tuple(range(self.players))
+        seats = self.seats
         offered = (
             (state, "piles where unseen pawns moves missing_turn finished spend position"),
             (self.piles, "shuffle top bottom cards_in draw draw_under draw_several put put_pile put_cards"),
             (walker, "move jump place owners"),
+            (self.program.board, "landing clear_ahead"),
             (self.turns, "upcoming neighbour finish win"),
             (asker, "roll random choose race"),
             (sight, "seen recognised"),
@@ -120,7 +125,7 @@ class Machine:
             ],
             "positions": lambda pawns: [state.pawns[pawn] for pawn in pawns],
             "place_of": lambda seat: state.finished.index(seat) + 1 if seat in state.finished else 0,
-            "distance": HELPERS["remembering"](self.program.board.distance),
+            "distance": lru_cache(maxsize=_DISTANCES_KEPT)(self.program.board.distance),
             "seat": self._seat,
             "space_numbered": self._space_numbered,
             "metered": self._metered,

@@ -102,9 +102,11 @@ class Piles:
     def put_cards(self, cards: Sequence[int], target: int, under: bool) -> None:
         """The first of `cards` ends up highest."""
         moving = dict.fromkeys(cards)
-        for pile in set(map(self.where.__getitem__, moving)):
-            self.piles[pile][:] = [card for card in self.piles[pile] if card not in moving]
-        for card in self.unseen.keys() & moving.keys():
+        homes = [self.piles[pile] for pile in set(map(self.where.__getitem__, moving))]
+        all_move = sum(map(len, homes)) == len(moving)
+        for home in homes:
+            home[:] = () if all_move else [card for card in home if card not in moving]
+        for card in self.unseen.keys() & moving.keys() if self.unseen else ():
             self.unseen.pop(card).remove(card)
         self._lay(list(reversed(moving)), target, under)
 

@@ -22,6 +22,9 @@ class Turns:
 
     def __init__(self, state: State) -> None:
         self.state = state
+        self._following = [*range(1, state.players), 0]
+        self._everyone = (1 << state.players) - 1
+        self._others = [self._everyone - (1 << seat) for seat in range(state.players)]
         self.begins: Callable[[int], object] | None = None
         self.starts: Callable[[int], object] | None = None
         self.takes: Callable[[int], object] | None = None
@@ -30,12 +33,17 @@ class Turns:
         self.check: Callable[[], object] | None = None
 
     def play_until(self, last_turn: int) -> None:
-        state, players, allowance = self.state, self.state.players, limits.WORK_PER_TURN
+        state, allowance, everyone = self.state, limits.WORK_PER_TURN, self._everyone
         begins, starts, takes, ends, check = self.begins, self.starts, self.takes, self.ends, self.check
-        finished, missing_turn = state.finished, state.missing_turn
+        finished, missing_turn, following, others = (
+            state.finished,
+            state.missing_turn,
+            self._following,
+            self._others,
+        )
         for turn in range(state.turn + 1, last_turn + 1):
             seat = state.current = self.upcoming() if finished else state.next
-            state.next = seat + 1 if seat + 1 < players else 0
+            state.next = following[seat]
             state.turn, state.work, state.ended = turn, allowance, False
             if begins:
                 begins(seat)
@@ -54,22 +62,21 @@ class Turns:
                         raise EndlessGoAgain(state.again)
             if ends:
                 ends(seat)
-            state.yet_to_play &= ~(1 << seat)
+            state.yet_to_play &= others[seat]
             if not state.yet_to_play:
-                self._end_round()
+                if self.round_ends:
+                    self.round_ends()
+                state.yet_to_play = self._still_playing() if finished else everyone
+                state.round += 1
             if check:
                 check()
 
-    def _end_round(self) -> None:
-        state = self.state
-        if self.round_ends:
-            self.round_ends()
-        if len(state.finished) == state.players:
-            self.win(state.finished[:1])
-        state.round += 1
-        state.yet_to_play = (1 << state.players) - 1
-        for seat in state.finished:
-            state.yet_to_play &= ~(1 << seat)
+    def _still_playing(self) -> int:
+        """The seats of the next round. If there are none, the first to finish wins."""
+        finished = self.state.finished
+        if len(finished) == self.state.players:
+            self.win(finished[:1])
+        return self._everyone - sum(1 << seat for seat in finished)
 
     def upcoming(self) -> int:
         return self.neighbour(self.state.next - 1, 1)
@@ -86,7 +93,7 @@ class Turns:
         state = self.state
         if seat not in state.finished:
             state.finished.append(seat)
-            state.yet_to_play &= ~(1 << seat)
+            state.yet_to_play &= self._others[seat]
             state.ended |= seat == state.current
 
     def win(self, seats: Iterable[int]) -> NoReturn:

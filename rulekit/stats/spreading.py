@@ -67,6 +67,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def process_pool(workers: int) -> ProcessPoolExecutor:
+    most = _MOST_ON_WINDOWS if os.name == "nt" else workers
+    return ProcessPoolExecutor(min(workers, most), initializer=_serve_quietly)
+
+
 def play_out(
     runs: Sequence[Run], jobs: int | None, executor: Executor | None, progress: Progress | None
 ) -> None:
@@ -86,14 +91,12 @@ def play_out(
     if executor:
         _hand_out(tasks, executor, jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR), add)
         return
-    workers = min(
-        jobs or cores(), 1 + (total - done) // BLOCK, _MOST_ON_WINDOWS if os.name == "nt" else total
-    )
+    workers = min(jobs or cores(), 1 + (total - done) // BLOCK)
     while workers == 1 or sum(run.seconds_left for run in runs) < _WORTH_PROCESSES_SECONDS:
         if not (task := next(tasks, None)):
             return
         add(task[0], _timed(task[0].table, task[1]))
-    with ProcessPoolExecutor(workers, initializer=_serve_quietly) as pool:
+    with process_pool(workers) as pool:
         _hand_out(tasks, pool, workers, add)
 
 

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Sequence
 
-from rulekit.engine.compiler import nodes
+from rulekit.engine.compiler import nodes, traits
 from rulekit.engine.compiler.nodes import assign, call, const, item, load, local_name, run, thunk, when
 from rulekit.engine.compiler.statements import StatementCompiler
 from rulekit.engine.compiler.unit import Unit
-from rulekit.model.events import MOVEMENT, PAWN_SLOT
+from rulekit.model.events import MOVEMENT, PAWN_SLOT, SPACE_SLOT
 from rulekit.model.game import Event, Law, Reaction, Rule, Slot
 from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, expressions_in, statements_in
 from rulekit.model.types import PLAYER
@@ -36,7 +36,7 @@ def compile_event(
         )
         site = unit.site("law", law.name, reaction.span)
         noting += nodes.at_site(site, _note_old_values(compiler, reaction, len(noting)))
-        guard = compiler.expression(reaction.guard) if reaction.guard else None
+        guard = _guard(compiler, reaction, event.builtin in MOVEMENT)
         body = when(guard, [*unit.count(reaction, "law"), *compiler.block(reaction.body)])
         checks[reaction.timing] += nodes.at_site(site, [watching(site, body)])
     running = assign("route", call(f"r{index}", *map(load, parameters)))
@@ -68,9 +68,6 @@ def _rules(unit: Unit, event: Event, rules: Sequence[tuple[Rule, Reaction]]) -> 
     moving = event.builtin in MOVEMENT
     steers = event.builtin in ("leaves", "enters")
     moves_so_far = item("moves", load(local_name(PAWN_SLOT)))
-    compiled = [assign("route", const(None))] if steers else []
-    if moving:
-        compiled.append(assign("stamp", moves_so_far))
 
     def finished() -> list[ast.stmt]:
         return [ast.Return(load("route") if steers else None)]
@@ -79,18 +76,47 @@ def _rules(unit: Unit, event: Event, rules: Sequence[tuple[Rule, Reaction]]) -> 
         timing: [pair for pair in rules if pair[1].timing == timing]
         for timing in ("before", "instead", "when")
     }
-    for rule, reaction in [*by_timing["before"], *reversed(by_timing["instead"]), *by_timing["when"]]:
+    in_order = [*by_timing["before"], *reversed(by_timing["instead"]), *by_timing["when"]]
+    last_words = _last_on_their_spaces(unit, in_order) if moving else set()
+    opening = {"route": assign("route", const(None))} if steers else {}
+    compiled = []
+    for rule, reaction in in_order:
         compiler = StatementCompiler(unit, "rule", rule.name)
         body = [*unit.count(reaction, "rule"), *compiler.block(reaction.body)]
         if unit.mode.trace:
             body = [run("enter_rule", unit.shared(rule)), *body, run("leave_rule")]
-        if reaction.timing == "instead":
+        if reaction.timing == "instead" or reaction in last_words:
             body += finished()
         elif moving and any(found.do in _MAY_MOVE_A_PAWN for found in statements_in(reaction.body)):
+            opening["stamp"] = assign("stamp", moves_so_far)
             body += when(nodes.compare(moves_so_far, ast.NotEq(), load("stamp")), finished())
-        guard = compiler.expression(reaction.guard) if reaction.guard else None
+        guard = _guard(compiler, reaction, moving)
         compiled += nodes.at_site(unit.site("rule", rule.name, reaction.span), when(guard, body))
-    return compiled + finished()
+    return [*opening.values(), *compiled, *finished()]
+
+
+def _guard(compiler: StatementCompiler, reaction: Reaction, moving: bool) -> ast.expr | None:
+    """A guard is read only on its own spaces. Else a law on another space could change what it does."""
+    if reaction.guard is None:
+        return None
+    guard, unit = compiler.expression(reaction.guard), compiler.unit
+    if not moving or traits.is_plain(reaction.guard):
+        return guard
+    spaces = unit.spaces_of(reaction)
+    if len(spaces) == len(unit.game.parts.spaces):
+        return guard
+    return nodes.both(nodes.compare(load(local_name(SPACE_SLOT)), ast.In(), unit.shared(spaces)), guard)
+
+
+def _last_on_their_spaces(unit: Unit, rules: Sequence[tuple[Rule, Reaction]]) -> set[Reaction]:
+    """Where one of these applies, no later rule can, so their guards need not be read."""
+    last: set[Reaction] = set()
+    taken: set[int] = set()
+    for _, reaction in reversed(rules):
+        if taken.isdisjoint(spaces := unit.spaces_of(reaction)):
+            last.add(reaction)
+        taken |= spaces
+    return last
 
 
 def _note_old_values(compiler: StatementCompiler, reaction: Reaction, first_number: int) -> list[ast.stmt]:

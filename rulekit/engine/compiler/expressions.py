@@ -25,15 +25,15 @@ class ExpressionCompiler:
         self.for_bot = for_bot
         # Each `old(...)` that was noted beforehand, as the code that fetches it.
         self.noted: dict[Expr, ast.expr] = {}
-        # The parameters of the defines that are being written out in place, as their arguments' code.
-        self._written_out: dict[int, ast.expr] = {}
+        # The parameters of a define, or the slots of an event, that is being written out in place.
+        self.arguments: dict[int, ast.expr] = {}
 
     def __call__(self, expr: Expr) -> ast.expr:
         match expr.op:
             case Op.CONST:
                 return self.unit.shared(expr.value) if isinstance(expr.value, range) else const(expr.value)
             case Op.LOCAL:
-                return self._written_out.get(expr.value) or load(local_name(expr.value))
+                return self.arguments.get(expr.value) or load(local_name(expr.value))
             case Op.STATUS:
                 return self._status(expr.value)
             case Op.EACH:
@@ -75,6 +75,8 @@ class ExpressionCompiler:
                 return item(self.tokens(expr.value), args[0])
             case Op.HELD:
                 first, each = expr.value
+                if isinstance(args[0], ast.Constant) and isinstance(args[0].value, int):
+                    return const(first + args[0].value * each)
                 offset = args[0] if each == 1 else ast.BinOp(args[0], ast.Mult(), const(each))
                 return ast.BinOp(offset, ast.Add(), const(first)) if first else offset
             case Op.CALL:
@@ -141,41 +143,53 @@ class ExpressionCompiler:
         parts = list(islice(define.body.walk(), _MOST_WRITTEN_OUT + 1))
         is_small = len(parts) <= _MOST_WRITTEN_OUT and not any(p.op in (Op.EACH, Op.CALL) for p in parts)
         if is_small and all(map(traits.is_simple, expr.args)):
-            self._written_out.update(zip(define.parameters, args, strict=True))
+            self.arguments.update(zip(define.parameters, args, strict=True))
             code = self(define.body)
             for parameter in define.parameters:
-                del self._written_out[parameter]
+                del self.arguments[parameter]
             return code
         return call(self._define(expr), *args, *[load("viewer")] * self.for_bot)
+
+    def returning(self, expr: Expr) -> list[ast.stmt]:
+        """The body of a function with this value. If that is a define's, it is written out, to save a call."""
+        if expr.op is not Op.CALL:
+            return [ast.Return(self(expr))]
+        names = map(local_name, self.unit.game.defines[expr.value].parameters)
+        return [*map(nodes.assign, names, map(self, expr.args)), *self._body(expr)]
 
     def _define(self, use: Expr) -> str:
         unit, name = self.unit, f"{'b' if self.for_bot else 'd'}{use.value}"
         if name not in unit.compiled:
             unit.compiled.add(name)
-            define = unit.game.defines[use.value]
-            parameters = [*map(local_name, define.parameters), *["viewer"] * self.for_bot]
-            # Defines that each use others twice would multiply the work unnoticed.
-            calls = traits.calls_in(define)
-            body = [*[nodes.run("spend", const(calls))] * (calls > 1), ast.Return(self(define.body))]
-            remembers = traits.is_worth_remembering(use, unit.game)
-            if remembers and self.for_bot:
-                body[:0] = self._when_all_shows(use)
-            unit.functions.append(nodes.function(name, parameters, body))
-            if remembers and not self.for_bot:
-                unit.functions.append(nodes.assign(name, call("remembering", load(name))))
+            parameters = [
+                *map(local_name, unit.game.defines[use.value].parameters),
+                *["viewer"] * self.for_bot,
+            ]
+            unit.functions.append(nodes.function(name, parameters, self._body(use)))
         return name
 
-    def _when_all_shows(self, use: Expr) -> list[ast.stmt]:
-        """A bot that may see all that a define could read takes the remembered answer."""
-        define = self.unit.game.defines[use.value]
-        read = traits.sides_read(define, self.unit.game)
-        if read is None:
-            return []
-        answer = call(
-            ExpressionCompiler(self.unit)._define(use), *map(load, map(local_name, define.parameters))
-        )
-        tests = [shortcuts.shows(load(local_name(card)), sides) for card, sides in read.items()]
-        return nodes.when(nodes.both(*tests) if tests else None, [ast.Return(answer)])
+    def _body(self, use: Expr) -> list[ast.stmt]:
+        game = self.unit.game
+        define = game.defines[use.value]
+        value = self(define.body)
+        # Defines that each use others twice would multiply the work unnoticed.
+        if (calls := traits.calls_in(define)) > 1:
+            return [nodes.run("spend", const(calls)), ast.Return(value)]
+        if not traits.is_worth_remembering(use, game):
+            return [ast.Return(value)]
+        table = self.unit.shared({}, ("remembered", use.value))
+        keys = [load(local_name(parameter)) for parameter in define.parameters]
+        if not self.for_bot:
+            return shortcuts.remembered(table, keys, value)
+        # A bot may take the remembered answer if it sees all that the define could read.
+        if (read := traits.sides_read(define, game)) is None:
+            return [ast.Return(value)]
+        tests = [
+            nodes.is_some(key) for key, argument in zip(keys, use.args, strict=True) if argument.optional
+        ]
+        tests += [shortcuts.shows(load(local_name(card)), sides) for card, sides in read.items() if sides]
+        quick = shortcuts.remembered(table, keys, ExpressionCompiler(self.unit)(define.body))
+        return [*nodes.when(nodes.both(*tests) if tests else None, quick), ast.Return(value)]
 
     def _builtin(self, expr: Expr) -> ast.expr:
         name, first = expr.value, expr.args[0]

@@ -74,6 +74,15 @@ def when(test: ast.expr | None, body: list[ast.stmt], orelse: Sequence[ast.stmt]
     return body if test is None else [ast.If(test, body or [ast.Pass()], list(orelse))]
 
 
+def one_step() -> list[ast.stmt]:
+    """Counts towards the limit on work in a turn."""
+    spent = compare(of_state("work"), ast.Lt(), const(0))
+    return [
+        ast.AugAssign(of_state("work", storing=True), ast.Sub(), const(1)),
+        *when(spent, [run("overworked")]),
+    ]
+
+
 def loop(target: ast.expr, items: ast.expr, body: list[ast.stmt]) -> ast.stmt:
     return ast.For(target, items, body or [ast.Pass()], [])
 

@@ -14,10 +14,7 @@ from rulekit.engine.compiler.expressions import ExpressionCompiler
 from rulekit.engine.compiler.statements import StatementCompiler
 from rulekit.engine.compiler.unit import Check, Mode, Point, Site, Unit
 from rulekit.engine.movement import Board
-from rulekit.model.events import SPACE_SLOT
-from rulekit.model.game import Game, Law, Reaction, Rule
-from rulekit.model.settling import Candidates
-from rulekit.model.types import SPACE
+from rulekit.model.game import Game, Law, Reaction
 
 FILE_NAME = "<rules>"
 
@@ -46,10 +43,8 @@ def prepare(
     examples: bool = False,
 ) -> Program:
     unit = Unit(game, Mode(trace, laws, coverage, examples))
-    rules_of: dict[int, list[tuple[Rule, Reaction]]] = defaultdict(list)
+    rules_of = unit.rules_of
     laws_of: dict[int, list[tuple[Law, Reaction]]] = defaultdict(list)
-    for rule, reaction in game.reactions():
-        rules_of[reaction.event].append((rule, reaction))
     for law in game.laws if laws else ():
         for reaction in law.reactions:
             laws_of[reaction.event].append((law, reaction))
@@ -63,13 +58,9 @@ def prepare(
         steps = StatementCompiler(unit, "example", example.title).block(example.steps)
         unit.functions.append(nodes.function(f"example{number}", [nodes.local_name(0)], steps))
 
-    spaces = Candidates(game.parts, SPACE)
     watched = {
         event.builtin: frozenset().union(
-            *{
-                spaces.passing(reaction.guard, SPACE_SLOT)
-                for _, reaction in [*rules_of[index], *laws_of[index]]
-            }
+            *{unit.spaces_of(reaction) for _, reaction in [*rules_of[index], *laws_of[index]]}
         )
         for index, event in enumerate(game.events)
         if event.builtin in ("leaves", "enters", "lands")
@@ -86,7 +77,7 @@ def _compile_bots_and_reports(unit: Unit) -> None:
         for place, condition in enumerate(bot.accepts.values()):
             body = [
                 nodes.assign("viewer", nodes.load(player)),
-                ast.Return(ExpressionCompiler(unit, for_bot=True)(condition)),
+                *ExpressionCompiler(unit, for_bot=True).returning(condition),
             ]
             body = nodes.at_site(unit.site("bot", bot.name, condition.span), body)
             unit.functions.append(nodes.function(f"bot{number}_{place}", [player, option], body))

@@ -5,9 +5,11 @@ takes no shortcut, so the test that tracing changes no game checks all of them.
 """
 
 import ast
+from collections.abc import Sequence
 
 from rulekit.engine.compiler import nodes
 from rulekit.engine.compiler.nodes import assign, call, compare, const, item, load, run, when
+from rulekit.engine.sight import BOTH
 
 
 def cards_of(pile: ast.expr) -> ast.expr:
@@ -77,13 +79,48 @@ def transfer(counts: ast.expr, amount: ast.expr, giver: ast.expr, taker: ast.exp
     return compiled + when(enough, usual, [run("transfer", counts, amount, giver, taker)])
 
 
+def move(pawn: ast.expr, steps: ast.expr, lands: str, owner: ast.expr | None) -> list[ast.stmt]:
+    """Forwards, over spaces that no rule watches. `lands` is the function of that event.
+
+    `owner` is the pawn's, if that is known.
+    """
+    compiled: list[ast.stmt] = []
+    pawn, steps = _held(compiled, pawn=pawn, steps=steps)
+    origin, space = load("origin"), load("space")
+    compiled.append(assign("origin", item("pawns", pawn)))
+    looked_up = item("owners", pawn)
+    mover = owner or ast.IfExp(nodes.is_some(looked_up), looked_up, nodes.of_state("current"))
+    usual: list[ast.stmt] = [
+        assign("space", ast.BinOp(origin, ast.Add(), steps)),
+        assign(item("pawns", pawn, storing=True), space),
+        ast.AugAssign(item("moves", pawn, storing=True), ast.Add(), const(1)),
+        *when(item("landing", space), [*nodes.one_step(), run(lands, mover, space, pawn, origin, steps)]),
+    ]
+    is_clear = nodes.both(
+        compare(steps, ast.LtE(), item("clear_ahead", origin)), compare(steps, ast.Gt(), const(0))
+    )
+    return compiled + when(is_clear, usual, [run("move", pawn, steps)])
+
+
+def remembered(table: ast.expr, keys: Sequence[ast.expr], value: ast.expr) -> list[ast.stmt]:
+    """Returns the value, and works it out only once. `table` is a dictionary with a level for each key."""
+    known = branch = table
+    for key in keys:
+        known = item(known, key)
+    for key in keys[:-1]:
+        branch = nodes.method(branch, "setdefault", key, ast.Dict([], []))
+    return [
+        nodes.catching([ast.Return(known)], "KeyError", [ast.Pass()]),
+        assign(item(branch, keys[-1], storing=True), value),
+        ast.Return(known),
+    ]
+
+
 def shows(card: ast.expr, sides: int) -> ast.expr:
-    """Whether `viewer` may see those sides of a card that may be none."""
+    """Whether `viewer` may see those sides of a card."""
     pile = item("where", card)
     is_top = compare(item(cards_of(pile), const(-1)), ast.Eq(), card)
     showing = item(item(ast.IfExp(is_top, load("on_top"), load("below_top")), pile), load("viewer"))
-    return nodes.both(nodes.is_some(card), compare(showing, ast.In(), const(_including(sides))))
-
-
-def _including(sides: int) -> tuple[int, ...]:
-    return tuple(shown for shown in range(4) if shown & sides == sides)
+    if sides == BOTH:
+        return compare(showing, ast.Eq(), const(BOTH))
+    return ast.BinOp(showing, ast.BitAnd(), const(sides))

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulekit import limits
-from rulekit.engine.compiler import nodes, shortcuts, traits
+from rulekit.engine.compiler import actions, nodes, traits
 from rulekit.engine.compiler.expressions import ExpressionCompiler
 from rulekit.engine.compiler.nodes import (
     assign,
@@ -27,7 +27,6 @@ from rulekit.model.types import BOX, GAME, NUMBER, PILE, YESNO, list_of
 
 _CALLS = {
     Do.SHUFFLE: "shuffle",
-    Do.MOVE: "move",
     Do.JUMP: "jump",
     Do.PLACE: "place",
     Do.WIN: "win",
@@ -47,12 +46,13 @@ class StatementCompiler:
         self.role = role
         self.name = name
         self.slots = slots
+        self.within: Site | None = None
         self.expression = ExpressionCompiler(unit)
 
     def block(self, statements: Iterable[Stmt]) -> list[ast.stmt]:
         compiled = []
         for statement in statements:
-            site = self.unit.site(self.role, self.name, statement.span)
+            site = self.unit.site(self.role, self.name, statement.span, self.within)
             compiled += nodes.at_site(site, self._statement(statement, site))
         return compiled
 
@@ -70,16 +70,11 @@ class StatementCompiler:
         if do is Do.EXPECT:
             return self.expect(statement.args[0])
         args = [self.expression(argument) for argument in statement.args]
+        if do in actions.ON_COMPONENTS:
+            return actions.compiled(self.expression, statement, args)
         if do in _CALLS:
             return [run(_CALLS[do], *args)]
         match do:
-            case Do.PUT | Do.PUT_ALL | Do.DRAW:
-                return self._cards(statement, args)
-            case Do.TRANSFER:
-                counts = self.expression.tokens(value)
-                return self._told("transfer", const(value), counts, *args) or shortcuts.transfer(
-                    counts, *args
-                )
             case Do.STOP:
                 return [assign("route", const(STOP))]
             case Do.FOLLOW:
@@ -89,8 +84,7 @@ class StatementCompiler:
                 request = self.unit.shared(Chance(die.name, die.type, die.faces), ("die", value))
                 return [assign(local_name(statement.local), call("roll", request))]
             case Do.ANNOUNCE:
-                told = self._told("event", const(value), load(f"e{value}"), *args)
-                return _one_step() + (told or [run(f"e{value}", *args)])
+                return self._announce(statement, args, site)
             case Do.GO_AGAIN:
                 return [assign(of_state("again", storing=True), const(site)), *self._told("go_again")]
             case Do.END_TURN:
@@ -112,31 +106,31 @@ class StatementCompiler:
         assert do is Do.NOTHING
         return [ast.Pass()]
 
-    def _cards(self, statement: Stmt, args: list[ast.expr]) -> list[ast.stmt]:
-        first, under, quick = statement.args[0], statement.value, not self.unit.mode.trace
-        if statement.do is Do.PUT:
-            return shortcuts.put(*args) if quick and not under else [run("put", *args, const(under))]
-        if statement.do is Do.PUT_ALL and first.type != PILE:
-            return [run("put_cards", *args, const(under))]
-        if statement.do is Do.PUT_ALL:
-            return (
-                shortcuts.put_pile(args[0], args[1], under)
-                if quick
-                else [run("put_pile", *args, const(under))]
-            )
-        if first.op is not Op.CONST or first.value != 1:
-            return [run("draw_several", *args, const(under))]
-        drawn = local_name(statement.local)
-        if quick and not under:
-            return shortcuts.draw(drawn, *args[1:])
-        return [assign(drawn, call("draw_under" if under else "draw", *args[1:]))]
+    def _announce(self, statement: Stmt, args: list[ast.expr], site: int) -> list[ast.stmt]:
+        unit, event = self.unit, statement.value
+        raising = self._told("event", const(event), load(f"e{event}"), *args) or [run(f"e{event}", *args)]
+        # An event that only one statement raises cannot multiply the work, or the code.
+        if unit.announcements[event] > 1:
+            return [*nodes.one_step(), *raising]
+        is_deep = self.within and self.within.within
+        if unit.mode.trace or unit.mode.laws or is_deep or not traits.can_be_written_out(statement, unit):
+            return raising
+        compiled = []
+        for rule, reaction in unit.rules_of[event]:
+            inner = StatementCompiler(unit, "rule", rule.name)
+            inner.within = unit.sites[site]
+            inner.expression.arguments.update(enumerate(args))
+            guard = inner.expression(reaction.guard) if reaction.guard else None
+            body = when(guard, [*unit.count(reaction, "rule"), *inner.block(reaction.body)])
+            compiled += nodes.at_site(unit.site("rule", rule.name, reaction.span, inner.within), body)
+        return compiled
 
     def _control(self, statement: Stmt) -> list[ast.stmt]:
         head, body = self.expression(statement.args[0]), self.block(statement.body)
         if statement.do is Do.IF:
             return self._branches(statement, head, body)
         if statement.do is Do.WHILE:
-            return [ast.While(head, [*_one_step(), *body], [])]
+            return [ast.While(head, [*nodes.one_step(), *body], [])]
         items = call("numbers", const(1), head) if statement.do is Do.REPEAT else call("metered", head)
         return [nodes.loop(nodes.store(local_name(statement.local)), items, body)]
 
@@ -191,7 +185,9 @@ class StatementCompiler:
         targets = ast.Tuple([nodes.store(racer), nodes.store(local_name(choice.local))], ast.Store())
         return [
             nodes.loop(
-                targets, acting, [*_one_step(), *self.unit.count(choice, "then"), *self.block(choice.body)]
+                targets,
+                acting,
+                [*nodes.one_step(), *self.unit.count(choice, "then"), *self.block(choice.body)],
             )
         ]
 
@@ -222,14 +218,6 @@ class StatementCompiler:
             nodes.negated(self.expression(condition)),
             [run("broken", const(len(self.unit.checks) - 1), values)],
         )
-
-
-def _one_step() -> list[ast.stmt]:
-    spent = nodes.compare(of_state("work"), ast.Lt(), const(0))
-    return [
-        ast.AugAssign(of_state("work", storing=True), ast.Sub(), const(1)),
-        *when(spent, [run("overworked")]),
-    ]
 
 
 def _telling_parts(expr: Expr, depth: int) -> Iterator[Expr]:

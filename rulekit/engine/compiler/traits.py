@@ -1,15 +1,20 @@
 """What can be told about an expression without running it."""
 
 from collections.abc import Iterator
+from math import inf, prod
 
+from rulekit.engine.compiler.unit import Unit
 from rulekit.engine.sight import SIDES
 from rulekit.model.game import Define, Game
-from rulekit.model.logic import Expr, Op
-from rulekit.model.types import CARD, Type
+from rulekit.model.logic import Do, Expr, Op, Stmt, statements_in
+from rulekit.model.types import CARD, PLAYER, SPACE, YESNO, Type
 
+_MOST_REMEMBERED = 100_000
+_LOOPS = (Do.FOR, Do.WHILE, Do.REPEAT, Do.RACE)
+_HARMLESS = (Op.CONST, Op.LOCAL, Op.LIST, Op.NOT, Op.AND, Op.OR, Op.COMPARE, Op.IN, Op.IN_RANGE, Op.COLUMN)
 _READING_STATE = (Op.STATUS, Op.IN_PILE, Op.VARIABLE, Op.TOKENS, Op.OLD)
 _STATELESS_BUILTINS = frozenset(
-    "abs all any distinct first in_order last leaders length max min reversed sum .number .seat".split()  # noqa: SIM905
+    "abs all any distinct first in_order item last leaders length max min reversed sorted sum .number .seat".split()  # noqa: SIM905
 )
 
 
@@ -57,7 +62,8 @@ def counts_work(expr: Expr, game: Game) -> bool:
 def is_worth_remembering(call: Expr, game: Game) -> bool:
     """Whether a define loops, and its arguments alone settle both its value and the work that it counts."""
     define = game.defines[call.value]
-    if any(part.type.item for part in (call, *call.args)) or calls_in(define) > 1:
+    cases = prod(_values_of(argument.type, game) for argument in call.args)
+    if call.type.item or not call.args or cases > _MOST_REMEMBERED:
         return False
     parts = list(parts_in_full(define.body, game))
     return (
@@ -66,6 +72,13 @@ def is_worth_remembering(call: Expr, game: Game) -> bool:
         and all(part.value in _STATELESS_BUILTINS for part in parts if part.op is Op.BUILTIN)
         and not counts_work(define.body, game)
     )
+
+
+def _values_of(of: Type, game: Game) -> float:
+    if of.is_kind:
+        return len(game.parts.kinds[of.name].values)
+    sizes = {CARD: len(game.parts.cards), SPACE: len(game.parts.spaces), PLAYER: game.players[-1], YESNO: 2}
+    return sizes.get(of) or inf
 
 
 def sides_read(define: Define, game: Game) -> dict[int, int] | None:
@@ -86,6 +99,25 @@ def sides_read(define: Define, game: Game) -> dict[int, int] | None:
                 return None
             read[card.value] = read.get(card.value, 0) | sides
     return read
+
+
+def can_be_written_out(announce: Stmt, unit: Unit) -> bool:
+    """Whether the event's rules are a plain sequence that can stand in the statement's place.
+
+    Loops are left where they are, as Python limits how deep they nest.
+    """
+    reactions = [reaction for _, reaction in unit.rules_of[announce.value]]
+    return (
+        not unit.game.events[announce.value].builtin
+        and all(map(is_simple, announce.args))
+        and all(reaction.timing == "when" for reaction in reactions)
+        and not any(found.do in _LOOPS for reaction in reactions for found in statements_in(reaction.body))
+    )
+
+
+def is_plain(guard: Expr) -> bool:
+    """Reading it can neither fail nor draw on chance."""
+    return all(part.op in _HARMLESS for part in guard.walk())
 
 
 def is_same_for_all(options: Expr, racer: int | None, game: Game) -> bool:

@@ -1,14 +1,17 @@
 """What the parts of the compiler share: the mode, and the tables that generated code points into."""
 
 import ast
+from collections import Counter, defaultdict
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
-from rulekit.engine.compiler.nodes import const, item, load
-from rulekit.model.game import Game
+from rulekit.engine.compiler.nodes import assign, const, item, load
+from rulekit.model.events import SPACE_SLOT
+from rulekit.model.game import Game, Reaction, Rule
 from rulekit.model.logic import Do, statements_in
-from rulekit.model.types import Type
+from rulekit.model.settling import Candidates
+from rulekit.model.types import SPACE, Type
 from rulekit.spans import Span
 
 
@@ -24,11 +27,15 @@ class Mode:
 
 @frozen
 class Site:
-    """A place in the rules. `role` is rule, law, bot, report or example."""
+    """A place in the rules. `role` is rule, law, bot, report or example.
+
+    `within` is the `announce` in whose place this was written out, and which a traceback would not show.
+    """
 
     role: str
     name: str
     span: Span
+    within: "Site | None" = field(default=None, eq=False)
 
     def __str__(self) -> str:
         return f'{self.role} "{self.name}"' if self.role == "example" else f"{self.role} {self.name}"
@@ -64,7 +71,27 @@ class Unit:
         self._point_numbers: dict[tuple[object, str], int] = {}
         self._constant_names: dict[object, str] = {}
         self.compiled: set[str] = set()
+        self.rules_of: dict[int, list[tuple[Rule, Reaction]]] = defaultdict(list)
+        for rule, reaction in game.reactions():
+            self.rules_of[reaction.event].append((rule, reaction))
+        self.announcements = Counter(
+            statement.value
+            for _, reaction in game.reactions()
+            for statement in statements_in(reaction.body)
+            if statement.do is Do.ANNOUNCE
+        )
+        self._spaces = Candidates(game.parts, SPACE)
+        self._spaces_of: dict[Reaction, frozenset[int]] = {}
         self._find_points()
+
+    def handler(self, builtin: str) -> str:
+        return next(f"e{index}" for index, event in enumerate(self.game.events) if event.builtin == builtin)
+
+    def spaces_of(self, reaction: Reaction) -> frozenset[int]:
+        """Where a reaction to a movement event may apply."""
+        if reaction not in self._spaces_of:
+            self._spaces_of[reaction] = self._spaces.passing(reaction.guard, SPACE_SLOT)
+        return self._spaces_of[reaction]
 
     def _find_points(self) -> None:
         for rule, reaction in self.game.reactions():
@@ -92,10 +119,11 @@ class Unit:
             self.mode.coverage or kind in ("law", "sometimes")
         ):
             return []
-        return [ast.AugAssign(self.hits_of(subject, kind, storing=True), ast.Add(), const(1))]
+        one_more = ast.BinOp(self.hits_of(subject, kind), ast.Add(), const(1))
+        return [assign(self.hits_of(subject, kind, storing=True), one_more)]
 
-    def site(self, role: str, name: str, span: Span) -> int:
-        self.sites.append(Site(role, name, span))
+    def site(self, role: str, name: str, span: Span, within: Site | None = None) -> int:
+        self.sites.append(Site(role, name, span, within))
         return len(self.sites) - 1
 
     def shared(self, value: Any, key: object = None) -> ast.expr:

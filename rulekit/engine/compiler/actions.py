@@ -1,0 +1,48 @@
+"""Compiles the statements that move cards, tokens and pawns."""
+
+import ast
+
+from rulekit.engine.compiler import shortcuts, traits
+from rulekit.engine.compiler.expressions import ExpressionCompiler
+from rulekit.engine.compiler.nodes import assign, call, const, local_name, run
+from rulekit.model.logic import Do, Op, Stmt
+from rulekit.model.types import PILE, PLAYER
+
+ON_COMPONENTS = (Do.PUT, Do.PUT_ALL, Do.DRAW, Do.TRANSFER, Do.MOVE)
+
+
+def compiled(expression: ExpressionCompiler, statement: Stmt, args: list[ast.expr]) -> list[ast.stmt]:
+    quick = not expression.unit.mode.trace
+    if statement.do is Do.MOVE:
+        return _quick_move(expression, statement, args) if quick else [run("move", *args)]
+    if statement.do is Do.TRANSFER:
+        counts = expression.tokens(statement.value)
+        if quick:
+            return shortcuts.transfer(counts, *args)
+        return [run("tell_transfer", const(statement.value), counts, *args)]
+    return _cards(statement, args, quick)
+
+
+def _quick_move(expression: ExpressionCompiler, statement: Stmt, args: list[ast.expr]) -> list[ast.stmt]:
+    pawn = statement.args[0]
+    names_owner = pawn.op is Op.HELD and pawn.args[0].type == PLAYER and traits.is_simple(pawn)
+    owner = expression(pawn.args[0]) if names_owner else None
+    return shortcuts.move(args[0], args[1], expression.unit.handler("lands"), owner)
+
+
+def _cards(statement: Stmt, args: list[ast.expr], quick: bool) -> list[ast.stmt]:
+    first, under = statement.args[0], statement.value
+    if statement.do is Do.PUT:
+        return shortcuts.put(*args) if quick and not under else [run("put", *args, const(under))]
+    if statement.do is Do.PUT_ALL:
+        if first.type != PILE:
+            return [run("put_cards", *args, const(under))]
+        return (
+            shortcuts.put_pile(args[0], args[1], under) if quick else [run("put_pile", *args, const(under))]
+        )
+    if first.op is not Op.CONST or first.value != 1:
+        return [run("draw_several", *args, const(under))]
+    drawn = local_name(statement.local)
+    if quick and not under:
+        return shortcuts.draw(drawn, *args[1:])
+    return [assign(drawn, call("draw_under" if under else "draw", *args[1:]))]
