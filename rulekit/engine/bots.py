@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import permutations, repeat, starmap
-from math import log
+from math import floor, log
 from random import Random
 
 from attrs import frozen
@@ -85,20 +85,20 @@ class Seeded(Source):
         cards.sort(key=self._lot)
 
     def chance(self, request: Chance) -> int:
-        return int(self.random() * len(request.options))
+        return floor(self.random() * len(request.options))
 
     def pick(self, request: Pick) -> int | None:
         if request.choice in self._conditions[request.seat]:
             return self.decide(request.choice, request.seat, request.options, request.optional)
         count = len(request.options)
-        index = int(self.random() * (count + request.optional))
+        index = floor(self.random() * (count + request.optional))
         return index if index < count else None
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
         random, count = self.random, len(options)
         accepts = self._conditions[seat].get(choice)
         if accepts is None:
-            index = int(random() * (count + optional))
+            index = floor(random() * (count + optional))
             return index if index < count else None
         errors = self._errors[seat]
         if count == 1 and not errors:
@@ -109,8 +109,8 @@ class Seeded(Source):
             if accepts(seat, option) != (errors > 0 and random() < errors)
         ]
         if not liked:
-            return None if optional else int(random() * count)
-        return liked[int(random() * len(liked))]
+            return None if optional else floor(random() * count)
+        return liked[floor(random() * len(liked))]
 
     def race(self, request: Race) -> tuple[int, int] | None:
         if request.notes is None:
@@ -134,7 +134,7 @@ class Seeded(Source):
         if not (racers and (options := options_of(0))):
             return
         if racers is self._everyone:
-            order = self._orders[int(self.random() * len(self._orders))]
+            order = self._orders[floor(self.random() * len(self._orders))]
         else:
             order = self._fastest_first(racers)
         flawless, waiting = self._flawless[choice], len(order)
@@ -155,7 +155,7 @@ class Seeded(Source):
 
     def _fastest_first(self, racers: Sequence[int]) -> Sequence[int]:
         if self._equally_fast and (orders := _all_orders(tuple(racers))):
-            return orders[int(self.random() * len(orders))]
+            return orders[floor(self.random() * len(orders))]
         return sorted(dict.fromkeys(racers), key=self._reaction_time)
 
     def _reaction_time(self, seat: int) -> float:

@@ -77,12 +77,10 @@ class Walker:
         self.state = state
         self.pawns = state.pawns
         self.moves = state.moves
-        self.clear_ahead = board.clear_ahead
-        self.clear_behind = board.clear_behind
-        self._forwards = board.ahead, board.clear_ahead, 1
-        self._backwards = board.behind, board.clear_behind, -1
         self.landing = board.landing
         self.owners = board.owners
+        self._forwards = board.ahead, board.clear_ahead, 1
+        self._backwards = board.behind, board.clear_behind, -1
 
     def place(self, pawn: int, space: int) -> None:
         self.pawns[pawn] = space
@@ -94,50 +92,34 @@ class Walker:
         self.moves[pawn] += 1
         if self.landing[space]:
             self.state.spend(1)
-            self.lands(self._mover(pawn), space, pawn, origin, 0)
+            owner = self.owners[pawn]
+            self.lands(self.state.current if owner is None else owner, space, pawn, origin, 0)
 
     def move(self, pawn: int, steps: int) -> None:
-        origin = self.pawns[pawn]
-        if 0 < steps <= self.clear_ahead[origin] or 0 < -steps <= self.clear_behind[origin]:
-            space = self.pawns[pawn] = origin + steps
-            self.moves[pawn] += 1
-        elif steps and self._walk(pawn, origin, steps):
-            space = self.pawns[pawn]
-        else:
-            return
-        if self.landing[space]:
-            state, owner = self.state, self.owners[pawn]
-            state.work -= 1
-            if state.work < 0:
-                overworked()
-            self.lands(state.current if owner is None else owner, space, pawn, origin, steps)
-
-    def _mover(self, pawn: int) -> int:
-        owner = self.owners[pawn]
-        return self.state.current if owner is None else owner
-
-    def _walk(self, pawn: int, origin: int, steps: int) -> bool:
-        """Whether the pawn is to land: it has walked, and no rule has moved it meanwhile."""
-        board, pawns, moves = self.board, self.pawns, self.moves
+        """The walk is over once a rule has moved the pawn, which `moves` shows."""
+        board, state, pawns, moves = self.board, self.state, self.pawns, self.moves
         onward, clear, direction = self._forwards if steps > 0 else self._backwards
-        state, owner, space, route, stamp = self.state, self.owners[pawn], origin, None, moves[pawn]
-        player, left = state.current if owner is None else owner, steps * direction
+        space = origin = pawns[pawn]
+        stamp = unmoved = moves[pawn]
+        left, route = steps * direction, None
+        if (player := self.owners[pawn]) is None:
+            player = state.current
         while left:
-            state.work -= 1
-            if state.work < 0:
-                overworked()
             if route is None and (stride := clear[space]):
                 stamp = moves[pawn] = stamp + 1
                 if stride >= left:
-                    pawns[pawn] = space + left * direction
-                    return True
+                    space = pawns[pawn] = space + left * direction
+                    break
                 space = pawns[pawn] = space + stride * direction
                 left -= stride
+            state.work -= 1
+            if state.work < 0:
+                overworked()
             following = onward[space]
             if board.leaving[space] and (following is not None or (steps > 0 and space in board.forks)):
                 said = self.leaves(player, space, pawn, origin, steps)
                 if moves[pawn] != stamp:
-                    return False
+                    return
                 route = route if said is None else said
             if route is not None:
                 if route == STOP:
@@ -152,9 +134,13 @@ class Walker:
             left -= 1
             if board.entering[space]:
                 route = self.enters(player, space, pawn, origin, steps)
-                if moves[pawn] != stamp or route == STOP:
+                if route == STOP or moves[pawn] != stamp:
                     break
-        return left < steps * direction and moves[pawn] == stamp
+        if self.landing[space] and unmoved != stamp == moves[pawn]:
+            state.work -= 1
+            if state.work < 0:
+                overworked()
+            self.lands(player, space, pawn, origin, steps)
 
     def _onto_path(self, first: int, space: int) -> int:
         path = self.board.paths[first]

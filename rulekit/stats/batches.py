@@ -39,7 +39,7 @@ class Table:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        program = prepare(setup.game, coverage=True)
+        program = prepare(setup.game, coverage=True, branches=False)
         self.machine = Machine(program, len(setup.seats))
         self.source = Seeded(self.machine, 0, setup.seats)
         self._points_of: dict[str, list[int]] = {rule.name: [] for rule in setup.game.rules if rule.reactions}

@@ -35,11 +35,9 @@ def _cards(statement: Stmt, args: list[ast.expr], quick: bool) -> list[ast.stmt]
     if statement.do is Do.PUT:
         return shortcuts.put(*args) if quick and not under else [run("put", *args, const(under))]
     if statement.do is Do.PUT_ALL:
-        if first.type != PILE:
-            return [run("put_cards", *args, const(under))]
-        return (
-            shortcuts.put_pile(args[0], args[1], under) if quick else [run("put_pile", *args, const(under))]
-        )
+        if quick and first.type == PILE:
+            return shortcuts.put_pile(args[0], args[1], under)
+        return [run("put_pile" if first.type == PILE else "put_cards", *args, const(under))]
     if first.op is not Op.CONST or first.value != 1:
         return [run("draw_several", *args, const(under))]
     drawn = local_name(statement.local)

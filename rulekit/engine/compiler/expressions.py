@@ -1,6 +1,7 @@
 """Compiles expressions."""
 
 import ast
+from collections.abc import Mapping
 from itertools import islice
 
 from rulekit.engine.compiler import nodes, shortcuts, traits
@@ -151,11 +152,18 @@ class ExpressionCompiler:
         return call(self._define(expr), *args, *[load("viewer")] * self.for_bot)
 
     def returning(self, expr: Expr) -> list[ast.stmt]:
-        """The body of a function with this value. If that is a define's, it is written out, to save a call."""
+        """The body of a function with this value. A define is written out, to save a call."""
         if expr.op is not Op.CALL:
             return [ast.Return(self(expr))]
-        names = map(local_name, self.unit.game.defines[expr.value].parameters)
-        return [*map(nodes.assign, names, map(self, expr.args)), *self._body(expr)]
+        parameters = self.unit.game.defines[expr.value].parameters
+        args = [self(argument) for argument in expr.args]
+        # A card that has just been taken from the top of a pile need not be looked for.
+        tops = {
+            parameter: pile
+            for parameter, code in zip(parameters, args, strict=True)
+            if (pile := shortcuts.pile_under(code))
+        }
+        return [*map(nodes.assign, map(local_name, parameters), args), *self._body(expr, tops)]
 
     def _define(self, use: Expr) -> str:
         unit, name = self.unit, f"{'b' if self.for_bot else 'd'}{use.value}"
@@ -165,10 +173,10 @@ class ExpressionCompiler:
                 *map(local_name, unit.game.defines[use.value].parameters),
                 *["viewer"] * self.for_bot,
             ]
-            unit.functions.append(nodes.function(name, parameters, self._body(use)))
+            unit.functions.append(nodes.function(name, parameters, self._body(use, {})))
         return name
 
-    def _body(self, use: Expr) -> list[ast.stmt]:
+    def _body(self, use: Expr, tops: Mapping[int, ast.expr]) -> list[ast.stmt]:
         game = self.unit.game
         define = game.defines[use.value]
         value = self(define.body)
@@ -187,7 +195,11 @@ class ExpressionCompiler:
         tests = [
             nodes.is_some(key) for key, argument in zip(keys, use.args, strict=True) if argument.optional
         ]
-        tests += [shortcuts.shows(load(local_name(card)), sides) for card, sides in read.items() if sides]
+        tests += [
+            shortcuts.shows(load(local_name(card)), sides, tops.get(card))
+            for card, sides in read.items()
+            if sides
+        ]
         quick = shortcuts.remembered(table, keys, ExpressionCompiler(self.unit)(define.body))
         return [*nodes.when(nodes.both(*tests) if tests else None, quick), ast.Return(value)]
 

@@ -41,8 +41,9 @@ def prepare(
     laws: bool = False,
     coverage: bool = False,
     examples: bool = False,
+    branches: bool = True,
 ) -> Program:
-    unit = Unit(game, Mode(trace, laws, coverage, examples))
+    unit = Unit(game, Mode(trace, laws, coverage, examples, branches))
     rules_of = unit.rules_of
     laws_of: dict[int, list[tuple[Law, Reaction]]] = defaultdict(list)
     for law in game.laws if laws else ():

@@ -43,6 +43,14 @@ def top(pile: ast.expr) -> ast.expr:
     return ast.IfExp(_settled(pile), item(cards_of(pile), const(-1)), call("top", pile))
 
 
+def pile_under(card: ast.expr) -> ast.expr | None:
+    """The pile, if that is the code which `top` makes."""
+    match card:
+        case ast.IfExp(orelse=ast.Call(func=ast.Name("top"), args=[pile]), test=test):
+            return pile if ast.dump(test) == ast.dump(_settled(pile)) else None
+    return None
+
+
 def cards_in(pile: ast.expr) -> ast.expr:
     from_the_top = item(cards_of(pile), load("backwards"))
     return ast.IfExp(load("unseen"), call("cards_in", pile), from_the_top)
@@ -116,11 +124,16 @@ def remembered(table: ast.expr, keys: Sequence[ast.expr], value: ast.expr) -> li
     ]
 
 
-def shows(card: ast.expr, sides: int) -> ast.expr:
-    """Whether `viewer` may see those sides of a card."""
+def shows(card: ast.expr, sides: int, top_of: ast.expr | None) -> ast.expr:
+    """Whether `viewer` may see those sides of a card, which may be known to be the top of a pile."""
     pile = item("where", card)
     is_top = compare(item(cards_of(pile), const(-1)), ast.Eq(), card)
-    showing = item(item(ast.IfExp(is_top, load("on_top"), load("below_top")), pile), load("viewer"))
-    if sides == BOTH:
-        return compare(showing, ast.Eq(), const(BOTH))
-    return ast.BinOp(showing, ast.BitAnd(), const(sides))
+    by_seat = (
+        item("on_top", top_of) if top_of else item(ast.IfExp(is_top, load("on_top"), load("below_top")), pile)
+    )
+    showing = item(by_seat, load("viewer"))
+    return (
+        compare(showing, ast.Eq(), const(BOTH))
+        if sides == BOTH
+        else ast.BinOp(showing, ast.BitAnd(), const(sides))
+    )

@@ -13,9 +13,10 @@ _MOST_REMEMBERED = 100_000
 _LOOPS = (Do.FOR, Do.WHILE, Do.REPEAT, Do.RACE)
 _HARMLESS = (Op.CONST, Op.LOCAL, Op.LIST, Op.NOT, Op.AND, Op.OR, Op.COMPARE, Op.IN, Op.IN_RANGE, Op.COLUMN)
 _READING_STATE = (Op.STATUS, Op.IN_PILE, Op.VARIABLE, Op.TOKENS, Op.OLD)
-_STATELESS_BUILTINS = frozenset(
-    "abs all any distinct first in_order item last leaders length max min reversed sorted sum .number .seat".split()  # noqa: SIM905
-)
+_STATELESS_BUILTINS = {
+    *("abs", "all", "any", "distinct", "first", "in_order", "item", "last", "leaders", "length"),
+    *("max", "min", "reversed", "sorted", "sum", ".number", ".seat"),
+}
 
 
 def holds_cards(of: Type) -> bool:

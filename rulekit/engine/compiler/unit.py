@@ -17,12 +17,13 @@ from rulekit.spans import Span
 
 @frozen
 class Mode:
-    """What is switched off is not compiled in."""
+    """What is switched off is not compiled in. Coverage counts rules, and also their `branches`."""
 
     trace: bool = False
     laws: bool = False
     coverage: bool = False
     examples: bool = False
+    branches: bool = True
 
 
 @frozen
@@ -115,9 +116,8 @@ class Unit:
         return item("hits", const(self._point_numbers[subject, kind]), storing=storing)
 
     def count(self, subject: object, kind: str) -> list[ast.stmt]:
-        if (subject, kind) not in self._point_numbers or not (
-            self.mode.coverage or kind in ("law", "sometimes")
-        ):
+        covered = self.mode.coverage and (kind == "rule" or self.mode.branches)
+        if (subject, kind) not in self._point_numbers or not (covered or kind in ("law", "sometimes")):
             return []
         one_more = ast.BinOp(self.hits_of(subject, kind), ast.Add(), const(1))
         return [assign(self.hits_of(subject, kind, storing=True), one_more)]

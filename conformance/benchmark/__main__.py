@@ -1,0 +1,95 @@
+"""Prints the table of docs/speed.md. Run `python -m conformance.benchmark` on an idle machine."""
+
+import platform
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from statistics import median
+from time import perf_counter, process_time
+
+from rulekit.engine.bots import Seat
+from rulekit.model.loading import load
+from rulekit.stats.simulation import simulate
+from rulekit.stats.spreading import cores
+
+ROUNDS = 7
+GAMES_A_ROUND = 5_000
+CORE_ROUNDS = 3
+GAMES_ON_CORES = 60_000
+
+Row = tuple[str, str, str, str, str]
+
+
+def side_by_side(reference: str, players: int, bot: str | None, rival: str) -> tuple[str, str, str]:
+    """Games a second of CPU time. The two take turns, so that a busy moment costs both alike."""
+    game, play = load(reference), import_module(f"conformance.benchmark.{rival}").play
+
+    def ours(seed: int) -> None:
+        simulate(game, players=players, games=GAMES_A_ROUND, seed=seed, seats=[Seat(bot)], jobs=1)
+
+    def theirs(seed: int) -> None:
+        generator = Random(seed)
+        for _ in range(GAMES_A_ROUND):
+            play(players, generator)
+
+    rounds = [(cpu_seconds(ours, seed), cpu_seconds(theirs, seed)) for seed in range(ROUNDS)]
+    our_rate, their_rate = (GAMES_A_ROUND / median(times) for times in zip(*rounds, strict=True))
+    return f"{our_rate:,.0f} games/s", f"{their_rate:,.0f} games/s", f"{our_rate / their_rate:.2f}"
+
+
+def cpu_seconds(action: Callable[[int], None], seed: int) -> float:
+    start = process_time()
+    action(seed)
+    return process_time() - start
+
+
+def command_seconds(words: str) -> float:
+    start = perf_counter()
+    subprocess.run([sys.executable, "-m", "rulekit", *words.split()], check=True, capture_output=True)
+    return perf_counter() - start
+
+
+def on_cores() -> tuple[str, str, str]:
+    words = f"simulate ladybug --players 4 --games {GAMES_ON_CORES} --seed 1 --jobs"
+    rounds = [(command_seconds(f"{words} 2"), command_seconds(f"{words} 1")) for _ in range(CORE_ROUNDS)]
+    two, one = (GAMES_ON_CORES / median(times) for times in zip(*rounds, strict=True))
+    return f"{two:,.0f} games/s", f"{one:,.0f} games/s", f"{two / one:.2f}"
+
+
+def rows() -> Iterator[Row]:
+    for name in ("ladybug", "marienkaefer"):
+        yield f"`{name}`, 4 players", "plain Python", *side_by_side(name, 4, None, f"plain_{name}")
+    pig = "`pig`, 2 random players", "OpenSpiel"
+    if find_spec("pyspiel"):
+        twin = str(Path(__file__).with_name("pig-as-openspiel.rules"))
+        yield *pig, *side_by_side(twin, 2, "random", "openspiel_pig")
+    else:
+        yield *pig, "not measured", "OpenSpiel is not installed", ""
+    spread = on_cores() if cores() > 1 else ("not measured", "there is only one core", "")
+    yield "`ladybug`, 4 players, 2 cores", "1 core", *spread
+    command_seconds("check ladybug")
+    warm = median(command_seconds("check ladybug") for _ in range(ROUNDS))
+    yield "`rulekit check ladybug`, warm", "", f"{warm:.2f} s", "", ""
+
+
+def processor() -> str:
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.processor() or platform.machine())
+
+
+def main() -> None:
+    print("| what | against | rulekit | the other | ratio |\n|---|---|---|---|---|")
+    for row in rows():
+        print(f"| {' | '.join(row)} |", flush=True)
+    python = f"{platform.python_implementation()} {platform.python_version()}"
+    print(f"\nMeasured with {python} on {platform.system()}, {processor()}, {cores()} cores.")
+
+
+if __name__ == "__main__":
+    main()
