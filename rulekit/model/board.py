@@ -41,6 +41,7 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
     for number in numbers:
         parts.spaces[number] = Space(number, "", declaration.name, {}, None, None)
         names.space_numbers[str(number)] = number
+    _note_lost_names(names, declaration)
     for number, (name, span) in _given_names(names, declaration).items():
         if name and number in numbers:
             parts.spaces[number] = evolve(parts.spaces[number], name=name)
@@ -50,8 +51,16 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
                     names.space_numbers[value_name(name)] = number
 
 
+def _note_lost_names(names: Names, declaration: Declaration) -> None:
+    """If rules miss a name that a replaced track had, the new track gets the blame."""
+    for table in declaration.replaced.tables() if declaration.replaced else ():
+        lost = (value_name(row["name"].text) for row in table.rows if "name" in row)
+        names.mistakes.dropped |= dict.fromkeys(lost, declaration.node.span)
+
+
 def _given_names(names: Names, declaration: Declaration) -> dict[int, tuple[str, Span]]:
     given: dict[int, tuple[str, Span]] = {}
+    numbers: dict[str, int] = {}
     for table in declaration.tables():
         if "space" not in table.headings:
             hint = "Its columns are: " + ", ".join(table.headings) + "."
@@ -59,12 +68,12 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, tuple[str,
                 Code.TABLE_SHAPE, "A track's table needs a column `space`.", table.span, hint
             )
         for row in table.rows if "name" in table.headings else ():
-            by_name = (
-                n for n, (name, _) in given.items() if value_name(name) == value_name(row["space"].text)
-            )
             number = whole_number(row["space"].text)
-            if (number := next(by_name, None) if number is None else number) is not None:
+            if (
+                number := numbers.get(value_name(row["space"].text)) if number is None else number
+            ) is not None:
                 given[number] = (row["name"].text, row["name"].span)
+                numbers[value_name(row["name"].text)] = number
     return given
 
 

@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 from rulekit import limits
 from rulekit.diagnostics import Code, suggest
 from rulekit.model.components import Column
 from rulekit.model.names import Names
-from rulekit.model.types import NUMBER, TEXT, YESNO, Type, empty_value
+from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value
 from rulekit.spans import Span
-from rulekit.syntax.mistakes import Rejected
 
 _YES = {"yes", "y", "x", "true", "ja", "wahr", "✓", "✔", "☑"}
 _NO = {"no", "n", "false", "nein", "falsch", "☐"}
-_NUMBER = re.compile(r"([-−–+]?) ?([0-9]{1,20})(?:[.,](?:0|00|0{4,}))?")
+_NUMBER = re.compile(r"([-−–+]?) ?(?:(\d{1,20})(?:[.,](?:0|00|0{4,}))?|(\d(?:[.,]\d{1,20})?[eE]\+\d\d))")
 
 
 def whole_number(text: str) -> int | None:
+    """Also as a spreadsheet writes it, but not `3.000`, which is three or three thousand."""
     match = _NUMBER.fullmatch(text)
-    return int(match[2]) * (-1 if match[1] not in "+" else 1) if match else None
+    if not match:
+        return None
+    size = Decimal(match[2] or match[3].replace(",", "."))
+    return int(size) * (1 if match[1] in "+" else -1) if size == int(size) else None
 
 
 def is_yes_or_no(text: str) -> bool:
@@ -45,7 +49,7 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
         return word in _YES or number == 1
     if of == NUMBER:
         if number is None:
-            hint = "Write it without a point or a comma." if re.fullmatch(r"[-+\d.,' ]*\d", text) else ""
+            hint = "Write only digits, with `-` before them for less than 0."
             mistakes.reject(Code.TABLE_CELL, f"`{text[:40]}` is not a plain whole number.", span, hint)
         if abs(number) > limits.NUMBER:
             mistakes.too_much("This number is too large.", limits.NUMBER, span)
@@ -55,11 +59,12 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
         return known[value_name(text)]
     if word == "none":
         return None
-    if word in mistakes.excused and number is None:
-        raise Rejected
-    hint = (
-        suggest(word, (name for name in known if of.is_kind or not name.isdigit())) if number is None else ""
-    )
+    if number is None:
+        mistakes.reject_if_explained(value_name(text), span)
+    hint = suggest(word, (name for name in known if of.is_kind or not name.isdigit()))
+    if of == SPACE and number is not None:
+        tracks = names.parts.tracks.values()
+        hint = " ".join(f"`{track.name}` has {track.spaces[0]} to {track.spaces[-1]}." for track in tracks)
     mistakes.reject(Code.TABLE_CELL, f"There is no {of.name} `{text[:40]}`.", span, hint)
 
 

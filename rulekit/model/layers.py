@@ -17,6 +17,9 @@ from rulekit.syntax.tree import Node
 
 COMMAND_LINE = "--set"
 
+_FILES_KEPT, _LONGEST_KEPT = 16, 100_000
+_sound_files: dict[object, tuple[SourceFile, list[Node]]] = {}
+
 
 @frozen(eq=False)
 class Layer:
@@ -72,6 +75,10 @@ class LayerReader:
             return path
         known = [*library.shipped_games(), *(path.name for path in library.rule_files_in(Path()).values())]
         hint = suggest(reference, known, otherwise="`rulekit list` shows the shipped games.")
+        if library.is_file(Path(library.with_suffix(reference) + ".txt")):
+            hint = f"Your editor has added `.txt` to its name. Rename it to {library.with_suffix(reference)}"
+        elif reference and library.rule_files_in(Path(reference)):
+            hint = f"It is a folder. Name the files in it: {Path(reference, '*' + library.SUFFIX)}"
         title = f"`{printable(reference)}` is neither a shipped game nor a rule file."
         self.mistakes.reject(Code.UNKNOWN_GAME, title, None, hint)
 
@@ -93,7 +100,8 @@ class LayerReader:
     def _parse(self, path: Path, named_at: Span | None) -> Layer:
         file = read_file(path, printable(library.display_name(path)), self.mistakes, named_at)
         earlier = len(self.mistakes.found)
-        items = [node for node in parse(file, self.mistakes) if node.kind != "language"]
+        file, nodes = _parsed(file, self.mistakes)
+        items = [node for node in nodes if node.kind != "language"]
         heads = [node for node in items if node.kind in ("game", "variant")]
         if len(heads) > 1:
             self.mistakes.reject(Code.FILE_HEAD, "A file holds one game or one variant.", heads[1].span)
@@ -139,3 +147,17 @@ class LayerReader:
             problem = f"Only variants of one game can be combined, and these come from {' and '.join(games)}."
             self.mistakes.reject(Code.DIFFERENT_GAMES, problem, head)
         return Layer(file, name, title, tuple(items), tuple(bases), ancestors)
+
+
+def _parsed(file: SourceFile, mistakes: Mistakes) -> tuple[SourceFile, list[Node]]:
+    """A base is parsed once for all its variants, as long as its text stays the same and is sound."""
+    key = (file.path, file.name, file.text)
+    parsed = _sound_files.pop(key, None)
+    if parsed is None:
+        parsed = file, parse(file, mistakes)
+        if mistakes.found or len(file.text) > _LONGEST_KEPT:
+            return parsed
+    _sound_files[key] = parsed
+    for oldest in list(_sound_files)[:-_FILES_KEPT]:
+        _sound_files.pop(oldest, None)
+    return parsed

@@ -17,7 +17,7 @@ def shipped_games() -> dict[str, Path]:
 
 
 def rule_files_in(folder: Path) -> dict[str, Path]:
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         return {plain(path.stem): path for path in sorted(folder.iterdir()) if path.suffix.lower() == SUFFIX}
     return {}
 

@@ -1,8 +1,9 @@
 """From a reference to a checked Game."""
 
+import gc
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TypeVar
@@ -48,7 +49,7 @@ def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, additi
     """
     mistakes = Mistakes()
     try:
-        with suppress(Rejected):
+        with _collector_paused(), suppress(Rejected):
             top = LayerReader(mistakes).from_reference(reference, overrides, addition)
             game = _build(Merged(top, mistakes), reference, tuple(overrides))
             if not mistakes.found:
@@ -58,6 +59,18 @@ def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, additi
             [Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")]
         ) from None
     raise LoadError(mistakes.in_file_order())
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A load makes many objects and keeps them. Searching them for garbage makes it worse than linear."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 from rulekit.diagnostics import Code
 from rulekit.model.components import Components
 from rulekit.model.game import Define, Event
+from rulekit.model.indexes import RowIndex
 from rulekit.model.logic import FIRST_FREE_LOCAL, Expr, Op
 from rulekit.model.types import NAMED_TYPES, Type, kind_type
 from rulekit.spans import Span
@@ -57,7 +58,14 @@ class Names:
         self.define_work = 0
         self.defines_under_way: list[str] = []
         self.used: set[str] = set()
+        self._indexes: dict[Type, RowIndex] = {}
         self._local_numbers = count(FIRST_FREE_LOCAL)
+
+    def index_of(self, holder: Type) -> RowIndex:
+        """For use once all components are built."""
+        if holder not in self._indexes:
+            self._indexes[holder] = RowIndex(self.parts, holder)
+        return self._indexes[holder]
 
     def new_local(self, of: Type, *, optional: bool = False, settable: bool = False) -> Local:
         return Local(next(self._local_numbers), of, optional, settable)

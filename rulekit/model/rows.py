@@ -103,26 +103,23 @@ class TypedTable:
         return list_of(stated) if heading.count else stated
 
     def _type_by_cells(self, name: str, cells: list[Cell]) -> Type:
-        words = [value_name(cell.text) for cell in cells]
-        kinds = self.names.kind_values
+        """Most cells decide, so that the odd one out is reported and the column is not taken for text."""
+        words, kinds = [value_name(cell.text) for cell in cells], self.names.kind_values
         if name in kinds and (name not in _TEXT_COLUMNS or not cells[0].text.startswith("#")):
             return kind_type(name)
         numbers = sum(whole_number(cell.text) is not None for cell in cells)
-        for kind, values in kinds.items():
-            if (
-                numbers < len(cells)
-                and name not in ("name", "label", "symbol")
-                and set(words) <= values.keys()
-            ):
-                return kind_type(kind)
+        if numbers < len(cells) and name not in ("name", "label", "symbol"):
+            fitting = {kind: sum(word in values for word in words) for kind, values in kinds.items()}
+            best = max(fitting, key=fitting.__getitem__, default="")
+            if fitting.get(best, 0) > max(numbers, len(cells) // 2):
+                return kind_type(best)
         if name in _TEXT_COLUMNS:
             return TEXT
         answers = sum(is_yes_or_no(cell.text) for cell in cells)
-        if numbers or answers or re.match(r"[-+]?\d", cells[0].text):
-            return YESNO if answers > numbers else NUMBER
-        hint = f"Say what the column holds, in its heading: `{name}: space`, `{name}: text`, or a kind."
-        title = f"`{cells[0].text[:40]}` is neither a number nor yes or no."
-        self.mistakes.reject(Code.TABLE_CELL, title, cells[0].span, hint)
+        numeric = sum(bool(re.match(r"[-−–+(]?\d", cell.text)) for cell in cells)
+        if 2 * (numeric + answers) < len(cells):
+            return TEXT
+        return YESNO if answers > numeric else NUMBER
 
     def value(self, column: str, cell: Cell) -> Any:
         of = self.columns[column].type

@@ -1,11 +1,11 @@
 """Works out at load time what needs no game under way."""
 
 import operator
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from rulekit.model.components import Components
+from rulekit.model.indexes import RowIndex
 from rulekit.model.logic import Expr, Op
 from rulekit.model.types import Type
 
@@ -71,9 +71,9 @@ class Candidates:
     """Finds the spaces or cards for which a guard can be true, without trying every rule on every one."""
 
     def __init__(self, parts: Components, of: Type) -> None:
-        self.rows = parts.rows_of(of)
+        self._index = RowIndex(parts, of)
+        self.rows = self._index.rows
         self.everything = frozenset(self.rows)
-        self._by_cell: dict[str, dict[object, list[int]]] = {}
 
     def passing(self, guard: Expr | None, local: int) -> frozenset[int]:
         """Never too few: a guard that reads the state of the game may be true anywhere."""
@@ -103,14 +103,7 @@ class Candidates:
         column = next((part.value for part in read if part.args[0].value == local), None)
         if column is None:
             return self.everything if settle(test, {}) else frozenset()
-        groups = self._grouped(column).items()
+        groups = self._index.grouped(column).items()
         return frozenset(
             row for cell, rows in groups if settle(test, {(local, column): cell}) for row in rows
         )
-
-    def _grouped(self, column: str) -> dict[object, list[int]]:
-        if column not in self._by_cell:
-            self._by_cell[column] = defaultdict(list)
-            for row, cells in self.rows.items():
-                self._by_cell[column][cells[column]].append(row)
-        return self._by_cell[column]

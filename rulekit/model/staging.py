@@ -1,7 +1,7 @@
 """Checks the statements with which an example fixes chance and choices: `stack` and `answers`."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from rulekit import limits
 from rulekit.diagnostics import Code
@@ -11,10 +11,14 @@ from rulekit.model.components import Column
 from rulekit.model.expressions import ExpressionChecker
 from rulekit.model.logic import Do, Expr, Op, Stmt
 from rulekit.model.names import Names, Scope
-from rulekit.model.types import CARD, PILE, PLAYER, TEXT, Type, list_of
+from rulekit.model.types import CARD, PILE, PLAYER, SPACE, TEXT, Type, list_of
+from rulekit.model.vocabulary import knows
+from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
 ANY_OPTION = "any"
+
+T = TypeVar("T")
 
 
 def check(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
@@ -23,20 +27,25 @@ def check(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
         return _answers(expressions, node, scope)
     target, *items = node
     if die := names.parts.dice.get(target.name):
-        faces = [_face(names, die.type, die.faces, item) for item in _unrolled(names, items)]
+        faces = _each_once(names, lambda item: _face(names, die.type, die.faces, item), items)
         return Stmt(Do.STACK_DIE, node.span, value=(die.name, tuple(faces)))
     pile = expressions.typed(target, scope, PILE)
-    cards = names.mistakes.each(lambda item: _matching(names, CARD, item), _unrolled(names, items))
+    cards = _each_once(names, lambda item: _matching(names, CARD, item), items)
     return Stmt(Do.STACK_PILE, node.span, (pile,), tuple(cards))
 
 
-def _unrolled(names: Names, items: Iterable[Node]) -> Iterator[Node]:
-    total = 0
-    for item in items:
-        times = int(item[0].text) if item.kind == "repeated" else 1
-        if (total := total + times) > limits.CARDS:
+def _each_once(names: Names, meaning: Callable[[Node], T], items: Iterable[Node]) -> list[T]:
+    """What each item means, as often as its `N times` says."""
+    meanings: list[T] = []
+
+    def add(item: Node) -> None:
+        times, single = (int(item[0].text), item[1]) if item.kind == "repeated" else (1, item)
+        if len(meanings) + times > limits.CARDS:
             names.mistakes.too_much("These are too many.", limits.CARDS, item.span)
-        yield from [item[1] if item.kind == "repeated" else item] * times
+        meanings.extend([meaning(single)] * times)
+
+    names.mistakes.each(add, items)
+    return meanings
 
 
 def _face(names: Names, of: Type, faces: tuple[int, ...], item: Node) -> int:
@@ -53,6 +62,9 @@ def _face(names: Names, of: Type, faces: tuple[int, ...], item: Node) -> int:
 def _matching(names: Names, of: Type, item: Node) -> tuple[int, ...]:
     """The cards that `(steps 2, again no)` could mean. A bare value is sought column by column."""
     columns = names.parts.columns_of(of)
+    if of not in (CARD, SPACE) and not of.is_kind:
+        title = f"Columns in brackets describe a card or a space, but {of} is needed here."
+        names.mistakes.reject(Code.WRONG_TYPE, title, item.span)
     if item.kind == "pattern":
         wanted = dict(_cell(names, of, cell) for cell in item)
     else:
@@ -60,10 +72,14 @@ def _matching(names: Names, of: Type, item: Node) -> tuple[int, ...]:
         holding = (c for c in columns.values() if c.type.is_kind and word in names.kind_values[c.type.name])
         column = next(holding, None) or columns.get("name") or next(iter(columns.values()), None)
         wanted = {column.name: _value(names, column, [item])} if column else {}
-    rows = names.parts.rows_of(of).items()
-    found = tuple(
-        row for row, cells in rows if all(_same(cells[name], value) for name, value in wanted.items())
+    index = names.index_of(of)
+    plain = (
+        index.grouped(name).get(v, []) for name, v in wanted.items() if not isinstance(v, frozenset | str)
     )
+    rows = min(plain, key=len, default=index.rows)
+    found = tuple(row for row in rows if all(_same(index.rows[row][name], v) for name, v in wanted.items()))
+    if not found and names.mistakes.has(Code.TABLE_CELL, Code.TABLE_SHAPE):
+        raise Rejected
     if not found:
         names.mistakes.reject(Code.BAD_VALUE, f"The game has no {of.name} like this.", item.span)
     return found
@@ -111,10 +127,12 @@ def _answers(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
             return Expr(Op.CONST, list_of(of), item.span, value=ANY_OPTION if item.name == "yes" else ())
         if item.kind == "pattern":
             return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
+        if of == CARD and item.kind == "NAME" and not knows(names, item.name, scope):
+            return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
         option = expressions.check(item, scope)
         if of == CARD and option.type != CARD:
             return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
         return Expr(Op.LIST, list_of(of), item.span, (fit(names, option, of),))
 
-    answers = names.mistakes.each(options_meant, _unrolled(names, node.children[2:]))
+    answers = _each_once(names, options_meant, node.children[2:])
     return Stmt(Do.ANSWER, node.span, (expressions.typed(node[0], scope, PLAYER), *answers), choice.name)

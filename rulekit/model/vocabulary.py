@@ -125,7 +125,7 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
         return evolve(meaning, span=span, args=(holder,))
     if column := names.parts.columns_of(holder.type).get(name.name):
         if column.type == TEXT:
-            hint = "To use its words in rules, declare them as a `kind`."
+            hint = f"Declare its words as a `kind`, or give its heading a type: `{name.text}: space`."
             names.mistakes.reject(Code.WRONG_TYPE, f"The column `{name.text}` is only text.", name.span, hint)
         optional = column.type not in (NUMBER, YESNO) and not column.type.item
         return Expr(Op.COLUMN, column.type, span, (holder,), name.name, optional)

@@ -5,8 +5,9 @@ from itertools import groupby
 
 from rulekit.diagnostics import Code, Diagnostic
 from rulekit.model.game import Game, Reaction
+from rulekit.model.guards import is_never_true, no_row_passes
+from rulekit.model.indexes import RowIndex
 from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, statements_in
-from rulekit.model.settling import Candidates, Unsettled, settle
 from rulekit.model.types import CARD, SPACE
 
 _RAISED_BY = {
@@ -52,7 +53,7 @@ def _live_statements(game: Game) -> list[Stmt]:
 
 
 def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
-    candidates = {of: Candidates(game.parts, of) for of in (SPACE, CARD)}
+    indexes = {of: RowIndex(game.parts, of) for of in (SPACE, CARD)}
     overruled: dict[int, tuple[str, Reaction]] = {}
     earlier: set[Reaction] = set()
     for rule, reaction in game.reactions():
@@ -68,13 +69,13 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
             reaction.timing == "instead" and overruling not in earlier
         ):
             reason = f"The rule `{winner}` always runs instead."
-        elif _is_never_true(reaction.guard):
+        elif is_never_true(reaction.guard):
             reason = "Its condition is never true."
         for number, slot in enumerate(event.slots):
             if (
                 not reason
-                and slot.type in candidates
-                and not candidates[slot.type].passing(reaction.guard, number)
+                and slot.type in indexes
+                and no_row_passes(indexes[slot.type], reaction.guard, number)
             ):
                 reason = f"No {slot.type.name} meets its condition."
         if reason:
@@ -84,25 +85,11 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
             )
 
 
-def _is_never_true(guard: Expr | None) -> bool:
-    if guard is None:
-        return False
-    if guard.op is Op.AND:
-        return any(map(_is_never_true, guard.args))
-    try:
-        return not settle(guard, {})
-    except Unsettled:
-        return False
-
-
 def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
     parts = game.parts
     pending = [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns]
-    for found in live:
-        if found.do is Do.FOLLOW:
-            pending.append(parts.tracks[found.value].spaces[0])
-        elif found.do in (Do.JUMP, Do.PLACE):
-            pending += _destinations(game, found.args[1])
+    pending += [parts.tracks[found.value].spaces[0] for found in live if found.do is Do.FOLLOW]
+    pending += _destinations(game, [found.args[1] for found in live if found.do in (Do.JUMP, Do.PLACE)])
     walks = any(found.do is Do.MOVE for found in live)
     reached: set[int] = set()
     while pending:
@@ -118,16 +105,22 @@ def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
         yield Diagnostic(Code.UNREACHABLE_SPACE, f"No pawn can reach {which} of `{name}`.", track.span, hint)
 
 
-def _destinations(game: Game, space: Expr) -> list[int]:
-    """Where a jump can lead. Where that is not known, it may lead anywhere."""
-    space = space.args[0] if space.op is Op.SOME else space
-    if space.op is Op.CONST:
-        return [space.value]
-    if space.op is Op.COLUMN:
-        rows = game.parts.rows_of(space.args[0].type).values()
-        return [cells[space.value] for cells in rows if cells[space.value] is not None]
-    # A slot such as `origin`, or another pawn's place, is a space where a pawn has been already.
-    known_ground = (space.op is Op.LOCAL and space.value < FIRST_FREE_LOCAL) or (
-        space.op is Op.BUILTIN and space.value == "position"
+def _destinations(game: Game, targets: list[Expr]) -> list[int]:
+    """Where jumps can lead. Where that is not known, they may lead anywhere."""
+    reached: list[int] = []
+    columns = set()
+    announces_spaces = any(
+        slot.type == SPACE for event in game.events if not event.builtin for slot in event.slots
     )
-    return [] if known_ground else list(game.parts.spaces)
+    for target in targets:
+        space = target.args[0] if target.op is Op.SOME else target
+        # A slot such as `origin`, or another pawn's place, is a space where a pawn has been already.
+        is_slot = space.op is Op.LOCAL and space.value < FIRST_FREE_LOCAL and not announces_spaces
+        if space.op is Op.CONST:
+            reached.append(space.value)
+        elif space.op is Op.COLUMN:
+            columns.add((space.args[0].type, space.value))
+        elif not is_slot and not (space.op is Op.BUILTIN and space.value == "position"):
+            return list(game.parts.spaces)
+    cells = (row[column] for holder, column in columns for row in game.parts.rows_of(holder).values())
+    return reached + [cell for cell in cells if cell is not None]

@@ -37,10 +37,9 @@ class Mistakes:
         hint: str = "",
         related: Iterable[tuple[str, Span]] = (),
     ) -> None:
-        if any(
-            known.span == span and known.code == code and (span or known.title == title)
-            for known in self.found
-        ):
+        # One place has one mistake of each sort, but a line that drops things may be blamed for several.
+        same_place = (known for known in self.found if known.span == span and known.code == code)
+        if any(known.title == title or (span and code is not Code.UNKNOWN_NAME) for known in same_place):
             return
         self.found.append(Diagnostic(code, title, span, hint, tuple(related)))
         if len(self.found) >= limits.MISTAKES_REPORTED:
@@ -60,13 +59,17 @@ class Mistakes:
 
     def unknown(self, title: str, span: Span, known: Iterable[str], *, otherwise: str = "") -> NoReturn:
         """Rejects the name at `span`, and suggests one of `known`."""
-        if span.text.lower() in self.excused:
-            raise Rejected
-        if dropped_at := self.dropped.get(span.text.lower()):
-            title = f"`{span.text}` is dropped, and is still needed."
-            hint = "Also drop or replace what uses it. If that is a law, you may waive it."
-            self.reject(Code.UNKNOWN_NAME, title, dropped_at, hint, [("It is used", span)])
+        self.reject_if_explained(span.text.lower(), span)
         self.reject(Code.UNKNOWN_NAME, title, span, suggest(span.text, known, otherwise=otherwise))
+
+    def reject_if_explained(self, name: str, span: Span) -> None:
+        """For a name that is unknown because its declaration failed, or because a variant took it away."""
+        if name in self.excused:
+            raise Rejected
+        if dropped_at := self.dropped.get(name):
+            title = f"The variant does away with `{span.text.lower()}`, which is still needed."
+            hint = "Keep it, or also drop or replace what uses it. If that is a law, you may waive it."
+            self.reject(Code.UNKNOWN_NAME, title, dropped_at, hint, [("It is used", span)])
 
     def too_much(self, what: str, limit: int, span: Span | None) -> NoReturn:
         self.reject(Code.PAST_A_LIMIT, f"{what} The limit is {limit:,}.", span)

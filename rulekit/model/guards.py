@@ -1,0 +1,61 @@
+"""Works out whether a guard can ever be true."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from rulekit.model.indexes import RowIndex
+from rulekit.model.logic import Expr, Op
+from rulekit.model.settling import Unsettled, settle
+
+# Rows to try for one guard, likeliest first. Past them it gets the benefit of the doubt.
+_MOST_TRIED = 500
+
+
+def is_never_true(guard: Expr | None) -> bool:
+    return not all(_may_hold(test, {}) for test in _conjuncts(guard))
+
+
+def no_row_passes(index: RowIndex, guard: Expr | None, local: int) -> bool:
+    """Whether the guard is false for every card or space in the slot `local`."""
+    tests = [test for test in _conjuncts(guard) if any(_is_local(part, local) for part in test.walk())]
+    read = (part for test in tests for part in test.walk() if part.op is Op.COLUMN)
+    columns = sorted({part.value for part in read if _is_local(part.args[0], local)})
+    named = [some for test in tests if (some := _rows_named(index, test, local)) is not None]
+    likeliest = chain(*map(index.extremes, columns), index.from_both_ends)
+    rows: Iterable[int] = sorted(named, key=len)[0] if named else likeliest
+    for tried, row in enumerate(rows):
+        known: dict[object, object] = {(local, column): index.rows[row][column] for column in columns}
+        if tried > _MOST_TRIED or all(_may_hold(test, known | {local: row}) for test in tests):
+            return False
+    return True
+
+
+def _conjuncts(guard: Expr | None) -> Iterator[Expr]:
+    if guard and guard.op is Op.AND:
+        for part in guard.args:
+            yield from _conjuncts(part)
+    elif guard:
+        yield guard
+
+
+def _is_local(expr: Expr, local: int) -> bool:
+    return expr.op is Op.LOCAL and expr.value == local
+
+
+def _may_hold(test: Expr, known: dict[object, object]) -> bool:
+    try:
+        return bool(settle(test, known))
+    except Unsettled:
+        return True
+
+
+def _rows_named(index: RowIndex, test: Expr, local: int) -> Sequence[int] | None:
+    """The rows for a test such as `space is 3` or `card.value is 3`."""
+    if test.op is not Op.COMPARE or test.value != "==" or test.args[1].op is not Op.CONST:
+        return None
+    subject, wanted = test.args[0], test.args[1].value
+    if _is_local(subject, local):
+        return [wanted] if wanted in index.rows else []
+    if subject.op is Op.COLUMN and _is_local(subject.args[0], local):
+        return index.grouped(subject.value).get(wanted, [])
+    return None
