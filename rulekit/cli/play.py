@@ -5,7 +5,7 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from attrs import evolve
@@ -17,6 +17,7 @@ from rulekit.cli.terminal.host import Host
 from rulekit.cli.terminal.prompts import Prompts
 from rulekit.cli.terminal.saving import saved_setting
 from rulekit.cli.terminal.seating import BOT, PERSON, Seating, sitters_from
+from rulekit.cli.terminal.signals import on_being_stopped
 from rulekit.cli.terminal.sitting import Sitting
 from rulekit.cli.terminal.table import Table
 from rulekit.engine.bots import Seat, bot_name
@@ -65,7 +66,7 @@ def run(args: Namespace) -> int:
         start = replay_of(machine, ())
     seating = _seating(args, machine, earlier)
     sitting = Sitting(machine, seating, seed, start, args.save or Path(f"{game.id}{SUFFIX}"))
-    with _signals_as_interrupts(), _host(Table(game, seating)) as host:
+    with _host(Table(game, seating)) as host:
         ending = sitting.run(host, keep_finished=bool(args.save))
     # After a hang-up there is nobody left to tell, but the game is saved.
     with suppress(OSError):
@@ -104,7 +105,8 @@ def _host(table: Table) -> Iterator[Host]:
     streams = (sys.stdin, sys.stdout)
     if not all(stream and stream.isatty() for stream in streams) or os.environ.get("TERM") == "dumb":
         say(table.game.title)
-        yield Prompts(table)
+        with on_being_stopped(signal.default_int_handler):
+            yield Prompts(table)
         return
     # Only a terminal needs these, and they are slow to import.
     from rulekit.cli.terminal.console import full_screen
@@ -112,13 +114,3 @@ def _host(table: Table) -> Iterator[Host]:
 
     with full_screen() as console:
         yield Screen(table, console)
-
-
-@contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
-    """So that closing the window saves the game too."""
-    with ExitStack() as restoring:
-        for name in ("SIGHUP", "SIGTERM", "SIGBREAK"):
-            if number := getattr(signal, name, None):
-                restoring.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-        yield

@@ -100,7 +100,7 @@ def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[
     """
     discreet = _rules_about_cards(game)
     return [
-        Step(step.turn, step.seat, step.kind, step.text_for(seats), step.rule)
+        Step(step.turn, step.seat, step.kind, step.text_for(seats), step.rule, speaks=step.speaks)
         for step in steps
         if step.kind not in ("rule", "decline") or step.rule not in discreet
     ]

@@ -11,6 +11,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import Output, create_output
 from prompt_toolkit.styles import Style
 
+from rulekit.cli.terminal.signals import on_being_stopped
 from rulekit.syntax.decoding import printable
 
 # Pieces of text, each after its style in prompt_toolkit's words, such as "bold fg:ansired".
@@ -25,6 +26,7 @@ class Console:
         self._keyboard = keyboard
         self._display = display
         self._pressed: deque[str] = deque()
+        self._is_stopped = False
         self._styles = Style([])
         self._painted_size = self.size()
 
@@ -67,9 +69,13 @@ class Console:
         self._collect()
         self._pressed.clear()
 
+    def stop(self, *_: object) -> None:
+        """For a signal, which must not raise in the middle of painting or waiting."""
+        self._is_stopped = True
+
     def _collect(self) -> None:
         keys = [press.key for press in self._keyboard.read_keys() or self._keyboard.flush_keys()]
-        if Keys.ControlC in keys:
+        if Keys.ControlC in keys or self._is_stopped:
             raise KeyboardInterrupt
         if Keys.ControlD in keys or self._keyboard.closed:
             raise EOFError
@@ -87,13 +93,15 @@ class Console:
 def full_screen() -> Iterator[Console]:
     """The alternate screen keeps no scrollback in which a hand could be looked up."""
     keyboard, display = create_input(), create_output()
+    console = Console(keyboard, display)
     with ExitStack() as restoring:
+        restoring.enter_context(on_being_stopped(console.stop))
         restoring.enter_context(keyboard.raw_mode())
         restoring.callback(_restore, display)
         display.enter_alternate_screen()
         display.hide_cursor()
         display.disable_autowrap()
-        yield Console(keyboard, display)
+        yield console
 
 
 def _restore(display: Output) -> None:

@@ -1,7 +1,7 @@
 """What a match needs from whatever stands between it and the people: a screen, or numbered prompts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
 from attrs import frozen
@@ -71,7 +71,8 @@ class Host(ABC):
     """Any call that waits may raise Interruption or KeyboardInterrupt."""
 
     @abstractmethod
-    def show(self, scene: Scene) -> None: ...
+    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
+        """`on_the_way` are the scenes that lead up to it, for a host that can show things move."""
 
     @abstractmethod
     def notify(self, text: str) -> None: ...
@@ -86,6 +87,10 @@ class Host(ABC):
 
     @abstractmethod
     def ask(self, question: Question) -> int | None: ...
+
+    @abstractmethod
+    def hand_over(self, text: str) -> None:
+        """Until the one player who may look says so."""
 
     @abstractmethod
     def conceal(self) -> None:

@@ -1,6 +1,7 @@
 """Shares the screen out between the table, the story and the question at hand."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from wcwidth import center, ljust, width
 
@@ -9,7 +10,8 @@ from rulekit.cli.terminal.console import Line
 from rulekit.cli.terminal.host import Contest, Question, Scene
 from rulekit.cli.terminal.table import Table, flowed, wrapped
 
-_SHORTEST_STORY, _LONGEST_STORY = 5, 14
+_SHORTEST_STORY, _LONGEST_STORY = 4, 14
+_RUN_ON = "    "
 _NARROWEST = 20
 
 
@@ -29,30 +31,40 @@ class Layout:
             self._colouring.line(line, style) for p in paragraphs for line in wrapped(p, self.columns, indent)
         ]
 
-    def story(self, scene: Scene) -> list[Line]:
-        return [
-            line
-            for told in self._table.story([*scene.earlier, *scene.news])
-            for line in self.text(told, "" if told.startswith(" ") else "bold", "    ")
-        ]
+    def story(self, scene: Scene) -> list[str]:
+        told = self._table.story([*scene.earlier, *scene.news])
+        return [line for entry in told for line in wrapped(self._dressed(entry), self.columns, _RUN_ON)]
 
-    def page(self, scene: Scene | None, prompt: Sequence[Line], help_text: str, scrolled: int) -> list[Line]:
-        """Where all cannot fit, the prompt has the first claim, then cards, then story, then the track."""
+    def page(
+        self, scene: Scene | None, prompt: Sequence[Line], help_text: str, scrolled: int, *, urgent: bool
+    ) -> list[Line]:
+        """Where all cannot fit, the prompt has the first claim, then cards, then story, then the track.
+
+        An `urgent` prompt stands right under the cards, so that the eye has less far to go.
+        """
         table, ruled = self._table, [(FAINT, "-" * self.columns)]
-        title = [("bold reverse", ljust(" " + " ".join(table.game.title.split()), self.columns))]
-        foot = [ruled, *prompt, [(FAINT, help_text)]]
-        if scene is None:
-            return [title, *foot][-self.rows :]
-        holdings = table.holdings(scene.view, self.columns, self._dressed)
-        room = self.rows - len(holdings) - len(foot) - 2
-        board = table.board(scene.view, self.columns, room - _SHORTEST_STORY)
-        height = max(0, min(room - len(board), _LONGEST_STORY))
+        title = [
+            (
+                "bold reverse",
+                ljust(wrapped(" ".join(["", *table.game.title.split()]), self.columns)[0], self.columns),
+            )
+        ]
+        asking, foot = [ruled, *prompt], [(FAINT, wrapped(help_text, self.columns)[0])]
+        holdings = table.holdings(scene.view, self.columns, self._dressed) if scene else []
+        room = self.rows - len(holdings) - len(asking) - 3
+        board = table.board(scene.view, self.columns, room - _SHORTEST_STORY) if scene else []
+        height = min(room - len(board), _LONGEST_STORY)
+        telling = [ruled, *self._window(scene, height, scrolled)] if scene and height > 0 else []
+        head = [title, *map(self._colouring.line, [*board, *holdings])][: max(0, self.rows - len(asking) - 1)]
+        return [*head, *([*asking, *telling] if urgent else [*telling, *asking]), foot][-self.rows :]
+
+    def _window(self, scene: Scene, height: int, scrolled: int) -> list[Line]:
         story = self.story(scene)
         end = max(len(story) - scrolled, min(height, len(story)))
         window = story[max(0, end - height) : end]
-        head = [title, *map(self._colouring.line, [*board, *holdings])]
-        middle = [ruled, *window, *[[]] * (height - len(window))] if height else []
-        return [*head[: max(0, self.rows - len(foot))], *middle, *foot][-self.rows :]
+        whole = list(dropwhile(lambda line: line.startswith(_RUN_ON), window)) or window
+        lines = [self._colouring.line(line, "" if line.startswith(" ") else "bold") for line in whole]
+        return [*lines, *[()] * (height - len(lines))]
 
     def question(self, question: Question, cursor: str) -> list[Line]:
         """The options stand in columns. Of too many, those round the cursor are shown."""

@@ -1,23 +1,18 @@
 """Plays one game: answers the engine's requests, and decides what is shown when, and to whom."""
 
-from collections.abc import Sequence
-
-from attrs import evolve
-
-from rulekit.cli.terminal.host import Host, Question, Scene, TimedHost
+from rulekit.cli.terminal.host import Host, Question, TimedHost
 from rulekit.cli.terminal.racing import Heat
 from rulekit.cli.terminal.seating import Seating
+from rulekit.cli.terminal.showing import Showing
 from rulekit.engine.bots import Seeded
 from rulekit.engine.machine import Machine
-from rulekit.engine.replays import Replay, replay_of
+from rulekit.engine.replays import Replay
 from rulekit.engine.scripts import Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source
-from rulekit.engine.views import Option, history_of, options_of, view_of
+from rulekit.engine.views import Option, options_of, view_of
 from rulekit.errors import RuleFault
 from rulekit.model.logic import Do, statements_in
 from rulekit.model.types import YESNO
-
-_STEPS_RECALLED = 300
 
 
 class Match(Source):
@@ -33,48 +28,29 @@ class Match(Source):
         self._seating = seating
         self._people = seating.people
         self._seed = seed
-        self._start = start
         self._host = host
         self._seeded = Seeded(machine, seed, seating.seats)
         self._recorder = Recorder(machine, Script(machine, start.answers, then=self, lenient=True))
         self._shuffles = 0
         self._heat: Heat | None = None
-        # How far the people have been shown the game. No counts means: only as far as `start`.
-        self._turn_shown = self._turn_led_in = start.turns
-        self._answers_shown: int | None = None
-        self._steps_shown = 0
-        self._looking: int | None = None
+        self._turn_led_in = start.turns
         self._needs_a_breather = True
-        self.in_mid_turn = self.concluded = False
+        self.showing = Showing(machine, self._recorder.answers, start, seating.audience, host)
+        self.concluded = False
 
     def play(self) -> None:
         machine = self._machine
         try:
             machine.start(self._recorder)
             while not machine.over and self._state.turn < machine.game.turn_limit:
-                if self._state.turn >= self._turn_shown:
-                    self._end_turn()
+                if self._state.turn >= self.showing.turn:
+                    self._catch_up(in_mid_turn=False)
                 machine.play_turns(1)
         except RuleFault:
-            self._show_everybody(asking=False)
+            self.showing.to_everybody(in_mid_turn=False)
             raise
-        self._end_turn()
+        self._catch_up(in_mid_turn=False)
         self.concluded = True
-
-    def _end_turn(self) -> None:
-        self._lead_in()
-        self._show_everybody(asking=False)
-
-    def whole(self) -> Replay:
-        return replay_of(self._machine, self._recorder.answers)
-
-    def so_far(self) -> Replay:
-        """The game as far as it has been shown."""
-        if self._answers_shown is None:
-            return self._start
-        whole = self.whole()
-        answers, steps = whole.answers[: self._answers_shown], whole.steps[: self._steps_shown]
-        return evolve(whole, turns=self._turn_shown, answers=answers, steps=steps)
 
     # Each shuffle, roll and decision has a seed of its own, so that undoing never changes one's luck.
 
@@ -101,7 +77,7 @@ class Match(Source):
             self._heat = Heat(self._machine, self._seating, request, self._seeded.random, timed)
             self._begin(self._heat)
         if self._heat.host and self._heat.people:
-            self._show_everybody()
+            self.showing.to_everybody(in_mid_turn=True)
         answer = self._heat.next(self._sentence_for(request.choice), self._decide)
         self._needs_a_breather |= answer is not None
         return answer
@@ -110,25 +86,50 @@ class Match(Source):
         if not heat.people:
             return
         if heat.host:
-            if self._needs_a_breather and self._state.turn > max(self._turn_shown, self._turn_led_in):
-                heat.host.wait("Is everybody ready?")
+            if self._needs_a_breather and self._turn_is_new:
+                heat.host.wait("Is everybody ready?" if len(self._people) > 1 else "Ready?")
             heat.host.get_ready()
         self._needs_a_breather, self._turn_led_in = False, self._state.turn
 
     def _decide(self, request: Pick) -> int | None:
-        seat, machine = request.seat, self._machine
+        seat, machine, showing = request.seat, self._machine, self.showing
         if seat not in self._people:
             return self._seeded.pick(request)
-        secret = view_of(machine, (seat,)) != view_of(machine, self._people)
-        is_news = any(step.kind not in ("turn", "rule") for step in machine.steps[self._steps_shown :])
-        if seat != self._state.current or (is_news and not secret):
-            self._lead_in()
-        if secret and self._looking != seat:
-            self._show_everybody()
-            self._host.wait(f"{machine.wording.player(seat)}'s cards come next. Everybody else, look away!")
-        self._looking = seat if secret else None
-        self._show((seat,) if secret else self._people, asking=True)
+        has_secrets = view_of(machine, (seat,)) != view_of(machine, self._people)
+        if seat == self._state.current and (has_secrets or not self._has_news):
+            self._turn_led_in = self._state.turn
+        if not has_secrets or showing.looking != seat:
+            self._catch_up(in_mid_turn=True)
+            if has_secrets:
+                name = machine.wording.player(seat)
+                self._host.hand_over(f"{name}'s cards come next. Everybody else, look away!")
+        if has_secrets:
+            showing.to_one(seat)
         return self._host.ask(self._question(request))
+
+    @property
+    def _has_news(self) -> bool:
+        return any(step.kind not in ("turn", "rule") for step in self.showing.unshown)
+
+    @property
+    def _turn_is_new(self) -> bool:
+        return self._state.turn > max(self._turn_led_in, self.showing.turn)
+
+    def _catch_up(self, *, in_mid_turn: bool) -> None:
+        is_new = self._turn_is_new
+        if is_new:
+            self._lead_in()
+        self.showing.to_everybody(in_mid_turn=in_mid_turn, step_by_step=is_new)
+
+    def _lead_in(self) -> None:
+        self._turn_led_in = self._state.turn
+        name = self._machine.wording.player(self._state.current)
+        if any(step.kind == "missed" for step in self.showing.unshown):
+            self._host.pause(f"{name} misses a turn...")
+        elif self._state.current in self._people:
+            self._host.wait(f"{name}'s turn.")
+        else:
+            self._host.pause(f"{name} is playing...")
 
     def _question(self, request: Pick) -> Question:
         words = self._machine.wording
@@ -148,35 +149,3 @@ class Match(Source):
         }
         fired = (step for step in reversed(self._machine.steps) if step.kind == "rule")
         return next((step.text for step in fired if step.rule in offering), "")
-
-    def _lead_in(self) -> None:
-        if self._state.turn <= max(self._turn_shown, self._turn_led_in):
-            return
-        self._turn_led_in = self._state.turn
-        name = self._machine.wording.player(self._state.current)
-        if any(step.kind == "missed" for step in self._machine.steps[self._steps_shown :]):
-            self._host.pause(f"{name} misses a turn...")
-        elif self._state.current in self._people:
-            self._host.wait(f"{name}'s turn.")
-        else:
-            self._host.pause(f"{name} is playing...")
-
-    def _show_everybody(self, *, asking: bool = True) -> None:
-        if self._looking is not None:
-            self._looking = None
-            self._host.conceal()
-        self._show(self._seating.audience, asking=asking)
-
-    def _show(self, seats: Sequence[int], *, asking: bool) -> None:
-        machine, steps = self._machine, self._machine.steps
-        first, last = self._steps_shown, len(steps)
-        if self._answers_shown is None:
-            first = next((at for at, step in enumerate(steps) if step.turn >= self._state.turn - 1), 0)
-        # A rule that is waiting for an answer has not had its say yet.
-        while asking and last > first and steps[last - 1].kind == "rule":
-            last -= 1
-        earlier = history_of(machine.game, steps[max(0, first - _STEPS_RECALLED) : first], seats)
-        view = view_of(machine, seats)
-        self._turn_shown, self._steps_shown = self._state.turn, last
-        self._answers_shown, self.in_mid_turn = len(self._recorder.answers), asking
-        self._host.show(Scene(view, earlier, history_of(machine.game, steps[first:last], seats)))

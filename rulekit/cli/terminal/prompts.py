@@ -1,7 +1,7 @@
 """Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from rulekit.cli.output import say, say_lines
 from rulekit.cli.terminal.host import WISHES, Host, Interruption, Question, Scene, Wish
@@ -21,7 +21,7 @@ class Prompts(Host):
         self._table_shown: list[str] = []
         self._heading = ""
 
-    def show(self, scene: Scene) -> None:
+    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
         self._scene = scene
         for line in self._table.story(scene.news):
             if line != self._heading:
@@ -47,6 +47,9 @@ class Prompts(Host):
         lines = [question.rule, question.text, *(f"{n:>3}  {label}" for n, (label, _) in listing.items())]
         say_lines(map(self._table.seating.named, filter(None, lines)))
         return listing[self._read(listing)][1]
+
+    def hand_over(self, text: str) -> None:
+        self.wait(text)
 
     def conceal(self) -> None:
         say("\n" * _LINES_THAT_HIDE_A_HAND)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
+from itertools import zip_longest
 
 from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.replays import Replay
-from rulekit.engine.scripts import Diverged, Script
-from rulekit.errors import RuleFault
+from rulekit.engine.retelling import retell
 
 
 def before_turn(replay: Replay, turn: int) -> Replay:
@@ -41,7 +40,7 @@ def undone(replay: Replay, people: Collection[int], *, in_mid_turn: bool) -> Rep
 
 @frozen
 class Parting:
-    """Where the rules tell a saved game differently. `still_fits` if its answers last to the end anyway."""
+    """Where the rules tell a saved game differently. `still_fits` if they still reach its last turn."""
 
     turn: int
     saved: str
@@ -50,21 +49,20 @@ class Parting:
 
 
 def parting(machine: Machine, replay: Replay) -> Parting | None:
-    script = Script(machine, replay.answers)
-    # A game that was saved at a question, or at a fault, stops there again.
-    with suppress(Diverged, RuleFault):
-        machine.start(script)
-        machine.play_turns(replay.turns)
-    saved, now = ([step for step in steps if step.kind != "rule"] for steps in (replay.steps, machine.steps))
-    for index, then in enumerate(saved):
-        step = now[index] if index < len(now) else None
-        if step is None or (step.turn, step.text) != (then.turn, then.text):
-            still_fits = machine.state.turn == replay.turns and not script.remaining
-            instead = _discreetly(step) if step else "That cannot happen."
-            return Parting(min(then.turn, (step or then).turn), _discreetly(then), instead, still_fits)
-    return None
+    retelling = retell(machine, replay, replay.turns) if replay.steps else None
+    if retelling is None or retelling.differs is None:
+        return None
+    saved, now = (
+        [step for step in steps if step.kind != "rule"] for steps in (replay.steps, retelling.steps)
+    )
+    pairs = zip_longest(saved, now)
+    then, instead = next((a, b) for a, b in pairs if not (a and b and (a.turn, a.text) == (b.turn, b.text)))
+    still_fits = machine.state.turn == replay.turns and not retelling.fault
+    return Parting(retelling.differs, _discreetly(then), _discreetly(instead), still_fits)
 
 
-def _discreetly(step: Step) -> str:
+def _discreetly(step: Step | None) -> str:
     """A saved step does not say who saw its cards."""
-    return re.sub(r"\[.*\]", "a card", step.text) + (f"  ({step.rule})" if step.rule else "")
+    if step is None:
+        return "It goes no further."
+    return re.sub(r"\[[^\[\]]*\]", "a card", step.text) + (f"  ({step.rule})" if step.rule else "")

@@ -1,6 +1,6 @@
 """Play on a terminal: the whole screen, and keys that act as they are pressed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from rulekit.cli.terminal.colouring import FAINT, Colouring
@@ -10,7 +10,7 @@ from rulekit.cli.terminal.layout import Layout
 from rulekit.cli.terminal.table import Table
 
 # In seconds.
-BOT_PAUSE, STILLNESS, LATE_KEYS = 1.2, 0.8, 0.4
+BOT_PAUSE, STEP_PAUSE, STILLNESS, LATE_KEYS = 0.6, 0.6, 0.8, 0.4
 _GO_ON = (" ", ENTER)
 _ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _SCROLLING = {"pageup": 4, "pagedown": -4}
@@ -32,8 +32,16 @@ class Screen(TimedHost):
     def now(self) -> float:
         return self._console.now()
 
-    def show(self, scene: Scene) -> None:
-        self._scene, self._scrolled = scene, 0
+    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
+        self._scrolled = 0
+        told: list[str] = []
+        for passing in on_the_way:
+            before, told = told, self._table.story(passing.news)
+            if len(told) > max(1, len(before)):
+                self._scene = passing
+                if self._is_hurried("", STEP_PAUSE):
+                    break
+        self._scene = scene
 
     def notify(self, text: str) -> None:
         self._notice = text
@@ -42,9 +50,18 @@ class Screen(TimedHost):
         self._scene = None
 
     def pause(self, text: str) -> None:
-        until = self.now() + BOT_PAUSE
-        while self._key(lambda layout: layout.text(text), "Space hurry", until) not in (None, *_GO_ON):
-            pass
+        self._is_hurried(text, BOT_PAUSE)
+
+    def _is_hurried(self, text: str, seconds: float) -> bool:
+        until = self.now() + seconds
+        while key := self._key(partial(Layout.text, text=text or " "), "Space hurry", until):
+            if key in _GO_ON:
+                return True
+        return False
+
+    def hand_over(self, text: str) -> None:
+        # Not Space, which somebody may still be tapping to hurry a bot.
+        self._wait_for((ENTER,), f"{text} Press Enter.", "Enter show them")
 
     def wait(self, text: str) -> None:
         self._wait_for(_GO_ON, f"{text} Press Space.", "Space go on")
@@ -85,27 +102,29 @@ class Screen(TimedHost):
 
     def get_ready(self) -> None:
         prompt = partial(Layout.text, text="Get ready...", style="bold")
-        while self._key(prompt, "", self.now() + STILLNESS) is not None:
+        while self._key(prompt, "", self.now() + STILLNESS, urgent=True) is not None:
             prompt = partial(prompt, text="Too early! Hands off the keys...")
 
     def listen(self, contest: Contest, until: float | None) -> str | None:
         keys = {key for _, by_seat in contest.rows for key in by_seat.values()}
         help_text = "Space nobody wants to" if contest.optional else ""
         while True:
-            key = self._key(lambda layout: layout.contest(contest), help_text, until)
+            key = self._key(lambda layout: layout.contest(contest), help_text, until, urgent=True)
             self._race_ended = self.now()
             if key is None or key in keys:
                 return key
             if key in _GO_ON and contest.optional:
                 return ""
 
-    def _key(self, prompt: Prompt, help_text: str, until: float | None = None) -> str | None:
+    def _key(
+        self, prompt: Prompt, help_text: str, until: float | None = None, *, urgent: bool = False
+    ) -> str | None:
         """Paints the screen, and deals with the keys that work everywhere."""
         while True:
             layout = self._layout()
             lines = [*layout.text(self._notice, "fg:ansiyellow"), *prompt(layout)]
             help_line = f"{help_text}  {_ALWAYS}".strip()
-            self._console.paint(layout.page(self._scene, lines, help_line, self._scrolled))
+            self._console.paint(layout.page(self._scene, lines, help_line, self._scrolled, urgent=urgent))
             key = self._console.key(until)
             if key in WISHES:
                 raise Interruption(WISHES[key])
@@ -122,7 +141,12 @@ class Screen(TimedHost):
 
     def _show_rules(self) -> None:
         game, first = self._table.game, 0
-        texts = [game.about, *(f"- {rule.sentence} ({rule.name})" for rule in game.rules)]
+        legend = ", ".join(f"{mark}: {meaning}" for mark, meaning in self._table.track.legend.items())
+        texts = [
+            game.about,
+            legend and f"On the track, {legend}.",
+            *(f"- {rule.sentence} ({rule.name})" for rule in game.rules),
+        ]
         while True:
             layout = self._layout()
             lines = [line for text in texts for line in layout.text(text, indent="  ")]

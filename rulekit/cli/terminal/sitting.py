@@ -45,12 +45,12 @@ class Sitting:
             code = _INTERRUPTED if isinstance(stop, KeyboardInterrupt) else 0
             if self._match and self._match.concluded:
                 return self._result(keep_finished)
-            if not self._match or not self._match.so_far().steps:
-                return Ending(code, ("Stopped before play began.",))
-            return Ending(code, (self._saved(self._match.so_far(), "To go on: rulekit play"),))
+            if not self._match:
+                return Ending(code, ("The saved game is left as it was.",))
+            return Ending(code, (self._saved(self._match.showing.so_far(), "To go on: rulekit play"),))
         except RuleFault as fault:
             assert self._match
-            saved = self._saved(self._match.whole(), "To hear it told: rulekit replay")
+            saved = self._saved(self._match.showing.whole(), "To hear it told: rulekit replay")
             turn = self._machine.state.turn
             when = f"in turn {turn}" if turn else "while getting ready"
             return Ending(
@@ -67,11 +67,11 @@ class Sitting:
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
                     raise
-                self._start = match.so_far()
+                self._start = match.showing.so_far()
                 if interruption.wish is Wish.SAVE:
                     host.notify(self._saved(self._start, "To go on from here: rulekit play"))
                 else:
-                    earlier = undone(self._start, self._seating.people, in_mid_turn=match.in_mid_turn)
+                    earlier = undone(self._start, self._seating.people, in_mid_turn=match.showing.in_mid_turn)
                     host.notify("Undone." if earlier else "There is nothing to undo.")
                     self._start = earlier or self._start
 
@@ -109,7 +109,7 @@ class Sitting:
         assert self._match
         over, lines = self._machine.over, [f"{self._verdict()} (seed {self._seed})"]
         if keep_finished or not over:
-            lines.append(self._saved(self._match.whole(), "To hear it told: rulekit replay"))
+            lines.append(self._saved(self._match.showing.whole(), "To hear it told: rulekit replay"))
         return Ending(0 if over else _FAILED, tuple(lines))
 
     def _saved(self, replay: Replay, invitation: str) -> str:

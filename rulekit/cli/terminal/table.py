@@ -102,8 +102,8 @@ class Table:
             return [f"{pile.label}: empty"]
         if not pile.cards:
             return [f"{pile.label} ({pile.size})"]
-        is_spread = pile.index in self._spread
-        return [f"{pile.label} ({pile.size}):", *(pile.cards if is_spread else pile.cards[:1])]
+        top, *others = pile.cards
+        return [f"{pile.label} ({pile.size}): {top}", *(others if pile.index in self._spread else ())]
 
     def _values(self, values: Sequence[ValueView], seat: int | None) -> Iterator[str]:
         for held in values:
