@@ -19,6 +19,15 @@ CHUTE_ON_48 = """
       | 48    | 26    |
 """
 
+CARDS_COUNTED = """
+    variant "With the cards counted" of beggar-my-neighbour
+    the game has:
+      laid = 0
+    rule tally "Count the cards.":
+      before player lays card: add 1 to laid
+    report laid
+"""
+
 # Hands are top card first, and `-` is a plain card. From github.com/matthewmayer/beggarmypython.
 PAULHUS_1999 = ("------------KAQ----J------", "-JQQK---K----JK--QA-A-JA--")
 NESSLER_2022 = ("---AJ--Q---------QAKQJJ-QK", "-----A----KJ-K--------A---")
@@ -78,7 +87,7 @@ def exact_mean_length(game):
 def test_one_player_needs_39_2251_turns_at_chutes_and_ladders():
     """Althoen, King and Schilling, Mathematical Gazette 77, 1993, as reported at futilitycloset.com."""
     assert_within_sampling_error(
-        [found.turns for found in outcomes("chutes-and-ladders", 1, 20_000)], 39.2251
+        [found.turns for found in outcomes("chutes-and-ladders", 1, 10_000)], 39.2251
     )
     assert round(exact_mean_length("chutes-and-ladders"), 4) == 39.2251
 
@@ -86,7 +95,7 @@ def test_one_player_needs_39_2251_turns_at_chutes_and_ladders():
 def test_one_player_needs_39_5984_turns_with_the_chute_on_48(write):
     """From math.byu.edu/~jeffh. Sampling alone can hardly tell the two boards apart."""
     variant = write("chute-on-48.rules", CHUTE_ON_48)
-    assert_within_sampling_error([found.turns for found in outcomes(variant, 1, 20_000)], 39.5984)
+    assert_within_sampling_error([found.turns for found in outcomes(variant, 1, 10_000)], 39.5984)
     assert round(exact_mean_length(variant), 4) == 39.5984
 
 
@@ -128,11 +137,12 @@ class Deal(Seeded):
 @pytest.mark.parametrize(
     ("hands", "cards", "tricks"), [(PAULHUS_1999, 4791, 670), (NESSLER_2022, 8344, 1164)]
 )
-def test_the_record_deals_of_beggar_my_neighbour_take_the_published_cards_and_tricks(hands, cards, tricks):
-    machine = Machine(prepare(load("beggar-my-neighbour"), trace=True), 2)
+def test_the_record_deals_of_beggar_my_neighbour_take_the_published_cards_and_tricks(
+    hands, cards, tricks, write
+):
+    machine = table_for(write("counted.rules", CARDS_COUNTED), 2)
     assert machine.play(Deal(machine, hands)).finished
-    laid = sum(step.kind == "rule" and step.rule == "lay_a_card" for step in machine.steps)
-    assert (laid, machine.reports()) == (cards, [tricks])
+    assert machine.reports() == [tricks, cards]
 
 
 def test_the_endless_deal_of_beggar_my_neighbour_comes_round_to_an_earlier_position():

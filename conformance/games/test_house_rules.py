@@ -1,0 +1,79 @@
+"""What the shipped house rules and example games promise, beyond their own laws and examples."""
+
+import pytest
+
+from rulekit.engine.bots import Seeded
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.machine import Machine
+from rulekit.model.library import shipped_games
+from rulekit.model.loading import load
+
+SHOWN = [name for name, path in shipped_games().items() if path.parent.name in ("house", "examples")]
+
+
+def outcomes(game, players, games):
+    machine = Machine(prepare(game), players)
+    return [machine.play(Seeded(machine, seed)) for seed in range(games)]
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_a_file_has_laws_and_an_example_for_each_rule_of_its_own(name):
+    game, path = load(name), shipped_games()[name]
+    own_rules = {rule.name for rule in game.rules if rule.span.file.path == path and rule.reactions}
+    examples = [example for example in game.examples if not example.inherited]
+    assert examples
+    assert any(not law.inherited for law in game.laws)
+    assert own_rules <= {rule for example in examples for rule in example.subjects}
+
+
+@pytest.mark.parametrize(
+    "combined",
+    [
+        "ladybug-die+ladybug-bounce",
+        "ladybug-two-pawns+ladybug-bump",
+        "ladybug-together+ladybug-head-start+ladybug-no-go-back",
+        "ladybug-my-board+ladybug-pick-one+ladybug-trade",
+        "ladybug-young+ladybug-all-home",
+        "marienkaefer-second-ends+marienkaefer-no-crosses",
+        "marienkaefer-young+marienkaefer-no-crosses",
+    ],
+)
+def test_house_rules_combine(combined, cli):
+    ran = cli("conform", combined, "--games", 30, "--seed", 1)
+    assert ran.code == 0, ran.out + ran.err
+
+
+def test_house_rules_that_replace_the_same_rule_are_refused_together(cli):
+    ran = cli("check", "ladybug-die+ladybug-pick-one")
+    assert ran.code == 2
+    assert "both change rule `draw_a_card`" in ran.out + ran.err
+
+
+def test_playing_on_locks_up_if_finished_players_keep_their_aphids(write):
+    hoarding = write("hoarding.rules", 'variant "Hoarding" of ladybug-all-home\ndrop rule hand_back\n')
+    assert not all(found.finished for found in outcomes(load(hoarding), 4, 1500))
+    assert all(found.finished for found in outcomes(load("ladybug-all-home"), 4, 1500))
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_race_against_the_clock_is_neither_a_gift_nor_hopeless(players):
+    games = outcomes(load("ladybug-together"), players, 300)
+    assert 0.4 < sum(bool(found.winners) for found in games) / len(games) < 0.8
+
+
+def test_the_mended_second_game_ends_on_the_deals_where_the_published_one_does_not():
+    published = outcomes(load("marienkaefer-second"), 2, 200)
+    mended = outcomes(load("marienkaefer-second-ends"), 2, 200)
+    assert not all(found.finished for found in published)
+    assert all(found.finished for found in mended)
+
+
+@pytest.mark.parametrize("players", range(2, 7))
+def test_the_mended_second_game_keeps_to_its_bound_even_if_every_card_fits(players, write):
+    """Each round costs a card, so at worst every stack comes down from 7 cards to 2, and then one more."""
+    text = """
+        variant "Every card fits" of marienkaefer-second-ends
+        replace define fits(search, card) = yes
+    """
+    for name in ("marienkaefer-second-ends", write("every-card-fits.rules", text)):
+        assert max(found.turns for found in outcomes(load(name), players, 100)) <= 5 * players + 1
