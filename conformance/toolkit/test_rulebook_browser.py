@@ -1,0 +1,158 @@
+"""The site in a real browser, opened from a folder."""
+
+import re
+from pathlib import Path
+from shutil import which
+from xml.etree import ElementTree
+
+import pytest
+
+from rulekit.cli.main import main
+
+playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+
+MARKUP = (
+    "</title><img src=x onerror=alert(1)><svg onload=alert(2)></text> [trap](javascript:alert(3)) *b* &amp;"
+)
+TRAPS = f'''game "{MARKUP}"
+about "{MARKUP}"
+players 2
+credit designer "{MARKUP}"
+flaw odd "{MARKUP}"
+reconstructed board "{MARKUP}"
+setting far = 1 "{MARKUP}"
+tokens coins = 3
+cards pack:
+  | name     | saying: text |
+  | {MARKUP} | {MARKUP}     |
+track lane 0 to 3:
+  | space | name | label    |
+  | 1     | <i>  | {MARKUP} |
+each player has:
+  pawn on lane
+looks:
+  | of    | label    | symbol   |
+  | coins | {MARKUP} | {MARKUP} |
+  | pawn  | {MARKUP} | {MARKUP} |
+  | pack  | {MARKUP} | {MARKUP} |
+section "zebra {MARKUP}"
+ruling go "zebra {MARKUP}
+```
+<img src=x>
+```":
+  question "{MARKUP}"
+  when player takes a turn:
+    # {MARKUP}
+    move player.pawn by far
+    player wins
+law fine "{MARKUP}":
+  always yes
+example "{MARKUP}" for go:
+  when player takes a turn
+  expect player.pawn is far
+'''
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with playwright.sync_playwright() as driver:
+        found = next(filter(None, map(which, ["chromium", "chromium-browser", "google-chrome"])), None)
+        if not found and not Path(driver.chromium.executable_path).exists():
+            pytest.skip("there is no Chromium on PATH, and `playwright install chromium` has not been run")
+        yield driver.chromium.launch(executable_path=found)
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rulebooks")
+    (folder / "traps.rules").write_text(TRAPS, encoding="utf-8")
+    (folder / "more.rules").write_text(f'variant "{MARKUP}" of traps\nset far = 2\nwaive law fine "{MARKUP}"')
+    games = ["ladybug", "friday-night", "marienkaefer-young", folder / "traps.rules", folder / "more.rules"]
+    assert main(["docs", *map(str, games), "--out", str(folder / "site")]) == 0
+    return folder / "site"
+
+
+@pytest.fixture
+def page(browser, site):
+    """Fails the test on any console error, dialog, or request for something outside the site."""
+    page, trouble = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda r: r.url.startswith((site.as_uri(), "data:")) or trouble.append(r.url))
+    page.route(re.compile("^https?:"), lambda route: route.abort())
+    yield page
+    page.close()
+    assert trouble == []
+
+
+def visit(page, site, path):
+    page.goto((site / path).as_uri())
+    page.evaluate("document.querySelectorAll('article details').forEach(fold => fold.open = true)")
+
+
+def search(page, word):
+    page.get_by_role("textbox", name="Search").press_sequentially(word)
+    results = page.locator(".md-search-result__link", has_text=word)
+    results.first.wait_for()
+    return results
+
+
+def sheets_printed(page, paper):
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))
+
+
+def test_the_search_works_from_a_folder_and_its_links_lead_to_the_rules(page, site):
+    visit(page, site, "index.html")
+    search(page, "silhouettes").first.click()
+    page.wait_for_url(re.compile("games/marienkaefer-young.html"))
+    visit(page, site, "games/friday-night.html")
+    page.locator(".rk-byline a").click()
+    assert page.locator("h1").inner_text() == "The Ladybug Game"
+
+
+def test_markup_in_a_rule_file_comes_out_as_text(page, site):
+    for path in ("index.html", "print/more.html", "games/more.html", "games/traps.html"):
+        visit(page, site, path)
+        assert MARKUP in page.locator("body").inner_text()
+        assert page.locator("img[src=x], [onload], [onerror], a[href^=javascript], article em").count() == 0
+    assert page.locator("h1").inner_text() == MARKUP
+    assert page.title().startswith(MARKUP)
+    assert "<img src=x" in search(page, "zebra").first.inner_text()
+    assert page.locator("img[src=x]").count() == 0
+    drawn = {
+        part.tag.partition("}")[2]
+        for file in site.glob("pictures/*")
+        for part in ElementTree.parse(file).iter()
+    }
+    assert drawn == {"svg", "g", "path", "rect", "circle", "text"}
+
+
+@pytest.mark.parametrize("name", ["friday-night", "marienkaefer-young", "more"])
+def test_nothing_sticks_out_on_a_phone(page, site, name):
+    page.set_viewport_size(PHONE)
+    visit(page, site, f"games/{name}.html")
+    rights = "[...document.querySelectorAll('article :is(p, img, li, td, h1, h2, dd)')]"
+    assert page.evaluate(f"Math.max(...{rights}.map(e => e.getBoundingClientRect().right))") <= PHONE["width"]
+
+
+def test_the_site_follows_the_readers_choice_of_dark_colours(page, site):
+    page.emulate_media(color_scheme="dark")
+    visit(page, site, "index.html")
+    playwright.expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_what_is_different_prints_on_one_sheet(page, site, paper):
+    page.goto((site / "games/marienkaefer-young.html").as_uri())
+    page.evaluate("window.print = () => {}")
+    assert sheets_printed(page, paper) > 1
+    page.get_by_role("button", name="Print what is different").click()
+    assert sheets_printed(page, paper) == 1
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_each_print_and_play_sheet_takes_one_page(page, site, paper):
+    visit(page, site, "print/ladybug.html")
+    assert sheets_printed(page, paper) == page.locator("section").count() == 7

@@ -1,0 +1,23 @@
+// A page opened from a folder may not start a worker, and the search needs one. A hidden frame does its job.
+if (location.protocol === "file:") {
+  window.Worker = class extends EventTarget {
+    constructor(url) {
+      super();
+      const frame = document.createElement("iframe");
+      frame.hidden = true;
+      document.body.append(frame);
+      const inside = frame.contentWindow;
+      inside.postMessage = data => this.dispatchEvent(new MessageEvent("message", { data }));
+      this.ready = new Promise(resolve => {
+        const script = inside.document.createElement("script");
+        script.src = new URL(url, location.href);
+        script.onload = () => resolve(inside);
+        inside.document.head.append(script);
+      });
+    }
+
+    postMessage(data) {
+      this.ready.then(inside => inside.dispatchEvent(new MessageEvent("message", { data })));
+    }
+  };
+}

@@ -1,0 +1,170 @@
+"""What a variant does differently. Only the new values are given, so that nobody plays by the old."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from attrs import frozen
+
+from rulekit.engine.wording import capitalised, counted, listed, spaced
+from rulekit.model.components import Components
+from rulekit.model.game import BUILTIN_LAWS, Game
+from rulekit.model.types import empty_value
+from rulekit.rulebook.contents import course_of, die_faces, player_range, setting_rows
+from rulekit.rulebook.pictures.cards import both_sides
+from rulekit.rulebook.pictures.spaces import described, space_picture
+from rulekit.rulebook.pictures.svg import Picture
+from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.rulebook.reading import logic_of
+from rulekit.rulebook.stale import Restater
+
+NEW, CHANGED, DROPPED = "New", "Changed", "Dropped"
+# More would not fit on the one sheet.
+_MOST_PICTURED = 8
+
+
+@frozen
+class Change:
+    """`rule` is the name of the rule that the text is from."""
+
+    mark: str
+    text: str
+    picture: Picture | None = None
+    rule: str = ""
+
+
+@frozen
+class Changes:
+    """The marks are for the rest of the page: by a rule's name, a space's number and a card's face."""
+
+    listed: tuple[Change, ...]
+    rules: Mapping[str, str]
+    spaces: frozenset[int]
+    cards: Mapping[str, str]
+    settings: frozenset[str]
+
+
+NO_CHANGES = Changes((), {}, frozenset(), {}, frozenset())
+
+
+def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
+    artist = Artist(game)
+    now, was = game.parts, base.parts
+    before = {rule.name: (rule.sentence, logic_of(base, rule)) for rule in base.rules}
+    rules = {}
+    listing = [Change(CHANGED, game.about)] if game.about not in (base.about, "") else []
+    for rule in game.rules:
+        sentence = restater.restated(rule.sentence, rule.span)
+        if before.pop(rule.name, None) != (sentence, logic_of(game, rule)):
+            rules[rule.name] = CHANGED if any(rule.name == old.name for old in base.rules) else NEW
+            listing.append(Change(rules[rule.name], sentence, rule=rule.name))
+    settings = frozenset(
+        name
+        for name, found in now.settings.items()
+        if name not in was.settings or was.settings[name].value != found.value
+    )
+    spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(now, n) != _space(was, n))
+    faces, old_faces = (Counter(card.face for card in parts.cards) for parts in (now, was))
+    cards = {face: CHANGED if old_faces[face] else NEW for face in faces if faces[face] != old_faces[face]}
+    dropped = (rule for rule in base.rules if rule.name in before)
+    said = " ".join(rule.span.text.lower() for rule in game.rules if rule.name in rules)
+    listing += [
+        *_of_the_table(game, base, artist),
+        *(
+            Change(CHANGED if row.name in was.settings else NEW, f"{row.meaning}: {row.value}.")
+            for row in setting_rows(artist)
+            if row.name in settings and f"{{{row.name}}}" not in said
+        ),
+        *_of_the_board(artist, was, spaces),
+        *_of_the_cards(artist, Artist(base), faces, old_faces),
+        *(Change(DROPPED, restater.restated(rule.sentence, rule.span, dropped=True)) for rule in dropped),
+        *_of_the_laws(game, base),
+    ]
+    return Changes(tuple(listing), rules, spaces, cards, settings)
+
+
+def _space(parts: Components, number: int) -> object:
+    space = parts.spaces[number]
+    filled = {
+        name: cell
+        for name, cell in space.cells.items()
+        if cell != empty_value(parts.space_columns[name].type)
+    }
+    return space.name, filled
+
+
+def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Change]:
+    now, was, words = game.parts, base.parts, artist.wording
+    if game.players != base.players:
+        yield Change(CHANGED, f"The game is for {player_range(game)}.")
+    for name, tokens in now.tokens.items():
+        if name not in was.tokens or was.tokens[name].count != tokens.count:
+            text = f"Play with {words.tokens(name, tokens.count)}."
+            yield Change(CHANGED if name in was.tokens else NEW, text, artist.token(name))
+    for name, die in now.dice.items():
+        if name not in was.dice or was.dice[name].faces != die.faces:
+            text = f"{capitalised(words.label(name))}: {die_faces(artist, name)}."
+            yield Change(CHANGED if name in was.dice else NEW, text, artist.die_face(name, die.faces[-1]))
+    for name, kind in now.kinds.items():
+        old = was.kinds.get(name)
+        if name not in now.dice and old and (old.values, old.rows) != (kind.values, kind.rows):
+            yield Change(CHANGED, f"{capitalised(words.label(name))}: see the contents for the new list.")
+    each, each_before = (sum(pawn.owner == 0 for pawn in parts.pawns) for parts in (now, was))
+    if each and each != each_before:
+        yield Change(CHANGED, f"Each player has {counted(each, words.label('pawn'))}.")
+    gone = [
+        Artist(base).wording.label(name).rpartition("/")[2]
+        for old_things, things in (
+            (was.tokens, now.tokens),
+            (was.dice, now.dice),
+            (was.card_sets, now.card_sets),
+            (was.tracks, now.tracks),
+        )
+        for name in old_things
+        if name not in things
+    ]
+    if gone:
+        yield Change(DROPPED, f"{capitalised(listed(gone))}.")
+
+
+def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> Iterator[Change]:
+    parts, words = artist.parts, artist.wording
+    for name, track in parts.tracks.items():
+        old = was.tracks.get(name)
+        if not old or (old.spaces, old.leaves, old.joins, old.loops) != (
+            track.spaces,
+            track.leaves,
+            track.joins,
+            track.loops,
+        ):
+            yield Change(CHANGED if old else NEW, course_of(words, track))
+    if len(changed) > _MOST_PICTURED:
+        yield Change(CHANGED, f"{len(changed)} spaces are different. Each has a star on the board.")
+        return
+    for number in sorted(changed):
+        text = f"Space {number}: {described(artist, parts.spaces[number])}."
+        yield Change(CHANGED if number in was.spaces else NEW, text, space_picture(artist, number))
+
+
+def _of_the_cards(artist: Artist, old: Artist, faces: Counter[str], before: Counter[str]) -> Iterator[Change]:
+    kept = {card.set_name for card in artist.parts.cards}
+    added = faces - before
+    removed = before - faces - Counter(card.face for card in old.parts.cards if card.set_name not in kept)
+    for mark, verb, counts, owner in ((NEW, "Add", added, artist), (DROPPED, "Take out", removed, old)):
+        first_of = {card.face: index for index, card in enumerate(owner.parts.cards)}
+        if len(counts) > _MOST_PICTURED:
+            yield Change(
+                mark, f"{verb} {counted(counts.total(), 'card')}: the contents show the deck as it now is."
+            )
+            continue
+        for face, count in counts.items():
+            picture = both_sides(owner, first_of[face])
+            yield Change(mark, f"{verb} {counted(count, 'card')}: {picture.alt.removesuffix('.')}.", picture)
+
+
+def _of_the_laws(game: Game, base: Game) -> Iterator[Change]:
+    sentences = BUILTIN_LAWS | {law.name: law.sentence for law in game.laws}
+    for name, waiver in game.waivers.items():
+        if name not in base.waivers:
+            yield Change("Waived", f"“{sentences.get(name, spaced(name))}” {waiver.reason}")
+    for name in sorted((base.waivers.keys() - game.waivers.keys()) & sentences.keys()):
+        yield Change("True again", sentences[name])

@@ -1,0 +1,40 @@
+"""What a page says of a game that others work out: how it plays, and the fields of its log."""
+
+from attrs import frozen
+
+
+@frozen
+class Measured:
+    """`turns` is the mean and `usual` holds 8 games in 10. All but `unfinished` are about finished games.
+
+    `wins` has each seat's share. `uneven` has the best and the worst seat, if chance cannot explain the gap.
+    """
+
+    players: int
+    games: int
+    unfinished: int
+    turns: float | None
+    usual: tuple[int, int] | None
+    wins: tuple[float, ...]
+    uneven: tuple[int, int] | None
+    change: str = ""
+
+
+@frozen
+class HowItPlays:
+    """`problem` says why there are no rows."""
+
+    bot: str
+    seed: int
+    rows: tuple[Measured, ...]
+    problem: str = ""
+
+
+@frozen
+class LogField:
+    """`group` is "line" for a sort of line, and "state" for a field of the state. `example` is JSON."""
+
+    group: str
+    name: str
+    meaning: str
+    example: str

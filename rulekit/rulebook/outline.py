@@ -1,0 +1,101 @@
+"""Puts a game's rules under headings, in a rulebook's order."""
+
+from collections import Counter
+from enum import IntEnum
+
+from attrs import frozen
+
+from rulekit.engine.wording import Wording
+from rulekit.model.events import MOVEMENT
+from rulekit.model.game import Game, Rule
+from rulekit.model.logic import Do, statements_in
+
+
+class Stage(IntEnum):
+    READY, PLAY, SPACES, WINNING = range(4)
+
+
+_HEADINGS = {
+    Stage.READY: "Getting ready",
+    Stage.PLAY: "Playing",
+    Stage.SPACES: "Special spaces",
+    Stage.WINNING: "Winning",
+}
+
+
+@frozen
+class Section:
+    """`asides` are the rulings with no logic, which are told among the questions and answers."""
+
+    heading: str
+    rules: list[Rule]
+    asides: list[Rule]
+    preface: str = ""
+
+
+def sections_of(game: Game) -> list[Section]:
+    """The file's own sections keep their order, but getting ready comes first and winning last.
+
+    A rule outside any section joins the one that has most rules of its stage.
+    """
+    stages = _stages(game)
+    sections: dict[str, list[Rule]] = {}
+    for rule in game.rules:
+        if rule.section:
+            sections.setdefault(rule.section, []).append(rule)
+    stage_of = {heading: _main_stage(heading, rules, stages) for heading, rules in sections.items()}
+    for rule in sorted((rule for rule in game.rules if not rule.section), key=stages.__getitem__):
+        stage = stages[rule]
+        fitting = [heading for heading in sections if stage_of[heading] is stage] or [_HEADINGS[stage]]
+        heading = max(fitting, key=lambda found: sum(stages[r] is stage for r in sections.get(found, ())))
+        sections.setdefault(heading, []).append(rule)
+        stage_of.setdefault(heading, stage)
+
+    def place(heading: str) -> int:
+        own_play = stage_of[heading] is Stage.PLAY and not any(rule.section for rule in sections[heading])
+        return {Stage.READY: 0, Stage.WINNING: 3}.get(stage_of[heading], 1 if own_play else 2)
+
+    ordered = [_section(heading, sections[heading]) for heading in sorted(sections, key=place)]
+    if Stage.READY not in stage_of.values() and (preface := _starting_places(game)):
+        ordered.insert(0, Section(_HEADINGS[Stage.READY], [], [], preface))
+    return ordered
+
+
+def _section(heading: str, rules: list[Rule]) -> Section:
+    asides = [rule for rule in rules if rule.is_ruling and not rule.reactions]
+    return Section(heading, [rule for rule in rules if rule not in asides], asides)
+
+
+def _starting_places(game: Game) -> str:
+    """What the language does by itself, for a game that has no rule to say it."""
+    words, tracks = Wording(game), game.parts.tracks
+    sentences = (
+        f"{'The' if pawn.owner is None else 'Every'} {words.label(pawn.name)} "
+        f"begins on {words.space(tracks[pawn.track].spaces[0])}."
+        for pawn in game.parts.pawns
+    )
+    return " ".join(dict.fromkeys(sentences))
+
+
+def _main_stage(heading: str, rules: list[Rule], stages: dict[Rule, Stage]) -> Stage:
+    named = (stage for stage, usual in _HEADINGS.items() if usual.lower() == heading.lower())
+    return next(named, Counter(stages[rule] for rule in rules).most_common(1)[0][0])
+
+
+def _stages(game: Game) -> dict[Rule, Stage]:
+    """A rule without logic goes with the rule above it in its file."""
+    stages: dict[Rule, Stage] = {}
+    for above, rule in zip((None, *game.rules), game.rules, strict=False):
+        follows = above and above.span.file is rule.span.file and not rule.reactions
+        stages[rule] = stages[above] if above and follows else _stage(game, rule)
+    return stages
+
+
+def _stage(game: Game, rule: Rule) -> Stage:
+    events = {game.events[reaction.event].builtin for reaction in rule.reactions}
+    does = {found.do for reaction in rule.reactions for found in statements_in(reaction.body)}
+    if events == {"setup"}:
+        return Stage.READY
+    if "overshoots" in events or (does & {Do.WIN, Do.FINISH} and "takes" not in events):
+        return Stage.WINNING
+    return Stage.SPACES if events & set(MOVEMENT) else Stage.PLAY

@@ -1,0 +1,1 @@
+"""Draws any game's board, cards and positions as SVG."""

@@ -1,0 +1,108 @@
+"""Draws one space: its number, its name and what it does."""
+
+from attrs import frozen
+
+from rulekit.engine.wording import capitalised, spaced
+from rulekit.model.columns import value_name
+from rulekit.model.components import Column, Look, Space
+from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
+from rulekit.rulebook.pictures import svg
+from rulekit.rulebook.pictures.svg import Box, Picture
+from rulekit.rulebook.pictures.symbols import STYLES, Artist
+
+SIZE = 84
+LOOK_COLUMNS = ("label", "colour", "color", "symbol", "negative")
+_NAMED, _PLAIN_EDGE = "#c98a1b", "#b9a583"
+
+
+@frozen
+class Mark:
+    """A space's name, or one filled cell of its row. `text` stands alone; `caption` goes with the `badge`."""
+
+    text: str
+    caption: str
+    colour: str
+    symbol: str = ""
+    badge: str = ""
+    column: Column | None = None
+    backwards: bool = False
+    target: int | None = None
+
+
+def marks_of(artist: Artist, space: Space) -> list[Mark]:
+    own, named = artist.parts.looks.get(f"space.{space.number}", Look()), artist.look(value_name(space.name))
+    label, symbol = own.label or named.label or spaced(space.name), own.symbol or named.symbol
+    marks = [
+        _mark(artist, space, column, svg.palette(index))
+        for index, column in enumerate(artist.parts.space_columns.values())
+        if space.cells[column.name] != empty_value(column.type) and column.name not in LOOK_COLUMNS
+    ]
+    colour = own.colour or named.colour or (marks[0].colour if marks else _NAMED)
+    return [Mark(label, label, colour, symbol), *marks] if label or symbol else marks
+
+
+def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Mark:
+    value, look = space.cells[column.name], artist.look(column.name, within=space.track)
+    text = value if column.type == TEXT else capitalised(artist.wording.cell(column, value, space.track))
+    symbol = "" if look.symbol in STYLES else look.symbol
+    if column.type == SPACE:
+        back = value < space.number
+        title = (look.negative_label if back else "") or look.label or spaced(column.name)
+        text = capitalised(title.replace("{n}", str(value)) if "{n}" in title else f"{title} to {value}")
+        colour = look.colour or (svg.BEHIND if back else svg.AHEAD)
+        return Mark(text, f"to {value}", colour, symbol, column=column, backwards=back, target=value)
+    if column.type == NUMBER:
+        colour = svg.BEHIND if value < 0 else look.colour or plain_colour
+        caption = text if "{n}" in look.label else capitalised(look.label or spaced(column.name))
+        caption = text if value < 0 and look.negative_label else caption
+        return Mark(text, caption, colour, symbol, artist.numeral(column, value, SPACE), column, value < 0)
+    if column.type.is_kind:
+        own = artist.look_of_value(column.type, value)
+        return Mark(
+            text, text, own.colour or look.colour or plain_colour, own.symbol or symbol, column=column
+        )
+    return Mark(text, text, look.colour or plain_colour, symbol, column=column)
+
+
+def described(artist: Artist, space: Space) -> str:
+    return ", ".join(mark.text for mark in marks_of(artist, space) if mark.text) or "Plain"
+
+
+def space_ground(artist: Artist, space: Space) -> str:
+    """Ground and face are apart so that an arrow can pass between them. Both are centred on 0, 0."""
+    marks = marks_of(artist, space)
+    colour = artist.parts.look(f"space.{space.number}").colour or (marks[0].colour if marks else "")
+    fill = svg.tint(colour, 0.24) if colour else svg.WHITE
+    return svg.panel(
+        Box(0, 0, SIZE, SIZE), fill, radius=16, stroke=colour or _PLAIN_EDGE, stroke_width=3 if colour else 2
+    )
+
+
+def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
+    """A `small` face leaves out the words that its symbols say."""
+    marks = marks_of(artist, space)
+    number = str(space.number)
+    if not marks:
+        return svg.words(number, Box(0, 0, 64, 40), 28, colour=svg.FAINT_INK, halo=svg.WHITE)
+    size = 19 if small else 15
+    width = min(svg.text_width(number) * size + 1, 60)
+    body = svg.words(number, Box(-35 + width / 2, -37 + size / 2, width, size), size)
+    signs = [(mark, sign) for mark in marks for sign in (mark.symbol, mark.badge) if sign][:4]
+    wordless = [mark for mark in marks if not (mark.symbol or mark.badge)]
+    captions = [mark.caption for mark in (wordless if small else marks) if mark.caption]
+    caption = ", ".join(captions).replace(", to ", " to ")
+    if not signs:
+        return body + svg.words(caption, Box(0, 7, 72, 56), 21, halo=svg.tint(marks[0].colour, 0.24))
+    tall = svg.text_width(caption) * 11 > 76
+    area = Box(0, 9, 76, 54) if not caption else Box(0, -5, 72, 36) if tall else Box(0, -1, 72, 44)
+    for (mark, sign), box in zip(signs, area.columns(len(signs)), strict=True):
+        body += artist.symbol(sign, box, colour=mark.colour)
+    return body + svg.words(caption, Box(0, 26, 72, 25) if tall else Box(0, 29, 74, 14), 12)
+
+
+def space_picture(artist: Artist, number: int, *, small: bool = False) -> Picture:
+    space = artist.parts.spaces[number]
+    body = space_ground(artist, space) + space_face(artist, space, small=small)
+    middle = SIZE / 2 + 2
+    alt = f"Space {number}: {described(artist, space)}"
+    return Picture(svg.placed(body, middle, middle), 2 * middle, 2 * middle, alt)

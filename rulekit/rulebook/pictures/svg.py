@@ -1,0 +1,184 @@
+"""SVG markup, colours, and text that fits its box. All text reaches a picture through `words`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from html import escape
+from unicodedata import east_asian_width
+
+from attrs import frozen
+
+INK, FAINT_INK, PAPER, WHITE = "#2b2622", "#6f665c", "#fffaf0", "#ffffff"
+AHEAD, BEHIND = "#2e8b47", "#d1402f"
+
+_PALETTE = ("#e39a0b", "#2b78d0", "#8a4fc0", "#12958f", "#d9578f", "#8d5a34", "#6b8e23", "#5b6b7c")
+_FONTS = "Arial, Helvetica, Liberation Sans, sans-serif"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_LINE_HEIGHT = 1.12
+_SMALLEST_TEXT = 7.0
+_LONGEST_TEXT = 400
+# In ems, for bold Arial and its look-alikes.
+_LETTER_WIDTHS = {
+    letter: width
+    for letters, width in (
+        ("ijlI .,'/", 0.28),
+        ("ftr-():;!", 0.37),
+        ("acekszvxyJ0123456789", 0.56),
+        ("bdghnopquFLTZ+−", 0.61),
+        ("mwMW@%", 0.92),
+    )
+    for letter in letters
+}
+
+
+@frozen
+class Box:
+    """A rectangle, by its centre."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def rows(self, weights: Iterable[float]) -> list["Box"]:
+        shares = list(weights)
+        top, rows = self.y - self.height / 2, []
+        for share in shares:
+            height = self.height * share / sum(shares)
+            rows.append(Box(self.x, top + height / 2, self.width, height))
+            top += height
+        return rows
+
+    def columns(self, count: int) -> list["Box"]:
+        width = self.width / count
+        return [Box(self.x + (n - (count - 1) / 2) * width, self.y, width, self.height) for n in range(count)]
+
+
+@frozen
+class Picture:
+    """`body` is drawn from the top left corner. `alt` says the same in words."""
+
+    body: str
+    width: float
+    height: float
+    alt: str = ""
+
+    def document(self) -> str:
+        size = f"0 0 {self.width:.0f} {self.height:.0f}"
+        return tag(
+            "svg",
+            self.body,
+            xmlns="http://www.w3.org/2000/svg",
+            viewBox=size,
+            font_family=_FONTS,
+            font_weight="bold",
+            text_anchor="middle",
+            stroke_linecap="round",
+            stroke_linejoin="round",
+        )
+
+    def file_name(self) -> str:
+        """Equal pictures share a file, so a variant adds only what it changes."""
+        return sha256(self.document().encode()).hexdigest()[:16] + ".svg"
+
+
+def tag(name: str, inside: str = "", /, **attributes: str | float) -> str:
+    written = "".join(
+        f' {key.replace("_", "-")}="{escape(value) if isinstance(value, str) else f"{round(value, 2):g}"}"'
+        for key, value in attributes.items()
+    )
+    return f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>"
+
+
+def placed(body: str, x: float, y: float, *, scale: float = 1) -> str:
+    return tag("g", body, transform=f"translate({x:.1f} {y:.1f}) scale({scale:.3g})")
+
+
+def panel(box: Box, fill: str, *, radius: float = 10, **attributes: str | float) -> str:
+    left, top = box.x - box.width / 2, box.y - box.height / 2
+    return tag("rect", x=left, y=top, width=box.width, height=box.height, rx=radius, fill=fill, **attributes)
+
+
+def line(path: str, colour: str, width: float, **attributes: str | float) -> str:
+    return tag("path", d=path, fill="none", stroke=colour, stroke_width=width, **attributes)
+
+
+def words(text: str, box: Box, size: float, *, colour: str = INK, halo: str = "") -> str:
+    """Centred in the box: wrapped, then made smaller, and at last cut short."""
+    text = " ".join(_NOT_IN_XML.sub("", text[:_LONGEST_TEXT]).split())
+    size = min(size, box.height)
+    while size > _SMALLEST_TEXT and not _fits(text, box, size):
+        size = max(_SMALLEST_TEXT, size * 0.93)
+    lines = list(_wrapped(text, box.width / size))
+    if len(lines) > (most := _lines_in(box, size)):
+        lines = [*lines[: most - 1], lines[most - 1][:-1] + "…"]
+    first = box.y + size * (0.35 - (len(lines) - 1) * _LINE_HEIGHT / 2)
+    edge: dict[str, str | float] = (
+        {"stroke": halo, "stroke_width": 5, "paint_order": "stroke"} if halo else {}
+    )
+    return "".join(
+        tag(
+            "text",
+            escape(row),
+            x=box.x,
+            y=first + n * size * _LINE_HEIGHT,
+            font_size=size,
+            fill=colour,
+            **edge,
+        )
+        for n, row in enumerate(lines)
+    )
+
+
+def text_width(text: str) -> float:
+    """In ems. A generous guess, as the font is the reader's."""
+    return sum(_LETTER_WIDTHS.get(letter) or _unlisted_width(letter) for letter in text)
+
+
+def _unlisted_width(letter: str) -> float:
+    return 1.2 if east_asian_width(letter) in "WF" else 0.75 if letter.isalpha() else 0.85
+
+
+def _lines_in(box: Box, size: float) -> int:
+    return max(1, int(box.height / size / _LINE_HEIGHT))
+
+
+def _fits(text: str, box: Box, size: float) -> bool:
+    room = box.width / size
+    whole_words = all(text_width(word) <= room for word in text.split())
+    return whole_words and len(list(_wrapped(text, room))) <= _lines_in(box, size)
+
+
+def _wrapped(text: str, room: float) -> Iterator[str]:
+    row = ""
+    for word in text.split():
+        if row and text_width(f"{row} {word}") > room:
+            yield row
+            row = ""
+        for letter in f" {word}" if row else word:
+            if row and text_width(row + letter) > room:
+                yield row
+                row = ""
+            row += letter
+    if row:
+        yield row
+
+
+def palette(index: int) -> str:
+    return _PALETTE[index % len(_PALETTE)]
+
+
+def tint(colour: str, strength: float) -> str:
+    """Mixed with white, so that ink reads on it."""
+    return _mixed(colour, 255, strength)
+
+
+def readable(colour: str) -> str:
+    """Darkened until it reads as text on paper."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    lightness = 0.3 * red + 0.59 * green + 0.11 * blue
+    return _mixed(colour, 0, min(1, 105 / (lightness or 1)))
+
+
+def _mixed(colour: str, grey: int, strength: float) -> str:
+    return "#" + bytes(round(grey + (part - grey) * strength) for part in bytes.fromhex(colour[1:])).hex()

@@ -1,0 +1,121 @@
+"""The symbols that a game's looks ask for, and plain stand-ins for those that it does not give."""
+
+from attrs import evolve
+
+from rulekit.engine.wording import Wording
+from rulekit.model.columns import value_name
+from rulekit.model.components import Column, Look, Stroke
+from rulekit.model.game import Game
+from rulekit.model.types import NUMBER, Type
+from rulekit.rulebook.pictures import svg
+from rulekit.rulebook.pictures.svg import Box, Picture
+
+SILHOUETTE, CROSSED_OUT = "silhouette", "crossed-out"
+STYLES = (SILHOUETTE, CROSSED_OUT)
+
+_SEAT_COLOURS = ("#d83030", "#1e6fd0", "#d99a00", "#2e8b47", "#8a4fc0", "#e0661a", "#12958f", "#c2438a")
+_WHOLE = Box(50, 50, 100, 100)
+
+
+def seat_colour(seat: int | None) -> str:
+    return svg.FAINT_INK if seat is None else _SEAT_COLOURS[seat % len(_SEAT_COLOURS)]
+
+
+class Artist:
+    def __init__(self, game: Game) -> None:
+        self.parts = game.parts
+        self.wording = Wording(game)
+        self._drawn: dict[tuple[str, bool], str] = {}
+
+    def look(self, name: str, *, within: str = "") -> Look:
+        """A thing with no symbol takes the drawing of its own name, if there is one."""
+        look = self.parts.look(name, within)
+        return evolve(look, symbol=name) if not look.symbol and name in self.parts.drawings else look
+
+    def look_of_value(self, kind: Type, value: int) -> Look:
+        return self.look(value_name(self.parts.kinds[kind.name].values[value]), within=kind.name)
+
+    def is_drawing(self, symbol: str) -> bool:
+        return symbol.lower() in self.parts.drawings
+
+    def symbol(self, symbol: str, box: Box, *, colour: str = "", style: str = "") -> str:
+        """The drawing of that name, or else the text itself."""
+        size = min(box.width, box.height)
+        if self.is_drawing(symbol):
+            drawing = self._drawing(symbol.lower(), dark=style in STYLES)
+            body = svg.placed(drawing, box.x - size / 2, box.y - size / 2, scale=size / 100)
+        else:
+            ink = svg.readable(colour) if colour and style not in STYLES else svg.INK
+            body = svg.words(symbol, box, size * 0.8, colour=ink)
+        if style == CROSSED_OUT:
+            left, right, top, bottom = (at + size * side for at in (box.x, box.y) for side in (-0.45, 0.45))
+            cross = f"M{left:.1f} {top:.1f}L{right:.1f} {bottom:.1f}M{left:.1f} {bottom:.1f}"
+            cross += f"L{right:.1f} {top:.1f}"
+            body += svg.line(cross, "#f0302a", size * 0.065)
+        return body
+
+    def _drawing(self, name: str, *, dark: bool) -> str:
+        if (name, dark) not in self._drawn:
+            self._drawn[name, dark] = "".join(
+                _path(stroke, dark=dark) for stroke in self.parts.drawings[name]
+            )
+        return self._drawn[name, dark]
+
+    def numeral(self, column: Column, value: int, holder: Type) -> str:
+        """With its sign, in a column that goes both ways."""
+        cells = (row[column.name] for row in self.parts.rows_of(holder).values())
+        signed = column.type == NUMBER and any(cell < 0 for cell in cells)
+        return f"{value:+}".replace("-", "−") if signed else str(value)
+
+    def pawn(self, index: int) -> Picture:
+        """A disc in its seat's colour, with the seat's number."""
+        pawn = self.parts.pawns[index]
+        colour, symbol = seat_colour(pawn.owner), self.look(pawn.name).symbol or self.look("pawn").symbol
+        number = "" if pawn.owner is None else str(pawn.owner + 1)
+        if symbol:
+            body = svg.tag(
+                "circle", cx=50, cy=50, r=45, fill=svg.tint(colour, 0.2), stroke=colour, stroke_width=9
+            )
+            body += self.symbol(symbol, Box(50, 49, 66, 66))
+            if number:
+                body += svg.tag("circle", cx=77, cy=77, r=22, fill=colour, stroke=svg.WHITE, stroke_width=2)
+                body += svg.words(number, Box(77, 77, 38, 36), 36, colour=svg.WHITE)
+        else:
+            body = svg.tag(
+                "circle", cx=50, cy=50, r=46, fill=colour, stroke=svg.readable(colour), stroke_width=6
+            )
+            body += svg.words(
+                number or self.wording.label(pawn.name), Box(50, 50, 74, 60), 56, colour=svg.WHITE
+            )
+        return Picture(body, 100, 100, self.wording.pawn(index))
+
+    def token(self, name: str) -> Picture:
+        look = self.look(name)
+        colour = look.colour or svg.palette(list(self.parts.tokens).index(name))
+        label = self.wording.label(name).partition("/")[0]
+        body = svg.tag(
+            "circle", cx=50, cy=50, r=47, fill=svg.tint(colour, 0.2), stroke=colour, stroke_width=4
+        )
+        body += self.symbol(look.symbol or label, Box(50, 50, 70, 70), colour=colour)
+        return Picture(body, 100, 100, label)
+
+    def die_face(self, name: str, face: int) -> Picture:
+        die = self.parts.dice[name]
+        look = self.look_of_value(die.type, face) if die.type.is_kind else Look()
+        colour, label = look.colour or self.look(name).colour, self.wording.value(die.type, face)
+        fill = svg.tint(colour, 0.3) if colour else svg.WHITE
+        body = svg.panel(Box(50, 50, 92, 92), fill, radius=18, stroke=colour or svg.INK, stroke_width=5)
+        return Picture(body + self.symbol(look.symbol or label, Box(50, 50, 76, 70)), 100, 100, label)
+
+    def value(self, kind: Type, value: int, *, style: str = "") -> Picture:
+        look, label = self.look_of_value(kind, value), self.wording.value(kind, value)
+        body = svg.panel(_WHOLE, svg.PAPER, radius=14)
+        body += self.symbol(look.symbol or label, Box(50, 50, 88, 88), colour=look.colour, style=style)
+        return Picture(body, 100, 100, label)
+
+
+def _path(stroke: Stroke, *, dark: bool) -> str:
+    fill, edge = (
+        (svg.INK if dark else colour) if colour else "none" for colour in (stroke.fill, stroke.stroke)
+    )
+    return svg.tag("path", d=stroke.path, fill=fill, stroke=edge, stroke_width=stroke.width)

@@ -1,0 +1,35 @@
+"""Reads a rule's logic, to learn what the rule is about."""
+
+from collections.abc import Iterator
+from textwrap import dedent
+
+from rulekit.model.game import Game, Rule
+from rulekit.model.logic import Expr, Op, expressions_in
+from rulekit.spans import Span
+
+
+def conditions_of(rule: Rule) -> Iterator[Expr]:
+    """Every part of what decides whether the rule applies."""
+    return (expr for reaction in rule.reactions if reaction.guard for expr in reaction.guard.walk())
+
+
+def defines_used(game: Game, rule: Rule) -> list[Span]:
+    """Also those that it uses through others."""
+    pending = [*conditions_of(rule), *(e for found in rule.reactions for e in expressions_in(found.body))]
+    used: dict[int, str] = {}
+    for expr in pending:
+        if expr.op is Op.CALL and expr.value not in used:
+            used[expr.value] = game.defines[expr.value].name
+            pending += game.defines[expr.value].body.walk()
+    return [game.declarations["define", name][0] for name in dict.fromkeys(used.values())]
+
+
+def logic_of(game: Game, rule: Rule) -> str:
+    """As it is written, without the sentence, and followed by the defines that it needs."""
+    triggers = (dedent(_indentation(found.span) + found.span.text).rstrip() for found in rule.reactions)
+    defines = "\n".join(span.text.rstrip() for span in defines_used(game, rule))
+    return "\n\n".join(filter(None, ["\n".join(triggers), defines]))
+
+
+def _indentation(span: Span) -> str:
+    return span.file.line_text(span.line)[: span.column - 1]

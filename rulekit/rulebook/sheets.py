@@ -1,0 +1,46 @@
+"""Lays out the print-and-play set, on sheets that fit both A4 and Letter."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from rulekit.rulebook.pictures.cards import card_picture, has_back
+from rulekit.rulebook.pictures.svg import Picture
+from rulekit.rulebook.pictures.symbols import Artist
+
+MOST_CARDS_PRINTED = 1_000
+MOST_TOKENS_PRINTED = 200
+_ACROSS, _DOWN = 3, 3
+_PIECES_A_SHEET = 88
+
+
+@frozen
+class Sheet:
+    """None is an empty place."""
+
+    title: str
+    pictures: Sequence[Picture | None]
+
+
+def card_sheets(artist: Artist, *, two_sided: bool) -> Iterator[Sheet]:
+    """A sheet of backs follows its fronts, mirrored, so that printing on both sides pairs them."""
+    chosen = [cards for cards in artist.parts.card_sets.values() if has_back(cards) == two_sided]
+    cards = [card for found in chosen for card in found.cards][:MOST_CARDS_PRINTED]
+    for start in range(0, len(cards), _ACROSS * _DOWN):
+        batch = cards[start : start + _ACROSS * _DOWN]
+        title = f"Cards {start + 1} to {start + len(batch)}"
+        yield Sheet(
+            f"{title}, fronts" if two_sided else title, [card_picture(artist, n, "front") for n in batch]
+        )
+        if two_sided:
+            backs = [*(card_picture(artist, n, "back") for n in batch), *[None] * (-len(batch) % _ACROSS)]
+            rows = (backs[first : first + _ACROSS] for first in range(0, len(backs), _ACROSS))
+            yield Sheet(f"{title}, backs", [back for row in rows for back in reversed(row)])
+
+
+def piece_sheets(artist: Artist) -> Iterator[Sheet]:
+    pieces = [artist.pawn(index) for index in range(len(artist.parts.pawns))]
+    for name, tokens in artist.parts.tokens.items():
+        pieces += [artist.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)
+    for start in range(0, len(pieces), _PIECES_A_SHEET):
+        yield Sheet("Pieces", pieces[start : start + _PIECES_A_SHEET])

@@ -1,0 +1,120 @@
+"""Runs a game's examples, and tells each one in words and pictures."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import Factory, define, evolve, frozen
+
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.examples import ExampleRun, run_examples
+from rulekit.engine.narration import Step
+from rulekit.engine.sight import FRONT
+from rulekit.engine.story import condensed
+from rulekit.engine.wording import counted
+from rulekit.model.game import Game, Rule
+from rulekit.rulebook.pictures.cards import card_picture
+from rulekit.rulebook.pictures.scenes import scene_picture
+from rulekit.rulebook.pictures.svg import Picture
+from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.rulebook.positions import focus_of, position_told
+from rulekit.rulebook.stale import Restater
+
+_FIRST_LINES, _LAST_LINES = 10, 5
+_MOST_CARDS = 4
+
+
+@frozen
+class Line:
+    """A `key` line is caused by a rule that the example is for."""
+
+    text: str
+    key: bool
+
+
+@frozen
+class Moment:
+    words: str
+    picture: Picture | None
+
+
+@frozen
+class Worked:
+    """An example with no `when` has no `before`. `cards` are those told of that neither moment shows.
+
+    It is `borrowed` under any rule but its first.
+    """
+
+    title: str
+    before: Moment | None
+    lines: tuple[Line, ...]
+    cards: tuple[Picture, ...]
+    after: Moment
+    borrowed: bool = False
+
+
+@define
+class Examples:
+    """`of_rule` has those that are for no rule under the empty name."""
+
+    of_rule: dict[str, list[Worked]] = Factory(dict)
+    warnings: list[str] = Factory(list)
+
+    def featured(self, rules: Sequence[Rule]) -> Worked | None:
+        """The one example of a section that is shown open, and so is printed."""
+        own = (worked for rule in rules for worked in self.of_rule.get(rule.name, ()) if not worked.borrowed)
+        return next((worked for worked in own if worked.before), None)
+
+
+def worked_examples(game: Game, artist: Artist, restater: Restater) -> Examples:
+    """An example goes under its first rule, and under any other that would else have none."""
+    runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
+    examples, rules, others = Examples(), {rule.name for rule in game.rules}, []
+    for run in runs:
+        example = run.example
+        if run.passed:
+            worked = _worked(game, artist, run, restater.restated(example.title, example.span))
+            first, *rest = [name for name in example.subjects if name in rules] or [""]
+            examples.of_rule.setdefault(first, []).append(worked)
+            others += [(name, worked) for name in rest]
+        elif not example.inherited:
+            examples.warnings.append(
+                f'{example.span}: the example "{example.title}" fails, and is left out of the rulebook. '
+                "`rulekit conform` tells why."
+            )
+    for name, worked in others:
+        examples.of_rule.setdefault(name, [evolve(worked, borrowed=True)])
+    return examples
+
+
+def _worked(game: Game, artist: Artist, run: ExampleRun, title: str) -> Worked:
+    players = len(run.after.missing_turn)
+    focus = focus_of(game.parts, run, players)
+    moments = []
+    for position in (run.before, run.after):
+        words = position_told(artist.wording, run, focus, position, players)
+        drawn = focus.spaces or focus.piles
+        moments.append(
+            Moment(words, scene_picture(artist, focus, position, words or title) if drawn else None)
+        )
+    steps = list(_told(run.steps))
+    lines = [Line(step.text, step.rule in run.example.subjects) for step in steps]
+    if (left_out := len(lines) - _FIRST_LINES - _LAST_LINES) > 1:
+        lines[_FIRST_LINES:-_LAST_LINES] = [
+            Line(f"… and so on, for {counted(left_out, 'more step')}.", False)
+        ]
+    fronts = dict.fromkeys(card for step in steps for card, sides in step.cards if sides & FRONT)
+    in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
+    unseen = [card for card in fronts if card not in in_view]
+    cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
+    return Worked(title, moments[0] if run.example.has_when else None, tuple(lines), cards, moments[1])
+
+
+def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:
+    hidden = game.parts.piles[pile].sight in ("down", "back")
+    return () if hidden else (*run.before.piles[pile], *run.after.piles[pile])
+
+
+def _told(steps: Sequence[Step]) -> Iterator[Step]:
+    for step in condensed(steps):
+        only_turn = step.kind == "turn" and steps[0].turn == steps[-1].turn
+        if not only_turn and (step.kind != "rule" or step.speaks):
+            yield step
