@@ -2,6 +2,7 @@
 //   rulekit conform ladybug --against "node conformance/reference/ladybug.js"
 "use strict";
 
+const { createHash } = require("node:crypto");
 const log = (line) => console.log(JSON.stringify(line)); // log
 
 const START = 0, BRANCH = 6, BRANCH_END = 13, MANTIS = 9, ANTS = 31, HOME = 41;
@@ -18,18 +19,17 @@ const CARDS = [
 ];
 
 // Math.random cannot be seeded, and a seed lets a failure be repeated.
-let seed = (Number(process.env.RULEKIT_SEED ?? Date.now()) % 2147483646) + 1;
-function randomBelow(limit) {
-  seed = (seed * 48271) % 2147483647;
-  return seed % limit;
+function generator(seed) {
+  let count = 0;
+  return (limit) => createHash("sha256").update(`${seed} ${count++}`).digest().readUInt32BE() % limit;
 }
 
-function shuffled(cards) {
+function shuffled(cards, randomBelow) {
   const rest = [...cards];
   return cards.map(() => rest.splice(randomBelow(rest.length), 1)[0]);
 }
 
-function play(count) {
+function play(count, randomBelow) {
   const players = Array.from({ length: count }, () => (
     { space: START, aphids: 0, passes: 0, paid: false, resting: false }
   ));
@@ -82,7 +82,7 @@ function play(count) {
 
   function takeTurn(player) {
     do {
-      if (pile.length === 0) pile = shuffled(CARDS);
+      if (pile.length === 0) pile = shuffled(CARDS, randomBelow);
       const card = pile.pop();
       log({ card }); // log
       again = card.again;
@@ -107,5 +107,7 @@ function play(count) {
   }
 }
 
-const { RULEKIT_GAMES = 1, RULEKIT_PLAYERS = 2 } = process.env; // log
-for (let game = 0; game < Number(RULEKIT_GAMES); game++) play(Number(RULEKIT_PLAYERS));
+const { RULEKIT_GAMES = 1, RULEKIT_PLAYERS = 2, RULEKIT_SEED = Date.now() } = process.env; // log
+for (let game = 0; game < Number(RULEKIT_GAMES); game++) {
+  play(Number(RULEKIT_PLAYERS), generator(`${RULEKIT_SEED} ${game}`));
+}

@@ -66,5 +66,5 @@ def run(args: Namespace) -> int:
     if args.json:
         say_json(findings_json(game, findings, args.seed))
     else:
-        say_lines(findings_lines(game, findings, command=args.against or "", seed=args.seed))
+        say_lines(findings_lines(game, findings, seed=args.seed if args.against else None))
     return 1 if findings.failures else 0

@@ -49,16 +49,16 @@ class Cards:
         if self.late and not self.state.turn and onto is not None and not self._shows_face(onto):
             self._stand_in = request.lying, self.state.unseen[request.lying]
             return request.lying
-        lines = self._lines_for(request)
-        for line in lines:
+        line = None
+        for line in self._lines_for(request):
             if (card := self._among(line, request.lying)) is not None:
                 self.pending.take(line)
                 self._new.add(card)
                 return card
             if not self._is_repeat(line):
-                raise self._not_there(line, request.pile)
-        if lines:
-            raise self._not_there(lines[-1], request.pile)
+                break
+        if line:
+            raise self._not_there(line, request.pile)
         words = self.machine.wording
         whither = f" for {words.pile(onto)}" if onto is not None and self._owner(onto) is not None else ""
         raise self.pending.missing("card", f"a card from {words.pile(request.pile)}{whither}")
@@ -98,18 +98,17 @@ class Cards:
             return lying
         return next((card for card in sorted(copies) if unseen.get(card) is unseen[lying]), None)
 
-    def _lines_for(self, request: Reveal) -> list[Line]:
+    def _lines_for(self, request: Reveal) -> Iterator[Line]:
         """Among a player's piles `player` tells whose card it is. Elsewhere it may only say who drew."""
         owners = {self._owner(request.pile), self._owner(request.onto)} - {None}
-        fitting: list[Line] = []
-        doubtful: list[Line] = []
+        doubtful = []
         for line in self.pending.lines:
             if line.kind == "card" and request.pile in (self.pending.piles_named(line) or [request.pile]):
-                if line.seat is None or line.seat in owners:
-                    fitting.append(line)
+                if line.seat is None or line.seat in owners or not (owners or self._has_unknown(line.seat)):
+                    yield line
                 elif not owners:
-                    (doubtful if self._has_unknown(line.seat) else fitting).append(line)
-        return fitting + doubtful
+                    doubtful.append(line)
+        yield from doubtful
 
     def _has_unknown(self, seat: int) -> bool:
         return self.late and any(self._owner(self.state.where[card]) == seat for card in self.state.unseen)
@@ -141,9 +140,9 @@ class Cards:
             index = cards.index(card)
             if card not in self._new and self._earlier[pile][index : index + 1] != [card]:
                 return True
-            in_view = card == cards[-1] or self.declared[pile].sight in ("up", "owner")
-            is_meant = (owner is not None or "from" in line.data) and pile in self._piles_for(line)
-            if in_view and is_meant:
+            tops = (cards[-1], *self._earlier[pile][-1:])
+            tops_a_stack = owner is not None and card in tops and self.declared[pile].sight != "owner"
+            if (tops_a_stack or "from" in line.data) and pile in self._piles_for(line):
                 return True
         return False
 

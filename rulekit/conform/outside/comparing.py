@@ -10,7 +10,7 @@ from rulekit.conform.outside.values import Unreadable, Values, folded, quoted, s
 from rulekit.diagnostics import suggest
 from rulekit.engine.state import State
 from rulekit.model.game import Game
-from rulekit.model.types import CARD, GAME, NUMBER, PLAYER
+from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
 
 
 class Comparer:
@@ -31,9 +31,12 @@ class Comparer:
             if field is None:
                 hint = suggest(name, self.fields)
                 raise BadLog(line.number, f"This game has no state called `{shortened(name)}`. {hint}")
+            is_plain = field.type in (NUMBER, SPACE, YESNO)
             for owner, one in self._by_owner(line, field, written, state.players):
                 self.reported.add(field.name)
                 value = field.get(state, owner)
+                if is_plain and type(one) is type(value) and one == value:
+                    continue
                 if not self._agrees(field, state, value, one):
                     whose = (
                         "" if field.holder == GAME else f" of {self.values.words.key(field.holder, owner)}"

@@ -4,9 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
-from threading import Thread
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from threading import Thread, current_thread, main_thread
 from time import monotonic
 from typing import IO
 
@@ -20,7 +20,7 @@ _DRAIN_SECONDS = 2.0
 
 @frozen
 class Ran:
-    """`stopped` is "hung" or "flooded" if the program did not end by itself."""
+    """`stopped` says why, if the program was not let end by itself."""
 
     output: bytes
     errors: bytes
@@ -45,6 +45,22 @@ class _Collector(Thread):
                 self.data += chunk
 
 
+@contextmanager
+def _leaving_in_order() -> Iterator[None]:
+    """A signal that ends rulekit would not reach the program, which has a session of its own."""
+    names = ("SIGTERM", "SIGHUP") if current_thread() is main_thread() else ()
+    signals = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    fatal = [number for number in signals if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+@_leaving_in_order()
 def run_program(command: str, environment: Mapping[str, str], seconds: float) -> Ran:
     process = subprocess.Popen(
         command,
@@ -63,13 +79,13 @@ def run_program(command: str, environment: Mapping[str, str], seconds: float) ->
         while process.poll() is None and monotonic() < deadline and not (output.is_full or errors.is_full):
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
-        stopped = "hung" if process.returncode is None else ""
+        stopped = f"had not ended after {seconds:g} s" if process.returncode is None else ""
     finally:
         _kill_all(process)
     for collector in collectors:
         collector.join(_DRAIN_SECONDS)
     if output.is_full or errors.is_full:
-        stopped = "flooded"
+        stopped = f"printed more than {OUTPUT_BYTES:,} bytes"
     return Ran(bytes(output.data), bytes(errors.data[-_CHUNK:]), process.returncode, stopped)
 
 

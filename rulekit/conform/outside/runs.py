@@ -15,7 +15,7 @@ from attrs import evolve
 
 from rulekit.conform.outside.checking import Checker, Failure, Findings, Origin
 from rulekit.conform.outside.lines import FIRST_LINE, LINE_CHARACTERS
-from rulekit.conform.outside.process import OUTPUT_BYTES, Ran, run_program
+from rulekit.conform.outside.process import Ran, run_program
 from rulekit.conform.outside.values import shortened
 from rulekit.conform.outside.writing import written_settings
 from rulekit.engine.wording import counted
@@ -27,7 +27,7 @@ GAMES_PER_RUN = 100
 _SEEDS = 2**31
 # A program that was stopped fails anyway. The start of its log may still show why.
 _LINES_READ_IF_STOPPED = 10_000
-_LINES_QUOTED = 12
+_LINES_QUOTED = 10
 _CANNOT_START = (126, 127)
 
 Advance = Callable[[int], object]
@@ -62,8 +62,8 @@ def check_program(
     """Shares the games among the player counts. A program that plays too few is run again."""
     checker, seeds, heard = Checker(game), count(seed), set()
     counts = [players] if players else game.players[:games]
-    for number, asked in enumerate(counts, 1):
-        goal = -(-games * number // len(counts))
+    for number, asked in enumerate(counts):
+        goal = checker.games.total() + len(range(number, games, len(counts)))
         while (wanted := goal - checker.games.total()) > 0:
             environment = {
                 "RULEKIT_PLAYERS": str(asked),
@@ -78,7 +78,7 @@ def check_program(
             heard.add(digest)
             origin = Origin("the output", tuple(environment.items()))
             _check_run(checker, ran, origin, players, advance)
-            if problem := _trouble(ran, seconds):
+            if problem := _trouble(ran):
                 if ran.code in _CANNOT_START and not ran.output:
                     raise InputError(f"Cannot run `{shortened(command)}`.{_last_words(ran.errors)}")
                 checker.troubles.append(Failure("program", problem, origin))
@@ -105,18 +105,14 @@ def _text_lines(file: "io.BufferedReader[Any]") -> Iterator[str]:
             yield line
 
 
-def _trouble(ran: Ran, seconds: float) -> str:
+def _trouble(ran: Ran) -> str:
     lines = ran.output.count(b"\n")
     printed = f"It had printed {counted(lines, 'line')}." if ran.output else "It had printed nothing."
     if last := ran.output[-LINE_CHARACTERS:].strip().rpartition(b"\n")[2]:
         printed += f" The last: {shortened(last.decode(errors='replace'))}"
-    if ran.stopped == "flooded":
-        problem = f"The program printed more than {OUTPUT_BYTES:,} bytes, and was stopped."
-        return f"{problem} It should play RULEKIT_GAMES games, and then end.\n{printed}"
     if ran.stopped:
-        problem = (
-            f"The program had not ended after {seconds:g} s, and was stopped. `--timeout` gives it longer."
-        )
+        problem = f"The program {ran.stopped}, and was stopped.\n"
+        problem += "It should play RULEKIT_GAMES games and end. If it is only slow, raise `--timeout`."
     elif ran.code:
         problem = f"The program crashed, with {_ending(ran.code)}."
     elif not ran.output.strip():
@@ -134,10 +130,11 @@ def _ending(code: int) -> str:
 
 
 def _last_words(errors: bytes) -> str:
-    lines = errors.decode(errors="replace").strip().splitlines()[-_LINES_QUOTED:]
-    return "".join(
-        ["\nOn standard error it said:" * bool(lines), *(f"\n  {shortened(line)}" for line in lines)]
-    )
+    lines = [shortened(line) for line in errors.decode(errors="replace").splitlines() if line.strip()]
+    # Some languages put the message above the stack, and some below.
+    if len(lines) > 2 * _LINES_QUOTED:
+        lines[_LINES_QUOTED:-_LINES_QUOTED] = ["..."]
+    return "\n  ".join(["\nOn standard error it said:", *lines]) if lines else ""
 
 
 def _concluded(checker: Checker, origin: Origin) -> Findings:

@@ -43,22 +43,25 @@ def findings_json(game: Game, findings: Findings, seed: int) -> dict[str, Any]:
     }
 
 
-def findings_lines(game: Game, findings: Findings, *, command: str = "", seed: int = 0) -> Iterator[str]:
-    """`command` and `seed` are those of the program, if one was run."""
-    subject = "the program" if command else "the log"
+def findings_lines(game: Game, findings: Findings, *, seed: int | None = None) -> Iterator[str]:
+    """There is a `seed` if a program was run."""
+    subject = "the log" if seed is None else "the program"
     yield f"{game.title}: {subject} {'FAILS' if findings.failures else 'follows the rules'}."
-    for failure in findings.failures:
+    for number, failure in enumerate(findings.failures, 1):
         yield ""
         yield from _failure_lines(failure)
-        if failure.origin.environment:
+        later = findings.failures[number:]
+        if failure.origin.environment and all(other.origin != failure.origin for other in later):
             settings = [f"{name}={shlex.quote(value)}" for name, value in failure.origin.environment]
-            yield f"  That run was: {' '.join(settings)} {command}"
+            yield f"  It was run with {' '.join(settings)}"
     yield ""
-    yield _summary(findings) + (f" Seed {seed}." if command else "")
+    yield _summary(findings) + ("" if seed is None else f" Seed {seed}.")
     if findings.games:
         yield f"Rules never reached: {listed(findings.unreached_rules) or 'none'}."
         yield f"State never reported: {listed(findings.unreported_state) or 'none'}."
     if not findings.failures:
+        if unplayed := [str(players) for players in game.players if players not in findings.games]:
+            yield f"Numbers of players never seen: {listed(unplayed)}."
         yield "Games that agree are evidence, not proof."
 
 
@@ -77,14 +80,16 @@ def _summary(findings: Findings) -> str:
 
 
 def _failure_lines(failure: Failure) -> Iterator[str]:
-    place = f"{failure.origin.name}, line {failure.line}" if failure.origin.environment else ""
-    place = (place or f"{failure.origin.name}:{failure.line}") if failure.line else ""
+    name, line = failure.origin.name, failure.line
+    place = f"line {line} of {name}" if failure.origin.environment else f"{name}:{line}"
     if failure.players is not None:
         turn = f"Turn {failure.turns}" if failure.turns else "The setup"
         yield f"{turn} of a game of {counted(failure.players, 'player')} is wrong ({place})."
-    elif place:
-        yield f"The log cannot be followed ({place})."
-    yield from (f"  {line}" for line in failure.problem.splitlines())
+    elif failure.law == "log":
+        yield f"The log cannot be followed ({place})." if line else "The log is not enough."
+    else:
+        yield "The program did not run as it should."
+    yield from (f"  {text}" for text in failure.problem.splitlines())
     if failure.differences:
         yield ""
         yield from _side_by_side(failure.differences[:_MOST_SHOWN])
@@ -92,7 +97,7 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
         yield from ("", "  By the rules:", *(f"    {line}" for line in _last(failure.story)))
     if failure.lines:
         lines = [failure.before, *failure.lines] if failure.before else failure.lines
-        yield from ("", "  In the log:", *(f"    {line}" for line in _last(list(map(_numbered, lines)))), "")
+        yield from ("", "  In the log:", *(f"    {text}" for text in _last(list(map(_numbered, lines)))))
 
 
 def _numbered(line: Line) -> str:

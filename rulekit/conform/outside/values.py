@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -16,7 +17,7 @@ from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, Y
 Meanings = frozenset[Any]
 
 _YES_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_LONGEST_QUOTE = 200
+_LONGEST_QUOTE = 300
 _MOST_REMEMBERED = 50_000
 
 
@@ -25,13 +26,14 @@ class Unreadable(Exception):
 
 
 def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+    return " ".join(text[:_LONGEST_QUOTE].splitlines()) + "..." * (len(text) > _LONGEST_QUOTE)
 
 
 def quoted(written: object) -> str:
     return shortened(json.dumps(written, ensure_ascii=False))
 
 
+@lru_cache(maxsize=1024)
 def folded(name: str) -> str:
     """Letter case, spaces and the spelling of accents do not matter in a name."""
     return value_name(normalize("NFC", name))
