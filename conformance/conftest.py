@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 
 from rulekit.cli.main import main
 
+# The rule files here are material for tests, and many are wrong on purpose.
+collect_ignore_glob = ["*.rules"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

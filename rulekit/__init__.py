@@ -1,3 +1,63 @@
-"""Rule files that play a tabletop game, check its laws and print its rulebook."""
+"""Rule files that play a tabletop game, check its laws and print its rulebook.
+
+The names in `__all__` are the whole public API. Every module below this one is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rulekit.conform.results import Conformance, Failure
+    from rulekit.conform.strategies import PlayedGame, played_games
+    from rulekit.conform.suite import run_suite
+    from rulekit.engine.bots import Seat
+    from rulekit.errors import InputError, LoadError, RuleFault, RulekitError
+    from rulekit.model.game import Game
+    from rulekit.model.loading import load
+    from rulekit.stats.comparison import Comparison, compare
+    from rulekit.stats.simulation import Simulation, simulate
 
 __version__ = "1.0.0"
+
+__all__ = [
+    "Comparison",
+    "Conformance",
+    "Failure",
+    "Game",
+    "InputError",
+    "LoadError",
+    "PlayedGame",
+    "RuleFault",
+    "RulekitError",
+    "Seat",
+    "Simulation",
+    "compare",
+    "load",
+    "played_games",
+    "run_suite",
+    "simulate",
+]
+
+# A name is imported when first used, so that the pytest plugin and quick commands start at once.
+_HOMES = {
+    "conform.results": ("Conformance", "Failure"),
+    "conform.strategies": ("PlayedGame", "played_games"),
+    "conform.suite": ("run_suite",),
+    "engine.bots": ("Seat",),
+    "errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
+    "model.game": ("Game",),
+    "model.loading": ("load",),
+    "stats.comparison": ("Comparison", "compare"),
+    "stats.simulation": ("Simulation", "simulate"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"rulekit.{home}"), name)
+        raise AttributeError(f"module 'rulekit' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rulekit.cli import options
 from rulekit.cli.output import complain, say, say_lines
+from rulekit.conform.cases import Audited
 from rulekit.conform.failures import law_as_declared, law_names
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation, violations_on
 from rulekit.conform.reporting import evidence_lines
@@ -43,7 +44,8 @@ def run(args: Namespace) -> int:
     # A law may look at a hidden card, so laws are on only for a game that was recorded with them on.
     machine = Referee(game, trace=True).machine(replay.players) if law else None
     machine = machine or Machine(prepare(game, trace=True), replay.players)
-    retelling = retell(machine, replay, game.turn_limit if law == GAME_ENDS else replay.turns)
+    turns = game.turn_limit if law == GAME_ENDS else replay.turns
+    retelling = retell(machine, replay, turns, then=Audited(machine) if law == NO_FAULTS else None)
     say_lines(
         [*_heading(replay), *story_lines(replay.steps if retelling.differs is not None else retelling.steps)]
     )

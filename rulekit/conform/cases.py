@@ -95,3 +95,26 @@ class Steered(Source):
         tries = [(seat, index) for seat, options in request.options.items() for index in range(len(options))]
         chosen = self._force(tries, optional=request.optional)
         return None if chosen is None else tries[chosen]
+
+
+class Audited(Seeded):
+    """Puts each decision to every declared bot first. So a bot's fault comes again when recorded answers,
+    which ask no bot, run out at the decision that it failed at."""
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine, 0, [Seat("random")] * machine.players)
+        self._bots = [machine.bot_conditions(bot.name) for bot in machine.game.bots]
+
+    def _audit(self, choice: str, seat: int, options: Sequence[int]) -> None:
+        for accepts in filter(None, (conditions.get(choice) for conditions in self._bots)):
+            for option in options:
+                accepts(seat, option)
+
+    def pick(self, request: Pick) -> int | None:
+        self._audit(request.choice, request.seat, request.options)
+        return super().pick(request)
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        for seat, options in request.options.items():
+            self._audit(request.choice, seat, options)
+        return super().race(request)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
+from rulekit import limits
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import Referee
 from rulekit.engine.machine import Machine
@@ -54,10 +55,12 @@ def _explained(referee: Referee, finding: Finding) -> Endless | None:
     if machine.over:
         return None
     finding = evolve(finding, answers=recorder.answers)
+    lead = f"A game of {counted(finding.players, 'player')} was still going after {counted(limit, 'turn')}."
     late_hits = [now - then for now, then in zip(machine.hits, halfway_hits, strict=True)]
     if cycle := _cycle(positions):
         since, period = cycle
         lines = [
+            lead,
             f"After turn {since + period} everything is as it was "
             + (f"after turn {since}" if since else "at the start")
             + f", and the same {counted(period, 'turn comes', 'turns come')} round for ever. The position:",
@@ -65,11 +68,11 @@ def _explained(referee: Referee, finding: Finding) -> Endless | None:
         ]
         return Endless(evolve(finding, turn=since + period), since, (*lines, *_stalled(machine, late_hits)))
     since, facts = _frozen_facts(machine, positions)
-    lines = [f"From turn {since + 1} to turn {limit:,}, this did not change:"] if facts else []
+    lines = [lead, f"From turn {since + 1} on, this did not change:"] if facts else [lead]
     lines += [f"  {fact}" for fact in facts[:_MOST_FACTS]]
     lines += _stalled(machine, late_hits)
-    if not facts:
-        lines.append(f"Things still change. If the game is only long, allow it more: limit {limit * 5} turns")
+    if not facts and (longer := min(5 * limit, limits.TURNS)) > limit:
+        lines.append(f"Things still change. If the game is only long, allow it more: limit {longer} turns")
     return Endless(evolve(finding, turn=min(limit, since + finding.players)), since, tuple(lines))
 
 

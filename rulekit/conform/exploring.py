@@ -102,7 +102,9 @@ def try_scenarios(
                 fault = error
             self.stopped = bool(fault) or machine.over or machine.state.turn >= machine.game.turn_limit
             if violations := violations_on(machine, fault):
-                note(Finding(Case(self.case.seats, 0), tuple(self.recorder.answers)), violations)
+                note(
+                    Finding(Case(self.case.seats, 0), tuple(self.recorder.answers), complete=True), violations
+                )
                 machine.breaches.clear()
 
     stateful.run_state_machine_as_test(seed(run_seed)(Scenario), settings=_settings(count))

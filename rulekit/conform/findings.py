@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from rulekit.conform.cases import Case
+from rulekit.conform.cases import Audited, Case
 from rulekit.engine.machine import Machine
 from rulekit.engine.scripts import Answer, Script
 from rulekit.engine.sources import Source
@@ -12,12 +12,16 @@ from rulekit.engine.sources import Source
 
 @frozen
 class Finding:
-    """`answers` come first, as far as they fit, and `case` does the rest. `turn` is when the law broke."""
+    """`answers` come first, as far as they fit, and `case` does the rest. `turn` is when the law broke.
+
+    A finding is `complete` if its answers lead all the way there.
+    """
 
     case: Case
     answers: Sequence[Answer] = ()
     turn: int = 0
     remembered: bool = False
+    complete: bool = False
 
     @property
     def players(self) -> int:
@@ -28,5 +32,5 @@ class Finding:
         return self.players, self.turn
 
     def source(self, machine: Machine) -> Source:
-        rest = self.case.source(machine)
+        rest = Audited(machine) if self.complete else self.case.source(machine)
         return Script(machine, self.answers, then=rest, lenient=True) if self.answers else rest

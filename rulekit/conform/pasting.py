@@ -7,7 +7,7 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import GAME_ENDS, Referee
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import example_start, run_example
 from rulekit.engine.machine import Machine
@@ -35,10 +35,21 @@ def example_for(referee: Referee, law: str, finding: Finding, since: int | None 
         for most_cards in (0, 1, _FEW_CARDS, len(game.parts.cards)):
             with suppress(LoadError, RuleFault):
                 lines = _Writer(referee.machine(finding.players), finding, start, most_cards).lines(law)
-                block = "\n".join([f'example "{title}":', *(f"  {line}" for line in lines)])
-                if _breaks(game, law, block):
-                    return block
+                if _breaks(game, law, _block(title, lines)):
+                    return _block(title, _without_idle_stacks(game, law, title, lines))
     return ""
+
+
+def _block(title: str, lines: Sequence[str]) -> str:
+    return "\n".join([f'example "{title}":', *(f"  {line}" for line in lines)])
+
+
+def _without_idle_stacks(game: Game, law: str, title: str, lines: list[str]) -> list[str]:
+    for line in [line for line in lines if line.startswith("  stack ")][:_FEW_CARDS]:
+        shorter = [other for other in lines if other != line]
+        with suppress(LoadError):
+            lines = shorter if _breaks(game, law, _block(title, shorter)) else lines
+    return lines
 
 
 def _breaks(game: Game, law: str, block: str) -> bool:
@@ -46,7 +57,7 @@ def _breaks(game: Game, law: str, block: str) -> bool:
     extended = evolve(extended, examples=extended.examples[-1:])
     run = run_example(prepare(extended, examples=True), 0)
     if run.fault:
-        return law == "no_faults" and run.fault.owner.startswith(("rule", "bot"))
+        return law == NO_FAULTS and run.fault.owner.startswith(("rule", "bot"))
     return run.breach is not None
 
 

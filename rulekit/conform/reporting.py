@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
+from rulekit.conform.failures import law_as_declared
+from rulekit.conform.referee import GAME_ENDS
 from rulekit.conform.results import Conformance, Failure, Gap
 from rulekit.diagnostics import excerpt
 from rulekit.engine.wording import counted, listed
@@ -36,8 +38,10 @@ def _summary(result: Conformance) -> Iterator[str]:
     yield f"Played {counted(result.games, 'game')}{scenarios}, for {players}."
     kinds = [failure.kind for failure in result.failures]
     broken, wrong = len(kinds) - kinds.count("example"), kinds.count("example")
-    held = len(result.laws) - broken - len(result.waived)
-    yield "Laws: " + _tally(held, "held", (broken, "broken"), (len(result.waived), "waived"))
+    held = len(result.laws) - broken - len(result.waived) - len(result.unmet)
+    yield "Laws: " + _tally(
+        held, "held", (broken, "broken"), (len(result.waived), "waived"), (len(result.unmet), "not met")
+    )
     yield "Examples: " + _tally(
         len(result.examples), "right", (wrong, "wrong"), (len(result.changed), "changed")
     )
@@ -48,7 +52,8 @@ def _summary(result: Conformance) -> Iterator[str]:
         named = [f'"{title}"' for title in result.changed[:_TITLES_NAMED]]
         rest = [f"{len(result.changed) - len(named)} more"] if len(result.changed) > len(named) else []
         yield f"Changed by the variant, which is no failure: {listed(named + rest)}."
-    yield from (f"Warning: {warning}" for warning in result.warnings)
+    for law in result.unmet:
+        yield f'Warning: no game met law {law}. "{law_as_declared(result.game, law)[0]}"'
     yield from map(_gap_line, result.gaps)
     if not result.gaps:
         yield "Every rule and branch fired, and every law came up."
@@ -78,7 +83,8 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
     paragraphs = [] if failure.kind == "example" else [[f'"{failure.sentence}"']]
     brief = brief and failure.replay is not None
     if not brief:
-        paragraphs += [_story(failure), evidence_lines(failure.line, failure.values, failure.explanation)]
+        told = [_story(failure), evidence_lines(failure.line, failure.values, failure.explanation)]
+        paragraphs += reversed(told) if failure.law == GAME_ENDS else told
     if failure.replay:
         paragraphs.append([f"To see it again: {replay_command(failure)}"])
     lines = [head, *_indented(line for part in paragraphs if part for line in (*part, ""))][:-1]
@@ -105,8 +111,8 @@ def _story(failure: Failure) -> list[str]:
     if failure.kind != "law":
         return story
     players = counted(failure.players, "player")
-    if failure.law == "game_ends":
-        lead = f"This game of {players} does not end. It goes on like this"
+    if failure.law == GAME_ENDS:
+        lead = "It goes on like this"
     elif failure.turns:
         lead = f"This game of {players} breaks it in {counted(failure.turns, 'turn')}"
     else:
@@ -157,5 +163,5 @@ def result_json(result: Conformance) -> dict[str, object]:
         "never_reached": [
             {"kind": gap.kind, "name": gap.owner, **place_json(gap.place)} for gap in result.gaps
         ],
-        "warnings": result.warnings,
+        "unmet": result.unmet,
     }

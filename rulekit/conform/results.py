@@ -52,7 +52,8 @@ class Gap:
 class Conformance:
     """`laws` are all that were tried, and `examples` the titles of those that came out as written.
 
-    `changed` are the titles of inherited examples that a variant makes come out differently.
+    `changed` are the titles of inherited examples that a variant makes come out differently. `unmet`
+    are the laws whose `sometimes` no game met, where that is no failure.
     """
 
     game: Game
@@ -67,7 +68,7 @@ class Conformance:
     failures: tuple[Failure, ...]
     waived: tuple[Waived, ...]
     gaps: tuple[Gap, ...]
-    warnings: tuple[str, ...]
+    unmet: tuple[str, ...]
 
     @property
     def ok(self) -> bool:

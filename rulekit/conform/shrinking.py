@@ -33,14 +33,21 @@ class _Witness:
         return self.players, self.turns, len(self.moves)
 
 
+class _Unrepeatable(Exception):
+    """A bot's fault may hang on a card that only the bot saw, which no recording holds."""
+
+
 def shrunk(referee: Referee, law: str, finding: Finding, counts: Sequence[int], effort: int) -> Finding:
-    """The result's `answers` are complete. Shrinking does not depend on the run's seed."""
-    shrinker = _Shrinker(referee, law, finding, counts)
+    """`counts` are the numbers of players that it may try, and `effort` is its budget."""
+    try:
+        shrinker = _Shrinker(referee, law, finding, counts)
+    except _Unrepeatable:
+        return finding
     shrinker.shorten(referee.effort + effort)
     shrinker.tidy(referee.effort + effort // 5)
     best = shrinker.best
     case = Case(tables_for(referee.game, best.players)[0], 0)
-    return Finding(case, [answer for _, answer in best.moves], best.turns, finding.remembered)
+    return Finding(case, [answer for _, answer in best.moves], best.turns, finding.remembered, complete=True)
 
 
 class _Shrinker:
@@ -53,7 +60,8 @@ class _Shrinker:
         self.tables = {players: tables_for(referee.game, players) for players in counts}
         self.random = Random(0)
         first = self._witness(finding.players, finding.source, finding.turn)
-        assert first, "the same answers give the same game"
+        if first is None:
+            raise _Unrepeatable
         self.best = self.current = first
 
     def shorten(self, last_effort: int) -> None:

@@ -45,7 +45,7 @@ def run_suite(
     unmet = {
         search.referee.program.points[n].owner: search.referee.program.points[n].span for n in search.unmet()
     }
-    warnings = []
+    excused = []
     for law, line in unmet.items():
         if law in game.waivers or any(failure.law == law for failure in failures):
             continue
@@ -54,7 +54,7 @@ def run_suite(
             problem = f"This was not true at any time in {search.games:,} games."
             failures.append(Failure("sometimes", law, sentence, place, line=line, explanation=(problem,)))
         else:
-            warnings.append(f'No game met law {law}: "{sentence}"')
+            excused.append(law)
     failures += [example_failure(run) for run in runs if not run.passed and not run.example.inherited]
 
     return Conformance(
@@ -73,7 +73,7 @@ def run_suite(
             for law, waiver in game.waivers.items()
         ),
         gaps=tuple(_gaps(search, runs)),
-        warnings=tuple(warnings),
+        unmet=tuple(excused),
     )
 
 

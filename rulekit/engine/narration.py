@@ -66,6 +66,7 @@ class Narrator:
         self.steps = steps
         self.words = Wording(game)
         self.verb = "moves"
+        self.on_step: Callable[[], object] | None = None
         self._rules: list[str] = []
         self._pawns = list(state.pawns)
 
@@ -82,7 +83,7 @@ class Narrator:
                 None if state.ended else self.tell("order", f"{self.actor} will go again")
             ),
             "tell_end_turn": lambda: self.tell("order", f"{self.actor} may not go on this turn"),
-            "tell_pass_turn": lambda: self.tell("order", f"{words.player(state.next)} is to play next"),
+            "tell_pass_turn": self._pass_turn,
             "tell_miss_turn": lambda seat: self.tell("order", f"{words.player(seat)} will miss a turn"),
         }
 
@@ -116,7 +117,7 @@ class Narrator:
     def _add(self, kind: str, parts: Sequence[str | Glimpse], spaces: tuple[int, ...] = ()) -> None:
         def text(sides: Callable[[Glimpse], int]) -> str:
             pieces = (p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
-            return "".join(pieces) if kind == "rule" else capitalised("".join(pieces)) + "."
+            return capitalised("".join(pieces)) + "."
 
         def text_of(seat: int) -> str:
             return text(lambda glimpse: glimpse.sides[seat])
@@ -128,7 +129,12 @@ class Narrator:
         if cards:
             public = text(lambda glimpse: reduce(and_, glimpse.sides))
             step = evolve(step, seat_texts=tuple(map(text_of, range(state.players))), public_text=public)
+        self._record(step)
+
+    def _record(self, step: Step) -> None:
         self.steps.append(step)
+        if self.on_step:
+            self.on_step()
 
     def glimpse(self, card: int, earlier: Glimpse | None = None) -> Glimpse:
         """What shows of a card now, and what showed of it a moment `earlier`."""
@@ -143,12 +149,19 @@ class Narrator:
         missed = self.state.missing_turn[seat]
         self.tell("missed" if missed else "turn", self.actor + (" misses this turn" if missed else "'s turn"))
 
+    def _pass_turn(self) -> None:
+        """Said before anything has happened in a turn, it is a mere default, and would only confuse."""
+        latest = next((step.kind for step in reversed(self.steps) if step.kind != "rule"), "")
+        if latest != "turn" or self.state.next != self.state.current:
+            self.tell("order", f"{self.words.player(self.state.next)} is to play next")
+
     def _enter_rule(self, rule: Rule) -> None:
         self.catch_up()
         self._rules.append(rule.name)
-        self._add("rule", [rule.sentence])
-        if any(s.do in _UNTOLD for reaction in rule.reactions for s in reaction.body):
-            self.steps[-1] = evolve(self.steps[-1], speaks=True)
+        speaks = any(s.do in _UNTOLD for reaction in rule.reactions for s in reaction.body)
+        self._record(
+            Step(self.state.turn, self.state.current, "rule", rule.sentence, rule.name, speaks=speaks)
+        )
 
     def _leave_rule(self) -> None:
         self.catch_up()

@@ -6,6 +6,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.replays import Replay
 from rulekit.engine.scripts import Diverged, Script
+from rulekit.engine.sources import Source
 from rulekit.errors import RuleFault
 
 
@@ -22,11 +23,11 @@ class Retelling:
     fault: RuleFault | None
 
 
-def retell(machine: Machine, replay: Replay, turns: int) -> Retelling:
+def retell(machine: Machine, replay: Replay, turns: int, *, then: Source | None = None) -> Retelling:
     """Plays `turns`, and tells as many as the replay does. The machine's program must trace."""
     stopped, fault = "", None
     try:
-        machine.start(Script(machine, replay.answers))
+        machine.start(Script(machine, replay.answers, then=then))
         machine.play_turns(turns)
     except Diverged as error:
         stopped = str(error)

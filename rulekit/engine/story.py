@@ -9,6 +9,7 @@ from rulekit.engine.narration import Step
 
 _DRAW = re.compile(r"(Player \d+) draws (\[.*\])\.")
 _RETOLD = re.compile(r'(Player \d+) (?:chooses "[^"]*"(?:: (.*))?|lays (\[.*\]) on [^\]]*)\.')
+_WALK = re.compile(r"(.*) moves (?:back )?from (.*) to (.*)\.")
 _HANDED = re.compile(r"(Player \d+ (?:is dealt|draws)) (.*) (from [^\]]*)")
 
 
@@ -24,13 +25,15 @@ def story_lines(steps: Iterable[Step]) -> Iterator[str]:
 
 
 def condensed(steps: Iterable[Step]) -> list[Step]:
-    """Joins steps that tell one thing twice, and cards that are handed out one after another."""
+    """Joins steps that tell one thing twice, cards handed out in a row, and a move that is taken back."""
     told: list[Step] = []
     for step in steps:
         same_rule = told and (told[-1].turn, told[-1].rule) == (step.turn, step.rule)
         if same_rule and (text := _joined(told[-1], step)):
             cards = tuple(dict.fromkeys([*told[-1].cards, *step.cards]))
             told[-1] = evolve(told[-1], text=text, seat_texts=(), cards=cards)
+        elif len(told) > 1 and told[-1].kind == "rule" and (text := _taken_back(told[-2], step)):
+            told[-2:] = [told[-1], evolve(step, text=text, spaces=step.spaces[1:])]
         else:
             told.append(step)
     return told
@@ -50,6 +53,13 @@ def _joined(first: Step, second: Step) -> str:
     if found.re is _DRAW:
         return f"{first.text[:-1]} and{second.text.removeprefix(found[1]).replace(thing, 'it')}"
     return second.text
+
+
+def _taken_back(first: Step, second: Step) -> str:
+    walk = _WALK.fullmatch(first.text)
+    if first.kind == "move" and walk and second.text == f"{walk[1]} is sent from {walk[3]} to {walk[2]}.":
+        return f"{walk[1]} would move as far as {walk[3]}, but stays on {walk[2]}."
+    return ""
 
 
 def _with_another(cards: str, card: str) -> str:

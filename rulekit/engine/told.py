@@ -41,9 +41,8 @@ class ToldPiles(Piles):
                 "draw", f"{words.player(taker.owner)} {verb} ", card, f" from {words.pile(source)}"
             )
         elif giver.holder == PLAYER:
-            self.narrator.tell(
-                "draw", f"{words.player(giver.owner)} lays ", card, f" on {words.pile(target)}"
-            )
+            place = f"their {words.label(taker.name)}" if taker.holder == PLAYER else words.pile(target)
+            self.narrator.tell("draw", f"{words.player(giver.owner)} lays ", card, f" on {place}")
         elif self.state.turn:
             self.narrator.tell("draw", f"{self.narrator.actor} draws ", card)
         else:

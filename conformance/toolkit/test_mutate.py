@@ -1,0 +1,62 @@
+"""`rulekit mutate` tests the suite itself."""
+
+import pytest
+
+from rulekit import load
+from rulekit.conform.mutants import mutants_of
+
+RACE = """
+    game "Race"
+    players 1
+    limit 50 turns
+    each player has:
+      score = 0
+    rule step "Gain two.":
+      when player takes a turn:
+        let gain = 2
+        add gain to player.score
+    rule win "More than three wins.":
+      when player ends a turn if player.score > 3:
+        player wins
+"""
+PINNED = """
+    example "One turn":
+      when player takes a turn
+      expect player.score is 2 and not game_over
+"""
+
+
+def test_each_kind_of_change_is_made_but_none_that_would_not_load(write):
+    assert [mutant.change for mutant in mutants_of(load(write("race.rules", RACE)))] == [
+        "the rule is dropped",
+        "2 becomes 3",
+        "2 becomes 1",
+        "`add gain to player.score` is dropped",
+        "the rule is dropped",
+        "`player.score > 3` is negated",
+        "`player.score > 3` becomes `player.score < 3`",
+        "3 becomes 4",
+        "3 becomes 2",
+    ]
+
+
+def test_survivors_are_listed_with_their_lines_and_endless_mutants_are_stopped(cli, write):
+    ran = cli("mutate", write("race.rules", RACE + PINNED), "--games", 3, "--json")
+    assert (ran.code, ran.json["mutants"], ran.json["killed"]) == (0, 9, 7)
+    assert [(s["line"], s["change"]) for s in ran.json["survivors"]] == [
+        (11, "3 becomes 4"),
+        (11, "3 becomes 2"),
+    ]
+
+
+def test_a_game_that_fails_as_it_is_is_not_mutated(cli, write):
+    ran = cli("mutate", write("race.rules", RACE + PINNED.replace("is 2", "is 5")), "--games", 3)
+    assert (ran.code, "fails as it is (One turn)" in ran.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "game", ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-young", "marienkaefer-second"]
+)
+def test_the_suites_of_the_main_games_kill_95_in_100(cli, game):
+    result = cli("mutate", game, "--games", 500 if "ladybug" not in game else 200, "--seed", 1, "--json").json
+    assert result["killed"] >= 0.95 * result["mutants"] > 0

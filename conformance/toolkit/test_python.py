@@ -1,0 +1,61 @@
+"""The public Python API, and the pytest plugin."""
+
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from hypothesis import find, given, settings
+
+import rulekit
+
+LADYBUG = rulekit.load("ladybug")
+
+
+def python(*words):
+    return subprocess.run([sys.executable, *words], capture_output=True, text=True, check=False)
+
+
+def test_every_public_name_exists_and_is_documented():
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    assert [name for name in rulekit.__all__ if getattr(rulekit, name) and f"`{name}" not in manual] == []
+
+
+@settings(max_examples=25)
+@given(rulekit.played_games(LADYBUG))
+def test_a_played_game_has_a_state_for_setup_and_for_each_turn(played):
+    assert len(played.states) == played.turns + 1
+    assert played.states[0]["pawn"] == [0] * played.players
+    assert played.states[-1]["pawn"][played.winners[0] - 1] == 41
+    assert played.story.endswith(f"Player {played.winners[0]} wins.  (first_home)")
+    assert played.broken == ()
+
+
+def test_a_played_game_names_the_laws_that_it_broke():
+    games = rulekit.played_games(rulekit.load("ladybug-young"), players=3)
+    played = find(games, lambda played: played.broken, settings=settings(phases=["generate"]))
+    assert (played.players, played.broken) == (3, ("exact_landing_on_home",))
+
+
+def test_the_plugin_loads_without_the_library():
+    loaded = python(
+        "-c", "import sys, rulekit.conform.plugin; print([m for m in sys.modules if 'rulekit' in m])"
+    )
+    assert loaded.stdout.strip() == "['rulekit', 'rulekit.conform', 'rulekit.conform.plugin']"
+
+
+def test_plain_pytest_runs_a_folder_of_variants_with_junit_output(write):
+    write("good.rules", 'variant "Good" of ladybug-young\nset toll = 6\n')
+    write("bad.rules", 'variant "Bad" of ladybug\ndrop rule exact_landing\n')
+    write("typo.rules", 'variant "Typo" of ladybug\nset tol = 6\n')
+    ran = python("-m", "pytest", "--rulekit-games=20", "--junitxml=report.xml")
+    cases = {(c.get("classname"), c.get("name")): c for c in ElementTree.parse("report.xml").iter("testcase")}
+    failed = {
+        key: case.find("failure").text for key, case in cases.items() if case.find("failure") is not None
+    }
+    assert ran.returncode == 1
+    assert set(failed) == {("bad.rules", "law exact_landing_on_home"), ("typo.rules", "loads")}
+    assert "Nobody reaches HOME with steps to spare." in failed["bad.rules", "law exact_landing_on_home"]
+    assert "Did you mean `toll`?" in failed["typo.rules", "loads"]
+    assert len(cases["good.rules", "example Paying the Ants"]) == 0
+    assert cases["good.rules", "law exact_landing_on_home"].find("skipped").get("type") == "pytest.xfail"

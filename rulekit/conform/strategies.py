@@ -1,0 +1,61 @@
+"""Played games as a Hypothesis strategy, for properties that are written in Python."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import field, frozen
+from hypothesis.strategies import SearchStrategy
+
+from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.exploring import cases
+from rulekit.conform.outside.fields import state_fields, written_field
+from rulekit.conform.outside.values import Values
+from rulekit.conform.referee import Referee, violations_on
+from rulekit.conform.suite import player_counts
+from rulekit.engine.story import story_lines
+from rulekit.errors import RuleFault
+from rulekit.model.game import Game
+
+
+@frozen
+class PlayedGame:
+    """`winners` count from 1. `broken` names the laws that this game broke, waived or not.
+
+    `states[0]` is the state after setup and `states[n]` that after turn n, with the fields of the game's log.
+    """
+
+    players: int
+    turns: int
+    finished: bool
+    winners: tuple[int, ...]
+    broken: tuple[str, ...]
+    states: tuple[Mapping[str, Any], ...] = field(repr=False)
+    story: str = field(repr=False)
+
+
+def played_games(game: Game, *, players: int | None = None) -> SearchStrategy[PlayedGame]:
+    """Whole games, over the player counts, bots, stacked decks and openings that the suite uses."""
+    referee, values, fields = Referee(game, trace=True), Values(game), state_fields(game)
+
+    def play(case: Case) -> PlayedGame:
+        machine, states, fault = referee.machine(len(case.seats)), [], None
+        try:
+            machine.start(case.source(machine))
+            while True:
+                states.append(
+                    {name: written_field(game, values, f, machine.state) for name, f in fields.items()}
+                )
+                if machine.over or machine.state.turn >= game.turn_limit:
+                    break
+                machine.play_turns(1)
+        except RuleFault as error:
+            fault = error
+        outcome, story = machine.outcome(), "\n".join(story_lines(machine.steps))
+        winners, broken = tuple(seat + 1 for seat in outcome.winners), tuple(violations_on(machine, fault))
+        return PlayedGame(
+            machine.players, outcome.turns, outcome.finished, winners, broken, tuple(states), story
+        )
+
+    return cases([table for count in player_counts(game, players) for table in tables_for(game, count)]).map(
+        play
+    )
