@@ -42,8 +42,11 @@ class Asker:
         waiting = list(dict.fromkeys(racers))
         request = Race(choice, of, tuple(waiting), {}, optional)
         while True:
-            request.options = {seat: options for seat in waiting if (options := options_of(seat))}
-            if not request.options:
+            request.options = offers = {}
+            for seat in waiting:
+                if options := options_of(seat):
+                    offers[seat] = options
+            if not offers:
                 return
             if self.check:
                 self.check()
