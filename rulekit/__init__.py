@@ -15,13 +15,16 @@ if TYPE_CHECKING:
     from rulekit.model.game import Game
     from rulekit.model.loading import load
     from rulekit.stats.comparison import Comparison, compare
+    from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
+    from rulekit.stats.verdicts import Verdict
 
 __version__ = "1.0.0"
 
 __all__ = [
     "Comparison",
     "Conformance",
+    "Estimate",
     "Failure",
     "Game",
     "InputError",
@@ -31,6 +34,7 @@ __all__ = [
     "RulekitError",
     "Seat",
     "Simulation",
+    "Verdict",
     "compare",
     "load",
     "played_games",
@@ -48,7 +52,9 @@ _HOMES = {
     "model.game": ("Game",),
     "model.loading": ("load",),
     "stats.comparison": ("Comparison", "compare"),
+    "stats.estimates": ("Estimate",),
     "stats.simulation": ("Simulation", "simulate"),
+    "stats.verdicts": ("Verdict",),
 }
 
 if not TYPE_CHECKING:
