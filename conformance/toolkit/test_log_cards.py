@@ -136,3 +136,15 @@ def test_a_card_cannot_be_named_for_two_players():
     lines[2]["card"] = lines[1]["card"]
     (failure,) = findings_of("marienkaefer", [lines]).failures
     assert (failure.law, failure.turns, failure.line) == ("card", 0, 3)
+
+
+@pytest.mark.parametrize("style", ["always", "looked"])
+def test_a_known_card_that_neither_moves_nor_shows_cannot_be_told_again(style):
+    games = [second_game(style, seed) for seed in range(GAMES)]
+    lines = games[-1]
+    ends = [index for index, line in enumerate(lines) if "turn" in line]
+    flipped_first = next(line["value"] for line in lines if "choice" in line)
+    stack_of_its_first_owner = next(line["player"] for line in lines if line.get("card") == flipped_first)
+    lines.insert(ends[2], {"card": flipped_first, "player": stack_of_its_first_owner})
+    (failure,) = findings_of("marienkaefer-second", games).failures
+    assert (failure.turns, failure.problem) == (3, "The log has a card that the rules do not draw here.")

@@ -95,7 +95,7 @@ def test_what_does_not_matter_is_forgiven(lines):
         (edited(12, '"deep_blue"', '"deep_blew"'), "card", 1, "Did you mean `deep_blue`?"),
         (edited(15, None, '{"choice": "grab", "player": 2}'), "choice", 1, "do not offer"),
         (edited(15, None, '{"roll": 1}'), "roll", 1, "where the rules have none"),
-        (edited(15, None, whole(20)), "card", 1, "where the rules draw none"),
+        (edited(15, None, whole(20)), "card", 1, "do not draw here"),
         (edited(15, '"player": 2', '"player": 1'), "turn", 1, "Player 2's turn"),
         (edited(15, "[0, 3]", "[3, 0]"), "state", 1, "state"),
         (edited(15, "28", "null"), "state", 1, "state"),

@@ -73,11 +73,10 @@ class Cards:
             return True
         for pile, index in self._unknown_spots(line):
             self._named = self._among(line, self.state.piles[pile][index])
-            if self._named is None:
-                raise self._not_there(line, pile)
-            self.machine.piles.reveal(pile, index)
-            self._named = None
-            return True
+            if self._named is not None:
+                self.machine.piles.reveal(pile, index)
+                self._named = None
+                return True
         return False
 
     def _shows_face(self, pile: int) -> bool:

@@ -63,7 +63,7 @@ class Findings:
 
 @frozen
 class _Wrong:
-    turn: int
+    length: tuple[int, ...]
     logged: LoggedGame
     late: bool
     origin: Origin
@@ -151,9 +151,9 @@ class Checker:
         self._reached |= reached_rules(following.machine)
         if mismatch:
             self._endings["wrong"] += 1
-            best = self._earliest
-            if best is None or (following.turn, logged.players) < (best.turn, best.logged.players):
-                self._earliest = _Wrong(following.turn, logged, late, origin)
+            length = following.turn, logged.players, len(following.lines)
+            if self._earliest is None or length < self._earliest.length:
+                self._earliest = _Wrong(length, logged, late, origin)
         elif logged.end:
             self._endings["complete" if following.machine.over else "unfinished"] += 1
 

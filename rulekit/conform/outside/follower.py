@@ -14,7 +14,7 @@ from rulekit.model.types import CARD, YESNO, Type
 
 _MOST_LISTED = 8
 _UNASKED = {
-    "card": "The log has a card where the rules draw none.",
+    "card": "The log has a card that the rules do not draw here.",
     "roll": "The log has a roll where the rules have none.",
     "random": "The log leaves to chance what the rules do not.",
     "choice": "The log has a choice that the rules do not offer here.",
