@@ -37,9 +37,9 @@ looks:
   | pack  | {MARKUP} | {MARKUP} |
 section "zebra {MARKUP}"
 ruling go "zebra {MARKUP}
-```
-<img src=x>
-```":
+  ```
+  <img src=x>
+  ```":
   question "{MARKUP}"
   when player takes a turn:
     # {MARKUP}
@@ -150,6 +150,15 @@ def test_what_is_different_prints_on_one_sheet(page, site, paper):
     assert sheets_printed(page, paper) > 1
     page.get_by_role("button", name="Print what is different").click()
     assert sheets_printed(page, paper) == 1
+
+
+def test_only_the_examples_that_are_open_are_printed(page, site):
+    page.goto((site / "games/ladybug.html").as_uri())
+    page.get_by_text("Example: One aphid short").click()
+    page.emulate_media(media="print")
+    assert page.get_by_text("Example: One aphid short").is_visible()
+    assert page.get_by_text("Example: Into the loop").is_hidden()
+    assert page.locator(".rk-logic:visible").count() == 0
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])

@@ -90,7 +90,7 @@ def test_a_column_can_show_its_values_as_silhouettes_or_crossed_out(write):
 
     assert fills(0, "front") == ["#00aa00"]
     assert fills(0, "back") == [svg.INK]
-    assert fills(1, "back") == [svg.INK, "none"]
+    assert fills(1, "back") == ["none", svg.INK, "none"]
 
 
 def test_backs_are_mirrored_to_lie_behind_their_fronts(write):

@@ -17,8 +17,8 @@ from rulekit.stats.verdicts import best_and_worst, judge
 
 _MOST_PLAYER_COUNTS = 6
 _COUNTS_OF_GAMES = (1_000, 500, 400, 300, 200, 100, 50, 30, 10, 5, 1)
-# Effort is counted in turns, and a bot's decision costs about two of them and one more for each option.
-_EFFORT, _MOST_EFFORT = 35_000, 250_000
+# Effort is counted in turns. A decision costs about two of them, and two more for each further option.
+_EFFORT, _MOST_EFFORT = 32_000, 150_000
 _ENOUGH_GAMES = 100
 _TRIAL_GAMES, _TRIAL_EFFORT = 20, 3_000
 
@@ -81,7 +81,7 @@ class _Toiling(Seeded):
         return super().pick(request)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        self.effort += len(options) - 1
+        self.effort += 2 * (len(options) - 1)
         return super().decide(choice, seat, options, optional)
 
 

@@ -28,6 +28,7 @@ class Section:
     """`asides` are the rulings with no logic, which are told among the questions and answers."""
 
     heading: str
+    stage: Stage
     rules: list[Rule]
     asides: list[Rule]
     preface: str = ""
@@ -55,15 +56,15 @@ def sections_of(game: Game) -> list[Section]:
         own_play = stage_of[heading] is Stage.PLAY and not any(rule.section for rule in sections[heading])
         return {Stage.READY: 0, Stage.WINNING: 3}.get(stage_of[heading], 1 if own_play else 2)
 
-    ordered = [_section(heading, sections[heading]) for heading in sorted(sections, key=place)]
+    ordered = [_section(heading, stage_of[heading], sections[heading]) for heading in sorted(sections, key=place)]
     if Stage.READY not in stage_of.values() and (preface := _starting_places(game)):
-        ordered.insert(0, Section(_HEADINGS[Stage.READY], [], [], preface))
+        ordered.insert(0, Section(_HEADINGS[Stage.READY], Stage.READY, [], [], preface))
     return ordered
 
 
-def _section(heading: str, rules: list[Rule]) -> Section:
+def _section(heading: str, stage: Stage, rules: list[Rule]) -> Section:
     asides = [rule for rule in rules if rule.is_ruling and not rule.reactions]
-    return Section(heading, [rule for rule in rules if rule not in asides], asides)
+    return Section(heading, stage, [rule for rule in rules if rule not in asides], asides)
 
 
 def _starting_places(game: Game) -> str:

@@ -1,12 +1,11 @@
 """Runs a game's examples, and tells each one in words and pictures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from attrs import Factory, define, evolve, frozen
 
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import ExampleRun, run_examples
-from rulekit.engine.narration import Step
 from rulekit.engine.sight import FRONT
 from rulekit.engine.story import condensed
 from rulekit.engine.wording import counted
@@ -95,7 +94,7 @@ def _worked(game: Game, artist: Artist, run: ExampleRun, title: str) -> Worked:
         moments.append(
             Moment(words, scene_picture(artist, focus, position, words or title) if drawn else None)
         )
-    steps = list(_told(run.steps))
+    steps = [step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks]
     lines = [Line(step.text, step.rule in run.example.subjects) for step in steps]
     if (left_out := len(lines) - _FIRST_LINES - _LAST_LINES) > 1:
         lines[_FIRST_LINES:-_LAST_LINES] = [
@@ -111,10 +110,3 @@ def _worked(game: Game, artist: Artist, run: ExampleRun, title: str) -> Worked:
 def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:
     hidden = game.parts.piles[pile].sight in ("down", "back")
     return () if hidden else (*run.before.piles[pile], *run.after.piles[pile])
-
-
-def _told(steps: Sequence[Step]) -> Iterator[Step]:
-    for step in condensed(steps):
-        only_turn = step.kind == "turn" and steps[0].turn == steps[-1].turn
-        if not only_turn and (step.kind != "rule" or step.speaks):
-            yield step

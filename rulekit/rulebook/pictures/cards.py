@@ -13,7 +13,7 @@ from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import STYLES, Artist
 
 WIDTH, HEIGHT = 120, 168
-_MOST_REPEATS = 6
+_MOST_REPEATS, _MOST_DOTS = 6, 10
 _MOST_BLOCKS = 8
 _PLAIN_BACK, _EITHER_SIDE = "#2b78d0", "#b9b1a4"
 
@@ -61,6 +61,12 @@ def plain_back(artist: Artist, cards: CardSet) -> Picture:
 
 def _blank(edge: str) -> str:
     return svg.panel(Box(60, 84, WIDTH - 3, HEIGHT - 3), svg.WHITE, stroke=edge, stroke_width=2.5)
+
+
+def _dots(count: int, box: Box, colour: str) -> str:
+    """For a child who can count but not yet read a number."""
+    cells = Box(box.x, box.y, min(box.width - 4, 16 * count), box.height).columns(count)
+    return svg.line("".join(f"M{c.x:.1f} {c.y:.1f}h0" for c in cells), colour, min(cells[0].width - 3, box.height))
 
 
 @define
@@ -111,6 +117,8 @@ class _Face:
         if look.symbol and look.symbol not in STYLES:
             copies = [(look.symbol, "")] * (value if 0 < value <= _MOST_REPEATS else 1)
             self.blocks.append((1.9, lambda box: self._grid(copies, box, min(3, len(copies)))))
+        elif abs(value) <= _MOST_DOTS:
+            self.blocks.append((0.5, lambda box: _dots(abs(value), box, colour)))
         worded = "{n}" in look.label or (value < 0 and look.negative_label)
         caption = text if worded else capitalised(look.label or spaced(column.name))
         self.blocks.append((1.1, lambda box: svg.words(caption, box, 17)))

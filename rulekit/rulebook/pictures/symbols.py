@@ -14,6 +14,7 @@ SILHOUETTE, CROSSED_OUT = "silhouette", "crossed-out"
 STYLES = (SILHOUETTE, CROSSED_OUT)
 
 _SEAT_COLOURS = ("#d83030", "#1e6fd0", "#d99a00", "#2e8b47", "#8a4fc0", "#e0661a", "#12958f", "#c2438a")
+_CROSS = "#f0302a"
 _WHOLE = Box(50, 50, 100, 100)
 
 
@@ -51,7 +52,8 @@ class Artist:
             left, right, top, bottom = (at + size * side for at in (box.x, box.y) for side in (-0.45, 0.45))
             cross = f"M{left:.1f} {top:.1f}L{right:.1f} {bottom:.1f}M{left:.1f} {bottom:.1f}"
             cross += f"L{right:.1f} {top:.1f}"
-            body += svg.line(cross, "#f0302a", size * 0.065)
+            # Bold behind and thin in front, so that the shape can still be made out.
+            body = svg.line(cross, _CROSS, size * 0.09) + body + svg.line(cross, _CROSS, size * 0.03)
         return body
 
     def _drawing(self, name: str, *, dark: bool) -> str:
