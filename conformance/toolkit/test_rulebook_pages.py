@@ -155,7 +155,7 @@ def test_changes_to_the_box_are_listed(page_of):
     for change in (
         "for 2 to 3 players",
         "50 coins",
-        "D6: 1 to 4",
+        "a die (1 to 4)",
         "Side: spaces 20 to 22, leaving from space 1",
     ):
         assert change in summary
@@ -228,6 +228,12 @@ def test_a_game_that_does_not_end_is_not_said_to(page_of):
     page = page_of("limit 50 turns\ndrop rule finish")
     assert "games did not end" in page.under("How it plays")
     assert "Every game comes to an end" not in page.text
+
+
+def test_a_law_that_plainly_fails_is_not_called_true(page_of):
+    page = page_of('law slow "Nobody passes space 4.":\n  always all(p.pawn in 0 to 4 for p in players)')
+    assert "Broken Nobody passes space 4." in page.under("What is always true")
+    assert "the law `slow` fails in play" in page.ran.err
 
 
 def test_a_game_that_fails_in_play_still_gets_its_page(page_of):

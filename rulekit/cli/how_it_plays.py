@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
+from attrs import frozen
+
 from rulekit.engine.bots import Seeded
 from rulekit.engine.compiler.program import Program, prepare
 from rulekit.engine.machine import Machine
@@ -18,9 +20,9 @@ from rulekit.stats.verdicts import best_and_worst, judge
 _MOST_PLAYER_COUNTS = 6
 _COUNTS_OF_GAMES = (1_000, 500, 400, 300, 200, 100, 50, 30, 10, 5, 1)
 # Effort is counted in turns. A decision costs about two of them, and two more for each further option.
-_EFFORT, _MOST_EFFORT = 32_000, 150_000
+_EFFORT, _MOST_EFFORT = 26_000, 120_000
 _ENOUGH_GAMES = 100
-_TRIAL_GAMES, _TRIAL_EFFORT = 20, 3_000
+_TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 
 
 def how_it_plays(game: Game, base: Game | None) -> HowItPlays:
@@ -30,8 +32,9 @@ def how_it_plays(game: Game, base: Game | None) -> HowItPlays:
         rows = tuple(_measured(game, base, players, shown) for players in counts)
     except RuleFault as fault:
         problem = f"{fault.owner}: " * bool(fault.owner) + fault.problem.partition("\n")[0]
-        return HowItPlays(game.bot_names[0], _seed(game), (), problem)
-    return HowItPlays(game.bot_names[0], _seed(game), rows)
+        return HowItPlays(game.bot_names[0], _seed(game), (), problem=problem)
+    broken = frozenset(law for players in counts for law in _trial(game, players).broken)
+    return HowItPlays(game.bot_names[0], _seed(game), rows, broken)
 
 
 def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> Measured:
@@ -54,23 +57,34 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 @lru_cache(maxsize=64)
 def _played(game: Game, players: int) -> Simulation:
-    effort = _effort_of_a_game(Machine(_prepared(game), players))
+    effort = _trial(game, players).effort
     fitting = (n for n in _COUNTS_OF_GAMES if n * effort <= (_EFFORT if n > _ENOUGH_GAMES else _MOST_EFFORT))
     return simulate(game, players=players, games=next(fitting, 1), seed=_seed(game), jobs=1)
 
 
 @lru_cache(maxsize=2)
 def _prepared(game: Game) -> Program:
-    return prepare(game)
+    return prepare(game, laws=True)
 
 
-def _effort_of_a_game(machine: Machine) -> float:
-    source, games = _Toiling(machine, 0), 0
+@frozen
+class _Trial:
+    """A few games, to learn the effort of one and whether a law is plainly broken."""
+
+    effort: float
+    broken: set[str]
+
+
+@lru_cache(maxsize=64)
+def _trial(game: Game, players: int) -> _Trial:
+    machine = Machine(_prepared(game), players)
+    source, games, broken = _Toiling(machine, 0), 0, set()
     while games < _TRIAL_GAMES and source.effort < _TRIAL_EFFORT:
         turns = machine.play(source).turns
         source.effort += turns
         games += 1
-    return source.effort / games
+        broken |= {breach.site.name for breach in machine.breaches}
+    return _Trial(source.effort / games, broken)
 
 
 class _Toiling(Seeded):

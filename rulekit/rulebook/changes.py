@@ -9,7 +9,7 @@ from rulekit.engine.wording import capitalised, counted, listed, spaced
 from rulekit.model.components import Components
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.model.types import empty_value
-from rulekit.rulebook.contents import course_of, die_faces, player_range, setting_rows
+from rulekit.rulebook.contents import course_of, die_told, player_range, setting_rows
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.spaces import described, space_picture
 from rulekit.rulebook.pictures.svg import Picture
@@ -40,10 +40,10 @@ class Changes:
     rules: Mapping[str, str]
     spaces: frozenset[int]
     cards: Mapping[str, str]
-    settings: frozenset[str]
+    settings: Mapping[str, str]
 
 
-NO_CHANGES = Changes((), {}, frozenset(), {}, frozenset())
+NO_CHANGES = Changes((), {}, frozenset(), {}, {})
 
 
 def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
@@ -57,11 +57,11 @@ def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
         if before.pop(rule.name, None) != (sentence, logic_of(game, rule)):
             rules[rule.name] = CHANGED if any(rule.name == old.name for old in base.rules) else NEW
             listing.append(Change(rules[rule.name], sentence, rule=rule.name))
-    settings = frozenset(
-        name
+    settings = {
+        name: CHANGED if name in was.settings else NEW
         for name, found in now.settings.items()
         if name not in was.settings or was.settings[name].value != found.value
-    )
+    }
     spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(now, n) != _space(was, n))
     faces, old_faces = (Counter(card.face for card in parts.cards) for parts in (now, was))
     cards = {face: CHANGED if old_faces[face] else NEW for face in faces if faces[face] != old_faces[face]}
@@ -70,7 +70,7 @@ def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
     listing += [
         *_of_the_table(game, base, artist),
         *(
-            Change(CHANGED if row.name in was.settings else NEW, f"{row.meaning}: {row.value}.")
+            Change(settings[row.name], f"{row.meaning}: {row.value}.")
             for row in setting_rows(artist)
             if row.name in settings and f"{{{row.name}}}" not in said
         ),
@@ -102,7 +102,7 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Change]:
             yield Change(CHANGED if name in was.tokens else NEW, text, artist.token(name))
     for name, die in now.dice.items():
         if name not in was.dice or was.dice[name].faces != die.faces:
-            text = f"{capitalised(words.label(name))}: {die_faces(artist, name)}."
+            text = f"Play with {die_told(artist, name)}."
             yield Change(CHANGED if name in was.dice else NEW, text, artist.die_face(name, die.faces[-1]))
     for name, kind in now.kinds.items():
         old = was.kinds.get(name)

@@ -94,7 +94,7 @@ def write_chapter(
     )
     files = {}
     if printable:
-        dice = [f"{artist.wording.label(die)} ({contents.die_faces(artist, die)})" for die in game.parts.dice]
+        dice = [contents.die_told(artist, die) for die in game.parts.dice]
         files[f"print/{name}.html"] = fill(
             "sheets.html.jinja",
             two_sided=two_sided,
@@ -115,8 +115,15 @@ def write_chapter(
         cover=cover,
         markdown=markdown,
         files=files | album.files,
-        warnings=(*examples.warnings, *dict.fromkeys(restater.warnings)),
+        warnings=(*examples.warnings, *_broken_laws(game, plays), *dict.fromkeys(restater.warnings)),
     )
+
+
+def _broken_laws(game: Game, plays: HowItPlays) -> list[str]:
+    return [
+        f"{game.id}: the law `{name}` fails in play, and the rulebook says so. `rulekit conform` tells why."
+        for name in sorted(plays.broken - game.waivers.keys())
+    ]
 
 
 def _restated(game: Game, restater: Restater) -> Game:
@@ -162,8 +169,8 @@ def _decks(artist: Artist, changes: Changes) -> list[Deck]:
 
 
 def _promises(game: Game, plays: HowItPlays) -> dict[str, list[tuple[str, str]]]:
-    """The laws that hold always, those that hold sometimes, and the waived ones with their reasons."""
-    promises: dict[str, list[tuple[str, str]]] = {"always": [], "sometimes": [], "waived": []}
+    """The laws that hold always, or sometimes; those seen to fail; and the waived ones with their reasons."""
+    promises: dict[str, list[tuple[str, str]]] = {k: [] for k in ("always", "sometimes", "broken", "waived")}
     only_sometimes = {law.name for law in game.laws if law.sometimes and not (law.always or law.reactions)}
     seen_to_end = plays.rows and not any(row.unfinished for row in plays.rows)
     ending = {"game_ends": BUILTIN_LAWS["game_ends"]} if seen_to_end else {}
@@ -171,6 +178,8 @@ def _promises(game: Game, plays: HowItPlays) -> dict[str, list[tuple[str, str]]]
     for name, sentence in ({law.name: law.sentence for law in game.laws} | ending | waived_builtin).items():
         if waiver := game.waivers.get(name):
             promises["waived"].append((sentence, waiver.reason))
+        elif name in plays.broken:
+            promises["broken"].append((sentence, ""))
         else:
             promises["sometimes" if name in only_sometimes else "always"].append((sentence, ""))
     return promises

@@ -1,5 +1,6 @@
 """What is in the box, counted from the model."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -16,6 +17,7 @@ from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import SILHOUETTE, STYLES, Artist
 
 _MOST_IN_A_ROW = 8
+_DIE_BY_ITS_SIDES = re.compile(r"d\d+|die")
 
 
 @frozen
@@ -52,12 +54,10 @@ def course_of(words: Wording, track: Track) -> str:
 
 
 def cards_counted(words: Wording, cards: CardSet) -> str:
-    label = words.label(cards.name)
-    return (
-        f"{len(cards.cards):,} {label}"
-        if "card" in label.lower()
-        else f"{counted(len(cards.cards), 'card')} (the {label})"
-    )
+    label, count = words.label(cards.name), len(cards.cards)
+    if "card" in label.lower() or words.parts.look(cards.name).label:
+        return f"{count:,} {label}"
+    return counted(count, f"{label} card" if len(words.parts.card_sets) > 1 else "card")
 
 
 def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
@@ -74,7 +74,8 @@ def box_items(artist: Artist) -> Iterator[Item]:
         yield Item(f"A board of {spaces}", tuple(space_picture(artist, number) for number in ends))
     for name, count in Counter(pawn.name for pawn in parts.pawns).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
-        yield Item(counted(count, words.label(name)), tuple(map(artist.pawn, pawns[:_MOST_IN_A_ROW])))
+        each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""
+        yield Item(counted(count, words.label(name)) + each, tuple(map(artist.pawn, pawns[:_MOST_IN_A_ROW])))
     for cards in parts.card_sets.values():
         sides = [card_picture(artist, card, side) for card in cards.cards[:1] for side in ("back", "front")]
         yield Item(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
@@ -82,15 +83,15 @@ def box_items(artist: Artist) -> Iterator[Item]:
         yield Item(words.tokens(name, tokens.count), (artist.token(name),))
     for name, die in parts.dice.items():
         faces = tuple(artist.die_face(name, face) for face in die.faces[:_MOST_IN_A_ROW])
-        yield Item(f"{capitalised(words.label(name))}: {die_faces(artist, name)}", faces)
+        yield Item(capitalised(die_told(artist, name)), faces)
 
 
-def die_faces(artist: Artist, name: str) -> str:
-    die = artist.parts.dice[name]
+def die_told(artist: Artist, name: str) -> str:
+    die, label = artist.parts.dice[name], artist.wording.label(name)
     in_a_run = not die.type.is_kind and die.faces == tuple(range(die.faces[0], die.faces[0] + len(die.faces)))
-    if in_a_run and len(die.faces) > 2:
-        return f"{die.faces[0]} to {die.faces[-1]}"
-    return artist.wording.value(list_of(die.type), die.faces)
+    faces = artist.wording.value(list_of(die.type), die.faces)
+    faces = f"{die.faces[0]} to {die.faces[-1]}" if in_a_run and len(die.faces) > 2 else faces
+    return f"{'a die' if _DIE_BY_ITS_SIDES.fullmatch(label) else label} ({faces})"
 
 
 def galleries(artist: Artist) -> Iterator[Gallery]:
@@ -105,7 +106,7 @@ def galleries(artist: Artist) -> Iterator[Gallery]:
         of, items = kind_type(name), []
         columns = [column for column in kind.columns.values() if column.name not in LOOK_COLUMNS]
         drawn = any(artist.is_drawing(artist.look_of_value(of, n).symbol) for n in range(len(kind.values)))
-        for value, row in enumerate(kind.rows if drawn or (columns and name not in parts.dice) else ()):
+        for value, row in enumerate(kind.rows if drawn or (columns and kind.values[0] != "face 1") else ()):
             cells = (row[c.name] if c.type == TEXT else words.cell(c, row[c.name], name) for c in columns)
             text = ", ".join(filter(None, [capitalised(words.value(of, value)), *cells]))
             styles = ("", SILHOUETTE)[: drawn * (1 + (of in in_shadow))]

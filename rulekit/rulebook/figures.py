@@ -22,11 +22,12 @@ class Measured:
 
 @frozen
 class HowItPlays:
-    """`problem` says why there are no rows."""
+    """`problem` says why there are no rows. `broken` has the laws that were seen to fail."""
 
     bot: str
     seed: int
     rows: tuple[Measured, ...]
+    broken: frozenset[str] = frozenset()
     problem: str = ""
 
 

@@ -56,7 +56,9 @@ def sections_of(game: Game) -> list[Section]:
         own_play = stage_of[heading] is Stage.PLAY and not any(rule.section for rule in sections[heading])
         return {Stage.READY: 0, Stage.WINNING: 3}.get(stage_of[heading], 1 if own_play else 2)
 
-    ordered = [_section(heading, stage_of[heading], sections[heading]) for heading in sorted(sections, key=place)]
+    ordered = [
+        _section(heading, stage_of[heading], sections[heading]) for heading in sorted(sections, key=place)
+    ]
     if Stage.READY not in stage_of.values() and (preface := _starting_places(game)):
         ordered.insert(0, Section(_HEADINGS[Stage.READY], Stage.READY, [], [], preface))
     return ordered

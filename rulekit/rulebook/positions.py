@@ -19,7 +19,10 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
     """What changed, with what the players hold. With no `when`, all that there is."""
     before, after, still = run.before, run.after, not run.example.has_when
     seated = [index for index, pawn in enumerate(parts.pawns) if (pawn.owner or 0) < players]
-    moved = [n for n in seated if still or before.pawns[n] != after.pawns[n] or parts.pawns[n].owner == 0]
+    moved = [n for n in seated if still or before.pawns[n] != after.pawns[n]]
+    moved += [
+        n for n in seated if parts.pawns[n].owner == 0 and all(parts.pawns[m].owner != 0 for m in moved)
+    ]
     stops = [position.pawns[pawn] for pawn in moved for position in (before, after)]
     spaces = _stretch(parts, [*stops, *(space for step in run.steps for space in step.spaces)])
     tokens = [
@@ -33,7 +36,11 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
     ]
     piles.sort(key=lambda index: before.piles[index] == after.piles[index])
     shown = sorted(piles[:_MOST_PILES], key=lambda index: (parts.piles[index].holder != PLAYER, index))
-    return Focus(spaces, seated, shown, tokens[:_MOST_PILES])
+    # Pawns that wait at the start would only crowd the picture.
+    pawns = [
+        n for n in seated if n in moved or after.pawns[n] != parts.tracks[parts.pawns[n].track].spaces[0]
+    ]
+    return Focus(spaces, pawns, shown, tokens[:_MOST_PILES])
 
 
 def _matters(pile: Pile, index: int, run: ExampleRun, players: int, beside_board: bool) -> bool:
@@ -66,11 +73,7 @@ def position_told(words: Wording, run: ExampleRun, focus: Focus, position: Posit
 def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, players: int) -> Iterator[str]:
     parts = words.parts
     for pawn in focus.pawns:
-        places, home = (
-            {run.before.pawns[pawn], run.after.pawns[pawn]},
-            parts.tracks[parts.pawns[pawn].track].spaces[0],
-        )
-        if places <= set(focus.spaces) and (places != {home} or not parts.pawns[pawn].owner):
+        if position.pawns[pawn] in focus.spaces:
             yield f"{words.pawn(pawn)} is on {words.space(position.pawns[pawn])}"
     names = list(parts.tokens)
     for seat in range(players):

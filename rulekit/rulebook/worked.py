@@ -1,14 +1,16 @@
 """Runs a game's examples, and tells each one in words and pictures."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from attrs import Factory, define, evolve, frozen
 
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import ExampleRun, run_examples
+from rulekit.engine.narration import Step
 from rulekit.engine.sight import FRONT
 from rulekit.engine.story import condensed
-from rulekit.engine.wording import counted
+from rulekit.engine.wording import capitalised, counted
 from rulekit.model.game import Game, Rule
 from rulekit.rulebook.pictures.cards import card_picture
 from rulekit.rulebook.pictures.scenes import scene_picture
@@ -18,7 +20,7 @@ from rulekit.rulebook.positions import focus_of, position_told
 from rulekit.rulebook.stale import Restater
 
 _FIRST_LINES, _LAST_LINES = 10, 5
-_MOST_CARDS = 4
+_MOST_CARDS, _SHORT = 4, 7
 
 
 @frozen
@@ -39,7 +41,7 @@ class Moment:
 class Worked:
     """An example with no `when` has no `before`. `cards` are those told of that neither moment shows.
 
-    It is `borrowed` under any rule but its first.
+    `acting` has the rules that do something in it. It is `borrowed` under any rule but its first.
     """
 
     title: str
@@ -47,6 +49,7 @@ class Worked:
     lines: tuple[Line, ...]
     cards: tuple[Picture, ...]
     after: Moment
+    acting: frozenset[str]
     borrowed: bool = False
 
 
@@ -58,9 +61,14 @@ class Examples:
     warnings: list[str] = Factory(list)
 
     def featured(self, rules: Sequence[Rule]) -> Worked | None:
-        """The one example of a section that is shown open, and so is printed."""
-        own = (worked for rule in rules for worked in self.of_rule.get(rule.name, ()) if not worked.borrowed)
-        return next((worked for worked in own if worked.before), None)
+        """The example of a section that is shown open: a short one in which most of its rules act."""
+        names = {rule.name for rule in rules}
+        own = [found for rule in rules for found in self.of_rule.get(rule.name, ()) if not found.borrowed]
+        return max(
+            (found for found in own if found.before),
+            key=lambda found: (len(found.lines) <= _SHORT, len(found.acting & names)),
+            default=None,
+        )
 
 
 def worked_examples(game: Game, artist: Artist, restater: Restater) -> Examples:
@@ -95,7 +103,7 @@ def _worked(game: Game, artist: Artist, run: ExampleRun, title: str) -> Worked:
             Moment(words, scene_picture(artist, focus, position, words or title) if drawn else None)
         )
     steps = [step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks]
-    lines = [Line(step.text, step.rule in run.example.subjects) for step in steps]
+    lines = list(_lines(steps, run.example.subjects))
     if (left_out := len(lines) - _FIRST_LINES - _LAST_LINES) > 1:
         lines[_FIRST_LINES:-_LAST_LINES] = [
             Line(f"… and so on, for {counted(left_out, 'more step')}.", False)
@@ -104,7 +112,20 @@ def _worked(game: Game, artist: Artist, run: ExampleRun, title: str) -> Worked:
     in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
     unseen = [card for card in fronts if card not in in_view]
     cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
-    return Worked(title, moments[0] if run.example.has_when else None, tuple(lines), cards, moments[1])
+    before = moments[0] if run.example.has_when else None
+    return Worked(title, before, tuple(lines), cards, moments[1], frozenset(step.rule for step in steps))
+
+
+def _lines(steps: Sequence[Step], subjects: Sequence[str]) -> Iterator[Line]:
+    """A card that has just been named is not named again. Where every line is key, none stands out."""
+    some_are_key = any(step.rule not in subjects for step in steps)
+    latest: list[int] = []
+    for step in steps:
+        named, text = [card for card, _ in step.cards], step.text
+        if len(named) == 1 and named == latest:
+            text = capitalised(re.sub(r"\[.*\]", "that card", text))
+        latest = named or latest
+        yield Line(text, some_are_key and step.rule in subjects)
 
 
 def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:

@@ -13,6 +13,8 @@ from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import Artist
 
 MOST_SPACES_DRAWN = 500
+# More would hide the board. Each space still says where it leads.
+_MOST_ARROWS = 60
 
 _ACROSS, _DOWN = 98, 122
 _BEND = 68
@@ -30,6 +32,7 @@ def board_picture(
     """`changed` spaces get a star."""
     marks = {n: marks_of(artist, artist.parts.spaces[n]) for track in board for n in track.spaces}
     leaps = [(n, mark.target, mark.colour) for n in marks for mark in marks[n] if mark.target is not None]
+    leaps = leaps if len(leaps) <= _MOST_ARROWS else []
     main, layout = board[0], lay_out(board, [leap[:2] for leap in leaps], widest=widest)
     right = _BEND + _ROAD
     left = right + (_ROAD + 14 if main.loops else 0)

@@ -66,7 +66,9 @@ def _blank(edge: str) -> str:
 def _dots(count: int, box: Box, colour: str) -> str:
     """For a child who can count but not yet read a number."""
     cells = Box(box.x, box.y, min(box.width - 4, 16 * count), box.height).columns(count)
-    return svg.line("".join(f"M{c.x:.1f} {c.y:.1f}h0" for c in cells), colour, min(cells[0].width - 3, box.height))
+    return svg.line(
+        "".join(f"M{c.x:.1f} {c.y:.1f}h0" for c in cells), colour, min(cells[0].width - 3, box.height)
+    )
 
 
 @define

@@ -29,14 +29,13 @@ class Focus:
 
 
 def scene_picture(artist: Artist, focus: Focus, position: Position, alt: str) -> Picture:
-    groups = [
-        list(_strip(artist, focus, position)),
-        [_pile(artist, index, position) for index in focus.piles],
-        [_tokens(artist, index, seat, position) for index, seat in focus.tokens],
-    ]
+    strip = list(_rows(list(_strip(artist, focus, position))))
+    piles = [_pile(artist, index, position) for index in focus.piles]
+    tokens = [_tokens(artist, index, seat, position) for index, seat in focus.tokens]
     body, top = "", float(_MARGIN)
-    for row in (row for group in groups for row in _rows(group)):
-        left = (_WIDTH - sum(piece.width for piece in row)) / 2
+    for row in (*strip, *_rows(piles), *_rows(tokens)):
+        goes_on = len(strip) > 1 and row in strip
+        left = _MARGIN if goes_on else (_WIDTH - sum(piece.width for piece in row)) / 2
         for piece in row:
             body += svg.placed(piece.body, left, top)
             left += piece.width
@@ -50,7 +49,7 @@ def scene_picture(artist: Artist, focus: Focus, position: Position, alt: str) ->
 def _rows(pieces: Sequence[Picture]) -> Iterator[list[Picture]]:
     row: list[Picture] = []
     for piece in pieces:
-        if row and sum(placed.width for placed in row) + piece.width > _WIDTH - _MARGIN:
+        if row and sum(placed.width for placed in row) + piece.width > _WIDTH - _MARGIN - 1:
             yield row
             row = []
         row.append(piece)

@@ -11,6 +11,7 @@ from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import STYLES, Artist
 
 SIZE = 84
+_MOST_ROWS = 5
 LOOK_COLUMNS = ("label", "colour", "color", "symbol", "negative")
 _NAMED, _PLAIN_EDGE = "#c98a1b", "#b9a583"
 
@@ -87,7 +88,9 @@ def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
     size = 19 if small else 15
     width = min(svg.text_width(number) * size + 1, 60)
     body = svg.words(number, Box(-35 + width / 2, -37 + size / 2, width, size), size)
-    signs = [(mark, sign) for mark in marks for sign in (mark.symbol, mark.badge) if sign][:4]
+    if len(marks) > 1 and not any(mark.symbol for mark in marks):
+        return body + _stacked(marks)
+    signs = [(mark, sign) for mark in marks for sign in (mark.symbol, mark.badge) if sign][:_MOST_ROWS]
     wordless = [mark for mark in marks if not (mark.symbol or mark.badge)]
     captions = [mark.caption for mark in (wordless if small else marks) if mark.caption]
     caption = ", ".join(captions).replace(", to ", " to ")
@@ -98,6 +101,18 @@ def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
     for (mark, sign), box in zip(signs, area.columns(len(signs)), strict=True):
         body += artist.symbol(sign, box, colour=mark.colour)
     return body + svg.words(caption, Box(0, 26, 72, 25) if tall else Box(0, 29, 74, 14), 12)
+
+
+def _stacked(marks: list[Mark]) -> str:
+    """A row for each, and a name gets the most room."""
+    texts = {mark.text if mark.target is None else mark.caption: mark for mark in marks[:_MOST_ROWS]}
+    rows = Box(0, 9, 74, 56).rows(1 if mark.column else 1.8 for mark in texts.values())
+    return "".join(
+        svg.words(
+            text, row, 13 if mark.column else 16, colour=svg.readable(mark.colour) if mark.column else svg.INK
+        )
+        for (text, mark), row in zip(texts.items(), rows, strict=True)
+    )
 
 
 def space_picture(artist: Artist, number: int, *, small: bool = False) -> Picture:

@@ -6,7 +6,7 @@ from rulekit.engine.wording import Wording
 from rulekit.model.columns import value_name
 from rulekit.model.components import Column, Look, Stroke
 from rulekit.model.game import Game
-from rulekit.model.types import NUMBER, Type
+from rulekit.model.types import Type
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.svg import Box, Picture
 
@@ -27,6 +27,7 @@ class Artist:
         self.parts = game.parts
         self.wording = Wording(game)
         self._drawn: dict[tuple[str, bool], str] = {}
+        self._signed: dict[tuple[Type, str], bool] = {}
 
     def look(self, name: str, *, within: str = "") -> Look:
         """A thing with no symbol takes the drawing of its own name, if there is one."""
@@ -65,9 +66,10 @@ class Artist:
 
     def numeral(self, column: Column, value: int, holder: Type) -> str:
         """With its sign, in a column that goes both ways."""
-        cells = (row[column.name] for row in self.parts.rows_of(holder).values())
-        signed = column.type == NUMBER and any(cell < 0 for cell in cells)
-        return f"{value:+}".replace("-", "−") if signed else str(value)
+        if (holder, column.name) not in self._signed:
+            rows = self.parts.rows_of(holder).values()
+            self._signed[holder, column.name] = any(row[column.name] < 0 for row in rows)
+        return f"{value:+}".replace("-", "−") if self._signed[holder, column.name] else str(value)
 
     def pawn(self, index: int) -> Picture:
         """A disc in its seat's colour, with the seat's number."""
