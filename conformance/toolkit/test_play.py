@@ -242,6 +242,11 @@ def test_arguments_that_cannot_be_used_are_refused(play, words, message):
     assert (ran.code, ran.out) == (2, "") and message in ran.err
 
 
+def test_a_name_that_belongs_to_another_seat_is_refused(cli):
+    ran = cli("play", "pig", "--seats", "Player 2,Anna")
+    assert ran.code == 2 and "seat 2's own name" in ran.err
+
+
 @pytest.mark.parametrize(
     "damage",
     [

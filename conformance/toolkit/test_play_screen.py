@@ -115,6 +115,11 @@ def test_every_screen_of_a_whole_game_fits_the_terminal(play, game, size):
         assert len(screen.split("\n")) <= size[1] and max(map(width, screen.split("\n"))) <= size[0], screen
 
 
+def test_a_long_track_shows_whole_on_an_ordinary_terminal(play):
+    screen = play("chutes-and-ladders --players 4").screens[-1]
+    assert re.search(r"@ABCD +La38 +2 .*La100.*99 +FINISH\nLa: Ladder", screen, re.DOTALL)
+
+
 def test_a_turn_unrolls_step_by_step_with_the_table_in_step(play):
     screens = play("ladybug --seats Anna,bot --seed 1", START).screens
     drawn = next(screen for screen in screens if "Anna draws" in screen)
@@ -173,6 +178,15 @@ def test_a_race_with_more_options_than_keys_is_asked_as_a_question(play):
 def test_a_late_pass_does_not_skip_the_result_of_a_race(play):
     played = play("marienkaefer --seats Anna,Ben --seed 1", START, ("NOW", "1", 1), ("ready", " ", 0.1))
     assert played.saved["turns"] == 1 and "slaps" in played.screens[-1]
+
+
+def test_a_finger_that_slips_in_a_race_neither_quits_nor_undoes(play):
+    slips = [("Get ready", "q", 0.1), ("NOW", "q", 0.1), ("NOW", "1", 0.1), ("ready", "u", 0.1)]
+    assert len(grabs(play("marienkaefer --seats Anna,Ben --seed 1", START, *slips))) == 1
+
+
+def test_the_end_is_explained_by_the_rule_that_brought_it(play):
+    assert "Grab a number.\nPlayer 1 and Bot 2 win" in play("grab.rules", START, ("NOW", "1", 1)).screens[-1]
 
 
 def test_undo_takes_back_a_race(play):

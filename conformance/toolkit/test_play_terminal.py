@@ -95,7 +95,7 @@ def test_a_real_key_wins_a_race_and_one_pressed_before_the_flip_does_not(start, 
     terminal.wait_for("NOW")
     terminal.press("G")
     terminal.wait_for("Press Space")
-    terminal.press("q")
+    terminal.press("\x03")
     terminal.wait_for("is saved")
     answers = json.loads((folder / "marienkaefer.replay.json").read_text(encoding="utf-8"))["answers"]
     assert [seat for _, kind, _, _, seat in answers if kind == "race"] == [2]

@@ -6,6 +6,7 @@ from operator import and_
 
 from attrs import frozen
 
+from rulekit.engine.compiler.traits import holds_cards
 from rulekit.engine.machine import Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.sight import NEITHER
@@ -154,10 +155,7 @@ def expressions_of(rule: Rule) -> Iterator[Expr]:
 @lru_cache(maxsize=8)
 def _rules_about_cards(game: Game) -> frozenset[str]:
     def about_cards(parts: Iterable[Expr]) -> bool:
-        return any(
-            CARD in (part.type, part.type.item) or (part.op is Op.CALL and defines[part.value])
-            for part in parts
-        )
+        return any(holds_cards(part.type) or (part.op is Op.CALL and defines[part.value]) for part in parts)
 
     # A define comes after those that it uses.
     defines: list[bool] = []

@@ -74,7 +74,7 @@ class Console:
         self._is_stopped = True
 
     def _collect(self) -> None:
-        keys = [press.key for press in self._keyboard.read_keys() or self._keyboard.flush_keys()]
+        keys = [press.key for press in self._keyboard.read_keys()]
         if Keys.ControlC in keys or self._is_stopped:
             raise KeyboardInterrupt
         if Keys.ControlD in keys or self._keyboard.closed:

@@ -97,8 +97,8 @@ class Host(ABC):
         """Takes one player's own cards out of sight."""
 
     @abstractmethod
-    def conclude(self, text: str) -> None:
-        """The game is over."""
+    def conclude(self, text: str, reason: str) -> None:
+        """The game is over. `reason` is the sentence of the rule that ended it."""
 
 
 class TimedHost(Host):

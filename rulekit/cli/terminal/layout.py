@@ -97,7 +97,8 @@ class Layout:
         names = {seat: self._table.seating.name(seat) for seat in seats}
         sizes = {seat: max(3, width(name)) for seat, name in names.items()}
         heading = "".join(center(names[seat], sizes[seat]) + "  " for seat in seats)
-        lines = [*self.text(contest.rule, FAINT), *self.text(f"{heading}NOW: {contest.choice}?", "bold")]
+        call = f"NOW: {contest.choice}?" + " (Space to pass)" * contest.optional
+        lines = [*self.text(contest.rule, FAINT), *self.text(heading + call, "bold")]
         for option, keys in contest.rows:
             line: list[tuple[str, str]] = []
             for seat in seats:

@@ -54,8 +54,9 @@ class Prompts(Host):
     def conceal(self) -> None:
         say("\n" * _LINES_THAT_HIDE_A_HAND)
 
-    def conclude(self, text: str) -> None:
+    def conclude(self, text: str, reason: str) -> None:
         self._show_table()
+        say_lines(filter(None, [self._table.seating.named(reason)]))
 
     def _show_table(self) -> None:
         if self._scene:

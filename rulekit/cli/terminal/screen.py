@@ -14,7 +14,8 @@ BOT_PAUSE, STEP_PAUSE, STILLNESS, LATE_KEYS = 0.6, 0.6, 0.8, 0.4
 _GO_ON = (" ", ENTER)
 _ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _SCROLLING = {"pageup": 4, "pagedown": -4}
-_ALWAYS = "u undo  s save  q quit  ? rules  PgUp story"
+_IN_A_RACE = "Ctrl-C save and quit"
+_OTHERWISE = "u undo  s save  q quit  ? rules  PgUp story"
 
 Prompt = Callable[[Layout], Sequence[Line]]
 
@@ -66,16 +67,15 @@ class Screen(TimedHost):
     def wait(self, text: str) -> None:
         self._wait_for(_GO_ON, f"{text} Press Space.", "Space go on")
 
-    def conclude(self, text: str) -> None:
+    def conclude(self, text: str, reason: str) -> None:
+        self._notice = self._notice or reason
         self._wait_for((ENTER,), f"{text} Press Enter to leave.", "Enter leave")
 
     def _wait_for(self, keys: Sequence[str], text: str, help_text: str) -> None:
         """Keys that were meant for what came before do not count."""
         self._console.forget_keys()
-        while True:
-            key = self._key(lambda layout: layout.text(text, "bold"), help_text)
-            if key in keys and self.now() >= self._race_ended + LATE_KEYS:
-                return
+        while self._key(partial(Layout.text, text=text, style="bold"), help_text) not in keys:
+            pass
 
     def ask(self, question: Question) -> int | None:
         listing = question.numbered()
@@ -101,13 +101,14 @@ class Screen(TimedHost):
                     return listing[typed][1]
 
     def get_ready(self) -> None:
+        self._notice = ""
         prompt = partial(Layout.text, text="Get ready...", style="bold")
         while self._key(prompt, "", self.now() + STILLNESS, urgent=True) is not None:
             prompt = partial(prompt, text="Too early! Hands off the keys...")
 
     def listen(self, contest: Contest, until: float | None) -> str | None:
         keys = {key for _, by_seat in contest.rows for key in by_seat.values()}
-        help_text = "Space nobody wants to" if contest.optional else ""
+        help_text = "Space pass" if contest.optional else ""
         while True:
             key = self._key(lambda layout: layout.contest(contest), help_text, until, urgent=True)
             self._race_ended = self.now()
@@ -123,9 +124,14 @@ class Screen(TimedHost):
         while True:
             layout = self._layout()
             lines = [*layout.text(self._notice, "fg:ansiyellow"), *prompt(layout)]
-            help_line = f"{help_text}  {_ALWAYS}".strip()
+            help_line = f"{help_text}  {_IN_A_RACE if urgent else _OTHERWISE}".strip()
             self._console.paint(layout.page(self._scene, lines, help_line, self._scrolled, urgent=urgent))
             key = self._console.key(until)
+            # In the heat of a race, a finger that slips must not undo or end the game.
+            if urgent and key != RESIZED:
+                return key
+            if self.now() < self._race_ended + LATE_KEYS and key:
+                continue
             if key in WISHES:
                 raise Interruption(WISHES[key])
             if key == "?":

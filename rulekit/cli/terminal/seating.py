@@ -67,6 +67,8 @@ def sitters_from(names: Sequence[str], players: int) -> tuple[str, ...]:
                 f"Seat {seat + 1} needs `{BOT}`, `{PERSON}` or a name of at most {LONGEST_NAME} letters, "
                 "as in --seats Anna,bot,Ben."
             )
+        if (numbered := re.search(r"\b(?:Player|Bot) (\d+)\b", name)) and name != f"Player {seat + 1}":
+            raise InputError(f"`{name}` would be taken for seat {numbered[1]}'s own name. Choose another.")
         if name not in (BOT, PERSON) and name in sitters[:seat]:
             raise InputError(f"Two people are called {name}. Give one of them another name.")
     return (*sitters, *[BOT] * (players - len(sitters)))

@@ -62,7 +62,7 @@ class Sitting:
             match = self._match = Match(self._machine, self._seating, self._seed, self._start, host)
             try:
                 match.play()
-                host.conclude(self._verdict())
+                host.conclude(self._verdict(), self._reason())
                 return self._result(keep_finished)
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
@@ -104,6 +104,10 @@ class Sitting:
             return f"The game has not ended after {turns}, which is its limit."
         names = listed([self._seating.name(seat) for seat in outcome.winners]) or "Nobody"
         return f"{names} {'win' if len(outcome.winners) > 1 else 'wins'}, after {turns}."
+
+    def _reason(self) -> str:
+        ending = [step.rule for step in self._machine.steps if step.kind == "end"]
+        return next((rule.sentence for rule in self._machine.game.rules if rule.name in ending), "")
 
     def _result(self, keep_finished: bool) -> Ending:
         assert self._match

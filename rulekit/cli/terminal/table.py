@@ -43,24 +43,23 @@ class Table:
         self.track = TrackPicture(game.parts, self._words)
 
     def story(self, steps: Iterable[Step]) -> list[str]:
-        return [self.seating.named(line) for line in story_lines(steps)]
+        """That somebody chose an unseen card is no news: the next step says what became of it."""
+        news = (step for step in steps if step.kind != "choice" or not step.text.endswith(": a card."))
+        return [self.seating.named(line) for line in story_lines(news)]
 
     def board(self, view: View, columns: int, room: int | None = None) -> list[str]:
-        """Where `room` is short, the legend goes first, and then the rows without a pawn."""
+        """The fullest form of the track that fits into `room` lines."""
         badges: dict[int, str] = defaultdict(str)
         for pawn, space in view.pawns:
             owner = self.game.parts.pawns[pawn].owner
             badges[space] += "*" if owner is None else self.seating.badge(owner)
         rows = list(self.track.rows(badges, columns))
-        whole = [line for row in rows for line in row[:2]]
+        whole, brief = [line for row in rows for line in row.lines], [row.brief for row in rows]
         meanings = [f"{mark}: {meaning}" for mark, meaning in self.track.legend.items()]
         legend = flowed("", meanings, columns) if meanings else []
-        occupied = [line for row in rows if row[2] for line in row[:2]]
-        return next(
-            fit
-            for fit in (whole + legend, whole, occupied, [])
-            if len(fit) <= max(0, room or 0) or room is None
-        )
+        occupied = [row.brief for row in rows if row.has_a_pawn]
+        forms = (whole + legend, whole, brief + legend, brief, occupied)
+        return next((form for form in forms if room is None or len(form) <= room), [])
 
     def holdings(self, view: View, columns: int, dressed: Callable[[str], str]) -> list[str]:
         """What lies in the middle, and then a row for each player."""

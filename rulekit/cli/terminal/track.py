@@ -11,6 +11,7 @@ from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 
 _NARROWEST_CELL, _LONGEST_NAME = 4, 10
 _SHORTEST_MARK = 2
+_PLAIN = "."
 
 
 @frozen
@@ -24,6 +25,15 @@ class Cell:
         return max(_NARROWEST_CELL, width(self.head), width(self.mark))
 
 
+@frozen
+class Row:
+    """`brief` says in one line what matters most of the two `lines`."""
+
+    lines: tuple[str, str]
+    brief: str
+    has_a_pawn: bool
+
+
 class TrackPicture:
     """`legend` has what each mark means, and `colours` its colour."""
 
@@ -35,8 +45,8 @@ class TrackPicture:
         self._marks: dict[str, str] = {}
         self._tracks = [list(self._cells(track)) for track in parts.tracks.values()]
 
-    def rows(self, pawns: Mapping[int, str], columns: int) -> Iterator[tuple[str, str, bool]]:
-        """Two lines for each row, and whether a pawn is in it. `pawns` has the badges on each space."""
+    def rows(self, pawns: Mapping[int, str], columns: int) -> Iterator[Row]:
+        """`pawns` has the badges on each space."""
         for cells in self._tracks:
             row: list[Cell] = []
             used = 0
@@ -58,7 +68,7 @@ class TrackPicture:
             space = spaces[number]
             filled = (c for c in track.columns.values() if space.cells[c.name] != empty_value(c.type))
             marks = [self._mark(track, c, space.cells[c.name]) for c in filled if c.type != TEXT]
-            yield Cell(number, _head(space), "+".join(marks) or ".")
+            yield Cell(number, _head(space), "+".join(marks) or _PLAIN)
 
     def _mark(self, track: Track, column: Column, value: int) -> str:
         """The first letters of what the cell says, and its number."""
@@ -82,11 +92,14 @@ def _head(space: Space) -> str:
     return spaced(space.name)[:_LONGEST_NAME] or str(space.number)
 
 
-def _drawn(row: Sequence[Cell], pawns: Mapping[int, str]) -> tuple[str, str, bool]:
-    heads, bodies = [], []
-    for cell in row:
+def _drawn(cells: Sequence[Cell], pawns: Mapping[int, str]) -> Row:
+    heads, bodies, briefs = [], [], []
+    for cell in cells:
         badges = "" if cell.space is None else pawns.get(cell.space, "")
-        shown = badges if len(badges) < cell.size else badges[: cell.size - 2] + "+"
+        standing = badges and "@" + (badges if len(badges) < cell.size else badges[: cell.size - 2] + "+")
+        is_plain = cell.mark == _PLAIN or not cell.head.isdigit()
         heads.append(ljust(cell.head, cell.size))
-        bodies.append(ljust(f"@{shown}" if badges else cell.mark, cell.size))
-    return " ".join(heads).rstrip(), " ".join(bodies).rstrip(), any(cell.space in pawns for cell in row)
+        bodies.append(ljust(standing or cell.mark, cell.size))
+        briefs.append(ljust(standing or (cell.head if is_plain else cell.mark), cell.size))
+    head, body, brief = (" ".join(texts).rstrip() for texts in (heads, bodies, briefs))
+    return Row((head, body), brief, any(cell.space in pawns for cell in cells))
