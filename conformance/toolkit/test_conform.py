@@ -165,6 +165,11 @@ def test_an_unmet_sometimes_fails_its_own_file_and_only_warns_a_variant(cli, cou
     assert (ran.code, "Warning: no game met law big" in ran.out) == (0, True)
 
 
+def test_a_sometimes_that_cannot_be_worked_out_is_merely_not_met(counting):
+    game = load(counting('law third "Player 3 scores.":\n  sometimes seat(3).score > 0'))
+    assert run_suite(game, games=500).ok
+
+
 def test_a_wrong_example_fails_its_own_file_and_is_changed_in_a_variant(cli, counting, write):
     file = counting(
         'example "Two":\n  given: stack d6 with 3\n  when player takes a turn\n  expect player.score is 2'

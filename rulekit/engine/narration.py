@@ -137,9 +137,9 @@ class Narrator:
             self.on_step()
 
     def glimpse(self, card: int, earlier: Glimpse | None = None) -> Glimpse:
-        """What shows of a card now, and what showed of it a moment `earlier`."""
+        """What shows of a card now, or if nothing does, what showed of it a moment `earlier`."""
         now = [self.sight.sides(card, seat) for seat in range(self.state.players)]
-        sides = tuple(map(int.__or__, now, earlier.sides)) if earlier else tuple(now)
+        sides = tuple(side or (earlier.sides[seat] if earlier else 0) for seat, side in enumerate(now))
         return Glimpse(card, sides, max(now) or (earlier.told if earlier else BOTH))
 
     def shown(self, of: Type, value: Any) -> str | Glimpse:
@@ -184,7 +184,11 @@ class Narrator:
             name = self.words.label(variable.name)
             name = f'"{name}"' if variable.type == YESNO else name
             thing = self.words.belonging(variable.holder, holder, name)
-            verb = "are" if variable.type == NUMBER and re.search("[^sui]s$", name) else "is"
+            verb = (
+                "are"
+                if variable.type == NUMBER and re.search("[^sui]s$", name.partition(" of ")[0])
+                else "is"
+            )
             self.tell("set", f"{thing} {verb} now ", self.shown(variable.type, value))
 
     def _transfer(self, name: str, counts: list[int], amount: int, giver: int, taker: int) -> None:

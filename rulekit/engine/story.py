@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from attrs import evolve
 
@@ -15,13 +16,14 @@ _HANDED = re.compile(r"(Player \d+ (?:is dealt|draws)) (.*) (from [^\]]*)")
 
 def story_lines(steps: Iterable[Step]) -> Iterator[str]:
     """A heading for each turn, and under it each thing that happened with the rule that did it."""
-    turn = None
-    for step in condensed(steps):
-        if step.turn != turn:
-            turn = step.turn
-            yield f"Turn {turn}, Player {step.seat + 1}:" if turn else "Getting ready:"
-        if step.kind != "turn" and (step.kind != "rule" or step.speaks):
-            yield f"  {step.text}" + (f"  ({step.rule})" if step.rule else "")
+    told: list[Step] | None = None
+    for (turn, seat), within in groupby(condensed(steps), key=lambda step: (step.turn, step.seat)):
+        # Not said of the last turn, which may still be under way.
+        if told == []:
+            yield "  Nothing happens."
+        yield f"Turn {turn}, Player {seat + 1}:" if turn else "Getting ready:"
+        told = [step for step in within if step.kind != "turn" and (step.kind != "rule" or step.speaks)]
+        yield from (f"  {step.text}" + (f"  ({step.rule})" if step.rule else "") for step in told)
 
 
 def condensed(steps: Iterable[Step]) -> list[Step]:
@@ -45,10 +47,11 @@ def _joined(first: Step, second: Step) -> str:
         if earlier and later and (earlier[1], earlier[3]) == (later[1], later[3]):
             return f"{earlier[1]} {_with_another(earlier[2], later[2])} {later[3]}"
     found = _DRAW.fullmatch(first.text) or _RETOLD.fullmatch(first.text)
-    if not (second.kind == "event" and found and second.text.startswith(f"{found[1]} ")):
+    retells = second.kind == "event" or (first.kind, second.kind) == ("choice", "draw")
+    if not (retells and found and second.text.startswith(f"{found[1]} ")):
         return ""
     thing = next(filter(None, found.groups()[1:]), "")
-    if thing not in second.text:
+    if thing not in second.text or not (thing or second.kind == "event"):
         return ""
     if found.re is _DRAW:
         return f"{first.text[:-1]} and{second.text.removeprefix(found[1]).replace(thing, 'it')}"

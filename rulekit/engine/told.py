@@ -41,8 +41,7 @@ class ToldPiles(Piles):
                 "draw", f"{words.player(taker.owner)} {verb} ", card, f" from {words.pile(source)}"
             )
         elif giver.holder == PLAYER:
-            place = f"their {words.label(taker.name)}" if taker.holder == PLAYER else words.pile(target)
-            self.narrator.tell("draw", f"{words.player(giver.owner)} lays ", card, f" on {place}")
+            self._laid(giver.owner, card, target)
         elif self.state.turn:
             self.narrator.tell("draw", f"{self.narrator.actor} draws ", card)
         else:
@@ -52,7 +51,17 @@ class ToldPiles(Piles):
     def put(self, card: int, target: int, under: bool) -> None:
         source, earlier = self.where[card], self.narrator.glimpse(card)
         super().put(card, target, under)
-        self._went([source], target, under, self.narrator.glimpse(card, earlier), " goes")
+        glimpse, giver = self.narrator.glimpse(card, earlier), self.declared[source]
+        if giver.sight == "owner" and self.declared[target].sight not in ("down", "owner") and not under:
+            self._laid(giver.owner, glimpse, target)
+        else:
+            self._went([source], target, under, glimpse, " goes")
+
+    def _laid(self, seat: int, card: Glimpse, target: int) -> None:
+        words, pile = self.wording, self.declared[target]
+        is_own = (pile.holder, pile.owner) == (PLAYER, seat)
+        place = f"their {words.label(pile.name)}" if is_own else words.pile(target)
+        self.narrator.tell("draw", f"{words.player(seat)} lays ", card, f" on {place}")
 
     def put_pile(self, source: int, target: int, under: bool) -> None:
         cards = self.piles[source]
