@@ -81,7 +81,7 @@ class Unit:
             for statement in statements_in(reaction.body)
             if statement.do is Do.ANNOUNCE
         )
-        self._spaces = Candidates(game.parts, SPACE)
+        self._spaces = Candidates(game.parts, SPACE, defines=game.defines)
         self._spaces_of: dict[Reaction, frozenset[int]] = {}
         self._find_points()
 
