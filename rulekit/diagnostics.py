@@ -10,6 +10,7 @@ from attrs import frozen
 from rulekit.spans import Span
 
 _WIDEST_EXCERPT = 160
+_COMMENT = re.compile(r' #[^"“”]*$')
 
 
 class Code(StrEnum):
@@ -76,6 +77,10 @@ class Diagnostic:
         }
 
 
+def in_file_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return sorted(found, key=lambda each: (each.span.file.name, each.span.start) if each.span else ("", 0))
+
+
 def excerpt(span: Span) -> list[str]:
     """The span's first line, numbered, with the span underlined."""
     text = span.file.line_text(span.line).replace("\t", " ")
@@ -83,7 +88,7 @@ def excerpt(span: Span) -> list[str]:
     if len(text) > _WIDEST_EXCERPT:
         cut = max(0, offset - _WIDEST_EXCERPT // 2)
         text, offset = text[cut : cut + _WIDEST_EXCERPT], offset - cut
-    width = max(1, min(span.end - span.start, len(text.rstrip()) - offset))
+    width = max(1, min(span.end - span.start, len(_COMMENT.sub("", text[offset:]).rstrip())))
     gutter = f"{span.line:>5}"
     return [f"{gutter} | {text}".rstrip(), f"{' ' * len(gutter)} | {' ' * offset}{'^' * width}"]
 

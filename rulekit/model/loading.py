@@ -11,7 +11,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, in_file_order
 from rulekit.errors import LoadError
 from rulekit.model.assembling import build_components
 from rulekit.model.behaviour import BehaviourChecker
@@ -58,7 +58,7 @@ def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, additi
         raise LoadError(
             [Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")]
         ) from None
-    raise LoadError(mistakes.in_file_order())
+    raise LoadError(in_file_order(mistakes.found))
 
 
 @contextmanager
@@ -142,7 +142,9 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
     )
     if mistakes.found:
         raise Rejected
-    return evolve(game, warnings=(*find_warnings(game, used_in_play), *sentences.warnings))
+    return evolve(
+        game, warnings=tuple(in_file_order([*find_warnings(game, used_in_play), *sentences.warnings]))
+    )
 
 
 def _stop_at_conflicts(mistakes: Mistakes) -> None:

@@ -1,10 +1,13 @@
 """Works out at load time what needs no game under way."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from attrs import evolve
+
 from rulekit.model.components import Components
+from rulekit.model.game import Define
 from rulekit.model.indexes import RowIndex
 from rulekit.model.logic import Expr, Op
 from rulekit.model.types import Type
@@ -22,6 +25,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "/": operator.floordiv,
     "mod": operator.mod,
 }
+_MOST_CALLS_WRITTEN_OUT = 10
 
 
 class Unsettled(Exception):
@@ -67,24 +71,44 @@ _SETTLERS: dict[Op, Callable[..., Any]] = {
 }
 
 
+def written_out(guard: Expr, defines: Sequence[Define]) -> Expr:
+    """The guard with its first few calls replaced by the defines' bodies, so that it can be looked into."""
+    calls_left = _MOST_CALLS_WRITTEN_OUT
+
+    def rewrite(expr: Expr, given: Mapping[int, Expr]) -> Expr:
+        nonlocal calls_left
+        if expr.op is Op.LOCAL:
+            return given.get(expr.value, expr)
+        args = tuple(rewrite(argument, given) for argument in expr.args)
+        if expr.op is Op.CALL and calls_left and not any(argument.args for argument in args):
+            calls_left -= 1
+            define = defines[expr.value]
+            return rewrite(define.body, dict(zip(define.parameters, args, strict=True)))
+        return evolve(expr, args=args) if args else expr
+
+    return rewrite(guard, {}) if defines and any(part.op is Op.CALL for part in guard.walk()) else guard
+
+
 class Candidates:
     """Finds the spaces or cards for which a guard can be true, without trying every rule on every one."""
 
-    def __init__(self, parts: Components, of: Type) -> None:
+    def __init__(self, parts: Components, of: Type, *, defines: Sequence[Define] = ()) -> None:
+        self._defines = defines
         self._index = RowIndex(parts, of)
         self.rows = self._index.rows
         self.everything = frozenset(self.rows)
 
     def passing(self, guard: Expr | None, local: int) -> frozenset[int]:
         """Never too few: a guard that reads the state of the game may be true anywhere."""
-        if guard is None:
-            return self.everything
+        return self._passing(written_out(guard, self._defines), local) if guard else self.everything
+
+    def _passing(self, guard: Expr, local: int) -> frozenset[int]:
         if guard.op is Op.AND:
             return frozenset.intersection(
-                *sorted((self.passing(part, local) for part in guard.args), key=len)
+                *sorted((self._passing(part, local) for part in guard.args), key=len)
             )
         if guard.op is Op.OR:
-            return frozenset().union(*(self.passing(part, local) for part in guard.args))
+            return frozenset().union(*(self._passing(part, local) for part in guard.args))
         try:
             return self._passing_test(guard, local)
         except Unsettled:

@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, closest
 from rulekit.model.coercion import builtin, fit, mismatch, present
 from rulekit.model.logic import BOX_HOLDER, Expr, Op
 from rulekit.model.names import Names, Scope
@@ -99,6 +99,8 @@ def refuse_name(names: Names, node: Node, scope: Scope) -> NoReturn:
     otherwise = (
         "Here it takes a plain value, such as `6` or `yes`." if scope.role == "constant" else _DECLARE_IT
     )
+    if scope.role != "constant" and (held := closest(node.name, _members_of(names, PLAYER))):
+        otherwise = f"Did you mean `player.{held}`?"
     names.mistakes.unknown(f"Nothing here is called `{node.text}`.", node.span, known, otherwise=otherwise)
 
 

@@ -8,6 +8,7 @@ from rulekit.model.game import Game, Reaction
 from rulekit.model.guards import is_never_true, no_row_passes
 from rulekit.model.indexes import RowIndex
 from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, statements_in
+from rulekit.model.settling import written_out
 from rulekit.model.types import CARD, SPACE
 
 _RAISED_BY = {
@@ -63,20 +64,17 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
         event, reason = game.events[reaction.event], ""
         winner, overruling = overruled.get(reaction.event, ("", reaction))
         earlier.add(reaction)
+        guard = reaction.guard and written_out(reaction.guard, game.defines)
         if reaction.event not in raised:
             reason = f"Nothing makes `{event}` happen."
         elif (reaction.timing == "when" and winner) or (
             reaction.timing == "instead" and overruling not in earlier
         ):
             reason = f"The rule `{winner}` always runs instead."
-        elif is_never_true(reaction.guard):
+        elif is_never_true(guard):
             reason = "Its condition is never true."
         for number, slot in enumerate(event.slots):
-            if (
-                not reason
-                and slot.type in indexes
-                and no_row_passes(indexes[slot.type], reaction.guard, number)
-            ):
+            if not reason and slot.type in indexes and no_row_passes(indexes[slot.type], guard, number):
                 reason = f"No {slot.type.name} meets its condition."
         if reason:
             which = "The rule" if len(rule.reactions) == 1 else "This part of the rule"

@@ -140,7 +140,9 @@ def _bad_line(failure: _Failure) -> Diagnostic:
             hint or otherwise,
         )
     wanted, shown = _in_words(failure.expected), failure.found.partition("\n")[0]
-    if failure.kind in _LINE_ENDS:
+    if re.fullmatch(r"\d\.\d", failure.text[max(0, failure.start - 2) : failure.start + 1]):
+        title = "This is not a whole number."
+    elif failure.kind in _LINE_ENDS:
         title, shown = "This line stops too early" + (f": it needs {wanted}." if wanted else "."), " "
     else:
         title = f"`{shown[:40]}` does not fit here" + (f": expected {wanted}." if wanted else ".")

@@ -70,7 +70,7 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 )
 # For what the language says in quite another way.
 _ADVICE = (
-    (r"\d\.\d", "Only whole numbers can be used."),
+    (r"\d\.\d", "Only whole numbers can be used. For a half, write `n / 2`, which rounds down."),
     (r"\0[^ :][^\0]*\0", 'Inside a sentence, write a quotation mark as \\".'),
     (r"^drop \w+ \w+(?:,| and )", "Give each its own `drop` line."),
     (r"^waive rul", "Only a law is waived. To do without a rule, write: drop rule NAME"),

@@ -8,12 +8,14 @@ from typing import NoReturn, TypeVar
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, suggest
+from rulekit.diagnostics import Code, Diagnostic, in_file_order, suggest
 from rulekit.errors import LoadError
 from rulekit.spans import Span
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_PROSE = re.compile(r'"[^"\n]*"|#.*')
 
 
 class Rejected(Exception):
@@ -44,7 +46,7 @@ class Mistakes:
         self.found.append(Diagnostic(code, title, span, hint, tuple(related)))
         if len(self.found) >= limits.MISTAKES_REPORTED:
             title = f"Stopped after {limits.MISTAKES_REPORTED} mistakes. There may be more."
-            raise LoadError([*self.in_file_order(), Diagnostic(Code.PAST_A_LIMIT, title)])
+            raise LoadError([*in_file_order(self.found), Diagnostic(Code.PAST_A_LIMIT, title)])
 
     def reject(
         self,
@@ -78,7 +80,7 @@ class Mistakes:
         """Like `too_much`, where going on would take too long."""
         with suppress(Rejected):
             self.too_much(what, limit, span)
-        raise LoadError(self.in_file_order())
+        raise LoadError(in_file_order(self.found))
 
     def count_file(self, size: int, named_at: Span | None) -> None:
         """Rule files and tables share two limits."""
@@ -94,7 +96,7 @@ class Mistakes:
             self.found[-1] = evolve(latest, related=((label, span),))
 
     def excuse(self, text: str) -> None:
-        self.excused.update(re.findall(r"\w+", text.lower()))
+        self.excused.update(re.findall(r"\w+", _PROSE.sub(" ", text.lower())))
 
     @contextmanager
     def declaring(self, span: Span) -> Iterator[None]:
@@ -134,6 +136,3 @@ class Mistakes:
             yield self.found
         finally:
             self.found, self.excused = kept, excused
-
-    def in_file_order(self) -> list[Diagnostic]:
-        return sorted(self.found, key=lambda d: (d.span.file.name, d.span.start) if d.span else ("", 0))

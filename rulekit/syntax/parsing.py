@@ -91,14 +91,15 @@ def _parse_declaration(whole: Span, mistakes: Mistakes) -> lark.Tree[lark.Token]
         lines = text.split("\n")
         line = min(diagnostic.span.line - whole.line, len(lines) - 1)
         lacks_block = diagnostic.title == NOTHING_INDENTED
-        block = set(_block_at(lines, line, with_unindented=lacks_block))
         # A block that is empty only because we blanked it is not the user's mistake.
-        if not (lacks_block and _next_filled(whole, line) in damaged):
+        emptied = lacks_block and _next_filled(whole, line) in damaged
+        block = set(_block_at(lines, line, with_unindented=lacks_block and not emptied))
+        if not emptied:
             mistakes.add(diagnostic.code, diagnostic.title, diagnostic.span, diagnostic.hint)
         if line == 0 or block <= damaged:
             break
         damaged |= block
-        mistakes.excuse(" ".join(lines[index] for index in block))
+        mistakes.excuse("\n".join(lines[index] for index in block))
         text = "\n".join(" " * len(old) if index in block else old for index, old in enumerate(lines))
     raise Rejected
 
