@@ -42,11 +42,11 @@ class Asker:
         waiting = list(dict.fromkeys(racers))
         request = Race(choice, of, tuple(waiting), {}, optional)
         while True:
-            request.options = offers = {}
+            request.options = {}
             for seat in waiting:
                 if options := options_of(seat):
-                    offers[seat] = options
-            if not offers:
+                    request.options[seat] = options
+            if not request.options:
                 return
             if self.check:
                 self.check()

@@ -96,7 +96,7 @@ class Machine:
             (state, "piles where unseen pawns moves missing_turn finished spend position"),
             (self.piles, "shuffle top bottom cards_in draw draw_under draw_several put put_pile put_cards"),
             (walker, "move jump place owners"),
-            (self.program.board, "landing clear_ahead"),
+            (self.program.board, "landing clear_moves"),
             (self.turns, "upcoming neighbour finish win"),
             (asker, "roll random choose race"),
             (sight, "seen recognised"),

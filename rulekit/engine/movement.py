@@ -2,15 +2,22 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 
 from rulekit.engine.state import State, overworked
 from rulekit.errors import RuleFault
 from rulekit.model.components import Components
 
 STOP = -1
+_SHORT_MOVE = 12
 
 # Takes player, space, pawn, origin and steps. Returns STOP, the first space of a path to follow, or None.
 Handler = Callable[..., int | None]
+
+
+@cache
+def _short_moves(back: int, ahead: int) -> frozenset[int]:
+    return frozenset(range(-back, ahead + 1)) - {0}
 
 
 class Board:
@@ -32,6 +39,10 @@ class Board:
         # How many steps forward, and back, from each space raise nothing, so that they can be taken at once.
         self.clear_ahead = self._clear(self.ahead, 1)
         self.clear_behind = self._clear(self.behind, -1)
+        self.clear_moves = [
+            _short_moves(min(back, _SHORT_MOVE), min(ahead, _SHORT_MOVE))
+            for back, ahead in zip(self.clear_behind, self.clear_ahead, strict=True)
+        ]
         self._distances: dict[tuple[int, bool], dict[int, int]] = {}
 
     def _clear(self, onward: Sequence[int | None], direction: int) -> list[int]:

@@ -88,7 +88,7 @@ def transfer(counts: ast.expr, amount: ast.expr, giver: ast.expr, taker: ast.exp
 
 
 def move(pawn: ast.expr, steps: ast.expr, lands: str, owner: ast.expr | None) -> list[ast.stmt]:
-    """Forwards, over spaces that no rule watches. `lands` is the function of that event.
+    """Over spaces that no rule watches. `lands` is the function of that event.
 
     `owner` is the pawn's, if that is known.
     """
@@ -104,10 +104,20 @@ def move(pawn: ast.expr, steps: ast.expr, lands: str, owner: ast.expr | None) ->
         ast.AugAssign(item("moves", pawn, storing=True), ast.Add(), const(1)),
         *when(item("landing", space), [*nodes.one_step(), run(lands, mover, space, pawn, origin, steps)]),
     ]
-    is_clear = nodes.both(
-        compare(steps, ast.LtE(), item("clear_ahead", origin)), compare(steps, ast.Gt(), const(0))
-    )
+    is_clear = compare(steps, ast.In(), item("clear_moves", origin))
     return compiled + when(is_clear, usual, [run("move", pawn, steps)])
+
+
+def roll(faces: Sequence[int], request: ast.expr) -> ast.expr:
+    return item(const(tuple(faces)), nodes.method(nodes.of_state("source"), "chance", request))
+
+
+def choose(name: str, options: ast.expr, request: ast.expr) -> list[ast.stmt]:
+    """For options that are fixed, and of which there is at least one, where no law is to be checked."""
+    return [
+        assign(name, nodes.method(nodes.of_state("source"), "pick", request)),
+        *when(nodes.is_some(load(name)), [assign(name, item(options, load(name)))]),
+    ]
 
 
 def remembered(table: ast.expr, keys: Sequence[ast.expr], value: ast.expr) -> list[ast.stmt]:

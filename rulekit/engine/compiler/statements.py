@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulekit import limits
-from rulekit.engine.compiler import actions, nodes, traits
+from rulekit.engine.compiler import actions, nodes, shortcuts, traits
 from rulekit.engine.compiler.expressions import ExpressionCompiler
 from rulekit.engine.compiler.nodes import (
     assign,
@@ -82,7 +82,8 @@ class StatementCompiler:
             case Do.ROLL:
                 die = self.unit.game.parts.dice[value]
                 request = self.unit.shared(Chance(die.name, die.type, die.faces), ("die", value))
-                return [assign(local_name(statement.local), call("roll", request))]
+                rolled = call("roll", request) if self.unit.mode.trace else shortcuts.roll(die.faces, request)
+                return [assign(local_name(statement.local), rolled)]
             case Do.ANNOUNCE:
                 return self._announce(statement, args, site)
             case Do.GO_AGAIN:
@@ -166,10 +167,11 @@ class StatementCompiler:
             )
         chosen = local_name(statement.local)
         test = nodes.is_some(load(chosen))
-        return [
-            assign(chosen, call("choose", request)),
-            *self._branches(statement, test, self.block(statement.body)),
-        ]
+        if options.op is Op.CONST and options.value and not (self.unit.mode.trace or self.unit.mode.laws):
+            choosing = shortcuts.choose(chosen, self.expression(options), request)
+        else:
+            choosing = [assign(chosen, call("choose", request))]
+        return [*choosing, *self._branches(statement, test, self.block(statement.body))]
 
     def _race(self, statement: Stmt) -> list[ast.stmt]:
         choice, racer = statement.body[0], local_name(statement.local)
