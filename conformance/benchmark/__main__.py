@@ -1,5 +1,6 @@
 """Prints the table of docs/speed.md. Run `python -m conformance.benchmark` on an idle machine."""
 
+import os
 import platform
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from statistics import median
+from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 from rulekit.engine.bots import Seat
@@ -69,9 +71,9 @@ def rows() -> Iterator[Row]:
         yield *pig, *side_by_side(twin, 2, "random", "openspiel_pig")
     else:
         yield *pig, "not measured", "OpenSpiel is not installed", ""
+    command_seconds("simulate ladybug --games 1")
     spread = on_cores() if cores() > 1 else ("not measured", "there is only one core", "")
     yield "`ladybug`, 4 players, 2 cores", "1 core", *spread
-    command_seconds("check ladybug")
     warm = median(command_seconds("check ladybug") for _ in range(ROUNDS))
     yield "`rulekit check ladybug`, warm", "", f"{warm:.2f} s", "", ""
 
@@ -85,8 +87,12 @@ def processor() -> str:
 
 def main() -> None:
     print("| what | against | rulekit | the other | ratio |\n|---|---|---|---|---|")
-    for row in rows():
-        print(f"| {' | '.join(row)} |", flush=True)
+    with TemporaryDirectory() as cache:
+        # An installed copy has its bytecode cached, so the commands get that here too.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = cache
+        for row in rows():
+            print(f"| {' | '.join(row)} |", flush=True)
     python = f"{platform.python_implementation()} {platform.python_version()}"
     print(f"\nMeasured with {python} on {platform.system()}, {processor()}, {cores()} cores.")
 

@@ -1,8 +1,10 @@
 import csv
 import io
 import multiprocessing
+import os
 import tracemalloc
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from math import sqrt
 from pathlib import Path
 
@@ -146,6 +148,12 @@ def test_only_a_few_tasks_wait_at_a_time_and_none_after_an_interrupt(write):
     assert all(future.cancelled() for future in handed_out[1:])
 
 
+def test_a_worker_that_dies_is_reported_without_a_traceback(cli, eager, monkeypatch):
+    monkeypatch.setattr(spreading, "_serve_quietly", partial(os._exit, 1))
+    ran = cli("simulate", "ladybug", "--jobs", 2, "--games", 1000)
+    assert (ran.code, ran.err) == (1, "A worker process was stopped. With 1 job, none is started.\n")
+
+
 def test_progress_counts_up_to_the_total():
     calls = []
     simulate(load("ladybug"), games=95, progress=lambda *counts: calls.append(counts))
@@ -249,6 +257,7 @@ def test_each_seat_gets_its_own_bot(cli):
         ("--speed nan", "speed is from"),
         ("--errors 10", "0.1 or 10%"),
         ("--errors some", "not a number"),
+        ("--set size=1..3", "rulekit compare"),
         ("--csv --json", "not both"),
         ("--save-longest mine.txt", "exists already"),
     ],

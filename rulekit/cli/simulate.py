@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from shlex import quote
 
 from rulekit import limits
 from rulekit.cli import measuring
@@ -18,6 +19,7 @@ from rulekit.stats.batches import Setup, recorded
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.exports import PERCENTILES, csv_of, json_of
 from rulekit.stats.simulation import Simulation, simulate, tally_of
+from rulekit.stats.sweeps import is_sweep
 from rulekit.stats.verdicts import FEWEST_GAMES, best_and_worst
 
 _BARS, _BAR_WIDTH = 14, 40
@@ -35,6 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     measuring.check_outputs(args, args.save_longest, args.save_unfinished)
+    for sweep in filter(is_sweep, args.set):
+        raise InputError(f"`--set {sweep}` gives several values. `rulekit compare` plays each of them.")
     game = load_game(args.game, args)
     with measuring.playing(game.id, args) as arguments:
         found = simulate(game, **arguments)
@@ -54,7 +58,9 @@ def run(args: Namespace) -> int:
     for which, path in saved.items():
         nothing = f"No game was {'finished' if which == 'longest' else which}, so none is saved."
         tell(
-            f"\nThe {which} game is saved. To hear it told: rulekit replay {path}" if path else f"\n{nothing}"
+            f"\nThe {which} game is saved. To hear it told: rulekit replay {quote(path)}"
+            if path
+            else f"\n{nothing}"
         )
     return 0
 

@@ -6,13 +6,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from functools import cached_property
 from multiprocessing import parent_process
 from time import perf_counter
 
 from attrs import evolve
 
+from rulekit.errors import RulekitError
 from rulekit.stats.batches import BLOCK, Setup, Table
 from rulekit.stats.tallies import Tally
 
@@ -97,7 +98,10 @@ def play_out(
             return
         add(task[0], _timed(task[0].table, task[1]))
     with process_pool(workers) as pool:
-        _hand_out(tasks, pool, workers, add)
+        try:
+            _hand_out(tasks, pool, workers, add)
+        except BrokenExecutor as error:
+            raise RulekitError("A worker process was stopped. With 1 job, none is started.") from error
 
 
 def _hand_out(
