@@ -68,7 +68,7 @@ def site(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("rulebooks")
     (folder / "traps.rules").write_text(TRAPS, encoding="utf-8")
     (folder / "more.rules").write_text(f'variant "{MARKUP}" of traps\nset far = 2\nwaive law fine "{MARKUP}"')
-    games = ["ladybug", "friday-night", "marienkaefer-young", folder / "traps.rules", folder / "more.rules"]
+    games = ["ladybug", "marienkaefer-young", folder / "traps.rules", folder / "more.rules"]
     assert main(["docs", *map(str, games), "--out", str(folder / "site")]) == 0
     return folder / "site"
 
@@ -107,8 +107,7 @@ def test_the_search_works_from_a_folder_and_its_links_lead_to_the_rules(page, si
     visit(page, site, "index.html")
     search(page, "silhouettes").first.click()
     page.wait_for_url(re.compile("games/marienkaefer-young.html"))
-    visit(page, site, "games/friday-night.html")
-    page.locator(".rk-byline a").click()
+    page.get_by_role("link", name="The Ladybug Game").click()
     assert page.locator("h1").inner_text() == "The Ladybug Game"
 
 
@@ -129,7 +128,7 @@ def test_markup_in_a_rule_file_comes_out_as_text(page, site):
     assert drawn == {"svg", "g", "path", "rect", "circle", "text"}
 
 
-@pytest.mark.parametrize("name", ["friday-night", "marienkaefer-young", "more"])
+@pytest.mark.parametrize("name", ["ladybug", "marienkaefer-young", "more"])
 def test_nothing_sticks_out_on_a_phone(page, site, name):
     page.set_viewport_size(PHONE)
     visit(page, site, f"games/{name}.html")

@@ -185,6 +185,11 @@ def test_an_example_is_told_with_a_picture_before_and_after(shipped):
     assert {"29", "31", "33", "10 aphids"} <= set(before)
 
 
+def test_a_picture_follows_a_side_path_back_to_its_track(shipped):
+    words = shipped["ladybug"].words_in_picture("Player 1's ladybug is on space 45.")
+    assert [word for word in words if word in ("45", "46", "26")] == ["45", "46", "26"]
+
+
 def test_an_example_that_the_variant_changes_is_left_out(shipped):
     assert "Example: Too high for HOME" in shipped["ladybug"].text
     assert "Example: Too high for HOME" not in shipped["ladybug-young"].text

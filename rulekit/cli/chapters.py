@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from attrs import astuple, frozen
+from attrs import asdict, frozen
 
 from rulekit.cli.how_it_plays import how_it_plays
 from rulekit.conform.outside.listing import log_fields
@@ -13,7 +13,6 @@ from rulekit.errors import LoadError
 from rulekit.model.game import Game
 from rulekit.model.loading import load_with_overrides
 from rulekit.rulebook.chapter import Chapter, write_chapter
-from rulekit.rulebook.figures import LogField
 from rulekit.stats.spreading import cores, process_pool
 
 _WORTH_PROCESSES = 4
@@ -55,7 +54,7 @@ def _write(wanted: Wanted) -> Written:
         paths = (found.span.file.path for found in error.diagnostics if found.span)
         return Written(None, error.diagnostics, (), frozenset(filter(None, paths)))
     base = _base_of(game)
-    fields = [LogField(*astuple(field)) for field in log_fields(game)]
+    fields = [asdict(field) for field in log_fields(game)]
     base_page = wanted.pages.get(game.base, "") if game.base else ""
     chapter = write_chapter(wanted.name, game, base, base_page, how_it_plays(game, base), fields)
     warnings = (*(warning.render() for warning in game.warnings), *chapter.warnings)

@@ -65,6 +65,7 @@ class _Builder:
     out: Path
     manual: Path | None
     written: dict[tuple[str, str], Written] = Factory(dict)
+    ever_read: set[Path] = Factory(set)
 
     def references(self) -> dict[str, Path | None]:
         """Each once, with its file unless it combines several."""
@@ -94,6 +95,7 @@ class _Builder:
         )
         known = sound | dict(zip(due, fresh, strict=True))
         self.written = {key: known[key] for key in keys}
+        self.ever_read.update(*(written.files for written in fresh))
         for warning in dict.fromkeys(warning for written in fresh for warning in written.warnings):
             complain(warning + "\n")
         if mistakes := {found.render(): found for written in fresh for found in written.mistakes}:
@@ -104,8 +106,7 @@ class _Builder:
 
     def stamps(self) -> dict[Path, tuple[int, int]]:
         """Of each file that was read, and of those beside it that a mended rule file may come to name."""
-        files = {path for written in self.written.values() for path in written.files}
-        files |= set(filter(None, self.references().values()))
+        files = self.ever_read | set(filter(None, self.references().values()))
         folders = {Path.cwd(), *(path.parent for path in files), *filter(None, [self.manual])}
         stamps = {}
         for path in (*files, *_watched_in(folders)):
@@ -131,12 +132,13 @@ def _serve(builder: _Builder) -> None:
         say(f"The site is at {preview.address} until you press Ctrl-C.")
         while True:
             sys.stdout.flush()
-            sleep(_SECONDS_BETWEEN_LOOKS)
-            now = builder.stamps()
-            if changed := {path for path, _ in now.items() ^ seen.items()}:
-                seen = now
-                preview.announce(_attempt(builder, changed))
-                say("Waiting for the mistake to be mended." if preview.mistakes else "Built again.")
+            # The stamps from before the build stay, so that a file saved meanwhile counts as changed.
+            seen = builder.stamps() | seen
+            while (now := builder.stamps()) == seen:
+                sleep(_SECONDS_BETWEEN_LOOKS)
+            changed, seen = {path for path, _ in now.items() ^ seen.items()}, now
+            preview.announce(_attempt(builder, changed))
+            say("Waiting for the mistake to be mended." if preview.mistakes else "Built again.")
 
 
 def _attempt(builder: _Builder, changed: Collection[Path]) -> str:

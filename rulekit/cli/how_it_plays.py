@@ -19,7 +19,7 @@ from rulekit.stats.verdicts import best_and_worst, judge
 
 _MOST_PLAYER_COUNTS = 6
 _COUNTS_OF_GAMES = (1_000, 500, 400, 300, 200, 100, 50, 30, 10, 5, 1)
-# Effort is counted in turns. A decision costs about two of them, and two more for each further option.
+# Effort is counted in turns. A decision costs half of one, and two for each further option to weigh.
 _EFFORT, _MOST_EFFORT = 26_000, 120_000
 _ENOUGH_GAMES = 100
 _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
@@ -88,10 +88,10 @@ def _trial(game: Game, players: int) -> _Trial:
 
 
 class _Toiling(Seeded):
-    effort = 0
+    effort = 0.0
 
     def pick(self, request: Pick) -> int | None:
-        self.effort += 2
+        self.effort += 0.5
         return super().pick(request)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:

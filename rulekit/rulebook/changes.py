@@ -149,7 +149,7 @@ def _of_the_cards(artist: Artist, old: Artist, faces: Counter[str], before: Coun
     kept = {card.set_name for card in artist.parts.cards}
     added = faces - before
     removed = before - faces - Counter(card.face for card in old.parts.cards if card.set_name not in kept)
-    for mark, verb, counts, owner in ((NEW, "Add", added, artist), (DROPPED, "Take out", removed, old)):
+    for mark, verb, counts, owner in ((NEW, "Add", added, artist), (CHANGED, "Take out", removed, old)):
         first_of = {card.face: index for index, card in enumerate(owner.parts.cards)}
         if len(counts) > _MOST_PICTURED:
             yield Change(

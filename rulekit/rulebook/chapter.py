@@ -10,7 +10,7 @@ from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.rulebook import contents, sheets
 from rulekit.rulebook.album import Album, Image
 from rulekit.rulebook.changes import NO_CHANGES, Changes, changes_of
-from rulekit.rulebook.figures import HowItPlays, LogField
+from rulekit.rulebook.figures import HowItPlays
 from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
 from rulekit.rulebook.outline import sections_of
@@ -60,13 +60,13 @@ def write_chapter(
     base: Game | None,
     base_page: str,
     plays: HowItPlays,
-    log_fields: Sequence[LogField],
+    log_fields: Sequence[Mapping[str, str]],
 ) -> Chapter:
     """`name` and `base_page` name pages. The latter is empty if the base has none in this site."""
     artist, album, restater = Artist(game), Album(), Restater(game, base)
     changes = changes_of(game, base, restater) if base else NO_CHANGES
     examples = worked_examples(game, artist, restater)
-    game = _restated(game, restater)
+    game = evolve(_restated(game, restater), title=" ".join(game.title.split()) or name)
     boards = [_board(game, artist, board, changes) for board in boards_of(game.parts)]
     items = list(contents.box_items(artist))
     two_sided, one_sided = (list(sheets.card_sheets(artist, two_sided=both)) for both in (True, False))

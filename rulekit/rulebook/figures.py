@@ -1,4 +1,4 @@
-"""What a page says of a game that others work out: how it plays, and the fields of its log."""
+"""How a game plays, as plain data that is measured elsewhere and handed in."""
 
 from attrs import frozen
 
@@ -29,13 +29,3 @@ class HowItPlays:
     rows: tuple[Measured, ...]
     broken: frozenset[str] = frozenset()
     problem: str = ""
-
-
-@frozen
-class LogField:
-    """`group` is "line" for a sort of line, and "state" for a field of the state. `example` is JSON."""
-
-    group: str
-    name: str
-    meaning: str
-    example: str

@@ -7,7 +7,7 @@ from itertools import pairwise
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
 from rulekit.engine.wording import Wording, capitalised, listed
-from rulekit.model.components import Components, Pile
+from rulekit.model.components import Components, Pile, Track
 from rulekit.model.types import CARD, PLAYER, YESNO
 from rulekit.rulebook.pictures.scenes import Focus
 
@@ -56,13 +56,27 @@ def _matters(pile: Pile, index: int, run: ExampleRun, players: int, beside_board
 
 
 def _stretch(parts: Components, visited: list[int]) -> list[int]:
-    """The spaces in order, with the shortest gaps filled while there is room."""
-    spaces = sorted(list(dict.fromkeys(visited))[:_MOST_SPACES])
-    for low, high in sorted(pairwise(spaces), key=lambda gap: gap[1] - gap[0]):
+    """The spaces in the order of play, with the shortest gaps filled while there is room."""
+    spaces, ahead_of_track = list(dict.fromkeys(visited))[:_MOST_SPACES], set()
+    for path in dict.fromkeys(parts.spaces[number].track for number in spaces):
+        if way := _way_to(parts.tracks[path], spaces):
+            spaces += [number for number in way if number not in spaces]
+            ahead_of_track |= {path} if way[0] in parts.tracks[path].spaces else set()
+    for low, high in sorted(pairwise(sorted(spaces)), key=lambda gap: gap[1] - gap[0]):
         short = high - low <= _WIDEST_GAP and len(spaces) + high - low - 1 <= _MOST_SPACES
         if short and parts.spaces[low].track == parts.spaces[high].track:
             spaces += range(low + 1, high)
-    return sorted(spaces)
+    return sorted(spaces, key=lambda number: (parts.spaces[number].track not in ahead_of_track, number))
+
+
+def _way_to(path: Track, spaces: list[int]) -> tuple[int, int] | None:
+    """The step onto the path or off it, whichever is nearer to the other spaces."""
+    others = [number for number in spaces if number not in path.spaces]
+    if path.leaves is None or not others:
+        return None
+    if path.joins is not None and abs(path.joins - min(others)) < abs(path.leaves - max(others)):
+        return path.spaces[-1], path.joins
+    return path.leaves, path.spaces[0]
 
 
 def position_told(words: Wording, run: ExampleRun, focus: Focus, position: Position, players: int) -> str:

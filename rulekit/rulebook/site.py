@@ -13,6 +13,7 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rulekit.engine.wording import capitalised
 from rulekit.errors import InputError
 from rulekit.rulebook.chapter import Chapter
 from rulekit.rulebook.lexer import highlighted
@@ -43,15 +44,10 @@ def build_site(chapters: Sequence[Chapter], manual: Path | None) -> dict[str, by
     for chapter in chapters:
         families.setdefault(chapter.family, []).append(chapter)
     shelves = [sorted(family, key=lambda chapter: chapter.is_variant) for family in families.values()]
-    shelf, links = (
-        (f"{GAMES}/index.md", {"games": "", "top": "../"})
-        if manual
-        else ("index.md", {"games": f"{GAMES}/", "top": ""})
-    )
-    pages = {shelf: render("shelf.md.jinja", families=[(first, rest) for first, *rest in shelves], **links)}
+    shelf, top = (f"{GAMES}/index.md", "../") if manual else ("index.md", "")
+    pages = {shelf: render("shelf.md.jinja", shelves=shelves, top=top, short_title=_short_title)}
     for chapter in chapters:
-        # Given no title here, the theme would put the heading's text into <title> unescaped.
-        pages[f"{GAMES}/{chapter.name}.md"] = f"---\ntitle: {dumps(_title(chapter))}\n---\n{chapter.markdown}"
+        pages[f"{GAMES}/{chapter.name}.md"] = _front_matter(chapter) + chapter.markdown
     nav: list[object] = [{"All games": shelf}, *map(_nav_of, shelves)]
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "built")
@@ -67,14 +63,28 @@ def build_site(chapters: Sequence[Chapter], manual: Path | None) -> dict[str, by
     return site | {path: text.encode() for chapter in chapters for path, text in chapter.files.items()}
 
 
-def _title(chapter: Chapter) -> str:
-    title = " ".join(chapter.title.split()) or chapter.name
+def _front_matter(chapter: Chapter) -> str:
+    """Given no title here, the theme would put the heading's text into <title> unescaped.
+
+    A variant repeats most of its base, so the search puts the base first.
+    """
+    matter = {"title": _escaped(chapter.title), "search": {"boost": 0.5 if chapter.is_variant else 1}}
+    return f"---\n{dumps(matter)}\n---\n"
+
+
+def _escaped(title: str) -> str:
     return escape(title).encode("ascii", "xmlcharrefreplace").decode()
 
 
+def _short_title(chapter: Chapter, head: Chapter) -> str:
+    """Under the name of its game, a variant need not repeat it."""
+    rest = re.fullmatch(rf"{re.escape(head.title)}[:, ] *(.+)", chapter.title)
+    return capitalised(rest[1]) if rest else chapter.title
+
+
 def _nav_of(family: Sequence[Chapter]) -> object:
-    pages = [{_title(chapter): f"{GAMES}/{chapter.name}.md"} for chapter in family]
-    return pages[0] if len(pages) == 1 else {_title(family[0]): pages}
+    pages = [{_escaped(_short_title(chapter, family[0])): f"{GAMES}/{chapter.name}.md"} for chapter in family]
+    return pages[0] if len(pages) == 1 else {_escaped(family[0].title): pages}
 
 
 def _manual_pages(manual: Path) -> list[str]:

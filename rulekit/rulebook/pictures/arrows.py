@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise, product
+from math import inf
 
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.spaces import SIZE
@@ -24,6 +25,8 @@ class Arrows:
 
     def __init__(self, centres: Mapping[int, complex], busy: set[int]) -> None:
         self.centres = centres
+        across = [centre.real for centre in centres.values()]
+        self.left, self.right = min(across) - _EDGE - 20, max(across) + _EDGE + 20
         self.crowding: Counter[tuple[int, int]] = Counter()
         for number, centre in centres.items():
             self._crowd(centre, _EDGE, 10 if number in busy else 1)
@@ -59,6 +62,8 @@ class Arrows:
 
     def _cost(self, curve: Curve) -> float:
         points = list(_points(curve))
+        if not all(self.left <= point.real <= self.right for point in points):
+            return inf
         return sum((self.crowding[_grain(end)] + 1.5) * abs(end - start) for start, end in pairwise(points))
 
 

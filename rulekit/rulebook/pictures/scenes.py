@@ -59,9 +59,9 @@ def _rows(pieces: Sequence[Picture]) -> Iterator[list[Picture]]:
 
 def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:
     """Pawns stand above their spaces, and dots take the place of spaces that are left out."""
-    rise = _PAWN - 5
+    rise, spaces = _PAWN - 5, artist.parts.spaces
     for previous, number in zip((None, *focus.spaces), focus.spaces, strict=False):
-        if previous is not None and artist.parts.spaces[previous].ahead != number:
+        if previous is not None and previous != spaces[number].behind and spaces[previous].ahead != number:
             dots = "".join(f"M{x} {rise + _SPACE / 2}h0" for x in (3, 9, 15))
             yield Picture(svg.line(dots, svg.FAINT_INK, 3), 18, rise + _SPACE)
         space = space_picture(artist, number, small=True)

@@ -53,6 +53,7 @@ def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Ma
         colour = look.colour or (svg.BEHIND if back else svg.AHEAD)
         return Mark(text, f"to {value}", colour, symbol, column=column, backwards=back, target=value)
     if column.type == NUMBER:
+        text = text.replace(str(value), str(value).replace("-", "−"))
         colour = svg.BEHIND if value < 0 else look.colour or plain_colour
         caption = text if "{n}" in look.label else capitalised(look.label or spaced(column.name))
         caption = text if value < 0 and look.negative_label else caption
