@@ -48,6 +48,11 @@ TOO_MUCH = {
         numbered("define d{n} = d{after} + d{after}", 18) + "define d18 = 1",
         limits.DEFINE_SIZE,
     ),
+    "work": (
+        'kind a: 1 to 999\ncards pack: 10 times every a\npile deck\nexample "Many":\n  given:\n'
+        + "    stack deck with 10000 times 1\n" * 1000,
+        limits.WORK_PER_LOAD,
+    ),
     "stacked rolls": (
         'die d6: 1 to 6\nexample "Many":\n  given: stack d6 with 999999999 times 1\n  expect yes',
         limits.CARDS,

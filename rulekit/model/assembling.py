@@ -25,6 +25,7 @@ def build_components(names: Names, merged: Merged) -> None:
     own_kinds = [die for die in merged.all("die") if kinds.is_own_kind(names, die)]
     dice = [die for die in merged.all("die") if die not in own_kinds] + build(kinds.name_kind, own_kinds)
     tracks = build(board.name_spaces, [*merged.all("track"), *merged.all("path")])
+    board.declare_space_names(names)
     build(settings.build_setting, settings.in_working_order(names, merged.all("setting")))
     build(settings.build_tokens, merged.all("tokens"))
     build(kinds.fill_kind, named_kinds)

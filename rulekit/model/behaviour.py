@@ -13,7 +13,7 @@ from rulekit.model.merging import Declaration, Merged
 from rulekit.model.names import Local, Names, Scope
 from rulekit.model.sentences import Sentences
 from rulekit.model.statements import StatementChecker
-from rulekit.model.types import NUMBER, PLAYER, YESNO
+from rulekit.model.types import NUMBER, PLAYER, YESNO, list_of
 from rulekit.model.vocabulary import knows
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
@@ -74,9 +74,11 @@ class BehaviourChecker:
             hint = f"Write `{slot.name}` here, which stands for any, or the name of a particular one."
             title = f"`{item.text}` cannot stand in this place of the event."
             self.mistakes.unknown(title, item.span, [slot.name, *fitting], otherwise=hint)
-        wanted = self.expressions.typed(item, outside, slot.type)
+        wanted = self.expressions.check(item, outside)
         actual = Expr(Op.LOCAL, slot.type, item.span, value=local.number)
-        return Expr(Op.COMPARE, YESNO, item.span, (actual, wanted), "==")
+        if wanted.type.item:
+            return Expr(Op.IN, YESNO, item.span, (actual, fit(self.names, wanted, list_of(slot.type))))
+        return Expr(Op.COMPARE, YESNO, item.span, (actual, fit(self.names, wanted, slot.type)), "==")
 
     def law(self, declaration: Declaration) -> Law:
         if declaration.name not in self.merged.waivers or not self._is_inherited(declaration):

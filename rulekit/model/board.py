@@ -17,7 +17,7 @@ from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import SPACE, TEXT, list_of
-from rulekit.spans import Span
+from rulekit.syntax.cells import Cell
 
 
 def name_spaces(names: Names, declaration: Declaration) -> None:
@@ -42,13 +42,23 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
         parts.spaces[number] = Space(number, "", declaration.name, {}, None, None)
         names.space_numbers[str(number)] = number
     _note_lost_names(names, declaration)
-    for number, (name, span) in _given_names(names, declaration).items():
-        if name and number in numbers:
-            parts.spaces[number] = evolve(parts.spaces[number], name=name)
-            if whole_number(name) is None and value_name(name):
-                with mistakes.declaring(span):
-                    names.declare_constant(value_name(name), SPACE, number, span)
-                    names.space_numbers[value_name(name)] = number
+    for number, cell in _given_names(names, declaration).items():
+        if cell.text and number in numbers:
+            parts.spaces[number] = evolve(parts.spaces[number], name=cell.text)
+            if whole_number(cell.text) is None and value_name(cell.text):
+                names.spaces_named[value_name(cell.text)][number] = cell.span
+
+
+def declare_space_names(names: Names) -> None:
+    """A name that several spaces share stands for the list of them."""
+    for name, spaces in names.spaces_named.items():
+        number, span = next(iter(spaces.items()))
+        with names.mistakes.declaring(span):
+            if len(spaces) > 1:
+                names.declare_constant(name, list_of(SPACE), tuple(sorted(spaces)), span)
+            else:
+                names.declare_constant(name, SPACE, number, span)
+                names.space_numbers[name] = number
 
 
 def _note_lost_names(names: Names, declaration: Declaration) -> None:
@@ -58,8 +68,8 @@ def _note_lost_names(names: Names, declaration: Declaration) -> None:
         names.mistakes.dropped |= dict.fromkeys(lost, declaration.node.span)
 
 
-def _given_names(names: Names, declaration: Declaration) -> dict[int, tuple[str, Span]]:
-    given: dict[int, tuple[str, Span]] = {}
+def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
+    given: dict[int, Cell] = {}
     numbers: dict[str, int] = {}
     for table in declaration.tables():
         if "space" not in table.headings:
@@ -72,7 +82,9 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, tuple[str,
             if (
                 number := numbers.get(value_name(row["space"].text)) if number is None else number
             ) is not None:
-                given[number] = (row["name"].text, row["name"].span)
+                if number in given:
+                    names.mistakes.dropped[value_name(given[number].text)] = row["name"].span
+                given[number] = row["name"]
                 numbers[value_name(row["name"].text)] = number
     return given
 

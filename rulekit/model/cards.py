@@ -58,6 +58,7 @@ def _every_combination(names: Names, every: Node) -> tuple[list[Row], dict[str, 
     values = [names.kind_values[kind.name].values() for kind in kinds]
     if prod(map(len, values)) > limits.CARDS:
         names.mistakes.too_much("There are too many cards.", limits.CARDS, every.span)
+    names.mistakes.spend(prod(map(len, values)) * len(kinds), every.span)
     columns = {kind.name: Column(kind.name, kind_type(kind.name)) for kind in kinds}
     each = {"copies": int(copies.text) if copies else 1}
     return [

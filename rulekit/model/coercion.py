@@ -16,6 +16,8 @@ _HINTS = {
     (PLAYER, NUMBER): "For the number of the seat, write `{}.seat`.",
     (NUMBER, PLAYER): "For the player in that seat, write `seat({})`.",
     (PLAYER, PAWN): "For that player's pawn, write `{}.pawn`.",
+    (PLAYER, PILE): "Name one of that player's piles, as in `{}.hand`.",
+    (PILE, list_of(NUMBER)): "Say which column, as in `card.value for card in {}`.",
     (PILE, NUMBER): "For the number of cards in it, write `size({})`.",
     (PILE, CARD): "For its top card write `top({})`, and to move all its cards, `put all`.",
     (PILE, YESNO): "Ask about its size, as in `size({}) > 0`.",
@@ -35,16 +37,19 @@ def present(expr: Expr) -> Expr:
 def fit(names: Names, expr: Expr, wanted: Type, *, may_be_none: bool = False) -> Expr:
     fitted = try_fit(names, expr, wanted)
     if fitted is None or (expr.type == NONE and not may_be_none):
-        mismatch(names, expr, str(wanted), _hint(expr.type, wanted))
+        mismatch(names, expr, str(wanted), _hint(names, expr.type, wanted))
     return fitted if may_be_none else present(fitted)
 
 
-def _hint(found: Type, wanted: Type) -> str:
+def _hint(names: Names, found: Type, wanted: Type) -> str:
+    if known := _HINTS.get((found, wanted)):
+        return known
     if found.is_kind and wanted == NUMBER:
-        return f"Write `{{}}.number`, or give `{found.name}` a table with a column of numbers."
-    if found.item == wanted:
-        return _HINTS.get((found, wanted), "Go through it with `for`, or take `first({})`.")
-    return _HINTS.get((found, wanted), "")
+        columns = (column.name for column in names.parts.columns_of(found).values() if column.type == NUMBER)
+        return f"Write `{{}}.{next(columns, 'number')}`."
+    if found.is_kind and wanted == CARD:
+        return f"Ask about a card's column, as in `card.{found.name} is {{}}`."
+    return "Go through it with `for`, or take `first({})`." if found.item == wanted else ""
 
 
 def mismatch(names: Names, expr: Expr, wanted: str, hint: str = "") -> NoReturn:
@@ -99,4 +104,4 @@ def common_type(names: Names, exprs: list[Expr]) -> list[Expr]:
             return [expr for expr in fitted if expr]
     first = next(expr for expr in exprs if expr.type != NONE)
     odd = next(expr for expr in exprs if try_fit(names, expr, first.type) is None)
-    mismatch(names, odd, str(first.type), _hint(odd.type, first.type))
+    mismatch(names, odd, str(first.type), _hint(names, odd.type, first.type))

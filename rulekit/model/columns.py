@@ -59,6 +59,9 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
         return known[value_name(text)]
     if word == "none":
         return None
+    if of == SPACE and len(sharing := names.spaces_named.get(value_name(text), {})) > 1:
+        hint = "Write the number of the one that you mean: " + ", ".join(map(str, sharing)) + "."
+        mistakes.reject(Code.TABLE_CELL, f"Several spaces are called `{text[:40]}`.", span, hint)
     if number is None:
         mistakes.reject_if_explained(value_name(text), span)
     hint = suggest(word, (name for name in known if of.is_kind or not name.isdigit()))

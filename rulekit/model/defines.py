@@ -15,6 +15,8 @@ from rulekit.syntax.tree import Node
 
 Check = Callable[[Node, Scope], Expr]
 
+_STEPS_PER_PART = 5
+
 
 def declare_define(names: Names, node: Node) -> None:
     name, parameters, _ = node
@@ -57,9 +59,7 @@ def _checked(names: Names, name: str, args: list[Expr], span: Span, check: Check
         mistakes.too_much("Too many defines use each other.", limits.DEFINE_DEPTH, span)
     _, parameters, node = names.define_nodes[name]
     # Types can multiply with every level of defines, and a mistake is met again at every use.
-    names.define_work += sum(1 for _ in node.walk())
-    if names.define_work > limits.DEFINE_WORK:
-        mistakes.give_up("The defines have too many parts to check.", limits.DEFINE_WORK, span)
+    mistakes.spend(_STEPS_PER_PART * sum(1 for _ in node.walk()), span)
     bound = [names.new_local(argument.type, optional=argument.optional) for argument in args]
     body = check(node, Scope("define", {p.name: local for p, local in zip(parameters, bound, strict=True)}))
     size = sum(names.define_sizes[part.value] if part.op is Op.CALL else 1 for part in body.walk())

@@ -18,6 +18,8 @@ def edited(table: TypedTable, rows: list[Row]) -> list[Row]:
     """The rows after every edit of the table's declaration."""
     editor = _Editor(table, rows)
     for edit in table.declaration.edits:
+        parts = sum(1 for _ in edit.node[1].walk()) if edit.node.kind == "remove_rows" else 1
+        table.mistakes.spend(len(editor.rows) * parts, edit.node.span)
         {"add_rows": editor.add, "change": editor.change, "remove_rows": editor.remove}[edit.node.kind](edit)
     for (_, column), changers in editor.changes.latest.items():
         thing = f"`{column}` in the same row of `{table.declaration.name}`"

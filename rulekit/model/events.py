@@ -96,6 +96,12 @@ class Phrases:
         mistakes, words = self.names.mistakes, [item.name for item in phrase]
         if sum(word in mistakes.excused for word in words) >= min(2, len(words)):
             raise Rejected
+        for dropped in mistakes.dropped:
+            shape = dropped.split()
+            if len(shape) == len(words) and all(
+                own in ("_", word) for own, word in zip(shape, words, strict=True)
+            ):
+                mistakes.reject_if_explained(dropped, phrase.span)
         title = f"There is no event `{phrase.span.headline}`."
         mistakes.reject(Code.UNKNOWN_EVENT, title, phrase.span, self._hint(phrase.text, words))
 

@@ -16,6 +16,7 @@ from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import NAMED_TYPES, NUMBER, TEXT, Type, kind_type, list_of
 from rulekit.syntax.tree import Node
 
+_STEPS_PER_VALUE = 5
 _RESERVED = {*NAMED_TYPES, "text", "box", "game", "none", "list"}
 
 
@@ -71,6 +72,7 @@ def _listed(names: Names, values: Node) -> list[Row]:
             )
         if len(rows) + high - low >= limits.KIND_VALUES:
             names.mistakes.too_much("This has too many values.", limits.KIND_VALUES, item.span)
+        names.mistakes.spend(_STEPS_PER_VALUE * (high - low), item.span)
         rows += [Row({"name": str(number)}, item.span) for number in range(low, high + 1)]
     return rows
 
@@ -118,7 +120,7 @@ def _named(row: Row, unnamed: Iterator[int], kind: Kind) -> Row:
 
 def is_own_kind(names: Names, die: Declaration) -> bool:
     """Faces that are neither all numbers nor values of a declared kind declare themselves."""
-    if die.table or die.edits:
+    if die.table:
         return True
     words = [item.name for item in die.node[1] if item.kind == "NAME"]
     return bool(words) and not any(word in values for word in words for values in names.kind_values.values())
@@ -126,6 +128,11 @@ def is_own_kind(names: Names, die: Declaration) -> bool:
 
 def build_die(names: Names, declaration: Declaration) -> None:
     name, span = declaration.name, declaration.node.span
+    if declaration.edits and not declaration.table:
+        hint = f"Write all its faces anew, as in: replace die {name}: 1 to 8"
+        names.mistakes.reject(
+            Code.MISPLACED, f"`{name}` has no table to edit.", declaration.edits[0].node.span, hint
+        )
     if name in names.kind_values and names.parts.kinds[name].span == span:
         of, faces = kind_type(name), fill_kind(names, declaration)
     else:

@@ -59,6 +59,7 @@ def build_drawings(names: Names, declaration: Declaration) -> None:
 def build_looks(names: Names, declaration: Declaration, *, inherited: bool) -> None:
     parts = names.parts
     known = _things_with_looks(parts) | names.choices.keys()
+    names.mistakes.spend(len(known), declaration.node.span)
     for row in _with_columns(names, declaration, ("of",), _LOOK_FIELDS).rows:
         thing = ".".join(value_name(word) for word in row["of"].text.split("."))
         with names.mistakes.declaring(row["of"].span):

@@ -273,6 +273,8 @@ class Merged:
             if (found := self._every.get((kind, name))) and found.dropped_at:
                 related = [("It has been dropped", found.dropped_at)]
                 self.mistakes.reject(Code.UNKNOWN_NAME, title, span, related=related)
+        if name == "players" and "setting" in kinds:
+            self.mistakes.reject(Code.UNKNOWN_NAME, title, span, "Write a line such as: players 2 to 6")
         if other := next((kind for kind, declared in self._every if declared == name), None):
             waive = f' If you break it on purpose, write: waive law {name} "Why."' * (other == "law")
             self.mistakes.reject(

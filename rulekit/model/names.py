@@ -1,5 +1,6 @@
 """What each name in a rule file stands for, and what is in reach at one place in it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import count
 
@@ -49,13 +50,13 @@ class Names:
         self.members: dict[tuple[Type, str], Expr] = {}
         self.kind_values: dict[str, dict[str, int]] = {}
         self.space_numbers: dict[str, int] = {}
+        self.spaces_named: dict[str, dict[int, Span]] = defaultdict(dict)
         self.events: list[Event] = []
         self.choices: dict[str, tuple[Type, Span]] = {}
         self.define_nodes: dict[str, Node] = {}
         self.defines: list[Define] = []
         self.define_sizes: list[int] = []
         self.define_indices: dict[object, int] = {}
-        self.define_work = 0
         self.defines_under_way: list[str] = []
         self.used: set[str] = set()
         self._indexes: dict[Type, RowIndex] = {}

@@ -21,6 +21,7 @@ def in_working_order(names: Names, settings: Iterable[Declaration]) -> Iterator[
             setting = trail[-1]
             values = [setting.node[1], *setting.new_values]
             mentions = [name for value in values for name in _names_in(value) if name.name != setting.name]
+            names.mistakes.spend(len(mentions) + len(trail), setting.node.span)
             if needed := next((name.name for name in mentions if name.name in waiting), None):
                 trail.append(waiting.pop(needed))
                 continue

@@ -42,7 +42,10 @@ def _each_once(names: Names, meaning: Callable[[Node], T], items: Iterable[Node]
         times, single = (int(item[0].text), item[1]) if item.kind == "repeated" else (1, item)
         if len(meanings) + times > limits.CARDS:
             names.mistakes.too_much("These are too many.", limits.CARDS, item.span)
-        meanings.extend([meaning(single)] * times)
+        meant = meaning(single)
+        options = meant.value if isinstance(meant, Expr) else meant
+        names.mistakes.spend(times * (len(options) if isinstance(options, tuple) else 1), item.span)
+        meanings.extend([meant] * times)
 
     names.mistakes.each(add, items)
     return meanings
@@ -77,6 +80,7 @@ def _matching(names: Names, of: Type, item: Node) -> tuple[int, ...]:
         index.grouped(name).get(v, []) for name, v in wanted.items() if not isinstance(v, frozenset | str)
     )
     rows = min(plain, key=len, default=index.rows)
+    names.mistakes.spend(len(rows), item.span)
     found = tuple(row for row in rows if all(_same(index.rows[row][name], v) for name, v in wanted.items()))
     if not found and names.mistakes.has(Code.TABLE_CELL, Code.TABLE_SHAPE):
         raise Rejected

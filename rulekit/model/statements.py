@@ -29,6 +29,11 @@ class StatementChecker:
         self.actions = ActionChecker(self.expressions)
 
     def block(self, nodes: Iterable[Node], scope: Scope) -> tuple[Stmt, ...]:
+        for name in (node[0] for node in nodes if node.kind == "let"):
+            if (outer := scope.locals.get(name.name)) and outer.settable:
+                title = f"This makes a second `{name.text}`, which lasts only to the end of this block."
+                hint = f"To change the first, write: set {name.text} = ..."
+                self.mistakes.add(Code.DECLARED_TWICE, title, name.span, hint)
         return self.open_block(nodes, scope)[0]
 
     def open_block(self, nodes: Iterable[Node], scope: Scope) -> tuple[tuple[Stmt, ...], Scope]:
@@ -110,6 +115,7 @@ class StatementChecker:
     def _binding(
         self, statement: Stmt, name: Node, of: Type, scope: Scope, optional: bool = False
     ) -> tuple[Stmt, Scope]:
+        self.mistakes.spend(len(scope.locals) // 10, name.span)
         local = self.names.new_local(of, optional=optional, settable=statement.do is Do.LET)
         return evolve(statement, local=local.number), scope.binding(name.name, local)
 
@@ -118,7 +124,7 @@ class StatementChecker:
         if noun and noun.name not in ("card", "cards"):
             hint = "Write `draw 2 cards from`, or to name one card, `draw card from`."
             self.mistakes.reject(Code.SYNTAX, f"`{noun.text}` does not fit here.", noun.span, hint)
-        if noun and what.name == "a" and not knows(self.names, "a", scope):
+        if noun and what.name in ("a", "top") and not knows(self.names, what.name, scope):
             what, noun = noun, Node(ABSENT, noun.span)
         names_card = what.kind == "NAME" and not noun and not self._is_count(what, scope)
         counted = [(what, NUMBER)] if what and not names_card else []

@@ -13,9 +13,15 @@ class Type:
     item: "Type | None" = None
     is_kind: bool = False
 
+    @property
+    def plural(self) -> str:
+        if self.is_kind:
+            return f"values of `{self.name}`"
+        return {YESNO: "yes and no", NONE: "nothing", BOX: "boxes"}.get(self, f"{self.name}s")
+
     def __str__(self) -> str:
         if self.item:
-            return f"a list, each item {self.item}"
+            return f"a list of {self.item.plural}"
         article = "an" if self.name[0] in "aeiou" else "a"
         return _IN_WORDS.get(self, f"{article} {self.name}")
 

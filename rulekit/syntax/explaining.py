@@ -115,7 +115,9 @@ def _indentation(failure: _Failure) -> Diagnostic | None:
         return Diagnostic(
             Code.INDENTATION, NOTHING_INDENTED, failure.span(colons[-1] if colons else start), hint
         )
-    if re.match(r"\s+else\b", failure.line, re.IGNORECASE) and "WINS" in failure.expected:
+    if re.match(r"\s+else\b", failure.line, re.IGNORECASE) and (
+        "WINS" in failure.expected or failure.kind == "ELSE"
+    ):
         place = failure.span(failure.line_start + failure.line.lower().index("else"), len("else"))
         hint = "Line it up with its `if`, straight after that block."
         return Diagnostic(Code.INDENTATION, "This `else` belongs to nothing.", place, hint)

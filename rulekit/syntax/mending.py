@@ -67,6 +67,13 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\bwins the game", "wins"),
     (r"\broll (\w+)$", r"roll n with \1"),
     (r" on top of ", " on "),
+    (r"\bis (not )?(?:on|at) ", r"is \1"),
+    (r"\b(?:the )?(next|current) player\b", r"\1_player"),
+    (r"^(always|sometimes|expect):", r"\1"),
+    (r"^never (.*)", r"always not (\1)"),
+    (r"^(repeat .*):$", r"\1 times:"),
+    (r"^replace (\w+ \0)", r"replace rule \1"),
+    (r"^change (die|kind|tokens|define|track) ", r"replace \1 "),
 )
 # For what the language says in quite another way.
 _ADVICE = (
@@ -88,6 +95,12 @@ _ADVICE = (
     ),
     (r"^deal ", "Cards are dealt with `draw`, as in: draw 5 from deck onto p.hand"),
     (r"^(?:give|take) \S+ (?:to|from) ", "Say which tokens, as in: give 2 coins to player"),
+    (
+        r"^roll (?:\d|\w+,)",
+        "Roll each die on a line of its own, as in `roll a with d6` and `roll b with d6`.",
+    ),
+    (r"^\w+ with .* wins$", "Write it as in: leaders(p.score for p in players) wins"),
+    (r"^player (?:takes|starts|ends) a turn", "To give a player the next turn, write: turn passes to player"),
     (r"^swap ", "Name one place with `let`, and then `place` both pawns."),
     (
         r"^when \S+ (?:[<>=]|is )",
@@ -139,8 +152,8 @@ def _patched(line: str, at: int, expected: Collection[str]) -> Iterator[str]:
         return
     if word.isalpha() and (nearest := closest(word, filter(str.isalpha, expected))):
         yield f"{before} {nearest}{after}"
-    if re.fullmatch(r'"\w+"', rest.strip()):
-        yield f"{before} {rest.strip()[1:-1]}"
+    if quoted := re.fullmatch(r'"(\w+)"(.*)', rest):
+        yield f"{before} {quoted[1]}{quoted[2]}"
     if len(set(expected) - {".", "("}) <= 2:
         yield from (f"{before} {mark} {rest}" for mark in ("=", "to", "law", "of") if mark in expected)
     if not after.strip() and not word.isdigit():

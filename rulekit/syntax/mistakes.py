@@ -1,4 +1,7 @@
-"""Collects the diagnostics of one load, so that every mistake is reported, and each once."""
+"""Collects the diagnostics of one load, so that every mistake is reported, and each once.
+
+It also keeps the running totals of the limits that hold for a whole load.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +32,7 @@ class Mistakes:
         self.excused: set[str] = set()
         # Where a variant dropped each name, which explains why it is unknown.
         self.dropped: dict[str, Span] = {}
-        self._files = self._bytes = 0
+        self._files = self._bytes = self._work = 0
 
     def add(
         self,
@@ -69,14 +72,14 @@ class Mistakes:
         if name in self.excused:
             raise Rejected
         if dropped_at := self.dropped.get(name):
-            title = f"The variant does away with `{span.text.lower()}`, which is still needed."
+            title = f"The variant does away with `{name}`, which is still needed."
             hint = "Keep it, or also drop or replace what uses it. If that is a law, you may waive it."
             self.reject(Code.UNKNOWN_NAME, title, dropped_at, hint, [("It is used", span)])
 
     def too_much(self, what: str, limit: int, span: Span | None) -> NoReturn:
         self.reject(Code.PAST_A_LIMIT, f"{what} The limit is {limit:,}.", span)
 
-    def give_up(self, what: str, limit: int, span: Span | None) -> NoReturn:
+    def _give_up(self, what: str, limit: int, span: Span | None) -> NoReturn:
         """Like `too_much`, where going on would take too long."""
         with suppress(Rejected):
             self.too_much(what, limit, span)
@@ -86,9 +89,15 @@ class Mistakes:
         """Rule files and tables share two limits."""
         self._files, self._bytes = self._files + 1, self._bytes + size
         if self._files > limits.GAME_FILES:
-            self.give_up("Too many files make up this game.", limits.GAME_FILES, named_at)
+            self._give_up("Too many files make up this game.", limits.GAME_FILES, named_at)
         if self._bytes > limits.GAME_BYTES:
-            self.give_up("Together this game's files have too many bytes.", limits.GAME_BYTES, named_at)
+            self._give_up("Together this game's files have too many bytes.", limits.GAME_BYTES, named_at)
+
+    def spend(self, steps: int, span: Span) -> None:
+        """Counts the work that a few words can multiply, such as rows made, edited or searched."""
+        self._work += steps
+        if self._work > limits.WORK_PER_LOAD:
+            self._give_up("Checking this game takes too many steps.", limits.WORK_PER_LOAD, span)
 
     def relate_latest(self, label: str, span: Span) -> None:
         """Adds a place to the latest mistake, if that is of types, which may have come from there."""

@@ -99,7 +99,9 @@ def sample_like(line: str) -> str:
     """A hint that shows a correct line of the same sort, if there is one."""
     words = re.findall(r"\w+", line.lower())
     known = STATEMENTS if line[:1].isspace() else DECLARATIONS
-    if words[:1] == ["replace"] and words[1:2] != ["rule"]:
+    if words[:2] == ["change", "rule"]:
+        words = ["replace"]
+    elif words[:1] == ["replace"] and set(words[1:2]) & (DECLARATIONS.keys() - {"rule"}):
         words = words[1:]
     sample = known.get(words[0]) if words else None
     sample = sample or next((shown for verb, shown in VERBS.items() if verb in words), None)
