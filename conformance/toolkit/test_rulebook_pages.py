@@ -229,6 +229,11 @@ def test_how_it_plays_compares_a_variant_with_its_base(shipped):
     assert re.search(r"With these changes: 1\d% shorter", shipped["ladybug-young"].under("How it plays"))
 
 
+def test_how_it_plays_names_an_unfair_seat_and_no_fair_one(shipped):
+    assert re.search("wins more often than Player [45]", shipped["marienkaefer-young"].under("How it plays"))
+    assert "wins more often" not in shipped["chutes-and-ladders"].under("How it plays")
+
+
 def test_a_game_that_does_not_end_is_not_said_to(page_of):
     page = page_of("limit 50 turns\ndrop rule finish")
     assert "games did not end" in page.under("How it plays")

@@ -20,7 +20,9 @@ from rulekit.stats.verdicts import best_and_worst, judge
 _MOST_PLAYER_COUNTS = 6
 _COUNTS_OF_GAMES = (1_000, 500, 400, 300, 200, 100, 50, 30, 10, 5, 1)
 # Effort is counted in turns. A decision costs half of one, and two for each further option to weigh.
-_EFFORT, _MOST_EFFORT = 26_000, 120_000
+_EFFORT, _MOST_EFFORT = 22_000, 100_000
+# A game that declares a flaw is played for longer, so that its figures can bear it out.
+_MORE_FOR_A_FLAW = 3
 _ENOUGH_GAMES = 100
 _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 
@@ -57,7 +59,8 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 @lru_cache(maxsize=64)
 def _played(game: Game, players: int) -> Simulation:
-    effort = _trial(game, players).effort
+    flawed = any(remark.kind == "flaw" for remark in game.remarks)
+    effort = _trial(game, players).effort / (_MORE_FOR_A_FLAW if flawed else 1)
     fitting = (n for n in _COUNTS_OF_GAMES if n * effort <= (_EFFORT if n > _ENOUGH_GAMES else _MOST_EFFORT))
     return simulate(game, players=players, games=next(fitting, 1), seed=_seed(game), jobs=1)
 

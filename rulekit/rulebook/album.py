@@ -1,10 +1,10 @@
 """Keeps the pictures that a page uses."""
 
+from hashlib import sha256
+
 from attrs import Factory, define, frozen
 
 from rulekit.rulebook.pictures.svg import Picture
-
-PICTURES = "pictures"
 
 
 @frozen
@@ -22,6 +22,8 @@ class Album:
     files: dict[str, str] = Factory(dict)
 
     def add(self, picture: Picture) -> Image:
-        path = f"{PICTURES}/{picture.file_name()}"
-        self.files[path] = picture.document()
+        """Equal pictures share a file, so a variant adds only what it changes."""
+        document = picture.document()
+        path = f"pictures/{sha256(document.encode()).hexdigest()[:16]}.svg"
+        self.files[path] = document
         return Image(path, round(picture.width), round(picture.height), picture.alt)

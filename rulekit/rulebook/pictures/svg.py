@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from hashlib import sha256
+from functools import lru_cache
 from html import escape
 from unicodedata import east_asian_width
 
@@ -77,10 +77,6 @@ class Picture:
             stroke_linejoin="round",
         )
 
-    def file_name(self) -> str:
-        """Equal pictures share a file, so a variant adds only what it changes."""
-        return sha256(self.document().encode()).hexdigest()[:16] + ".svg"
-
 
 def tag(name: str, inside: str = "", /, **attributes: str | float) -> str:
     written = "".join(
@@ -103,6 +99,7 @@ def line(path: str, colour: str, width: float, **attributes: str | float) -> str
     return tag("path", d=path, fill="none", stroke=colour, stroke_width=width, **attributes)
 
 
+@lru_cache(maxsize=4096)
 def words(text: str, box: Box, size: float, *, colour: str = INK, halo: str = "") -> str:
     """Centred in the box: wrapped, then made smaller, and at last cut short."""
     text = " ".join(_NOT_IN_XML.sub("", text[:_LONGEST_TEXT]).split())
