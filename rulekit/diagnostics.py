@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rulekit.spans import Span
 
@@ -43,10 +43,17 @@ class Code(StrEnum):
     MISSING_SETTING = "W604"
 
 
+def _shortened(title: str) -> str:
+    """However long a line is, a title quotes only its beginning."""
+    return re.sub(
+        r"`([^`]*)`", lambda quote: quote[0] if len(quote[1]) <= 60 else f"`{quote[1][:60]}...`", title
+    )
+
+
 @frozen
 class Diagnostic:
     code: Code
-    title: str
+    title: str = field(converter=_shortened)
     span: Span | None = None
     hint: str = ""
     related: tuple[tuple[str, Span], ...] = ()

@@ -100,6 +100,11 @@ def test_tables_count_towards_the_limits_on_files_and_bytes(write):
     ]
 
 
+def test_a_long_line_gets_a_short_message(write):
+    (found,) = mistakes_in(write("long.rules", HEAD + RULE + "  announce " + "word " * 5000))
+    assert len(found.render()) < 800
+
+
 def test_a_flood_of_mistakes_is_cut_short(write):
     found = mistakes_in(write("prose.rules", "Once upon a time.\n" * 10_000))
     assert len(found) == limits.MISTAKES_REPORTED + 1

@@ -152,6 +152,13 @@ def test_a_column_of_remarks_does_no_harm(with_table):
     assert [card.face for card in cards] == ["steps 1", "steps 2"]
 
 
+def test_a_header_of_kinds_is_told_from_a_title_of_the_same_width(write):
+    write("cards.csv", "Pack,Draft\nrank,suit\nace,clubs\n")
+    kinds = "kind rank: ace\nkind suit: clubs"
+    game = load(write("game.rules", f'game "Cards"\nplayers 2\n{kinds}\ncards pack from "cards.csv"'))
+    assert [card.face for card in game.parts.cards] == ["rank ace, suit clubs"]
+
+
 def test_a_table_is_found_whatever_the_case_of_its_name(with_table):
     assert len(load(with_table(TABLE.encode(), name="Cards.CSV")).parts.cards) == 4
 
@@ -164,6 +171,7 @@ def test_a_table_is_found_whatever_the_case_of_its_name(with_table):
         (b"steps\n2.5\n", "`2.5` is not a plain whole number"),
         (b"steps\n1\n#REF!\n", "cards.csv:3:1: error E302: `#REF!`"),
         (b"steps,gift\n1,2,3\n", "cards.csv:2:5: error E301: This cell is under no column"),
+        (b'name\n"Open\nLost\n', "cards.csv:2:1: error E301: This row cannot be read"),
         (b"", "This table is empty"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x21\xff", "is not a plain text file"),
         (

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 
 from rulekit.model import board, cards, holdings, kinds, looks, settings
 from rulekit.model.columns import value_name
-from rulekit.model.merging import Declaration, Merged
+from rulekit.model.declarations import Declaration
+from rulekit.model.merging import Merged
 from rulekit.model.names import Names
 
 

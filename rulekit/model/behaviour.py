@@ -7,9 +7,10 @@ from attrs import evolve
 
 from rulekit.diagnostics import Code
 from rulekit.model.coercion import fit
+from rulekit.model.declarations import Declaration
 from rulekit.model.game import Bot, Law, Reaction, Report, Rule, Slot
 from rulekit.model.logic import Expr, Op
-from rulekit.model.merging import Declaration, Merged
+from rulekit.model.merging import Merged
 from rulekit.model.names import Local, Names, Scope
 from rulekit.model.sentences import Sentences
 from rulekit.model.statements import StatementChecker

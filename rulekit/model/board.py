@@ -12,8 +12,8 @@ from rulekit.model.columns import (
     whole_number,
 )
 from rulekit.model.components import Components, Space, Track
+from rulekit.model.declarations import Declaration
 from rulekit.model.editing import edited
-from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import SPACE, TEXT, list_of

@@ -11,8 +11,8 @@ from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.model.columns import filled_in, share_columns
 from rulekit.model.components import Card, CardSet, Column, Components, Pile
+from rulekit.model.declarations import Declaration
 from rulekit.model.editing import edited
-from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import CARD, GAME, NUMBER, TEXT, YESNO, Type, empty_value, kind_type, list_of

@@ -44,13 +44,13 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
     if of == YESNO:
         if not is_yes_or_no(word) and number not in (0, 1):
             mistakes.reject(
-                Code.TABLE_CELL, f"`{text[:40]}` is not yes or no.", span, "Write `yes`, `no` or nothing."
+                Code.TABLE_CELL, f"`{text}` is not yes or no.", span, "Write `yes`, `no` or nothing."
             )
         return word in _YES or number == 1
     if of == NUMBER:
         if number is None:
             hint = "Write only digits, with `-` before them for less than 0."
-            mistakes.reject(Code.TABLE_CELL, f"`{text[:40]}` is not a plain whole number.", span, hint)
+            mistakes.reject(Code.TABLE_CELL, f"`{text}` is not a plain whole number.", span, hint)
         if abs(number) > limits.NUMBER:
             mistakes.too_much("This number is too large.", limits.NUMBER, span)
         return number
@@ -61,14 +61,14 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
         return None
     if of == SPACE and len(sharing := names.spaces_named.get(value_name(text), {})) > 1:
         hint = "Write the number of the one that you mean: " + ", ".join(map(str, sharing)) + "."
-        mistakes.reject(Code.TABLE_CELL, f"Several spaces are called `{text[:40]}`.", span, hint)
+        mistakes.reject(Code.TABLE_CELL, f"Several spaces are called `{text}`.", span, hint)
     if number is None:
         mistakes.reject_if_explained(value_name(text), span)
     hint = suggest(word, (name for name in known if of.is_kind or not name.isdigit()))
     if of == SPACE and number is not None:
         tracks = names.parts.tracks.values()
         hint = " ".join(f"`{track.name}` has {track.spaces[0]} to {track.spaces[-1]}." for track in tracks)
-    mistakes.reject(Code.TABLE_CELL, f"There is no {of.name} `{text[:40]}`.", span, hint)
+    mistakes.reject(Code.TABLE_CELL, f"There is no {of.name} `{text}`.", span, hint)
 
 
 def share_columns(names: Names, shared: dict[str, Column], own: Iterable[Column], span: Span) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from rulekit.diagnostics import Code
 from rulekit.model.conflicts import Changes, report_conflict
+from rulekit.model.declarations import Edit
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.merging import Edit
 from rulekit.model.names import Local, Scope
 from rulekit.model.rows import Row, TypedTable
 from rulekit.model.settling import Unsettled, settle

@@ -6,9 +6,10 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.diagnostics import Code
+from rulekit.model.declarations import Declaration
 from rulekit.model.game import BUILTIN_LAWS, Example
 from rulekit.model.logic import Do, Stmt
-from rulekit.model.merging import Declaration, Merged
+from rulekit.model.merging import Merged
 from rulekit.model.names import Local, Scope
 from rulekit.model.sentences import Sentences
 from rulekit.model.statements import StatementChecker

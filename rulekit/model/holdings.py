@@ -5,9 +5,9 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.model.components import Components, Pawn, Pile, Variable
+from rulekit.model.declarations import Declaration
 from rulekit.model.expressions import ExpressionChecker
 from rulekit.model.logic import Expr, Op
-from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.types import GAME, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, empty_value
 from rulekit.syntax.tree import Node

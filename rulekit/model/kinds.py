@@ -9,14 +9,14 @@ from rulekit import limits
 from rulekit.diagnostics import Code, suggest
 from rulekit.model.columns import filled_in, read_value, value_name, whole_number
 from rulekit.model.components import Die, Kind
+from rulekit.model.declarations import Declaration
 from rulekit.model.editing import edited
-from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.rows import Row, TypedTable
 from rulekit.model.types import NAMED_TYPES, NUMBER, TEXT, Type, kind_type, list_of
 from rulekit.syntax.tree import Node
 
-_STEPS_PER_VALUE = 5
+_STEPS_PER_VALUE = 20
 _RESERVED = {*NAMED_TYPES, "text", "box", "game", "none", "list"}
 
 

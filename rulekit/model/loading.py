@@ -15,14 +15,14 @@ from rulekit.diagnostics import Code, Diagnostic, in_file_order
 from rulekit.errors import LoadError
 from rulekit.model.assembling import build_components
 from rulekit.model.behaviour import BehaviourChecker
+from rulekit.model.declarations import Declaration, Key
 from rulekit.model.defines import check_without_use, declare_define
 from rulekit.model.events import BUILTIN_EVENTS, declare_event
 from rulekit.model.examples import ExampleChecker
 from rulekit.model.game import Game, Remark
-from rulekit.model.keys import Key
 from rulekit.model.layers import COMMAND_LINE, Layer, LayerReader
 from rulekit.model.looks import build_looks
-from rulekit.model.merging import Declaration, Merged
+from rulekit.model.merging import Merged
 from rulekit.model.names import Names
 from rulekit.model.sentences import Sentences
 from rulekit.model.warnings import find_warnings

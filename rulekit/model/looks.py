@@ -8,7 +8,7 @@ from attrs import evolve
 from rulekit.diagnostics import Code
 from rulekit.model.columns import read_value, value_name
 from rulekit.model.components import Components, Look, Stroke
-from rulekit.model.merging import Declaration
+from rulekit.model.declarations import Declaration
 from rulekit.model.names import Names
 from rulekit.model.types import NUMBER
 from rulekit.syntax.cells import Cell
@@ -127,5 +127,5 @@ def _colour(names: Names, cell: Cell) -> str:
     colour = _as_hex(cell.text)
     if colour is None:
         hint = "Write it like `#d83030`, or as one of: " + ", ".join(COLOURS) + "."
-        names.mistakes.reject(Code.TABLE_CELL, f"`{cell.text[:40]}` is not a colour.", cell.span, hint)
+        names.mistakes.reject(Code.TABLE_CELL, f"`{cell.text}` is not a colour.", cell.span, hint)
     return colour

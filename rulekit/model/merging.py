@@ -4,24 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NoReturn
 
-from attrs import Factory, define
-
 from rulekit import limits
 from rulekit.diagnostics import Code, suggest
 from rulekit.model.conflicts import Changes, report_conflict
-from rulekit.model.game import BUILTIN_LAWS, Waiver
-from rulekit.model.keys import (
+from rulekit.model.declarations import (
     DROPPABLE,
     PRESENTATION,
     REWORDABLE,
     SAME_NAMESPACE,
     SINGLE,
     TABLES,
+    Declaration,
+    Edit,
     Key,
+    has_logic,
     key_of,
     own_name,
 )
+from rulekit.model.game import BUILTIN_LAWS
 from rulekit.model.layers import Layer
+from rulekit.model.waivers import Waivers
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.tables import Table, read_table
@@ -31,55 +33,21 @@ _KEY_COLUMNS = ("space", "copies", "name", "of", "drawing")
 _DROPS = ("drop", "drop_example", "drop_event")
 
 
-@define(eq=False)
-class Edit:
-    """A `change`, `add to` or `remove from`."""
-
-    node: Node
-    layer: Layer
-    table: Table | None
-
-
-@define(eq=False)
-class Declaration:
-    """`holder` is the `each ...` of a holding. A replaced table lives on in `replaced`, for its columns."""
-
-    name: str
-    node: Node
-    layer: Layer
-    section: str = ""
-    holder: Node | None = None
-    table: Table | None = None
-    edits: list[Edit] = Factory(list)
-    new_values: list[Node] = Factory(list)
-    new_sentence: Node | None = None
-    replaced: "Declaration | None" = None
-    dropped_at: Span | None = None
-
-    @property
-    def sentence(self) -> Node:
-        """Of a rule, a law, a bot or a setting."""
-        return self.new_sentence or self.node[2 if self.node.kind == "setting" else 1]
-
-    def tables(self) -> list[Table]:
-        return [table for table in (self.table, *(edit.table for edit in self.edits)) if table]
-
-
 class Merged:
     def __init__(self, top: Layer, mistakes: Mistakes) -> None:
         self.top = top
         self.mistakes = mistakes
-        self.waivers: dict[str, Waiver] = {}
         # Dropped ones stay, so that one which a combining file brings back keeps its place.
         self._every: dict[Key, Declaration] = {}
         self._keys_named: dict[Key, list[Key]] = defaultdict(list)
         self._changes: Changes[Key] = Changes()
-        self._waivings: Changes[str] = Changes()
+        self._waivers = Waivers(mistakes)
         # Drops and new sentences: nothing of them is lost if another variant drops the same thing.
         self._yielding: set[Span] = set()
         for layer in top.lineage():
             self._apply(layer)
         self._report_conflicts()
+        self.waivers = self._waivers.standing
         self.declarations = {key: found for key, found in self._every.items() if not found.dropped_at}
         mistakes.dropped |= {found.name: at for found in self._every.values() if (at := found.dropped_at)}
 
@@ -137,7 +105,7 @@ class Merged:
         if earlier and not replacing and not self._may_take_place_of(earlier):
             self._refuse_twice(name_span, earlier)
             return
-        if replacing and earlier and _has_logic(earlier.node) and not _has_logic(node):
+        if replacing and earlier and has_logic(earlier.node) and not has_logic(node):
             hint = "To keep its logic, begin with `change`. To give it none, end with `: nothing`."
             self.mistakes.add(Code.MISPLACED, "This would leave the rule without logic.", name_span, hint)
         if not earlier:
@@ -153,7 +121,7 @@ class Merged:
         if earlier:
             self._note_edits(key, earlier)
         if key[0] == "law":
-            self._end_waiver(name)
+            self._waivers.law_declared(name, self._layer)
 
     def _may_take_place_of(self, earlier: Declaration) -> bool:
         overrides = earlier.node.kind in SINGLE and earlier.layer is not self._layer
@@ -173,7 +141,8 @@ class Merged:
         last = node.children[-1] if node.children else None
         if last is None or last.kind not in ("rows", "file"):
             return None
-        return read_table(last, self.mistakes, expected=_KEY_COLUMNS)
+        kinds = [kind.name for kind in self.all("kind")] if last.kind == "file" else []
+        return read_table(last, self.mistakes, expected=[*_KEY_COLUMNS, *kinds])
 
     def _drop(self, node: Node) -> None:
         if node.kind == "drop_event":
@@ -195,7 +164,7 @@ class Merged:
             self._changes.note(key, self._layer, node.span)
             self._note_edits(key, found)
         if kind == "law":
-            self.waivers.pop(name, None)
+            self._waivers.standing.pop(name, None)
 
     def _kind_to_drop(self, node: Node) -> str:
         word = node[0].name
@@ -237,22 +206,8 @@ class Merged:
 
     def _waive_or_restore(self, node: Node) -> None:
         name = node[0].name
-        if name not in BUILTIN_LAWS and self._existing(("law",), name, node[0].span, "law").dropped_at:
-            return
-        if node.kind == "waive":
-            if not node[1].string:
-                hint = "Say why it does not hold. The rulebook prints the reason."
-                self.mistakes.reject(Code.BAD_VALUE, "A waiver needs a reason.", node[1].span, hint)
-            self.waivers[name] = Waiver(name, node[1].string, node.span)
-        elif not self.waivers.pop(name, None) and not self._waivings.is_contested(name, self._layer):
-            title = f"The law `{name}` is not waived."
-            self.mistakes.reject(Code.MISPLACED, title, node[0].span, "Remove this line.")
-        self._waivings.note(name, self._layer, node.span)
-
-    def _end_waiver(self, law: str) -> None:
-        """A new law is a new promise, but it cannot undo what a variant beside it has waived."""
-        if not any(map(self._layer.is_beside, self._waivings.latest[law])):
-            self.waivers.pop(law, None)
+        if name in BUILTIN_LAWS or not self._existing(("law",), name, node[0].span, "law").dropped_at:
+            self._waivers.apply(node, self._layer)
 
     def _standing(self, key: Key) -> Declaration | None:
         """What only a variant beside this one has dropped is a conflict, and no unknown name."""
@@ -290,10 +245,4 @@ class Merged:
             ):
                 continue
             report_conflict(self.mistakes, f"{kind} `{name}`" if name else f"`{kind}`", changers)
-        for law, changers in self._waivings.latest.items():
-            by_verb = {span.text.split()[0].lower(): (layer, span) for layer, span in changers.items()}
-            report_conflict(self.mistakes, f"the waiver of `{law}`", dict(by_verb.values()))
-
-
-def _has_logic(node: Node) -> bool:
-    return node.kind in ("rule", "ruling") and any(part.kind != "question" for part in node.children[2:])
+        self._waivers.report_conflicts()

@@ -10,7 +10,7 @@ from rulekit import limits
 from rulekit.diagnostics import Code, closest
 from rulekit.model.columns import is_yes_or_no, read_value, value_name, whole_number
 from rulekit.model.components import Column
-from rulekit.model.merging import Declaration
+from rulekit.model.declarations import Declaration
 from rulekit.model.names import Names
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value, kind_type, list_of
 from rulekit.spans import Span

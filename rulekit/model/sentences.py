@@ -2,6 +2,7 @@
 
 import re
 
+from rulekit import limits
 from rulekit.diagnostics import Code, Diagnostic, suggest
 from rulekit.model.cards import spelling
 from rulekit.model.components import Components
@@ -28,6 +29,8 @@ class Sentences:
         def value_of(match: re.Match[str]) -> str:
             if (value := self._values.get(match[1].lower())) is not None:
                 return value
+            if len(self.warnings) >= limits.MISTAKES_REPORTED:
+                return match[0]
             start = span.start + max(0, span.text.find(match[0]))
             title = f"This sentence names `{match[1]}`, and there is no such setting."
             place = Span(span.file, start, start + len(match[0]))

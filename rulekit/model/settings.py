@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from rulekit.diagnostics import Code
 from rulekit.model.components import Setting, Tokens
+from rulekit.model.declarations import Declaration
 from rulekit.model.expressions import ExpressionChecker
 from rulekit.model.logic import Expr, Op
-from rulekit.model.merging import Declaration
 from rulekit.model.names import Names
 from rulekit.model.types import BOX, NUMBER, PLAYER, SPACE, YESNO
 from rulekit.syntax.tree import Node

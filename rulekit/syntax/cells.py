@@ -66,6 +66,8 @@ def _csv_cells(file: SourceFile, delimiter: str, mistakes: Mistakes) -> list[lis
             end = file.line_starts[reader.line_num]
             cells = []
             for raw in row:
+                if raw.endswith("\n") and file.text.endswith(raw.replace('"', '""')):
+                    raise csv.Error
                 found = file.text.find(raw, start, end)
                 cells.append(_cell(raw, file, max(found, start)))
                 start = min(end - 1, found + len(raw) + 1) if found >= 0 else start

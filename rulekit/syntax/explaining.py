@@ -147,7 +147,7 @@ def _bad_line(failure: _Failure) -> Diagnostic:
     elif failure.kind in _LINE_ENDS:
         title, shown = "This line stops too early" + (f": it needs {wanted}." if wanted else "."), " "
     else:
-        title = f"`{shown[:40]}` does not fit here" + (f": expected {wanted}." if wanted else ".")
+        title = f"`{shown}` does not fit here" + (f": expected {wanted}." if wanted else ".")
     # After the colon of a one-line block, it is the statement there that is at fault.
     inline = re.match(r'\s[^":]*:(\s.*)', line)
     sample = sample_like(inline[1] if inline and inline.start(1) < at else line)
@@ -195,7 +195,7 @@ def _wrong_first_word(failure: _Failure) -> tuple[str, str] | None:
     line, keywords = failure.line, {mark for mark in failure.marks if mark.isalpha()}
     if not line.strip():
         return None
-    word, top_level = line.split()[0][:40], not line[0].isspace()
+    word, top_level = line.split()[0], not line[0].isspace()
     lower = word.lower().rstrip(":")
     if not failure.text[failure.line_start : failure.start].strip():
         title = f"A line here cannot begin with `{word}`."

@@ -92,7 +92,7 @@ def _headings(header: list[Cell], declared: dict[str, Heading], mistakes: Mistak
         column = parse_heading(cell.text, cell.span, mistakes)
         if column is None:
             hint = "The first row names the columns, with one word each, such as `steps` or `slide: space`."
-            mistakes.reject(Code.TABLE_SHAPE, f"`{cell.text[:40]}` cannot name a column.", cell.span, hint)
+            mistakes.reject(Code.TABLE_SHAPE, f"`{cell.text}` cannot name a column.", cell.span, hint)
         heading = _heading(column, mistakes)
         if any(heading.name == earlier.name for earlier in headings.values()):
             mistakes.reject(Code.TABLE_SHAPE, f"Two columns are called `{heading.name}`.", cell.span)

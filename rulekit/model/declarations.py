@@ -1,6 +1,10 @@
-"""What a declaration is known by, so that a variant can replace or drop it."""
+"""A declaration with all that variants have done to it, and the key by which they name it."""
 
+from attrs import Factory, define
+
+from rulekit.model.layers import Layer
 from rulekit.spans import Span
+from rulekit.syntax.tables import Table
 from rulekit.syntax.tree import Node
 
 # The sort of declaration, and its name. A holding's name is `holder.name`.
@@ -15,6 +19,40 @@ DROPPABLE = (
     *("rule", "ruling", "law", "bot", "define", "report", "setting", "tokens", "pile", "pawn", "pawns"),
     *("state", "credit", "note", "flaw", "reconstructed", *TABLES),
 )
+
+
+@define(eq=False)
+class Edit:
+    """A `change`, `add to` or `remove from`."""
+
+    node: Node
+    layer: Layer
+    table: Table | None
+
+
+@define(eq=False)
+class Declaration:
+    """`holder` is the `each ...` of a holding. A replaced table lives on in `replaced`, for its columns."""
+
+    name: str
+    node: Node
+    layer: Layer
+    section: str = ""
+    holder: Node | None = None
+    table: Table | None = None
+    edits: list[Edit] = Factory(list)
+    new_values: list[Node] = Factory(list)
+    new_sentence: Node | None = None
+    replaced: "Declaration | None" = None
+    dropped_at: Span | None = None
+
+    @property
+    def sentence(self) -> Node:
+        """Of a rule, a law, a bot or a setting."""
+        return self.new_sentence or self.node[2 if self.node.kind == "setting" else 1]
+
+    def tables(self) -> list[Table]:
+        return [table for table in (self.table, *(edit.table for edit in self.edits)) if table]
 
 
 def key_of(node: Node, holder: Node | None) -> tuple[Key, Span]:
@@ -36,3 +74,7 @@ def key_of(node: Node, holder: Node | None) -> tuple[Key, Span]:
 def own_name(kind: str, name: str) -> str:
     """`2 pawns` takes the place of `pawn`."""
     return "pawn" if kind == name == "pawns" else name
+
+
+def has_logic(node: Node) -> bool:
+    return node.kind in ("rule", "ruling") and any(part.kind != "question" for part in node.children[2:])
