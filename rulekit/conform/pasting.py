@@ -99,7 +99,9 @@ class _Writer:
         if of == PLAYER:
             return f"seat({value + 1})"
         if of == SPACE:
-            return value_name(self.parts.spaces[value].name).upper() or str(value)
+            names = [value_name(space.name) for space in self.parts.spaces.values()]
+            name = value_name(self.parts.spaces[value].name)
+            return name.upper() if name and names.count(name) == 1 else str(value)
         if of == PILE:
             pile = self.parts.piles[value]
             return self._held(pile.holder, pile.owner, pile.name)
