@@ -140,6 +140,11 @@ def test_a_number_that_the_base_spells_out_is_put_right_with_a_warning(page_of):
     assert re.search(r"race.rules:\d+:1: this sentence says 13.*Write \{fee\}", page.ran.err)
 
 
+def test_a_variants_own_sentence_is_left_as_written(page_of):
+    page = page_of('set fee = 7\nchange rule gate "Pay {fee} coins, even on Friday the 13."')
+    assert ("Pay 7 coins, even on Friday the 13." in page.text, page.ran.err) == (True, "")
+
+
 def test_a_dropped_rule_is_quoted_without_the_old_value(page_of):
     summary = page_of("set fee = 7\ndrop rule gate").under("What is different")
     assert "Dropped Pay 7 coins at the gate." in summary
@@ -214,6 +219,7 @@ def test_the_board_shows_every_space_and_the_legend_explains_it(shipped):
     page = shipped["chutes-and-ladders"]
     assert {str(number) for number in range(101)} | {"to 84"} <= set(page.words_in_picture("Board: spaces"))
     assert re.search("28 to 84.*foot of a ladder", page.under("Contents"))
+    assert "Spaces 17 and 25. On a move space" in shipped["ladybug"].under("Contents")
 
 
 def test_how_it_plays_gives_the_length_for_each_number_of_players(shipped):

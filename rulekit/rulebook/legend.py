@@ -1,18 +1,18 @@
 """Explains a board's spaces, each sort with the sentence of the rule that looks at it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
 from rulekit.engine.wording import capitalised, listed, spaced
 from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Op
+from rulekit.model.logic import Expr, Op
 from rulekit.model.types import NUMBER, SPACE
 from rulekit.rulebook.pictures.spaces import Mark, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.reading import conditions_of
+from rulekit.rulebook.reading import conditions_of, expressions_of
 
 
 @frozen
@@ -70,14 +70,15 @@ def _where(spaces: dict[int, Mark]) -> str:
 
 
 def _rule_about(game: Game, op: Op, value: object) -> Rule | None:
-    """Of the rules whose condition names that column or space, the simplest one about landing."""
+    """Of the rules whose condition names that space, or which read that column, the simplest on landing."""
 
-    def names_it(rule: Rule) -> bool:
-        found = (expr for expr in conditions_of(rule) if expr.op is op and expr.value == value)
-        return any((expr.args[0] if expr.args else expr).type == SPACE for expr in found)
+    def named_in(found: Iterable[Expr]) -> bool:
+        named = (expr for expr in found if expr.op is op and expr.value == value)
+        return any((expr.args[0] if expr.args else expr).type == SPACE for expr in named)
 
-    def remoteness(rule: Rule) -> tuple[bool, int]:
+    def remoteness(rule: Rule) -> tuple[bool, bool, int]:
         lands = any(game.events[reaction.event].builtin == "lands" for reaction in rule.reactions)
-        return not lands, len(list(conditions_of(rule)))
+        return not lands, not named_in(conditions_of(rule)), len(list(conditions_of(rule)))
 
-    return min(filter(names_it, game.rules), key=remoteness, default=None)
+    read = expressions_of if op is Op.COLUMN else conditions_of
+    return min((rule for rule in game.rules if named_in(read(rule))), key=remoteness, default=None)

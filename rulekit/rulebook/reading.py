@@ -13,9 +13,15 @@ def conditions_of(rule: Rule) -> Iterator[Expr]:
     return (expr for reaction in rule.reactions if reaction.guard for expr in reaction.guard.walk())
 
 
-def defines_used(game: Game, rule: Rule) -> list[Span]:
+def expressions_of(rule: Rule) -> Iterator[Expr]:
+    yield from conditions_of(rule)
+    for reaction in rule.reactions:
+        yield from expressions_in(reaction.body)
+
+
+def _defines_used(game: Game, rule: Rule) -> list[Span]:
     """Also those that it uses through others."""
-    pending = [*conditions_of(rule), *(e for found in rule.reactions for e in expressions_in(found.body))]
+    pending = list(expressions_of(rule))
     used: dict[int, str] = {}
     for expr in pending:
         if expr.op is Op.CALL and expr.value not in used:
@@ -27,7 +33,7 @@ def defines_used(game: Game, rule: Rule) -> list[Span]:
 def logic_of(game: Game, rule: Rule) -> str:
     """As it is written, without the sentence, and followed by the defines that it needs."""
     triggers = (dedent(_indentation(found.span) + found.span.text).rstrip() for found in rule.reactions)
-    defines = "\n".join(span.text.rstrip() for span in defines_used(game, rule))
+    defines = "\n".join(span.text.rstrip() for span in _defines_used(game, rule))
     return "\n\n".join(filter(None, ["\n".join(triggers), defines]))
 
 

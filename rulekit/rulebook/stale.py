@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from attrs import Factory, define
 
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER
 from rulekit.spans import Span
+
+
+_END_OF_SENTENCE = re.compile(r'["“”«»][^"“”«»\n]*:[ \t]*(?:#.*)?\n')
 
 
 @define
@@ -20,9 +24,10 @@ class Restater:
 
     def restated(self, sentence: str, span: Span, *, dropped: bool = False) -> str:
         """`span` is the whole declaration. A `dropped` one has the base's values filled in."""
-        head, _, logic = span.text.partition("\n")
+        end = _END_OF_SENTENCE.search(span.text)
+        head, logic = (span.text[: end.start()], span.text[end.end() :]) if end else (span.text, "")
         swaps = {}
-        for name, old, new in self._changed_settings(span):
+        for name, old, new in self._changed_settings(sentence):
             filled_in = _has(rf"\{{ *{name} *\}}", head)
             spelt_out = not filled_in and _has(rf"\b{name}\b", logic) and not _has(_alone(old), logic)
             if (spelt_out or (dropped and filled_in)) and _has(_alone(old), sentence):
@@ -34,8 +39,15 @@ class Restater:
                     )
         return re.sub(_alone(r"\d+"), lambda number: swaps.get(number[0], number[0]), sentence)
 
-    def _changed_settings(self, span: Span) -> Iterator[tuple[str, str, str]]:
-        if self.base and any(file.path == span.file.path for file in self.base.files):
+    @cached_property
+    def _said_by_base(self) -> set[str]:
+        if self.base is None:
+            return set()
+        sentences = {rule.sentence for rule in self.base.rules} | {law.sentence for law in self.base.laws}
+        return sentences | {example.title for example in self.base.examples}
+
+    def _changed_settings(self, sentence: str) -> Iterator[tuple[str, str, str]]:
+        if self.base and sentence in self._said_by_base:
             for name, now in self.game.parts.settings.items():
                 was = self.base.parts.settings.get(name)
                 if was and now.type == NUMBER and was.value != now.value:
