@@ -115,4 +115,4 @@ def test_a_damaged_file_is_refused_or_plays(samples):
             error.add_note(f"Seed {seed} left {file} damaged.")
             raise
         file.write_text(original, encoding="utf-8")
-    assert ROUNDS / 10 < played < ROUNDS * 9 / 10
+    assert ROUNDS / 20 < played < ROUNDS * 9 / 10

@@ -1,6 +1,6 @@
 """Works out whether a guard can ever be true."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from rulekit.model.indexes import RowIndex
@@ -21,13 +21,18 @@ def no_row_passes(index: RowIndex, guard: Expr | None, local: int) -> bool:
     read = (part for test in tests for part in test.walk() if part.op is Op.COLUMN)
     columns = sorted({part.value for part in read if _is_local(part.args[0], local)})
     named = [some for test in tests if (some := _rows_named(index, test, local)) is not None]
-    likeliest = chain(*map(index.extremes, columns), index.from_both_ends)
-    rows: Iterable[int] = sorted(named, key=len)[0] if named else likeliest
+    extremes = [] if named else [row for column in columns for row in index.extremes(column)]
+    rows = chain(extremes, _from_both_ends(min(named, key=len, default=index.in_order)))
     for tried, row in enumerate(rows):
         known: dict[object, object] = {(local, column): index.rows[row][column] for column in columns}
         if tried > _MOST_TRIED or all(_may_hold(test, known | {local: row}) for test in tests):
             return False
     return True
+
+
+def _from_both_ends(rows: Sequence[int]) -> Iterator[int]:
+    """The first row, the last, the second, and so on: tables tend to be in some order."""
+    return (rows[-1 - step // 2] if step % 2 else rows[step // 2] for step in range(len(rows)))
 
 
 def _conjuncts(guard: Expr | None) -> Iterator[Expr]:

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
-from itertools import chain
 
 from rulekit.model.components import Components
 from rulekit.model.types import Type
@@ -12,6 +10,7 @@ from rulekit.model.types import Type
 class RowIndex:
     def __init__(self, parts: Components, of: Type) -> None:
         self.rows = parts.rows_of(of)
+        self.in_order = list(self.rows)
         self._by_cell: dict[str, dict[object, list[int]]] = {}
         self._extremes: dict[str, list[int]] = {}
 
@@ -23,11 +22,6 @@ class RowIndex:
                 groups[cells[column]].append(row)
             self._by_cell[column] = dict(groups)
         return self._by_cell[column]
-
-    @cached_property
-    def from_both_ends(self) -> list[int]:
-        """The first row, the last, the second, and so on: tables tend to be in some order."""
-        return list(dict.fromkeys(chain(*zip(self.rows, reversed(list(self.rows)), strict=True))))
 
     def extremes(self, column: str) -> list[int]:
         """A row with the column's highest value, and one with its lowest."""
