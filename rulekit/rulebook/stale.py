@@ -10,7 +10,6 @@ from rulekit.model.game import Game
 from rulekit.model.types import NUMBER
 from rulekit.spans import Span
 
-
 _END_OF_SENTENCE = re.compile(r'["“”«»][^"“”«»\n]*:[ \t]*(?:#.*)?\n')
 
 
