@@ -79,13 +79,15 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
             )
         for row in table.rows if "name" in table.headings else ():
             number = whole_number(row["space"].text)
-            if (
-                number := numbers.get(value_name(row["space"].text)) if number is None else number
-            ) is not None:
-                if number in given:
-                    names.mistakes.dropped[value_name(given[number].text)] = row["name"].span
-                given[number] = row["name"]
-                numbers[value_name(row["name"].text)] = number
+            number = numbers.get(value_name(row["space"].text)) if number is None else number
+            if number is None:
+                # The cell is reported when its row is read.
+                names.mistakes.excuse(value_name(row["name"].text))
+                continue
+            if number in given:
+                names.mistakes.dropped[value_name(given[number].text)] = row["name"].span
+            given[number] = row["name"]
+            numbers[value_name(row["name"].text)] = number
     return given
 
 
