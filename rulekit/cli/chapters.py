@@ -1,7 +1,10 @@
 """Gathers what each game's rulebook needs, among it the figures that the rulebook cannot work out itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
+from math import ceil
 from pathlib import Path
 
 from attrs import asdict, frozen
@@ -43,8 +46,29 @@ def write_all(wanted: Sequence[Wanted], *, spread: bool) -> list[Written]:
     _loaded.cache_clear()
     if not spread or cores() == 1 or len(wanted) < _WORTH_PROCESSES:
         return list(map(_write, wanted))
-    with process_pool(min(cores(), len(wanted) // 2)) as pool:
-        return list(pool.map(_write, wanted))
+    workers = min(cores(), len(wanted) // 2)
+    parcels = list(_parcels(wanted, ceil(len(wanted) / workers)))
+    with process_pool(workers) as pool:
+        results = zip(chain(*parcels), chain(*pool.map(_write_each, parcels)), strict=True)
+        written = {found.name: result for found, result in results}
+    return [written[found.name] for found in wanted]
+
+
+def _parcels(wanted: Sequence[Wanted], largest: int) -> Iterator[list[Wanted]]:
+    """The variants of one game stay together, so that their bases are measured once."""
+    families: dict[str, list[Wanted]] = {}
+    for found in wanted:
+        family = ""
+        with suppress(LoadError):
+            family = _loaded(found.reference, found.overrides).files[0].name
+        families.setdefault(family, []).append(found)
+    by_size = sorted(families.values(), key=len, reverse=True)
+    for start in range(0, len(by_size[0]), largest):
+        yield from (members[start : start + largest] for members in by_size if members[start:])
+
+
+def _write_each(parcel: Sequence[Wanted]) -> list[Written]:
+    return list(map(_write, parcel))
 
 
 def _write(wanted: Wanted) -> Written:
@@ -61,7 +85,7 @@ def _write(wanted: Wanted) -> Written:
     return Written(chapter, (), warnings, frozenset(file.path for file in game.files if file.path))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def _loaded(reference: str, overrides: tuple[str, ...]) -> Game:
     return load_with_overrides(reference, overrides)
 

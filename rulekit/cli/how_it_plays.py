@@ -19,7 +19,7 @@ from rulekit.stats.verdicts import best_and_worst, judge
 
 _MOST_PLAYER_COUNTS = 6
 _COUNTS_OF_GAMES = (1_000, 500, 400, 300, 200, 100, 50, 30, 10, 5, 1)
-# Effort is counted in turns. A decision costs half of one, and two for each further option to weigh.
+# Effort is counted in turns. A decision costs half of one, and four for each further option to weigh.
 _EFFORT, _MOST_EFFORT = 22_000, 100_000
 # A game that declares a flaw is played for longer, so that its figures can bear it out.
 _MORE_FOR_A_FLAW = 3
@@ -98,7 +98,7 @@ class _Toiling(Seeded):
         return super().pick(request)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        self.effort += 2 * (len(options) - 1)
+        self.effort += 4 * (len(options) - 1)
         return super().decide(choice, seat, options, optional)
 
 
