@@ -222,6 +222,34 @@ def test_the_board_shows_every_space_and_the_legend_explains_it(shipped):
     assert "Spaces 17 and 25. On a move space" in shipped["ladybug"].under("Contents")
 
 
+def test_the_legend_looks_through_defines_and_ignores_what_a_rule_rules_out(page_of):
+    contents = page_of("""
+change lane:
+  | space | name | to: space |
+  | 1     | PIT  |           |
+  | 2     | SAFE |           |
+  | 7     |      | 9         |
+define stuck(p) = p.pawn in [PIT, GATE]
+rule held "A pit holds you.":
+  when player starts a turn if stuck(player):
+    nothing
+rule elsewhere "Beware.":
+  when player lands on space if space is not SAFE:
+    nothing
+looks:
+  | of | label    |
+  | d6 | two dice |
+""").under("Contents")
+    for told in ("PIT Space 1. A pit holds you.", "Go to 9", "Two dice (1 to 6)"):
+        assert told in contents
+    assert "Beware." not in contents
+
+
+def test_how_it_plays_says_how_often_nobody_wins(page_of):
+    page = page_of('replace rule finish "All lose.":\n  when player lands on END:\n    nobody wins')
+    assert "Nobody wins 100% of games." in page.under("How it plays")
+
+
 def test_how_it_plays_gives_the_length_for_each_number_of_players(shipped):
     rows = re.findall(
         r"(\d) players (\d+) turns.*?From ([\d,]+) games", shipped["ladybug"].under("How it plays")

@@ -53,6 +53,7 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
         usual=None if low is None or high is None else (low, high),
         wins=tuple(share.value for share in played.wins),
         uneven=best_and_worst(played, comparisons=comparisons),
+        nobody_wins=played.nobody_wins.value if played.nobody_wins else 0,
         change=change,
     )
 

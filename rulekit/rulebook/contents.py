@@ -110,9 +110,10 @@ def galleries(artist: Artist) -> Iterator[Gallery]:
             cells = (row[c.name] if c.type == TEXT else words.cell(c, row[c.name], name) for c in columns)
             text = ", ".join(filter(None, [capitalised(words.value(of, value)), *cells]))
             styles = ("", SILHOUETTE)[: drawn * (1 + (of in in_shadow))]
-            items.append(Item(text, tuple(artist.value(of, value, style=style) for style in styles)))
+            pictures = tuple(artist.value(of, value, style=style) for style in styles)
+            items.append(Item(text, (artist.die_face(name, value),) if name in parts.dice else pictures))
         if items:
-            yield Gallery(f"Each {words.label(name)}", tuple(items))
+            yield Gallery(f"Each {'face of the ' * (name in parts.dice)}{words.label(name)}", tuple(items))
 
 
 def setting_rows(artist: Artist) -> list[SettingRow]:

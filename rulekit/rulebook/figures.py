@@ -17,6 +17,7 @@ class Measured:
     usual: tuple[int, int] | None
     wins: tuple[float, ...]
     uneven: tuple[int, int] | None
+    nobody_wins: float
     change: str = ""
 
 

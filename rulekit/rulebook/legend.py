@@ -1,6 +1,7 @@
 """Explains a board's spaces, each sort with the sentence of the rule that looks at it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from attrs import frozen
 
@@ -9,10 +10,10 @@ from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
 from rulekit.model.logic import Expr, Op
 from rulekit.model.types import NUMBER, SPACE
-from rulekit.rulebook.pictures.spaces import Mark, marks_of, space_picture
+from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.reading import conditions_of, expressions_of
+from rulekit.rulebook.reading import conditions_of, expressions_of, spaces_sought
 
 
 @frozen
@@ -26,6 +27,7 @@ class Entry:
 def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[Entry]:
     sorts: dict[tuple[object, ...], dict[int, Mark]] = {}
     alone = set()
+    sought = {rule: spaces_sought(game, rule) for rule in game.rules}
     for number in (number for track in board for number in track.spaces):
         marks = marks_of(artist, game.parts.spaces[number])
         alone |= {number} if len(marks) == 1 else set()
@@ -35,16 +37,14 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
     for spaces in sorted(sorts.values(), key=lambda spaces: next(iter(spaces.values())).column is not None):
         sample = min(spaces, key=lambda number: number not in alone)
         mark = spaces[sample]
-        if mark.column:
-            title, rule = (
-                _title(artist, board[0], mark.column, spaces),
-                _rule_about(game, Op.COLUMN, mark.column.name),
-            )
+        if column := mark.column:
+            title = _title(artist, board[0], column, spaces)
+            rules = [rule for rule in game.rules if _reads(expressions_of(rule), column)]
+            rules = [rule for rule in rules if _reads(conditions_of(rule), column)] or rules
         else:
-            title, rule = (
-                mark.text or spaced(game.parts.spaces[sample].name),
-                _rule_about(game, Op.CONST, sample),
-            )
+            title = mark.text or spaced(game.parts.spaces[sample].name)
+            rules = [rule for rule in game.rules if sample in sought[rule]]
+        rule = min(rules, key=partial(_remoteness, game), default=None)
         if mark.column or rule or sample in alone:
             yield Entry(title, _where(spaces), space_picture(artist, sample), rule)
 
@@ -56,7 +56,8 @@ def _title(artist: Artist, track: Track, column: Column, spaces: dict[int, Mark]
     look = artist.look(column.name, within=track.name)
     label = (look.negative_label if mark.backwards else "") or look.label or spaced(column.name)
     if column.type == SPACE:
-        return capitalised(label.replace("{n}", "").strip().removesuffix(" to"))
+        name = leap_name(label.replace("{n}", ""))
+        return capitalised(name if name != "go" else "go back" if mark.backwards else "go on")
     values = sorted({artist.parts.spaces[number].cells[column.name] for number in spaces}, key=abs)
     unsigned = mark.backwards and look.negative_label
     numbers = listed([str(abs(value) if unsigned else value).replace("-", "−") for value in values], "or")
@@ -69,16 +70,11 @@ def _where(spaces: dict[int, Mark]) -> str:
     return f"Space{'s' * (len(spaces) > 1)} {listed([str(number) for number in spaces])}"
 
 
-def _rule_about(game: Game, op: Op, value: object) -> Rule | None:
-    """Of the rules whose condition names that space, or which read that column, the simplest on landing."""
+def _reads(found: Iterable[Expr], column: Column) -> bool:
+    return any(e.op is Op.COLUMN and e.value == column.name and e.args[0].type == SPACE for e in found)
 
-    def named_in(found: Iterable[Expr]) -> bool:
-        named = (expr for expr in found if expr.op is op and expr.value == value)
-        return any((expr.args[0] if expr.args else expr).type == SPACE for expr in named)
 
-    def remoteness(rule: Rule) -> tuple[bool, bool, int]:
-        lands = any(game.events[reaction.event].builtin == "lands" for reaction in rule.reactions)
-        return not lands, not named_in(conditions_of(rule)), len(list(conditions_of(rule)))
-
-    read = expressions_of if op is Op.COLUMN else conditions_of
-    return min((rule for rule in game.rules if named_in(read(rule))), key=remoteness, default=None)
+def _remoteness(game: Game, rule: Rule) -> tuple[bool, int]:
+    """A space is best explained by a rule about landing, and then by the one that asks least."""
+    lands = any(game.events[reaction.event].builtin == "lands" for reaction in rule.reactions)
+    return not lands, len(list(conditions_of(rule)))

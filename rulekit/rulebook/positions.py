@@ -8,7 +8,7 @@ from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
 from rulekit.engine.wording import Wording, capitalised, listed
 from rulekit.model.components import Components, Pile, Track
-from rulekit.model.types import CARD, PLAYER, YESNO
+from rulekit.model.types import CARD, GAME, PLAYER, YESNO
 from rulekit.rulebook.pictures.scenes import Focus
 
 _MOST_SPACES, _MOST_PILES, _MOST_FACTS = 11, 6, 8
@@ -101,7 +101,10 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
         for owner, pair in enumerate(values if variable.type not in (YESNO, CARD) else ()):
             if set(pair) != {variable.initial}:
                 value = words.value(variable.type, position.variables[index][owner])
-                yield f"{words.belonging(variable.holder, owner, words.label(variable.name))} is {value}"
+                name = words.belonging(variable.holder, owner, words.label(variable.name))
+                # A bare name need not be a noun, so it gets no "the".
+                bare = variable.holder == GAME and not parts.look(variable.name).label
+                yield f"{name.removeprefix('the ')}: {value}" if bare else f"{name} is {value}"
     yield from (
         f"{words.player(seat)} must miss a turn" for seat in range(players) if position.missing_turn[seat]
     )

@@ -5,6 +5,7 @@ from textwrap import dedent
 
 from rulekit.model.game import Game, Rule
 from rulekit.model.logic import Expr, Op, expressions_in
+from rulekit.model.types import SPACE
 from rulekit.spans import Span
 
 
@@ -17,6 +18,19 @@ def expressions_of(rule: Rule) -> Iterator[Expr]:
     yield from conditions_of(rule)
     for reaction in rule.reactions:
         yield from expressions_in(reaction.body)
+
+
+def spaces_sought(game: Game, rule: Rule) -> set[int]:
+    """The spaces that its condition names, also through defines, but not those that it rules out."""
+    pending = [reaction.guard for reaction in rule.reactions if reaction.guard]
+    spaces: set[int] = set()
+    for expr in pending:
+        if expr.op is Op.CONST and SPACE in (expr.type, expr.type.item):
+            spaces.update(expr.value if expr.type.item else [expr.value])
+        elif expr.op is not Op.NOT and (expr.op, expr.value) != (Op.COMPARE, "!="):
+            called = [game.defines[expr.value].body] if expr.op is Op.CALL else []
+            pending += [*expr.args, *(body for body in called if body not in pending)]
+    return spaces
 
 
 def _defines_used(game: Game, rule: Rule) -> list[Span]:

@@ -1,5 +1,7 @@
 """Draws one space: its number, its name and what it does."""
 
+import re
+
 from attrs import frozen
 
 from rulekit.engine.wording import capitalised, spaced
@@ -13,7 +15,7 @@ from rulekit.rulebook.pictures.symbols import STYLES, Artist
 SIZE = 84
 _MOST_ROWS = 5
 LOOK_COLUMNS = ("label", "colour", "color", "symbol", "negative")
-_NAMED, _PLAIN_EDGE = "#c98a1b", "#b9a583"
+_NAMED, _PLAIN_EDGE = "#6c7f93", "#b9a583"
 
 
 @frozen
@@ -49,7 +51,9 @@ def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Ma
     if column.type == SPACE:
         back = value < space.number
         title = (look.negative_label if back else "") or look.label or spaced(column.name)
-        text = capitalised(title.replace("{n}", str(value)) if "{n}" in title else f"{title} to {value}")
+        text = capitalised(
+            title.replace("{n}", str(value)) if "{n}" in title else f"{leap_name(title)} to {value}"
+        )
         colour = look.colour or (svg.BEHIND if back else svg.AHEAD)
         return Mark(text, f"to {value}", colour, symbol, column=column, backwards=back, target=value)
     if column.type == NUMBER:
@@ -64,6 +68,11 @@ def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Ma
             text, text, own.colour or look.colour or plain_colour, own.symbol or symbol, column=column
         )
     return Mark(text, text, look.colour or plain_colour, symbol, column=column)
+
+
+def leap_name(label: str) -> str:
+    """The label of a column of spaces, without a "to" at its end."""
+    return re.sub(r"\bto\s*$", "", label, flags=re.IGNORECASE).strip() or "go"
 
 
 def described(artist: Artist, space: Space) -> str:
