@@ -245,6 +245,16 @@ looks:
     assert "Beware." not in contents
 
 
+def test_a_space_that_a_rule_singles_out_is_marked_and_explained(page_of):
+    page = page_of('rule swan_ride "Ride to 9.":\n  when player lands on 7:\n    jump pawn to 9')
+    assert "Swan ride Space 7. Ride to 9." in page.under("Contents")
+    assert "Space 7: Swan ride." in page.under("What is different")
+
+
+def test_a_variants_rule_joins_the_first_section_of_its_sort(shipped):
+    assert "Land on another ladybug" in shipped["friday-night"].under("Spaces")
+
+
 def test_how_it_plays_says_how_often_nobody_wins(page_of):
     page = page_of('replace rule finish "All lose.":\n  when player lands on END:\n    nobody wins')
     assert "Nobody wins 100% of games." in page.under("How it plays")

@@ -47,7 +47,7 @@ NO_CHANGES = Changes((), {}, frozenset(), {}, {})
 
 
 def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
-    artist = Artist(game)
+    artist, old = Artist(game), Artist(base)
     now, was = game.parts, base.parts
     before = {rule.name: (rule.sentence, logic_of(base, rule)) for rule in base.rules}
     rules = {}
@@ -55,14 +55,14 @@ def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
     for rule in game.rules:
         sentence = restater.restated(rule.sentence, rule.span)
         if before.pop(rule.name, None) != (sentence, logic_of(game, rule)):
-            rules[rule.name] = CHANGED if any(rule.name == old.name for old in base.rules) else NEW
+            rules[rule.name] = CHANGED if any(rule.name == found.name for found in base.rules) else NEW
             listing.append(Change(rules[rule.name], sentence, rule=rule.name))
     settings = {
         name: CHANGED if name in was.settings else NEW
         for name, found in now.settings.items()
         if name not in was.settings or was.settings[name].value != found.value
     }
-    spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(now, n) != _space(was, n))
+    spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(artist, n) != _space(old, n))
     faces, old_faces = (Counter(card.face for card in parts.cards) for parts in (now, was))
     cards = {face: CHANGED if old_faces[face] else NEW for face in faces if faces[face] != old_faces[face]}
     dropped = (rule for rule in base.rules if rule.name in before)
@@ -75,21 +75,22 @@ def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
             if row.name in settings and f"{{{row.name}}}" not in said
         ),
         *_of_the_board(artist, was, spaces),
-        *_of_the_cards(artist, Artist(base), faces, old_faces),
+        *_of_the_cards(artist, old, faces, old_faces),
         *(Change(DROPPED, restater.restated(rule.sentence, rule.span, dropped=True)) for rule in dropped),
         *_of_the_laws(game, base),
     ]
     return Changes(tuple(listing), rules, spaces, cards, settings)
 
 
-def _space(parts: Components, number: int) -> object:
-    space = parts.spaces[number]
+def _space(artist: Artist, number: int) -> object:
+    parts = artist.parts
+    space, rule = parts.spaces[number], artist.rules_of_spaces.get(number)
     filled = {
         name: cell
         for name, cell in space.cells.items()
         if cell != empty_value(parts.space_columns[name].type)
     }
-    return space.name, filled
+    return space.name or (rule and rule.name), filled
 
 
 def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Change]:

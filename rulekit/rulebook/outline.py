@@ -37,7 +37,7 @@ class Section:
 def sections_of(game: Game) -> list[Section]:
     """The file's own sections keep their order, but getting ready comes first and winning last.
 
-    A rule outside any section joins the one that has most rules of its stage.
+    A rule outside any section joins the first one of its stage, which is mostly the most general.
     """
     stages = _stages(game)
     sections: dict[str, list[Rule]] = {}
@@ -47,8 +47,7 @@ def sections_of(game: Game) -> list[Section]:
     stage_of = {heading: _main_stage(heading, rules, stages) for heading, rules in sections.items()}
     for rule in sorted((rule for rule in game.rules if not rule.section), key=stages.__getitem__):
         stage = stages[rule]
-        fitting = [heading for heading in sections if stage_of[heading] is stage] or [_HEADINGS[stage]]
-        heading = max(fitting, key=lambda found: sum(stages[r] is stage for r in sections.get(found, ())))
+        heading = next((heading for heading in sections if stage_of[heading] is stage), _HEADINGS[stage])
         sections.setdefault(heading, []).append(rule)
         stage_of.setdefault(heading, stage)
 

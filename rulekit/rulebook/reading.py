@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from textwrap import dedent
 
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Expr, Op, expressions_in
+from rulekit.model.logic import Do, Expr, Op, expressions_in
 from rulekit.model.types import SPACE
 from rulekit.spans import Span
 
@@ -26,11 +26,33 @@ def spaces_sought(game: Game, rule: Rule) -> set[int]:
     spaces: set[int] = set()
     for expr in pending:
         if expr.op is Op.CONST and SPACE in (expr.type, expr.type.item):
-            spaces.update(expr.value if expr.type.item else [expr.value])
-        elif expr.op is not Op.NOT and (expr.op, expr.value) != (Op.COMPARE, "!="):
+            # A whole track is a range, and is about no space in particular.
+            named = expr.value if expr.type.item else [expr.value]
+            spaces.update(() if isinstance(named, range) else named)
+        elif expr.op not in (Op.NOT, Op.IN_RANGE, Op.RANGE) and (expr.op, expr.value) != (Op.COMPARE, "!="):
             called = [game.defines[expr.value].body] if expr.op is Op.CALL else []
             pending += [*expr.args, *(body for body in called if body not in pending)]
     return spaces
+
+
+def rules_of_spaces(game: Game) -> dict[int, Rule]:
+    """For each space that a rule about arriving singles out, the first such rule."""
+    arriving = (
+        r for r, reaction in game.reactions() if game.events[reaction.event].builtin in ("lands", "enters")
+    )
+    found: dict[int, Rule] = {}
+    for rule in arriving:
+        found |= dict.fromkeys(spaces_sought(game, rule) - found.keys(), rule)
+    return found
+
+
+def sure_destination(rule: Rule) -> int | None:
+    """The space that a rule with one trigger always sends a pawn to."""
+    body = rule.reactions[0].body if len(rule.reactions) == 1 else ()
+    ends = (
+        found.args[1] for found in body if found.do in (Do.JUMP, Do.PLACE) and found.args[0].op is Op.LOCAL
+    )
+    return next((end.value for end in ends if end.op is Op.CONST), None)
 
 
 def _defines_used(game: Game, rule: Rule) -> list[Span]:

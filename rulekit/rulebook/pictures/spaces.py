@@ -11,6 +11,7 @@ from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import STYLES, Artist
+from rulekit.rulebook.reading import sure_destination
 
 SIZE = 84
 _MOST_ROWS = 5
@@ -20,7 +21,7 @@ _NAMED, _PLAIN_EDGE = "#6c7f93", "#b9a583"
 
 @frozen
 class Mark:
-    """A space's name, or one filled cell of its row. `text` stands alone; `caption` goes with the `badge`."""
+    """A space's name or rule, or one of its cells. `text` stands alone; `caption` goes with the `badge`."""
 
     text: str
     caption: str
@@ -35,13 +36,16 @@ class Mark:
 def marks_of(artist: Artist, space: Space) -> list[Mark]:
     own, named = artist.parts.looks.get(f"space.{space.number}", Look()), artist.look(value_name(space.name))
     label, symbol = own.label or named.label or spaced(space.name), own.symbol or named.symbol
+    rule = artist.rules_of_spaces.get(space.number)
+    label = label or (capitalised(spaced(rule.name)) if rule else "")
     marks = [
         _mark(artist, space, column, svg.palette(index))
         for index, column in enumerate(artist.parts.space_columns.values())
         if space.cells[column.name] != empty_value(column.type) and column.name not in LOOK_COLUMNS
     ]
     colour = own.colour or named.colour or (marks[0].colour if marks else _NAMED)
-    return [Mark(label, label, colour, symbol), *marks] if label or symbol else marks
+    target = sure_destination(rule) if rule else None
+    return [Mark(label, label, colour, symbol, target=target), *marks] if label or symbol else marks
 
 
 def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Mark:

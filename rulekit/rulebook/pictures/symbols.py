@@ -9,6 +9,7 @@ from rulekit.model.game import Game
 from rulekit.model.types import Type
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.svg import Box, Picture
+from rulekit.rulebook.reading import rules_of_spaces
 
 SILHOUETTE, CROSSED_OUT = "silhouette", "crossed-out"
 STYLES = (SILHOUETTE, CROSSED_OUT)
@@ -26,12 +27,16 @@ class Artist:
     def __init__(self, game: Game) -> None:
         self.parts = game.parts
         self.wording = Wording(game)
+        self.rules_of_spaces = rules_of_spaces(game)
         self._drawn: dict[tuple[str, bool], str] = {}
         self._signed: dict[tuple[Type, str], bool] = {}
 
     def look(self, name: str, *, within: str = "") -> Look:
         """A thing with no symbol takes the drawing of its own name, if there is one."""
         look = self.parts.look(name, within)
+        if name in self.parts.tokens:
+            # A column may share its name with tokens, whose label has a singular and a plural.
+            look = evolve(look, label=look.label.rpartition("/")[2])
         return evolve(look, symbol=name) if not look.symbol and name in self.parts.drawings else look
 
     def look_of_value(self, kind: Type, value: int) -> Look:
