@@ -6,6 +6,7 @@ from functools import partial
 from attrs import evolve
 
 from rulekit.diagnostics import Code
+from rulekit.model import lists
 from rulekit.model.coercion import fit
 from rulekit.model.declarations import Declaration
 from rulekit.model.game import Bot, Law, Reaction, Report, Rule, Slot
@@ -14,7 +15,7 @@ from rulekit.model.merging import Merged
 from rulekit.model.names import Local, Names, Scope
 from rulekit.model.sentences import Sentences
 from rulekit.model.statements import StatementChecker
-from rulekit.model.types import NUMBER, PLAYER, YESNO, list_of
+from rulekit.model.types import NUMBER, PLAYER, YESNO
 from rulekit.model.vocabulary import knows
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
@@ -75,10 +76,13 @@ class BehaviourChecker:
             hint = f"Write `{slot.name}` here, which stands for any, or the name of a particular one."
             title = f"`{item.text}` cannot stand in this place of the event."
             self.mistakes.unknown(title, item.span, [slot.name, *fitting], otherwise=hint)
-        wanted = self.expressions.check(item, outside)
         actual = Expr(Op.LOCAL, slot.type, item.span, value=local.number)
+        if item.kind == "range":
+            ends = self.mistakes.each(lambda end: self.expressions.check(end, outside), item)
+            return lists.in_range(self.names, actual, ends, item.span)
+        wanted = self.expressions.check(item, outside)
         if wanted.type.item:
-            return Expr(Op.IN, YESNO, item.span, (actual, fit(self.names, wanted, list_of(slot.type))))
+            return lists.among(self.names, actual, wanted, item.span)
         return Expr(Op.COMPARE, YESNO, item.span, (actual, fit(self.names, wanted, slot.type)), "==")
 
     def law(self, declaration: Declaration) -> Law:
@@ -129,7 +133,7 @@ class BehaviourChecker:
             self.mistakes.unknown(f"No rule offers a choice called `{choice.text}`.", choice.span, choices)
         if clause.kind == "at_decline" or not clause[-1]:
             return Expr(Op.CONST, YESNO, clause.span, value=clause.kind != "at_decline")
-        scope = Scope("bot", {"player": Local(0, PLAYER)})
+        scope = Scope("bot", {"player": Local(0, PLAYER)}, choice=choice.name)
         if clause.kind == "at_choose":
             scope = scope.binding(clause[1].name, Local(1, choices[choice.name][0]))
         return self.expressions.typed(clause[-1], scope, YESNO)

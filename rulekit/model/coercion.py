@@ -80,6 +80,10 @@ def try_fit(names: Names, expr: Expr, wanted: Type) -> Expr | None:
         items = [try_fit(names, item, wanted.item) for item in expr.args]
         if all(items):
             return evolve(expr, type=wanted, args=tuple(item for item in items if item))
+    if wanted.item and wanted.item.is_kind and expr.op is Op.RANGE:
+        ends = [try_fit(names, end, wanted.item) for end in expr.args]
+        if all(ends):
+            return evolve(expr, type=wanted, args=tuple(end for end in ends if end))
     if expr.type == list_of(PAWN) and wanted == list_of(SPACE):
         return builtin("positions", wanted, expr)
     return None

@@ -1,20 +1,18 @@
 """Checks expressions: resolves their names and gives them types."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code
-from rulekit.model import functions
-from rulekit.model.coercion import as_list, builtin, common_type, fit, present
+from rulekit.model import functions, lists
+from rulekit.model.coercion import as_list, builtin, common_type, fit
 from rulekit.model.defines import call_define
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names, Scope
 from rulekit.model.settling import Unsettled, settle
 from rulekit.model.types import (
-    CARD,
-    NONE,
     NUMBER,
     PAWN,
     PILE,
@@ -89,17 +87,31 @@ class ExpressionChecker:
                     return Expr(Op.CONST, NUMBER, span, value=-operand.value)
                 return Expr(Op.NEGATE, NUMBER, span, (operand,))
             case "range":
-                return Expr(Op.RANGE, list_of(NUMBER), span, self._all(node, scope, NUMBER))
+                return lists.ranged(self.names, self._parts(node, scope), span)
+            case "list":
+                return self._list(node, scope)
             case "in" | "not_in":
                 inside = self._membership(node, scope)
                 return inside if kind == "in" else Expr(Op.NOT, YESNO, span, (inside,))
         if kind in _ARITHMETIC:
             return self._arithmetic(node, scope)
         if kind in ("equal", "unequal") and node[1].name == "empty" and not knows(self.names, "empty", scope):
-            size = functions.check_call(self.names, "size", [self.check(node[0], scope)], span, scope)
-            zero = Expr(Op.CONST, NUMBER, node[1].span, value=0)
-            return Expr(Op.COMPARE, YESNO, span, (size, zero), "==" if kind == "equal" else "!=")
-        return self._of_one_type(node, self.mistakes.each(lambda child: self.check(child, scope), node))
+            # A failed law or example shows the values that it compared, and the items say more than a size.
+            by_items = scope.role in ("law", "example")
+            sides = lists.emptiness(self.names, self.check(node[0], scope), node[1].span, by_items=by_items)
+            return Expr(Op.COMPARE, YESNO, span, sides, "==" if kind == "equal" else "!=")
+        return self._of_one_type(node, self._parts(node, scope))
+
+    def _parts(self, nodes: Iterable[Node], scope: Scope) -> list[Expr]:
+        return self.mistakes.each(lambda child: self.check(child, scope), nodes)
+
+    def _list(self, node: Node, scope: Scope) -> Expr:
+        """A range among the items stands for all of its own, as it does in a die or a kind."""
+        names, parts = self.names, self._parts(node, scope)
+        if not any(part.op is Op.RANGE for part in parts):
+            return lists.listed(names, parts, node.span)
+        runs = [part if part.op is Op.RANGE else lists.listed(names, [part], part.span) for part in parts]
+        return lists.joined(names, runs, node.span) if runs[1:] else runs[0]
 
     def _refuse_bare_alternative(self, node: Node) -> None:
         """`n is 1 or 2` is how people speak."""
@@ -119,12 +131,9 @@ class ExpressionChecker:
         return tuple(self.mistakes.each(lambda child: self.typed(child, scope, wanted), nodes))
 
     def _arithmetic(self, node: Node, scope: Scope) -> Expr:
-        sign, operands = (
-            _ARITHMETIC[node.kind],
-            self.mistakes.each(lambda part: self.check(part, scope), node),
-        )
+        sign, operands = _ARITHMETIC[node.kind], self._parts(node, scope)
         if sign == "+" and all(operand.type.item or operand.type == PILE for operand in operands):
-            return functions.joined(self.names, operands, node.span)
+            return lists.joined(self.names, operands, node.span)
         left, right = self.mistakes.each(lambda operand: fit(self.names, operand, NUMBER), operands)
         if sign in ("/", "mod") and right.op is Op.CONST and right.value == 0 and node[1].kind == "NUMBER":
             self.mistakes.reject(Code.BAD_VALUE, "Nothing can be divided by 0.", right.span)
@@ -133,11 +142,8 @@ class ExpressionChecker:
         return Expr(Op.ARITHMETIC, NUMBER, node.span, (left, right), sign)
 
     def _of_one_type(self, node: Node, parts: list[Expr]) -> Expr:
-        """Lists, conditionals and comparisons."""
+        """Conditionals and comparisons."""
         names, span = self.names, node.span
-        if node.kind == "list":
-            items = [fit(names, item, item.type) for item in common_type(names, parts)] if parts else []
-            return Expr(Op.LIST, list_of(items[0].type if items else NONE), span, tuple(items))
         if node.kind == "conditional":
             then, otherwise = common_type(names, [parts[0], parts[2]])
             args = (fit(names, parts[1], YESNO), then, otherwise)
@@ -162,22 +168,10 @@ class ExpressionChecker:
     def _membership(self, node: Node, scope: Scope) -> Expr:
         names, ranged = self.names, node[1].kind == "range"
         nodes = [node[0], *node[1]] if ranged else list(node)
-        item, *rest = self.mistakes.each(lambda child: self.check(child, scope), nodes)
+        item, *rest = self._parts(nodes, scope)
         if ranged:
-            scale = item.type if item.type.is_kind else SPACE if item.type in (PAWN, SPACE) else NUMBER
-            ends = [
-                fit(names, end, NUMBER if scale == SPACE and end.type == NUMBER else scale) for end in rest
-            ]
-            return Expr(Op.IN_RANGE, YESNO, node.span, (fit(names, item, scale), *ends))
-        if rest[0].type == PILE:
-            return Expr(Op.IN_PILE, YESNO, node.span, (fit(names, item, CARD), present(rest[0])))
-        items, of = as_list(names, rest[0])
-        if item.type in (PAWN, SPACE) and {item.type, of} != {PAWN}:
-            of = SPACE
-        elif items.op is Op.LIST and of in (NUMBER, NONE):
-            of = item.type
-        args = (fit(names, item, of, may_be_none=True), fit(names, items, list_of(of)))
-        return Expr(Op.IN, YESNO, node.span, args)
+            return lists.in_range(names, item, rest, node.span)
+        return lists.among(names, item, rest[0], node.span)
 
     def clause(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
         """`for name in source if condition`, and the scope inside it."""
@@ -216,7 +210,7 @@ class ExpressionChecker:
                 self.mistakes.reject(Code.UNKNOWN_NAME, title, callee.span, hint)
             self.mistakes.unknown(title, callee.span, known)
         inner = evolve(scope, remembers=False) if callee.name == "old" else scope
-        args = self.mistakes.each(lambda child: self.check(child, inner), nodes)
+        args = self._parts(nodes, inner)
         if callee.name in self.names.define_nodes:
             return call_define(self.names, callee.name, args, node.span, self.check)
         return evolve(functions.check_call(self.names, callee.name, args, node.span, scope), span=node.span)

@@ -129,13 +129,3 @@ def _leaders(names: Names, scores: Expr) -> Expr:
     subject = Expr(Op.LOCAL, clause.type, clause.span, value=clause.value)
     pair = Expr(Op.LIST, scores.type, score.span, (score, subject))
     return builtin("leaders", list_of(clause.type), evolve(scores, args=(pair, clause, *rest)))
-
-
-def joined(names: Names, lists: list[Expr], span: Span) -> Expr:
-    """`a + b`, as `(item for part in [a, b] for item in part)`."""
-    parts = common_type(names, [as_list(names, part)[0] for part in lists])
-    whole, of = as_list(names, parts[0])
-    part, item = names.new_local(whole.type).number, names.new_local(of).number
-    outer = Expr(Op.CLAUSE, whole.type, span, (Expr(Op.LIST, list_of(whole.type), span, tuple(parts)),), part)
-    inner = Expr(Op.CLAUSE, of, span, (Expr(Op.LOCAL, whole.type, span, value=part),), item)
-    return Expr(Op.EACH, whole.type, span, (Expr(Op.LOCAL, of, span, value=item), outer, inner))

@@ -10,6 +10,7 @@ from rulekit.model.expressions import ExpressionChecker
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names
 from rulekit.model.types import GAME, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, empty_value
+from rulekit.syntax.mending import INSTEAD_OF_A_LIST
 from rulekit.syntax.tree import Node
 
 _SIGHTS = {"absent": "down", "face_down": "down", "face_up": "up", "seen_by_owner": "owner"}
@@ -95,8 +96,18 @@ def _pawns(names: Names, node: Node, holder: Type, count: int) -> Expr:
     return Expr(Op.HELD, PAWN, node.span, value=(first, each))
 
 
+def _names_a_list(names: Names, node: Node) -> bool:
+    meaning = names.values.get(node.name)
+    return bool(meaning.type.item) if meaning else node.name == "players"
+
+
 def _state(names: Names, node: Node, holder: Type, count: int) -> Expr:
     name, type_name, start = node
+    says_list = type_name.name == "list" and "list" not in names.kind_values
+    if says_list or start.kind in ("list", "comprehension", "every_value") or _names_a_list(names, start):
+        names.mistakes.reject(
+            Code.WRONG_TYPE, f"`{name.text}` cannot be a list.", node.span, INSTEAD_OF_A_LIST
+        )
     of = names.type_named(type_name) if type_name else None
     initial = ExpressionChecker(names).constant(start, of) if start else None
     of = of or (initial.type if initial else NONE)

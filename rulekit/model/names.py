@@ -27,12 +27,16 @@ class Local:
 
 @frozen
 class Scope:
-    """`role` is rule, law, bot, define, example, constant or row. `remembers` allows `old(...)`."""
+    """`role` is rule, law, bot, define, example, constant or row. `remembers` allows `old(...)`.
+
+    `choice` is the one that a bot's line is about.
+    """
 
     role: str
     locals: Mapping[str, Local] = {}
     event: Event | None = None
     remembers: bool = False
+    choice: str = ""
 
     def binding(self, name: str, local: Local) -> "Scope":
         return evolve(self, locals={**self.locals, name: local})
@@ -53,6 +57,8 @@ class Names:
         self.spaces_named: dict[str, dict[int, Span]] = defaultdict(dict)
         self.events: list[Event] = []
         self.choices: dict[str, tuple[Type, Span]] = {}
+        # The names that the rules have bound where they offer each choice.
+        self.around_choices: dict[str, set[str]] = defaultdict(set)
         self.define_nodes: dict[str, Node] = {}
         self.defines: list[Define] = []
         self.define_sizes: list[int] = []

@@ -69,9 +69,7 @@ class StatementChecker:
         self._check_allowed(node, scope)
         match node.kind:
             case "let":
-                value = self.expressions.check(node[1], scope)
-                if value.type in (NONE, list_of(NONE)):
-                    mismatch(self.names, value, "a value with a type")
+                value = self._first_value(node, scope)
                 return self._binding(
                     Stmt(Do.LET, node.span, (value,)), node[0], value.type, scope, value.optional
                 )
@@ -111,6 +109,28 @@ class StatementChecker:
             hint = "Use it under `when player enters space` or `when player leaves space`."
         if title:
             self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
+
+    def _first_value(self, let: Node, scope: Scope) -> Expr:
+        name, stated, start = let
+        value = self.expressions.check(start, scope)
+        if not stated:
+            if value.type in (NONE, list_of(NONE)):
+                title = f"It is not clear what `{name.text}` will hold."
+                example = "list of number = []" if value.type.item else "player = none"
+                hint = f"Say its type, as in: let {name.text}: {example}"
+                self.mistakes.reject(Code.WRONG_TYPE, title, start.span, hint)
+            return value
+        first, item = stated
+        if bool(item) != (first.name == "list") and (item or first.name not in self.names.kind_values):
+            hint = "Write a type such as `number`, `player` or `list of number`."
+            self.mistakes.reject(Code.WRONG_TYPE, f"`{stated.text}` is not a type.", stated.span, hint)
+        of = list_of(self.names.type_named(item)) if item else self.names.type_named(first)
+        if value.type.item and not item:
+            mismatch(
+                self.names, value, str(of), f"For a list, write: let {name.text}: list of {first.text} = {{}}"
+            )
+        may_be_none = not item and of not in (NUMBER, YESNO)
+        return evolve(fit(self.names, value, of, may_be_none=may_be_none), optional=may_be_none)
 
     def _binding(
         self, statement: Stmt, name: Node, of: Type, scope: Scope, optional: bool = False
@@ -176,6 +196,7 @@ class StatementChecker:
             self.mistakes.add(
                 Code.WRONG_TYPE, title, name.span, "Give it another name.", [("It is also", first_at)]
             )
+        self.names.around_choices[name.name].update(inner.locals)
         value = (name.name, node.kind != "chooses")
         return Stmt(
             Do.CHOOSE,

@@ -111,6 +111,8 @@ def _where_to_find(names: Names, name: str, scope: Scope) -> str:
         return "Name the columns alone. These are: " + ", ".join(scope.locals) + "."
     if scope.role in ("row", "constant"):
         return ""
+    if name in names.around_choices.get(scope.choice, ()):
+        return _for_a_bot(names, name, scope.choice)
     holders = [(called, local.type) for called, local in reversed(list(scope.locals.items()))]
     holders.sort(key=lambda holder: holder[0] != "player")
     for called, holder in [*holders, *((known.name, known) for known in (PLAYER, CARD, SPACE))]:
@@ -119,6 +121,19 @@ def _where_to_find(names: Names, name: str, scope: Scope) -> str:
     if name in names.parts.dice:
         return f"Roll it first, as in `roll n with {name}`, and then use `n`."
     return _OUT_OF_REACH.get(name, "")
+
+
+def _for_a_bot(names: Names, name: str, choice: str) -> str:
+    if names.choices[choice][0] != YESNO:
+        return (
+            f"A bot sees the option, which it names itself: `at {choice} choose x if ...`. "
+            "For the rule's other names, keep them in state, under `the game has:`."
+        )
+    return (
+        f"A bot does not see the rule's names. Make `{name}` the option, in the rule and in the bot:\n"
+        f"  player may choose x from [{name}] as {choice}:\n"
+        f"  at {choice} choose x if ..."
+    )
 
 
 def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
@@ -138,9 +153,9 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
     if key in _BUILTIN_MEMBERS:
         return Expr(Op.BUILTIN, _BUILTIN_MEMBERS[key], span, (holder,), "." + name.name, key[1] == "owner")
     if holder.type == PAWN:
-        space = evolve(fit(names, holder, SPACE), span=span)
+        space = fit(names, holder, SPACE)
         if name.name == "space":
-            return space
+            return evolve(space, span=span)
         if (SPACE, name.name) in names.members or name.name in ("number", *names.parts.space_columns):
             return member(names, space, name, span)
     _refuse_member(names, holder, name)
@@ -153,6 +168,9 @@ def _refuse_member(names: Names, holder: Expr, name: Node) -> NoReturn:
     if not known and name.name not in names.mistakes.excused:
         is_list = holder.type == PILE or holder.type.item
         hint = "Use a function, such as `size({})` or `top({})`." if is_list else ""
+        if holder.type == NUMBER and names.parts.tracks and name.name in _members_of(names, SPACE):
+            track = next(iter(names.parts.tracks))
+            hint = f"A range holds plain numbers. For spaces, write as in `for s in {track} if s in 3 to 9`."
         mismatch(names, holder, f"something with `{name.text}`", hint)
     title = f"{str(holder.type).capitalize()} has nothing called `{name.text}`."
     names.mistakes.unknown(title, name.span, known)

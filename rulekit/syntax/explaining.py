@@ -8,7 +8,7 @@ from attrs import frozen
 from rulekit.diagnostics import Code, Diagnostic, closest
 from rulekit.spans import Span
 from rulekit.syntax.grammar import BadIndentation, spellings
-from rulekit.syntax.mending import advice_for, mended
+from rulekit.syntax.mending import advice_for, mended, statement_start
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS, VERBS, sample_like
 
 NOTHING_INDENTED = "Nothing is indented under this line."
@@ -48,6 +48,11 @@ class _Failure:
     @property
     def line(self) -> str:
         return self.text[self.line_start :].partition("\n")[0]
+
+    @property
+    def statement(self) -> str:
+        """The line, or its end if the trouble is in a one-line block."""
+        return self.line[statement_start(self.line, self.start - self.line_start) :]
 
     @property
     def marks(self) -> set[str]:
@@ -131,14 +136,16 @@ def _bad_line(failure: _Failure) -> Diagnostic:
         hint = sample_like(line) or "For example: " + DECLARATIONS["change"]
         return Diagnostic(Code.SYNTAX, title, failure.span(failure.start), hint)
     guess = mended(line, at, failure.marks, _enclosing(failure))
-    hint = advice_for(line) or (guess and f"Did you mean this?\n  {guess}")
+    hint = advice_for(failure.statement) or advice_for(line) or (guess and f"Did you mean this?\n  {guess}")
     if wrong_start := _wrong_first_word(failure):
         title, otherwise = wrong_start
-        word = line.split()[0]
+        word = failure.statement.split()[0]
         return Diagnostic(
             Code.SYNTAX,
             title,
-            failure.span(failure.line_start + line.index(word), len(word)),
+            failure.span(
+                failure.line_start + line.index(word, len(line) - len(failure.statement)), len(word)
+            ),
             hint or otherwise,
         )
     wanted, shown = _in_words(failure.expected), failure.found.partition("\n")[0]
@@ -148,9 +155,7 @@ def _bad_line(failure: _Failure) -> Diagnostic:
         title, shown = "This line stops too early" + (f": it needs {wanted}." if wanted else "."), " "
     else:
         title = f"`{shown}` does not fit here" + (f": expected {wanted}." if wanted else ".")
-    # After the colon of a one-line block, it is the statement there that is at fault.
-    inline = re.match(r'\s[^":]*:(\s.*)', line)
-    sample = sample_like(inline[1] if inline and inline.start(1) < at else line)
+    sample = sample_like(failure.statement)
     return Diagnostic(Code.SYNTAX, title, failure.span(failure.start, len(shown)), hint or sample or _NO_IDEA)
 
 
@@ -192,7 +197,7 @@ def _in_words(expected: set[str]) -> str:
 
 def _wrong_first_word(failure: _Failure) -> tuple[str, str] | None:
     """A title and a hint, if the line's trouble is its very first word."""
-    line, keywords = failure.line, {mark for mark in failure.marks if mark.isalpha()}
+    line, keywords = failure.statement, {mark for mark in failure.marks if mark.isalpha()}
     if not line.strip():
         return None
     word, top_level = line.split()[0], not line[0].isspace()

@@ -75,8 +75,34 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^replace (\w+ \0)", r"replace rule \1"),
     (r"^change (die|kind|tokens|define|track) ", r"replace \1 "),
 )
+INSTEAD_OF_A_LIST = (
+    "State holds one thing. For one each, declare it under `each player has:` or `each KIND has:`.\n"
+    "For one per player and value, see Score sheets in the language reference."
+)
 # For what the language says in quite another way.
 _ADVICE = (
+    (
+        r"^let \w+ ?:",
+        "A `let` says its type as in `let best: player = none` or `let seen: list of number = []`.",
+    ),
+    (r"^\w+ ?: ?(?:\w+ )?(?:(?:list|array)\b|set of\b|\w*\[|\d+ \w+$)", INSTEAD_OF_A_LIST),
+    (r"^\w+(?:\[\w*\] ?(?:[:=]|$)| (?:for each|for every|per) \w+ ?(?:[:=]|$))", INSTEAD_OF_A_LIST),
+    (r"^each \w+(?:,| and| for each| per) \w+ has", INSTEAD_OF_A_LIST),
+    (
+        r"^(?:break|(?:exit|leave|end|stop) (?:the )?loop)$",
+        "A loop cannot be left early. Use `while`, or pick one item, as in: "
+        "let p = first(q for q in players if q.score > 0)",
+    ),
+    (
+        r"^(?:continue|next|skip)$",
+        "To leave items out, give the loop an `if`: for p in players if p is not player:",
+    ),
+    (
+        r"^(?:return|exit|quit)\b(?! ?[.=:])",
+        "A rule runs to its end. Put the rest of it under `if` or `else`.",
+    ),
+    (r"^(?:pass|do nothing)$", "A block that does nothing says `nothing`."),
+    (r"^(?:append|push) |\.(?:append|push|add)\(", "Make a longer list, as in: set seen = seen + [n]"),
     (r"\d\.\d", "Only whole numbers can be used. For a half, write `n / 2`, which rounds down."),
     (r"\0[^ :][^\0]*\0", 'Inside a sentence, write a quotation mark as \\".'),
     (r"^drop \w+ \w+(?:,| and )", "Give each its own `drop` line."),
@@ -110,6 +136,12 @@ _ADVICE = (
 )
 
 
+def statement_start(line: str, at: int) -> int:
+    """Past the colon of a one-line block, it is the statement there that is at fault. Otherwise 0."""
+    head = re.match(r'\s+(?!let\b)(?:else|[^\s":]+\s[^":]*):(?=\s)', line, re.IGNORECASE)
+    return head.end() if head and head.end() < at else 0
+
+
 def advice_for(line: str) -> str:
     bare = _without_sentences(line.strip()[:_LONGEST_LINE])[0]
     return next((advice for pattern, advice in _ADVICE if re.search(pattern, bare, re.IGNORECASE)), "")
@@ -123,7 +155,9 @@ def mended(line: str, at: int, expected: Collection[str], enclosing: str) -> str
     if len(line) > _LONGEST_LINE:
         return ""
     indent = line[: len(line) - len(line.lstrip())]
-    guesses = dict.fromkeys(guess.strip() for guess in (*_rewritten(line), *_patched(line, at, expected)))
+    start = statement_start(line, at)
+    rewritten = [*_rewritten(line), *(f"{line[:start].rstrip()} {end}" for end in _rewritten(line[start:]))]
+    guesses = dict.fromkeys(guess.strip() for guess in (*rewritten, *_patched(line, at, expected)))
     return next((guess for guess in guesses if guess and _parses(enclosing + indent + guess, line)), "")
 
 

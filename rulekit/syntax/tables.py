@@ -127,6 +127,10 @@ def _assemble(lines: list[list[Cell]], declared: dict[str, Heading], span: Span,
             heading.name: line[index] if index < len(line) else blank for index, heading in headings.items()
         }
 
-    return Table(
-        span, file, {h.name: h for h in headings.values()}, tuple(mistakes.sound(read_row, lines[1:]))
-    )
+    rows = tuple(mistakes.sound(read_row, lines[1:]))
+    untyped = (h for h in headings.values() if not h.type_name and not any(row[h.name].text for row in rows))
+    # The rows that were lost may be the only ones to show a column's type.
+    if len(rows) < len(lines) - 1 and any(untyped):
+        mistakes.excuse(" ".join(cell.text for line in lines for cell in line))
+        raise Rejected
+    return Table(span, file, {h.name: h for h in headings.values()}, rows)
