@@ -45,3 +45,10 @@ class RuleFault(RulekitError):
 
 class LimitReached(RuleFault):
     """In play, the rules went past a stated limit: too much work in one turn, or too large a number."""
+
+
+def check_argument(name: str, value: object, kind: type) -> None:
+    """For the public functions, where a wrong type would otherwise fail far from its cause."""
+    if not isinstance(value, kind):
+        hint = " `rulekit.load` gives one." if kind.__name__ == "Game" else ""
+        raise InputError(f"`{name}` must be of type {kind.__name__}, not {type(value).__name__}.{hint}")

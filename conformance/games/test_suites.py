@@ -63,6 +63,7 @@ def test_the_second_game_is_seen_not_to_end():
         ("ladybug", "set toll = 0"),
         ("ladybug", "set aphids = 100\nset toll = 20"),
         ("ladybug", "set passes = 1"),
+        ("ladybug", 'rule gate "From 40, hop HOME.":\n  when player lands on 40: jump pawn to HOME'),
         *(
             ("ladybug", f"drop rule {rule}")
             for rule in ("lose_a_turn", "move_space", "rose_branch", "go_again")

@@ -116,6 +116,43 @@ def test_the_offered_example_passes_once_the_rules_are_mended(cli, variant):
     assert "Keeps nobody_walks_past" in mended.examples
 
 
+def test_an_offered_example_begins_before_any_law_is_broken(cli, counting):
+    sound = (
+        'law solvent "No debts.":\n  always all(p.score >= 0 for p in players)\n'
+        'rule bailiff "Fetch help.":\n  when player starts a turn if player.score < 0: seat(9) wins\n'
+    )
+    tax = 'rule tax "Pay seven.":\n  when player ends a turn: subtract 7 from player.score'
+    block = failure_on("no_faults", cli("conform", counting(sound + tax), "--games", 20, "--json"))["example"]
+    assert "Keeps no_faults" in run_suite(load(counting(sound + block)), games=1).examples
+
+
+def test_the_offered_waiver_settles_the_law_and_its_pasted_example(cli, variant):
+    out = cli("conform", variant("ladybug", "drop rule exact_landing"), "--seed", 1, "--games", 40).out
+    waiver = out.partition("add the line: ")[2].splitlines()[0]
+    block = out[out.index('example "Keeps') : out.index("Failed:")]
+    assert (
+        cli("conform", variant("ladybug", f"drop rule exact_landing\n{waiver}\n{block}"), "--games", 40).code
+        == 0
+    )
+
+
+def test_a_rule_with_no_logic_is_said_to_be_words_only(cli, counting):
+    out = cli("conform", counting('rule double "Sixes count double."'), "--games", 5).out
+    assert "Words only, so never played: rule double (mine.rules:2)." in out
+
+
+def test_a_stuck_game_is_blamed_only_on_a_condition_that_ending_needs(cli, counting):
+    file = counting(
+        'rule bonus "A first six counts more.":\n  when player ends a turn:\n'
+        "    if turn_number is 1 and player.score is 6:\n      add 1 to player.score\n"
+        'rule trap "Five is the end of you.":\n'
+        "  instead of player takes a turn if player.score is 5:\n    nothing"
+    )
+    failure = failure_on("game_ends", cli("conform", file, "--games", 40, "--seed", 1, "--json"))
+    assert "bonus" not in " ".join(failure["explanation"])
+    assert "  Player 1's score is now 5.  (roll)" in failure["story"]
+
+
 def test_a_failure_found_once_is_tried_first_and_saved_once(cli, counting):
     file = counting(
         'law rare "Nobody has 24.":\n  always all(p.score < 24 or turn_number > 4 for p in players)'

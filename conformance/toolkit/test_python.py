@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from hypothesis import find, given, settings
 
 import rulekit
@@ -35,6 +36,25 @@ def test_a_played_game_names_the_laws_that_it_broke():
     games = rulekit.played_games(rulekit.load("ladybug-young"), players=3)
     played = find(games, lambda played: played.broken, settings=settings(phases=["generate"]))
     assert (played.players, played.broken) == (3, ("exact_landing_on_home",))
+
+
+@pytest.mark.parametrize("function", [rulekit.run_suite, rulekit.played_games, rulekit.simulate])
+def test_an_argument_of_the_wrong_type_is_named(function):
+    with pytest.raises(rulekit.InputError, match="`game` must be of type Game, not str"):
+        function("ladybug")
+    with pytest.raises(rulekit.InputError, match="`players` must be of type int"):
+        function(LADYBUG, players="2")
+
+
+def test_a_report_of_yes_or_no_has_the_interval_of_a_share(write):
+    file = write("mine.rules", 'variant "Mine" of pig\nreport quick = turn_number < 12\n')
+    quick = rulekit.simulate(rulekit.load(file), games=20, jobs=1).reports["quick"]
+    assert 0 <= quick.low <= quick.value < quick.high <= 1
+
+
+def test_one_seat_serves_all_players():
+    seat = rulekit.Seat("random")
+    assert rulekit.simulate(LADYBUG, games=2, seats=seat, jobs=1).seats == (seat, seat)
 
 
 def test_the_plugin_loads_without_the_library():

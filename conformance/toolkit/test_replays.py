@@ -33,7 +33,7 @@ def test_after_a_mend_it_says_where_the_game_differs_and_that_the_law_holds(cli,
     assert ran.code == 0
     assert "it differs from turn 1 on" in ran.out
     assert "The setting toll was 10, and is now 7." in ran.out
-    assert "Law nobody_walks_past is not broken by this game now." in ran.out
+    assert "Law nobody_walks_past holds for as long as the saved game fits." in ran.out
 
 
 def test_it_can_be_played_under_other_rules(cli, saved):

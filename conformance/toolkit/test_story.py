@@ -7,6 +7,7 @@ from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_examples
 from rulekit.engine.narration import Step
 from rulekit.engine.story import story_lines
+from rulekit.engine.wording import Wording
 
 
 def told(game, title):
@@ -34,7 +35,7 @@ def test_a_move_that_is_taken_back_is_told_as_not_made():
 
 def test_a_choice_is_told_by_its_event_and_a_default_order_not_at_all():
     assert told("marienkaefer", "A right slap")[1:3] == [
-        "Player 1 draws [grasshopper, firebug and ant].  (flip)",
+        "Player 1 draws [grasshopper, firebug and ant] onto the table.  (flip)",
         "Player 2 slaps [grasshopper, firebug and ant].  (flip)",
     ]
 
@@ -51,3 +52,16 @@ def test_cards_dealt_in_a_row_are_told_in_one_line(cards, joined):
 def test_an_empty_turn_says_so_unless_it_may_be_under_way():
     steps = [Step(1, 0, "turn", ""), Step(2, 1, "turn", "")]
     assert list(story_lines(steps)) == ["Turn 1, Player 1:", "  Nothing happens.", "Turn 2, Player 2:"]
+
+
+def test_a_cell_is_told_with_one_sign_and_one_form_of_its_label(write):
+    rows = "add to ladybug_cards:\n  | gift | aphids: number |\n  | -2 | 4 |\n"
+    game = load(write("mine.rules", f'variant "Mine" of ladybug\n{rows}'))
+    assert Wording(game).card(len(game.parts.cards) - 1) == "[Aphids -2, aphids 4]"
+
+
+def test_a_card_drawn_between_rounds_is_nobodys_draw(write):
+    rule = 'rule burn "Burn one.":\n  when round ends: draw from draw_pile onto discards\n'
+    example = 'example "Round":\n  when 2 turns are played\n  expect size(discards) > 2\n'
+    story = told(write("mine.rules", f'variant "Mine" of ladybug\n{rule}{example}'), "Round")
+    assert story[-1].endswith("] goes from the draw pile to the discard pile.  (burn)")

@@ -55,8 +55,16 @@ def run(args: Namespace) -> int:
     for name, violation in broken.items():
         say_lines(_violation_lines(game, name, violation))
     if law in law_names(game) and law not in broken:
-        say(f"\nLaw {law} is {'waived' if law in game.waivers else 'not broken by this game'} now.")
+        say(f"\nLaw {law} {_standing(game, law, retelling)}")
     return 1 if broken else 0
+
+
+def _standing(game: Game, law: str, retelling: Retelling) -> str:
+    if law in game.waivers:
+        return "is waived now."
+    if retelling.stopped or retelling.fault:
+        return "holds for as long as the saved game fits. `rulekit conform` tells whether it is mended."
+    return "is not broken by this game now."
 
 
 def _heading(replay: Replay) -> list[str]:

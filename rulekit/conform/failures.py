@@ -1,18 +1,18 @@
 """Turns what a search found into failures that a person can read: shrunk, told and saved."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from attrs import evolve
 
 from rulekit.conform import memory, shrinking
 from rulekit.conform.endless import explain_endless
+from rulekit.conform.findings import Finding
 from rulekit.conform.pasting import example_for
-from rulekit.conform.referee import GAME_ENDS, Referee
+from rulekit.conform.referee import GAME_ENDS, Referee, Violation
 from rulekit.conform.results import Failure
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleRun
-from rulekit.engine.narration import Step
 from rulekit.engine.replays import replay_of
 from rulekit.engine.story import story_lines
 from rulekit.model.game import BUILTIN_LAWS, Game
@@ -42,34 +42,41 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
     effort = shrinking.EFFORT * _FULL_SHRINKS // max(_FULL_SHRINKS, len(broken))
     failures = []
     for law in broken:
-        since = None
-        explanation: tuple[str, ...] = ()
         if law == GAME_ENDS:
             endless = explain_endless(referee, search.found[law], search.suspects)
-            finding, since, explanation = endless.finding, endless.since, endless.explanation
+            failure = _told(teller, law, endless.finding, folder, endless.telling)
+            example = example_for(referee, law, endless.finding, endless.since)
+            failures.append(evolve(failure, explanation=endless.explanation, example=example))
         else:
             finding = shrinking.shrunk(referee, law, search.found[law], counts, effort)
-        machine = teller.machine(finding.players)
-        violation = teller.play(machine, finding.source(machine), finding.turn).violations.get(law)
-        steps: Sequence[Step] = machine.steps[: violation.steps_before if violation else None]
-        replay = replay_of(machine, finding.answers, note=f"This game broke the law {law}.")
-        failures.append(
-            Failure(
-                "law",
-                law,
-                *law_as_declared(game, law),
-                players=finding.players,
-                turns=finding.turn,
-                story=tuple(story_lines(step for step in steps if since is None or step.turn > since)),
-                line=violation.span if violation else None,
-                values=violation.values if violation else (),
-                explanation=(violation.problem,) if violation and violation.problem else explanation,
-                replay=folder and memory.remember(folder, game, evolve(replay, extra={"law": law})),
-                example=example_for(referee, law, finding, since),
-                remembered=finding.remembered,
-            )
-        )
+            failure = _told(teller, law, finding, folder, range(finding.turn + 1))
+            failures.append(evolve(failure, example=example_for(referee, law, finding)))
     return failures
+
+
+def _told(
+    teller: Referee, law: str, finding: Finding, folder: Path | None, turns: Collection[int]
+) -> Failure:
+    """Plays the game once more to tell those `turns` of it, and saves it in `folder`."""
+    machine = teller.machine(finding.players)
+    violation = teller.play(machine, finding.source(machine), finding.turn).violations.get(law)
+    violation = violation or Violation(finding.turn, len(machine.steps))
+    replay = replay_of(machine, finding.answers, note=f"This game broke the law {law}.")
+    return Failure(
+        "law",
+        law,
+        *law_as_declared(teller.game, law),
+        players=finding.players,
+        turns=finding.turn,
+        story=tuple(
+            story_lines(step for step in machine.steps[: violation.steps_before] if step.turn in turns)
+        ),
+        line=violation.span,
+        values=violation.values,
+        explanation=(violation.problem,) if violation.problem else (),
+        replay=folder and memory.remember(folder, teller.game, evolve(replay, extra={"law": law})),
+        remembered=finding.remembered,
+    )
 
 
 def example_failure(run: ExampleRun) -> Failure:

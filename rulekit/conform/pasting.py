@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby, product
 
 from attrs import evolve
 
@@ -20,36 +21,33 @@ from rulekit.model.game import Game
 from rulekit.model.loading import load_with_overrides
 from rulekit.model.types import CARD, GAME, PAWN, PILE, PLAYER, SPACE, TEXT, YESNO, Type, empty_value
 
-_FEW_CARDS = 8
 _LONGEST_RUN = 30
 
 
 def example_for(referee: Referee, law: str, finding: Finding, since: int | None = None) -> str:
     """The shortest block that shows the failure, or nothing. It begins after turn `since`, if given."""
     game, last = referee.game, finding.turn
-    starts = [max(0, last - 1), *([0] if 1 < last <= _LONGEST_RUN else [])] if since is None else [since]
+    if since is None:
+        # No mend could save an example that begins where another law is broken already.
+        machine = referee.machine(finding.players)
+        violations = referee.play(machine, finding.source(machine), last).violations
+        trouble = min(
+            (found.turn for name, found in violations.items() if name not in game.waivers), default=0
+        )
+        starts = [start for start in dict.fromkeys([trouble - 1, 0]) if 0 <= start >= last - _LONGEST_RUN]
+        starts = starts if trouble or not last else []
+    else:
+        starts = [since]
     titles = {example.title.lower() for example in game.examples}
     numbered = (f"Keeps {law}" + f" ({number})" * (number > 1) for number in range(1, len(titles) + 2))
     title = next(title for title in numbered if title.lower() not in titles)
-    for start in starts:
-        for most_cards in (0, 1, _FEW_CARDS, len(game.parts.cards)):
-            with suppress(LoadError, RuleFault):
-                lines = _Writer(referee.machine(finding.players), finding, start, most_cards).lines(law)
-                if _breaks(game, law, _block(title, lines)):
-                    return _block(title, _without_idle_stacks(game, law, title, lines))
+    for start, every_card in product(starts, (False, True)):
+        with suppress(LoadError, RuleFault):
+            lines = _Writer(referee.machine(finding.players), finding, start, every_card).lines(law)
+            block = "\n".join([f'example "{title}":', *(f"  {line}" for line in lines)])
+            if _breaks(game, law, block):
+                return block
     return ""
-
-
-def _block(title: str, lines: Sequence[str]) -> str:
-    return "\n".join([f'example "{title}":', *(f"  {line}" for line in lines)])
-
-
-def _without_idle_stacks(game: Game, law: str, title: str, lines: list[str]) -> list[str]:
-    for line in [line for line in lines if line.startswith("  stack ")][:_FEW_CARDS]:
-        shorter = [other for other in lines if other != line]
-        with suppress(LoadError):
-            lines = shorter if _breaks(game, law, _block(title, shorter)) else lines
-    return lines
 
 
 def _breaks(game: Game, law: str, block: str) -> bool:
@@ -62,13 +60,13 @@ def _breaks(game: Game, law: str, block: str) -> bool:
 
 
 class _Writer:
-    """Of each pile, at most `most_cards` known cards are stacked, besides those that are drawn blind."""
+    """Stacks the cards that are drawn blind, those that players hold, and those on top that show."""
 
-    def __init__(self, machine: Machine, finding: Finding, start: int, most_cards: int) -> None:
+    def __init__(self, machine: Machine, finding: Finding, start: int, every_card: bool) -> None:
         self.machine = machine
         self.parts = machine.game.parts
         self.turns = finding.turn - start
-        self.most_cards = most_cards
+        self.every_card = every_card
         self.fresh = example_start(machine)
         recorder = Recorder(machine, finding.source(machine))
         machine.start(recorder)
@@ -89,6 +87,10 @@ class _Writer:
             when = f"{self._value(PLAYER, self.first_to_play)} takes a turn"
         elif self.position.next != self.fresh.next:
             given.append(f"turn passes to {self._value(PLAYER, self.position.next)}")
+        if law == GAME_ENDS and self.position.turn:
+            given.insert(
+                0, "# The game is stuck already. If your mend keeps it from getting here, delete this."
+            )
         setting_up = ["given:", *(f"  {line}" for line in given)] if given else []
         happening = [f"when {when}"] if self.turns else []
         return [f"players {self.machine.players}", *setting_up, *happening, f"expect {expected}"]
@@ -139,7 +141,7 @@ class _Writer:
     def _pile_sizes(self) -> Iterator[str]:
         piles = zip(self.position.piles, self.fresh.piles, self.parts.piles, strict=True)
         spare = [0 if pile.is_box else len(fresh) - len(now) for now, fresh, pile in piles]
-        for giver in range(len(spare) if self.most_cards else 0):
+        for giver in range(len(spare)):
             for taker in range(len(spare)) if spare[giver] > 0 else ():
                 if (moved := min(spare[giver], -spare[taker])) > 0:
                     spare[giver] -= moved
@@ -153,9 +155,11 @@ class _Writer:
             blind = [
                 self.faces[a.value] for a in self.answers if (a.kind, a.subject) == ("card", key) and a.value
             ]
-            known = [card for card in reversed(cards) if card not in unseen][: self.most_cards]
+            known, pile = [card for card in reversed(cards) if card not in unseen], self.parts.piles[index]
+            if not (self.every_card or blind or pile.holder == PLAYER):
+                known = known[: pile.sight != "down"]
             wanted = [*known, *blind]
-            if wanted and not self.parts.piles[index].is_box:
+            if wanted and not pile.is_box:
                 yield f"stack {self._value(PILE, index)} with {', '.join(map(self._pattern, wanted))}"
 
     def _pattern(self, index: int) -> str:
@@ -190,8 +194,9 @@ class _Writer:
             given = [(a.seat, a.value) for a in answers if a.turn == turn and a.seat is not None]
             if answers[0].kind == "race" and turn != answers[-1].turn:
                 given += [(seat, None) for seat in range(self.machine.players) if seat not in dict(given)]
-            for seat, value in given:
-                yield f"{self._value(PLAYER, seat)} answers {choice} with {self._option(choice, value)}"
+            for seat, own in groupby(given, key=lambda answer: answer[0]):
+                options = ", ".join(self._option(choice, value) for _, value in own)
+                yield f"{self._value(PLAYER, seat)} answers {choice} with {options}"
 
     def _option(self, choice: str, key: str | None) -> str:
         of, words = self.machine.game.choices[choice], self.machine.wording

@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping
 from itertools import chain
+from operator import mul
 
 from attrs import frozen
 
+from rulekit import limits
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Source
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
+from rulekit.model.logic import Do, statements_in
 from rulekit.spans import Span
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
+# A choice asks a bot and checks every standing law.
+_CHOICE_COST = 12
 
 
 @frozen
@@ -43,6 +48,8 @@ class Referee:
         self.game = game
         self.program = prepare(game, laws=True, coverage=True, trace=trace)
         self.effort = 0
+        choices = {s.span for _, r in game.reactions() for s in statements_in(r.body) if s.do is Do.CHOOSE}
+        self._costs = [_CHOICE_COST if point.span in choices else 1 for point in self.program.points]
         self._machines: dict[tuple[int, bool], Machine] = {}
 
     def machine(self, players: int, *, hopes: bool = False) -> Machine:
@@ -61,7 +68,7 @@ class Referee:
 
     def play(self, machine: Machine, source: Source, turns: int, *, until: str | None = None) -> Trial:
         """A new game of at most `turns`. Given `until`, it stops with the turn that breaks that law."""
-        hits, actors, fault = sum(machine.hits), [0], None
+        hits, actors, fault = self._cost_of_hits(machine), [0], None
         try:
             machine.start(source)
             if until is None:
@@ -74,9 +81,14 @@ class Referee:
         except RuleFault as error:
             fault = error
         played = machine.state.turn
-        self.effort += 30 + len(self.game.parts.cards) + played * (2 + machine.players)
-        self.effort += sum(machine.hits) - hits
+        # The last turn's work stands for that of all, as the engine keeps no total.
+        work = 0 if fault else limits.WORK_PER_TURN - machine.state.work
+        self.effort += 30 + len(self.game.parts.cards) + played * (2 + machine.players + work // 4)
+        self.effort += self._cost_of_hits(machine) - hits
         return Trial(played, machine.over, violations_on(machine, fault), tuple(actors))
+
+    def _cost_of_hits(self, machine: Machine) -> int:
+        return sum(map(mul, machine.hits, self._costs))
 
 
 def _is_broken(machine: Machine, law: str | None) -> bool:

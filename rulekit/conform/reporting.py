@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulekit.conform.failures import law_as_declared
-from rulekit.conform.referee import GAME_ENDS
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
 from rulekit.conform.results import Conformance, Failure, Gap
 from rulekit.diagnostics import excerpt
 from rulekit.engine.wording import counted, listed
@@ -66,6 +66,7 @@ def _tally(count: int, word: str, *others: tuple[int, str]) -> str:
 def _gap_line(gap: Gap) -> str:
     what = {
         "rule": f"Never fired: rule {gap.owner}, `{gap.place.headline}`",
+        "words": f"Words only, so never played: rule {gap.owner}",
         "then": f"Never taken: `{gap.place.headline}` in rule {gap.owner}",
         "else": f"Never taken: the `else` in rule {gap.owner}",
         "law": f"Never came up: law {gap.owner}, `{gap.place.headline}`",
@@ -85,8 +86,10 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
     if not brief:
         told = [_story(failure), evidence_lines(failure.line, failure.values, failure.explanation)]
         paragraphs += reversed(told) if failure.law == GAME_ENDS else told
-    if failure.replay:
-        paragraphs.append([f"To see it again: {replay_command(failure)}"])
+    ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
+    if failure.kind != "example" and failure.law not in (NO_FAULTS, CONSERVED):
+        ways_on.append(f'If you mean it to be so, add the line: waive law {failure.law} "Your reason."')
+    paragraphs.append(ways_on)
     lines = [head, *_indented(line for part in paragraphs if part for line in (*part, ""))][:-1]
     if failure.example and not brief:
         # Not indented, so that it can be pasted as it is.
@@ -112,7 +115,7 @@ def _story(failure: Failure) -> list[str]:
         return story
     players = counted(failure.players, "player")
     if failure.law == GAME_ENDS:
-        lead = "It goes on like this"
+        lead = "The turns in which it got stuck, and how it goes on"
     elif failure.turns:
         lead = f"This game of {players} breaks it in {counted(failure.turns, 'turn')}"
     else:

@@ -40,7 +40,7 @@ class Waived:
 
 @frozen
 class Gap:
-    """Something that no game reached. `kind` is rule, then, else or law; `owner` is its rule or law."""
+    """Something that no game reached. `kind` is rule, words, then, else or law; `owner` is its name."""
 
     kind: str
     owner: str

@@ -13,7 +13,7 @@ from rulekit.conform.referee import GAME_ENDS, Referee, Violation
 from rulekit.model.game import Game
 
 # About two seconds of play. Short games get more tries than long ones.
-_EFFORT = 900_000
+_EFFORT = 1_100_000
 _MOST_GAMES = 5_000
 _OPENINGS = 100
 _SCENARIOS = 12
@@ -88,7 +88,8 @@ class Search:
             self._try(Finding(case))
 
     def _sweep(self) -> None:
-        """Gives every table the same effort, and at least one game."""
+        """Every table gets a game. The smallest and the largest, where most goes wrong, get most."""
+        extremes = len(self.tables[0]), len(self.tables[-1])
         random = Random(self._seed)
         waiting = [(0, number) for number in range(len(self.tables))]
         heapify(waiting)
@@ -97,7 +98,8 @@ class Search:
             before = self.referee.effort
             lean = random.choice(LEANS[1:]) if random.random() < _BENT_SHARE else 0.0
             self._try(Finding(Case(self.tables[number], random.randrange(SEEDS), lean)))
-            heappush(waiting, (spent + self.referee.effort - before, number))
+            price = 1 if len(self.tables[number]) in extremes else 2
+            heappush(waiting, (spent + price * (self.referee.effort - before), number))
 
     def _wants_more(self, *, untried: bool) -> bool:
         done = self._share_done()

@@ -35,6 +35,7 @@ class PlayedGame:
 
 def played_games(game: Game, *, players: int | None = None) -> SearchStrategy[PlayedGame]:
     """Whole games, over the player counts, bots, stacked decks and openings that the suite uses."""
+    tables = [table for count in player_counts(game, players) for table in tables_for(game, count)]
     referee, values, fields = Referee(game, trace=True), Values(game), state_fields(game)
 
     def play(case: Case) -> PlayedGame:
@@ -56,6 +57,4 @@ def played_games(game: Game, *, players: int | None = None) -> SearchStrategy[Pl
             machine.players, outcome.turns, outcome.finished, winners, broken, tuple(states), story
         )
 
-    return cases([table for count in player_counts(game, players) for table in tables_for(game, count)]).map(
-        play
-    )
+    return cases(tables).map(play)

@@ -10,7 +10,7 @@ from rulekit.conform.results import Conformance, Failure, Gap, Waived
 from rulekit.conform.search import Search
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import ExampleRun, run_examples
-from rulekit.errors import InputError
+from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 
 # Fewer games than these may well miss a `sometimes` that is true.
@@ -31,8 +31,9 @@ def run_suite(
     Failing games are saved in the folder `replays`, if given, and those found there are tried first.
     `progress` is called with the share of the search that is done.
     """
-    if games is not None and games < 1:
-        raise InputError("The suite needs at least 1 game.")
+    check_argument("seed", seed, int)
+    if games is not None and not (isinstance(games, int) and games >= 1):
+        raise InputError("`games` must be a whole number, and at least 1.")
     counts = player_counts(game, players)
     folder = None if replays is None else Path(replays)
     search = Search(game, counts, seed, games=games, report=progress or (lambda _: None))
@@ -78,14 +79,20 @@ def run_suite(
 
 
 def player_counts(game: Game, players: int | None) -> Sequence[int]:
+    check_argument("game", game, Game)
     if players is None:
         return game.players
+    check_argument("players", players, int)
     game.check_players(players)
     return [players]
 
 
 def _gaps(search: Search, runs: Sequence[ExampleRun]) -> Iterator[Gap]:
     """The branches of a trigger that never came are not listed again."""
+    shown = {rule for run in runs for rule in run.example.subjects}
+    for rule in search.game.rules:
+        if not rule.reactions and rule.name not in shown:
+            yield Gap("words", rule.name, rule.span, False)
     trigger_came = True
     points = zip(search.referee.program.points, search.referee.hits(), strict=True)
     for number, (point, hits) in enumerate(points):

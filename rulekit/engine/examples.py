@@ -12,8 +12,9 @@ from rulekit.engine.narration import Step
 from rulekit.engine.sources import Chance, Pick, Race
 from rulekit.engine.state import Position
 from rulekit.errors import RuleFault
-from rulekit.model.game import Example
+from rulekit.model.game import Example, Game
 from rulekit.model.staging import ANY_OPTION
+from rulekit.model.types import list_of
 
 _SEED = 0
 
@@ -60,14 +61,14 @@ def run_example(program: Program, number: int) -> ExampleRun:
     if not (fault or stage.completed):
         fault = RuleFault("The game ended while the example was being set up.", "", example.span)
     after = machine.state.position()
-    breach = next((found for found in machine.breaches if _concerns(example, found)), None)
+    breach = next((found for found in machine.breaches if _concerns(program.game, example, found)), None)
     return ExampleRun(
         example, breach, fault, tuple(stage.steps), stage.before or after, after, tuple(machine.hits)
     )
 
 
-def _concerns(example: Example, breach: Breach) -> bool:
-    return breach.site.role == "example" or breach.site.name in example.laws
+def _concerns(game: Game, example: Example, breach: Breach) -> bool:
+    return breach.site.role == "example" or breach.site.name in set(example.laws) - game.waivers.keys()
 
 
 def example_start(machine: Machine) -> Position:
@@ -177,7 +178,9 @@ class _Stage(Seeded):
             return None if request.choice in self._answers and request.optional else super().pick(request)
         index = _first_match(request.options, wanted)
         if index is None and (wanted or not request.optional):
-            raise RuleFault(f"Player {request.seat + 1} is not offered that answer at `{request.choice}`.")
+            offered = self.machine.wording.value(list_of(request.type), request.options)
+            problem = f"Player {request.seat + 1} is not offered the example's answer at `{request.choice}`"
+            raise RuleFault(f"{problem}. The options are {offered}.")
         return index
 
     def race(self, request: Race) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ from rulekit.engine.state import State
 from rulekit.engine.wording import Wording, capitalised, spaced
 from rulekit.model.game import Game, Rule
 from rulekit.model.logic import BOX_HOLDER, Do
-from rulekit.model.types import CARD, NUMBER, YESNO, Type
+from rulekit.model.types import CARD, GAME, NUMBER, YESNO, Type
 
 _UNTOLD = (Do.STOP, Do.FOLLOW, Do.NOTHING)
 
@@ -184,6 +184,9 @@ class Narrator:
             name = self.words.label(variable.name)
             name = f'"{name}"' if variable.type == YESNO else name
             thing = self.words.belonging(variable.holder, holder, name)
+            if variable.holder == GAME and not self.game.parts.look(variable.name).label:
+                # Without a label it may be no noun, as with `came_from`.
+                thing = name = f'"{spaced(variable.name)}"'
             verb = (
                 "are"
                 if variable.type == NUMBER and re.search("[^sui]s$", name.partition(" of ")[0])
@@ -194,6 +197,8 @@ class Narrator:
     def _transfer(self, name: str, counts: list[int], amount: int, giver: int, taker: int) -> None:
         words = self.words
         moved = transfer(counts, amount, giver, taker)
+        if amount <= 0:
+            return
         what = words.tokens(name, moved) + (", as there are no more" if moved < amount else "")
         if giver == BOX_HOLDER and taker != BOX_HOLDER:
             self.tell("tokens", f"{words.player(taker)} gets {what} (now {counts[taker]})")

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from rulekit.engine.narration import Step
 
-_DRAW = re.compile(r"(Player \d+) draws (\[.*\])\.")
+_DRAW = re.compile(r"(Player \d+) draws (\[.*\]) onto [^\]]*")
 _RETOLD = re.compile(r'(Player \d+) (?:chooses "[^"]*"(?:: (.*))?|lays (\[.*\]) on [^\]]*)\.')
 _WALK = re.compile(r"(.*) moves (?:back )?from (.*) to (.*)\.")
 _HANDED = re.compile(r"(Player \d+ (?:is dealt|draws)) (.*) (from [^\]]*)")
@@ -54,7 +54,7 @@ def _joined(first: Step, second: Step) -> str:
     if thing not in second.text or not (thing or second.kind == "event"):
         return ""
     if found.re is _DRAW:
-        return f"{first.text[:-1]} and{second.text.removeprefix(found[1]).replace(thing, 'it')}"
+        return f"{found[1]} draws {thing} and{second.text.removeprefix(found[1]).replace(thing, 'it')}"
     return second.text
 
 

@@ -42,8 +42,9 @@ class ToldPiles(Piles):
             )
         elif giver.holder == PLAYER:
             self._laid(giver.owner, card, target)
-        elif self.state.turn:
-            self.narrator.tell("draw", f"{self.narrator.actor} draws ", card)
+        elif self.state.turn and self.state.yet_to_play:
+            # Between rounds, as in the setup, it is nobody's turn.
+            self.narrator.tell("draw", f"{self.narrator.actor} draws ", card, f" onto {words.pile(target)}")
         else:
             self.narrator.tell("draw", card, f" goes from {words.pile(source)} to {words.pile(target)}")
         return card.card

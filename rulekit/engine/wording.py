@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from attrs import evolve
+
 from rulekit.model.cards import spelling
 from rulekit.model.columns import value_name
-from rulekit.model.components import Column
+from rulekit.model.components import Column, Look
 from rulekit.model.game import Game
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, Type, empty_value
 
@@ -94,18 +96,24 @@ class Wording:
         guess = plural[:-2] if plural.endswith(("sses", "shes", "ches", "xes")) else plural.removesuffix("s")
         return counted(count, singular or (plural[:-3] + "y" if plural.endswith("ies") else guess), plural)
 
+    def column_look(self, name: str, within: str = "") -> Look:
+        """A column that is called like some tokens shares their look, but for the label's singular."""
+        look = self.parts.look(name, within)
+        return evolve(look, label=look.label.rpartition("/")[2]) if name in self.parts.tokens else look
+
     def cell(self, column: Column, value: Any, within: str = "") -> str:
         """Nothing for an empty cell."""
         if value == empty_value(column.type) or column.type == TEXT:
             return ""
-        look = self.parts.look(column.name, within)
+        look = self.column_look(column.name, within)
         if column.type == NUMBER and value < 0 and look.negative_label:
             return look.negative_label.replace("{n}", str(-value))
         shown = self.value(column.type, value)
         if value is True:
             return look.label or spaced(column.name)
         if "{n}" in look.label:
-            return look.label.replace("{n}", shown)
+            signed = look.label.replace("+{n}", "{n}") if shown.startswith("-") else look.label
+            return signed.replace("{n}", shown)
         speaks_for_itself = (column.type.item or column.type).is_kind and column.side == "front"
         return (
             shown if speaks_for_itself and not look.label else f"{look.label or spaced(column.name)} {shown}"

@@ -8,8 +8,7 @@ from attrs import frozen
 from rulekit.engine.bots import Seat
 from rulekit.errors import InputError
 from rulekit.model.game import Game
-from rulekit.stats.batches import Setup
-from rulekit.stats.simulation import Simulation, player_count, seated, simulate_all
+from rulekit.stats.simulation import Simulation, setups_for, simulate_all
 from rulekit.stats.spreading import Progress
 from rulekit.stats.verdicts import Verdict, judge
 
@@ -29,7 +28,7 @@ def compare(
     players: int | None = None,
     games: int | None = None,
     seed: int = 0,
-    seats: Sequence[Seat] = (),
+    seats: Seat | Sequence[Seat] = (),
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -37,8 +36,7 @@ def compare(
     """Takes the arguments of `simulate`. The games get `seed`, `seed + 1` and so on, to be independent."""
     if not others:
         raise InputError("It takes two games to compare.")
-    count = player_count([first, *others], players, seats)
-    setups = [Setup(game, seated(game, count, seats), seed + n) for n, game in enumerate([first, *others])]
+    setups = setups_for([first, *others], players, seats, seed)
     baseline, *rest = simulate_all(setups, games, jobs, executor, progress)
     verdicts = tuple(judge(baseline, other, comparisons=len(rest)) for other in rest)
     return Comparison(baseline, tuple(rest), verdicts)

@@ -9,8 +9,9 @@ from attrs import evolve, field, frozen
 
 from rulekit import limits
 from rulekit.engine.bots import Seat, bot_name
-from rulekit.errors import InputError
+from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
+from rulekit.model.types import YESNO
 from rulekit.stats.batches import Setup
 from rulekit.stats.estimates import Estimate, Sums, share
 from rulekit.stats.spreading import Progress, Run, play_out
@@ -87,7 +88,10 @@ class Simulation:
     def reports(self) -> Mapping[str, Estimate]:
         """The mean of each `report` at the game's end."""
         pairs = zip(self.game.reports, self._tally.reports, strict=False)
-        return {report.name: sums.mean() for report, sums in pairs}
+        return {
+            report.name: share(sums.total, sums.count) if report.value.type == YESNO else sums.mean()
+            for report, sums in pairs
+        }
 
     def _shares(self, counts: Sequence[int]) -> tuple[Estimate, ...]:
         finished = self.games - self.unfinished
@@ -110,7 +114,7 @@ def simulate(
     players: int | None = None,
     games: int | None = None,
     seed: int = 0,
-    seats: Sequence[Seat] = (),
+    seats: Seat | Sequence[Seat] = (),
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -120,8 +124,22 @@ def simulate(
     `seats` has one Seat for all players or one for each. The result does not depend on `jobs`, which
     is one for each core by default, or on `executor`. `progress` is called with games done and in all.
     """
-    setup = Setup(game, seated(game, player_count([game], players, seats), seats), seed)
-    return simulate_all([setup], games, jobs, executor, progress)[0]
+    return simulate_all(setups_for([game], players, seats, seed), games, jobs, executor, progress)[0]
+
+
+def setups_for(
+    games: Sequence[Game], players: int | None, seats: Seat | Sequence[Seat], seed: int
+) -> list[Setup]:
+    """Checks a caller's arguments. The games get `seed`, `seed + 1` and so on, to be independent."""
+    seats = seats if isinstance(seats, Sequence) else [seats]
+    for game in games:
+        check_argument("game", game, Game)
+    for seat in seats:
+        check_argument("seats", seat, Seat)
+    check_argument("seed", seed, int)
+    count = player_count(games, players, seats)
+    check_argument("players", count, int)
+    return [Setup(game, seated(game, count, seats), seed + number) for number, game in enumerate(games)]
 
 
 def simulate_all(
