@@ -4,68 +4,78 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rulekit.conform.outside.lines import Line
+from rulekit.conform.outside.marks import Marks
 from rulekit.conform.outside.pending import Difference, Mismatch, Pending
+from rulekit.conform.outside.readings import Reading, is_read_when_dealt
 from rulekit.conform.outside.values import Meanings, quoted
 from rulekit.engine.machine import Machine
+from rulekit.engine.piles import Piles
 from rulekit.engine.sources import Reveal
 from rulekit.engine.wording import counted, listed
-from rulekit.model.types import CARD, PLAYER
+from rulekit.model.types import CARD
 
 _FACE_SHOWS = ("up", "front")
 
 
 class Cards:
-    """With `late`, the log names a card that is dealt out of sight only when it is first looked at."""
+    """`dealt` says whether the setup has drawn a shuffled card. If not, the reading makes no difference."""
 
-    def __init__(self, machine: Machine, pending: Pending, *, late: bool) -> None:
+    def __init__(self, machine: Machine, pending: Pending, reading: Reading) -> None:
         self.machine = machine
         self.state = machine.state
         self.declared = machine.game.parts.piles
         self.pending = pending
-        self.late = late
-        self._stand_in: tuple[int, list[int]] | None = None
+        self.reading = reading
+        self.marks = Marks(machine)
+        self.dealt = False
+        self._owner = self.marks.owner
         self._named: int | None = None
+        self._late_sources: set[int] = set()
+        self._late_targets: set[int] = set()
+        # The piles as the turn began, and the pile of each card that was known then.
         self._earlier: list[list[int]] = []
+        self._known: dict[int, int] = {}
         self._new: set[int] = set()
+        # A source that is asked for a card must name one, so a late card is let through before that.
+        vars(machine.piles)["reveal"] = self._reveal_unless_late
 
     def turn_begins(self) -> None:
-        self.forget_stand_in()
-        self._earlier = [cards[:] for cards in self.state.piles]
+        state = self.state
+        self._known = {card: pile for card, pile in enumerate(state.where) if card not in state.unseen}
+        self._earlier = [cards[:] for cards in state.piles]
         self._new.clear()
 
-    def forget_stand_in(self) -> None:
-        """The card that was dealt in place of an unnamed one is unknown again."""
-        if self._stand_in:
-            card, group = self._stand_in
-            group.append(card)
-            self.state.unseen[card] = group
-            self._stand_in = None
+    def shuffling(self, cards: list[int]) -> None:
+        """A shuffle hides where cards went. Only one that a player gave up may still be told again."""
+        for card in cards:
+            pile = self._known.get(card)
+            if pile is not None and (self._owner(pile) is None or pile == self.state.where[card]):
+                del self._known[card]
 
     def reveal(self, request: Reveal) -> int:
         if self._named is not None:
             return self._named
-        self.forget_stand_in()
+        self.marks.note_arrivals()
         onto = request.onto
-        if self.late and not self.state.turn and onto is not None and not self._shows_face(onto):
-            self._stand_in = request.lying, self.state.unseen[request.lying]
-            return request.lying
-        line = None
         for line in self._lines_for(request):
             if (card := self._among(line, request.lying)) is not None:
                 self.pending.take(line)
                 self._new.add(card)
+                if line.seat not in (None, self._owner(request.pile), self._owner(onto)):
+                    self.marks.expect(line, card, drawn=onto is not None)
                 return card
             if not self._is_repeat(line):
-                break
-        if line:
-            raise self._not_there(line, request.pile)
+                raise self._not_there(line, request.pile)
         words = self.machine.wording
-        whither = f" for {words.pile(onto)}" if onto is not None and self._owner(onto) is not None else ""
+        whither = "" if onto is None else f" for {words.pile(onto)}"
         raise self.pending.missing("card", f"a card from {words.pile(request.pile)}{whither}")
 
     def is_look(self, line: Line) -> bool:
         """Whether a line may only tell of a card that lies there, and not of one that is drawn."""
-        return self._is_repeat(line) or next(self._unknown_spots(line), None) is not None
+        return self._is_repeat(line) or any(
+            "from" in line.data or self._owner(pile) is not None or self.declared[pile].sight != "down"
+            for pile, _ in self._unknown_spots(line)
+        )
 
     def settle(self, line: Line) -> bool:
         """Takes in a card that the rules did not ask for, if it could be seen all the same."""
@@ -74,18 +84,25 @@ class Cards:
         for pile, index in self._unknown_spots(line):
             self._named = self._among(line, self.state.piles[pile][index])
             if self._named is not None:
-                self.machine.piles.reveal(pile, index)
+                self._new.add(self.machine.piles.reveal(pile, index))
                 self._named = None
                 return True
         return False
 
-    def _shows_face(self, pile: int) -> bool:
-        return self.declared[pile].sight in _FACE_SHOWS
+    def _reveal_unless_late(self, pile: int, index: int, onto: int | None = None) -> int:
+        card = self.state.piles[pile][index]
+        if onto is not None and not self.state.turn and card in self.state.unseen:
+            self.dealt = True
+            if self._is_named_late(onto):
+                self._late_sources.add(pile)
+                self._late_targets.add(onto)
+                return card
+        return Piles.reveal(self.machine.piles, pile, index, onto)
 
-    def _owner(self, pile: int | None) -> int | None:
-        return (
-            self.declared[pile].owner if pile is not None and self.declared[pile].holder == PLAYER else None
-        )
+    def _is_named_late(self, pile: int) -> bool:
+        late = self.reading.others_late if self._owner(pile) is None else self.reading.players_late
+        is_hidden = self.declared[pile].sight not in _FACE_SHOWS
+        return late and is_hidden and not is_read_when_dealt(self.machine.game, pile)
 
     def _copies(self, line: Line) -> Meanings:
         return self.pending.read(line, CARD, line.data["card"])
@@ -98,52 +115,87 @@ class Cards:
         return next((card for card in sorted(copies) if unseen.get(card) is unseen[lying]), None)
 
     def _lines_for(self, request: Reveal) -> Iterator[Line]:
-        """Among a player's piles `player` tells whose card it is. Elsewhere it may only say who drew."""
+        """A player's pile takes the cards marked for it first, and any other pile the unmarked ones."""
         owners = {self._owner(request.pile), self._owner(request.onto)} - {None}
-        doubtful = []
-        for line in self.pending.lines:
-            if line.kind == "card" and request.pile in (self.pending.piles_named(line) or [request.pile]):
-                if line.seat is None or line.seat in owners or not (owners or self._has_unknown(line.seat)):
-                    yield line
-                elif not owners:
-                    doubtful.append(line)
-        yield from doubtful
+        is_draw = request.onto is not None
+        places = {request.pile, request.onto}
+        if not is_draw:
+            places |= self._late_sources | {p for p in self._late_targets if self._owner(p) is None}
+        unmarked_deal = self.reading.unmarked and not self.state.turn
+        second_best = []
+        for line in self.pending.before_next_choice() if is_draw else self.pending.lines:
+            named = self.pending.piles_named(line) if line.kind == "card" else ()
+            if named is not None and places.isdisjoint(named):
+                continue
+            seat = line.seat
+            if seat is None and named and len(named) == 1:
+                seat = self._owner(min(named))
+            if unmarked_deal:
+                if line.seat is not None:
+                    return
+                yield line
+            elif (seat in owners) if owners else (seat is None or self._is_in_order(line, request)):
+                yield line
+            elif seat is None or not owners:
+                second_best.append(line)
+        yield from second_best
 
-    def _has_unknown(self, seat: int) -> bool:
-        return self.late and any(self._owner(self.state.where[card]) == seat for card in self.state.unseen)
+    def _is_in_order(self, line: Line, request: Reveal) -> bool:
+        """Whether a marked line keeps its place, though the rules do not say that the card is a player's."""
+        if self.reading.players_late and any(self._unknown_spots(line)):
+            return False
+        if request.onto is None:
+            # Rules that look at a face-up pile have put its cards there, and will not hand them out.
+            return self.declared[request.pile].sight != "up"
+        return self.marks.only_drew(line.seat)
 
     def _piles_for(self, line: Line) -> Iterator[int]:
         for pile in sorted(self.pending.piles_named(line) or range(len(self.declared))):
-            if line.seat is None or self._owner(pile) in (line.seat, None):
+            owner = self._owner(pile)
+            if line.seat in (None, owner) or (owner is None and self.marks.only_drew(line.seat)):
                 yield pile
 
     def _unknown_spots(self, line: Line) -> Iterator[tuple[int, int]]:
-        """The highest unknown card of each player's pile, and then each unknown top card that shows."""
+        """The highest unknown card of each pile that the line may tell of, the players' piles first."""
         piles, unseen = self.state.piles, self.state.unseen
+        says_whose = line.seat is not None or len(self.pending.piles_named(line) or ()) == 1
         for pile in sorted(self._piles_for(line), key=lambda pile: self._owner(pile) is None):
-            cards = piles[pile]
-            if self._owner(pile) is not None:
+            cards, sight, is_held = piles[pile], self.declared[pile].sight, self._owner(pile) is not None
+            if is_held and not says_whose:
+                continue
+            if pile in self._late_targets or (is_held and sight in ("owner", "up")):
                 spots = [index for index, card in enumerate(cards) if card in unseen]
                 yield from ((pile, index) for index in spots[-1:])
-            elif cards and cards[-1] in unseen and self.declared[pile].sight != "down":
+            elif cards and cards[-1] in unseen and (is_held or sight != "down"):
                 yield pile, len(cards) - 1
 
     def _is_repeat(self, line: Line) -> bool:
         """A card that was known before this turn may be told again when it moves or is looked at."""
         state = self.state
-        for card in self._copies(line):
-            if card is None or card in state.unseen:
-                continue
-            pile = state.where[card]
-            cards, owner = state.piles[pile], self._owner(pile)
-            index = cards.index(card)
-            if card not in self._new and self._earlier[pile][index : index + 1] != [card]:
+        for card in self._copies(line) - {None}:
+            if self._has_moved(card, line.seat):
                 return True
-            tops = (cards[-1], *self._earlier[pile][-1:])
-            tops_a_stack = owner is not None and card in tops and self.declared[pile].sight != "owner"
-            if (tops_a_stack or "from" in line.data) and pile in self._piles_for(line):
-                return True
+            if card not in state.unseen:
+                pile = state.where[card]
+                on_top = card in (state.piles[pile][-1], *self._earlier[pile][-1:])
+                is_stack = self._owner(pile) is not None and self.declared[pile].sight != "owner"
+                if ((on_top and is_stack) or "from" in line.data) and pile in self._piles_for(line):
+                    return True
         return False
+
+    def _has_moved(self, card: int, seat: int | None) -> bool:
+        if card not in self._known or card in self._new:
+            return False
+        old, new = self._known[card], self.state.where[card]
+        owners = {self._owner(old), self._owner(new)} - {None}
+        if seat not in (None, *(owners or [self.state.current])):
+            return False
+        if old != new or card in self.state.unseen:
+            return True
+        # Within one pile a card has moved if it now lies under one that it lay above.
+        cards, earlier = self.state.piles[new], self._earlier[new]
+        below = set(earlier[: earlier.index(card)])
+        return any(other in below for other in cards[cards.index(card) + 1 :])
 
     def _not_there(self, line: Line, pile: int) -> Mismatch:
         words, copies = self.machine.wording, self._copies(line) - {None}

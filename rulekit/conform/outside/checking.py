@@ -10,7 +10,8 @@ from attrs import frozen
 from rulekit.conform.outside.comparing import Comparer
 from rulekit.conform.outside.following import Following
 from rulekit.conform.outside.lines import BadLog, BrokenOff, Line, LoggedGame, read_games
-from rulekit.conform.outside.pending import Difference
+from rulekit.conform.outside.pending import Difference, Mismatch
+from rulekit.conform.outside.readings import READINGS, Reading
 from rulekit.conform.outside.values import Values
 from rulekit.engine.compiler.program import Program, prepare
 from rulekit.engine.machine import Machine
@@ -18,7 +19,7 @@ from rulekit.engine.story import story_lines
 from rulekit.errors import InputError
 from rulekit.model.game import Game
 
-# How many games of a log are tried, to tell when it names the cards that are dealt out of sight.
+# How many games of a log are tried, to tell how it tells the deal.
 _SAMPLE = 4
 
 
@@ -65,7 +66,7 @@ class Findings:
 class _Wrong:
     length: tuple[int, ...]
     logged: LoggedGame
-    late: bool
+    reading: Reading
     origin: Origin
 
 
@@ -93,13 +94,13 @@ class Checker:
         try:
             games = read_games(texts)
             sample, fault = _first_games(games)
-            late = self._names_cards_late(sample)
+            readings, passed = self._readings(sample), list[LoggedGame]()
             for logged in chain(sample, games):
                 if players not in (None, logged.players):
                     raise BadLog(
                         logged.head.number, f"This game has {logged.players} players, not {players}."
                     )
-                self._check_game(logged, origin, late)
+                self._check_game(logged, origin, readings, passed)
                 yield
             if fault:
                 raise fault
@@ -122,7 +123,7 @@ class Checker:
             ),
         )
 
-    def _following(self, logged: LoggedGame, late: bool) -> Following:
+    def _following(self, logged: LoggedGame, reading: Reading) -> Following:
         if logged.players not in self._machines:
             try:
                 self._machines[logged.players] = Machine(self.program, logged.players)
@@ -130,22 +131,52 @@ class Checker:
                 raise BadLog(logged.head.number, str(error)) from None
         machine = self._machines[logged.players]
         machine.hits[:] = [0] * len(machine.hits)
-        return Following(machine, self.comparer, logged, late=late)
+        return Following(machine, self.comparer, logged, reading)
 
-    def _names_cards_late(self, sample: list[LoggedGame]) -> bool:
-        """Cards are taken to be named when dealt, unless the other reading gets clearly further."""
-
-        def progress(late: bool) -> Iterator[int]:
+    def _readings(self, sample: list[LoggedGame]) -> list[Reading]:
+        """The reading that gets furthest comes first."""
+        scores = dict.fromkeys(READINGS, 0)
+        for reading in READINGS:
+            passes = 0
             for logged in sample:
                 with suppress(BadLog):
-                    following = self._following(logged, late)
-                    yield following.turn if following.follow() else following.turn + 2
+                    following = self._following(logged, reading)
+                    fits = following.follow() is None
+                    if not following.follower.cards.dealt:
+                        return [reading]
+                    # To put off the players' cards gets any log past the setup, which proves nothing.
+                    scores[reading] += following.turn + 2 * fits - reading.players_late
+                    passes += fits
+            if passes == len(sample):
+                return [reading, *(other for other in READINGS if other != reading)]
+        return sorted(READINGS, key=lambda reading: -scores[reading])
 
-        return bool(self.game.parts.cards) and sum(progress(True)) > sum(progress(False)) + len(sample)
+    def _fits(self, logged: LoggedGame, reading: Reading) -> bool:
+        with suppress(BadLog):
+            return self._following(logged, reading).follow() is None
+        return False
 
-    def _check_game(self, logged: LoggedGame, origin: Origin, late: bool) -> None:
-        following = self._following(logged, late)
-        mismatch = following.follow()
+    def _follow(
+        self, logged: LoggedGame, readings: list[Reading], passed: list[LoggedGame]
+    ) -> tuple[Following, Mismatch | None]:
+        """The first games may fit several readings. One is dropped when another fits them and this game."""
+        following = self._following(logged, readings[0])
+        if (mismatch := following.follow()) is None:
+            return following, None
+        hits = following.machine.hits[:]
+        for index, reading in enumerate(readings[1:], 1):
+            if all(self._fits(game, reading) for game in (logged, *passed)):
+                del readings[:index]
+                return self._follow(logged, readings, passed)
+        following.machine.hits[:] = hits
+        return following, mismatch
+
+    def _check_game(
+        self, logged: LoggedGame, origin: Origin, readings: list[Reading], passed: list[LoggedGame]
+    ) -> None:
+        following, mismatch = self._follow(logged, readings, passed)
+        if not mismatch and len(passed) < _SAMPLE:
+            passed.append(logged)
         self.games[logged.players] += 1
         self._turns += following.turn
         self._reached |= reached_rules(following.machine)
@@ -153,20 +184,22 @@ class Checker:
             self._endings["wrong"] += 1
             length = following.turn, logged.players, len(following.lines)
             if self._earliest is None or length < self._earliest.length:
-                self._earliest = _Wrong(length, logged, late, origin)
+                self._earliest = _Wrong(length, logged, readings[0], origin)
         elif logged.end:
             self._endings["complete" if following.machine.over else "unfinished"] += 1
 
     def _explained(self, wrong: _Wrong) -> Failure:
         """Follows the game once more, this time with its story."""
         machine = Machine(prepare(self.game, trace=True), wrong.logged.players)
-        following = Following(machine, self.comparer, wrong.logged, late=wrong.late)
+        following = Following(machine, self.comparer, wrong.logged, wrong.reading)
         mismatch = following.follow()
         assert mismatch
-        # The story of a deal with stand-ins would name cards that nobody was dealt.
-        told = min(following.turn, machine.state.turn)
-        steps = [step for step in machine.steps if step.turn == told and (told or not wrong.late)]
         ends = {turn.end.data["turn"]: turn.end for turn in wrong.logged.turns if turn.end}
+        # The story of a deal that is named late would name cards that nobody was dealt.
+        told = min(following.turn, machine.state.turn)
+        turns = (0, 1) if told == 1 and 0 not in ends and following.follower.cards.dealt else (told,)
+        steps = [s for s in machine.steps if s.turn in turns and (s.turn or not wrong.reading.late)]
+        lines = following.lines if mismatch.line in following.lines else [*following.lines, mismatch.line]
         return Failure(
             mismatch.law,
             mismatch.problem,
@@ -175,10 +208,10 @@ class Checker:
             turns=following.turn,
             players=machine.players,
             differences=mismatch.differences,
-            rules=tuple(dict.fromkeys(step.rule for step in steps if step.rule)),
+            rules=tuple(dict.fromkeys(step.rule for step in steps if step.rule and step.turn == told)),
             story=tuple(story_lines(steps)),
             before=ends.get(following.turn - 1),
-            lines=tuple(following.lines),
+            lines=tuple(lines),
         )
 
 

@@ -6,11 +6,11 @@ from typing import Any
 from rulekit.conform.outside.fields import Field, owners, state_fields
 from rulekit.conform.outside.lines import BadLog, Line
 from rulekit.conform.outside.pending import Difference
-from rulekit.conform.outside.values import Unreadable, Values, folded, quoted, shortened
+from rulekit.conform.outside.values import Ambiguous, Unreadable, Values, folded, quoted, shortened
 from rulekit.diagnostics import suggest
 from rulekit.engine.state import State
 from rulekit.model.game import Game
-from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
+from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
 
 
 class Comparer:
@@ -37,7 +37,13 @@ class Comparer:
                 value = field.get(state, owner)
                 if is_plain and type(one) is type(value) and one == value:
                     continue
-                if not self._agrees(field, state, value, one):
+                try:
+                    agrees = self._agrees(field, state, owner, one)
+                except Ambiguous as error:
+                    raise BadLog(line.number, f"In `{field.name}`: {error}") from None
+                except Unreadable:
+                    agrees = False
+                if not agrees:
                     whose = (
                         "" if field.holder == GAME else f" of {self.values.words.key(field.holder, owner)}"
                     )
@@ -65,18 +71,19 @@ class Comparer:
             needed = f"a list of {len(holders)}, one for each {field.holder.name}{order}"
             raise BadLog(line.number, f"`{field.name}` must be {needed}, not {quoted(written)}.")
 
-    def _agrees(self, field: Field, state: State, value: Any, written: Any) -> bool:
-        try:
-            if field.contents:
-                return self._pile_agrees(state, state.piles[value], written)
-            if written is None:
-                # Many languages have null where the rules have "no".
-                return value is None or value is False
-            if field.type == CARD and value in state.unseen:
-                return self._could_be(state, [value], [written])
-            return value in self.values.read(field.type, written)
-        except Unreadable:
-            return False
+    def _agrees(self, field: Field, state: State, owner: int, written: Any) -> bool:
+        value = field.get(state, owner)
+        if field.contents:
+            return self._pile_agrees(state, state.piles[value], written)
+        if written is None:
+            # Many languages have null where the rules have "no".
+            return value is None or value is False
+        meanings = self.values.read(field.type, written)
+        if field.type in (PAWN, PILE) and len(meanings) > 1:
+            if field.holder != PLAYER:
+                raise Ambiguous(f"{quoted(written)} does not say whose {field.type.name} it is.")
+            meanings = self.values.own(field.type, meanings, owner)
+        return value in meanings
 
     def _pile_agrees(self, state: State, cards: list[int], written: Any) -> bool:
         if written is None:
@@ -88,17 +95,31 @@ class Comparer:
         return len(cards) in self.values.read(NUMBER, written)
 
     def _could_be(self, state: State, cards: list[int], written: list[Any]) -> bool:
-        """In any order. A card that the log has not named yet may be any other such card of its shuffle."""
-        known = {card for card in cards if card not in state.unseen}
-        groups = {id(group): group for card in cards if (group := state.unseen.get(card))}
-        unknown = {card for group in groups.values() for card in group}
-        for one in written:
-            copies = self.values.read(CARD, one)
-            pool = known if copies & known else unknown
-            if not copies & pool:
+        """In any order. A card that the log has not named yet is from now on one of those written here."""
+        if len(cards) != len(written):
+            return False
+        open_cards, elsewhere, meant = set(cards), [], set()
+        for copies in (self.values.read(CARD, one) for one in written):
+            if here := copies & open_cards:
+                card = min(here, key=lambda card: (card in state.unseen, card))
+                open_cards.remove(card)
+                meant.add(card)
+            else:
+                elsewhere.append(copies)
+        for copies in elsewhere:
+            swaps = (
+                (lying, card)
+                for lying in sorted(open_cards)
+                for card in state.unseen.get(lying, ())
+                if card in copies and card not in meant
+            )
+            if (swap := next(swaps, None)) is None:
                 return False
-            pool.remove(min(copies & pool))
-        return not known and len(cards) == len(written)
+            _swap(state, *swap)
+            open_cards.remove(swap[0])
+            meant.add(swap[1])
+        _set_apart(state, meant)
+        return True
 
     def _expected(self, field: Field, state: State, value: Any, written: Any) -> Any:
         """In the form that the log chose."""
@@ -111,3 +132,19 @@ class Comparer:
         if isinstance(written, dict):
             return cards[0] if cards else None
         return cards if isinstance(written, list) else len(cards)
+
+
+def _swap(state: State, one: int, other: int) -> None:
+    first, second = state.piles[state.where[one]], state.piles[state.where[other]]
+    here, there = first.index(one), second.index(other)
+    first[here], second[there] = other, one
+    state.where[one], state.where[other] = state.where[other], state.where[one]
+
+
+def _set_apart(state: State, cards: set[int]) -> None:
+    """Unnamed cards among these may still change places with each other, but with no others."""
+    groups = {id(group): group for card in cards if (group := state.unseen.get(card))}
+    for group in groups.values():
+        apart = [card for card in group if card in cards]
+        group[:] = [card for card in group if card not in cards]
+        state.unseen.update(dict.fromkeys(apart, apart))

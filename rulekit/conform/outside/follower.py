@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from rulekit.conform.outside.cards import Cards
 from rulekit.conform.outside.lines import BadLog, Line
-from rulekit.conform.outside.pending import Difference, Mismatch, Pending, is_declined, law_of
+from rulekit.conform.outside.pending import Difference, Mismatch, Pending, is_accepted, is_declined, law_of
+from rulekit.conform.outside.readings import Reading
 from rulekit.conform.outside.values import folded, quoted, shortened
 from rulekit.diagnostics import suggest
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.engine.wording import listed
-from rulekit.model.types import CARD, YESNO, Type
+from rulekit.model.types import CARD, PAWN, PILE, YESNO, Type
 
 _MOST_LISTED = 8
 _UNASKED = {
@@ -21,14 +22,19 @@ _UNASKED = {
 }
 
 
+def _unasked(line: Line, due: str) -> Mismatch:
+    return Mismatch(law_of(line), line, _UNASKED[line.kind], Difference("next", due, str(line)))
+
+
 class Follower(Source):
     """Raises Mismatch where the log has no answer that the rules allow."""
 
-    def __init__(self, machine: Machine, pending: Pending, *, late: bool) -> None:
+    def __init__(self, machine: Machine, pending: Pending, reading: Reading) -> None:
         self.machine = machine
         self.pending = pending
         self.values = pending.values
-        self.cards = Cards(machine, pending, late=late)
+        self.cards = Cards(machine, pending, reading)
+        self._put_off: Mismatch | None = None
 
     def begin(self, lines: Sequence[Line], end: Line) -> None:
         game = self.machine.game
@@ -42,18 +48,25 @@ class Follower(Source):
 
     def finish(self) -> None:
         """Checks that nothing happened in the log's turn that did not happen by the rules."""
-        self.cards.forget_stand_in()
+        self.cards.marks.check()
         for line in self.pending.lines:
             if not is_declined(line) and not (line.kind == "card" and self.cards.settle(line)):
-                difference = Difference("next", "the end of the turn", str(line))
-                raise Mismatch(law_of(line), line, _UNASKED[line.kind], difference)
+                raise _unasked(line, "the end of the turn")
+
+    def cause_of(self, mismatch: Mismatch) -> Mismatch:
+        """A choice that was put off, and never fitted, is what went wrong first."""
+        put_off = self._put_off
+        return put_off if put_off and put_off.line in self.pending.lines else mismatch
+
+    def shuffle(self, cards: list[int]) -> None:
+        self.cards.shuffling(cards)
 
     def reveal(self, request: Reveal) -> int:
         return self.cards.reveal(request)
 
     def chance(self, request: Chance) -> int:
         kind = "random" if request.name == "random" else "roll"
-        for line in self.pending.lines:
+        for line in self.pending.before_next_choice():
             if line.kind == kind and folded(line.data.get("die", request.name)) == request.name:
                 index = self._index(line, kind, request.type, request.options, "Chance cannot give this.")
                 self.pending.take(line)
@@ -64,9 +77,21 @@ class Follower(Source):
         raise self.pending.missing("roll", wanted)
 
     def pick(self, request: Pick) -> int | None:
-        for line in self._answers(request.choice):
+        self.cards.marks.note_arrivals()
+        for line in self._answers(request):
             if line.seat in (None, request.seat):
-                return self._chosen(line, request, request.seat, request.options)
+                try:
+                    return self._chosen(line, request, request.seat, request.options)
+                except Mismatch as mismatch:
+                    if not request.optional:
+                        raise
+                    # The log may have left out a "no" here, and mean a later question.
+                    self._put_off = self.cause_of(mismatch)
+                    break
+            if is_accepted(line):
+                if request.optional:
+                    self._put_off = self.cause_of(_unasked(line, f"Player {request.seat + 1}'s choice"))
+                break
         if request.optional:
             return None
         if self._are_alike(request.type, request.options):
@@ -74,7 +99,8 @@ class Follower(Source):
         raise self.pending.missing("choice", f"Player {request.seat + 1}'s choice at `{request.choice}`")
 
     def race(self, request: Race) -> tuple[int, int] | None:
-        for line in self._answers(request.choice):
+        self.cards.marks.note_arrivals()
+        for line in self._answers(request):
             seat = line.seat
             if is_declined(line) and (request.optional or seat not in request.options):
                 self.pending.take(line)
@@ -92,12 +118,18 @@ class Follower(Source):
             return None
         raise self.pending.missing("choice", f"the next player's choice at `{request.choice}`")
 
-    def _answers(self, choice: str) -> Iterator[Line]:
-        """The answers at a choice that come before the next roll or drawn card."""
+    def _answers(self, request: Pick | Race) -> Iterator[Line]:
+        """The answers at a choice that come before the next roll, drawn card or other choice.
+
+        Only the parts of one player's decision, such as whom to ask and for what, may come in any order.
+        """
+        seats = (None, request.seat) if isinstance(request, Pick) and not request.optional else ()
         for line in self.pending.lines[:]:
             if line.kind == "choice":
-                if folded(line.data["choice"]) == choice:
+                if folded(line.data["choice"]) == request.choice:
                     yield line
+                elif is_accepted(line) and line.seat not in seats:
+                    return
             elif line.kind != "card" or not self.cards.is_look(line):
                 return
 
@@ -105,7 +137,11 @@ class Follower(Source):
         return self.values.read(of, self.values.write(of, options[0])) >= set(options)
 
     def _chosen(self, line: Line, request: Pick | Race, seat: int, options: Sequence[int]) -> int | None:
+        index = self._meant(line, request, seat, options)
         self.pending.take(line)
+        return index
+
+    def _meant(self, line: Line, request: Pick | Race, seat: int, options: Sequence[int]) -> int | None:
         value, of = line.data.get("value", True), request.type
         is_an_option = of == YESNO and value is False and False in options
         says_no = is_declined(line) or (of == YESNO and not self.pending.read(line, of, value) & {*options})
@@ -116,11 +152,18 @@ class Follower(Source):
         what = f"Player {seat + 1} may not {'decline' if says_no else 'choose this'} at `{request.choice}`."
         if "value" not in line.data and of != YESNO:
             raise BadLog(line.number, f"There are several options at `{request.choice}`: give a `value`.")
-        return self._index(line, "value", of, options, what)
+        return self._index(line, "value", of, options, what, seat=seat)
 
-    def _index(self, line: Line, key: str, of: Type, options: Sequence[int], problem: str) -> int:
+    def _index(
+        self, line: Line, key: str, of: Type, options: Sequence[int], problem: str, *, seat: int | None = None
+    ) -> int:
         written = line.data.get(key, True)
         meanings = self.pending.read(line, of, None if written is False and of != YESNO else written)
+        if of in (PAWN, PILE) and len(meanings & set(options)) > 1:
+            meanings = self.values.own(of, meanings, seat)
+            if len(meanings) != 1:
+                full = quoted(self.values.write(of, options[0]))
+                raise BadLog(line.number, f"{quoted(written)} fits several options. Say whose, as in {full}.")
         piles = self.pending.piles_named(line) if of == CARD else None
         for index, option in enumerate(options):
             if option in meanings and (piles is None or self.machine.state.where[option] in piles):

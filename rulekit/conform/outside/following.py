@@ -6,6 +6,7 @@ from rulekit.conform.outside.comparing import Comparer
 from rulekit.conform.outside.follower import Follower
 from rulekit.conform.outside.lines import BadLog, Line, LoggedGame, Turn
 from rulekit.conform.outside.pending import Difference, Mismatch, Pending
+from rulekit.conform.outside.readings import Reading
 from rulekit.conform.outside.values import Unreadable, folded, quoted, shortened
 from rulekit.diagnostics import suggest
 from rulekit.engine.machine import Machine
@@ -17,13 +18,13 @@ from rulekit.model.types import PLAYER
 class Following:
     """`turn` is the turn at hand, and `lines` are the log's lines for it."""
 
-    def __init__(self, machine: Machine, comparer: Comparer, logged: LoggedGame, *, late: bool) -> None:
+    def __init__(self, machine: Machine, comparer: Comparer, logged: LoggedGame, reading: Reading) -> None:
         self.machine = machine
         self.comparer = comparer
         self.values = comparer.values
         self.logged = logged
         self.pending = Pending(self.values, logged.head)
-        self.follower = Follower(machine, self.pending, late=late)
+        self.follower = Follower(machine, self.pending, reading)
         self.lines: list[Line] = []
         self.turn = 0
 
@@ -33,7 +34,7 @@ class Following:
         try:
             self._follow_turns()
         except Mismatch as mismatch:
-            return mismatch
+            return self.follower.cause_of(mismatch)
         except RuleFault as fault:
             return Mismatch("no_faults", self.pending.end, f"The rule file itself fails here. {fault}")
         return None
@@ -43,8 +44,11 @@ class Following:
         first_end = turns[0].end or end
         if first_end is None:
             return
+        # The table may still hold the game before, whose cards must not count as known.
+        self.machine.state.reset()
         self._begin(turns[0], first_end)
         self.machine.start(self.follower)
+        self.follower.cards.marks.check()
         if first_end.data.get("turn") == 0:
             self._close(first_end)
             del turns[0]
@@ -58,7 +62,9 @@ class Following:
                 self._end(turn, end)
 
     def _begin(self, turn: Turn, end: Line) -> None:
-        self.lines = [*turn.events, end]
+        # Turn 1 is shown with the setup's lines, unless a `turn` line parts them.
+        first = self.logged.turns[0]
+        self.lines = [*(first if first.end is turn.end else turn).events, end]
         self.follower.begin(turn.events, end)
 
     def _play(self, turn: Turn, end: Line) -> None:

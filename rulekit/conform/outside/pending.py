@@ -1,12 +1,13 @@
 """The lines of one turn that the rules have not asked for yet, and what it is when they do not fit."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from attrs import frozen
 
 from rulekit.conform.outside.lines import BadLog, Line
-from rulekit.conform.outside.values import Meanings, Unreadable, Values
+from rulekit.conform.outside.values import Ambiguous, Meanings, Unreadable, Values
 from rulekit.model.types import PILE, Type
 
 
@@ -37,6 +38,10 @@ def is_declined(line: Line) -> bool:
     return line.kind == "choice" and (value is None or value is False)
 
 
+def is_accepted(line: Line) -> bool:
+    return line.kind == "choice" and not is_declined(line)
+
+
 class Pending:
     """`end` is the line that ends the turn."""
 
@@ -49,6 +54,10 @@ class Pending:
         self.lines = list(lines)
         self.end = end
 
+    def before_next_choice(self) -> list[Line]:
+        """What follows a choice cannot happen before the rules have offered it."""
+        return list(takewhile(lambda line: not is_accepted(line), self.lines))
+
     def take(self, line: Line) -> None:
         """Once play has moved on, an earlier "no" cannot answer a later question."""
         index = self.lines.index(line)
@@ -60,6 +69,8 @@ class Pending:
     def read(self, line: Line, of: Type, written: Any) -> Meanings:
         try:
             return self.values.read(of, written)
+        except Ambiguous as error:
+            raise BadLog(line.number, str(error)) from None
         except Unreadable as error:
             raise Mismatch(law_of(line), line, str(error)) from None
 

@@ -97,11 +97,15 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
         yield from ("", "  By the rules:", *(f"    {line}" for line in _last(failure.story)))
     if failure.lines:
         lines = [failure.before, *failure.lines] if failure.before else failure.lines
-        yield from ("", "  In the log:", *(f"    {text}" for text in _last(list(map(_numbered, lines)))))
+        yield from ("", "  In the log:", *(f"    {text}" for text in _around(lines, failure.line)))
 
 
-def _numbered(line: Line) -> str:
-    return f"{line.number}: {line}"
+def _around(lines: Sequence[Line], blamed: int) -> list[str]:
+    """The line that is to blame is always among them."""
+    index = next(index for index, line in enumerate(lines) if line.number == blamed)
+    start = max(0, min(index - _MOST_SHOWN // 2, len(lines) - _MOST_SHOWN))
+    shown = [f"{line.number}: {line}" for line in lines[start : start + _MOST_SHOWN]]
+    return ["..."] * (start > 0) + shown + ["..."] * (start + _MOST_SHOWN < len(lines))
 
 
 def _last(lines: Sequence[str]) -> Sequence[str]:

@@ -25,6 +25,10 @@ class Unreadable(Exception):
     """A written value means nothing in this game."""
 
 
+class Ambiguous(Unreadable):
+    """A name is shared, so it does not say which is meant."""
+
+
 def shortened(text: str) -> str:
     return " ".join(text[:_LONGEST_QUOTE].splitlines()) + "..." * (len(text) > _LONGEST_QUOTE)
 
@@ -78,6 +82,13 @@ class Values:
             self._known[key] = frozenset(self._meanings(of, written))
         return self._known[key]
 
+    def own(self, of: Type, meanings: Meanings, seat: int | None) -> Meanings:
+        """Those among some pawns or piles that are a player's."""
+        if of == PAWN:
+            return frozenset(pawn for pawn in meanings if self.parts.pawns[pawn].owner == seat)
+        piles = self.parts.piles
+        return frozenset(n for n in meanings if (piles[n].holder, piles[n].owner) == (PLAYER, seat))
+
     def _meanings(self, of: Type, written: Any) -> Iterable[Any]:
         if of.item:
             items = written.replace(",", " ").split() if isinstance(written, str) else written
@@ -106,6 +117,9 @@ class Values:
         if number is not None and (of in (NUMBER, SPACE) or (of == PLAYER and number > 0)):
             return [number - (of == PLAYER)]
         names = self._names_of(of)
+        if of == SPACE and len(names.get(name, ())) > 1:
+            numbers = shortened(listed([str(space) for space in sorted(names[name])]))
+            raise Ambiguous(f"The spaces {numbers} are all called {quoted(written)}. Give the number.")
         if name in names:
             return names[name]
         hint = "Players count from 1." if of == PLAYER else suggest(name, names)
