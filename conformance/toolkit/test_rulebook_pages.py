@@ -93,6 +93,19 @@ def page_of(write, cli):
     return build
 
 
+@pytest.mark.parametrize(
+    ("lines", "doubted"),
+    [
+        ('replace rule exact_landing "Bounce.":\n  when player overshoots: move pawn by -spare', 1),
+        ("set toll = 6", 0),
+    ],
+)
+def test_a_ruling_that_a_variant_overturns_is_marked(write, cli, lines, doubted):
+    ran = cli("docs", write("mine.rules", f'variant "Mine" of ladybug\n{lines}\n'))
+    assert Page("site/games/mine.html").text.count("In doubt") == doubted
+    assert ran.err.count("drop rule too_high") == doubted
+
+
 def test_a_page_is_in_a_rulebooks_order(shipped):
     wanted = ["Object", "Players", "Contents", "Getting ready", "Your turn", "Spaces", "Winning"]
     wanted += ["Questions and answers", "What is always true", "How it plays"]

@@ -162,7 +162,7 @@ class ToldAsker(Asker):
             acted = True
             yield seat, option
         if not acted:
-            self.narrator.tell("choice", f'nobody chooses "{self.narrator.words.label(choice)}"')
+            self.narrator.tell("choice", "nobody reacts")
 
     def _chose(self, seat: int, choice: str, of: Type, option: int | None) -> None:
         who, what = self.narrator.words.player(seat), self.narrator.words.label(choice)

@@ -65,7 +65,7 @@ def write_chapter(
     """`name` and `base_page` name pages. The latter is empty if the base has none in this site."""
     artist, album, restater = Artist(game), Album(), Restater(game, base)
     changes = changes_of(game, base, restater) if base else NO_CHANGES
-    examples = worked_examples(game, artist, restater)
+    examples = worked_examples(game, artist, restater, changes.rules)
     game = evolve(_restated(game, restater), title=" ".join(game.title.split()) or name)
     boards = [_board(game, artist, board, changes) for board in boards_of(game.parts)]
     items = list(contents.box_items(artist))
@@ -85,6 +85,7 @@ def write_chapter(
         settings=contents.setting_rows(artist),
         sections=sections_of(game),
         examples=examples.of_rule,
+        in_doubt=examples.in_doubt,
         featured=examples.featured,
         logic_of=partial(logic_of, game),
         promises=_promises(game, plays),

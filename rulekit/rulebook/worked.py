@@ -1,7 +1,7 @@
 """Runs a game's examples, and tells each one in words and pictures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from attrs import Factory, define, evolve, frozen
 
@@ -55,9 +55,13 @@ class Worked:
 
 @define
 class Examples:
-    """`of_rule` has those that are for no rule under the empty name."""
+    """`of_rule` has those that are for no rule under the empty name.
+
+    `in_doubt` are the rules without logic that share an example with a changed rule, and have none left.
+    """
 
     of_rule: dict[str, list[Worked]] = Factory(dict)
+    in_doubt: set[str] = Factory(set)
     warnings: list[str] = Factory(list)
 
     def featured(self, rules: Sequence[Rule]) -> Worked | None:
@@ -71,7 +75,7 @@ class Examples:
         )
 
 
-def worked_examples(game: Game, artist: Artist, restater: Restater) -> Examples:
+def worked_examples(game: Game, artist: Artist, restater: Restater, changed: Collection[str]) -> Examples:
     """An example goes under its first rule, and under any other that would else have none."""
     runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
     examples, rules, others = Examples(), {rule.name for rule in game.rules}, []
@@ -89,6 +93,19 @@ def worked_examples(game: Game, artist: Artist, restater: Restater) -> Examples:
             )
     for name, worked in others:
         examples.of_rule.setdefault(name, [evolve(worked, borrowed=True)])
+    overturned = {
+        name
+        for run in runs
+        if any(subject in changed or subject not in rules for subject in run.example.subjects)
+        for name in run.example.subjects
+    }
+    for rule in game.rules:
+        if rule.name in overturned and not (rule.reactions or rule.name in {*examples.of_rule, *changed}):
+            examples.in_doubt.add(rule.name)
+            examples.warnings.append(
+                f"{game.id}: no example bears out `{rule.name}` now, so the rulebook marks it as in doubt. "
+                f"If it no longer holds, add: drop rule {rule.name}"
+            )
     return examples
 
 

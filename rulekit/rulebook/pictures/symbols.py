@@ -33,10 +33,7 @@ class Artist:
 
     def look(self, name: str, *, within: str = "") -> Look:
         """A thing with no symbol takes the drawing of its own name, if there is one."""
-        look = self.parts.look(name, within)
-        if name in self.parts.tokens:
-            # A column may share its name with tokens, whose label has a singular and a plural.
-            look = evolve(look, label=look.label.rpartition("/")[2])
+        look = self.wording.column_look(name, within)
         return evolve(look, symbol=name) if not look.symbol and name in self.parts.drawings else look
 
     def look_of_value(self, kind: Type, value: int) -> Look:
