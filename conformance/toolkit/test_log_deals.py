@@ -266,8 +266,10 @@ def test_a_known_card_may_be_told_again_for_its_owner_though_it_is_then_shuffled
 
 
 def test_cards_of_the_game_before_are_not_taken_as_known(check):
-    before = [*DEAL[:-1], card(5, 2), {"turn": 0}, {"turn": 1}, won(2)]
-    assert check(BATTLE, before, [*DEAL, card(5), {"turn": 0}, {"turn": 1}, won(2)]).wrong == 1
+    rest = [card(3), card(4), {"turn": 0}, card(9), won()]
+    before = [head(1), card(1, 1), card(7, 1), *rest]
+    findings = check(TABLE, before, [head(1), card(1, 1), card(2, 1), card(7, 1), *rest])
+    assert (findings.complete, findings.wrong) == (1, 1)
 
 
 @pytest.mark.parametrize(
