@@ -64,6 +64,12 @@ def test_the_plugin_loads_without_the_library():
     assert loaded.stdout.strip() == "['rulekit', 'rulekit.conform', 'rulekit.conform.plugin']"
 
 
+def test_a_passing_run_leaves_nothing_in_the_folder(folder, monkeypatch):
+    monkeypatch.delenv("HYPOTHESIS_STORAGE_DIRECTORY", raising=False)
+    assert python("-m", "rulekit", "conform", "pig", "--games", "40").returncode == 0
+    assert list(folder.iterdir()) == []
+
+
 def test_plain_pytest_runs_a_folder_of_variants_with_junit_output(write):
     write("good.rules", 'variant "Good" of ladybug-young\nset toll = 6\n')
     write("bad.rules", 'variant "Bad" of ladybug\ndrop rule exact_landing\n')

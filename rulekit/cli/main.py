@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from platformdirs import user_cache_path
+
 from rulekit import __version__
 from rulekit.cli.output import complain, say_json, use_safe_streams
 from rulekit.diagnostics import suggest
@@ -38,6 +40,8 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     use_safe_streams()
+    # Or else Hypothesis would leave a folder of its own wherever a command is run.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("rulekit") / "hypothesis"))
     try:
         code = _run_reporting(words)
         sys.stdout.flush()

@@ -110,10 +110,6 @@ class Script(Source):
         for answer in answers:
             self._queues[answer.kind, answer.subject].append(answer)
 
-    @property
-    def remaining(self) -> int:
-        return sum(map(len, self._queues.values()))
-
     def _next(self, kind: str, subject: str) -> Answer | None:
         queue = self._queues[kind, subject]
         return queue.popleft() if queue else None

@@ -1,4 +1,4 @@
-"""Reads settings such as `toll=4..16` into every combination of their values."""
+"""Reads settings such as `goal=4..16` into every combination of their values."""
 
 import re
 from collections.abc import Sequence
