@@ -41,6 +41,8 @@ class Code(StrEnum):
     UNUSED_SETTING = "W602"
     UNREACHABLE_SPACE = "W603"
     MISSING_SETTING = "W604"
+    IDLE_CELLS = "W605"
+    MOVED_PAWN = "W606"
 
 
 def _shortened(title: str) -> str:

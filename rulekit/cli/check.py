@@ -9,6 +9,7 @@ from rulekit.cli.options import GAME_HELP, add_json, add_set
 from rulekit.cli.output import complain, say, say_json
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
+from rulekit.model.library import hiding_notices
 from rulekit.model.loading import load_with_overrides
 
 
@@ -34,6 +35,8 @@ def run(args: Namespace) -> int:
         games = [{"game": result.reference, "ok": result.loads} for result in results]
         say_json({"ok": all_load, "games": games, "diagnostics": [d.as_json() for d in distinct.values()]})
     else:
+        for notice in (notice for result in results for notice in hiding_notices(result.reference)):
+            complain(notice)
         for text in distinct:
             complain(text + "\n")
         for result in results:

@@ -1,14 +1,17 @@
 """`rulekit new`"""
 
+import os
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from rulekit.cli.options import GAME_HELP
-from rulekit.cli.output import say
+from rulekit.cli.output import complain, say
+from rulekit.engine.wording import listed
 from rulekit.errors import InputError
 from rulekit.files import write_new
-from rulekit.model.library import SUFFIX, with_suffix
+from rulekit.model.exporting import exported
+from rulekit.model.library import SUFFIX, hiding_notices, with_suffix
 from rulekit.model.loading import load
 from rulekit.model.starting import new_variant
 
@@ -16,6 +19,8 @@ from rulekit.model.starting import new_variant
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help=f"the variant is written to NAME{SUFFIX}")
     parser.add_argument("--from", dest="base", required=True, metavar="GAME", help=GAME_HELP)
+    described = "also write these cards, or this track, to a CSV file that the variant reads; may be repeated"
+    parser.add_argument("--table", action="append", default=[], metavar="TABLE", help=described)
 
 
 def run(args: Namespace) -> int:
@@ -23,6 +28,15 @@ def run(args: Namespace) -> int:
     path = Path(with_suffix(name))
     if path.stem.startswith(".") or not name.isprintable():
         raise InputError(f"`{name}` cannot name a variant. Try one such as `friday-night`.")
-    write_new(path, new_variant(load(args.base), path))
-    say(f"Wrote {path}. Edit it, and then try it:\n  rulekit conform {shlex.quote(str(path))}")
+    for notice in hiding_notices(args.base):
+        complain(notice)
+    base = load(args.base)
+    tables = list(dict.fromkeys(exported(base.parts, table, path.stem) for table in args.table))
+    files = {path: new_variant(base, path, tables=tables)}
+    files |= {path.with_name(table.file_name): table.text for table in tables}
+    # A name that is taken is refused before anything is written.
+    for target in sorted(files, key=lambda target: not os.path.lexists(target)):
+        write_new(target, files[target])
+    say(f"Wrote {listed([*map(str, files)])}. Edit {'them' if tables else 'it'}, and then try it:")
+    say(f"  rulekit conform {shlex.quote(str(path))}")
     return 0

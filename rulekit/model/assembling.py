@@ -42,6 +42,6 @@ def build_components(names: Names, merged: Merged) -> None:
 
 def _excuse_tables(names: Names, declaration: Declaration) -> None:
     """The columns and names of a table that failed may be in other files than its declaration."""
-    for table in declaration.tables():
+    for table in [*declaration.tables(), *declaration.replaced_tables()]:
         named = (row["name"].text for row in table.rows if "name" in row)
         names.mistakes.excuse(" ".join([*table.headings, *map(value_name, named)]))

@@ -42,6 +42,7 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
         parts.spaces[number] = Space(number, "", declaration.name, {}, None, None)
         names.space_numbers[str(number)] = number
     _note_lost_names(names, declaration)
+    _cut_overlong_table(names, declaration, high)
     for number, cell in _given_names(names, declaration).items():
         if cell.text and number in numbers:
             parts.spaces[number] = evolve(parts.spaces[number], name=cell.text)
@@ -59,6 +60,27 @@ def declare_space_names(names: Names) -> None:
             else:
                 names.declare_constant(name, SPACE, number, span)
                 names.space_numbers[name] = number
+
+
+def _cut_overlong_table(names: Names, declaration: Declaration, high: int) -> None:
+    """A table that goes on past the last space is one mistake, however many rows and names lie there."""
+    table, node = declaration.table, declaration.node
+    if table is None or "space" not in table.headings:
+        return
+    numbered = [(whole_number(row["space"].text) or 0, row) for row in table.rows]
+    if not (beyond := [(number, row) for number, row in numbered if high < number <= limits.SPACE_NUMBER]):
+        return
+    last, row = max(beyond, key=lambda pair: pair[0])
+    title = f"There is no space {last}: `{declaration.name}` ends at {high}."
+    hint = (
+        f"If it is longer now, change `{node[1].text} to {high}` to `{node[1].text} to {last}`, "
+        "and move any path's numbers out of its way."
+    )
+    names.mistakes.add(Code.TABLE_CELL, title, row["space"].span, hint, [("It is declared", node[2].span)])
+    names.mistakes.excuse(" ".join(value_name(row["name"].text) for _, row in beyond if "name" in row))
+    names.spaces_excused.append(range(high + 1, last + 1))
+    kept = (row for number, row in numbered if not high < number <= last)
+    declaration.table = evolve(table, rows=tuple(kept))
 
 
 def _note_lost_names(names: Names, declaration: Declaration) -> None:

@@ -11,6 +11,7 @@ from rulekit.model.components import Column
 from rulekit.model.names import Names
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value
 from rulekit.spans import Span
+from rulekit.syntax.mistakes import Rejected
 
 _YES = {"yes", "y", "x", "true", "ja", "wahr", "✓", "✔", "☑"}
 _NO = {"no", "n", "false", "nein", "falsch", "☐"}
@@ -66,6 +67,8 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
         mistakes.reject_if_explained(value_name(text), span)
     hint = suggest(word, (name for name in known if of.is_kind or not name.isdigit()))
     if of == SPACE and number is not None:
+        if any(number in numbers for numbers in names.spaces_excused):
+            raise Rejected
         tracks = names.parts.tracks.values()
         hint = " ".join(f"`{track.name}` has {track.spaces[0]} to {track.spaces[-1]}." for track in tracks)
     mistakes.reject(Code.TABLE_CELL, f"There is no {of.name} `{text}`.", span, hint)

@@ -54,6 +54,14 @@ class Declaration:
     def tables(self) -> list[Table]:
         return [table for table in (self.table, *(edit.table for edit in self.edits)) if table]
 
+    def headings(self) -> list[str]:
+        tables = [*reversed(self.replaced_tables()), *self.tables()]
+        return list(dict.fromkeys(name for table in tables for name in table.headings))
+
+    def replaced_tables(self) -> list[Table]:
+        """Newest first."""
+        return [*self.replaced.tables(), *self.replaced.replaced_tables()] if self.replaced else []
+
 
 def key_of(node: Node, holder: Node | None) -> tuple[Key, Span]:
     """The key, and the place that gives the name."""

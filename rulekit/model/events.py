@@ -108,6 +108,8 @@ class Phrases:
     def _hint(self, text: str, words: list[str]) -> str:
         if "or" in words:
             return "Name the slot, and test it: when player lands on space if space in [5, 7]:"
+        if {"game", "play"} & {*words} and {"start", "starts", "begins", "beginning"} & {*words}:
+            return "Did you mean `setup`?"
         if "and" in words:
             return "A condition comes after `if`: when player takes a turn if player.score > 3:"
         for index, word in enumerate(words[: limits.BLOCK_NESTING]):

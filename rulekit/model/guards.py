@@ -12,7 +12,11 @@ _MOST_TRIED = 500
 
 
 def is_never_true(guard: Expr | None) -> bool:
-    return not all(_may_hold(test, {}) for test in _conjuncts(guard))
+    return not may_pass(guard, {})
+
+
+def may_pass(guard: Expr | None, known: dict[object, object]) -> bool:
+    return all(_may_hold(test, known) for test in _conjuncts(guard))
 
 
 def no_row_passes(index: RowIndex, guard: Expr | None, local: int) -> bool:

@@ -35,6 +35,16 @@ def find_game(reference: str) -> Path | None:
     return next((path for path in (Path(reference), Path(reference + SUFFIX)) if is_file(path)), None)
 
 
+def hiding_notices(reference: str) -> list[str]:
+    """A shipped id comes first, which surprises whoever has a file of that name."""
+    notices = []
+    for part in parts_of(reference):
+        shipped, own = shipped_games().get(part.lower()), Path(part + SUFFIX)
+        if shipped and is_file(own) and not own.samefile(shipped):
+            notices.append(f"Note: `{part}` is the shipped game. For your own file, write {own}")
+    return notices
+
+
 def parts_of(reference: str) -> list[str]:
     """The variants that `a+b` combines. A file may have a plus in its name."""
     parts = reference.split("+")

@@ -20,6 +20,7 @@ from rulekit.model.defines import check_without_use, declare_define
 from rulekit.model.events import BUILTIN_EVENTS, declare_event
 from rulekit.model.examples import ExampleChecker
 from rulekit.model.game import Game, Remark
+from rulekit.model.idle_cells import find_idle_cells
 from rulekit.model.layers import COMMAND_LINE, Layer, LayerReader
 from rulekit.model.looks import build_looks
 from rulekit.model.merging import Merged
@@ -142,9 +143,8 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
     )
     if mistakes.found:
         raise Rejected
-    return evolve(
-        game, warnings=tuple(in_file_order([*find_warnings(game, used_in_play), *sentences.warnings]))
-    )
+    warnings = [*find_warnings(game, used_in_play), *find_idle_cells(game, merged, names.columns_read)]
+    return evolve(game, warnings=tuple(in_file_order([*warnings, *sentences.warnings])))
 
 
 def _stop_at_conflicts(mistakes: Mistakes) -> None:

@@ -113,7 +113,7 @@ class Merged:
         name = key[1].rpartition(".")[2] if holder else key[1]
         section = earlier.section if earlier else self._section
         self._every[key] = Declaration(
-            name, node, self._layer, section, holder, self._table_in(node), replaced=earlier
+            name, node, self._layer, section, holder, self._table_in(node, earlier), replaced=earlier
         )
         self._keys_named[key[0], name].append(key)
         if node.kind != "about":
@@ -137,12 +137,14 @@ class Merged:
         first = [("It is first declared", key_of(earlier.node, earlier.holder)[1])]
         self.mistakes.add(Code.DECLARED_TWICE, f"`{what}` is declared twice.", name, hint, first)
 
-    def _table_in(self, node: Node) -> Table | None:
+    def _table_in(self, node: Node, earlier: Declaration | None) -> Table | None:
         last = node.children[-1] if node.children else None
         if last is None or last.kind not in ("rows", "file"):
             return None
         kinds = [kind.name for kind in self.all("kind")] if last.kind == "file" else []
-        return read_table(last, self.mistakes, expected=[*_KEY_COLUMNS, *kinds])
+        return read_table(
+            last, self.mistakes, expected=[*_KEY_COLUMNS, *kinds], known=earlier.headings() if earlier else []
+        )
 
     def _drop(self, node: Node) -> None:
         if node.kind == "drop_event":
@@ -192,7 +194,7 @@ class Merged:
         found = self._existing(TABLES, node[0].name, node[0].span, "table")
         if len(found.edits) >= limits.TABLE_EDITS:
             self.mistakes.too_much("This table is edited too often.", limits.TABLE_EDITS, node.span)
-        found.edits.append(Edit(node, self._layer, self._table_in(node)))
+        found.edits.append(Edit(node, self._layer, self._table_in(node, found)))
         key = (found.node.kind, found.name)
         # Edits go well together, cell by cell, but not with a new table in the place of the old.
         if self._changes.is_contested(key, self._layer):

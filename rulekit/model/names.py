@@ -55,6 +55,8 @@ class Names:
         self.kind_values: dict[str, dict[str, int]] = {}
         self.space_numbers: dict[str, int] = {}
         self.spaces_named: dict[str, dict[int, Span]] = defaultdict(dict)
+        # Numbers past the end of a track that has been reported as too short.
+        self.spaces_excused: list[range] = []
         self.events: list[Event] = []
         self.choices: dict[str, tuple[Type, Span]] = {}
         # The names that the rules have bound where they offer each choice.
@@ -65,6 +67,7 @@ class Names:
         self.define_indices: dict[object, int] = {}
         self.defines_under_way: list[str] = []
         self.used: set[str] = set()
+        self.columns_read: set[tuple[Type, str]] = set()
         self._indexes: dict[Type, RowIndex] = {}
         self._local_numbers = count(FIRST_FREE_LOCAL)
 

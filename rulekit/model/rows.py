@@ -42,12 +42,7 @@ class TypedTable:
         self.declaration = declaration
         self.counts: dict[str, int] = {}
         self.columns: dict[str, Column] = {}
-        current = declaration.tables()
-        earlier = declaration.replaced
-        inherited: list[Table] = []
-        while earlier:
-            inherited += earlier.tables()
-            earlier = earlier.replaced
+        current, inherited = declaration.tables(), declaration.replaced_tables()
         every_name = dict.fromkeys(name for table in [*current, *inherited] for name in table.headings)
         if len(every_name) > limits.COLUMNS:
             self.mistakes.too_much("This table has too many columns.", limits.COLUMNS, declaration.node.span)
@@ -67,7 +62,10 @@ class TypedTable:
                 if name not in established and not heading.type_name and name not in _TEXT_COLUMNS:
                     unused = established - table.headings.keys()
                     if nearest := closest(name, unused):
-                        hint = f"Did you mean `{nearest}`? A new column says its type: `{name}: number`."
+                        hint = (
+                            f"Did you mean `{nearest}`? Its columns are: {', '.join(sorted(established))}.\n"
+                            f"A new column says its type: `{name}: number`."
+                        )
                         title = f"`{self.declaration.name}` has no column called `{name}`."
                         self.mistakes.reject(Code.UNKNOWN_NAME, title, heading.span, hint)
                 established.add(name)

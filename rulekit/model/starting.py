@@ -1,13 +1,14 @@
 """The text of a new variant: no change yet, and all that could be changed as comments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import wrap
 
 from rulekit.errors import InputError
 from rulekit.model import library
 from rulekit.model.cards import spelling
+from rulekit.model.exporting import Exported
 from rulekit.model.game import Game
 
 _WIDTH = 100
@@ -19,12 +20,12 @@ _HOW_TO_ADD = """
 #    seat(1) misses a turn"""
 
 
-def new_variant(base: Game, path: Path) -> str:
-    """The text for a variant of `base` that is to be saved at `path`."""
+def new_variant(base: Game, path: Path, *, tables: Sequence[Exported] = ()) -> str:
+    """The text for a variant of `base` that is to be saved at `path`, beside its `tables`."""
     title = " ".join(re.split(r"[-_\s]+", path.stem)).strip()
     bases = ", ".join(_base_name(part, path) for part in library.parts_of(base.reference))
     head = f"variant {library.quoted(title[:1].upper() + title[1:])} of {bases}"
-    return "\n".join([head, *_comments(base)]) + "\n"
+    return "\n".join([head, *_own_tables(base, tables), *_comments(base)]) + "\n"
 
 
 def _base_name(reference: str, variant: Path) -> str:
@@ -57,6 +58,19 @@ def _prose(text: str) -> list[str]:
     return ["", *wrap(text, _WIDTH, initial_indent="# ", subsequent_indent="# ")]
 
 
+def _own_tables(base: Game, tables: Sequence[Exported]) -> Iterator[str]:
+    if not tables:
+        return
+    yield from _prose(
+        "Edit these tables in a spreadsheet, and save them as CSV again. Keep their headings, and the names "
+        "that the rules use. If a track gets longer or shorter, change its numbers here too."
+    )
+    yield from (table.line for table in tables)
+    if guessed := [remark.name for remark in base.remarks if remark.kind == "reconstructed"]:
+        yield from _prose("Once a part is as in your copy, take the remark about it out of the rulebook.")
+        yield from (f"#drop reconstructed {name}" for name in guessed)
+
+
 def _comments(base: Game) -> Iterator[str]:
     parts = base.parts
     yield from _prose(
@@ -73,7 +87,8 @@ def _comments(base: Game) -> Iterator[str]:
     yield "\n# ---- Rules"
     for rule in base.rules:
         yield from _prose(rule.sentence)
-        yield f"#drop {'ruling' if rule.is_ruling else 'rule'} {rule.name}"
+        mark = "" if rule.reactions else "  # Words only: this changes the rulebook, and not the play."
+        yield f"#drop {'ruling' if rule.is_ruling else 'rule'} {rule.name}{mark}"
     yield _HOW_TO_ADD
     if laws := [law for law in base.laws if law.name not in base.waivers]:
         yield "\n# ---- Laws. Waive one only if your rules break it on purpose."

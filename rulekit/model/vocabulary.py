@@ -64,6 +64,8 @@ _OUT_OF_REACH = {
     "everyone": "Go through them one by one, with `for p in players:`.",
     "everybody": "Go through them one by one, with `for p in players:`.",
     "others": "Write `for p in players if p is not player`.",
+    **dict.fromkeys(("back", "backwards"), "To walk back, write: move player.pawn by -3"),
+    **dict.fromkeys(("ahead", "forward", "forwards"), "To walk on, write: move player.pawn by 3"),
     "you": "Write `player`.",
 }
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -144,6 +146,7 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
         if column.type == TEXT:
             hint = f"Declare its words as a `kind`, or give its heading a type: `{name.text}: space`."
             names.mistakes.reject(Code.WRONG_TYPE, f"The column `{name.text}` is only text.", name.span, hint)
+        names.columns_read.add(key)
         optional = column.type not in (NUMBER, YESNO) and not column.type.item
         return Expr(Op.COLUMN, column.type, span, (holder,), name.name, optional)
     if holder.type.is_kind and name.name == "number":

@@ -8,6 +8,7 @@ from rulekit.model.game import Game, Reaction
 from rulekit.model.guards import is_never_true, no_row_passes
 from rulekit.model.indexes import RowIndex
 from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, statements_in
+from rulekit.model.moved_pawns import forestalled, pawns_taken_for_spaces
 from rulekit.model.settling import written_out
 from rulekit.model.types import CARD, SPACE
 
@@ -27,6 +28,7 @@ def find_warnings(game: Game, used_names: Collection[str]) -> Iterator[Diagnosti
             title = f"No rule uses the setting `{setting.name}`."
             yield Diagnostic(Code.UNUSED_SETTING, title, setting.span, "Changing it changes nothing in play.")
     yield from _unreachable_spaces(game, live)
+    yield from pawns_taken_for_spaces(game)
 
 
 def _raised_events(game: Game, statements: list[Stmt]) -> set[int]:
@@ -57,6 +59,7 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
     indexes = {of: RowIndex(game.parts, of) for of in (SPACE, CARD)}
     overruled: dict[int, tuple[str, Reaction]] = {}
     earlier: set[Reaction] = set()
+    movers = forestalled(game)
     for rule, reaction in game.reactions():
         if reaction.timing == "instead" and reaction.guard is None:
             overruled[reaction.event] = (rule.name, reaction)
@@ -73,6 +76,8 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
             reason = f"The rule `{winner}` always runs instead."
         elif is_never_true(guard):
             reason = "Its condition is never true."
+        elif mover := movers.get(reaction):
+            reason = f"The rule `{mover}` moves the pawn on first. Begin this line with `before`, not `when`."
         for number, slot in enumerate(event.slots):
             if not reason and slot.type in indexes and no_row_passes(indexes[slot.type], guard, number):
                 reason = f"No {slot.type.name} meets its condition."

@@ -2,21 +2,18 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import Any
 
 from attrs import asdict
 
+from rulekit.spreadsheets import as_text
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.simulation import Simulation, tally_of
 from rulekit.stats.verdicts import Verdict
 
 PERCENTILES = (10, 25, 50, 75, 90, 99)
-
-# Where a spreadsheet may take a formula to begin: it may split cells at semicolons, whatever the quotes.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
 
 def json_of(found: Simulation) -> dict[str, Any]:
@@ -96,5 +93,5 @@ def _columns(figures: Mapping[str, Estimate | None]) -> dict[str, object]:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", value)
+        return as_text(value)
     return round(value, 6) if isinstance(value, float) else value

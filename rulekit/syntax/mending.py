@@ -10,6 +10,9 @@ from rulekit.syntax.grammar import BadIndentation, parser
 
 _LONGEST_LINE = 300
 _SENTENCE = r'"[^"]*"|[“„][^“”]*[“”]'
+_NEEDS_A_NOUN = re.compile(
+    r"\b(?:an?|the|each|every|all|any|another|other|that|this|their|next)$", re.IGNORECASE
+)
 
 
 def _joined(match: re.Match[str]) -> str:
@@ -54,6 +57,8 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"([\w.]+) (<=?) ([\w.]+) (<=?) ", r"\1 \2 \3 and \3 \4 "),
     (r"\b(\w+) has (\d+) (\w+)", r"\1.\3 >= \2"),
     (r"^(when .*?) and ", r"\1 if "),
+    (r"\b(?:move|go) back(?:wards?)? (?:by )?", "move player.pawn by -"),
+    (r"\b(?:move|go) (?:forwards?|ahead) (?:by )?|\bmove (?:by )?(?=-?\d)", "move player.pawn by "),
     (r"\bmove (\S+) to ", r"jump \1 to "),
     (r"\bmove (\S+) back(?:wards?)? (?:by )?", r"move \1 by -"),
     (r"\bmove (\S+) (?:forwards?|ahead) (?:by )?", r"move \1 by "),
@@ -62,7 +67,8 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\bgive (\S+) (\S+) (\w+)$", r"give \2 \3 to \1"),
     (r"(\S+) (?:gets|gains|receives) (\S+) (\w+)$", r"give \2 \3 to \1"),
     (r"(\S+) (?:pays|loses) (\d+) (?!turn)(\w+)$", r"take \2 \3 from \1"),
-    (r"\b(?:skips|loses|misses) (?:a|1|one|the next|their next|next) turn", "misses a turn"),
+    (r"^(?:skip|lose|miss)\b", "player misses"),
+    (r"\b(?:skips|loses|misses) (?:(?:a|1|one|the|their|your) )?(?:next )?turn", "misses a turn"),
     (r"\b(?:player goes|roll|play|draw) again$", "go again"),
     (r"\bwins the game", "wins"),
     (r"\broll (\w+)$", r"roll n with \1"),
@@ -119,6 +125,10 @@ _ADVICE = (
         r"^(?:(?:the )?game (?:ends|over|is over)|end (?:the )?game)",
         "End it with `player wins` or `nobody wins`.",
     ),
+    (
+        r"^(?:(?:give|take) .* (?:to|from) )?(?:each|every|all)(?: the)?(?: other)? players?\b(?! has\b)",
+        "Go through the players one by one, as in:\n  for p in players:\n    give 3 coins to p",
+    ),
     (r"^deal ", "Cards are dealt with `draw`, as in: draw 5 from deck onto p.hand"),
     (r"^(?:give|take) \S+ (?:to|from) ", "Say which tokens, as in: give 2 coins to player"),
     (
@@ -127,7 +137,11 @@ _ADVICE = (
     ),
     (r"^\w+ with .* wins$", "Write it as in: leaders(p.score for p in players) wins"),
     (r"^player (?:takes|starts|ends) a turn", "To give a player the next turn, write: turn passes to player"),
-    (r"^swap ", "Name one place with `let`, and then `place` both pawns."),
+    (
+        r"^swap ",
+        "To swap two pawns, write:\n  let here = player.pawn.space\n"
+        "  place player.pawn on next_player.pawn\n  place next_player.pawn on here",
+    ),
     (
         r"^when \S+ (?:[<>=]|is )",
         "`when` needs an event, as in: when player ends a turn if player.score > 5:",
@@ -190,7 +204,7 @@ def _patched(line: str, at: int, expected: Collection[str]) -> Iterator[str]:
         yield f"{before} {quoted[1]}{quoted[2]}"
     if len(set(expected) - {".", "("}) <= 2:
         yield from (f"{before} {mark} {rest}" for mark in ("=", "to", "law", "of") if mark in expected)
-    if not after.strip() and not word.isdigit():
+    if not after.strip() and not word.isdigit() and not _NEEDS_A_NOUN.search(before):
         yield before
 
 

@@ -72,7 +72,9 @@ class Mistakes:
         if name in self.excused:
             raise Rejected
         if dropped_at := self.dropped.get(name):
-            title = f"The variant does away with `{name}`, which is still needed."
+            # An event is known by its shape, with a blank for each slot.
+            shown = span.headline if " " in name else name
+            title = f"The variant does away with `{shown}`, which is still needed."
             hint = "Keep it, or also drop or replace what uses it. If that is a law, you may waive it."
             self.reject(Code.UNKNOWN_NAME, title, dropped_at, hint, [("It is used", span)])
 

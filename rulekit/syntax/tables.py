@@ -39,13 +39,22 @@ class Table:
     rows: tuple[dict[str, Cell], ...]
 
 
-def read_table(node: Node, mistakes: Mistakes, *, expected: Collection[str] = ()) -> Table:
-    """Reads a `rows` or `file` node. `expected` columns help to find the header below a title."""
+def read_table(
+    node: Node, mistakes: Mistakes, *, expected: Collection[str] = (), known: Collection[str] = ()
+) -> Table:
+    """Reads a `rows` or `file` node. `expected` columns help to find the header below a title.
+
+    `known` are the columns of the table that this one replaces or edits.
+    """
     if node.kind == "rows":
-        return _assemble([split_row(row.span) for row in node], {}, node.span, mistakes)
-    declared = {heading.name: heading for heading in (_heading(c, mistakes) for c in node.children[1:])}
+        return _assemble([split_row(row.span) for row in node], {}, known, node.span, mistakes)
+    declared = {
+        heading.name: heading for heading in (_heading(c, known, mistakes) for c in node.children[1:])
+    }
     file = read_file(*_locate(node[0], mistakes), mistakes, node[0].span)
-    table = _assemble(read_csv(file, {*expected, *declared}, mistakes), declared, node[0].span, mistakes)
+    table = _assemble(
+        read_csv(file, {*expected, *declared}, mistakes), declared, known, node[0].span, mistakes
+    )
     for heading in declared.values():
         if heading.name not in table.headings:
             hint = "Its columns are: " + ", ".join(table.headings) + "."
@@ -68,10 +77,12 @@ def _locate(name: Node, mistakes: Mistakes) -> tuple[Path, str]:
     return path, printable(str(Path(owner.name).parent / path.relative_to(owner.path.parent)))
 
 
-def _heading(column: Node, mistakes: Mistakes) -> Heading:
+def _heading(column: Node, known: Collection[str], mistakes: Mistakes) -> Heading:
     first, second, count, type_name = column
     if second and first.name not in ("front", "back"):
-        hint = f"Join the words: `{first.name}_{second.name}`."
+        joined = f"{first.name}_{second.name}"
+        meant = next((word for word in (joined, second.name, first.name) if word in known), None)
+        hint = (f"Did you mean `{meant}`?" if meant else f"Join the words: `{joined}`.") + _listed(known)
         mistakes.reject(Code.TABLE_SHAPE, "A column's name is one word.", column.span, hint)
     return Heading(
         name=(second or first).name,
@@ -82,7 +93,13 @@ def _heading(column: Node, mistakes: Mistakes) -> Heading:
     )
 
 
-def _headings(header: list[Cell], declared: dict[str, Heading], mistakes: Mistakes) -> dict[int, Heading]:
+def _listed(known: Collection[str]) -> str:
+    return f" The rules know these columns: {', '.join(known)}." if known else ""
+
+
+def _headings(
+    header: list[Cell], declared: dict[str, Heading], known: Collection[str], mistakes: Mistakes
+) -> dict[int, Heading]:
     if sum(bool(cell.text) for cell in header) > limits.COLUMNS:
         mistakes.too_much("This table has too many columns.", limits.COLUMNS, header[0].span)
     headings: dict[int, Heading] = {}
@@ -92,19 +109,27 @@ def _headings(header: list[Cell], declared: dict[str, Heading], mistakes: Mistak
         column = parse_heading(cell.text, cell.span, mistakes)
         if column is None:
             hint = "The first row names the columns, with one word each, such as `steps` or `slide: space`."
-            mistakes.reject(Code.TABLE_SHAPE, f"`{cell.text}` cannot name a column.", cell.span, hint)
-        heading = _heading(column, mistakes)
+            mistakes.reject(
+                Code.TABLE_SHAPE, f"`{cell.text}` cannot name a column.", cell.span, hint + _listed(known)
+            )
+        heading = _heading(column, known, mistakes)
         if any(heading.name == earlier.name for earlier in headings.values()):
             mistakes.reject(Code.TABLE_SHAPE, f"Two columns are called `{heading.name}`.", cell.span)
         headings[index] = declared.get(heading.name, heading)
     return headings
 
 
-def _assemble(lines: list[list[Cell]], declared: dict[str, Heading], span: Span, mistakes: Mistakes) -> Table:
+def _assemble(
+    lines: list[list[Cell]],
+    declared: dict[str, Heading],
+    known: Collection[str],
+    span: Span,
+    mistakes: Mistakes,
+) -> Table:
     lines = [line for line in lines if not all(not c.text or _SEPARATOR_CELL.fullmatch(c.text) for c in line)]
     if not lines:
         mistakes.reject(Code.TABLE_SHAPE, "This table is empty.", span, "Its first row names the columns.")
-    headings = _headings(lines[0], declared, mistakes)
+    headings = _headings(lines[0], declared, known, mistakes)
     file = lines[0][0].span.file
     written_here = file is span.file
 

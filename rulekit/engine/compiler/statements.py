@@ -23,7 +23,7 @@ from rulekit.engine.movement import STOP
 from rulekit.engine.sources import Chance, Pick
 from rulekit.model.game import Slot
 from rulekit.model.logic import Do, Expr, Op, Stmt
-from rulekit.model.types import BOX, GAME, NUMBER, PILE, YESNO, list_of
+from rulekit.model.types import BOX, GAME, NUMBER, PAWN, PILE, YESNO, list_of
 
 _CALLS = {
     Do.SHUFFLE: "shuffle",
@@ -146,7 +146,8 @@ class StatementCompiler:
         compiled = [assign(name, self.expression(value))]
         if value.type == NUMBER and value.op not in (Op.CONST, Op.LOCAL, Op.VARIABLE):
             fits = nodes.between(const(-limits.NUMBER), load(name), const(limits.NUMBER))
-            compiled += when(nodes.negated(fits), [run("too_large")])
+            is_number = [nodes.is_some(load(name))] if value.optional else []
+            compiled += when(nodes.both(*is_number, nodes.negated(fits)), [run("too_large")])
         if is_local:
             return compiled
         holder = self.expression(target.args[0])
@@ -236,7 +237,8 @@ def _telling_parts(expr: Expr, depth: int) -> Iterator[Expr]:
         Op.SOME,
     )
     is_plain = expr.op is Op.CONST and (expr.type != NUMBER or not expr.span.text[0].isalpha())
-    if not connects and not is_plain and expr.type not in (PILE, BOX, GAME, list_of(YESNO)):
+    names_itself = expr.op is Op.HELD and expr.type == PAWN
+    if not (connects or is_plain or names_itself) and expr.type not in (PILE, BOX, GAME, list_of(YESNO)):
         yield expr
     if expr.op not in (Op.EACH, Op.OLD) and depth < 3:
         for argument in expr.args:
