@@ -256,3 +256,8 @@ def test_a_misspelt_name_exits_2_with_its_place_and_a_suggestion(cli, variant):
 @pytest.mark.parametrize("flags", [("--players", 9), ("--games", 0), ("--seed", "x"), ("--set", "tol=3")])
 def test_a_flag_that_cannot_be_used_exits_2(cli, flags):
     assert cli("conform", "ladybug", *flags).code == 2
+
+
+def test_a_shipped_id_says_that_it_hides_a_file_of_that_name(cli, write):
+    write("pig.rules", 'variant "My pig" of pig\n')
+    assert "For your own file, write pig.rules" in cli("conform", "pig", "--games", 1).err

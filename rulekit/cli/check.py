@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from rulekit.cli.options import GAME_HELP, add_json, add_set
+from rulekit.cli.options import GAME_HELP, add_json, add_set, note_hidden_files
 from rulekit.cli.output import complain, say, say_json
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
-from rulekit.model.library import hiding_notices
 from rulekit.model.loading import load_with_overrides
 
 
@@ -35,8 +34,7 @@ def run(args: Namespace) -> int:
         games = [{"game": result.reference, "ok": result.loads} for result in results]
         say_json({"ok": all_load, "games": games, "diagnostics": [d.as_json() for d in distinct.values()]})
     else:
-        for notice in (notice for result in results for notice in hiding_notices(result.reference)):
-            complain(notice)
+        note_hidden_files(result.reference for result in results)
         for text in distinct:
             complain(text + "\n")
         for result in results:

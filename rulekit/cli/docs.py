@@ -10,7 +10,7 @@ from time import sleep
 from attrs import Factory, define
 
 from rulekit.cli.chapters import Wanted, Written, write_all
-from rulekit.cli.options import GAME_HELP, add_set
+from rulekit.cli.options import GAME_HELP, add_set, note_hidden_files
 from rulekit.cli.output import complain, say
 from rulekit.diagnostics import Code
 from rulekit.engine.wording import counted
@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     files_made(args.out)
+    note_hidden_files(args.games)
     builder = _Builder(args.games, tuple(args.set), args.out, None if args.games else _manual())
     if args.serve:
         with suppress(KeyboardInterrupt):

@@ -5,13 +5,13 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rulekit.cli.options import GAME_HELP
-from rulekit.cli.output import complain, say
+from rulekit.cli.options import GAME_HELP, note_hidden_files
+from rulekit.cli.output import say
 from rulekit.engine.wording import listed
 from rulekit.errors import InputError
 from rulekit.files import write_new
 from rulekit.model.exporting import exported
-from rulekit.model.library import SUFFIX, hiding_notices, with_suffix
+from rulekit.model.library import SUFFIX, with_suffix
 from rulekit.model.loading import load
 from rulekit.model.starting import new_variant
 
@@ -28,8 +28,7 @@ def run(args: Namespace) -> int:
     path = Path(with_suffix(name))
     if path.stem.startswith(".") or not name.isprintable():
         raise InputError(f"`{name}` cannot name a variant. Try one such as `friday-night`.")
-    for notice in hiding_notices(args.base):
-        complain(notice)
+    note_hidden_files([args.base])
     base = load(args.base)
     tables = list(dict.fromkeys(exported(base.parts, table, path.stem) for table in args.table))
     files = {path: new_variant(base, path, tables=tables)}

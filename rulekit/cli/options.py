@@ -9,6 +9,7 @@ from rulekit.cli.output import complain
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.model.game import Game
+from rulekit.model.library import hiding_notices
 from rulekit.model.loading import load_with_overrides
 
 GAME_HELP = "a shipped id or a rule file; a+b combines variants"
@@ -62,8 +63,15 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
 
 
+def note_hidden_files(references: Iterable[str]) -> None:
+    for reference in references:
+        for notice in hiding_notices(reference):
+            complain(notice)
+
+
 def load_game(reference: str, args: Namespace) -> Game:
     """Applies `--set`, and shows the game's warnings."""
+    note_hidden_files([reference])
     game = load_with_overrides(reference, args.set)
     for warning in game.warnings:
         complain(warning.render() + "\n")
