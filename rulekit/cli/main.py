@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from platformdirs import user_cache_path
-
 from rulekit import __version__
 from rulekit.cli.output import complain, say_json, use_safe_streams
 from rulekit.diagnostics import suggest
 from rulekit.errors import InputError, LoadError, RulekitError
+from rulekit.resources import cache_folder
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
 COMMANDS = {
@@ -41,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     use_safe_streams()
     # Or else Hypothesis would leave a folder of its own wherever a command is run.
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("rulekit") / "hypothesis"))
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     try:
         code = _run_reporting(words)
         sys.stdout.flush()

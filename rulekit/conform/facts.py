@@ -40,11 +40,16 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
         ([p.tokens[number] for p in positions], _tokens_fact(machine, name, last.tokens[number]))
         for number, name in enumerate(parts.tokens)
     ]
+    roaming: list[tuple[int, str]] = []
     for pawn in _pawns(machine):
         haunts = {p.pawns[pawn] for p in positions[half:]}
         if len(haunts) <= _SPACES_SHOWN or 2 * len(haunts) < len(parts.spaces):
             fact = f"{words.pawn(pawn)} keeps to {_stretches(machine, haunts)}."
-            histories.append(([p.pawns[pawn] in haunts for p in positions], fact))
+            within = [p.pawns[pawn] in haunts for p in positions]
+            if len(haunts) == 1:
+                histories.append((within, fact))
+            else:
+                roaming.append((_last_change(within), fact))
     histories += [
         ([len(p.piles[pile]) for p in positions], f"{words.pile(pile)} has {counted(len(cards), 'card')}.")
         for pile, cards in enumerate(last.piles)
@@ -56,7 +61,11 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
         if (value := last.variables[index][holder]) != positions[0].variables[index][holder]
     ]
     settled = [(_last_change(history), fact) for history, fact in histories]
-    return [(turn, capitalised(fact)) for turn, fact in settled if turn <= half][:_MOST_FACTS]
+    settled = [(turn, fact) for turn, fact in settled if turn <= half]
+    # One late detour of a roaming pawn must not hide that all else was stuck long before.
+    since = max((turn for turn, _ in settled), default=0) or half
+    settled += [(turn, fact) for turn, fact in roaming if turn <= since]
+    return [(turn, capitalised(fact)) for turn, fact in settled[:_MOST_FACTS]]
 
 
 def _last_change(history: Sequence[object]) -> int:

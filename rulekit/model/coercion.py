@@ -55,6 +55,8 @@ def _hint(names: Names, found: Type, wanted: Type) -> str:
 def mismatch(names: Names, expr: Expr, wanted: str, hint: str = "") -> NoReturn:
     text = expr.span.headline[:60]
     title = f"`{text}` is {expr.type}, but {wanted} is needed here."
+    if expr.op in (Op.IF, Op.ARITHMETIC) and not text.startswith("("):
+        hint = hint.replace("{}.", "({}).")
     names.mistakes.reject(Code.WRONG_TYPE, title, expr.span, hint.replace("{}", text))
 
 

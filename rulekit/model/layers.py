@@ -10,15 +10,13 @@ from rulekit.diagnostics import Code, suggest
 from rulekit.model import library
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.decoding import printable, read_file, tidy
+from rulekit.syntax.keeping import parsed_once
 from rulekit.syntax.locating import path_inside, plain
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parsing import parse
 from rulekit.syntax.tree import Node
 
 COMMAND_LINE = "--set"
-
-_FILES_KEPT, _LONGEST_KEPT = 16, 100_000
-_sound_files: dict[object, tuple[SourceFile, list[Node]]] = {}
 
 
 @frozen(eq=False)
@@ -100,7 +98,7 @@ class LayerReader:
     def _parse(self, path: Path, named_at: Span | None) -> Layer:
         file = read_file(path, printable(library.display_name(path)), self.mistakes, named_at)
         earlier = len(self.mistakes.found)
-        file, nodes = _parsed(file, self.mistakes)
+        file, nodes = parsed_once(file, self.mistakes)
         items = [node for node in nodes if node.kind != "language"]
         heads = [node for node in items if node.kind in ("game", "variant")]
         if len(heads) > 1:
@@ -147,17 +145,3 @@ class LayerReader:
             problem = f"Only variants of one game can be combined, and these come from {' and '.join(games)}."
             self.mistakes.reject(Code.DIFFERENT_GAMES, problem, head)
         return Layer(file, name, title, tuple(items), tuple(bases), ancestors)
-
-
-def _parsed(file: SourceFile, mistakes: Mistakes) -> tuple[SourceFile, list[Node]]:
-    """A base is parsed once for all its variants, as long as its text stays the same and is sound."""
-    key = (file.path, file.name, file.text)
-    parsed = _sound_files.pop(key, None)
-    if parsed is None:
-        parsed = file, parse(file, mistakes)
-        if mistakes.found or len(file.text) > _LONGEST_KEPT:
-            return parsed
-    _sound_files[key] = parsed
-    for oldest in list(_sound_files)[:-_FILES_KEPT]:
-        _sound_files.pop(oldest, None)
-    return parsed

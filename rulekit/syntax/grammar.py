@@ -11,9 +11,8 @@ from typing import ClassVar
 
 import lark
 from lark.indenter import Indenter
-from platformdirs import user_cache_path
 
-from rulekit.resources import shipped_folder
+from rulekit.resources import cache_folder, shipped_folder
 
 
 class BadIndentation(Exception):
@@ -60,9 +59,8 @@ class _Blocks(Indenter):
 
 
 def _cache_file(grammar: str) -> Path:
-    # Lark's cache is a pickle, so it belongs in the user's own folder and never in a shared one.
     versions = f"{lark.__version__} {sys.version_info[:2]} {grammar}"
-    return user_cache_path("rulekit") / f"grammar-{hashlib.sha256(versions.encode()).hexdigest()[:16]}"
+    return cache_folder() / f"grammar-{hashlib.sha256(versions.encode()).hexdigest()[:16]}"
 
 
 @cache
