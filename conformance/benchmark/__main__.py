@@ -20,7 +20,7 @@ from rulekit.stats.spreading import cores
 
 ROUNDS = 7
 GAMES_A_ROUND = 5_000
-CORE_ROUNDS = 3
+CORE_ROUNDS = 5
 GAMES_ON_CORES = 60_000
 
 Row = tuple[str, str, str, str, str]
@@ -49,17 +49,27 @@ def cpu_seconds(action: Callable[[int], None], seed: int) -> float:
     return process_time() - start
 
 
-def command_seconds(words: str) -> float:
+def command_seconds(words: str, *, copies: int = 1) -> float:
     start = perf_counter()
-    subprocess.run([sys.executable, "-m", "rulekit", *words.split()], check=True, capture_output=True)
+    command = [sys.executable, "-m", "rulekit", *words.split()]
+    for process in [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(copies)]:
+        if process.wait():
+            raise subprocess.CalledProcessError(process.returncode, command)
     return perf_counter() - start
 
 
-def on_cores() -> tuple[str, str, str]:
-    words = f"simulate ladybug --players 4 --games {GAMES_ON_CORES} --seed 1 --jobs"
-    rounds = [(command_seconds(f"{words} 2"), command_seconds(f"{words} 1")) for _ in range(CORE_ROUNDS)]
-    two, one = (GAMES_ON_CORES / median(times) for times in zip(*rounds, strict=True))
-    return f"{two:,.0f} games/s", f"{one:,.0f} games/s", f"{two / one:.2f}"
+def on_cores() -> Iterator[Row]:
+    """Two separate commands share nothing, so they show how much the machine's second core can give."""
+
+    def seconds(jobs: int, copies: int) -> float:
+        words = f"simulate ladybug --players 4 --games {GAMES_ON_CORES // copies} --seed 1 --jobs {jobs}"
+        return command_seconds(words, copies=copies)
+
+    rounds = [(seconds(1, 1), seconds(2, 1), seconds(1, 2)) for _ in range(CORE_ROUNDS)]
+    one, *others = (GAMES_ON_CORES / median(times) for times in zip(*rounds, strict=True))
+    for what, rate in zip(("2 cores", "2 separate commands"), others, strict=True):
+        rates = f"{rate:,.0f} games/s", f"{one:,.0f} games/s"
+        yield f"`ladybug`, 4 players, {what}", "1 core", *rates, f"{rate / one:.2f}"
 
 
 def rows() -> Iterator[Row]:
@@ -72,8 +82,8 @@ def rows() -> Iterator[Row]:
     else:
         yield *pig, "not measured", "OpenSpiel is not installed", ""
     command_seconds("simulate ladybug --games 1")
-    spread = on_cores() if cores() > 1 else ("not measured", "there is only one core", "")
-    yield "`ladybug`, 4 players, 2 cores", "1 core", *spread
+    if cores() > 1:
+        yield from on_cores()
     warm = median(command_seconds("check ladybug") for _ in range(ROUNDS))
     yield "`rulekit check ladybug`, warm", "", f"{warm:.2f} s", "", ""
 
