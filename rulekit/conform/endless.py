@@ -14,7 +14,7 @@ from rulekit.engine.scripts import Recorder
 from rulekit.engine.state import Position
 from rulekit.engine.wording import counted
 from rulekit.errors import RuleFault
-from rulekit.model.logic import Do, statements_in
+from rulekit.model.logic import Do
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3
@@ -116,7 +116,7 @@ def _stalled(machine: Machine, late_hits: Sequence[int], needed: Collection[int]
     missed = [points[number][0] for number in sorted(needed, reverse=True) if not late_hits[number]]
     stuck = {point.owner: point.span for point in missed if point.kind == "then"}
     for name, rule in rules.items():
-        endings = (s.do in (Do.WIN, Do.FINISH) for r in rule.reactions for s in statements_in(r.body))
+        endings = (s.do in (Do.WIN, Do.FINISH) for s in rule.statements())
         if name in firing and name in stuck:
             yield f"Rule {name} still comes up, but `{stuck[name].headline}` no longer holds:"
             yield f'  "{rule.sentence}"'

@@ -18,7 +18,10 @@ def position_facts(machine: Machine, position: Position) -> list[str]:
     facts = [
         _tokens_fact(machine, name, held) for name, held in zip(parts.tokens, position.tokens, strict=True)
     ]
-    facts += [f"{words.pawn(pawn)} is on {words.space(position.pawns[pawn])}." for pawn in _pawns(machine)]
+    facts += [
+        f"{words.pawn(pawn)} is on {words.space(position.pawns[pawn])}."
+        for pawn in parts.pawns_in_play(machine.players)
+    ]
     for pile, cards in enumerate(position.piles):
         if len(cards) > _CARDS_SHOWN or unseen.intersection(cards):
             facts.append(f"{words.pile(pile)} has {counted(len(cards), 'card')}.")
@@ -41,7 +44,7 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
         for number, name in enumerate(parts.tokens)
     ]
     roaming: list[tuple[int, str]] = []
-    for pawn in _pawns(machine):
+    for pawn in parts.pawns_in_play(machine.players):
         haunts = {p.pawns[pawn] for p in positions[half:]}
         if len(haunts) <= _SPACES_SHOWN or 2 * len(haunts) < len(parts.spaces):
             fact = f"{words.pawn(pawn)} keeps to {_stretches(machine, haunts)}."
@@ -70,12 +73,6 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
 
 def _last_change(history: Sequence[object]) -> int:
     return next((turn for turn in range(len(history) - 1, 0, -1) if history[turn] != history[turn - 1]), 0)
-
-
-def _pawns(machine: Machine) -> list[int]:
-    return [
-        index for index, pawn in enumerate(machine.game.parts.pawns) if (pawn.owner or 0) < machine.players
-    ]
 
 
 def _variables(machine: Machine) -> list[tuple[int, int]]:

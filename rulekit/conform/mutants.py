@@ -70,14 +70,8 @@ def _other_settings(game: Game) -> Iterator[Mutant]:
 
 
 def _defines_in_play(game: Game) -> set[int]:
-    pending = [part for _, reaction in game.reactions() for part in expressions_in(reaction.body)]
-    pending += [part for _, reaction in game.reactions() if reaction.guard for part in reaction.guard.walk()]
-    used: set[int] = set()
-    while pending:
-        if (part := pending.pop()).op is Op.CALL and part.value not in used:
-            used.add(part.value)
-            pending += game.defines[part.value].body.walk()
-    return used
+    parts = game.with_defines(part for rule in game.rules for part in rule.expressions())
+    return {part.value for part in parts if part.op is Op.CALL}
 
 
 def _with(whole: T, name: str, part: object) -> T:

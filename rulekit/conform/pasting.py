@@ -26,18 +26,8 @@ _LONGEST_RUN = 30
 
 def example_for(referee: Referee, law: str, finding: Finding, since: int | None = None) -> str:
     """The shortest block that shows the failure, or nothing. It begins after turn `since`, if given."""
-    game, last = referee.game, finding.turn
-    if since is None:
-        # No mend could save an example that begins where another law is broken already.
-        machine = referee.machine(finding.players)
-        violations = referee.play(machine, finding.source(machine), last).violations
-        trouble = min(
-            (found.turn for name, found in violations.items() if name not in game.waivers), default=0
-        )
-        starts = [start for start in dict.fromkeys([trouble - 1, 0]) if 0 <= start >= last - _LONGEST_RUN]
-        starts = starts if trouble or not last else []
-    else:
-        starts = [since]
+    game = referee.game
+    starts = _sound_starts(referee, finding) if since is None else [since]
     titles = {example.title.lower() for example in game.examples}
     numbered = (f"Keeps {law}" + f" ({number})" * (number > 1) for number in range(1, len(titles) + 2))
     title = next(title for title in numbered if title.lower() not in titles)
@@ -48,6 +38,17 @@ def example_for(referee: Referee, law: str, finding: Finding, since: int | None 
             if _breaks(game, law, block):
                 return block
     return ""
+
+
+def _sound_starts(referee: Referee, finding: Finding) -> list[int]:
+    """Just before the first law breaks, or after setup. No mend could save an example that begins later."""
+    machine, last = referee.machine(finding.players), finding.turn
+    violations = referee.play(machine, finding.source(machine), last).violations
+    turns = (found.turn for law, found in violations.items() if law not in referee.game.waivers)
+    trouble = min(turns, default=0)
+    if last and not trouble:
+        return []
+    return [start for start in dict.fromkeys([trouble - 1, 0]) if start >= max(0, last - _LONGEST_RUN)]
 
 
 def _breaks(game: Game, law: str, block: str) -> bool:

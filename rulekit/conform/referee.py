@@ -12,7 +12,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Source
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, statements_in
+from rulekit.model.logic import Do
 from rulekit.spans import Span
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
@@ -48,7 +48,7 @@ class Referee:
         self.game = game
         self.program = prepare(game, laws=True, coverage=True, trace=trace)
         self.effort = 0
-        choices = {s.span for _, r in game.reactions() for s in statements_in(r.body) if s.do is Do.CHOOSE}
+        choices = {s.span for s in game.statements() if s.do is Do.CHOOSE}
         self._costs = [_CHOICE_COST if point.span in choices else 1 for point in self.program.points]
         self._machines: dict[tuple[int, bool], Machine] = {}
 

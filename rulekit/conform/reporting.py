@@ -8,6 +8,7 @@ from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
 from rulekit.conform.results import Conformance, Failure, Gap
 from rulekit.diagnostics import excerpt
 from rulekit.engine.wording import counted, listed
+from rulekit.model.game import player_range
 from rulekit.spans import Span
 
 _LONGEST_STORY = 70
@@ -32,8 +33,7 @@ def result_lines(result: Conformance) -> Iterator[str]:
 
 
 def _summary(result: Conformance) -> Iterator[str]:
-    fewest, most = result.players[0], result.players[-1]
-    players = f"{fewest} to {most} players" if fewest < most else counted(most, "player")
+    players = player_range(result.players)
     scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
     yield f"Played {counted(result.games, 'game')}{scenarios}, for {players}."
     kinds = [failure.kind for failure in result.failures]

@@ -1,6 +1,6 @@
 """What players may know of a game under way, as plain data that holds no hidden card."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from operator import and_
 
@@ -10,8 +10,8 @@ from rulekit.engine.compiler.traits import holds_cards
 from rulekit.engine.machine import Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.sight import NEITHER
-from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Expr, Op, expressions_in
+from rulekit.model.game import Game
+from rulekit.model.logic import Expr, Op
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO, Type
 
 
@@ -146,12 +146,6 @@ def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ..
     return tuple(_label(machine, seats, CARD, card) for card in cards)
 
 
-def expressions_of(rule: Rule) -> Iterator[Expr]:
-    for reaction in rule.reactions:
-        yield from reaction.guard.walk() if reaction.guard else ()
-        yield from expressions_in(reaction.body)
-
-
 @lru_cache(maxsize=8)
 def _rules_about_cards(game: Game) -> frozenset[str]:
     def about_cards(parts: Iterable[Expr]) -> bool:
@@ -161,4 +155,4 @@ def _rules_about_cards(game: Game) -> frozenset[str]:
     defines: list[bool] = []
     for define in game.defines:
         defines.append(about_cards(define.body.walk()))
-    return frozenset(rule.name for rule in game.rules if about_cards(expressions_of(rule)))
+    return frozenset(rule.name for rule in game.rules if about_cards(rule.expressions()))

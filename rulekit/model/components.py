@@ -190,6 +190,9 @@ class Components:
             return {index: card.cells for index, card in enumerate(self.cards)}
         return {number: space.cells for number, space in self.spaces.items()}
 
+    def pawns_in_play(self, players: int) -> list[int]:
+        return [index for index, pawn in enumerate(self.pawns) if (pawn.owner or 0) < players]
+
     def look(self, name: str, within: str = "") -> Look:
         """`within` is the table of a column, or the kind of a value; a look given for it comes first."""
         return self.looks.get(f"{within}.{name}".lower()) or self.looks.get(name.lower()) or Look()

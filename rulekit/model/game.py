@@ -1,6 +1,6 @@
 """A checked game, ready to be played, tested or printed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import frozen
@@ -8,7 +8,7 @@ from attrs import frozen
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import InputError
 from rulekit.model.components import Components
-from rulekit.model.logic import Do, Expr, Stmt
+from rulekit.model.logic import Do, Expr, Op, Stmt, expressions_in, statements_in
 from rulekit.model.types import Type
 from rulekit.spans import SourceFile, Span
 
@@ -54,6 +54,18 @@ class Rule:
     section: str = ""
     is_ruling: bool = False
     question: str = ""
+
+    def conditions(self) -> Iterator[Expr]:
+        """Every part of what decides whether the rule applies."""
+        return (part for reaction in self.reactions if reaction.guard for part in reaction.guard.walk())
+
+    def expressions(self) -> Iterator[Expr]:
+        yield from self.conditions()
+        for reaction in self.reactions:
+            yield from expressions_in(reaction.body)
+
+    def statements(self) -> Iterator[Stmt]:
+        return (found for reaction in self.reactions for found in statements_in(reaction.body))
 
 
 @frozen(eq=False)
@@ -180,8 +192,23 @@ class Game:
     def reactions(self) -> Iterator[tuple[Rule, Reaction]]:
         return ((rule, reaction) for rule in self.rules for reaction in rule.reactions)
 
+    def statements(self) -> Iterator[Stmt]:
+        return (found for rule in self.rules for found in rule.statements())
+
+    def with_defines(self, parts: Iterable[Expr]) -> list[Expr]:
+        """`parts`, and then every part of the defines that they use, also through others, each once."""
+        found, seen = list(parts), set()
+        for part in found:
+            if part.op is Op.CALL and part.value not in seen:
+                seen.add(part.value)
+                found += self.defines[part.value].body.walk()
+        return found
+
     def check_players(self, players: int) -> None:
         if players not in self.players:
-            fewest, most = self.players[0], self.players[-1]
-            allowed = f"{fewest} to {most} players" if most > fewest else f"{most} player{'s' * (most > 1)}"
-            raise InputError(f"{self.title} is for {allowed}, not {players}.")
+            raise InputError(f"{self.title} is for {player_range(self.players)}, not {players}.")
+
+
+def player_range(counts: Sequence[int]) -> str:
+    fewest, most = counts[0], counts[-1]
+    return f"{fewest} to {most} players" if most > fewest else f"{most} player{'s' * (most > 1)}"

@@ -7,9 +7,9 @@ from attrs import frozen
 
 from rulekit.engine.wording import capitalised, counted, listed, spaced
 from rulekit.model.components import Components
-from rulekit.model.game import BUILTIN_LAWS, Game
+from rulekit.model.game import BUILTIN_LAWS, Game, player_range
 from rulekit.model.types import empty_value
-from rulekit.rulebook.contents import course_of, die_told, player_range, setting_rows
+from rulekit.rulebook.contents import course_of, die_told, setting_rows
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.spaces import described, space_picture
 from rulekit.rulebook.pictures.svg import Picture
@@ -96,7 +96,7 @@ def _space(artist: Artist, number: int) -> object:
 def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Change]:
     now, was, words = game.parts, base.parts, artist.wording
     if game.players != base.players:
-        yield Change(CHANGED, f"The game is for {player_range(game)}.")
+        yield Change(CHANGED, f"The game is for {player_range(game.players)}.")
     for name, tokens in now.tokens.items():
         if name not in was.tokens or was.tokens[name].count != tokens.count:
             text = f"Play with {words.tokens(name, tokens.count)}."

@@ -6,7 +6,7 @@ from functools import partial
 from attrs import evolve, frozen
 
 from rulekit.model.components import Track
-from rulekit.model.game import BUILTIN_LAWS, Game
+from rulekit.model.game import BUILTIN_LAWS, Game, player_range
 from rulekit.rulebook import contents, sheets
 from rulekit.rulebook.album import Album, Image
 from rulekit.rulebook.changes import NO_CHANGES, Changes, changes_of
@@ -78,7 +78,7 @@ def write_chapter(
         base=base,
         base_page=base_page,
         changes=changes,
-        players=contents.player_range(game),
+        players=player_range(game.players),
         items=items,
         galleries=list(contents.galleries(artist)),
         decks=_decks(artist, changes),
@@ -110,7 +110,7 @@ def write_chapter(
         name=name,
         title=game.title,
         about=game.about,
-        players=contents.player_range(game),
+        players=player_range(game.players),
         family=game.files[0].name,
         is_variant=base is not None,
         cover=cover,

@@ -8,7 +8,6 @@ from attrs import frozen
 
 from rulekit.engine.wording import Wording, capitalised, counted, spaced
 from rulekit.model.components import CardSet, Track
-from rulekit.model.game import Game
 from rulekit.model.types import TEXT, kind_type, list_of
 from rulekit.rulebook.pictures.cards import card_picture, has_back
 from rulekit.rulebook.pictures.layout import boards_of
@@ -39,11 +38,6 @@ class SettingRow:
     name: str
     meaning: str
     value: str
-
-
-def player_range(game: Game) -> str:
-    fewest, most = game.players[0], game.players[-1]
-    return f"{fewest} to {most} players" if most > fewest else counted(most, "player")
 
 
 def course_of(words: Wording, track: Track) -> str:

@@ -13,7 +13,7 @@ from rulekit.model.types import NUMBER, SPACE
 from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.reading import conditions_of, expressions_of, spaces_sought
+from rulekit.rulebook.reading import spaces_sought
 
 
 @frozen
@@ -39,8 +39,8 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
         mark = spaces[sample]
         if column := mark.column:
             title = _title(artist, board[0], column, spaces)
-            rules = [rule for rule in game.rules if _reads(expressions_of(rule), column)]
-            rules = [rule for rule in rules if _reads(conditions_of(rule), column)] or rules
+            rules = [rule for rule in game.rules if _reads(rule.expressions(), column)]
+            rules = [rule for rule in rules if _reads(rule.conditions(), column)] or rules
         else:
             title = mark.text or spaced(game.parts.spaces[sample].name)
             rules = [rule for rule in game.rules if sample in sought[rule]]
@@ -77,4 +77,4 @@ def _reads(found: Iterable[Expr], column: Column) -> bool:
 def _remoteness(game: Game, rule: Rule) -> tuple[bool, int]:
     """A space is best explained by a rule about landing, and then by the one that asks least."""
     lands = any(game.events[reaction.event].builtin == "lands" for reaction in rule.reactions)
-    return not lands, len(list(conditions_of(rule)))
+    return not lands, len(list(rule.conditions()))

@@ -8,7 +8,7 @@ from attrs import frozen
 from rulekit.engine.wording import Wording
 from rulekit.model.events import MOVEMENT
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Do, statements_in
+from rulekit.model.logic import Do
 
 
 class Stage(IntEnum):
@@ -95,7 +95,7 @@ def _stages(game: Game) -> dict[Rule, Stage]:
 
 def _stage(game: Game, rule: Rule) -> Stage:
     events = {game.events[reaction.event].builtin for reaction in rule.reactions}
-    does = {found.do for reaction in rule.reactions for found in statements_in(reaction.body)}
+    does = {found.do for found in rule.statements()}
     if events == {"setup"}:
         return Stage.READY
     if "overshoots" in events or (does & {Do.WIN, Do.FINISH} and "takes" not in events):

@@ -18,7 +18,7 @@ _WIDEST_GAP = 6
 def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
     """What changed, with what the players hold. With no `when`, all that there is."""
     before, after, still = run.before, run.after, not run.example.has_when
-    seated = [index for index, pawn in enumerate(parts.pawns) if (pawn.owner or 0) < players]
+    seated = parts.pawns_in_play(players)
     moved = [n for n in seated if still or before.pawns[n] != after.pawns[n]]
     moved += [
         n for n in seated if parts.pawns[n].owner == 0 and all(parts.pawns[m].owner != 0 for m in moved)

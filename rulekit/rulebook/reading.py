@@ -1,23 +1,11 @@
 """Reads a rule's logic, to learn what the rule is about."""
 
-from collections.abc import Iterator
 from textwrap import dedent
 
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Do, Expr, Op, expressions_in
+from rulekit.model.logic import Do, Op
 from rulekit.model.types import SPACE
 from rulekit.spans import Span
-
-
-def conditions_of(rule: Rule) -> Iterator[Expr]:
-    """Every part of what decides whether the rule applies."""
-    return (expr for reaction in rule.reactions if reaction.guard for expr in reaction.guard.walk())
-
-
-def expressions_of(rule: Rule) -> Iterator[Expr]:
-    yield from conditions_of(rule)
-    for reaction in rule.reactions:
-        yield from expressions_in(reaction.body)
 
 
 def spaces_sought(game: Game, rule: Rule) -> set[int]:
@@ -57,13 +45,10 @@ def sure_destination(rule: Rule) -> int | None:
 
 def _defines_used(game: Game, rule: Rule) -> list[Span]:
     """Also those that it uses through others."""
-    pending = list(expressions_of(rule))
-    used: dict[int, str] = {}
-    for expr in pending:
-        if expr.op is Op.CALL and expr.value not in used:
-            used[expr.value] = game.defines[expr.value].name
-            pending += game.defines[expr.value].body.walk()
-    return [game.declarations["define", name][0] for name in dict.fromkeys(used.values())]
+    called = (
+        game.defines[part.value].name for part in game.with_defines(rule.expressions()) if part.op is Op.CALL
+    )
+    return [game.declarations["define", name][0] for name in dict.fromkeys(called)]
 
 
 def logic_of(game: Game, rule: Rule) -> str:

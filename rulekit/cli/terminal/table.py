@@ -9,7 +9,7 @@ from rulekit.cli.terminal.seating import Seating
 from rulekit.cli.terminal.track import TrackPicture
 from rulekit.engine.narration import Step
 from rulekit.engine.story import story_lines
-from rulekit.engine.views import PileView, ValueView, View, expressions_of
+from rulekit.engine.views import PileView, ValueView, View
 from rulekit.engine.wording import Wording, capitalised
 from rulekit.model.game import Game
 from rulekit.model.logic import Op
@@ -120,7 +120,7 @@ class Table:
 
 def _spread_piles(game: Game) -> set[int]:
     """Hands, and the piles that the rules look through. Of any other, only the top card matters."""
-    logic = [part for rule in game.rules for part in expressions_of(rule)]
+    logic = [part for rule in game.rules for part in rule.expressions()]
     logic += [part for define in game.defines for part in define.body.walk()]
     searched = [part.args[-1] for part in logic if part.op is Op.IN_PILE or part.value == "cards_in"]
     piles = game.parts.piles

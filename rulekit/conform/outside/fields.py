@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from rulekit.conform.outside.values import Values
 from rulekit.engine.state import State
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, Stmt, statements_in
+from rulekit.model.logic import Do
 from rulekit.model.types import GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 
@@ -23,11 +23,6 @@ class Field:
     type: Type
     get: Callable[[State, int], Any]
     contents: bool = False
-
-
-def statements_of(game: Game) -> Iterator[Stmt]:
-    for _, reaction in game.reactions():
-        yield from statements_in(reaction.body)
 
 
 def state_fields(game: Game) -> Mapping[str, Field]:
@@ -44,7 +39,7 @@ def owners(game: Game, holder: Type, players: int) -> Sequence[int]:
     if holder.is_kind:
         return range(len(parts.kinds[holder.name].values))
     if holder == PAWN:
-        return [index for index, pawn in enumerate(parts.pawns) if (pawn.owner or 0) < players]
+        return parts.pawns_in_play(players)
     return list(parts.spaces) if holder == SPACE else range(players if holder == PLAYER else 1)
 
 
@@ -115,7 +110,7 @@ def _piles(game: Game) -> Iterator[Field]:
 
 
 def _standing(game: Game) -> Iterator[Field]:
-    used = {statement.do for statement in statements_of(game)}
+    used = {statement.do for statement in game.statements()}
     if Do.MISS_TURN in used:
         meaning = f"Whether the next turn will be missed{_each(PLAYER)}."
         yield Field("missing_turn", meaning, PLAYER, YESNO, lambda state, seat: state.missing_turn[seat])

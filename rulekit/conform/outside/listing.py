@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import frozen
 
-from rulekit.conform.outside.fields import state_fields, statements_of, written_field
+from rulekit.conform.outside.fields import state_fields, written_field
 from rulekit.conform.outside.lines import VERSION
 from rulekit.conform.outside.values import Values
 from rulekit.engine.state import State
@@ -45,7 +45,7 @@ def _json(value: object) -> str:
 
 
 def _lines(game: Game, values: Values) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    parts, statements = game.parts, list(statements_of(game))
+    parts, statements = game.parts, list(game.statements())
     yield "rulekit_log", "A game begins.", {"rulekit_log": VERSION, "players": game.players[0]}
     if any(statement.do is Do.SHUFFLE for statement in statements) and parts.cards:
         columns = listed([f"`{name}`" for name in parts.card_columns])

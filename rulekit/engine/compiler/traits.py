@@ -1,6 +1,5 @@
 """What can be told about an expression without running it."""
 
-from collections.abc import Iterator
 from math import inf, prod
 
 from rulekit.engine.compiler.unit import Unit
@@ -40,23 +39,12 @@ def calls_in(define: Define) -> int:
     return sum(part.op is Op.CALL for part in define.body.walk())
 
 
-def parts_in_full(expr: Expr, game: Game) -> Iterator[Expr]:
-    """With the bodies of the defines that it uses, each once."""
-    pending, seen = [expr], set()
-    while pending:
-        for part in pending.pop().walk():
-            yield part
-            if part.op is Op.CALL and part.value not in seen:
-                seen.add(part.value)
-                pending.append(game.defines[part.value].body)
-
-
 def counts_work(expr: Expr, game: Game) -> bool:
     return any(
         part.op is Op.RANGE
         or (part.op is Op.EACH and not all(is_short(clause, part) for clause in part.args[1:]))
         or (part.op is Op.CALL and calls_in(game.defines[part.value]) > 1)
-        for part in parts_in_full(expr, game)
+        for part in game.with_defines(expr.walk())
     )
 
 
@@ -66,7 +54,7 @@ def is_worth_remembering(call: Expr, game: Game) -> bool:
     cases = prod(_values_of(argument.type, game) for argument in call.args)
     if call.type.item or not call.args or cases > _MOST_REMEMBERED:
         return False
-    parts = list(parts_in_full(define.body, game))
+    parts = game.with_defines(define.body.walk())
     return (
         any(part.op is Op.EACH for part in parts)
         and not any(part.op in _READING_STATE for part in parts)
