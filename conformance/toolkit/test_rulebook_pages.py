@@ -106,6 +106,12 @@ def test_a_ruling_that_a_variant_overturns_is_marked(write, cli, lines, doubted)
     assert ran.err.count("drop rule too_high") == doubted
 
 
+def test_a_sometimes_that_cannot_be_worked_out_is_not_called_broken(page_of):
+    page = page_of('law third "A third player gets coins.":\n  sometimes seat(3).coins > 0\n')
+    assert "Broken" not in page.text
+    assert "fails in play" not in page.ran.err
+
+
 def test_a_page_is_in_a_rulebooks_order(shipped):
     wanted = ["Object", "Players", "Contents", "Getting ready", "Your turn", "Spaces", "Winning"]
     wanted += ["Questions and answers", "What is always true", "How it plays"]

@@ -97,14 +97,12 @@ def _is_broken(machine: Machine, law: str | None) -> bool:
 
 def violations_on(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]:
     """Every law that the game on `machine` has broken so far, the built-in ones too."""
-    # A `sometimes` that cannot be worked out is merely not met.
-    hopes = [hope.span for law in machine.game.laws for hope in law.sometimes] if machine.breaches else []
     found = {
         breach.site.name: Violation(
             breach.turn, breach.steps_before, breach.site.span, breach.values, breach.problem
         )
         for breach in machine.breaches
-        if breach.site.role == "law" and breach.site.span not in hopes
+        if breach.site.role == "law"
     }
     now = machine.state.turn, len(machine.steps)
     if fault:

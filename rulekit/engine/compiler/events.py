@@ -56,6 +56,11 @@ def watching(site: int, checks: list[ast.stmt]) -> ast.stmt:
     return _aside(checks, run("law_faulted", const(site), load("caught")))
 
 
+def hoping(checks: list[ast.stmt]) -> ast.stmt:
+    """A `sometimes` that cannot be worked out is merely not met."""
+    return _aside(checks, ast.Pass())
+
+
 def _aside(body: list[ast.stmt], on_fault: ast.stmt) -> ast.stmt:
     saved = assign("work", nodes.of_state("work"))
     restored = assign(nodes.of_state("work", storing=True), load("work"))

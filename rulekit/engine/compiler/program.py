@@ -9,7 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from rulekit.engine.compiler import nodes
-from rulekit.engine.compiler.events import compile_event, watching
+from rulekit.engine.compiler.events import compile_event, hoping, watching
 from rulekit.engine.compiler.expressions import ExpressionCompiler
 from rulekit.engine.compiler.statements import StatementCompiler
 from rulekit.engine.compiler.unit import Check, Mode, Point, Site, Unit
@@ -99,5 +99,5 @@ def _compile_standing_laws(unit: Unit) -> None:
             site = unit.site("law", law.name, condition.span)
             met = nodes.when(compiler.expression(condition), unit.count(condition, "sometimes"))
             still_unmet = nodes.negated(unit.hits_of(condition, "sometimes"))
-            checks += nodes.at_site(site, nodes.when(still_unmet, [watching(site, met)]))
+            checks += nodes.at_site(site, nodes.when(still_unmet, [hoping(met)]))
     unit.functions.append(nodes.function("check_laws", (), checks))
