@@ -43,6 +43,14 @@ class Code(StrEnum):
     MISSING_SETTING = "W604"
     IDLE_CELLS = "W605"
     MOVED_PAWN = "W606"
+    NO_EFFECT = "W607"
+    PAWN_OR_SPACE = "W608"
+    ORDER_MATTERS = "W609"
+    OPTIONS_SHOW_HIDDEN = "W610"
+    DOUBTFUL_TABLE = "W611"
+    DOUBTFUL_ENCODING = "W612"
+
+    TABLE_READING = "N701"
 
 
 def _shortened(title: str) -> str:
@@ -62,7 +70,7 @@ class Diagnostic:
 
     @property
     def severity(self) -> str:
-        return "warning" if self.code.startswith("W") else "error"
+        return {"E": "error", "W": "warning", "N": "note"}[self.code[0]]
 
     def render(self) -> str:
         place = f"{self.span}: " if self.span else ""

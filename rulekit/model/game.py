@@ -155,7 +155,8 @@ class Game:
     """Sentences have their settings filled in. Rules are in firing order.
 
     `base` is the rule file that a variant is measured against: its base, or the original game if it
-    has several. `reference` and `overrides` load this game again.
+    has several. `reference` and `overrides` load this game again. `accepted` has the `accept example`
+    lines, by the example's title in small letters.
     """
 
     id: str
@@ -172,6 +173,7 @@ class Game:
     waivers: Mapping[str, Waiver]
     bots: tuple[Bot, ...]
     examples: tuple[Example, ...]
+    accepted: Mapping[str, Span]
     reports: tuple[Report, ...]
     remarks: tuple[Remark, ...]
     declarations: Mapping[tuple[str, str], tuple[Span, ...]]

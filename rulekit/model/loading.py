@@ -130,6 +130,7 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
         },
         bots=bots,
         examples=examples,
+        accepted=merged.accepted,
         reports=reports,
         remarks=built(
             lambda found: Remark(found.node.kind, found.name, sentences.fill(found.node[1]), found.node.span),

@@ -44,6 +44,7 @@ class Merged:
         self._waivers = Waivers(mistakes)
         # Drops and new sentences: nothing of them is lost if another variant drops the same thing.
         self._yielding: set[Span] = set()
+        self.accepted: dict[str, Span] = {}
         for layer in top.lineage():
             self._apply(layer)
         self._report_conflicts()
@@ -60,11 +61,11 @@ class Merged:
             try:
                 self._apply_item(node)
             except Rejected:
-                if node.kind not in ("set_setting", "reword", *_DROPS, "waive", "restore"):
+                if node.kind not in ("set_setting", "reword", *_DROPS, "waive", "restore", "accept"):
                     self.mistakes.excuse(node.text)
 
     def _apply_item(self, node: Node) -> None:
-        if node.kind in ("replace", *_DROPS, "restore") and not self._layer.bases:
+        if node.kind in ("replace", *_DROPS, "restore", "accept") and not self._layer.bases:
             title = f"Only a variant can `{node.text.split()[0].lower()}` something."
             hint = 'A variant begins: variant "Title" of GAME'
             self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
@@ -86,6 +87,10 @@ class Merged:
                 self._edit(node)
             case "waive" | "restore":
                 self._waive_or_restore(node)
+            case "accept":
+                title = node[0].string.lower()
+                self._existing(("example",), title, node[0].span, "example")
+                self.accepted[title] = node.span
             case _:
                 self._declare_all(node, replacing=False)
 

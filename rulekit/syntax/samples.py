@@ -42,6 +42,7 @@ DECLARATIONS = {
     "remove": "remove from pack if value < 0",
     "waive": 'waive law NAME "Why it no longer holds."',
     "restore": "restore law NAME",
+    "accept": 'accept example "Its title"',
 }
 STATEMENTS = {
     "when": "when player takes a turn:",
