@@ -4,11 +4,12 @@ import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from rulekit import __version__
-from rulekit.cli.output import complain, say_json, use_safe_streams
+from rulekit.cli.output import OutputError, complain, flush, say, say_json, use_safe_streams
 from rulekit.diagnostics import suggest
 from rulekit.errors import InputError, LoadError, RulekitError
 from rulekit.resources import cache_folder
@@ -35,6 +36,11 @@ class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{self.prog}: {message}\n`{self.prog} --help` tells more.")
 
+    def _print_message(self, message: str, file: object = None) -> None:
+        """For --help and --version. argparse itself would pass over a failed write in silence."""
+        say(message.removesuffix("\n"))
+        flush()
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
@@ -43,15 +49,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     try:
         code = _run_reporting(words)
-        sys.stdout.flush()
+        flush()
         return code
     except KeyboardInterrupt:
-        complain("\nStopped.")
+        with suppress(OSError):
+            complain("\nStopped.")
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more on its way out, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
+    except OutputError as error:
+        complain(f"Cannot write to standard output: {error.strerror}.")
+        return _UNUSABLE
 
 
 def _run_reporting(words: list[str]) -> int:

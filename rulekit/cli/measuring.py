@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from math import isfinite
-from os.path import lexists
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.bots import Seat
 from rulekit.engine.wording import counted, listed
 from rulekit.errors import InputError
+from rulekit.files import check_free
 from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation
 
@@ -36,8 +36,8 @@ def check_outputs(args: Namespace, *paths: Path | None) -> None:
     wanted = [path for path in paths if path]
     if len(set(wanted)) < len(wanted):
         raise InputError("Each file needs a name of its own.")
-    for path in filter(lexists, wanted):
-        raise InputError(f"{path} exists already, and is left as it is. Choose another name.")
+    for path in wanted:
+        check_free(path)
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """`rulekit new`"""
 
-import os
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -9,11 +7,12 @@ from rulekit.cli.options import GAME_HELP, note_hidden_files
 from rulekit.cli.output import say
 from rulekit.engine.wording import listed
 from rulekit.errors import InputError
-from rulekit.files import write_new
+from rulekit.files import write_all_new
 from rulekit.model.exporting import exported
 from rulekit.model.library import SUFFIX, with_suffix
 from rulekit.model.loading import load
 from rulekit.model.starting import new_variant
+from rulekit.quoting import command_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,9 +32,7 @@ def run(args: Namespace) -> int:
     tables = list(dict.fromkeys(exported(base.parts, table, path.stem) for table in args.table))
     files = {path: new_variant(base, path, tables=tables)}
     files |= {path.with_name(table.file_name): table.text for table in tables}
-    # A name that is taken is refused before anything is written.
-    for target in sorted(files, key=lambda target: not os.path.lexists(target)):
-        write_new(target, files[target])
+    write_all_new(files)
     say(f"Wrote {listed([*map(str, files)])}. Edit {'them' if tables else 'it'}, and then try it:")
-    say(f"  rulekit conform {shlex.quote(str(path))}")
+    say(f"  {command_line(['rulekit', 'conform', path])}")
     return 0

@@ -4,17 +4,17 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from shlex import quote
 
 from rulekit import limits
 from rulekit.cli import measuring
 from rulekit.cli.measuring import mean_in_words, share_in_words
 from rulekit.cli.options import GAME_HELP, load_game
-from rulekit.cli.output import complain, say, say_json, say_lines, table_lines
+from rulekit.cli.output import complain, say, say_csv, say_json, say_lines, table_lines
 from rulekit.engine.replays import replay_text
 from rulekit.engine.wording import counted
 from rulekit.errors import InputError
-from rulekit.files import write_new
+from rulekit.files import write_all_new
+from rulekit.quoting import command_line
 from rulekit.stats.batches import Setup, recorded
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.exports import PERCENTILES, csv_of, json_of
@@ -47,33 +47,36 @@ def run(args: Namespace) -> int:
         "longest": (args.save_longest, tally.longest[1] if tally.longest else None),
         "unfinished": (args.save_unfinished, tally.first_unfinished),
     }
-    saved = {which: _save(found, which, *place) for which, place in wanted.items() if place[0]}
+    texts = {
+        path: _replay_text(found, which, path, number)
+        for which, (path, number) in wanted.items()
+        if path and number is not None
+    }
+    write_all_new(texts)
+    saved = {which: str(path) if path in texts else None for which, (path, _) in wanted.items() if path}
     if args.json:
         say_json({"ok": True, **json_of(found), "saved": saved})
     elif args.csv:
-        say_lines(csv_of([(found, None)]).splitlines())
+        say_csv(csv_of([(found, None)]))
     else:
         say_lines(_lines(found))
     tell = complain if args.json or args.csv else say
     for which, path in saved.items():
-        nothing = f"No game was {'finished' if which == 'longest' else which}, so none is saved."
-        tell(
-            f"\nThe {which} game is saved. To hear it told: rulekit replay {quote(path)}"
-            if path
-            else f"\n{nothing}"
-        )
+        if path:
+            command = command_line(["rulekit", "replay", Path(path)])
+            tell(f"\nThe {which} game is saved. To hear it told: {command}")
+        else:
+            tell(f"\nNo game was {'finished' if which == 'longest' else which}, so none is saved.")
     return 0
 
 
-def _save(found: Simulation, which: str, path: Path, number: int | None) -> str | None:
-    if number is None:
-        return None
+def _replay_text(found: Simulation, which: str, path: Path, number: int) -> str:
     what = "the longest" if which == "longest" else "unfinished at the turn limit"
     note = f"Game {number + 1:,} of {found.games:,} with seed {found.seed}: {what}."
     text = replay_text(recorded(Setup(found.game, found.seats, found.seed), number, note), path.parent)
     if len(text.encode()) > limits.REPLAY_BYTES:
         raise InputError(f"The game is too long to save. A replay has at most {limits.REPLAY_BYTES:,} bytes.")
-    return str(write_new(path, text))
+    return text
 
 
 def _lines(found: Simulation) -> Iterator[str]:
