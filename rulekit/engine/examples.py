@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
+from enum import Enum
 
 from attrs import asdict, frozen
 
@@ -21,6 +22,16 @@ _SEED = 0
 Wanted = Collection[int] | str
 
 
+class ExampleOutcome(Enum):
+    PASSED = "passed"
+    # It can be played, and an expectation is not met.
+    CHANGED = "changed"
+    # Its own lines can no longer be carried out: a card is gone, say, or an answer is not offered.
+    MISFIT = "misfit"
+    # A rule or a bot asked for something impossible.
+    FAULT = "fault"
+
+
 @frozen
 class ExampleRun:
     """`steps` is what the `when` lines set off, between the positions `before` and `after`."""
@@ -32,10 +43,11 @@ class ExampleRun:
     before: Position
     after: Position
     hits: tuple[int, ...]
+    outcome: ExampleOutcome
 
     @property
     def passed(self) -> bool:
-        return self.breach is None and self.fault is None
+        return self.outcome is ExampleOutcome.PASSED
 
 
 def run_examples(program: Program) -> list[ExampleRun]:
@@ -62,9 +74,14 @@ def run_example(program: Program, number: int) -> ExampleRun:
         fault = RuleFault("The game ended while the example was being set up.", "", example.span)
     after = machine.state.position()
     breach = next((found for found in machine.breaches if _concerns(program.game, example, found)), None)
-    return ExampleRun(
-        example, breach, fault, tuple(stage.steps), stage.before or after, after, tuple(machine.hits)
-    )
+    if fault is None:
+        outcome = ExampleOutcome.CHANGED if breach else ExampleOutcome.PASSED
+    elif stage.answer_refused or not fault.owner.startswith(("rule ", "bot ")):
+        outcome = ExampleOutcome.MISFIT
+    else:
+        outcome = ExampleOutcome.FAULT
+    before = stage.before or after
+    return ExampleRun(example, breach, fault, tuple(stage.steps), before, after, tuple(machine.hits), outcome)
 
 
 def _concerns(game: Game, example: Example, breach: Breach) -> bool:
@@ -86,6 +103,8 @@ class _Stage(Seeded):
         self.steps: list[Step] = []
         self.before: Position | None = None
         self.completed = False
+        # This fault is raised while a rule waits for the answer, but is not the rule's.
+        self.answer_refused = False
         self._rolls: dict[str, deque[int]] = defaultdict(deque)
         self._answers: dict[str, list[tuple[int, Wanted]]] = {}
         self._racing: dict[Race, dict[int, Wanted]] = {}
@@ -178,6 +197,7 @@ class _Stage(Seeded):
             return None if request.choice in self._answers and request.optional else super().pick(request)
         index = _first_match(request.options, wanted)
         if index is None and (wanted or not request.optional):
+            self.answer_refused = True
             offered = self.machine.wording.value(list_of(request.type), request.options)
             problem = f"Player {request.seat + 1} is not offered the example's answer at `{request.choice}`"
             raise RuleFault(f"{problem}. The options are {offered}.")
