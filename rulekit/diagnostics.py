@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from rulekit.spans import Span
 
 _WIDEST_EXCERPT = 160
+_MOST_REPEATS_SHOWN = 3
 _COMMENT = re.compile(r' #[^"“”]*$')
 
 
@@ -61,12 +62,34 @@ def _shortened(title: str) -> str:
 
 
 @frozen
+class Fix:
+    """What a hint offers, as data: `text` takes the place of `span`."""
+
+    span: Span
+    text: str
+
+    def as_json(self) -> dict[str, object]:
+        end = Span(self.span.file, self.span.end, self.span.end)
+        return {
+            "file": self.span.file.name,
+            "line": self.span.line,
+            "column": self.span.column,
+            "end_line": end.line,
+            "end_column": end.column,
+            "text": self.text,
+        }
+
+
+@frozen
 class Diagnostic:
+    """`fixes` follow the hint, if they are all applied."""
+
     code: Code
     title: str = field(converter=_shortened)
     span: Span | None = None
     hint: str = ""
     related: tuple[tuple[str, Span], ...] = ()
+    fixes: tuple[Fix, ...] = ()
 
     @property
     def severity(self) -> str:
@@ -91,11 +114,29 @@ class Diagnostic:
             "file": self.span.file.name if self.span else None,
             "line": self.span.line if self.span else None,
             "column": self.span.column if self.span else None,
+            "fixes": [fix.as_json() for fix in self.fixes],
         }
 
 
 def in_file_order(found: Iterable[Diagnostic]) -> list[Diagnostic]:
     return sorted(found, key=lambda each: (each.span.file.name, each.span.start) if each.span else ("", 0))
+
+
+def without_repeats(found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """In file order. A name that is unknown in several places is one mistake, reported at the first."""
+    groups: dict[object, list[Diagnostic]] = {}
+    for each in in_file_order(found):
+        may_repeat = each.code in (Code.UNKNOWN_NAME, Code.UNKNOWN_EVENT) and not each.related
+        groups.setdefault((each.title, each.hint) if may_repeat else id(each), []).append(each)
+    return [_as_one(*group) for group in groups.values()]
+
+
+def _as_one(first: Diagnostic, *repeats: Diagnostic) -> Diagnostic:
+    shown = [("It is also used", each.span) for each in repeats[:_MOST_REPEATS_SHOWN] if each.span]
+    if unshown := len(repeats) - len(shown):
+        shown[-1:] = [(f"It is used {unshown + 1} more times, first", span) for _, span in shown[-1:]]
+    fixes = tuple(fix for each in (first, *repeats) for fix in each.fixes)
+    return evolve(first, related=(*first.related, *shown), fixes=fixes)
 
 
 def excerpt(span: Span) -> list[str]:
@@ -117,11 +158,24 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     return matches[0] if matches else None
 
 
+def _meant(word: str, choices: list[str]) -> str | None:
+    holding = [choice for choice in choices if word.lower() in re.split(r"[-_]", choice)]
+    return closest(word, choices) or (holding[0] if len(holding) == 1 else None)
+
+
+def respelling(span: Span, known: Iterable[str]) -> Fix | None:
+    """What `suggest` offers for the text at `span`."""
+    meant = _meant(span.text, sorted(set(known)))
+    if meant and span.text[:1] in '"“„«»':
+        return Fix(span, '"' + meant.replace('"', '\\"') + '"')
+    # An event's name has a blank for each slot, and cannot be written so.
+    return Fix(span, meant) if meant and "_" not in meant.split() else None
+
+
 def suggest(word: str, known: Iterable[str], *, otherwise: str = "") -> str:
     """A hint that offers the nearest known word, or else lists the known ones if they are few."""
     choices = sorted(set(known))
-    holding = [choice for choice in choices if word.lower() in re.split(r"[-_]", choice)]
-    if nearest := closest(word, choices) or (holding[0] if len(holding) == 1 else None):
+    if nearest := _meant(word, choices):
         return f"Did you mean `{nearest}`?"
     if otherwise or not choices:
         return otherwise

@@ -4,6 +4,7 @@ A file's own examples must pass. A comment says what is expected of its line ins
 
     # error E401: words      loading fails here, and the message or its hint has those words
     # warning W601: words    the same for a warning
+    # note N701: words       the same for a note
     # fault: words           an example ends in a fault here
     # broken                 an example breaks the law or the expectation here
 
@@ -23,7 +24,7 @@ from rulekit.model.loading import load
 
 HERE = Path(__file__).resolve().parent
 FILES = sorted(path for path in HERE.glob("*/*.rules") if not path.name.startswith("_"))
-EXPECTATION = re.compile(r"# (?:(?:error|warning) (\w+)|(fault|broken))(?:: (.*))?$")
+EXPECTATION = re.compile(r"# (?:(?:error|warning|note) (\w+)|(fault|broken))(?:: (.*))?$")
 
 
 def expected_in(path):
@@ -69,4 +70,4 @@ def test_every_code_is_shown_by_a_file_and_explained_in_the_manual():
     shown = {code for path in FILES for _, _, code in expected_in(path)}
     manual = (HERE.parents[1] / "docs" / "mistakes.md").read_text(encoding="utf-8")
     assert shown - {"fault", "broken"} == set(Code)
-    assert set(re.findall(r"(?m)^\| ([EW]\d{3}) ", manual)) == set(Code)
+    assert set(re.findall(r"(?m)^\| ([EWN]\d{3}) ", manual)) == set(Code)

@@ -150,6 +150,10 @@ _ADVICE = (
 )
 
 
+def offering(line: str) -> str:
+    return f"Did you mean this?\n  {line}"
+
+
 def statement_start(line: str, at: int) -> int:
     """Past the colon of a one-line block, it is the statement there that is at fault. Otherwise 0."""
     head = re.match(r'\s+(?!let\b)(?:else|[^\s":]+\s[^":]*):(?=\s)', line, re.IGNORECASE)

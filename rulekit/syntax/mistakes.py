@@ -11,7 +11,7 @@ from typing import NoReturn, TypeVar
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, in_file_order, suggest
+from rulekit.diagnostics import Code, Diagnostic, Fix, respelling, suggest, without_repeats
 from rulekit.errors import LoadError
 from rulekit.spans import Span
 
@@ -41,15 +41,17 @@ class Mistakes:
         span: Span | None,
         hint: str = "",
         related: Iterable[tuple[str, Span]] = (),
+        *,
+        fix: Fix | None = None,
     ) -> None:
         # One place has one mistake of each sort, but a line that drops things may be blamed for several.
         same_place = (known for known in self.found if known.span == span and known.code == code)
         if any(known.title == title or (span and code is not Code.UNKNOWN_NAME) for known in same_place):
             return
-        self.found.append(Diagnostic(code, title, span, hint, tuple(related)))
+        self.found.append(Diagnostic(code, title, span, hint, tuple(related), (fix,) if fix else ()))
         if len(self.found) >= limits.MISTAKES_REPORTED:
             title = f"Stopped after {limits.MISTAKES_REPORTED} mistakes. There may be more."
-            raise LoadError([*in_file_order(self.found), Diagnostic(Code.PAST_A_LIMIT, title)])
+            raise LoadError([*without_repeats(self.found), Diagnostic(Code.PAST_A_LIMIT, title)])
 
     def reject(
         self,
@@ -58,14 +60,24 @@ class Mistakes:
         span: Span | None,
         hint: str = "",
         related: Iterable[tuple[str, Span]] = (),
+        *,
+        fix: Fix | None = None,
     ) -> NoReturn:
-        self.add(code, title, span, hint, related)
+        self.add(code, title, span, hint, related, fix=fix)
         raise Rejected
 
     def unknown(self, title: str, span: Span, known: Iterable[str], *, otherwise: str = "") -> NoReturn:
         """Rejects the name at `span`, and suggests one of `known`."""
         self.reject_if_explained(span.text.lower(), span)
-        self.reject(Code.UNKNOWN_NAME, title, span, suggest(span.text, known, otherwise=otherwise))
+        self.misspelt(Code.UNKNOWN_NAME, title, span, known, otherwise=otherwise)
+
+    def misspelt(
+        self, code: Code, title: str, span: Span, known: Iterable[str], *, otherwise: str = ""
+    ) -> NoReturn:
+        """Rejects the text at `span`, and offers the nearest of `known` in its place."""
+        choices = list(known)
+        hint = suggest(span.text, choices, otherwise=otherwise)
+        self.reject(code, title, span, hint, fix=respelling(span, choices))
 
     def reject_if_explained(self, name: str, span: Span) -> None:
         """For a name that is unknown because its declaration failed, or because a variant took it away."""
@@ -85,7 +97,7 @@ class Mistakes:
         """Like `too_much`, where going on would take too long."""
         with suppress(Rejected):
             self.too_much(what, limit, span)
-        raise LoadError(in_file_order(self.found))
+        raise LoadError(without_repeats(self.found))
 
     def count_file(self, size: int, named_at: Span | None) -> None:
         """Rule files and tables share two limits."""

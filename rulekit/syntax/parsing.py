@@ -95,7 +95,8 @@ def _parse_declaration(whole: Span, mistakes: Mistakes) -> lark.Tree[lark.Token]
         emptied = lacks_block and _next_filled(whole, line) in damaged
         block = set(_block_at(lines, line, with_unindented=lacks_block and not emptied))
         if not emptied:
-            mistakes.add(diagnostic.code, diagnostic.title, diagnostic.span, diagnostic.hint)
+            fix = next(iter(diagnostic.fixes), None)
+            mistakes.add(diagnostic.code, diagnostic.title, diagnostic.span, diagnostic.hint, fix=fix)
         if line == 0 or block <= damaged:
             break
         damaged |= block

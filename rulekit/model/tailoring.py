@@ -1,0 +1,68 @@
+"""Fits the lines that the parser offers to the game, whose names the parser does not know."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from rulekit.diagnostics import Code, Diagnostic, Fix, without_repeats
+from rulekit.model.components import Components
+from rulekit.model.types import GAME, NUMBER, PLAYER
+from rulekit.syntax.mending import offering
+
+_TRANSFER = re.compile(r"\b(?:give (\S+) (\w+) to|take (\S+) (\w+) from) (\S+)$", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"<(deck|hand|discards|die)>|(?<=\.)(pawn)\b")
+_DECLARATIONS = {
+    "deck": "a pile to draw from, such as `pile deck face down`",
+    "discards": "a pile for them, such as `pile discards face up`",
+    "hand": "a pile under `each player has:`, such as `pile hand seen by owner`",
+    "die": "a die, such as `die d6: 1 to 6`",
+    "pawn": "a track, and `pawn on TRACK` under `each player has:`",
+}
+
+
+def tailored(found: Iterable[Diagnostic], parts: Components) -> list[Diagnostic]:
+    """The mistakes of a load, as they are reported."""
+    return without_repeats(_tailor(each, parts) if each.code is Code.SYNTAX else each for each in found)
+
+
+def _tailor(found: Diagnostic, parts: Components) -> Diagnostic:
+    if not found.fixes or found.hint != offering(found.fixes[0].text):
+        return found
+    fix, own = found.fixes[0], _own_names(parts)
+    line = _TRANSFER.sub(lambda match: _transfer(match, parts), fix.text)
+    needed = dict.fromkeys(match[1] or match[2] for match in _PLACEHOLDER.finditer(line))
+    line = _PLACEHOLDER.sub(lambda match: own.get(match[1] or match[2], match[0]), line)
+    if lacking := [_DECLARATIONS[name] for name in needed if name not in own]:
+        hint = f"The game first needs {', and '.join(lacking)}. Then write:\n  {line}"
+        return evolve(found, hint=hint, fixes=())
+    return evolve(found, hint=offering(line), fixes=(Fix(fix.span, line),))
+
+
+def _transfer(match: re.Match[str], parts: Components) -> str:
+    """People give points and cards as they give tokens."""
+    amount, noun, holder = match[1] or match[3], (match[2] or match[4]).lower(), match[5]
+    if {noun, noun + "s"} & parts.tokens.keys():
+        return match[0]
+    if noun in ("card", "cards") and match[1]:
+        return f"draw {amount} from <deck> onto {holder}.<hand>"
+    numbers = [state.name for state in parts.variables if (state.holder, state.type) == (PLAYER, NUMBER)]
+    meant = (noun, noun + "s", *["score"] * noun.startswith("point"))
+    if name := next((name for name in meant if name in numbers), None):
+        return f"add {amount} to {holder}.{name}" if match[1] else f"subtract {amount} from {holder}.{name}"
+    return match[0]
+
+
+def _own_names(parts: Components) -> dict[str, str]:
+    """The game's likeliest name for each placeholder."""
+    shared = [pile for pile in parts.piles if pile.holder == GAME and not pile.is_box]
+    held = [pile for pile in parts.piles if pile.holder == PLAYER]
+    decks = sorted(shared, key=lambda pile: not pile.starts_with)
+    candidates = {
+        "deck": [pile.name for pile in decks],
+        "discards": [pile.name for pile in sorted(decks[1:], key=lambda pile: pile.sight == "down")],
+        "hand": [pile.name for pile in sorted(held, key=lambda pile: pile.sight != "owner")],
+        "die": list(parts.dice),
+        "pawn": [pawn.name for pawn in parts.pawns if pawn.owner is not None],
+    }
+    return {usual: usual if usual in known else known[0] for usual, known in candidates.items() if known}
