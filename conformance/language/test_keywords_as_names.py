@@ -5,7 +5,7 @@ import pytest
 from rulekit.model.loading import load
 from rulekit.syntax.samples import DECLARATIONS
 
-ABOVE = ["pile hand", "pile hand of pack", "pile hand seen by owner", "pawn on road", "score = 0"]
+ABOVE = ["pile hand", "pile hand face up", "pile hand seen by owner", "pawn on road", "score = 0"]
 
 
 @pytest.mark.parametrize("word", sorted(set(DECLARATIONS) - {"pile"}))
