@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from collections import Counter
 from math import comb
 from pathlib import Path
@@ -14,7 +15,7 @@ from rulekit.stats.comparison import compare
 from rulekit.stats.estimates import Sums, cutoff, share
 from rulekit.stats.simulation import Simulation
 from rulekit.stats.tallies import Tally
-from rulekit.stats.verdicts import best_and_worst, judge
+from rulekit.stats.verdicts import best_and_worst, fairness_in_words, judge
 
 SAME = "no measurable change in length; no measurable change in fairness"
 COIN = """
@@ -46,16 +47,32 @@ def coin(write):
         ({}, {}, SAME),
         ({}, {"length": 3}, "25% shorter; no measurable change in fairness"),
         ({}, {"length": 8}, "100% longer; no measurable change in fairness"),
-        ({}, {"odds": 70}, "no measurable change in length; less fair ("),
-        ({"odds": 80}, {"odds": 55}, "no measurable change in length; fairer ("),
-        ({"odds": 70}, {"odds": 30}, f"{SAME}, but seat 2 gains on seat 1"),
-        ({}, {"lost": 30}, f"{SAME}; nobody wins "),
-        ({}, {"stuck": 100}, "100% of games do not finish (was 0%); too few finished games"),
+        ({}, {"odds": 70}, r"seat 1 now wins [67].%, was [45].%; seat 2 now .*; less fair \(.*length"),
+        ({"odds": 80}, {"odds": 55}, r"seat 2 now wins 4.%, was ..%; seat 1 now .*; fairer \(.*length"),
+        ({"odds": 70}, {"odds": 30}, "seat 2 now [^;]*; seat 1 now [^;]*; no measurable change in length"),
+        ({}, {"lost": 30}, "(seat . now wins 3.%, was ..%; ){2}nobody wins [^;]*; no measurable [^;]*length"),
+        ({}, {"stuck": 100}, r"100% of games do not finish \(was 0%\); too few finished games.* fairness"),
     ],
 )
 def test_a_verdict_names_what_changed_and_nothing_else(coin, before, after, words):
-    [verdict] = compare(coin(**before), coin(**after), games=1500, jobs=1).verdicts
-    assert verdict.text.startswith(words)
+    [verdict] = compare(coin(**before), coin(**after), games=2500, jobs=1).verdicts
+    assert re.fullmatch(words, verdict.text)
+
+
+def test_a_handicap_is_told_by_what_the_seat_now_wins(cli, write):
+    text = """
+        variant "The youngest pays less" of ladybug
+        rule youngest "The youngest pays the Ants only 5 aphids.":
+          instead of player lands on ANTS if player.seat is 1 and player.aphids >= 5:
+            take 5 aphids from player
+            set player.paid = yes
+            go again
+    """
+    words = ("compare", write("handicap.rules", text), "--players", 4, "--seed", 1, "--games")
+    assert "handicap:  seat 1 now wins 35%, was 24%; 5% shorter\n" in cli(*words, 600).out
+    few = cli(*words, 100).out
+    assert "but the games are too few to tell: about " in few
+    assert "no measurable change" not in few
 
 
 def test_a_game_that_often_does_not_finish_is_not_simply_called_shorter(coin):
@@ -67,7 +84,7 @@ def test_a_game_that_often_does_not_finish_is_not_simply_called_shorter(coin):
 
 def test_a_few_games_get_no_verdict(coin):
     [verdict] = compare(coin(), coin(length=8), games=29).verdicts
-    assert verdict.text == "too few finished games to compare length or fairness"
+    assert verdict.text == "too few finished games to compare length or fairness: try about 6,000"
 
 
 def drawn(game, generator, games, weights):
@@ -91,9 +108,32 @@ def test_noise_is_called_a_difference_in_at_most_one_sweep_in_a_hundred(games, w
         first, *others = (drawn(game, generator, games, weights) for _ in range(6))
         verdicts = [judge(first, other, comparisons=5) for other in others]
         alarms += any(
-            v.length or v.gap or v.unfinished or v.nobody_wins or "gains" in v.text for v in verdicts
+            v.length or v.gap or v.unfinished or v.nobody_wins or "now wins" in v.text for v in verdicts
         )
     assert alarms <= 2
+
+
+@pytest.mark.parametrize("weights", [(1, 1), (11, 10), (1, 1, 1, 1), (12, 10, 10, 10), (9, 1, 1)])
+def test_as_many_games_as_are_asked_for_settle_a_doubt(weights):
+    game, generator = load("ladybug"), Random(1)
+
+    def texts(games):
+        first, other = (drawn(game, generator, games, weights) for _ in range(2))
+        even = drawn(game, generator, games, (10,) * len(weights))
+        return judge(first, other).text, judge(even, other).text, fairness_in_words(other)
+
+    asked = [re.search(r"bout ([\d,]+) would settle it", text) for text in texts(100)]
+    assert asked[0]
+    for place, found in enumerate(asked):
+        if found:
+            assert "settle" not in texts(int(found[1].replace(",", "")))[place]
+
+
+def test_a_change_that_matters_is_seldom_called_none():
+    game, generator = load("ladybug"), Random(1)
+    for games in (50, 400, 1500):
+        pairs = ([drawn(game, generator, games, w) for w in ((50, 50), (56, 44))] for _ in range(60))
+        assert sum("no measurable change in fairness" in judge(*pair).text for pair in pairs) <= 2
 
 
 def test_equal_seats_are_hardly_ever_called_unequal_and_unequal_ones_are():
@@ -153,7 +193,7 @@ def test_a_row_is_what_simulate_gives_with_that_rows_seed(cli):
 
 
 def test_the_table_and_the_csv_carry_the_verdict(cli):
-    words = ("compare", "ladybug", "ladybug-young", "--players", 4, "--games", 1000, "--seed", 1)
+    words = ("compare", "ladybug", "ladybug-young", "--players", 4, "--games", 2000, "--seed", 1)
     verdict = list(csv.DictReader(io.StringIO(cli(*words, "--csv").out)))[1]["verdict"]
     assert verdict.partition("% ")[2] == "shorter; no measurable change in fairness"
     assert f"Against ladybug:\n  ladybug-young:  {verdict}\n" in cli(*words).out
