@@ -1,19 +1,21 @@
-"""Explains a board's spaces, each sort with the sentence of the rule that looks at it."""
+"""Explains a board's spaces and paths, each sort with the sentences of the rules that look at it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
 
 from attrs import frozen
 
 from rulekit.engine.wording import capitalised, listed, spaced
 from rulekit.model.components import Column, Track
+from rulekit.model.events import MOVEMENT
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Expr, Op
 from rulekit.model.types import NUMBER, SPACE
+from rulekit.rulebook.pictures.board import path_picture
 from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.reading import spaces_sought
+from rulekit.rulebook.reading import reads_column, rules_leading_onto, spaces_sought, values_named
+
+_MOST_RULES = 4
 
 
 @frozen
@@ -21,32 +23,47 @@ class Entry:
     title: str
     where: str
     picture: Picture
-    rule: Rule | None
+    meaning: str
+
+    @property
+    def rule(self) -> object:
+        return {"sentence": self.meaning}
 
 
 def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[Entry]:
     sorts: dict[tuple[object, ...], dict[int, Mark]] = {}
     alone = set()
+    onto = {path.name: rules_leading_onto(game, path) for path in board[1:]}
+    told_with_a_path = {rule for rules in onto.values() for rule in rules}
     sought = {rule: spaces_sought(game, rule) for rule in game.rules}
     for number in (number for track in board for number in track.spaces):
         marks = marks_of(artist, game.parts.spaces[number])
         alone |= {number} if len(marks) == 1 else set()
         for mark in marks:
-            by_text = mark.text if not mark.column or mark.column.type not in (NUMBER, SPACE) else ""
-            sorts.setdefault((mark.column, mark.backwards, by_text), {})[number] = mark
+            sorts.setdefault(_sort(artist, board[0], mark), {})[number] = mark
     for spaces in sorted(sorts.values(), key=lambda spaces: next(iter(spaces.values())).column is not None):
         sample = min(spaces, key=lambda number: number not in alone)
         mark = spaces[sample]
         if column := mark.column:
             title = _title(artist, board[0], column, spaces)
-            rules = [rule for rule in game.rules if _reads(rule.expressions(), column)]
-            rules = [rule for rule in rules if _reads(rule.conditions(), column)] or rules
+            rules = _rules_of_cell(game, column, game.parts.spaces[sample].cells[column.name])
         else:
             title = mark.text or spaced(game.parts.spaces[sample].name)
             rules = [rule for rule in game.rules if sample in sought[rule]]
-        rule = min(rules, key=partial(_remoteness, game), default=None)
-        if mark.column or rule or sample in alone:
-            yield Entry(title, _where(spaces), space_picture(artist, sample), rule)
+            moving = [rule for rule in rules if _reacts_to(game, rule, MOVEMENT)]
+            rules = [rule for rule in moving if rule not in told_with_a_path] or moving or rules[:1]
+        if mark.column or rules or sample in alone:
+            yield Entry(title, _where(spaces), space_picture(artist, sample), _told(rules))
+    for path in board[1:]:
+        yield _path_entry(artist, path, onto[path.name])
+
+
+def _sort(artist: Artist, track: Track, mark: Mark) -> tuple[object, ...]:
+    """A column of numbers or of arrows is one sort, or two if going back has a label of its own."""
+    if mark.column and mark.column.type in (NUMBER, SPACE):
+        look = artist.look(mark.column.name, within=track.name)
+        return mark.column.name, mark.backwards and bool(look.negative_label)
+    return mark.column and mark.column.name, mark.text
 
 
 def _title(artist: Artist, track: Track, column: Column, spaces: dict[int, Mark]) -> str:
@@ -54,13 +71,21 @@ def _title(artist: Artist, track: Track, column: Column, spaces: dict[int, Mark]
     if len({found.text for found in spaces.values()}) == 1:
         return mark.text
     look = artist.look(column.name, within=track.name)
-    label = (look.negative_label if mark.backwards else "") or look.label or spaced(column.name)
+    own_label = (look.negative_label if mark.backwards else "") or look.label
+    label = own_label or spaced(column.name)
     if column.type == SPACE:
-        name = leap_name(label.replace("{n}", ""))
-        return capitalised(name if name != "go" else "go back" if mark.backwards else "go on")
+        if "{n}" in label:
+            return capitalised(label.replace("{n}", "another space"))
+        return capitalised(label if leap_name(label) == own_label else f"{leap_name(label)} to another space")
     values = sorted({artist.parts.spaces[number].cells[column.name] for number in spaces}, key=abs)
-    unsigned = mark.backwards and look.negative_label
-    numbers = listed([str(abs(value) if unsigned else value).replace("-", "−") for value in values], "or")
+    if mark.backwards and look.negative_label:
+        numerals = [str(abs(value)) for value in values]
+    elif min(values) < 0:
+        label = label.replace("+{n}", "{n}")
+        numerals = [f"{value:+}".replace("-", "−") for value in sorted(values)]
+    else:
+        numerals = [str(value) for value in values]
+    numbers = listed(numerals, "or")
     return capitalised(label.replace("{n}", numbers) if "{n}" in label else f"{label} {numbers}")
 
 
@@ -70,11 +95,33 @@ def _where(spaces: dict[int, Mark]) -> str:
     return f"Space{'s' * (len(spaces) > 1)} {listed([str(number) for number in spaces])}"
 
 
-def _reads(found: Iterable[Expr], column: Column) -> bool:
-    return any(e.op is Op.COLUMN and e.value == column.name and e.args[0].type == SPACE for e in found)
+def _path_entry(artist: Artist, path: Track, rules: Sequence[Rule]) -> Entry:
+    assert path.leaves is not None
+    words, first, last = artist.wording, path.spaces[0], path.spaces[-1]
+    end = "is a dead end" if path.joins is None else f"comes out at {words.space(path.joins)}"
+    return Entry(
+        capitalised(words.label(path.name)),
+        f"Spaces {first} to {last}" if last > first else f"Space {first}",
+        path_picture(artist, path),
+        f"It leaves from {words.space(path.leaves)} and {end}. {_told(rules)}".strip(),
+    )
 
 
-def _remoteness(game: Game, rule: Rule) -> tuple[bool, int]:
-    """A space is best explained by a rule about landing, and then by the one that asks least."""
-    lands = any(game.events[reaction.event].builtin == "lands" for reaction in rule.reactions)
-    return not lands, len(list(rule.conditions()))
+def _rules_of_cell(game: Game, column: Column, value: object) -> list[Rule]:
+    """A cell is best explained by the rules about landing, and of them by those that ask least."""
+    rules = [rule for rule in game.rules if reads_column(rule.expressions(), column)]
+    if column.type.is_kind:
+        named = {rule: values_named(rule.conditions(), column.type) for rule in rules}
+        rules = [rule for rule in rules if value in named[rule]] or [r for r in rules if not named[r]]
+    rules = [rule for rule in rules if reads_column(rule.conditions(), column)] or rules
+    ranks = {rule: (not _reacts_to(game, rule, ["lands"]), len(list(rule.conditions()))) for rule in rules}
+    return [rule for rule in rules if ranks[rule] == min(ranks.values())]
+
+
+def _reacts_to(game: Game, rule: Rule, events: Collection[str]) -> bool:
+    return any(game.events[reaction.event].builtin in events for reaction in rule.reactions)
+
+
+def _told(rules: Sequence[Rule]) -> str:
+    more = ["The rules say more."] if len(rules) > _MOST_RULES else []
+    return " ".join([*(rule.sentence for rule in rules[:_MOST_RULES]), *more])

@@ -1,10 +1,12 @@
 """Reads a rule's logic, to learn what the rule is about."""
 
+from collections.abc import Iterable
 from textwrap import dedent
 
+from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Do, Op
-from rulekit.model.types import SPACE
+from rulekit.model.logic import Do, Expr, Op
+from rulekit.model.types import SPACE, Type
 from rulekit.spans import Span
 
 
@@ -32,6 +34,20 @@ def rules_of_spaces(game: Game) -> dict[int, Rule]:
     for rule in arriving:
         found |= dict.fromkeys(spaces_sought(game, rule) - found.keys(), rule)
     return found
+
+
+def reads_column(parts: Iterable[Expr], column: Column) -> bool:
+    """Whether any of them reads that column of a space."""
+    return any(e.op is Op.COLUMN and e.value == column.name and e.args[0].type == SPACE for e in parts)
+
+
+def values_named(parts: Iterable[Expr], kind: Type) -> set[int]:
+    constants = (e for e in parts if e.op is Op.CONST and kind in (e.type, e.type.item))
+    return {value for e in constants for value in (e.value if e.type.item else [e.value])}
+
+
+def rules_leading_onto(game: Game, path: Track) -> list[Rule]:
+    return [r for r in game.rules if any(s.do is Do.FOLLOW and s.value == path.name for s in r.statements())]
 
 
 def sure_destination(rule: Rule) -> int | None:

@@ -55,6 +55,14 @@ def board_picture(
     return Picture("".join(layers), width, height, f"{title}: spaces {main.spaces[0]} to {main.spaces[-1]}")
 
 
+def path_picture(artist: Artist, path: Track) -> Picture:
+    """A stretch of its road, as large as a space."""
+    colour, side = _path_colour(artist, path), SIZE + 4
+    road = svg.line("M18 70C18 30 70 58 70 18", svg.tint(colour, 0.45), _ROAD)
+    arrow = svg.line("M22 60C28 40 62 50 68 22M57 29L68 20L75 32", colour, 6)
+    return Picture(road + arrow, side, side, capitalised(artist.wording.label(path.name)))
+
+
 def _at(body: str, centre: complex) -> str:
     return svg.placed(body, centre.real, centre.imag)
 
