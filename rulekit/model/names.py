@@ -6,7 +6,7 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Fix
 from rulekit.model.components import Components
 from rulekit.model.game import Define, Event
 from rulekit.model.indexes import RowIndex
@@ -93,10 +93,11 @@ class Names:
             self.refuse_twice(name, meaning.span, earlier.span)
         self.members[holder, name] = meaning
 
-    def refuse_twice(self, name: str, span: Span, earlier: Span) -> None:
+    def refuse_twice(self, name: str, span: Span, earlier: Span, *, instead: str = "") -> None:
         title = f"The name `{name}` is given to two things."
-        hint = "Give one of them another name."
-        self.mistakes.reject(Code.DECLARED_TWICE, title, span, hint, [("It is also used", earlier)])
+        hint = f"Call this one `{instead}`." if instead else "Give one of them another name."
+        fix = Fix(span, instead) if instead else None
+        self.mistakes.reject(Code.DECLARED_TWICE, title, span, hint, [("It is also used", earlier)], fix=fix)
 
     def type_named(self, name: Node, hint: str = "") -> Type:
         if name.name in self.kind_values:

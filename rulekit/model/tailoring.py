@@ -11,12 +11,13 @@ from rulekit.model.types import GAME, NUMBER, PLAYER
 from rulekit.syntax.mending import offering
 
 _TRANSFER = re.compile(r"\b(?:give (\S+) (\w+) to|take (\S+) (\w+) from) (\S+)$", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"<(deck|hand|discards|die)>|(?<=\.)(pawn)\b")
+# The names that an offered line uses for what the user did not name.
+_PLACEHOLDER = re.compile(r"\b(?:deck|discards|d6)\b|(?<=\.)(?:hand|pawn)\b")
 _DECLARATIONS = {
     "deck": "a pile to draw from, such as `pile deck face down`",
     "discards": "a pile for them, such as `pile discards face up`",
     "hand": "a pile under `each player has:`, such as `pile hand seen by owner`",
-    "die": "a die, such as `die d6: 1 to 6`",
+    "d6": "a die, such as `die d6: 1 to 6`",
     "pawn": "a track, and `pawn on TRACK` under `each player has:`",
 }
 
@@ -31,8 +32,9 @@ def _tailor(found: Diagnostic, parts: Components) -> Diagnostic:
         return found
     fix, own = found.fixes[0], _own_names(parts)
     line = _TRANSFER.sub(lambda match: _transfer(match, parts), fix.text)
-    needed = dict.fromkeys(match[1] or match[2] for match in _PLACEHOLDER.finditer(line))
-    line = _PLACEHOLDER.sub(lambda match: own.get(match[1] or match[2], match[0]), line)
+    written = re.findall(r"\w+", fix.span.text.lower())
+    needed = {name: own.get(name, name) for name in _PLACEHOLDER.findall(line) if name not in written}
+    line = _PLACEHOLDER.sub(lambda match: needed.get(match[0], match[0]), line)
     if lacking := [_DECLARATIONS[name] for name in needed if name not in own]:
         hint = f"The game first needs {', and '.join(lacking)}. Then write:\n  {line}"
         return evolve(found, hint=hint, fixes=())
@@ -45,7 +47,7 @@ def _transfer(match: re.Match[str], parts: Components) -> str:
     if {noun, noun + "s"} & parts.tokens.keys():
         return match[0]
     if noun in ("card", "cards") and match[1]:
-        return f"draw {amount} from <deck> onto {holder}.<hand>"
+        return f"draw {amount} from deck onto {holder}.hand"
     numbers = [state.name for state in parts.variables if (state.holder, state.type) == (PLAYER, NUMBER)]
     meant = (noun, noun + "s", *["score"] * noun.startswith("point"))
     if name := next((name for name in meant if name in numbers), None):
@@ -62,7 +64,7 @@ def _own_names(parts: Components) -> dict[str, str]:
         "deck": [pile.name for pile in decks],
         "discards": [pile.name for pile in sorted(decks[1:], key=lambda pile: pile.sight == "down")],
         "hand": [pile.name for pile in sorted(held, key=lambda pile: pile.sight != "owner")],
-        "die": list(parts.dice),
+        "d6": list(parts.dice),
         "pawn": [pawn.name for pawn in parts.pawns if pawn.owner is not None],
     }
     return {usual: usual if usual in known else known[0] for usual, known in candidates.items() if known}
