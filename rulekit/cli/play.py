@@ -5,7 +5,8 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from errno import EIO
 from pathlib import Path
 
 from attrs import evolve
@@ -68,11 +69,14 @@ def run(args: Namespace) -> int:
     sitting = Sitting(machine, seating, seed, start, args.save or Path(f"{game.id}{SUFFIX}"))
     with _host(Table(game, seating)) as host:
         ending = sitting.run(host, keep_finished=bool(args.save))
-    # After a hang-up there is nobody left to tell, but the game is saved.
-    with suppress(OSError):
+    try:
         if ending.problem:
             complain(ending.problem)
         say_lines(ending.lines)
+    except OSError as error:
+        # After a hang-up there is nobody left to tell, but the game is saved.
+        if error.errno != EIO:
+            raise
     return ending.code
 
 

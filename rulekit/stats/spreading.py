@@ -3,13 +3,16 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from functools import cached_property
-from multiprocessing import parent_process
+from multiprocessing import current_process, get_all_start_methods, get_start_method, parent_process
+from multiprocessing.context import SpawnContext, SpawnProcess
 from time import perf_counter
+from types import ModuleType
 
 from attrs import evolve
 
@@ -26,6 +29,7 @@ _WORKERS_OF_AN_EXECUTOR = 32
 _MOST_ON_WINDOWS = 61
 
 _worker = threading.local()
+_starting = threading.Lock()
 
 
 class Run:
@@ -68,9 +72,29 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _FreshProcess(SpawnProcess):
+    def start(self) -> None:
+        """Python would run the user's script again in the worker, which needs nothing from it."""
+        with _starting:
+            script = sys.modules["__main__"]
+            stand_in = ModuleType("__main__")
+            # Other threads still find the script's names meanwhile.
+            vars(stand_in).update(vars(script), __spec__=None, __file__=None)
+            sys.modules["__main__"] = stand_in
+            try:
+                super().start()
+            finally:
+                sys.modules["__main__"] = script
+
+
+class _FreshContext(SpawnContext):
+    Process = _FreshProcess
+
+
 def process_pool(workers: int) -> ProcessPoolExecutor:
     most = _MOST_ON_WINDOWS if os.name == "nt" else workers
-    return ProcessPoolExecutor(min(workers, most), initializer=_serve_quietly)
+    forks = (get_start_method(allow_none=True) or get_all_start_methods()[0]) == "fork"
+    return ProcessPoolExecutor(min(workers, most), None if forks else _FreshContext(), _serve_quietly)
 
 
 def play_out(
@@ -92,7 +116,8 @@ def play_out(
     if executor:
         _hand_out(tasks, executor, jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR), add)
         return
-    workers = min(jobs or cores(), 1 + (total - done) // BLOCK)
+    # A worker of a `multiprocessing.Pool` may start no processes of its own.
+    workers = 1 if current_process().daemon else min(jobs or cores(), 1 + (total - done) // BLOCK)
     while workers == 1 or sum(run.seconds_left for run in runs) < _WORTH_PROCESSES_SECONDS:
         if not (task := next(tasks, None)):
             return

@@ -1,5 +1,7 @@
 """Plays one game: answers the engine's requests, and decides what is shown when, and to whom."""
 
+from collections.abc import Callable
+
 from rulekit.cli.terminal.host import Host, Question, TimedHost
 from rulekit.cli.terminal.racing import Heat
 from rulekit.cli.terminal.seating import Seating
@@ -19,16 +21,25 @@ class Match(Source):
     """Runs through `start` unseen, and goes on from there.
 
     Only a turn's own course tells how it should be led in, so the engine plays it first, while the
-    people still see the table as it was.
+    people still see the table as it was. `before_waiting` is called whenever time is about to pass.
     """
 
-    def __init__(self, machine: Machine, seating: Seating, seed: int, start: Replay, host: Host) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        seating: Seating,
+        seed: int,
+        start: Replay,
+        host: Host,
+        before_waiting: Callable[[], None],
+    ) -> None:
         self._machine = machine
         self._state = machine.state
         self._seating = seating
         self._people = seating.people
         self._seed = seed
         self._host = host
+        self._before_waiting = before_waiting
         self._seeded = Seeded(machine, seed, seating.seats)
         self._recorder = Recorder(machine, Script(machine, start.answers, then=self, lenient=True))
         self._shuffles = 0
@@ -86,6 +97,7 @@ class Match(Source):
         if not heat.people:
             return
         if heat.host:
+            self._before_waiting()
             if self._needs_a_breather and self._turn_is_new:
                 heat.host.wait("Is everybody ready?" if len(self._people) > 1 else "Ready?")
             heat.host.get_ready()
@@ -102,9 +114,11 @@ class Match(Source):
             self._catch_up(in_mid_turn=True)
             if has_secrets:
                 name = machine.wording.player(seat)
+                self._before_waiting()
                 self._host.hand_over(f"{name}'s cards come next. Everybody else, look away!")
         if has_secrets:
             showing.to_one(seat)
+        self._before_waiting()
         return self._host.ask(self._question(request))
 
     @property
@@ -124,6 +138,8 @@ class Match(Source):
     def _lead_in(self) -> None:
         self._turn_led_in = self._state.turn
         name = self._machine.wording.player(self._state.current)
+        if self._state.current in self._people or isinstance(self._host, TimedHost):
+            self._before_waiting()
         if any(step.kind == "missed" for step in self.showing.unshown):
             self._host.pause(f"{name} misses a turn...")
         elif self._state.current in self._people:

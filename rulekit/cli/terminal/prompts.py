@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable
 
-from rulekit.cli.output import say, say_lines
+from rulekit.cli.output import flush, say, say_lines
 from rulekit.cli.terminal.host import WISHES, Host, Interruption, Question, Scene, Wish
 from rulekit.cli.terminal.table import Table
 
@@ -73,7 +73,7 @@ class Prompts(Host):
     def _read(self, numbers: Collection[str]) -> str:
         for _ in range(MOST_WRONG_ANSWERS):
             say("Type a number, or undo, save or quit:")
-            sys.stdout.flush()
+            flush()
             answer = _next_line().strip().lower()
             if answer in _WISHES:
                 raise Interruption(_WISHES[answer])

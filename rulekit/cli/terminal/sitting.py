@@ -1,22 +1,26 @@
 """One sitting at a game, from its first screen until it is over or put aside."""
 
-import shlex
+from functools import partial
 from pathlib import Path
+from time import monotonic, process_time
 
 from attrs import frozen
 
 from rulekit.cli.terminal.host import Host, Interruption, Question, Wish
 from rulekit.cli.terminal.match import Match
 from rulekit.cli.terminal.rewinding import before_turn, parting, undone
-from rulekit.cli.terminal.saving import save
+from rulekit.cli.terminal.saving import SaveFile
 from rulekit.cli.terminal.seating import Seating
 from rulekit.engine.machine import Machine
 from rulekit.engine.replays import Replay
 from rulekit.engine.views import Option
 from rulekit.engine.wording import counted, listed
 from rulekit.errors import InputError, RuleFault
+from rulekit.quoting import command_line
 
 _FAILED, _INTERRUPTED = 1, 130
+# An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
+_QUICK_SAVE_SECONDS, _REST_PER_SECOND = 0.02, 10
 
 
 @frozen
@@ -33,7 +37,9 @@ class Sitting:
         self._machine = machine
         self._seating = seating
         self._seed = seed
-        self._save_as = save_as
+        self._file = SaveFile(save_as, seating, seed)
+        self._autosave_warning = ""
+        self._next_autosave = 0.0
         self._start = start
         self._match: Match | None = None
 
@@ -47,10 +53,10 @@ class Sitting:
                 return self._result(keep_finished)
             if not self._match:
                 return Ending(code, ("The saved game is left as it was.",))
-            return Ending(code, (self._saved(self._match.showing.so_far(), "To go on: rulekit play"),))
+            return Ending(code, (self._saved(self._match.showing.so_far(), "To go on", "play"),))
         except RuleFault as fault:
             assert self._match
-            saved = self._saved(self._match.showing.whole(), "To hear it told: rulekit replay")
+            saved = self._saved(self._match.showing.whole(), "To hear it told", "replay")
             turn = self._machine.state.turn
             when = f"in turn {turn}" if turn else "while getting ready"
             return Ending(
@@ -59,9 +65,15 @@ class Sitting:
 
     def _play(self, host: Host, keep_finished: bool) -> Ending:
         while True:
-            match = self._match = Match(self._machine, self._seating, self._seed, self._start, host)
+            autosave = partial(self._autosave, host)
+            match = self._match = Match(self._machine, self._seating, self._seed, self._start, host, autosave)
             try:
                 match.play()
+                if keep_finished or not self._machine.over:
+                    self._next_autosave = 0.0
+                    autosave()
+                else:
+                    self._file.discard_autosave()
                 host.conclude(self._verdict(), self._reason())
                 return self._result(keep_finished)
             except Interruption as interruption:
@@ -69,11 +81,28 @@ class Sitting:
                     raise
                 self._start = match.showing.so_far()
                 if interruption.wish is Wish.SAVE:
-                    host.notify(self._saved(self._start, "To go on from here: rulekit play"))
+                    host.notify(self._saved(self._start, "To go on from here", "play"))
                 else:
                     earlier = undone(self._start, self._seating.people, in_mid_turn=match.showing.in_mid_turn)
                     host.notify("Undone." if earlier else "There is nothing to undo.")
                     self._start = earlier or self._start
+
+    def _autosave(self, host: Host) -> None:
+        assert self._match
+        if monotonic() < self._next_autosave:
+            return
+        began = process_time()
+        try:
+            path = self._file.autosave(self._match.showing.so_far())
+            is_elsewhere = path.parent != self._file.wanted.parent
+            warning = f"The game is being saved in {path.parent}." if is_elsewhere else ""
+        except InputError as error:
+            warning = f"The game cannot be saved as it goes. {error}"
+        if (seconds := process_time() - began) > _QUICK_SAVE_SECONDS:
+            self._next_autosave = monotonic() + _REST_PER_SECOND * seconds
+        if warning and warning != self._autosave_warning:
+            host.notify(warning)
+        self._autosave_warning = warning
 
     def _settle_differences(self, host: Host) -> None:
         found = parting(self._machine, self._start)
@@ -113,18 +142,12 @@ class Sitting:
         assert self._match
         over, lines = self._machine.over, [f"{self._verdict()} (seed {self._seed})"]
         if keep_finished or not over:
-            lines.append(self._saved(self._match.showing.whole(), "To hear it told: rulekit replay"))
+            lines.append(self._saved(self._match.showing.whole(), "To hear it told", "replay"))
         return Ending(0 if over else _FAILED, tuple(lines))
 
-    def _saved(self, replay: Replay, invitation: str) -> str:
+    def _saved(self, replay: Replay, invitation: str, command: str) -> str:
         try:
-            path = save(replay, self._seating, self._seed, self._save_as)
+            path = self._file.save(replay)
         except InputError as error:
             return f"The game could not be saved. {error}"
-        return f"The game is saved. {invitation} {_typed(path)}"
-
-
-def _typed(path: Path) -> str:
-    """Double quotes and forward slashes suit every shell."""
-    text = path.as_posix()
-    return text if shlex.quote(text) == text else f'"{text}"'
+        return f"The game is saved. {invitation}: {command_line(['rulekit', command, path])}"

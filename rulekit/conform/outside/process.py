@@ -1,6 +1,8 @@
 """Runs another program within limits, and leaves none of its processes behind."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +18,13 @@ OUTPUT_BYTES = 100_000_000
 _CHUNK = 1 << 16
 _POLL_SECONDS = 0.01
 _DRAIN_SECONDS = 2.0
+_NOT_STARTED_BY_SH, _NOT_STARTED_BY_CMD = (126, 127), 9009
+_FIRST_WORD = re.compile(r'[\s@(]*(?:"([^"]*)"|([^\s&|<>]*))')
+_BUILT_INTO_CMD = re.compile(
+    r"(call|cd|chdir|cls|copy|del|dir|echo|erase|exit|for|if|md|mkdir|move|path|pushd|rd|ren|rmdir|set"
+    r"|setlocal|start|type)([./\\]|$)",
+    re.IGNORECASE,
+)
 
 
 @frozen
@@ -26,6 +35,7 @@ class Ran:
     errors: bytes
     code: int
     stopped: str = ""
+    never_started: bool = False
 
 
 class _Collector(Thread):
@@ -86,7 +96,23 @@ def run_program(command: str, environment: Mapping[str, str], seconds: float) ->
         collector.join(_DRAIN_SECONDS)
     if output.is_full or errors.is_full:
         stopped = f"printed more than {OUTPUT_BYTES:,} bytes"
-    return Ran(bytes(output.data), bytes(errors.data[-_CHUNK:]), process.returncode, stopped)
+    code = process.returncode
+    never_started = not output.data and not stopped and is_start_failure(command, code, sys.platform)
+    return Ran(bytes(output.data), bytes(errors.data[-_CHUNK:]), code, stopped, never_started)
+
+
+def is_start_failure(command: str, code: int, platform: str) -> bool:
+    """Whether the exit code is the shell's own, for a program that it could not find or start."""
+    if platform != "win32":
+        return code in _NOT_STARTED_BY_SH
+    if code != 1:
+        return code == _NOT_STARTED_BY_CMD
+    # cmd.exe may also exit with a plain 1, and its message is in the user's language.
+    match = _FIRST_WORD.match(os.path.expandvars(command))
+    program = (match[1] or match[2]) if match else ""
+    return bool(program) and not (
+        _BUILT_INTO_CMD.match(program) or shutil.which(program) or os.path.lexists(program)
+    )
 
 
 def _kill_all(process: "subprocess.Popen[bytes]") -> None:
