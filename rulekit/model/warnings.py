@@ -6,53 +6,30 @@ from itertools import groupby
 from rulekit.diagnostics import Code, Diagnostic
 from rulekit.model.game import Game, Reaction
 from rulekit.model.guards import is_never_true, no_row_passes
+from rulekit.model.idle_statements import idle_statements
 from rulekit.model.indexes import RowIndex
+from rulekit.model.leaks import leaking_options
 from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, statements_in
 from rulekit.model.moved_pawns import forestalled, pawns_taken_for_spaces
+from rulekit.model.pawn_comparisons import doubtful_comparisons
+from rulekit.model.phases import find_phases
 from rulekit.model.settling import written_out
 from rulekit.model.types import CARD, SPACE
 
-_RAISED_BY = {
-    Do.MOVE: ("leaves", "enters", "lands", "overshoots"),
-    Do.JUMP: ("lands",),
-    Do.DRAW: ("runs_out",),
-}
-_ALWAYS_RAISED = ("setup", "starts", "takes", "ends", "round_ends")
-
 
 def find_warnings(game: Game, used_names: Collection[str]) -> Iterator[Diagnostic]:
-    live = _live_statements(game)
-    yield from _idle_rules(game, _raised_events(game, live))
+    phases = find_phases(game)
+    live = [found for reaction in phases for found in statements_in(reaction.body)]
+    yield from _idle_rules(game, {reaction.event for reaction in phases})
     for setting in game.parts.settings.values():
         if setting.name not in used_names:
             title = f"No rule uses the setting `{setting.name}`."
             yield Diagnostic(Code.UNUSED_SETTING, title, setting.span, "Changing it changes nothing in play.")
     yield from _unreachable_spaces(game, live)
     yield from pawns_taken_for_spaces(game)
-
-
-def _raised_events(game: Game, statements: list[Stmt]) -> set[int]:
-    builtins = {*_ALWAYS_RAISED, *(name for found in statements for name in _RAISED_BY.get(found.do, ()))}
-    raised = {index for index, event in enumerate(game.events) if event.builtin in builtins}
-    return raised | {found.value for found in statements if found.do is Do.ANNOUNCE}
-
-
-def _live_statements(game: Game) -> list[Stmt]:
-    """The statements of every rule whose event can be raised, directly or through other rules."""
-    waiting: dict[int, list[Reaction]] = {}
-    for _, reaction in game.reactions():
-        waiting.setdefault(reaction.event, []).append(reaction)
-    live: list[Stmt] = []
-    fresh: list[Stmt] = []
-    while events := sorted(_raised_events(game, fresh) & waiting.keys()):
-        fresh = [
-            found
-            for event in events
-            for reaction in waiting.pop(event)
-            for found in statements_in(reaction.body)
-        ]
-        live += fresh
-    return live
+    yield from idle_statements(phases)
+    yield from doubtful_comparisons(game)
+    yield from leaking_options(game)
 
 
 def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:

@@ -1,0 +1,107 @@
+"""Finds `is` and `in` on pawns that a reader could take for "the same space" or for "the same pawn"."""
+
+from collections.abc import Iterator
+
+from rulekit.diagnostics import Code, Diagnostic
+from rulekit.model.game import Game
+from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, expressions_in, statements_in
+from rulekit.model.types import PAWN, list_of
+
+
+def doubtful_comparisons(game: Game) -> Iterator[Diagnostic]:
+    if not game.parts.pawns:
+        return
+    reactions = [reaction for owner in (*game.rules, *game.laws) for reaction in owner.reactions]
+    blocks = [statement for reaction in reactions for statement in reaction.body]
+    roots = [
+        *(reaction.guard for reaction in reactions if reaction.guard),
+        *(test for law in game.laws for test in (*law.always, *law.sometimes)),
+        *(test for bot in game.bots for test in bot.accepts.values()),
+        *(report.value for report in game.reports),
+    ]
+    parts = [*expressions_in(blocks), *(part for root in roots for part in root.walk())]
+    # A define comes after those that it uses, and its uses must be seen first.
+    parts += (part for define in reversed(game.defines) for part in define.body.walk())
+    pawns = _Pawns(game, list(statements_in(blocks)), parts)
+    yield from {found.span: found for part in parts if (found := pawns.doubt(part))}.values()
+
+
+class _Pawns:
+    """Knows where each named pawn comes from."""
+
+    def __init__(self, game: Game, statements: list[Stmt], parts: list[Expr]) -> None:
+        self.defines = game.defines
+        self.one_each = len({pawn.owner for pawn in game.parts.pawns} - {None}) == len(game.parts.pawns)
+        # The locals that stand for something written like `p.pawn`, or for a list of such.
+        self.held: set[int | None] = set()
+        # For the locals that run over one player's pawns, how that player is written.
+        self.owners: dict[int | None, str] = {}
+        for statement in statements:
+            if statement.do is Do.LET and self._is_held(statement.args[0]):
+                self.held.add(statement.local)
+            elif statement.do in (Do.FOR, Do.CHOOSE):
+                self._note_owner(statement.local, statement.args[-1])
+        for part in parts:
+            if part.op is Op.CLAUSE:
+                self._note_owner(part.value, part.args[0])
+            elif part.op is Op.CALL:
+                bound = zip(self.defines[part.value].parameters, part.args, strict=True)
+                self.held.update(local for local, argument in bound if self._is_held(argument))
+
+    def _note_owner(self, local: int | None, items: Expr) -> None:
+        if items.op is Op.BUILTIN and items.value == ".pawns":
+            self.owners[local] = items.args[0].span.text.lower()
+
+    def _is_held(self, expr: Expr) -> bool:
+        if expr.type not in (PAWN, list_of(PAWN)):
+            return False
+        if expr.op in (Op.SOME, Op.EACH):
+            return self._is_held(expr.args[0])
+        if expr.op is Op.CALL:
+            return self._is_held(self.defines[expr.value].body)
+        return expr.op is Op.HELD or (expr.op is Op.LOCAL and expr.value in self.held)
+
+    def _owner(self, pawn: Expr) -> str | None:
+        if pawn.op is not Op.LOCAL:
+            return None
+        return "player" if pawn.value < FIRST_FREE_LOCAL else self.owners.get(pawn.value)
+
+    def doubt(self, test: Expr) -> Diagnostic | None:
+        if test.op not in (Op.COMPARE, Op.IN):
+            return None
+        left, right = test.args
+        if (one := _pawn_for_space(left)) and (other := _pawn_for_space(right)):
+            if self.one_each or (self._is_held(one) and self._is_held(other)):
+                return None
+            named, held = (other, one) if self._is_held(one) else (one, other)
+            negation = "not " * (test.value == "!=")
+            same_pawn = f"{named.span.text} {negation}in [{held.span.text}]"
+            hint = f"If that is meant, write `{_by_space(test)}`. For the same pawn, write `{same_pawn}`."
+            return Diagnostic(
+                Code.PAWN_OR_SPACE, "This asks whether the pawns share a space.", test.span, hint
+            )
+        if left.type != PAWN or Op.CONST in (left.op, right.op):
+            return None
+        owners = {self._owner(left), self._owner(right)}
+        of_two_players = test.value == "==" and len(owners - {None}) == 2
+        if not (self._is_held(left) or self._is_held(right) or of_two_players):
+            return None
+        title = "This asks whether it is the very same pawn, and not whether they share a space."
+        hint = (
+            f"For the same space, write `{_by_space(test)}`. For the same pawn, "
+            "compare their `owner`s, or write as in `pawn in [player.pawn]`."
+        )
+        return Diagnostic(Code.PAWN_OR_SPACE, title, test.span, hint)
+
+
+def _pawn_for_space(expr: Expr) -> Expr | None:
+    """The pawn, if it stands for its space without `.space` being written."""
+    is_position = expr.op is Op.BUILTIN and expr.value == "position"
+    return expr.args[0] if is_position and expr.args[0].span == expr.span else None
+
+
+def _by_space(test: Expr) -> str:
+    """With a space on one side, the pawns on the other stand for theirs."""
+    left, text = test.args[0].span, test.span.text
+    cut = left.end - test.span.start
+    return f"{text[:cut]}.space{text[cut:]}"
