@@ -2,6 +2,7 @@
 
 import pytest
 
+from rulekit import Seat, simulate
 from rulekit.engine.bots import Seeded
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.machine import Machine
@@ -34,6 +35,8 @@ def test_a_file_has_laws_and_an_example_for_each_rule_of_its_own(name):
         "ladybug-together+ladybug-head-start+ladybug-no-go-back",
         "ladybug-my-board+ladybug-pick-one+ladybug-trade",
         "ladybug-young+ladybug-all-home",
+        "ladybug-young+ladybug-choices+ladybug-trade",
+        "ladybug-choices+ladybug-two-pawns+ladybug-pick-one",
         "marienkaefer-second-ends+marienkaefer-no-crosses",
         "marienkaefer-young+marienkaefer-no-crosses",
     ],
@@ -47,6 +50,18 @@ def test_house_rules_that_replace_the_same_rule_are_refused_together(cli):
     ran = cli("check", "ladybug-die+ladybug-pick-one")
     assert ran.code == 2
     assert "both change rule `draw_a_card`" in ran.out + ran.err
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_ladybug_is_the_game_of_choices_in_which_nobody_declines(players):
+    def played(name, bot=None):
+        return simulate(load(name), players=players, games=200, seed=1, seats=[Seat(bot)], jobs=1)
+
+    compulsory, eager = played("ladybug"), played("ladybug-choices")
+    assert (eager.lengths, eager.wins) == (compulsory.lengths, compulsory.wins)
+    declining = played("ladybug-choices", "random")
+    assert not declining.unfinished
+    assert declining.turns.low > compulsory.turns.high
 
 
 def test_playing_on_locks_up_if_finished_players_keep_their_aphids(write):

@@ -8,7 +8,7 @@ from attrs import asdict
 
 from rulekit.cli import measuring
 from rulekit.cli.options import GAME_HELP, load_game
-from rulekit.cli.output import complain, say, say_json, say_lines, table_lines
+from rulekit.cli.output import complain, say, say_csv, say_json, say_lines, table_lines
 from rulekit.engine.wording import counted
 from rulekit.errors import InputError
 from rulekit.files import write_new
@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
         results = [{**json_of(one), "verdict": asdict(verdict) if verdict else None} for one, verdict in rows]
         say_json({"ok": True, "seed": args.seed, "baseline": place, "results": results})
     elif args.csv:
-        say_lines(csv_of(rows).splitlines())
+        say_csv(csv_of(rows))
     else:
         say_lines(_lines(names, rows, place))
     if args.chart:
