@@ -62,6 +62,7 @@ def assert_found(cli, write, games, first_wrong_turns):
     ran = cli("conform", "ladybug", "--against", "node faulty.js", *RUN)
     (failure,) = ran.json["failures"]
     assert (ran.code, ran.json["wrong"]) == (1, len(wrong))
+    assert failure["games"] == len(wrong)
     assert failure["turns"] == min(turn for turn, _ in wrong)
     for turn, game in wrong[:2]:
         write("one.jsonl", "\n".join(json.dumps(line) for lines in game for line in lines))
@@ -105,6 +106,20 @@ def test_a_wrong_rule_is_reported_at_the_first_turn_that_differs_from_the_sound_
     assert rule is None or rule in failure["rules"]
 
 
+@needs_node
+def test_one_run_tells_several_faults_apart(cli, write):
+    source = planted("5, 5, 6, 6,", "5, 5, 6, 7,")
+    for fault in ("walking past the Mantis", "Lose A Turn ignored"):
+        source = source.replace(*FAULTS[fault][:2])
+    found = cli("conform", "ladybug", "--against", f"node {write('faulty.js', source)}", *RUN).json
+    assert sorted(str(failure["suspect"]) for failure in found["failures"]) == [
+        "None",
+        "lose_a_turn",
+        "mantis",
+    ]
+    assert sum(failure["games"] for failure in found["failures"]) == found["wrong"]
+
+
 def first_turn_drawing(game, is_wrong):
     """`is_wrong` is given each card, and how often it has come since the last shuffle."""
     drawn = Counter()
@@ -123,7 +138,8 @@ def test_a_card_that_the_deck_does_not_hold_is_reported_when_it_is_drawn(cli, wr
     games = games_of(write, "faulty.js", planted("5, 5, 6, 6,", "5, 5, 6, 7,"))
     turns = [first_turn_drawing(game, lambda card, _: card == {"steps": 7}) for game in games]
     failure = assert_found(cli, write, games, turns)
-    assert (failure["law"], failure["message"]) == ("card", 'This game has no card {"steps": 7}.')
+    assert failure["law"] == "card"
+    assert failure["message"] == 'This game has no card {"steps": 7}.\nThe nearest is {"steps": 6}.'
 
 
 @needs_node

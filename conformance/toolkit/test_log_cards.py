@@ -147,4 +147,5 @@ def test_a_known_card_that_neither_moves_nor_shows_cannot_be_told_again(style):
     stack_of_its_first_owner = next(line["player"] for line in lines if line.get("card") == flipped_first)
     lines.insert(ends[2], {"card": flipped_first, "player": stack_of_its_first_owner})
     (failure,) = findings_of("marienkaefer-second", games).failures
-    assert (failure.turns, failure.problem) == (3, "The log has a card that the rules do not draw here.")
+    assert failure.turns == 3
+    assert failure.problem.startswith("The log has a card that the rules do not draw here.")

@@ -164,9 +164,9 @@ def test_a_failure_shows_its_turn_both_values_and_the_rules_that_fired(cli, writ
     assert "Rules never reached: finish." in ran.out
 
 
-def test_of_several_wrong_games_the_one_that_goes_wrong_soonest_is_reported():
+def test_of_several_wrong_games_the_one_that_goes_wrong_soonest_comes_first():
     findings = findings_of([*edited(34, "[2]", "[1]"), *LINES, *edited(16, "1", "7"), *edited(23, "2", "7")])
-    (failure,) = findings.failures
+    failure = findings.failures[0]
     assert (findings.wrong, findings.complete, failure.turns, failure.line) == (3, 1, 2, 2 * 34 + 16)
 
 

@@ -205,4 +205,5 @@ class Cards:
         problem = f"The card {card} cannot come from {source} now."
         if copies:
             problem += f" The game has {counted(len(copies), 'copy', 'copies')} of it: {lying}."
-        return Mismatch("card", line, problem, Difference("card", f"one that is left in {source}", card))
+        difference = Difference("card", f"one that is left in {source}", card)
+        return Mismatch("card", line, problem, difference, cause="a card that is not left")

@@ -1,4 +1,4 @@
-"""Checks logs, game by game, and keeps the earliest failure and what the games covered."""
+"""Checks logs, game by game, and keeps the shortest failure of each cause and what the games covered."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from attrs import frozen
 
+from rulekit.conform.outside.causes import Cause, Causes
 from rulekit.conform.outside.comparing import Comparer
 from rulekit.conform.outside.following import Following
 from rulekit.conform.outside.lines import BadLog, BrokenOff, Line, LoggedGame, read_games
@@ -21,6 +22,7 @@ from rulekit.model.game import Game
 
 # How many games of a log are tried, to tell how it tells the deal.
 _SAMPLE = 4
+_MOST_CAUSES = 10
 
 
 @frozen
@@ -33,7 +35,10 @@ class Origin:
 
 @frozen
 class Failure:
-    """`law` is that of a Mismatch, or else `log` or `program`. `line` is 0 if no line is to blame."""
+    """`law` is that of a Mismatch, or else `log` or `program`. `line` is 0 if no line is to blame.
+
+    `games` is how many went wrong from this cause, and `suspect` a rule that ran in all their wrong turns.
+    """
 
     law: str
     problem: str
@@ -46,6 +51,8 @@ class Failure:
     story: tuple[str, ...] = ()
     before: Line | None = None
     lines: tuple[Line, ...] = ()
+    games: int = 0
+    suspect: str | None = None
 
 
 @frozen
@@ -64,7 +71,6 @@ class Findings:
 
 @frozen
 class _Wrong:
-    length: tuple[int, ...]
     logged: LoggedGame
     reading: Reading
     origin: Origin
@@ -80,9 +86,9 @@ class Checker:
         self.troubles: list[Failure] = []
         self._endings: Counter[str] = Counter()
         self._turns = 0
-        self._earliest: _Wrong | None = None
+        self._causes = Causes[_Wrong]([point.owner for point in self.program.points])
         self._machines: dict[int, Machine] = {}
-        self._reached: set[str] = set()
+        self._reached: set[int] = set()
 
     def check(
         self, texts: Iterable[str], origin: Origin, *, players: int | None = None, cut_short: bool = False
@@ -109,7 +115,12 @@ class Checker:
                 self.troubles.append(Failure("log", error.problem, origin, error.line))
 
     def findings(self) -> Findings:
-        failures = [self._explained(self._earliest)] if self._earliest else []
+        causes = self._causes.found()
+        commonest = sorted(causes[1:], key=lambda cause: -cause.games)[: _MOST_CAUSES - 1]
+        shown = sorted([*causes[:1], *commonest], key=lambda cause: cause.length)
+        failures = [self._explained(cause) for cause in shown]
+        points = (self.program.points[index] for index in self._reached)
+        reached = {point.owner for point in points if point.kind == "rule"}
         return Findings(
             games=self.games,
             complete=self._endings["complete"],
@@ -117,7 +128,7 @@ class Checker:
             wrong=self._endings["wrong"],
             turns=self._turns,
             failures=(*failures, *self.troubles),
-            unreached_rules=unreached_rules(self.program, self._reached),
+            unreached_rules=unreached_rules(self.program, reached),
             unreported_state=tuple(
                 name for name in self.comparer.fields if name not in self.comparer.reported
             ),
@@ -129,9 +140,7 @@ class Checker:
                 self._machines[logged.players] = Machine(self.program, logged.players)
             except InputError as error:
                 raise BadLog(logged.head.number, str(error)) from None
-        machine = self._machines[logged.players]
-        machine.hits[:] = [0] * len(machine.hits)
-        return Following(machine, self.comparer, logged, reading)
+        return Following(self._machines[logged.players], self.comparer, logged, reading)
 
     def _readings(self, sample: list[LoggedGame]) -> list[Reading]:
         """The reading that gets furthest comes first."""
@@ -163,12 +172,10 @@ class Checker:
         following = self._following(logged, readings[0])
         if (mismatch := following.follow()) is None:
             return following, None
-        hits = following.machine.hits[:]
         for index, reading in enumerate(readings[1:], 1):
             if all(self._fits(game, reading) for game in (logged, *passed)):
                 del readings[:index]
                 return self._follow(logged, readings, passed)
-        following.machine.hits[:] = hits
         return following, mismatch
 
     def _check_game(
@@ -179,17 +186,18 @@ class Checker:
             passed.append(logged)
         self.games[logged.players] += 1
         self._turns += following.turn
-        self._reached |= reached_rules(following.machine)
+        self._reached.update(*following.ran)
+        self._causes.add_right(following.ran[1 : -1 if mismatch else None])
         if mismatch:
             self._endings["wrong"] += 1
             length = following.turn, logged.players, len(following.lines)
-            if self._earliest is None or length < self._earliest.length:
-                self._earliest = _Wrong(length, logged, readings[0], origin)
+            self._causes.add_wrong(_Wrong(logged, readings[0], origin), length, mismatch, following.ran[-1])
         elif logged.end:
             self._endings["complete" if following.machine.over else "unfinished"] += 1
 
-    def _explained(self, wrong: _Wrong) -> Failure:
-        """Follows the game once more, this time with its story."""
+    def _explained(self, cause: Cause[_Wrong]) -> Failure:
+        """Follows its shortest game once more, this time with the story."""
+        wrong = cause.shortest
         machine = Machine(prepare(self.game, trace=True), wrong.logged.players)
         following = Following(machine, self.comparer, wrong.logged, wrong.reading)
         mismatch = following.follow()
@@ -212,6 +220,8 @@ class Checker:
             story=tuple(story_lines(steps)),
             before=ends.get(following.turn - 1),
             lines=tuple(lines),
+            games=cause.games,
+            suspect=cause.suspect,
         )
 
 
@@ -223,11 +233,6 @@ def _first_games(games: Iterator[LoggedGame]) -> tuple[list[LoggedGame], BadLog 
     except BadLog as error:
         return sample, error
     return sample, None
-
-
-def reached_rules(machine: Machine) -> set[str]:
-    points = zip(machine.program.points, machine.hits, strict=True)
-    return {point.owner for point, hits in points if hits and point.kind == "rule"}
 
 
 def unreached_rules(program: Program, reached: set[str]) -> tuple[str, ...]:

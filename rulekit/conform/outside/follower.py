@@ -51,7 +51,14 @@ class Follower(Source):
         self.cards.marks.check()
         for line in self.pending.lines:
             if not is_declined(line) and not (line.kind == "card" and self.cards.settle(line)):
-                raise _unasked(line, "the end of the turn")
+                raise self._left_over(line)
+
+    def _left_over(self, line: Line) -> Mismatch:
+        mismatch, end = _unasked(line, "the end of the turn"), self.pending.end
+        if not self.machine.over and end.data.get("turn") != 0:
+            hint = f"If it belongs to the next turn, a `turn` line may be missing before line {line.number}."
+            mismatch.problem += f"\n{hint}"
+        return mismatch
 
     def cause_of(self, mismatch: Mismatch) -> Mismatch:
         """A choice that was put off, and never fitted, is what went wrong first."""

@@ -1,6 +1,7 @@
 """Follows one logged game from its setup to its winners."""
 
 from contextlib import suppress
+from itertools import compress, count
 
 from rulekit.conform.outside.comparing import Comparer
 from rulekit.conform.outside.follower import Follower
@@ -16,7 +17,10 @@ from rulekit.model.types import PLAYER
 
 
 class Following:
-    """`turn` is the turn at hand, and `lines` are the log's lines for it."""
+    """`turn` is the turn at hand, and `lines` are the log's lines for it.
+
+    `ran` has, for the setup and each turn so far, the indexes of the coverage points that it reached.
+    """
 
     def __init__(self, machine: Machine, comparer: Comparer, logged: LoggedGame, reading: Reading) -> None:
         self.machine = machine
@@ -27,6 +31,7 @@ class Following:
         self.follower = Follower(machine, self.pending, reading)
         self.lines: list[Line] = []
         self.turn = 0
+        self.ran: list[frozenset[int]] = []
 
     def follow(self) -> Mismatch | None:
         """The first place where the log leaves the rules. Raises BadLog if it cannot be understood."""
@@ -37,7 +42,15 @@ class Following:
             return self.follower.cause_of(mismatch)
         except RuleFault as fault:
             return Mismatch("no_faults", self.pending.end, f"The rule file itself fails here. {fault}")
+        finally:
+            self.ran.append(self._take_hits())
         return None
+
+    def _take_hits(self) -> frozenset[int]:
+        hits = self.machine.hits
+        reached = frozenset(compress(count(), hits))
+        hits[:] = [0] * len(hits)
+        return reached
 
     def _follow_turns(self) -> None:
         turns, end = self.logged.turns[:], self.logged.end
@@ -73,11 +86,14 @@ class Following:
             problem = "By the rules the game is over, and the log goes on."
             raise Mismatch("winners", end, problem, Difference("winners", self._outcome(), "play goes on"))
         self.turn += 1
+        self.ran.append(self._take_hits())
         seat = machine.turns.upcoming()
         self._begin(turn, end)
         if end.seat not in (None, seat):
             difference = Difference("player", str(seat + 1), str(end.data["player"]))
-            raise Mismatch("turn", end, f"By the rules it is Player {seat + 1}'s turn.", difference)
+            problem = f"By the rules it is Player {seat + 1}'s turn."
+            hint = "A `turn` line may be missing: even a turn that is missed has one."
+            raise Mismatch("turn", end, f"{problem}\n{hint}", difference)
         machine.play_turns(1)
         self._close(end)
 

@@ -19,14 +19,18 @@ class Difference:
 
 
 class Mismatch(Exception):
-    """The log says what the rules do not allow. `law` is card, roll, choice, turn, state or winners."""
+    """The log says what the rules do not allow. `law` is card, roll, choice, turn, state or winners.
 
-    def __init__(self, law: str, line: Line, problem: str, *differences: Difference) -> None:
+    `cause` names a mistake that is plain from the line itself, whichever rules ran.
+    """
+
+    def __init__(self, law: str, line: Line, problem: str, *differences: Difference, cause: str = "") -> None:
         super().__init__(problem)
         self.law = law
         self.line = line
         self.problem = problem
         self.differences = differences
+        self.cause = cause
 
 
 def law_of(line: Line) -> str:
@@ -72,7 +76,7 @@ class Pending:
         except Ambiguous as error:
             raise BadLog(line.number, str(error)) from None
         except Unreadable as error:
-            raise Mismatch(law_of(line), line, str(error)) from None
+            raise Mismatch(law_of(line), line, str(error), cause=str(error)) from None
 
     def piles_named(self, line: Line) -> Meanings | None:
         try:
@@ -84,4 +88,5 @@ class Pending:
         line = next((line for line in self.lines if not is_declined(line)), self.end)
         reported = "the end of the turn" if line is self.end else str(line)
         problem = f"The rules ask for {wanted}, and the log has none here."
+        problem += f"\nA line for it may be missing before line {line.number}."
         return Mismatch(law, line, problem, Difference("next", wanted, reported))

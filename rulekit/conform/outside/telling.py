@@ -1,6 +1,5 @@
 """Puts what a check of another program found into words, and into JSON."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from rulekit.conform.outside.lines import Line
 from rulekit.conform.outside.pending import Difference
 from rulekit.engine.wording import counted, listed
 from rulekit.model.game import Game
+from rulekit.quoting import command_line
 
 _MOST_SHOWN = 30
 _WIDEST_COLUMN = 40
@@ -35,6 +35,8 @@ def findings_json(game: Game, findings: Findings, seed: int) -> dict[str, Any]:
                 "differences": [asdict(difference) for difference in failure.differences],
                 "rules": failure.rules,
                 "story": failure.story,
+                "games": failure.games,
+                "suspect": failure.suspect,
             }
             for failure in findings.failures
         ],
@@ -49,10 +51,12 @@ def findings_lines(game: Game, findings: Findings, *, seed: int | None = None) -
     yield f"{game.title}: {subject} {'FAILS' if findings.failures else 'follows the rules'}."
     for number, failure in enumerate(findings.failures, 1):
         yield ""
+        if failure.games and findings.wrong > 1:
+            yield _cause_heading(number, failure)
         yield from _failure_lines(failure)
         later = findings.failures[number:]
         if failure.origin.environment and all(other.origin != failure.origin for other in later):
-            settings = [f"{name}={shlex.quote(value)}" for name, value in failure.origin.environment]
+            settings = [f"{name}={command_line([value])}" for name, value in failure.origin.environment]
             yield f"  It was run with {' '.join(settings)}"
     yield ""
     yield _summary(findings) + ("" if seed is None else f" Seed {seed}.")
@@ -65,6 +69,12 @@ def findings_lines(game: Game, findings: Findings, *, seed: int | None = None) -
         yield "Games that agree are evidence, not proof."
 
 
+def _cause_heading(number: int, failure: Failure) -> str:
+    suspect = f", probably at the rule `{failure.suspect}`" if failure.suspect else ""
+    shortest = " The shortest:" if failure.games > 1 else ""
+    return f"Cause {number} spoilt {counted(failure.games, 'game')}{suspect}.{shortest}"
+
+
 def _summary(findings: Findings) -> str:
     if not findings.games:
         return "No game could be followed."
@@ -73,9 +83,12 @@ def _summary(findings: Findings) -> str:
     games, turns = counted(findings.games.total(), "game"), counted(findings.turns, "turn")
     text = f"Followed {games} of {players}, {turns} in all."
     if findings.wrong:
-        text += f" {findings.wrong:,} went wrong" + (
-            "; the shortest is shown." if findings.wrong > 1 else "."
-        )
+        shown = [failure.games for failure in findings.failures if failure.games]
+        text += f" {findings.wrong:,} went wrong"
+        if rest := findings.wrong - sum(shown):
+            text += f", {rest:,} of them from causes that are not shown."
+        else:
+            text += f", from {counted(len(shown), 'likely cause')}." if findings.wrong > 1 else "."
     return text + (f" The program gave up {findings.unfinished:,}." if findings.unfinished else "")
 
 

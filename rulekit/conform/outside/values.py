@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
@@ -49,6 +50,7 @@ class Values:
         self.words = Wording(game)
         self._known: dict[tuple[Type, str], Meanings] = {}
         self._names: dict[Type, dict[str, set[int]]] = {}
+        self._nearest: dict[tuple[Any, ...], int] = {}
         self._cards: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for index, card in enumerate(parts.cards):
             self._cards[_identity(parts.card_columns, card.cells)].append(index)
@@ -159,7 +161,19 @@ class Values:
         sides = {columns[name].side for name in cells}
         one_side = len(sides) == 1 and any(column.side not in sides for column in columns.values())
         hint = f" Give both sides: {listed(list(columns))}." if one_side else ""
-        raise Unreadable(f"This game has no card {quoted(written)}.{hint}")
+        nearest = quoted(self.write(CARD, self._nearest_card(_identity(columns, cells))))
+        raise Unreadable(f"This game has no card {quoted(written)}.{hint}\nThe nearest is {nearest}.")
+
+    def _nearest_card(self, identity: tuple[Any, ...]) -> int:
+        if identity not in self._nearest:
+            columns, cells = self.parts.card_columns, dict(identity)
+
+            def distance(card: tuple[Any, ...]) -> float:
+                theirs = dict(card)
+                return sum(_distance(c.type, cells.get(n), theirs.get(n)) for n, c in columns.items())
+
+            self._nearest[identity] = self._cards[min(self._cards, key=distance)][0]
+        return self._nearest[identity]
 
     def _read_cells(self, columns: Mapping[str, Column], written: dict[str, Any], what: str) -> Cells:
         cells = {}
@@ -192,6 +206,21 @@ def _telling(columns: Mapping[str, Column], cells: Cells) -> list[Column]:
 
 def _identity(columns: Mapping[str, Column], cells: Cells) -> tuple[Any, ...]:
     return tuple((column.name, _plain_cell(cells[column.name])) for column in _telling(columns, cells))
+
+
+def _distance(of: Type, one: Any, other: Any) -> float:
+    """How unlike two cells are, from 0 to 2. An empty one is None. A yes or no is the easiest slip."""
+    if one == other:
+        return 0
+    if of == YESNO:
+        return 1
+    if one is None or other is None:
+        return 2
+    if of == NUMBER:
+        return 2 - 1 / (1 + min(abs(int(one - other)), 1000))
+    if isinstance(one, str | tuple):
+        return 2 - SequenceMatcher(None, one[:_LONGEST_QUOTE], other[:_LONGEST_QUOTE]).ratio()
+    return 1.5
 
 
 def _plain_cell(value: Any) -> Any:
