@@ -82,6 +82,13 @@ def test_a_game_that_often_does_not_finish_is_not_simply_called_shorter(coin):
     assert verdict.unfinished == pytest.approx(0.3, abs=0.05)
 
 
+@pytest.mark.parametrize("settings", [{}, {"odds": 90}, {"stuck": 30, "lost": 30}])
+def test_a_verdict_can_give_every_share_with_its_margin(coin, settings):
+    found = compare(coin(), coin(**settings), games=300, jobs=1)
+    text = judge(found.first, found.others[0], margins=True).text
+    assert text.count("%") == len(re.findall(r"%\xa0±[1-9]\b", text)) >= 2
+
+
 def test_a_few_games_get_no_verdict(coin):
     [verdict] = compare(coin(), coin(length=8), games=29).verdicts
     assert verdict.text == "too few finished games to compare length or fairness: try about 6,000"

@@ -104,5 +104,5 @@ def test_a_misspelt_name_gives_the_card_that_is_spelt_most_like_it(write):
           | Elephant |
           | Zebra    |
     """
-    with pytest.raises(Unreadable, match='The nearest is {"name": "Elephant"}'):
+    with pytest.raises(Unreadable, match=r'The nearest is {"name": "Elephant"}'):
         Values(load(write("zoo.rules", text))).read(CARD, {"name": "elefant"})

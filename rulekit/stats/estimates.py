@@ -1,7 +1,7 @@
 """Figures from a sample, with their 95% intervals."""
 
 from collections.abc import Sequence
-from math import inf, pi, sqrt, tan
+from math import ceil, inf, pi, sqrt, tan
 from operator import mul
 from statistics import NormalDist
 
@@ -53,6 +53,13 @@ def share(count: int, out_of: int) -> Estimate:
     return Estimate(
         count / out_of, middle - margin if count else 0.0, middle + margin if count < out_of else 1.0
     )
+
+
+def with_margin(found: Estimate) -> str:
+    """A share in whole percent, with the wider side of its interval. Only 0 and 1 are "0%" and "100%"."""
+    value = found.value
+    size = "under 1%" if 0 < value <= 0.005 else "over 99%" if 0.995 <= value < 1 else f"{value:.0%}"
+    return f"{size}\u00a0±{ceil(100 * max(value - found.low, found.high - value))}"
 
 
 def cutoff(tail: float, freedom: float = inf) -> float:

@@ -6,7 +6,7 @@ from math import ceil, log10, sqrt
 
 from attrs import frozen
 
-from rulekit.stats.estimates import Estimate, cutoff
+from rulekit.stats.estimates import Estimate, cutoff, share, with_margin
 from rulekit.stats.simulation import Simulation, length_sums, tally_of
 
 # The chance that a whole comparison, however many games it holds, calls any noise a difference.
@@ -84,11 +84,14 @@ def fairness_in_words(simulation: Simulation, *, comparisons: int = 1) -> str:
     return f"Too few games to judge fairness. About {_rounded_up(needed, [simulation]):,} would settle it."
 
 
-def judge(first: Simulation, other: Simulation, *, comparisons: int = 1) -> Verdict:
-    """The two must have the same number of players, and different seeds."""
+def judge(first: Simulation, other: Simulation, *, comparisons: int = 1, margins: bool = False) -> Verdict:
+    """The two must have the same number of players, and different seeds.
+
+    With `margins`, the text gives each share with its margin.
+    """
     tail = FALSE_ALARM / (comparisons * _QUESTIONS) / 2
     unfinished = _change_of_share((first.unfinished, first.games), (other.unfinished, other.games), tail)
-    clauses = _about_ending(first, other, unfinished is not None)
+    clauses = _about_ending(first, other, unfinished is not None, margins)
     before, after = _finished(first), _finished(other)
     if min(before, after) < FEWEST_GAMES:
         clauses.append("too few finished games to compare length or fairness")
@@ -100,9 +103,9 @@ def judge(first: Simulation, other: Simulation, *, comparisons: int = 1) -> Verd
     gap, unchanged, doubts = None, [], []
     if first.players > 1:
         gap = _change_of_gap(first, other, tail)
-        changes = _about_seats(first, other, tail / first.players) + _about_gap(first, other, gap)
+        changes = _about_seats(first, other, tail / first.players, margins) + _about_gap(first, other, gap)
         clauses += changes
-        if not changes and (doubt := _doubt_of_seats(first, other, tail / first.players)):
+        if not changes and (doubt := _doubt_of_seats(first, other, tail / first.players, margins)):
             doubts.append(doubt)
         elif not changes:
             unchanged.append("fairness")
@@ -121,7 +124,7 @@ def judge(first: Simulation, other: Simulation, *, comparisons: int = 1) -> Verd
 
     lost = (tally_of(first).lost_games, before), (tally_of(other).lost_games, after)
     if (nobody_wins := _change_of_share(*lost, tail)) is not None:
-        was, now = (percent(count / games) for count, games in lost)
+        was, now = (_in_words(share(*counts), margins) for counts in lost)
         clauses.append(f"nobody wins {now} of games (was {was})")
     if doubts:
         seen = " and ".join(doubt.seen for doubt in doubts)
@@ -135,17 +138,17 @@ def _finished(simulation: Simulation) -> int:
     return simulation.games - simulation.unfinished
 
 
-def _about_ending(first: Simulation, other: Simulation, changed: bool) -> list[str]:
+def _about_ending(first: Simulation, other: Simulation, changed: bool, margins: bool) -> list[str]:
     if not changed:
         return []
-    was, now = (percent(found.unfinished / found.games) for found in (first, other))
+    was, now = (_in_words(share(found.unfinished, found.games), margins) for found in (first, other))
     limits = first.game.turn_limit, other.game.turn_limit
     if limits[0] != limits[1]:
         return [f"{now} of games do not finish in {limits[1]:,} turns (was {was} in {limits[0]:,})"]
     return [f"{now} of games do not finish (was {was})"]
 
 
-def _about_seats(first: Simulation, other: Simulation, tail: float) -> list[str]:
+def _about_seats(first: Simulation, other: Simulation, tail: float, margins: bool) -> list[str]:
     """The seats whose share of wins has measurably changed, the greatest gain first."""
     counts = _win_counts(first, other)
     changes = {seat: change for seat, pair in enumerate(counts) if (change := _change_of_share(*pair, tail))}
@@ -153,7 +156,9 @@ def _about_seats(first: Simulation, other: Simulation, tail: float) -> list[str]
         names = {0: "each seat"}
     else:
         names = {seat: f"seat {seat + 1}" for seat in sorted(changes, key=lambda seat: -changes[seat])}
-    figures = {name: _shares_in_words(first.wins[seat], other.wins[seat]) for seat, name in names.items()}
+    figures = {
+        name: _shares_in_words(first.wins[seat], other.wins[seat], margins) for seat, name in names.items()
+    }
     return [f"{name} now wins {now}, was {was}" for name, (was, now) in figures.items()]
 
 
@@ -164,24 +169,28 @@ def _about_gap(first: Simulation, other: Simulation, change: float | None) -> li
     return [f"{'fairer' if change < 0 else 'less fair'} ({sizes})"]
 
 
-def _shares_in_words(before: Estimate, after: Estimate) -> tuple[str, str]:
+def _in_words(found: Estimate, margins: bool) -> str:
+    return with_margin(found) if margins else percent(found.value)
+
+
+def _shares_in_words(before: Estimate, after: Estimate, margins: bool) -> tuple[str, str]:
     """Whole percentages, unless they would hide the change or round to none or all."""
     was, now = before.value, after.value
-    if abs(now - was) < 0.02 or not (min(was, now) >= 0.01 and max(was, now) <= 0.99):
-        return percent(was), percent(now)
+    if margins or abs(now - was) < 0.02 or not (min(was, now) >= 0.01 and max(was, now) <= 0.99):
+        return _in_words(before, margins), _in_words(after, margins)
     return f"{was:.0%}", f"{now:.0%}"
 
 
-def _doubt_of_seats(first: Simulation, other: Simulation, tail: float) -> _Doubt | None:
+def _doubt_of_seats(first: Simulation, other: Simulation, tail: float, margins: bool) -> _Doubt | None:
     changes = [_difference(*pair) for pair in _win_counts(first, other)]
     if all(_is_small(*change) for change in changes):
         return None
     # Of two seats that moved equally far, name the one that gained.
     seat = max(range(first.players), key=lambda n: (round(abs(changes[n][0]), 9), changes[n][0]))
-    was, now = _shares_in_words(first.wins[seat], other.wins[seat])
+    was, now = _shares_in_words(first.wins[seat], other.wins[seat], margins)
     # A share varies most at a half, so allow for the nearest to that which is likely.
     likely = [min(max(0.5, wins.low), wins.high) for wins in (*first.wins, *other.wins)]
-    variance = 2 * max(share * (1 - share) for share in likely)
+    variance = 2 * max(chance * (1 - chance) for chance in likely)
     return _Doubt(f"seat {seat + 1} won {now} (was {was})", _games_to_settle(variance, tail))
 
 

@@ -28,7 +28,6 @@ _SEEDS = 2**31
 # A program that was stopped fails anyway. The start of its log may still show why.
 _LINES_READ_IF_STOPPED = 10_000
 _LINES_QUOTED = 10
-_CANNOT_START = (126, 127)
 
 Advance = Callable[[int], object]
 
@@ -79,7 +78,7 @@ def check_program(
             origin = Origin("the output", tuple(environment.items()))
             _check_run(checker, ran, origin, players, advance)
             if problem := _trouble(ran):
-                if ran.code in _CANNOT_START and not ran.output:
+                if ran.never_started:
                     raise InputError(f"Cannot run `{shortened(command)}`.{_last_words(ran.errors)}")
                 checker.troubles.append(Failure("program", problem, origin))
             if checker.troubles:
