@@ -102,7 +102,7 @@ def page_of(write, cli):
 )
 def test_a_ruling_that_a_variant_overturns_is_marked(write, cli, lines, doubted):
     ran = cli("docs", write("mine.rules", f'variant "Mine" of ladybug\n{lines}\n'))
-    assert Page("site/games/mine.html").text.count("In doubt") == doubted
+    assert Page("site/games/mine.html").under("Questions and answers").count("In doubt") == doubted
     assert ran.err.count("drop rule too_high") == doubted
 
 
@@ -152,11 +152,11 @@ def test_no_sentence_of_a_variant_gives_an_old_value(shipped):
     assert not re.search(r"(Ants|them) 10 aphids|38 (Ladybug )?cards", shipped["friday-night"].text)
 
 
-def test_a_number_that_the_base_spells_out_is_put_right_with_a_warning(page_of):
+def test_a_number_that_the_base_spells_out_is_marked_with_a_warning(page_of):
     page = page_of("set fee = 7")
-    assert "Pay 7 coins at the gate." in page.under("What is different")
-    assert "13 coins" not in page.text
-    assert re.search(r"race.rules:\d+:1: this sentence says 13.*Write \{fee\}", page.ran.err)
+    assert "Coins for the gate: 7." in page.under("What is different")
+    assert "Pay 13 coins at the gate. In doubt This was written when “fee” was 13. It is now 7." in page.text
+    assert re.search(r"race.rules:\d+:1: this sentence says 13.*write \{fee\}", page.ran.err)
 
 
 def test_a_variants_own_sentence_is_left_as_written(page_of):
@@ -164,9 +164,9 @@ def test_a_variants_own_sentence_is_left_as_written(page_of):
     assert ("Pay 7 coins, even on Friday the 13." in page.text, page.ran.err) == (True, "")
 
 
-def test_a_dropped_rule_is_quoted_without_the_old_value(page_of):
+def test_a_dropped_rule_is_quoted_as_the_base_has_it(page_of):
     summary = page_of("set fee = 7\ndrop rule gate").under("What is different")
-    assert "Dropped Pay 7 coins at the gate." in summary
+    assert "Dropped Pay 13 coins at the gate." in summary
 
 
 def test_set_makes_a_variant_of_the_game(page_of):
@@ -276,7 +276,7 @@ def test_a_variants_rule_joins_the_first_section_of_its_sort(shipped):
 
 def test_how_it_plays_says_how_often_nobody_wins(page_of):
     page = page_of('replace rule finish "All lose.":\n  when player lands on END:\n    nobody wins')
-    assert "Nobody wins 100% of games." in page.under("How it plays")
+    assert "Nobody wins 100% ±1 of games." in page.under("How it plays")
 
 
 def test_how_it_plays_gives_the_length_for_each_number_of_players(shipped):
@@ -293,14 +293,14 @@ def test_how_it_plays_compares_a_variant_with_its_base(shipped):
 
 
 def test_how_it_plays_names_an_unfair_seat_and_no_fair_one(shipped):
-    assert re.search("wins more often than Player [45]", shipped["marienkaefer-young"].under("How it plays"))
-    assert "wins more often" not in shipped["chutes-and-ladders"].under("How it plays")
+    assert re.search("more often than seat [45]", shipped["marienkaefer-young"].under("How it plays"))
+    assert "more often" not in shipped["chutes-and-ladders"].under("How it plays")
 
 
 def test_a_game_that_does_not_end_is_not_said_to(page_of):
     page = page_of("limit 50 turns\ndrop rule finish")
     assert "games did not end" in page.under("How it plays")
-    assert "Every game comes to an end" not in page.text
+    assert "Broken Every game comes to an end." in page.under("What is always true")
 
 
 def test_a_law_that_plainly_fails_is_not_called_true(page_of):

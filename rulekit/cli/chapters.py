@@ -14,6 +14,7 @@ from rulekit.conform.outside.listing import log_fields
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.model.game import Game
+from rulekit.model.library import SUFFIX, find_game
 from rulekit.model.loading import load_with_overrides
 from rulekit.rulebook.chapter import Chapter, write_chapter
 from rulekit.stats.spreading import cores, process_pool
@@ -77,10 +78,15 @@ def _write(wanted: Wanted) -> Written:
     except LoadError as error:
         paths = (found.span.file.path for found in error.diagnostics if found.span)
         return Written(None, error.diagnostics, (), frozenset(filter(None, paths)))
-    base = _base_of(game)
+    base = _sound(game.base) if game.base else None
+    rule_files = [f.path for f in game.files if f.path and f.path.suffix.lower() == SUFFIX]
+    own = None if game.overrides else find_game(game.reference)
+    ancestors = {
+        path: found for path in rule_files if not (own and own.samefile(path)) and (found := _sound(path))
+    }
     fields = [asdict(field) for field in log_fields(game)]
     base_page = wanted.pages.get(game.base, "") if game.base else ""
-    chapter = write_chapter(wanted.name, game, base, base_page, how_it_plays(game, base), fields)
+    chapter = write_chapter(wanted.name, game, base, ancestors, base_page, how_it_plays(game, base), fields)
     warnings = (*(warning.render() for warning in game.warnings), *chapter.warnings)
     return Written(chapter, (), warnings, frozenset(file.path for file in game.files if file.path))
 
@@ -90,9 +96,9 @@ def _loaded(reference: str, overrides: tuple[str, ...]) -> Game:
     return load_with_overrides(reference, overrides)
 
 
-def _base_of(game: Game) -> Game | None:
+def _sound(path: Path) -> Game | None:
     """A base may have a mistake that its variant mends. Then there is nothing to compare with."""
     try:
-        return _loaded(str(game.base), ()) if game.base else None
+        return _loaded(str(path), ())
     except LoadError:
         return None

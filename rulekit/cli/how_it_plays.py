@@ -1,25 +1,25 @@
 """Measures a game for its rulebook, quickly, and with the same figures on every machine."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from math import ceil
 
-from attrs import frozen
+from attrs import evolve
 
-from rulekit.engine.bots import Seeded
+from rulekit.cli.law_trials import Metered, try_laws
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.engine.compiler.program import Program, prepare
 from rulekit.engine.machine import Machine
-from rulekit.engine.sources import Pick
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 from rulekit.model.library import SUFFIX
-from rulekit.rulebook.figures import HowItPlays, Measured
+from rulekit.rulebook.figures import HowItPlays, Measured, Share
+from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation, simulate
-from rulekit.stats.verdicts import best_and_worst, judge
+from rulekit.stats.verdicts import fairness_in_words, judge
 
 _MOST_PLAYER_COUNTS = 6
 _COUNTS_OF_GAMES = (1_000, 500, 400, 300, 200, 100, 50, 30, 10, 5, 1)
-# Effort is counted in turns. A decision costs half of one, and four for each further option to weigh.
 _EFFORT, _MOST_EFFORT = 22_000, 100_000
 # A game that declares a flaw is played for longer, so that its figures can bear it out.
 _MORE_FOR_A_FLAW = 3
@@ -30,13 +30,17 @@ _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 def how_it_plays(game: Game, base: Game | None) -> HowItPlays:
     allowed, shown = game.players, min(len(game.players), _MOST_PLAYER_COUNTS)
     counts = [allowed[place * (len(allowed) - 1) // max(1, shown - 1)] for place in range(shown)]
+    rows: tuple[Measured, ...] = ()
+    laws, problem = try_laws(game, counts), ""
     try:
         rows = tuple(_measured(game, base, players, shown) for players in counts)
+        broken = {GAME_ENDS for row in rows if row.unfinished}
     except RuleFault as fault:
         problem = f"{fault.owner}: " * bool(fault.owner) + fault.problem.partition("\n")[0]
-        return HowItPlays(game.bot_names[0], _seed(game), (), problem=problem)
-    broken = frozenset(law for players in counts for law in _trial(game, players).broken)
-    return HowItPlays(game.bot_names[0], _seed(game), rows, broken)
+        broken = {NO_FAULTS}
+    return HowItPlays(
+        game.bot_names[0], _seed(game), rows, evolve(laws, broken=laws.broken | broken), problem
+    )
 
 
 def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> Measured:
@@ -51,56 +55,41 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
         unfinished=played.unfinished,
         turns=played.turns.value if played.turns else None,
         usual=None if low is None or high is None else (low, high),
-        wins=tuple(share.value for share in played.wins),
-        uneven=best_and_worst(played, comparisons=comparisons),
-        nobody_wins=played.nobody_wins.value if played.nobody_wins else 0,
+        wins=tuple(map(_share, played.wins)),
+        fairness=fairness_in_words(played, comparisons=comparisons),
+        nobody_wins=_share(played.nobody_wins) if played.nobody_wins and played.nobody_wins.value else None,
         change=change,
     )
+
+
+def _share(estimate: Estimate) -> Share:
+    value = estimate.value
+    margin = ceil(100 * max(value - estimate.low, estimate.high - value))
+    text = "under 1%" if 0 < value <= 0.005 else "over 99%" if 0.995 <= value < 1 else f"{value:.0%}"
+    return Share(value, f"{text}\u00a0±{margin}")
 
 
 @lru_cache(maxsize=64)
 def _played(game: Game, players: int) -> Simulation:
     flawed = any(remark.kind == "flaw" for remark in game.remarks)
-    effort = _trial(game, players).effort / (_MORE_FOR_A_FLAW if flawed else 1)
+    effort = _effort_of_a_game(game, players) / (_MORE_FOR_A_FLAW if flawed else 1)
     fitting = (n for n in _COUNTS_OF_GAMES if n * effort <= (_EFFORT if n > _ENOUGH_GAMES else _MOST_EFFORT))
     return simulate(game, players=players, games=next(fitting, 1), seed=_seed(game), jobs=1)
 
 
 @lru_cache(maxsize=2)
 def _prepared(game: Game) -> Program:
-    return prepare(game, laws=True)
+    return prepare(game)
 
 
-@frozen
-class _Trial:
-    """A few games, to learn the effort of one and whether a law is plainly broken."""
-
-    effort: float
-    broken: set[str]
-
-
-@lru_cache(maxsize=64)
-def _trial(game: Game, players: int) -> _Trial:
+def _effort_of_a_game(game: Game, players: int) -> float:
     machine = Machine(_prepared(game), players)
-    source, games, broken = _Toiling(machine, 0), 0, set()
+    source, games = Metered(machine, 0), 0
     while games < _TRIAL_GAMES and source.effort < _TRIAL_EFFORT:
         turns = machine.play(source).turns
         source.effort += turns
         games += 1
-        broken |= {breach.site.name for breach in machine.breaches}
-    return _Trial(source.effort / games, broken)
-
-
-class _Toiling(Seeded):
-    effort = 0.0
-
-    def pick(self, request: Pick) -> int | None:
-        self.effort += 0.5
-        return super().pick(request)
-
-    def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        self.effort += 4 * (len(options) - 1)
-        return super().decide(choice, seat, options, optional)
+    return source.effort / games
 
 
 def _seed(game: Game) -> int:

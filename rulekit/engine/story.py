@@ -7,11 +7,13 @@ from itertools import groupby
 from attrs import evolve
 
 from rulekit.engine.narration import Step
+from rulekit.engine.wording import OUT_OF_THE_GAME
 
 _DRAW = re.compile(r"(Player \d+) draws (\[.*\]) onto [^\]]*")
 _RETOLD = re.compile(r'(Player \d+) (?:chooses "[^"]*"(?:: (.*))?|lays (\[.*\]) on [^\]]*)\.')
 _WALK = re.compile(r"(.*) moves (?:back )?from (.*) to (.*)\.")
 _HANDED = re.compile(r"(Player \d+ (?:is dealt|draws)) (.*) (from [^\]]*)")
+_LEAVING = re.compile(rf"(.*) go(es)?( from [^\]]*)? (?:to|under) the cards {OUT_OF_THE_GAME}\.")
 
 
 def story_lines(steps: Iterable[Step]) -> Iterator[str]:
@@ -38,7 +40,13 @@ def condensed(steps: Iterable[Step]) -> list[Step]:
             told[-2:] = [told[-1], evolve(step, text=text, spaces=step.spaces[1:])]
         else:
             told.append(step)
-    return told
+    return [
+        evolve(step, text=_leaving(step.text)) if _LEAVING.fullmatch(step.text) else step for step in told
+    ]
+
+
+def _leaving(text: str) -> str:
+    return _LEAVING.sub(lambda said: f"{said[1]}{said[3] or ''} leave{'s' * bool(said[2])} the game.", text)
 
 
 def _joined(first: Step, second: Step) -> str:

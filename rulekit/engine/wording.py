@@ -14,6 +14,8 @@ from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPA
 
 _BOTH_SIDES = 3
 _LONGEST_LIST = 12
+# A shared pile with this label is no place on the table, and cards that go there "leave the game".
+OUT_OF_THE_GAME = "out of the game"
 
 
 def spaced(name: str) -> str:
@@ -75,7 +77,12 @@ class Wording:
 
     def pile(self, index: int) -> str:
         pile = self.parts.piles[index]
-        return "the box" if pile.is_box else self.belonging(pile.holder, pile.owner, self.label(pile.name))
+        if pile.is_box:
+            return "the box"
+        label = self.label(pile.name)
+        return self.belonging(
+            pile.holder, pile.owner, f"cards {label}" if label == OUT_OF_THE_GAME else label
+        )
 
     def pawn(self, index: int) -> str:
         pawn = self.parts.pawns[index]

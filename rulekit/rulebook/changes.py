@@ -15,7 +15,6 @@ from rulekit.rulebook.pictures.spaces import described, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.rulebook.reading import logic_of
-from rulekit.rulebook.stale import Restater
 
 NEW, CHANGED, DROPPED = "New", "Changed", "Dropped"
 # More would not fit on the one sheet.
@@ -46,17 +45,16 @@ class Changes:
 NO_CHANGES = Changes((), {}, frozenset(), {}, {})
 
 
-def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
+def changes_of(game: Game, base: Game) -> Changes:
     artist, old = Artist(game), Artist(base)
     now, was = game.parts, base.parts
     before = {rule.name: (rule.sentence, logic_of(base, rule)) for rule in base.rules}
     rules = {}
     listing = [Change(CHANGED, game.about)] if game.about not in (base.about, "") else []
     for rule in game.rules:
-        sentence = restater.restated(rule.sentence, rule.span)
-        if before.pop(rule.name, None) != (sentence, logic_of(game, rule)):
+        if before.pop(rule.name, None) != (rule.sentence, logic_of(game, rule)):
             rules[rule.name] = CHANGED if any(rule.name == found.name for found in base.rules) else NEW
-            listing.append(Change(rules[rule.name], sentence, rule=rule.name))
+            listing.append(Change(rules[rule.name], rule.sentence, rule=rule.name))
     settings = {
         name: CHANGED if name in was.settings else NEW
         for name, found in now.settings.items()
@@ -76,7 +74,7 @@ def changes_of(game: Game, base: Game, restater: Restater) -> Changes:
         ),
         *_of_the_board(artist, was, spaces),
         *_of_the_cards(artist, old, faces, old_faces),
-        *(Change(DROPPED, restater.restated(rule.sentence, rule.span, dropped=True)) for rule in dropped),
+        *(Change(DROPPED, rule.sentence) for rule in dropped),
         *_of_the_laws(game, base),
     ]
     return Changes(tuple(listing), rules, spaces, cards, settings)

@@ -2,25 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 from attrs import evolve, frozen
 
+from rulekit.engine.compiler.program import prepare
+from rulekit.engine.examples import run_examples
 from rulekit.model.components import Track
-from rulekit.model.game import BUILTIN_LAWS, Game, player_range
+from rulekit.model.game import Game, player_range
 from rulekit.rulebook import contents, sheets
 from rulekit.rulebook.album import Album, Image
 from rulekit.rulebook.changes import NO_CHANGES, Changes, changes_of
+from rulekit.rulebook.doubts import Doubts, doubts_of
 from rulekit.rulebook.figures import HowItPlays
 from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
-from rulekit.rulebook.outline import sections_of
+from rulekit.rulebook.outline import Stage, essentials_of, sections_of
 from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.rulebook.promises import promises_of, warnings_of
 from rulekit.rulebook.reading import logic_of
-from rulekit.rulebook.stale import Restater
 from rulekit.rulebook.worked import worked_examples
 
 MOST_CARDS_SHOWN = 300
@@ -38,6 +42,7 @@ class Chapter:
     family: str
     is_variant: bool
     cover: Image | None
+    stages: Mapping[str, Stage]
     markdown: str
     files: Mapping[str, str]
     warnings: tuple[str, ...]
@@ -58,21 +63,29 @@ def write_chapter(
     name: str,
     game: Game,
     base: Game | None,
+    ancestors: Mapping[Path, Game],
     base_page: str,
     plays: HowItPlays,
     log_fields: Sequence[Mapping[str, str]],
 ) -> Chapter:
-    """`name` and `base_page` name pages. The latter is empty if the base has none in this site."""
-    artist, album, restater = Artist(game), Album(), Restater(game, base)
-    changes = changes_of(game, base, restater) if base else NO_CHANGES
-    examples = worked_examples(game, artist, restater, changes.rules)
-    game = evolve(_restated(game, restater), title=" ".join(game.title.split()) or name)
-    boards = [_board(game, artist, board, changes) for board in boards_of(game.parts)]
+    """`name` and `base_page` name pages. The latter is empty if the base has none in this site.
+
+    `ancestors` has the game of each rule file that this one builds on.
+    """
+    artist, album = Artist(game), Album()
+    changes = changes_of(game, base) if base else NO_CHANGES
+    runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
+    examples, doubts = worked_examples(game, artist, runs), doubts_of(game, runs, ancestors)
+    promises, sections = promises_of(game, plays), sections_of(game)
+    game = evolve(game, title=" ".join(game.title.split()) or name)
+    boards = [_board(_with_marks(game, doubts), artist, board, changes) for board in boards_of(game.parts)]
     items = list(contents.box_items(artist))
     two_sided, one_sided = (list(sheets.card_sheets(artist, two_sided=both)) for both in (True, False))
     pieces = list(sheets.piece_sheets(artist))
     printable = bool(boards or two_sided or one_sided)
-    fill = partial(render, name=name, game=game, boards=boards, image=album.add, words=artist.wording)
+    fill = partial(
+        render, name=name, game=game, boards=boards, doubt=doubts.about, image=album.add, words=artist.wording
+    )
     markdown = fill(
         "rulebook.md.jinja",
         base=base,
@@ -83,12 +96,12 @@ def write_chapter(
         galleries=list(contents.galleries(artist)),
         decks=_decks(artist, changes),
         settings=contents.setting_rows(artist),
-        sections=sections_of(game),
+        sections=sections,
+        essentials=essentials_of(game, sections),
         examples=examples.of_rule,
-        in_doubt=examples.in_doubt,
         featured=examples.featured,
         logic_of=partial(logic_of, game),
-        promises=_promises(game, plays),
+        promises=promises,
         plays=plays,
         log_fields=log_fields,
         printable=printable,
@@ -103,6 +116,7 @@ def write_chapter(
             pieces=pieces,
             dice=dice,
             limits=sheets,
+            sheets=sheets,
         )
     covers = [*(board.picture for board in boards), *(item.pictures[-1] for item in items if item.pictures)]
     cover = next((album.add(picture) for picture in covers if picture), None)
@@ -114,25 +128,20 @@ def write_chapter(
         family=game.files[0].name,
         is_variant=base is not None,
         cover=cover,
+        stages={section.heading: section.stage for section in sections},
         markdown=markdown,
         files=files | album.files,
-        warnings=(*examples.warnings, *_broken_laws(game, plays), *dict.fromkeys(restater.warnings)),
+        warnings=(*warnings_of(game, promises), *examples.warnings, *doubts.warnings),
     )
 
 
-def _broken_laws(game: Game, plays: HowItPlays) -> list[str]:
-    return [
-        f"{game.id}: the law `{name}` fails in play, and the rulebook says so. `rulekit conform` tells why."
-        for name in sorted(plays.broken - game.waivers.keys())
-    ]
-
-
-def _restated(game: Game, restater: Restater) -> Game:
-    return evolve(
-        game,
-        rules=tuple(evolve(r, sentence=restater.restated(r.sentence, r.span)) for r in game.rules),
-        laws=tuple(evolve(law, sentence=restater.restated(law.sentence, law.span)) for law in game.laws),
+def _with_marks(game: Game, doubts: Doubts) -> Game:
+    """For a legend, which quotes sentences as plain text."""
+    rules = (
+        evolve(rule, sentence=f"{rule.sentence} (In doubt.)") if doubts.about("rule", rule.name) else rule
+        for rule in game.rules
     )
+    return evolve(game, rules=tuple(rules))
 
 
 def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Changes) -> Board:
@@ -167,20 +176,3 @@ def _decks(artist: Artist, changes: Changes) -> list[Deck]:
         title = "The " + contents.cards_counted(artist.wording, cards)
         decks.append(Deck(title, tuple(shown), max(0, len(faces) - MOST_CARDS_SHOWN)))
     return decks
-
-
-def _promises(game: Game, plays: HowItPlays) -> dict[str, list[tuple[str, str]]]:
-    """The laws that hold always, or sometimes; those seen to fail; and the waived ones with their reasons."""
-    promises: dict[str, list[tuple[str, str]]] = {k: [] for k in ("always", "sometimes", "broken", "waived")}
-    only_sometimes = {law.name for law in game.laws if law.sometimes and not (law.always or law.reactions)}
-    seen_to_end = plays.rows and not any(row.unfinished for row in plays.rows)
-    ending = {"game_ends": BUILTIN_LAWS["game_ends"]} if seen_to_end else {}
-    waived_builtin = {name: text for name, text in BUILTIN_LAWS.items() if name in game.waivers}
-    for name, sentence in ({law.name: law.sentence for law in game.laws} | ending | waived_builtin).items():
-        if waiver := game.waivers.get(name):
-            promises["waived"].append((sentence, waiver.reason))
-        elif name in plays.broken:
-            promises["broken"].append((sentence, ""))
-        else:
-            promises["sometimes" if name in only_sometimes else "always"].append((sentence, ""))
-    return promises

@@ -4,10 +4,18 @@ from attrs import frozen
 
 
 @frozen
+class Share:
+    """`text` has the margin too."""
+
+    value: float
+    text: str
+
+
+@frozen
 class Measured:
     """`turns` is the mean and `usual` holds 8 games in 10. All but `unfinished` are about finished games.
 
-    `wins` has each seat's share. `uneven` has the best and the worst seat, if chance cannot explain the gap.
+    `wins` has each seat's share. `fairness` is a sentence on the seats, and `change` compares with the base.
     """
 
     players: int
@@ -15,18 +23,28 @@ class Measured:
     unfinished: int
     turns: float | None
     usual: tuple[int, int] | None
-    wins: tuple[float, ...]
-    uneven: tuple[int, int] | None
-    nobody_wins: float
-    change: str = ""
+    wins: tuple[Share, ...]
+    fairness: str
+    nobody_wins: Share | None
+    change: str
+
+
+@frozen
+class LawsTried:
+    """The laws that `games` games broke, those with a `sometimes` never met, and those that never came up."""
+
+    games: int
+    broken: frozenset[str]
+    unmet: frozenset[str]
+    untried: frozenset[str]
 
 
 @frozen
 class HowItPlays:
-    """`problem` says why there are no rows. `broken` has the laws that were seen to fail."""
+    """`problem` says why there are no rows."""
 
     bot: str
     seed: int
     rows: tuple[Measured, ...]
-    broken: frozenset[str] = frozenset()
+    laws: LawsTried
     problem: str = ""

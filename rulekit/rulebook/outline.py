@@ -2,6 +2,7 @@
 
 from collections import Counter
 from enum import IntEnum
+from itertools import accumulate
 
 from attrs import frozen
 
@@ -21,6 +22,8 @@ _HEADINGS = {
     Stage.SPACES: "Special spaces",
     Stage.WINNING: "Winning",
 }
+# Letters in each step of the summary, so that all of it fits the screen of a phone.
+_BRIEF = 260
 
 
 @frozen
@@ -61,6 +64,34 @@ def sections_of(game: Game) -> list[Section]:
     if Stage.READY not in stage_of.values() and (preface := _starting_places(game)):
         ordered.insert(0, Section(_HEADINGS[Stage.READY], Stage.READY, [], [], preface))
     return ordered
+
+
+def essentials_of(game: Game, sections: list[Section]) -> dict[str, list[Rule]]:
+    """The few rules that tell how to begin, take a turn and win, under those headings."""
+
+    def reacts(rule: Rule, event: str) -> bool:
+        return any(game.events[r.event].builtin == event and r.timing != "before" for r in rule.reactions)
+
+    rules = [rule for section in sections for rule in section.rules]
+    starts = [rule for rule in rules if reacts(rule, "setup")]
+    turn = [rule for rule in rules if reacts(rule, "takes")]
+    ends = [r for r in rules if any(found.do in (Do.WIN, Do.FINISH) for found in r.statements())]
+    # What follows the first rule of a turn in its section mostly says what comes of it.
+    for section in sections:
+        if turn and turn[0] in section.rules:
+            following = section.rules[section.rules.index(turn[0]) :]
+            turn += [rule for rule in following if not rule.is_ruling and rule not in (*starts, *turn, *ends)]
+    steps = {
+        "To begin": starts,
+        "Each turn": turn,
+        "The end": [rule for rule in ends if rule not in turn[:1]],
+    }
+    return {heading: _first_few(found) for heading, found in steps.items() if found}
+
+
+def _first_few(rules: list[Rule]) -> list[Rule]:
+    lengths = accumulate(len(rule.sentence) for rule in rules)
+    return rules[: max(1, sum(length <= _BRIEF for length in lengths))]
 
 
 def _section(heading: str, stage: Stage, rules: list[Rule]) -> Section:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
-from rulekit.engine.wording import Wording, capitalised, listed
+from rulekit.engine.wording import Wording, capitalised, counted, listed
 from rulekit.model.components import Components, Pile, Track
 from rulekit.model.types import CARD, GAME, PLAYER, YESNO
 from rulekit.rulebook.pictures.scenes import Focus
@@ -89,6 +89,9 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
     for pawn in focus.pawns:
         if position.pawns[pawn] in focus.spaces:
             yield f"{words.pawn(pawn)} is on {words.space(position.pawns[pawn])}"
+    for pile in () if focus.spaces else focus.piles:
+        if parts.piles[pile].holder == PLAYER and run.before.piles[pile] != run.after.piles[pile]:
+            yield f"{words.pile(pile)} has {counted(len(position.piles[pile]), 'card')}"
     names = list(parts.tokens)
     for seat in range(players):
         held = [

@@ -1,60 +1,70 @@
-"""Keeps an inherited sentence from giving a setting's old value."""
+"""Finds the numbers that a sentence spells out, and that a variant has changed since it was written."""
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
-from attrs import Factory, define
+from attrs import frozen
 
+from rulekit.engine.wording import spaced
 from rulekit.model.game import Game
-from rulekit.model.types import NUMBER
-from rulekit.spans import Span
+from rulekit.model.types import NUMBER, SPACE
 
-_END_OF_SENTENCE = re.compile(r'["“”«»][^"“”«»\n]*:[ \t]*(?:#.*)?\n')
-
-
-@define
-class Restater:
-    """A sentence should say `{name}`. If it spells the number out, the page still gets the new one."""
-
-    game: Game
-    base: Game | None
-    warnings: list[str] = Factory(list)
-
-    def restated(self, sentence: str, span: Span, *, dropped: bool = False) -> str:
-        """`span` is the whole declaration. A `dropped` one has the base's values filled in."""
-        end = _END_OF_SENTENCE.search(span.text)
-        head, logic = (span.text[: end.start()], span.text[end.end() :]) if end else (span.text, "")
-        swaps = {}
-        for name, old, new in self._changed_settings(sentence):
-            filled_in = _has(rf"\{{ *{name} *\}}", head)
-            spelt_out = not filled_in and _has(rf"\b{name}\b", logic) and not _has(_alone(old), logic)
-            if (spelt_out or (dropped and filled_in)) and _has(_alone(old), sentence):
-                swaps[old] = new
-                if spelt_out and not dropped:
-                    self.warnings.append(
-                        f"{span}: this sentence says {old}, but `{name}` is now {new}. "
-                        f"The rulebook says {new}. Write {{{name}}} for the number."
-                    )
-        return re.sub(_alone(r"\d+"), lambda number: swaps.get(number[0], number[0]), sentence)
-
-    @cached_property
-    def _said_by_base(self) -> set[str]:
-        if self.base is None:
-            return set()
-        sentences = {rule.sentence for rule in self.base.rules} | {law.sentence for law in self.base.laws}
-        return sentences | {example.title for example in self.base.examples}
-
-    def _changed_settings(self, sentence: str) -> Iterator[tuple[str, str, str]]:
-        if self.base and sentence in self._said_by_base:
-            for name, now in self.game.parts.settings.items():
-                was = self.base.parts.settings.get(name)
-                if was and now.type == NUMBER and was.value != now.value:
-                    yield name, str(was.value), str(now.value)
+# "One" is left out, as it is mostly no count.
+_WORDS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_NUMBER_WORDS = dict(enumerate([*_WORDS.split(), "seventeen", "eighteen", "nineteen", "twenty"], start=2))
+_NUMBER_WORDS |= {30: "thirty", 40: "forty", 50: "fifty", 100: "hundred"}
+# These stand in so many sentences that they hint at a setting only together with its name.
+_EVERYDAY = (0, 1, 2)
 
 
-def _alone(number: str) -> str:
-    return rf"(?<![\w.,]){number}(?!\w|[.,]\d)"
+@frozen
+class StaleNumber:
+    """`name` is what a sentence would put in braces, and `meaning` is that in words."""
+
+    name: str
+    meaning: str
+    old: int
+    new: int
+
+
+def stale_numbers(game: Game, origin: Game, written: str, logic: str) -> Iterator[StaleNumber]:
+    """`written` is a sentence with its braces, from the file of `origin`.
+
+    Whether a number in it is the one that changed cannot be known, so these are only suspects.
+    """
+    before = _numbers(origin)
+    for name, (meaning, new) in _numbers(game).items():
+        old = before.get(name, (meaning, new))[1]
+        if old == new or _has(rf"\{{ *{name} *\}}", written) or not _has(_spelt(old), written):
+            continue
+        named = _has(rf"\b({name}|{spaced(name)})\b", written)
+        if name in game.parts.settings:
+            is_suspect = named or (_has(rf"\b{name}\b", logic) if logic else old not in _EVERYDAY)
+        else:
+            # A rule uses cards, tokens and spaces without being about their number.
+            is_suspect = old not in _EVERYDAY and not _has(_spelt(old), logic)
+        if is_suspect:
+            yield StaleNumber(name, meaning, old, new)
+
+
+def _numbers(game: Game) -> dict[str, tuple[str, int]]:
+    parts = game.parts
+    named_spaces = {space.name.lower(): number for number, space in parts.spaces.items() if space.name}
+    counts = {name: tokens.count for name, tokens in parts.tokens.items()}
+    counts |= {name: len(cards.cards) for name, cards in parts.card_sets.items()}
+    settings = {name: s.value for name, s in parts.settings.items() if s.type in (NUMBER, SPACE)}
+    return {
+        **{
+            n: (f"the space of {spaced(n).upper()}", at) for n, at in named_spaces.items() if n.isidentifier()
+        },
+        **{name: (f"the number of {spaced(name)}", count) for name, count in counts.items()},
+        **{name: (f"“{spaced(name)}”", value) for name, value in settings.items() if value is not None},
+    }
+
+
+def _spelt(number: int) -> str:
+    forms = filter(None, [str(abs(number)), f"{abs(number):,}", _NUMBER_WORDS.get(number)])
+    return rf"(?<!\w)(?<!\d[.,])({'|'.join(forms)})(?!\w|[.,]\d)"
 
 
 def _has(pattern: str, text: str) -> bool:

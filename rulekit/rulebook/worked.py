@@ -1,34 +1,21 @@
-"""Runs a game's examples, and tells each one in words and pictures."""
+"""Tells a game's examples in words and pictures."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 from attrs import Factory, define, evolve, frozen
 
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.examples import ExampleRun, run_examples
-from rulekit.engine.narration import Step
+from rulekit.engine.examples import ExampleRun
 from rulekit.engine.sight import FRONT
-from rulekit.engine.story import condensed
-from rulekit.engine.wording import capitalised, counted
+from rulekit.engine.state import Position
 from rulekit.model.game import Game, Rule
 from rulekit.rulebook.pictures.cards import card_picture
-from rulekit.rulebook.pictures.scenes import scene_picture
+from rulekit.rulebook.pictures.scenes import Focus, scene_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.rulebook.positions import focus_of, position_told
-from rulekit.rulebook.stale import Restater
+from rulekit.rulebook.telling import Line, tell
 
-_FIRST_LINES, _LAST_LINES = 10, 5
 _MOST_CARDS, _SHORT = 4, 7
-
-
-@frozen
-class Line:
-    """A `key` line is caused by a rule that the example is for."""
-
-    text: str
-    key: bool
 
 
 @frozen
@@ -55,13 +42,9 @@ class Worked:
 
 @define
 class Examples:
-    """`of_rule` has those that are for no rule under the empty name.
-
-    `in_doubt` are the rules without logic that share an example with a changed rule, and have none left.
-    """
+    """`of_rule` has those that are for no rule under the empty name."""
 
     of_rule: dict[str, list[Worked]] = Factory(dict)
-    in_doubt: set[str] = Factory(set)
     warnings: list[str] = Factory(list)
 
     def featured(self, rules: Sequence[Rule]) -> Worked | None:
@@ -75,14 +58,13 @@ class Examples:
         )
 
 
-def worked_examples(game: Game, artist: Artist, restater: Restater, changed: Collection[str]) -> Examples:
+def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> Examples:
     """An example goes under its first rule, and under any other that would else have none."""
-    runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
     examples, rules, others = Examples(), {rule.name for rule in game.rules}, []
     for run in runs:
         example = run.example
         if run.passed:
-            worked = _worked(game, artist, run, restater.restated(example.title, example.span))
+            worked = _worked(game, artist, run)
             first, *rest = [name for name in example.subjects if name in rules] or [""]
             examples.of_rule.setdefault(first, []).append(worked)
             others += [(name, worked) for name in rest]
@@ -93,56 +75,34 @@ def worked_examples(game: Game, artist: Artist, restater: Restater, changed: Col
             )
     for name, worked in others:
         examples.of_rule.setdefault(name, [evolve(worked, borrowed=True)])
-    overturned = {
-        name
-        for run in runs
-        if any(subject in changed or subject not in rules for subject in run.example.subjects)
-        for name in run.example.subjects
-    }
-    for rule in game.rules:
-        if rule.name in overturned and not (rule.reactions or rule.name in {*examples.of_rule, *changed}):
-            examples.in_doubt.add(rule.name)
-            examples.warnings.append(
-                f"{game.id}: no example bears out `{rule.name}` now, so the rulebook marks it as in doubt. "
-                f"If it no longer holds, add: drop rule {rule.name}"
-            )
     return examples
 
 
-def _worked(game: Game, artist: Artist, run: ExampleRun, title: str) -> Worked:
-    players = len(run.after.missing_turn)
+def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
+    players, example = len(run.after.missing_turn), run.example
+    telling = tell(artist.wording, run.steps, example.subjects, players)
     focus = focus_of(game.parts, run, players)
-    moments = []
-    for position in (run.before, run.after):
-        words = position_told(artist.wording, run, focus, position, players)
-        drawn = focus.spaces or focus.piles
-        moments.append(
-            Moment(words, scene_picture(artist, focus, position, words or title) if drawn else None)
-        )
-    steps = [step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks]
-    lines = list(_lines(steps, run.example.subjects))
-    if (left_out := len(lines) - _FIRST_LINES - _LAST_LINES) > 1:
-        lines[_FIRST_LINES:-_LAST_LINES] = [
-            Line(f"… and so on, for {counted(left_out, 'more step')}.", False)
-        ]
-    fronts = dict.fromkeys(card for step in steps for card, sides in step.cards if sides & FRONT)
+    # A letter means nothing without its card, so these stand in the first picture.
+    lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
+    first, last = evolve(focus, cards=lettered), focus
+    before = _moment(artist, run, first, run.before) if example.has_when else None
+    after = _moment(artist, run, last if before else first, run.after)
     in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
-    unseen = [card for card in fronts if card not in in_view]
+    fronts = (card for card, sides in telling.cards.items() if sides & FRONT)
+    unseen = [card for card in fronts if card not in {*in_view, *telling.letters}]
     cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
-    before = moments[0] if run.example.has_when else None
-    return Worked(title, before, tuple(lines), cards, moments[1], frozenset(step.rule for step in steps))
+    acting = frozenset(step.rule for step in run.steps if step.kind not in ("turn", "rule") or step.speaks)
+    return Worked(example.title, before, telling.lines, cards, after, acting)
 
 
-def _lines(steps: Sequence[Step], subjects: Sequence[str]) -> Iterator[Line]:
-    """A card that has just been named is not named again. Where every line is key, none stands out."""
-    some_are_key = any(step.rule not in subjects for step in steps)
-    latest: list[int] = []
-    for step in steps:
-        named, text = [card for card, _ in step.cards], step.text
-        if len(named) == 1 and named == latest:
-            text = capitalised(re.sub(r"\[.*\]", "that card", text))
-        latest = named or latest
-        yield Line(text, some_are_key and step.rule in subjects)
+def _moment(artist: Artist, run: ExampleRun, focus: Focus, position: Position) -> Moment:
+    words = position_told(artist.wording, run, focus, position, len(position.missing_turn))
+    named = (
+        f"Card {letter}: {artist.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
+    )
+    alt = " ".join([words or run.example.title, *named])
+    drawn = focus.spaces or focus.piles or focus.cards
+    return Moment(words, scene_picture(artist, focus, position, alt) if drawn else None)
 
 
 def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
+from rulekit.engine.sight import SIDES
 from rulekit.engine.state import Position
-from rulekit.engine.wording import capitalised, counted
+from rulekit.engine.wording import OUT_OF_THE_GAME, capitalised, counted
 from rulekit.model.types import PLAYER
 from rulekit.rulebook.pictures import cards, svg
 from rulekit.rulebook.pictures.spaces import space_picture
@@ -20,20 +21,25 @@ _MOST_FANNED = 12
 
 @frozen
 class Focus:
-    """Indices of what to draw. `tokens` has a token's index and a seat."""
+    """Indices of what to draw. `tokens` has a token's index and a seat.
+
+    `cards` are shown apart from the piles, each with the sides to show and a letter.
+    """
 
     spaces: Sequence[int]
     pawns: Sequence[int]
     piles: Sequence[int]
     tokens: Sequence[tuple[int, int]]
+    cards: Sequence[tuple[int, int, str]] = ()
 
 
 def scene_picture(artist: Artist, focus: Focus, position: Position, alt: str) -> Picture:
     strip = list(_rows(list(_strip(artist, focus, position))))
     piles = [_pile(artist, index, position) for index in focus.piles]
     tokens = [_tokens(artist, index, seat, position) for index, seat in focus.tokens]
+    apart = [_lettered(artist, *card) for card in focus.cards]
     body, top = "", float(_MARGIN)
-    for row in (*strip, *_rows(piles), *_rows(tokens)):
+    for row in (*strip, *_rows(piles), *_rows(apart), *_rows(tokens)):
         goes_on = len(strip) > 1 and row in strip
         left = _MARGIN if goes_on else (_WIDTH - sum(piece.width for piece in row)) / 2
         for piece in row:
@@ -95,11 +101,27 @@ def _pile(artist: Artist, index: int, position: Position) -> Picture:
         outline = Box(width / 2, high / 2, wide - 2, high - 2)
         body = svg.panel(outline, "none", radius=6, stroke=svg.FAINT_INK, stroke_dasharray="4 4")
     colour = svg.readable(seat_colour(pile.owner)) if pile.holder == PLAYER else svg.INK
-    name = capitalised(artist.wording.pile(index).removeprefix("the "))
+    name = capitalised(
+        artist.wording.pile(index).removeprefix("the ").replace(f"cards {OUT_OF_THE_GAME}", OUT_OF_THE_GAME)
+    )
     body += svg.words(name, Box(width / 2, high + 11, width - 4, 17), 13, colour=colour)
     size = counted(len(held), "card") if held else "empty"
     body += svg.words(size, Box(width / 2, high + 26, width, 14), 12, colour=svg.FAINT_INK)
     return Picture(body, width, high + 34)
+
+
+def _lettered(artist: Artist, card: int, sides: int, letter: str) -> Picture:
+    two_sided = cards.has_back(artist.parts.card_sets[artist.parts.cards[card].set_name])
+    shown = [side for side, bit in SIDES.items() if sides & bit and (two_sided or side == "front")]
+    wide, high = cards.WIDTH * _CARD_SCALE, cards.HEIGHT * _CARD_SCALE
+    width = wide * len(shown) + 18
+    body = "".join(
+        svg.placed(cards.card_picture(artist, card, side).body, 9 + place * wide, 0, scale=_CARD_SCALE)
+        for place, side in enumerate(shown)
+    )
+    return Picture(
+        body + svg.words(f"Card {letter}", Box(width / 2, high + 11, width, 17), 13), width, high + 22
+    )
 
 
 def _tokens(artist: Artist, index: int, seat: int, position: Position) -> Picture:
