@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from math import ceil
 
 from attrs import evolve
 
@@ -14,7 +13,7 @@ from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 from rulekit.model.library import SUFFIX
 from rulekit.rulebook.figures import HowItPlays, Measured, Share
-from rulekit.stats.estimates import Estimate
+from rulekit.stats.estimates import Estimate, with_margin
 from rulekit.stats.simulation import Simulation, simulate
 from rulekit.stats.verdicts import fairness_in_words, judge
 
@@ -47,7 +46,7 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
     played, change = _played(game, players), ""
     if base and players in base.players:
         with suppress(RuleFault):
-            change = judge(_played(base, players), played, comparisons=comparisons).text
+            change = judge(_played(base, players), played, comparisons=comparisons, margins=True).text
     low, high = played.percentile(10), played.percentile(90)
     return Measured(
         players=players,
@@ -63,10 +62,7 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 
 def _share(estimate: Estimate) -> Share:
-    value = estimate.value
-    margin = ceil(100 * max(value - estimate.low, estimate.high - value))
-    text = "under 1%" if 0 < value <= 0.005 else "over 99%" if 0.995 <= value < 1 else f"{value:.0%}"
-    return Share(value, f"{text}\u00a0±{margin}")
+    return Share(estimate.value, with_margin(estimate))
 
 
 @lru_cache(maxsize=64)
