@@ -20,7 +20,7 @@ from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.exports import PERCENTILES, csv_of, json_of
 from rulekit.stats.simulation import Simulation, simulate, tally_of
 from rulekit.stats.sweeps import is_sweep
-from rulekit.stats.verdicts import FEWEST_GAMES, best_and_worst
+from rulekit.stats.verdicts import fairness_in_words
 
 _BARS, _BAR_WIDTH = 14, 40
 
@@ -147,8 +147,5 @@ def _wins(found: Simulation) -> Iterator[str]:
         yield f"  The win is shared in {share_in_words(share(tally.shared_games, finished))} of games."
     if tally.lost_games:
         yield f"  Nobody wins in {share_in_words(share(tally.lost_games, finished))} of games."
-    if seats := best_and_worst(found):
-        yield f"  Seat {seats[0] + 1} wins measurably more often than seat {seats[1] + 1}."
-    elif found.players > 1:
-        enough = finished >= FEWEST_GAMES
-        yield "  No seat has a measurable advantage." if enough else "  Too few games to judge fairness."
+    if sentence := fairness_in_words(found):
+        yield f"  {sentence}"

@@ -10,6 +10,7 @@ from rulekit.model import library
 from rulekit.model.cards import spelling
 from rulekit.model.exporting import Exported
 from rulekit.model.game import Game
+from rulekit.quoting import command_line
 
 _WIDTH = 100
 _HOW_TO_ADD = """
@@ -41,15 +42,15 @@ def _base_name(reference: str, variant: Path) -> str:
         beside = found.with_name(variant.stem)
         raise InputError(
             f"A variant must lie in the folder of its base, or above it. "
-            f'Try: rulekit new "{beside}" --from "{reference}"'
+            f"Try: {command_line(['rulekit', 'new', beside, '--from', reference])}"
         )
     meant = library.find_base(name, variant)
     if meant is None:
         raise InputError(f"The name of a base must end in {library.SUFFIX}, and {reference} does not.")
     if meant.resolve() != base:
+        flag = command_line(["--from", library.display_name(meant, shipped=False)])
         raise InputError(
-            f"In that folder, `{name}` would mean the file {meant.name}. "
-            f"To build on that file, write: --from {library.display_name(meant, shipped=False)}"
+            f"In that folder, `{name}` would mean the file {meant.name}. To build on that file, write: {flag}"
         )
     return library.as_base(name)
 

@@ -12,6 +12,7 @@ from typing import ClassVar
 import lark
 from lark.indenter import Indenter
 
+from rulekit.files import remove
 from rulekit.resources import cache_folder, shipped_folder
 
 
@@ -84,8 +85,11 @@ def parser() -> lark.Lark:
         # Written under another name first: a second process must never read half a cache.
         cached.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         partial = cached.with_suffix(f".{os.getpid()}")
-        built = build(str(partial))
-        partial.replace(cached)
+        try:
+            built = build(str(partial))
+            partial.replace(cached)
+        finally:
+            remove(partial)
         return built
     return build(False)
 

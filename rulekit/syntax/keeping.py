@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from rulekit.files import write_over
 from rulekit.resources import cache_folder, shipped_folder
 from rulekit.spans import SourceFile
 from rulekit.syntax.mistakes import Mistakes
@@ -69,7 +70,4 @@ def _from_disk(file: SourceFile) -> Parsed | None:
 def _to_disk(parsed: Parsed) -> None:
     with suppress(OSError):
         if place := _place_on_disk(parsed[0]):
-            # Written under another name first: a second process must never read half of it.
-            partial = place.with_suffix(f".{os.getpid()}")
-            partial.write_bytes(_stamp(parsed[0]) + pickle.dumps(parsed))
-            partial.replace(place)
+            write_over(place, _stamp(parsed[0]) + pickle.dumps(parsed))
