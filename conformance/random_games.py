@@ -160,8 +160,7 @@ class _Writer:
         for _ in range(self.between(0, 2)):
             name, takes, gives = self.fresh("d"), self.pick("number", "player", "rank"), self.any_type()
             body = self.value(gives, Scope("define").having("arg", takes), 2)
-            yield f"define {name}(arg) = {body}"
-            yield f"define {name}_used = {name}({self.leaf(takes, Scope('define'))})"
+            yield f"define {name}(arg) = {body.replace('is empty', 'is []').replace('not empty', 'not []')}"
             self.defines.append((name, takes, gives))
         yield HOUSEKEEPING
         yield from self.main_rule()
@@ -497,7 +496,7 @@ class _Writer:
                 "rank": ["<<card>>.rank"] * 2,
                 "suit": ["<<card>>.suit"] * 2,
             }
-        divisor = "<<number>>" if self.reckless and self.chance(0.2) else self.pick("2", "3", "(-3)")
+        divisor = "abs(<<number>>)" if self.reckless and self.chance(0.2) else self.pick("2", "3", "(-3)")
         return (
             cards.get(of, [])
             + {

@@ -44,7 +44,11 @@ class RuleFault(RulekitError):
 
 
 class LimitReached(RuleFault):
-    """In play, the rules went past a stated limit: too much work in one turn, or too large a number."""
+    """In play, the rules went past a stated limit: on work, numbers, lists or the depth of events."""
+
+
+class Overworked(LimitReached):
+    """The setup or a turn has used up its work."""
 
 
 def check_argument(name: str, value: object, kind: type) -> None:

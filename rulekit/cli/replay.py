@@ -41,7 +41,6 @@ def run(args: Namespace) -> int:
         return 0
 
     law = replay.extra.get("law")
-    # A law may look at a hidden card, so laws are on only for a game that was recorded with them on.
     machine = Referee(game, trace=True).machine(replay.players) if law else None
     machine = machine or Machine(prepare(game, trace=True), replay.players)
     turns = game.turn_limit if law == GAME_ENDS else replay.turns

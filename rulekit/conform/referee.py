@@ -1,6 +1,7 @@
 """Plays games with the laws on, and says which of them were broken."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from operator import mul
 
@@ -9,15 +10,17 @@ from attrs import frozen
 from rulekit import limits
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.machine import Machine
+from rulekit.engine.scripts import Answer, Diverged, Recorder, Script
 from rulekit.engine.sources import Source
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
-from rulekit.model.logic import Do
+from rulekit.model.logic import Do, Op, expressions_in
 from rulekit.spans import Span
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
 # A choice asks a bot and checks every standing law.
 _CHOICE_COST = 12
+_WORK_AN_EFFORT = 200
 
 
 @frozen
@@ -51,9 +54,10 @@ class Referee:
         choices = {s.span for s in game.statements() if s.do is Do.CHOOSE}
         self._costs = [_CHOICE_COST if point.span in choices else 1 for point in self.program.points]
         self._machines: dict[tuple[int, bool], Machine] = {}
+        self._laws_read_piles = _laws_read_piles(game)
 
     def machine(self, players: int, *, hopes: bool = False) -> Machine:
-        """Only `hopes` tries `sometimes`, which stops looking once met and so would upset a recording."""
+        """Only `hopes` tries `sometimes`, which cards that are swapped later could meet falsely."""
         if (players, hopes) not in self._machines:
             machine = self._machines[players, hopes] = Machine(self.program, players)
             for number, point in enumerate(self.program.points):
@@ -69,6 +73,9 @@ class Referee:
     def play(self, machine: Machine, source: Source, turns: int, *, until: str | None = None) -> Trial:
         """A new game of at most `turns`. Given `until`, it stops with the turn that breaks that law."""
         hits, actors, fault = self._cost_of_hits(machine), [0], None
+        recorder = None
+        if self._laws_read_piles and source.decides_cards:
+            source = recorder = source if isinstance(source, Recorder) else Recorder(machine, source)
         try:
             machine.start(source)
             if until is None:
@@ -82,10 +89,39 @@ class Referee:
             fault = error
         played = machine.state.turn
         # The last turn's work stands for that of all, as the engine keeps no total.
-        work = 0 if fault else limits.WORK_PER_TURN - machine.state.work
-        self.effort += 30 + len(self.game.parts.cards) + played * (2 + machine.players + work // 4)
+        work = limits.WORK_PER_TURN - max(0, machine.state.work)
+        self.effort += 30 + len(self.game.parts.cards) + played * (2 + machine.players)
+        self.effort += (1 if fault else played) * (work // _WORK_AN_EFFORT)
         self.effort += self._cost_of_hits(machine) - hits
-        return Trial(played, machine.over, violations_on(machine, fault), tuple(actors))
+        violations = self.violations(machine, fault, recorder)
+        return Trial(played, machine.over, violations, tuple(actors))
+
+    def violations(
+        self, machine: Machine, fault: RuleFault | None, recorder: Recorder | None
+    ) -> dict[str, Violation]:
+        """As `violations_on`, for a source that may have swapped unseen cards.
+
+        A law may have read such a card where it lay before. So a breach counts only if it comes again when
+        the cards lie from the start as they turned out.
+        """
+        found = violations_on(machine, fault)
+        if not (machine.breaches and recorder and recorder.swapped and self._laws_read_piles):
+            return found
+        built_in = {law: found[law] for law in (CONSERVED, NO_FAULTS, GAME_ENDS) if law in found}
+        return _breaches_on(self._settled(machine, recorder.answers)) | built_in
+
+    def _settled(self, played: Machine, answers: Sequence[Answer]) -> Machine:
+        """The same game with no swap, on a machine of its own so that it does not count as coverage."""
+        machine = Machine(self.program, played.players)
+        while True:
+            recorder = Recorder(machine, Script(machine, answers))
+            with suppress(RuleFault, Diverged):
+                machine.start(recorder)
+                machine.play_turns(played.state.turn)
+            self.effort += 30 + len(self.game.parts.cards) + self._cost_of_hits(machine)
+            if not recorder.swapped or recorder.answers == answers:
+                return machine
+            answers = recorder.answers
 
     def _cost_of_hits(self, machine: Machine) -> int:
         return sum(map(mul, machine.hits, self._costs))
@@ -95,15 +131,31 @@ def _is_broken(machine: Machine, law: str | None) -> bool:
     return any(breach.site.name == law for breach in machine.breaches)
 
 
-def violations_on(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]:
-    """Every law that the game on `machine` has broken so far, the built-in ones too."""
-    found = {
+def _laws_read_piles(game: Game) -> bool:
+    parts = []
+    for law in game.laws:
+        guards = [reaction.guard for reaction in law.reactions if reaction.guard]
+        parts += [part for condition in (*law.always, *guards) for part in condition.walk()]
+        parts += [part for reaction in law.reactions for part in expressions_in(reaction.body)]
+    return any(
+        part.op is Op.BUILTIN and part.value in ("top", "bottom", "cards_in")
+        for part in game.with_defines(parts)
+    )
+
+
+def _breaches_on(machine: Machine) -> dict[str, Violation]:
+    return {
         breach.site.name: Violation(
             breach.turn, breach.steps_before, breach.site.span, breach.values, breach.problem
         )
         for breach in machine.breaches
         if breach.site.role == "law"
     }
+
+
+def violations_on(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]:
+    """Every law that the game on `machine` has broken so far, the built-in ones too."""
+    found = _breaches_on(machine)
     now = machine.state.turn, len(machine.steps)
     if fault:
         owner = f"In {fault.owner}: " if fault.owner else ""

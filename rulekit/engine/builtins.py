@@ -1,7 +1,8 @@
 """The helpers that generated code calls and that need no game state."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn, TypeVar
+from itertools import accumulate
+from typing import Any, TypeVar
 
 from rulekit import limits
 from rulekit.errors import LimitReached, RuleFault
@@ -15,24 +16,22 @@ def some(value: T | None, text: str) -> T:
     return value
 
 
-def too_large() -> NoReturn:
-    raise LimitReached(f"A number has grown past the limit of {limits.NUMBER:,}.")
+def bounded(number: int) -> int:
+    if abs(number) > limits.NUMBER:
+        raise LimitReached(f"A number has grown past the limit of {limits.NUMBER:,}.")
+    return number
 
 
-def times(left: int, right: int) -> int:
-    product = left * right
-    return product if abs(product) <= limits.NUMBER else too_large()
+def total(numbers: Sequence[int]) -> int:
+    if sum(map(abs, numbers)) > limits.NUMBER:
+        bounded(max(map(abs, accumulate(numbers))))
+    return sum(numbers)
 
 
 def divisor(number: int) -> int:
     if not number:
         raise RuleFault("Nothing can be divided by 0.")
     return number
-
-
-def leaders(scored: Sequence[tuple[int, T]]) -> list[T]:
-    best = max((score for score, _ in scored), default=0)
-    return list(dict.fromkeys(subject for score, subject in scored if score == best))
 
 
 def transfer(counts: list[int], amount: int, giver: int, taker: int) -> int:
@@ -61,25 +60,22 @@ def noted(value: T | RuleFault) -> T:
 
 
 HELPERS: dict[str, Any] = {
-    **{
-        helper.__name__: helper
-        for helper in (some, too_large, times, divisor, leaders, transfer, attempt, noted)
-    },
+    **{helper.__name__: helper for helper in (some, bounded, divisor, transfer, attempt, noted)},
     "abs": abs,
     "all": all,
     "any": any,
-    "sum": sum,
+    "sum": total,
     "length": len,
-    "in_order": tuple,
+    "tuple": tuple,
+    "within": lambda item, low, high: low <= item <= high,
     "first": lambda items: items[0] if items else None,
     "last": lambda items: items[-1] if items else None,
     "item": lambda items, place: items[place - 1] if 1 <= place <= len(items) else None,
-    "sorted": sorted,
+    "sorted": lambda items: tuple(sorted(items)),
     "min": lambda items: min(items) if items else None,
     "max": lambda items: max(items) if items else None,
     "reversed": lambda items: items[::-1],
-    "distinct": lambda items: list({tuple(i) if isinstance(i, list) else i: i for i in items}.values()),
-    "backwards": slice(None, None, -1),
+    "distinct": lambda items: tuple(dict.fromkeys(items)),
     "KeyError": KeyError,
     "RuleFault": RuleFault,
 }

@@ -1,30 +1,36 @@
 """Plays a prepared game for a given number of players."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from attrs import frozen
 
+from rulekit import limits
 from rulekit.engine.asking import Asker
 from rulekit.engine.builtins import HELPERS, attempt
 from rulekit.engine.compiler.program import Program
 from rulekit.engine.compiler.unit import Site
 from rulekit.engine.faults import FAULTS, located
+from rulekit.engine.lists import Lists, depth_of, weight
 from rulekit.engine.movement import Walker
 from rulekit.engine.narration import Narrator, Step
 from rulekit.engine.piles import Piles
 from rulekit.engine.sight import Sight
 from rulekit.engine.sources import Pick, Source
-from rulekit.engine.state import GameOver, Position, State, overworked
+from rulekit.engine.state import GameOver, Position, State
 from rulekit.engine.told import ToldAsker, ToldPiles, ToldTurns, ToldWalker
 from rulekit.engine.turns import Turns
 from rulekit.engine.wording import Wording
 from rulekit.errors import RuleFault
+from rulekit.model.types import Type
 
 T = TypeVar("T")
 
 _DISTANCES_KEPT = 10_000
+_MOST_FRAMES_AN_EVENT = 12
+_HEAVIEST_LIST_SHOWN = 100_000
 
 
 @frozen
@@ -85,6 +91,9 @@ class Machine:
         for event in heard & {"starts", "takes", "ends", "round_ends"}:
             setattr(self.turns, event, handlers[event])
         self.piles.runs_out = handlers["runs_out"]
+        self.piles.runs_out_is_heard = any(
+            game.events[reaction.event].builtin == "runs_out" for _, reaction in game.reactions()
+        )
         self._setup, self._game_ends = handlers["setup"], handlers["game_ends"]
         self._check = self.turns.check = asker.check = self.namespace.get("check_laws")
 
@@ -94,9 +103,11 @@ class Machine:
         seats = self.seats
         offered = (
             (state, "piles where unseen pawns moves missing_turn finished spend position"),
+            (state, "step_aside step_back enter_event"),
+            (Lists(state), "metered weighed numbers passes joined leaders"),
+            (self.piles, "lying_top lying_bottom lying_cards_in"),
             (self.piles, "shuffle top bottom cards_in draw draw_under draw_several put put_pile put_cards"),
             (walker, "move jump place owners"),
-            (self.program.board, "landing clear_moves"),
             (self.turns, "upcoming neighbour finish win"),
             (asker, "roll random choose race"),
             (sight, "seen recognised"),
@@ -121,19 +132,16 @@ class Machine:
             "state": state,
             "players": seats,
             "pawns_of": [
-                [index for index, pawn in enumerate(parts.pawns) if pawn.owner == seat] for seat in seats
+                tuple(index for index, pawn in enumerate(parts.pawns) if pawn.owner == seat) for seat in seats
             ],
-            "positions": lambda pawns: [state.pawns[pawn] for pawn in pawns],
+            "positions": lambda pawns: tuple(state.pawns[pawn] for pawn in pawns),
             "place_of": lambda seat: state.finished.index(seat) + 1 if seat in state.finished else 0,
             "distance": lru_cache(maxsize=_DISTANCES_KEPT)(self.program.board.distance),
             "seat": self._seat,
             "space_numbered": self._space_numbered,
-            "metered": self._metered,
-            "numbers": lambda low, high: self._metered(range(low, high + 1)),
             "recall": self._recall,
             "broken": self._broken,
             "law_faulted": self._law_faulted,
-            "overworked": overworked,
             "Pick": Pick,
             "GameOver": GameOver,
         }
@@ -162,6 +170,8 @@ class Machine:
 
     def run(self, action: Callable[..., object], *args: int) -> None:
         """Runs generated code, dealing with the game's end and giving each fault its place."""
+        depth, frames = self.state.depth, sys.getrecursionlimit()
+        sys.setrecursionlimit(frames + _MOST_FRAMES_AN_EVENT * limits.EVENT_DEPTH)
         try:
             action(*args)
         except GameOver:
@@ -171,6 +181,8 @@ class Machine:
         except FAULTS as error:
             raise located(error, self.program) from None
         finally:
+            self.state.depth = depth
+            sys.setrecursionlimit(frames)
             if self.narrator:
                 self.narrator.pause()
 
@@ -208,17 +220,9 @@ class Machine:
             raise RuleFault(f"There is no space {number}.")
         return number
 
-    def _metered(self, items: Sequence[T]) -> Sequence[T]:
-        state = self.state
-        state.work -= len(items)
-        if state.work < 0:
-            overworked()
-        return items
-
     def _recall(self, earlier: Position, compute: Callable[[], T]) -> T:
         now = self.state.position()
         self.state.restore(earlier)
-        self.state.unseen.clear()
         try:
             return compute()
         finally:
@@ -238,12 +242,16 @@ class Machine:
             values = [
                 (text, of, attempt(probe)) for (text, of), probe in zip(check.probes, probes, strict=True)
             ]
-            sound = [
-                (text, self.wording.value(of, v)) for text, of, v in values if not isinstance(v, RuleFault)
-            ]
+            sound = [(text, self.wording.value(of, v)) for text, of, v in values if _can_be_shown(of, v)]
             self._note(check.site, sound)
 
     def _law_faulted(self, number: int, fault: RuleFault) -> None:
         site = self.program.sites[number]
         if site and self._is_news(site):
             self._note(site, (), fault.problem)
+
+
+def _can_be_shown(of: Type, value: Any) -> bool:
+    if isinstance(value, RuleFault):
+        return False
+    return not value or depth_of(of) < 2 or weight(value, depth_of(of)) <= _HEAVIEST_LIST_SHOWN

@@ -2,28 +2,27 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
 
-from rulekit.engine.state import State, overworked
+from rulekit.engine.state import State
 from rulekit.errors import RuleFault
 from rulekit.model.components import Components
 
 STOP = -1
-_SHORT_MOVE = 12
 
 # Takes player, space, pawn, origin and steps. Returns STOP, the first space of a path to follow, or None.
 Handler = Callable[..., int | None]
 
 
-@cache
-def _short_moves(back: int, ahead: int) -> frozenset[int]:
-    return frozenset(range(-back, ahead + 1)) - {0}
-
-
 class Board:
-    """What never changes. `watched` has, for leaves, enters and lands, the spaces where a rule may apply."""
+    """What never changes.
 
-    def __init__(self, parts: Components, watched: Mapping[str, Collection[int]]) -> None:
+    For each movement event, `heard` has the spaces where a rule may apply, and `watched` also those of laws.
+    """
+
+    def __init__(
+        self, parts: Components, heard: Mapping[str, Collection[int]], watched: Mapping[str, Collection[int]]
+    ) -> None:
+        self.heard = heard
         size = max(parts.spaces, default=-1) + 1
         spaces = [parts.spaces.get(number) for number in range(size)]
         self.ahead = [space.ahead if space else None for space in spaces]
@@ -39,10 +38,6 @@ class Board:
         # How many steps forward, and back, from each space raise nothing, so that they can be taken at once.
         self.clear_ahead = self._clear(self.ahead, 1)
         self.clear_behind = self._clear(self.behind, -1)
-        self.clear_moves = [
-            _short_moves(min(back, _SHORT_MOVE), min(ahead, _SHORT_MOVE))
-            for back, ahead in zip(self.clear_behind, self.clear_ahead, strict=True)
-        ]
         self._distances: dict[tuple[int, bool], dict[int, int]] = {}
 
     def _clear(self, onward: Sequence[int | None], direction: int) -> list[int]:
@@ -102,9 +97,30 @@ class Walker:
         self.pawns[pawn] = space
         self.moves[pawn] += 1
         if self.landing[space]:
-            self.state.spend(1)
             owner = self.owners[pawn]
-            self.lands(self.state.current if owner is None else owner, space, pawn, origin, 0)
+            player = self.state.current if owner is None else owner
+            self._raise("lands", self.lands, player, space, pawn, origin, 0)
+
+    def _raise(
+        self,
+        event: str,
+        handler: Handler,
+        player: int,
+        space: int,
+        pawn: int,
+        origin: int,
+        steps: int,
+        spare: int = 0,
+    ) -> int | None:
+        # No `*args` here: such a call takes room on the C stack, whose size nobody promises.
+        if is_heard := space in self.board.heard[event]:
+            self.state.enter_event()
+        if spare:
+            said = handler(player, space, pawn, origin, steps, spare)
+        else:
+            said = handler(player, space, pawn, origin, steps)
+        self.state.depth -= is_heard
+        return said
 
     def move(self, pawn: int, steps: int) -> None:
         """The walk is over once a rule has moved the pawn, which `moves` shows."""
@@ -116,19 +132,16 @@ class Walker:
         if (player := self.owners[pawn]) is None:
             player = state.current
         while left:
-            if route is None and (stride := clear[space]):
+            if route is None and (stride := min(clear[space], left, state.work)):
+                state.work -= stride
                 stamp = moves[pawn] = stamp + 1
-                if stride >= left:
-                    space = pawns[pawn] = space + left * direction
-                    break
                 space = pawns[pawn] = space + stride * direction
                 left -= stride
-            state.work -= 1
-            if state.work < 0:
-                overworked()
+                if not left:
+                    break
             following = onward[space]
             if board.leaving[space] and (following is not None or (steps > 0 and space in board.forks)):
-                said = self.leaves(player, space, pawn, origin, steps)
+                said = self._raise("leaves", self.leaves, player, space, pawn, origin, steps)
                 if moves[pawn] != stamp:
                     return
                 route = route if said is None else said
@@ -138,20 +151,18 @@ class Walker:
                 following, route = self._onto_path(route, space), None
             if following is None:
                 if steps > 0 and left < steps:
-                    self.overshoots(player, space, pawn, origin, steps, left)
+                    self._raise("overshoots", self.overshoots, player, space, pawn, origin, steps, left)
                 break
+            state.spend(1)
             space = pawns[pawn] = following
             stamp = moves[pawn] = stamp + 1
             left -= 1
             if board.entering[space]:
-                route = self.enters(player, space, pawn, origin, steps)
+                route = self._raise("enters", self.enters, player, space, pawn, origin, steps)
                 if route == STOP or moves[pawn] != stamp:
                     break
         if self.landing[space] and unmoved != stamp == moves[pawn]:
-            state.work -= 1
-            if state.work < 0:
-                overworked()
-            self.lands(player, space, pawn, origin, steps)
+            self._raise("lands", self.lands, player, space, pawn, origin, steps)
 
     def _onto_path(self, first: int, space: int) -> int:
         path = self.board.paths[first]

@@ -14,7 +14,7 @@ from rulekit.engine.state import State
 from rulekit.engine.wording import Wording, capitalised, spaced
 from rulekit.model.game import Game, Rule
 from rulekit.model.logic import BOX_HOLDER, Do
-from rulekit.model.types import CARD, GAME, NUMBER, YESNO, Type
+from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PLAYER, YESNO, Type
 
 _UNTOLD = (Do.STOP, Do.FOLLOW, Do.NOTHING)
 
@@ -27,6 +27,9 @@ class Step:
     order, finish or end. A rule's own step has its sentence as text; the steps that it causes have its
     name in `rule`. `seat` is whose turn it is, and turn 0 is the setup. `cards` has each card that the
     text names, with the sides told, and `spaces` has where a move began and ended.
+
+    `event` says the same as `text` in a form that lasts: a word, then its arguments as `Wording.key`
+    spells them. A rule's own step has none.
     """
 
     turn: int
@@ -40,6 +43,7 @@ class Step:
     spaces: tuple[int, ...] = ()
     # A rule such as `stop` or `nothing` causes no step, so its sentence has to tell what happened.
     speaks: bool = False
+    event: tuple[str, ...] = ()
 
     def text_for(self, seats: Sequence[int] | None) -> str:
         """What all of `seats` may know, or with None everything."""
@@ -80,11 +84,15 @@ class Narrator:
             "tell_set": self._set,
             "tell_transfer": self._transfer,
             "tell_go_again": lambda: (
-                None if state.ended else self.tell("order", f"{self.actor} will go again")
+                None if state.ended else self.tell("order", ("go_again",), f"{self.actor} will go again")
             ),
-            "tell_end_turn": lambda: self.tell("order", f"{self.actor} may not go on this turn"),
+            "tell_end_turn": lambda: self.tell(
+                "order", ("end_turn",), f"{self.actor} may not go on this turn"
+            ),
             "tell_pass_turn": self._pass_turn,
-            "tell_miss_turn": lambda seat: self.tell("order", f"{words.player(seat)} will miss a turn"),
+            "tell_miss_turn": lambda seat: self.tell(
+                "order", ("miss_turn", words.key(PLAYER, seat)), f"{words.player(seat)} will miss a turn"
+            ),
         }
 
     @property
@@ -107,14 +115,19 @@ class Narrator:
             if origin != space:
                 self._pawns[pawn] = space
                 way = f"from {self.words.space(origin)} to {self.words.space(space)}"
-                self._add("move", [f"{self.words.pawn(pawn)} {self.verb} {way}"], (origin, space))
+                event = "move", self.words.key(PAWN, pawn), str(origin), str(space)
+                self._add("move", event, [f"{self.words.pawn(pawn)} {self.verb} {way}"], (origin, space))
         self.verb = "moves"
 
-    def tell(self, kind: str, *parts: str | Glimpse, spaces: tuple[int, ...] = ()) -> None:
+    def tell(
+        self, kind: str, event: Sequence[str], *parts: str | Glimpse, spaces: tuple[int, ...] = ()
+    ) -> None:
         self.catch_up()
-        self._add(kind, parts, spaces)
+        self._add(kind, event, parts, spaces)
 
-    def _add(self, kind: str, parts: Sequence[str | Glimpse], spaces: tuple[int, ...] = ()) -> None:
+    def _add(
+        self, kind: str, event: Sequence[str], parts: Sequence[str | Glimpse], spaces: tuple[int, ...] = ()
+    ) -> None:
         def text(sides: Callable[[Glimpse], int]) -> str:
             pieces = (p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
             return capitalised("".join(pieces)) + "."
@@ -125,7 +138,9 @@ class Narrator:
         state, rule = self.state, self._rules[-1] if self._rules else ""
         cards = tuple((part.card, part.told) for part in parts if isinstance(part, Glimpse))
         told = text(lambda glimpse: glimpse.told)
-        step = Step(state.turn, state.current, kind, told, rule, cards=cards, spaces=spaces)
+        step = Step(
+            state.turn, state.current, kind, told, rule, cards=cards, spaces=spaces, event=tuple(event)
+        )
         if cards:
             public = text(lambda glimpse: reduce(and_, glimpse.sides))
             step = evolve(step, seat_texts=tuple(map(text_of, range(state.players))), public_text=public)
@@ -147,13 +162,19 @@ class Narrator:
 
     def turn_begins(self, seat: int) -> None:
         missed = self.state.missing_turn[seat]
-        self.tell("missed" if missed else "turn", self.actor + (" misses this turn" if missed else "'s turn"))
+        kind = "missed" if missed else "turn"
+        self.tell(
+            kind,
+            (kind, self.words.key(PLAYER, seat)),
+            self.actor + (" misses this turn" if missed else "'s turn"),
+        )
 
     def _pass_turn(self) -> None:
         """Said before anything has happened in a turn, it is a mere default, and would only confuse."""
         latest = next((step.kind for step in reversed(self.steps) if step.kind != "rule"), "")
         if latest != "turn" or self.state.next != self.state.current:
-            self.tell("order", f"{self.words.player(self.state.next)} is to play next")
+            event = "pass_turn", self.words.key(PLAYER, self.state.next)
+            self.tell("order", event, f"{self.words.player(self.state.next)} is to play next")
 
     def _enter_rule(self, rule: Rule) -> None:
         self.catch_up()
@@ -167,14 +188,15 @@ class Narrator:
         self.catch_up()
         self._rules.pop()
 
-    def _event(self, index: int, handler: Callable[..., object], *values: int) -> None:
+    def _event(self, index: int, *values: int) -> None:
         slots = iter(values)
         phrase = self.game.events[index].phrase
         parts = [
             spaced(part) if isinstance(part, str) else self.shown(part.type, next(slots)) for part in phrase
         ]
-        self.tell("event", *[piece for part in parts for piece in (" ", part)][1:])
-        handler(*values)
+        slots = iter(values)
+        keys = [part if isinstance(part, str) else self.words.key(part.type, next(slots)) for part in phrase]
+        self.tell("event", ("event", *keys), *[piece for part in parts for piece in (" ", part)][1:])
 
     def _set(self, index: int, holder: int, value: int | None) -> None:
         variable, values = self.game.parts.variables[index], self.state.variables[index]
@@ -192,17 +214,26 @@ class Narrator:
                 if variable.type == NUMBER and re.search("[^sui]s$", name.partition(" of ")[0])
                 else "is"
             )
-            self.tell("set", f"{thing} {verb} now ", self.shown(variable.type, value))
+            whose = "" if variable.holder == GAME else self.words.key(variable.holder, holder)
+            key = "none" if value is None else self.words.key(variable.type, value)
+            self.tell(
+                "set",
+                ("set", variable.name, whose, key),
+                f"{thing} {verb} now ",
+                self.shown(variable.type, value),
+            )
 
     def _transfer(self, name: str, counts: list[int], amount: int, giver: int, taker: int) -> None:
         words = self.words
         moved = transfer(counts, amount, giver, taker)
         if amount <= 0:
             return
+        holders = ("box" if seat == BOX_HOLDER else words.key(PLAYER, seat) for seat in (giver, taker))
+        event = "tokens", name, *holders, str(moved)
         what = words.tokens(name, moved) + (", as there are no more" if moved < amount else "")
         if giver == BOX_HOLDER and taker != BOX_HOLDER:
-            self.tell("tokens", f"{words.player(taker)} gets {what} (now {counts[taker]})")
+            self.tell("tokens", event, f"{words.player(taker)} gets {what} (now {counts[taker]})")
         elif taker == BOX_HOLDER and giver != BOX_HOLDER:
-            self.tell("tokens", f"{words.player(giver)} pays {what} (now {counts[giver]})")
+            self.tell("tokens", event, f"{words.player(giver)} pays {what} (now {counts[giver]})")
         elif giver != taker:
-            self.tell("tokens", f"{words.player(giver)} gives {what} to {words.player(taker)}")
+            self.tell("tokens", event, f"{words.player(giver)} gives {what} to {words.player(taker)}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from rulekit import limits
 from rulekit.engine.sources import Reveal
 from rulekit.engine.state import State
 from rulekit.engine.wording import Wording
@@ -16,10 +17,11 @@ class Piles:
         self.where = state.where
         self.unseen = state.unseen
         self.runs_out: Callable[[int], object] | None = None
+        self.runs_out_is_heard = False
 
     def shuffle(self, pile: int) -> None:
         cards, source = self.piles[pile], self.state.source
-        self.state.spend(1 + len(cards) // 8)
+        self.state.spend(limits.STEP_COST * len(cards))
         # Sorted first, so that a shuffle never depends on an order that nobody has seen.
         cards.sort()
         source.shuffle(cards)
@@ -49,17 +51,32 @@ class Piles:
     def bottom(self, pile: int) -> int | None:
         return self.reveal(pile, 0) if self.piles[pile] else None
 
-    def cards_in(self, pile: int) -> list[int]:
+    def cards_in(self, pile: int) -> tuple[int, ...]:
         """From the top down."""
         cards = self.piles[pile]
-        if self.unseen:
-            return [self.reveal(pile, index) for index in range(len(cards) - 1, -1, -1)]
-        return cards[::-1]
+        self.state.spend(len(cards))
+        if self.unseen and not self.unseen.keys().isdisjoint(cards):
+            return tuple(self.reveal(pile, index) for index in range(len(cards) - 1, -1, -1))
+        return tuple(cards[::-1])
+
+    # Laws, bots and reports read cards as they lie, and so never ask the source.
+
+    def lying_top(self, pile: int) -> int | None:
+        return self.piles[pile][-1] if self.piles[pile] else None
+
+    def lying_bottom(self, pile: int) -> int | None:
+        return self.piles[pile][0] if self.piles[pile] else None
+
+    def lying_cards_in(self, pile: int) -> tuple[int, ...]:
+        self.state.spend(len(self.piles[pile]))
+        return tuple(self.piles[pile][::-1])
 
     def refill(self, pile: int) -> None:
-        self.state.spend(1)
+        if self.runs_out_is_heard:
+            self.state.enter_event()
         if self.runs_out:
             self.runs_out(pile)
+        self.state.depth -= self.runs_out_is_heard
         if not self.piles[pile]:
             raise RuleFault(f"A card must be drawn from {self.wording.pile(pile)}, which is empty.")
 
@@ -80,7 +97,7 @@ class Piles:
         return card
 
     def draw_several(self, count: int, source: int, target: int, under: bool) -> None:
-        self.state.spend(max(0, count))
+        self.state.spend(limits.STEP_COST * max(0, count))
         for _ in range(count):
             (self.draw_under if under else self.draw)(source, target)
 
@@ -95,12 +112,14 @@ class Piles:
         self.where[card] = target
 
     def put_pile(self, source: int, target: int, under: bool) -> None:
+        self.state.spend(len(self.piles[source]))
         if (cards := self.piles[source]) and source != target:
             self._lay(cards, target, under)
             cards.clear()
 
     def put_cards(self, cards: Sequence[int], target: int, under: bool) -> None:
         """The first of `cards` ends up highest."""
+        self.state.spend(len(cards))
         moving = dict.fromkeys(cards)
         homes = [self.piles[pile] for pile in set(map(self.where.__getitem__, moving))]
         all_move = sum(map(len, homes)) == len(moving)
@@ -111,8 +130,6 @@ class Piles:
         self._lay(list(reversed(moving)), target, under)
 
     def _lay(self, cards: list[int], target: int, under: bool) -> None:
-        if len(cards) >= 8:
-            self.state.spend(len(cards) // 8)
         where = self.where
         for card in cards:
             where[card] = target

@@ -18,9 +18,9 @@ from rulekit.model import library
 from rulekit.syntax.decoding import decoded
 
 FORMAT = "rulekit replay"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".replay.json"
-_ANSWER_KINDS = ("card", "chance", "pick", "race")
+_ANSWER_KINDS = ("shuffle", "card", "chance", "pick", "race")
 
 T = TypeVar("T")
 
@@ -72,9 +72,16 @@ def replay_text(replay: Replay, folder: Path) -> str:
         "extra": replay.extra,
     }
     answers = [
-        [a.turn, a.kind, a.subject, a.value, None if a.seat is None else a.seat + 1] for a in replay.answers
+        [
+            a.turn,
+            a.kind,
+            a.subject,
+            a.order[::-1] if a.kind == "shuffle" else a.value,
+            None if a.seat is None else a.seat + 1,
+        ]
+        for a in replay.answers
     ]
-    steps = [[step.turn, step.seat + 1, step.kind, step.text, step.rule] for step in replay.steps]
+    steps = [[step.turn, step.seat + 1, step.kind, step.text, step.rule, step.event] for step in replay.steps]
     lines = [f'  "{key}": {_json(value)}' for key, value in head.items()]
     for key, rows in (("answers", answers), ("story", steps)):
         lines.append(f'  "{key}": [' + ",".join(f"\n    {_json(row)}" for row in rows) + "\n  ]")
@@ -109,9 +116,9 @@ def read_replay(path: Path) -> Replay:
         data = None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f"{path} is not a rulekit replay.")
-    if data.get("version") != VERSION:
+    if data.get("version") not in range(1, VERSION + 1):
         raise InputError(
-            f"{path} is a replay of version {data.get('version')}. This rulekit reads {VERSION}."
+            f"{path} is a replay of version {data.get('version')}. This rulekit reads 1 to {VERSION}."
         )
     try:
         return _replay_from(data, path.parent)
@@ -128,11 +135,13 @@ def _replay_from(data: dict[str, Any], folder: Path) -> Replay:
             _typed(turn, int),
             _ANSWER_KINDS[_ANSWER_KINDS.index(kind)],
             _typed(subject, str),
-            None if value is None else _typed(value, str),
+            None if value is None or kind == "shuffle" else _typed(value, str),
             None if seat is None else _typed(seat, int) - 1,
+            _words(value)[::-1] if kind == "shuffle" else (),
         )
         for turn, kind, subject, value, seat in data["answers"]
     ]
+    rows = [[*row, []] for row in data["story"]] if data["version"] == 1 else data["story"]
     steps = [
         Step(
             _typed(turn, int),
@@ -141,15 +150,16 @@ def _replay_from(data: dict[str, Any], folder: Path) -> Replay:
             _typed(text, str),
             _typed(rule, str),
             speaks=True,
+            event=_words(event),
         )
-        for turn, seat, kind, text, rule in data["story"]
+        for turn, seat, kind, text, rule, event in rows
     ]
     if not 0 <= _typed(data["turns"], int) <= limits.TURNS:
         raise ValueError
     return Replay(
         game="+".join(_in_folder(part, folder) for part in parts),
         title=_typed(data["title"], str),
-        overrides=tuple(_typed(override, str) for override in _typed(data["set"], list)),
+        overrides=_words(data["set"]),
         settings={name: _typed(value, str) for name, value in _typed(data["settings"], dict).items()},
         players=_typed(data["players"], int),
         turns=data["turns"],
@@ -167,6 +177,10 @@ def _in_folder(reference: str, folder: Path) -> str:
     saved = Path(os.path.normpath(folder.resolve() / reference))
     places = (saved, folder / saved.name, Path(saved.name))
     return library.display_name(next(filter(library.is_file, places), saved).resolve(), shipped=False)
+
+
+def _words(value: object) -> tuple[str, ...]:
+    return tuple(_typed(word, str) for word in _typed(value, list))
 
 
 def _typed(value: object, kind: type[T]) -> T:

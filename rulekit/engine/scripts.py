@@ -1,25 +1,22 @@
 """Records a game's answers, and plays them again. Answers are words, so they outlive edits to the rules."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.errors import RulekitError
 from rulekit.model.types import CARD, PILE, Type
 
-R = TypeVar("R")
-T = TypeVar("T")
-
 
 @frozen
 class Answer:
-    """`kind` is card, chance, pick or race, and `subject` is the pile, the die or the choice.
+    """`kind` is shuffle, card, chance, pick or race, and `subject` is the pile, the die or the choice.
 
     `value` is None for declining, and in a race for "nobody else". `seat` counts from 0.
+    `order` is how a shuffle left the cards, the top one last.
     """
 
     turn: int
@@ -27,37 +24,59 @@ class Answer:
     subject: str
     value: str | None
     seat: int | None = None
+    order: tuple[str, ...] = ()
 
 
 class Diverged(RulekitError):
     """The rules ask for something that the recorded answers do not give."""
 
 
+def _pile_of(machine: Machine, cards: Sequence[int]) -> str:
+    return machine.wording.key(PILE, machine.state.where[cards[0]]) if cards else ""
+
+
 class Recorder(Source):
+    """To swap two unseen cards is to swap them in their shuffle, so that is what is recorded.
+
+    The answers then give the same game with no swap. `swapped` says whether there was any.
+    """
+
     def __init__(self, machine: Machine, inner: Source) -> None:
         self.inner = inner
         self.answers: list[Answer] = []
+        self.shuffles = 0
+        self.swapped = False
+        self._machine = machine
         self._state = machine.state
+        # For each card, the place of its latest shuffle among the answers, and its spelling there.
+        self._shuffled: dict[int, tuple[int, str]] = {}
         self._wording = machine.wording
 
     def _note(self, kind: str, subject: str, value: str | None, seat: int | None = None) -> None:
         self.answers.append(Answer(self._state.turn, kind, subject, value, seat))
 
-    def _deciding(self, decide: Callable[[R], T], request: R) -> T:
-        """A replay runs no bots, so a card that only a bot has looked at must not be recorded yet."""
-        unseen = self._state.unseen
-        kept = dict(unseen)
-        unseen.clear()
-        try:
-            return decide(request)
-        finally:
-            unseen.update(kept)
-
     def shuffle(self, cards: list[int]) -> None:
+        keys = dict(zip(cards, self._wording.keys(CARD, cards), strict=True))
         self.inner.shuffle(cards)
+        self.shuffles += 1
+        self._shuffled.update((card, (len(self.answers), key)) for card, key in keys.items())
+        pile, order = _pile_of(self._machine, cards), tuple(keys[card] for card in cards)
+        self.answers.append(Answer(self._state.turn, "shuffle", pile, None, order=order))
+
+    def _swap(self, one: int, other: int) -> None:
+        self.swapped = True
+        (index, first), (_, second) = (
+            self._shuffled.get(card, (len(self.answers), "")) for card in (one, other)
+        )
+        # A game that was taken back may have lost that shuffle. Its card answers still hold.
+        if index < len(self.answers) and {first, second} <= set(order := self.answers[index].order):
+            swapped = tuple(second if key == first else first if key == second else key for key in order)
+            self.answers[index] = evolve(self.answers[index], order=swapped)
 
     def reveal(self, request: Reveal) -> int:
         card = self.inner.reveal(request)
+        if card != request.lying:
+            self._swap(card, request.lying)
         self._note("card", self._wording.key(PILE, request.pile), self._wording.key(CARD, card))
         return card
 
@@ -70,13 +89,13 @@ class Recorder(Source):
         return index
 
     def pick(self, request: Pick) -> int | None:
-        index = self._deciding(self.inner.pick, request)
+        index = self.inner.pick(request)
         value = None if index is None else self._wording.keys(request.type, request.options)[index]
         self._note("pick", request.choice, value, request.seat)
         return index
 
     def race(self, request: Race) -> tuple[int, int] | None:
-        answer = self._deciding(self.inner.race, request)
+        answer = self.inner.race(request)
         if answer is None:
             self._note("race", request.choice, None)
         else:
@@ -104,6 +123,7 @@ class Script(Source):
     ) -> None:
         self._then = then
         self._lenient = lenient
+        self._machine = machine
         self._wording = machine.wording
         self._faces = [card.face for card in machine.game.parts.cards]
         self._queues: dict[tuple[str, str], deque[Answer]] = defaultdict(deque)
@@ -129,8 +149,13 @@ class Script(Source):
         return keys.index(answer.value) if answer and answer.value in keys else None
 
     def shuffle(self, cards: list[int]) -> None:
+        """A saved order is used only if it is of just these cards."""
+        answer = self._next("shuffle", _pile_of(self._machine, cards))
+        by_key = dict(zip(self._wording.keys(CARD, cards), cards, strict=True)) if answer else {}
         if self._then:
             self._then.shuffle(cards)
+        if answer and len(answer.order) == len(cards) and by_key.keys() == set(answer.order):
+            cards[:] = [by_key[key] for key in answer.order]
 
     def reveal(self, request: Reveal) -> int:
         answer = self._next("card", self._wording.key(PILE, request.pile))

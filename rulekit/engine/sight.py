@@ -1,6 +1,6 @@
 """Who may see which side of which card."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from rulekit.engine.state import State
 from rulekit.errors import RuleFault
@@ -47,9 +47,12 @@ class Sight:
 
     def recognised(self, cards: Cards, seat: int) -> Cards:
         """Telling one card from another takes as much as reading it. Takes lists of any depth."""
-        if isinstance(cards, int):
-            self.seen(cards, FRONT, seat)
-        else:
-            for inner in cards or ():
-                self.recognised(inner, seat)
+        level: Collection[Cards] = [cards]
+        while level:
+            # A list may hold another many times over, and one look at that is enough.
+            lists = {id(inner): inner for inner in level if isinstance(inner, Sequence)}
+            for card in level:
+                if isinstance(card, int):
+                    self.seen(card, FRONT, seat)
+            level = [item for inner in lists.values() for item in inner]
         return cards

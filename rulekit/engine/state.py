@@ -6,7 +6,7 @@ from attrs import field, frozen
 
 from rulekit import limits
 from rulekit.engine.sources import Source
-from rulekit.errors import LimitReached
+from rulekit.errors import LimitReached, Overworked
 from rulekit.model.game import Game
 from rulekit.model.holdings import holder_count
 
@@ -15,8 +15,8 @@ class GameOver(BaseException):
     """Unwinds every rule under way. The state already says who won."""
 
 
-def overworked() -> NoReturn:
-    raise LimitReached(f"This turn does not end: it has taken more than {limits.WORK_PER_TURN:,} steps.")
+class TooDeep(Exception):
+    """Events are nested past the limit. The traceback shows which rules did it."""
 
 
 @frozen
@@ -68,7 +68,11 @@ class State:
         # These matter only within a turn. `again` is the site of the statement that said so.
         self.again = 0
         self.ended = False
-        self.work = limits.WORK_PER_TURN
+        self.work = self.law_work = limits.WORK_PER_TURN
+        self.depth = 0
+        # While a law, a bot or a report runs: which of them, and the work that the turn has left.
+        self._aside = ""
+        self._turn_work = 0
         self.moves = [0] * len(parts.pawns)
 
         homes = {pile.starts_with: index for index, pile in enumerate(parts.piles)}
@@ -94,7 +98,7 @@ class State:
         self.round = 1
         self.yet_to_play = (1 << self.players) - 1
         self.winners = None
-        self.work = limits.WORK_PER_TURN
+        self.work = self.law_work = limits.WORK_PER_TURN
 
     def position(self) -> Position:
         groups = {id(group): group for group in self.unseen.values()}
@@ -132,7 +136,31 @@ class State:
         self.next, self.yet_to_play, self.winners = position.next, position.yet_to_play, position.winners
         self.current, self.turn, self.round = position.current, position.turn, position.round
 
-    def spend(self, steps: int) -> None:
-        self.work -= steps
+    def spend(self, units: int) -> None:
+        self.work -= units
         if self.work < 0:
-            overworked()
+            self.overworked()
+
+    def overworked(self) -> NoReturn:
+        limit = f"the limit of {limits.WORK_PER_TURN:,} units of work"
+        if not self._aside:
+            raise Overworked(f"This turn does not end within {limit}.")
+        who = "The laws of this turn take" if self._aside == "law" else f"This {self._aside} takes"
+        raise LimitReached(f"{who} more than {limit}.")
+
+    def step_aside(self, role: str) -> None:
+        """Until `step_back`, work is that of a law, a bot or a report, and not the game's."""
+        self._aside, self._turn_work = role, self.work
+        self.work = self.law_work if role == "law" else limits.WORK_PER_TURN
+
+    def step_back(self) -> None:
+        if self._aside == "law":
+            self.law_work = self.work
+        self._aside, self.work = "", self._turn_work
+
+    def enter_event(self) -> None:
+        """For an event that a statement raises and a rule hears. The caller lowers `depth` afterwards."""
+        self.spend(limits.STEP_COST)
+        self.depth += 1
+        if self.depth > limits.EVENT_DEPTH:
+            raise TooDeep

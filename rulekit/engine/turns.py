@@ -5,9 +5,7 @@ from typing import NoReturn
 
 from rulekit import limits
 from rulekit.engine.state import GameOver, State
-
-# `go again` gives up a little before the work runs out, so that it gets the blame and no bystander.
-_LAST_RESERVE = 1_000
+from rulekit.errors import Overworked
 
 
 class EndlessGoAgain(Exception):
@@ -44,7 +42,8 @@ class Turns:
         for turn in range(state.turn + 1, last_turn + 1):
             seat = state.current = self.upcoming() if finished else state.next
             state.next = following[seat]
-            state.turn, state.work, state.ended = turn, allowance, False
+            state.turn, state.ended = turn, False
+            state.work = state.law_work = allowance
             if begins:
                 begins(seat)
             if missing_turn[seat]:
@@ -52,14 +51,11 @@ class Turns:
             else:
                 if starts:
                     starts(seat)
-                while takes and not state.ended:
+                if takes and not state.ended:
                     state.again = 0
                     takes(seat)
-                    if not state.again:
-                        break
-                    state.work -= 1
-                    if state.work < _LAST_RESERVE:
-                        raise EndlessGoAgain(state.again)
+                    if state.again:
+                        self._go_again(takes, seat)
             if ends:
                 ends(seat)
             state.yet_to_play &= others[seat]
@@ -70,6 +66,19 @@ class Turns:
                 state.round += 1
             if check:
                 check()
+
+    def _go_again(self, takes: Callable[[int], object], seat: int) -> None:
+        state = self.state
+        while (site := state.again) and not state.ended:
+            state.again, left = 0, state.work
+            try:
+                state.spend(limits.PASS_COST)
+                takes(seat)
+            except Overworked:
+                # If earlier goes used most of the work, the rule that used the rest is a bystander.
+                if 2 * left < limits.WORK_PER_TURN:
+                    raise EndlessGoAgain(site) from None
+                raise
 
     def _still_playing(self) -> int:
         """The seats of the next round. If there are none, the first to finish wins."""

@@ -128,4 +128,4 @@ def _leaders(names: Names, scores: Expr) -> Expr:
     _ranked(names, score, NUMBER if score.type == YESNO else score.type)
     subject = Expr(Op.LOCAL, clause.type, clause.span, value=clause.value)
     pair = Expr(Op.LIST, scores.type, score.span, (score, subject))
-    return builtin("leaders", list_of(clause.type), evolve(scores, args=(pair, clause, *rest)))
+    return builtin("leaders", list_of(clause.type), evolve(scores, args=(pair, clause, *rest), value=None))

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from rulekit.diagnostics import Code
 from rulekit.model.coercion import as_list, builtin, common_type, fit, present
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import JOINED, Expr, Op
 from rulekit.model.names import Names
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, SPACE, YESNO, list_of
 from rulekit.spans import Span
@@ -46,7 +46,7 @@ def joined(names: Names, lists: list[Expr], span: Span) -> Expr:
     part, item = names.new_local(whole.type).number, names.new_local(of).number
     outer = Expr(Op.CLAUSE, whole.type, span, (Expr(Op.LIST, list_of(whole.type), span, tuple(parts)),), part)
     inner = Expr(Op.CLAUSE, of, span, (Expr(Op.LOCAL, whole.type, span, value=part),), item)
-    return Expr(Op.EACH, whole.type, span, (Expr(Op.LOCAL, of, span, value=item), outer, inner))
+    return Expr(Op.EACH, whole.type, span, (Expr(Op.LOCAL, of, span, value=item), outer, inner), JOINED)
 
 
 def in_range(names: Names, item: Expr, ends: list[Expr], span: Span) -> Expr:

@@ -12,6 +12,7 @@ from rulekit.spans import Span
 # Locals are numbered. An event's slots are 0, 1, ..., and all others start here.
 FIRST_FREE_LOCAL = 100
 BOX_HOLDER = -1
+JOINED = "joined"
 
 
 class Op(Enum):
@@ -22,7 +23,7 @@ class Op(Enum):
     STATUS = auto()  # ; players, turn_number, round_number, current_player, next_player, winners, game_over
     LIST = auto()  # items
     RANGE = auto()  # low, high
-    EACH = auto()  # element, CLAUSE...
+    EACH = auto()  # element, CLAUSE...; JOINED if it was written as `+` on lists
     CLAUSE = auto()  # list, and perhaps a filter; the local that it binds
     NOT = auto()  # operand
     AND = auto()  # operands
@@ -111,6 +112,21 @@ class Stmt:
     local: int | None = None
     body: tuple["Stmt", ...] = ()
     orelse: tuple["Stmt", ...] = ()
+
+    @property
+    def updates(self) -> bool:
+        """Whether this is `add` or `subtract`. The new value's first operand is then the target itself."""
+        return self.do is Do.SET and self.args[1].op is Op.ARITHMETIC and _reads(self.args[1], self.args[0])
+
+    @property
+    def moves_all(self) -> bool:
+        """Whether this gives or takes `all`. The amount's holder is then the giver itself."""
+        return self.do is Do.TRANSFER and self.args[0].op is Op.TOKENS and _reads(self.args[0], self.args[1])
+
+
+def _reads(expr: Expr, operand: Expr) -> bool:
+    first = expr.args[0]
+    return first is operand or (first.op is Op.SOME and first.args[0] is operand)
 
 
 def statements_in(block: Iterable[Stmt]) -> Iterator[Stmt]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
+from rulekit import limits
 from rulekit.model.components import Components
 from rulekit.model.game import Define
 from rulekit.model.indexes import RowIndex
@@ -32,6 +33,16 @@ class Unsettled(Exception):
     """The value depends on the state of a game, or cannot be worked out."""
 
 
+class TooLarge(Unsettled):
+    """A step on the way is past the limit on numbers."""
+
+
+def _bounded(number: int) -> int:
+    if abs(number) > limits.NUMBER:
+        raise TooLarge
+    return number
+
+
 def settle(expr: Expr, known: Mapping[object, Any], parts: Components | None = None) -> Any:
     """`known` holds locals by their number, and cells by (local, column name).
 
@@ -39,7 +50,7 @@ def settle(expr: Expr, known: Mapping[object, Any], parts: Components | None = N
     """
     op, args = expr.op, expr.args
     if op is Op.CONST:
-        return expr.value
+        return tuple(expr.value) if isinstance(expr.value, range) else expr.value
     if op is Op.LOCAL and expr.value in known:
         return known[expr.value]
     if op is Op.COLUMN and args[0].op is Op.LOCAL and (args[0].value, expr.value) in known:
@@ -64,7 +75,7 @@ _SETTLERS: dict[Op, Callable[..., Any]] = {
     Op.NOT: lambda _, operand: not operand,
     Op.IF: lambda _, condition, then, otherwise: then if condition else otherwise,
     Op.COMPARE: lambda sign, left, right: OPERATORS[sign](left, right),
-    Op.ARITHMETIC: lambda sign, left, right: OPERATORS[sign](left, right),
+    Op.ARITHMETIC: lambda sign, left, right: _bounded(OPERATORS[sign](left, right)),
     Op.NEGATE: lambda _, operand: -operand,
     Op.IN: lambda _, item, items: item in items,
     Op.IN_RANGE: lambda _, item, low, high: low <= item <= high,

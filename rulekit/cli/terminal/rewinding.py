@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from itertools import zip_longest
 
 from attrs import evolve, frozen
 
@@ -52,11 +51,7 @@ def parting(machine: Machine, replay: Replay) -> Parting | None:
     retelling = retell(machine, replay, replay.turns) if replay.steps else None
     if retelling is None or retelling.differs is None:
         return None
-    saved, now = (
-        [step for step in steps if step.kind != "rule"] for steps in (replay.steps, retelling.steps)
-    )
-    pairs = zip_longest(saved, now)
-    then, instead = next((a, b) for a, b in pairs if not (a and b and (a.turn, a.text) == (b.turn, b.text)))
+    then, instead = retelling.parting
     still_fits = machine.state.turn == replay.turns and not retelling.fault
     return Parting(retelling.differs, _discreetly(then), _discreetly(instead), still_fits)
 

@@ -2,32 +2,26 @@
 
 import ast
 
-from rulekit.engine.compiler import shortcuts, traits
+from rulekit.engine.compiler import shortcuts
 from rulekit.engine.compiler.expressions import ExpressionCompiler
-from rulekit.engine.compiler.nodes import assign, call, const, local_name, run
+from rulekit.engine.compiler.nodes import assign, call, const, item, load, local_name, run
 from rulekit.model.logic import Do, Op, Stmt
-from rulekit.model.types import PILE, PLAYER
+from rulekit.model.types import PILE
 
-ON_COMPONENTS = (Do.PUT, Do.PUT_ALL, Do.DRAW, Do.TRANSFER, Do.MOVE)
+ON_COMPONENTS = (Do.PUT, Do.PUT_ALL, Do.DRAW, Do.TRANSFER)
 
 
 def compiled(expression: ExpressionCompiler, statement: Stmt, args: list[ast.expr]) -> list[ast.stmt]:
     quick = not expression.unit.mode.trace
-    if statement.do is Do.MOVE:
-        return _quick_move(expression, statement, args) if quick else [run("move", *args)]
-    if statement.do is Do.TRANSFER:
-        counts = expression.tokens(statement.value)
-        if quick:
-            return shortcuts.transfer(counts, *args)
-        return [run("tell_transfer", const(statement.value), counts, *args)]
-    return _cards(statement, args, quick)
-
-
-def _quick_move(expression: ExpressionCompiler, statement: Stmt, args: list[ast.expr]) -> list[ast.stmt]:
-    pawn = statement.args[0]
-    names_owner = pawn.op is Op.HELD and pawn.args[0].type == PLAYER and traits.is_simple(pawn)
-    owner = expression(pawn.args[0]) if names_owner else None
-    return shortcuts.move(args[0], args[1], expression.unit.handler("lands"), owner)
+    if statement.do is not Do.TRANSFER:
+        return _cards(statement, args, quick)
+    counts, opening = expression.tokens(statement.value), []
+    if statement.moves_all:
+        opening = [assign("giver", args[1])]
+        args = [item(counts, load("giver")), load("giver"), args[2]]
+    if quick:
+        return opening + shortcuts.transfer(counts, *args)
+    return [*opening, run("tell_transfer", const(statement.value), counts, *args)]
 
 
 def _cards(statement: Stmt, args: list[ast.expr], quick: bool) -> list[ast.stmt]:

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Sequence
 
-from rulekit.engine.compiler import nodes, traits
+from rulekit import limits
+from rulekit.engine.compiler import nodes
 from rulekit.engine.compiler.nodes import assign, call, const, item, load, local_name, run, thunk, when
 from rulekit.engine.compiler.statements import StatementCompiler
 from rulekit.engine.compiler.unit import Unit
@@ -35,10 +36,13 @@ def compile_event(
             unit, "law", law.name, [part for part in event.phrase if isinstance(part, Slot)]
         )
         site = unit.site("law", law.name, reaction.span)
-        noting += nodes.at_site(site, _note_old_values(compiler, reaction, len(noting)))
-        guard = _guard(compiler, reaction, event.builtin in MOVEMENT)
+        place = _on_its_spaces(unit, reaction) if event.builtin in MOVEMENT else None
+        if notes := _note_old_values(compiler, reaction, site):
+            noting += nodes.at_site(site, when(place, notes))
+        guard = compiler.expression(reaction.guard) if reaction.guard else None
         body = when(guard, [*unit.count(reaction, "law"), *compiler.block(reaction.body)])
-        checks[reaction.timing] += nodes.at_site(site, [watching(site, body)])
+        check = watching(site, [nodes.spend(limits.STEP_COST), *body])
+        checks[reaction.timing] += nodes.at_site(site, when(place, check))
     running = assign("route", call(f"r{index}", *map(load, parameters)))
     body = [*checks["when"], running]
     if checks["after"]:
@@ -51,22 +55,18 @@ def compile_event(
     unit.functions.append(nodes.function(f"e{index}", parameters, [*body, ast.Return(load("route"))]))
 
 
-def watching(site: int, checks: list[ast.stmt]) -> ast.stmt:
+def watching(site: int, checks: list[ast.stmt]) -> list[ast.stmt]:
     """A law changes nothing: neither its own faults nor its work may disturb the game."""
     return _aside(checks, run("law_faulted", const(site), load("caught")))
 
 
-def hoping(checks: list[ast.stmt]) -> ast.stmt:
+def hoping(checks: list[ast.stmt]) -> list[ast.stmt]:
     """A `sometimes` that cannot be worked out is merely not met."""
     return _aside(checks, ast.Pass())
 
 
-def _aside(body: list[ast.stmt], on_fault: ast.stmt) -> ast.stmt:
-    saved = assign("work", nodes.of_state("work"))
-    restored = assign(nodes.of_state("work", storing=True), load("work"))
-    return ast.Try(
-        [saved, *body], [ast.ExceptHandler(load("RuleFault"), "caught", [on_fault])], [], [restored]
-    )
+def _aside(body: list[ast.stmt], on_fault: ast.stmt) -> list[ast.stmt]:
+    return nodes.aside("law", body, [ast.ExceptHandler(load("RuleFault"), "caught", [on_fault])])
 
 
 def _rules(unit: Unit, event: Event, rules: Sequence[tuple[Rule, Reaction]]) -> list[ast.stmt]:
@@ -95,22 +95,18 @@ def _rules(unit: Unit, event: Event, rules: Sequence[tuple[Rule, Reaction]]) -> 
         elif moving and any(found.do in _MAY_MOVE_A_PAWN for found in statements_in(reaction.body)):
             opening["stamp"] = assign("stamp", moves_so_far)
             body += when(nodes.compare(moves_so_far, ast.NotEq(), load("stamp")), finished())
-        guard = _guard(compiler, reaction, moving)
-        compiled += nodes.at_site(unit.site("rule", rule.name, reaction.span), when(guard, body))
+        body = when(compiler.expression(reaction.guard) if reaction.guard else None, body)
+        place = _on_its_spaces(unit, reaction) if moving else None
+        compiled += nodes.at_site(unit.site("rule", rule.name, reaction.span), when(place, body))
     return [*opening.values(), *compiled, *finished()]
 
 
-def _guard(compiler: StatementCompiler, reaction: Reaction, moving: bool) -> ast.expr | None:
+def _on_its_spaces(unit: Unit, reaction: Reaction) -> ast.expr | None:
     """A guard is read only on its own spaces. Else a law on another space could change what it does."""
-    if reaction.guard is None:
-        return None
-    guard, unit = compiler.expression(reaction.guard), compiler.unit
-    if not moving or traits.is_plain(reaction.guard):
-        return guard
     spaces = unit.spaces_of(reaction)
     if len(spaces) == len(unit.game.parts.spaces):
-        return guard
-    return nodes.both(nodes.compare(load(local_name(SPACE_SLOT)), ast.In(), unit.shared(spaces)), guard)
+        return None
+    return nodes.compare(load(local_name(SPACE_SLOT)), ast.In(), unit.shared(spaces))
 
 
 def _last_on_their_spaces(unit: Unit, rules: Sequence[tuple[Rule, Reaction]]) -> set[Reaction]:
@@ -124,21 +120,21 @@ def _last_on_their_spaces(unit: Unit, rules: Sequence[tuple[Rule, Reaction]]) ->
     return last
 
 
-def _note_old_values(compiler: StatementCompiler, reaction: Reaction, first_number: int) -> list[ast.stmt]:
+def _note_old_values(compiler: StatementCompiler, reaction: Reaction, site: int) -> list[ast.stmt]:
     """Works out each `old(...)` beforehand where that is possible, since saving the whole state is slow."""
     parts = [*(reaction.guard.walk() if reaction.guard else ()), *expressions_in(reaction.body)]
     noting: list[ast.stmt] = []
     for old in (part for part in parts if part.op is Op.OLD):
-        name, unknown = f"o{first_number + len(noting)}", _later_locals(old)
+        name, unknown = f"o{site}_{len(noting)}", _later_locals(old)
         value = compiler.expression(old.args[0])
         if not unknown:
-            noting.append(_aside([assign(name, value)], assign(name, load("caught"))))
+            noting += _aside([assign(name, value)], assign(name, load("caught")))
             compiler.expression.noted[old] = call("noted", load(name))
         elif len(unknown) == 1 and unknown[0].type == PLAYER and not unknown[0].optional:
             seat = local_name(unknown[0].value)
             seats = [ast.comprehension(nodes.store(seat), load("players"), [], 0)]
             one_by_one = ast.ListComp(call("attempt", thunk(value)), seats)
-            noting.append(_aside([assign(name, ast.ListComp(value, seats))], assign(name, one_by_one)))
+            noting += _aside([assign(name, ast.ListComp(value, seats))], assign(name, one_by_one))
             compiler.expression.noted[old] = call("noted", item(name, load(seat)))
         else:
             noting.append(assign("earlier", call("position")))

@@ -2,45 +2,54 @@
 
 import ast
 from collections.abc import Mapping
-from itertools import islice
 
+from rulekit import limits
 from rulekit.engine.compiler import nodes, shortcuts, traits
 from rulekit.engine.compiler.nodes import call, compare, const, item, load, local_name, of_state, thunk
 from rulekit.engine.compiler.unit import Unit
+from rulekit.engine.lists import depth_of
 from rulekit.engine.sight import SIDES
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import JOINED, Expr, Op
 from rulekit.model.types import CARD, Type
 
 _COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
-_ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "/": ast.FloorDiv, "mod": ast.Mod}
+_ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "/": ast.FloorDiv, "mod": ast.Mod}
 _STATE_FIELDS = {"current_player": "current", "turn_number": "turn", "round_number": "round"}
-_MOST_WRITTEN_OUT = 12
+_ITEM_BY_ITEM = ("sum", "min", "max", "any", "all", "sorted", "reversed", "positions")
 _INDEXED = {"position": "pawns", ".missing_turn": "missing_turn", ".pawns": "pawns_of"}
 
 
 class ExpressionCompiler:
-    """With `for_bot`, every look at a card is checked against what the seat `viewer` may see."""
+    """A law, a bot or a report reads cards as they lie.
 
-    def __init__(self, unit: Unit, *, for_bot: bool = False) -> None:
+    A bot's every look at a card is checked against what the seat `viewer` may see.
+    """
+
+    def __init__(self, unit: Unit, role: str) -> None:
         self.unit = unit
-        self.for_bot = for_bot
-        # Each `old(...)` that was noted beforehand, as the code that fetches it.
+        self.for_bot = role == "bot"
+        self.reveals = role in ("rule", "example")
+        # What was worked out beforehand, such as an `old(...)`, as the code that fetches it.
         self.noted: dict[Expr, ast.expr] = {}
-        # The parameters of a define, or the slots of an event, that is being written out in place.
-        self.arguments: dict[int, ast.expr] = {}
 
     def __call__(self, expr: Expr) -> ast.expr:
+        if expr in self.noted:
+            return self.noted[expr]
         match expr.op:
             case Op.CONST:
-                return self.unit.shared(expr.value) if isinstance(expr.value, range) else const(expr.value)
+                if isinstance(expr.value, range):
+                    return self.unit.shared(tuple(expr.value), ("range", expr.value))
+                return const(expr.value)
             case Op.LOCAL:
-                return self.arguments.get(expr.value) or load(local_name(expr.value))
+                return load(local_name(expr.value))
             case Op.STATUS:
                 return self._status(expr.value)
+            case Op.EACH if expr.value == JOINED:
+                return call("joined", self(expr.args[1].args[0]))
             case Op.EACH:
-                return self._each(expr)
+                return call("tuple", ast.ListComp(*self._each(expr)))
             case Op.OLD:
-                return self.noted.get(expr) or call("recall", load("earlier"), thunk(self(expr.args[0])))
+                return call("recall", load("earlier"), thunk(self(expr.args[0])))
             case Op.COMPARE | Op.IN | Op.IN_PILE:
                 return self._test(expr)
             case Op.BUILTIN:
@@ -59,13 +68,14 @@ class ExpressionCompiler:
                 return ast.BoolOp(ast.And() if expr.op is Op.AND else ast.Or(), args)
             case Op.IF:
                 return ast.IfExp(*args)
-            case Op.IN_RANGE:
+            case Op.IN_RANGE if all(map(traits.is_simple, expr.args[1:])):
                 return nodes.between(args[1], args[0], args[2])
-            case Op.ARITHMETIC if expr.value == "*":
-                return call("times", *args)
+            case Op.IN_RANGE:
+                return call("within", *args)
+            case Op.ARITHMETIC if expr.value in ("/", "mod"):
+                return ast.BinOp(args[0], _ARITHMETIC[expr.value](), call("divisor", args[1]))
             case Op.ARITHMETIC:
-                right = call("divisor", args[1]) if expr.value in ("/", "mod") else args[1]
-                return ast.BinOp(args[0], _ARITHMETIC[expr.value](), right)
+                return call("bounded", ast.BinOp(args[0], _ARITHMETIC[expr.value](), args[1]))
             case Op.NEGATE:
                 return ast.UnaryOp(ast.USub(), args[0])
             case Op.COLUMN:
@@ -81,7 +91,7 @@ class ExpressionCompiler:
                 offset = args[0] if each == 1 else ast.BinOp(args[0], ast.Mult(), const(each))
                 return ast.BinOp(offset, ast.Add(), const(first)) if first else offset
             case Op.CALL:
-                return self._call(expr, args)
+                return call(self._define(expr), *args, *[load("viewer")] * self.for_bot)
         assert expr.op is Op.SOME
         checked = call("some", args[0], const(expr.span.headline))
         return (
@@ -100,16 +110,22 @@ class ExpressionCompiler:
             return nodes.is_some(of_state("winners"))
         return load("players") if name == "players" else call("upcoming")
 
-    def _each(self, expr: Expr) -> ast.expr:
+    def metered(self, items: Expr, cost: int) -> ast.expr:
+        return call("metered", self(items), const(cost))
+
+    def _weighed(self, items: Expr) -> ast.expr:
+        return call("weighed", self(items), const(depth_of(items.type)))
+
+    def _each(self, expr: Expr) -> tuple[ast.expr, list[ast.comprehension]]:
         element, *clauses = expr.args
         generators = []
         for clause in clauses:
             source, *filters = clause.args
-            items = self(source) if traits.is_short(clause, expr) else call("metered", self(source))
+            items = self.metered(source, limits.STEP_COST)
             generators.append(
                 ast.comprehension(nodes.store(local_name(clause.value)), items, [*map(self, filters)], 0)
             )
-        return ast.ListComp(self(element), generators)
+        return self(element), generators
 
     def _identified(self, expr: Expr) -> ast.expr:
         return self._recognised(self(expr), expr.type)
@@ -120,7 +136,7 @@ class ExpressionCompiler:
     def _test(self, expr: Expr) -> ast.expr:
         left, right = expr.args
         if expr.op is Op.IN:
-            return compare(self._identified(left), ast.In(), self(right))
+            return compare(self._identified(left), ast.In(), self._weighed(right))
         if expr.op is Op.IN_PILE:
             return compare(item("where", self._identified(left)), ast.Eq(), self(right))
         against_none = any(side.op is Op.CONST and side.value is None for side in expr.args)
@@ -139,18 +155,6 @@ class ExpressionCompiler:
             holder = call("seen", holder, const(SIDES[parts.card_columns[expr.value].side]), load("viewer"))
         return item(self.unit.shared(cells, key), holder)
 
-    def _call(self, expr: Expr, args: list[ast.expr]) -> ast.expr:
-        define = self.unit.game.defines[expr.value]
-        parts = list(islice(define.body.walk(), _MOST_WRITTEN_OUT + 1))
-        is_small = len(parts) <= _MOST_WRITTEN_OUT and not any(p.op in (Op.EACH, Op.CALL) for p in parts)
-        if is_small and all(map(traits.is_simple, expr.args)):
-            self.arguments.update(zip(define.parameters, args, strict=True))
-            code = self(define.body)
-            for parameter in define.parameters:
-                del self.arguments[parameter]
-            return code
-        return call(self._define(expr), *args, *[load("viewer")] * self.for_bot)
-
     def returning(self, expr: Expr) -> list[ast.stmt]:
         """The body of a function with this value. A define is written out, to save a call."""
         if expr.op is not Op.CALL:
@@ -166,7 +170,7 @@ class ExpressionCompiler:
         return [*map(nodes.assign, map(local_name, parameters), args), *self._body(expr, tops)]
 
     def _define(self, use: Expr) -> str:
-        unit, name = self.unit, f"{'b' if self.for_bot else 'd'}{use.value}"
+        unit, name = self.unit, f"{'b' if self.for_bot else 'd' if self.reveals else 'w'}{use.value}"
         if name not in unit.compiled:
             unit.compiled.add(name)
             parameters = [
@@ -177,12 +181,12 @@ class ExpressionCompiler:
         return name
 
     def _body(self, use: Expr, tops: Mapping[int, ast.expr]) -> list[ast.stmt]:
+        return [nodes.spend(limits.STEP_COST), *self._result(use, tops)]
+
+    def _result(self, use: Expr, tops: Mapping[int, ast.expr]) -> list[ast.stmt]:
         game = self.unit.game
         define = game.defines[use.value]
         value = self(define.body)
-        # Defines that each use others twice would multiply the work unnoticed.
-        if (calls := traits.calls_in(define)) > 1:
-            return [nodes.run("spend", const(calls)), ast.Return(value)]
         if not traits.is_worth_remembering(use, game):
             return [ast.Return(value)]
         table = self.unit.shared({}, ("remembered", use.value))
@@ -200,15 +204,26 @@ class ExpressionCompiler:
             for card, sides in read.items()
             if sides
         ]
-        quick = shortcuts.remembered(table, keys, ExpressionCompiler(self.unit)(define.body))
+        quick = shortcuts.remembered(table, keys, ExpressionCompiler(self.unit, "report")(define.body))
         return [*nodes.when(nodes.both(*tests) if tests else None, quick), ast.Return(value)]
 
     def _builtin(self, expr: Expr) -> ast.expr:
         name, first = expr.value, expr.args[0]
+        if name == "in_order":
+            return self._weighed(first)
         if name == "distinct":
-            return call(name, self._identified(first))
+            return call(name, self._recognised(self._weighed(first), first.type))
         if name == "leaders":
-            return self._recognised(call(name, self(first)), expr.type)
+            return self._recognised(call(name, self(first), const(depth_of(expr.type))), expr.type)
+        if name in ("any", "all") and first.op is Op.EACH and first.value != JOINED:
+            # Stops at the first item that settles it, as a reader expects.
+            return call(name, ast.GeneratorExp(*self._each(first)))
+        if name in _ITEM_BY_ITEM:
+            return call(name, self.metered(first, 1))
+        if name in ("top", "bottom", "cards_in"):
+            reader = name if self.reveals else f"lying_{name}"
+            is_quick = name == "top" and traits.is_simple(first) and not self.unit.mode.trace
+            return shortcuts.top(self(first), reader) if is_quick else call(reader, self(first))
         args = [self(argument) for argument in expr.args]
         if name in _INDEXED:
             return item(_INDEXED[name], args[0])
@@ -225,13 +240,8 @@ class ExpressionCompiler:
                 return call("place_of", args[0])
             case "pile_size":
                 return call("length", shortcuts.cards_of(args[0]))
-            case "top" | "cards_in" if traits.is_simple(first) and not self.unit.mode.trace:
-                return shortcuts.top(args[0]) if name == "top" else shortcuts.cards_in(args[0])
             case "next" | "previous":
                 return call("neighbour", args[0], const(1 if name == "next" else -1))
             case "random":
                 return call("random", self.unit.shared(expr.type), args[0])
-            case "any" | "all" if isinstance(args[0], ast.ListComp):
-                # Stops at the first item that settles it, as a reader expects.
-                return call(name, ast.GeneratorExp(args[0].elt, args[0].generators))
         return call(name, *args)

@@ -74,13 +74,13 @@ def when(test: ast.expr | None, body: list[ast.stmt], orelse: Sequence[ast.stmt]
     return body if test is None else [ast.If(test, body or [ast.Pass()], list(orelse))]
 
 
-def one_step() -> list[ast.stmt]:
-    """Counts towards the limit on work in a turn."""
-    spent = compare(of_state("work"), ast.Lt(), const(0))
-    return [
-        ast.AugAssign(of_state("work", storing=True), ast.Sub(), const(1)),
-        *when(spent, [run("overworked")]),
-    ]
+def spend(units: int) -> ast.stmt:
+    return run("spend", const(units))
+
+
+def aside(role: str, body: list[ast.stmt], handlers: Sequence[ast.ExceptHandler] = ()) -> list[ast.stmt]:
+    """Runs a law, a bot or a report on its own budget of work."""
+    return [run("step_aside", const(role)), ast.Try(body, list(handlers), [], [run("step_back")])]
 
 
 def loop(target: ast.expr, items: ast.expr, body: list[ast.stmt]) -> ast.stmt:

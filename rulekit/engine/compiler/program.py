@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import CodeType
 from typing import Any
 
@@ -14,6 +14,7 @@ from rulekit.engine.compiler.expressions import ExpressionCompiler
 from rulekit.engine.compiler.statements import StatementCompiler
 from rulekit.engine.compiler.unit import Check, Mode, Point, Site, Unit
 from rulekit.engine.movement import Board
+from rulekit.model.events import MOVEMENT
 from rulekit.model.game import Game, Law, Reaction
 
 FILE_NAME = "<rules>"
@@ -59,17 +60,17 @@ def prepare(
         steps = StatementCompiler(unit, "example", example.title).block(example.steps)
         unit.functions.append(nodes.function(f"example{number}", [nodes.local_name(0)], steps))
 
-    watched = {
-        event.builtin: frozenset().union(
-            *{unit.spaces_of(reaction) for _, reaction in [*rules_of[index], *laws_of[index]]}
-        )
-        for index, event in enumerate(game.events)
-        if event.builtin in ("leaves", "enters", "lands")
-    }
+    moves = {event.builtin: index for index, event in enumerate(game.events) if event.builtin in MOVEMENT}
+    by_rules = {name: _spaces(unit, rules_of[index]) for name, index in moves.items()}
+    watched = {name: by_rules[name] | _spaces(unit, laws_of[index]) for name, index in moves.items()}
     code = compile(ast.fix_missing_locations(ast.Module(unit.functions, [])), FILE_NAME, "exec")
-    board = Board(game.parts, watched)
+    board = Board(game.parts, by_rules, watched)
     tables = tuple(unit.sites), tuple(unit.checks), tuple(unit.points)
     return Program(game, unit.mode, code, unit.constants, board, heard, *tables)
+
+
+def _spaces(unit: Unit, reactions: Iterable[tuple[object, Reaction]]) -> frozenset[int]:
+    return frozenset().union(*{unit.spaces_of(reaction) for _, reaction in reactions})
 
 
 def _compile_bots_and_reports(unit: Unit) -> None:
@@ -78,13 +79,15 @@ def _compile_bots_and_reports(unit: Unit) -> None:
         for place, condition in enumerate(bot.accepts.values()):
             body = [
                 nodes.assign("viewer", nodes.load(player)),
-                *ExpressionCompiler(unit, for_bot=True).returning(condition),
+                *nodes.aside("bot", ExpressionCompiler(unit, "bot").returning(condition)),
             ]
             body = nodes.at_site(unit.site("bot", bot.name, condition.span), body)
             unit.functions.append(nodes.function(f"bot{number}_{place}", [player, option], body))
     for number, report in enumerate(unit.game.reports):
         site = unit.site("report", report.name, report.value.span)
-        body = nodes.at_site(site, [ast.Return(ExpressionCompiler(unit)(report.value))])
+        body = nodes.at_site(
+            site, nodes.aside("report", [ast.Return(ExpressionCompiler(unit, "report")(report.value))])
+        )
         unit.functions.append(nodes.function(f"report{number}", (), body))
 
 
@@ -94,10 +97,10 @@ def _compile_standing_laws(unit: Unit) -> None:
         compiler = StatementCompiler(unit, "law", law.name)
         for condition in law.always:
             site = unit.site("law", law.name, condition.span)
-            checks += nodes.at_site(site, [watching(site, compiler.expect(condition))])
+            checks += nodes.at_site(site, watching(site, compiler.expect(condition)))
         for condition in law.sometimes:
             site = unit.site("law", law.name, condition.span)
             met = nodes.when(compiler.expression(condition), unit.count(condition, "sometimes"))
             still_unmet = nodes.negated(unit.hits_of(condition, "sometimes"))
-            checks += nodes.at_site(site, nodes.when(still_unmet, [hoping(met)]))
+            checks += nodes.at_site(site, nodes.when(still_unmet, hoping(met)))
     unit.functions.append(nodes.function("check_laws", (), checks))

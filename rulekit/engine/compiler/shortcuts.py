@@ -39,21 +39,16 @@ def _laid(card: ast.expr, target: ast.expr) -> list[ast.stmt]:
     ]
 
 
-def top(pile: ast.expr) -> ast.expr:
-    return ast.IfExp(_settled(pile), item(cards_of(pile), const(-1)), call("top", pile))
+def top(pile: ast.expr, fallback: str) -> ast.expr:
+    return ast.IfExp(_settled(pile), item(cards_of(pile), const(-1)), call(fallback, pile))
 
 
 def pile_under(card: ast.expr) -> ast.expr | None:
     """The pile, if that is the code which `top` makes."""
     match card:
-        case ast.IfExp(orelse=ast.Call(func=ast.Name("top"), args=[pile]), test=test):
+        case ast.IfExp(orelse=ast.Call(func=ast.Name("lying_top"), args=[pile]), test=test):
             return pile if ast.dump(test) == ast.dump(_settled(pile)) else None
     return None
-
-
-def cards_in(pile: ast.expr) -> ast.expr:
-    from_the_top = item(cards_of(pile), load("backwards"))
-    return ast.IfExp(load("unseen"), call("cards_in", pile), from_the_top)
 
 
 def draw(name: str, source: ast.expr, target: ast.expr) -> list[ast.stmt]:
@@ -87,27 +82,6 @@ def transfer(counts: ast.expr, amount: ast.expr, giver: ast.expr, taker: ast.exp
     return compiled + when(enough, usual, [run("transfer", counts, amount, giver, taker)])
 
 
-def move(pawn: ast.expr, steps: ast.expr, lands: str, owner: ast.expr | None) -> list[ast.stmt]:
-    """Over spaces that no rule watches. `lands` is the function of that event.
-
-    `owner` is the pawn's, if that is known.
-    """
-    compiled: list[ast.stmt] = []
-    pawn, steps = _held(compiled, pawn=pawn, steps=steps)
-    origin, space = load("origin"), load("space")
-    compiled.append(assign("origin", item("pawns", pawn)))
-    looked_up = item("owners", pawn)
-    mover = owner or ast.IfExp(nodes.is_some(looked_up), looked_up, nodes.of_state("current"))
-    usual: list[ast.stmt] = [
-        assign("space", ast.BinOp(origin, ast.Add(), steps)),
-        assign(item("pawns", pawn, storing=True), space),
-        ast.AugAssign(item("moves", pawn, storing=True), ast.Add(), const(1)),
-        *when(item("landing", space), [*nodes.one_step(), run(lands, mover, space, pawn, origin, steps)]),
-    ]
-    is_clear = compare(steps, ast.In(), item("clear_moves", origin))
-    return compiled + when(is_clear, usual, [run("move", pawn, steps)])
-
-
 def roll(faces: Sequence[int], request: ast.expr) -> ast.expr:
     return item(const(tuple(faces)), nodes.method(nodes.of_state("source"), "chance", request))
 
@@ -121,16 +95,23 @@ def choose(name: str, options: ast.expr, request: ast.expr) -> list[ast.stmt]:
 
 
 def remembered(table: ast.expr, keys: Sequence[ast.expr], value: ast.expr) -> list[ast.stmt]:
-    """Returns the value, and works it out only once. `table` is a dictionary with a level for each key."""
+    """Returns the value, and works it out only once. Its work counts every time.
+
+    `table` is a dictionary with a level for each key.
+    """
     known = branch = table
     for key in keys:
         known = item(known, key)
     for key in keys[:-1]:
         branch = nodes.method(branch, "setdefault", key, ast.Dict([], []))
+    work = nodes.of_state("work")
+    recalled = [assign("known", known), run("spend", item("known", const(1)))]
+    used = ast.BinOp(load("work"), ast.Sub(), work)
     return [
-        nodes.catching([ast.Return(known)], "KeyError", [ast.Pass()]),
-        assign(item(branch, keys[-1], storing=True), value),
-        ast.Return(known),
+        nodes.catching([*recalled, ast.Return(item("known", const(0)))], "KeyError", [ast.Pass()]),
+        assign("work", work),
+        assign(item(branch, keys[-1], storing=True), nodes.tuple_of([value, used])),
+        ast.Return(item(known, const(0))),
     ]
 
 

@@ -22,11 +22,12 @@ from rulekit.engine.compiler.unit import Check, Site, Unit
 from rulekit.engine.movement import STOP
 from rulekit.engine.sources import Chance, Pick
 from rulekit.model.game import Slot
-from rulekit.model.logic import Do, Expr, Op, Stmt
+from rulekit.model.logic import JOINED, Do, Expr, Op, Stmt
 from rulekit.model.types import BOX, GAME, NUMBER, PAWN, PILE, YESNO, list_of
 
 _CALLS = {
     Do.SHUFFLE: "shuffle",
+    Do.MOVE: "move",
     Do.JUMP: "jump",
     Do.PLACE: "place",
     Do.WIN: "win",
@@ -46,13 +47,12 @@ class StatementCompiler:
         self.role = role
         self.name = name
         self.slots = slots
-        self.within: Site | None = None
-        self.expression = ExpressionCompiler(unit)
+        self.expression = ExpressionCompiler(unit, role)
 
     def block(self, statements: Iterable[Stmt]) -> list[ast.stmt]:
         compiled = []
         for statement in statements:
-            site = self.unit.site(self.role, self.name, statement.span, self.within)
+            site = self.unit.site(self.role, self.name, statement.span)
             compiled += nodes.at_site(site, self._statement(statement, site))
         return compiled
 
@@ -85,7 +85,7 @@ class StatementCompiler:
                 rolled = call("roll", request) if self.unit.mode.trace else shortcuts.roll(die.faces, request)
                 return [assign(local_name(statement.local), rolled)]
             case Do.ANNOUNCE:
-                return self._announce(statement, args, site)
+                return self._announce(value, args)
             case Do.GO_AGAIN:
                 return [assign(of_state("again", storing=True), const(site)), *self._told("go_again")]
             case Do.END_TURN:
@@ -107,32 +107,27 @@ class StatementCompiler:
         assert do is Do.NOTHING
         return [ast.Pass()]
 
-    def _announce(self, statement: Stmt, args: list[ast.expr], site: int) -> list[ast.stmt]:
-        unit, event = self.unit, statement.value
-        raising = self._told("event", const(event), load(f"e{event}"), *args) or [run(f"e{event}", *args)]
-        # An event that only one statement raises cannot multiply the work, or the code.
-        if unit.announcements[event] > 1:
-            return [*nodes.one_step(), *raising]
-        is_deep = self.within and self.within.within
-        if unit.mode.trace or unit.mode.laws or is_deep or not traits.can_be_written_out(statement, unit):
-            return raising
-        compiled = []
-        for rule, reaction in unit.rules_of[event]:
-            inner = StatementCompiler(unit, "rule", rule.name)
-            inner.within = unit.sites[site]
-            inner.expression.arguments.update(enumerate(args))
-            guard = inner.expression(reaction.guard) if reaction.guard else None
-            body = when(guard, [*unit.count(reaction, "rule"), *inner.block(reaction.body)])
-            compiled += nodes.at_site(unit.site("rule", rule.name, reaction.span, inner.within), body)
-        return compiled
+    def _announce(self, event: int, args: list[ast.expr]) -> list[ast.stmt]:
+        slots = [load(f"slot{number}") for number in range(len(args))]
+        opening = [assign(f"slot{number}", code) for number, code in enumerate(args)]
+        opening += self._told("event", const(event), *slots)
+        raising = run(f"e{event}", *slots)
+        if not self.unit.rules_of[event]:
+            return [*opening, raising]
+        leaving = ast.AugAssign(of_state("depth", storing=True), ast.Sub(), const(1))
+        return [*opening, run("enter_event"), raising, leaving]
 
     def _control(self, statement: Stmt) -> list[ast.stmt]:
         head, body = self.expression(statement.args[0]), self.block(statement.body)
         if statement.do is Do.IF:
             return self._branches(statement, head, body)
         if statement.do is Do.WHILE:
-            return [ast.While(head, [*nodes.one_step(), *body], [])]
-        items = call("numbers", const(1), head) if statement.do is Do.REPEAT else call("metered", head)
+            return [ast.While(head, [nodes.spend(limits.PASS_COST), *body], [])]
+        items = (
+            call("passes", head)
+            if statement.do is Do.REPEAT
+            else call("metered", head, const(limits.PASS_COST))
+        )
         return [nodes.loop(nodes.store(local_name(statement.local)), items, body)]
 
     def _branches(self, statement: Stmt, test: ast.expr, body: list[ast.stmt]) -> list[ast.stmt]:
@@ -141,25 +136,25 @@ class StatementCompiler:
 
     def _set(self, statement: Stmt) -> list[ast.stmt]:
         target, value = statement.args[0], statement.args[-1]
-        is_local = statement.do is Do.LET or target.op is Op.LOCAL
-        name = local_name(statement.local or target.value) if is_local else "value"
-        compiled = [assign(name, self.expression(value))]
-        if value.type == NUMBER and value.op not in (Op.CONST, Op.LOCAL, Op.VARIABLE):
-            fits = nodes.between(const(-limits.NUMBER), load(name), const(limits.NUMBER))
-            is_number = [nodes.is_some(load(name))] if value.optional else []
-            compiled += when(nodes.both(*is_number, nodes.negated(fits)), [run("too_large")])
-        if is_local:
-            return compiled
-        holder = self.expression(target.args[0])
-        told = self._told("set", const(target.value), holder, load(name))
-        return compiled + (told or [assign(item(f"v{target.value}", holder, storing=True), load(name))])
+        if statement.do is Do.LET or target.op is Op.LOCAL:
+            return [assign(local_name(statement.local or target.value), self.expression(value))]
+        holder = assign("holder", self.expression(target.args[0]))
+        if statement.updates:
+            self.expression.noted[target] = item(f"v{target.value}", load("holder"))
+            compiled = [holder, assign("value", self.expression(value))]
+        else:
+            compiled = [assign("value", self.expression(value)), holder]
+        told = self._told("set", const(target.value), load("holder"), load("value"))
+        stored = item(f"v{target.value}", load("holder"), storing=True)
+        return compiled + (told or [assign(stored, load("value"))])
 
     def _choice(self, statement: Stmt) -> list[ast.stmt]:
         (name, optional), (chooser, options) = statement.value, statement.args
         of, seat = self.unit.game.choices[name], self.expression(chooser)
         if options.op is Op.CONST:
             requests = [
-                Pick(name, of, each, options.value, optional) for each in range(self.unit.game.players[-1])
+                Pick(name, of, each, tuple(options.value), optional)
+                for each in range(self.unit.game.players[-1])
             ]
             request: ast.expr = item(self.unit.shared(requests), seat)
         else:
@@ -180,9 +175,7 @@ class StatementCompiler:
         options_of = thunk(self.expression(choice.args[1]), [racer])
         of, racers = self.unit.shared(self.unit.game.choices[name]), self.expression(statement.args[0])
         mode, race = self.unit.mode, load("race")
-        if not (mode.trace or mode.laws) and traits.is_same_for_all(
-            choice.args[1], statement.local, self.unit.game
-        ):
+        if not (mode.trace or mode.laws) and traits.is_same_for_all(choice.args[1], statement.local):
             race = ast.BoolOp(ast.Or(), [ast.Attribute(of_state("source"), "whole_race", ast.Load()), race])
         acting = ast.Call(race, [const(name), of, const(optional), racers, options_of], [])
         targets = ast.Tuple([nodes.store(racer), nodes.store(local_name(choice.local))], ast.Store())
@@ -190,7 +183,7 @@ class StatementCompiler:
             nodes.loop(
                 targets,
                 acting,
-                [*nodes.one_step(), *self.unit.count(choice, "then"), *self.block(choice.body)],
+                [nodes.spend(limits.PASS_COST), *self.unit.count(choice, "then"), *self.block(choice.body)],
             )
         ]
 
@@ -199,15 +192,19 @@ class StatementCompiler:
         if condition.op is Op.AND:
             return [compiled for part in condition.args for compiled in self.expect(part, witnesses)]
         each = condition.args[0] if condition.op is Op.BUILTIN and condition.value == "all" else None
-        if each and each.op is Op.EACH and len(witnesses) + len(each.args) - 1 <= _MOST_UNROLLED:
+        if (
+            each
+            and each.op is Op.EACH
+            and each.value != JOINED
+            and len(witnesses) + len(each.args) - 1 <= _MOST_UNROLLED
+        ):
             element, *clauses = each.args
             bound = (Expr(Op.LOCAL, clause.type, clause.span, value=clause.value) for clause in clauses)
             body = self.expect(element, (*witnesses, *bound))
             for clause in reversed(clauses):
                 source, *filters = clause.args
                 filtered = when(next(map(self.expression, filters), None), body)
-                items = self.expression(source)
-                items = items if traits.is_short(clause, each) else call("metered", items)
+                items = self.expression.metered(source, limits.STEP_COST)
                 body = [nodes.loop(nodes.store(local_name(clause.value)), items, filtered)]
             return body
         probes = {slot.name: (slot.type, load(local_name(number))) for number, slot in enumerate(self.slots)}

@@ -2,15 +2,13 @@
 
 from math import inf, prod
 
-from rulekit.engine.compiler.unit import Unit
 from rulekit.engine.sight import SIDES
 from rulekit.model.game import Define, Game
-from rulekit.model.logic import Do, Expr, Op, Stmt, statements_in
+from rulekit.model.logic import Expr, Op
 from rulekit.model.types import CARD, PLAYER, SPACE, YESNO, Type
 
 _MOST_REMEMBERED = 100_000
-_LOOPS = (Do.FOR, Do.WHILE, Do.REPEAT, Do.RACE)
-_HARMLESS = (Op.CONST, Op.LOCAL, Op.LIST, Op.NOT, Op.AND, Op.OR, Op.COMPARE, Op.IN, Op.IN_RANGE, Op.COLUMN)
+_FREE = (Op.CONST, Op.LOCAL, Op.LIST, Op.HELD, Op.VARIABLE, Op.STATUS)
 _READING_STATE = (Op.STATUS, Op.IN_PILE, Op.VARIABLE, Op.TOKENS, Op.OLD)
 _STATELESS_BUILTINS = {
     *("abs", "all", "any", "distinct", "first", "in_order", "item", "last", "leaders", "length"),
@@ -27,27 +25,6 @@ def is_simple(expr: Expr) -> bool:
     return expr.op in (Op.CONST, Op.LOCAL) or (expr.op is Op.HELD and is_simple(expr.args[0]))
 
 
-def is_short(clause: Expr, each: Expr) -> bool:
-    """Going once round the table, or over one cell, is too little work to be worth counting."""
-    element, *clauses = each.args
-    inner = [element, *clauses[1:], *clauses[0].args[1:]]
-    nests = any(part.op in (Op.EACH, Op.CLAUSE, Op.CALL) for outer in inner for part in outer.walk())
-    return clause.args[0].op in (Op.STATUS, Op.COLUMN) and not nests
-
-
-def calls_in(define: Define) -> int:
-    return sum(part.op is Op.CALL for part in define.body.walk())
-
-
-def counts_work(expr: Expr, game: Game) -> bool:
-    return any(
-        part.op is Op.RANGE
-        or (part.op is Op.EACH and not all(is_short(clause, part) for clause in part.args[1:]))
-        or (part.op is Op.CALL and calls_in(game.defines[part.value]) > 1)
-        for part in game.with_defines(expr.walk())
-    )
-
-
 def is_worth_remembering(call: Expr, game: Game) -> bool:
     """Whether a define loops, and its arguments alone settle both its value and the work that it counts."""
     define = game.defines[call.value]
@@ -59,7 +36,6 @@ def is_worth_remembering(call: Expr, game: Game) -> bool:
         any(part.op is Op.EACH for part in parts)
         and not any(part.op in _READING_STATE for part in parts)
         and all(part.value in _STATELESS_BUILTINS for part in parts if part.op is Op.BUILTIN)
-        and not counts_work(define.body, game)
     )
 
 
@@ -90,28 +66,6 @@ def sides_read(define: Define, game: Game) -> dict[int, int] | None:
     return read
 
 
-def can_be_written_out(announce: Stmt, unit: Unit) -> bool:
-    """Whether the event's rules are a plain sequence that can stand in the statement's place.
-
-    Loops are left where they are, as Python limits how deep they nest.
-    """
-    reactions = [reaction for _, reaction in unit.rules_of[announce.value]]
-    return (
-        not unit.game.events[announce.value].builtin
-        and all(map(is_simple, announce.args))
-        and all(reaction.timing == "when" for reaction in reactions)
-        and not any(found.do in _LOOPS for reaction in reactions for found in statements_in(reaction.body))
-    )
-
-
-def is_plain(guard: Expr) -> bool:
-    """Reading it can neither fail nor draw on chance."""
-    return all(part.op in _HARMLESS for part in guard.walk())
-
-
-def is_same_for_all(options: Expr, racer: int | None, game: Game) -> bool:
-    """Whether a race's options may be worked out once for all its racers."""
-    return not counts_work(options, game) and not any(
-        (part.op is Op.LOCAL and part.value == racer) or (part.op is Op.BUILTIN and part.value == "random")
-        for part in options.walk()
-    )
+def is_same_for_all(options: Expr, racer: int | None) -> bool:
+    """Whether a race's options may be worked out once for all its racers, with no change to the work."""
+    return all(part.op in _FREE and (part.op, part.value) != (Op.LOCAL, racer) for part in options.walk())

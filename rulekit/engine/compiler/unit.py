@@ -1,10 +1,10 @@
 """What the parts of the compiler share: the mode, and the tables that generated code points into."""
 
 import ast
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any
 
-from attrs import field, frozen
+from attrs import frozen
 
 from rulekit.engine.compiler.nodes import assign, const, item, load
 from rulekit.model.events import SPACE_SLOT
@@ -28,15 +28,11 @@ class Mode:
 
 @frozen
 class Site:
-    """A place in the rules. `role` is rule, law, bot, report or example.
-
-    `within` is the `announce` in whose place this was written out, and which a traceback would not show.
-    """
+    """A place in the rules. `role` is rule, law, bot, report or example."""
 
     role: str
     name: str
     span: Span
-    within: "Site | None" = field(default=None, eq=False)
 
     def __str__(self) -> str:
         return f'{self.role} "{self.name}"' if self.role == "example" else f"{self.role} {self.name}"
@@ -75,18 +71,9 @@ class Unit:
         self.rules_of: dict[int, list[tuple[Rule, Reaction]]] = defaultdict(list)
         for rule, reaction in game.reactions():
             self.rules_of[reaction.event].append((rule, reaction))
-        self.announcements = Counter(
-            statement.value
-            for _, reaction in game.reactions()
-            for statement in statements_in(reaction.body)
-            if statement.do is Do.ANNOUNCE
-        )
         self._spaces = Candidates(game.parts, SPACE, defines=game.defines)
         self._spaces_of: dict[Reaction, frozenset[int]] = {}
         self._find_points()
-
-    def handler(self, builtin: str) -> str:
-        return next(f"e{index}" for index, event in enumerate(self.game.events) if event.builtin == builtin)
 
     def spaces_of(self, reaction: Reaction) -> frozenset[int]:
         """Where a reaction to a movement event may apply."""
@@ -122,8 +109,8 @@ class Unit:
         one_more = ast.BinOp(self.hits_of(subject, kind), ast.Add(), const(1))
         return [assign(self.hits_of(subject, kind, storing=True), one_more)]
 
-    def site(self, role: str, name: str, span: Span, within: Site | None = None) -> int:
-        self.sites.append(Site(role, name, span, within))
+    def site(self, role: str, name: str, span: Span) -> int:
+        self.sites.append(Site(role, name, span))
         return len(self.sites) - 1
 
     def shared(self, value: Any, key: object = None) -> ast.expr:
