@@ -160,7 +160,7 @@ class _Writer:
         for _ in range(self.between(0, 2)):
             name, takes, gives = self.fresh("d"), self.pick("number", "player", "rank"), self.any_type()
             body = self.value(gives, Scope("define").having("arg", takes), 2)
-            yield f"define {name}(arg) = {body.replace('is empty', 'is []').replace('not empty', 'not []')}"
+            yield f"define {name}(arg) = {body}"
             self.defines.append((name, takes, gives))
         yield HOUSEKEEPING
         yield from self.main_rule()

@@ -34,7 +34,7 @@ TOO_MUCH = {
     "parts of an expression": ("define deep = " + "not " * 5000 + "yes", limits.TREE_DEPTH),
     "lists in lists": ("define deep = " + "[" * 2000 + "1" + "]" * 2000, limits.TREE_DEPTH),
     "digits": ("setting large = " + "9" * 10_000, limits.NUMBER),
-    "a product": ("setting large = 1000000 * 1000000 * 1000000", limits.NUMBER),
+    "a product": ("setting large = 1000000 * 1000000 * 1000001", limits.NUMBER),
     "combinations": ("kind a: 1 to 1000\nkind b: 1 to 1000\ncards pack: every a, b", limits.CARDS),
     "copies": ("kind a: 1 to 2\ncards pack: 999999999999 times every a", limits.CARDS),
     "faces": ("die large: 1 to 999999999999", limits.KIND_VALUES),

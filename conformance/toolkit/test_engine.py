@@ -183,7 +183,7 @@ def test_a_circle_names_all_its_rules_in_every_mode(write, mode):
         announce player calls
     """
     machine = machine_of(write, TRACK + rules, **mode)
-    with pytest.raises(RuleFault, match="for ever: call -> echo -> call"):
+    with pytest.raises(RuleFault, match="set each other off: call -> echo -> call"):
         machine.play(Seeded(machine, 0))
 
 

@@ -70,7 +70,7 @@ def test_an_endless_game_repeats(cli):
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("version", 2, "version 2"),
+        ("version", 3, "version 3"),
         ("format", "other", "not a rulekit replay"),
         *(
             (key, value, "damaged")

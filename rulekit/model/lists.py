@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Fix
 from rulekit.model.coercion import as_list, builtin, common_type, fit, present
 from rulekit.model.logic import JOINED, Expr, Op
 from rulekit.model.names import Names
@@ -22,7 +22,8 @@ def _refuse_backwards(names: Names, low: Expr, high: Expr, span: Span) -> None:
         forwards = f"{high.span.text} to {low.span.text}"
         hint = f"Write `{forwards}`, or to count down, `reversed({forwards})`."
         title = f"This range is empty, because {low.span.text} comes after {high.span.text}."
-        names.mistakes.reject(Code.BAD_VALUE, title, span, hint)
+        fix = Fix(Span(span.file, low.span.start, high.span.end), forwards)
+        names.mistakes.reject(Code.BAD_VALUE, title, span, hint, fix=fix)
 
 
 def _is_spelt_out(names: Names, end: Expr) -> bool:

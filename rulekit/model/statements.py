@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, suggest
+from rulekit.diagnostics import Code, Fix
 from rulekit.model import staging
 from rulekit.model.actions import ActionChecker
 from rulekit.model.coercion import fit, mismatch
@@ -29,11 +29,12 @@ class StatementChecker:
         self.actions = ActionChecker(self.expressions)
 
     def block(self, nodes: Iterable[Node], scope: Scope) -> tuple[Stmt, ...]:
-        for name in (node[0] for node in nodes if node.kind == "let"):
+        for let, name in ((node, node[0]) for node in nodes if node.kind == "let"):
             if (outer := scope.locals.get(name.name)) and outer.settable:
                 title = f"This makes a second `{name.text}`, which lasts only to the end of this block."
                 hint = f"To change the first, write: set {name.text} = ..."
-                self.mistakes.add(Code.DECLARED_TWICE, title, name.span, hint)
+                fix = Fix(evolve(let.span, end=(let[1] or name).span.end), f"set {name.text}")
+                self.mistakes.add(Code.DECLARED_TWICE, title, name.span, hint, fix=fix)
         return self.open_block(nodes, scope)[0]
 
     def open_block(self, nodes: Iterable[Node], scope: Scope) -> tuple[tuple[Stmt, ...], Scope]:
@@ -218,9 +219,9 @@ class StatementChecker:
                 Code.MISPLACED, "A race holds one choice, with no `else`.", block[-1].span, hint
             )
         if choice[0].name != name.name:
-            hint = suggest(choice[0].text, [name.text], otherwise=f"Write `{name.text}` here.")
+            hint, fix = f"Write `{name.text}` here.", Fix(choice[0].span, name.text)
             self.mistakes.reject(
-                Code.MISPLACED, "In a race it is the racer who chooses.", choice[0].span, hint
+                Code.MISPLACED, "In a race it is the racer who chooses.", choice[0].span, hint, fix=fix
             )
         local = inner.locals[name.name].number
         racers = fit(self.names, racers, list_of(PLAYER))

@@ -237,6 +237,7 @@ def _telling_parts(expr: Expr, depth: int) -> Iterator[Expr]:
     names_itself = expr.op is Op.HELD and expr.type == PAWN
     if not (connects or is_plain or names_itself) and expr.type not in (PILE, BOX, GAME, list_of(YESNO)):
         yield expr
-    if expr.op not in (Op.EACH, Op.OLD) and depth < 3:
+    scores = expr.op is Op.BUILTIN and expr.value == "leaders"
+    if expr.op not in (Op.EACH, Op.OLD) and not scores and depth < 3:
         for argument in expr.args:
             yield from _telling_parts(argument, depth + (not connects))
