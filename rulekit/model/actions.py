@@ -1,13 +1,19 @@
 """Checks the statements that open no block and bind no name."""
 
-from rulekit.diagnostics import Code
-from rulekit.model.coercion import fit
+import re
+from typing import NoReturn
+
+from rulekit.diagnostics import Code, Fix
+from rulekit.model.coercion import fit, mismatch
 from rulekit.model.components import Tokens
 from rulekit.model.events import MOVEMENT, Phrases
 from rulekit.model.expressions import ExpressionChecker
 from rulekit.model.logic import BOX_HOLDER, Do, Expr, Op, Stmt
 from rulekit.model.names import Scope
-from rulekit.model.types import BOX, CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.tailoring import instead_of_tokens
+from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.vocabulary import knows
+from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
 _PLAIN: dict[str, tuple[Do, tuple[Type, ...]]] = {
@@ -25,6 +31,24 @@ _PLAIN: dict[str, tuple[Do, tuple[Type, ...]]] = {
 }
 
 
+def _instead_of_changing(verb: str, target: Expr, value: Expr) -> str:
+    """The statement that does it, where `set`, `add` or `subtract` is used on tokens, a pawn or a pile."""
+    thing, amount = target.span.text, value.span.text
+    if not re.fullmatch(r"[\w.]+", amount):
+        amount = f"({amount})"
+    if target.op is Op.TOKENS and verb != "set" and (target.args[0].type, value.type) == (PLAYER, NUMBER):
+        first, link = ("give", "to") if verb == "add" else ("take", "from")
+        return f"{first} {amount} {target.value} {link} {target.args[0].span.text}"
+    return {
+        ("set", PAWN, SPACE): f"place {thing} on {amount}",
+        ("set", PAWN, NUMBER): f"place {thing} on {amount}",
+        ("add", PAWN, NUMBER): f"move {thing} by {amount}",
+        ("subtract", PAWN, NUMBER): f"move {thing} by -{amount}",
+        ("add", PILE, CARD): f"put {amount} on {thing}",
+        ("add", PILE, PILE): f"put all {amount} on {thing}",
+    }.get((verb, target.type, value.type), "")
+
+
 class ActionChecker:
     def __init__(self, expressions: ExpressionChecker) -> None:
         self.expressions = expressions
@@ -34,6 +58,10 @@ class ActionChecker:
 
     def check(self, node: Node, scope: Scope) -> Stmt:
         span = node.span
+        if node.kind in ("put", "place") and (
+            node[0].kind != "NAME" or knows(self.names, node[0].name, scope)
+        ):
+            self._refuse_other_verb(node, scope)
         if node.kind in _PLAIN:
             do, types = _PLAIN[node.kind]
             return Stmt(do, span, self.expressions.all_typed(scope, *zip(node, types, strict=True)))
@@ -66,6 +94,22 @@ class ActionChecker:
                 return self.announce(node, scope)
         return Stmt(Do.WIN, span, (self._winners(node, scope),))
 
+    def _refuse_other_verb(self, node: Node, scope: Scope) -> None:
+        """Cards are put and pawns are placed, though at the table either word does for both."""
+        try:
+            of = self.expressions.check(node[0], scope).type
+        except Rejected:
+            return
+        if (node.kind, of) in (("put", PAWN), ("place", CARD), ("put", PILE)):
+            verb = {PAWN: "place", CARD: "put", PILE: "put all"}[of]
+            where = node[1].text if of == PILE else "on"
+            self._refuse_with(
+                node, f"`{node.kind}` is not for {of}.", f"{verb} {node[0].text} {where} {node[-1].text}"
+            )
+
+    def _refuse_with(self, node: Node, title: str, line: str) -> NoReturn:
+        self.mistakes.reject(Code.WRONG_TYPE, title, node.span, f"Write: {line}", fix=Fix(node.span, line))
+
     def announce(self, node: Node, scope: Scope) -> Stmt:
         index, slots = self.phrases.find(node[0])
         if self.names.events[index].builtin in (*MOVEMENT, "game_ends"):
@@ -89,18 +133,25 @@ class ActionChecker:
         return Expr(Op.LIST, list_of(PLAYER), who.span, (fit(self.names, who, PLAYER),))
 
     def _transfer(self, node: Node, scope: Scope) -> Stmt:
-        amount, word, giver, taker = node
+        amount, _, giver, taker = node
 
         def check(part: Node) -> Expr:
             if not part or part.kind == "all":
                 return Expr(Op.CONST, BOX, node.span, value=BOX_HOLDER)
             expr = self.expressions.check(part, scope)
+            if part is not amount and expr.type in (GAME, NUMBER, PILE, SPACE):
+                fix = Fix(expr.span, "box") if expr.type == GAME else None
+                hint = (
+                    "Only players and the `box` hold tokens.\n"
+                    "For a heap anywhere else, keep a number under `the game has:`, and `add` to it."
+                )
+                mismatch(self.names, expr, "a player or the box", hint, fix=fix)
             return fit(self.names, expr, NUMBER if part is amount else BOX if expr.type == BOX else PLAYER)
 
         try:
             count, source, target = self.mistakes.each(check, [amount, giver, taker])
         finally:
-            tokens = self._tokens(word)
+            tokens = self._tokens(node)
         if amount.kind == "all":
             # A giver who is picked by chance must not be picked a second time.
             by_chance = any(part.op is Op.BUILTIN and part.value == "random" for part in source.walk())
@@ -108,17 +159,27 @@ class ActionChecker:
             count = Expr(Op.CONST, NUMBER, amount.span, value=tokens.count) if by_chance else held
         return Stmt(Do.TRANSFER, node.span, (count, source, target), tokens.name)
 
-    def _tokens(self, word: Node) -> Tokens:
+    def _tokens(self, transfer: Node) -> Tokens:
         """`1 coin` means the tokens `coins`."""
+        amount, word, giver, taker = transfer
         known, name = self.names.parts.tokens, word.name
-        for plural in (name, name + "s", name + "es", name.removesuffix("y") + "ies"):
+        spellings = (name, name + "s", name + "es", name.removesuffix("y") + "ies")
+        for plural in spellings:
             if plural in known:
                 return known[plural]
-        if (PLAYER, name) in self.names.members:
-            hint = f"To change a number, write `add 1 to player.{name}`."
-            self.mistakes.reject(Code.WRONG_TYPE, f"`{word.text}` is not a token.", word.span, hint)
-        otherwise = "Cards are moved with `draw` and `put`." if name in ("card", "cards") else ""
-        title = f"There are no tokens called `{word.text}`."
+        for plural in spellings:
+            self.mistakes.reject_if_explained(plural, word.span)
+        called = name.removesuffix("s") + "s" if amount.text == "1" and not name.endswith("y") else word.text
+        title = f"There are no tokens called `{called}`."
+        holder = (taker if transfer.kind == "give" else giver).text
+        line = instead_of_tokens(self.names.parts, transfer.kind, amount.text, name, holder)
+        if line and not (giver and taker) and amount.kind != "all":
+            self._refuse_with(transfer, f"`{word.text}` is not a token.", line)
+        otherwise = f"Declare them first, as in `tokens {called} = 20`."
+        if name in ("card", "cards"):
+            otherwise = "Cards are moved with `draw` and `put`."
+        elif line:
+            otherwise = "A number is changed with `add` and `subtract`."
         self.mistakes.unknown(title, word.span, known, otherwise=otherwise)
 
     def _set(self, node: Node, scope: Scope) -> Stmt:
@@ -126,6 +187,8 @@ class ActionChecker:
         target, value = self.mistakes.each(lambda part: self.expressions.check(part, scope), (place, change))
         local = scope.locals.get(place.name)
         if target.op is not Op.VARIABLE and not (local and local.settable):
+            if line := _instead_of_changing(node.kind, target, value):
+                self._refuse_with(node, f"`{place.text}` cannot be changed with `{node.kind}`.", line)
             hints = {
                 Op.TOKENS: "Tokens are moved, with `give` and `take`.",
                 Op.HELD: "Use `place` or `move` for a pawn, and `put` or `draw` for a pile.",

@@ -1,7 +1,6 @@
 """Checks rules, laws, bots and reports."""
 
 from contextlib import suppress
-from functools import partial
 
 from attrs import evolve
 
@@ -50,24 +49,38 @@ class BehaviourChecker:
 
     def _reaction(self, node: Node, role: str) -> Reaction:
         phrase, condition, block = node
-        index, filled = self.statements.actions.phrases.find(phrase)
+        try:
+            index, filled = self.statements.actions.phrases.find(phrase)
+        except Rejected:
+            self._check_without_event(node, role)
+            raise
         event = self.names.events[index]
         if role == "rule" and event.builtin == "game_ends":
             hint = "Put it in the rule that says who wins, before `wins`."
             self.mistakes.reject(Code.MISPLACED, "No rule runs once the game has ended.", phrase.span, hint)
         slots = {slot.name: Local(number, slot.type) for number, slot in enumerate(event.slots)}
         scope = Scope(role, slots, event, remembers=node.kind == "after")
-        body = self.statements.block(block, scope)
-        checks = [
-            partial(self._slot_test, slot, slots[slot.name], item)
-            for slot, item in filled
-            if item.name != slot.name
-        ]
-        if condition:
-            checks.append(partial(self.expressions.typed, condition, scope, YESNO))
-        tests = self.mistakes.each(lambda check: check(), checks)
+        particular = [(slot, item) for slot, item in filled if item.name != slot.name]
+        tests = self.mistakes.sound(
+            lambda pair: self._slot_test(pair[0], slots[pair[0].name], pair[1]), particular
+        )
+        is_sound = len(tests) == len(particular)
+        # After `when p takes a turn`, every `p` is part of the same mistake.
+        with self.mistakes.excusing([] if is_sound else [item.name for _, item in particular]):
+            body = self.statements.block(block, scope)
+            tests += [self.expressions.typed(condition, scope, YESNO)] if condition else []
+        if not is_sound:
+            raise Rejected
         guard = Expr(Op.AND, YESNO, phrase.span, tuple(tests)) if len(tests) > 1 else next(iter(tests), None)
         return Reaction(node.kind, index, guard, body, node.span)
+
+    def _check_without_event(self, node: Node, role: str) -> None:
+        """Finds the block's own mistakes, and passes over what the event might have named."""
+        phrase, _, block = node
+        slots = {slot.name for event in self.names.events for slot in event.slots}
+        walk = next(event for event in self.names.events if event.builtin == "enters")
+        with self.mistakes.excusing([*slots, *(word.name for word in phrase)]):
+            self.statements.block(block, Scope(role, {"player": Local(0, PLAYER)}, walk, remembers=True))
 
     def _slot_test(self, slot: Slot, local: Local, item: Node) -> Expr:
         outside = Scope("define")

@@ -4,26 +4,11 @@ from typing import NoReturn
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Fix
+from rulekit.model.conversions import advice, conversion
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
-
-_HINTS = {
-    (NUMBER, YESNO): "Compare it with something, as in `{} > 0`.",
-    (SPACE, NUMBER): "Spaces have no order. Use `{}.number`, `distance(a, b)` or `in 3 to 9`.",
-    (PAWN, NUMBER): "For the number of the space that it is on, write `{}.number`.",
-    (PLAYER, NUMBER): "For the number of the seat, write `{}.seat`.",
-    (NUMBER, PLAYER): "For the player in that seat, write `seat({})`.",
-    (PLAYER, PAWN): "For that player's pawn, write `{}.pawn`.",
-    (PLAYER, PILE): "Name one of that player's piles, as in `{}.hand`.",
-    (PILE, list_of(NUMBER)): "Say which column, as in `card.value for card in {}`.",
-    (PILE, NUMBER): "For the number of cards in it, write `size({})`.",
-    (PILE, CARD): "For its top card write `top({})`, and to move all its cards, `put all`.",
-    (PILE, YESNO): "Ask about its size, as in `size({}) > 0`.",
-    (list_of(YESNO), YESNO): "Use `any(...)` or `all(...)`.",
-    (list_of(CARD), PILE): "Cards lie in piles: declare one with `pile`, and `put all {} on` it.",
-}
 
 
 def builtin(name: str, result: Type, *args: Expr, optional: bool = False) -> Expr:
@@ -37,27 +22,24 @@ def present(expr: Expr) -> Expr:
 def fit(names: Names, expr: Expr, wanted: Type, *, may_be_none: bool = False) -> Expr:
     fitted = try_fit(names, expr, wanted)
     if fitted is None or (expr.type == NONE and not may_be_none):
-        mismatch(names, expr, str(wanted), _hint(names, expr.type, wanted))
+        _refuse(names, expr, wanted)
     return fitted if may_be_none else present(fitted)
 
 
-def _hint(names: Names, found: Type, wanted: Type) -> str:
-    if known := _HINTS.get((found, wanted)):
-        return known
-    if found.is_kind and wanted == NUMBER:
-        columns = (column.name for column in names.parts.columns_of(found).values() if column.type == NUMBER)
-        return f"Write `{{}}.{next(columns, 'number')}`."
-    if found.is_kind and wanted == CARD:
-        return f"Ask about a card's column, as in `card.{found.name} is {{}}`."
-    return "Go through it with `for`, or take `first({})`." if found.item == wanted else ""
+def _refuse(names: Names, expr: Expr, wanted: Type) -> NoReturn:
+    if converted := conversion(names, expr, wanted):
+        reason, text = converted
+        # A define's parameter has another type at another use.
+        fix = None if names.defines_under_way and expr.op is Op.LOCAL else Fix(expr.span, text)
+        mismatch(names, expr, str(wanted), f"{reason} `{text}`.", fix=fix)
+    mismatch(names, expr, str(wanted), advice(names, expr.type, wanted))
 
 
-def mismatch(names: Names, expr: Expr, wanted: str, hint: str = "") -> NoReturn:
+def mismatch(names: Names, expr: Expr, wanted: str, hint: str = "", *, fix: Fix | None = None) -> NoReturn:
+    """In `hint`, `{}` stands for the expression."""
     text = expr.span.headline[:60]
     title = f"`{text}` is {expr.type}, but {wanted} is needed here."
-    if expr.op in (Op.IF, Op.ARITHMETIC) and not text.startswith("("):
-        hint = hint.replace("{}.", "({}).")
-    names.mistakes.reject(Code.WRONG_TYPE, title, expr.span, hint.replace("{}", text))
+    names.mistakes.reject(Code.WRONG_TYPE, title, expr.span, hint.replace("{}", text), fix=fix)
 
 
 def try_fit(names: Names, expr: Expr, wanted: Type) -> Expr | None:
@@ -96,7 +78,12 @@ def as_list(names: Names, expr: Expr) -> tuple[Expr, Type]:
     if expr.type == PILE:
         expr = fit(names, expr, list_of(CARD))
     if expr.type.item is None:
-        mismatch(names, expr, "a list or a pile")
+        if expr.type == PLAYER and expr.span.text.lower() == "player":
+            mismatch(
+                names, expr, "a list", "For all of them, write `players`.", fix=Fix(expr.span, "players")
+            )
+        hint = "To count up to it, write `1 to {}`." if expr.type == NUMBER else "A list of one is `[{}]`."
+        mismatch(names, expr, "a list or a pile", hint)
     return expr, expr.type.item
 
 
@@ -110,4 +97,7 @@ def common_type(names: Names, exprs: list[Expr]) -> list[Expr]:
             return [expr for expr in fitted if expr]
     first = next(expr for expr in exprs if expr.type != NONE)
     odd = next(expr for expr in exprs if try_fit(names, expr, first.type) is None)
-    mismatch(names, odd, str(first.type), _hint(names, odd.type, first.type))
+    # In `card is ace`, it is the card that needs another word.
+    if odd.op is Op.CONST and first.type != YESNO and conversion(names, first, odd.type):
+        _refuse(names, first, odd.type)
+    _refuse(names, odd, first.type)

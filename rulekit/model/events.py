@@ -1,10 +1,11 @@
 """Declares events, and finds the event that a phrase means."""
 
+import re
 from collections.abc import Sequence
 from typing import NoReturn
 
 from rulekit import limits
-from rulekit.diagnostics import Code, suggest
+from rulekit.diagnostics import Code, Fix, closest
 from rulekit.model.game import Event, Slot
 from rulekit.model.names import Names
 from rulekit.model.types import NUMBER, PAWN, PILE, PLAYER, SPACE
@@ -35,7 +36,14 @@ _SYNONYMS = {
     "reaches": "enters",
     "begins": "starts",
     "stops": "lands",
+    "finishes": "ends",
 }
+_SMALL_WORDS = {"a", "an", "the", "any", "their", "his", "her", "your", "on", "at", "onto", "in"}
+_OTHER_WAYS = (
+    (r"(?:the )?(?:game|play) (?:starts|begins)|(?:the )?(?:start|beginning) of (?:the )?game", "setup"),
+    (r"(?:a |the )?turn (starts|ends)", r"player \1 a turn"),
+    (r"(?:the )?(\S+) is empty", r"\1 runs out"),
+)
 
 
 def declare_event(names: Names, node: Node) -> None:
@@ -103,20 +111,34 @@ class Phrases:
             ):
                 mistakes.reject_if_explained(dropped, phrase.span)
         title = f"There is no event `{phrase.span.headline}`."
-        mistakes.reject(Code.UNKNOWN_EVENT, title, phrase.span, self._hint(phrase.text, words))
+        if meant := self._meant(phrase):
+            fix = Fix(phrase.span, meant)
+            mistakes.reject(Code.UNKNOWN_EVENT, title, phrase.span, f"Did you mean `{meant}`?", fix=fix)
+        mistakes.reject(Code.UNKNOWN_EVENT, title, phrase.span, self._hint(words))
 
-    def _hint(self, text: str, words: list[str]) -> str:
+    def _meant(self, phrase: Node) -> str:
+        """The phrase as an event has it, with what the user put in the slots."""
+        for pattern, meant in _OTHER_WAYS:
+            if match := re.fullmatch(pattern, phrase.text, re.IGNORECASE):
+                return match.expand(meant)
+        items = [item for item in phrase if item.name not in _SMALL_WORDS]
+        for event in self.names.events:
+            telling = [part for part in event.phrase if part not in _SMALL_WORDS]
+            pairs = list(zip(telling, items, strict=False))
+            if len(telling) == len(items) and all(_resembles(*pair) for pair in pairs):
+                written = {part: f"({item.text})" if " " in item.text else item.text for part, item in pairs}
+                return " ".join(part if isinstance(part, str) else written[part] for part in event.phrase)
+        return ""
+
+    def _hint(self, words: list[str]) -> str:
         if "or" in words:
             return "Name the slot, and test it: when player lands on space if space in [5, 7]:"
-        if {"game", "play"} & {*words} and {"start", "starts", "begins", "beginning"} & {*words}:
-            return "Did you mean `setup`?"
         if "and" in words:
             return "A condition comes after `if`: when player takes a turn if player.score > 3:"
-        for index, word in enumerate(words[: limits.BLOCK_NESTING]):
-            others = [] if word in ("a", "the", "any", "space") else [_SYNONYMS.get(word, word)]
-            if self._match(meant := [*words[:index], *others, *words[index + 1 :]]) is not None:
-                return f"Did you mean `{' '.join(meant)}`?"
         own = [str(event) for event in self.names.events if event.builtin != "game_ends"]
         listed = "; ".join(own[:30])
-        otherwise = f"The events are: {listed}.\nDeclare a new one as in: event {{player}} plays {{card}}"
-        return suggest(text, own, otherwise=otherwise)
+        return f"The events are: {listed}.\nDeclare a new one as in: event {{player}} plays {{card}}"
+
+
+def _resembles(part: str | Slot, item: Node) -> bool:
+    return isinstance(part, Slot) or bool(closest(_SYNONYMS.get(item.name, item.name), [part]))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Fix, closest
 from rulekit.model import functions, lists
 from rulekit.model.coercion import as_list, builtin, common_type, fit
 from rulekit.model.defines import call_define
@@ -16,17 +16,19 @@ from rulekit.model.types import (
     NUMBER,
     PAWN,
     PILE,
+    PLAYER,
     SPACE,
     YESNO,
     Type,
     kind_type,
     list_of,
 )
-from rulekit.model.vocabulary import knows, look_up, member
+from rulekit.model.vocabulary import knows, look_up, member, refuse_name
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
 _ORDERINGS = {"less": "<", "at_most": "<=", "greater": ">", "at_least": ">="}
+_OR_BEYOND = {"more": ">=", "higher": ">=", "less": "<=", "fewer": "<=", "lower": "<="}
 _ARITHMETIC = {"plus": "+", "minus": "-", "times": "*", "divided": "/", "remainder": "mod"}
 
 
@@ -36,6 +38,8 @@ class ExpressionChecker:
         self.mistakes = names.mistakes
 
     def typed(self, node: Node, scope: Scope, wanted: Type, *, may_be_none: bool = False) -> Expr:
+        if node.kind == "NAME" and not knows(self.names, node.name, scope):
+            refuse_name(self.names, node, scope, wanted)
         return fit(self.names, self.check(node, scope), wanted, may_be_none=may_be_none)
 
     def all_typed(self, scope: Scope, *wanted: tuple[Node, Type]) -> tuple[Expr, ...]:
@@ -65,7 +69,7 @@ class ExpressionChecker:
             case "NAME":
                 return self._name(node, scope)
             case "attribute":
-                return member(self.names, self.check(node[0], scope), node[1], span)
+                return self._attribute(node, scope)
             case "every_value":
                 if node[0].name not in self.names.kind_values:
                     title = f"There is no kind called `{node[0].text}`."
@@ -79,7 +83,7 @@ class ExpressionChecker:
             case "not":
                 return Expr(Op.NOT, YESNO, span, (self.typed(node[0], scope, YESNO),))
             case "both" | "either":
-                self._refuse_bare_alternative(node)
+                self._refuse_bare_alternative(node, scope)
                 return Expr(Op.AND if kind == "both" else Op.OR, YESNO, span, self._all(node, scope, YESNO))
             case "negative" | "negated":
                 operand = self.typed(node[0], scope, NUMBER)
@@ -100,7 +104,38 @@ class ExpressionChecker:
             by_items = scope.role in ("law", "example")
             sides = lists.emptiness(self.names, self.check(node[0], scope), node[1].span, by_items=by_items)
             return Expr(Op.COMPARE, YESNO, span, sides, "==" if kind == "equal" else "!=")
+        if kind in ("equal", "unequal") and (
+            node[0].kind != "NAME" or knows(self.names, node[0].name, scope)
+        ):
+            self._refuse_adjective(node, scope)
         return self._of_one_type(node, self._parts(node, scope))
+
+    def _attribute(self, node: Node, scope: Scope) -> Expr:
+        found = member(self.names, self.check(node[0], scope), node[1], node.span)
+        if scope.role in ("row", "constant") and (found.op, found.value) == (Op.BUILTIN, ".number"):
+            # A space's value is its number, so this needs no game under way.
+            return evolve(found.args[0], type=NUMBER, span=node.span)
+        return found
+
+    def _refuse_adjective(self, node: Node, scope: Scope) -> None:
+        """`player is tired` and `n is even` are how people speak."""
+        subject, word = node
+        if word.kind != "NAME" or knows(self.names, word.name, scope) or word.name in self.mistakes.excused:
+            return
+        of, negated, text = self.check(subject, scope).type, node.kind == "unequal", ""
+        held = self.names.members.get((of, word.name)) or self.names.parts.columns_of(of).get(word.name)
+        if of == NUMBER and word.name in ("even", "odd") and subject.kind not in ("plus", "minus"):
+            text = f"{subject.text} mod 2 is {int((word.name == 'odd') != negated)}"
+        elif (held and held.type == YESNO) or (of == PLAYER and word.name == "finished"):
+            text = f"{'not ' * negated}{subject.text}.{word.text}"
+        elif (of == PILE or of.item) and closest(word.name, ["empty"]):
+            text = f"{subject.text} is {'not ' * negated}empty"
+        if not text:
+            refuse_name(self.names, word, scope, of if of.is_kind else None)
+        title = f"`{word.text}` is not known here."
+        self.mistakes.reject(
+            Code.UNKNOWN_NAME, title, word.span, f"Write `{text}`.", fix=Fix(node.span, text)
+        )
 
     def _parts(self, nodes: Iterable[Node], scope: Scope) -> list[Expr]:
         return self.mistakes.each(lambda child: self.check(child, scope), nodes)
@@ -113,15 +148,23 @@ class ExpressionChecker:
         runs = [part if part.op is Op.RANGE else lists.listed(names, [part], part.span) for part in parts]
         return lists.joined(names, runs, node.span) if runs[1:] else runs[0]
 
-    def _refuse_bare_alternative(self, node: Node) -> None:
-        """`n is 1 or 2` is how people speak."""
+    def _refuse_bare_alternative(self, node: Node, scope: Scope) -> None:
+        """`n is 1 or 2` and `n is 3 or more` are how people speak."""
         first, *others = node
+        sign = _OR_BEYOND.get(others[0].name)
+        if (
+            sign
+            and (node.kind, first.kind) == ("either", "equal")
+            and not knows(self.names, others[0].name, scope)
+        ):
+            fix = Fix(evolve(first.span, end=others[0].span.end), f"{first[0].text} {sign} {first[1].text}")
+            title = f"`{others[0].text}` is not known here."
+            self.mistakes.reject(Code.UNKNOWN_NAME, title, others[0].span, f"Write: {fix.text}", fix=fix)
         if node.kind == "either" and first.kind == "equal" and all(map(self._is_plain_value, others)):
             values = ", ".join(part.text for part in (first[1], *others))
             title = "Each side of `or` must be a question of its own."
-            self.mistakes.reject(
-                Code.WRONG_TYPE, title, others[0].span, f"Write: {first[0].text} in [{values}]"
-            )
+            fix = Fix(node.span, f"{first[0].text} in [{values}]")
+            self.mistakes.reject(Code.WRONG_TYPE, title, others[0].span, f"Write: {fix.text}", fix=fix)
 
     def _is_plain_value(self, node: Node) -> bool:
         meaning = self.names.values.get(node.name)
@@ -181,9 +224,13 @@ class ExpressionChecker:
             self.mistakes.excuse(name.text)
             raise
         local = self.names.new_local(of)
+        self.names.clauses[local.number] = (name, source, condition)
         inner = scope.binding(name.name, local)
-        args = (items, self.typed(condition, inner, YESNO)) if condition else (items,)
-        return Expr(Op.CLAUSE, of, name.span, args, local.number), inner
+        # A wrong condition is reported, and does not keep what follows it from being checked.
+        tests = self.mistakes.sound(
+            lambda test: self.typed(test, inner, YESNO), [condition] if condition else []
+        )
+        return Expr(Op.CLAUSE, of, name.span, (items, *tests), local.number), inner
 
     def _comprehension(self, node: Node, scope: Scope) -> Expr:
         if len(node.children) > limits.BLOCK_NESTING:
@@ -207,7 +254,8 @@ class ExpressionChecker:
             known = [*self.names.define_nodes, *functions.NAMES]
             title = f"There is no function called `{callee.text}`."
             if hint := functions.ELSEWHERE.get(callee.name):
-                self.mistakes.reject(Code.UNKNOWN_NAME, title, callee.span, hint)
+                fix = Fix(callee.span, "size") if callee.name in ("len", "length") else None
+                self.mistakes.reject(Code.UNKNOWN_NAME, title, callee.span, hint, fix=fix)
             self.mistakes.unknown(title, callee.span, known)
         inner = evolve(scope, remembers=False) if callee.name == "old" else scope
         args = self._parts(nodes, inner)

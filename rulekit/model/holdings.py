@@ -10,7 +10,7 @@ from rulekit.model.expressions import ExpressionChecker
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names
 from rulekit.model.types import GAME, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, empty_value
-from rulekit.syntax.mending import INSTEAD_OF_A_LIST
+from rulekit.syntax.habits import INSTEAD_OF_A_LIST
 from rulekit.syntax.tree import Node
 
 _SIGHTS = {"absent": "down", "face_down": "down", "face_up": "up", "seen_by_owner": "owner"}
@@ -29,6 +29,11 @@ def build_holding(names: Names, declaration: Declaration) -> None:
     name = node[1] if node.kind == "pawns" else node[0]
     if name.name in names.parts.columns_of(holder):
         names.mistakes.reject(Code.DECLARED_TWICE, f"`{name.text}` is a column already.", name.span)
+    if holder == PLAYER and name.name in names.parts.tokens:
+        hint = "Take this line out. To hand some out, `give` them in a rule that says `when setup:`."
+        names.mistakes.reject(
+            Code.DECLARED_TWICE, f"Every player can hold `{name.text}` already.", name.span, hint
+        )
     count = holder_count(names.parts, holder, names.most_players)
     if count * (len(names.members) + 1) > limits.HOLDINGS:
         names.mistakes.too_much("There is too much to keep track of.", limits.HOLDINGS, name.span)
@@ -112,7 +117,10 @@ def _state(names: Names, node: Node, holder: Type, count: int) -> Expr:
     initial = ExpressionChecker(names).constant(start, of) if start else None
     of = of or (initial.type if initial else NONE)
     if of == NONE or of.item or not (type_name or of in (NUMBER, YESNO, SPACE) or of.is_kind):
-        hint = f"Write `{name.text} = 0`, `{name.text} = no`, or with a type, `{name.text}: player = none`."
+        hint = (
+            f"Write `{name.text} = 0`, `{name.text} = no`, or with a type, `{name.text}: player = none`.\n"
+            f"For cards, write `pile {name.text}`."
+        )
         names.mistakes.reject(Code.WRONG_TYPE, f"It is not clear what `{name.text}` holds.", node.span, hint)
     value = initial.value if initial else empty_value(of)
     assert value is None or isinstance(value, int)

@@ -127,8 +127,9 @@ class LayerReader:
             *library.shipped_games(),
             *library.rule_files_in(variant.parent).keys() - {plain(variant.stem)},
         ]
-        hint = suggest(reference, known, otherwise="A base lies beside this file, or is in `rulekit list`.")
-        self.mistakes.reject(Code.UNKNOWN_GAME, f"There is no game called `{reference}`.", name.span, hint)
+        title = f"There is no game called `{reference}`."
+        otherwise = "A base lies beside this file, or is in `rulekit list`."
+        self.mistakes.misspelt(Code.UNKNOWN_GAME, title, name.span, known, otherwise=otherwise)
 
     def _layer(
         self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.model.events import PAWN_SLOT, SPACE_SLOT
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import Do, Expr, Op, Stmt, statements_in
@@ -77,7 +77,8 @@ def _in_order(statements: Sequence[Stmt]) -> Iterator[Diagnostic]:
                 name = named.span.text
                 title = f"`{name}` is the pawn, which has moved since, and not the space where it stood."
                 hint = f"To remember the space, write: let {name} = {let.args[0].span.text}.space"
-                yield Diagnostic(Code.MOVED_PAWN, title, named.span, hint)
+                fix = Fix(let.args[0].span, f"{let.args[0].span.text}.space")
+                yield Diagnostic(Code.MOVED_PAWN, title, named.span, hint, fixes=(fix,))
             moved |= {let.local: let for let in unmoved.pop(_spelling(pawn), [])}
 
 

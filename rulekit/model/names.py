@@ -66,6 +66,8 @@ class Names:
         self.define_sizes: list[int] = []
         self.define_indices: dict[object, int] = {}
         self.defines_under_way: list[str] = []
+        # For each local that a `for` or a choice binds: its name, its list and its condition.
+        self.clauses: dict[int, tuple[Node, Node, Node]] = {}
         self.used: set[str] = set()
         self.columns_read: set[tuple[Type, str]] = set()
         self._indexes: dict[Type, RowIndex] = {}

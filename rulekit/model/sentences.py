@@ -3,7 +3,7 @@
 import re
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, suggest
+from rulekit.diagnostics import Code, Diagnostic, respelling, suggest
 from rulekit.model.cards import spelling
 from rulekit.model.components import Components
 from rulekit.spans import Span
@@ -34,8 +34,12 @@ class Sentences:
             start = span.start + max(0, span.text.find(match[0]))
             title = f"This sentence names `{match[1]}`, and there is no such setting."
             place = Span(span.file, start, start + len(match[0]))
+            at = start + match[0].index(match[1])
+            name = Span(span.file, at, at + len(match[1]))
+            fix = respelling(name, self._values) if name.text == match[1] else None
+            hint = suggest(match[1], self._values)
             self.warnings.append(
-                Diagnostic(Code.MISSING_SETTING, title, place, suggest(match[1], self._values))
+                Diagnostic(Code.MISSING_SETTING, title, place, hint, fixes=(fix,) if fix else ())
             )
             return match[0]
 

@@ -10,7 +10,8 @@ from rulekit.model.components import Components
 from rulekit.model.types import GAME, NUMBER, PLAYER
 from rulekit.syntax.mending import offering
 
-_TRANSFER = re.compile(r"\b(?:give (\S+) (\w+) to|take (\S+) (\w+) from) (\S+)$", re.IGNORECASE)
+_TRANSFER = re.compile(r"\b(give|take) (\S+) (\w+) (?:to|from) (\S+)$", re.IGNORECASE)
+_CARD_IS = re.compile(r"\b(\w*card)( is (?:not )?(\w+))", re.IGNORECASE)
 # The names that an offered line uses for what the user did not name.
 _PLACEHOLDER = re.compile(r"\b(?:deck|discards|d6)\b|(?<=\.)(?:hand|pawn)\b")
 _DECLARATIONS = {
@@ -32,7 +33,8 @@ def _tailor(found: Diagnostic, parts: Components) -> Diagnostic:
         return found
     fix, own = found.fixes[0], _own_names(parts)
     line = _TRANSFER.sub(lambda match: _transfer(match, parts), fix.text)
-    written = re.findall(r"\w+", fix.span.text.lower())
+    line = _CARD_IS.sub(lambda match: _card_is(match, parts), line)
+    written = re.findall(r"\w+", fix.span.text.lower().replace(" discards ", " "))
     needed = {name: own.get(name, name) for name in _PLACEHOLDER.findall(line) if name not in written}
     line = _PLACEHOLDER.sub(lambda match: needed.get(match[0], match[0]), line)
     if lacking := [_DECLARATIONS[name] for name in needed if name not in own]:
@@ -42,17 +44,33 @@ def _tailor(found: Diagnostic, parts: Components) -> Diagnostic:
 
 
 def _transfer(match: re.Match[str], parts: Components) -> str:
-    """People give points and cards as they give tokens."""
-    amount, noun, holder = match[1] or match[3], (match[2] or match[4]).lower(), match[5]
-    if {noun, noun + "s"} & parts.tokens.keys():
-        return match[0]
-    if noun in ("card", "cards") and match[1]:
-        return f"draw {amount} from deck onto {holder}.hand"
+    verb, amount, noun, holder = match.groups()
+    return instead_of_tokens(parts, verb.lower(), amount, noun.lower(), holder) or match[0]
+
+
+def _card_is(match: re.Match[str], parts: Components) -> str:
+    """`card is a king` asks about a column."""
+    for column in parts.card_columns.values():
+        if column.type.is_kind and match[3].lower() in map(str.lower, parts.kinds[column.type.name].values):
+            return f"{match[1]}.{column.name}{match[2]}"
+    return match[0]
+
+
+def instead_of_tokens(parts: Components, verb: str, amount: str, noun: str, holder: str) -> str:
+    """People give points and cards as they do tokens. The line for that, if the game has them."""
+    own = _own_names(parts)
+    if (verb, noun.removesuffix("s")) == ("give", "card") and "cards" not in parts.tokens:
+        return (
+            f"draw {amount} from {own['deck']} onto {holder}.{own['hand']}"
+            if {"deck", "hand"} <= own.keys()
+            else ""
+        )
     numbers = [state.name for state in parts.variables if (state.holder, state.type) == (PLAYER, NUMBER)]
     meant = (noun, noun + "s", *["score"] * noun.startswith("point"))
-    if name := next((name for name in meant if name in numbers), None):
-        return f"add {amount} to {holder}.{name}" if match[1] else f"subtract {amount} from {holder}.{name}"
-    return match[0]
+    name = next((name for name in meant if name in (*parts.tokens, *numbers)), None)
+    if name not in numbers:
+        return ""
+    return f"add {amount} to {holder}.{name}" if verb == "give" else f"subtract {amount} from {holder}.{name}"
 
 
 def _own_names(parts: Components) -> dict[str, str]:

@@ -1,10 +1,11 @@
 """What a name means in an expression, alone or after a dot, and what to say if it means nothing."""
 
+import re
 from typing import NoReturn
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, closest
+from rulekit.diagnostics import Code, Fix, closest, respelling
 from rulekit.model.coercion import builtin, fit, mismatch, present
 from rulekit.model.logic import BOX_HOLDER, Expr, Op
 from rulekit.model.names import Names, Scope
@@ -24,6 +25,7 @@ from rulekit.model.types import (
     list_of,
 )
 from rulekit.spans import Span
+from rulekit.syntax.habits import NUMBER_WORDS
 from rulekit.syntax.tree import Node
 
 _CONSTANTS: dict[str, tuple[Type, int | None]] = {
@@ -66,9 +68,7 @@ _OUT_OF_REACH = {
     "others": "Write `for p in players if p is not player`.",
     **dict.fromkeys(("back", "backwards"), "To walk back, write: move player.pawn by -3"),
     **dict.fromkeys(("ahead", "forward", "forwards"), "To walk on, write: move player.pawn by 3"),
-    "you": "Write `player`.",
 }
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _DECLARE_IT = "Declare it first, with `setting`, `let`, `each player has:` or `the game has:`."
 
 
@@ -94,34 +94,78 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     refuse_name(names, node, scope)
 
 
-def refuse_name(names: Names, node: Node, scope: Scope) -> NoReturn:
-    if node.name not in names.mistakes.excused and (hint := _where_to_find(names, node.name, scope)):
-        names.mistakes.reject(Code.UNKNOWN_NAME, f"`{node.text}` is not known here.", node.span, hint)
-    known = [*scope.locals, *names.values, *names.define_nodes, *_CONSTANTS, *_STATUS]
+def refuse_name(names: Names, node: Node, scope: Scope, wanted: Type | None = None) -> NoReturn:
+    """A name is offered only if it is of the `wanted` type, so that taking it leads to no other mistake."""
+    mistakes, span = names.mistakes, node.span
+    if node.name not in mistakes.excused:
+        title = f"`{node.text}` is not known here."
+        if offer := _other_words(names, node.name, scope):
+            mistakes.reject(
+                Code.UNKNOWN_NAME, title, span, f"{offer[0]} `{offer[1]}`.", fix=Fix(span, offer[1])
+            )
+        if hint := _where_to_find(names, node, scope):
+            mistakes.reject(Code.UNKNOWN_NAME, title, span, hint)
+    title = f"Nothing here is called `{node.text}`."
+    types = {
+        **{name: of for name, of in _STATUS.items() if scope.role not in ("constant", "row")},
+        **{name: of for name, (of, _) in _CONSTANTS.items()},
+        **{name: meaning.type for name, meaning in names.values.items()},
+        **{name: local.type for name, local in scope.locals.items()},
+    }
+    known = [name for name, of in types.items() if _may_fit(of, wanted)]
+    known += [name for name, define in names.define_nodes.items() if not define[1].children]
+    mistakes.reject_if_explained(node.name, span)
+    owned = [
+        name for (holder, name), it in names.members.items() if holder == PLAYER and _may_fit(it.type, wanted)
+    ]
+    if "player" in scope.locals and not respelling(span, known) and (held := closest(node.name, owned)):
+        fix = Fix(span, f"player.{held}")
+        mistakes.reject(Code.UNKNOWN_NAME, title, span, f"Did you mean `{fix.text}`?", fix=fix)
     otherwise = (
         "Here it takes a plain value, such as `6` or `yes`." if scope.role == "constant" else _DECLARE_IT
     )
-    if scope.role != "constant" and (held := closest(node.name, _members_of(names, PLAYER))):
-        otherwise = f"Did you mean `player.{held}`?"
-    names.mistakes.unknown(f"Nothing here is called `{node.text}`.", node.span, known, otherwise=otherwise)
+    mistakes.unknown(title, span, known, otherwise=otherwise)
 
 
-def _where_to_find(names: Names, name: str, scope: Scope) -> str:
-    if name in _NUMBER_WORDS:
-        return f"Write it in digits: {_NUMBER_WORDS.index(name)}"
+def _may_fit(found: Type, wanted: Type | None) -> bool:
+    return wanted in (None, found) or (wanted == SPACE and found in (PAWN, NUMBER))
+
+
+def _other_words(names: Names, name: str, scope: Scope) -> tuple[str, str] | None:
+    """The beginning of a hint, and what to write in the place of the name."""
+    if name in NUMBER_WORDS:
+        return "Write it in digits:", str(NUMBER_WORDS.index(name))
+    if scope.role in ("row", "constant") or name in names.around_choices.get(scope.choice, ()):
+        return None
+    holders = [(called, local.type) for called, local in reversed(list(scope.locals.items()))]
+    holders.sort(key=lambda holder: holder[0] != "player")
+    for called, holder in holders:
+        if (holder, name) in names.members or name in names.parts.columns_of(holder):
+            return "Say whose it is, as in", f"{called}.{name}"
+    if name in ("bank", "supply"):
+        return "Tokens that nobody holds are in the", "box"
+    if name == "you":
+        return "Write", "player" if "player" in scope.locals else "current_player"
+    return None
+
+
+def _where_to_find(names: Names, node: Node, scope: Scope) -> str:
+    name = node.name
     if scope.role == "row" and name in ("card", "space"):
         return "Name the columns alone. These are: " + ", ".join(scope.locals) + "."
     if scope.role in ("row", "constant"):
         return ""
     if name in names.around_choices.get(scope.choice, ()):
         return _for_a_bot(names, name, scope.choice)
-    holders = [(called, local.type) for called, local in reversed(list(scope.locals.items()))]
-    holders.sort(key=lambda holder: holder[0] != "player")
-    for called, holder in [*holders, *((known.name, known) for known in (PLAYER, CARD, SPACE))]:
+    for holder, whose in ((PLAYER, "current_player"), (CARD, "top(PILE)"), (SPACE, "current_player.pawn")):
         if (holder, name) in names.members or name in names.parts.columns_of(holder):
-            return f"Say whose it is, as in `{called}.{name}`."
+            return _OUT_OF_REACH.get(name) or f"Say whose it is, as in `{whose}.{name}`."
     if name in names.parts.dice:
         return f"Roll it first, as in `roll n with {name}`, and then use `n`."
+    if name not in _OUT_OF_REACH and re.search(
+        rf"(?im)^ +(?:let|roll) {name}\b", node.span.file.text[: node.span.start]
+    ):
+        return "A name from `let` or `roll` lasts only to the end of its block. To keep a value, use state."
     return _OUT_OF_REACH.get(name, "")
 
 
@@ -161,22 +205,52 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
             return evolve(space, span=span)
         if (SPACE, name.name) in names.members or name.name in ("number", *names.parts.space_columns):
             return member(names, space, name, span)
-    _refuse_member(names, holder, name)
+    _refuse_member(names, holder, name, span)
 
 
-def _refuse_member(names: Names, holder: Expr, name: Node) -> NoReturn:
-    known = _members_of(names, holder.type)
+def _refuse_member(names: Names, holder: Expr, name: Node, span: Span) -> NoReturn:
+    mistakes, known = names.mistakes, _members_of(names, holder.type)
     if holder.type == PAWN:
         known += ["space", *_members_of(names, SPACE)]
-    if not known and name.name not in names.mistakes.excused:
-        is_list = holder.type == PILE or holder.type.item
-        hint = "Use a function, such as `size({})` or `top({})`." if is_list else ""
-        if holder.type == NUMBER and names.parts.tracks and name.name in _members_of(names, SPACE):
-            track = next(iter(names.parts.tracks))
-            hint = f"A range holds plain numbers. For spaces, write as in `for s in {track} if s in 3 to 9`."
-        mismatch(names, holder, f"something with `{name.text}`", hint)
     title = f"{str(holder.type).capitalize()} has nothing called `{name.text}`."
-    names.mistakes.unknown(title, name.span, known)
+    mistakes.reject_if_explained(name.name, name.span)
+    if holder.type == NUMBER and names.parts.tracks and name.name in _members_of(names, SPACE):
+        _refuse_number_as_space(names, holder)
+    if holder.type == PILE or holder.type.item:
+        fix = None
+        if name.name in ("size", "length", "count", "top", "bottom", "first", "last"):
+            fix = Fix(span, f"{name.name.replace('length', 'size')}({holder.span.text})")
+        hint = f"Write `{fix.text}`." if fix else "Use a function, such as `size({})` or `top({})`."
+        mismatch(names, holder, f"something with `{name.text}`", hint, fix=fix)
+    if not known:
+        mismatch(names, holder, f"something with `{name.text}`", "Leave out the dot and the word after it.")
+    otherwise = ""
+    if holder.type == PLAYER:
+        otherwise = f"A player has: {', '.join(known[:20])}.\n"
+        otherwise += f"Declare more under `each player has:`, as in `{name.text} = 0`."
+    mistakes.unknown(title, name.span, known, otherwise=otherwise)
+
+
+def _refuse_number_as_space(names: Names, number: Expr) -> NoReturn:
+    """Where a loop runs over numbers, it is the loop that is mended, once for all its uses."""
+    track = next(iter(names.parts.tracks))
+    if number.op is not Op.LOCAL or number.value not in names.clauses:
+        fix = Fix(number.span, f"first(s for s in {track} if s.number is {number.span.text})")
+        mismatch(names, number, "a space", f"For the space with that number, write `{fix.text}`.", fix=fix)
+    name, source, condition = names.clauses[number.value]
+    written = (int(part.text) for part in source.walk() if part.kind == "NUMBER")
+    track = next((names.parts.spaces[n].track for n in written if n in names.parts.spaces), track)
+    text, place = f"{track} if {name.text} in {source.text}", source.span
+    if condition:
+        text += (
+            f" and ({condition.text})"
+            if condition.kind in ("either", "conditional")
+            else f" and {condition.text}"
+        )
+        place = evolve(place, end=condition.span.end)
+    title = f"`{source.span.headline}` holds plain numbers, and `{name.text}` is used as a space."
+    hint = f"For the spaces with those numbers, write `{text}`."
+    names.mistakes.reject(Code.WRONG_TYPE, title, source.span, hint, fix=Fix(place, text))
 
 
 def _members_of(names: Names, holder: Type) -> list[str]:

@@ -5,10 +5,10 @@ import re
 import lark
 from attrs import frozen
 
-from rulekit.diagnostics import Code, Diagnostic, closest
+from rulekit.diagnostics import Code, Diagnostic, Fix, closest
 from rulekit.spans import Span
 from rulekit.syntax.grammar import BadIndentation, spellings
-from rulekit.syntax.mending import advice_for, mended, statement_start
+from rulekit.syntax.mending import advice_for, mended, offering, statement_start, without_comment
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS, VERBS, sample_like
 
 NOTHING_INDENTED = "Nothing is indented under this line."
@@ -111,7 +111,9 @@ def _indentation(failure: _Failure) -> Diagnostic | None:
         word, place = below[1].lower(), failure.span(below.start(1), len(below[1]) or 1)
         if not failure.line[:1].isspace() and word in ("when", "before", "instead", "question"):
             title = "This line stops too early: it needs a colon (`:`)."
-            return Diagnostic(Code.SYNTAX, title, failure.span(start), "A colon opens the block below it.")
+            fix = Fix(failure.span(failure.line_start + len(without_comment(failure.line)), 0), ":")
+            hint = "A colon opens the block below it."
+            return Diagnostic(Code.SYNTAX, title, failure.span(start), hint, fixes=(fix,))
         hint = "Line it up with the line above."
         return Diagnostic(Code.INDENTATION, "This line is indented too far.", place, hint)
     if failure.expected == {"_INDENT"}:
@@ -135,8 +137,7 @@ def _bad_line(failure: _Failure) -> Diagnostic:
         title = "A table needs a line above it that says what it is, and ends with a colon."
         hint = sample_like(line) or "For example: " + DECLARATIONS["change"]
         return Diagnostic(Code.SYNTAX, title, failure.span(failure.start), hint)
-    guess = mended(line, at, failure.marks, _enclosing(failure))
-    hint = advice_for(failure.statement) or advice_for(line) or (guess and f"Did you mean this?\n  {guess}")
+    hint, fixes = _help(failure)
     if wrong_start := _wrong_first_word(failure):
         title, otherwise = wrong_start
         word = failure.statement.split()[0]
@@ -147,6 +148,7 @@ def _bad_line(failure: _Failure) -> Diagnostic:
                 failure.line_start + line.index(word, len(line) - len(failure.statement)), len(word)
             ),
             hint or otherwise,
+            fixes=fixes,
         )
     wanted, shown = _in_words(failure.expected), failure.found.partition("\n")[0]
     if re.fullmatch(r"\d\.\d", failure.text[max(0, failure.start - 2) : failure.start + 1]):
@@ -156,7 +158,33 @@ def _bad_line(failure: _Failure) -> Diagnostic:
     else:
         title = f"`{shown}` does not fit here" + (f": expected {wanted}." if wanted else ".")
     sample = sample_like(failure.statement)
-    return Diagnostic(Code.SYNTAX, title, failure.span(failure.start, len(shown)), hint or sample or _NO_IDEA)
+    place = failure.span(failure.start, len(shown))
+    return Diagnostic(Code.SYNTAX, title, place, hint or sample or _NO_IDEA, fixes=fixes)
+
+
+def _help(failure: _Failure) -> tuple[str, tuple[Fix, ...]]:
+    """Advice, or else the mended line, or nothing."""
+    tokens = re.match(
+        r"(\s+)tokens (\w+)(?: ?= ?(\d+))?[^#]*?(?=\s*(?:#|$))", failure.line[:300], re.IGNORECASE
+    )
+    if tokens and re.search(r"\bhas ?:", _enclosing(failure), re.IGNORECASE):
+        indent, name, count = tokens.groups()
+        fix = Fix(
+            failure.span(failure.line_start + len(indent), tokens.end() - len(indent)),
+            f"{name} = {count or 0}",
+        )
+        hint = "Tokens are declared at the left edge, and only players and the box hold them."
+        return f"{hint}\nTo count something here, write: {fix.text}", (fix,)
+    if advice := advice_for(failure.statement) or advice_for(failure.line):
+        return advice, ()
+    line = without_comment(failure.line)
+    guess = mended(line, failure.start - failure.line_start, failure.marks, _enclosing(failure))
+    if not guess:
+        return "", ()
+    words = line.lstrip()
+    return offering(guess), (
+        Fix(failure.span(failure.line_start + len(line) - len(words), len(words)), guess),
+    )
 
 
 def _enclosing(failure: _Failure) -> str:
@@ -208,8 +236,9 @@ def _wrong_first_word(failure: _Failure) -> tuple[str, str] | None:
             return f"`{word}` belongs inside a rule.", "Indent it, under a line such as:\n  " + DECLARATIONS[
                 "rule"
             ]
-        if nearest := closest(lower, keywords):
-            return title, f"Did you mean `{nearest}`?"
+        samples = DECLARATIONS if top_level else STATEMENTS
+        if nearest := closest(lower, keywords & samples.keys()):
+            return title, f"Did you mean `{nearest}`? For example:\n  {samples[nearest]}"
         if top_level:
             return (
                 title,

@@ -122,6 +122,16 @@ class Mistakes:
         self.excused.update(re.findall(r"\w+", _PROSE.sub(" ", text.lower())))
 
     @contextmanager
+    def excusing(self, names: Iterable[str]) -> Iterator[None]:
+        """Excuses the names for a while."""
+        fresh = set(names) - self.excused
+        self.excused |= fresh
+        try:
+            yield
+        finally:
+            self.excused -= fresh
+
+    @contextmanager
     def declaring(self, span: Span) -> Iterator[None]:
         """If the declaration at `span` is rejected, goes on without it and excuses its names."""
         try:

@@ -7,10 +7,11 @@ from contextlib import suppress
 import lark
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.explaining import NOTHING_INDENTED, explain
 from rulekit.syntax.grammar import BadIndentation, parser
+from rulekit.syntax.mending import without_comment
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS
 from rulekit.syntax.tree import ABSENT, Node
@@ -22,6 +23,15 @@ _LANGUAGE_LINE = re.compile(r"^language[ \t]+([0-9]+)", re.MULTILINE | re.IGNORE
 # Characters of one declaration that may be read again to find further mistakes in it.
 _MOST_REREAD = 300_000
 _BLANK = re.compile(r"[ \t]*(#.*)?")
+_PLAIN_IF = "if yes:"
+_STAND_INS = (
+    (r"(?:replace )?rul(?:e|ing)\b", 'ruling x "":'),
+    (r"(?:replace )?law\b", 'law x "":'),
+    (r"(?:replace )?(?:each \w+|the game) has\b", "each x has:"),
+    (r"\s+(?:when|before|instead)\b", "when x:"),
+    (r"\s+(?:if|while|repeat)\b", _PLAIN_IF),
+    (r"\s+(?:for|race|\S+ chooses|\S+ may)\b", "if no:"),
+)
 
 
 def parse(file: SourceFile, mistakes: Mistakes) -> list[Node]:
@@ -82,27 +92,61 @@ def _parse_declaration(whole: Span, mistakes: Mistakes) -> lark.Tree[lark.Token]
         hint = "A declaration begins at the left edge of the page."
         mistakes.reject(Code.INDENTATION, "This line is indented.", Span(whole.file, start, start + 1), hint)
     damaged: set[int] = set()
-    for _ in range(1 + _MOST_REREAD // len(text)):
+    # Bad lines that open a block, for which a sound one stands in while the block is read.
+    stood_in: set[int] = set()
+    for _ in range(2 + _MOST_REREAD // len(text)):
+        lines = text.split("\n")
         try:
-            return parser().parse(text, start="start")
+            tree = parser().parse(text, start="start")
         except (lark.UnexpectedInput, BadIndentation) as error:
             diagnostic = explain(error, text, whole)
+        else:
+            # Only under an `if` do the names mean the same as they would under the real line.
+            unsure = [line for line in stood_in - damaged if lines[line].strip() != _PLAIN_IF]
+            if not unsure:
+                return tree
+            if 0 in unsure:
+                break
+            block = {index for line in unsure for index in _block_at(lines, line, with_unindented=False)}
+            damaged |= block
+            text = _blanked(lines, block, mistakes)
+            continue
         assert diagnostic.span is not None
-        lines = text.split("\n")
         line = min(diagnostic.span.line - whole.line, len(lines) - 1)
         lacks_block = diagnostic.title == NOTHING_INDENTED
         # A block that is empty only because we blanked it is not the user's mistake.
         emptied = lacks_block and _next_filled(whole, line) in damaged
         block = set(_block_at(lines, line, with_unindented=lacks_block and not emptied))
-        if not emptied:
+        if not emptied and line not in stood_in:
             fix = next(iter(diagnostic.fixes), None)
             mistakes.add(diagnostic.code, diagnostic.title, diagnostic.span, diagnostic.hint, fix=fix)
+            if diagnostic.code is Code.SYNTAX and (stand_in := _stand_in(lines[line], fix)):
+                stood_in.add(line)
+                mistakes.excuse(lines[line])
+                text = "\n".join([*lines[:line], stand_in, *lines[line + 1 :]])
+                continue
         if line == 0 or block <= damaged:
             break
         damaged |= block
-        mistakes.excuse("\n".join(lines[index] for index in block))
-        text = "\n".join(" " * len(old) if index in block else old for index, old in enumerate(lines))
+        text = _blanked(lines, block, mistakes)
     raise Rejected
+
+
+def _blanked(lines: list[str], block: set[int], mistakes: Mistakes) -> str:
+    mistakes.excuse("\n".join(lines[index] for index in block))
+    return "\n".join(" " * len(old) if index in block else old for index, old in enumerate(lines))
+
+
+def _stand_in(line: str, fix: Fix | None) -> str:
+    """A sound line of the same length that opens the same sort of block, if there is one."""
+    indent = line[: len(line) - len(line.lstrip())]
+    meant = without_comment(line)
+    if fix:
+        meant = meant + fix.text if fix.span.start == fix.span.end else indent + fix.text
+    for pattern, opener in _STAND_INS if meant.endswith(":") else ():
+        if re.match(pattern, meant, re.IGNORECASE) and len(indent + opener) <= len(line):
+            return (indent + opener).ljust(len(line))
+    return ""
 
 
 def _next_filled(whole: Span, line: int) -> int | None:
