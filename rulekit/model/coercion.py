@@ -84,7 +84,7 @@ def as_list(names: Names, expr: Expr) -> tuple[Expr, Type]:
             )
         hint = "To count up to it, write `1 to {}`." if expr.type == NUMBER else "A list of one is `[{}]`."
         mismatch(names, expr, "a list or a pile", hint)
-    return expr, expr.type.item
+    return present(expr), expr.type.item
 
 
 def common_type(names: Names, exprs: list[Expr]) -> list[Expr]:

@@ -37,12 +37,15 @@ def call_define(names: Names, name: str, args: list[Expr], span: Span, check: Ch
         circle = " -> ".join([*under_way[under_way.index(name) :], name])
         names.mistakes.reject(Code.CIRCULAR_DEFINE, f"A define cannot use itself: {circle}.", span)
     key = (name, *((argument.type, argument.optional) for argument in args))
+    if names.defines_rejected.get(key) is names.mistakes.found:
+        raise Rejected
     if key not in names.define_indices:
         under_way.append(name)
         mistakes_before = len(names.mistakes.found)
         try:
             names.define_indices[key] = _checked(names, name, args, span, check)
         except Rejected:
+            names.defines_rejected[key] = names.mistakes.found
             if args and len(names.mistakes.found) > mistakes_before:
                 names.mistakes.relate_latest(f"`{name}` is used", span)
             raise
@@ -58,7 +61,7 @@ def _checked(names: Names, name: str, args: list[Expr], span: Span, check: Check
     if len(names.defines_under_way) > limits.DEFINE_DEPTH:
         mistakes.too_much("Too many defines use each other.", limits.DEFINE_DEPTH, span)
     _, parameters, node = names.define_nodes[name]
-    # Types can multiply with every level of defines, and a mistake is met again at every use.
+    # Types can multiply with every level of defines.
     mistakes.spend(_STEPS_PER_PART * sum(1 for _ in node.walk()), span)
     bound = [names.new_local(argument.type, optional=argument.optional) for argument in args]
     body = check(node, Scope("define", {p.name: local for p, local in zip(parameters, bound, strict=True)}))
@@ -88,6 +91,8 @@ def _check_names(names: Names, node: Node, bound: set[str]) -> None:
     elif node.kind == "call" and parts[0].name in functions.NAMES:
         parts = parts[1:]
     elif node.kind == "attribute":
+        parts = parts[:1]
+    elif node.kind in ("equal", "unequal") and parts[1].name == "empty":
         parts = parts[:1]
     elif node.kind == "every_value":
         parts = ()

@@ -11,7 +11,7 @@ from rulekit.model.coercion import as_list, builtin, common_type, fit
 from rulekit.model.defines import call_define
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names, Scope
-from rulekit.model.settling import Unsettled, settle
+from rulekit.model.settling import TooLarge, Unsettled, settle
 from rulekit.model.types import (
     NUMBER,
     PAWN,
@@ -52,13 +52,13 @@ class ExpressionChecker:
         expr = fit(self.names, expr, wanted, may_be_none=wanted != NUMBER) if wanted else expr
         try:
             value = settle(expr, {bound[name].number: value.value for name, value in given.items()})
+        except TooLarge:
+            self.mistakes.too_much("This number is too large.", limits.NUMBER, node.span)
         except Unsettled:
             hint = "Use numbers, yes or no, settings, and the names of spaces and of a kind's values."
             self.mistakes.reject(
                 Code.BAD_VALUE, "This must be known before the game begins.", node.span, hint
             )
-        if expr.type == NUMBER and abs(value) > limits.NUMBER:
-            self.mistakes.too_much("This number is too large.", limits.NUMBER, node.span)
         return Expr(Op.CONST, expr.type, node.span, value=value)
 
     def check(self, node: Node, scope: Scope) -> Expr:

@@ -6,7 +6,7 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from rulekit.diagnostics import Code, Fix
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.model.components import Components
 from rulekit.model.game import Define, Event
 from rulekit.model.indexes import RowIndex
@@ -65,6 +65,8 @@ class Names:
         self.defines: list[Define] = []
         self.define_sizes: list[int] = []
         self.define_indices: dict[object, int] = {}
+        # Each with the list that got its mistakes: one that went unreported must be found again.
+        self.defines_rejected: dict[object, list[Diagnostic]] = {}
         self.defines_under_way: list[str] = []
         # For each local that a `for` or a choice binds: its name, its list and its condition.
         self.clauses: dict[int, tuple[Node, Node, Node]] = {}

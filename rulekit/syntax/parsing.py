@@ -172,6 +172,9 @@ def _convert(tree: object, whole: Span, mistakes: Mistakes, depth: int, blocks: 
         span = Span(whole.file, whole.start + (tree.start_pos or 0), whole.start + (tree.end_pos or 0))
         if tree.type == "NUMBER" and (len(tree) > 20 or int(tree) > limits.NUMBER):
             mistakes.too_much("This number is too large.", limits.NUMBER, span)
+        if tree.type == "NAME" and tree != span.text:
+            # A word of a line that stands in for a bad one.
+            span = Span(SourceFile(whole.file.name, str(tree)), 0, len(tree))
         return Node(tree.type, span)
     if not isinstance(tree, lark.Tree):
         return Node(ABSENT, whole)
