@@ -102,7 +102,10 @@ class Phrases:
 
     def _refuse(self, phrase: Node) -> NoReturn:
         mistakes, words = self.names.mistakes, [item.name for item in phrase]
-        if sum(word in mistakes.excused for word in words) >= min(2, len(words)):
+        # An `event` line that failed may have declared it.
+        if "event" in mistakes.excused and sum(word in mistakes.excused for word in words) >= min(
+            2, len(words)
+        ):
             raise Rejected
         for dropped in mistakes.dropped:
             shape = dropped.split()

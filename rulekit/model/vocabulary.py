@@ -224,6 +224,14 @@ def _refuse_member(names: Names, holder: Expr, name: Node, span: Span) -> NoRetu
         mismatch(names, holder, f"something with `{name.text}`", hint, fix=fix)
     if not known:
         mismatch(names, holder, f"something with `{name.text}`", "Leave out the dot and the word after it.")
+    if (holder.type, name.name) == (PLAYER, "pawn"):
+        own = [pawn.name for pawn in names.parts.pawns if pawn.owner == 0]
+        otherwise = (
+            f"A player's pawns are: {', '.join(own)}."
+            if own
+            else "Declare a `track`, and `pawn on TRACK` under `each player has:`."
+        )
+        mistakes.unknown(title, name.span, own, otherwise=otherwise)
     otherwise = ""
     if holder.type == PLAYER:
         otherwise = f"A player has: {', '.join(known[:20])}.\n"
