@@ -90,9 +90,7 @@ def _check_names(names: Names, node: Node, bound: set[str]) -> None:
         bound = bound | {clause[0].name for clause in parts[1:]}
     elif node.kind == "call" and parts[0].name in functions.NAMES:
         parts = parts[1:]
-    elif node.kind == "attribute":
-        parts = parts[:1]
-    elif node.kind in ("equal", "unequal") and parts[1].name == "empty":
+    elif node.kind == "attribute" or (node.kind in ("equal", "unequal") and parts[1].name == "empty"):
         parts = parts[:1]
     elif node.kind == "every_value":
         parts = ()
