@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -181,7 +182,9 @@ def test_a_table_is_found_whatever_the_case_of_its_name(with_table):
     ],
 )
 def test_an_unclear_table_gets_a_message_that_names_the_cause(with_table, data, words):
-    assert words in refusal(with_table(data))
+    with Path(with_table(data)).open("a", encoding="utf-8") as game:
+        game.write("report steps = sum(card.steps for card in pack)\n" * data.startswith(b"steps"))
+    assert words in refusal("game.rules")
 
 
 def test_a_word_processors_file_is_refused(write):
@@ -196,3 +199,10 @@ def test_an_added_txt_ending_is_pointed_out(write):
 def test_an_edit_shows_at_the_next_load(write):
     assert load(write("house.rules", VARIANT)).parts.settings["toll"].value == 6
     assert load(write("house.rules", VARIANT.replace("6", "7"))).parts.settings["toll"].value == 7
+
+
+@pytest.mark.parametrize(
+    ("written", "read"), [(r'"Say \"may\" twice"', 'Say "may" twice'), (r'"Up \"', "Up \\")]
+)
+def test_a_backslash_keeps_a_quotation_mark_inside_a_sentence(write, written, read):
+    assert load(write("g.rules", f"game {written}\nplayers 2\n")).title == read

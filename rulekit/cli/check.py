@@ -1,6 +1,7 @@
 """`rulekit check`"""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Sequence
 
 from attrs import frozen
@@ -50,8 +51,12 @@ def _check(reference: str, overrides: Sequence[str]) -> _Checked:
 
 
 def _summary(result: _Checked) -> str:
-    count = len(result.diagnostics)
-    plural = "s" * (count != 1)
+    found = Counter(diagnostic.severity for diagnostic in result.diagnostics)
     if not result.loads:
-        return f"{count} mistake{plural}."
-    return f"no mistakes, {count} warning{plural}." if count else "no mistakes."
+        return f"{_counted(found.total(), 'mistake')}."
+    others = (_counted(found[severity], severity) for severity in ("warning", "note") if found[severity])
+    return ", ".join(["no mistakes", *others]) + "."
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"

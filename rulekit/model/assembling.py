@@ -1,9 +1,11 @@
 """Builds a game's components in an order in which each finds the names that it needs."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from rulekit.model import board, cards, holdings, kinds, looks, settings
 from rulekit.model.columns import value_name
+from rulekit.model.copies import find_copies
 from rulekit.model.declarations import Declaration
 from rulekit.model.merging import Merged
 from rulekit.model.names import Names
@@ -22,6 +24,9 @@ def build_components(names: Names, merged: Merged) -> None:
                 _excuse_tables(names, declaration)
         return built
 
+    use = merged.use
+    for counted in merged.all("cards", "die"):
+        find_copies(counted, use)
     named_kinds = build(kinds.name_kind, merged.all("kind"))
     own_kinds = [die for die in merged.all("die") if kinds.is_own_kind(names, die)]
     dice = [die for die in merged.all("die") if die not in own_kinds] + build(kinds.name_kind, own_kinds)
@@ -29,11 +34,11 @@ def build_components(names: Names, merged: Merged) -> None:
     board.declare_space_names(names)
     build(settings.build_setting, settings.in_working_order(names, merged.all("setting")))
     build(settings.build_tokens, merged.all("tokens"))
-    build(kinds.fill_kind, named_kinds)
-    build(kinds.build_die, dice)
-    build(board.build_track, tracks)
+    build(partial(kinds.fill_kind, use=use), named_kinds)
+    build(partial(kinds.build_die, use=use), dice)
+    build(partial(board.build_track, use=use), tracks)
     board.finish_spaces(names.parts)
-    build(cards.build_cards, merged.all("cards"))
+    build(partial(cards.build_cards, use=use), merged.all("cards"))
     cards.finish_cards(names.parts)
     build(holdings.build_holding, [*merged.all("pawns"), *merged.all("pile", "state")])
     build(looks.build_drawings, merged.all("drawings"))

@@ -4,10 +4,10 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code
+from rulekit.model.column_use import ColumnUse
 from rulekit.model.columns import (
     filled_in,
     read_value,
-    share_columns,
     value_name,
     whole_number,
 )
@@ -113,13 +113,13 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
     return given
 
 
-def build_track(names: Names, declaration: Declaration) -> None:
+def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
     parts, mistakes, node = names.parts, names.mistakes, declaration.node
     track = _connected(names, parts.tracks[declaration.name], declaration)
     known = parts.tracks[parts.spaces[track.leaves].track].columns if track.leaves is not None else {}
-    table = TypedTable(names, declaration, fixed={"space": SPACE, "name": TEXT}, known=known)
+    table = TypedTable(names, declaration, use, fixed={"space": SPACE, "name": TEXT}, known=known)
     columns = {**known, **{name: c for name, c in table.columns.items() if name not in ("space", "name")}}
-    share_columns(names, parts.space_columns, columns.values(), node[0].span)
+    table.share(parts.space_columns, columns.values(), node[0].span)
     parts.tracks[track.name] = evolve(track, columns=columns)
 
     rows: dict[int, Row] = {}

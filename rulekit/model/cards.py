@@ -9,7 +9,8 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code
-from rulekit.model.columns import filled_in, share_columns
+from rulekit.model.column_use import ColumnUse
+from rulekit.model.columns import filled_in
 from rulekit.model.components import Card, CardSet, Column, Components, Pile
 from rulekit.model.declarations import Declaration
 from rulekit.model.editing import edited
@@ -19,15 +20,15 @@ from rulekit.model.types import CARD, GAME, NUMBER, TEXT, YESNO, Type, empty_val
 from rulekit.syntax.tree import Node
 
 
-def build_cards(names: Names, declaration: Declaration) -> None:
+def build_cards(names: Names, declaration: Declaration, use: ColumnUse) -> None:
     parts, name, node = names.parts, declaration.name, declaration.node
     made, kinds = _every_combination(names, node[1]) if node[1].kind == "every" else ([], {})
-    table = TypedTable(names, declaration, fixed={"copies": NUMBER}, known=kinds)
+    table = TypedTable(names, declaration, use, fixed={"copies": NUMBER}, known=kinds)
     table.columns = kinds | table.columns
     rows = edited(table, made or table.read(declaration.table))
     rows = table.expanded(rows, limits.CARDS - len(parts.cards), "cards")
     columns = {column: found for column, found in table.columns.items() if column != "copies"}
-    share_columns(names, parts.card_columns, columns.values(), node[0].span)
+    table.share(parts.card_columns, columns.values(), node[0].span)
     indices = range(len(parts.cards), len(parts.cards) + len(rows))
     names.declare_constant(name, list_of(CARD), indices, node[0].span)
     parts.card_sets[name] = CardSet(name, columns, indices, len(parts.piles), node.span)

@@ -1,16 +1,17 @@
-"""Reads single cells, and keeps the columns that several tables share."""
+"""Reads single cells."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
 from rulekit import limits
-from rulekit.diagnostics import Code, suggest
+from rulekit.diagnostics import Code
 from rulekit.model.components import Column
 from rulekit.model.names import Names
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value
 from rulekit.spans import Span
+from rulekit.syntax.cells import name_of
 from rulekit.syntax.mistakes import Rejected
 
 _YES = {"yes", "y", "x", "true", "ja", "wahr", "✓", "✔", "☑"}
@@ -34,7 +35,7 @@ def is_yes_or_no(text: str) -> bool:
 def value_name(text: str) -> str:
     """How a name in a cell is written in rules: `Go To Jail` is `go_to_jail`."""
     number = whole_number(text)
-    return re.sub(r"\W+", "_", text.lower()).strip("_") if number is None else str(number)
+    return name_of(text) if number is None else str(number)
 
 
 def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
@@ -65,26 +66,16 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
         mistakes.reject(Code.TABLE_CELL, f"Several spaces are called `{text}`.", span, hint)
     if number is None:
         mistakes.reject_if_explained(value_name(text), span)
-    hint = suggest(word, (name for name in known if of.is_kind or not name.isdigit()))
+    title = f"There is no {of.name} `{text}`."
     if of == SPACE and number is not None:
         if any(number in numbers for numbers in names.spaces_excused):
             raise Rejected
         tracks = names.parts.tracks.values()
         hint = " ".join(f"`{track.name}` has {track.spaces[0]} to {track.spaces[-1]}." for track in tracks)
-    mistakes.reject(Code.TABLE_CELL, f"There is no {of.name} `{text}`.", span, hint)
-
-
-def share_columns(names: Names, shared: dict[str, Column], own: Iterable[Column], span: Span) -> None:
-    """All cards have the same columns as far as rules can tell, and so have all spaces."""
-    for column in own:
-        earlier = shared.setdefault(column.name, column)
-        if len(shared) > limits.COLUMNS:
-            names.mistakes.too_much("Together these tables have too many columns.", limits.COLUMNS, span)
-        if earlier.type != column.type:
-            title = (
-                f"The column `{column.name}` holds {column.type} here, and {earlier.type} in another table."
-            )
-            names.mistakes.reject(Code.WRONG_TYPE, title, span, "Give one of them another name.")
+        mistakes.reject(Code.TABLE_CELL, title, span, hint)
+    mistakes.misspelt(
+        Code.TABLE_CELL, title, span, (name for name in known if of.is_kind or not name.isdigit())
+    )
 
 
 def filled_in(cells: Mapping[str, Any], columns: Mapping[str, Column]) -> dict[str, Any]:

@@ -1,10 +1,14 @@
 """Applies `add to`, `change` and `remove from` to the rows of a table."""
 
-from collections import defaultdict
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import combinations, count
 from typing import Any
 
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Diagnostic
+from rulekit.errors import LoadError
+from rulekit.model.columns import filled_in
 from rulekit.model.conflicts import Changes, report_conflict
 from rulekit.model.declarations import Edit
 from rulekit.model.expressions import ExpressionChecker
@@ -12,19 +16,66 @@ from rulekit.model.names import Local, Scope
 from rulekit.model.rows import Row, TypedTable
 from rulekit.model.settling import Unsettled, settle
 from rulekit.model.types import TEXT, YESNO, empty_value
+from rulekit.syntax.mistakes import Rejected
+
+# Rows times edits that may be spent on trying other orders, for one table.
+_MOST_TRIED = 300_000
 
 
 def edited(table: TypedTable, rows: list[Row]) -> list[Row]:
     """The rows after every edit of the table's declaration."""
     editor = _Editor(table, rows)
+    work = 0
     for edit in table.declaration.edits:
         parts = sum(1 for _ in edit.node[1].walk()) if edit.node.kind == "remove_rows" else 1
-        table.mistakes.spend(len(editor.rows) * parts, edit.node.span)
-        {"add_rows": editor.add, "change": editor.change, "remove_rows": editor.remove}[edit.node.kind](edit)
+        table.mistakes.spend(steps := len(editor.rows) * parts, edit.node.span)
+        work += steps + (len(edit.table.rows) if edit.table else 0)
+        editor.apply(edit)
     for (_, column), changers in editor.changes.latest.items():
         thing = f"`{column}` in the same row of `{table.declaration.name}`"
         report_conflict(table.mistakes, thing, changers)
-    return list(editor.rows.values())
+    result = list(editor.rows.values())
+    if not table.mistakes.found:
+        _warn_if_order_matters(table, rows, result, tries=max(1, _MOST_TRIED // (work + 1)))
+    return result
+
+
+def _warn_if_order_matters(table: TypedTable, rows: list[Row], result: list[Row], tries: int) -> None:
+    """Tries each two variants that know nothing of each other the other way round."""
+    edits = table.declaration.edits
+    firsts = {edit.layer: edit for edit in reversed(edits)}
+    pairs = [(a, b) for a, b in combinations(reversed(firsts), 2) if b.is_beside(a)]
+    pairs.sort(key=lambda pair: edits.index(firsts[pair[1]]) - edits.index(firsts[pair[0]]))
+    for early, late in pairs[:tries]:
+        end = max(index for index, edit in enumerate(edits) if edit.layer is late)
+        # The earlier variant, and all that build on it, wait until the later one is done.
+        order = [e for e in edits[: end + 1] if e.layer is not early and early not in e.layer.ancestors]
+        order += [edit for edit in edits if edit not in order]
+        other = _Editor(table, rows)
+        with table.mistakes.unreported(), suppress(Rejected, LoadError):
+            for edit in order:
+                other.apply(edit)
+        if _contents(table, other.rows.values()) != _contents(table, result):
+            name, one, two = table.declaration.name, early.file.name, late.file.name
+            title = f"The order of {one} and {two} matters: the other way round, `{name}` is different."
+            hint = (
+                f"Edits apply in the order named, so {two} also edits what {one} did.\n"
+                f"If you mean that, let {two} be a variant of {one}. If not, name them the other way round."
+            )
+            related = (("The earlier edit is", firsts[early].node.span),)
+            table.use.remarks.append(
+                Diagnostic(Code.ORDER_MATTERS, title, firsts[late].node.span, hint, related)
+            )
+            return
+
+
+def _contents(table: TypedTable, rows: Iterable[Row]) -> Counter[tuple[Any, ...]]:
+    """How often each row is there, in whatever order."""
+    columns = {name: column for name, column in table.columns.items() if name != "copies"}
+    found: Counter[tuple[Any, ...]] = Counter()
+    for row in rows:
+        found[tuple(filled_in(row.cells, columns).values())] += row.cells.get("copies", 1)
+    return +found
 
 
 class _Editor:
@@ -36,6 +87,9 @@ class _Editor:
         self.serials = count()
         self.rows = {next(self.serials): row for row in rows}
         self.changes: Changes[tuple[int, str]] = Changes()
+
+    def apply(self, edit: Edit) -> None:
+        {"add_rows": self.add, "change": self.change, "remove_rows": self.remove}[edit.node.kind](edit)
 
     def add(self, edit: Edit) -> None:
         for row in self.table.read(edit.table):

@@ -37,10 +37,8 @@ def exported(parts: Components, table: str, variant: str) -> Exported:
         hint = suggest(name, [*parts.card_sets, *parts.tracks])
         raise InputError(f"The game has no cards, track or path called `{table}`. {hint}".strip())
     csv.writer(out := io.StringIO(), lineterminator="\n").writerows(rows)
-    # Without the mark, Excel takes UTF-8 for another encoding.
-    text = out.getvalue() if out.getvalue().isascii() else "\ufeff" + out.getvalue()
     file_name = f"{variant}-{name}.csv"
-    return Exported(file_name, text, f"replace {head} from {library.quoted(file_name)}")
+    return Exported(file_name, out.getvalue(), f"replace {head} from {library.quoted(file_name)}")
 
 
 def _cells(parts: Components, cells: Cells, columns: Iterable[Column]) -> list[int | str]:

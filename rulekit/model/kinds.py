@@ -1,19 +1,20 @@
 """Builds kinds and dice. A die whose faces are not plain numbers is a kind of its own."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code, suggest
+from rulekit.diagnostics import Code
+from rulekit.model.column_use import ColumnUse
 from rulekit.model.columns import filled_in, read_value, value_name, whole_number
 from rulekit.model.components import Die, Kind
 from rulekit.model.declarations import Declaration
 from rulekit.model.editing import edited
+from rulekit.model.faces import refuse_mixed_faces, refuse_taken_names
 from rulekit.model.names import Names
 from rulekit.model.rows import Row, TypedTable
-from rulekit.model.types import NAMED_TYPES, NUMBER, TEXT, Type, kind_type, list_of
+from rulekit.model.types import NAMED_TYPES, NUMBER, TEXT, kind_type, list_of
 from rulekit.syntax.tree import Node
 
 _STEPS_PER_VALUE = 20
@@ -38,6 +39,7 @@ def name_kind(names: Names, declaration: Declaration) -> None:
             rows.append(Row({"name": cell.text if "name" in cells else f"face {len(rows) + 1}"}, cell.span))
     if len(rows) > limits.KIND_VALUES:
         names.mistakes.too_much("This has too many values.", limits.KIND_VALUES, span)
+    refuse_taken_names(names, declaration, rows)
     values: dict[str, int] = {}
     spelt: list[str] = []
     for row in rows:
@@ -77,7 +79,7 @@ def _listed(names: Names, values: Node) -> list[Row]:
     return rows
 
 
-def fill_kind(names: Names, declaration: Declaration) -> list[int]:
+def fill_kind(names: Names, declaration: Declaration, use: ColumnUse) -> list[int]:
     """Reads a kind's columns, and returns its values, each as often as its `copies` says."""
     kind, values = names.parts.kinds[declaration.name], names.kind_values[declaration.name]
     for edit in declaration.edits:
@@ -86,7 +88,7 @@ def fill_kind(names: Names, declaration: Declaration) -> list[int]:
             names.mistakes.reject(
                 Code.MISPLACED, "Values cannot be removed from a kind.", edit.node.span, hint
             )
-    table = TypedTable(names, declaration, fixed={"name": TEXT, "copies": NUMBER}, known={})
+    table = TypedTable(names, declaration, use, fixed={"name": TEXT, "copies": NUMBER}, known={})
     rows = table.read(declaration.table) if declaration.table else _listed(names, declaration.node[1])
     rows = [Row({"name": f"face {index + 1}"} | row.cells, row.span) for index, row in enumerate(rows)]
     columns = {name: column for name, column in table.columns.items() if name not in ("name", "copies")}
@@ -126,7 +128,7 @@ def is_own_kind(names: Names, die: Declaration) -> bool:
     return bool(words) and not any(word in values for word in words for values in names.kind_values.values())
 
 
-def build_die(names: Names, declaration: Declaration) -> None:
+def build_die(names: Names, declaration: Declaration, use: ColumnUse) -> None:
     name, span = declaration.name, declaration.node.span
     if declaration.edits and not declaration.table:
         hint = f"Write all its faces anew, as in: replace die {name}: 1 to 8"
@@ -134,23 +136,16 @@ def build_die(names: Names, declaration: Declaration) -> None:
             Code.MISPLACED, f"`{name}` has no table to edit.", declaration.edits[0].node.span, hint
         )
     if name in names.kind_values and names.parts.kinds[name].span == span:
-        of, faces = kind_type(name), fill_kind(names, declaration)
+        of, faces = kind_type(name), fill_kind(names, declaration, use)
     else:
         rows = _listed(names, declaration.node[1])
         words = {value_name(row.cells["name"]) for row in rows if whole_number(row.cells["name"]) is None}
         of = next(
             (kind_type(kind) for kind, values in names.kind_values.items() if words & values.keys()), NUMBER
         )
-        faces = names.mistakes.each(lambda row: _face(names, of, row), rows)
+        if of.is_kind:
+            refuse_mixed_faces(names, declaration, of.name, rows)
+        faces = names.mistakes.each(lambda row: read_value(names, of, row.cells["name"], row.span), rows)
     if (not faces or None in faces) and not names.mistakes.has(Code.TABLE_CELL, Code.TABLE_SHAPE):
         names.mistakes.reject(Code.BAD_VALUE, "A die needs faces, and each must have a value.", span)
     names.parts.dice[name] = Die(name, of, tuple(faces), span)
-
-
-def _face(names: Names, of: Type, row: Row) -> Any:
-    text = row.cells["name"]
-    if of.is_kind and value_name(text) not in (values := names.kind_values[of.name]):
-        title = f"Other faces of this die are values of `{of.name}`, and `{text}` is not."
-        mixed = f"To mix them, give the die a table, with a column `{of.name}` that only some rows fill."
-        names.mistakes.reject(Code.BAD_VALUE, title, row.span, suggest(text, values, otherwise=mixed))
-    return read_value(names, of, text, row.span)

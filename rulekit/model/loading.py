@@ -11,10 +11,11 @@ from typing import TypeVar
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, in_file_order
+from rulekit.diagnostics import Code, Diagnostic, in_file_order, without_repeats
 from rulekit.errors import LoadError
 from rulekit.model.assembling import build_components
 from rulekit.model.behaviour import BehaviourChecker
+from rulekit.model.column_use import ColumnUse
 from rulekit.model.declarations import Declaration, Key
 from rulekit.model.defines import check_without_use, declare_define
 from rulekit.model.events import BUILTIN_EVENTS, declare_event
@@ -26,8 +27,10 @@ from rulekit.model.looks import build_looks
 from rulekit.model.merging import Merged
 from rulekit.model.names import Names
 from rulekit.model.sentences import Sentences
+from rulekit.model.tailoring import tailored
 from rulekit.model.warnings import find_warnings
 from rulekit.spans import SourceFile, Span
+from rulekit.syntax.garbling import find_garbled
 from rulekit.syntax.mistakes import Mistakes, Rejected
 
 T = TypeVar("T")
@@ -48,18 +51,36 @@ def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, additi
 
     `addition` is more declarations, read as one more variant.
     """
-    mistakes = Mistakes()
-    try:
-        with _collector_paused(), suppress(Rejected):
-            top = LayerReader(mistakes).from_reference(reference, overrides, addition)
-            game = _build(Merged(top, mistakes), reference, tuple(overrides))
-            if not mistakes.found:
-                return game
-    except RecursionError:
-        raise LoadError(
-            [Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")]
-        ) from None
-    raise LoadError(in_file_order(mistakes.found))
+
+    def attempt(use: ColumnUse) -> Game | LoadError:
+        mistakes = Mistakes()
+        try:
+            with _collector_paused(), suppress(Rejected):
+                top = LayerReader(mistakes).from_reference(reference, overrides, addition)
+                game = _build(Merged(top, mistakes, use), reference, tuple(overrides))
+                if not mistakes.found:
+                    return game
+        except LoadError as error:
+            return error
+        except RecursionError:
+            return LoadError([Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")])
+        return LoadError(without_repeats(mistakes.found))
+
+    result = attempt(use := ColumnUse())
+    if (better := use.corrected()) and isinstance(second := attempt(better), Game):
+        return second
+    if isinstance(result, LoadError) and use.has_interpreted and _misses_a_name(result):
+        result = literal if isinstance(literal := attempt(ColumnUse(is_literal=True)), Game) else result
+    if isinstance(result, LoadError):
+        raise result
+    return result
+
+
+def _misses_a_name(error: LoadError) -> bool:
+    """A look, an example or a rule may name the row or the column that was taken for something else."""
+    return any(
+        found.code in (Code.UNKNOWN_NAME, Code.BAD_VALUE, Code.TABLE_CELL) for found in error.diagnostics
+    )
 
 
 @contextmanager
@@ -78,6 +99,7 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
     mistakes, top = merged.mistakes, merged.top
     _stop_at_conflicts(mistakes)
     names = Names(mistakes)
+    merged.use.checked_reads = names.columns_read
     players, turn_limit = _players(merged), _turn_limit(merged)
     names.most_players = players[-1]
 
@@ -143,8 +165,11 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
         overrides=overrides,
     )
     if mistakes.found:
-        raise Rejected
+        raise LoadError(tailored(mistakes.found, names.parts))
     warnings = [*find_warnings(game, used_in_play), *find_idle_cells(game, merged, names.columns_read)]
+    warnings += [*merged.use.remarks, *filter(None, map(find_garbled, game.files))]
+    tables = (table for found in merged.declarations.values() for table in found.tables())
+    warnings += [remark for table in tables for remark in table.remarks]
     return evolve(game, warnings=tuple(in_file_order([*warnings, *sentences.warnings])))
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from rulekit import limits
-from rulekit.diagnostics import Code, suggest
+from rulekit.diagnostics import Code, Fix
+from rulekit.model.column_use import ColumnUse
 from rulekit.model.conflicts import Changes, report_conflict
 from rulekit.model.declarations import (
     DROPPABLE,
@@ -23,19 +24,22 @@ from rulekit.model.declarations import (
 )
 from rulekit.model.game import BUILTIN_LAWS
 from rulekit.model.layers import Layer
+from rulekit.model.types import NAMED_TYPES
 from rulekit.model.waivers import Waivers
 from rulekit.spans import Span
+from rulekit.syntax.headings import Expected
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.tables import Table, read_table
 from rulekit.syntax.tree import Node
 
-_KEY_COLUMNS = ("space", "copies", "name", "of", "drawing")
+_KEY_COLUMNS = {"track": "space", "path": "space", "looks": "of", "drawings": "drawing"}
 _DROPS = ("drop", "drop_example", "drop_event")
 
 
 class Merged:
-    def __init__(self, top: Layer, mistakes: Mistakes) -> None:
+    def __init__(self, top: Layer, mistakes: Mistakes, use: ColumnUse) -> None:
         self.top = top
+        self.use = use
         self.mistakes = mistakes
         # Dropped ones stay, so that one which a combining file brings back keeps its place.
         self._every: dict[Key, Declaration] = {}
@@ -45,6 +49,10 @@ class Merged:
         # Drops and new sentences: nothing of them is lost if another variant drops the same thing.
         self._yielding: set[Span] = set()
         self.accepted: dict[str, Span] = {}
+        items = [n[0] if n.kind == "replace" else n for layer in top.lineage() for n in layer.items]
+        self._kinds = {node[0].name for node in items if node.kind == "kind"}
+        self._types = {*NAMED_TYPES, "text", *self._kinds, *(n[0].name for n in items if n.kind == "die")}
+        use.note_mentions(items)
         for layer in top.lineage():
             self._apply(layer)
         self._report_conflicts()
@@ -108,11 +116,19 @@ class Merged:
         if replacing and not earlier and node.kind not in (*SINGLE, *PRESENTATION):
             self._not_found((key[0],), key[1], name_span, node.kind)
         if earlier and not replacing and not self._may_take_place_of(earlier):
-            self._refuse_twice(name_span, earlier)
+            self._refuse_twice(node, name_span, earlier)
             return
         if replacing and earlier and has_logic(earlier.node) and not has_logic(node):
             hint = "To keep its logic, begin with `change`. To give it none, end with `: nothing`."
-            self.mistakes.add(Code.MISPLACED, "This would leave the rule without logic.", name_span, hint)
+            start = node.span.file.line_starts[node.span.line - 1]
+            fix = (
+                Fix(Span(node.span.file, start, node.span.start), "change ")
+                if not node.children[2:]
+                else None
+            )
+            self.mistakes.add(
+                Code.MISPLACED, "This would leave the rule without logic.", name_span, hint, fix=fix
+            )
         if not earlier:
             self._every.pop(key, None)
         name = key[1].rpartition(".")[2] if holder else key[1]
@@ -132,24 +148,42 @@ class Merged:
         overrides = earlier.node.kind in SINGLE and earlier.layer is not self._layer
         return overrides or bool(earlier.dropped_at) or self._layer.is_beside(earlier.layer)
 
-    def _refuse_twice(self, name: Span, earlier: Declaration) -> None:
-        hint = "To put yours in its place, begin with `replace`."
+    def _refuse_twice(self, node: Node, name: Span, earlier: Declaration) -> None:
+        file, start, fix = node.span.file, node.span.start, None
         if earlier.layer is self._layer:
             hint = "Remove one of them." if earlier.node.kind in SINGLE else "Give one of them another name."
         elif earlier.node.kind in ("setting", "tokens"):
-            hint = f"To give it another value, write: set {earlier.name} = ..."
+            line = f"set {earlier.name} {file.text[node[0].span.end : node[1].span.end].strip()}"
+            line += ")" * (line.count("(") - line.count(")"))
+            hint, fix = f"To give it another value, write: {line}", Fix(node.span, line)
+        elif earlier.holder:
+            hint = "To put yours in its place, begin its `has:` line with `replace`."
+        else:
+            word = "change" if has_logic(earlier.node) and not node.children[2:] else "replace"
+            hint, fix = (
+                f"To put yours in its place, begin with `{word}`.",
+                Fix(Span(file, start, start), f"{word} "),
+            )
         what = earlier.node.kind if earlier.node.kind in SINGLE else name.headline
         first = [("It is first declared", key_of(earlier.node, earlier.holder)[1])]
-        self.mistakes.add(Code.DECLARED_TWICE, f"`{what}` is declared twice.", name, hint, first)
+        self.mistakes.add(Code.DECLARED_TWICE, f"`{what}` is declared twice.", name, hint, first, fix=fix)
 
     def _table_in(self, node: Node, earlier: Declaration | None) -> Table | None:
         last = node.children[-1] if node.children else None
         if last is None or last.kind not in ("rows", "file"):
             return None
-        kinds = [kind.name for kind in self.all("kind")] if last.kind == "file" else []
-        return read_table(
-            last, self.mistakes, expected=[*_KEY_COLUMNS, *kinds], known=earlier.headings() if earlier else []
-        )
+        sort = (earlier.node if earlier else node).kind
+        keys = {
+            "name",
+            "copies",
+            _KEY_COLUMNS.get(sort, "name"),
+            *(self._kinds if last.kind == "file" else ()),
+        }
+        known, use = earlier.headings() if earlier else [], self.use
+        expected = Expected(keys, known, use.mentioned, self._types, sort == "cards", use.is_literal)
+        table = read_table(last, self.mistakes, expected)
+        use.has_interpreted |= bool(table.remarks)
+        return table
 
     def _drop(self, node: Node) -> None:
         if node.kind == "drop_event":
@@ -162,8 +196,10 @@ class Merged:
         self._yielding.add(node.span)
         standing = {key: found for key in self._keys_named[kind, name] if (found := self._standing(key))}
         if not standing and kind == "law" and name in BUILTIN_LAWS:
-            hint = f'Write: waive law {name} "Why it does not hold."'
-            self.mistakes.reject(Code.MISPLACED, "A built-in law cannot be dropped.", span, hint)
+            fix = Fix(node.span, f'waive law {name} "Why it does not hold."')
+            self.mistakes.reject(
+                Code.MISPLACED, "A built-in law cannot be dropped.", span, f"Write: {fix.text}", fix=fix
+            )
         if not standing:
             self._not_found((kind,), name, span, kind)
         for key, found in standing.items():
@@ -179,10 +215,11 @@ class Merged:
             kind = next((kind for kind, name in self._every if name == word), "rule")
             line = f"{word} NAME" if word in DROPPABLE else f"{kind} {node[0].text}"
             title = "`drop` needs both what to drop and its name."
-            self.mistakes.reject(Code.SYNTAX, title, node.span, f"Write: drop {line}")
+            fix = Fix(node[0].span, line) if (kind, word) in self._every else None
+            self.mistakes.reject(Code.SYNTAX, title, node.span, f"Write: drop {line}", fix=fix)
         if word not in DROPPABLE:
             title = f"`{node[0].text}` is not something that can be dropped."
-            self.mistakes.reject(Code.SYNTAX, title, node[0].span, suggest(word, DROPPABLE))
+            self.mistakes.misspelt(Code.SYNTAX, title, node[0].span, DROPPABLE)
         return SAME_NAMESPACE.get(word, word)
 
     def _reword(self, node: Node) -> None:

@@ -1,13 +1,14 @@
 """Gives a table's columns their types, and its cells their values."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrs import frozen
 
 from rulekit import limits
-from rulekit.diagnostics import Code, closest
+from rulekit.diagnostics import Code, Diagnostic, Fix, closest
+from rulekit.model.column_use import ColumnUse
 from rulekit.model.columns import is_yes_or_no, read_value, value_name, whole_number
 from rulekit.model.components import Column
 from rulekit.model.declarations import Declaration
@@ -15,7 +16,9 @@ from rulekit.model.names import Names
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value, kind_type, list_of
 from rulekit.spans import Span
 from rulekit.syntax.cells import Cell
-from rulekit.syntax.tables import Heading, Table
+from rulekit.syntax.headings import Heading
+from rulekit.syntax.mistakes import Rejected
+from rulekit.syntax.tables import Table
 
 _TEXT_COLUMNS = {"name", "label", "colour", "color", "symbol", "note", "notes"}
 
@@ -33,6 +36,7 @@ class TypedTable:
         self,
         names: Names,
         declaration: Declaration,
+        use: ColumnUse,
         *,
         fixed: Mapping[str, Type],
         known: Mapping[str, Column],
@@ -40,6 +44,7 @@ class TypedTable:
         self.names = names
         self.mistakes = names.mistakes
         self.declaration = declaration
+        self.use = use
         self.counts: dict[str, int] = {}
         self.columns: dict[str, Column] = {}
         current, inherited = declaration.tables(), declaration.replaced_tables()
@@ -49,7 +54,38 @@ class TypedTable:
         for name in every_name:
             holding = [table for table in [*current, *inherited] if name in table.headings]
             self.columns[name] = self._column(name, holding, fixed.get(name), known.get(name))
+            if name not in fixed and self._is_only_text(name, holding):
+                self.columns[name] = Column(name, TEXT, self.columns[name].side)
         self._refuse_misspelt_columns([*known, *fixed], current, inherited)
+
+    def _is_only_text(self, name: str, tables: list[Table]) -> bool:
+        """A sheet's column that no rule reads may hold anything."""
+        of = self.columns[name].type
+        if of == TEXT or any(table.headings[name].type_name for table in tables):
+            return False
+        if name in self.use.clashing:
+            return True
+        own = (table for table in tables if table.is_sheet and self._age(table))
+        cells = {row[name].text: row[name] for table in own for row in table.rows}
+        with self.mistakes.unreported():
+            try:
+                for cell in cells.values():
+                    self.value(name, cell)
+            except Rejected:
+                return not self.use.is_read(self.declaration, name)
+        return False
+
+    def share(self, shared: dict[str, Column], own: Iterable[Column], span: Span) -> None:
+        """All cards have the same columns as far as rules can tell, and so have all spaces."""
+        for column in (columns := list(own)):
+            if shared.setdefault(column.name, column).type != column.type:
+                self.use.note_clash(self.declaration, column.name)
+        if len(shared) > limits.COLUMNS:
+            self.mistakes.too_much("Together these tables have too many columns.", limits.COLUMNS, span)
+        for column in columns:
+            if (other := shared[column.name].type) != column.type:
+                title = f"The column `{column.name}` holds {column.type} here, and {other} in another table."
+                self.mistakes.reject(Code.WRONG_TYPE, title, span, "Give one of them another name.")
 
     def _refuse_misspelt_columns(
         self, known: list[str], current: list[Table], inherited: list[Table]
@@ -61,14 +97,30 @@ class TypedTable:
             for name, heading in table.headings.items():
                 if name not in established and not heading.type_name and name not in _TEXT_COLUMNS:
                     unused = established - table.headings.keys()
+                    if table.is_sheet:
+                        # In a sheet it is a mistake only if the rules then lack a column.
+                        unused &= {"space", "copies", *self.use.mentioned}
+                        self._doubt_new_text(heading, unused - {"copies"})
                     if nearest := closest(name, unused):
                         hint = (
                             f"Did you mean `{nearest}`? Its columns are: {', '.join(sorted(established))}.\n"
                             f"A new column says its type: `{name}: number`."
                         )
                         title = f"`{self.declaration.name}` has no column called `{name}`."
-                        self.mistakes.reject(Code.UNKNOWN_NAME, title, heading.span, hint)
+                        self.mistakes.reject(
+                            Code.UNKNOWN_NAME, title, heading.span, hint, fix=Fix(heading.span, nearest)
+                        )
                 established.add(name)
+
+    def _doubt_new_text(self, heading: Heading, missing: set[str]) -> None:
+        """A new column of numbers has its own warning, as one that no rule reads."""
+        replaced = self.declaration.replaced and self.declaration.table
+        if missing and replaced and self.columns[heading.name].type == TEXT:
+            title = (
+                f"No rule reads `{heading.name}`, and the table lacks `{min(missing)}`, which they do read."
+            )
+            hint = f"If they are the same, head it `{min(missing)}`. If not, head it `{heading.name}: text`."
+            self.use.remarks.append(Diagnostic(Code.DOUBTFUL_TABLE, title, heading.span, hint))
 
     def _column(self, name: str, tables: list[Table], fixed: Type | None, known: Column | None) -> Column:
         headings = [table.headings[name] for table in tables]

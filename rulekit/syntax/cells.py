@@ -3,16 +3,17 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from attrs import frozen
 
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Diagnostic
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes
 
-_HEADING = re.compile(r"[^\W\d]\w*( +\w+)?( *: *(\d+ +)?\w+)?")
-_DELIMITERS = ",;\t|"
+_NUMERIC = re.compile(r"[-−–+]? ?\d[\d.,]*(?:[eE]\+\d\d)?%?")
 
 
 @frozen
@@ -39,25 +40,42 @@ def _cell(raw: str, file: SourceFile, start: int) -> Cell:
     return Cell(" ".join(text.split()), Span(file, start, start + len(text)))
 
 
-def read_csv(file: SourceFile, expected: set[str], mistakes: Mistakes) -> list[list[Cell]]:
-    """The rows from the header on, split at whichever delimiter gives the most convincing header."""
-    best: tuple[tuple[int, ...], str, int] = ((0, 0), ",", 0)
-    for delimiter in _DELIMITERS:
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            for row in csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True):
-                rows.append([cell.strip().lower() for cell in row if cell.strip()])
-                if len(rows) > 50:
-                    break
-        for index, row in enumerate(rows):
-            if row and all(_HEADING.fullmatch(cell) or index == 0 for cell in row):
-                known = sum(cell.partition(":")[0].split()[-1] in expected for cell in row if cell[0] != ":")
-                best = max(best, ((known, len(row)), delimiter, index), key=lambda found: found[0])
-    _, delimiter, header = best
-    return _csv_cells(file, delimiter, mistakes)[header:]
+def looks_numeric(text: str) -> bool:
+    return bool(_NUMERIC.fullmatch(text))
 
 
-def _csv_cells(file: SourceFile, delimiter: str, mistakes: Mistakes) -> list[list[Cell]]:
+def name_of(text: str) -> str:
+    return re.sub(r"\W+", "_", text.lower()).strip("_")
+
+
+def first_rows(file: SourceFile, delimiter: str, count: int) -> list[list[str]]:
+    """As many as can be read."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True)
+        for row in islice(reader, count):
+            rows.append([cell.strip() for cell in row])
+    return rows
+
+
+def stray_quotes(file: SourceFile, delimiter: str) -> Iterator[Diagnostic]:
+    """A quotation mark that is left open joins all rows up to the next one."""
+    reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        line = reader.line_num
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            if reader.line_num > line + 1:
+                start = file.line_starts[line]
+                title = f"Lines {line + 1} to {reader.line_num} are read as one row."
+                hint = 'Is a quotation mark left open? Inside a cell it is written twice: "a ""big"" hut".'
+                yield Diagnostic(Code.DOUBTFUL_TABLE, title, Span(file, start, start + 1), hint)
+                return
+
+
+def split_file(file: SourceFile, delimiter: str, mistakes: Mistakes) -> list[list[Cell]]:
     reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True)
     rows = []
     start = 0

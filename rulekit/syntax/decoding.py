@@ -23,6 +23,10 @@ _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\xad\x1a]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
+class GuessedFile(SourceFile):
+    """Its bytes are no Unicode, and are read as Windows-1252 for want of knowing better."""
+
+
 def printable(text: str) -> str:
     """Replaces the characters that would command a terminal instead of showing in it."""
     return _CONTROLS.sub("\ufffd", text)
@@ -64,28 +68,35 @@ def decoded(data: bytes) -> str:
     return data.decode(_encoding_of(data)).removeprefix("\ufeff")
 
 
-def read_file(path: Path, name: str, mistakes: Mistakes, named_at: Span | None = None) -> SourceFile:
+def read_bytes(path: Path, name: str, limit: int, mistakes: Mistakes, named_at: Span | None) -> bytes:
+    """The one place where a load reads a file from the disk."""
     try:
         if not path.is_file():
             problem = "it is not a plain file" if path.exists() else "there is no such file"
             mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {problem}.", named_at)
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {error.strerror}.", named_at)
-    if len(data) > limits.FILE_BYTES:
-        mistakes.too_much(f"{name} has too many bytes.", limits.FILE_BYTES, named_at)
+    if len(data) > limit:
+        mistakes.too_much(f"{name} has too many bytes.", limit, named_at)
+    return data
+
+
+def read_file(path: Path, name: str, mistakes: Mistakes, named_at: Span | None = None) -> SourceFile:
+    data = read_bytes(path, name, limits.FILE_BYTES, mistakes, named_at)
     mistakes.count_file(len(data), named_at)
-    if _encoding_of(data) == "cp1252" and (stray := _first_of_mixed(data)) is not None:
+    is_guess = _encoding_of(data) == "cp1252"
+    if is_guess and (stray := _first_of_mixed(data)) is not None:
         line = data.count(b"\n", 0, stray) + 1
         title = f"{name} is partly in UTF-8 and, first in line {line}, partly in another encoding."
         hint = "Type that line's special letters again, and save the file in UTF-8."
         mistakes.reject(Code.UNREADABLE_FILE, title, named_at, hint)
     try:
-        text = decoded(data)
+        text = data.decode("cp1252", "replace") if is_guess else decoded(data)
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text or text.startswith("{\\rtf"):
         hint = "Save it as plain text in UTF-8. From a spreadsheet, save it as CSV."
         mistakes.reject(Code.UNREADABLE_FILE, f"{name} is not a plain text file.", named_at, hint)
-    return SourceFile(name, tidy(text), path)
+    return (GuessedFile if is_guess else SourceFile)(name, tidy(text), path)

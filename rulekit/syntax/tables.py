@@ -1,67 +1,163 @@
 """Tables, written in a rule file or saved by a spreadsheet, as headings and rows of cells."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterator
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Diagnostic
 from rulekit.spans import SourceFile, Span
-from rulekit.syntax.cells import Cell, read_csv, split_row
+from rulekit.syntax.cells import Cell, first_rows, looks_numeric, split_file, split_row, stray_quotes
 from rulekit.syntax.decoding import printable, read_file
+from rulekit.syntax.headings import (
+    Expected,
+    Heading,
+    evidence,
+    find_header,
+    heading_of,
+    sheet_headings,
+    written_headings,
+)
 from rulekit.syntax.locating import path_inside
 from rulekit.syntax.mistakes import Mistakes, Rejected
-from rulekit.syntax.parsing import parse_heading
+from rulekit.syntax.stray_rows import without_stray_rows
 from rulekit.syntax.tree import Node
+from rulekit.syntax.workbooks import WORKBOOK_SUFFIXES, read_sheet
 
 _SEPARATOR_CELL = re.compile(r":?[-–—=]+:?")
-_SUFFIXES = (".csv", ".tsv", ".txt")
-
-
-@frozen
-class Heading:
-    """`type_name` is absent where the cells decide; `count` is 0 for a cell with one value."""
-
-    name: str
-    span: Span
-    side: str = ""
-    type_name: Node | None = None
-    count: int = 0
+_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 51
 
 
 @frozen
 class Table:
+    """`remarks` are notes and warnings on how it was read."""
+
     span: Span
     file: SourceFile
     headings: dict[str, Heading]
     rows: tuple[dict[str, Cell], ...]
+    remarks: tuple[Diagnostic, ...] = ()
+
+    @property
+    def is_sheet(self) -> bool:
+        """A sheet is kept for other ends too, so it is read more leniently than rows in a rule file."""
+        return self.file is not self.span.file
 
 
-def read_table(
-    node: Node, mistakes: Mistakes, *, expected: Collection[str] = (), known: Collection[str] = ()
-) -> Table:
-    """Reads a `rows` or `file` node. `expected` columns help to find the header below a title.
-
-    `known` are the columns of the table that this one replaces or edits.
-    """
+def read_table(node: Node, mistakes: Mistakes, expected: Expected) -> Table:
+    """Reads a `rows` or `file` node."""
     if node.kind == "rows":
-        return _assemble([split_row(row.span) for row in node], {}, known, node.span, mistakes)
+        lines = [line for row in node if not _is_blank(line := split_row(row.span))]
+        _refuse_empty(lines, node.span, mistakes)
+        return _assemble(lines, written_headings(lines[0], expected.known, mistakes), node.span, mistakes)
+    name, sheet, *columns = node
     declared = {
-        heading.name: heading for heading in (_heading(c, known, mistakes) for c in node.children[1:])
+        heading.name: heading for heading in (heading_of(c, expected.known, mistakes) for c in columns)
     }
-    file = read_file(*_locate(node[0], mistakes), mistakes, node[0].span)
-    table = _assemble(
-        read_csv(file, {*expected, *declared}, mistakes), declared, known, node[0].span, mistakes
+    expected = evolve(expected, keys={*expected.keys, *declared}, read={*expected.read, *declared})
+    lines, remarks = _sheet_lines(name, sheet, expected, mistakes)
+    _refuse_empty(lines, name.span, mistakes)
+    header, *body = lines
+    headings = sheet_headings(header, expected, mistakes, remarks)
+    headings = {index: declared.get(heading.name, heading) for index, heading in headings.items()}
+    remarks += _unnamed_columns(header, body)
+    for line in body:
+        line[: len(header)] = [
+            c if i in headings else Cell("", c.span) for i, c in enumerate(line[: len(header)])
+        ]
+    names = {index: heading.name for index, heading in headings.items()}
+    body = without_stray_rows(
+        header, [[] if _is_blank(row) else row for row in body], names, remarks, expected
     )
+    table = _assemble([header, *body], headings, name.span, mistakes)
     for heading in declared.values():
         if heading.name not in table.headings:
-            hint = "Its columns are: " + ", ".join(table.headings) + "."
+            title = f"{table.file.name} has no column `{heading.name}`."
             mistakes.reject(
-                Code.TABLE_SHAPE, f"{file.name} has no column `{heading.name}`.", heading.span, hint
+                Code.TABLE_SHAPE, title, heading.span, f"Its columns are: {', '.join(table.headings)}."
             )
-    return table
+    return evolve(table, remarks=tuple(remarks))
+
+
+def _is_blank(line: list[Cell]) -> bool:
+    return all(not cell.text or _SEPARATOR_CELL.fullmatch(cell.text) for cell in line)
+
+
+def _refuse_empty(lines: list[list[Cell]], span: Span, mistakes: Mistakes) -> None:
+    if not lines or _is_blank(lines[0]):
+        mistakes.reject(Code.TABLE_SHAPE, "This table is empty.", span, "Its first row names the columns.")
+    if sum(bool(cell.text) for cell in lines[0]) > limits.COLUMNS:
+        mistakes.too_much("This table has too many columns.", limits.COLUMNS, lines[0][0].span)
+
+
+def _sheet_lines(
+    name: Node, sheet: Node, expected: Expected, mistakes: Mistakes
+) -> tuple[list[list[Cell]], list[Diagnostic]]:
+    """The rows from the header on, split at whichever delimiter gives the most convincing header."""
+    path, shown = _locate(name, mistakes)
+    remarks: list[Diagnostic] = []
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        (file, remarks), delimiters = read_sheet(path, shown, name, sheet, mistakes), ","
+    elif sheet:
+        mistakes.reject(
+            Code.MISPLACED, "Only a workbook has sheets.", sheet.span, "Leave out `sheet` and its name."
+        )
+    else:
+        file, delimiters = read_file(path, shown, mistakes, name.span), _DELIMITERS
+
+    def trial(delimiter: str) -> tuple[tuple[int, ...], str, int]:
+        rows = first_rows(file, delimiter, _HEADER_WITHIN) or [[]]
+        filled = [[c for c in row if c and not _SEPARATOR_CELL.fullmatch(c)] for row in rows]
+        at = find_header(filled, expected)
+        fitting = sum(1 < len(row) <= len(rows[at]) for row in rows[at + 1 :])
+        return (evidence(filled[at], expected), fitting, len(filled[at])), delimiter, at
+
+    _, delimiter, at = max(map(trial, delimiters), key=lambda found: found[0])
+    lines = split_file(file, delimiter, mistakes)
+    remarks += [*stray_quotes(file, delimiter), *_rows_above(lines[:at], lines[at] if lines else [])]
+    return lines[at:], [*remarks, *_missing_header(lines[at:], expected)]
+
+
+def _missing_header(lines: list[list[Cell]], expected: Expected) -> Iterator[Diagnostic]:
+    """In a table of words alone, nothing but its words sets the header apart."""
+    header, *body = ([cell.text for cell in line] for line in lines or [[]])
+    if not any(header) or evidence(header, expected) or any(looks_numeric(c) for row in body for c in row):
+        return
+    recurs = any(cell and cell == top for row in body for cell, top in zip(row, header, strict=False))
+    if recurs or sum(map(bool, header)) == 1 or any(len(top.split()) > 3 for top in header):
+        title = "This row is read as the header, but may be the table's first row."
+        hint = "If the header is missing, add one. If this is it, call one of the columns `name`."
+        yield Diagnostic(Code.DOUBTFUL_TABLE, title, next(c.span for c in lines[0] if c.text), hint)
+
+
+def _rows_above(above: list[list[Cell]], header: list[Cell]) -> Iterator[Diagnostic]:
+    """A title needs no mention. A row as wide as the table may be part of it."""
+    width = sum(bool(cell.text) for cell in header)
+    for line in above:
+        filled = [cell for cell in line if cell.text]
+        if len(filled) > max(1, width // 2) and not _is_blank(line):
+            is_doubtful = len(filled) > 2 and any(looks_numeric(cell.text) for cell in filled)
+            title = f"Line {header[0].span.line} is read as the header, and all above it is left out."
+            hint = "If this row belongs to the table, put a header above it, with a column `name`."
+            yield Diagnostic(
+                Code.DOUBTFUL_TABLE if is_doubtful else Code.TABLE_READING, title, filled[0].span, hint
+            )
+            return
+
+
+def _unnamed_columns(header: list[Cell], body: list[list[Cell]]) -> Iterator[Diagnostic]:
+    cells = (
+        cell for line in body for cell, top in zip(line, header, strict=False) if cell.text and not top.text
+    )
+    if first := next(cells, None):
+        title = "Cells under no heading are left out, such as this one."
+        yield Diagnostic(
+            Code.TABLE_READING, title, first.span, "If they matter, give their column a heading."
+        )
 
 
 def _locate(name: Node, mistakes: Mistakes) -> tuple[Path, str]:
@@ -72,64 +168,14 @@ def _locate(name: Node, mistakes: Mistakes) -> tuple[Path, str]:
         title = "A table must lie in the rule file's own folder, or below it."
         mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span, "Copy the table next to the rule file.")
     if path.suffix.lower() not in _SUFFIXES:
-        title = "The name of a table's file ends in .csv, .tsv or .txt."
-        mistakes.reject(Code.UNREADABLE_FILE, title, name.span, "From a spreadsheet, save it as CSV.")
+        title = "The name of a table's file ends in .xlsx, .ods, .csv, .tsv or .txt."
+        mistakes.reject(
+            Code.UNREADABLE_FILE, title, name.span, "From a spreadsheet, save it as CSV or as .xlsx."
+        )
     return path, printable(str(Path(owner.name).parent / path.relative_to(owner.path.parent)))
 
 
-def _heading(column: Node, known: Collection[str], mistakes: Mistakes) -> Heading:
-    first, second, count, type_name = column
-    if second and first.name not in ("front", "back"):
-        joined = f"{first.name}_{second.name}"
-        meant = next((word for word in (joined, second.name, first.name) if word in known), None)
-        hint = (f"Did you mean `{meant}`?" if meant else f"Join the words: `{joined}`.") + _listed(known)
-        mistakes.reject(Code.TABLE_SHAPE, "A column's name is one word.", column.span, hint)
-    return Heading(
-        name=(second or first).name,
-        span=column.span,
-        side=first.name if second else "",
-        type_name=type_name or None,
-        count=int(count.text) if count else 0,
-    )
-
-
-def _listed(known: Collection[str]) -> str:
-    return f" The rules know these columns: {', '.join(known)}." if known else ""
-
-
-def _headings(
-    header: list[Cell], declared: dict[str, Heading], known: Collection[str], mistakes: Mistakes
-) -> dict[int, Heading]:
-    if sum(bool(cell.text) for cell in header) > limits.COLUMNS:
-        mistakes.too_much("This table has too many columns.", limits.COLUMNS, header[0].span)
-    headings: dict[int, Heading] = {}
-    for index, cell in enumerate(header):
-        if not cell.text:
-            continue
-        column = parse_heading(cell.text, cell.span, mistakes)
-        if column is None:
-            hint = "The first row names the columns, with one word each, such as `steps` or `slide: space`."
-            mistakes.reject(
-                Code.TABLE_SHAPE, f"`{cell.text}` cannot name a column.", cell.span, hint + _listed(known)
-            )
-        heading = _heading(column, known, mistakes)
-        if any(heading.name == earlier.name for earlier in headings.values()):
-            mistakes.reject(Code.TABLE_SHAPE, f"Two columns are called `{heading.name}`.", cell.span)
-        headings[index] = declared.get(heading.name, heading)
-    return headings
-
-
-def _assemble(
-    lines: list[list[Cell]],
-    declared: dict[str, Heading],
-    known: Collection[str],
-    span: Span,
-    mistakes: Mistakes,
-) -> Table:
-    lines = [line for line in lines if not all(not c.text or _SEPARATOR_CELL.fullmatch(c.text) for c in line)]
-    if not lines:
-        mistakes.reject(Code.TABLE_SHAPE, "This table is empty.", span, "Its first row names the columns.")
-    headings = _headings(lines[0], declared, known, mistakes)
+def _assemble(lines: list[list[Cell]], headings: dict[int, Heading], span: Span, mistakes: Mistakes) -> Table:
     file = lines[0][0].span.file
     written_here = file is span.file
 
