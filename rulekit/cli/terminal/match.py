@@ -71,7 +71,8 @@ class Match(Source):
         self._seeded.shuffle(cards)
 
     def _reseed(self) -> None:
-        self._seeded.reseed(f"{self._seed} answer {len(self._recorder.answers)}")
+        answered = len(self._recorder.answers) - self._recorder.shuffles
+        self._seeded.reseed(f"{self._seed} answer {answered}")
 
     def chance(self, request: Chance) -> int:
         self._reseed()
