@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rulekit.diagnostics import Code, Diagnostic
-from rulekit.model.game import Game
+from rulekit.model.game import Define, Game
 from rulekit.model.logic import Do, Expr, Op, Stmt, statements_in
 from rulekit.model.types import CARD, PILE, PLAYER
 
@@ -71,7 +71,7 @@ class _Search:
             pending += part.args
 
     def _enter(self, call: Expr) -> Expr:
-        define = self.game.defines[call.value]
+        define: Define = self.game.defines[call.value]
         self.meanings |= dict(zip(define.parameters, map(self._resolved, call.args), strict=True))
         return define.body
 

@@ -11,7 +11,8 @@ from rulekit.model.types import PAWN, list_of
 def doubtful_comparisons(game: Game) -> Iterator[Diagnostic]:
     if not game.parts.pawns:
         return
-    reactions = [reaction for owner in (*game.rules, *game.laws) for reaction in owner.reactions]
+    reactions = [reaction for _, reaction in game.reactions()]
+    reactions += (reaction for law in game.laws for reaction in law.reactions)
     blocks = [statement for reaction in reactions for statement in reaction.body]
     roots = [
         *(reaction.guard for reaction in reactions if reaction.guard),
