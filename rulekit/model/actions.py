@@ -75,7 +75,8 @@ class ActionChecker:
                 )
             case "put_all":
                 cards, pile = self.mistakes.each(
-                    lambda part: self.expressions.check(part, scope), (node[0], node[2])
+                    lambda part: self.expressions.expecting(part, scope, {PILE, list_of(CARD)}.__contains__),
+                    (node[0], node[2]),
                 )
                 cards = fit(self.names, cards, PILE if cards.type == PILE else list_of(CARD))
                 return Stmt(Do.PUT_ALL, span, (cards, fit(self.names, pile, PILE)), node[1].kind == "under")

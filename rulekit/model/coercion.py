@@ -8,7 +8,7 @@ from rulekit.diagnostics import Code, Fix
 from rulekit.model.conversions import advice, conversion
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names
-from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, SPACE, YESNO, Type, list_of
 
 
 def builtin(name: str, result: Type, *args: Expr, optional: bool = False) -> Expr:
@@ -78,10 +78,6 @@ def as_list(names: Names, expr: Expr) -> tuple[Expr, Type]:
     if expr.type == PILE:
         expr = fit(names, expr, list_of(CARD))
     if expr.type.item is None:
-        if expr.type == PLAYER and expr.span.text.lower() == "player":
-            mismatch(
-                names, expr, "a list", "For all of them, write `players`.", fix=Fix(expr.span, "players")
-            )
         hint = "To count up to it, write `1 to {}`." if expr.type == NUMBER else "A list of one is `[{}]`."
         mismatch(names, expr, "a list or a pile", hint)
     return present(expr), expr.type.item

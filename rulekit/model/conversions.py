@@ -80,6 +80,8 @@ def _paths(names: Names, holder: Type, wanted: Type) -> Iterator[str]:
 
 def advice(names: Names, found: Type, wanted: Type) -> str:
     """Where no text can simply take the place of the value, for which `{}` stands."""
+    if found in (CARD, PLAYER) and wanted == YESNO:
+        return "To ask whether there is one, write `{} is not none`."
     if found == list_of(YESNO) and wanted == YESNO:
         return "Use `any(...)` or `all(...)`."
     if found == list_of(CARD) and wanted == PILE:
@@ -88,7 +90,14 @@ def advice(names: Names, found: Type, wanted: Type) -> str:
             f"name one, such as `{deck}`." if deck else "declare one with `pile`."
         )
     if found.is_kind and wanted == CARD:
-        return f"Ask about a card's column, as in `card.{found.name} is {{}}`."
+        return (
+            f"Ask about a card's column, as in `card.{found.name} is {{}}`.\n"
+            f"For a whole pile, write as in `any(card.{found.name} is {{}} for card in PILE)`."
+        )
+    if found.item and wanted.item:
+        return f"Make each of its items {wanted.item}."
+    if found.item and wanted == NUMBER:
+        return "For how many there are, write `size({})`."
     if found.item == wanted:
         return "Go through it with `for`, as in `for each_one in {}:`."
     if wanted.is_kind:

@@ -1,18 +1,19 @@
 """Checks expressions: resolves their names and gives them types."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code, Fix, closest
 from rulekit.model import functions, lists
-from rulekit.model.coercion import as_list, builtin, common_type, fit
+from rulekit.model.coercion import as_list, builtin, common_type, fit, mismatch
 from rulekit.model.defines import call_define
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names, Scope
 from rulekit.model.settling import TooLarge, Unsettled, settle
 from rulekit.model.types import (
+    CARD,
     NUMBER,
     PAWN,
     PILE,
@@ -23,7 +24,7 @@ from rulekit.model.types import (
     kind_type,
     list_of,
 )
-from rulekit.model.vocabulary import knows, look_up, member, refuse_name
+from rulekit.model.vocabulary import has_member, knows, look_up, member, refuse_name
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
@@ -38,9 +39,16 @@ class ExpressionChecker:
         self.mistakes = names.mistakes
 
     def typed(self, node: Node, scope: Scope, wanted: Type, *, may_be_none: bool = False) -> Expr:
+        found = self.expecting(
+            node, scope, lambda of: of == wanted or (wanted == SPACE and of in (PAWN, NUMBER))
+        )
+        return fit(self.names, found, wanted, may_be_none=may_be_none)
+
+    def expecting(self, node: Node, scope: Scope, fits: Callable[[Type], bool]) -> Expr:
+        """Like `check`. For an unknown name, it offers only names whose type `fits`."""
         if node.kind == "NAME" and not knows(self.names, node.name, scope):
-            refuse_name(self.names, node, scope, wanted)
-        return fit(self.names, self.check(node, scope), wanted, may_be_none=may_be_none)
+            refuse_name(self.names, node, scope, fits)
+        return self.check(node, scope)
 
     def all_typed(self, scope: Scope, *wanted: tuple[Node, Type]) -> tuple[Expr, ...]:
         return tuple(self.mistakes.each(lambda pair: self.typed(pair[0], scope, pair[1]), wanted))
@@ -111,7 +119,8 @@ class ExpressionChecker:
         return self._of_one_type(node, self._parts(node, scope))
 
     def _attribute(self, node: Node, scope: Scope) -> Expr:
-        found = member(self.names, self.check(node[0], scope), node[1], node.span)
+        holder = self.expecting(node[0], scope, lambda of: has_member(self.names, of, node[1].name))
+        found = member(self.names, holder, node[1], node.span)
         if scope.role in ("row", "constant") and (found.op, found.value) == (Op.BUILTIN, ".number"):
             # A space's value is its number, so this needs no game under way.
             return evolve(found.args[0], type=NUMBER, span=node.span)
@@ -131,7 +140,9 @@ class ExpressionChecker:
         elif (of == PILE or of.item) and closest(word.name, ["empty"]):
             text = f"{subject.text} is {'not ' * negated}empty"
         if not text:
-            refuse_name(self.names, word, scope, of if of.is_kind else None)
+            refuse_name(
+                self.names, word, scope, lambda other: other == of or {of, other} <= {NUMBER, PAWN, SPACE}
+            )
         title = f"`{word.text}` is not known here."
         self.mistakes.reject(
             Code.UNKNOWN_NAME, title, word.span, f"Write `{text}`.", fix=Fix(node.span, text)
@@ -214,12 +225,18 @@ class ExpressionChecker:
         item, *rest = self._parts(nodes, scope)
         if ranged:
             return lists.in_range(names, item, rest, node.span)
+        if (item.type, rest[0].type) == (CARD, PLAYER):
+            fit(names, rest[0], PILE)
         return lists.among(names, item, rest[0], node.span)
 
     def clause(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
         """`for name in source if condition`, and the scope inside it."""
         try:
-            items, of = as_list(self.names, self.check(source, scope))
+            listed = self.expecting(source, scope, lambda of: of == PILE or bool(of.item))
+            if listed.type == PLAYER and source.name == "player":
+                hint = "For all of them, write `players`."
+                mismatch(self.names, listed, "a list", hint, fix=Fix(source.span, "players"))
+            items, of = as_list(self.names, listed)
         except Rejected:
             self.mistakes.excuse(name.text)
             raise
@@ -251,7 +268,9 @@ class ExpressionChecker:
     def _call(self, node: Node, scope: Scope) -> Expr:
         callee, *nodes = node
         if callee.name not in self.names.define_nodes and callee.name not in functions.NAMES:
-            known = [*self.names.define_nodes, *functions.NAMES]
+            defines = self.names.define_nodes.items()
+            known = [name for name, define in defines if len(define[1].children) == len(nodes)]
+            known += functions.NAMES
             title = f"There is no function called `{callee.text}`."
             if hint := functions.ELSEWHERE.get(callee.name):
                 fix = Fix(callee.span, "size") if callee.name in ("len", "length") else None

@@ -12,6 +12,7 @@ from rulekit.syntax.mending import offering
 
 _TRANSFER = re.compile(r"\b(give|take) (\S+) (\w+) (?:to|from) (\S+)$", re.IGNORECASE)
 _CARD_IS = re.compile(r"\b(\w*card)( is (?:not )?(\w+))", re.IGNORECASE)
+_CHANGED = re.compile(r"\bset (\w+) =|\b(?:add|subtract) .* (?:to|from) (\w+)$")
 # The names that an offered line uses for what the user did not name.
 _PLACEHOLDER = re.compile(r"\b(?:deck|discards|d6)\b|(?<=\.)(?:hand|pawn)\b")
 _DECLARATIONS = {
@@ -34,6 +35,8 @@ def _tailor(found: Diagnostic, parts: Components) -> Diagnostic:
     fix, own = found.fixes[0], _own_names(parts)
     line = _TRANSFER.sub(lambda match: _transfer(match, parts), fix.text)
     line = _CARD_IS.sub(lambda match: _card_is(match, parts), line)
+    if fix.span.column > 1:
+        line = _with_holders(line, fix.span.file.text, parts)
     written = re.findall(r"\w+", fix.span.text.lower().replace(" discards ", " "))
     needed = {name: own.get(name, name) for name in _PLACEHOLDER.findall(line) if name not in written}
     line = _PLACEHOLDER.sub(lambda match: needed.get(match[0], match[0]), line)
@@ -46,6 +49,18 @@ def _tailor(found: Diagnostic, parts: Components) -> Diagnostic:
 def _transfer(match: re.Match[str], parts: Components) -> str:
     verb, amount, noun, holder = match.groups()
     return instead_of_tokens(parts, verb.lower(), amount, noun.lower(), holder) or match[0]
+
+
+def _with_holders(line: str, source: str, parts: Components) -> str:
+    """`score = 3` sets a player's state, if there is such, or else makes a new name."""
+    changed = _CHANGED.search(line)
+    name = (changed[1] or changed[2]).lower() if changed else ""
+    if not changed or name in parts.settings or re.search(rf"(?i)\blet {name}\b", source):
+        return line
+    holders = {state.holder for state in parts.variables if state.name == name}
+    if holders == {PLAYER}:
+        return re.sub(rf"(?i)(?<![.\w]){name}\b", f"player.{name}", line)
+    return line if holders or not changed[1] else f"{line[: changed.start()]}let{line[changed.start() + 3 :]}"
 
 
 def _card_is(match: re.Match[str], parts: Components) -> str:

@@ -1,6 +1,7 @@
 """What a name means in an expression, alone or after a dot, and what to say if it means nothing."""
 
 import re
+from collections.abc import Callable
 from typing import NoReturn
 
 from attrs import evolve
@@ -94,8 +95,10 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     refuse_name(names, node, scope)
 
 
-def refuse_name(names: Names, node: Node, scope: Scope, wanted: Type | None = None) -> NoReturn:
-    """A name is offered only if it is of the `wanted` type, so that taking it leads to no other mistake."""
+def refuse_name(
+    names: Names, node: Node, scope: Scope, fits: Callable[[Type], bool] = lambda _: True
+) -> NoReturn:
+    """A name is offered only if its type `fits`, so that taking it leads to no other mistake."""
     mistakes, span = names.mistakes, node.span
     if node.name not in mistakes.excused:
         title = f"`{node.text}` is not known here."
@@ -112,23 +115,23 @@ def refuse_name(names: Names, node: Node, scope: Scope, wanted: Type | None = No
         **{name: meaning.type for name, meaning in names.values.items()},
         **{name: local.type for name, local in scope.locals.items()},
     }
-    known = [name for name, of in types.items() if _may_fit(of, wanted)]
+    known = [name for name, of in types.items() if fits(of)]
     known += [name for name, define in names.define_nodes.items() if not define[1].children]
     mistakes.reject_if_explained(node.name, span)
-    owned = [
-        name for (holder, name), it in names.members.items() if holder == PLAYER and _may_fit(it.type, wanted)
-    ]
+    owned = [name for (holder, name), it in names.members.items() if holder == PLAYER and fits(it.type)]
     if "player" in scope.locals and not respelling(span, known) and (held := closest(node.name, owned)):
         fix = Fix(span, f"player.{held}")
         mistakes.reject(Code.UNKNOWN_NAME, title, span, f"Did you mean `{fix.text}`?", fix=fix)
     otherwise = (
         "Here it takes a plain value, such as `6` or `yes`." if scope.role == "constant" else _DECLARE_IT
     )
+    if piles := [name for name, of in types.items() if of == PILE and fits(PILE) and not fits(NUMBER)]:
+        otherwise = f"The game's piles are: {', '.join(piles[:20])}."
     mistakes.unknown(title, span, known, otherwise=otherwise)
 
 
-def _may_fit(found: Type, wanted: Type | None) -> bool:
-    return wanted in (None, found) or (wanted == SPACE and found in (PAWN, NUMBER))
+def has_member(names: Names, holder: Type, name: str) -> bool:
+    return holder == PAWN or name in _members_of(names, holder)
 
 
 def _other_words(names: Names, name: str, scope: Scope) -> tuple[str, str] | None:
@@ -144,6 +147,8 @@ def _other_words(names: Names, name: str, scope: Scope) -> tuple[str, str] | Non
             return "Say whose it is, as in", f"{called}.{name}"
     if name in ("bank", "supply"):
         return "Tokens that nobody holds are in the", "box"
+    if name == "winner":
+        return "Several may win. For the first of them, write", "first(winners)"
     if name == "you":
         return "Write", "player" if "player" in scope.locals else "current_player"
     return None
@@ -220,6 +225,8 @@ def _refuse_member(names: Names, holder: Expr, name: Node, span: Span) -> NoRetu
         fix = None
         if name.name in ("size", "length", "count", "top", "bottom", "first", "last"):
             fix = Fix(span, f"{name.name.replace('length', 'size')}({holder.span.text})")
+        elif has_member(names, holder.type.item or CARD, name.name):
+            fix = Fix(span, f"(one.{name.text} for one in {holder.span.text})")
         hint = f"Write `{fix.text}`." if fix else "Use a function, such as `size({})` or `top({})`."
         mismatch(names, holder, f"something with `{name.text}`", hint, fix=fix)
     if not known:

@@ -182,9 +182,19 @@ def _help(failure: _Failure) -> tuple[str, tuple[Fix, ...]]:
     if not guess:
         return "", ()
     words = line.lstrip()
+    if words != line and not re.search(r"(?i)\bplayer|\bwhen|\bturn (?:starts|ends)", line):
+        guess = re.sub(r"\bplayer\b", _acting_player(_enclosing(failure)), guess)
     return offering(guess), (
         Fix(failure.span(failure.line_start + len(line) - len(words), len(words)), guess),
     )
+
+
+def _acting_player(enclosing: str) -> str:
+    """What the player is called here, for a line that does not say who acts."""
+    named = re.findall(
+        r"(?im)\bfor (\w+) in players\b|^ +(?:when|before|instead of) .*?\b(player)\b", enclosing
+    )
+    return "".join(named[-1]) if named else "current_player"
 
 
 def _enclosing(failure: _Failure) -> str:
