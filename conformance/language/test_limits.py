@@ -158,7 +158,8 @@ def test_names_that_the_engine_uses_itself_are_free(write):
 
 
 def test_the_manual_states_every_limit_of_the_language():
-    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    pages = [Path(__file__).parents[2] / "docs" / name for name in ("files.md", "language.md")]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     of_commands = {"REPLAY_BYTES", "GAMES", "JOBS"}
     stated = {
         name: value for name, value in vars(limits).items() if name.isupper() and name not in of_commands

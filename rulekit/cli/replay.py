@@ -41,27 +41,32 @@ def run(args: Namespace) -> int:
         return 0
 
     law = replay.extra.get("law")
-    machine = Referee(game, trace=True).machine(replay.players) if law else None
-    machine = machine or Machine(prepare(game, trace=True), replay.players)
+    # Only the opening of a turn that went on and on is saved, so there is no story to compare.
+    is_cut = bool(replay.extra.get("cut"))
+    machine = Referee(game, trace=not is_cut).machine(replay.players) if law else None
+    machine = machine or Machine(prepare(game, trace=not is_cut), replay.players)
     turns = game.turn_limit if law == GAME_ENDS else replay.turns
-    retelling = retell(machine, replay, turns, then=Audited(machine) if law == NO_FAULTS else None)
-    say_lines(
-        [*_heading(replay), *story_lines(replay.steps if retelling.differs is not None else retelling.steps)]
-    )
-    say_lines(_changes(replay, retelling, machine))
+    retelling = retell(machine, replay, turns, then=Audited(machine) if law == NO_FAULTS or is_cut else None)
+    as_saved = is_cut or retelling.differs is not None
+    say_lines([*_heading(replay), *story_lines(replay.steps if as_saved else retelling.steps)])
+    if is_cut:
+        say("\nThe rest of this turn was too long to save, and is now played by chance.")
+    else:
+        say_lines(_changes(replay, retelling, machine))
     found = violations_on(machine, retelling.fault)
     broken = {name: v for name, v in found.items() if (law or name == NO_FAULTS) and name not in game.waivers}
     for name, violation in broken.items():
         say_lines(_violation_lines(game, name, violation))
     if law in law_names(game) and law not in broken:
-        say(f"\nLaw {law} {_standing(game, law, retelling)}")
+        is_whole = not (is_cut or retelling.stopped or retelling.fault)
+        say(f"\nLaw {law} {_standing(game, law, is_whole=is_whole)}")
     return 1 if broken else 0
 
 
-def _standing(game: Game, law: str, retelling: Retelling) -> str:
+def _standing(game: Game, law: str, *, is_whole: bool) -> str:
     if law in game.waivers:
         return "is waived now."
-    if retelling.stopped or retelling.fault:
+    if not is_whole:
         return "holds for as long as the saved game fits. `rulekit conform` tells whether it is mended."
     return "is not broken by this game now."
 

@@ -51,6 +51,11 @@ class StatementChecker:
             except Rejected:
                 if node.kind in ("let", "roll", "draw") and node[0].kind == "NAME":
                     self.mistakes.excuse(node[0].text)
+                elif node.kind in ("for", "chooses", "may_choose", "may") and scope.role == "rule":
+                    # The line is wrong, but its blocks may have mistakes of their own.
+                    with self.mistakes.excusing([node[0 if node.kind == "for" else 1].name]):
+                        for block in (part for part in node if part.kind == "block"):
+                            self.block(block, scope)
         if named_draws and scope.role == "rule" and len(self.mistakes.found) == mistakes_before:
             self._refuse_unused(named_draws, statements)
         return tuple(statements), scope
