@@ -95,8 +95,13 @@ def test_a_game_that_cannot_end_says_so_at_the_top(cli, toll):
             '    player may as beg: give 1 coins to player\nlaw poor "No coins.":\n  always box.coins is 40',
             "poor",
         ),
+        (
+            'rule rich "Share.":\n  when player starts a turn if player.coins > 0: let n = 1 / box.coins\n'
+            'example "Rich":\n  given: give all coins to player\n  when player takes a turn\n  expect yes',
+            "no_faults",
+        ),
     ],
-    ids=["a fault", "one game in 199", "only with another bot"],
+    ids=["a fault", "one game in 199", "only with another bot", "only in an example"],
 )
 def test_a_broken_law_gets_a_notice_and_a_warning(page_of, lines, law):
     page = page_of(RACE, lines)
@@ -107,6 +112,14 @@ def test_a_broken_law_gets_a_notice_and_a_warning(page_of, lines, law):
 def test_a_waived_law_gets_no_notice(page_of):
     page = page_of(RACE, 'limit 20 turns\ndrop rule finish\nwaive law game_ends "We stop at bedtime."')
     assert ("Broken" in page.text, page.err) == (False, "")
+
+
+@pytest.mark.parametrize(("limit", "holds"), [(1, False), (100, True)])
+def test_a_restored_law_is_true_again_only_if_it_holds(page_of, limit, holds):
+    page = page_of(
+        RACE + '    waive law game_ends "Who knows."', f"limit {limit} turns\nrestore law game_ends"
+    )
+    assert ("True again" in page.text) == holds
 
 
 def test_laws_that_play_does_not_bear_out_are_not_promised(page_of):

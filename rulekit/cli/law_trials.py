@@ -8,7 +8,7 @@ from rulekit.engine.bots import Seat, Seeded
 from rulekit.engine.compiler.program import prepare
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick
-from rulekit.errors import RuleFault
+from rulekit.errors import Overworked, RuleFault
 from rulekit.model.game import Game
 from rulekit.rulebook.figures import LawsTried
 
@@ -32,7 +32,7 @@ class Metered(Seeded):
 
 
 def try_laws(game: Game, counts: Sequence[int]) -> LawsTried:
-    """Every bot plays at least one game with each number of players."""
+    """The bots and the numbers of players take turns."""
     program = prepare(game, laws=True)
     machines = [Machine(program, players) for players in counts]
     tables = [
@@ -60,10 +60,12 @@ def try_laws(game: Game, counts: Sequence[int]) -> LawsTried:
         try:
             machine.play(source)
         except RuleFault as error:
-            # A turn that never ends takes as long as many games.
-            fault, source.effort = error, source.effort + _EFFORT / 10
+            fault = error
         games += 1
         source.effort += machine.state.turn
         broken |= violations_on(machine, fault).keys()
+        if isinstance(fault, Overworked):
+            # A turn that never ends has taken as long as the whole trial should.
+            break
     unmet = points("sometimes", reached=False)
     return LawsTried(games, frozenset(broken), frozenset(unmet), frozenset(untried()))

@@ -1,7 +1,7 @@
 """What a variant does differently. Only the new values are given, so that nobody plays by the old."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from attrs import frozen
 
@@ -45,7 +45,8 @@ class Changes:
 NO_CHANGES = Changes((), {}, frozenset(), {}, {})
 
 
-def changes_of(game: Game, base: Game) -> Changes:
+def changes_of(game: Game, base: Game, holding: Collection[str]) -> Changes:
+    """`holding` names the laws that play bears out."""
     artist, old = Artist(game), Artist(base)
     now, was = game.parts, base.parts
     before = {rule.name: (rule.sentence, logic_of(base, rule)) for rule in base.rules}
@@ -75,7 +76,7 @@ def changes_of(game: Game, base: Game) -> Changes:
         *_of_the_board(artist, was, spaces),
         *_of_the_cards(artist, old, faces, old_faces),
         *(Change(DROPPED, rule.sentence) for rule in dropped),
-        *_of_the_laws(game, base),
+        *_of_the_laws(game, base, holding),
     ]
     return Changes(tuple(listing), rules, spaces, cards, settings)
 
@@ -160,10 +161,10 @@ def _of_the_cards(artist: Artist, old: Artist, faces: Counter[str], before: Coun
             yield Change(mark, f"{verb} {counted(count, 'card')}: {picture.alt.removesuffix('.')}.", picture)
 
 
-def _of_the_laws(game: Game, base: Game) -> Iterator[Change]:
+def _of_the_laws(game: Game, base: Game, holding: Collection[str]) -> Iterator[Change]:
     sentences = BUILTIN_LAWS | {law.name: law.sentence for law in game.laws}
     for name, waiver in game.waivers.items():
         if name not in base.waivers:
             yield Change("Waived", f"“{sentences.get(name, spaced(name))}” {waiver.reason}")
-    for name in sorted((base.waivers.keys() - game.waivers.keys()) & sentences.keys()):
+    for name in sorted((base.waivers.keys() - game.waivers.keys()) & set(holding)):
         yield Change("True again", sentences[name])

@@ -23,7 +23,7 @@ from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.promises import promises_of, warnings_of
+from rulekit.rulebook.promises import ALWAYS, SOMETIMES, promises_of, warnings_of
 from rulekit.rulebook.reading import logic_of
 from rulekit.rulebook.worked import worked_examples
 
@@ -73,10 +73,11 @@ def write_chapter(
     `ancestors` has the game of each rule file that this one builds on.
     """
     artist, album = Artist(game), Album()
-    changes = changes_of(game, base) if base else NO_CHANGES
     runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
     examples, doubts = worked_examples(game, artist, runs), doubts_of(game, runs, ancestors)
-    promises, sections = promises_of(game, plays), sections_of(game)
+    promises, sections = promises_of(game, plays, runs), sections_of(game)
+    holding = [law.name for law in promises if law.status in (ALWAYS, SOMETIMES)]
+    changes = changes_of(game, base, holding) if base else NO_CHANGES
     game = evolve(game, title=" ".join(game.title.split()) or name)
     boards = [_board(_with_marks(game, doubts), artist, board, changes) for board in boards_of(game.parts)]
     items = list(contents.box_items(artist))

@@ -1,21 +1,16 @@
 """Sorts a game's laws by what play has shown of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
+from rulekit.engine.examples import ExampleOutcome, ExampleRun
 from rulekit.engine.wording import counted
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.rulebook.figures import HowItPlays
 
-ALWAYS, SOMETIMES, BROKEN, UNMET, UNTRIED, WAIVED = (
-    "always",
-    "sometimes",
-    "Broken",
-    "Not seen",
-    "Not tested",
-    "Waived",
-)
+ALWAYS, SOMETIMES = "always", "sometimes"
+BROKEN, UNMET, UNTRIED, WAIVED = "Broken", "Not seen", "Not tested", "Waived"
 
 
 @frozen
@@ -28,17 +23,19 @@ class Promise:
     reason: str = ""
 
 
-def promises_of(game: Game, plays: HowItPlays) -> list[Promise]:
+def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> list[Promise]:
     """Of the built-in laws, only `game_ends` is worth telling while it holds."""
     tried, promises = plays.laws, []
+    broken = {*tried.broken, *("no_faults" for run in runs if run.outcome is ExampleOutcome.FAULT)}
+    broken |= {run.breach.site.name for run in runs if run.breach and run.breach.site.role == "law"}
     games = counted(tried.games, "trial game")
     only_sometimes = {law.name for law in game.laws if not (law.always or law.reactions)}
-    told = {*game.waivers, *tried.broken, *(["game_ends"] if plays.rows else [])}
+    told = {*game.waivers, *broken, *(["game_ends"] if plays.rows else [])}
     builtin = {name: sentence for name, sentence in BUILTIN_LAWS.items() if name in told}
     for name, sentence in ({law.name: law.sentence for law in game.laws} | builtin).items():
         if waiver := game.waivers.get(name):
             verdict = WAIVED, waiver.reason
-        elif name in tried.broken:
+        elif name in broken:
             verdict = BROKEN, _how_broken(game, name, plays)
         elif name in tried.unmet:
             verdict = UNMET, f"This did not come true in {games}."
