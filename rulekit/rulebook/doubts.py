@@ -119,7 +119,7 @@ def _weigh_examples(
 
 
 def _is_news(game: Game, run: ExampleRun) -> bool:
-    return run.outcome is ExampleOutcome.FAULT or run.example.title.lower() not in game.accepted
+    return run.outcome is ExampleOutcome.FAULT or run.example.key not in game.accepted
 
 
 def _acting(run: ExampleRun) -> set[str]:
