@@ -44,6 +44,7 @@ class Recorder(Source):
     def __init__(self, machine: Machine, inner: Source) -> None:
         self.inner = inner
         self.answers: list[Answer] = []
+        self.shuffles = 0
         self.swapped = False
         self._machine = machine
         self._state = machine.state
@@ -57,6 +58,7 @@ class Recorder(Source):
     def shuffle(self, cards: list[int]) -> None:
         keys = dict(zip(cards, self._wording.keys(CARD, cards), strict=True))
         self.inner.shuffle(cards)
+        self.shuffles += 1
         self._shuffled.update((card, (len(self.answers), key)) for card, key in keys.items())
         pile, order = _pile_of(self._machine, cards), tuple(keys[card] for card in cards)
         self.answers.append(Answer(self._state.turn, "shuffle", pile, None, order=order))
