@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from rulekit.cli import against, options
 from rulekit.cli.output import say, say_json, say_lines, share_done
 from rulekit.conform import memory
-from rulekit.conform.reporting import failure_json, result_json, result_lines
+from rulekit.conform.reporting import failure_json, last_line, result_json, result_lines
 from rulekit.conform.suite import player_counts, run_suite
-from rulekit.engine.wording import counted
+from rulekit.errors import InputError
 from rulekit.model import library
 from rulekit.resources import shipped_folder
 
@@ -21,12 +21,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_players(parser)
     options.add_seed(parser)
     options.add_set(parser)
+    parser.add_argument(
+        "--strict", action="store_true", help="exit with 1 also if a variant has changes to look at"
+    )
     options.add_json(parser)
     against.add_arguments(parser)
 
 
 def run(args: Namespace) -> int:
     if args.against or args.log:
+        if args.strict:
+            raise InputError(
+                "`--strict` is about a variant's changes. It does not go with `--against` or `--log`."
+            )
         return against.run(args)
     shipped = library.shipped_games()
     main_games = [name for name, path in shipped.items() if path.parent == shipped_folder("spec")]
@@ -48,7 +55,7 @@ def run(args: Namespace) -> int:
         results.append(result)
         if not args.json:
             say_lines([*result_lines(result), ""])
-    failed = [result.game.id for result in results if not result.ok]
+    failed = any(not result.ok or (args.strict and result.to_look_at) for result in results)
     if args.json:
         failures = [failure_json(result, failure) for result in results for failure in result.failures]
         say_json(
@@ -59,9 +66,6 @@ def run(args: Namespace) -> int:
                 "results": [*map(result_json, results)],
             }
         )
-    elif failed:
-        say(f"Failed: {', '.join(failed)}. Seed {args.seed}.")
     else:
-        played = counted(sum(result.games for result in results), "game")
-        say(f"All passed, with seed {args.seed}. Passing {played} is evidence, not proof.")
+        say(last_line(results, args.seed))
     return 1 if failed else 0

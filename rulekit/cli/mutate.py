@@ -8,7 +8,7 @@ from rulekit.cli.output import say_json, say_lines, share_done
 from rulekit.conform.mutation import Mutation, mutate
 from rulekit.conform.reporting import place_json
 from rulekit.conform.results import Conformance
-from rulekit.conform.suite import run_suite
+from rulekit.conform.suite import player_counts, run_suite
 from rulekit.diagnostics import excerpt
 from rulekit.engine.wording import counted
 from rulekit.errors import RulekitError
@@ -32,7 +32,7 @@ def run(args: Namespace) -> int:
             f"{game.title} fails as it is ({failing}). Mend that first: `rulekit conform` tells how."
         )
     with share_done(game.id) as report:
-        mutation = mutate(passed, args.games, report)
+        mutation = mutate(passed, player_counts(game, args.players), args.games, report)
     if args.json:
         survivors = [{"in": m.owner, "change": m.change, **place_json(m.place)} for m in mutation.survivors]
         counts = {"mutants": mutation.mutants, "killed": mutation.killed}

@@ -9,7 +9,7 @@ import pytest
 
 from rulekit.conform import memory
 from rulekit.conform.failures import law_as_declared, law_names
-from rulekit.conform.reporting import failure_lines
+from rulekit.conform.reporting import change_lines, failure_lines
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
 from rulekit.errors import InputError, LoadError
@@ -81,10 +81,15 @@ class _Law(_Check):
                 )
         if self.title in result.unmet:
             pytest.skip("no game met it")
+        if self.title in result.untried:
+            pytest.skip("it never came up")
 
 
 class _Example(_Check):
     def runtest(self) -> None:
         self.fail_if_found("example")
-        if self.title in self.parent.result.changed:
-            pytest.skip("changed by the variant")
+        for change in self.parent.result.changes:
+            if change.title == self.title:
+                pytest.skip("changed, and accepted" if change.accepted else "\n".join(change_lines(change)))
+        if self.title in self.parent.result.not_run:
+            pytest.skip("not run, as other examples ran into a limit")

@@ -1,6 +1,7 @@
 """Explains a game that does not end: the position that comes back, or what has stopped changing."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 
 from attrs import evolve, frozen
 
@@ -14,21 +15,28 @@ from rulekit.engine.scripts import Recorder
 from rulekit.engine.state import Position
 from rulekit.engine.wording import counted
 from rulekit.errors import RuleFault
-from rulekit.model.logic import Do
+from rulekit.model.game import Game
+from rulekit.model.logic import Do, Op
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3
 _SAMPLE_GAMES = 12
+_SAMPLE_EFFORT = 1_000_000
+_LONGER = 5
 
 
 @frozen
 class Endless:
-    """It is stuck once turn `since` is over. `telling` are the turns that show how, and what follows."""
+    """It is stuck once turn `since` is over. `telling` are the turns that show how, and what follows.
+
+    A game that is `only_long` was seen to end beyond the limit.
+    """
 
     finding: Finding
     since: int
     telling: Collection[int]
     explanation: tuple[str, ...]
+    only_long: bool = False
 
 
 def explain_endless(referee: Referee, proven: Finding, suspects: Sequence[Finding]) -> Endless:
@@ -38,13 +46,16 @@ def explain_endless(referee: Referee, proven: Finding, suspects: Sequence[Findin
     tried = [proven, *others[: _MOST_TRIED // 2], *others[_MOST_TRIED // 2 :][-_MOST_TRIED // 2 :]]
     needed = _needed_to_end(referee, proven)
     explained = [endless for found in tried if (endless := _explained(referee, found, needed))]
-    return min(explained, key=lambda endless: endless.finding.size)
+    return min(explained, key=lambda endless: (endless.only_long, endless.finding.size))
 
 
 def _needed_to_end(referee: Referee, like: Finding) -> set[int]:
     """The points that every finished game of a sample reaches. If none finishes, any point may be needed."""
     machine, needed = referee.machine(like.players), set(range(len(referee.program.points)))
+    last_effort = referee.effort + _SAMPLE_EFFORT
     for seed in range(_SAMPLE_GAMES):
+        if referee.effort > last_effort:
+            break
         before = machine.hits[:]
         if referee.play(
             machine, Case(like.case.seats, seed).source(machine), referee.game.turn_limit
@@ -68,11 +79,22 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
         return None
     if machine.over:
         return None
-    finding = evolve(finding, answers=recorder.answers)
+    finding = evolve(finding, answers=tuple(recorder.answers))
     lead = f"A game of {counted(finding.players, 'player')} was still going after {counted(limit, 'turn')}."
     late_hits = [now - then for now, then in zip(machine.hits, halfway_hits, strict=True)]
     stalled = list(_stalled(machine, late_hits, needed))
-    if cycle := _cycle(positions):
+    longer = min(_LONGER * limit, limits.TURNS)
+    allow_more = f"If the game is only long, allow it more: limit {longer} turns"
+    machine.state.source = recorder.inner
+    with suppress(RuleFault):
+        machine.play_turns(longer - limit)
+    if machine.over:
+        lines = [lead, f"Played on, it ended in turn {machine.state.turn:,}.", allow_more]
+        last = min(limit, finding.players)
+        return Endless(evolve(finding, turn=last), 0, range(1, last + 1), tuple(lines), only_long=True)
+    # A position leaves out the turn's number, so with rules that read it a repeat proves nothing.
+    clock = _clock_read(machine.game)
+    if not clock and (cycle := _cycle(positions)):
         since, period = cycle
         lines = [
             lead,
@@ -89,11 +111,20 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     lines = [lead, f"From turn {since + 1} on, this did not change:"] if facts else [lead]
     lines += [f"  {fact}" + (f" (Since turn {turn}.)" if 0 < turn < since else "") for turn, fact in facts]
     lines += stalled
-    if not facts and (longer := min(5 * limit, limits.TURNS)) > limit:
-        lines.append(f"Things still change. If the game is only long, allow it more: limit {longer} turns")
+    if (clock or not facts) and longer > limit:
+        doubt = f"The rules read `{clock}`, so it may yet end." if clock else "Things still change."
+        lines.append(f"{doubt} {allow_more}")
     last = min(limit, since + finding.players)
     telling = {*onsets[-_TURNING_POINTS:], *range(since + 1, last + 1)}
     return Endless(evolve(finding, turn=last), since, telling, tuple(lines))
+
+
+def _clock_read(game: Game) -> str:
+    """`turn_number` or `round_number`, if a rule or a bot reads it."""
+    parts = [part for rule in game.rules for part in rule.expressions()]
+    parts += [part for bot in game.bots for condition in bot.accepts.values() for part in condition.walk()]
+    read = {part.value for part in game.with_defines(parts) if part.op is Op.STATUS}
+    return next((name for name in ("turn_number", "round_number") if name in read), "")
 
 
 def _cycle(positions: Sequence[Position]) -> tuple[int, int] | None:

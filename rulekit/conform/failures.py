@@ -1,20 +1,30 @@
 """Turns what a search found into failures that a person can read: shrunk, told and saved."""
 
+import sys
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from rulekit.conform import memory, shrinking
 from rulekit.conform.endless import explain_endless
+from rulekit.conform.explaining import what_is_wrong
+from rulekit.conform.facts import position_facts
 from rulekit.conform.findings import Finding
 from rulekit.conform.pasting import example_for
-from rulekit.conform.referee import GAME_ENDS, Referee, Violation
+from rulekit.conform.referee import GAME_ENDS, Referee, Violation, violations_on
 from rulekit.conform.results import Failure
 from rulekit.conform.search import Search
-from rulekit.engine.examples import ExampleRun
+from rulekit.engine.examples import ExampleOutcome, ExampleRun
+from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, capped
+from rulekit.engine.machine import Machine
 from rulekit.engine.replays import replay_of
+from rulekit.engine.scripts import Answer, Recorder
+from rulekit.engine.sources import Source
+from rulekit.engine.state import Position
 from rulekit.engine.story import story_lines
+from rulekit.errors import LimitReached, RuleFault
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.spans import Span
 
@@ -44,44 +54,96 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
     for law in broken:
         if law == GAME_ENDS:
             endless = explain_endless(referee, search.found[law], search.suspects)
-            failure = _told(teller, law, endless.finding, folder, endless.telling)
-            example = example_for(referee, law, endless.finding, endless.since)
+            failure = _told(referee, teller, law, endless.finding, folder, endless.telling)
+            example = "" if endless.only_long else example_for(referee, law, endless.finding, endless.since)
             failures.append(evolve(failure, explanation=endless.explanation, example=example))
         else:
             finding = shrinking.shrunk(referee, law, search.found[law], counts, effort)
-            failure = _told(teller, law, finding, folder, range(finding.turn + 1))
-            failures.append(evolve(failure, example=example_for(referee, law, finding)))
+            failure = _told(referee, teller, law, finding, folder, range(finding.turn + 1))
+            failures.append(
+                evolve(failure, example="" if failure.cut else example_for(referee, law, finding))
+            )
     return failures
 
 
+@frozen
+class _Played:
+    """`before` is the position before the last turn, if there was one."""
+
+    before: Position | None
+    fault: RuleFault | None
+
+
+def _play(machine: Machine, source: Source, turns: int) -> _Played:
+    before = None
+    try:
+        machine.start(source)
+        if turns:
+            machine.play_turns(turns - 1)
+            before = machine.state.position()
+            machine.play_turns(1)
+    except RuleFault as fault:
+        return _Played(before, fault)
+    return _Played(before, None)
+
+
+def _traced(
+    referee: Referee, machine: Machine, law: str, finding: Finding
+) -> tuple[Position | None, Violation | None, Sequence[Answer], bool]:
+    """Leaves the story on `machine`. Of a turn that runs into a limit, only the beginning is told."""
+    with suppress(TurnTooLong):
+        played = _play(machine, capped(machine, finding.source(machine)), finding.turn)
+        return played.before, violations_on(machine, played.fault).get(law), finding.answers, False
+    silent = referee.machine(finding.players)
+    played = _play(silent, finding.source(silent), finding.turn)
+    cut, source = isinstance(played.fault, LimitReached), finding.source(machine)
+    recorder = Recorder(machine, capped(machine, source, OPENING_OF_A_TURN if cut else sys.maxsize))
+    with suppress(TurnTooLong):
+        _play(machine, recorder, finding.turn)
+    violation = violations_on(silent, played.fault).get(law)
+    told = next(
+        (found.steps_before for found in machine.breaches if found.site.name == law), len(machine.steps)
+    )
+    return played.before, violation and evolve(violation, steps_before=told), recorder.answers, cut
+
+
 def _told(
-    teller: Referee, law: str, finding: Finding, folder: Path | None, turns: Collection[int]
+    referee: Referee, teller: Referee, law: str, finding: Finding, folder: Path | None, turns: Collection[int]
 ) -> Failure:
     """Plays the game once more to tell those `turns` of it, and saves it in `folder`."""
-    machine = teller.machine(finding.players)
-    violation = teller.play(machine, finding.source(machine), finding.turn).violations.get(law)
+    game, machine = teller.game, teller.machine(finding.players)
+    before, violation, answers, cut = _traced(referee, machine, law, finding)
     violation = violation or Violation(finding.turn, len(machine.steps))
-    replay = replay_of(machine, finding.answers, note=f"This game broke the law {law}.")
+    answers = finding.answers if law == GAME_ENDS else answers
+    replay = replay_of(machine, answers, note=f"This game broke the law {law}.")
+    replay = evolve(replay, extra={"law": law, **({"cut": True} if cut else {})})
+    steps = [step for step in machine.steps[: violation.steps_before] if step.turn in turns]
     return Failure(
         "law",
         law,
-        *law_as_declared(teller.game, law),
+        *law_as_declared(game, law),
         players=finding.players,
         turns=finding.turn,
-        story=tuple(
-            story_lines(step for step in machine.steps[: violation.steps_before] if step.turn in turns)
-        ),
+        story=tuple(story_lines(steps)),
         line=violation.span,
         values=violation.values,
         explanation=(violation.problem,) if violation.problem else (),
-        replay=folder and memory.remember(folder, teller.game, evolve(replay, extra={"law": law})),
+        replay=folder and memory.remember(folder, game, replay),
         remembered=finding.remembered,
+        position=tuple(position_facts(machine, before)) if before else (),
+        last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),
+        problem=violation.problem or what_is_wrong(game, violation.span, violation.values),
+        cut=cut and violation.steps_before == len(machine.steps),
     )
 
 
-def example_failure(run: ExampleRun) -> Failure:
-    example, breach, fault = run.example, run.breach, run.fault
+def example_failure(game: Game, run: ExampleRun) -> Failure:
+    example, fault = run.example, run.fault
+    breach = None if run.outcome is ExampleOutcome.FAULT else run.breach
     problem = breach.problem if breach else fault.problem if fault else ""
+    if fault and run.outcome is ExampleOutcome.FAULT:
+        problem = f"In {fault.owner}: {problem}"
+    line, values = (breach.site.span, breach.values) if breach else (fault and fault.span, ())
     return Failure(
         "example",
         example.title,
@@ -90,7 +152,9 @@ def example_failure(run: ExampleRun) -> Failure:
         players=example.players,
         turns=run.after.turn - run.before.turn,
         story=tuple(story_lines(run.steps)),
-        line=breach.site.span if breach else fault.span if fault else None,
-        values=breach.values if breach else (),
+        line=line,
+        values=values,
         explanation=(problem,) if problem else (),
+        problem=problem or what_is_wrong(game, line, values),
+        cut=run.cut,
     )

@@ -1,6 +1,6 @@
 """Tests the suite: it should notice every small change to the rules."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from attrs import frozen
 
@@ -22,13 +22,17 @@ class Mutation:
         return self.mutants - len(self.survivors)
 
 
-def mutate(passed: Conformance, games: int | None, report: Callable[[float], object]) -> Mutation:
+def mutate(
+    passed: Conformance, counts: Sequence[int], games: int | None, report: Callable[[float], object]
+) -> Mutation:
     """`passed` is the suite's run on the rules as they are. Only what held there can kill a mutant."""
     mutants, survivors = mutants_of(passed.game), []
     # By number, since a title may name a setting and so differ in a mutant.
     examples = [number for number, found in enumerate(passed.game.examples) if found.title in passed.examples]
     for done, mutant in enumerate(mutants, start=1):
-        if not (_fails_an_example(mutant.game, examples) or _breaks_a_law(mutant.game, passed, games)):
+        if not (
+            _fails_an_example(mutant.game, examples) or _breaks_a_law(mutant.game, passed, counts, games)
+        ):
             survivors.append(mutant)
         report(done / len(mutants))
     return Mutation(len(mutants), tuple(survivors))
@@ -39,8 +43,8 @@ def _fails_an_example(game: Game, numbers: Collection[int]) -> bool:
     return any(not run_example(program, number).passed for number in numbers)
 
 
-def _breaks_a_law(game: Game, passed: Conformance, games: int | None) -> bool:
-    search = Search(game, passed.players, passed.seed, games=games, first_is_enough=True)
+def _breaks_a_law(game: Game, passed: Conformance, counts: Sequence[int], games: int | None) -> bool:
+    search = Search(game, counts, passed.seed, games=games, first_is_enough=True)
     search.run()
     excused = {*passed.unmet, *game.waivers}
     return search.failed or any(search.referee.program.points[n].owner not in excused for n in search.unmet())

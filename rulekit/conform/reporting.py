@@ -1,19 +1,24 @@
 """Puts a suite's results into words, and into JSON."""
 
-import shlex
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
-from rulekit.conform.results import Conformance, Failure, Gap
+from rulekit.conform.results import Change, Conformance, Failure, Gap
 from rulekit.diagnostics import excerpt
-from rulekit.engine.wording import counted, listed
+from rulekit.engine.wording import capitalised, counted, listed
+from rulekit.model import library
 from rulekit.model.game import player_range
+from rulekit.quoting import command_line
 from rulekit.spans import Span
 
 _LONGEST_STORY = 70
 _TOLD_IN_FULL = 3
-_TITLES_NAMED = 3
+_LONGEST_TURN = 30
+_CUT_TURN = 10
+_WIDEST_QUOTE = 70
+_PLAIN_NAME = re.compile(r"[\w.]+")
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
@@ -24,39 +29,112 @@ def _place(span: Span) -> str:
     return f"{span.file.name}:{span.line}"
 
 
+def _quoted(span: Span) -> str:
+    text = span.headline
+    return f"`{text if len(text) <= _WIDEST_QUOTE else text[: _WIDEST_QUOTE - 3].rstrip() + '...'}`"
+
+
+def _passed(to_look_at: int) -> str:
+    return f"passed, with {counted(to_look_at, 'change')} to look at" if to_look_at else "passed"
+
+
 def result_lines(result: Conformance) -> Iterator[str]:
-    yield f"{result.game.title} ({result.game.id}): {'passed' if result.ok else 'FAILED'}"
+    yield f"{result.game.title} ({result.game.id}): {_passed(result.to_look_at) if result.ok else 'FAILED'}"
     yield from _indented(_summary(result))
     for number, failure in enumerate(result.failures):
         yield ""
         yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL)
+    open_changes = [change for change in result.changes if not change.accepted]
+    for change in open_changes:
+        yield ""
+        yield from change_lines(change)
+    if open_changes:
+        has_file = not result.game.overrides and len(library.parts_of(result.game.reference)) == 1
+        where = "your rule file" if has_file else "a variant that makes the same changes"
+        yield ""
+        yield f"For each change that you mean, paste its line into {where}:"
+        yield ""
+        yield from (change.accept_line for change in open_changes)
+
+
+def last_line(results: Sequence[Conformance], seed: int) -> str:
+    if failed := [result.game.id for result in results if not result.ok]:
+        return f"Failed: {', '.join(failed)}. Seed {seed}."
+    to_look_at = sum(result.to_look_at for result in results)
+    verdict = (
+        f"{capitalised(_passed(to_look_at))}. Seed {seed}."
+        if to_look_at
+        else f"All passed, with seed {seed}."
+    )
+    played = counted(sum(result.games for result in results), "game")
+    unseen = sum(len(result.untried) + len(result.unmet) for result in results)
+    doubt = f" {counted(unseen, 'law was', 'laws were')} not seen to hold." if unseen else ""
+    return f"{verdict} Passing {played} is evidence, not proof.{doubt}"
+
+
+def _players(counts: Sequence[int]) -> str:
+    has_holes = counts[-1] - counts[0] >= len(counts)
+    return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
 
 
 def _summary(result: Conformance) -> Iterator[str]:
-    players = player_range(result.players)
     scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
-    yield f"Played {counted(result.games, 'game')}{scenarios}, for {players}."
+    yield f"Played {counted(result.games, 'game')}{scenarios}, for {_players(result.players)}."
     kinds = [failure.kind for failure in result.failures]
     broken, wrong = len(kinds) - kinds.count("example"), kinds.count("example")
-    held = len(result.laws) - broken - len(result.waived) - len(result.unmet)
     yield "Laws: " + _tally(
-        held, "held", (broken, "broken"), (len(result.waived), "waived"), (len(result.unmet), "not met")
+        len(result.held),
+        "held",
+        (broken, "broken"),
+        (len(result.waived), "waived"),
+        (len(result.unmet), "not met"),
+        (len(result.untried), "never came up"),
     )
+    accepted = sum(change.accepted for change in result.changes)
     yield "Examples: " + _tally(
-        len(result.examples), "right", (wrong, "wrong"), (len(result.changed), "changed")
+        len(result.examples),
+        "right",
+        (wrong, "wrong"),
+        (len(result.changes) - accepted, "changed"),
+        (accepted, "changed and accepted"),
+        (len(result.not_run), "not run, as others ran into a limit"),
     )
     for waived in result.waived:
         seen = "seen to fail" if waived.seen_to_fail else "not seen to fail"
         yield f'Waived, and {seen}: law {waived.law}. "{waived.reason}"'
-    if result.changed:
-        named = [f'"{title}"' for title in result.changed[:_TITLES_NAMED]]
-        rest = [f"{len(result.changed) - len(named)} more"] if len(result.changed) > len(named) else []
-        yield f"Changed by the variant, which is no failure: {listed(named + rest)}."
+    for line in result.needless_accepts:
+        yield f"Not needed, as no inherited example of that title has changed: `{line.headline}` ({_place(line)})."
     for law in result.unmet:
         yield f'Warning: no game met law {law}. "{law_as_declared(result.game, law)[0]}"'
-    yield from map(_gap_line, result.gaps)
-    if not result.gaps:
+    for rule in result.dead_rules:
+        yield f'No longer fires: rule {rule.name} ({_place(rule.place)}). "{rule.sentence}"'
+        advice = "" if rule.has_change else f" If you mean that, add the line: drop rule {rule.name}"
+        yield f"  It fired in {rule.fired} of {counted(rule.games, 'game')} of the base, and here in none.{advice}"
+    dead = {rule.name for rule in result.dead_rules}
+    yield from (_gap_line(gap) for gap in result.gaps if gap.kind != "rule" or gap.owner not in dead)
+    named = {gap.owner for gap in result.gaps if gap.kind == "law"}
+    yield from (f"Never came up: law {law}." for law in result.untried if law not in named)
+    if not (result.gaps or result.untried or result.unmet):
         yield "Every rule and branch fired, and every law came up."
+
+
+def change_lines(change: Change) -> list[str]:
+    what = "comes out differently" if change.fits else "no longer fits"
+    lines = []
+    if earlier := change.earlier_accept:
+        lines.append(f"It is accepted at {_place(earlier)}, but as it came out there.")
+    if change.fits and change.line:
+        lines.append(f"Expected: {' '.join(change.line.text.split())}")
+    elif change.line and change.line != change.place:
+        lines.append(f"At:       {_quoted(change.line)} ({_place(change.line)})")
+    values = "; ".join(f"{name} is {value}" for name, value in change.values)
+    lines.append(f"Now:      {change.now or values or 'That is not so.'}")
+    lines += [f"Cause:    {_quoted(line)} ({_place(line)})" for line in change.causes or ()]
+    if not change.causes:
+        lines.append(
+            f"Cause:    {'not known' if change.causes is None else 'none here; it fails in the base too'}"
+        )
+    return [f'Example "{change.title}" {what} ({_place(change.place)})', *_indented(lines)]
 
 
 def _tally(count: int, word: str, *others: tuple[int, str]) -> str:
@@ -83,9 +161,14 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
         head = f"Law {failure.law} is {'broken' if failure.kind == 'law' else 'never met'}{place}"
     paragraphs = [] if failure.kind == "example" else [[f'"{failure.sentence}"']]
     brief = brief and failure.replay is not None
-    if not brief:
-        told = [_story(failure), evidence_lines(failure.line, failure.values, failure.explanation)]
-        paragraphs += reversed(told) if failure.law == GAME_ENDS else told
+    if failure.law == GAME_ENDS and failure.kind == "law":
+        paragraphs += [] if brief else [list(failure.explanation), _stuck_turns(failure)]
+    elif failure.kind == "sometimes":
+        paragraphs.append(evidence_lines(failure.line, failure.values, failure.explanation))
+    elif not brief:
+        paragraphs += [*_how_it_came_about(failure), _what_is_wrong(failure)]
+    elif failure.problem:
+        paragraphs.append([f"What is wrong: {failure.problem}"])
     ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
     if failure.kind != "example" and failure.law not in (NO_FAULTS, CONSERVED):
         ways_on.append(f'If you mean it to be so, add the line: waive law {failure.law} "Your reason."')
@@ -102,25 +185,47 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
 
 
 def replay_command(failure: Failure) -> str:
-    return shlex.join(["rulekit", "replay", failure.replay.as_posix()]) if failure.replay else ""
+    return command_line(["rulekit", "replay", failure.replay]) if failure.replay else ""
 
 
-def _story(failure: Failure) -> list[str]:
+def _lead(failure: Failure, text: str) -> str:
+    return text + (" (saved by an earlier run)" if failure.remembered else "")
+
+
+def _stuck_turns(failure: Failure) -> list[str]:
     story = list(failure.story)
     if len(story) > _LONGEST_STORY:
         cut = len(story) - _LONGEST_STORY
         cut = next((at for at in range(cut, len(story) - 10) if not story[at].startswith(" ")), cut)
         story[:cut] = [f"({counted(cut, 'earlier line')} left out)"]
-    if failure.kind != "law":
-        return story
-    players = counted(failure.players, "player")
-    if failure.law == GAME_ENDS:
-        lead = "The turns in which it got stuck, and how it goes on"
-    elif failure.turns:
-        lead = f"This game of {players} breaks it in {counted(failure.turns, 'turn')}"
-    else:
-        lead = f"This game of {players} breaks it before the first turn"
-    return [lead + (" (saved by an earlier run):" if failure.remembered else ":"), *_indented(story)]
+    return [_lead(failure, "The turns that show how it goes") + ":", *_indented(story)]
+
+
+def _how_it_came_about(failure: Failure) -> list[list[str]]:
+    story = list(failure.story if failure.kind == "example" else failure.last_turn)
+    if failure.cut:
+        story[_CUT_TURN:] = ["  ... and so on."]
+    elif len(story) > _LONGEST_TURN:
+        story[1 : 1 - _LONGEST_TURN] = [f"  ({counted(len(story) - _LONGEST_TURN, 'line')} left out)"]
+    if failure.kind == "example":
+        return [story]
+    when = f"in turn {failure.turns:,}" if failure.turns else "before the first turn"
+    lead = _lead(failure, f"A game of {counted(failure.players, 'player')} breaks it {when}")
+    return [[f"{lead}.{' Before that turn:' * bool(failure.position)}", *_indented(failure.position)], story]
+
+
+def _what_is_wrong(failure: Failure) -> list[str]:
+    """Values that only the writer of the rules can read are left to the JSON, if a sentence tells it."""
+    sentence = failure.problem or (
+        "What the example expects is not so."
+        if failure.kind == "example"
+        else f'"{failure.sentence}" is not true now.'
+    )
+    lines = [f"What is wrong: {sentence}"]
+    if failure.line:
+        lines += [f"At {_place(failure.line)}:", *excerpt(failure.line)]
+    values = (pair for pair in failure.values if not failure.problem or _PLAIN_NAME.fullmatch(pair[0]))
+    return lines + _indented(f"{name} is {value}" for name, value in values)
 
 
 def evidence_lines(
@@ -142,6 +247,8 @@ def failure_json(result: Conformance, failure: Failure) -> dict[str, object]:
         **place_json(failure.place or failure.line),
         "players": failure.players,
         "story": failure.story,
+        "position": failure.position,
+        "problem": failure.problem or None,
         "values": dict(failure.values),
         "explanation": failure.explanation,
         "example": failure.example or None,
@@ -167,4 +274,25 @@ def result_json(result: Conformance) -> dict[str, object]:
             {"kind": gap.kind, "name": gap.owner, **place_json(gap.place)} for gap in result.gaps
         ],
         "unmet": result.unmet,
+        "held": result.held,
+        "untried": result.untried,
+        "not_run": result.not_run,
+        "to_look_at": result.to_look_at,
+        "changes": [*map(_change_json, result.changes)],
+        "dead_rules": [{"name": rule.name, **place_json(rule.place)} for rule in result.dead_rules],
+        "needless_accepts": [*map(place_json, result.needless_accepts)],
+    }
+
+
+def _change_json(change: Change) -> dict[str, object]:
+    return {
+        "title": change.title,
+        **place_json(change.place),
+        "fits": change.fits,
+        "accepted": change.accepted,
+        "expected": change.line.text if change.fits and change.line else None,
+        "now": change.now or None,
+        "values": dict(change.values),
+        "causes": None if change.causes is None else [*map(place_json, change.causes)],
+        "accept": change.accept_line,
     }

@@ -14,6 +14,9 @@ class Failure:
 
     `place` is where it is declared, and `line` is the line that failed. `values` are those that made it
     fail. `example` is a block to paste into the rule file, if the game can be written as one.
+
+    `story` is the whole game. `last_turn` is its end, `position` is how things stood before that, and
+    `problem` says in plain words what is wrong. If a turn was too long to tell, the story is `cut` in it.
     """
 
     kind: str
@@ -29,6 +32,45 @@ class Failure:
     example: str = ""
     replay: Path | None = None
     remembered: bool = False
+    position: tuple[str, ...] = ()
+    last_turn: tuple[str, ...] = ()
+    problem: str = ""
+    cut: bool = False
+
+
+@frozen
+class Change:
+    """An inherited example that comes out differently or, unless it `fits`, cannot be played any more.
+
+    `line` is the first that fails, and `now` says how, if there are words for it. `causes` are the lines
+    that did it, or None if that is not known. `earlier_accept` is a line that accepts another result.
+    """
+
+    title: str
+    place: Span
+    fits: bool
+    line: Span | None
+    now: str
+    values: tuple[tuple[str, str], ...]
+    causes: tuple[Span, ...] | None
+    accepted: bool
+    earlier_accept: Span | None
+    accept_line: str
+
+
+@frozen
+class DeadRule:
+    """A rule of the base that fired in `fired` of its `games`, and in none of the variant's.
+
+    If it `has_change`, one of its examples has changed, and accepting that settles it.
+    """
+
+    name: str
+    sentence: str
+    place: Span
+    fired: int
+    games: int
+    has_change: bool
 
 
 @frozen
@@ -50,10 +92,12 @@ class Gap:
 
 @frozen
 class Conformance:
-    """`laws` are all that were tried, and `examples` the titles of those that came out as written.
+    """`laws` are all of the game's, and `examples` the titles of those that came out as written.
 
     `changed` are the titles of inherited examples that a variant makes come out differently. `unmet`
-    are the laws whose `sometimes` no game met, where that is no failure.
+    are the laws whose `sometimes` no game met, where that is no failure, and `untried` those that
+    never came up. `players` are the counts that were played. `not_run` are the titles of the examples that
+    were left out once others had run into a limit.
     """
 
     game: Game
@@ -69,6 +113,23 @@ class Conformance:
     waived: tuple[Waived, ...]
     gaps: tuple[Gap, ...]
     unmet: tuple[str, ...]
+    untried: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    dead_rules: tuple[DeadRule, ...] = ()
+    needless_accepts: tuple[Span, ...] = ()
+    not_run: tuple[str, ...] = ()
+
+    @property
+    def held(self) -> tuple[str, ...]:
+        broken = (failure.law for failure in self.failures if failure.kind != "example")
+        others = {*broken, *self.unmet, *self.untried, *(waived.law for waived in self.waived)}
+        return tuple(law for law in self.laws if law not in others)
+
+    @property
+    def to_look_at(self) -> int:
+        """How many of a variant's changes its author has not accepted."""
+        examples = sum(not change.accepted for change in self.changes)
+        return examples + sum(not rule.has_change for rule in self.dead_rules)
 
     @property
     def ok(self) -> bool:

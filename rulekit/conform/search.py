@@ -7,10 +7,13 @@ from random import Random
 from attrs import evolve
 
 from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
-from rulekit.conform.exploring import try_openings, try_scenarios
+from rulekit.conform.exploring import SCENARIO_TURNS, Scenario, any_case
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import GAME_ENDS, Referee, Violation
-from rulekit.model.game import Game
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation
+from rulekit.engine.compiler.unit import Point
+from rulekit.model.game import Game, Law
+from rulekit.model.logic import Do, Expr, Op, Stmt
+from rulekit.model.types import YESNO
 
 # About two seconds of play. Short games get more tries than long ones.
 _EFFORT = 1_100_000
@@ -22,11 +25,15 @@ _BENT_SHARE = 0.2
 _LAST_CHANCE = 3
 _SHORTEST_PATIENCE = 200
 _SUSPECTS_A_COUNT = 4
+# A fault after this much effort, as in a turn that never ends, is not worth seeing more than twice.
+_COSTLY = 50_000
+_COSTLY_FAULTS = 2
 
 
 class Search:
     """`found` has the smallest game seen for each broken law. `suspects` are games that went on and on.
 
+    `never_expected` has the laws whose every `expect` stands in an `if` or a loop that no game entered.
     `report` is told the share of the run that is done, from 0 to 1.
     """
 
@@ -41,11 +48,16 @@ class Search:
         first_is_enough: bool = False,
     ) -> None:
         self.game = game
-        self.referee = Referee(game)
+        self._probes = {probe.name: law.name for law in game.laws if (probe := _probe_for(law))}
+        self.never_expected = set(self._probes.values())
+        self.referee = Referee(evolve(game, laws=(*game.laws, *filter(None, map(_probe_for, game.laws)))))
         self.tables = [table for players in counts for table in tables_for(game, players)]
         self.found: dict[str, Finding] = {}
         self.suspects: list[Finding] = []
-        self.games = self.turns = self.scenarios = 0
+        self.games = self.finished = self.turns = self.scenarios = 0
+        self.counts_played: set[int] = set()
+        self.got_past_setup = False
+        self._costly_faults = 0
         self._seed = seed
         self._wanted = games
         self._report = report
@@ -55,6 +67,11 @@ class Search:
     @property
     def failed(self) -> bool:
         return any(law not in self.game.waivers for law in self.found)
+
+    def coverage(self) -> list[tuple[Point, int]]:
+        """Each rule, branch and law of the game, and how often it was reached."""
+        points = zip(self.referee.program.points, self.referee.hits(), strict=True)
+        return [(point, hits) for point, hits in points if point.owner not in self._probes]
 
     def unmet(self) -> list[int]:
         """The points of the `sometimes` lines that no game has met."""
@@ -68,24 +85,23 @@ class Search:
             if self._wanted is None or self.games < self._wanted:
                 self._try(finding)
         wanted = self._wanted or _MOST_GAMES
-        if openings := min(_OPENINGS, wanted // 4):
-            try_openings(self.tables, openings, self._seed, self._try_opening)
+        random = Random(f"openings {self._seed}")
+        for number in range(min(_OPENINGS, wanted // 4)):
+            if not self._is_settled() and self._share_done() < 1 / 3:
+                self._try(Finding(any_case(random, self.tables if number else self.tables[:1])))
         self._sweep()
-        if (scenarios := min(_SCENARIOS, wanted // 20)) and not self._is_settled():
-            try_scenarios(self.referee, self.tables, scenarios, self._seed, self._note)
-            self.scenarios = scenarios
+        affordable = _EFFORT * max(1, self.turns) // (SCENARIO_TURNS * max(1, self.referee.effort))
+        while self.scenarios < min(_SCENARIOS, wanted // 20, affordable) and not self._is_settled():
+            Scenario(self.referee, any_case(random, self.tables), self._note).run(random)
+            self.scenarios += 1
 
     def _is_settled(self) -> bool:
-        return self._first_is_enough and self.failed
+        return self.failed and (self._first_is_enough or self._costly_faults >= _COSTLY_FAULTS)
 
     def _share_done(self) -> float:
         if self._wanted:
             return self.games / self._wanted
         return max(self.games / _MOST_GAMES, self.referee.effort / _EFFORT)
-
-    def _try_opening(self, case: Case) -> None:
-        if not self._is_settled() and self._share_done() < 1 / 3:
-            self._try(Finding(case))
 
     def _sweep(self) -> None:
         """Every table gets a game. The smallest and the largest, where most goes wrong, get most."""
@@ -117,7 +133,13 @@ class Search:
             # One endless game is proof enough, and more would eat the effort that other laws need.
             turns = min(turns, max(_SHORTEST_PATIENCE, 2 * self._longest))
         machine = self.referee.machine(finding.players, hopes=not (finding.case.opening or finding.answers))
+        before = self.referee.effort
         trial = self.referee.play(machine, finding.source(machine), turns)
+        faulted = NO_FAULTS in trial.violations
+        self._costly_faults += faulted and self.referee.effort - before > _COSTLY
+        self.got_past_setup |= trial.turns > 0 or not faulted
+        self.counts_played.add(finding.players)
+        self.finished += trial.finished
         self.games += 1
         self.turns += trial.turns
         self._note(finding, trial.violations)
@@ -133,5 +155,24 @@ class Search:
     def _note(self, finding: Finding, violations: Mapping[str, Violation]) -> None:
         for law, violation in violations.items():
             found = evolve(finding, turn=violation.turn)
-            if law not in self.found or found.size < self.found[law].size:
+            if law in self._probes:
+                self.never_expected.discard(self._probes[law])
+            elif law not in self.found or found.size < self.found[law].size:
                 self.found[law] = found
+
+
+def _probe_for(law: Law) -> Law | None:
+    """If a trigger of `law` may come with nothing expected, a law that breaks whenever something is."""
+    if not law.reactions or all(any(s.do is Do.EXPECT for s in reaction.body) for reaction in law.reactions):
+        return None
+    reactions = tuple(evolve(reaction, body=_expecting_no(reaction.body)) for reaction in law.reactions)
+    return evolve(law, name=f"probe for {law.name}", always=(), sometimes=(), reactions=reactions)
+
+
+def _expecting_no(block: Sequence[Stmt]) -> tuple[Stmt, ...]:
+    return tuple(
+        evolve(statement, args=(Expr(Op.CONST, YESNO, statement.span, value=False),))
+        if statement.do is Do.EXPECT
+        else evolve(statement, body=_expecting_no(statement.body), orelse=_expecting_no(statement.orelse))
+        for statement in block
+    )

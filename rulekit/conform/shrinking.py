@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import Referee
+from rulekit.engine.long_turns import LONG_TURN, TurnTooLong, capped
 from rulekit.engine.machine import Machine
 from rulekit.engine.scripts import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
@@ -15,6 +16,7 @@ from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 EFFORT = 500_000
 _PATIENCE = 2_500
 _TIDYING_TRIES = 200
+_ANSWER_COST = 10
 # No option is spelt like this, so chance fills the gap.
 _BLANK = "?"
 
@@ -34,7 +36,10 @@ class _Witness:
 
 
 class _Unrepeatable(Exception):
-    """A bot's fault may hang on a card that only the bot saw, which no recording holds."""
+    """A bot's fault may hang on a card that only the bot saw, which no recording holds.
+
+    Or a turn is too long to record.
+    """
 
 
 def shrunk(referee: Referee, law: str, finding: Finding, counts: Sequence[int], effort: int) -> Finding:
@@ -141,8 +146,12 @@ class _Shrinker:
 
     def _witness(self, players: int, source: Callable[[Machine], Source], turns: int) -> _Witness | None:
         machine = self.referee.machine(players)
-        recorder = Recorder(machine, source(machine))
-        trial = self.referee.play(machine, recorder, turns, until=self.law)
+        recorder = Recorder(machine, capped(machine, source(machine)))
+        try:
+            trial = self.referee.play(machine, recorder, turns, until=self.law)
+        except TurnTooLong:
+            self.referee.effort += _ANSWER_COST * LONG_TURN
+            return None
         if self.law not in trial.violations:
             return None
         return _Witness(players, trial.turns, [(trial.actors[a.turn], a) for a in recorder.answers])

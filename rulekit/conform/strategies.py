@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from attrs import field, frozen
-from hypothesis.strategies import SearchStrategy
+from hypothesis import strategies as st
 
-from rulekit.conform.cases import Case, tables_for
-from rulekit.conform.exploring import cases
+from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
+from rulekit.conform.exploring import ANSWERS, LONGEST_OPENING
 from rulekit.conform.outside.fields import state_fields, written_field
 from rulekit.conform.outside.values import Values
 from rulekit.conform.referee import Referee, violations_on
@@ -33,7 +33,7 @@ class PlayedGame:
     story: str = field(repr=False)
 
 
-def played_games(game: Game, *, players: int | None = None) -> SearchStrategy[PlayedGame]:
+def played_games(game: Game, *, players: int | None = None) -> st.SearchStrategy[PlayedGame]:
     """Whole games, over the player counts, bots, stacked decks and openings that the suite uses."""
     tables = [table for count in player_counts(game, players) for table in tables_for(game, count)]
     referee, values, fields = Referee(game, trace=True), Values(game), state_fields(game)
@@ -57,4 +57,6 @@ def played_games(game: Game, *, players: int | None = None) -> SearchStrategy[Pl
             machine.players, outcome.turns, outcome.finished, winners, broken, tuple(states), story
         )
 
-    return cases(tables).map(play)
+    openings = st.lists(st.integers(0, ANSWERS - 1), max_size=LONGEST_OPENING).map(tuple)
+    seeds = st.integers(0, SEEDS - 1)
+    return st.builds(Case, st.sampled_from(tables), seeds, st.sampled_from(LEANS), openings).map(play)

@@ -1,20 +1,23 @@
 """Runs a game's laws and examples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
 from rulekit.conform import memory
+from rulekit.conform.changes import changes_of, needless_accepts
+from rulekit.conform.coverage import dead_rules, gaps, untried_laws
 from rulekit.conform.failures import example_failure, law_as_declared, law_failures, law_names
-from rulekit.conform.results import Conformance, Failure, Gap, Waived
+from rulekit.conform.results import Conformance, Failure, Waived
 from rulekit.conform.search import Search
 from rulekit.engine.compiler.program import prepare
-from rulekit.engine.examples import ExampleRun, run_examples
-from rulekit.errors import InputError, check_argument
+from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
+from rulekit.errors import InputError, LimitReached, check_argument
 from rulekit.model.game import Game
 
 # Fewer games than these may well miss a `sometimes` that is true.
 _ENOUGH_TO_MEET_HOPES = 500
+_OVERLONG_EXAMPLES = 2
 
 
 def run_suite(
@@ -38,10 +41,12 @@ def run_suite(
     folder = None if replays is None else Path(replays)
     search = Search(game, counts, seed, games=games, report=progress or (lambda _: None))
     search.run(memory.recall(folder, game, counts, law_names(game)) if folder else ())
-    runs = run_examples(prepare(game, trace=True, coverage=True, examples=True))
+    runs = _run_examples(game)
 
     failures = law_failures(search, counts, folder)
-    is_thorough = len(counts) == len(game.players) and (games is None or games >= _ENOUGH_TO_MEET_HOPES)
+    is_thorough = len(search.counts_played) == len(game.players) and (
+        games is None or games >= _ENOUGH_TO_MEET_HOPES
+    )
     inherited = {law.name for law in game.laws if law.inherited}
     unmet = {
         search.referee.program.points[n].owner: search.referee.program.points[n].span for n in search.unmet()
@@ -56,7 +61,15 @@ def run_suite(
             failures.append(Failure("sometimes", law, sentence, place, line=line, explanation=(problem,)))
         else:
             excused.append(law)
-    failures += [example_failure(run) for run in runs if not run.passed and not run.example.inherited]
+    failures += [
+        example_failure(game, run)
+        for run in runs
+        if run.outcome is ExampleOutcome.FAULT or not (run.passed or run.example.inherited)
+    ]
+    changes = changes_of(game, runs)
+    changed = tuple(change.title for change in changes)
+    in_changes = {rule for run in runs if run.example.title in changed for rule in run.example.subjects}
+    judged = {*search.found, *game.waivers}
 
     return Conformance(
         game=game,
@@ -64,17 +77,22 @@ def run_suite(
         games=search.games,
         turns=search.turns,
         scenarios=search.scenarios,
-        players=tuple(counts),
+        players=tuple(sorted(search.counts_played)),
         laws=tuple(law_names(game)),
         examples=tuple(run.example.title for run in runs if run.passed),
-        changed=tuple(run.example.title for run in runs if not run.passed and run.example.inherited),
+        changed=changed,
         failures=tuple(failures),
         waived=tuple(
             Waived(law, waiver.reason, law in search.found or law in unmet)
             for law, waiver in game.waivers.items()
         ),
-        gaps=tuple(_gaps(search, runs)),
+        gaps=tuple(gaps(search, runs)),
         unmet=tuple(excused),
+        untried=tuple(law for law in untried_laws(search) if law not in judged),
+        changes=tuple(changes),
+        dead_rules=tuple(dead_rules(search, in_changes)),
+        needless_accepts=tuple(needless_accepts(game, runs)),
+        not_run=tuple(example.title for example in game.examples[len(runs) :]),
     )
 
 
@@ -87,18 +105,12 @@ def player_counts(game: Game, players: int | None) -> Sequence[int]:
     return [players]
 
 
-def _gaps(search: Search, runs: Sequence[ExampleRun]) -> Iterator[Gap]:
-    """The branches of a trigger that never came are not listed again."""
-    shown = {rule for run in runs for rule in run.example.subjects}
-    for rule in search.game.rules:
-        if not rule.reactions and rule.name not in shown:
-            yield Gap("words", rule.name, rule.span, False)
-    trigger_came = True
-    points = zip(search.referee.program.points, search.referee.hits(), strict=True)
-    for number, (point, hits) in enumerate(points):
-        is_trigger = point.kind in ("rule", "law")
-        if not hits and point.kind != "sometimes" and (is_trigger or trigger_came):
-            yield Gap(
-                point.kind, point.owner, point.span, any(run.hits[number] for run in runs if run.passed)
-            )
-        trigger_came = bool(hits) if is_trigger else trigger_came
+def _run_examples(game: Game) -> list[ExampleRun]:
+    """Stops early if turns never end, since every example would take as long to say so again."""
+    program, runs, overlong = prepare(game, trace=True, coverage=True, examples=True), [], 0
+    for number in range(len(game.examples)):
+        runs.append(run := run_example(program, number))
+        overlong += run.cut and run.outcome is ExampleOutcome.FAULT and isinstance(run.fault, LimitReached)
+        if overlong == _OVERLONG_EXAMPLES:
+            break
+    return runs

@@ -4,10 +4,11 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from rulekit.engine.bots import Seeded
 from rulekit.engine.compiler.program import Program, prepare
+from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, cap_story
 from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.sources import Chance, Pick, Race
@@ -34,7 +35,10 @@ class ExampleOutcome(Enum):
 
 @frozen
 class ExampleRun:
-    """`steps` is what the `when` lines set off, between the positions `before` and `after`."""
+    """`steps` is what the `when` lines set off, between the positions `before` and `after`.
+
+    If a turn was too long to tell, the story is `cut` soon after that turn begins.
+    """
 
     example: Example
     breach: Breach | None
@@ -44,6 +48,7 @@ class ExampleRun:
     after: Position
     hits: tuple[int, ...]
     outcome: ExampleOutcome
+    cut: bool = False
 
     @property
     def passed(self) -> bool:
@@ -62,6 +67,7 @@ def run_example(program: Program, number: int) -> ExampleRun:
     allowed = program.game.players
     machine = Machine(program, example.players if example.players in allowed else allowed[0])
     stage = _Stage(machine)
+    cap_story(machine)
     fault = RuleFault(example.misfit, "", example.span) if example.misfit else None
     try:
         machine.start(stage)
@@ -70,6 +76,11 @@ def run_example(program: Program, number: int) -> ExampleRun:
         machine.run(stage.perform, number)
     except RuleFault as error:
         fault = error
+    except TurnTooLong:
+        steps = stage.steps or machine.steps
+        start = next(place for place, step in enumerate(steps) if step.turn == steps[-1].turn)
+        untold = run_example(prepare(program.game, **asdict(program.mode) | {"trace": False}), number)
+        return evolve(untold, steps=tuple(steps[: start + OPENING_OF_A_TURN]), cut=True)
     if not (fault or stage.completed):
         fault = RuleFault("The game ended while the example was being set up.", "", example.span)
     after = machine.state.position()

@@ -72,6 +72,7 @@ class ExampleChecker:
             tuple(steps),
             declaration.node.span,
             laws=tuple(law.name for law in laws),
+            written_title=title.string,
         )
 
     def _check_known(self, kind: str, names: Iterable[Node]) -> None:

@@ -102,7 +102,7 @@ class Bot:
 class Example:
     """`player` is local 0. An inherited example that no longer makes sense has `misfit` and no steps.
 
-    `laws` must hold while its `when` lines are played.
+    `laws` must hold while its `when` lines are played. In `written_title` no setting is filled in.
     """
 
     title: str
@@ -113,6 +113,12 @@ class Example:
     inherited: bool = False
     misfit: str = ""
     laws: tuple[str, ...] = ()
+    written_title: str = ""
+
+    @property
+    def key(self) -> str:
+        """What `accept` and `drop` know it by."""
+        return self.written_title.lower()
 
     @property
     def has_when(self) -> bool:
