@@ -36,6 +36,13 @@ def test_an_example_comes_out_as_written(name, title):
 
 
 @pytest.mark.parametrize("name", GAMES)
+def test_a_game_passes_strictly_and_accepts_nothing_needlessly(name):
+    result = result_of(name)
+    assert [change.accept_line for change in result.changes if not change.accepted] == []
+    assert (result.to_look_at, result.needless_accepts, result.untried) == (0, (), ())
+
+
+@pytest.mark.parametrize("name", GAMES)
 def test_a_game_loads_without_warnings(name):
     assert GAMES[name].warnings == ()
 

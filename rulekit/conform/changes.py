@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from rulekit.conform.explaining import what_is_wrong
 from rulekit.conform.results import Change
@@ -21,8 +21,19 @@ _NO_PART_IN_PLAY = {"about", "accept", "credit", "drawings", "example", "flaw", 
 _NO_PART_IN_PLAY |= {"reconstructed", "report", "reword", "section"}
 _ABOUT_LAWS = {"law", "restore", "waive"}
 
-# How each expectation of an example fails. It is empty if the example passes.
-Result = tuple[Hashable, ...]
+
+@frozen
+class _Result:
+    """How each expectation of an example fails, or else the `problem` that keeps it from being played."""
+
+    failed: tuple[Hashable, ...] = ()
+    problem: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.failed or self.problem)
+
+    def is_like(self, other: "_Result") -> bool:
+        return self == other or bool(self.problem and other.problem)
 
 
 def changes_of(game: Game, runs: Sequence[ExampleRun]) -> list[Change]:
@@ -88,7 +99,7 @@ def _accepted(game: Game, top: Layer, keys: Sequence[str]) -> set[str]:
         open_keys = [key for key in _titles(layer, "accept").intersection(keys) if key not in accepted]
         if open_keys and (accepting := game_without(layer)):
             then, now = _results(accepting, open_keys), _results(game, open_keys)
-            accepted |= {key for key in open_keys if then.get(key) == now[key]}
+            accepted |= {key for key in open_keys if key in then and then[key].is_like(now[key])}
     return accepted
 
 
@@ -113,7 +124,8 @@ def _causes(
             return {key: tuple(found) for key, found in causes.items() if found}
         for key, result in _results(game, [key for key in results if results[key]]).items():
             if result != results[key]:
-                results[key] = result
+                # What else would ail an example that cannot be played is beside the point.
+                results[key] = _Result() if results[key].problem and not causes[key] else result
                 causes[key][:0] = (line.span for line in lines)
         if not any(results.values()):
             break
@@ -141,18 +153,19 @@ def _ever_fewer(
         remaining = [item for item in remaining if item not in left_out]
 
 
-def _results(game: Game, keys: Sequence[str]) -> dict[str, Result]:
+def _results(game: Game, keys: Sequence[str]) -> dict[str, _Result]:
     parts = [part for example in game.examples if example.key in keys for part in _one_by_one(example)]
     program = prepare(evolve(game, examples=tuple(parts)), examples=True)
-    results: dict[str, Result] = {part.key: () for part in parts}
+    results = {part.key: _Result() for part in parts}
     for number, part in enumerate(parts):
-        if any(failed in results[part.key] for failed in (ExampleOutcome.MISFIT, ExampleOutcome.FAULT)):
+        if results[part.key].problem:
             continue
         run = run_example(program, number)
         if run.fault:
-            results[part.key] = (run.outcome,)
+            results[part.key] = _Result(problem=run.fault.problem)
         elif breach := run.breach:
-            results[part.key] += ((breach.site.span.text, breach.values, breach.problem),)
+            failed = breach.site.span.text, breach.values, breach.problem
+            results[part.key] = _Result((*results[part.key].failed, failed))
     return results
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from rulekit.engine.wording import Wording, capitalised, counted, spaced
+from rulekit.engine.wording import Wording, capitalised, counted, listed, spaced
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, Op, expressions_in
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
@@ -13,6 +13,7 @@ _WANTED = {"==": "", "<": "less than ", "<=": "at most ", ">": "more than ", ">=
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPERATORS = {"+": "plus", "-": "less", "*": "times", "/": "divided by"}
+_FORBIDDEN = ", which must not happen"
 _NAMES = {
     "origin": "the space where the move began",
     "steps": "the number of steps",
@@ -47,47 +48,47 @@ class _Explainer:
 
     def failed(self, condition: Expr, wanted: bool) -> str:
         """A clause that says how `condition` is not as `wanted`."""
-        args, be = condition.args, "be" if wanted else "not be"
+        args = condition.args
         match condition.op:
             case Op.NOT:
                 return self.failed(args[0], not wanted)
             case Op.OR | Op.AND if wanted == (condition.op is Op.OR):
-                return (
-                    "; or else ".join(self.failed(part, wanted) for part in args) + ". One of these would do"
-                )
+                clauses = (self.failed(part, wanted).partition(", but should")[0] for part in args)
+                return "one of these must change: " + "; ".join(c.removesuffix(_FORBIDDEN) for c in clauses)
             case Op.COMPARE:
                 return self._compared(*args, condition.value if wanted else _OPPOSITE[condition.value])
             case Op.IN if args[1].op is Op.STATUS and args[1].value == "winners":
-                return self._but(self._thing(args[0]), "is", "among the winners", wanted)
+                return self._but(self._thing(args[0]), "among the winners", wanted)
             case Op.IN_PILE:
-                return self._but(self._thing(args[0]), "is", f"in {self._thing(args[1])}", wanted)
+                return self._but(self._thing(args[0]), f"in {self._thing(args[1])}", wanted)
+            case Op.IN if args[1].op is Op.LIST:
+                return self._should(args[0], listed([*map(self._value, args[1].args)], "or"), wanted)
             case Op.IN:
-                return f"{self._fact(args[0])}, but should {be} one of {self._value(args[1])}"
+                return self._should(args[0], f"one of {self._value(args[1])}", wanted)
             case Op.IN_RANGE:
-                low, high = map(self._value, args[1:])
-                return f"{self._fact(args[0])}, but should {be} between {low} and {high}"
+                return self._should(args[0], "from {} to {}".format(*map(self._value, args[1:])), wanted)
             case Op.STATUS if condition.value == "game_over":
-                return self._but("the game", "is", "over", wanted)
+                return self._but("the game", "over", wanted)
             case Op.BUILTIN if "empty" in condition.value:
-                return self._but(self._thing(args[0]), "is", "empty", wanted)
+                return self._but(self._thing(args[0]), "empty", wanted)
         now, then = ("no", "yes") if wanted else ("yes", "no")
         return f"{self._name(condition)} is {now}, but should be {then}"
 
     @staticmethod
-    def _but(subject: str, verb: str, state: str, wanted: bool) -> str:
-        return f"{subject} {verb} {'not ' * wanted}{state}, but should {'be' if wanted else 'not be'}"
+    def _but(subject: str, state: str, wanted: bool) -> str:
+        return f"{subject} is {'not ' * wanted}{state}, but should {'be' if wanted else 'not be'}"
 
     def _compared(self, left: Expr, right: Expr, relation: str) -> str:
         if left.op in (Op.CONST, Op.OLD) and right.op not in (Op.CONST, Op.OLD):
             left, right, relation = right, left, _MIRRORED[relation]
-        _, verb, _ = self._described(left)
-        should = {"is": "be", "is on": "be on", "has": "have"}[verb]
         if relation == "!=":
-            return f"{self._fact(left)}, which must not happen"
-        return f"{self._fact(left)}, but should {should} {_WANTED[relation]}{self._value(right)}{self._why(right, left)}"
+            return " ".join(self._described(left)) + _FORBIDDEN
+        return self._should(left, _WANTED[relation] + self._value(right) + self._why(right, left), True)
 
-    def _fact(self, expr: Expr) -> str:
-        return " ".join(self._described(expr))
+    def _should(self, expr: Expr, target: str, wanted: bool) -> str:
+        subject, verb, value = self._described(expr)
+        should = {"is": "be", "is on": "be on", "has": "have"}[verb]
+        return f"{subject} {verb} {value}, but should {'not ' * (not wanted)}{should} {target}"
 
     def _described(self, expr: Expr) -> tuple[str, str, str]:
         """A subject, a verb and what follows it."""
@@ -112,7 +113,8 @@ class _Explainer:
                 return f": that is {self._term(expr, subject)}"
             if expr.op is Op.OLD and _text(expr.args[0]) == _text(subject):
                 return ", going by what it was before"
-            if expr.op is not Op.CONST or _text(expr) in self.parts.settings:
+            names_itself = expr.op is Op.LOCAL and _text(expr).lower() not in _NAMES
+            if not names_itself and (expr.op is not Op.CONST or _text(expr) in self.parts.settings):
                 return f", which is {self._name(expr)}"
         except _NoWords:
             pass
@@ -135,8 +137,6 @@ class _Explainer:
     def _value(self, expr: Expr) -> str:
         if expr.op is Op.CONST:
             return self.words.value(expr.type, expr.value)
-        if expr.op is Op.LIST:
-            return ", ".join(map(self._value, expr.args))
         if _calls(expr, "space_numbered"):
             return f"space {self._value(expr.args[0])}"
         if _text(expr) not in self.values:
@@ -156,7 +156,7 @@ class _Explainer:
             return "the " + self.words.label(self.parts.pawns[0].name)
         if _calls(expr, "seat") and expr.args[0].op is Op.CONST:
             return self.words.player(expr.args[0].value - 1)
-        if expr.type == SPACE or expr.type in (PLAYER, CARD, PILE, PAWN):
+        if expr.type in (SPACE, PLAYER, CARD, PILE, PAWN):
             return self._value(expr)
         raise _NoWords
 

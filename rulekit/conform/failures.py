@@ -132,6 +132,7 @@ def _told(
         remembered=finding.remembered,
         position=tuple(position_facts(machine, before)) if before else (),
         last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),
+        rest_of_turn=tuple(story_lines(machine.steps[violation.steps_before :]))[1:],
         problem=violation.problem or what_is_wrong(game, violation.span, violation.values),
         cut=cut and violation.steps_before == len(machine.steps),
     )
@@ -156,5 +157,6 @@ def example_failure(game: Game, run: ExampleRun) -> Failure:
         values=values,
         explanation=(problem,) if problem else (),
         problem=problem or what_is_wrong(game, line, values),
+        is_fault=run.outcome is ExampleOutcome.FAULT,
         cut=run.cut,
     )

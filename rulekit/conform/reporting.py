@@ -41,9 +41,6 @@ def _passed(to_look_at: int) -> str:
 def result_lines(result: Conformance) -> Iterator[str]:
     yield f"{result.game.title} ({result.game.id}): {_passed(result.to_look_at) if result.ok else 'FAILED'}"
     yield from _indented(_summary(result))
-    for number, failure in enumerate(result.failures):
-        yield ""
-        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL)
     open_changes = [change for change in result.changes if not change.accepted]
     for change in open_changes:
         yield ""
@@ -55,6 +52,9 @@ def result_lines(result: Conformance) -> Iterator[str]:
         yield f"For each change that you mean, paste its line into {where}:"
         yield ""
         yield from (change.accept_line for change in open_changes)
+    for number, failure in enumerate(result.failures):
+        yield ""
+        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL)
 
 
 def last_line(results: Sequence[Conformance], seed: int) -> str:
@@ -80,12 +80,11 @@ def _players(counts: Sequence[int]) -> str:
 def _summary(result: Conformance) -> Iterator[str]:
     scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
     yield f"Played {counted(result.games, 'game')}{scenarios}, for {_players(result.players)}."
-    kinds = [failure.kind for failure in result.failures]
-    broken, wrong = len(kinds) - kinds.count("example"), kinds.count("example")
+    wrong = sum(failure.kind == "example" for failure in result.failures)
     yield "Laws: " + _tally(
         len(result.held),
         "held",
-        (broken, "broken"),
+        (len(result.broken), "broken"),
         (len(result.waived), "waived"),
         (len(result.unmet), "not met"),
         (len(result.untried), "never came up"),
@@ -209,6 +208,8 @@ def _how_it_came_about(failure: Failure) -> list[list[str]]:
         story[1 : 1 - _LONGEST_TURN] = [f"  ({counted(len(story) - _LONGEST_TURN, 'line')} left out)"]
     if failure.kind == "example":
         return [story]
+    if rest := failure.rest_of_turn:
+        story += ["  (Here the law is broken.)", *rest[:_CUT_TURN], *["  ..."] * (len(rest) > _CUT_TURN)]
     when = f"in turn {failure.turns:,}" if failure.turns else "before the first turn"
     lead = _lead(failure, f"A game of {counted(failure.players, 'player')} breaks it {when}")
     return [[f"{lead}.{' Before that turn:' * bool(failure.position)}", *_indented(failure.position)], story]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from attrs import frozen
 
+from rulekit.conform.referee import NO_FAULTS
 from rulekit.model.game import Game
 from rulekit.spans import Span
 
@@ -15,8 +16,9 @@ class Failure:
     `place` is where it is declared, and `line` is the line that failed. `values` are those that made it
     fail. `example` is a block to paste into the rule file, if the game can be written as one.
 
-    `story` is the whole game. `last_turn` is its end, `position` is how things stood before that, and
-    `problem` says in plain words what is wrong. If a turn was too long to tell, the story is `cut` in it.
+    `story` is the whole game up to the failure. `last_turn` is its end, `position` is how things stood before
+    that, and `rest_of_turn` what followed. `problem` says in plain words what is wrong. An example `is_fault`
+    if a rule faulted in it. If a turn was too long to tell, the story is `cut` in it.
     """
 
     kind: str
@@ -34,7 +36,9 @@ class Failure:
     remembered: bool = False
     position: tuple[str, ...] = ()
     last_turn: tuple[str, ...] = ()
+    rest_of_turn: tuple[str, ...] = ()
     problem: str = ""
+    is_fault: bool = False
     cut: bool = False
 
 
@@ -120,9 +124,15 @@ class Conformance:
     not_run: tuple[str, ...] = ()
 
     @property
+    def broken(self) -> tuple[str, ...]:
+        names = {failure.law for failure in self.failures if failure.kind != "example"}
+        if NO_FAULTS not in self.game.waivers and any(failure.is_fault for failure in self.failures):
+            names.add(NO_FAULTS)
+        return tuple(law for law in self.laws if law in names)
+
+    @property
     def held(self) -> tuple[str, ...]:
-        broken = (failure.law for failure in self.failures if failure.kind != "example")
-        others = {*broken, *self.unmet, *self.untried, *(waived.law for waived in self.waived)}
+        others = {*self.broken, *self.unmet, *self.untried, *(waived.law for waived in self.waived)}
         return tuple(law for law in self.laws if law not in others)
 
     @property
