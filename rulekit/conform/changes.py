@@ -106,7 +106,7 @@ def _accepted(game: Game, top: Layer, keys: Sequence[str]) -> set[str]:
 def _causes(
     top: Layer, origin: Layer, keys: Sequence[str], *, with_laws: bool
 ) -> Mapping[str, tuple[Span, ...]]:
-    """Takes away what came after `origin`, last line first, and blames each line whose loss alters a result."""
+    """Takes away the lines that came after `origin`, last first, and blames each whose loss shows."""
     items = [item for layer in top.lineage() if layer not in origin.lineage() for item in layer.items]
     left_out = {
         item

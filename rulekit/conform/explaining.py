@@ -55,6 +55,10 @@ class _Explainer:
             case Op.OR | Op.AND if wanted == (condition.op is Op.OR):
                 clauses = (self.failed(part, wanted).partition(", but should")[0] for part in args)
                 return "one of these must change: " + "; ".join(c.removesuffix(_FORBIDDEN) for c in clauses)
+            case Op.COMPARE if _calls(args[0], "in_order") and args[1].op is Op.CONST and not args[1].value:
+                whole = args[0].args[0]
+                whole = whole.args[0] if _calls(whole, "cards_in") else whole
+                return self._but(self._thing(whole), "empty", wanted == (condition.value == "=="))
             case Op.COMPARE:
                 return self._compared(*args, condition.value if wanted else _OPPOSITE[condition.value])
             case Op.IN if args[1].op is Op.STATUS and args[1].value == "winners":
@@ -69,8 +73,6 @@ class _Explainer:
                 return self._should(args[0], "from {} to {}".format(*map(self._value, args[1:])), wanted)
             case Op.STATUS if condition.value == "game_over":
                 return self._but("the game", "over", wanted)
-            case Op.BUILTIN if "empty" in condition.value:
-                return self._but(self._thing(args[0]), "empty", wanted)
         now, then = ("no", "yes") if wanted else ("yes", "no")
         return f"{self._name(condition)} is {now}, but should be {then}"
 
@@ -98,7 +100,7 @@ class _Explainer:
         try:
             if _calls(expr, "position"):
                 return self._thing(expr.args[0]), "is on", value
-            if expr.op is Op.BUILTIN and "size" in expr.value and expr.args[0].type == PILE:
+            if _calls(expr, "pile_size"):
                 return self._thing(expr.args[0]), "has", counted(_number(value), "card")
             return self._name(expr), "is", value
         except _NoWords:
@@ -185,9 +187,9 @@ class _Explainer:
                 return f"the distance from {self._value(args[0])} to {self._value(args[1])}"
             case Op.BUILTIN if expr.value in ("top", "bottom"):
                 return f"the {expr.value} card of {self._thing(args[0])}"
-            case Op.BUILTIN if "size" in expr.value and args[0].type == PILE:
+            case Op.BUILTIN if expr.value == "pile_size":
                 return f"the size of {self._thing(args[0])}"
-            case Op.BUILTIN if "size" in expr.value and _text(args[0]).isidentifier():
+            case Op.BUILTIN if expr.value == "length" and _text(args[0]).isidentifier():
                 return f"the number of {spaced(_text(args[0]))}"
             case Op.BUILTIN if expr.value.startswith("."):
                 return self._belonging(args[0], f'"{spaced(expr.value[1:])}"')

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from rulekit.conform.cases import LEANS, SEEDS, Case, Steered, Table
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import Referee, Violation, violations_on
+from rulekit.conform.referee import Referee, Violation
 from rulekit.engine.long_turns import TurnTooLong, capped
 from rulekit.engine.scripts import Recorder
 from rulekit.engine.state import Position
@@ -95,6 +95,6 @@ class Scenario:
         except RuleFault as error:
             fault = error
         self._stopped = bool(fault) or machine.over or machine.state.turn >= machine.game.turn_limit
-        if violations := violations_on(machine, fault):
+        if violations := self._referee.violations(machine, fault, self._recorder):
             self._note(self._finding(), violations)
             machine.breaches.clear()

@@ -58,11 +58,12 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
             example = "" if endless.only_long else example_for(referee, law, endless.finding, endless.since)
             failures.append(evolve(failure, explanation=endless.explanation, example=example))
         else:
-            finding = shrinking.shrunk(referee, law, search.found[law], counts, effort)
+            finding = search.found[law]
+            if not finding.costly:
+                finding = shrinking.shrunk(referee, law, finding, counts, effort)
             failure = _told(referee, teller, law, finding, folder, range(finding.turn + 1))
-            failures.append(
-                evolve(failure, example="" if failure.cut else example_for(referee, law, finding))
-            )
+            example = "" if finding.costly or failure.cut else example_for(referee, law, finding)
+            failures.append(evolve(failure, example=example))
     return failures
 
 
@@ -92,8 +93,9 @@ def _traced(
 ) -> tuple[Position | None, Violation | None, Sequence[Answer], bool]:
     """Leaves the story on `machine`. Of a turn that runs into a limit, only the beginning is told."""
     with suppress(TurnTooLong):
-        played = _play(machine, capped(machine, finding.source(machine)), finding.turn)
-        return played.before, violations_on(machine, played.fault).get(law), finding.answers, False
+        recorder = Recorder(machine, capped(machine, finding.source(machine)))
+        played = _play(machine, recorder, finding.turn)
+        return played.before, violations_on(machine, played.fault).get(law), recorder.answers, False
     silent = referee.machine(finding.players)
     played = _play(silent, finding.source(silent), finding.turn)
     cut, source = isinstance(played.fault, LimitReached), finding.source(machine)

@@ -14,7 +14,8 @@ from rulekit.engine.sources import Source
 class Finding:
     """`answers` come first, as far as they fit, and `case` does the rest. `turn` is when the law broke.
 
-    A finding is `complete` if its answers lead all the way there.
+    A finding is `complete` if its answers lead all the way there. It is `costly` if that turn ends in
+    a fault after so much work that it is played again only to tell it.
     """
 
     case: Case
@@ -22,6 +23,7 @@ class Finding:
     turn: int = 0
     remembered: bool = False
     complete: bool = False
+    costly: bool = False
 
     @property
     def players(self) -> int:

@@ -102,13 +102,14 @@ def _summary(result: Conformance) -> Iterator[str]:
         seen = "seen to fail" if waived.seen_to_fail else "not seen to fail"
         yield f'Waived, and {seen}: law {waived.law}. "{waived.reason}"'
     for line in result.needless_accepts:
-        yield f"Not needed, as no inherited example of that title has changed: `{line.headline}` ({_place(line)})."
+        yield f"Not needed, as it accepts no change: `{line.headline}` ({_place(line)})."
     for law in result.unmet:
         yield f'Warning: no game met law {law}. "{law_as_declared(result.game, law)[0]}"'
     for rule in result.dead_rules:
         yield f'No longer fires: rule {rule.name} ({_place(rule.place)}). "{rule.sentence}"'
-        advice = "" if rule.has_change else f" If you mean that, add the line: drop rule {rule.name}"
-        yield f"  It fired in {rule.fired} of {counted(rule.games, 'game')} of the base, and here in none.{advice}"
+        yield f"  It fired in {rule.fired} of {counted(rule.games, 'game')} of the base, and here in none."
+        if not rule.has_change:
+            yield f"  If you mean that, add the line: drop rule {rule.name}"
     dead = {rule.name for rule in result.dead_rules}
     yield from (_gap_line(gap) for gap in result.gaps if gap.kind != "rule" or gap.owner not in dead)
     named = {gap.owner for gap in result.gaps if gap.kind == "law"}

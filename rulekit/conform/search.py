@@ -26,7 +26,7 @@ _LAST_CHANCE = 3
 _SHORTEST_PATIENCE = 200
 _SUSPECTS_A_COUNT = 4
 # A fault after this much effort, as in a turn that never ends, is not worth seeing more than twice.
-_COSTLY = 50_000
+_COSTLY = 200_000
 _COSTLY_FAULTS = 2
 
 
@@ -96,7 +96,8 @@ class Search:
             self.scenarios += 1
 
     def _is_settled(self) -> bool:
-        return self.failed and (self._first_is_enough or self._costly_faults >= _COSTLY_FAULTS)
+        enough = 1 if self.referee.effort > _EFFORT else _COSTLY_FAULTS
+        return self.failed and (self._first_is_enough or self._costly_faults >= enough)
 
     def _share_done(self) -> float:
         if self._wanted:
@@ -136,13 +137,14 @@ class Search:
         before = self.referee.effort
         trial = self.referee.play(machine, finding.source(machine), turns)
         faulted = NO_FAULTS in trial.violations
-        self._costly_faults += faulted and self.referee.effort - before > _COSTLY
+        costly = faulted and self.referee.effort - before > _COSTLY
+        self._costly_faults += costly
         self.got_past_setup |= trial.turns > 0 or not faulted
         self.counts_played.add(finding.players)
         self.finished += trial.finished
         self.games += 1
         self.turns += trial.turns
-        self._note(finding, trial.violations)
+        self._note(finding, trial.violations, trial.turns if costly else None)
         if trial.finished:
             self._longest = max(self._longest, trial.turns)
         elif (
@@ -152,9 +154,11 @@ class Search:
             self.suspects.append(finding)
         self._report(min(1.0, self._share_done()))
 
-    def _note(self, finding: Finding, violations: Mapping[str, Violation]) -> None:
+    def _note(
+        self, finding: Finding, violations: Mapping[str, Violation], costly_turn: int | None = None
+    ) -> None:
         for law, violation in violations.items():
-            found = evolve(finding, turn=violation.turn)
+            found = evolve(finding, turn=violation.turn, costly=violation.turn == costly_turn)
             if law in self._probes:
                 self.never_expected.discard(self._probes[law])
             elif law not in self.found or found.size < self.found[law].size:

@@ -10,8 +10,9 @@ from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
 from rulekit.conform.exploring import ANSWERS, LONGEST_OPENING
 from rulekit.conform.outside.fields import state_fields, written_field
 from rulekit.conform.outside.values import Values
-from rulekit.conform.referee import Referee, violations_on
+from rulekit.conform.referee import Referee
 from rulekit.conform.suite import player_counts
+from rulekit.engine.scripts import Recorder
 from rulekit.engine.story import story_lines
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
@@ -40,8 +41,9 @@ def played_games(game: Game, *, players: int | None = None) -> st.SearchStrategy
 
     def play(case: Case) -> PlayedGame:
         machine, states, fault = referee.machine(len(case.seats)), [], None
+        recorder = Recorder(machine, case.source(machine))
         try:
-            machine.start(case.source(machine))
+            machine.start(recorder)
             while True:
                 states.append(
                     {name: written_field(game, values, f, machine.state) for name, f in fields.items()}
@@ -52,7 +54,10 @@ def played_games(game: Game, *, players: int | None = None) -> st.SearchStrategy
         except RuleFault as error:
             fault = error
         outcome, story = machine.outcome(), "\n".join(story_lines(machine.steps))
-        winners, broken = tuple(seat + 1 for seat in outcome.winners), tuple(violations_on(machine, fault))
+        winners, broken = (
+            tuple(seat + 1 for seat in outcome.winners),
+            tuple(referee.violations(machine, fault, recorder)),
+        )
         return PlayedGame(
             machine.players, outcome.turns, outcome.finished, winners, broken, tuple(states), story
         )

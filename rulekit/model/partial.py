@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from attrs import evolve
 
+from rulekit.errors import LoadError
+from rulekit.model.column_use import ColumnUse
 from rulekit.model.game import Game
 from rulekit.model.layers import Layer, LayerReader
 from rulekit.model.loading import _build
@@ -34,6 +36,11 @@ def game_without(top: Layer, left_out: Collection[Node] = ()) -> Game | None:
             bases=tuple(copies[base] for base in layer.bases),
             ancestors=frozenset(copies[ancestor] for ancestor in layer.ancestors),
         )
-    with suppress(Rejected):
-        return _build(Merged(copies[top], Mistakes()), top.id, ())
-    return None
+
+    def attempt(use: ColumnUse) -> Game | None:
+        with suppress(Rejected, LoadError):
+            return _build(Merged(copies[top], Mistakes(), use), top.id, ())
+        return None
+
+    game, better = attempt(use := ColumnUse()), use.corrected()
+    return (attempt(better) if better else None) or game
