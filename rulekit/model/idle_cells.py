@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.model.columns import whole_number
 from rulekit.model.components import Column, Components
 from rulekit.model.declarations import TABLES, Declaration
@@ -37,9 +37,7 @@ def find_idle_cells(game: Game, merged: Merged, read: Collection[_ColumnKey]) ->
                 is_shown = column.type == TEXT or _has_a_look(game.parts, declaration.name, name)
                 if is_new and not is_shown and (original or name not in game.parts.kinds):
                     used = [other for other in columns if (holder, other) in read]
-                    hint = _column_hint(game.parts, declaration.name, name, used)
-                    place = tables[0].headings[name].span
-                    yield Diagnostic(Code.IDLE_CELLS, f"No rule reads the column `{name}`.", place, hint)
+                    yield _unread_column(game.parts, declaration.name, tables[0], name, used)
             elif tables and column.type == NUMBER:
                 readers = _readers(game) if readers is None else readers
                 yield from _idle_numbers(name, original, tables, readers.get((holder, name), set()))
@@ -71,7 +69,7 @@ def _has_a_look(parts: Components, table: str, column: str) -> bool:
     return f"{table}.{column}" in parts.looks or (column in parts.looks and column not in others)
 
 
-def _column_hint(parts: Components, table: str, name: str, used: list[str]) -> str:
+def _unread_column(parts: Components, table: str, written: Table, name: str, used: list[str]) -> Diagnostic:
     """People copy a heading from what the rulebook prints, which is a column's label."""
     stems = {word.removesuffix("s") for word in name.split("_")}
 
@@ -79,9 +77,13 @@ def _column_hint(parts: Components, table: str, name: str, used: list[str]) -> s
         words = re.findall(r"\w+", parts.look(column, table).label.lower())
         return stems <= {word.removesuffix("s") for word in words}
 
-    meant = next((f"Did you mean `{column}`? " for column in used if is_labelled_so(column)), "")
+    place = written.headings[name].span
+    free = (column for column in used if column not in written.headings)
+    fixes = tuple(Fix(place, column) for column in free if is_labelled_so(column))[:1]
+    meant = "".join(f"Did you mean `{fix.text}`? " for fix in fixes)
     listed = f"The rules read: {', '.join(used)}.\n" if used else ""
-    return f"{meant}{listed}If it is only a remark, head it `{name}: text`."
+    hint = f"{meant}{listed}If it is only a remark, head it `{name}: text`."
+    return Diagnostic(Code.IDLE_CELLS, f"No rule reads the column `{name}`.", place, hint, fixes=fixes)
 
 
 def _readers(game: Game) -> dict[_ColumnKey, set[_Reader]]:

@@ -6,7 +6,7 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.spans import Span
 from rulekit.syntax.cells import Cell, looks_numeric, name_of
 from rulekit.syntax.mistakes import Mistakes
@@ -108,7 +108,8 @@ def heading_of(column: Node, known: Collection[str], mistakes: Mistakes) -> Head
         joined = f"{first.name}_{second.name}"
         meant = next((word for word in (joined, second.name, first.name) if word in known), None)
         hint = (f"Did you mean `{meant}`?" if meant else f"Join the words: `{joined}`.") + _listed(known)
-        mistakes.reject(Code.TABLE_SHAPE, "A column's name is one word.", column.span, hint)
+        fix = Fix(Span(first.span.file, first.span.start, second.span.end), meant or joined)
+        mistakes.reject(Code.TABLE_SHAPE, "A column's name is one word.", column.span, hint, fix=fix)
     return Heading(
         name=(second or first).name,
         span=column.span,

@@ -24,6 +24,8 @@ _FILLER = (
 _TOTAL = re.compile(rf"(({_FILLER})_)*({_SUM})(_({_FILLER}|\d+))*")
 _HAS_TOTAL = re.compile(rf"(^|_)({_SUM})(_|$)")
 _STATISTIC = re.compile(r"(average|avg|mean|median|min|max|durchschnitt|mittelwert|count|anzahl)(_\w+)?")
+_NAMING = re.compile(r"(card_?)?(name|title|titel)|card|karte")
+_REMARK = re.compile(r"version|(last_)?(updated?|edited|changed)|date|datum|stand|players|spieler|notes?")
 _NOTE_MARK = re.compile(
     r"[*†‡©¹²³]|//|#(?!\w+$)|\(?\d\) |\[\d\]"
     r"|(notes?|nb|n\.b\.|sources?|todo|hinweis|anmerkung|quelle|stand) ?:"
@@ -134,6 +136,21 @@ class _Sums:
         return {i for i, n in numbers.items() if n and n in (self.plain.get(i), self.weighted.get(i))}
 
 
+@frozen
+class _Row:
+    """A filled row, and how it stands to those above. `lacking` are columns that they have all filled."""
+
+    cells: dict[int, str]
+    numbers: dict[int, Decimal]
+    words: dict[int, str]
+    labels: list[str]
+    lacking: set[int]
+    matches: set[int]
+    is_apart: bool
+    is_last: bool
+    is_below: bool
+
+
 class _Judge:
     """Is asked about each filled row, from the top down."""
 
@@ -142,154 +159,174 @@ class _Judge:
     ) -> None:
         self.rows, self.of_cards, self.width = rows, of_cards, len(names)
         self.header = {index: cell.text.lower() for index, cell in enumerate(header) if cell.text}
-        counting = [index for index, name in names.items() if COPIES_NAME.fullmatch(name)]
-        self.copies = next((i for i in counting if names[i] == "copies"), counting[0] if counting else None)
-        # A row with the number of a space is that space's.
-        self.key = next((index for index, name in names.items() if name == "space"), None)
+        indices = {name: index for index, name in names.items()}
+        counting = (index for name, index in indices.items() if COPIES_NAME.fullmatch(name))
+        self.copies, self.space = indices.get("copies", next(counting, None)), indices.get("space")
+        naming = (index for name, index in indices.items() if _NAMING.fullmatch(name))
+        self.name = next(naming, 1 if self.copies == 0 else 0)
+
+        full = [row for row in rows if len(row) > 1]
+        figures = Counter(index for row in full for index, text in row.items() if looks_numeric(text))
+        self.numeric = {index for index, count in figures.items() if count >= 0.6 * len(full)}
+        self.is_dense = bool(full) and (bool(self.numeric) or min(map(len, full)) > 2)
+        self.last_full = max((at for at, row in enumerate(rows) if len(row) > 1), default=-1)
+        with_figures = (at for at, row in enumerate(rows) if any(map(looks_numeric, row.values())))
+        self.last_figures = max(with_figures, default=-1)
+
+        # What the rows that were kept so far have in each column.
         self.whole, self.section = _Sums(), _Sums()
         self.filled: Counter[int] = Counter()
         self.figures: Counter[int] = Counter()
         self.longest: Counter[int] = Counter()
         self.after_totals = self.after_gap = False
-        full = [row for row in rows if len(row) > 1]
-        self.last_full = max((at for at, row in enumerate(rows) if len(row) > 1), default=-1)
-        with_figures = (at for at, row in enumerate(rows) if any(map(looks_numeric, row.values())))
-        self.last_figures = max(with_figures, default=-1)
-        figures = Counter(index for row in full for index, text in row.items() if looks_numeric(text))
-        self.numeric = {index for index, count in figures.items() if count >= max(1, 0.6 * len(full))}
-        self.is_dense = bool(full) and (bool(self.numeric) or min(map(len, full)) > 2)
-        self.end = max((at for at, row in enumerate(rows) if row), default=0)
 
     def verdict(self, position: int) -> _Verdict | None:
-        row = self.rows[position]
-        numbers = _numbers(row)
-        words = {index: text for index, text in row.items() if not _is_figure(text)}
         follows_gap = position > 0 and not self.rows[position - 1] and self.whole.rows > 0
         self.after_gap = follows_gap or (self.after_gap and position > self.last_figures)
-        if self.width > 1 and {index: text.lower() for index, text in row.items()} == self.header:
+        row = self._row(position)
+        if self.width > 1 and {index: text.lower() for index, text in row.cells.items()} == self.header:
             return _HEADER
-        verdict = self._as_totals(position, numbers, words) or self._as_remark(position, words)
+        if self.space in row.numbers:
+            verdict = None
+        elif self.whole.rows:
+            verdict = self._as_totals(row) or self._as_footnote(row) or self._as_no_card(row)
+        else:
+            verdict = self._as_totals_on_top(row, position) or self._as_footnote(row) or self._as_no_card(row)
         if verdict in (_TOTALS, _WRONG_TOTALS):
-            self.section, self.after_totals = _Sums(), True
+            self.section, self.after_totals = _Sums(), self.whole.rows > 0
         elif not verdict or verdict.keeps:
             for sums in (self.whole, self.section):
-                sums.add(numbers, self.copies)
-            self.filled.update(row.keys())
-            self.figures.update(numbers.keys())
-            self.longest |= Counter({index: len(text.split()) for index, text in row.items()})
+                sums.add(row.numbers, self.copies)
+            self.filled.update(row.cells.keys())
+            self.figures.update(row.numbers.keys())
+            self.longest |= Counter({index: len(text.split()) for index, text in row.cells.items()})
             self.after_totals = False
         return verdict
 
-    def _as_totals(
-        self, position: int, numbers: dict[int, Decimal], words: dict[int, str]
-    ) -> _Verdict | None:
-        row, above = self.rows[position], self.whole.rows
-        if self.key in numbers:
-            return None
-        labels = [name_of(text) for text in words.values()]
-        if not above:
-            return self._as_totals_on_top(position, numbers, labels) if position < 9 else None
-        matches = self.whole.matches(numbers) | self.section.matches(numbers)
-        is_last = position >= self.last_figures
-        is_apart = self.after_gap or self.after_totals
-        # Columns that every row above has filled, and this one has not.
-        lacking = {index for index, count in self.filled.items() if count == above and index not in row}
-        adds_up = self.copies in matches or (bool(matches) and len(matches) == len(numbers))
-        if labels and _TOTAL.fullmatch(labels[0]):
-            has_figures = len(words) < len(row)
-            agrees = bool(matches) or above in numbers.values()
-            if len(labels) > 1 and not all(
-                _TOTAL.fullmatch(label) or label in _FILLER.split("|") for label in labels
-            ):
-                return (_TOTALS if adds_up and is_last else _MAYBE_TOTALS) if agrees or is_apart else None
-            if agrees and (self.copies not in numbers or self.copies in matches):
-                return _TOTALS
-            if not numbers and (is_apart or has_figures or (is_last and self.is_dense)):
-                return _TOTALS
-            return _WRONG_TOTALS if is_apart or (is_last and lacking) else _MAYBE_TOTALS
-        if not numbers:
-            return _TOTALS if not words and any(text.startswith("=") for text in row.values()) else None
-        if (
-            len(labels) == 1
-            and _STATISTIC.fullmatch(labels[0])
-            and self.after_totals
-            and position >= self.end - 9
-        ):
-            return _TOTALS if lacking or is_last else _MAYBE_TOTALS
-        if not labels:
-            is_nameless = any(index not in self.whole.plain for index in lacking)
-            is_one = set(numbers.values()) == {1}
-            if adds_up and not is_one and is_last and (is_nameless or (is_apart and above > 1)):
-                return _TOTALS
-            if adds_up and is_nameless and self.section.rows > 1 and self.copies in matches:
-                return _TOTALS
-            if (is_nameless or (is_apart and lacking)) and (is_last or matches) and not is_one:
-                return _MAYBE_TOTALS
-        elif any(_HAS_TOTAL.search(label) for label in labels) and len(labels) == 1:
-            if adds_up and self.section.rows > 1 and (lacking or is_apart or len(matches) > 1):
-                return _TOTALS
-            if matches or (is_apart and is_last):
-                return _MAYBE_TOTALS
-        if is_last and adds_up and above > 1 and len(labels) < 2:
-            if is_apart and (lacking or len(matches) > 1):
-                return _TOTALS
-            # Small numbers add up by chance: 1, 2 and 3.
-            if is_apart or lacking or (len(matches) == len(numbers) and (above > 2 or len(matches) > 1)):
-                return _MAYBE_TOTALS
-        return _MAYBE_NO_CARD if self.of_cards and is_last and is_apart and len(lacking) > len(row) else None
+    def _row(self, position: int) -> _Row:
+        cells, above = self.rows[position], self.whole.rows
+        words = {index: text for index, text in cells.items() if not _is_figure(text)}
+        return _Row(
+            cells,
+            numbers := _numbers(cells),
+            words,
+            labels=[name_of(text) for text in words.values()],
+            lacking={index for index, count in self.filled.items() if count == above and index not in cells},
+            matches=self.whole.matches(numbers) | self.section.matches(numbers),
+            is_apart=self.after_gap or self.after_totals,
+            is_last=position >= self.last_figures,
+            is_below=above > 0 and position > (self.last_figures if self.numeric else self.last_full - 1),
+        )
 
-    def _as_totals_on_top(
-        self, position: int, numbers: dict[int, Decimal], labels: list[str]
-    ) -> _Verdict | None:
-        is_labelled = len(labels) == 1 and bool(_TOTAL.fullmatch(labels[0]))
-        if not numbers or (labels and not is_labelled):
+    def _adds_up(self, row: _Row) -> bool:
+        return self.copies in row.matches or 0 < len(row.matches) == len(row.numbers)
+
+    def _as_totals(self, row: _Row) -> _Verdict | None:
+        if row.labels and _TOTAL.fullmatch(row.labels[0]):
+            return self._as_labelled_totals(row)
+        if not row.numbers:
+            return _TOTALS if not row.words and any(t.startswith("=") for t in row.cells.values()) else None
+        label = row.labels[0] if len(row.labels) == 1 else ""
+        if self.after_totals and _STATISTIC.fullmatch(label):
+            return _TOTALS if row.lacking or row.is_last else _MAYBE_TOTALS
+        if _HAS_TOTAL.search(label) and (row.matches or (row.is_apart and row.is_last)):
+            stands_out = row.lacking or row.is_apart or len(row.matches) > 1
+            return _TOTALS if stands_out and self._adds_up(row) and self.section.rows > 1 else _MAYBE_TOTALS
+        return self._as_unlabelled_totals(row)
+
+    def _as_labelled_totals(self, row: _Row) -> _Verdict | None:
+        agrees = bool(row.matches) or self.whole.rows in row.numbers.values()
+        if not all(_TOTAL.fullmatch(label) or re.fullmatch(_FILLER, label) for label in row.labels):
+            # It has other words too, as a card that is called Sum would.
+            if self._adds_up(row) and row.is_last and (row.lacking or row.is_apart or self.whole.rows > 2):
+                return _TOTALS
+            return _MAYBE_TOTALS if agrees or row.is_apart or row.is_last else None
+        if agrees and (self.copies not in row.numbers or self.copies in row.matches):
+            return _TOTALS
+        if not row.numbers and (row.is_apart or row.cells != row.words or (row.is_last and self.is_dense)):
+            return _TOTALS
+        return _WRONG_TOTALS if row.is_apart or (row.is_last and row.lacking) else _MAYBE_TOTALS
+
+    def _as_unlabelled_totals(self, row: _Row) -> _Verdict | None:
+        above, adds_up = self.whole.rows, self._adds_up(row)
+        are_named = self.filled[self.name] - self.figures[self.name] > 0.9 * above
+        # One copy and no name is a blank card.
+        if are_named and not row.words and set(row.numbers.values()) != {1}:
+            if adds_up and (row.is_last or (self.copies in row.matches and self.section.rows > 1)):
+                return _TOTALS
+            if row.is_last or row.matches:
+                return _MAYBE_TOTALS
+        if not adds_up or above < 2:
+            return None
+        is_closing = row.is_last and len(row.labels) < 2
+        if is_closing and row.is_apart and (row.lacking & self.figures.keys() or len(row.matches) > 1):
+            return _TOTALS
+        if is_closing and (
+            row.is_apart or row.lacking & self.figures.keys() or (row.lacking and not row.words)
+        ):
+            return _MAYBE_TOTALS
+        # Small numbers add up by chance, as 1, 2 and 3 do.
+        is_large = above > 2 and max(row.numbers[index] for index in row.matches) > 5
+        is_striking = is_large or len(row.matches) == len(row.numbers) > 1
+        return _MAYBE_TOTALS if is_striking and (row.is_last or self.copies in row.matches) else None
+
+    def _as_totals_on_top(self, row: _Row, position: int) -> _Verdict | None:
+        is_labelled = len(row.labels) == 1 and bool(_TOTAL.fullmatch(row.labels[0]))
+        if not row.numbers or (row.labels and not is_labelled) or position > 9:
             return None
         below, rows = _Sums(), list(filter(None, self.rows[position + 1 :]))
-        for row in rows:
-            below.add(_numbers(row), self.copies)
-        is_nameless = (
-            not labels and len(rows) > 1 and not any(all(map(_is_figure, row.values())) for row in rows)
-        )
-        if (is_labelled or is_nameless) and len(below.matches(numbers)) == len(numbers):
+        for cells in rows:
+            below.add(_numbers(cells), self.copies)
+        are_named = len(rows) > 1 and not any(_is_figure(cells.get(self.name, "0")) for cells in rows)
+        if (is_labelled or are_named) and len(below.matches(row.numbers)) == len(row.numbers):
             return _TOTALS
         return _MAYBE_TOTALS if is_labelled else None
 
-    def _as_remark(self, position: int, words: dict[int, str]) -> _Verdict | None:
-        row = self.rows[position]
-        if len(words) < len(row):
-            return (
-                _MAYBE_NO_CARD
-                if self.of_cards and self.after_totals and position >= self.last_figures
-                else None
-            )
-        index, text = min(words.items())
-        is_below = (
-            position > (self.last_figures if self.numeric else self.last_full - 1) and self.whole.rows > 0
-        )
-        is_apart = self.after_gap or self.after_totals
-        is_marked = bool(_NOTE_MARK.match(text)) and len(" ".join(words.values())) > 3
-        length = len(text.split())
-        is_prose = length > self.longest[index] and length >= (3 if is_apart else 4 if text[-1] == "." else 7)
-        if len(row) == 1 and self.width > 1 and self.last_full >= 0:
-            if is_marked and (is_below or self.is_dense):
-                return _FOOTNOTE
-            if is_below and (is_prose or self.after_totals or (is_apart and index in self.numeric)):
-                return _FOOTNOTE
-        elif (
-            is_below
-            and is_apart
-            and (is_marked or text.endswith(":") or (len(row) == 1 and is_prose and length > 4))
-        ):
-            return _FOOTNOTE
-        elif is_below and (is_apart or is_marked) and max(row) > max(self.header):
-            # Typed into the file by hand, a sentence is split at its commas.
-            return _FOOTNOTE
-        if not self.of_cards:
+    def _as_footnote(self, row: _Row) -> _Verdict | None:
+        if row.cells != row.words:
             return None
-        is_lone = len(row) == 1 and self.is_dense
-        has_no_figures = len(self.numeric) > 1 and self.numeric <= words.keys()
-        is_extra = is_below and (
-            is_marked or (is_apart and (bool(self.numeric) or len(row) == 1 < self.width))
+        index, text = min(row.cells.items())
+        is_marked, is_alone = _is_marked(row), len(row.cells) == 1
+        # Where a row may well have one cell, a sentence alone may be a card.
+        stands_out = row.is_apart and self.longest[index] < 3 and len(text.split()) > 4
+        is_prose = self._is_prose(row) and (self.is_dense or stands_out)
+        if is_alone and self.width > 1 and self.last_full >= 0:
+            is_misplaced = index in self.numeric and (row.is_apart or " " in text)
+            found = is_marked and self.is_dense
+            found |= row.is_below and (is_marked or is_prose or is_misplaced or self.after_totals)
+        else:
+            # Typed into the file by hand, a sentence is split at its commas.
+            is_split = max(row.cells) > max(self.header)
+            found = row.is_apart and (is_marked or is_split or text.endswith(":") or (is_alone and is_prose))
+            found = row.is_below and (found or (is_marked and is_split))
+        return _FOOTNOTE if found else None
+
+    def _is_prose(self, row: _Row) -> bool:
+        index, text = min(row.cells.items())
+        words = text.split()
+        is_sentence = text.endswith(".") or 2 * sum(word.islower() for word in words) > len(words)
+        return len(words) > self.longest[index] and len(words) >= (
+            3 if row.is_apart else 4 if is_sentence else 7
         )
-        begins_another = is_apart and any(self.figures[index] == self.whole.rows for index in words)
-        return _MAYBE_NO_CARD if begins_another or is_lone or has_no_figures or is_extra else None
+
+    def _as_no_card(self, row: _Row) -> _Verdict | None:
+        if row.cells != row.words:
+            is_remark = row.labels[:1] and _REMARK.fullmatch(row.labels[0])
+            is_odd = row.is_last and self.after_totals
+            is_odd |= row.is_apart and bool(
+                is_remark or (row.lacking and self.whole.rows > 1 and len(row.cells) < 3)
+            )
+        else:
+            is_alone = len(row.cells) == 1
+            is_odd = is_alone and self.is_dense
+            # Words where the others have numbers: a row of units, or the header of another table.
+            is_odd |= len(self.numeric) > 1 and self.numeric <= row.words.keys()
+            is_odd |= row.is_apart and any(self.figures[index] == self.whole.rows for index in row.words)
+            is_odd |= row.is_below and (_is_marked(row) or (is_alone and self._is_prose(row)))
+            is_odd |= row.is_below and row.is_apart and bool(self.numeric)
+        return _MAYBE_NO_CARD if is_odd and self.of_cards else None
+
+
+def _is_marked(row: _Row) -> bool:
+    text = " ".join(row.cells.values())
+    return text == "```" or (len(text) > 3 and bool(_NOTE_MARK.match(text)))
