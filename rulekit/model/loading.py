@@ -52,12 +52,20 @@ def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, additi
     `addition` is more declarations, read as one more variant.
     """
 
+    def read(mistakes: Mistakes) -> Layer:
+        return LayerReader(mistakes).from_reference(reference, overrides, addition)
+
+    return load_layers(read, reference, overrides)
+
+
+def load_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Game:
+    """`read` gives the topmost layer. It is called again where a guess about a table proves wrong."""
+
     def attempt(use: ColumnUse) -> Game | LoadError:
         mistakes = Mistakes()
         try:
             with _collector_paused(), suppress(Rejected):
-                top = LayerReader(mistakes).from_reference(reference, overrides, addition)
-                game = _build(Merged(top, mistakes, use), reference, tuple(overrides))
+                game = _build(Merged(read(mistakes), mistakes, use), reference, tuple(overrides))
                 if not mistakes.found:
                     return game
         except LoadError as error:
