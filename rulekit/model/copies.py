@@ -9,7 +9,7 @@ from rulekit import limits
 from rulekit.diagnostics import Code, Diagnostic, closest
 from rulekit.model.column_use import ColumnUse
 from rulekit.model.columns import whole_number
-from rulekit.model.declarations import Declaration
+from rulekit.model.declarations import Declaration, Edit
 from rulekit.syntax.cells import Cell, name_of
 from rulekit.syntax.headings import COPIES_NAME, COUNT_WORDS, Heading
 from rulekit.syntax.tables import Table
@@ -31,7 +31,8 @@ def find_copies(declaration: Declaration, use: ColumnUse) -> None:
     others = {name for table in every if "copies" in table.headings for name in table.headings}
 
     def rename_in(owner: Declaration, remarks: list[Diagnostic]) -> None:
-        for holder in (owner, *owner.edits):
+        holders: list[Declaration | Edit] = [owner, *owner.edits]
+        for holder in holders:
             if holder.table and "copies" not in holder.table.headings:
                 holder.table = _with_copies(holder.table, declaration, others, use, remarks)
 

@@ -81,14 +81,14 @@ def _read(
         title = f"{name} has several sheets, and the first is read: {', '.join(map(_text, filled[:20]))}."
         hint = f'Say which you mean: from {named_at.text} sheet "{_text(chosen)}"'
         doubts.append(Diagnostic(Code.DOUBTFUL_TABLE, title, named_at.span, hint))
-    if (row := sheets[chosen].unsaved_formula) is not None:
+    if (at := sheets[chosen].unsaved_formula) is not None:
         title = "A formula in this row was saved without its result, and is read as empty."
         hint = "Open the workbook in your spreadsheet, and save it again."
-        doubts.append(Diagnostic(Code.DOUBTFUL_TABLE, title, _row_span(file, row), hint))
-    if (row := sheets[chosen].merged_rows) is not None:
+        doubts.append(Diagnostic(Code.DOUBTFUL_TABLE, title, _row_span(file, at), hint))
+    if (at := sheets[chosen].merged_rows) is not None:
         title = "A cell in this row is merged with those below it, and counts only for this row."
         hint = "Unmerge the cells, and fill in each."
-        doubts.append(Diagnostic(Code.DOUBTFUL_TABLE, title, _row_span(file, row), hint))
+        doubts.append(Diagnostic(Code.DOUBTFUL_TABLE, title, _row_span(file, at), hint))
     return file, doubts
 
 
