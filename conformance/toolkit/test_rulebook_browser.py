@@ -1,13 +1,17 @@
 """The site in a real browser, opened from a folder."""
 
+import json
 import re
+from contextlib import chdir
 from pathlib import Path
 from shutil import which
 from xml.etree import ElementTree
 
 import pytest
 
+from rulekit.cli.docs import _Builder
 from rulekit.cli.main import main
+from rulekit.rulebook import serving
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 
@@ -51,6 +55,34 @@ example "{MARKUP}" for go:
   when player takes a turn
   expect player.pawn is far
 '''
+SMORREBROD = """
+game "Smørrebrød"
+players 1
+section "Before you eat"
+rule lay "Lay the table (crème first).":
+  when setup:
+    nothing
+section "Eating"
+rule eat "Eat, and win.":
+  when player takes a turn:
+    player wins
+"""
+MANUAL = """# Smorrebrod, smoerrebroed and Smørrebrød
+## Eat, eat, eat
+| one | two |
+|---|---|
+| bread | butter |
+```console
+$ rulekit check "a # b.rules"
+No mistakes.
+  # not a comment
+$ rulekit list
+ladybug
+```
+```sh
+rulekit play pig    # you against a bot
+```
+"""
 PHONE = {"width": 360, "height": 740}
 
 
@@ -70,6 +102,21 @@ def site(browser, tmp_path_factory):
     (folder / "more.rules").write_text(f'variant "{MARKUP}" of traps\nset far = 2\nwaive law fine "{MARKUP}"')
     games = ["ladybug", "marienkaefer-young", folder / "traps.rules", folder / "more.rules"]
     assert main(["docs", *map(str, games), "--out", str(folder / "site")]) == 0
+    return folder / "site"
+
+
+@pytest.fixture(scope="module")
+def site_with_manual(site):
+    folder = site / "other"
+    (folder / "docs").mkdir(parents=True)
+    for name, text in {
+        "docs/index.md": MANUAL,
+        "a.rules": 'variant "Smørrebrød: eat smørrebrød twice" of b',
+        "b.rules": SMORREBROD,
+    }.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    with chdir(folder):
+        _Builder(["a.rules", "b.rules"], (), Path("site"), Path("docs")).build()
     return folder / "site"
 
 
@@ -164,3 +211,90 @@ def test_only_the_examples_that_are_open_are_printed(page, site):
 def test_each_print_and_play_sheet_takes_one_page(page, site, paper):
     visit(page, site, "print/ladybug.html")
     assert sheets_printed(page, paper) == page.locator("section").count() == 7
+
+
+def test_the_search_puts_a_game_first_however_it_is_spelt(page, site_with_manual):
+    visit(page, site_with_manual, "index.html")
+    box, links = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__link")
+    for words, place, first in [
+        *((words, 0, r"b\.html") for words in ("Smørrebrød", "smorrebrod", "Smoerrebroed", "eat", "creme")),
+        ("setup", 1, r"b\.html.*#before-you-eat"),
+        ("smorrebrod twice", 0, r"a\.html"),
+    ]:
+        box.fill("")
+        box.press("Backspace")
+        playwright.expect(links).to_have_count(0)
+        box.fill(words)
+        box.press("End")
+        playwright.expect(links.nth(place)).to_have_attribute("href", re.compile(f"games/{first}"))
+
+
+def test_excerpts_keep_cells_and_captions_apart(site, site_with_manual):
+    def excerpts(top):
+        return " ".join(
+            entry["text"] for entry in json.loads((top / "search/search_index.json").read_bytes())["docs"]
+        )
+
+    assert "bread · butter" in excerpts(site_with_manual)
+    for text in ("61 aphids · 8 passes", "Who is Player 1? Player 1 is", "ask for · 10 · <code>toll"):
+        assert text in excerpts(site)
+    assert "\u2063" not in (site / "games/ladybug.html").read_text(encoding="utf-8")
+
+
+def test_copy_gives_the_commands_alone(page, site_with_manual):
+    visit(page, site_with_manual, "index.html")
+    page.evaluate("copied = []; addEventListener('copy', event => copied.push(event.target.value))")
+    for button in page.get_by_title("Copy to clipboard").all():
+        button.click()
+    assert page.evaluate("copied") == ['rulekit check "a # b.rules"\nrulekit list', "rulekit play pig"]
+
+
+def test_a_page_that_was_missing_comes_back_by_itself(browser, folder, monkeypatch):
+    monkeypatch.setattr(serving, "USUAL_PORT", 0)
+    with serving.serving(folder) as preview, browser.new_page() as page:
+        assert page.goto(preview.address + "toss.html").status == 404
+        (folder / "toss.html").write_text("<body><h1>Toss</h1></body>")
+        preview.announce("")
+        playwright.expect(page.locator("h1")).to_have_text("Toss", timeout=30_000)
+
+
+# The words that leave the smallest shape behind them, or that run into other words.
+MISFITS = """([pictures, font]) => pictures.flatMap(picture => {
+  document.body.innerHTML = picture;
+  const svg = document.querySelector("svg");
+  svg.style.cssText = `font-family: ${font}; width: ${svg.viewBox.baseVal.width * 4}px`;
+  const boxOf = part => part.getBoundingClientRect();
+  const inkOf = text => {
+    const { left, right } = boxOf(text), { d, f } = text.getScreenCTM();
+    const base = text.getAttribute("y") * d + f, size = text.getAttribute("font-size") * d;
+    return { left, right, top: base - 0.75 * size, bottom: base + 0.15 * size, text: text.textContent };
+  };
+  const inks = [...svg.querySelectorAll("text")].map(inkOf);
+  const shapes = [...svg.querySelectorAll("rect, circle")].map(boxOf).sort((a, b) => a.width - b.width);
+  const within = (a, b, gap) =>
+    Math.min(a.left - b.left, b.right - a.right, a.top - b.top, b.bottom - a.bottom) >= gap;
+  const meet = (a, b) =>
+    a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  return inks.filter(ink => {
+    const x = (ink.left + ink.right) / 2, y = (ink.top + ink.bottom) / 2;
+    const shape = shapes.find(shape => within({ left: x, right: x, top: y, bottom: y }, shape, 0));
+    return !within(ink, shape, 4) || inks.some(other => meet(ink, other));
+  }).map(ink => ink.text);
+})"""
+
+
+@pytest.mark.parametrize("font", ["DejaVu Sans, Verdana", "serif", "monospace"])
+def test_labels_fit_in_any_font(page, site, font):
+    pictures = [file.read_text(encoding="utf-8") for file in site.glob("pictures/*")]
+    assert page.evaluate(MISFITS, [pictures, font]) == []
+
+
+def test_a_printed_pawn_fits_on_a_printed_space(page, site):
+    page.emulate_media(media="print")
+    visit(page, site, "print/ladybug.html")
+    board = page.locator(".board > div > img").first
+    space = 84 * board.bounding_box()["width"] / int(board.get_attribute("width"))
+    widths = [pawn.bounding_box()["width"] for pawn in page.locator(".pawn").all()]
+    assert len(widths) == 4
+    assert all(0.7 * space < width < space for width in widths)
+    assert "Stop at the Mantis" in page.locator(".rk-legend").inner_text()

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from rulekit.model.components import Track
 from rulekit.model.loading import load
+from rulekit.rulebook.legend import legend_of
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.board import board_picture
 from rulekit.rulebook.pictures.cards import card_picture
@@ -114,5 +115,67 @@ def test_words_stay_inside_their_box(text):
     assert lines
     for line in lines:
         size = float(line.get("font-size"))
-        assert svg.text_width(line.text.rstrip("…")) * size <= 80.1
+        assert svg.text_width(line.text) * size <= 80.1
         assert size / 2 <= float(line.get("y")) <= 30
+
+
+LANE = """
+game "Lane"
+players 1
+kind ground: mud, ice
+track lane 0 to 20:
+  | space | leads: space | hops | ground: ground |
+  | 3     | 12           |      |                |
+  | 5     |              | 2    |                |
+  | 7     |              | -1   |                |
+  | 8     |              |      | mud            |
+  | 9     |              |      | ice            |
+  | 14    | 2            |      |                |
+  | 16    | 4            |      |                |
+path spur 21 to 22 leaves 10
+each player has:
+  pawn on lane
+rule ahead "Hop ahead.":
+  when player lands on space if space.hops > 0:
+    move pawn by space.hops
+rule back "Hop back.":
+  when player lands on space if space.hops < 0:
+    move pawn by space.hops
+rule stuck "Mud holds you.":
+  when player lands on space if space.ground is mud:
+    player misses a turn
+rule slip "Ice speeds you.":
+  when player lands on space if space.ground is ice:
+    go again
+"""
+
+
+def legend(reference):
+    game = load(reference)
+    return {entry.title: entry for entry in legend_of(game, Artist(game), boards_of(game.parts)[0])}
+
+
+def test_the_legend_tells_every_rule_of_a_space_and_what_a_path_is():
+    entries = legend("ladybug")
+    assert all(entries[name].meaning.startswith("Stop at the Mantis") for name in ("MANTIS", "ANTS"))
+    assert "Give the Ants 10 aphids" in entries["ANTS"].meaning
+    assert entries["The Ants' loop"].meaning.startswith(
+        "It leaves from ANTS (31) and comes out at space 26. If you could not pay the Ants"
+    )
+
+
+def test_a_column_is_one_entry_of_the_legend_and_each_value_has_its_own_rule(write):
+    entries = legend(write("lane.rules", LANE))
+    assert {title: entry.meaning for title, entry in entries.items()} == {
+        "Leads to another space": "",
+        "Hops −1 or +2": "Hop ahead. Hop back.",
+        "Mud": "Mud holds you.",
+        "Ice": "Ice speeds you.",
+        "Spur": "It leaves from space 10 and is a dead end.",
+    }
+    assert " ".join(entries["Leads to another space"].where.split()) == "From 3 to 12, 14 to 2 and 16 to 4"
+
+
+def test_arrows_that_lead_back_are_an_entry_of_their_own_if_they_have_a_label(write):
+    looks = "looks:\n  | of | label | negative |\n  | leads | Ladder | Snake |\n"
+    assert {"Ladder to 12", "Snake"} <= legend(write("lane.rules", LANE + looks)).keys()

@@ -6,11 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 from shutil import copytree
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from rulekit.errors import InputError
+from rulekit.rulebook import serving
+from rulekit.rulebook.publishing import publish
 from rulekit.rulebook.site import build_site, page_names
 
 PROJECT = Path(__file__).parents[2]
@@ -127,7 +131,54 @@ def test_serving_shows_a_mistake_and_catches_up_once_it_is_mended(write):
             save(toss(sentence="Second."))
             assert "Built again" in server.stdout.readline()
             assert "Second." in page() and "plaeyr" not in page()
+            Path("toss.rules").unlink()
+            assert "mistake" in server.stdout.readline()
+            save(toss(sentence="Third."))
+            assert "Built again" in server.stdout.readline()
+            assert "Third." in page()
         finally:
             server.send_signal(signal.SIGINT)
             _, complaints = server.communicate(timeout=30)
     assert (server.returncode, "Traceback" in complaints) == (0, False)
+
+
+@pytest.mark.parametrize(
+    "path", ["games/gone.html?h=x", "games/", "games", "", "a%00b.html", pytest.param("x" * 300, id="long")]
+)
+def test_whatever_is_missing_gets_a_page_that_waits_for_the_next_build(folder, monkeypatch, path):
+    monkeypatch.setattr(serving, "USUAL_PORT", 0)
+    (folder / "games").mkdir()
+    with serving.serving(folder) as preview, pytest.raises(HTTPError) as raised:
+        build_opener(ProxyHandler({})).open(preview.address + path, timeout=30)
+    with raised.value as reply:
+        assert (reply.code, b"location.reload()" in reply.read()) == (404, True)
+
+
+def test_a_second_server_takes_another_port(folder, monkeypatch):
+    monkeypatch.setattr(serving, "USUAL_PORT", 0)
+    with serving.serving(folder) as first:
+        monkeypatch.setattr(serving, "USUAL_PORT", urlsplit(first.address).port)
+        with serving.serving(folder) as second:
+            assert second.address != first.address
+
+
+@pytest.mark.parametrize("room", range(4))
+def test_a_full_disk_leaves_whole_files_and_the_build_can_be_repeated(folder, room):
+    resource = pytest.importorskip("resource")
+    old = {"a.html": b"old", "b.svg": b"old"}
+    new = {"a.html": b"n" * 300, "b.svg": b"n" * 100, "c.css": b"n" * 200}
+    publish(old, folder / "site")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5 + 90 * room, usual[1]))
+    try:
+        with pytest.raises(InputError, match="Cannot write into"):
+            publish(new, folder / "site")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    def files():
+        return {p.name: p.read_bytes() for p in (folder / "site").iterdir() if p.name != ".rulekit-site"}
+
+    assert all(content in (old.get(name), new[name]) for name, content in files().items())
+    publish(new, folder / "site")
+    assert files() == new

@@ -21,7 +21,7 @@ from rulekit.rulebook.serving import serving
 from rulekit.rulebook.site import GAMES, build_site, page_names
 
 _SECONDS_BETWEEN_LOOKS = 0.3
-_WATCHED_SUFFIXES = (library.SUFFIX, ".csv", ".md")
+_WATCHED_SUFFIXES = (library.SUFFIX, ".csv", ".tsv", ".xlsx", ".ods", ".md")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -25,10 +25,6 @@ class Entry:
     picture: Picture
     meaning: str
 
-    @property
-    def rule(self) -> object:
-        return {"sentence": self.meaning}
-
 
 def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[Entry]:
     sorts: dict[tuple[object, ...], dict[int, Mark]] = {}

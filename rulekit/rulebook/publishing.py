@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rulekit.errors import InputError
+from rulekit.files import holds, write_over
 
 LIST_OF_FILES = ".rulekit-site"
 
@@ -39,9 +40,11 @@ def publish(site: Mapping[str, bytes], folder: Path) -> None:
         top.mkdir(parents=True, exist_ok=True)
         # Listed before they are written, so that a build which is cut short can be repeated.
         _write_list(top, earlier | site.keys())
-        for name, content in site.items():
-            (top / name).parent.mkdir(parents=True, exist_ok=True)
-            (top / name).write_bytes(content)
+        # Pages go last, so that none of them shows a picture that is not there yet.
+        for name in sorted(site, key=lambda name: name.endswith(".html")):
+            if not holds(top / name, site[name]):
+                (top / name).parent.mkdir(parents=True, exist_ok=True)
+                write_over(top / name, site[name])
         for name in earlier - site.keys():
             with suppress(OSError, ValueError):
                 if _is_inside(top, name):
@@ -57,7 +60,7 @@ def _is_inside(top: Path, name: str) -> bool:
 
 
 def _write_list(top: Path, names: set[str]) -> None:
-    (top / LIST_OF_FILES).write_text("".join(f"{name}\n" for name in sorted(names)), encoding="utf-8")
+    write_over(top / LIST_OF_FILES, "".join(f"{name}\n" for name in sorted(names)).encode())
 
 
 def _unwritable(folder: Path, error: Exception) -> InputError:

@@ -1,10 +1,11 @@
 """Lays out the print-and-play set, on sheets that fit both A4 and Letter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
 from rulekit.rulebook.pictures.cards import card_picture, has_back
+from rulekit.rulebook.pictures.spaces import SIZE
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
 
@@ -12,14 +13,19 @@ MOST_CARDS_PRINTED = 1_000
 MOST_TOKENS_PRINTED = 200
 _ACROSS, _DOWN = 3, 3
 _PIECES_A_SHEET = 88
+# In millimetres, as in sheets.css.
+_BOARD_WIDTH, _BOARD_HEIGHT, _PIECE, _LARGEST_SPACE = 188, 222, 22, 40
+# A pawn, as it is cut out, leaves the edge of its space in sight.
+_PAWN_TO_SPACE = 0.85
 
 
 @frozen
 class Sheet:
-    """None is an empty place."""
+    """None is an empty place. The first `pawns` of the pictures are pawns."""
 
     title: str
     pictures: Sequence[Picture | None]
+    pawns: int = 0
 
 
 def card_sheets(artist: Artist, *, two_sided: bool) -> Iterator[Sheet]:
@@ -43,4 +49,20 @@ def piece_sheets(artist: Artist) -> Iterator[Sheet]:
     for name, tokens in artist.parts.tokens.items():
         pieces += [artist.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)
     for start in range(0, len(pieces), _PIECES_A_SHEET):
-        yield Sheet("Pieces", pieces[start : start + _PIECES_A_SHEET])
+        yield Sheet(
+            "Pieces", pieces[start : start + _PIECES_A_SHEET], max(0, len(artist.parts.pawns) - start)
+        )
+
+
+def board_width(board: Picture) -> float:
+    """In millimetres."""
+    return round(board.width * _scale(board), 1)
+
+
+def pawn_width(boards: Iterable[Picture]) -> float:
+    """In millimetres: a pawn fits the spaces of every board."""
+    return round(min([_PIECE, *(_PAWN_TO_SPACE * SIZE * _scale(board) for board in boards)]), 1)
+
+
+def _scale(board: Picture) -> float:
+    return min(_BOARD_WIDTH / board.width, _BOARD_HEIGHT / board.height, _LARGEST_SPACE / SIZE)

@@ -15,6 +15,7 @@ from typing import Any
 
 from rulekit.engine.wording import capitalised
 from rulekit.errors import InputError
+from rulekit.rulebook import search
 from rulekit.rulebook.chapter import Chapter
 from rulekit.rulebook.lexer import highlighted
 from rulekit.rulebook.markup import render
@@ -45,11 +46,14 @@ def build_site(chapters: Sequence[Chapter], manual: Path | None) -> dict[str, by
         families.setdefault(chapter.family, []).append(chapter)
     shelves = [sorted(family, key=lambda chapter: chapter.is_variant) for family in families.values()]
     shelf, top = (f"{GAMES}/index.md", "../") if manual else ("index.md", "")
-    pages = {shelf: render("shelf.md.jinja", shelves=shelves, top=top, short_title=_short_title)}
+    listing = render("shelf.md.jinja", shelves=shelves, top=top, short_title=_short_title)
+    pages = {shelf: _front_matter(search={"exclude": True}) + listing}
     for chapter in chapters:
-        pages[f"{GAMES}/{chapter.name}.md"] = _front_matter(chapter) + chapter.markdown
+        # Given no title here, the theme would put the heading's text into <title> unescaped.
+        matter = _front_matter(title=_escaped(chapter.title))
+        pages[f"{GAMES}/{chapter.name}.md"] = matter + chapter.markdown
     nav: list[object] = [{"All games": shelf}, *map(_nav_of, shelves)]
-    with TemporaryDirectory(prefix="rulekit-") as scratch:
+    with _scratch_folder() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "built")
         copytree(_ASSETS, source / "assets")
         if manual:
@@ -60,15 +64,21 @@ def build_site(chapters: Sequence[Chapter], manual: Path | None) -> dict[str, by
             (source / path).write_text(text, encoding="utf-8")
         _run_mkdocs(_configuration(nav, has_manual=manual is not None), source, built)
         site = {p.relative_to(built).as_posix(): p.read_bytes() for p in built.rglob("*") if p.is_file()}
+    by_address = {f"{GAMES}/{chapter.name}.html": chapter for chapter in chapters}
+    site |= search.index_files(site[f"{search.INDEX}.json"], by_address)
     return site | {path: text.encode() for chapter in chapters for path, text in chapter.files.items()}
 
 
-def _front_matter(chapter: Chapter) -> str:
-    """Given no title here, the theme would put the heading's text into <title> unescaped.
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    try:
+        with TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True) as scratch:
+            yield scratch
+    except OSError as error:
+        raise InputError(f"The site cannot be built: {error.strerror or error}.") from None
 
-    A variant repeats most of its base, so the search puts the base first.
-    """
-    matter = {"title": _escaped(chapter.title), "search": {"boost": 0.5 if chapter.is_variant else 1}}
+
+def _front_matter(**matter: object) -> str:
     return f"---\n{dumps(matter)}\n---\n"
 
 
@@ -133,11 +143,14 @@ def _configuration(nav: list[object], *, has_manual: bool) -> dict[str, Any]:
             "palette": palettes,
             "features": ["content.code.copy", "toc.follow", *["navigation.tabs"] * has_manual],
         },
-        "plugins": ["search", "offline"],
+        "plugins": [{"search": {"separator": search.SEPARATOR}}, "offline"],
         "extra": {"generator": False, "polyfills": ["assets/iframe-worker.js"]},
         "extra_css": ["assets/rulebook.css", "assets/print.css"],
         "extra_javascript": ["assets/rulebook.js"],
-        "markdown_extensions": ["pymdownx.highlight", {"pymdownx.superfences": {"custom_fences": [fence]}}],
+        "markdown_extensions": [
+            {"pymdownx.highlight": {"pygments_lang_class": True}},
+            {"pymdownx.superfences": {"custom_fences": [fence]}},
+        ],
     }
 
 
@@ -149,7 +162,10 @@ def _run_mkdocs(configuration: dict[str, Any], source: Path, built: Path) -> Non
 
     with _complaints() as complaints:
         try:
-            build(load_config(StringIO("{}"), docs_dir=str(source), site_dir=str(built), **configuration))
+            config = load_config(StringIO("{}"), docs_dir=str(source), site_dir=str(built), **configuration)
+            config.plugins.events["page_content"].append(search.mark_breaks)
+            config.plugins.events["post_page"].append(search.unmark_breaks)
+            build(config)
         except MkDocsException as error:
             raise InputError(f"The site cannot be built:\n{complaints.getvalue().strip() or error}") from None
 

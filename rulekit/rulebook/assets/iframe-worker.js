@@ -21,3 +21,12 @@ if (location.protocol === "file:") {
     }
   };
 }
+
+// A page that has every word sought comes first, so that a variant is found by its full name.
+window.Worker = class extends Worker {
+  constructor(url) {
+    super(url);
+    const found = page => new Set(page.flatMap(({ terms }) => Object.keys(terms).filter(word => terms[word]))).size;
+    this.addEventListener("message", ({ data }) => data.data?.items?.sort((a, b) => found(b) - found(a)));
+  }
+};

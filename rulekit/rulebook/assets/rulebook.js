@@ -10,3 +10,13 @@ addEventListener("afterprint", () => delete document.body.dataset.printing);
 for (const fold of document.querySelectorAll(".rk-example, .rk-more")) {
   fold.firstElementChild.addEventListener("click", () => fold.classList.toggle("rk-shown", !fold.open));
 }
+
+// Copy gives the commands alone: no prompt, no sample output, and no comment, which not every shell skips.
+for (const block of document.querySelectorAll(".language-console, .language-sh")) {
+  const code = block.querySelector("code").cloneNode(true);
+  code.querySelectorAll(".c1").forEach(comment => comment.remove());
+  const prompt = block.matches(".language-console") ? "$ " : "";
+  const typed = code.textContent.split("\n").filter(line => line.startsWith(prompt));
+  const commands = typed.map(line => line.slice(prompt.length).trim()).filter(Boolean);
+  if (commands.length) block.dataset.copy = commands.join("\n");
+}

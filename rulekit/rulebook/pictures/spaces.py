@@ -109,18 +109,18 @@ def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
     captions = [mark.caption for mark in (wordless if small else marks) if mark.caption]
     caption = ", ".join(captions).replace(", to ", " to ")
     if not signs:
-        return body + svg.words(caption, Box(0, 7, 72, 56), 21, halo=svg.tint(marks[0].colour, 0.24))
+        return body + svg.words(caption, Box(0, 9, 70, 52), 21, halo=svg.tint(marks[0].colour, 0.24))
     tall = svg.text_width(caption) * 11 > 76
     area = Box(0, 9, 76, 54) if not caption else Box(0, -5, 72, 36) if tall else Box(0, -1, 72, 44)
     for (mark, sign), box in zip(signs, area.columns(len(signs)), strict=True):
         body += artist.symbol(sign, box, colour=mark.colour)
-    return body + svg.words(caption, Box(0, 26, 72, 25) if tall else Box(0, 29, 74, 14), 12)
+    return body + svg.words(caption, Box(0, 25, 70, 25) if tall else Box(0, 29, 70, 14), 12)
 
 
 def _stacked(marks: list[Mark]) -> str:
     """A row for each, and a name gets the most room."""
     texts = {mark.text if mark.target is None else mark.caption: mark for mark in marks[:_MOST_ROWS]}
-    rows = Box(0, 9, 74, 56).rows(1 if mark.column else 1.8 for mark in texts.values())
+    rows = Box(0, 9, 70, 54).rows(1 if mark.column else 1.8 for mark in texts.values())
     return "".join(
         svg.words(
             text, row, 13 if mark.column else 16, colour=svg.readable(mark.colour) if mark.column else svg.INK

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width, normalize
 
 from attrs import frozen
 
@@ -17,15 +17,23 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_HEIGHT = 1.12
 _SMALLEST_TEXT = 7.0
 _LONGEST_TEXT = 400
+# In ems. No usual font has a wider letter or sign.
+_WIDEST_LETTER = 1.25
 # In ems, for bold Arial and its look-alikes.
 _LETTER_WIDTHS = {
     letter: width
     for letters, width in (
-        ("ijlI .,'/", 0.28),
-        ("ftr-():;!", 0.37),
-        ("acekszvxyJ0123456789", 0.56),
-        ("bdghnopquFLTZ+−", 0.61),
-        ("mwMW@%", 0.92),
+        ("ijlI .,'’/|", 0.28),
+        ("ft-():;![]", 0.33),
+        ("r*", 0.39),
+        ('z"“”„', 0.5),
+        ("aceksvxyJ0123456789#$€£_–", 0.56),
+        ("bdghnopquFLTZß?+−×=<>", 0.61),
+        ("EPSVXY", 0.67),
+        ("ABCDHKNRU&", 0.72),
+        ("wGOQ", 0.78),
+        ("mM%", 0.87),
+        ("W@…—", 0.97),
     )
     for letter in letters
 }
@@ -108,7 +116,7 @@ def words(text: str, box: Box, size: float, *, colour: str = INK, halo: str = ""
         size = max(_SMALLEST_TEXT, size * 0.93)
     lines = list(_wrapped(text, box.width / size))
     if len(lines) > (most := _lines_in(box, size)):
-        lines = [*lines[: most - 1], lines[most - 1][:-1] + "…"]
+        lines = [*lines[: most - 1], _cut_short(lines[most - 1], box.width / size)]
     first = box.y + size * (0.35 - (len(lines) - 1) * _LINE_HEIGHT / 2)
     edge: dict[str, str | float] = (
         {"stroke": halo, "stroke_width": 5, "paint_order": "stroke"} if halo else {}
@@ -122,18 +130,37 @@ def words(text: str, box: Box, size: float, *, colour: str = INK, halo: str = ""
             font_size=size,
             fill=colour,
             **edge,
+            **_fixed_width(row, box, size),
         )
         for n, row in enumerate(lines)
     )
 
 
+def _cut_short(row: str, room: float) -> str:
+    while row and text_width(f"{row}…") > room:
+        row = row[:-1]
+    return f"{row}…"
+
+
+def _fixed_width(row: str, box: Box, size: float) -> dict[str, str | float]:
+    """The font is the reader's, so a row that some font would make too wide is told how wide to be."""
+    if len(row) * _WIDEST_LETTER * size <= box.width + 0.01:
+        return {}
+    return {"textLength": min(text_width(row) * size, box.width), "lengthAdjust": "spacingAndGlyphs"}
+
+
 def text_width(text: str) -> float:
-    """In ems. A generous guess, as the font is the reader's."""
+    """In ems."""
     return sum(_LETTER_WIDTHS.get(letter) or _unlisted_width(letter) for letter in text)
 
 
 def _unlisted_width(letter: str) -> float:
-    return 1.2 if east_asian_width(letter) in "WF" else 0.75 if letter.isalpha() else 0.85
+    if category(letter) in ("Mn", "Me", "Cf"):
+        return 0
+    if east_asian_width(letter) in "WF":
+        return 1 if letter.isalpha() else 1.2
+    guess = 0.75 if letter.isupper() else 0.6 if letter.isalpha() else 0.85
+    return _LETTER_WIDTHS.get(normalize("NFD", letter)[0], guess)
 
 
 def _lines_in(box: Box, size: float) -> int:

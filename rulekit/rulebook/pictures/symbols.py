@@ -42,6 +42,9 @@ class Artist:
     def is_drawing(self, symbol: str) -> bool:
         return symbol.lower() in self.parts.drawings
 
+    def _is_wording(self, symbol: str) -> bool:
+        return not self.is_drawing(symbol) and sum(map(str.isalnum, symbol)) > 1
+
     def symbol(self, symbol: str, box: Box, *, colour: str = "", style: str = "") -> str:
         """The drawing of that name, or else the text itself."""
         size = min(box.width, box.height)
@@ -82,7 +85,10 @@ class Artist:
             body = svg.tag(
                 "circle", cx=50, cy=50, r=45, fill=svg.tint(colour, 0.2), stroke=colour, stroke_width=9
             )
-            body += self.symbol(symbol, Box(50, 49, 66, 66))
+            # The number may hide a corner of a picture, but no part of a word.
+            body += self.symbol(
+                symbol, Box(50, 39, 58, 30) if self._is_wording(symbol) else Box(50, 49, 66, 66)
+            )
             if number:
                 body += svg.tag("circle", cx=77, cy=77, r=22, fill=colour, stroke=svg.WHITE, stroke_width=2)
                 body += svg.words(number, Box(77, 77, 38, 36), 36, colour=svg.WHITE)
@@ -91,7 +97,7 @@ class Artist:
                 "circle", cx=50, cy=50, r=46, fill=colour, stroke=svg.readable(colour), stroke_width=6
             )
             body += svg.words(
-                number or self.wording.label(pawn.name), Box(50, 50, 74, 60), 56, colour=svg.WHITE
+                number or self.wording.label(pawn.name), Box(50, 50, 62, 58), 56, colour=svg.WHITE
             )
         return Picture(body, 100, 100, self.wording.pawn(index))
 
@@ -102,7 +108,8 @@ class Artist:
         body = svg.tag(
             "circle", cx=50, cy=50, r=47, fill=svg.tint(colour, 0.2), stroke=colour, stroke_width=4
         )
-        body += self.symbol(look.symbol or label, Box(50, 50, 70, 70), colour=colour)
+        symbol = look.symbol or label
+        body += self.symbol(symbol, Box(50, 50, 70, 50 if self._is_wording(symbol) else 70), colour=colour)
         return Picture(body, 100, 100, label)
 
     def die_face(self, name: str, face: int) -> Picture:
