@@ -105,10 +105,13 @@ class _Builder:
         publish(build_site(chapters, self.manual), self.out)
         return [chapter.name for chapter in chapters]
 
-    def stamps(self) -> dict[Path, tuple[int, int]]:
-        """Of each file that was read, and of those beside it that a mended rule file may come to name."""
+    def watched(self) -> tuple[set[Path], set[Path]]:
+        """The files that were read, and the folders in which a mended rule file may come to name others."""
         files = self.ever_read | set(filter(None, self.references().values()))
-        folders = {Path.cwd(), *(path.parent for path in files), *filter(None, [self.manual])}
+        return files, {Path.cwd(), *(path.parent for path in files), *filter(None, [self.manual])}
+
+    def stamps(self) -> dict[Path, tuple[int, int]]:
+        files, folders = self.watched()
         stamps = {}
         for path in (*files, *_watched_in(folders)):
             with suppress(OSError):
@@ -126,18 +129,19 @@ def _watched_in(folders: Iterable[Path]) -> list[Path]:
 
 
 def _serve(builder: _Builder) -> None:
-    seen = builder.stamps()
+    seen, (_, folders) = builder.stamps(), builder.watched()
     mistakes = _attempt(builder, ())
     with serving(builder.out) as preview:
         preview.announce(mistakes)
         say(f"The site is at {preview.address} until you press Ctrl-C.")
         while True:
             sys.stdout.flush()
-            # The stamps from before the build stay, so that a file saved meanwhile counts as changed.
-            seen = builder.stamps() | seen
+            # A file that was saved or came back during the build counts as changed. A new folder does not.
+            seen |= {path: stamp for path, stamp in builder.stamps().items() if path.parent not in folders}
             while (now := builder.stamps()) == seen:
                 sleep(_SECONDS_BETWEEN_LOOKS)
             changed, seen = {path for path, _ in now.items() ^ seen.items()}, now
+            _, folders = builder.watched()
             preview.announce(_attempt(builder, changed))
             say("Waiting for the mistake to be mended." if preview.mistakes else "Built again.")
 
