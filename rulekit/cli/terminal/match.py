@@ -71,7 +71,7 @@ class Match(Source):
         self._seeded.shuffle(cards)
 
     def _reseed(self) -> None:
-        answered = len(self._recorder.answers) - self._recorder.shuffles
+        answered = len(self._recorder.answers) - self._shuffles
         self._seeded.reseed(f"{self._seed} answer {answered}")
 
     def chance(self, request: Chance) -> int:
