@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import NoReturn
 
 from rulekit import limits
@@ -125,13 +126,16 @@ class Phrases:
             if match := re.fullmatch(pattern, phrase.text, re.IGNORECASE):
                 return match.expand(meant)
         items = [item for item in phrase if item.name not in _SMALL_WORDS]
+        candidates = []
         for event in self.names.events:
             telling = [part for part in event.phrase if part not in _SMALL_WORDS]
             pairs = list(zip(telling, items, strict=False))
             if len(telling) == len(items) and all(_resembles(*pair) for pair in pairs):
                 written = {part: f"({item.text})" if " " in item.text else item.text for part, item in pairs}
-                return " ".join(part if isinstance(part, str) else written[part] for part in event.phrase)
-        return ""
+                candidates.append(
+                    " ".join(part if isinstance(part, str) else written[part] for part in event.phrase)
+                )
+        return next(iter(get_close_matches(phrase.name[:200], candidates, n=1, cutoff=0)), "")
 
     def _hint(self, words: list[str]) -> str:
         if "or" in words:

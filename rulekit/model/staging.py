@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, closest
 from rulekit.model.coercion import fit
 from rulekit.model.columns import read_value, value_name
 from rulekit.model.components import Column
@@ -29,6 +29,12 @@ def check(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
     if die := names.parts.dice.get(target.name):
         faces = _each_once(names, lambda item: _face(names, die.type, die.faces, item), items)
         return Stmt(Do.STACK_DIE, node.span, value=(die.name, tuple(faces)))
+    if (
+        target.kind == "NAME"
+        and not knows(names, target.name, scope)
+        and closest(target.name, names.parts.dice)
+    ):
+        names.mistakes.unknown(f"There is no die called `{target.text}`.", target.span, names.parts.dice)
     pile = expressions.typed(target, scope, PILE)
     cards = _each_once(names, lambda item: _matching(names, CARD, item), items)
     return Stmt(Do.STACK_PILE, node.span, (pile,), tuple(cards))
@@ -82,7 +88,10 @@ def _matching(names: Names, of: Type, item: Node) -> tuple[int, ...]:
     rows = min(plain, key=len, default=index.rows)
     names.mistakes.spend(len(rows), item.span)
     found = tuple(row for row in rows if all(_same(index.rows[row][name], v) for name, v in wanted.items()))
-    if not found and names.mistakes.has(Code.TABLE_CELL, Code.TABLE_SHAPE):
+    # The card may be in a table or a `cards` line that failed.
+    if not found and (
+        names.mistakes.has(Code.TABLE_CELL, Code.TABLE_SHAPE) or "cards" in names.mistakes.excused
+    ):
         raise Rejected
     if not found:
         names.mistakes.reject(Code.BAD_VALUE, f"The game has no {of.name} like this.", item.span)

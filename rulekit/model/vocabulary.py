@@ -102,7 +102,7 @@ def refuse_name(
     mistakes, span = names.mistakes, node.span
     if node.name not in mistakes.excused:
         title = f"`{node.text}` is not known here."
-        if offer := _other_words(names, node.name, scope):
+        if offer := _other_words(names, node.name, scope, is_number=fits(NUMBER)):
             mistakes.reject(
                 Code.UNKNOWN_NAME, title, span, f"{offer[0]} `{offer[1]}`.", fix=Fix(span, offer[1])
             )
@@ -134,9 +134,9 @@ def has_member(names: Names, holder: Type, name: str) -> bool:
     return holder == PAWN or name in _members_of(names, holder)
 
 
-def _other_words(names: Names, name: str, scope: Scope) -> tuple[str, str] | None:
+def _other_words(names: Names, name: str, scope: Scope, *, is_number: bool) -> tuple[str, str] | None:
     """The beginning of a hint, and what to write in the place of the name."""
-    if name in NUMBER_WORDS:
+    if name in NUMBER_WORDS and is_number:
         return "Write it in digits:", str(NUMBER_WORDS.index(name))
     if scope.role in ("row", "constant") or name in names.around_choices.get(scope.choice, ()):
         return None
@@ -145,6 +145,8 @@ def _other_words(names: Names, name: str, scope: Scope) -> tuple[str, str] | Non
     for called, holder in holders:
         if (holder, name) in names.members or name in names.parts.columns_of(holder):
             return "Say whose it is, as in", f"{called}.{name}"
+        if name.startswith(called) and (holder, rest := name[len(called) :].lstrip("_")) in names.members:
+            return "Put a dot between the two words:", f"{called}.{rest}"
     if name in ("bank", "supply"):
         return "Tokens that nobody holds are in the", "box"
     if name == "winner":

@@ -26,6 +26,10 @@ def _in_digits(match: re.Match[str]) -> str:
     return str(NUMBER_WORDS.index(match[0].lower()))
 
 
+def _without_articles(match: re.Match[str]) -> str:
+    return re.sub(r"(?i)\bthe (?!game\b)", "", match[0])
+
+
 def _joined(match: re.Match[str]) -> str:
     return f"{match[1]} {re.sub('[ -]', '_', match[2])}"
 
@@ -44,7 +48,7 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^(?:drop|remove|delete) (?:the )?(\w+) (rule|ruling|law|bot)$", r"drop \2 \1"),
     (r"\b(?:the )?(next|current) player\b", r"\1_player"),
     (r"\b(?:on|onto|at|to) (?:the )?bottom of ", "under "),
-    (r"\bthe (?!game\b)", ""),
+    (r"^(?!when |before |instead |announce |event ).*\bthe (?!game\b).*", _without_articles),
     (r"^you ", "player "),
     (r"^then ", "expect "),
     (r"^(?:all players|every player) wins?$", "everybody wins"),
@@ -62,7 +66,7 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^whenever ", "when "),
     (r"^(?:if|on) (?=setup:|\S+ (?:lands on|takes a|starts a|ends a|runs out)\b)", "when "),
     (r"^at (?:start|beginning)(?: of the game)?:", "when setup:"),
-    (r"^instead (?!of )", "instead of "),
+    (r"^instead (?:off )?(?!of )", "instead of "),
     (r"^(pile \w+(?: of \w+)?) face-?(up|down)", r"\1 face \2"),
     (r"^(pile \w+(?: of \w+)?) hidden$", r"\1 face down"),
     (r"^(pile \w+) (?:visible|shown|open) to owner", r"\1 seen by owner"),

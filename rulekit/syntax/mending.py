@@ -78,10 +78,17 @@ def _patched(line: str, at: int, expected: Collection[str]) -> Iterator[str]:
         return
     if word.isalpha() and (nearest := closest(word, filter(str.isalpha, expected))):
         yield f"{before} {nearest}{after}"
+    head, _, previous = before.rpartition(" ")
+    if previous.lower() != "not" and closest(previous, ["not"]):
+        yield f"{head} not {rest}"
     if quoted := re.fullmatch(r'"(\w+)"(.*)', rest):
         yield f"{before} {quoted[1]}{quoted[2]}"
     if len(set(expected) - {".", "("}) <= 2:
-        yield from (f"{before} {mark} {rest}" for mark in ("=", "to", "law", "of") if mark in expected)
+        yield from (
+            f"{before} {mark} {rest}"
+            for mark in ("=", "to", "law", "of")
+            if mark in expected and mark != previous
+        )
     # What is left must still say something: a name alone would pass for state.
     is_spare = len(before.split()) > 1 or before.strip().lower() in ("stop", "nothing")
     if is_spare and not after.strip() and not word.isdigit() and not _NEEDS_A_NOUN.search(before):
