@@ -8,7 +8,8 @@ from rulekit.model import functions
 from rulekit.model.game import Define
 from rulekit.model.logic import Expr, Op
 from rulekit.model.names import Names, Scope
-from rulekit.model.vocabulary import knows, refuse_name
+from rulekit.model.unknown_names import refuse_name
+from rulekit.model.vocabulary import knows
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node

@@ -7,6 +7,7 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.diagnostics import Code, Fix, closest
 from rulekit.model import functions, lists
+from rulekit.model.builtin_names import has_member
 from rulekit.model.coercion import as_list, builtin, common_type, fit, mismatch
 from rulekit.model.defines import call_define
 from rulekit.model.logic import Expr, Op
@@ -24,7 +25,8 @@ from rulekit.model.types import (
     kind_type,
     list_of,
 )
-from rulekit.model.vocabulary import has_member, knows, look_up, member, refuse_name
+from rulekit.model.unknown_names import refuse_name
+from rulekit.model.vocabulary import knows, look_up, member
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
