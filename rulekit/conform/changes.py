@@ -68,7 +68,7 @@ def needless_accepts(game: Game, runs: Sequence[ExampleRun]) -> list[Span]:
 
 def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[Span, ...] | None) -> Change:
     example, breach, fault = run.example, run.breach, run.fault
-    line, values = (breach.site.span, breach.values) if breach else (fault and fault.span, ())
+    line, values = (breach.site.span, breach.values) if breach else (fault.span if fault else None, ())
     problem = breach.problem if breach else fault.problem if fault else ""
     title = example.written_title.replace("\\", "\\\\").replace('"', '\\"')
     return Change(

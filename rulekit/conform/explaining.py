@@ -60,7 +60,9 @@ class _Explainer:
                 whole = whole.args[0] if _calls(whole, "cards_in") else whole
                 return self._but(self._thing(whole), "empty", wanted == (condition.value == "=="))
             case Op.COMPARE:
-                return self._compared(*args, condition.value if wanted else _OPPOSITE[condition.value])
+                return self._compared(
+                    args[0], args[1], condition.value if wanted else _OPPOSITE[condition.value]
+                )
             case Op.IN if args[1].op is Op.STATUS and args[1].value == "winners":
                 return self._but(self._thing(args[0]), "among the winners", wanted)
             case Op.IN_PILE:
@@ -116,7 +118,7 @@ class _Explainer:
             if expr.op is Op.OLD and _text(expr.args[0]) == _text(subject):
                 return ", going by what it was before"
             names_itself = expr.op is Op.LOCAL and _text(expr).lower() not in _NAMES
-            if not names_itself and (expr.op is not Op.CONST or _text(expr) in self.parts.settings):
+            if not names_itself:
                 return f", which is {self._name(expr)}"
         except _NoWords:
             pass
@@ -181,7 +183,9 @@ class _Explainer:
                 return f"what {self._thing(args[0])} has"
             case Op.COLUMN:
                 return f'the "{spaced(expr.value)}" of {self._value(args[0])}'
-            case Op.LOCAL | Op.STATUS | Op.CONST if text.isidentifier() and len(text) > 2:
+            case Op.CONST if text in self.parts.settings:
+                return f"the {spaced(text)}"
+            case Op.LOCAL | Op.STATUS if text.isidentifier() and len(text) > 2:
                 return _NAMES.get(text) or f"the {spaced(text)}"
             case Op.BUILTIN if expr.value == "distance":
                 return f"the distance from {self._value(args[0])} to {self._value(args[1])}"
@@ -209,4 +213,7 @@ def _calls(expr: Expr, function: str) -> bool:
 
 
 def _number(value: str) -> int:
-    return int(value.replace(",", ""))
+    try:
+        return int(value.replace(",", ""))
+    except ValueError:
+        raise _NoWords from None

@@ -146,7 +146,7 @@ def example_failure(game: Game, run: ExampleRun) -> Failure:
     problem = breach.problem if breach else fault.problem if fault else ""
     if fault and run.outcome is ExampleOutcome.FAULT:
         problem = f"In {fault.owner}: {problem}"
-    line, values = (breach.site.span, breach.values) if breach else (fault and fault.span, ())
+    line, values = (breach.site.span, breach.values) if breach else (fault.span if fault else None, ())
     return Failure(
         "example",
         example.title,

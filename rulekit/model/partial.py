@@ -6,11 +6,9 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.errors import LoadError
-from rulekit.model.column_use import ColumnUse
 from rulekit.model.game import Game
 from rulekit.model.layers import Layer, LayerReader
-from rulekit.model.loading import _build
-from rulekit.model.merging import Merged
+from rulekit.model.loading import load_layers
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.tree import Node
 
@@ -36,11 +34,6 @@ def game_without(top: Layer, left_out: Collection[Node] = ()) -> Game | None:
             bases=tuple(copies[base] for base in layer.bases),
             ancestors=frozenset(copies[ancestor] for ancestor in layer.ancestors),
         )
-
-    def attempt(use: ColumnUse) -> Game | None:
-        with suppress(Rejected, LoadError):
-            return _build(Merged(copies[top], Mistakes(), use), top.id, ())
-        return None
-
-    game, better = attempt(use := ColumnUse()), use.corrected()
-    return (attempt(better) if better else None) or game
+    with suppress(LoadError):
+        return load_layers(lambda _: copies[top], top.id, ())
+    return None
