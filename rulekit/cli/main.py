@@ -1,6 +1,5 @@
 """Picks the command, and turns its outcome into an exit code."""
 
-import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
@@ -12,7 +11,6 @@ from rulekit import __version__
 from rulekit.cli.output import OutputError, complain, flush, say, say_json, use_safe_streams
 from rulekit.diagnostics import suggest
 from rulekit.errors import InputError, LoadError, RulekitError
-from rulekit.resources import cache_folder
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
 COMMANDS = {
@@ -45,8 +43,6 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     use_safe_streams()
-    # Or else Hypothesis would leave a folder of its own wherever a command is run.
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     try:
         code = _run_reporting(words)
         flush()
