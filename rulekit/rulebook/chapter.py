@@ -116,7 +116,6 @@ def write_chapter(
             one_sided=one_sided,
             pieces=pieces,
             dice=dice,
-            limits=sheets,
             sheets=sheets,
         )
     covers = [*(board.picture for board in boards), *(item.pictures[-1] for item in items if item.pictures)]
