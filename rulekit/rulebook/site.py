@@ -9,6 +9,7 @@ from html import escape
 from io import StringIO
 from json import dumps
 from pathlib import Path
+from shutil import Error as CopyError
 from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -74,6 +75,9 @@ def _scratch_folder() -> Iterator[str]:
     try:
         with TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True) as scratch:
             yield scratch
+    except CopyError as error:
+        _, _, reason = error.args[0][0]
+        raise InputError(f"The site cannot be built: {reason}.") from None
     except OSError as error:
         raise InputError(f"The site cannot be built: {error.strerror or error}.") from None
 
