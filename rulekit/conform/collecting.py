@@ -92,4 +92,4 @@ class _Example(_Check):
             if change.title == self.title:
                 pytest.skip("changed, and accepted" if change.accepted else "\n".join(change_lines(change)))
         if self.title in self.parent.result.not_run:
-            pytest.skip("not run, as other examples ran into a limit")
+            pytest.skip("not run, as another example ran into a limit")

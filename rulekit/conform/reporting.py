@@ -96,7 +96,7 @@ def _summary(result: Conformance) -> Iterator[str]:
         (wrong, "wrong"),
         (len(result.changes) - accepted, "changed"),
         (accepted, "changed and accepted"),
-        (len(result.not_run), "not run, as others ran into a limit"),
+        (len(result.not_run), "not run, as another ran into a limit"),
     )
     for waived in result.waived:
         seen = "seen to fail" if waived.seen_to_fail else "not seen to fail"

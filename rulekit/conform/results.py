@@ -101,7 +101,7 @@ class Conformance:
     `changed` are the titles of inherited examples that a variant makes come out differently. `unmet`
     are the laws whose `sometimes` no game met, where that is no failure, and `untried` those that
     never came up. `players` are the counts that were played. `not_run` are the titles of the examples that
-    were left out once others had run into a limit.
+    were left out once another had run into a limit.
     """
 
     game: Game

@@ -17,7 +17,6 @@ from rulekit.model.game import Game
 
 # Fewer games than these may well miss a `sometimes` that is true.
 _ENOUGH_TO_MEET_HOPES = 500
-_OVERLONG_EXAMPLES = 2
 
 
 def run_suite(
@@ -106,11 +105,10 @@ def player_counts(game: Game, players: int | None) -> Sequence[int]:
 
 
 def _run_examples(game: Game) -> list[ExampleRun]:
-    """Stops early if turns never end, since every example would take as long to say so again."""
-    program, runs, overlong = prepare(game, trace=True, coverage=True, examples=True), [], 0
+    """Stops early at a turn that never ends, since every example would take as long to say so again."""
+    program, runs = prepare(game, trace=True, coverage=True, examples=True), []
     for number in range(len(game.examples)):
         runs.append(run := run_example(program, number))
-        overlong += run.cut and run.outcome is ExampleOutcome.FAULT and isinstance(run.fault, LimitReached)
-        if overlong == _OVERLONG_EXAMPLES:
+        if run.cut and run.outcome is ExampleOutcome.FAULT and isinstance(run.fault, LimitReached):
             break
     return runs
