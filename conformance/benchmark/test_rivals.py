@@ -8,8 +8,7 @@ import pytest
 
 from conformance.benchmark import plain_ladybug, plain_marienkaefer
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.model.loading import load
 from rulekit.stats.simulation import simulate
 

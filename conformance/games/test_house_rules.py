@@ -4,8 +4,7 @@ import pytest
 
 from rulekit import Seat, simulate
 from rulekit.engine.bots import Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.model.library import shipped_games
 from rulekit.model.loading import load
 

@@ -7,8 +7,7 @@ from statistics import fmean, stdev
 import pytest
 
 from rulekit.engine.bots import Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.model.loading import load
 
 CHUTE_ON_48 = """

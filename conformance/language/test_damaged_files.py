@@ -13,9 +13,8 @@ from random import Random
 import pytest
 
 from rulekit.engine.bots import Seeded
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_examples
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.story import story_lines
 from rulekit.errors import LoadError, RuleFault
 from rulekit.model.library import shipped_games

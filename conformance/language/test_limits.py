@@ -6,8 +6,7 @@ import pytest
 
 from rulekit import limits
 from rulekit.engine.bots import Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import LoadError
 from rulekit.model.loading import load
 

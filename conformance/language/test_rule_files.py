@@ -17,8 +17,8 @@ from pathlib import Path
 import pytest
 
 from rulekit.diagnostics import Code
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_examples
+from rulekit.engine.machine import prepare
 from rulekit.errors import LoadError
 from rulekit.model.loading import load
 

@@ -105,7 +105,7 @@ def meaning(path):
     """All that play and the rulebook take from the game, in lower case."""
     game = load(path)
     logic = [
-        (rule.name, rule.sentence, [(part.op.name, part.value) for part in expressions_in(reaction.body)])
+        (rule.name, rule.sentence, [part.outline for part in expressions_in(reaction.body)])
         for rule, reaction in game.reactions()
     ]
     parts = game.parts

@@ -5,9 +5,8 @@ from collections import Counter
 import pytest
 
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_examples
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.model.loading import load
 
 PICKING = """

@@ -14,8 +14,7 @@ from rulekit.conform.outside.checking import Checker, Origin
 from rulekit.conform.outside.values import Values
 from rulekit.conform.outside.writing import Writer
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.model.loading import load
 
 TABLES = [

@@ -7,8 +7,7 @@ from collections import Counter
 import pytest
 
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.scripts import Recorder
 from rulekit.errors import LimitReached, RuleFault
 from rulekit.model.library import shipped_games
@@ -99,7 +98,7 @@ def test_a_copied_position_plays_on_alike_on_another_machine(name, recorded):
     other.state.restore(pickle.loads(pickle.dumps(saved)))
     assert other.state.position() == saved
     for machine in (one, other):
-        machine.state.source = source_of(machine, 3)
+        machine.source = source_of(machine, 3)
         machine.play_turns(30)
     assert one.state.position() == other.state.position()
     assert one.outcome() == other.outcome()

@@ -8,8 +8,7 @@ import pytest
 from attrs import evolve
 
 from rulekit import load, run_suite
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replays import read_replay
 from rulekit.engine.retelling import retell
 

@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Source
 from rulekit.engine.views import history_of, options_of, view_of
 from rulekit.errors import RuleFault
@@ -228,7 +227,7 @@ def sides_ever_seen(machine, seat):
             elif cards and pile.sight in ("front", "back"):
                 seen[cards[-1]].add(pile.sight)
 
-    machine.narrator.on_step = look
+    machine.narrator.after_step = look
     return seen
 
 

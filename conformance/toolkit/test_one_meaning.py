@@ -11,8 +11,7 @@ from rulekit import limits, load
 from rulekit.conform.cases import Case
 from rulekit.conform.referee import Referee
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.scripts import Recorder
 from rulekit.errors import LimitReached, LoadError, RuleFault
 
@@ -64,7 +63,7 @@ def one_turn(write, lines, mode, more=""):
 
 
 def answers(machine):
-    return [answer.kind for answer in machine.state.source.answers]
+    return [answer.kind for answer in machine.source.answers]
 
 
 @pytest.mark.parametrize("name", ["add-random", "lists", "law-work"])
@@ -100,7 +99,7 @@ def test_a_target_is_worked_out_once(write, mode, line):
     ],
 )
 def test_the_order_of_evaluation_is_as_stated(write, mode, line, picks):
-    assert [answer.value for answer in one_turn(write, line, mode).state.source.answers] == picks
+    assert [answer.value for answer in one_turn(write, line, mode).source.answers] == picks
 
 
 @in_every_mode
@@ -214,7 +213,8 @@ def test_every_step_of_a_constant_is_limited(write):
         ("draw from deck onto table; put all table on deck", 1),
         ("set n = size(deck + deck)", 12 + 12),
         ("set n = sum(sorted(reversed(distinct([1, 2]))))", 8),
-        ("if 1 in [1, 2, 3] and [1] is [1, 2]: nothing", 3 + 3),
+        ("if 1 in [1, 2, 3] and [1] is [1, 2]: nothing", 3),
+        ("if 1 in reversed([1, 2, 3]): nothing", 3 + 3),
         ("if [1] in [[1, 2], [3]]: nothing", 2 + 20 + 3),
     ],
 )
@@ -253,17 +253,18 @@ def test_defines_that_multiply_are_refused_once(write):
     assert ["too many parts" in found.title for found in caught.value.diagnostics] == [True]
 
 
-def test_laws_bots_and_reports_have_work_of_their_own(write, monkeypatch):
-    monkeypatch.setattr(limits, "WORK_PER_TURN", 1000)
+def test_laws_bots_and_reports_have_work_of_their_own(write):
     more = """\
 law heavy "Heavy.":
-  always size(1 to 60) > 0
+  always size(1 to 3000000) > 0
 bot keen "Keen.":
-  at pick choose k if size(1 to 90) > 0
-report large = size(1 to 90)
+  at pick choose k if size(1 to 3000000) > 0
+report large = size(1 to 3000000)
 """
-    machine = one_turn(write, "player chooses k from [1, 2] as pick: set n = size(1 to 99)", MODES[1], more)
-    assert (machine.state.work, machine.reports()) == (10, [90])
+    machine = one_turn(
+        write, "player chooses k from [1, 2] as pick: set n = size(1 to 4999999)", MODES[1], more
+    )
+    assert (machine.state.work, machine.reports()) == (10, [3_000_000])
     assert [found.problem.split(" take ")[0] for found in machine.breaches] == ["The laws of this turn"]
 
 

@@ -1,6 +1,7 @@
 """Small random games are played alike in every mode, and again from their replays."""
 
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
@@ -9,18 +10,24 @@ from rulekit import load
 from rulekit.conform.cases import Audited, Case
 from rulekit.conform.referee import Referee, violations_on
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replays import read_replay, replay_of, replay_text
 from rulekit.engine.retelling import retell
 from rulekit.engine.scripts import Recorder, Script
 from rulekit.errors import RuleFault
-from rulekit.model import functions
-from rulekit.model.logic import Do, Op, expressions_in, statements_in
+from rulekit.model import functions, logic
+from rulekit.model.logic import expressions_in, statements_in
 
 BATCH = 25
 QUICK, ALL = 200, 10_000
-IN_EXAMPLES_ONLY = {Do.STACK_PILE, Do.STACK_DIE, Do.ANSWER, Do.HAPPEN, Do.PLAY_TURN, Do.PLAY_TURNS}
+IN_EXAMPLES_ONLY = {
+    logic.StackPile,
+    logic.StackDie,
+    logic.GiveAnswers,
+    logic.Happen,
+    logic.PlayTurn,
+    logic.PlayTurns,
+}
 
 
 def game_of(write, seed):
@@ -119,9 +126,10 @@ def test_the_games_use_the_whole_language_and_most_play_to_their_end(write):
     laws = [(game, reaction) for game in games for law in game.laws for reaction in law.reactions]
     blocks = [statement for _, reaction in rules + laws for statement in reaction.body]
     parts = list(expressions_in(blocks))
-    assert {statement.do for statement in statements_in(blocks)} == set(Do) - IN_EXAMPLES_ONLY
-    assert {part.op for part in parts} == set(Op)
-    signs = {part.value for part in parts if part.op in (Op.COMPARE, Op.ARITHMETIC)}
+    assert set(map(type, statements_in(blocks))) == set(get_args(logic.Stmt)) - IN_EXAMPLES_ONLY
+    assert set(map(type, parts)) == set(get_args(logic.Expr))
+    assert {part.function for part in parts if isinstance(part, logic.Apply)} == set(logic.Builtin)
+    signs = {part.sign for part in parts if isinstance(part, logic.Compare | logic.Arithmetic)}
     assert signs == {"==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "mod"}
     text = "".join(map(random_game, range(100)))
     assert [name for name in functions.NAMES if f"{name}(" not in text] == []

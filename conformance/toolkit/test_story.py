@@ -3,8 +3,8 @@
 import pytest
 
 from rulekit import load
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_examples
+from rulekit.engine.machine import prepare
 from rulekit.engine.narration import Step
 from rulekit.engine.story import story_lines
 from rulekit.engine.wording import Wording

@@ -7,8 +7,8 @@ from attrs import evolve
 
 from rulekit.cli.law_trials import Metered, try_laws
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
-from rulekit.engine.compiler.program import Program, prepare
-from rulekit.engine.machine import Machine
+from rulekit.core.program import Program
+from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 from rulekit.model.library import SUFFIX

@@ -5,8 +5,7 @@ from itertools import cycle, product
 
 from rulekit.conform.referee import violations_on
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick
 from rulekit.errors import Overworked, RuleFault
 from rulekit.model.game import Game

@@ -22,8 +22,7 @@ from rulekit.cli.terminal.signals import on_being_stopped
 from rulekit.cli.terminal.sitting import Sitting
 from rulekit.cli.terminal.table import Table
 from rulekit.engine.bots import Seat, bot_name
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replays import SUFFIX, read_replay, replay_of
 from rulekit.engine.wording import counted
 from rulekit.errors import InputError

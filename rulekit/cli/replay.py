@@ -10,8 +10,7 @@ from rulekit.conform.cases import Audited
 from rulekit.conform.failures import law_as_declared, law_names
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation, violations_on
 from rulekit.conform.reporting import evidence_lines
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replays import Replay, read_replay, settings_of
 from rulekit.engine.retelling import Retelling, retell
 from rulekit.engine.story import story_lines

@@ -7,11 +7,11 @@ from attrs import evolve, frozen
 
 from rulekit.conform.explaining import what_is_wrong
 from rulekit.conform.results import Change
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
+from rulekit.engine.machine import prepare
+from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.layers import Layer
-from rulekit.model.logic import Do, Op
 from rulekit.model.partial import game_without, top_layer
 from rulekit.spans import Span
 from rulekit.syntax.tree import Node
@@ -173,9 +173,15 @@ def _one_by_one(example: Example) -> list[Example]:
     """A copy for each thing that it expects, since a run tells only of the first that fails."""
     copies = []
     for step in example.steps:
-        if step.do is Do.EXPECT:
-            for condition in step.args[0].args if step.args[0].op is Op.AND else step.args:
-                alone = evolve(step, args=(condition,))
-                steps = (alone if s is step else s for s in example.steps if s is step or s.do is not step.do)
+        if isinstance(step, logic.Expect):
+            for condition in (
+                step.condition.parts if isinstance(step.condition, logic.And) else [step.condition]
+            ):
+                alone = evolve(step, condition=condition)
+                steps = (
+                    alone if s is step else s
+                    for s in example.steps
+                    if s is step or not isinstance(s, logic.Expect)
+                )
                 copies.append(evolve(example, steps=tuple(steps)))
     return copies or [example]

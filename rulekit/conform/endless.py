@@ -15,8 +15,8 @@ from rulekit.engine.scripts import Recorder
 from rulekit.engine.state import Position
 from rulekit.engine.wording import counted
 from rulekit.errors import RuleFault
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, Op
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3
@@ -85,7 +85,7 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     stalled = list(_stalled(machine, late_hits, needed))
     longer = min(_LONGER * limit, limits.TURNS)
     allow_more = f"If the game is only long, allow it more: limit {longer} turns"
-    machine.state.source = recorder.inner
+    machine.source = recorder.inner
     with suppress(RuleFault):
         machine.play_turns(longer - limit)
     if machine.over:
@@ -123,7 +123,7 @@ def _clock_read(game: Game) -> str:
     """`turn_number` or `round_number`, if a rule or a bot reads it."""
     parts = [part for rule in game.rules for part in rule.expressions()]
     parts += [part for bot in game.bots for condition in bot.accepts.values() for part in condition.walk()]
-    read = {part.value for part in game.with_defines(parts) if part.op is Op.STATUS}
+    read = {part.fact for part in game.with_defines(parts) if isinstance(part, logic.Status)}
     return next((name for name in ("turn_number", "round_number") if name in read), "")
 
 
@@ -147,7 +147,7 @@ def _stalled(machine: Machine, late_hits: Sequence[int], needed: Collection[int]
     missed = [points[number][0] for number in sorted(needed, reverse=True) if not late_hits[number]]
     stuck = {point.owner: point.span for point in missed if point.kind == "then"}
     for name, rule in rules.items():
-        endings = (s.do in (Do.WIN, Do.FINISH) for s in rule.statements())
+        endings = (isinstance(s, logic.Win | logic.Finish) for s in rule.statements())
         if name in firing and name in stuck:
             yield f"Rule {name} still comes up, but `{stuck[name].headline}` no longer holds:"
             yield f'  "{rule.sentence}"'

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import chain
 
 from rulekit.engine.wording import Wording, capitalised, counted, listed, spaced
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Expr, Op, expressions_in
+from rulekit.model.logic import Builtin, Expr, Fact, argument_of, expressions_in
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
 from rulekit.spans import Span
 
@@ -48,32 +49,28 @@ class _Explainer:
 
     def failed(self, condition: Expr, wanted: bool) -> str:
         """A clause that says how `condition` is not as `wanted`."""
-        args = condition.args
-        match condition.op:
-            case Op.NOT:
-                return self.failed(args[0], not wanted)
-            case Op.OR | Op.AND if wanted == (condition.op is Op.OR):
-                clauses = (self.failed(part, wanted).partition(", but should")[0] for part in args)
+        match condition:
+            case logic.Not():
+                return self.failed(condition.operand, not wanted)
+            case logic.Or() | logic.And() if wanted == isinstance(condition, logic.Or):
+                clauses = (self.failed(part, wanted).partition(", but should")[0] for part in condition.parts)
                 return "one of these must change: " + "; ".join(c.removesuffix(_FORBIDDEN) for c in clauses)
-            case Op.COMPARE if _calls(args[0], "in_order") and args[1].op is Op.CONST and not args[1].value:
-                whole = args[0].args[0]
-                whole = whole.args[0] if _calls(whole, "cards_in") else whole
-                return self._but(self._thing(whole), "empty", wanted == (condition.value == "=="))
-            case Op.COMPARE:
-                return self._compared(
-                    args[0], args[1], condition.value if wanted else _OPPOSITE[condition.value]
-                )
-            case Op.IN if args[1].op is Op.STATUS and args[1].value == "winners":
-                return self._but(self._thing(args[0]), "among the winners", wanted)
-            case Op.IN_PILE:
-                return self._but(self._thing(args[0]), f"in {self._thing(args[1])}", wanted)
-            case Op.IN if args[1].op is Op.LIST:
-                return self._should(args[0], listed([*map(self._value, args[1].args)], "or"), wanted)
-            case Op.IN:
-                return self._should(args[0], f"one of {self._value(args[1])}", wanted)
-            case Op.IN_RANGE:
-                return self._should(args[0], "from {} to {}".format(*map(self._value, args[1:])), wanted)
-            case Op.STATUS if condition.value == "game_over":
+            case logic.Compare(right=logic.Literal(value=())):
+                whole = argument_of(Builtin.CARDS_IN, condition.left) or condition.left
+                return self._but(self._thing(whole), "empty", wanted == (condition.sign == "=="))
+            case logic.Compare(sign=sign):
+                return self._compared(condition.left, condition.right, sign if wanted else _OPPOSITE[sign])
+            case logic.InList(items=logic.Status(fact=Fact.WINNERS)):
+                return self._but(self._thing(condition.item), "among the winners", wanted)
+            case logic.InPile():
+                return self._but(self._thing(condition.card), f"in {self._thing(condition.pile)}", wanted)
+            case logic.InList(items=logic.ListOf(items=items)):
+                return self._should(condition.item, listed([*map(self._value, items)], "or"), wanted)
+            case logic.InList():
+                return self._should(condition.item, f"one of {self._value(condition.items)}", wanted)
+            case logic.InRange(item=item, low=low, high=high):
+                return self._should(item, f"from {self._value(low)} to {self._value(high)}", wanted)
+            case logic.Status(fact=Fact.GAME_OVER):
                 return self._but("the game", "over", wanted)
         now, then = ("no", "yes") if wanted else ("yes", "no")
         return f"{self._name(condition)} is {now}, but should be {then}"
@@ -83,7 +80,7 @@ class _Explainer:
         return f"{subject} is {'not ' * wanted}{state}, but should {'be' if wanted else 'not be'}"
 
     def _compared(self, left: Expr, right: Expr, relation: str) -> str:
-        if left.op in (Op.CONST, Op.OLD) and right.op not in (Op.CONST, Op.OLD):
+        if isinstance(left, logic.Literal | logic.Old) and not isinstance(right, logic.Literal | logic.Old):
             left, right, relation = right, left, _MIRRORED[relation]
         if relation == "!=":
             return " ".join(self._described(left)) + _FORBIDDEN
@@ -97,13 +94,13 @@ class _Explainer:
     def _described(self, expr: Expr) -> tuple[str, str, str]:
         """A subject, a verb and what follows it."""
         value, expr = self._value(expr), _bare(expr)
-        if expr.op is Op.TOKENS:
-            return self._thing(expr.args[0]), "has", self.words.tokens(expr.value, _number(value))
+        if isinstance(expr, logic.TokensOf):
+            return self._thing(expr.holder), "has", self.words.tokens(expr.tokens, _number(value))
         try:
-            if _calls(expr, "position"):
-                return self._thing(expr.args[0]), "is on", value
-            if _calls(expr, "pile_size"):
-                return self._thing(expr.args[0]), "has", counted(_number(value), "card")
+            if pawn := argument_of(Builtin.SPACE_OF, expr):
+                return self._thing(pawn), "is on", value
+            if pile := argument_of(Builtin.PILE_SIZE, expr):
+                return self._thing(pile), "has", counted(_number(value), "card")
             return self._name(expr), "is", value
         except _NoWords:
             if expr.type != NUMBER:
@@ -113,11 +110,11 @@ class _Explainer:
     def _why(self, expr: Expr, subject: Expr) -> str:
         """Where a value that is worked out comes from."""
         try:
-            if expr.op is Op.ARITHMETIC:
+            if isinstance(expr, logic.Arithmetic):
                 return f": that is {self._term(expr, subject)}"
-            if expr.op is Op.OLD and _text(expr.args[0]) == _text(subject):
+            if isinstance(expr, logic.Old) and _text(expr.operand) == _text(subject):
                 return ", going by what it was before"
-            names_itself = expr.op is Op.LOCAL and _text(expr).lower() not in _NAMES
+            names_itself = isinstance(expr, logic.LocalName) and _text(expr).lower() not in _NAMES
             if not names_itself:
                 return f", which is {self._name(expr)}"
         except _NoWords:
@@ -125,24 +122,24 @@ class _Explainer:
         return ""
 
     def _term(self, expr: Expr, subject: Expr) -> str:
-        if expr.op is Op.ARITHMETIC:
+        if isinstance(expr, logic.Arithmetic):
             # Words have no brackets, so only what reads from left to right is told.
-            if expr.value not in _OPERATORS or expr.args[1].op is Op.ARITHMETIC:
+            if expr.sign not in _OPERATORS or isinstance(expr.right, logic.Arithmetic):
                 raise _NoWords
-            if expr.value in "*/" and expr.args[0].op is Op.ARITHMETIC:
+            if expr.sign in "*/" and isinstance(expr.left, logic.Arithmetic):
                 raise _NoWords
-            return f" {_OPERATORS[expr.value]} ".join(self._term(part, subject) for part in expr.args)
-        if expr.op is Op.OLD and _text(expr.args[0]) == _text(subject):
+            return f" {_OPERATORS[expr.sign]} ".join(self._term(part, subject) for part in expr.operands)
+        if isinstance(expr, logic.Old) and _text(expr.operand) == _text(subject):
             return f"the {self._value(expr)} from before"
-        if expr.op is Op.CONST and _text(expr) not in self.parts.settings:
+        if isinstance(expr, logic.Literal) and _text(expr) not in self.parts.settings:
             return self._value(expr)
         return f"{self._name(expr)} ({self._value(expr)})"
 
     def _value(self, expr: Expr) -> str:
-        if expr.op is Op.CONST:
+        if isinstance(expr, logic.Literal):
             return self.words.value(expr.type, expr.value)
-        if _calls(expr, "space_numbered"):
-            return f"space {self._value(expr.args[0])}"
+        if number := argument_of(Builtin.SPACE_NUMBERED, expr):
+            return f"space {self._value(number)}"
         if _text(expr) not in self.values:
             raise _NoWords
         return self.values[_text(expr)]
@@ -152,14 +149,14 @@ class _Explainer:
         expr = _bare(expr)
         if expr.type in (BOX, GAME):
             return "the box" if expr.type == BOX else "the game"
-        if expr.op is Op.HELD:
+        if isinstance(expr, logic.Held):
             things = self.parts.pawns if expr.type == PAWN else self.parts.piles
-            return self._belonging(expr.args[0], self.words.label(things[expr.value[0]].name))
-        if expr.op is Op.LOCAL and expr.type == PAWN:
+            return self._belonging(expr.holder, self.words.label(things[expr.first].name))
+        if isinstance(expr, logic.LocalName) and expr.type == PAWN:
             # Its value may be the pawn's space.
             return "the " + self.words.label(self.parts.pawns[0].name)
-        if _calls(expr, "seat") and expr.args[0].op is Op.CONST:
-            return self.words.player(expr.args[0].value - 1)
+        if isinstance(seat := argument_of(Builtin.PLAYER_IN_SEAT, expr), logic.Literal):
+            return self.words.player(seat.value - 1)
         if expr.type in (SPACE, PLAYER, CARD, PILE, PAWN):
             return self._value(expr)
         raise _NoWords
@@ -173,30 +170,33 @@ class _Explainer:
     def _name(self, expr: Expr) -> str:
         """What is measured, without its value."""
         expr = _bare(expr)
-        args, text = expr.args, _text(expr).lower()
-        match expr.op:
-            case Op.VARIABLE:
-                label = self.words.label(self.parts.variables[expr.value].name)
-                label = f'"{label}"' if expr.type == YESNO else label
-                return self._belonging(args[0], label) if args else f"the {label}"
-            case Op.TOKENS:
-                return f"what {self._thing(args[0])} has"
-            case Op.COLUMN:
-                return f'the "{spaced(expr.value)}" of {self._value(args[0])}'
-            case Op.CONST if text in self.parts.settings:
+        text = _text(expr).lower()
+        match expr:
+            case logic.StateOf():
+                label = self.words.label(self.parts.variables[expr.variable].name)
+                return self._belonging(expr.holder, f'"{label}"' if expr.type == YESNO else label)
+            case logic.TokensOf():
+                return f"what {self._thing(expr.holder)} has"
+            case logic.ColumnOf():
+                return f'the "{spaced(expr.column)}" of {self._value(expr.row)}'
+            case logic.Literal() if text in self.parts.settings:
                 return f"the {spaced(text)}"
-            case Op.LOCAL | Op.STATUS if text.isidentifier() and len(text) > 2:
+            case logic.LocalName() | logic.Status() if text.isidentifier() and len(text) > 2:
                 return _NAMES.get(text) or f"the {spaced(text)}"
-            case Op.BUILTIN if expr.value == "distance":
-                return f"the distance from {self._value(args[0])} to {self._value(args[1])}"
-            case Op.BUILTIN if expr.value in ("top", "bottom"):
-                return f"the {expr.value} card of {self._thing(args[0])}"
-            case Op.BUILTIN if expr.value == "pile_size":
-                return f"the size of {self._thing(args[0])}"
-            case Op.BUILTIN if expr.value == "length" and _text(args[0]).isidentifier():
-                return f"the number of {spaced(_text(args[0]))}"
-            case Op.BUILTIN if expr.value.startswith("."):
-                return self._belonging(args[0], f'"{spaced(expr.value[1:])}"')
+            case logic.Apply(function=Builtin.DISTANCE, arguments=[start, end]):
+                return f"the distance from {self._value(start)} to {self._value(end)}"
+            case logic.Apply(function=Builtin.TOP | Builtin.BOTTOM, arguments=[pile]):
+                return f"the {expr.function.name.lower()} card of {self._thing(pile)}"
+            case logic.Apply(function=Builtin.PILE_SIZE, arguments=[pile]):
+                return f"the size of {self._thing(pile)}"
+            case logic.Apply(function=Builtin.LENGTH, arguments=[items]) if _text(items).isidentifier():
+                return f"the number of {spaced(_text(items))}"
+            case logic.Apply(arguments=[holder]) if (
+                "." in text
+                and (member := text.rpartition(".")[2]).isidentifier()
+                and holder.span != expr.span
+            ):
+                return self._belonging(holder, f'"{spaced(member)}"')
         raise _NoWords
 
 
@@ -205,11 +205,7 @@ def _text(expr: Expr) -> str:
 
 
 def _bare(expr: Expr) -> Expr:
-    return _bare(expr.args[0]) if expr.op is Op.SOME else expr
-
-
-def _calls(expr: Expr, function: str) -> bool:
-    return expr.op is Op.BUILTIN and expr.value == function
+    return _bare(expr.operand) if isinstance(expr, logic.Present) else expr
 
 
 def _number(value: str) -> int:

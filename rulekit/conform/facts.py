@@ -14,7 +14,6 @@ _SPACES_SHOWN = 12
 
 def position_facts(machine: Machine, position: Position) -> list[str]:
     words, parts = machine.wording, machine.game.parts
-    unseen = frozenset().union(*position.unseen)
     facts = [
         _tokens_fact(machine, name, held) for name, held in zip(parts.tokens, position.tokens, strict=True)
     ]
@@ -23,7 +22,7 @@ def position_facts(machine: Machine, position: Position) -> list[str]:
         for pawn in parts.pawns_in_play(machine.players)
     ]
     for pile, cards in enumerate(position.piles):
-        if len(cards) > _CARDS_SHOWN or unseen.intersection(cards):
+        if len(cards) > _CARDS_SHOWN or any(position.unseen[card] for card in cards):
             facts.append(f"{words.pile(pile)} has {counted(len(cards), 'card')}.")
         elif cards:
             facts.append(f"{words.pile(pile)}, from the top:")

@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import TypeGuard, TypeVar, cast
 
 from attrs import evolve, field, frozen
 
 from rulekit.errors import LoadError
+from rulekit.model import logic
 from rulekit.model.game import Game, Reaction, Rule
 from rulekit.model.loading import load_with_overrides
-from rulekit.model.logic import Do, Expr, Op, Stmt, expressions_in
+from rulekit.model.logic import Expr, Stmt, expressions_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
 from rulekit.spans import Span
 
 T = TypeVar("T")
+Node = TypeVar("Node", bound=Expr | Stmt)
 
 _FLIPPED = {"==": "!=", "!=": "==", "<": ">", ">": "<", ">=": "<=", "<=": ">="}
 _SPELT = {"==": "is", "!=": "is not"}
@@ -71,7 +73,7 @@ def _other_settings(game: Game) -> Iterator[Mutant]:
 
 def _defines_in_play(game: Game) -> set[int]:
     parts = game.with_defines(part for rule in game.rules for part in rule.expressions())
-    return {part.value for part in parts if part.op is Op.CALL}
+    return {part.define for part in parts if isinstance(part, logic.UseDefine)}
 
 
 def _with(whole: T, name: str, part: object) -> T:
@@ -95,13 +97,17 @@ def _each(items: Sequence[T], mutate: Callable[[T], Iterator[Change[T]]]) -> Ite
         yield from _within(items, place, mutate(item))
 
 
+def _swapped(old: Expr, new: Expr, operand: Expr) -> Expr:
+    return new if operand is old else operand
+
+
 def _quoted(span: Span) -> str:
     return f"`{span.headline}`"
 
 
-def _is_written_comparison(expr: Expr) -> bool:
+def _is_written_comparison(expr: Expr) -> TypeGuard[logic.Compare]:
     """A trigger such as `lands on GOAL` is a comparison too, but has no sign to flip."""
-    return expr.op is Op.COMPARE and expr.args[1].span != expr.span
+    return isinstance(expr, logic.Compare) and expr.right.span != expr.span
 
 
 class _Mutator:
@@ -124,37 +130,53 @@ class _Mutator:
 
     def _block(self, block: Sequence[Stmt], *, may_drop: bool = True) -> Iterator[Change[tuple[Stmt, ...]]]:
         for place, statement in enumerate(block):
-            later = {part.value for part in expressions_in(block[place + 1 :]) if part.op is Op.LOCAL}
-            if may_drop and statement.do is not Do.NOTHING and statement.local not in later:
-                nothing = Stmt(Do.NOTHING, statement.span)
+            later = {
+                part.number
+                for part in expressions_in(block[place + 1 :])
+                if isinstance(part, logic.LocalName)
+            }
+            if (
+                may_drop
+                and not isinstance(statement, logic.Nothing)
+                and getattr(statement, "local", None) not in later
+            ):
+                nothing = logic.Nothing(statement.span)
                 dropped = (f"{_quoted(statement.span)} is dropped", statement.span, nothing)
                 yield from _within(block, place, iter([dropped]))
             yield from _within(block, place, self._statement(statement))
 
     def _statement(self, statement: Stmt) -> Iterator[Change[Stmt]]:
-        mutate = self._condition if statement.do in (Do.IF, Do.WHILE) else self.expression
-        yield from _rebuilt(_each(statement.args, mutate), partial(_with, statement, "args"))
-        body = self._block(statement.body, may_drop=statement.do is not Do.RACE)
-        yield from _rebuilt(body, partial(_with, statement, "body"))
-        yield from _rebuilt(self._block(statement.orelse), partial(_with, statement, "orelse"))
+        yield from self._operands(statement)
+        for name, block in statement.blocks.items():
+            changes = self._block(block, may_drop=not isinstance(statement, logic.RaceFor))
+            yield from _rebuilt(changes, partial(_with, statement, name))
+
+    def _operands(self, node: Node) -> Iterator[Change[Node]]:
+        holders = (node, *(node.clauses if isinstance(node, logic.Comprehension | logic.Leaders) else ()))
+        conditions = [getattr(holder, "condition", None) for holder in holders]
+        for operand in node.operands:
+            changes = self._condition(operand) if operand in conditions else self.expression(operand)
+            for change, span, new in changes:
+                yield change, span, cast(Node, node.with_operands(partial(_swapped, operand, new)))
 
     def _condition(self, condition: Expr) -> Iterator[Change[Expr]]:
         # To negate a lone `is` is to flip it.
-        if not (_is_written_comparison(condition) and condition.value in _SPELT):
-            negated = Expr(Op.NOT, YESNO, condition.span, (condition,))
+        if not (_is_written_comparison(condition) and condition.sign in _SPELT):
+            negated = logic.Not(YESNO, condition.span, condition)
             yield f"{_quoted(condition.span)} is negated", condition.span, negated
         yield from self.expression(condition)
 
     def expression(self, expr: Expr) -> Iterator[Change[Expr]]:
-        if expr.op is Op.CONST and expr.type in (NUMBER, SPACE) and expr.span.text.lstrip("-− ").isdigit():
+        if (
+            isinstance(expr, logic.Literal)
+            and expr.type in (NUMBER, SPACE)
+            and expr.span.text.lstrip("-− ").isdigit()
+        ):
             for shifted in (expr.value + 1, expr.value - 1):
                 if expr.type == NUMBER or shifted in self.spaces:
                     yield f"{expr.value} becomes {shifted}", expr.span, evolve(expr, value=shifted)
         if _is_written_comparison(expr):
-            opposite = _FLIPPED[expr.value]
-            flipped = f"{expr.args[0].span.text} {_SPELT.get(opposite, opposite)} {expr.args[1].span.text}"
-            yield f"{_quoted(expr.span)} becomes `{flipped}`", expr.span, evolve(expr, value=opposite)
-        for place, argument in enumerate(expr.args):
-            is_guard = (expr.op, place) in ((Op.CLAUSE, 1), (Op.IF, 0))
-            changes = self._condition(argument) if is_guard else self.expression(argument)
-            yield from _rebuilt(_within(expr.args, place, changes), partial(_with, expr, "args"))
+            opposite = _FLIPPED[expr.sign]
+            flipped = f"{expr.left.span.text} {_SPELT.get(opposite, opposite)} {expr.right.span.text}"
+            yield f"{_quoted(expr.span)} becomes `{flipped}`", expr.span, evolve(expr, sign=opposite)
+        yield from self._operands(expr)

@@ -7,8 +7,8 @@ from attrs import frozen
 from rulekit.conform.mutants import Mutant, mutants_of
 from rulekit.conform.results import Conformance
 from rulekit.conform.search import Search
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_example
+from rulekit.engine.machine import prepare
 from rulekit.model.game import Game
 
 

@@ -9,9 +9,8 @@ from attrs import evolve
 
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import example_start, run_example
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.scripts import Answer, Recorder
 from rulekit.engine.state import Position
 from rulekit.errors import LoadError, RuleFault
@@ -73,7 +72,7 @@ class _Writer:
         machine.start(recorder)
         machine.play_turns(start)
         self.position: Position = machine.state.position()
-        self.first_to_play = machine.turns.upcoming()
+        self.first_to_play = machine.upcoming()
         self.answers = [answer for answer in finding.answers if start < answer.turn <= finding.turn]
         self.faces = {card.face: index for index, card in enumerate(self.parts.cards)}
 
@@ -150,13 +149,13 @@ class _Writer:
                     yield f"draw {moved} from {self._value(PILE, giver)} onto {self._value(PILE, taker)}"
 
     def _stacks(self) -> Iterator[str]:
-        unseen = frozenset().union(*self.position.unseen)
+        unseen = self.position.unseen
         for index, cards in enumerate(self.position.piles):
             key = self.machine.wording.key(PILE, index)
             blind = [
                 self.faces[a.value] for a in self.answers if (a.kind, a.subject) == ("card", key) and a.value
             ]
-            known, pile = [card for card in reversed(cards) if card not in unseen], self.parts.piles[index]
+            known, pile = [card for card in reversed(cards) if not unseen[card]], self.parts.piles[index]
             if not (self.every_card or blind or pile.holder == PLAYER):
                 known = known[: pile.sight != "down"]
             wanted = [*known, *blind]

@@ -8,13 +8,13 @@ from operator import mul
 from attrs import frozen
 
 from rulekit import limits
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.scripts import Answer, Diverged, Recorder, Script
 from rulekit.engine.sources import Source
 from rulekit.errors import RuleFault
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, Op, expressions_in
+from rulekit.model.logic import Effect, any_has, expressions_in
 from rulekit.spans import Span
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
@@ -51,7 +51,7 @@ class Referee:
         self.game = game
         self.program = prepare(game, laws=True, coverage=True, trace=trace)
         self.effort = 0
-        choices = {s.span for s in game.statements() if s.do is Do.CHOOSE}
+        choices = {s.span for s in game.statements() if isinstance(s, logic.Choose)}
         self._costs = [_CHOICE_COST if point.span in choices else 1 for point in self.program.points]
         self._machines: dict[tuple[int, bool], Machine] = {}
         self._laws_read_piles = _laws_read_piles(game)
@@ -137,10 +137,7 @@ def _laws_read_piles(game: Game) -> bool:
         guards = [reaction.guard for reaction in law.reactions if reaction.guard]
         parts += [part for condition in (*law.always, *guards) for part in condition.walk()]
         parts += [part for reaction in law.reactions for part in expressions_in(reaction.body)]
-    return any(
-        part.op is Op.BUILTIN and part.value in ("top", "bottom", "cards_in")
-        for part in game.with_defines(parts)
-    )
+    return any_has(Effect.READS_CARDS, game.with_defines(parts))
 
 
 def _breaches_on(machine: Machine) -> dict[str, Violation]:

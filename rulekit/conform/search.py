@@ -10,9 +10,10 @@ from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
 from rulekit.conform.exploring import SCENARIO_TURNS, Scenario, any_case
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation
-from rulekit.engine.compiler.unit import Point
+from rulekit.core.program import Point
+from rulekit.model import logic
 from rulekit.model.game import Game, Law
-from rulekit.model.logic import Do, Expr, Op, Stmt
+from rulekit.model.logic import Stmt
 from rulekit.model.types import YESNO
 
 # About two seconds of play. Short games get more tries than long ones.
@@ -167,7 +168,9 @@ class Search:
 
 def _probe_for(law: Law) -> Law | None:
     """If a trigger of `law` may come with nothing expected, a law that breaks whenever something is."""
-    if not law.reactions or all(any(s.do is Do.EXPECT for s in reaction.body) for reaction in law.reactions):
+    if not law.reactions or all(
+        any(isinstance(s, logic.Expect) for s in reaction.body) for reaction in law.reactions
+    ):
         return None
     reactions = tuple(evolve(reaction, body=_expecting_no(reaction.body)) for reaction in law.reactions)
     return evolve(law, name=f"probe for {law.name}", always=(), sometimes=(), reactions=reactions)
@@ -175,8 +178,8 @@ def _probe_for(law: Law) -> Law | None:
 
 def _expecting_no(block: Sequence[Stmt]) -> tuple[Stmt, ...]:
     return tuple(
-        evolve(statement, args=(Expr(Op.CONST, YESNO, statement.span, value=False),))
-        if statement.do is Do.EXPECT
-        else evolve(statement, body=_expecting_no(statement.body), orelse=_expecting_no(statement.orelse))
+        evolve(statement, condition=logic.Literal(YESNO, statement.span, False))
+        if isinstance(statement, logic.Expect)
+        else statement.with_blocks(_expecting_no)
         for statement in block
     )

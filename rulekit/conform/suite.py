@@ -10,8 +10,8 @@ from rulekit.conform.coverage import dead_rules, gaps, untried_laws
 from rulekit.conform.failures import example_failure, law_as_declared, law_failures, law_names
 from rulekit.conform.results import Conformance, Failure, Waived
 from rulekit.conform.search import Search
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
+from rulekit.engine.machine import prepare
 from rulekit.errors import InputError, LimitReached, check_argument
 from rulekit.model.game import Game
 

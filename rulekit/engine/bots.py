@@ -1,6 +1,6 @@
 """The seeded source: fair chance, and a bot in every seat."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import permutations, repeat, starmap
 from math import floor, log
@@ -13,7 +13,6 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.errors import InputError
 from rulekit.model.game import Game
-from rulekit.model.types import Type
 
 Condition = Callable[[int, int], bool]
 
@@ -65,18 +64,6 @@ class Seeded(Source):
         self._errors = [seat.errors for seat in seats]
         self._speeds = [seat.speed for seat in seats]
         self._equally_fast = len(set(self._speeds)) == 1
-        self._flawless = {
-            choice: [
-                None if seat.errors else own.get(choice)
-                for seat, own in zip(seats, self._conditions, strict=True)
-            ]
-            for choice in machine.game.choices
-        }
-        # Most races are among all players, whose possible orders are kept at hand.
-        self._orders: Sequence[Sequence[int]] = _all_orders(machine.seats) if self._equally_fast else ()
-        self._everyone = machine.seats if self._orders else None
-        if type(self).race is Seeded.race and type(self).decide is Seeded.decide:
-            self.whole_race = self._whole_race
 
     def reseed(self, seed: int | str) -> None:
         self.generator.seed(seed)
@@ -122,36 +109,6 @@ class Seeded(Source):
                 if index is not None:
                     return seat, index
         return None
-
-    def _whole_race(
-        self,
-        choice: str,
-        of: Type,
-        optional: bool,
-        racers: Sequence[int],
-        options_of: Callable[[int], Sequence[int]],
-    ) -> Iterator[tuple[int, int]]:
-        if not (racers and (options := options_of(0))):
-            return
-        if racers is self._everyone:
-            order = self._orders[floor(self.random() * len(self._orders))]
-        else:
-            order = self._fastest_first(racers)
-        flawless, waiting = self._flawless[choice], len(order)
-        take_or_leave = optional and len(options) == 1
-        for seat in order:
-            if take_or_leave and (accepts := flawless[seat]):
-                if not accepts(seat, options[0]):
-                    continue
-                yield seat, options[0]
-            elif (index := self.decide(choice, seat, options, optional)) is None:
-                continue
-            else:
-                yield seat, options[index]
-            waiting -= 1
-            if not (waiting and (options := options_of(0))):
-                return
-            take_or_leave = optional and len(options) == 1
 
     def _fastest_first(self, racers: Sequence[int]) -> Sequence[int]:
         if self._equally_fast and (orders := _all_orders(tuple(racers))):

@@ -1,26 +1,29 @@
 """Runs a game's examples."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
+from typing import Any
 
 from attrs import asdict, evolve, frozen
 
+from rulekit.core.program import Program, example_entry
 from rulekit.engine.bots import Seeded
-from rulekit.engine.compiler.program import Program, prepare
 from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, cap_story
-from rulekit.engine.machine import Breach, Machine
+from rulekit.engine.machine import Breach, Machine, prepare
 from rulekit.engine.narration import Step
 from rulekit.engine.sources import Chance, Pick, Race
 from rulekit.engine.state import Position
 from rulekit.errors import RuleFault
+from rulekit.model import logic
 from rulekit.model.game import Example, Game
-from rulekit.model.staging import ANY_OPTION
+from rulekit.model.logic import Stmt
 from rulekit.model.types import list_of
 
 _SEED = 0
 
-Wanted = Collection[int] | str
+# The options that would do, or ANY_OPTION.
+Wanted = Collection[int] | int
 
 
 class ExampleOutcome(Enum):
@@ -66,22 +69,24 @@ def run_example(program: Program, number: int) -> ExampleRun:
         program = prepare(program.game, **asdict(program.mode) | {"laws": True})
     allowed = program.game.players
     machine = Machine(program, example.players if example.players in allowed else allowed[0])
-    stage = _Stage(machine)
+    stage, completed = _Stage(machine), False
     cap_story(machine)
     fault = RuleFault(example.misfit, "", example.span) if example.misfit else None
     try:
         machine.start(stage)
         if not example.has_when:
             stage.steps += machine.steps
-        machine.run(stage.perform, number)
+        completed = machine.run(example_entry(number))
     except RuleFault as error:
         fault = error
+        stage.end_when()
     except TurnTooLong:
+        stage.end_when()
         steps = stage.steps or machine.steps
         start = next(place for place, step in enumerate(steps) if step.turn == steps[-1].turn)
         untold = run_example(prepare(program.game, **asdict(program.mode) | {"trace": False}), number)
         return evolve(untold, steps=tuple(steps[: start + OPENING_OF_A_TURN]), cut=True)
-    if not (fault or stage.completed):
+    if not (fault or completed):
         fault = RuleFault("The game ended while the example was being set up.", "", example.span)
     after = machine.state.position()
     breach = next((found for found in machine.breaches if _concerns(program.game, example, found)), None)
@@ -113,58 +118,48 @@ class _Stage(Seeded):
         self.machine = machine
         self.steps: list[Step] = []
         self.before: Position | None = None
-        self.completed = False
+        self._is_in_when = False
         # This fault is raised while a rule waits for the answer, but is not the rule's.
         self.answer_refused = False
         self._rolls: dict[str, deque[int]] = defaultdict(deque)
         self._answers: dict[str, list[tuple[int, Wanted]]] = {}
         self._racing: dict[Race, dict[int, Wanted]] = {}
         self._stacked: set[int] = set()
-        for action in (
-            self.stack_pile,
-            self.stack_die,
-            self.answer,
-            self.happen,
-            self.play_turn_of,
-            self.play_turns,
-        ):
-            machine.namespace[action.__name__] = action
 
-    def perform(self, number: int) -> None:
-        self.machine.namespace[f"example{number}"](0)
-        self.completed = True
+    def stage(self, statement: Stmt, operands: Sequence[Any]) -> None:
+        match statement:
+            case logic.StackPile():
+                self._stack_pile(statement.cards, *operands)
+            case logic.StackDie():
+                self._rolls[statement.die] += statement.faces
+            case logic.GiveAnswers():
+                answers = self._answers.setdefault(statement.choice, [])
+                answers += ((operands[0], wanted) for wanted in operands[1:])
+            case logic.Happen() if operands[0]:
+                self._begin_when()
+            case logic.Happen():
+                self.end_when()
 
-    def happen(self, action: Callable[[], None]) -> None:
+    def _begin_when(self) -> None:
         machine = self.machine
         if machine.over:
             raise RuleFault("The game is over already.")
         if self.before is None:
             self.before = machine.state.position()
             # What `given` sets up need not be lawful.
-            machine.breaches[:] = [found for found in machine.breaches if found.site.role == "example"]
+            machine.forget_broken_laws()
         self._stacked.clear()
+        self._is_in_when = True
         if machine.narrator:
             machine.narrator.begin()
-        try:
-            machine.run(action)
-        finally:
-            self.steps += machine.steps
 
-    def play_turn_of(self, seat: int) -> None:
-        self.machine.state.next = seat
-        self.play_turns(1)
+    def end_when(self) -> None:
+        if self._is_in_when and self.machine.narrator:
+            self.machine.narrator.pause()
+            self.steps += self.machine.steps
+        self._is_in_when = False
 
-    def play_turns(self, count: int | None = None) -> None:
-        limit = self.machine.game.turn_limit
-        self.machine.turns.play_until(self.machine.state.turn + min(limit, limit if count is None else count))
-
-    def stack_die(self, rolls: tuple[str, Sequence[int]]) -> None:
-        self._rolls[rolls[0]] += rolls[1]
-
-    def answer(self, choice: str, seat: int = 0, *answers: Wanted) -> None:
-        self._answers.setdefault(choice, []).extend((seat, wanted) for wanted in answers)
-
-    def stack_pile(self, wanted: Sequence[Sequence[int]], target: int) -> None:
+    def _stack_pile(self, wanted: Sequence[Sequence[int]], target: int) -> None:
         """Swaps cards into place, so that no pile changes its size unless the target is too short."""
         piles, where = self.machine.state.piles, self.machine.state.where
         self._stacked -= set(piles[target])
@@ -174,11 +169,11 @@ class _Stage(Seeded):
                 raise RuleFault("The game has too few such cards to stack them all.")
             card = max(free, key=lambda found: (where[found] == target, len(piles[where[found]])))
             if depth > len(piles[target]):
-                self.machine.piles.put(self._filler(card, target), target, True)
-            home, displaced = where[card], piles[target][-depth]
-            piles[home][piles[home].index(card)] = displaced
-            piles[target][-depth] = card
-            where[displaced], where[card] = home, target
+                filler = self._filler(card, target)
+                piles[where[filler]].remove(filler)
+                piles[target].insert(0, filler)
+                where[filler] = target
+            self.machine.state.swap(card, piles[target][-depth])
             self._stacked.add(card)
 
     def _filler(self, wanted: int, target: int) -> int:
@@ -230,5 +225,5 @@ class _Stage(Seeded):
 
 
 def _first_match(options: Sequence[int], wanted: Wanted) -> int | None:
-    fits = (index for index, option in enumerate(options) if wanted == ANY_OPTION or option in tuple(wanted))
+    fits = (index for index, option in enumerate(options) if isinstance(wanted, int) or option in wanted)
     return next(fits, None)

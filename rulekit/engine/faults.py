@@ -1,44 +1,80 @@
-"""Finds out from a traceback which rule was at fault."""
+"""Puts the core's faults into words."""
 
 from collections import Counter
-from traceback import walk_tb
+from typing import Any
 
 from rulekit import limits
-from rulekit.engine.compiler.program import FILE_NAME, Program
-from rulekit.engine.compiler.unit import Site
-from rulekit.engine.state import TooDeep
-from rulekit.engine.turns import EndlessGoAgain
+from rulekit.core.program import Program, Site
+from rulekit.engine.state import State
+from rulekit.engine.wording import Wording
 from rulekit.errors import LimitReached, Overworked, RuleFault
 
-FAULTS = (RuleFault, TooDeep, EndlessGoAgain)
+_WORK = f"the limit of {limits.WORK_PER_TURN:,} units of work"
 
 
-def located(error: Exception, program: Program) -> RuleFault:
-    """One of FAULTS as a RuleFault with its rule and line."""
-    lines = (line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE_NAME)
-    sites = [site for line in lines if (site := program.sites[line])]
-    if isinstance(error, EndlessGoAgain):
-        site = program.sites[error.site]
-        assert site
-        limit = f"the limit of {limits.WORK_PER_TURN:,} units of work"
+def worded(program: Program, state: State, code: str, site_number: int, *values: Any) -> RuleFault:
+    site = program.sites[site_number]
+    assert site
+    if code == "work":
+        return _overworked(site, program.sites[state.arrays["late_go"][0]])
+    if code == "depth":
+        return _too_deep([raiser for number in state.arrays["trail"][0] if (raiser := program.sites[number])])
+    kind = LimitReached if code in ("number", "list") else RuleFault
+    return kind(_problem(program, state, code, values), str(site), site.span)
+
+
+def _problem(program: Program, state: State, code: str, values: tuple[Any, ...]) -> str:
+    game = program.game
+    fault: list[Any] = [code, *values]
+    match fault:
+        case ["number"]:
+            return f"A number has grown past the limit of {limits.NUMBER:,}."
+        case ["list"]:
+            return f"A list has grown past the limit of {limits.LIST_ITEMS:,} items."
+        case ["division"]:
+            return "Nothing can be divided by 0."
+        case ["random"]:
+            return "`random` has nothing to pick from."
+        case ["none", place] if site := program.sites[place]:
+            return f"`{site.span.headline}` is none here, and cannot be used."
+        case ["seat", number]:
+            return f"There is no seat {number} in a game of {state.players}."
+        case ["space", number]:
+            return f"There is no space {number}."
+        case ["way", start, end]:
+            return f"No way leads from space {start} to space {end}, or back."
+        case ["path", first, space]:
+            path = game.parts.tracks[game.parts.spaces[first].track]
+            return f"The path `{path.name}` leaves from space {path.leaves}, and the pawn is on {space}."
+        case ["tokens", amount]:
+            return f"{amount} tokens cannot be given or taken."
+        case ["empty", pile]:
+            return f"A card must be drawn from {Wording(game).pile(pile)}, which is empty."
+        case ["hidden", is_back]:
+            which = "the back of a card" if is_back else "a card"
+            return f"The bot looks at {which} that its player may not see."
+    raise AssertionError(f"The fault {code} has no words.")
+
+
+def _overworked(site: Site, late_go: Site | None) -> RuleFault:
+    if site.role in ("law", "bot", "report"):
+        who = "The laws of this turn take" if site.role == "law" else f"This {site.role} takes"
+        return LimitReached(f"{who} more than {_WORK}.", str(site), site.span)
+    if late_go:
         return Overworked(
-            f"This turn does not end within {limit}: `go again` is still said.", str(site), site.span
+            f"This turn does not end within {_WORK}: `go again` is still said.", str(late_go), late_go.span
         )
-    if isinstance(error, TooDeep):
-        circle = _circle(sites)
-        problem = f"Events are nested deeper than the limit of {limits.EVENT_DEPTH:,}."
-        if circle:
-            names = " -> ".join(site.name for site in [*circle, circle[0]])
-            problem += f" These rules set each other off: {names}."
-        blamed = circle[0] if circle else sites[-1]
-        return LimitReached(problem, str(blamed), blamed.span)
-    assert isinstance(error, RuleFault)
-    if error.span or not sites:
-        return error
-    return type(error)(error.problem, str(sites[-1]), sites[-1].span)
+    return Overworked(f"This turn does not end within {_WORK}.", str(site), site.span)
 
 
-def _circle(sites: list[Site]) -> list[Site]:
-    """The rules that recur, in the order in which they first came."""
-    counts = Counter(sites[len(sites) // 2 :])
-    return [site for site in dict.fromkeys(sites) if counts[site] > 1]
+def _too_deep(trail: list[Site]) -> RuleFault:
+    """Names the rules that recur, in the order in which they first came."""
+    counts = Counter(trail[len(trail) // 2 :])
+    circle = [site for site in dict.fromkeys(trail) if counts[site] > 1]
+    problem = f"Events are nested deeper than the limit of {limits.EVENT_DEPTH:,}."
+    if circle:
+        problem += (
+            f" These rules set each other off: {' -> '.join(site.name for site in [*circle, circle[0]])}."
+        )
+    blamed = circle[0] if circle else trail[-1]
+    return LimitReached(problem, str(blamed), blamed.span)

@@ -18,11 +18,11 @@ def cap_story(machine: Machine, most: int = LONG_TURN) -> None:
 
     def check() -> None:
         if narrator and len(steps) > most and steps[-most - 1].turn == steps[-1].turn:
-            narrator.on_step = None
+            narrator.after_step = None
             raise TurnTooLong
 
     if narrator:
-        narrator.on_step = check
+        narrator.after_step = check
 
 
 def capped(machine: Machine, source: Source, most: int = LONG_TURN) -> Source:

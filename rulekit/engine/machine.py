@@ -1,36 +1,42 @@
-"""Plays a prepared game for a given number of players."""
+"""Plays a prepared game for a given number of players, on the Python back end."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, assert_never
 
 from attrs import frozen
 
 from rulekit import limits
-from rulekit.engine.asking import Asker
-from rulekit.engine.builtins import HELPERS, attempt
-from rulekit.engine.compiler.program import Program
-from rulekit.engine.compiler.unit import Site
-from rulekit.engine.faults import FAULTS, located
-from rulekit.engine.lists import Lists, depth_of, weight
-from rulekit.engine.movement import Walker
-from rulekit.engine.narration import Narrator, Step
-from rulekit.engine.piles import Piles
+from rulekit.backends.python.compiler import Halted, compiled
+from rulekit.core.lowering.games import lower
+from rulekit.core.nodes import AskKind
+from rulekit.core.program import Mode, Program, Question, Site, bot_entry, report_entry
+from rulekit.engine.faults import worded
+from rulekit.engine.narration import Step
+from rulekit.engine.narrator import Narrator
 from rulekit.engine.sight import Sight
-from rulekit.engine.sources import Pick, Source
-from rulekit.engine.state import GameOver, Position, State
-from rulekit.engine.told import ToldAsker, ToldPiles, ToldTurns, ToldWalker
-from rulekit.engine.turns import Turns
+from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.engine.state import State
 from rulekit.engine.wording import Wording
 from rulekit.errors import RuleFault
-from rulekit.model.types import Type
+from rulekit.model.game import Game
 
-T = TypeVar("T")
+# Python's frames for the deepest events that the language allows.
+_FRAMES = 12 * limits.EVENT_DEPTH
+_MOST_ITEMS_SHOWN = 100_000
 
-_DISTANCES_KEPT = 10_000
-_MOST_FRAMES_AN_EVENT = 12
-_HEAVIEST_LIST_SHOWN = 100_000
+
+def prepare(
+    game: Game,
+    *,
+    trace: bool = False,
+    laws: bool = False,
+    coverage: bool = False,
+    examples: bool = False,
+    branches: bool = True,
+) -> Program:
+    return lower(game, Mode(trace, laws, coverage, examples, branches))
 
 
 @frozen
@@ -63,104 +69,46 @@ class Machine:
     the program's points over all games, and `steps` is the story if the program traces.
     """
 
+    source: Source
+
     def __init__(self, program: Program, players: int) -> None:
         game = self.game = program.game
         game.check_players(players)
         self.program = program
         self.players = players
         self.seats = tuple(range(players))
-        self.state = state = State(game, players)
+        self.state = state = State(program.arrays.values(), players)
         self.wording = Wording(game)
         self.sight = Sight(game.parts, state)
-        self.hits = [0] * len(program.points)
+        self.hits: list[int] = state.arrays["hits"]
         self.breaches: list[Breach] = []
         self.steps: list[Step] = []
-        self.narrator = Narrator(game, state, self.sight, self.steps) if program.mode.trace else None
-        narrator, board = self.narrator, program.board
-        self.piles = ToldPiles(narrator) if narrator else Piles(state, self.wording)
-        self.turns = ToldTurns(narrator) if narrator else Turns(state)
-        walker = ToldWalker(narrator, board) if narrator else Walker(board, state)
-        asker = ToldAsker(narrator) if narrator else Asker(state)
-        self.namespace = self._namespace(walker, asker)
-        exec(program.code, self.namespace)
-
-        handlers = {event.builtin: self.namespace[f"e{index}"] for index, event in enumerate(game.events)}
-        heard = {game.events[index].builtin for index in program.heard}
-        for event in ("leaves", "enters", "lands", "overshoots"):
-            setattr(walker, event, handlers[event])
-        for event in heard & {"starts", "takes", "ends", "round_ends"}:
-            setattr(self.turns, event, handlers[event])
-        self.piles.runs_out = handlers["runs_out"]
-        self.piles.runs_out_is_heard = any(
-            game.events[reaction.event].builtin == "runs_out" for _, reaction in game.reactions()
+        self.narrator = Narrator(program, state, self.sight, self.steps) if program.mode.trace else None
+        self._probed: dict[int, Any] = {}
+        self._entries = compiled(program).instance(
+            state.arrays,
+            lambda number: self._asker(program.questions[number]),
+            lambda kind: getattr(self, f"_on_{kind}", None) or getattr(self.narrator, f"on_{kind}"),
+            partial(worded, program, state),
         )
-        self._setup, self._game_ends = handlers["setup"], handlers["game_ends"]
-        self._check = self.turns.check = asker.check = self.namespace.get("check_laws")
 
-    def _namespace(self, walker: Walker, asker: Asker) -> dict[str, Any]:
-        """All that generated code can reach. It gets none of Python's own built-ins."""
-        state, sight, parts = self.state, self.sight, self.game.parts
-        seats = self.seats
-        offered = (
-            (state, "piles where unseen pawns moves missing_turn finished spend position"),
-            (state, "step_aside step_back enter_event"),
-            (Lists(state), "metered weighed numbers passes joined leaders"),
-            (self.piles, "lying_top lying_bottom lying_cards_in"),
-            (self.piles, "shuffle top bottom cards_in draw draw_under draw_several put put_pile put_cards"),
-            (walker, "move jump place owners"),
-            (self.turns, "upcoming neighbour finish win"),
-            (asker, "roll random choose race"),
-            (sight, "seen recognised"),
-            (self, "hits"),
-        )
-        return {
-            "__builtins__": {},
-            **HELPERS,
-            **self.program.constants,
-            **{name: getattr(owner, name) for owner, names in offered for name in names.split()},
-            **{f"p{number}": cards for number, cards in enumerate(state.piles)},
-            **{f"t{number}": counts for number, counts in enumerate(state.tokens)},
-            **{f"v{number}": values for number, values in enumerate(state.variables)},
-            **(self.narrator.tellers() if self.narrator else {}),
-            **{
-                name: [
-                    [sight.sides_at(pile, s, on_top=on_top) for s in seats]
-                    for pile in range(len(parts.piles))
-                ]
-                for name, on_top in (("on_top", True), ("below_top", False))
-            },
-            "state": state,
-            "players": seats,
-            "pawns_of": [
-                tuple(index for index, pawn in enumerate(parts.pawns) if pawn.owner == seat) for seat in seats
-            ],
-            "positions": lambda pawns: tuple(state.pawns[pawn] for pawn in pawns),
-            "place_of": lambda seat: state.finished.index(seat) + 1 if seat in state.finished else 0,
-            "distance": lru_cache(maxsize=_DISTANCES_KEPT)(self.program.board.distance),
-            "seat": self._seat,
-            "space_numbered": self._space_numbered,
-            "recall": self._recall,
-            "broken": self._broken,
-            "law_faulted": self._law_faulted,
-            "Pick": Pick,
-            "GameOver": GameOver,
-        }
-
-    def start(self, source: Source) -> None:
-        """Begins a new game, and plays its setup."""
+    def reset(self, source: Source) -> None:
+        """Begins a new game, whose first step is its setup."""
         self.state.reset()
-        self.state.source = source
+        self.source = source
         self.breaches.clear()
         if self.narrator:
             self.narrator.begin()
-        self.run(self._setup)
-        if self._check and not self.over:
-            self._check()
+
+    def start(self, source: Source) -> None:
+        """Begins a new game, and plays its setup."""
+        self.reset(source)
+        self.run("step")
 
     def play_turns(self, count: int) -> None:
-        """Stops early if the game ends."""
-        if self.state.winners is None:
-            self.run(self.turns.play_until, self.state.turn + count)
+        """From between two turns. Stops early if the game ends."""
+        if not self.state.over:
+            self.run("play_until", self.state.turn + count)
 
     def play(self, source: Source) -> Outcome:
         """A whole game, up to the turn limit."""
@@ -168,90 +116,127 @@ class Machine:
         self.play_turns(self.game.turn_limit)
         return self.outcome()
 
-    def run(self, action: Callable[..., object], *args: int) -> None:
-        """Runs generated code, dealing with the game's end and giving each fault its place."""
-        depth, frames = self.state.depth, sys.getrecursionlimit()
-        sys.setrecursionlimit(frames + _MOST_FRAMES_AN_EVENT * limits.EVENT_DEPTH)
+    def run(self, entry: str, *arguments: int | None) -> bool:
+        """Runs one of the program's entries. Says whether it came to its own end, and not to the game's."""
+        frames = sys.getrecursionlimit()
+        sys.setrecursionlimit(frames + _FRAMES)
         try:
-            action(*args)
-        except GameOver:
-            if self._check:
-                self._game_ends()
-                self._check()
-        except FAULTS as error:
-            raise located(error, self.program) from None
+            self._entries[entry](*arguments)
+        except Halted:
+            self._entries["end_game"]()
+            return False
         finally:
-            self.state.depth = depth
             sys.setrecursionlimit(frames)
             if self.narrator:
                 self.narrator.pause()
+        return True
 
     @property
     def over(self) -> bool:
-        return self.state.winners is not None
+        return self.state.over
 
     def outcome(self) -> Outcome:
-        winners = self.state.winners
-        return Outcome(self.state.turn, winners is not None, winners or ())
+        return Outcome(self.state.turn, self.state.over, self.state.winners or ())
+
+    def upcoming(self) -> int:
+        """Whose turn comes next, as things stand."""
+        return int(self._entries["upcoming"]())
+
+    def reveal(self, pile: int, index: int) -> int:
+        """Asks the source for an unseen card that no rule has looked at."""
+        self._entries["reveal"](pile, index, None)
+        return self.state.piles[pile][index]
 
     def reports(self) -> list[int]:
         """The value of each `report`, as the game stands."""
-        try:
-            return [int(self.namespace[f"report{number}"]()) for number in range(len(self.game.reports))]
-        except RuleFault as fault:
-            raise located(fault, self.program) from None
+        return [int(self._entries[report_entry(report.name)]()) for report in self.game.reports]
 
     def bot_conditions(self, name: str) -> Mapping[str, Callable[[int, int], bool]]:
         """For each choice that the bot has a view on: whether, in a seat, it accepts an option."""
-        return {
-            choice: self.namespace[f"bot{number}_{place}"]
-            for number, bot in enumerate(self.game.bots)
-            if bot.name == name
-            for place, choice in enumerate(bot.accepts)
-        }
+        choices = (choice for bot in self.game.bots if bot.name == name for choice in bot.accepts)
+        return {choice: self._entries[bot_entry(name, choice)] for choice in choices}
 
-    def _seat(self, number: int) -> int:
-        if not 1 <= number <= self.players:
-            raise RuleFault(f"There is no seat {number} in a game of {self.players}.")
-        return number - 1
+    def forget_broken_laws(self) -> None:
+        self.breaches[:] = [found for found in self.breaches if found.site.role != "law"]
+        self.state.arrays["broken"][: len(self.game.laws)] = [False] * len(self.game.laws)
 
-    def _space_numbered(self, number: int) -> int:
-        if number not in self.game.parts.spaces:
-            raise RuleFault(f"There is no space {number}.")
-        return number
+    def _asker(self, question: Question) -> Callable[..., Any]:
+        """Turns one of the program's questions into requests to the source."""
+        name, of, optional = question.name, question.type, question.optional
 
-    def _recall(self, earlier: Position, compute: Callable[[], T]) -> T:
-        now = self.state.position()
-        self.state.restore(earlier)
+        def shuffle(cards: list[int]) -> bool:
+            self.source.shuffle(cards)
+            return self.source.decides_cards
+
+        def reveal(pile: int, lying: int, onto: int | None) -> int | None:
+            request = Reveal(pile, lying, self.state.shuffled_with(lying), onto)
+            return None if self.source.defers(request) else self.source.reveal(request)
+
+        def pick(seat: int, options: list[int]) -> int | None:
+            try:
+                return self.source.pick(Pick(name, of, seat, options, optional))
+            except RuleFault as fault:
+                raise _placed(fault, question) from None
+
+        def race(kept: list[Race], racers: list[int], able: list[int], offers: list[list[int]]) -> object:
+            if not kept:
+                kept.append(Race(name, of, tuple(racers), {}, optional))
+            kept[0].options = dict(zip(able, offers))  # noqa: B905
+            return self.source.race(kept[0]) or (None, 0)
+
+        match question.kind:
+            case AskKind.SHUFFLE:
+                return shuffle
+            case AskKind.REVEAL:
+                return reveal
+            case AskKind.CHANCE:
+                return lambda options: self.source.chance(Chance(name, of, options))
+            case AskKind.PICK:
+                return pick
+            case AskKind.RACE:
+                return race
+            case AskKind.STAGE:
+                return partial(self._stage, question)
+            case _:
+                assert_never(question.kind)
+
+    def _stage(self, question: Question, *operands: Any) -> None:
+        assert question.statement
         try:
-            return compute()
-        finally:
-            self.state.restore(now)
-
-    def _is_news(self, site: Site) -> bool:
-        return all((known.site.role, known.site.name) != (site.role, site.name) for known in self.breaches)
+            self.source.stage(question.statement, operands)
+        except RuleFault as fault:
+            raise _placed(fault, question) from None
 
     def _note(self, site: Site, values: Sequence[tuple[str, str]], problem: str = "") -> None:
         if self.narrator:
             self.narrator.catch_up()
         self.breaches.append(Breach(site, self.state.turn, tuple(values), len(self.steps), problem))
 
-    def _broken(self, number: int, probes: Sequence[Callable[[], object]]) -> None:
-        check = self.program.checks[number]
-        if self._is_news(check.site):
-            values = [
-                (text, of, attempt(probe)) for (text, of), probe in zip(check.probes, probes, strict=True)
-            ]
-            sound = [(text, self.wording.value(of, v)) for text, of, v in values if _can_be_shown(of, v)]
-            self._note(check.site, sound)
+    def _on_probe(self, number: int, value: Any) -> None:
+        if _items_in(value, _MOST_ITEMS_SHOWN) <= _MOST_ITEMS_SHOWN:
+            self._probed[number] = value
 
-    def _law_faulted(self, number: int, fault: RuleFault) -> None:
-        site = self.program.sites[number]
-        if site and self._is_news(site):
+    def _on_breach(self, number: int) -> None:
+        check, probed, self._probed = self.program.checks[number], self._probed, {}
+        shown = ((*check.probes[at], value) for at, value in probed.items())
+        self._note(check.site, [(text, self.wording.value(of, value)) for text, of, value in shown])
+
+    def _on_law_faulted(self, number: int, fault: RuleFault) -> None:
+        if site := self.program.sites[number]:
             self._note(site, (), fault.problem)
 
 
-def _can_be_shown(of: Type, value: Any) -> bool:
-    if isinstance(value, RuleFault):
-        return False
-    return not value or depth_of(of) < 2 or weight(value, depth_of(of)) <= _HEAVIEST_LIST_SHOWN
+def _placed(fault: RuleFault, question: Question) -> RuleFault:
+    """A source does not know where in the rules it was asked."""
+    site = question.site
+    return RuleFault(fault.problem, str(site), site.span) if site and not fault.span else fault
+
+
+def _items_in(value: Any, most: int) -> int:
+    """Of a list of lists, at every depth. It stops counting past `most`."""
+    count = 0
+    for inner in value if isinstance(value, list) and value and isinstance(value[0], list) else ():
+        count += 1 + len(inner) + _items_in(inner, most - count)
+        if count > most:
+            break
+    return count

@@ -1,6 +1,5 @@
-"""Tells what happens in a game, step by step, and for each seat only what it may know."""
+"""The steps of a story, each as it is told to an onlooker and to every seat."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import and_
@@ -8,15 +7,11 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from rulekit.engine.builtins import transfer
 from rulekit.engine.sight import BOTH, Sight
 from rulekit.engine.state import State
-from rulekit.engine.wording import Wording, capitalised, spaced
+from rulekit.engine.wording import Wording, capitalised
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import BOX_HOLDER, Do
-from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PLAYER, YESNO, Type
-
-_UNTOLD = (Do.STOP, Do.FOLLOW, Do.NOTHING)
+from rulekit.model.types import CARD, PAWN, Type
 
 
 @frozen
@@ -62,42 +57,17 @@ class Glimpse:
     told: int
 
 
-class Narrator:
+class StepWriter:
     def __init__(self, game: Game, state: State, sight: Sight, steps: list[Step]) -> None:
         self.game = game
         self.state = state
         self.sight = sight
         self.steps = steps
         self.words = Wording(game)
-        self.verb = "moves"
-        self.on_step: Callable[[], object] | None = None
+        self._verb = "moves"
+        self.after_step: Callable[[], object] | None = None
         self._rules: list[str] = []
         self._pawns = list(state.pawns)
-
-    def tellers(self) -> dict[str, Callable[..., object]]:
-        """What generated code calls when it is compiled to trace."""
-        state, words = self.state, self.words
-        return {
-            "enter_rule": self._enter_rule,
-            "leave_rule": self._leave_rule,
-            "tell_event": self._event,
-            "tell_set": self._set,
-            "tell_transfer": self._transfer,
-            "tell_go_again": lambda: (
-                None if state.ended else self.tell("order", ("go_again",), f"{self.actor} will go again")
-            ),
-            "tell_end_turn": lambda: self.tell(
-                "order", ("end_turn",), f"{self.actor} may not go on this turn"
-            ),
-            "tell_pass_turn": self._pass_turn,
-            "tell_miss_turn": lambda seat: self.tell(
-                "order", ("miss_turn", words.key(PLAYER, seat)), f"{words.player(seat)} will miss a turn"
-            ),
-        }
-
-    @property
-    def actor(self) -> str:
-        return self.words.player(self.state.current)
 
     def begin(self) -> None:
         """Forgets the story so far, and takes the state as it is."""
@@ -116,8 +86,8 @@ class Narrator:
                 self._pawns[pawn] = space
                 way = f"from {self.words.space(origin)} to {self.words.space(space)}"
                 event = "move", self.words.key(PAWN, pawn), str(origin), str(space)
-                self._add("move", event, [f"{self.words.pawn(pawn)} {self.verb} {way}"], (origin, space))
-        self.verb = "moves"
+                self._add("move", event, [f"{self.words.pawn(pawn)} {self._verb} {way}"], (origin, space))
+        self._verb = "moves"
 
     def tell(
         self, kind: str, event: Sequence[str], *parts: str | Glimpse, spaces: tuple[int, ...] = ()
@@ -148,8 +118,8 @@ class Narrator:
 
     def _record(self, step: Step) -> None:
         self.steps.append(step)
-        if self.on_step:
-            self.on_step()
+        if self.after_step:
+            self.after_step()
 
     def glimpse(self, card: int, earlier: Glimpse | None = None) -> Glimpse:
         """What shows of a card now, or if nothing does, what showed of it a moment `earlier`."""
@@ -160,80 +130,17 @@ class Narrator:
     def shown(self, of: Type, value: Any) -> str | Glimpse:
         return self.glimpse(value) if of == CARD and value is not None else self.words.value(of, value)
 
-    def turn_begins(self, seat: int) -> None:
-        missed = self.state.missing_turn[seat]
-        kind = "missed" if missed else "turn"
-        self.tell(
-            kind,
-            (kind, self.words.key(PLAYER, seat)),
-            self.actor + (" misses this turn" if missed else "'s turn"),
-        )
+    def next_move(self, verb: str) -> None:
+        self.catch_up()
+        self._verb = verb
 
-    def _pass_turn(self) -> None:
-        """Said before anything has happened in a turn, it is a mere default, and would only confuse."""
-        latest = next((step.kind for step in reversed(self.steps) if step.kind != "rule"), "")
-        if latest != "turn" or self.state.next != self.state.current:
-            event = "pass_turn", self.words.key(PLAYER, self.state.next)
-            self.tell("order", event, f"{self.words.player(self.state.next)} is to play next")
-
-    def _enter_rule(self, rule: Rule) -> None:
+    def enter_rule(self, rule: Rule, *, speaks: bool) -> None:
         self.catch_up()
         self._rules.append(rule.name)
-        speaks = any(s.do in _UNTOLD for reaction in rule.reactions for s in reaction.body)
         self._record(
             Step(self.state.turn, self.state.current, "rule", rule.sentence, rule.name, speaks=speaks)
         )
 
-    def _leave_rule(self) -> None:
+    def leave_rule(self) -> None:
         self.catch_up()
         self._rules.pop()
-
-    def _event(self, index: int, *values: int) -> None:
-        slots = iter(values)
-        phrase = self.game.events[index].phrase
-        parts = [
-            spaced(part) if isinstance(part, str) else self.shown(part.type, next(slots)) for part in phrase
-        ]
-        slots = iter(values)
-        keys = [part if isinstance(part, str) else self.words.key(part.type, next(slots)) for part in phrase]
-        self.tell("event", ("event", *keys), *[piece for part in parts for piece in (" ", part)][1:])
-
-    def _set(self, index: int, holder: int, value: int | None) -> None:
-        variable, values = self.game.parts.variables[index], self.state.variables[index]
-        # Whether a card is the same as before would give a hidden card away.
-        changed, values[holder] = values[holder] != value or variable.type == CARD, value
-        if changed:
-            name = self.words.label(variable.name)
-            name = f'"{name}"' if variable.type == YESNO else name
-            thing = self.words.belonging(variable.holder, holder, name)
-            if variable.holder == GAME and not self.game.parts.look(variable.name).label:
-                # Without a label it may be no noun, as with `came_from`.
-                thing = name = f'"{spaced(variable.name)}"'
-            verb = (
-                "are"
-                if variable.type == NUMBER and re.search("[^sui]s$", name.partition(" of ")[0])
-                else "is"
-            )
-            whose = "" if variable.holder == GAME else self.words.key(variable.holder, holder)
-            key = "none" if value is None else self.words.key(variable.type, value)
-            self.tell(
-                "set",
-                ("set", variable.name, whose, key),
-                f"{thing} {verb} now ",
-                self.shown(variable.type, value),
-            )
-
-    def _transfer(self, name: str, counts: list[int], amount: int, giver: int, taker: int) -> None:
-        words = self.words
-        moved = transfer(counts, amount, giver, taker)
-        if amount <= 0:
-            return
-        holders = ("box" if seat == BOX_HOLDER else words.key(PLAYER, seat) for seat in (giver, taker))
-        event = "tokens", name, *holders, str(moved)
-        what = words.tokens(name, moved) + (", as there are no more" if moved < amount else "")
-        if giver == BOX_HOLDER and taker != BOX_HOLDER:
-            self.tell("tokens", event, f"{words.player(taker)} gets {what} (now {counts[taker]})")
-        elif taker == BOX_HOLDER and giver != BOX_HOLDER:
-            self.tell("tokens", event, f"{words.player(giver)} pays {what} (now {counts[giver]})")
-        elif giver != taker:
-            self.tell("tokens", event, f"{words.player(giver)} gives {what} to {words.player(taker)}")

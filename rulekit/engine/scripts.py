@@ -73,6 +73,9 @@ class Recorder(Source):
             swapped = tuple(second if key == first else first if key == second else key for key in order)
             self.answers[index] = evolve(self.answers[index], order=swapped)
 
+    def defers(self, request: Reveal) -> bool:
+        return self.inner.defers(request)
+
     def reveal(self, request: Reveal) -> int:
         card = self.inner.reveal(request)
         if card != request.lying:

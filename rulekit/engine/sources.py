@@ -1,10 +1,12 @@
 """The one interface through which the engine gets every shuffle, die, race order and decision."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 from attrs import define
 
+from rulekit.model.logic import Stmt
 from rulekit.model.types import Type
 
 
@@ -63,12 +65,12 @@ class Source(ABC):
     # Whether `reveal` is asked. If not, cards come in the order that `shuffle` left.
     decides_cards = True
 
-    # A source may offer a quicker way to the very answers that `race` would give, for races in which all
-    # have the same options. It takes the arguments of `Asker.race`.
-    whole_race: Callable[..., Iterator[tuple[int, int]]] | None = None
-
     def shuffle(self, cards: list[int]) -> None:  # noqa: B027
         """May reorder the cards in place. A source that decides each card need not."""
+
+    def defers(self, request: Reveal) -> bool:
+        """Whether to leave the card open for now, in place of revealing it."""
+        return False
 
     def reveal(self, request: Reveal) -> int:
         """One of the candidates."""
@@ -83,3 +85,7 @@ class Source(ABC):
     @abstractmethod
     def race(self, request: Race) -> tuple[int, int] | None:
         """A seat and the index of its option, or None if nobody else acts."""
+
+    def stage(self, statement: Stmt, operands: Sequence[Any]) -> None:
+        """Carries out a statement that only examples have."""
+        raise NotImplementedError

@@ -1,166 +1,158 @@
-"""Everything that changes in a game, and plain copies of it."""
+"""The state table of one game in play, and copies of it."""
 
-from typing import Any, NoReturn
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
-from attrs import field, frozen
+from attrs import frozen
 
-from rulekit import limits
-from rulekit.engine.sources import Source
-from rulekit.errors import LimitReached, Overworked
-from rulekit.model.game import Game
-from rulekit.model.holdings import holder_count
+from rulekit.backends.python.compiler import as_python
+from rulekit.core.state import TOKENS, VARIABLES, Array, Lifetime
 
-
-class GameOver(BaseException):
-    """Unwinds every rule under way. The state already says who won."""
+T = TypeVar("T")
 
 
-class TooDeep(Exception):
-    """Events are nested past the limit. The traceback shows which rules did it."""
+class _Array(Generic[T]):
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, table: "_Table", owner: type) -> T:
+        return table.arrays[self.name]  # type: ignore[no-any-return]
 
 
-@frozen
-class Position:
-    """The state between turns. Two positions are equal whatever turn and round it is.
+class _Single(_Array[T]):
+    def __get__(self, table: "_Table", owner: type) -> T:
+        return table.arrays[self.name][0]  # type: ignore[no-any-return]
 
-    A pile's top card is its last. `tokens` has each player's count and then the box's. `unseen` has
-    the shuffled cards whose order is still open, by shuffle.
-    """
-
-    piles: tuple[tuple[int, ...], ...]
-    unseen: frozenset[frozenset[int]]
-    pawns: tuple[int, ...]
-    tokens: tuple[tuple[int, ...], ...]
-    variables: tuple[tuple[int | None, ...], ...]
-    missing_turn: tuple[bool, ...]
-    finished: tuple[int, ...]
-    next: int
-    yet_to_play: int
-    winners: tuple[int, ...] | None
-    current: int = field(eq=False)
-    turn: int = field(eq=False)
-    round: int = field(eq=False)
+    def __set__(self, table: "_Table", value: T) -> None:
+        table.arrays[self.name][0] = value
 
 
-class State:
-    """Lists are changed in place, because generated code holds on to them."""
+class _Table:
+    """The arrays of `core/state.py` by their names. A pile's top card is its last."""
 
-    source: Source
+    arrays: Mapping[str, Any]
 
-    def __init__(self, game: Game, players: int) -> None:
-        parts = game.parts
-        self.players = players
-        self.piles: list[list[int]] = [[] for _ in parts.piles]
-        self.where = [0] * len(parts.cards)
-        self.unseen: dict[int, list[int]] = {}
-        self.pawns = [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns]
-        self.tokens = [[0] * players + [tokens.count] for tokens in parts.tokens.values()]
-        self.variables = [
-            [found.initial] * holder_count(parts, found.holder, players) for found in parts.variables
+    pawns = _Array[Sequence[int]]()
+    missing_turn = _Array[Sequence[bool]]()
+    due = _Array[Sequence[bool]]()
+    current = _Single[int]()
+    next = _Single[int]()
+    turn = _Single[int]()
+    round = _Single[int]()
+    phase = _Single[int]()
+    ended = _Single[bool]()
+    over = _Single[bool]()
+    work = _Single[int]()
+
+    @property
+    def players(self) -> int:
+        return len(self.missing_turn)
+
+    @property
+    def winners(self) -> tuple[int, ...] | None:
+        return tuple(self.arrays["winners"][0]) if self.over else None
+
+    @property
+    def finished(self) -> tuple[int, ...]:
+        """The first to finish comes first."""
+        return tuple(
+            seat
+            for place, seat in sorted(zip(self.arrays["place"], range(self.players), strict=True))
+            if place
+        )
+
+    @cached_property
+    def tokens(self) -> Sequence[Sequence[int]]:
+        """Each player's count and then the box's, for each sort of token."""
+        return tuple(values for name, values in self.arrays.items() if name.startswith(TOKENS))
+
+    @cached_property
+    def variables(self) -> Sequence[Sequence[int | None]]:
+        return tuple(values for name, values in self.arrays.items() if name.startswith(VARIABLES))
+
+
+@frozen(eq=False, slots=False)
+class Position(_Table):
+    """The state between two steps. Two positions are equal whatever turn and round it is."""
+
+    arrays: Mapping[str, tuple[Any, ...]]
+    _key: tuple[object, ...]
+
+    piles = _Array[tuple[tuple[int, ...], ...]]()
+    where = _Array[Sequence[int]]()
+    unseen = _Array[Sequence[int]]()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
+class State(_Table):
+    """Its lists are changed in place, because the running program holds on to them."""
+
+    def __init__(self, declared: Collection[Array], players: int) -> None:
+        self.arrays: dict[str, list[Any]] = {a.name: [*map(as_python, a.initial(players))] for a in declared}
+        self.piles: list[list[int]] = self.arrays["piles"]
+        self.where: list[int] = self.arrays["where"]
+        self.unseen: list[int] = self.arrays["unseen"]
+        of_the_game = (Lifetime.POSITION, Lifetime.CLOCK, Lifetime.BUDGET)
+        self._saved = {
+            array.name: bool(array.type.item) for array in declared if array.lifetime in of_the_game
+        }
+        self._compared = [a.name for a in declared if a.lifetime is Lifetime.POSITION and a.name != "unseen"]
+        changing = [
+            *self._lists(),
+            *(self.arrays[a.name] for a in declared if a.lifetime is Lifetime.VERDICT),
         ]
-        self.missing_turn = [False] * players
-        self.finished: list[int] = []
-        self.current = self.next = self.turn = 0
-        self.round = 1
-        # One bit for each seat that has not had its turn in this round.
-        self.yet_to_play = (1 << players) - 1
-        self.winners: tuple[int, ...] | None = None
-        # These matter only within a turn. `again` is the site of the statement that said so.
-        self.again = 0
-        self.ended = False
-        self.work = self.law_work = limits.WORK_PER_TURN
-        self.depth = 0
-        # While a law, a bot or a report runs: which of them, and the work that the turn has left.
-        self._aside = ""
-        self._turn_work = 0
-        self.moves = [0] * len(parts.pawns)
+        self._fresh = [(values, values[:]) for values in changing]
 
-        homes = {pile.starts_with: index for index, pile in enumerate(parts.piles)}
-        for cards in parts.card_sets.values():
-            home = homes.get(cards.name, cards.box)
-            self.piles[home] += reversed(cards.cards)
-            self.where[cards.cards.start : cards.cards.stop] = [home] * len(cards.cards)
-        changing: list[list[Any]] = [
-            *self.piles,
-            self.where,
-            self.pawns,
-            *self.tokens,
-            *self.variables,
-            self.missing_turn,
-        ]
-        self._fresh = [(values, values[:]) for values in [*changing, self.finished]]
+    def _lists(self) -> Iterable[list[Any]]:
+        for name, holds_lists in self._saved.items():
+            yield from self.arrays[name] if holds_lists else (self.arrays[name],)
 
     def reset(self) -> None:
         for values, fresh in self._fresh:
             values[:] = fresh
-        self.unseen.clear()
-        self.current = self.next = self.turn = 0
-        self.round = 1
-        self.yet_to_play = (1 << self.players) - 1
-        self.winners = None
-        self.work = self.law_work = limits.WORK_PER_TURN
 
     def position(self) -> Position:
-        groups = {id(group): group for group in self.unseen.values()}
-        return Position(
-            piles=tuple(map(tuple, self.piles)),
-            unseen=frozenset(map(frozenset, groups.values())),
-            pawns=tuple(self.pawns),
-            tokens=tuple(map(tuple, self.tokens)),
-            variables=tuple(map(tuple, self.variables)),
-            missing_turn=tuple(self.missing_turn),
-            finished=tuple(self.finished),
-            next=self.next,
-            yet_to_play=self.yet_to_play,
-            winners=self.winners,
-            current=self.current,
-            turn=self.turn,
-            round=self.round,
+        saved = {
+            name: tuple(map(tuple, self.arrays[name]) if holds_lists else self.arrays[name])
+            for name, holds_lists in self._saved.items()
+        }
+        # Which cards are open together matters, and not what number their shuffle had.
+        numbers = {0: 0}
+        open_cards = (
+            tuple([numbers.setdefault(n, len(numbers)) for n in self.unseen]) if any(self.unseen) else ()
         )
+        return Position(saved, (*map(saved.__getitem__, self._compared), open_cards))
 
     def restore(self, position: Position) -> None:
-        for index, cards in enumerate(position.piles):
-            self.piles[index][:] = cards
-            for card in cards:
-                self.where[card] = index
-        self.unseen.clear()
-        for group in position.unseen:
-            self.unseen.update(dict.fromkeys(group, sorted(group)))
-        self.pawns[:] = position.pawns
-        for counts, saved_counts in zip(self.tokens, position.tokens, strict=True):
-            counts[:] = saved_counts
-        for values, saved_values in zip(self.variables, position.variables, strict=True):
-            values[:] = saved_values
-        self.missing_turn[:] = position.missing_turn
-        self.finished[:] = position.finished
-        self.next, self.yet_to_play, self.winners = position.next, position.yet_to_play, position.winners
-        self.current, self.turn, self.round = position.current, position.turn, position.round
+        for name, holds_lists in self._saved.items():
+            if holds_lists:
+                for values, saved in zip(self.arrays[name], position.arrays[name], strict=True):
+                    values[:] = saved
+            else:
+                self.arrays[name][:] = position.arrays[name]
 
-    def spend(self, units: int) -> None:
-        self.work -= units
-        if self.work < 0:
-            self.overworked()
+    def shuffled_with(self, card: int) -> list[int]:
+        """The unseen cards that this one may turn out to be, itself among them. None if it has been seen."""
+        shuffle = self.unseen[card]
+        return [other for other, found in enumerate(self.unseen) if found == shuffle] if shuffle else []
 
-    def overworked(self) -> NoReturn:
-        limit = f"the limit of {limits.WORK_PER_TURN:,} units of work"
-        if not self._aside:
-            raise Overworked(f"This turn does not end within {limit}.")
-        who = "The laws of this turn take" if self._aside == "law" else f"This {self._aside} takes"
-        raise LimitReached(f"{who} more than {limit}.")
+    def swap(self, one: int, other: int) -> None:
+        """For a host that decides where cards lie."""
+        first, second = self.piles[self.where[one]], self.piles[self.where[other]]
+        first_place, second_place = first.index(one), second.index(other)
+        first[first_place], second[second_place] = other, one
+        self.where[one], self.where[other] = self.where[other], self.where[one]
 
-    def step_aside(self, role: str) -> None:
-        """Until `step_back`, work is that of a law, a bot or a report, and not the game's."""
-        self._aside, self._turn_work = role, self.work
-        self.work = self.law_work if role == "law" else limits.WORK_PER_TURN
-
-    def step_back(self) -> None:
-        if self._aside == "law":
-            self.law_work = self.work
-        self._aside, self.work = "", self._turn_work
-
-    def enter_event(self) -> None:
-        """For an event that a statement raises and a rule hears. The caller lowers `depth` afterwards."""
-        self.spend(limits.STEP_COST)
-        self.depth += 1
-        if self.depth > limits.EVENT_DEPTH:
-            raise TooDeep
+    def set_apart(self, cards: Iterable[int]) -> None:
+        """Unseen cards among these may still change places with each other, but with no others."""
+        shuffles, renumbered = self.arrays["open_shuffles"], {0: 0}
+        for card in cards:
+            if self.unseen[card] not in renumbered:
+                shuffles[0] = renumbered[self.unseen[card]] = shuffles[0] + 1
+            self.unseen[card] = renumbered[self.unseen[card]]

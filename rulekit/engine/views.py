@@ -6,12 +6,12 @@ from operator import and_
 
 from attrs import frozen
 
-from rulekit.engine.compiler.traits import holds_cards
 from rulekit.engine.machine import Machine
 from rulekit.engine.narration import Step
 from rulekit.engine.sight import NEITHER
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Expr
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO, Type
 
 
@@ -149,7 +149,10 @@ def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ..
 @lru_cache(maxsize=8)
 def _rules_about_cards(game: Game) -> frozenset[str]:
     def about_cards(parts: Iterable[Expr]) -> bool:
-        return any(holds_cards(part.type) or (part.op is Op.CALL and defines[part.value]) for part in parts)
+        return any(
+            part.type.innermost == CARD or (isinstance(part, logic.UseDefine) and defines[part.define])
+            for part in parts
+        )
 
     # A define comes after those that it uses.
     defines: list[bool] = []

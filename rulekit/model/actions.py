@@ -1,14 +1,17 @@
 """Checks the statements that open no block and bind no name."""
 
 import re
+from collections.abc import Callable
 from typing import NoReturn
 
 from rulekit.diagnostics import Code, Fix
+from rulekit.model import logic
+from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.coercion import fit, mismatch
 from rulekit.model.components import Tokens
-from rulekit.model.events import MOVEMENT, Phrases
+from rulekit.model.events import Phrases
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.logic import BOX_HOLDER, Do, Expr, Op, Stmt
+from rulekit.model.logic import Expr, Fact, Stmt
 from rulekit.model.names import Scope
 from rulekit.model.tailoring import instead_of_tokens
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
@@ -16,18 +19,19 @@ from rulekit.model.vocabulary import knows
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
-_PLAIN: dict[str, tuple[Do, tuple[Type, ...]]] = {
-    "shuffle": (Do.SHUFFLE, (PILE,)),
-    "move": (Do.MOVE, (PAWN, NUMBER)),
-    "jump": (Do.JUMP, (PAWN, SPACE)),
-    "place": (Do.PLACE, (PAWN, SPACE)),
-    "nothing": (Do.NOTHING, ()),
-    "go_again": (Do.GO_AGAIN, ()),
-    "end_turn": (Do.END_TURN, ()),
-    "pass_turn": (Do.PASS_TURN, (PLAYER,)),
-    "miss_turn": (Do.MISS_TURN, (PLAYER,)),
-    "finishes": (Do.FINISH, (PLAYER,)),
-    "expect": (Do.EXPECT, (YESNO,)),
+_PLAIN: dict[str, tuple[Callable[..., Stmt], tuple[Type, ...]]] = {
+    "shuffle": (logic.Shuffle, (PILE,)),
+    "move": (logic.Move, (PAWN, NUMBER)),
+    "jump": (logic.Jump, (PAWN, SPACE)),
+    "place": (logic.Place, (PAWN, SPACE)),
+    "stop": (logic.Stop, ()),
+    "nothing": (logic.Nothing, ()),
+    "go_again": (logic.GoAgain, ()),
+    "end_turn": (logic.EndTurn, ()),
+    "pass_turn": (logic.PassTurn, (PLAYER,)),
+    "miss_turn": (logic.MissTurn, (PLAYER,)),
+    "finishes": (logic.Finish, (PLAYER,)),
+    "expect": (logic.Expect, (YESNO,)),
 }
 
 
@@ -36,9 +40,13 @@ def _instead_of_changing(verb: str, target: Expr, value: Expr) -> str:
     thing, amount = target.span.text, value.span.text
     if not re.fullmatch(r"[\w.]+", amount):
         amount = f"({amount})"
-    if target.op is Op.TOKENS and verb != "set" and (target.args[0].type, value.type) == (PLAYER, NUMBER):
+    if (
+        isinstance(target, logic.TokensOf)
+        and verb != "set"
+        and (target.holder.type, value.type) == (PLAYER, NUMBER)
+    ):
         first, link = ("give", "to") if verb == "add" else ("take", "from")
-        return f"{first} {amount} {target.value} {link} {target.args[0].span.text}"
+        return f"{first} {amount} {target.tokens} {link} {target.holder.span.text}"
     return {
         ("set", PAWN, SPACE): f"place {thing} on {amount}",
         ("set", PAWN, NUMBER): f"place {thing} on {amount}",
@@ -63,37 +71,33 @@ class ActionChecker:
         ):
             self._refuse_other_verb(node, scope)
         if node.kind in _PLAIN:
-            do, types = _PLAIN[node.kind]
-            return Stmt(do, span, self.expressions.all_typed(scope, *zip(node, types, strict=True)))
+            statement, types = _PLAIN[node.kind]
+            return statement(span, *self.expressions.all_typed(scope, *zip(node, types, strict=True)))
         match node.kind:
             case "put":
-                return Stmt(
-                    Do.PUT,
-                    span,
-                    self.expressions.all_typed(scope, (node[0], CARD), (node[2], PILE)),
-                    node[1].kind == "under",
-                )
+                card, pile = self.expressions.all_typed(scope, (node[0], CARD), (node[2], PILE))
+                return logic.Put(span, card, pile, node[1].kind == "under")
             case "put_all":
                 cards, pile = self.mistakes.each(
                     lambda part: self.expressions.expecting(part, scope, {PILE, list_of(CARD)}.__contains__),
                     (node[0], node[2]),
                 )
                 cards = fit(self.names, cards, PILE if cards.type == PILE else list_of(CARD))
-                return Stmt(Do.PUT_ALL, span, (cards, fit(self.names, pile, PILE)), node[1].kind == "under")
+                return logic.PutAll(span, cards, fit(self.names, pile, PILE), node[1].kind == "under")
             case "give" | "take":
                 return self._transfer(node, scope)
             case "set" | "add" | "subtract":
                 return self._set(node, scope)
-            case "stop":
-                return Stmt(Do.STOP, span)
             case "follow":
                 paths = [name for name, track in self.names.parts.tracks.items() if track.leaves is not None]
                 if node[0].name not in paths:
                     self.mistakes.unknown(f"There is no path called `{node[0].text}`.", node[0].span, paths)
-                return Stmt(Do.FOLLOW, span, value=node[0].name)
+                return logic.Follow(span, node[0].name)
             case "announce":
                 return self.announce(node, scope)
-        return Stmt(Do.WIN, span, (self._winners(node, scope),))
+            case "wins" | "nobody_wins" | "everybody_wins":
+                return logic.Win(span, self._winners(node, scope))
+        raise AssertionError(f"The grammar has a statement `{node.kind}`, and nothing checks it.")
 
     def _refuse_other_verb(self, node: Node, scope: Scope) -> None:
         """Cards are put and pawns are placed, though at the table either word does for both."""
@@ -116,29 +120,25 @@ class ActionChecker:
         if self.names.events[index].builtin in (*MOVEMENT, "game_ends"):
             hint = "Use `move`, `jump` or `wins`, and it happens by itself."
             self.mistakes.reject(Code.MISPLACED, "This event cannot be announced.", node[0].span, hint)
-        return Stmt(
-            Do.ANNOUNCE,
-            node.span,
-            self.expressions.all_typed(scope, *((item, slot.type) for slot, item in slots)),
-            index,
-        )
+        values = self.expressions.all_typed(scope, *((item, slot.type) for slot, item in slots))
+        return logic.Announce(node.span, index, values)
 
     def _winners(self, node: Node, scope: Scope) -> Expr:
         if node.kind == "nobody_wins":
-            return Expr(Op.LIST, list_of(PLAYER), node.span)
+            return logic.ListOf(list_of(PLAYER), node.span, ())
         if node.kind == "everybody_wins":
-            return Expr(Op.STATUS, list_of(PLAYER), node.span, value="players")
+            return logic.Status(list_of(PLAYER), node.span, Fact.PLAYERS)
         who = self.expressions.check(node[0], scope)
         if who.type.item:
             return fit(self.names, who, list_of(PLAYER))
-        return Expr(Op.LIST, list_of(PLAYER), who.span, (fit(self.names, who, PLAYER),))
+        return logic.ListOf(list_of(PLAYER), who.span, (fit(self.names, who, PLAYER),))
 
     def _transfer(self, node: Node, scope: Scope) -> Stmt:
         amount, _, giver, taker = node
 
         def check(part: Node) -> Expr:
             if not part or part.kind == "all":
-                return Expr(Op.CONST, BOX, node.span, value=BOX_HOLDER)
+                return logic.Literal(BOX, node.span, 0)
             expr = self.expressions.check(part, scope)
             if part is not amount and expr.type in (GAME, NUMBER, PILE, SPACE):
                 fix = Fix(expr.span, "box") if expr.type == GAME else None
@@ -153,12 +153,7 @@ class ActionChecker:
             count, source, target = self.mistakes.each(check, [amount, giver, taker])
         finally:
             tokens = self._tokens(node)
-        if amount.kind == "all":
-            # A giver who is picked by chance must not be picked a second time.
-            by_chance = any(part.op is Op.BUILTIN and part.value == "random" for part in source.walk())
-            held = Expr(Op.TOKENS, NUMBER, amount.span, (source,), tokens.name)
-            count = Expr(Op.CONST, NUMBER, amount.span, value=tokens.count) if by_chance else held
-        return Stmt(Do.TRANSFER, node.span, (count, source, target), tokens.name)
+        return logic.Transfer(node.span, None if amount.kind == "all" else count, source, target, tokens.name)
 
     def _tokens(self, transfer: Node) -> Tokens:
         """`1 coin` means the tokens `coins`."""
@@ -187,22 +182,26 @@ class ActionChecker:
         place, change = node if node.kind == "set" else reversed(node.children)
         target, value = self.mistakes.each(lambda part: self.expressions.check(part, scope), (place, change))
         local = scope.locals.get(place.name)
-        if target.op is not Op.VARIABLE and not (local and local.settable):
+        if not isinstance(target, logic.Assignable) or (
+            isinstance(target, logic.LocalName) and not (local and local.settable)
+        ):
             if line := _instead_of_changing(node.kind, target, value):
                 self._refuse_with(node, f"`{place.text}` cannot be changed with `{node.kind}`.", line)
-            hints = {
-                Op.TOKENS: "Tokens are moved, with `give` and `take`.",
-                Op.HELD: "Use `place` or `move` for a pawn, and `put` or `draw` for a pile.",
+            hints: dict[type, str] = {
+                logic.TokensOf: "Tokens are moved, with `give` and `take`.",
+                logic.Held: "Use `place` or `move` for a pawn, and `put` or `draw` for a pile.",
             }
-            hint = hints.get(target.op, "Only what is declared with `has:` or `let` can.")
+            hint = hints.get(type(target), "Only what is declared with `has:` or `let` can.")
             if place.name in self.names.parts.settings:
                 hint = "A setting stays the same all game. Declare what changes under `the game has:`."
             self.mistakes.reject(
                 Code.WRONG_TYPE, f"`{place.text}` cannot be changed in play.", place.span, hint
             )
-        if node.kind != "set":
-            operands = (fit(self.names, target, NUMBER), fit(self.names, value, NUMBER))
-            value = Expr(Op.ARITHMETIC, NUMBER, node.span, operands, "+" if node.kind == "add" else "-")
-        return Stmt(
-            Do.SET, node.span, (target, fit(self.names, value, target.type, may_be_none=target.optional))
+        if node.kind == "set":
+            return logic.SetTo(
+                node.span, target, fit(self.names, value, target.type, may_be_none=target.optional)
+            )
+        fit(self.names, target, NUMBER)
+        return logic.AddTo(
+            node.span, target, fit(self.names, value, NUMBER), "+" if node.kind == "add" else "-"
         )

@@ -5,11 +5,11 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.diagnostics import Code
-from rulekit.model import lists
+from rulekit.model import lists, logic
 from rulekit.model.coercion import fit
 from rulekit.model.declarations import Declaration
 from rulekit.model.game import Bot, Law, Reaction, Report, Rule, Slot
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Expr
 from rulekit.model.merging import Merged
 from rulekit.model.names import Local, Names, Scope
 from rulekit.model.sentences import Sentences
@@ -71,7 +71,7 @@ class BehaviourChecker:
             tests += [self.expressions.typed(condition, scope, YESNO)] if condition else []
         if not is_sound:
             raise Rejected
-        guard = Expr(Op.AND, YESNO, phrase.span, tuple(tests)) if len(tests) > 1 else next(iter(tests), None)
+        guard = logic.And(YESNO, phrase.span, tuple(tests)) if len(tests) > 1 else next(iter(tests), None)
         return Reaction(node.kind, index, guard, body, node.span)
 
     def _check_without_event(self, node: Node, role: str) -> None:
@@ -89,14 +89,14 @@ class BehaviourChecker:
             hint = f"Write `{slot.name}` here, which stands for any, or the name of a particular one."
             title = f"`{item.text}` cannot stand in this place of the event."
             self.mistakes.unknown(title, item.span, [slot.name, *fitting], otherwise=hint)
-        actual = Expr(Op.LOCAL, slot.type, item.span, value=local.number)
+        actual = logic.LocalName(slot.type, item.span, local.number)
         if item.kind == "range":
             ends = self.mistakes.each(lambda end: self.expressions.check(end, outside), item)
             return lists.in_range(self.names, actual, ends, item.span)
         wanted = self.expressions.check(item, outside)
         if wanted.type.item:
             return lists.among(self.names, actual, wanted, item.span)
-        return Expr(Op.COMPARE, YESNO, item.span, (actual, fit(self.names, wanted, slot.type)), "==")
+        return logic.Compare(YESNO, item.span, "==", actual, fit(self.names, wanted, slot.type))
 
     def law(self, declaration: Declaration) -> Law:
         if declaration.name not in self.merged.waivers or not self._is_inherited(declaration):
@@ -145,7 +145,7 @@ class BehaviourChecker:
         if choice.name not in choices:
             self.mistakes.unknown(f"No rule offers a choice called `{choice.text}`.", choice.span, choices)
         if clause.kind == "at_decline" or not clause[-1]:
-            return Expr(Op.CONST, YESNO, clause.span, value=clause.kind != "at_decline")
+            return logic.Literal(YESNO, clause.span, clause.kind != "at_decline")
         scope = Scope("bot", {"player": Local(0, PLAYER)}, choice=choice.name)
         if clause.kind == "at_choose":
             scope = scope.binding(clause[1].name, Local(1, choices[choice.name][0]))

@@ -1,6 +1,6 @@
 """The names that every game has, alone or after a dot."""
 
-from rulekit.model.logic import BOX_HOLDER
+from rulekit.model.logic import Builtin
 from rulekit.model.names import Names
 from rulekit.model.types import (
     BOX,
@@ -21,7 +21,7 @@ CONSTANTS: dict[str, tuple[Type, int | None]] = {
     "true": (YESNO, True),
     "false": (YESNO, False),
     "none": (NONE, None),
-    "box": (BOX, BOX_HOLDER),
+    "box": (BOX, 0),
     "game": (GAME, 0),
 }
 STATUS = {
@@ -34,13 +34,13 @@ STATUS = {
     "game_over": YESNO,
 }
 BUILTIN_MEMBERS = {
-    (PLAYER, "seat"): NUMBER,
-    (PLAYER, "place"): NUMBER,
-    (PLAYER, "finished"): YESNO,
-    (PLAYER, "missing_turn"): YESNO,
-    (PLAYER, "pawns"): list_of(PAWN),
-    (PAWN, "owner"): PLAYER,
-    (SPACE, "number"): NUMBER,
+    (PLAYER, "seat"): (Builtin.SEAT_NUMBER, NUMBER),
+    (PLAYER, "place"): (Builtin.PLACE_OF, NUMBER),
+    (PLAYER, "finished"): (Builtin.FINISHED, YESNO),
+    (PLAYER, "missing_turn"): (Builtin.MISSING_TURN, YESNO),
+    (PLAYER, "pawns"): (Builtin.PAWNS_OF, list_of(PAWN)),
+    (PAWN, "owner"): (Builtin.PAWN_OWNER, PLAYER),
+    (SPACE, "number"): (Builtin.SPACE_NUMBER, NUMBER),
 }
 
 

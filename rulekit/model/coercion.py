@@ -5,18 +5,19 @@ from typing import NoReturn
 from attrs import evolve
 
 from rulekit.diagnostics import Code, Fix
+from rulekit.model import logic
 from rulekit.model.conversions import advice, conversion
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Builtin, Expr
 from rulekit.model.names import Names
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, SPACE, YESNO, Type, list_of
 
 
-def builtin(name: str, result: Type, *args: Expr, optional: bool = False) -> Expr:
-    return Expr(Op.BUILTIN, result, args[0].span, args, name, optional)
+def builtin(function: Builtin, result: Type, *args: Expr, optional: bool = False) -> Expr:
+    return logic.Apply(result, args[0].span, function, args, optional=optional)
 
 
 def present(expr: Expr) -> Expr:
-    return Expr(Op.SOME, expr.type, expr.span, (expr,)) if expr.optional else expr
+    return logic.Present(expr.type, expr.span, expr) if expr.optional else expr
 
 
 def fit(names: Names, expr: Expr, wanted: Type, *, may_be_none: bool = False) -> Expr:
@@ -30,7 +31,7 @@ def _refuse(names: Names, expr: Expr, wanted: Type) -> NoReturn:
     if converted := conversion(names, expr, wanted):
         reason, text = converted
         # A define's parameter has another type at another use.
-        fix = None if names.defines_under_way and expr.op is Op.LOCAL else Fix(expr.span, text)
+        fix = None if names.defines_under_way and isinstance(expr, logic.LocalName) else Fix(expr.span, text)
         mismatch(names, expr, str(wanted), f"{reason} `{text}`.", fix=fix)
     mismatch(names, expr, str(wanted), advice(names, expr.type, wanted))
 
@@ -48,28 +49,28 @@ def try_fit(names: Names, expr: Expr, wanted: Type) -> Expr | None:
     if expr.type == NONE and wanted != YESNO and not wanted.item:
         return evolve(expr, type=wanted)
     if expr.type == PAWN and wanted == SPACE:
-        return builtin("position", SPACE, present(expr))
+        return builtin(Builtin.SPACE_OF, SPACE, present(expr))
     if expr.type == PILE and wanted == list_of(CARD):
-        return builtin("cards_in", wanted, present(expr))
+        return builtin(Builtin.CARDS_IN, wanted, present(expr))
     if expr.type == NUMBER and wanted == SPACE:
-        if expr.op is not Op.CONST:
-            return builtin("space_numbered", SPACE, present(expr))
+        if not isinstance(expr, logic.Literal):
+            return builtin(Builtin.SPACE_NUMBERED, SPACE, present(expr))
         if expr.value not in names.parts.spaces:
             names.mistakes.reject(Code.BAD_VALUE, f"There is no space {expr.value}.", expr.span)
         return evolve(expr, type=SPACE)
-    if expr.type == NUMBER and wanted.is_kind and expr.op is Op.CONST:
+    if expr.type == NUMBER and wanted.is_kind and isinstance(expr, logic.Literal):
         index = names.kind_values[wanted.name].get(str(expr.value))
         return None if index is None else evolve(expr, type=wanted, value=index)
-    if wanted.item and expr.op is Op.LIST:
-        items = [try_fit(names, item, wanted.item) for item in expr.args]
+    if wanted.item and isinstance(expr, logic.ListOf):
+        items = [try_fit(names, item, wanted.item) for item in expr.items]
         if all(items):
-            return evolve(expr, type=wanted, args=tuple(item for item in items if item))
-    if wanted.item and wanted.item.is_kind and expr.op is Op.RANGE:
-        ends = [try_fit(names, end, wanted.item) for end in expr.args]
-        if all(ends):
-            return evolve(expr, type=wanted, args=tuple(end for end in ends if end))
+            return evolve(expr, type=wanted, items=tuple(item for item in items if item))
+    if wanted.item and wanted.item.is_kind and isinstance(expr, logic.Range):
+        low, high = (try_fit(names, end, wanted.item) for end in expr.operands)
+        if low and high:
+            return logic.Range(wanted, expr.span, low, high)
     if expr.type == list_of(PAWN) and wanted == list_of(SPACE):
-        return builtin("positions", wanted, expr)
+        return builtin(Builtin.SPACES_OF, wanted, expr)
     return None
 
 
@@ -94,6 +95,6 @@ def common_type(names: Names, exprs: list[Expr]) -> list[Expr]:
     first = next(expr for expr in exprs if expr.type != NONE)
     odd = next(expr for expr in exprs if try_fit(names, expr, first.type) is None)
     # In `card is ace`, it is the card that needs another word.
-    if odd.op is Op.CONST and first.type != YESNO and conversion(names, first, odd.type):
+    if isinstance(odd, logic.Literal) and first.type != YESNO and conversion(names, first, odd.type):
         _refuse(names, first, odd.type)
     _refuse(names, odd, first.type)

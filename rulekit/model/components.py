@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
-from rulekit.model.types import CARD, SPACE, Type
+from rulekit.model.types import CARD, GAME, PAWN, PLAYER, SPACE, Type
 from rulekit.spans import Span
 
 Cells = Mapping[str, Any]
@@ -196,3 +196,11 @@ class Components:
     def look(self, name: str, within: str = "") -> Look:
         """`within` is the table of a column, or the kind of a value; a look given for it comes first."""
         return self.looks.get(f"{within}.{name}".lower()) or self.looks.get(name.lower()) or Look()
+
+
+def holder_count(parts: Components, holder: Type, players: int) -> int:
+    """How many slots it takes to give each holder one, indexed by the holder's value."""
+    if holder.is_kind:
+        return len(parts.kinds[holder.name].values)
+    sizes = {GAME: 1, PLAYER: players, PAWN: len(parts.pawns), SPACE: max(parts.spaces, default=-1) + 1}
+    return sizes[holder]

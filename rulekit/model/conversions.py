@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rulekit.model.logic import Expr, Op
+from rulekit.model import logic
+from rulekit.model.logic import Expr
 from rulekit.model.names import Names
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
@@ -55,7 +56,7 @@ def _template(names: Names, found: Type, wanted: Type) -> tuple[str, str] | None
         held = (
             name
             for (holder, name), it in names.members.items()
-            if (holder, it.type, it.op) == (PLAYER, of, Op.HELD)
+            if (holder, it.type, type(it)) == (PLAYER, of, logic.Held)
         )
         return next(((f"For that player's {of.name}, write", f"{{}}.{name}") for name in held), None)
     if found == PILE and wanted.item and (path := next(_paths(names, CARD, wanted.item), None)):

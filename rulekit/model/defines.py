@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from rulekit import limits
 from rulekit.diagnostics import Code
-from rulekit.model import functions
+from rulekit.model import functions, logic
 from rulekit.model.game import Define
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Expr
 from rulekit.model.names import Names, Scope
 from rulekit.model.unknown_names import refuse_name
 from rulekit.model.vocabulary import knows
@@ -54,7 +54,7 @@ def call_define(names: Names, name: str, args: list[Expr], span: Span, check: Ch
             under_way.pop()
     index = names.define_indices[key]
     body = names.defines[index].body
-    return Expr(Op.CALL, body.type, span, tuple(args), index, body.optional)
+    return logic.UseDefine(body.type, span, index, tuple(args), optional=body.optional)
 
 
 def _checked(names: Names, name: str, args: list[Expr], span: Span, check: Check) -> int:
@@ -66,7 +66,9 @@ def _checked(names: Names, name: str, args: list[Expr], span: Span, check: Check
     mistakes.spend(_STEPS_PER_PART * sum(1 for _ in node.walk()), span)
     bound = [names.new_local(argument.type, optional=argument.optional) for argument in args]
     body = check(node, Scope("define", {p.name: local for p, local in zip(parameters, bound, strict=True)}))
-    size = sum(names.define_sizes[part.value] if part.op is Op.CALL else 1 for part in body.walk())
+    size = sum(
+        names.define_sizes[part.define] if isinstance(part, logic.UseDefine) else 1 for part in body.walk()
+    )
     if size > limits.DEFINE_SIZE:
         mistakes.too_much("Written out in full, this has too many parts.", limits.DEFINE_SIZE, node.span)
     names.define_sizes.append(size + 1)

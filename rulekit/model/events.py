@@ -9,28 +9,9 @@ from rulekit import limits
 from rulekit.diagnostics import Code, Fix, closest
 from rulekit.model.game import Event, Slot
 from rulekit.model.names import Names
-from rulekit.model.types import NUMBER, PAWN, PILE, PLAYER, SPACE
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
-_PLAYER, _SPACE, _PILE = Slot("player", PLAYER), Slot("space", SPACE), Slot("pile", PILE)
-_MOVE = (Slot("pawn", PAWN), Slot("origin", SPACE), Slot("steps", NUMBER))
-
-BUILTIN_EVENTS = (
-    Event(("setup",), (), "setup"),
-    Event((_PLAYER, "starts", "a", "turn"), (_PLAYER,), "starts"),
-    Event((_PLAYER, "takes", "a", "turn"), (_PLAYER,), "takes"),
-    Event((_PLAYER, "ends", "a", "turn"), (_PLAYER,), "ends"),
-    Event(("round", "ends"), (), "round_ends"),
-    Event(("the", "game", "ends"), (), "game_ends"),
-    Event((_PILE, "runs", "out"), (_PILE,), "runs_out"),
-    Event((_PLAYER, "leaves", _SPACE), (_PLAYER, _SPACE, *_MOVE), "leaves"),
-    Event((_PLAYER, "enters", _SPACE), (_PLAYER, _SPACE, *_MOVE), "enters"),
-    Event((_PLAYER, "lands", "on", _SPACE), (_PLAYER, _SPACE, *_MOVE), "lands"),
-    Event((_PLAYER, "overshoots"), (_PLAYER, _SPACE, *_MOVE, Slot("spare", NUMBER)), "overshoots"),
-)
-MOVEMENT = ("leaves", "enters", "lands", "overshoots")
-SPACE_SLOT, PAWN_SLOT = 1, 2
 _SYNONYMS = {
     "passes": "enters",
     "crosses": "enters",

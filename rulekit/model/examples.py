@@ -6,9 +6,10 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.diagnostics import Code
+from rulekit.model import logic
 from rulekit.model.declarations import Declaration
 from rulekit.model.game import BUILTIN_LAWS, Example
-from rulekit.model.logic import Do, Stmt
+from rulekit.model.logic import Stmt
 from rulekit.model.merging import Merged
 from rulekit.model.names import Local, Scope
 from rulekit.model.sentences import Sentences
@@ -49,7 +50,7 @@ class ExampleChecker:
                 if part.kind == "players":
                     players = self._example_players(part)
                 elif part.kind == "happens":
-                    steps.append(Stmt(Do.HAPPEN, part.span, body=(self._happening(part, scope),)))
+                    steps.append(logic.Happen(part.span, (self._happening(part, scope),)))
                     scope = evolve(scope, remembers=True)
                 elif part.kind != "expect_law":
                     block, scope = self.statements.open_block(
@@ -93,9 +94,9 @@ class ExampleChecker:
         phrase = node[0]
         words = [item.name for item in phrase]
         if words == ["the", "game", "is", "played", "out"]:
-            return Stmt(Do.PLAY_TURNS, node.span)
+            return logic.PlayTurns(node.span, None)
         if words[1:] in (["turns", "are", "played"], ["turn", "is", "played"]):
-            return Stmt(Do.PLAY_TURNS, node.span, (self.expressions.typed(phrase[0], scope, NUMBER),))
+            return logic.PlayTurns(node.span, self.expressions.typed(phrase[0], scope, NUMBER))
         index, filled = self.statements.actions.phrases.find(phrase)
         builtin = self.names.events[index].builtin
         if builtin not in ("takes", "lands", "setup"):
@@ -105,14 +106,14 @@ class ExampleChecker:
             self.mistakes.reject(Code.MISPLACED, "Every example begins after setup.", node.span, hint)
         player = self.expressions.typed(filled[0][1], scope, PLAYER)
         if builtin == "takes":
-            return Stmt(Do.PLAY_TURN, node.span, (player,))
+            return logic.PlayTurn(node.span, player)
         pawn = self.names.members.get((PLAYER, "pawn"))
         if pawn is None:
             self.mistakes.reject(
                 Code.MISPLACED, "Players have no `pawn` to land with.", node.span, "Use `jump`."
             )
         space = self.expressions.typed(filled[1][1], scope, SPACE)
-        return Stmt(Do.JUMP, node.span, (evolve(pawn, args=(player,)), space))
+        return logic.Jump(node.span, evolve(pawn, holder=player), space)
 
 
 def _expects(example: Node) -> bool:

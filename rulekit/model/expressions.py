@@ -6,11 +6,11 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code, Fix, closest
-from rulekit.model import functions, lists
+from rulekit.model import functions, lists, logic
 from rulekit.model.builtin_names import has_member
-from rulekit.model.coercion import as_list, builtin, common_type, fit, mismatch
+from rulekit.model.coercion import as_list, common_type, fit, mismatch
 from rulekit.model.defines import call_define
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Builtin, Expr, argument_of
 from rulekit.model.names import Names, Scope
 from rulekit.model.settling import TooLarge, Unsettled, settle
 from rulekit.model.types import (
@@ -55,7 +55,9 @@ class ExpressionChecker:
     def all_typed(self, scope: Scope, *wanted: tuple[Node, Type]) -> tuple[Expr, ...]:
         return tuple(self.mistakes.each(lambda pair: self.typed(pair[0], scope, pair[1]), wanted))
 
-    def constant(self, node: Node, wanted: Type | None = None, *, given: Mapping[str, Expr] = {}) -> Expr:
+    def constant(
+        self, node: Node, wanted: Type | None = None, *, given: Mapping[str, logic.Literal] = {}
+    ) -> logic.Literal:
         """An expression that must be known before any game begins. `given` are more constants."""
         bound = {name: self.names.new_local(value.type) for name, value in given.items()}
         expr = self.check(node, Scope("constant", bound))
@@ -69,13 +71,13 @@ class ExpressionChecker:
             self.mistakes.reject(
                 Code.BAD_VALUE, "This must be known before the game begins.", node.span, hint
             )
-        return Expr(Op.CONST, expr.type, node.span, value=value)
+        return logic.Literal(expr.type, node.span, value)
 
     def check(self, node: Node, scope: Scope) -> Expr:
         kind, span = node.kind, node.span
         match kind:
             case "NUMBER":
-                return Expr(Op.CONST, NUMBER, span, value=int(node.text))
+                return logic.Literal(NUMBER, span, int(node.text))
             case "NAME":
                 return self._name(node, scope)
             case "attribute":
@@ -85,35 +87,35 @@ class ExpressionChecker:
                     title = f"There is no kind called `{node[0].text}`."
                     self.mistakes.unknown(title, node[0].span, self.names.kind_values)
                 values = self.names.kind_values[node[0].name].values()
-                return Expr(Op.CONST, list_of(kind_type(node[0].name)), span, value=tuple(values))
+                return logic.Literal(list_of(kind_type(node[0].name)), span, tuple(values))
             case "call":
                 return self._call(node, scope)
             case "comprehension":
                 return self._comprehension(node, scope)
             case "not":
-                return Expr(Op.NOT, YESNO, span, (self.typed(node[0], scope, YESNO),))
+                return logic.Not(YESNO, span, self.typed(node[0], scope, YESNO))
             case "both" | "either":
                 self._refuse_bare_alternative(node, scope)
-                return Expr(Op.AND if kind == "both" else Op.OR, YESNO, span, self._all(node, scope, YESNO))
+                return (logic.And if kind == "both" else logic.Or)(YESNO, span, self._all(node, scope, YESNO))
             case "negative" | "negated":
                 operand = self.typed(node[0], scope, NUMBER)
                 if node[0].kind == "NUMBER":
-                    return Expr(Op.CONST, NUMBER, span, value=-operand.value)
-                return Expr(Op.NEGATE, NUMBER, span, (operand,))
+                    return logic.Literal(NUMBER, span, -int(node[0].text))
+                return logic.Negate(NUMBER, span, operand)
             case "range":
                 return lists.ranged(self.names, self._parts(node, scope), span)
             case "list":
                 return self._list(node, scope)
             case "in" | "not_in":
                 inside = self._membership(node, scope)
-                return inside if kind == "in" else Expr(Op.NOT, YESNO, span, (inside,))
+                return inside if kind == "in" else logic.Not(YESNO, span, inside)
         if kind in _ARITHMETIC:
             return self._arithmetic(node, scope)
         if kind in ("equal", "unequal") and node[1].name == "empty" and not knows(self.names, "empty", scope):
             # A failed law or example shows the values that it compared, and the items say more than a size.
             by_items = scope.role in ("law", "example")
             sides = lists.emptiness(self.names, self.check(node[0], scope), node[1].span, by_items=by_items)
-            return Expr(Op.COMPARE, YESNO, span, sides, "==" if kind == "equal" else "!=")
+            return logic.Compare(YESNO, span, "==" if kind == "equal" else "!=", *sides)
         if kind in ("equal", "unequal") and (
             node[0].kind != "NAME" or knows(self.names, node[0].name, scope)
         ):
@@ -123,9 +125,9 @@ class ExpressionChecker:
     def _attribute(self, node: Node, scope: Scope) -> Expr:
         holder = self.expecting(node[0], scope, lambda of: has_member(self.names, of, node[1].name))
         found = member(self.names, holder, node[1], node.span)
-        if scope.role in ("row", "constant") and (found.op, found.value) == (Op.BUILTIN, ".number"):
+        if scope.role in ("row", "constant") and (space := argument_of(Builtin.SPACE_NUMBER, found)):
             # A space's value is its number, so this needs no game under way.
-            return evolve(found.args[0], type=NUMBER, span=node.span)
+            return evolve(space, type=NUMBER, span=node.span)
         return found
 
     def _refuse_adjective(self, node: Node, scope: Scope) -> None:
@@ -156,9 +158,12 @@ class ExpressionChecker:
     def _list(self, node: Node, scope: Scope) -> Expr:
         """A range among the items stands for all of its own, as it does in a die or a kind."""
         names, parts = self.names, self._parts(node, scope)
-        if not any(part.op is Op.RANGE for part in parts):
+        if not any(isinstance(part, logic.Range) for part in parts):
             return lists.listed(names, parts, node.span)
-        runs = [part if part.op is Op.RANGE else lists.listed(names, [part], part.span) for part in parts]
+        runs = [
+            part if isinstance(part, logic.Range) else lists.listed(names, [part], part.span)
+            for part in parts
+        ]
         return lists.joined(names, runs, node.span) if runs[1:] else runs[0]
 
     def _refuse_bare_alternative(self, node: Node, scope: Scope) -> None:
@@ -191,11 +196,21 @@ class ExpressionChecker:
         if sign == "+" and all(operand.type.item or operand.type == PILE for operand in operands):
             return lists.joined(self.names, operands, node.span)
         left, right = self.mistakes.each(lambda operand: fit(self.names, operand, NUMBER), operands)
-        if sign in ("/", "mod") and right.op is Op.CONST and right.value == 0 and node[1].kind == "NUMBER":
+        if (
+            sign in ("/", "mod")
+            and isinstance(right, logic.Literal)
+            and right.value == 0
+            and node[1].kind == "NUMBER"
+        ):
             self.mistakes.reject(Code.BAD_VALUE, "Nothing can be divided by 0.", right.span)
-        if sign == "*" and left.op is right.op is Op.CONST and abs(left.value * right.value) > limits.NUMBER:
+        if (
+            sign == "*"
+            and isinstance(left, logic.Literal)
+            and isinstance(right, logic.Literal)
+            and abs(left.value * right.value) > limits.NUMBER
+        ):
             self.mistakes.too_much("This number is too large.", limits.NUMBER, node.span)
-        return Expr(Op.ARITHMETIC, NUMBER, node.span, (left, right), sign)
+        return logic.Arithmetic(NUMBER, node.span, sign, left, right)
 
     def _of_one_type(self, node: Node, parts: list[Expr]) -> Expr:
         """Conditionals and comparisons."""
@@ -203,23 +218,22 @@ class ExpressionChecker:
         if node.kind == "conditional":
             then, otherwise = common_type(names, [parts[0], parts[2]])
             args = (fit(names, parts[1], YESNO), then, otherwise)
-            return Expr(Op.IF, then.type, span, args, optional=then.optional or otherwise.optional)
+            return logic.Conditional(then.type, span, *args, optional=then.optional or otherwise.optional)
         if node.kind in _ORDERINGS:
             kind = next((part.type for part in parts if part.type.is_kind), NUMBER)
             ordered = self.mistakes.each(lambda part: fit(names, part, kind), parts)
-            return Expr(Op.COMPARE, YESNO, span, tuple(ordered), _ORDERINGS[node.kind])
-        return Expr(Op.COMPARE, YESNO, span, self._comparable(parts), "==" if node.kind == "equal" else "!=")
+            return logic.Compare(YESNO, span, _ORDERINGS[node.kind], *ordered)
+        return logic.Compare(YESNO, span, "==" if node.kind == "equal" else "!=", *self._comparable(parts))
 
     def _comparable(self, parts: list[Expr]) -> tuple[Expr, ...]:
         types = {part.type for part in parts}
         # `a.pawn is b.pawn` can only mean "on the same space": `a is b` already asks the other thing.
-        if types == {PAWN} and any(part.op is Op.HELD for part in parts):
+        if types == {PAWN} and any(isinstance(part, logic.Held) for part in parts):
             return tuple(fit(self.names, part, SPACE) for part in parts)
-        fitted = common_type(self.names, parts)
-        if fitted[0].type.item:
-            return tuple(builtin("in_order", part.type, part) for part in fitted)
         # Comparing with a number that is no space is simply false.
-        return tuple(p.args[0] if p.op is Op.BUILTIN and p.value == "space_numbered" else p for p in fitted)
+        return tuple(
+            argument_of(Builtin.SPACE_NUMBERED, part) or part for part in common_type(self.names, parts)
+        )
 
     def _membership(self, node: Node, scope: Scope) -> Expr:
         names, ranged = self.names, node[1].kind == "range"
@@ -231,7 +245,7 @@ class ExpressionChecker:
             fit(names, rest[0], PILE)
         return lists.among(names, item, rest[0], node.span)
 
-    def clause(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
+    def clause(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[logic.Clause, Scope]:
         """`for name in source if condition`, and the scope inside it."""
         try:
             listed = self.expecting(source, scope, lambda of: of == PILE or bool(of.item))
@@ -249,7 +263,7 @@ class ExpressionChecker:
         tests = self.mistakes.sound(
             lambda test: self.typed(test, inner, YESNO), [condition] if condition else []
         )
-        return Expr(Op.CLAUSE, of, name.span, (items, *tests), local.number), inner
+        return logic.Clause(logic.LocalName(of, name.span, local.number), items, *tests), inner
 
     def _comprehension(self, node: Node, scope: Scope) -> Expr:
         if len(node.children) > limits.BLOCK_NESTING:
@@ -260,7 +274,7 @@ class ExpressionChecker:
             clauses.append(clause)
         element = self.check(node[0], scope)
         element = fit(self.names, element, element.type)
-        return Expr(Op.EACH, list_of(element.type), node.span, (element, *clauses))
+        return logic.Comprehension(list_of(element.type), node.span, element, tuple(clauses))
 
     def _name(self, node: Node, scope: Scope) -> Expr:
         if node.name in self.names.define_nodes and node.name not in scope.locals:

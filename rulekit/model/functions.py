@@ -1,10 +1,9 @@
 """Checks calls of the built-in functions."""
 
-from attrs import evolve
-
 from rulekit.diagnostics import Code
+from rulekit.model import logic
 from rulekit.model.coercion import as_list, builtin, common_type, fit, mismatch, present
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Builtin, Expr
 from rulekit.model.names import Names, Scope
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 from rulekit.spans import Span
@@ -56,26 +55,28 @@ _SIGNATURES: dict[str, tuple[tuple[Type, ...], Type]] = {
 def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Scope) -> Expr:
     if name in ("min", "max") and len(args) > 1:
         items = tuple(present(item) for item in common_type(names, args))
-        return _extreme(names, name, Expr(Op.LIST, list_of(items[0].type), span, items))
+        return _extreme(names, name, logic.ListOf(list_of(items[0].type), span, items))
     if name == "item" and len(args) == 2:
         listed, of = as_list(names, args[0])
-        return builtin(name, of, listed, fit(names, args[1], NUMBER), optional=True)
+        return builtin(Builtin.ITEM, of, listed, fit(names, args[1], NUMBER), optional=True)
     parameters, result = _SIGNATURES.get(name, ((), None))
     if (
         name == "item"
         or len(args) != max(1, len(parameters))
-        or (name == "leaders" and args[0].op is not Op.EACH)
+        or (name == "leaders" and not isinstance(args[0], logic.Comprehension))
     ):
         names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{_USAGE[name]}`.", span)
     if result:
-        return builtin(name, result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True)))
+        return builtin(
+            _function(name), result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True))
+        )
     if name == "old":
         if not scope.remembers:
             hint = "It is for a law's `after` block, and for an example's `expect` after a `when`."
             names.mistakes.reject(Code.MISPLACED, "`old` has no earlier moment to look at here.", span, hint)
         if args[0].type == PILE:
             args = [as_list(names, args[0])[0]]
-        return Expr(Op.OLD, args[0].type, span, (args[0],), optional=args[0].optional)
+        return logic.Old(args[0].type, span, args[0], optional=args[0].optional)
     if name == "random" and scope.role != "rule":
         names.mistakes.reject(
             Code.MISPLACED, f"`random` is for rules. A {scope.role} leaves nothing to chance.", span
@@ -86,27 +87,27 @@ def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Sco
 def _on_a_list(names: Names, name: str, argument: Expr) -> Expr:
     if argument.type == PILE:
         if name in ("size", "count"):
-            return builtin("pile_size", NUMBER, present(argument))
+            return builtin(Builtin.PILE_SIZE, NUMBER, present(argument))
         if name in ("top", "first", "bottom", "last"):
-            end = "top" if name in ("top", "first") else "bottom"
+            end = Builtin.TOP if name in ("top", "first") else Builtin.BOTTOM
             return builtin(end, CARD, present(argument), optional=True)
     items, of = as_list(names, argument)
     match name:
         case "size" | "count":
-            return builtin("sum" if name == "count" and of == YESNO else "length", NUMBER, items)
+            return builtin(Builtin.SUM if name == "count" and of == YESNO else Builtin.LENGTH, NUMBER, items)
         case "first" | "top":
-            return builtin("first", of, items, optional=True)
+            return builtin(Builtin.FIRST, of, items, optional=True)
         case "last" | "bottom":
-            return builtin("last", of, items, optional=True)
+            return builtin(Builtin.LAST, of, items, optional=True)
         case "random":
-            return builtin(name, of, items)
+            return builtin(Builtin.RANDOM, of, items)
         case "min" | "max":
             return _extreme(names, name, items)
         case "sorted":
             _ranked(names, items, of)
         case "leaders":
             return _leaders(names, items)
-    return builtin(name, items.type, items)
+    return builtin(_function(name), items.type, items)
 
 
 def _ranked(names: Names, expr: Expr, of: Type) -> None:
@@ -119,13 +120,17 @@ def _ranked(names: Names, expr: Expr, of: Type) -> None:
 def _extreme(names: Names, name: str, items: Expr) -> Expr:
     assert items.type.item
     _ranked(names, items, items.type.item)
-    return builtin(name, items.type.item, items, optional=items.op is not Op.LIST)
+    return builtin(_function(name), items.type.item, items, optional=not isinstance(items, logic.ListOf))
 
 
 def _leaders(names: Names, scores: Expr) -> Expr:
-    """Pairs each score with the thing that the first `for` runs over."""
-    score, clause, *rest = scores.args
+    """The leaders are among what the first `for` runs over."""
+    if not isinstance(scores, logic.Comprehension):
+        names.mistakes.reject(Code.WRONG_TYPE, f"`leaders` is used as in `{_USAGE['leaders']}`.", scores.span)
+    score = scores.element
     _ranked(names, score, NUMBER if score.type == YESNO else score.type)
-    subject = Expr(Op.LOCAL, clause.type, clause.span, value=clause.value)
-    pair = Expr(Op.LIST, scores.type, score.span, (score, subject))
-    return builtin("leaders", list_of(clause.type), evolve(scores, args=(pair, clause, *rest), value=None))
+    return logic.Leaders(list_of(scores.clauses[0].name.type), scores.span, score, scores.clauses)
+
+
+def _function(name: str) -> Builtin:
+    return Builtin.PLAYER_IN_SEAT if name == "seat" else Builtin[name.upper()]

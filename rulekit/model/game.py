@@ -7,8 +7,9 @@ from attrs import frozen
 
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import InputError
+from rulekit.model import logic
 from rulekit.model.components import Components
-from rulekit.model.logic import Do, Expr, Op, Stmt, expressions_in, statements_in
+from rulekit.model.logic import Expr, Stmt, expressions_in, statements_in
 from rulekit.model.types import Type
 from rulekit.spans import SourceFile, Span
 
@@ -122,7 +123,7 @@ class Example:
 
     @property
     def has_when(self) -> bool:
-        return any(step.do is Do.HAPPEN for step in self.steps)
+        return any(isinstance(step, logic.Happen) for step in self.steps)
 
 
 @frozen(eq=False)
@@ -203,13 +204,16 @@ class Game:
     def statements(self) -> Iterator[Stmt]:
         return (found for rule in self.rules for found in rule.statements())
 
-    def with_defines(self, parts: Iterable[Expr]) -> list[Expr]:
-        """`parts`, and then every part of the defines that they use, also through others, each once."""
-        found, seen = list(parts), set()
+    def with_defines(self, parts: Iterable[Expr], seen: set[int] | None = None) -> list[Expr]:
+        """`parts`, and then every part of the defines that they use, also through others, each once.
+
+        The defines in `seen` are left out, and those that are met are added to it.
+        """
+        found, seen = list(parts), set() if seen is None else seen
         for part in found:
-            if part.op is Op.CALL and part.value not in seen:
-                seen.add(part.value)
-                found += self.defines[part.value].body.walk()
+            if isinstance(part, logic.UseDefine) and part.define not in seen:
+                seen.add(part.define)
+                found += self.defines[part.define].body.walk()
         return found
 
     def check_players(self, players: int) -> None:

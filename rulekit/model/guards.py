@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from rulekit.model import logic
 from rulekit.model.indexes import RowIndex
-from rulekit.model.logic import Expr, Op
-from rulekit.model.settling import Unsettled, settle
+from rulekit.model.logic import Expr, is_local
+from rulekit.model.settling import Unsettled, columns_read, settle
 
 # Rows to try for one guard, likeliest first. Past them it gets the benefit of the doubt.
 _MOST_TRIED = 500
@@ -21,9 +22,8 @@ def may_pass(guard: Expr | None, known: dict[object, object]) -> bool:
 
 def no_row_passes(index: RowIndex, guard: Expr | None, local: int) -> bool:
     """Whether the guard is false for every card or space in the slot `local`."""
-    tests = [test for test in _conjuncts(guard) if any(_is_local(part, local) for part in test.walk())]
-    read = (part for test in tests for part in test.walk() if part.op is Op.COLUMN)
-    columns = sorted({part.value for part in read if _is_local(part.args[0], local)})
+    tests = [test for test in _conjuncts(guard) if any(is_local(part, local) for part in test.walk())]
+    columns = sorted({column for test in tests for column in columns_read(test, local)})
     named = [some for test in tests if (some := _rows_named(index, test, local)) is not None]
     extremes = [] if named else [row for column in columns for row in index.extremes(column)]
     rows = chain(extremes, _from_both_ends(min(named, key=len, default=index.in_order)))
@@ -40,15 +40,11 @@ def _from_both_ends(rows: Sequence[int]) -> Iterator[int]:
 
 
 def _conjuncts(guard: Expr | None) -> Iterator[Expr]:
-    if guard and guard.op is Op.AND:
-        for part in guard.args:
+    if guard and isinstance(guard, logic.And):
+        for part in guard.parts:
             yield from _conjuncts(part)
     elif guard:
         yield guard
-
-
-def _is_local(expr: Expr, local: int) -> bool:
-    return expr.op is Op.LOCAL and expr.value == local
 
 
 def _may_hold(test: Expr, known: dict[object, object]) -> bool:
@@ -60,11 +56,11 @@ def _may_hold(test: Expr, known: dict[object, object]) -> bool:
 
 def _rows_named(index: RowIndex, test: Expr, local: int) -> Sequence[int] | None:
     """The rows for a test such as `space is 3` or `card.value is 3`."""
-    if test.op is not Op.COMPARE or test.value != "==" or test.args[1].op is not Op.CONST:
+    if not isinstance(test, logic.Compare) or test.sign != "==" or not isinstance(test.right, logic.Literal):
         return None
-    subject, wanted = test.args[0], test.args[1].value
-    if _is_local(subject, local):
+    subject, wanted = test.left, test.right.value
+    if is_local(subject, local):
         return [wanted] if wanted in index.rows else []
-    if subject.op is Op.COLUMN and _is_local(subject.args[0], local):
-        return index.grouped(subject.value).get(wanted, [])
+    if isinstance(subject, logic.ColumnOf) and is_local(subject.row, local):
+        return index.grouped(subject.column).get(wanted, [])
     return None

@@ -4,24 +4,16 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code
-from rulekit.model.components import Components, Pawn, Pile, Variable
+from rulekit.model import logic
+from rulekit.model.components import Pawn, Pile, Variable, holder_count
 from rulekit.model.declarations import Declaration
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.logic import Expr, Op
-from rulekit.model.names import Names
+from rulekit.model.names import Names, anyone
 from rulekit.model.types import GAME, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, empty_value
 from rulekit.syntax.habits import INSTEAD_OF_A_LIST
 from rulekit.syntax.tree import Node
 
 _SIGHTS = {"absent": "down", "face_down": "down", "face_up": "up", "seen_by_owner": "owner"}
-
-
-def holder_count(parts: Components, holder: Type, players: int) -> int:
-    """How many slots it takes to give each holder one, indexed by the holder's value."""
-    if holder.is_kind:
-        return len(parts.kinds[holder.name].values)
-    sizes = {GAME: 1, PLAYER: players, PAWN: len(parts.pawns), SPACE: max(parts.spaces, default=-1) + 1}
-    return sizes[holder]
 
 
 def build_holding(names: Names, declaration: Declaration) -> None:
@@ -41,7 +33,7 @@ def build_holding(names: Names, declaration: Declaration) -> None:
     meaning = evolve(meaning, span=name.span)
     names.declare_member(holder, declaration.name, meaning)
     if holder == GAME:
-        names.declare(declaration.name, evolve(meaning, args=(Expr(Op.CONST, GAME, name.span, value=0),)))
+        names.declare(declaration.name, evolve(meaning, holder=logic.Literal(GAME, name.span, 0)))
 
 
 def _holder(names: Names, each: Node | None) -> Type:
@@ -56,7 +48,7 @@ def _holder(names: Names, each: Node | None) -> Type:
     return holder
 
 
-def _pile(names: Names, node: Node, holder: Type, count: int) -> Expr:
+def _pile(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
     parts, mistakes = names.parts, names.mistakes
     name, cards, sight = node
     if cards and cards.name not in parts.card_sets:
@@ -73,10 +65,10 @@ def _pile(names: Names, node: Node, holder: Type, count: int) -> Expr:
     first = len(parts.piles)
     starts_with = cards.name if cards else None
     parts.piles += [Pile(name.name, holder, owner, seen, node.span, starts_with) for owner in range(count)]
-    return Expr(Op.HELD, PILE, node.span, value=(first, 1))
+    return logic.Held(PILE, node.span, anyone(holder, node.span), first, 1)
 
 
-def _pawns(names: Names, node: Node, holder: Type, count: int) -> Expr:
+def _pawns(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
     parts, mistakes = names.parts, names.mistakes
     number, name, track = node
     each = int(number.text) if number else 1
@@ -98,7 +90,7 @@ def _pawns(names: Names, node: Node, holder: Type, count: int) -> Expr:
             parts.pawns.append(
                 Pawn(called, owner if holder == PLAYER else None, track.name, node.span, ordinal)
             )
-    return Expr(Op.HELD, PAWN, node.span, value=(first, each))
+    return logic.Held(PAWN, node.span, anyone(holder, node.span), first, each)
 
 
 def _names_a_list(names: Names, node: Node) -> bool:
@@ -106,7 +98,7 @@ def _names_a_list(names: Names, node: Node) -> bool:
     return bool(meaning.type.item) if meaning else node.name == "players"
 
 
-def _state(names: Names, node: Node, holder: Type, count: int) -> Expr:
+def _state(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
     name, type_name, start = node
     says_list = type_name.name == "list" and "list" not in names.kind_values
     if says_list or start.kind in ("list", "comprehension", "every_value") or _names_a_list(names, start):
@@ -126,4 +118,4 @@ def _state(names: Names, node: Node, holder: Type, count: int) -> Expr:
     assert value is None or isinstance(value, int)
     names.parts.variables.append(Variable(name.name, holder, of, value, node.span))
     index = len(names.parts.variables) - 1
-    return Expr(Op.VARIABLE, of, node.span, value=index, optional=of not in (NUMBER, YESNO))
+    return logic.StateOf(of, node.span, anyone(holder, node.span), index, optional=of not in (NUMBER, YESNO))

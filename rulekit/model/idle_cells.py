@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.model import logic
 from rulekit.model.columns import whole_number
 from rulekit.model.components import Column, Components
 from rulekit.model.declarations import TABLES, Declaration
 from rulekit.model.game import Game
 from rulekit.model.guards import may_pass
-from rulekit.model.logic import Expr, Op, statements_in
+from rulekit.model.logic import Expr, expressions_in
 from rulekit.model.merging import Merged
 from rulekit.model.settling import written_out
 from rulekit.model.types import CARD, NUMBER, SPACE, TEXT, Type, kind_type
@@ -92,18 +93,15 @@ def _readers(game: Game) -> dict[_ColumnKey, set[_Reader]]:
     for rule, reaction in game.reactions():
         guard = reaction.guard and written_out(reaction.guard, game.defines)
         slots = len(game.events[reaction.event].slots)
-        pending = [argument for found in statements_in(reaction.body) for argument in found.args]
-        pending += [guard] if guard else []
-        while pending:
-            for part in pending.pop().walk():
-                if part.op is Op.CALL and part.value not in called:
-                    called.add(part.value)
-                    pending.append(game.defines[part.value].body)
-                elif part.op is Op.COLUMN:
-                    row = part.args[0]
-                    is_slot = row.op is Op.LOCAL and row.value < slots
-                    reader = (rule.name, guard, row.value) if is_slot else (rule.name, None, 0)
-                    readers[row.type, part.value].add(reader)
+        for part in game.with_defines(
+            [*expressions_in(reaction.body), *(guard.walk() if guard else ())], called
+        ):
+            if isinstance(part, logic.ColumnOf):
+                row = part.row
+                slot = row.number if isinstance(row, logic.LocalName) and row.number < slots else None
+                readers[row.type, part.column].add(
+                    (rule.name, None, 0) if slot is None else (rule.name, guard, slot)
+                )
     return readers
 
 

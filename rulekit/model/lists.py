@@ -3,8 +3,9 @@
 from attrs import evolve
 
 from rulekit.diagnostics import Code, Fix
+from rulekit.model import logic
 from rulekit.model.coercion import as_list, builtin, common_type, fit, present
-from rulekit.model.logic import JOINED, Expr, Op
+from rulekit.model.logic import Builtin, Expr
 from rulekit.model.names import Names
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, SPACE, YESNO, list_of
 from rulekit.spans import Span
@@ -12,13 +13,14 @@ from rulekit.spans import Span
 
 def listed(names: Names, parts: list[Expr], span: Span) -> Expr:
     items = [fit(names, item, item.type) for item in common_type(names, parts)] if parts else []
-    return Expr(Op.LIST, list_of(items[0].type if items else NONE), span, tuple(items))
+    return logic.ListOf(list_of(items[0].type if items else NONE), span, tuple(items))
 
 
 def _refuse_backwards(names: Names, low: Expr, high: Expr, span: Span) -> None:
     """A range that is worked out may well be empty. One that is written out is not meant to be."""
-    written = all(end.op is Op.CONST and _is_spelt_out(names, end) for end in (low, high))
-    if written and low.value > high.value:
+    if not (isinstance(low, logic.Literal) and isinstance(high, logic.Literal)):
+        return
+    if _is_spelt_out(names, low) and _is_spelt_out(names, high) and low.value > high.value:
         forwards = f"{high.span.text} to {low.span.text}"
         hint = f"Write `{forwards}`, or to count down, `reversed({forwards})`."
         title = f"This range is empty, because {low.span.text} comes after {high.span.text}."
@@ -37,48 +39,43 @@ def ranged(names: Names, ends: list[Expr], span: Span) -> Expr:
     of = next((end.type for end in ends if end.type.is_kind), NUMBER)
     low, high = names.mistakes.each(lambda end: fit(names, end, of), ends)
     _refuse_backwards(names, low, high, span)
-    return Expr(Op.RANGE, list_of(of), span, (low, high))
+    return logic.Range(list_of(of), span, low, high)
 
 
 def joined(names: Names, lists: list[Expr], span: Span) -> Expr:
-    """`a + b`, as `(item for part in [a, b] for item in part)`."""
     parts = common_type(names, [as_list(names, part)[0] for part in lists])
-    whole, of = as_list(names, parts[0])
-    part, item = names.new_local(whole.type).number, names.new_local(of).number
-    outer = Expr(Op.CLAUSE, whole.type, span, (Expr(Op.LIST, list_of(whole.type), span, tuple(parts)),), part)
-    inner = Expr(Op.CLAUSE, of, span, (Expr(Op.LOCAL, whole.type, span, value=part),), item)
-    return Expr(Op.EACH, whole.type, span, (Expr(Op.LOCAL, of, span, value=item), outer, inner), JOINED)
+    return logic.Join(parts[0].type, span, tuple(parts))
 
 
 def in_range(names: Names, item: Expr, ends: list[Expr], span: Span) -> Expr:
     scale = item.type if item.type.is_kind else SPACE if item.type in (PAWN, SPACE) else NUMBER
     low, high = (fit(names, end, NUMBER if scale == SPACE and end.type == NUMBER else scale) for end in ends)
     _refuse_backwards(names, low, high, span)
-    return Expr(Op.IN_RANGE, YESNO, span, (fit(names, item, scale), low, high))
+    return logic.InRange(YESNO, span, fit(names, item, scale), low, high)
 
 
 def among(names: Names, item: Expr, whole: Expr, span: Span) -> Expr:
     if whole.type == PILE:
-        return Expr(Op.IN_PILE, YESNO, span, (fit(names, item, CARD), present(whole)))
+        return logic.InPile(YESNO, span, fit(names, item, CARD), present(whole))
     items, of = as_list(names, whole)
     if item.type in (PAWN, SPACE) and {item.type, of} != {PAWN}:
-        if of == NUMBER and items.op is not Op.LIST:
+        if of == NUMBER and not isinstance(items, logic.ListOf):
             # A number that is no space simply never matches.
             items = evolve(items, type=list_of(SPACE))
         of = SPACE
-    elif items.op in (Op.LIST, Op.RANGE) and of in (NUMBER, NONE):
+    elif isinstance(items, logic.ListOf | logic.Range) and of in (NUMBER, NONE):
         of = item.type
-    return Expr(Op.IN, YESNO, span, (fit(names, item, of, may_be_none=True), fit(names, items, list_of(of))))
+    return logic.InList(YESNO, span, fit(names, item, of, may_be_none=True), fit(names, items, list_of(of)))
 
 
 def emptiness(names: Names, whole: Expr, word: Span, *, by_items: bool) -> tuple[Expr, Expr]:
     """Two things that are equal if `whole` is empty. Only its size is looked at, unless `by_items`."""
     items, _ = as_list(names, whole)
     if by_items:
-        return builtin("in_order", items.type, items), Expr(Op.CONST, items.type, word, value=())
+        return items, logic.Literal(items.type, word, ())
     size = (
-        builtin("pile_size", NUMBER, present(whole))
+        builtin(Builtin.PILE_SIZE, NUMBER, present(whole))
         if whole.type == PILE
-        else builtin("length", NUMBER, items)
+        else builtin(Builtin.LENGTH, NUMBER, items)
     )
-    return size, Expr(Op.CONST, NUMBER, word, value=0)
+    return size, logic.Literal(NUMBER, word, 0)

@@ -15,10 +15,11 @@ from rulekit.diagnostics import Code, Diagnostic, in_file_order, without_repeats
 from rulekit.errors import LoadError
 from rulekit.model.assembling import build_components
 from rulekit.model.behaviour import BehaviourChecker
+from rulekit.model.builtin_events import BUILTIN_EVENTS
 from rulekit.model.column_use import ColumnUse
 from rulekit.model.declarations import Declaration, Key
 from rulekit.model.defines import check_without_use, declare_define
-from rulekit.model.events import BUILTIN_EVENTS, declare_event
+from rulekit.model.events import declare_event
 from rulekit.model.examples import ExampleChecker
 from rulekit.model.game import Game, Remark
 from rulekit.model.idle_cells import find_idle_cells

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from rulekit.diagnostics import Code, Diagnostic, Fix
-from rulekit.model.events import PAWN_SLOT, SPACE_SLOT
+from rulekit.model import logic
+from rulekit.model.builtin_events import PAWN_SLOT, SPACE_SLOT
 from rulekit.model.game import Game, Reaction
-from rulekit.model.logic import Do, Expr, Op, Stmt, statements_in
+from rulekit.model.logic import Builtin, Expr, Stmt, argument_of, is_local, statements_in
 from rulekit.model.settling import Candidates, Unsettled, settle, written_out
 from rulekit.model.types import PAWN, SPACE
 
 # Spaces times landing rules. A larger game is not searched, so that loading stays linear.
 _MOST_LANDINGS_TRIED = 20_000
-_MOVES = (Do.MOVE, Do.JUMP, Do.PLACE)
+_Moves = logic.Move | logic.Jump | logic.Place
 
 
 def forestalled(game: Game) -> dict[Reaction, str]:
@@ -34,8 +35,8 @@ def forestalled(game: Game) -> dict[Reaction, str]:
 
 
 def _surely_moves(game: Game, reaction: Reaction, number: int) -> bool:
-    move = next((found for found in reaction.body if found.do in _MOVES), None)
-    if move is None or not _is_the_landing_pawn(game, move.args[0]):
+    move = next((found for found in reaction.body if isinstance(found, _Moves)), None)
+    if move is None or not _is_the_landing_pawn(game, move.pawn):
         return False
     space = game.parts.spaces[number]
     known: dict[object, object] = {(SPACE_SLOT, column): cell for column, cell in space.cells.items()}
@@ -43,18 +44,18 @@ def _surely_moves(game: Game, reaction: Reaction, number: int) -> bool:
     try:
         if reaction.guard and not settle(written_out(reaction.guard, game.defines), known):
             return False
-        if move.do is not Do.MOVE:
+        if not isinstance(move, logic.Move):
             return True
-        steps = settle(move.args[1], known)
+        steps = settle(move.steps, known)
     except Unsettled:
         return False
     return steps != 0 and (space.ahead if steps > 0 else space.behind) is not None
 
 
 def _is_the_landing_pawn(game: Game, pawn: Expr) -> bool:
-    if pawn.op is Op.HELD and len(game.parts.pawns) == game.players[-1]:
-        return pawn.args[0].op is Op.LOCAL and pawn.args[0].value == 0
-    return pawn.op is Op.LOCAL and pawn.value == PAWN_SLOT
+    if isinstance(pawn, logic.Held) and len(game.parts.pawns) == game.players[-1]:
+        return is_local(pawn.holder, 0)
+    return is_local(pawn, PAWN_SLOT)
 
 
 def pawns_taken_for_spaces(game: Game) -> Iterator[Diagnostic]:
@@ -64,20 +65,24 @@ def pawns_taken_for_spaces(game: Game) -> Iterator[Diagnostic]:
 
 
 def _in_order(statements: Sequence[Stmt]) -> Iterator[Diagnostic]:
-    unmoved: dict[str, list[Stmt]] = {}
-    moved: dict[int | None, Stmt] = {}
+    unmoved: dict[str, list[logic.Let]] = {}
+    moved: dict[int, logic.Let] = {}
     for statement in statements:
-        if statement.do is Do.LET and statement.args[0].type == PAWN:
-            unmoved.setdefault(_spelling(statement.args[0]), []).append(statement)
-        elif statement.do in _MOVES:
-            pawn, target = statement.args
-            named = target.args[0] if target.op is Op.BUILTIN and target.value == "position" else target
+        if isinstance(statement, logic.Let) and statement.value.type == PAWN:
+            unmoved.setdefault(_spelling(statement.value), []).append(statement)
+        elif isinstance(statement, _Moves):
+            pawn, target = statement.operands
+            named = argument_of(Builtin.SPACE_OF, target) or target
             # With `.space` written out, it is the pawn's new place that is meant.
-            if named.op is Op.LOCAL and named.span == target.span and (let := moved.pop(named.value, None)):
+            if (
+                isinstance(named, logic.LocalName)
+                and named.span == target.span
+                and (let := moved.pop(named.number, None))
+            ):
                 name = named.span.text
                 title = f"`{name}` is the pawn, which has moved since, and not the space where it stood."
-                hint = f"To remember the space, write: let {name} = {let.args[0].span.text}.space"
-                fix = Fix(let.args[0].span, f"{let.args[0].span.text}.space")
+                hint = f"To remember the space, write: let {name} = {let.value.span.text}.space"
+                fix = Fix(let.value.span, f"{let.value.span.text}.space")
                 yield Diagnostic(Code.MOVED_PAWN, title, named.span, hint, fixes=(fix,))
             moved |= {let.local: let for let in unmoved.pop(_spelling(pawn), [])}
 

@@ -7,10 +7,11 @@ from itertools import count
 from attrs import evolve, frozen
 
 from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.model import logic
 from rulekit.model.components import Components
 from rulekit.model.game import Define, Event
 from rulekit.model.indexes import RowIndex
-from rulekit.model.logic import FIRST_FREE_LOCAL, Expr, Op
+from rulekit.model.logic import FIRST_FREE_LOCAL, Expr
 from rulekit.model.types import NAMED_TYPES, Type, kind_type
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes
@@ -51,7 +52,7 @@ class Names:
         self.most_players = 1
         self.values: dict[str, Expr] = {}
         # Each is an expression that still lacks its holder.
-        self.members: dict[tuple[Type, str], Expr] = {}
+        self.members: dict[tuple[Type, str], logic.Member] = {}
         self.kind_values: dict[str, dict[str, int]] = {}
         self.space_numbers: dict[str, int] = {}
         self.spaces_named: dict[str, dict[int, Span]] = defaultdict(dict)
@@ -90,9 +91,9 @@ class Names:
         self.values[name] = meaning
 
     def declare_constant(self, name: str, of: Type, value: object, span: Span) -> None:
-        self.declare(name, Expr(Op.CONST, of, span, value=value))
+        self.declare(name, logic.Literal(of, span, value))
 
-    def declare_member(self, holder: Type, name: str, meaning: Expr) -> None:
+    def declare_member(self, holder: Type, name: str, meaning: logic.Member) -> None:
         if earlier := self.members.get((holder, name)):
             self.refuse_twice(name, meaning.span, earlier.span)
         self.members[holder, name] = meaning
@@ -112,3 +113,8 @@ class Names:
         self.mistakes.unknown(
             f"There is no type or kind called `{name.text}`.", name.span, known, otherwise=hint
         )
+
+
+def anyone(holder: Type, span: Span) -> Expr:
+    """Stands in a member's meaning until a use says whose it is."""
+    return logic.Literal(holder, span, None)

@@ -3,8 +3,17 @@
 from collections.abc import Iterator
 
 from rulekit.diagnostics import Code, Diagnostic
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, expressions_in, statements_in
+from rulekit.model.logic import (
+    FIRST_FREE_LOCAL,
+    Builtin,
+    Expr,
+    Stmt,
+    argument_of,
+    expressions_in,
+    statements_in,
+)
 from rulekit.model.types import PAWN, list_of
 
 
@@ -38,53 +47,56 @@ class _Pawns:
         # For the locals that run over one player's pawns, how that player is written.
         self.owners: dict[int | None, str] = {}
         for statement in statements:
-            if statement.do is Do.LET and self._is_held(statement.args[0]):
+            if isinstance(statement, logic.Let) and self._is_held(statement.value):
                 self.held.add(statement.local)
-            elif statement.do in (Do.FOR, Do.CHOOSE):
-                self._note_owner(statement.local, statement.args[-1])
+            elif isinstance(statement, logic.ForEach | logic.Choose):
+                self._note_owner(statement.local, statement.operands[-1])
         for part in parts:
-            if part.op is Op.CLAUSE:
-                self._note_owner(part.value, part.args[0])
-            elif part.op is Op.CALL:
-                bound = zip(self.defines[part.value].parameters, part.args, strict=True)
+            if isinstance(part, logic.Comprehension | logic.Leaders):
+                for clause in part.clauses:
+                    self._note_owner(clause.name.number, clause.source)
+            elif isinstance(part, logic.UseDefine):
+                bound = zip(self.defines[part.define].parameters, part.arguments, strict=True)
                 self.held.update(local for local, argument in bound if self._is_held(argument))
 
     def _note_owner(self, local: int | None, items: Expr) -> None:
-        if items.op is Op.BUILTIN and items.value == ".pawns":
-            self.owners[local] = items.args[0].span.text.lower()
+        if owner := argument_of(Builtin.PAWNS_OF, items):
+            self.owners[local] = owner.span.text.lower()
 
     def _is_held(self, expr: Expr) -> bool:
         if expr.type not in (PAWN, list_of(PAWN)):
             return False
-        if expr.op in (Op.SOME, Op.EACH):
-            return self._is_held(expr.args[0])
-        if expr.op is Op.CALL:
-            return self._is_held(self.defines[expr.value].body)
-        return expr.op is Op.HELD or (expr.op is Op.LOCAL and expr.value in self.held)
+        if isinstance(expr, logic.Present | logic.Comprehension):
+            return self._is_held(expr.operands[0])
+        if isinstance(expr, logic.UseDefine):
+            return self._is_held(self.defines[expr.define].body)
+        return isinstance(expr, logic.Held) or (
+            isinstance(expr, logic.LocalName) and expr.number in self.held
+        )
 
     def _owner(self, pawn: Expr) -> str | None:
-        if pawn.op is not Op.LOCAL:
+        if not isinstance(pawn, logic.LocalName):
             return None
-        return "player" if pawn.value < FIRST_FREE_LOCAL else self.owners.get(pawn.value)
+        return "player" if pawn.number < FIRST_FREE_LOCAL else self.owners.get(pawn.number)
 
     def doubt(self, test: Expr) -> Diagnostic | None:
-        if test.op not in (Op.COMPARE, Op.IN):
+        if not isinstance(test, logic.Compare | logic.InList):
             return None
-        left, right = test.args
+        (left, right), sign = test.operands, test.sign if isinstance(test, logic.Compare) else "in"
         if (one := _pawn_for_space(left)) and (other := _pawn_for_space(right)):
             if self.one_each or (self._is_held(one) and self._is_held(other)):
                 return None
             named, held = (other, one) if self._is_held(one) else (one, other)
-            negation = "not " * (test.value == "!=")
+            negation = "not " * (sign == "!=")
             same_pawn = f"{named.span.text} {negation}in [{held.span.text}]"
             hint = f"If that is meant, write `{_by_space(test)}`. For the same pawn, write `{same_pawn}`."
             return Diagnostic(
                 Code.PAWN_OR_SPACE, "This asks whether the pawns share a space.", test.span, hint
             )
-        if left.type != PAWN or Op.CONST in (left.op, right.op):
+        if left.type != PAWN or logic.Literal in (type(left), type(right)):
             return None
         owners = {self._owner(left), self._owner(right)}
-        of_two_players = test.value == "==" and len(owners - {None}) == 2
+        of_two_players = sign == "==" and len(owners - {None}) == 2
         if not (self._is_held(left) or self._is_held(right) or of_two_players):
             return None
         title = "This asks whether it is the very same pawn, and not whether they share a space."
@@ -97,12 +109,12 @@ class _Pawns:
 
 def _pawn_for_space(expr: Expr) -> Expr | None:
     """The pawn, if it stands for its space without `.space` being written."""
-    is_position = expr.op is Op.BUILTIN and expr.value == "position"
-    return expr.args[0] if is_position and expr.args[0].span == expr.span else None
+    pawn = argument_of(Builtin.SPACE_OF, expr)
+    return pawn if pawn and pawn.span == expr.span else None
 
 
 def _by_space(test: Expr) -> str:
     """With a space on one side, the pawns on the other stand for theirs."""
-    left, text = test.args[0].span, test.span.text
+    left, text = test.operands[0].span, test.span.text
     cut = left.end - test.span.start
     return f"{text[:cut]}.space{text[cut:]}"

@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 
-from rulekit.model.events import MOVEMENT
+from rulekit.model.builtin_events import events_raised_by
 from rulekit.model.game import Game, Reaction
-from rulekit.model.logic import Do, Stmt, statements_in
+from rulekit.model.logic import Stmt, statements_in
 
 # For each reaction that can run: its phases, each with the first statement on the way from there to it.
 Phases = dict[Reaction, dict[str, Stmt | None]]
 
 _PHASES = ("setup", "starts", "takes", "ends", "round_ends")
-_RAISED_BY = {Do.MOVE: MOVEMENT, Do.JUMP: ("lands",), Do.DRAW: ("runs_out",)}
 
 
 def find_phases(game: Game) -> Phases:
@@ -25,7 +24,5 @@ def find_phases(game: Game) -> Phases:
             for reaction in waiting.pop(event, ()):
                 phases[reaction][phase] = cause
                 for found in statements_in(reaction.body):
-                    events = [builtins[name] for name in _RAISED_BY.get(found.do, ())]
-                    events += [found.value] * (found.do is Do.ANNOUNCE)
-                    raised += [(index, cause or found) for index in events]
+                    raised += [(index, cause or found) for index in events_raised_by(found)]
     return dict(phases)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from rulekit.diagnostics import Code
+from rulekit.model import logic
 from rulekit.model.components import Setting, Tokens
 from rulekit.model.declarations import Declaration
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.logic import Expr, Op
-from rulekit.model.names import Names
+from rulekit.model.names import Names, anyone
 from rulekit.model.types import BOX, NUMBER, PLAYER, SPACE, YESNO
 from rulekit.syntax.tree import Node
 
@@ -37,7 +37,7 @@ def _names_in(node: Node) -> Iterator[Node]:
     return (part for part in node.walk() if part.kind == "NAME")
 
 
-def _final_value(names: Names, declaration: Declaration, value: Expr) -> Expr:
+def _final_value(names: Names, declaration: Declaration, value: logic.Literal) -> logic.Literal:
     """Within each `set`, the name stands for the value so far."""
     for new_value in declaration.new_values:
         value = ExpressionChecker(names).constant(new_value, value.type, given={declaration.name: value})
@@ -64,5 +64,7 @@ def build_tokens(names: Names, declaration: Declaration) -> None:
     if count.value < 0:
         names.mistakes.reject(Code.BAD_VALUE, "The box cannot hold fewer than 0 tokens.", count.span)
     for holder in (PLAYER, BOX):
-        names.declare_member(holder, name.name, Expr(Op.TOKENS, NUMBER, name.span, value=name.name))
+        names.declare_member(
+            holder, name.name, logic.TokensOf(NUMBER, name.span, anyone(holder, name.span), name.name)
+        )
     names.parts.tokens[name.name] = Tokens(name.name, count.value, declaration.node.span)

@@ -1,16 +1,15 @@
 """Works out at load time what needs no game under way."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from attrs import evolve
-
 from rulekit import limits
+from rulekit.model import logic
 from rulekit.model.components import Components
 from rulekit.model.game import Define
 from rulekit.model.indexes import RowIndex
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Expr, is_local
 from rulekit.model.types import Type
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -48,38 +47,45 @@ def settle(expr: Expr, known: Mapping[object, Any], parts: Components | None = N
 
     Given `parts`, the columns of a kind can be read too.
     """
-    op, args = expr.op, expr.args
-    if op is Op.CONST:
-        return tuple(expr.value) if isinstance(expr.value, range) else expr.value
-    if op is Op.LOCAL and expr.value in known:
-        return known[expr.value]
-    if op is Op.COLUMN and args[0].op is Op.LOCAL and (args[0].value, expr.value) in known:
-        return known[args[0].value, expr.value]
-    values = (settle(argument, known, parts) for argument in args)
+
+    def value(part: Expr) -> Any:
+        return settle(part, known, parts)
+
     try:
-        if op is Op.COLUMN and parts and args[0].type.is_kind:
-            return parts.kinds[args[0].type.name].rows[next(values)][expr.value]
-        if op is Op.SOME and parts and (value := next(values)) is not None:
-            return value
-        if op in (Op.AND, Op.OR):
-            return all(values) if op is Op.AND else any(values)
-        if op in _SETTLERS:
-            return _SETTLERS[op](expr.value, *values)
+        match expr:
+            case logic.Literal():
+                return tuple(expr.value) if isinstance(expr.value, range) else expr.value
+            case logic.LocalName():
+                return known[expr.number]
+            case logic.ColumnOf(row=logic.LocalName(number=row)) if (row, expr.column) in known:
+                return known[row, expr.column]
+            case logic.ColumnOf() if parts and expr.row.type.is_kind:
+                return parts.kinds[expr.row.type.name].rows[value(expr.row)][expr.column]
+            case logic.Present() if parts and (found := value(expr.operand)) is not None:
+                return found
+            case logic.And() | logic.Or():
+                return (all if isinstance(expr, logic.And) else any)(map(value, expr.parts))
+            case logic.ListOf():
+                return tuple(map(value, expr.items))
+            case logic.Not():
+                return not value(expr.operand)
+            case logic.Conditional():
+                condition, then, otherwise = map(value, expr.operands)
+                return then if condition else otherwise
+            case logic.Compare() if not expr.left.type.item:
+                return OPERATORS[expr.sign](value(expr.left), value(expr.right))
+            case logic.Arithmetic():
+                return _bounded(OPERATORS[expr.sign](value(expr.left), value(expr.right)))
+            case logic.Negate():
+                return -value(expr.operand)
+            case logic.InList():
+                return value(expr.item) in value(expr.items)
+            case logic.InRange():
+                item, low, high = map(value, expr.operands)
+                return low <= item <= high
     except (ZeroDivisionError, TypeError, KeyError):
         pass
     raise Unsettled
-
-
-_SETTLERS: dict[Op, Callable[..., Any]] = {
-    Op.LIST: lambda _, *items: items,
-    Op.NOT: lambda _, operand: not operand,
-    Op.IF: lambda _, condition, then, otherwise: then if condition else otherwise,
-    Op.COMPARE: lambda sign, left, right: OPERATORS[sign](left, right),
-    Op.ARITHMETIC: lambda sign, left, right: _bounded(OPERATORS[sign](left, right)),
-    Op.NEGATE: lambda _, operand: -operand,
-    Op.IN: lambda _, item, items: item in items,
-    Op.IN_RANGE: lambda _, item, low, high: low <= item <= high,
-}
 
 
 def written_out(guard: Expr, defines: Sequence[Define]) -> Expr:
@@ -88,16 +94,26 @@ def written_out(guard: Expr, defines: Sequence[Define]) -> Expr:
 
     def rewrite(expr: Expr, given: Mapping[int, Expr]) -> Expr:
         nonlocal calls_left
-        if expr.op is Op.LOCAL:
-            return given.get(expr.value, expr)
-        args = tuple(rewrite(argument, given) for argument in expr.args)
-        if expr.op is Op.CALL and calls_left and not any(argument.args for argument in args):
+        if isinstance(expr, logic.LocalName):
+            return given.get(expr.number, expr)
+        expr = expr.with_operands(lambda operand: rewrite(operand, given))
+        if isinstance(expr, logic.UseDefine) and calls_left and not any(a.operands for a in expr.arguments):
             calls_left -= 1
-            define = defines[expr.value]
-            return rewrite(define.body, dict(zip(define.parameters, args, strict=True)))
-        return evolve(expr, args=args) if args else expr
+            define = defines[expr.define]
+            return rewrite(define.body, dict(zip(define.parameters, expr.arguments, strict=True)))
+        return expr
 
-    return rewrite(guard, {}) if defines and any(part.op is Op.CALL for part in guard.walk()) else guard
+    return (
+        rewrite(guard, {})
+        if defines and any(isinstance(part, logic.UseDefine) for part in guard.walk())
+        else guard
+    )
+
+
+def columns_read(expr: Expr, local: int) -> Iterator[str]:
+    return (
+        part.column for part in expr.walk() if isinstance(part, logic.ColumnOf) and is_local(part.row, local)
+    )
 
 
 class Candidates:
@@ -114,28 +130,26 @@ class Candidates:
         return self._passing(written_out(guard, self._defines), local) if guard else self.everything
 
     def _passing(self, guard: Expr, local: int) -> frozenset[int]:
-        if guard.op is Op.AND:
+        if isinstance(guard, logic.And):
             return frozenset.intersection(
-                *sorted((self._passing(part, local) for part in guard.args), key=len)
+                *sorted((self._passing(part, local) for part in guard.parts), key=len)
             )
-        if guard.op is Op.OR:
-            return frozenset().union(*(self._passing(part, local) for part in guard.args))
+        if isinstance(guard, logic.Or):
+            return frozenset().union(*(self._passing(part, local) for part in guard.parts))
         try:
             return self._passing_test(guard, local)
         except Unsettled:
             return self.everything
 
     def _passing_test(self, test: Expr, local: int) -> frozenset[int]:
-        subject = test.args[0] if test.args else test
-        if subject.op is Op.LOCAL and subject.value == local:
-            if test.op is Op.IN:
-                return self.everything.intersection(settle(test.args[1], {}))
-            if test.op is Op.COMPARE and test.value == "==":
-                return self.everything & {settle(test.args[1], {})}
-            if test.op is not Op.COLUMN:
+        if is_local(next(iter(test.operands), test), local):
+            if isinstance(test, logic.InList):
+                return self.everything.intersection(settle(test.items, {}))
+            if isinstance(test, logic.Compare) and test.sign == "==":
+                return self.everything & {settle(test.right, {})}
+            if not isinstance(test, logic.ColumnOf):
                 return frozenset(row for row in self.rows if settle(test, {local: row}))
-        read = (part for part in test.walk() if part.op is Op.COLUMN and part.args[0].op is Op.LOCAL)
-        column = next((part.value for part in read if part.args[0].value == local), None)
+        column = next(columns_read(test, local), None)
         if column is None:
             return self.everything if settle(test, {}) else frozenset()
         groups = self._index.grouped(column).items()

@@ -5,18 +5,17 @@ from typing import Any, TypeVar
 
 from rulekit import limits
 from rulekit.diagnostics import Code, closest
+from rulekit.model import logic
 from rulekit.model.coercion import fit
 from rulekit.model.columns import read_value, value_name
 from rulekit.model.components import Column
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.logic import Do, Expr, Op, Stmt
+from rulekit.model.logic import ANY_OPTION, Expr, Stmt
 from rulekit.model.names import Names, Scope
 from rulekit.model.types import CARD, PILE, PLAYER, SPACE, TEXT, Type, list_of
 from rulekit.model.vocabulary import knows
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
-
-ANY_OPTION = "any"
 
 T = TypeVar("T")
 
@@ -28,7 +27,7 @@ def check(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
     target, *items = node
     if die := names.parts.dice.get(target.name):
         faces = _each_once(names, lambda item: _face(names, die.type, die.faces, item), items)
-        return Stmt(Do.STACK_DIE, node.span, value=(die.name, tuple(faces)))
+        return logic.StackDie(node.span, die.name, tuple(faces))
     if (
         target.kind == "NAME"
         and not knows(names, target.name, scope)
@@ -37,7 +36,7 @@ def check(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
         names.mistakes.unknown(f"There is no die called `{target.text}`.", target.span, names.parts.dice)
     pile = expressions.typed(target, scope, PILE)
     cards = _each_once(names, lambda item: _matching(names, CARD, item), items)
-    return Stmt(Do.STACK_PILE, node.span, (pile,), tuple(cards))
+    return logic.StackPile(node.span, pile, tuple(cards))
 
 
 def _each_once(names: Names, meaning: Callable[[Node], T], items: Iterable[Node]) -> list[T]:
@@ -49,7 +48,7 @@ def _each_once(names: Names, meaning: Callable[[Node], T], items: Iterable[Node]
         if len(meanings) + times > limits.CARDS:
             names.mistakes.too_much("These are too many.", limits.CARDS, item.span)
         meant = meaning(single)
-        options = meant.value if isinstance(meant, Expr) else meant
+        options = meant.value if isinstance(meant, logic.Literal) else meant
         names.mistakes.spend(times * (len(options) if isinstance(options, tuple) else 1), item.span)
         meanings.extend([meant] * times)
 
@@ -132,20 +131,22 @@ def _answers(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
     if choice.name not in names.choices:
         names.mistakes.unknown(f"No rule offers a choice called `{choice.text}`.", choice.span, names.choices)
     if node.kind == "nobody_answers":
-        return Stmt(Do.ANSWER, node.span, value=choice.name)
+        return logic.GiveAnswers(node.span, None, (), choice.name)
     of = names.choices[choice.name][0]
 
     def options_meant(item: Node) -> Expr:
         if item.name in ("yes", "no"):
-            return Expr(Op.CONST, list_of(of), item.span, value=ANY_OPTION if item.name == "yes" else ())
+            return logic.Literal(list_of(of), item.span, ANY_OPTION if item.name == "yes" else ())
         if item.kind == "pattern":
-            return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
+            return logic.Literal(list_of(of), item.span, _matching(names, of, item))
         if of == CARD and item.kind == "NAME" and not knows(names, item.name, scope):
-            return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
+            return logic.Literal(list_of(of), item.span, _matching(names, of, item))
         option = expressions.check(item, scope)
         if of == CARD and option.type != CARD:
-            return Expr(Op.CONST, list_of(of), item.span, value=_matching(names, of, item))
-        return Expr(Op.LIST, list_of(of), item.span, (fit(names, option, of),))
+            return logic.Literal(list_of(of), item.span, _matching(names, of, item))
+        return logic.ListOf(list_of(of), item.span, (fit(names, option, of),))
 
     answers = _each_once(names, options_meant, node.children[2:])
-    return Stmt(Do.ANSWER, node.span, (expressions.typed(node[0], scope, PLAYER), *answers), choice.name)
+    return logic.GiveAnswers(
+        node.span, expressions.typed(node[0], scope, PLAYER), tuple(answers), choice.name
+    )

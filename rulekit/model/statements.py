@@ -6,11 +6,11 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.diagnostics import Code, Fix
-from rulekit.model import staging
+from rulekit.model import logic, staging
 from rulekit.model.actions import ActionChecker
 from rulekit.model.coercion import fit, mismatch
 from rulekit.model.expressions import ExpressionChecker
-from rulekit.model.logic import Do, Expr, Op, Stmt, expressions_in
+from rulekit.model.logic import Expr, Stmt, expressions_in
 from rulekit.model.names import Names, Scope
 from rulekit.model.types import CARD, NONE, NUMBER, PILE, PLAYER, YESNO, Type, list_of
 from rulekit.model.vocabulary import knows
@@ -46,7 +46,12 @@ class StatementChecker:
             try:
                 statement, scope = self._statement(node, scope)
                 statements.append(statement)
-                if statement.do is Do.DRAW and statement.local and node[0].name != "card" and not node[1]:
+                if (
+                    isinstance(statement, logic.Draw)
+                    and statement.local
+                    and node[0].name != "card"
+                    and not node[1]
+                ):
                     named_draws.append((node[0], statement.local))
             except Rejected:
                 if node.kind in ("let", "roll", "draw") and node[0].kind == "NAME":
@@ -62,7 +67,7 @@ class StatementChecker:
 
     def _refuse_unused(self, named_draws: list[tuple[Node, int]], statements: list[Stmt]) -> None:
         """`draw hand_sise from deck` is a misspelt count, and must not pass as the name of a card."""
-        used = {expr.value for expr in expressions_in(statements) if expr.op is Op.LOCAL}
+        used = {expr.number for expr in expressions_in(statements) if isinstance(expr, logic.LocalName)}
         for name, local in named_draws:
             if local not in used:
                 with suppress(Rejected):
@@ -76,16 +81,16 @@ class StatementChecker:
         match node.kind:
             case "let":
                 value = self._first_value(node, scope)
-                return self._binding(
-                    Stmt(Do.LET, node.span, (value,)), node[0], value.type, scope, value.optional
-                )
+                local, scope = self._bind(node[0], value.type, scope, optional=value.optional, settable=True)
+                return logic.Let(node.span, value, local), scope
             case "roll":
                 die = self.names.parts.dice.get(node[1].name)
                 if die is None:
                     self.mistakes.unknown(
                         f"There is no die called `{node[1].text}`.", node[1].span, self.names.parts.dice
                     )
-                return self._binding(Stmt(Do.ROLL, node.span, value=die.name), node[0], die.type, scope)
+                local, scope = self._bind(node[0], die.type, scope)
+                return logic.Roll(node.span, die.name, local), scope
             case "draw":
                 return self._draw(node, scope)
             case "if" | "for" | "while" | "repeat":
@@ -138,12 +143,12 @@ class StatementChecker:
         may_be_none = not item and of not in (NUMBER, YESNO)
         return evolve(fit(self.names, value, of, may_be_none=may_be_none), optional=may_be_none)
 
-    def _binding(
-        self, statement: Stmt, name: Node, of: Type, scope: Scope, optional: bool = False
-    ) -> tuple[Stmt, Scope]:
+    def _bind(
+        self, name: Node, of: Type, scope: Scope, *, optional: bool = False, settable: bool = False
+    ) -> tuple[int, Scope]:
         self.mistakes.spend(len(scope.locals) // 10, name.span)
-        local = self.names.new_local(of, optional=optional, settable=statement.do is Do.LET)
-        return evolve(statement, local=local.number), scope.binding(name.name, local)
+        local = self.names.new_local(of, optional=optional, settable=settable)
+        return local.number, scope.binding(name.name, local)
 
     def _draw(self, node: Node, scope: Scope) -> tuple[Stmt, Scope]:
         what, noun, source, where, target = node
@@ -155,9 +160,9 @@ class StatementChecker:
         names_card = what.kind == "NAME" and not noun and not self._is_count(what, scope)
         counted = [(what, NUMBER)] if what and not names_card else []
         args = self.expressions.all_typed(scope, *counted, (source, PILE), (target, PILE))
-        one = () if counted else (Expr(Op.CONST, NUMBER, node.span, value=1),)
-        statement = Stmt(Do.DRAW, node.span, (*one, *args), where.kind == "under")
-        return self._binding(statement, what, CARD, scope) if names_card else (statement, scope)
+        count = args[0] if counted else logic.Literal(NUMBER, node.span, 1)
+        local, scope = self._bind(what, CARD, scope) if names_card else (None, scope)
+        return logic.Draw(node.span, count, args[-2], args[-1], where.kind == "under", local), scope
 
     def _is_count(self, name: Node, scope: Scope) -> bool:
         local = scope.locals.get(name.name)
@@ -167,29 +172,28 @@ class StatementChecker:
         if node.kind == "for":
             items, inner = self._filtered(node[0], node[1], node[2], scope)
             local = inner.locals[node[0].name].number
-            return Stmt(Do.FOR, node.span, (items,), local=local, body=self.block(node[3], inner))
-        do, wanted = {"if": (Do.IF, YESNO), "while": (Do.WHILE, YESNO), "repeat": (Do.REPEAT, NUMBER)}[
-            node.kind
-        ]
+            return logic.ForEach(node.span, items, local, self.block(node[3], inner))
         body = self.block(node[1], scope)
-        orelse = self.block([node[2]] if node[2].kind == "if" else node[2], scope) if do is Do.IF else ()
-        return Stmt(
-            do, node.span, self.expressions.all_typed(scope, (node[0], wanted)), body=body, orelse=orelse
-        )
+        if node.kind == "repeat":
+            return logic.Repeat(node.span, self.expressions.typed(node[0], scope, NUMBER), body)
+        if node.kind == "while":
+            return logic.WhileLoop(node.span, self.expressions.typed(node[0], scope, YESNO), body)
+        orelse = self.block([node[2]] if node[2].kind == "if" else node[2], scope)
+        return logic.IfElse(node.span, self.expressions.typed(node[0], scope, YESNO), body, orelse)
 
     def _filtered(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
         """The items of `source` that meet `condition`, and the scope in which `name` is one of them."""
         clause, inner = self.expressions.clause(name, source, condition, scope)
         if not condition:
-            return clause.args[0], inner
-        item = Expr(Op.LOCAL, clause.type, name.span, value=clause.value)
-        return Expr(Op.EACH, clause.args[0].type, source.span, (item, clause)), inner
+            return clause.source, inner
+        return logic.Comprehension(clause.source.type, source.span, clause.name, (clause,)), inner
 
     def _choice(self, node: Node, scope: Scope) -> Stmt:
         chooser = self.expressions.typed(node[0], scope, PLAYER)
         *_, name, body, orelse = node
         if node.kind == "may":
-            options, inner, local = Expr(Op.CONST, list_of(YESNO), name.span, value=(True,)), scope, None
+            options: Expr = logic.Literal(list_of(YESNO), name.span, (True,))
+            inner, local = scope, None
         else:
             options, inner = self._filtered(node[1], node[2], node[3], scope)
             local = inner.locals[node[1].name].number
@@ -203,16 +207,8 @@ class StatementChecker:
                 Code.WRONG_TYPE, title, name.span, "Give it another name.", [("It is also", first_at)]
             )
         self.names.around_choices[name.name].update(inner.locals)
-        value = (name.name, node.kind != "chooses")
-        return Stmt(
-            Do.CHOOSE,
-            node.span,
-            (chooser, options),
-            value,
-            local,
-            self.block(body, inner),
-            self.block(orelse, scope),
-        )
+        blocks = self.block(body, inner), self.block(orelse, scope)
+        return logic.Choose(node.span, chooser, options, name.name, node.kind != "chooses", local, *blocks)
 
     def _race(self, node: Node, scope: Scope) -> Stmt:
         name, source, condition, block = node
@@ -230,4 +226,4 @@ class StatementChecker:
             )
         local = inner.locals[name.name].number
         racers = fit(self.names, racers, list_of(PLAYER))
-        return Stmt(Do.RACE, node.span, (racers,), local=local, body=(self._choice(choice, inner),))
+        return logic.RaceFor(node.span, racers, local, (self._choice(choice, inner),))

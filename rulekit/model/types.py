@@ -14,6 +14,10 @@ class Type:
     is_kind: bool = False
 
     @property
+    def innermost(self) -> "Type":
+        return self.item.innermost if self.item else self
+
+    @property
     def plural(self) -> str:
         if self.is_kind:
             return f"values of `{self.name}`"

@@ -7,9 +7,10 @@ from typing import NoReturn
 from attrs import evolve
 
 from rulekit.diagnostics import Code, Fix, closest, respelling
+from rulekit.model import logic
 from rulekit.model.builtin_names import CONSTANTS, STATUS, has_member, members_of
 from rulekit.model.coercion import mismatch
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Expr
 from rulekit.model.names import Names, Scope
 from rulekit.model.types import (
     CARD,
@@ -168,10 +169,10 @@ def refuse_member(names: Names, holder: Expr, name: Node, span: Span) -> NoRetur
 def _refuse_number_as_space(names: Names, number: Expr) -> NoReturn:
     """Where a loop runs over numbers, it is the loop that is mended, once for all its uses."""
     track = next(iter(names.parts.tracks))
-    if number.op is not Op.LOCAL or number.value not in names.clauses:
+    if not isinstance(number, logic.LocalName) or number.number not in names.clauses:
         fix = Fix(number.span, f"first(s for s in {track} if s.number is {number.span.text})")
         mismatch(names, number, "a space", f"For the space with that number, write `{fix.text}`.", fix=fix)
-    name, source, condition = names.clauses[number.value]
+    name, source, condition = names.clauses[number.number]
     written = (int(part.text) for part in source.walk() if part.kind == "NUMBER")
     track = next((names.parts.spaces[n].track for n in written if n in names.parts.spaces), track)
     text, place = f"{track} if {name.text} in {source.text}", source.span

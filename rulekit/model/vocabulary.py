@@ -3,9 +3,10 @@
 from attrs import evolve
 
 from rulekit.diagnostics import Code
+from rulekit.model import logic
 from rulekit.model.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS
 from rulekit.model.coercion import builtin, fit, present
-from rulekit.model.logic import Expr, Op
+from rulekit.model.logic import Builtin, Expr, Fact
 from rulekit.model.names import Names, Scope
 from rulekit.model.types import (
     BOX,
@@ -30,35 +31,36 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     """Any name but a define's."""
     name, span = node.name, node.span
     if local := scope.locals.get(name):
-        return Expr(Op.LOCAL, local.type, span, value=local.number, optional=local.optional)
+        return logic.LocalName(local.type, span, local.number, optional=local.optional)
     names.used.add(name)
     if meaning := names.values.get(name):
         return evolve(meaning, span=span)
     if name in CONSTANTS:
         of, value = CONSTANTS[name]
-        return Expr(Op.CONST, of, span, value=value, optional=of == NONE)
+        return logic.Literal(of, span, value, optional=of == NONE)
     if name in STATUS:
-        return Expr(Op.STATUS, STATUS[name], span, value=name)
+        return logic.Status(STATUS[name], span, Fact(name))
     refuse_name(names, node, scope)
 
 
 def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
     key, holder = (holder.type, name.name), present(holder)
     if meaning := names.members.get(key):
-        return evolve(meaning, span=span, args=(holder,))
+        return evolve(meaning, span=span, holder=holder)
     if column := names.parts.columns_of(holder.type).get(name.name):
         if column.type == TEXT:
             hint = f"Declare its words as a `kind`, or give its heading a type: `{name.text}: space`."
             names.mistakes.reject(Code.WRONG_TYPE, f"The column `{name.text}` is only text.", name.span, hint)
         names.columns_read.add(key)
         optional = column.type not in (NUMBER, YESNO) and not column.type.item
-        return Expr(Op.COLUMN, column.type, span, (holder,), name.name, optional)
+        return logic.ColumnOf(column.type, span, holder, name.name, optional=optional)
     if holder.type.is_kind and name.name == "number":
-        return Expr(Op.COLUMN, NUMBER, span, (holder,), "number")
+        return logic.ColumnOf(NUMBER, span, holder, "number")
     if holder.type == BOX and (cards := names.parts.card_sets.get(name.name)):
-        return builtin("pile_size", NUMBER, Expr(Op.CONST, PILE, span, value=cards.box))
+        return builtin(Builtin.PILE_SIZE, NUMBER, logic.Literal(PILE, span, cards.box))
     if key in BUILTIN_MEMBERS:
-        return Expr(Op.BUILTIN, BUILTIN_MEMBERS[key], span, (holder,), "." + name.name, key[1] == "owner")
+        function, of = BUILTIN_MEMBERS[key]
+        return logic.Apply(of, span, function, (holder,), optional=function is Builtin.PAWN_OWNER)
     if holder.type == PAWN:
         space = fit(names, holder, SPACE)
         if name.name == "space":

@@ -4,12 +4,20 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from rulekit.diagnostics import Code, Diagnostic
+from rulekit.model import logic
 from rulekit.model.game import Game, Reaction
 from rulekit.model.guards import is_never_true, no_row_passes
 from rulekit.model.idle_statements import idle_statements
 from rulekit.model.indexes import RowIndex
 from rulekit.model.leaks import leaking_options
-from rulekit.model.logic import FIRST_FREE_LOCAL, Do, Expr, Op, Stmt, statements_in
+from rulekit.model.logic import (
+    FIRST_FREE_LOCAL,
+    Builtin,
+    Expr,
+    Stmt,
+    argument_of,
+    statements_in,
+)
 from rulekit.model.moved_pawns import forestalled, pawns_taken_for_spaces
 from rulekit.model.pawn_comparisons import doubtful_comparisons
 from rulekit.model.phases import find_phases
@@ -68,9 +76,11 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
 def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
     parts = game.parts
     pending = [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns]
-    pending += [parts.tracks[found.value].spaces[0] for found in live if found.do is Do.FOLLOW]
-    pending += _destinations(game, [found.args[1] for found in live if found.do in (Do.JUMP, Do.PLACE)])
-    walks = any(found.do is Do.MOVE for found in live)
+    pending += [parts.tracks[found.path].spaces[0] for found in live if isinstance(found, logic.Follow)]
+    pending += _destinations(
+        game, [found.space for found in live if isinstance(found, logic.Jump | logic.Place)]
+    )
+    walks = any(isinstance(found, logic.Move) for found in live)
     reached: set[int] = set()
     while pending:
         if (number := pending.pop()) not in reached:
@@ -93,14 +103,16 @@ def _destinations(game: Game, targets: list[Expr]) -> list[int]:
         slot.type == SPACE for event in game.events if not event.builtin for slot in event.slots
     )
     for target in targets:
-        space = target.args[0] if target.op is Op.SOME else target
+        space = target.operand if isinstance(target, logic.Present) else target
         # A slot such as `origin`, or another pawn's place, is a space where a pawn has been already.
-        is_slot = space.op is Op.LOCAL and space.value < FIRST_FREE_LOCAL and not announces_spaces
-        if space.op is Op.CONST:
+        is_slot = (
+            isinstance(space, logic.LocalName) and space.number < FIRST_FREE_LOCAL and not announces_spaces
+        )
+        if isinstance(space, logic.Literal):
             reached.append(space.value)
-        elif space.op is Op.COLUMN:
-            columns.add((space.args[0].type, space.value))
-        elif not is_slot and not (space.op is Op.BUILTIN and space.value == "position"):
+        elif isinstance(space, logic.ColumnOf):
+            columns.add((space.row.type, space.column))
+        elif not is_slot and not argument_of(Builtin.SPACE_OF, space):
             return list(game.parts.spaces)
     cells = (row[column] for holder, column in columns for row in game.parts.rows_of(holder).values())
     return reached + [cell for cell in cells if cell is not None]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import run_examples
+from rulekit.engine.machine import prepare
 from rulekit.model.components import Track
 from rulekit.model.game import Game, player_range
 from rulekit.rulebook import contents, sheets

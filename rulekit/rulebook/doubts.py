@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import Factory, define
 
-from rulekit.engine.compiler.program import prepare
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_examples
+from rulekit.engine.machine import prepare
 from rulekit.engine.wording import listed
 from rulekit.model.game import Game, Rule
 from rulekit.rulebook.reading import logic_of

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from attrs import frozen
 
 from rulekit.engine.wording import capitalised, listed, spaced
+from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.components import Column, Track
-from rulekit.model.events import MOVEMENT
 from rulekit.model.game import Game, Rule
 from rulekit.model.types import NUMBER, SPACE
 from rulekit.rulebook.pictures.board import path_picture

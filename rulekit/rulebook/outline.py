@@ -7,9 +7,9 @@ from itertools import accumulate
 from attrs import frozen
 
 from rulekit.engine.wording import Wording
-from rulekit.model.events import MOVEMENT
+from rulekit.model import logic
+from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Do
 
 
 class Stage(IntEnum):
@@ -75,7 +75,7 @@ def essentials_of(game: Game, sections: list[Section]) -> dict[str, list[Rule]]:
     rules = [rule for section in sections for rule in section.rules]
     starts = [rule for rule in rules if reacts(rule, "setup")]
     turn = [rule for rule in rules if reacts(rule, "takes")]
-    ends = [r for r in rules if any(found.do in (Do.WIN, Do.FINISH) for found in r.statements())]
+    ends = [r for r in rules if any(isinstance(found, logic.Win | logic.Finish) for found in r.statements())]
     # What follows the first rule of a turn in its section mostly says what comes of it.
     for section in sections:
         if turn and turn[0] in section.rules:
@@ -126,9 +126,9 @@ def _stages(game: Game) -> dict[Rule, Stage]:
 
 def _stage(game: Game, rule: Rule) -> Stage:
     events = {game.events[reaction.event].builtin for reaction in rule.reactions}
-    does = {found.do for found in rule.statements()}
+    does = {type(found) for found in rule.statements()}
     if events == {"setup"}:
         return Stage.READY
-    if "overshoots" in events or (does & {Do.WIN, Do.FINISH} and "takes" not in events):
+    if "overshoots" in events or (does & {logic.Win, logic.Finish} and "takes" not in events):
         return Stage.WINNING
     return Stage.SPACES if events & set(MOVEMENT) else Stage.PLAY

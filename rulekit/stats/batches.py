@@ -6,8 +6,7 @@ from contextlib import suppress
 from attrs import frozen
 
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replays import Replay, replay_of
 from rulekit.engine.scripts import Recorder
 from rulekit.errors import RuleFault

@@ -13,7 +13,8 @@ from rulekit.engine.scripts import Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.engine.views import Option, options_of, view_of
 from rulekit.errors import RuleFault
-from rulekit.model.logic import Do, statements_in
+from rulekit.model import logic
+from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
 
 
@@ -162,7 +163,7 @@ class Match(Source):
             rule.name
             for rule, reaction in self._machine.game.reactions()
             for statement in statements_in(reaction.body)
-            if statement.do is Do.CHOOSE and statement.value[0] == choice
+            if isinstance(statement, logic.Choose) and statement.choice == choice
         }
         fired = (step for step in reversed(self._machine.steps) if step.kind == "rule")
         return next((step.text for step in fired if step.rule in offering), "")

@@ -33,7 +33,7 @@ class Showing:
         self._steps_shown = 0
         self._frames: list[tuple[int, View]] = []
         assert machine.narrator
-        machine.narrator.on_step = self._take_frame if isinstance(host, TimedHost) else None
+        machine.narrator.after_step = self._take_frame if isinstance(host, TimedHost) else None
 
     @property
     def unshown(self) -> Sequence[Step]:

@@ -11,8 +11,9 @@ from rulekit.engine.narration import Step
 from rulekit.engine.story import story_lines
 from rulekit.engine.views import PileView, ValueView, View
 from rulekit.engine.wording import Wording, capitalised
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Op
+from rulekit.model.logic import Builtin, argument_of
 
 _GAP = "   "
 
@@ -120,11 +121,15 @@ class Table:
 
 def _spread_piles(game: Game) -> set[int]:
     """Hands, and the piles that the rules look through. Of any other, only the top card matters."""
-    logic = [part for rule in game.rules for part in rule.expressions()]
-    logic += [part for define in game.defines for part in define.body.walk()]
-    searched = [part.args[-1] for part in logic if part.op is Op.IN_PILE or part.value == "cards_in"]
+    parts = [part for rule in game.rules for part in rule.expressions()]
+    parts += [part for define in game.defines for part in define.body.walk()]
+    searched = [
+        part.operands[-1]
+        for part in parts
+        if isinstance(part, logic.InPile) or argument_of(Builtin.CARDS_IN, part)
+    ]
     piles = game.parts.piles
-    if any(pile.op is not Op.HELD for pile in searched):
+    if any(not isinstance(pile, logic.Held) for pile in searched):
         return set(range(len(piles)))
-    spans = {piles[pile.value[0]].span for pile in searched}
+    spans = {piles[pile.first].span for pile in searched if isinstance(pile, logic.Held)}
     return {index for index, pile in enumerate(piles) if pile.span in spans or pile.sight == "owner"}

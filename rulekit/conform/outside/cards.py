@@ -9,7 +9,6 @@ from rulekit.conform.outside.pending import Difference, Mismatch, Pending
 from rulekit.conform.outside.readings import Reading, is_read_when_dealt
 from rulekit.conform.outside.values import Meanings, quoted
 from rulekit.engine.machine import Machine
-from rulekit.engine.piles import Piles
 from rulekit.engine.sources import Reveal
 from rulekit.engine.wording import counted, listed
 from rulekit.model.types import CARD
@@ -36,12 +35,10 @@ class Cards:
         self._earlier: list[list[int]] = []
         self._known: dict[int, int] = {}
         self._new: set[int] = set()
-        # A source that is asked for a card must name one, so a late card is let through before that.
-        vars(machine.piles)["reveal"] = self._reveal_unless_late
 
     def turn_begins(self) -> None:
         state = self.state
-        self._known = {card: pile for card, pile in enumerate(state.where) if card not in state.unseen}
+        self._known = {card: pile for card, pile in enumerate(state.where) if not state.unseen[card]}
         self._earlier = [cards[:] for cards in state.piles]
         self._new.clear()
 
@@ -84,20 +81,19 @@ class Cards:
         for pile, index in self._unknown_spots(line):
             self._named = self._among(line, self.state.piles[pile][index])
             if self._named is not None:
-                self._new.add(self.machine.piles.reveal(pile, index))
+                self._new.add(self.machine.reveal(pile, index))
                 self._named = None
                 return True
         return False
 
-    def _reveal_unless_late(self, pile: int, index: int, onto: int | None = None) -> int:
-        card = self.state.piles[pile][index]
-        if onto is not None and not self.state.turn and card in self.state.unseen:
-            self.dealt = True
-            if self._is_named_late(onto):
-                self._late_sources.add(pile)
-                self._late_targets.add(onto)
-                return card
-        return Piles.reveal(self.machine.piles, pile, index, onto)
+    def defers(self, request: Reveal) -> bool:
+        if request.onto is None or self.state.turn:
+            return False
+        self.dealt = True
+        if is_late := self._is_named_late(request.onto):
+            self._late_sources.add(request.pile)
+            self._late_targets.add(request.onto)
+        return is_late
 
     def _is_named_late(self, pile: int) -> bool:
         late = self.reading.others_late if self._owner(pile) is None else self.reading.players_late
@@ -112,7 +108,7 @@ class Cards:
         copies, unseen = self._copies(line), self.state.unseen
         if lying in copies:
             return lying
-        return next((card for card in sorted(copies) if unseen.get(card) is unseen[lying]), None)
+        return next((card for card in sorted(copies - {None}) if unseen[card] == unseen[lying]), None)
 
     def _lines_for(self, request: Reveal) -> Iterator[Line]:
         """A player's pile takes the cards marked for it first, and any other pile the unmarked ones."""
@@ -164,9 +160,9 @@ class Cards:
             if is_held and not says_whose:
                 continue
             if pile in self._late_targets or (is_held and sight in ("owner", "up")):
-                spots = [index for index, card in enumerate(cards) if card in unseen]
+                spots = [index for index, card in enumerate(cards) if unseen[card]]
                 yield from ((pile, index) for index in spots[-1:])
-            elif cards and cards[-1] in unseen and (is_held or sight != "down"):
+            elif cards and unseen[cards[-1]] and (is_held or sight != "down"):
                 yield pile, len(cards) - 1
 
     def _is_repeat(self, line: Line) -> bool:
@@ -175,7 +171,7 @@ class Cards:
         for card in self._copies(line) - {None}:
             if self._has_moved(card, line.seat):
                 return True
-            if card not in state.unseen:
+            if not state.unseen[card]:
                 pile = state.where[card]
                 on_top = card in (state.piles[pile][-1], *self._earlier[pile][-1:])
                 is_stack = self._owner(pile) is not None and self.declared[pile].sight != "owner"
@@ -190,7 +186,7 @@ class Cards:
         owners = {self._owner(old), self._owner(new)} - {None}
         if seat not in (None, *(owners or [self.state.current])):
             return False
-        if old != new or card in self.state.unseen:
+        if old != new or self.state.unseen[card]:
             return True
         # Within one pile a card has moved if it now lies under one that it lay above.
         cards, earlier = self.state.piles[new], self._earlier[new]

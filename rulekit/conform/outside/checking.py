@@ -14,8 +14,8 @@ from rulekit.conform.outside.lines import BadLog, BrokenOff, Line, LoggedGame, r
 from rulekit.conform.outside.pending import Difference, Mismatch
 from rulekit.conform.outside.readings import READINGS, Reading
 from rulekit.conform.outside.values import Values
-from rulekit.engine.compiler.program import Program, prepare
-from rulekit.engine.machine import Machine
+from rulekit.core.program import Program
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.story import story_lines
 from rulekit.errors import InputError
 from rulekit.model.game import Game

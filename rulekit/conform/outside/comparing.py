@@ -101,7 +101,7 @@ class Comparer:
         open_cards, elsewhere, meant = set(cards), [], set()
         for copies in (self.values.read(CARD, one) for one in written):
             if here := copies & open_cards:
-                card = min(here, key=lambda card: (card in state.unseen, card))
+                card = min(here, key=lambda card: (state.unseen[card] > 0, card))
                 open_cards.remove(card)
                 meant.add(card)
             else:
@@ -110,15 +110,15 @@ class Comparer:
             swaps = (
                 (lying, card)
                 for lying in sorted(open_cards)
-                for card in state.unseen.get(lying, ())
+                for card in state.shuffled_with(lying)
                 if card in copies and card not in meant
             )
             if (swap := next(swaps, None)) is None:
                 return False
-            _swap(state, *swap)
+            state.swap(*swap)
             open_cards.remove(swap[0])
             meant.add(swap[1])
-        _set_apart(state, meant)
+        state.set_apart(meant)
         return True
 
     def _expected(self, field: Field, state: State, value: Any, written: Any) -> Any:
@@ -126,25 +126,9 @@ class Comparer:
         if not field.contents:
             return self.values.write(field.type, value)
         cards = [
-            "a card not yet named" if card in state.unseen else self.values.write(CARD, card)
+            "a card not yet named" if state.unseen[card] else self.values.write(CARD, card)
             for card in reversed(state.piles[value])
         ]
         if isinstance(written, dict):
             return cards[0] if cards else None
         return cards if isinstance(written, list) else len(cards)
-
-
-def _swap(state: State, one: int, other: int) -> None:
-    first, second = state.piles[state.where[one]], state.piles[state.where[other]]
-    here, there = first.index(one), second.index(other)
-    first[here], second[there] = other, one
-    state.where[one], state.where[other] = state.where[other], state.where[one]
-
-
-def _set_apart(state: State, cards: set[int]) -> None:
-    """Unnamed cards among these may still change places with each other, but with no others."""
-    groups = {id(group): group for card in cards if (group := state.unseen.get(card))}
-    for group in groups.values():
-        apart = [card for card in group if card in cards]
-        group[:] = [card for card in group if card not in cards]
-        state.unseen.update(dict.fromkeys(apart, apart))

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 
 from rulekit.conform.outside.values import Values
 from rulekit.engine.state import State
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Do
 from rulekit.model.types import GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 
@@ -110,10 +110,10 @@ def _piles(game: Game) -> Iterator[Field]:
 
 
 def _standing(game: Game) -> Iterator[Field]:
-    used = {statement.do for statement in game.statements()}
-    if Do.MISS_TURN in used:
+    used = {type(statement) for statement in game.statements()}
+    if logic.MissTurn in used:
         meaning = f"Whether the next turn will be missed{_each(PLAYER)}."
         yield Field("missing_turn", meaning, PLAYER, YESNO, lambda state, seat: state.missing_turn[seat])
-    if Do.FINISH in used:
+    if logic.Finish in used:
         meaning = f"Whether the player has finished{_each(PLAYER)}."
         yield Field("finished", meaning, PLAYER, YESNO, lambda state, seat: seat in state.finished)

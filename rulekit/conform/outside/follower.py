@@ -68,6 +68,9 @@ class Follower(Source):
     def shuffle(self, cards: list[int]) -> None:
         self.cards.shuffling(cards)
 
+    def defers(self, request: Reveal) -> bool:
+        return self.cards.defers(request)
+
     def reveal(self, request: Reveal) -> int:
         return self.cards.reveal(request)
 

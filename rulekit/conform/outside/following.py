@@ -87,7 +87,7 @@ class Following:
             raise Mismatch("winners", end, problem, Difference("winners", self._outcome(), "play goes on"))
         self.turn += 1
         self.ran.append(self._take_hits())
-        seat = machine.turns.upcoming()
+        seat = machine.upcoming()
         self._begin(turn, end)
         if end.seat not in (None, seat):
             difference = Difference("player", str(seat + 1), str(end.data["player"]))

@@ -10,10 +10,12 @@ from attrs import frozen
 from rulekit.conform.outside.fields import state_fields, written_field
 from rulekit.conform.outside.lines import VERSION
 from rulekit.conform.outside.values import Values
+from rulekit.core.state import state_table
 from rulekit.engine.state import State
 from rulekit.engine.wording import listed
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, Op, Stmt, expressions_in
+from rulekit.model.logic import Builtin, Stmt, argument_of, expressions_in
 from rulekit.model.types import CARD, NUMBER, YESNO, Type
 
 _MOST_IN_EXAMPLE = 3
@@ -30,7 +32,7 @@ class LogField:
 
 
 def log_fields(game: Game) -> list[LogField]:
-    values, state = Values(game), State(game, game.players[0])
+    values, state = Values(game), State([*state_table(game)], game.players[0])
     fields = [LogField("line", name, meaning, _json(line)) for name, meaning, line in _lines(game, values)]
     for name, field in state_fields(game).items():
         written = written_field(game, values, field, state)
@@ -47,7 +49,7 @@ def _json(value: object) -> str:
 def _lines(game: Game, values: Values) -> Iterator[tuple[str, str, dict[str, Any]]]:
     parts, statements = game.parts, list(game.statements())
     yield "rulekit_log", "A game begins.", {"rulekit_log": VERSION, "players": game.players[0]}
-    if any(statement.do is Do.SHUFFLE for statement in statements) and parts.cards:
+    if any(isinstance(statement, logic.Shuffle) for statement in statements) and parts.cards:
         columns = listed([f"`{name}`" for name in parts.card_columns])
         meaning = "A card comes out of a shuffled pile." + (f" Its columns: {columns}." if columns else "")
         yield "card", meaning, {"card": values.write(CARD, 0)}
@@ -56,7 +58,11 @@ def _lines(game: Game, values: Values) -> Iterator[tuple[str, str, dict[str, Any
         yield "roll", f"The die `{die.name}` is rolled.", line
     for of in _random_types(game, statements):
         yield "random", f"Chance picks {of}.", {"random": _any_value(game, values, of)}
-    asked = {statement.value[0]: statement.value[1] for statement in statements if statement.do is Do.CHOOSE}
+    asked = {
+        statement.choice: statement.optional
+        for statement in statements
+        if isinstance(statement, logic.Choose)
+    }
     for name, optional in asked.items():
         of = game.choices[name]
         meaning = f"A player decides at `{name}`. The value is {'true' if of == YESNO else of}"
@@ -75,7 +81,7 @@ def _lines(game: Game, values: Values) -> Iterator[tuple[str, str, dict[str, Any
 def _random_types(game: Game, statements: list[Stmt]) -> list[Type]:
     whole = [*(define.body for define in game.defines), *(r.guard for _, r in game.reactions() if r.guard)]
     parts = [*expressions_in(statements), *(part for expr in whole for part in expr.walk())]
-    return list(dict.fromkeys(p.type for p in parts if p.op is Op.BUILTIN and p.value == "random"))
+    return list(dict.fromkeys(p.type for p in parts if argument_of(Builtin.RANDOM, p)))
 
 
 def _any_value(game: Game, values: Values, of: Type) -> Any:

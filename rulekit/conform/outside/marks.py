@@ -4,8 +4,9 @@ from rulekit.conform.outside.lines import Line
 from rulekit.conform.outside.pending import Difference, Mismatch
 from rulekit.conform.outside.values import quoted
 from rulekit.engine.machine import Machine
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, Op, statements_in
+from rulekit.model.logic import statements_in
 from rulekit.model.types import PLAYER
 
 
@@ -52,10 +53,12 @@ class Marks:
 
 def _deals_in_play(game: Game) -> bool:
     targets = (
-        statement.args[2]
+        statement.target
         for _, reaction in game.reactions()
         if game.events[reaction.event].builtin != "setup"
         for statement in statements_in(reaction.body)
-        if statement.do is Do.DRAW
+        if isinstance(statement, logic.Draw)
     )
-    return any(onto.op is not Op.HELD or game.parts.piles[onto.value[0]].holder == PLAYER for onto in targets)
+    return any(
+        not isinstance(onto, logic.Held) or game.parts.piles[onto.first].holder == PLAYER for onto in targets
+    )

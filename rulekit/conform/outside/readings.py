@@ -2,8 +2,9 @@
 
 from attrs import frozen
 
+from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Do, Op, statements_in
+from rulekit.model.logic import statements_in
 
 
 @frozen
@@ -39,10 +40,10 @@ def is_read_when_dealt(game: Game, pile: int) -> bool:
     for event in events:
         bodies = (reaction.body for _, reaction in game.reactions() if reaction.event == event)
         for statement in (statement for body in bodies for statement in statements_in(body)):
-            if statement.do is Do.ANNOUNCE and statement.value not in events:
-                events.append(statement.value)
-            elif statement.do is Do.DRAW and statement.local is not None:
-                onto = statement.args[2]
-                if onto.op is not Op.HELD or piles[onto.value[0]].name == piles[pile].name:
+            if isinstance(statement, logic.Announce) and statement.event not in events:
+                events.append(statement.event)
+            elif isinstance(statement, logic.Draw) and statement.local is not None:
+                onto = statement.target
+                if not isinstance(onto, logic.Held) or piles[onto.first].name == piles[pile].name:
                     return True
     return False

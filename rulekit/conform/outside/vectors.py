@@ -8,9 +8,9 @@ from attrs import frozen
 from rulekit.conform.outside.checking import unreached_rules
 from rulekit.conform.outside.values import Values
 from rulekit.conform.outside.writing import Writer, Written
+from rulekit.core.program import Program
 from rulekit.engine.bots import Seat, Seeded
-from rulekit.engine.compiler.program import Program, prepare
-from rulekit.engine.machine import Machine
+from rulekit.engine.machine import Machine, prepare
 from rulekit.model.game import Game
 
 MOST_GAMES = 10_000

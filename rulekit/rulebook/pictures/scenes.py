@@ -91,7 +91,7 @@ def _pile(artist: Artist, index: int, position: Position) -> Picture:
     width = max(110, fan + 12)
     body = ""
     for place, card in enumerate(shown):
-        settled = not any(card in shuffled for shuffled in position.unseen)
+        settled = not position.unseen[card]
         if pile.sight == "down" or not settled:
             face = cards.plain_back(artist, artist.parts.card_sets[artist.parts.cards[card].set_name])
         else:

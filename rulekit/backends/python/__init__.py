@@ -1,0 +1,1 @@
+"""The reference back end: a core program as Python functions."""

@@ -1,0 +1,279 @@
+"""Compiles a core program to `ast` nodes, never to text, so that a rule file cannot run code."""
+
+import ast
+from collections.abc import Callable, Iterable, Mapping
+from types import CodeType
+from typing import Any, assert_never
+from weakref import WeakKeyDictionary
+
+from attrs import frozen
+
+from rulekit.core import nodes as core
+from rulekit.core.nodes import Body, Command, EditOp, ListOp, Term, Value
+from rulekit.core.program import Program
+from rulekit.errors import RuleFault
+from rulekit.stack import room_for
+
+_ARITHMETIC = {"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "//": ast.FloorDiv(), "%": ast.Mod()}
+_COMPARISONS = {
+    "==": ast.Eq(),
+    "!=": ast.NotEq(),
+    "<": ast.Lt(),
+    "<=": ast.LtE(),
+    ">": ast.Gt(),
+    ">=": ast.GtE(),
+}
+_AT: dict[str, Any] = {"lineno": 1, "col_offset": 0}
+_FRAMES = 3_000
+_LOAD, _STORE = ast.Load(), ast.Store()
+
+
+class Halted(BaseException):
+    """A Halt on its way out."""
+
+
+def as_python(value: Value) -> Any:
+    """Every list is a Python list, so that equal ones are equal however they were made."""
+    return [as_python(item) for item in value] if isinstance(value, tuple) else value
+
+
+def as_tuples(value: Any) -> Any:
+    return tuple(map(as_tuples, value)) if isinstance(value, list) else value
+
+
+_HELPERS: dict[str, Any] = {
+    **{function.__name__: function for function in (abs, len, list, range, sorted)},
+    "distinct": lambda items: list(dict.fromkeys(items)),
+    "distinct_lists": lambda items: list({as_tuples(item): item for item in items}.values()),
+    "copy_lists": lambda lists: [items[:] for items in lists],
+    "RuleFault": RuleFault,
+    "Halted": Halted,
+    "__builtins__": {},
+}
+
+
+@frozen(eq=False)
+class Compiled:
+    entries: tuple[str, ...]
+    code: CodeType
+    constants: Mapping[str, Any]
+    questions: frozenset[int]
+    emitted: frozenset[str]
+
+    def instance(
+        self,
+        arrays: Mapping[str, list[Any]],
+        asker: Callable[[int], Callable[..., Any]],
+        listener: Callable[[str], Callable[..., object]],
+        fault: Callable[..., RuleFault],
+    ) -> dict[str, Callable[..., Any]]:
+        """The entries, on those arrays. The host gives a function for each question and each kind of Emit."""
+        namespace = {
+            **_HELPERS,
+            **self.constants,
+            **{f"@{name}": values for name, values in arrays.items()},
+            **{f"ask {question}": asker(question) for question in self.questions},
+            **{f"emit {kind}": listener(kind) for kind in self.emitted},
+            "fault": fault,
+        }
+        exec(self.code, namespace)
+        return {name: namespace[f"def {name}"] for name in self.entries}
+
+
+_COMPILED: WeakKeyDictionary[Program, Compiled] = WeakKeyDictionary()
+
+
+def compiled(program: Program) -> Compiled:
+    if program not in _COMPILED:
+        compiler = _Compiler(program)
+        with room_for(_FRAMES):
+            module = ast.Module([compiler.function(function) for function in program.functions.values()], [])
+            code = compile(module, "<rules>", "exec")
+        asked, emitted = frozenset(compiler.questions), frozenset(compiler.emitted)
+        _COMPILED[program] = Compiled(program.entries, code, compiler.constants, asked, emitted)
+    return _COMPILED[program]
+
+
+def _name(name: str, context: ast.expr_context = _LOAD) -> ast.Name:
+    return ast.Name(name, context, **_AT)
+
+
+def _constant(value: Any) -> ast.expr:
+    return ast.Constant(value, **_AT)
+
+
+def _call(function: ast.expr | str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(_name(function) if isinstance(function, str) else function, list(arguments), [], **_AT)
+
+
+def _method(owner: ast.expr, name: str, *arguments: ast.expr) -> ast.expr:
+    return _call(ast.Attribute(owner, name, _LOAD, **_AT), *arguments)
+
+
+def _item(items: ast.expr, index: ast.expr, context: ast.expr_context = _LOAD) -> ast.expr:
+    return ast.Subscript(items, index, context, **_AT)
+
+
+def _everything(step: int | None = None) -> ast.expr:
+    return ast.Slice(None, None, _constant(step) if step else None, **_AT)
+
+
+def _assign(target: ast.expr, value: ast.expr) -> ast.stmt:
+    return ast.Assign([target], value, **_AT)
+
+
+def _giving(names: tuple[str, ...], value: ast.expr) -> ast.stmt:
+    targets: list[ast.expr] = [_name(f"${name}", _STORE) for name in names]
+    if not targets:
+        return ast.Expr(value, **_AT)
+    return _assign(ast.Tuple(targets, _STORE, **_AT) if targets[1:] else targets[0], value)
+
+
+class _Compiler:
+    """Names begin with a sign for their sort, so that none can be taken for another."""
+
+    def __init__(self, program: Program) -> None:
+        self.arrays = program.arrays
+        self.constants: dict[str, Any] = {}
+        self.questions: set[int] = set()
+        self.emitted: set[str] = set()
+        self._constant_names: dict[int, str] = {}
+
+    def function(self, function: core.Function) -> ast.stmt:
+        parameters = [ast.arg(f"${name}", **_AT) for name in function.parameters]
+        arguments = ast.arguments([], parameters, None, [], [], None, [])
+        return ast.FunctionDef(f"def {function.name}", arguments, self._body(function.body), [], **_AT)
+
+    def _body(self, body: Body) -> list[ast.stmt]:
+        return [*map(self._command, body)] or [ast.Pass(**_AT)]
+
+    def _command(self, command: Command) -> ast.stmt:
+        match command:
+            case core.Assign():
+                return _giving((command.local,), self._term(command.value))
+            case core.Store():
+                array, index = _name(f"@{command.array}"), self._term(command.index)
+                # The host holds on to the lists in an array, so they are changed in place.
+                holds_lists = self.arrays[command.array].type.item
+                place = (_item(array, index), _everything()) if holds_lists else (array, index)
+                return _assign(_item(*place, _STORE), self._term(command.value))
+            case core.Mutate(EditOp.SET, items, (index, value)):
+                return _assign(_item(self._term(items), self._term(index), _STORE), self._term(value))
+            case core.Mutate():
+                return _giving(
+                    (), _method(self._term(command.items), command.op.value, *self._terms(command.arguments))
+                )
+            case core.If():
+                otherwise = self._body(command.otherwise) if command.otherwise else []
+                return ast.If(self._term(command.test), self._body(command.then), otherwise, **_AT)
+            case core.For(local, items, body):
+                is_range = isinstance(items, core.OnList) and items.op is ListOp.RANGE
+                over = (
+                    _call("range", *self._terms(core.inner_terms(items))) if is_range else self._term(items)
+                )
+                return ast.For(_name(f"${local}", _STORE), over, self._body(body), [], **_AT)
+            case core.While():
+                return ast.While(self._term(command.test), self._body(command.body), [], **_AT)
+            case core.Break():
+                return ast.Break(**_AT)
+            case core.Call():
+                call = _call(f"def {command.function}", *self._terms(command.arguments))
+                return _giving(core.assigned_by(command), call)
+            case core.Return():
+                return ast.Return(self._term(command.value) if command.value else None, **_AT)
+            case core.Fault():
+                fault = _call("fault", _constant(command.code), *self._terms(core.inner_terms(command)))
+                return ast.Raise(fault, None, **_AT)
+            case core.Halt():
+                return ast.Raise(_name("Halted"), None, **_AT)
+            case core.Try(body, fault, handler):
+                caught = _name("RuleFault" if fault else "Halted")
+                handling = ast.ExceptHandler(caught, fault and f"${fault}", self._body(handler), **_AT)
+                return ast.Try(self._body(body), [handling], [], [], **_AT)
+            case core.Ask():
+                self.questions.add(command.question)
+                return _giving(
+                    command.results, _call(f"ask {command.question}", *self._terms(command.arguments))
+                )
+            case core.Emit():
+                self.emitted.add(command.kind)
+                return _giving((), _call(f"emit {command.kind}", *self._terms(command.arguments)))
+            case _:
+                assert_never(command)
+
+    def _terms(self, terms: Iterable[Term]) -> list[ast.expr]:
+        return [self._term(term) for term in terms]
+
+    def _term(self, term: Term) -> ast.expr:
+        match term:
+            case core.Local():
+                return _name(f"${term.name}")
+            case core.Const(tuple(items)):
+                name = self._constant_names.setdefault(id(items), f"const {len(self._constant_names)}")
+                if name not in self.constants:
+                    self.constants[name] = as_python(items)
+                return _name(name)
+            case core.Const():
+                return _constant(term.value)
+            case core.Load():
+                return _item(_name(f"@{term.array}"), self._term(term.index))
+            case core.Binary():
+                return self._binary(term)
+            case core.Copy():
+                return _call(
+                    "copy_lists" if self.arrays[term.array].type.item else "list", _name(f"@{term.array}")
+                )
+            case core.Unary("abs", operand):
+                return _call("abs", self._term(operand))
+            case core.Unary():
+                return ast.UnaryOp(
+                    ast.Not() if term.sign == "not" else ast.USub(), self._term(term.operand), **_AT
+                )
+            case core.Logic():
+                return ast.BoolOp(
+                    ast.And() if term.sign == "and" else ast.Or(), self._terms(term.operands), **_AT
+                )
+            case core.Select():
+                return ast.IfExp(
+                    self._term(term.test), self._term(term.then), self._term(term.otherwise), **_AT
+                )
+            case core.Len():
+                return _call("len", self._term(term.items))
+            case core.At():
+                is_last = term == core.last_of(term.items)
+                return _item(self._term(term.items), _constant(-1) if is_last else self._term(term.index))
+            case core.OnList():
+                return self._on_list(term.op, self._terms(term.operands), term.depth)
+            case _:
+                assert_never(term)
+
+    def _binary(self, term: core.Binary) -> ast.expr:
+        left, right = self._term(term.left), self._term(term.right)
+        if term.sign in _ARITHMETIC:
+            return ast.BinOp(left, _ARITHMETIC[term.sign], right, **_AT)
+        if term.right == core.NONE and term.sign in ("==", "!=") and not isinstance(term.left, core.Const):
+            return ast.Compare(left, [ast.Is() if term.sign == "==" else ast.IsNot()], [right], **_AT)
+        return ast.Compare(left, [_COMPARISONS[term.sign]], [right], **_AT)
+
+    def _on_list(self, op: ListOp, operands: list[ast.expr], depth: int) -> ast.expr:
+        match op:
+            case ListOp.MAKE:
+                return ast.List(operands, _LOAD, **_AT)
+            case ListOp.RANGE:
+                return _call("list", _call("range", *operands))
+            case ListOp.JOIN:
+                return ast.BinOp(operands[0], ast.Add(), operands[1], **_AT)
+            case ListOp.REVERSED:
+                return _item(operands[0], _everything(-1))
+            case ListOp.SORTED:
+                return _call("sorted", *operands)
+            case ListOp.DISTINCT:
+                return _call("distinct_lists" if depth else "distinct", *operands)
+            case ListOp.EQUAL:
+                return ast.Compare(operands[0], [ast.Eq()], operands[1:], **_AT)
+            case ListOp.CONTAINS:
+                return ast.Compare(operands[1], [ast.In()], operands[:1], **_AT)
+            case ListOp.INDEX:
+                return _method(operands[0], "index", operands[1])
+            case _:
+                assert_never(op)

@@ -1,0 +1,1 @@
+"""Says what each expression, statement, event and law means, in the core."""

@@ -1,0 +1,444 @@
+"""Lowers expressions. What may fail or cost work is written as commands, and the value is a term."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from functools import partial, reduce
+from typing import Any, assert_never
+
+from rulekit import limits
+from rulekit.core import nodes as core
+from rulekit.core.lowering.past import in_the_past
+from rulekit.core.lowering.unit import Unit, Writer, local
+from rulekit.core.nodes import (
+    NO,
+    NONE,
+    ONE,
+    YES,
+    ZERO,
+    AskKind,
+    Binary,
+    Const,
+    EditOp,
+    Function,
+    Len,
+    ListOp,
+    Load,
+    Local,
+    OnList,
+    Select,
+    Term,
+    Value,
+    negation,
+    scalar,
+)
+from rulekit.core.program import Question, Site
+from rulekit.core.state import tokens_array, variable_array
+from rulekit.core.translate import with_array
+from rulekit.model import logic
+from rulekit.model.logic import Builtin, Clause, Expr, Fact
+from rulekit.model.types import BOX, CARD, Type
+from rulekit.spans import Span
+
+SITE, VIEWER = Local("site"), Local("viewer")
+EMPTY = OnList(ListOp.MAKE, ())
+
+
+class Reader(Enum):
+    """Who reads the game. Only a rule reveals cards, and a bot sees only what the seat VIEWER may."""
+
+    RULE = "rule"
+    LAW = "law"
+    BOT = "bot"
+
+
+class ExpressionWriter(Writer):
+    def __init__(self, unit: Unit, reader: Reader, site: Term = ZERO) -> None:
+        super().__init__(unit, site)
+        self.reader = reader
+        # The arrays that `old(...)` reads, and the local that must hold each as it was.
+        self.past: dict[str, Local] = {}
+
+    def terms(self, exprs: Iterable[Expr]) -> list[Term]:
+        return self.in_order(partial(self.term, expr) for expr in exprs)
+
+    def in_order(self, steps: Iterable[Callable[[], Term]]) -> list[Term]:
+        """Earlier values are held if a later one takes commands, which might change what they read."""
+        terms: list[Term] = []
+        held = 0
+        for step in steps:
+            with self.apart() as commands:
+                term = step()
+            if commands:
+                terms[held:], held = map(self.held, terms[held:]), len(terms)
+            self.add(*commands)
+            terms.append(term)
+        return terms
+
+    def term(self, expr: Expr) -> Term:
+        match expr:
+            case logic.Literal():
+                return scalar("players") if expr.type == BOX else Const(as_value(expr.value))
+            case logic.LocalName():
+                return local(expr.number)
+            case logic.Status():
+                return self._status(expr.fact)
+            case logic.ListOf():
+                return OnList(ListOp.MAKE, tuple(self.terms(expr.items)))
+            case logic.Range():
+                return self.call("numbers", *self.terms(expr.operands), self.site)
+            case logic.Join():
+                return reduce(lambda a, b: self.call("join", a, b, self.site), self.terms(expr.lists))
+            case logic.Comprehension():
+                return self._outlined(lambda: self._collect(expr))
+            case logic.Leaders():
+                return self._identified(self._outlined(lambda: self._leaders(expr)), expr.type)
+            case logic.Not():
+                return negation(self.term(expr.operand))
+            case logic.And() | logic.Or():
+                return self._logic("and" if isinstance(expr, logic.And) else "or", expr.parts)
+            case logic.Conditional():
+                return self._conditional(expr)
+            case logic.Compare():
+                return self._compare(expr)
+            case logic.InList():
+                return self._in_list(expr)
+            case logic.InRange():
+                item, low, high = self.terms(expr.operands)
+                return between(low, self.held(item), high)
+            case logic.InPile():
+                card, pile = self.in_order([partial(self._known, expr.card), partial(self.term, expr.pile)])
+                return Binary("==", Load("where", card), pile)
+            case logic.Arithmetic():
+                return self.arithmetic(expr.sign, *self.terms(expr.operands))
+            case logic.Negate():
+                return core.Unary("-", self.term(expr.operand))
+            case logic.ColumnOf():
+                return self._column(expr)
+            case logic.StateOf():
+                return Load(
+                    variable_array(self.unit.game.parts.variables[expr.variable]), self.term(expr.holder)
+                )
+            case logic.TokensOf():
+                return Load(tokens_array(expr.tokens), self.term(expr.holder))
+            case logic.Held():
+                return Binary("+", Binary("*", self.term(expr.holder), Const(expr.each)), Const(expr.first))
+            case logic.UseDefine():
+                arguments = self.terms(expr.arguments)
+                return self.call(self._define(expr.define), *arguments, *self._context())
+            case logic.Apply():
+                return self._apply(expr)
+            case logic.Old():
+                with self.apart() as commands:
+                    result = self.variable(self.term(expr.operand))
+                self.add(*in_the_past(self.unit, tuple(commands), self.past))
+                return result
+            case logic.Present():
+                return self.require(self.held(self.term(expr.operand)), expr.span)
+            case _:
+                assert_never(expr)
+
+    def require(self, value: Term, span: Span) -> Term:
+        with self.when(Binary("==", value, NONE)):
+            self.add(core.Fault(self.site, "none", (self.unit.site(Site("", "", span)),)))
+        return value
+
+    def arithmetic(self, sign: str, left: Term, right: Term) -> Term:
+        if sign == "*":
+            return self.call("times", left, right, self.site)
+        if sign in ("+", "-"):
+            return self.call("bounded", Binary(sign, left, right), self.site)
+        return Binary("//" if sign == "/" else "%", left, self.call("divisor", right, self.site))
+
+    def _status(self, fact: Fact) -> Term:
+        match fact:
+            case Fact.NEXT_PLAYER:
+                return self.call("upcoming")
+            case Fact.PLAYERS:
+                return scalar("seats")
+            case Fact.WINNERS:
+                return OnList(ListOp.JOIN, (scalar("winners"), EMPTY))
+            case Fact.CURRENT_PLAYER:
+                return scalar("current")
+            case Fact.TURN_NUMBER:
+                return scalar("turn")
+            case Fact.ROUND_NUMBER:
+                return scalar("round")
+            case Fact.GAME_OVER:
+                return scalar("over")
+            case _:
+                assert_never(fact)
+
+    def _logic(self, sign: str, parts: Sequence[Expr]) -> Term:
+        """A part that takes commands runs only while the answer is still open."""
+        runs: list[tuple[list[core.Command], list[Term]]] = []
+        for part in parts:
+            with self.apart() as commands:
+                term = self.term(part)
+            if commands or not runs:
+                runs.append((commands, []))
+            runs[-1][1].append(term)
+        self.add(*runs[0][0])
+        first = core.Logic(sign, tuple(runs[0][1]))
+        if len(runs) == 1:
+            return first
+        result = self.variable(first)
+        for commands, terms in runs[1:]:
+            with self.when(result if sign == "and" else negation(result)):
+                self.add(*commands, core.Assign(result.name, core.Logic(sign, tuple(terms))))
+        return result
+
+    def _conditional(self, expr: logic.Conditional) -> Term:
+        test = self.term(expr.condition)
+        with self.apart() as then:
+            if_so = self.term(expr.then)
+        with self.apart() as otherwise:
+            if_not = self.term(expr.otherwise)
+        if not (then or otherwise):
+            return Select(test, if_so, if_not)
+        name = self.fresh().name
+        self.add(core.If(test, (*then, core.Assign(name, if_so)), (*otherwise, core.Assign(name, if_not))))
+        return Local(name)
+
+    def _compare(self, expr: logic.Compare) -> Term:
+        depth = depth_of(expr.left.type)
+        against_none = any(isinstance(side, logic.Literal) and side.value is None for side in expr.operands)
+        left, right = self.in_order(
+            partial(self.term if against_none else self._known, side) for side in expr.operands
+        )
+        if not depth:
+            return Binary(expr.sign, left, right)
+        equal: Term = OnList(ListOp.EQUAL, (left, right), depth - 1)
+        if expr.left.optional or expr.right.optional:
+            missing = tuple(Binary("==", side, NONE) for side in (left, right))
+            equal = Select(core.Logic("or", missing), core.Logic("and", missing), equal)
+        return equal if expr.sign == "==" else negation(equal)
+
+    def _in_list(self, expr: logic.InList) -> Term:
+        items = expr.items
+        if isinstance(items, logic.Literal) and isinstance(items.value, range) and items.value:
+            item = self.held(self._known(expr.item))
+            inside = between(Const(items.value[0]), item, Const(items.value[-1]))
+            return core.Logic("and", (Binary("!=", item, NONE), inside)) if expr.item.optional else inside
+        # A list that is written out is no longer than the file, and so costs nothing to look through.
+        is_written = isinstance(items, logic.Literal | logic.ListOf) and depth_of(items.type) == 1
+        look_through = self.term if is_written else self._weighed
+        # A bot's look at the item may take as long as the comparison.
+        look_at = self._known if self.reader is Reader.BOT else self.term
+        item, listed = self.in_order([partial(look_at, expr.item), partial(look_through, items)])
+        contains = OnList(ListOp.CONTAINS, (listed, item), depth_of(items.type) - 1)
+        may_be_no_list = expr.item.optional and expr.item.type.item
+        return core.Logic("and", (Binary("!=", item, NONE), contains)) if may_be_no_list else contains
+
+    def _weighed(self, expr: Expr) -> Term:
+        """A value that is about to be gone through. If it is a list, that costs work."""
+        value, depth = self.term(expr), depth_of(expr.type)
+        if depth:
+            value = self.held(value)
+            with self.when(Binary("!=", value, NONE) if expr.optional else YES):
+                self.spend(1, Len(value))
+                if depth > 1:
+                    self.run("weigh", value, Const(depth - 1), self.site)
+        return value
+
+    def _known(self, expr: Expr) -> Term:
+        """A value that is about to be compared."""
+        return self._identified(self._weighed(expr), expr.type)
+
+    def _identified(self, value: Term, of: Type) -> Term:
+        if self.reader is Reader.BOT and of.innermost == CARD:
+            value = self.held(value)
+            self.run(with_array("recognise", "front_shown"), value, Const(depth_of(of)), VIEWER, self.site)
+        return value
+
+    def _column(self, expr: logic.ColumnOf) -> Term:
+        parts, of, row = self.unit.game.parts, expr.row.type, self.term(expr.row)
+
+        def cells() -> list[Value]:
+            rows = parts.rows_of(of)
+            return [
+                as_value(rows[n][expr.column]) if n in rows else None
+                for n in range(max(rows, default=-1) + 1)
+            ]
+
+        if self.reader is Reader.BOT and of == CARD:
+            side, row = parts.card_columns[expr.column].side, self.held(row)
+            self.run(with_array("look", f"{side}_shown"), row, VIEWER, Const(side == "back"), self.site)
+        return Load(self.unit.table(f"{of.name}:{expr.column}", cells), row)
+
+    def _context(self) -> list[Term]:
+        return [self.site, VIEWER] if self.reader is Reader.BOT else [self.site]
+
+    def _define(self, index: int) -> str:
+        define = self.unit.game.defines[index]
+        name = f"define {index} {define.name} for a {self.reader.value}"
+
+        def write() -> Function:
+            inner = ExpressionWriter(self.unit, self.reader, SITE)
+            inner.spend(limits.STEP_COST)
+            inner.add(core.Return(inner.term(define.body)))
+            context = [SITE, VIEWER] if self.reader is Reader.BOT else [SITE]
+            return inner.finish(name, *map(local, define.parameters), *context)
+
+        self.unit.writers[name] = write
+        return name
+
+    def _outlined(self, write: Callable[[], None]) -> Term:
+        """Loops get a function of their own, which they can leave from any depth."""
+        with self.apart() as commands:
+            write()
+        inner = list(core.commands_in(commands))
+        own = {name for command in inner for name in core.assigned_by(command)}
+        read = (term for term in core.terms_in(inner) if isinstance(term, Local) and term.name not in own)
+        free, name = tuple(dict.fromkeys(read)), f"loop {len(self.unit.functions)}"
+        self.unit.functions[name] = Function(name, tuple(found.name for found in free), tuple(commands))
+        return self.call(name, *free)
+
+    def for_all(self, clauses: Sequence[Clause], then: Callable[[], object]) -> None:
+        if not clauses:
+            then()
+            return
+        items, condition = self.held(self.term(clauses[0].source)), clauses[0].condition
+        self.spend(limits.STEP_COST, Len(items))
+        with (
+            self.each(local(clauses[0].name.number), items),
+            self.when(self.term(condition) if condition else YES),
+        ):
+            self.for_all(clauses[1:], then)
+
+    def _collect(self, expr: logic.Comprehension) -> None:
+        # Each item costs work, which keeps the list below the limit on lists.
+        found = self.variable(EMPTY)
+        self.for_all(
+            expr.clauses, lambda: self.add(core.Mutate(EditOp.APPEND, found, (self.term(expr.element),)))
+        )
+        self.add(core.Return(found))
+
+    def _search(self, expr: logic.Comprehension, wanted: bool) -> None:
+        """Stops at the first item that settles it, as a reader expects."""
+
+        def test() -> None:
+            found = self.term(expr.element)
+            self.add(core.If(found if wanted else negation(found), (core.Return(Const(wanted)),)))
+
+        self.for_all(expr.clauses, test)
+        self.add(core.Return(Const(not wanted)))
+
+    def _total(self, expr: logic.Comprehension) -> None:
+        total = self.variable(ZERO)
+
+        def add() -> None:
+            self.add(core.Assign(total.name, self.arithmetic("+", total, self.term(expr.element))))
+
+        self.for_all(expr.clauses, add)
+        self.add(core.Return(total))
+
+    def _leaders(self, expr: logic.Leaders) -> None:
+        best, found, subject = self.variable(ZERO), self.variable(EMPTY), expr.clauses[0].name
+
+        def rank() -> None:
+            score = self.held(self.term(expr.score))
+            with self.when(core.Logic("or", (Binary("==", Len(found), ZERO), Binary(">", score, best)))):
+                self.add(core.Assign(best.name, score), core.Assign(found.name, EMPTY))
+            with self.when(Binary("==", score, best)):
+                self.add(core.Mutate(EditOp.APPEND, found, (local(subject.number),)))
+
+        self.for_all(expr.clauses, rank)
+        if depth := depth_of(subject.type):
+            self.run("weigh", found, Const(depth), self.site)
+        self.add(core.Return(OnList(ListOp.DISTINCT, (found,), depth)))
+
+    def _apply(self, expr: logic.Apply) -> Term:
+        function, first, site = expr.function, expr.arguments[0], self.site
+        if isinstance(first, logic.Comprehension) and function in (Builtin.ANY, Builtin.ALL):
+            return self._outlined(lambda: self._search(first, function is Builtin.ANY))
+        if isinstance(first, logic.Comprehension) and function is Builtin.SUM:
+            return self._outlined(lambda: self._total(first))
+        if function is Builtin.DISTINCT:
+            return OnList(ListOp.DISTINCT, (self._known(first),), depth_of(first.type) - 1)
+        value, *others = self.terms(expr.arguments)
+        revealing = Const(self.reader is Reader.RULE)
+        match function:
+            case Builtin.ABS:
+                return core.Unary("abs", value)
+            case Builtin.ANY:
+                return OnList(ListOp.CONTAINS, (self._gone_through(value), YES))
+            case Builtin.ALL:
+                return negation(OnList(ListOp.CONTAINS, (self._gone_through(value), NO)))
+            case Builtin.SUM:
+                return self.call("total", value, site)
+            case Builtin.MIN | Builtin.MAX:
+                return self.call("extreme", value, Const(function is Builtin.MAX), site)
+            case Builtin.SORTED:
+                return OnList(ListOp.SORTED, (self._gone_through(value),))
+            case Builtin.REVERSED:
+                return OnList(ListOp.REVERSED, (self._gone_through(value),))
+            case Builtin.LENGTH:
+                return Len(value)
+            case Builtin.FIRST:
+                return self.call("item_at", value, ONE)
+            case Builtin.LAST:
+                return self.call("item_at", value := self.held(value), Len(value))
+            case Builtin.ITEM:
+                return self.call("item_at", value, *others)
+            case Builtin.RANDOM:
+                with self.when(Binary("==", Len(value := self.held(value)), ZERO)):
+                    self.add(core.Fault(site, "random"))
+                return self.by_chance(Question(AskKind.CHANCE, "random", expr.type), value)
+            case Builtin.TOP:
+                return self.call("top", value, revealing)
+            case Builtin.BOTTOM:
+                return self.call("bottom", value, revealing)
+            case Builtin.CARDS_IN:
+                return self.call("cards_in", value, revealing, site)
+            case Builtin.PILE_SIZE:
+                return Len(Load("piles", value))
+            case Builtin.SPACE_OF:
+                return Load("pawns", value)
+            case Builtin.SPACES_OF:
+                return self.call("spaces_of", value, site)
+            case Builtin.SPACE_NUMBERED:
+                return self.call("space_numbered", value, site)
+            case Builtin.SPACE_NUMBER:
+                return value
+            case Builtin.DISTANCE:
+                return self.call("distance", value, *others, site)
+            case Builtin.PAWN_OWNER:
+                return Load("owner", value)
+            case Builtin.PAWNS_OF:
+                return Load("pawns_of", value)
+            case Builtin.PLAYER_IN_SEAT:
+                return self.call("player_in_seat", value, site)
+            case Builtin.SEAT_NUMBER:
+                return Binary("+", value, ONE)
+            case Builtin.NEXT | Builtin.PREVIOUS:
+                return self.call("neighbour", value, Const(1 if function is Builtin.NEXT else -1))
+            case Builtin.PLACE_OF:
+                return Load("place", value)
+            case Builtin.FINISHED:
+                return Binary(">", Load("place", value), ZERO)
+            case Builtin.MISSING_TURN:
+                return Load("missing_turn", value)
+            case _:
+                assert_never(function)
+
+    def _gone_through(self, items: Term) -> Term:
+        self.spend(1, Len(items := self.held(items)))
+        return items
+
+    def by_chance(self, question: Question, options: Term) -> Term:
+        (index,) = self.ask(question, options)
+        value = self.variable(core.At(options, index))
+        self.tell("chance", Const(len(self.unit.questions) - 1), value)
+        return value
+
+
+def between(low: Term, value: Term, high: Term) -> Term:
+    return core.Logic("and", (Binary("<=", low, value), Binary("<=", value, high)))
+
+
+def depth_of(of: Type) -> int:
+    return 1 + depth_of(of.item) if of.item else 0
+
+
+def as_value(known: Any) -> Value:
+    return tuple(map(as_value, known)) if isinstance(known, tuple | list | range) else known

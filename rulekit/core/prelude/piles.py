@@ -1,0 +1,175 @@
+"""Cards and piles. A pile's top card is its last.
+
+A host may leave a shuffle open, and say which card is which only as the rules come to see each. Laws, bots
+and reports do not ask it: they read the cards as they lie.
+"""
+
+from typing import Any
+
+from rulekit import limits
+from rulekit.core.prelude.budget import spend
+from rulekit.core.prelude.primitives import (
+    NONE,
+    Failure,
+    backwards,
+    distinct,
+    host,
+    joined,
+    ordered,
+    rules,
+    state,
+    tell,
+)
+from rulekit.core.state import EVERY_CARD, NO_CARD
+
+
+def shuffle(pile: int, site: int) -> None:
+    spend(len(state.piles[pile]) * limits.STEP_COST, site)
+    # Sorted first, so that a shuffle never depends on an order that nobody has seen.
+    state.piles[pile] = ordered(state.piles[pile])
+    is_open = host.shuffle(state.piles[pile])
+    if is_open:
+        state.open_shuffles += 1
+        for card in state.piles[pile]:
+            state.unseen[card] = state.open_shuffles
+    tell("shuffle", pile)
+
+
+def reveal(pile: int, index: int, onto: int) -> None:
+    """The host may swap the unseen card at `index` for any other of the same shuffle."""
+    lying = state.piles[pile][index]
+    card = host.reveal(pile, lying, onto)
+    if card != NONE:
+        home = state.where[card]
+        state.piles[home][state.piles[home].index(card)] = lying
+        state.piles[pile][index] = card
+        state.where[lying] = home
+        state.where[card] = pile
+        state.unseen[card] = 0
+
+
+def top(pile: int, revealing: bool) -> int:
+    if len(state.piles[pile]) == 0:
+        return NONE
+    if revealing and state.open_shuffles > 0 and state.unseen[state.piles[pile][-1]] > 0:
+        reveal(pile, len(state.piles[pile]) - 1, NONE)
+    return state.piles[pile][-1]
+
+
+def bottom(pile: int, revealing: bool) -> int:
+    if len(state.piles[pile]) == 0:
+        return NONE
+    if revealing and state.open_shuffles > 0 and state.unseen[state.piles[pile][0]] > 0:
+        reveal(pile, 0, NONE)
+    return state.piles[pile][0]
+
+
+def cards_in(pile: int, revealing: bool, site: int) -> list[int]:
+    """From the top down."""
+    spend(len(state.piles[pile]), site)
+    if revealing and state.open_shuffles > 0:
+        reveal_all(pile)
+    return backwards(state.piles[pile])
+
+
+def reveal_all(pile: int) -> None:
+    size = len(state.piles[pile])
+    for depth in range(1, size + 1):
+        if state.unseen[state.piles[pile][size - depth]] > 0:
+            reveal(pile, size - depth, NONE)
+
+
+def lay(card: int, target: int, under: bool) -> None:
+    if under:
+        state.piles[target] = joined([card], state.piles[target])
+    else:
+        state.piles[target].append(card)
+    state.where[card] = target
+
+
+def refill(pile: int, site: int) -> None:
+    rules.runs_out(pile, site)
+    if len(state.piles[pile]) == 0:
+        raise Failure(site, "empty", pile)
+
+
+def draw(source: int, target: int, under: bool, site: int) -> int:
+    if len(state.piles[source]) == 0:
+        refill(source, site)
+    if state.open_shuffles > 0 and state.unseen[state.piles[source][-1]] > 0:
+        reveal(source, len(state.piles[source]) - 1, target)
+    card = state.piles[source][-1]
+    tell("moving", [card], target)
+    state.piles[source].pop()
+    lay(card, target, under)
+    tell("draw", card, source, target, under)
+    return card
+
+
+def draw_several(count: int, source: int, target: int, under: bool, site: int) -> None:
+    spend(min(max(0, count), limits.WORK_PER_TURN) * limits.STEP_COST, site)
+    for _ in range(0, count):
+        draw(source, target, under, site)
+
+
+def put(card: int, target: int, under: bool) -> None:
+    tell("moving", [card], target)
+    state.piles[state.where[card]].remove(card)
+    state.unseen[card] = 0
+    lay(card, target, under)
+    tell("put", card, target, under)
+
+
+def put_pile(source: int, target: int, under: bool, site: int) -> None:
+    if len(state.piles[source]) > 0 and source != target:
+        spend(len(state.piles[source]), site)
+        cards = joined(state.piles[source], [])
+        tell("moving", cards, target)
+        state.piles[source] = []
+        lay_all(cards, target, under)
+        tell("put_pile", target, under)
+
+
+def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
+    """The first of those listed ends up highest."""
+    spend(len(listed), site)
+    cards = backwards(distinct(listed))
+    tell("moving", cards, target)
+    homes = []
+    for card in cards:
+        homes.append(state.where[card])
+        state.where[card] = NONE
+        state.unseen[card] = 0
+    for home in distinct(homes):
+        staying = []
+        for card in state.piles[home]:
+            if state.where[card] != NONE:
+                staying.append(card)
+        state.piles[home] = staying
+    lay_all(cards, target, under)
+    tell("put_cards", target, under)
+
+
+def lay_all(cards: list[int], target: int, under: bool) -> None:
+    for card in cards:
+        state.where[card] = target
+    state.piles[target] = joined(cards, state.piles[target]) if under else joined(state.piles[target], cards)
+
+
+def look(card: int, viewer: int, is_back: bool, site: int) -> None:
+    """A bot's only way to a side of a card. `given` says where that side is shown."""
+    pile = state.where[card]
+    shown = state.given[pile][viewer]
+    if shown != EVERY_CARD and (shown == NO_CARD or state.piles[pile][-1] != card):
+        raise Failure(site, "hidden", is_back)
+
+
+def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:
+    """Telling one card from another takes as much as reading its front. `cards` are lists to that depth."""
+    if cards == NONE:
+        return
+    if depth == 0:
+        look(cards, viewer, False, site)
+    else:
+        for inner in cards:
+            recognise(inner, depth - 1, viewer, site)

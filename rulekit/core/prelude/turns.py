@@ -1,0 +1,152 @@
+"""Whose turn it is, and how a game ends.
+
+A game is a row of steps: the setup, and for each turn one `starts`, any number of `takes` and one `ends`.
+Between two steps the state table says all that there is to know.
+"""
+
+from rulekit import limits
+from rulekit.core.prelude.budget import spend
+from rulekit.core.prelude.primitives import GameOver, distinct, ordered, rules, state, tell
+from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
+
+
+def step() -> None:
+    if state.phase == SETUP:
+        rules.setup()
+        between_turns()
+    elif state.phase == STARTS:
+        start_turn()
+    elif state.phase == TAKES:
+        take_turn()
+    else:
+        finish_turn()
+
+
+def play_until(last_turn: int) -> None:
+    """The same steps as `step` plays, from between two turns."""
+    while state.turn < last_turn:
+        start_turn()
+        while state.phase == TAKES:
+            take_turn()
+        finish_turn()
+
+
+def start_turn() -> None:
+    seat = state.next
+    if state.finishers > 0:
+        seat = upcoming()
+    state.current = seat
+    state.next = (seat + 1) % state.players
+    state.turn += 1
+    state.work = limits.WORK_PER_TURN
+    state.law_work = limits.WORK_PER_TURN
+    state.ended = False
+    tell("turn", seat)
+    if state.missing_turn[seat]:
+        state.missing_turn[seat] = False
+        state.phase = ENDS
+    else:
+        rules.starts(seat)
+        state.phase = ENDS if state.ended else TAKES
+
+
+def take_turn() -> None:
+    state.again = 0
+    rules.takes(state.current)
+    if state.again == 0 or state.ended:
+        state.phase = ENDS
+        state.late_go = 0
+    else:
+        state.late_go = state.again if state.work < limits.WORK_PER_TURN // 2 else 0
+        spend(limits.PASS_COST, state.again)
+    state.again = 0
+
+
+def finish_turn() -> None:
+    rules.ends(state.current)
+    strike_off(state.current)
+    if state.turns_due == 0:
+        finish_round()
+    between_turns()
+
+
+def finish_round() -> None:
+    rules.round_ends()
+    if state.finishers == state.players:
+        for seat in state.seats:
+            if state.place[seat] == 1:
+                win([seat])
+    for seat in state.seats:
+        state.due[seat] = state.place[seat] == 0
+    state.turns_due = state.players - state.finishers
+    state.round += 1
+
+
+def between_turns() -> None:
+    state.phase = STARTS
+    state.again = 0
+    state.ended = False
+    rules.check_laws()
+
+
+def strike_off(seat: int) -> None:
+    if state.due[seat]:
+        state.due[seat] = False
+        state.turns_due -= 1
+
+
+def upcoming() -> int:
+    return neighbour(state.next - 1, 1)
+
+
+def neighbour(seat: int, direction: int) -> int:
+    """The nearest player in that direction who has not finished."""
+    for steps in range(1, state.players + 1):
+        other = (seat + direction * steps) % state.players
+        if state.place[other] == 0:
+            return other
+    return (seat + direction) % state.players
+
+
+def go_again(site: int) -> None:
+    state.again = site
+    tell("go_again")
+
+
+def end_turn() -> None:
+    state.ended = True
+    tell("end_turn")
+
+
+def pass_turn(seat: int) -> None:
+    state.next = seat
+    tell("pass_turn", seat)
+
+
+def miss_turn(seat: int) -> None:
+    state.missing_turn[seat] = True
+    tell("miss_turn", seat)
+
+
+def finish(seat: int) -> None:
+    if state.place[seat] == 0:
+        state.finishers += 1
+        state.place[seat] = state.finishers
+        strike_off(seat)
+        if seat == state.current:
+            state.ended = True
+        tell("finish", seat)
+
+
+def win(seats: list[int]) -> None:
+    winners = ordered(distinct(seats))
+    tell("win", winners)
+    state.winners = winners
+    state.over = True
+    raise GameOver
+
+
+def end_game() -> None:
+    """Follows the Halt of a win."""
+    rules.game_ends()
+    between_turns()

@@ -1,0 +1,100 @@
+"""A core program, with the tables that its numbers point into."""
+
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from rulekit.core.nodes import AskKind, Function
+from rulekit.core.state import Array
+from rulekit.model.game import Game
+from rulekit.model.logic import Stmt
+from rulekit.model.types import NUMBER, Type
+from rulekit.spans import Span
+
+
+@frozen
+class Mode:
+    """What is switched off is left out of the program. Coverage counts rules, and also their `branches`."""
+
+    trace: bool = False
+    laws: bool = False
+    coverage: bool = False
+    examples: bool = False
+    branches: bool = True
+
+
+@frozen
+class Site:
+    """A place in the rules. `role` is rule, law, bot, report or example."""
+
+    role: str
+    name: str
+    span: Span
+
+    def __str__(self) -> str:
+        return f'{self.role} "{self.name}"' if self.role == "example" else f"{self.role} {self.name}"
+
+
+@frozen
+class Point:
+    """Something that is counted. `kind` is rule, then, else, law or sometimes; `owner` is its rule or law."""
+
+    kind: str
+    owner: str
+    span: Span
+
+
+@frozen
+class Check:
+    """An expectation, and the parts of it whose values explain a failure."""
+
+    site: Site
+    probes: tuple[tuple[str, Type], ...]
+
+
+@frozen
+class Question:
+    """What an Ask is about: a die, `random` or a choice by its name, or a statement of an example."""
+
+    kind: AskKind
+    name: str = ""
+    type: Type = NUMBER
+    optional: bool = False
+    statement: Stmt | None = None
+    site: Site | None = None
+
+
+# The questions that the prelude asks come first in every program.
+PRELUDE_QUESTIONS = (Question(AskKind.SHUFFLE), Question(AskKind.REVEAL))
+
+
+@frozen(eq=False)
+class Program:
+    """Serves any number of players.
+
+    A host calls the `entries`: `step`, `play_until`, `end_game`, `upcoming` and `reveal` of the prelude,
+    and those that the functions below name.
+    """
+
+    game: Game
+    mode: Mode
+    arrays: Mapping[str, Array]
+    functions: Mapping[str, Function]
+    entries: tuple[str, ...]
+    sites: tuple[Site | None, ...]
+    checks: tuple[Check, ...]
+    points: tuple[Point, ...]
+    questions: tuple[Question, ...]
+
+
+def bot_entry(bot: str, choice: str) -> str:
+    """Takes a seat and an option, and says whether the bot accepts it."""
+    return f"bot {bot} at {choice}"
+
+
+def report_entry(report: str) -> str:
+    return f"report {report}"
+
+
+def example_entry(number: int) -> str:
+    return f"example {number}"

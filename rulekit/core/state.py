@@ -1,0 +1,165 @@
+"""The state of a game as one table of named arrays. Resetting, copying and comparing all walk it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+
+from attrs import frozen
+
+from rulekit import limits
+from rulekit.core.nodes import Value
+from rulekit.model.components import Components, Pile, Variable, holder_count
+from rulekit.model.game import Game
+from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+
+# The step that comes next.
+SETUP, STARTS, TAKES, ENDS = range(4)
+# How the names of the arrays that a rule file declares begin.
+TOKENS, VARIABLES = "tokens ", "state "
+# Which cards of a pile show a side to a player.
+NO_CARD, TOP_CARD, EVERY_CARD = range(3)
+
+
+class Lifetime(Enum):
+    POSITION = auto()  # how the game stands
+    CLOCK = auto()  # when it is, which two equal positions need not share
+    BUDGET = auto()  # counts towards a limit, or serves a step under way
+    VERDICT = auto()  # which laws this game has broken
+    TALLY = auto()  # goes on from game to game
+    CONSTANT = auto()
+
+
+class Seen(Enum):
+    BY_ALL = auto()
+    BY_OWNER = auto()
+    AS_PILES_SHOW = auto()
+    BY_NOBODY = auto()
+
+
+@frozen(eq=False)
+class Array:
+    """One value of `type` for each `holder`, indexed by the holder's own value.
+
+    `initial` gives them all, for a number of players. `bounds` has the numbers that a value, or an item of
+    it, can be, other than `none`.
+    """
+
+    name: str
+    lifetime: Lifetime
+    holder: Type
+    type: Type
+    initial: Callable[[int], Sequence[Value]]
+    bounds: range = range(-limits.NUMBER, limits.NUMBER + 1)
+    seen: Seen = Seen.BY_ALL
+    # Whether it is the same for any number of players, and never changes.
+    is_fixed: bool = False
+
+
+def constant(name: str, values: Sequence[Value]) -> Array:
+    return Array(name, Lifetime.CONSTANT, NUMBER, NUMBER, lambda _: values, is_fixed=True)
+
+
+def tokens_array(name: str) -> str:
+    """Has each player's count, and then the box's."""
+    return TOKENS + name
+
+
+def variable_array(variable: Variable) -> str:
+    return f"{VARIABLES}{variable.holder.name}.{variable.name}"
+
+
+def exposure(pile: Pile, seat: int, side: str) -> int:
+    if pile.sight == "up" or (pile.sight == "owner" and pile.owner == seat):
+        return EVERY_CARD
+    return TOP_CARD if pile.sight == side else NO_CARD
+
+
+def bounds_of(game: Game, of: Type) -> range:
+    parts, of = game.parts, of.innermost
+    if of.is_kind or of in (PLAYER, PAWN, SPACE):
+        return range(holder_count(parts, of, game.players[-1]))
+    sizes = {YESNO: 2, CARD: len(parts.cards), PILE: len(parts.piles)}
+    return range(sizes[of]) if of in sizes else range(-limits.NUMBER, limits.NUMBER + 1)
+
+
+def state_table(game: Game) -> Iterator[Array]:
+    """What every program of the game has. Lowering adds the constants and counters that it needs."""
+    parts, most = game.parts, game.players[-1]
+
+    def array(
+        name: str,
+        holder: Type,
+        of: Type,
+        value: Value | list[Value],
+        lifetime: Lifetime = Lifetime.POSITION,
+        bounds: range | None = None,
+        seen: Seen = Seen.BY_ALL,
+    ) -> Array:
+        def initial(players: int) -> Sequence[Value]:
+            return value if isinstance(value, list) else [value] * holder_count(parts, holder, players)
+
+        return Array(name, lifetime, holder, of, initial, bounds or bounds_of(game, of), seen)
+
+    def by_players(name: str, lifetime: Lifetime, of: Type, value: Callable[[int], Value]) -> Array:
+        return Array(name, lifetime, GAME, of, lambda players: [value(players)], range(most + 1))
+
+    def tokens(name: str, count: int) -> Array:
+        return Array(
+            tokens_array(name),
+            Lifetime.POSITION,
+            PLAYER,
+            NUMBER,
+            lambda n: [0] * n + [count],
+            range(count + 1),
+        )
+
+    piles, where = _cards_at_start(parts)
+    yield array("piles", PILE, list_of(CARD), piles, seen=Seen.AS_PILES_SHOW)
+    yield array("where", CARD, PILE, where, seen=Seen.AS_PILES_SHOW)
+    # For a shuffled card whose place is still open, the number of its shuffle.
+    yield array("unseen", CARD, NUMBER, [0] * len(parts.cards), seen=Seen.BY_NOBODY)
+    yield array("pawns", PAWN, SPACE, [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns])
+    yield from (tokens(found.name, found.count) for found in parts.tokens.values())
+    yield from (array(variable_array(v), v.holder, v.type, v.initial) for v in parts.variables)
+
+    yield array("missing_turn", PLAYER, YESNO, False)
+    yield array("place", PLAYER, NUMBER, 0, bounds=range(most + 1))
+    yield array("finishers", GAME, NUMBER, 0, bounds=range(most + 1))
+    # Who has not had a turn in this round, and how many they are.
+    yield array("due", PLAYER, YESNO, True)
+    yield by_players("turns_due", Lifetime.POSITION, NUMBER, lambda players: players)
+    yield array("next", GAME, PLAYER, 0)
+    yield array("phase", GAME, NUMBER, SETUP, bounds=range(ENDS + 1))
+    # The site of the `go again` that was said, or 0.
+    yield array("again", GAME, NUMBER, 0)
+    yield array("ended", GAME, YESNO, False)
+    yield array("over", GAME, YESNO, False)
+    yield array("winners", GAME, list_of(PLAYER), ())
+
+    yield array("current", GAME, PLAYER, 0, Lifetime.CLOCK)
+    yield array("turn", GAME, NUMBER, 0, Lifetime.CLOCK, range(limits.NUMBER))
+    yield array("round", GAME, NUMBER, 1, Lifetime.CLOCK, range(1, limits.NUMBER))
+
+    yield array("work", GAME, NUMBER, limits.WORK_PER_TURN, Lifetime.BUDGET)
+    yield array("law_work", GAME, NUMBER, limits.WORK_PER_TURN, Lifetime.BUDGET)
+    # If earlier goes took most of the work, their `go again` is to blame when it runs out. This is its site.
+    yield array("late_go", GAME, NUMBER, 0, Lifetime.BUDGET)
+    yield array("open_shuffles", GAME, NUMBER, 0, Lifetime.BUDGET)
+    # The sites that raised the events under way.
+    yield array("trail", GAME, list_of(NUMBER), (), Lifetime.BUDGET)
+    # Goes up with every move, so that a walk can tell that a rule has moved its pawn.
+    yield array("moves", PAWN, NUMBER, 0, Lifetime.BUDGET)
+
+    yield by_players("players", Lifetime.CONSTANT, NUMBER, lambda players: players)
+    yield by_players("seats", Lifetime.CONSTANT, list_of(PLAYER), lambda players: tuple(range(players)))
+
+
+def _cards_at_start(parts: Components) -> tuple[list[Value], list[Value]]:
+    """A pile's top card is its last."""
+    piles: list[Value] = [()] * len(parts.piles)
+    where: list[Value] = [0] * len(parts.cards)
+    homes = {pile.starts_with: index for index, pile in enumerate(parts.piles)}
+    for cards in parts.card_sets.values():
+        home = homes.get(cards.name, cards.box)
+        piles[home] = tuple(reversed(cards.cards))
+        where[cards.cards.start : cards.cards.stop] = [home] * len(cards.cards)
+    return piles, where

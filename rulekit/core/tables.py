@@ -1,0 +1,117 @@
+"""The constant arrays that the prelude reads. Each is worked out only for a program that needs it."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+
+from rulekit.core.nodes import Value
+from rulekit.core.state import exposure
+from rulekit.model.game import Game
+
+
+class Tables:
+    """`watched` has, for `leaves` and `enters`, the spaces where a rule or a law may apply."""
+
+    def __init__(self, game: Game, watched: Mapping[str, Collection[int]]) -> None:
+        self._game = game
+        self._parts = parts = game.parts
+        self._watched = watched
+        self._spaces = [parts.spaces.get(number) for number in range(max(parts.spaces, default=-1) + 1)]
+        self._paths = {track.spaces[0]: track for track in parts.tracks.values() if track.leaves is not None}
+        self._forks: dict[int | None, list[int]] = {}
+        for first, path in self._paths.items():
+            self._forks.setdefault(path.leaves, []).append(first)
+
+    def named(self, name: str) -> Sequence[Value]:
+        make: Callable[[], Sequence[Value]] = getattr(self, name)
+        return make()
+
+    def owner(self) -> Sequence[Value]:
+        return [pawn.owner for pawn in self._parts.pawns]
+
+    def pawns_of(self) -> Sequence[Value]:
+        pawns = list(enumerate(self._parts.pawns))
+        return [tuple(i for i, pawn in pawns if pawn.owner == seat) for seat in range(self._game.players[-1])]
+
+    def front_shown(self) -> Sequence[Value]:
+        return self._shown("front")
+
+    def back_shown(self) -> Sequence[Value]:
+        return self._shown("back")
+
+    def _shown(self, side: str) -> Sequence[Value]:
+        seats = range(self._game.players[-1])
+        return [tuple(exposure(pile, seat, side) for seat in seats) for pile in self._parts.piles]
+
+    def is_space(self) -> Sequence[Value]:
+        return [space is not None for space in self._spaces]
+
+    def space_count(self) -> Sequence[Value]:
+        return [len(self._spaces)]
+
+    def ahead(self) -> list[int | None]:
+        return [space.ahead if space else None for space in self._spaces]
+
+    def behind(self) -> list[int | None]:
+        return [space.behind if space else None for space in self._spaces]
+
+    def is_fork(self) -> Sequence[Value]:
+        return [number in self._forks for number in range(len(self._spaces))]
+
+    def path_leaves(self) -> Sequence[Value]:
+        return [path.leaves if (path := self._paths.get(n)) else None for n in range(len(self._spaces))]
+
+    def clear_ahead(self) -> Sequence[Value]:
+        return self._clear(self.ahead(), 1)
+
+    def clear_behind(self) -> Sequence[Value]:
+        return self._clear(self.behind(), -1)
+
+    def _clear(self, onward: Sequence[int | None], direction: int) -> list[int]:
+        clear, leaving, entering = [0] * len(onward), self._watched["leaves"], self._watched["enters"]
+        for space in range(len(onward))[::-direction]:
+            following = space + direction
+            if onward[space] == following and space not in leaving and following not in entering:
+                clear[space] = clear[following] + 1
+        return clear
+
+    @cached_property
+    def _stretches(self) -> list[range]:
+        """The runs of spaces that are entered only at their first, and left only at their last."""
+        tracks = self._parts.tracks.values()
+        starts = {track.spaces[0] for track in tracks} | {track.joins for track in tracks}
+        starts |= {fork + 1 for fork in self._forks if fork is not None}
+        stretches: list[range] = []
+        for number in sorted(self._parts.spaces):
+            first = number if number in starts else stretches.pop().start
+            stretches.append(range(first, number + 1))
+        return stretches
+
+    def stretch(self) -> Sequence[Value]:
+        numbers = {space: number for number, spaces in enumerate(self._stretches) for space in spaces}
+        return [numbers.get(space, 0) for space in range(len(self._spaces))]
+
+    def detour(self) -> Sequence[Value]:
+        """From one stretch to another, by how much a distance exceeds `end - start`."""
+        ends = {end for spaces in self._stretches for end in (spaces[0], spaces[-1])}
+        reach = [{start: self._reach(start, ends, paths) for start in ends} for paths in (False, True)]
+
+        def excess(start: int, end: int) -> int | None:
+            for steps in reach:
+                if end in steps[start]:
+                    return steps[start][end] - (end - start)
+                if start in steps[end]:
+                    return -steps[end][start] - (end - start)
+            return None
+
+        return [tuple(excess(one[-1], other[0]) for other in self._stretches) for one in self._stretches]
+
+    def _reach(self, start: int, wanted: Collection[int], by_paths: bool) -> dict[int, int]:
+        steps, pending, spaces = {start: 0}, deque([start]), self._parts.spaces
+        while pending:
+            space = pending.popleft()
+            for onward in (spaces[space].ahead, *(self._forks.get(space, ()) if by_paths else ())):
+                if onward is not None and onward not in steps:
+                    steps[onward] = steps[space] + 1
+                    pending.append(onward)
+        return {space: count for space, count in steps.items() if space in wanted}
