@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from rulekit.conform.results import Conformance, Failure
     from rulekit.conform.strategies import PlayedGame, played_games
     from rulekit.conform.suite import run_suite
-    from rulekit.engine.bots import Seat
+    from rulekit.engine.bots.seeded import Seat
     from rulekit.errors import InputError, LoadError, RuleFault, RulekitError
+    from rulekit.loader.load import load
     from rulekit.model.game import Game
-    from rulekit.model.loading import load
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
@@ -47,10 +47,10 @@ _HOMES = {
     "conform.results": ("Conformance", "Failure"),
     "conform.strategies": ("PlayedGame", "played_games"),
     "conform.suite": ("run_suite",),
-    "engine.bots": ("Seat",),
+    "engine.bots.seeded": ("Seat",),
     "errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
     "model.game": ("Game",),
-    "model.loading": ("load",),
+    "loader.load": ("load",),
     "stats.comparison": ("Comparison", "compare"),
     "stats.estimates": ("Estimate",),
     "stats.simulation": ("Simulation", "simulate"),

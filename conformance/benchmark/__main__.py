@@ -13,10 +13,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
-from rulekit.engine.bots import Seat
-from rulekit.model.loading import load
+from rulekit.engine.bots.seeded import Seat
+from rulekit.loader.load import load
+from rulekit.stats.parallel import cores
 from rulekit.stats.simulation import simulate
-from rulekit.stats.spreading import cores
 
 ROUNDS = 7
 GAMES_A_ROUND = 5_000

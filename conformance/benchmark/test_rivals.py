@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from conformance.benchmark import plain_ladybug, plain_marienkaefer
-from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.model.loading import load
+from rulekit.loader.load import load
 from rulekit.stats.simulation import simulate
 
 

@@ -3,10 +3,10 @@
 import pytest
 
 from rulekit import Seat, simulate
-from rulekit.engine.bots import Seeded
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.model.library import shipped_games
-from rulekit.model.loading import load
+from rulekit.loader.library import shipped_games
+from rulekit.loader.load import load
 
 SHOWN = [name for name, path in shipped_games().items() if path.parent.name in ("house", "examples")]
 

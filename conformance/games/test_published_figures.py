@@ -6,9 +6,9 @@ from statistics import fmean, stdev
 
 import pytest
 
-from rulekit.engine.bots import Seeded
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.model.loading import load
+from rulekit.loader.load import load
 
 CHUTE_ON_48 = """
     variant "The chute on 48" of chutes-and-ladders

@@ -6,8 +6,8 @@ import pytest
 
 from rulekit import load, run_suite
 from rulekit.conform.failures import law_names
-from rulekit.conform.reporting import failure_lines
-from rulekit.model.library import shipped_games
+from rulekit.conform.report import failure_lines
+from rulekit.loader.library import shipped_games
 
 GAMES = {name: load(name) for name in shipped_games()}
 MAIN = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-young", "marienkaefer-second"]

@@ -12,13 +12,13 @@ from random import Random
 
 import pytest
 
-from rulekit.engine.bots import Seeded
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.story import story_lines
+from rulekit.engine.story.layout import story_lines
 from rulekit.errors import LoadError, RuleFault
-from rulekit.model.library import shipped_games
-from rulekit.model.loading import load
+from rulekit.loader.library import shipped_games
+from rulekit.loader.load import load
 from rulekit.syntax.grammar import spellings
 
 ROUNDS = int(os.environ.get("RULEKIT_DAMAGE_ROUNDS", "200"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rulekit.errors import LoadError
-from rulekit.model.loading import load
+from rulekit.loader.load import load
 
 HERE = Path(__file__).resolve().parent
 WRONG = [

@@ -20,7 +20,7 @@ from rulekit.diagnostics import Code
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import prepare
 from rulekit.errors import LoadError
-from rulekit.model.loading import load
+from rulekit.loader.load import load
 
 HERE = Path(__file__).resolve().parent
 FILES = sorted(path for path in HERE.glob("*/*.rules") if not path.name.startswith("_"))

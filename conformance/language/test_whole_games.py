@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.model.loading import load
+from rulekit.loader.load import load
 
 PICKING = """
     game "Picking"

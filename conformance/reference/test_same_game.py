@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from table import Table
 
-from rulekit.conform.outside.checking import Checker, Origin
-from rulekit.conform.outside.values import Values
-from rulekit.conform.outside.writing import Writer
-from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.model.loading import load
+from rulekit.loader.load import load
+from rulekit.logs.check import Checker, Origin
+from rulekit.logs.values import Values
+from rulekit.logs.writer import Writer
 
 TABLES = [
     *((name, players) for name in ("ladybug", "ladybug-young") for players in range(2, 5)),

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from rulekit.cli.options import load_game, whole_number
-from rulekit.cli.output import progress, say_json, say_lines
 from rulekit.errors import InputError
+from rulekit.terminal.output import progress, say_json, say_lines
 
 _GAMES = 200
 _SECONDS = 20
@@ -40,8 +40,8 @@ def _filled(text: str) -> str:
 
 def run(args: Namespace) -> int:
     # Imported here, so that a plain `conform` does not wait for them.
-    from rulekit.conform.outside.runs import check_file, check_program
-    from rulekit.conform.outside.telling import findings_json, findings_lines
+    from rulekit.logs.report import findings_json, findings_lines
+    from rulekit.logs.runs import check_file, check_program
 
     if len(args.game) != 1:
         flag = "--against COMMAND" if args.against else "--log FILE"

@@ -10,14 +10,14 @@ from pathlib import Path
 from attrs import asdict, frozen
 
 from rulekit.cli.how_it_plays import how_it_plays
-from rulekit.conform.outside.listing import log_fields
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
+from rulekit.loader.library import SUFFIX, find_game
+from rulekit.loader.load import load_with_overrides
+from rulekit.logs.listing import log_fields
 from rulekit.model.game import Game
-from rulekit.model.library import SUFFIX, find_game
-from rulekit.model.loading import load_with_overrides
 from rulekit.rulebook.chapter import Chapter, write_chapter
-from rulekit.stats.spreading import cores, process_pool
+from rulekit.stats.parallel import cores, process_pool
 
 _WORTH_PROCESSES = 4
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from rulekit.cli.options import GAME_HELP, add_json, add_set, note_hidden_files
-from rulekit.cli.output import complain, say, say_json
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
-from rulekit.model.loading import load_with_overrides
+from rulekit.loader.load import load_with_overrides
+from rulekit.terminal.output import complain, say, say_json
 
 
 @frozen

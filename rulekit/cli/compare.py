@@ -8,12 +8,11 @@ from attrs import asdict
 
 from rulekit.cli import measuring
 from rulekit.cli.options import GAME_HELP, load_game
-from rulekit.cli.output import complain, say, say_csv, say_json, say_lines, table_lines
-from rulekit.engine.wording import counted
+from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
 from rulekit.files import write_new
+from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
-from rulekit.model.loading import load_with_overrides
 from rulekit.stats import sweeps
 from rulekit.stats.batches import name_of
 from rulekit.stats.charts import chart
@@ -21,6 +20,7 @@ from rulekit.stats.comparison import compare
 from rulekit.stats.exports import csv_of, json_of
 from rulekit.stats.simulation import Simulation
 from rulekit.stats.verdicts import Verdict, percent
+from rulekit.terminal.output import complain, say, say_csv, say_json, say_lines, table_lines
 
 Rows = Sequence[tuple[Simulation, Verdict | None]]
 

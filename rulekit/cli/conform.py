@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from rulekit.cli import against, options
-from rulekit.cli.output import say, say_json, say_lines, share_done
-from rulekit.conform import memory
-from rulekit.conform.reporting import failure_json, last_line, result_json, result_lines
+from rulekit.conform import saved_failures
+from rulekit.conform.report import failure_json, last_line, result_json, result_lines
 from rulekit.conform.suite import player_counts, run_suite
 from rulekit.errors import InputError
-from rulekit.model import library
+from rulekit.loader import library
 from rulekit.resources import shipped_folder
+from rulekit.terminal.output import say, say_json, say_lines, share_done
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
                 games=args.games,
                 players=args.players,
                 seed=args.seed,
-                replays=memory.FOLDER,
+                replays=saved_failures.FOLDER,
                 progress=report,
             )
         results.append(result)

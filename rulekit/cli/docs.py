@@ -10,15 +10,15 @@ from time import sleep
 from attrs import Factory, define
 
 from rulekit.cli.chapters import Wanted, Written, write_all
+from rulekit.cli.docs_server import serving
 from rulekit.cli.options import GAME_HELP, add_set, note_hidden_files
-from rulekit.cli.output import complain, say
 from rulekit.diagnostics import Code
-from rulekit.engine.wording import counted
+from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError, LoadError
-from rulekit.model import library
-from rulekit.rulebook.publishing import files_made, publish
-from rulekit.rulebook.serving import serving
+from rulekit.loader import library
+from rulekit.rulebook.publish import files_made, publish
 from rulekit.rulebook.site import GAMES, build_site, page_names
+from rulekit.terminal.output import complain, say
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 _WATCHED_SUFFIXES = (library.SUFFIX, ".csv", ".tsv", ".xlsx", ".ods", ".md")

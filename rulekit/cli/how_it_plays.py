@@ -10,8 +10,8 @@ from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
+from rulekit.loader.library import SUFFIX
 from rulekit.model.game import Game
-from rulekit.model.library import SUFFIX
 from rulekit.rulebook.figures import HowItPlays, Measured, Share
 from rulekit.stats.estimates import Estimate, with_margin
 from rulekit.stats.simulation import Simulation, simulate

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle, product
 
 from rulekit.conform.referee import violations_on
-from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick
 from rulekit.errors import Overworked, RuleFault

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from rulekit.cli.options import add_json
-from rulekit.cli.output import say_json, say_lines, table_lines
+from rulekit.loader.library import display_name, shipped_games
+from rulekit.loader.load import load
 from rulekit.model.game import Game
-from rulekit.model.library import display_name, shipped_games
-from rulekit.model.loading import load
+from rulekit.terminal.output import say_json, say_lines, table_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from rulekit.cli import options
-from rulekit.cli.output import progress
 from rulekit.cli.seats import add_bots, seats_given
-from rulekit.engine.bots import Seat
-from rulekit.engine.wording import counted, listed
+from rulekit.engine.bots.seeded import Seat
+from rulekit.engine.story.wording import counted, listed
 from rulekit.errors import InputError
 from rulekit.files import check_free
 from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation
+from rulekit.terminal.output import progress
 
 
 def add_measuring(parser: ArgumentParser) -> None:

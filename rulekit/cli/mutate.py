@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from rulekit.cli import options
-from rulekit.cli.output import say_json, say_lines, share_done
 from rulekit.conform.mutation import Mutation, mutate
-from rulekit.conform.reporting import place_json
+from rulekit.conform.report import place_json
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import player_counts, run_suite
 from rulekit.diagnostics import excerpt
-from rulekit.engine.wording import counted
+from rulekit.engine.story.wording import counted
 from rulekit.errors import RulekitError
+from rulekit.terminal.output import say_json, say_lines, share_done
 
 
 def add_arguments(parser: ArgumentParser) -> None:

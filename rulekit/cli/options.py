@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from random import SystemRandom
 
 from rulekit import limits
-from rulekit.cli.output import complain
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
+from rulekit.loader.library import hiding_notices
+from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
-from rulekit.model.library import hiding_notices
-from rulekit.model.loading import load_with_overrides
+from rulekit.terminal.output import complain
 
 GAME_HELP = "a shipped id or a rule file; a+b combines variants"
 _LARGEST_SEED = 2**63

@@ -12,20 +12,20 @@ from pathlib import Path
 from attrs import evolve
 
 from rulekit.cli.options import GAME_HELP, add_players, add_seed, add_set, load_game
-from rulekit.cli.output import complain, say, say_lines
 from rulekit.cli.seats import add_bots, seats_given
-from rulekit.cli.terminal.host import Host
-from rulekit.cli.terminal.prompts import Prompts
-from rulekit.cli.terminal.saving import saved_setting
-from rulekit.cli.terminal.seating import BOT, PERSON, Seating, sitters_from
-from rulekit.cli.terminal.signals import on_being_stopped
-from rulekit.cli.terminal.sitting import Sitting
-from rulekit.cli.terminal.table import Table
-from rulekit.engine.bots import Seat, bot_name
+from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.replays import SUFFIX, read_replay, replay_of
-from rulekit.engine.wording import counted
+from rulekit.engine.replay.format import SUFFIX, read_replay, replay_of
+from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
+from rulekit.terminal.host import Host
+from rulekit.terminal.output import complain, say, say_lines
+from rulekit.terminal.prompts import Prompts
+from rulekit.terminal.saving import saved_setting
+from rulekit.terminal.seating import BOT, PERSON, Seating, sitters_from
+from rulekit.terminal.session import Sitting
+from rulekit.terminal.signals import on_being_stopped
+from rulekit.terminal.table import Table
 
 _USUAL_PLAYERS = 2
 
@@ -112,8 +112,8 @@ def _host(table: Table) -> Iterator[Host]:
             yield Prompts(table)
         return
     # Only a terminal needs these, and they are slow to import.
-    from rulekit.cli.terminal.console import full_screen
-    from rulekit.cli.terminal.screen import Screen
+    from rulekit.terminal.console import full_screen
+    from rulekit.terminal.screen import Screen
 
     with full_screen() as console:
         yield Screen(table, console)

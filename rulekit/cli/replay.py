@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rulekit.cli import options
-from rulekit.cli.output import complain, say, say_lines
 from rulekit.conform.cases import Audited
 from rulekit.conform.failures import law_as_declared, law_names
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation, violations_on
-from rulekit.conform.reporting import evidence_lines
+from rulekit.conform.report import evidence_lines
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.replays import Replay, read_replay, settings_of
-from rulekit.engine.retelling import Retelling, retell
-from rulekit.engine.story import story_lines
-from rulekit.engine.wording import counted
+from rulekit.engine.replay.compare import Retelling, retell
+from rulekit.engine.replay.format import Replay, read_replay, settings_of
+from rulekit.engine.story.layout import story_lines
+from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
+from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
-from rulekit.model.loading import load_with_overrides
+from rulekit.terminal.output import complain, say, say_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:

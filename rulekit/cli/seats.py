@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from rulekit.engine.bots import Seat
+from rulekit.engine.bots.seeded import Seat
 from rulekit.errors import InputError
 
 _FLAGS = ("bot", "speed", "errors")

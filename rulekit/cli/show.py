@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from textwrap import dedent, indent
 
 from rulekit.cli.options import GAME_HELP, add_json, add_set, load_game
-from rulekit.cli.output import say_json, say_lines
-from rulekit.model.cards import spelling
+from rulekit.loader.components.cards import spelling
 from rulekit.model.game import BUILTIN_LAWS, Game, Reaction, Rule, Waiver
 from rulekit.spans import Span
+from rulekit.terminal.output import say_json, say_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,9 +9,8 @@ from rulekit import limits
 from rulekit.cli import measuring
 from rulekit.cli.measuring import mean_in_words, share_in_words
 from rulekit.cli.options import GAME_HELP, load_game
-from rulekit.cli.output import complain, say, say_csv, say_json, say_lines, table_lines
-from rulekit.engine.replays import replay_text
-from rulekit.engine.wording import counted
+from rulekit.engine.replay.format import replay_text
+from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
 from rulekit.files import write_all_new
 from rulekit.quoting import command_line
@@ -21,6 +20,7 @@ from rulekit.stats.exports import PERCENTILES, csv_of, json_of
 from rulekit.stats.simulation import Simulation, simulate, tally_of
 from rulekit.stats.sweeps import is_sweep
 from rulekit.stats.verdicts import fairness_in_words
+from rulekit.terminal.output import complain, say, say_csv, say_json, say_lines, table_lines
 
 _BARS, _BAR_WIDTH = 14, 40
 

@@ -5,11 +5,11 @@ from itertools import chain
 from pathlib import Path
 
 from rulekit.cli import options
-from rulekit.cli.output import complain, say, say_json
-from rulekit.conform.outside.vectors import MOST_GAMES, choose_vectors
-from rulekit.conform.outside.writing import log_text
-from rulekit.engine.wording import counted, listed
+from rulekit.engine.story.wording import counted, listed
 from rulekit.files import write_new
+from rulekit.logs.vectors import MOST_GAMES, choose_vectors
+from rulekit.logs.writer import log_text
+from rulekit.terminal.output import complain, say, say_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from random import Random
 
 from attrs import frozen
 
-from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.model.game import Game

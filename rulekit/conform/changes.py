@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from attrs import evolve, frozen
 
-from rulekit.conform.explaining import what_is_wrong
+from rulekit.conform.explain import what_is_wrong
 from rulekit.conform.results import Change
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
 from rulekit.engine.machine import prepare
+from rulekit.loader.partial import game_without, top_layer
+from rulekit.loader.variants.layers import Layer
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
-from rulekit.model.layers import Layer
-from rulekit.model.partial import game_without, top_layer
 from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 

@@ -10,8 +10,8 @@ from rulekit.conform.results import DeadRule, Gap
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleRun
 from rulekit.errors import LoadError
+from rulekit.loader.load import load
 from rulekit.model.game import Game
-from rulekit.model.loading import load
 
 _BASE_GAMES = 100
 _BASE_EFFORT = 300_000

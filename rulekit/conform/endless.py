@@ -7,13 +7,13 @@ from attrs import evolve, frozen
 
 from rulekit import limits
 from rulekit.conform.cases import Case
-from rulekit.conform.facts import frozen_facts, position_facts
 from rulekit.conform.findings import Finding
+from rulekit.conform.position_words import frozen_facts, position_facts
 from rulekit.conform.referee import Referee
 from rulekit.engine.machine import Machine
-from rulekit.engine.scripts import Recorder
+from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
-from rulekit.engine.wording import counted
+from rulekit.engine.story.wording import counted
 from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Game

@@ -7,23 +7,23 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from rulekit.conform import memory, shrinking
+from rulekit.conform import saved_failures, shrink
 from rulekit.conform.endless import explain_endless
-from rulekit.conform.explaining import what_is_wrong
-from rulekit.conform.facts import position_facts
+from rulekit.conform.example_writer import example_for
+from rulekit.conform.explain import what_is_wrong
 from rulekit.conform.findings import Finding
-from rulekit.conform.pasting import example_for
+from rulekit.conform.position_words import position_facts
 from rulekit.conform.referee import GAME_ENDS, Referee, Violation, violations_on
 from rulekit.conform.results import Failure
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleOutcome, ExampleRun
 from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, capped
 from rulekit.engine.machine import Machine
-from rulekit.engine.replays import replay_of
-from rulekit.engine.scripts import Answer, Recorder
+from rulekit.engine.replay.answers import Answer, Recorder
+from rulekit.engine.replay.format import replay_of
 from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
-from rulekit.engine.story import story_lines
+from rulekit.engine.story.layout import story_lines
 from rulekit.errors import LimitReached, RuleFault
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.spans import Span
@@ -49,7 +49,7 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
         return []
     # A referee of its own, so that shrinking does not count as coverage.
     referee, teller = Referee(game), Referee(game, trace=True)
-    effort = shrinking.EFFORT * _FULL_SHRINKS // max(_FULL_SHRINKS, len(broken))
+    effort = shrink.EFFORT * _FULL_SHRINKS // max(_FULL_SHRINKS, len(broken))
     failures = []
     for law in broken:
         if law == GAME_ENDS:
@@ -60,7 +60,7 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
         else:
             finding = search.found[law]
             if not finding.costly:
-                finding = shrinking.shrunk(referee, law, finding, counts, effort)
+                finding = shrink.shrunk(referee, law, finding, counts, effort)
             failure = _told(referee, teller, law, finding, folder, range(finding.turn + 1))
             example = "" if finding.costly or failure.cut else example_for(referee, law, finding)
             failures.append(evolve(failure, example=example))
@@ -130,7 +130,7 @@ def _told(
         line=violation.span,
         values=violation.values,
         explanation=(violation.problem,) if violation.problem else (),
-        replay=folder and memory.remember(folder, game, replay),
+        replay=folder and saved_failures.remember(folder, game, replay),
         remembered=finding.remembered,
         position=tuple(position_facts(machine, before)) if before else (),
         last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from rulekit.conform.cases import Audited, Case
 from rulekit.engine.machine import Machine
-from rulekit.engine.scripts import Answer, Script
+from rulekit.engine.replay.answers import Answer, Script
 from rulekit.engine.sources import Source
 
 

@@ -9,9 +9,9 @@ from typing import TypeGuard, TypeVar, cast
 from attrs import evolve, field, frozen
 
 from rulekit.errors import LoadError
+from rulekit.loader.load import load_with_overrides
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction, Rule
-from rulekit.model.loading import load_with_overrides
 from rulekit.model.logic import Expr, Stmt, expressions_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
 from rulekit.spans import Span

@@ -22,7 +22,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
         return None
     if not (parent.session.isinitpath(file_path) or _begins_as_ours(file_path)):
         return None
-    from rulekit.conform.collecting import RuleFile
+    from rulekit.conform.pytest_items import RuleFile
 
     return RuleFile.from_parent(parent, path=file_path)
 

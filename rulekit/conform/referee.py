@@ -9,7 +9,7 @@ from attrs import frozen
 
 from rulekit import limits
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.scripts import Answer, Diverged, Recorder, Script
+from rulekit.engine.replay.answers import Answer, Diverged, Recorder, Script
 from rulekit.engine.sources import Source
 from rulekit.errors import RuleFault
 from rulekit.model import logic

@@ -7,9 +7,9 @@ from random import Random
 from attrs import evolve
 
 from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
-from rulekit.conform.exploring import SCENARIO_TURNS, Scenario, any_case
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation
+from rulekit.conform.scenarios import SCENARIO_TURNS, Scenario, any_case
 from rulekit.core.program import Point
 from rulekit.model import logic
 from rulekit.model.game import Game, Law

@@ -7,14 +7,14 @@ from attrs import field, frozen
 from hypothesis import strategies as st
 
 from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
-from rulekit.conform.exploring import ANSWERS, LONGEST_OPENING
-from rulekit.conform.outside.fields import state_fields, written_field
-from rulekit.conform.outside.values import Values
 from rulekit.conform.referee import Referee
+from rulekit.conform.scenarios import ANSWERS, LONGEST_OPENING
 from rulekit.conform.suite import player_counts
-from rulekit.engine.scripts import Recorder
-from rulekit.engine.story import story_lines
+from rulekit.engine.replay.answers import Recorder
+from rulekit.engine.story.layout import story_lines
 from rulekit.errors import RuleFault
+from rulekit.logs.fields import state_fields, written_field
+from rulekit.logs.values import Values
 from rulekit.model.game import Game
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from rulekit.conform import memory
+from rulekit.conform import saved_failures
 from rulekit.conform.changes import changes_of, needless_accepts
 from rulekit.conform.coverage import dead_rules, gaps, untried_laws
 from rulekit.conform.failures import example_failure, law_as_declared, law_failures, law_names
@@ -39,7 +39,7 @@ def run_suite(
     counts = player_counts(game, players)
     folder = None if replays is None else Path(replays)
     search = Search(game, counts, seed, games=games, report=progress or (lambda _: None))
-    search.run(memory.recall(folder, game, counts, law_names(game)) if folder else ())
+    search.run(saved_failures.recall(folder, game, counts, law_names(game)) if folder else ())
     runs = _run_examples(game)
 
     failures = law_failures(search, counts, folder)

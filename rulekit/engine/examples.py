@@ -8,12 +8,12 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from rulekit.core.program import Program, example_entry
-from rulekit.engine.bots import Seeded
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, cap_story
 from rulekit.engine.machine import Breach, Machine, prepare
-from rulekit.engine.narration import Step
 from rulekit.engine.sources import Chance, Pick, Race
 from rulekit.engine.state import Position
+from rulekit.engine.story.steps import Step
 from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Example, Game

@@ -6,7 +6,7 @@ from typing import Any
 from rulekit import limits
 from rulekit.core.program import Program, Site
 from rulekit.engine.state import State
-from rulekit.engine.wording import Wording
+from rulekit.engine.story.wording import Wording
 from rulekit.errors import LimitReached, Overworked, RuleFault
 
 _WORK = f"the limit of {limits.WORK_PER_TURN:,} units of work"

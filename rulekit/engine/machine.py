@@ -13,12 +13,12 @@ from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Mode, Program, Question, Site, bot_entry, report_entry
 from rulekit.engine.faults import worded
-from rulekit.engine.narration import Step
-from rulekit.engine.narrator import Narrator
 from rulekit.engine.sight import Sight
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.engine.state import State
-from rulekit.engine.wording import Wording
+from rulekit.engine.story.narrator import Narrator
+from rulekit.engine.story.steps import Step
+from rulekit.engine.story.wording import Wording
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 

@@ -7,8 +7,8 @@ from operator import and_
 from attrs import frozen
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.narration import Step
 from rulekit.engine.sight import NEITHER
+from rulekit.engine.story.steps import Step
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr

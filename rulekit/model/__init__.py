@@ -1,1 +1,1 @@
-"""Tree to Game: variants applied, names resolved, types checked."""
+"""A checked game, as data: its components, and a class for each expression and statement."""

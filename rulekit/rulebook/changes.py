@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from attrs import frozen
 
-from rulekit.engine.wording import capitalised, counted, listed, spaced
+from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.model.components import Components
 from rulekit.model.game import BUILTIN_LAWS, Game, player_range
 from rulekit.model.types import empty_value
@@ -14,7 +14,7 @@ from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.spaces import described, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.reading import logic_of
+from rulekit.rulebook.rule_analysis import logic_of
 
 NEW, CHANGED, DROPPED = "New", "Changed", "Dropped"
 # More would not fit on the one sheet.

@@ -11,21 +11,21 @@ from rulekit.engine.machine import prepare
 from rulekit.model.components import Track
 from rulekit.model.game import Game, player_range
 from rulekit.rulebook import contents, sheets
-from rulekit.rulebook.album import Album, Image
 from rulekit.rulebook.changes import NO_CHANGES, Changes, changes_of
 from rulekit.rulebook.doubts import Doubts, doubts_of
+from rulekit.rulebook.examples import worked_examples
 from rulekit.rulebook.figures import HowItPlays
+from rulekit.rulebook.laws import ALWAYS, SOMETIMES, promises_of, warnings_of
 from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
 from rulekit.rulebook.outline import Stage, essentials_of, sections_of
+from rulekit.rulebook.picture_set import Album, Image
 from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.promises import ALWAYS, SOMETIMES, promises_of, warnings_of
-from rulekit.rulebook.reading import logic_of
-from rulekit.rulebook.worked import worked_examples
+from rulekit.rulebook.rule_analysis import logic_of
 
 MOST_CARDS_SHOWN = 300
 _NARROW_COLUMNS, _MOST_SPACES_NARROW = 5, 70

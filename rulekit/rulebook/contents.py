@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from rulekit.engine.wording import Wording, capitalised, counted, spaced
+from rulekit.engine.story.wording import Wording, capitalised, counted, spaced
 from rulekit.model.components import CardSet, Track
 from rulekit.model.types import TEXT, kind_type, list_of
 from rulekit.rulebook.pictures.cards import card_picture, has_back

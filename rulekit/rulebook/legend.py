@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from attrs import frozen
 
-from rulekit.engine.wording import capitalised, listed, spaced
+from rulekit.engine.story.wording import capitalised, listed, spaced
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
@@ -13,7 +13,7 @@ from rulekit.rulebook.pictures.board import path_picture
 from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.reading import reads_column, rules_leading_onto, spaces_sought, values_named
+from rulekit.rulebook.rule_analysis import reads_column, rules_leading_onto, spaces_sought, values_named
 
 _MOST_RULES = 4
 

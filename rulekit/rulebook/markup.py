@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rulekit.engine.wording import capitalised, counted, listed, spaced
+from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.rulebook.lexer import highlighted
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from attrs import frozen
 
-from rulekit.engine.wording import Wording
+from rulekit.engine.story.wording import Wording
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.game import Game, Rule

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
-from rulekit.engine.wording import Wording, capitalised, counted, listed
+from rulekit.engine.story.wording import Wording, capitalised, counted, listed
 from rulekit.model.components import Components, Pile, Track
 from rulekit.model.types import CARD, GAME, PLAYER, YESNO
 from rulekit.rulebook.pictures.scenes import Focus

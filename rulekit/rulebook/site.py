@@ -14,7 +14,7 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from rulekit.engine.wording import capitalised
+from rulekit.engine.story.wording import capitalised
 from rulekit.errors import InputError
 from rulekit.rulebook import search
 from rulekit.rulebook.chapter import Chapter

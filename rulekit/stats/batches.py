@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from rulekit.engine.bots import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.replays import Replay, replay_of
-from rulekit.engine.scripts import Recorder
+from rulekit.engine.replay.answers import Recorder
+from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 from rulekit.stats.estimates import Sums

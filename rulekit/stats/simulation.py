@@ -8,13 +8,13 @@ from itertools import accumulate
 from attrs import evolve, field, frozen
 
 from rulekit import limits
-from rulekit.engine.bots import Seat, bot_name
+from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.model.types import YESNO
 from rulekit.stats.batches import Setup
 from rulekit.stats.estimates import Estimate, Sums, share
-from rulekit.stats.spreading import Progress, Run, play_out
+from rulekit.stats.parallel import Progress, Run, play_out
 from rulekit.stats.tallies import Tally
 
 _USUAL_PLAYERS = 2

@@ -10,7 +10,7 @@ from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.spans import Span
 from rulekit.syntax.cells import Cell, looks_numeric, name_of
 from rulekit.syntax.mistakes import Mistakes
-from rulekit.syntax.parsing import parse_heading
+from rulekit.syntax.parser import parse_heading
 from rulekit.syntax.tree import Node
 
 _COUNTS = (

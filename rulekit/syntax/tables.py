@@ -20,8 +20,8 @@ from rulekit.syntax.headings import (
     sheet_headings,
     written_headings,
 )
-from rulekit.syntax.locating import path_inside
 from rulekit.syntax.mistakes import Mistakes, Rejected
+from rulekit.syntax.paths import path_inside
 from rulekit.syntax.stray_rows import without_stray_rows
 from rulekit.syntax.tree import Node
 from rulekit.syntax.workbooks import WORKBOOK_SUFFIXES, read_sheet

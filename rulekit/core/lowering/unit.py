@@ -11,10 +11,10 @@ from rulekit.core.program import PRELUDE_QUESTIONS, Check, Mode, Point, Question
 from rulekit.core.state import Array, Lifetime, constant, state_table
 from rulekit.core.tables import Tables
 from rulekit.core.translate import prelude_function
+from rulekit.loader.const_eval import Candidates
 from rulekit.model.builtin_events import SPACE_SLOT
 from rulekit.model.game import Game, Law, Reaction, Rule
 from rulekit.model.logic import Choose, IfElse, statements_in
-from rulekit.model.settling import Candidates
 from rulekit.model.types import NUMBER, SPACE, YESNO
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
-from rulekit.engine.wording import capitalised
+from rulekit.engine.story.wording import capitalised
 from rulekit.model.components import Track
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.arrows import Arrows, written

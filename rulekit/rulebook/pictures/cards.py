@@ -5,7 +5,7 @@ from math import ceil, sqrt
 
 from attrs import Factory, define
 
-from rulekit.engine.wording import capitalised, spaced
+from rulekit.engine.story.wording import capitalised, spaced
 from rulekit.model.components import Card, CardSet, Column, Look
 from rulekit.model.types import CARD, NUMBER, TEXT, YESNO, empty_value
 from rulekit.rulebook.pictures import svg

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from rulekit.engine.sight import SIDES
 from rulekit.engine.state import Position
-from rulekit.engine.wording import OUT_OF_THE_GAME, capitalised, counted
+from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised, counted
 from rulekit.model.types import PLAYER
 from rulekit.rulebook.pictures import cards, svg
 from rulekit.rulebook.pictures.spaces import space_picture

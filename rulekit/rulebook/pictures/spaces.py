@@ -4,14 +4,14 @@ import re
 
 from attrs import frozen
 
-from rulekit.engine.wording import capitalised, spaced
-from rulekit.model.columns import value_name
+from rulekit.engine.story.wording import capitalised, spaced
+from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Space
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import STYLES, Artist
-from rulekit.rulebook.reading import sure_destination
+from rulekit.rulebook.rule_analysis import sure_destination
 
 SIZE = 84
 _MOST_ROWS = 5

@@ -2,14 +2,14 @@
 
 from attrs import evolve
 
-from rulekit.engine.wording import Wording
-from rulekit.model.columns import value_name
+from rulekit.engine.story.wording import Wording
+from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Stroke
 from rulekit.model.game import Game
 from rulekit.model.types import Type
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.reading import rules_of_spaces
+from rulekit.rulebook.rule_analysis import rules_of_spaces
 
 SILHOUETTE, CROSSED_OUT = "silhouette", "crossed-out"
 STYLES = (SILHOUETTE, CROSSED_OUT)

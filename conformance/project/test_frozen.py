@@ -1,0 +1,79 @@
+"""What users stored with an earlier release still opens whole. Never edit the samples."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+
+from rulekit import load, run_suite
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.replay.compare import retell
+from rulekit.engine.replay.format import read_replay
+
+FROZEN = Path(__file__).parent / "frozen"
+
+
+def test_a_rule_file_and_a_table_of_language_1_mean_what_they_did():
+    game = load(FROZEN / "rules-1.rules")
+    result = run_suite(game, games=20)
+    assert (result.ok, len(result.examples), len(game.parts.cards), game.warnings) == (True, 2, 18, ())
+
+
+def test_a_replay_of_version_1_plays_to_the_same_end():
+    replay = read_replay(FROZEN / "replay-1.replay.json")
+    machine = Machine(prepare(load(replay.game), trace=True), replay.players)
+    retelling = retell(machine, replay, replay.turns)
+    assert (retelling.stopped, retelling.fault, machine.state.turn) == ("", None, 9)
+    assert [f"Player {seat + 1} wins." for seat in machine.state.winners] == [replay.steps[-1].text]
+
+
+def test_a_replay_of_version_1_is_told(cli):
+    ran = cli("replay", FROZEN / "replay-1.replay.json")
+    assert (ran.code, "Player 1 wins." in ran.out) == (0, True)
+
+
+def retold(replay):
+    machine = Machine(prepare(load(replay.game), trace=True), replay.players)
+    return retell(machine, replay, replay.turns)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_replay_is_the_same_game_whatever_its_labels(cli, write, folder, version):
+    shutil.copytree(FROZEN, folder, dirs_exist_ok=True)
+    looks = (
+        'variant "Looks" of rules-1\nlooks:\n  | of | label |\n  | deck | heap 2 |\n  | coins | ducats |\n'
+    )
+    ran = cli("replay", f"replay-{version}.replay.json", "--game", write("looks.rules", looks))
+    assert (ran.code, "ducats" in ran.out, "differs" in ran.out) == (0, True, False)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_replay_differs_where_only_an_amount_does(cli, write, folder, version):
+    shutil.copytree(FROZEN, folder, dirs_exist_ok=True)
+    richer = 'variant "Richer" of rules-1\nchange road:\n  | space | tip |\n  | 2 | 4 |\n'
+    ran = cli("replay", f"replay-{version}.replay.json", "--game", write("richer.rules", richer))
+    assert "Under today's rules it differs" in ran.out
+
+
+def test_a_replay_of_version_2_has_the_same_events_without_its_words():
+    replay = read_replay(FROZEN / "replay-2.replay.json")
+    retelling = retold(evolve(replay, steps=tuple(evolve(step, text="") for step in replay.steps)))
+    assert (retelling.differs, retelling.stopped, retelling.fault) == (None, "", None)
+    assert [step.event for step in retelling.steps if step.event] == [
+        s.event for s in replay.steps if s.event
+    ]
+
+
+def part_of(found, like):
+    return {key: part_of(found[key], like[key]) for key in like} if isinstance(like, dict) else found
+
+
+FIGURES = [json.loads(line) for line in (FROZEN / "figures-1.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("saved", FIGURES, ids=lambda saved: f"{saved['game']}-{saved['players']}")
+def test_a_seed_gives_the_figures_of_release_1(cli, saved):
+    options = [word for key in ("players", "games", "seed") for word in (f"--{key}", saved[key])]
+    assert part_of(cli("simulate", saved["game"], *options, "--json").json, saved) == saved

@@ -1,0 +1,209 @@
+"""Writes a failing game as an `example` block, and offers it only if it fails in the same way."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby, product
+
+from attrs import evolve
+
+from rulekit.conform.findings import Finding
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
+from rulekit.engine.examples import example_start, run_example
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.replay.answers import Answer, Recorder
+from rulekit.engine.state import Position
+from rulekit.errors import LoadError, RuleFault
+from rulekit.loader.components.cards import spelling
+from rulekit.loader.components.cells import value_name
+from rulekit.loader.load import load_with_overrides
+from rulekit.model.game import Game
+from rulekit.model.types import CARD, GAME, PAWN, PILE, PLAYER, SPACE, TEXT, YESNO, Type, empty_value
+
+_LONGEST_RUN = 30
+
+
+def example_for(referee: Referee, law: str, finding: Finding, since: int | None = None) -> str:
+    """The shortest block that shows the failure, or nothing. It begins after turn `since`, if given."""
+    game = referee.game
+    starts = _sound_starts(referee, finding) if since is None else [since]
+    titles = {example.title.lower() for example in game.examples}
+    numbered = (f"Keeps {law}" + f" ({number})" * (number > 1) for number in range(1, len(titles) + 2))
+    title = next(title for title in numbered if title.lower() not in titles)
+    for start, every_card in product(starts, (False, True)):
+        with suppress(LoadError, RuleFault):
+            lines = _Writer(referee.machine(finding.players), finding, start, every_card).lines(law)
+            block = "\n".join([f'example "{title}":', *(f"  {line}" for line in lines)])
+            if _breaks(game, law, block):
+                return block
+    return ""
+
+
+def _sound_starts(referee: Referee, finding: Finding) -> list[int]:
+    """Just before the first law breaks, or after setup. No mend could save an example that begins later."""
+    machine, last = referee.machine(finding.players), finding.turn
+    violations = referee.play(machine, finding.source(machine), last).violations
+    turns = (found.turn for law, found in violations.items() if law not in referee.game.waivers)
+    trouble = min(turns, default=0)
+    if last and not trouble:
+        return []
+    return [start for start in dict.fromkeys([trouble - 1, 0]) if start >= max(0, last - _LONGEST_RUN)]
+
+
+def _breaks(game: Game, law: str, block: str) -> bool:
+    extended = load_with_overrides(game.reference, game.overrides, addition=block + "\n")
+    extended = evolve(extended, examples=extended.examples[-1:])
+    run = run_example(prepare(extended, examples=True), 0)
+    if run.fault:
+        return law == NO_FAULTS and run.fault.owner.startswith(("rule", "bot"))
+    return run.breach is not None
+
+
+class _Writer:
+    """Stacks the cards that are drawn blind, those that players hold, and those on top that show."""
+
+    def __init__(self, machine: Machine, finding: Finding, start: int, every_card: bool) -> None:
+        self.machine = machine
+        self.parts = machine.game.parts
+        self.turns = finding.turn - start
+        self.every_card = every_card
+        self.fresh = example_start(machine)
+        recorder = Recorder(machine, finding.source(machine))
+        machine.start(recorder)
+        machine.play_turns(start)
+        self.position: Position = machine.state.position()
+        self.first_to_play = machine.upcoming()
+        self.answers = [answer for answer in finding.answers if start < answer.turn <= finding.turn]
+        self.faces = {card.face: index for index, card in enumerate(self.parts.cards)}
+
+    def lines(self, law: str) -> list[str]:
+        given = [*self._holdings(), *self._pile_sizes(), *self._stacks()]
+        if law == GAME_ENDS:
+            when, expected = "the game is played out", "game_over"
+        else:
+            given += self._rolls_and_choices()
+            when, expected = f"{self.turns} turns are played", f"law {law}"
+        if self.turns == 1 and law != GAME_ENDS:
+            when = f"{self._value(PLAYER, self.first_to_play)} takes a turn"
+        elif self.position.next != self.fresh.next:
+            given.append(f"turn passes to {self._value(PLAYER, self.position.next)}")
+        if law == GAME_ENDS and self.position.turn:
+            given.insert(
+                0, "# The game is stuck already. If your mend keeps it from getting here, delete this."
+            )
+        setting_up = ["given:", *(f"  {line}" for line in given)] if given else []
+        happening = [f"when {when}"] if self.turns else []
+        return [f"players {self.machine.players}", *setting_up, *happening, f"expect {expected}"]
+
+    def _value(self, of: Type, value: int | None) -> str:
+        if value is None or of not in (PLAYER, SPACE, PILE, PAWN):
+            return spelling(self.parts, of, value)
+        if of == PLAYER:
+            return f"seat({value + 1})"
+        if of == SPACE:
+            names = [value_name(space.name) for space in self.parts.spaces.values()]
+            name = value_name(self.parts.spaces[value].name)
+            return name.upper() if name and names.count(name) == 1 else str(value)
+        if of == PILE:
+            pile = self.parts.piles[value]
+            return self._held(pile.holder, pile.owner, pile.name)
+        pawn = self.parts.pawns[value]
+        holder = GAME if pawn.owner is None else PLAYER
+        if not pawn.ordinal:
+            return self._held(holder, pawn.owner or 0, pawn.name)
+        return f"{'first' if pawn.ordinal == 1 else 'last'}({self._held(holder, pawn.owner or 0, 'pawns')})"
+
+    def _held(self, holder: Type, owner: int, name: str) -> str:
+        return name if holder == GAME else f"{self._value(holder, owner)}.{name}"
+
+    def _holdings(self) -> Iterator[str]:
+        now, fresh = self.position, self.fresh
+        for pawn, (space, origin) in enumerate(zip(now.pawns, fresh.pawns, strict=True)):
+            if space != origin:
+                yield f"place {self._value(PAWN, pawn)} on {self._value(SPACE, space)}"
+        for name, counts, before in zip(self.parts.tokens, now.tokens, fresh.tokens, strict=True):
+            for change, seat in sorted((counts[s] - before[s], s) for s in range(self.machine.players)):
+                if change:
+                    verb, way = ("give", "to") if change > 0 else ("take", "from")
+                    yield f"{verb} {abs(change)} {name} {way} {self._value(PLAYER, seat)}"
+        for variable, values, earlier in zip(
+            self.parts.variables, now.variables, fresh.variables, strict=True
+        ):
+            for owner, value in enumerate(values):
+                if value != earlier[owner] and variable.type != CARD:
+                    target = self._held(variable.holder, owner, variable.name)
+                    yield f"set {target} = {self._value(variable.type, value)}"
+        for seat, missing in enumerate(now.missing_turn):
+            if missing:
+                yield f"{self._value(PLAYER, seat)} misses a turn"
+        yield from (f"{self._value(PLAYER, seat)} finishes" for seat in now.finished)
+
+    def _pile_sizes(self) -> Iterator[str]:
+        piles = zip(self.position.piles, self.fresh.piles, self.parts.piles, strict=True)
+        spare = [0 if pile.is_box else len(fresh) - len(now) for now, fresh, pile in piles]
+        for giver in range(len(spare)):
+            for taker in range(len(spare)) if spare[giver] > 0 else ():
+                if (moved := min(spare[giver], -spare[taker])) > 0:
+                    spare[giver] -= moved
+                    spare[taker] += moved
+                    yield f"draw {moved} from {self._value(PILE, giver)} onto {self._value(PILE, taker)}"
+
+    def _stacks(self) -> Iterator[str]:
+        unseen = self.position.unseen
+        for index, cards in enumerate(self.position.piles):
+            key = self.machine.wording.key(PILE, index)
+            blind = [
+                self.faces[a.value] for a in self.answers if (a.kind, a.subject) == ("card", key) and a.value
+            ]
+            known, pile = [card for card in reversed(cards) if not unseen[card]], self.parts.piles[index]
+            if not (self.every_card or blind or pile.holder == PLAYER):
+                known = known[: pile.sight != "down"]
+            wanted = [*known, *blind]
+            if wanted and not pile.is_box:
+                yield f"stack {self._value(PILE, index)} with {', '.join(map(self._pattern, wanted))}"
+
+    def _pattern(self, index: int) -> str:
+        """As few cells as tell the card from every other face, the filled ones first."""
+        card, columns = self.parts.cards[index], self.parts.card_columns
+        rivals = [other for other in self.parts.cards if other.face != card.face]
+        names = sorted(columns, key=lambda name: card.cells[name] == empty_value(columns[name].type))
+        cells: list[str] = []
+        for name in names:
+            left = [other for other in rivals if other.cells[name] == card.cells[name]]
+            text = spelling(self.parts, columns[name].type, card.cells[name])
+            if text and (len(left) < len(rivals) or not cells):
+                cells.append(f"{name} {value_name(text) if columns[name].type == TEXT else text}")
+                rivals = left
+        return f"({', '.join(cells)})"
+
+    def _rolls_and_choices(self) -> Iterator[str]:
+        rolls: dict[str, list[str]] = defaultdict(list)
+        for answer in self.answers:
+            if answer.kind == "chance" and answer.subject in self.parts.dice:
+                rolls[answer.subject].append(str(answer.value))
+        yield from (f"stack {die} with {', '.join(faces)}" for die, faces in rolls.items())
+        decisions = [answer for answer in self.answers if answer.kind in ("pick", "race")]
+        for choice in dict.fromkeys(answer.subject for answer in decisions):
+            yield from self._answers(choice, [answer for answer in decisions if answer.subject == choice])
+
+    def _answers(self, choice: str, answers: Sequence[Answer]) -> Iterator[str]:
+        if all(answer.value is None for answer in answers):
+            yield f"nobody answers {choice}"
+            return
+        for turn in dict.fromkeys(answer.turn for answer in answers):
+            given = [(a.seat, a.value) for a in answers if a.turn == turn and a.seat is not None]
+            if answers[0].kind == "race" and turn != answers[-1].turn:
+                given += [(seat, None) for seat in range(self.machine.players) if seat not in dict(given)]
+            for seat, own in groupby(given, key=lambda answer: answer[0]):
+                options = ", ".join(self._option(choice, value) for _, value in own)
+                yield f"{self._value(PLAYER, seat)} answers {choice} with {options}"
+
+    def _option(self, choice: str, key: str | None) -> str:
+        of, words = self.machine.game.choices[choice], self.machine.wording
+        if key is None or of == YESNO:
+            return "no" if key is None else "yes"
+        key = key.partition(" #")[0]
+        if of == CARD:
+            return self._pattern(self.faces[key])
+        sizes = {PLAYER: self.machine.players, PILE: len(self.parts.piles), PAWN: len(self.parts.pawns)}
+        return next((self._value(of, v) for v in range(sizes.get(of, 0)) if words.key(of, v) == key), key)

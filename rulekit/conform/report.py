@@ -1,0 +1,300 @@
+"""Puts a suite's results into words, and into JSON."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulekit.conform.failures import law_as_declared
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.conform.results import Change, Conformance, Failure, Gap
+from rulekit.diagnostics import excerpt
+from rulekit.engine.story.wording import capitalised, counted, listed
+from rulekit.loader import library
+from rulekit.model.game import player_range
+from rulekit.quoting import command_line
+from rulekit.spans import Span
+
+_LONGEST_STORY = 70
+_TOLD_IN_FULL = 3
+_LONGEST_TURN = 30
+_CUT_TURN = 10
+_WIDEST_QUOTE = 70
+_PLAIN_NAME = re.compile(r"[\w.]+")
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}".rstrip() for line in lines]
+
+
+def _place(span: Span) -> str:
+    return f"{span.file.name}:{span.line}"
+
+
+def _quoted(span: Span) -> str:
+    text = span.headline
+    return f"`{text if len(text) <= _WIDEST_QUOTE else text[: _WIDEST_QUOTE - 3].rstrip() + '...'}`"
+
+
+def _passed(to_look_at: int) -> str:
+    return f"passed, with {counted(to_look_at, 'change')} to look at" if to_look_at else "passed"
+
+
+def result_lines(result: Conformance) -> Iterator[str]:
+    yield f"{result.game.title} ({result.game.id}): {_passed(result.to_look_at) if result.ok else 'FAILED'}"
+    yield from _indented(_summary(result))
+    open_changes = [change for change in result.changes if not change.accepted]
+    for change in open_changes:
+        yield ""
+        yield from change_lines(change)
+    if open_changes:
+        has_file = not result.game.overrides and len(library.parts_of(result.game.reference)) == 1
+        where = "your rule file" if has_file else "a variant that makes the same changes"
+        yield ""
+        yield f"For each change that you mean, paste its line into {where}:"
+        yield ""
+        yield from (change.accept_line for change in open_changes)
+    for number, failure in enumerate(result.failures):
+        yield ""
+        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL)
+
+
+def last_line(results: Sequence[Conformance], seed: int) -> str:
+    if failed := [result.game.id for result in results if not result.ok]:
+        return f"Failed: {', '.join(failed)}. Seed {seed}."
+    to_look_at = sum(result.to_look_at for result in results)
+    verdict = (
+        f"{capitalised(_passed(to_look_at))}. Seed {seed}."
+        if to_look_at
+        else f"All passed, with seed {seed}."
+    )
+    played = counted(sum(result.games for result in results), "game")
+    unseen = sum(len(result.untried) + len(result.unmet) for result in results)
+    doubt = f" {counted(unseen, 'law was', 'laws were')} not seen to hold." if unseen else ""
+    return f"{verdict} Passing {played} is evidence, not proof.{doubt}"
+
+
+def _players(counts: Sequence[int]) -> str:
+    has_holes = counts[-1] - counts[0] >= len(counts)
+    return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
+
+
+def _summary(result: Conformance) -> Iterator[str]:
+    scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
+    yield f"Played {counted(result.games, 'game')}{scenarios}, for {_players(result.players)}."
+    wrong = sum(failure.kind == "example" for failure in result.failures)
+    yield "Laws: " + _tally(
+        len(result.held),
+        "held",
+        (len(result.broken), "broken"),
+        (len(result.waived), "waived"),
+        (len(result.unmet), "not met"),
+        (len(result.untried), "never came up"),
+    )
+    accepted = sum(change.accepted for change in result.changes)
+    yield "Examples: " + _tally(
+        len(result.examples),
+        "right",
+        (wrong, "wrong"),
+        (len(result.changes) - accepted, "changed"),
+        (accepted, "changed and accepted"),
+        (len(result.not_run), "not run, as another ran into a limit"),
+    )
+    for waived in result.waived:
+        seen = "seen to fail" if waived.seen_to_fail else "not seen to fail"
+        yield f'Waived, and {seen}: law {waived.law}. "{waived.reason}"'
+    for line in result.needless_accepts:
+        yield f"Not needed, as it accepts no change: `{line.headline}` ({_place(line)})."
+    for law in result.unmet:
+        yield f'Warning: no game met law {law}. "{law_as_declared(result.game, law)[0]}"'
+    for rule in result.dead_rules:
+        yield f'No longer fires: rule {rule.name} ({_place(rule.place)}). "{rule.sentence}"'
+        yield f"  It fired in {rule.fired} of {counted(rule.games, 'game')} of the base, and here in none."
+        if not rule.has_change:
+            yield f"  If you mean that, add the line: drop rule {rule.name}"
+    dead = {rule.name for rule in result.dead_rules}
+    yield from (_gap_line(gap) for gap in result.gaps if gap.kind != "rule" or gap.owner not in dead)
+    named = {gap.owner for gap in result.gaps if gap.kind == "law"}
+    yield from (f"Never came up: law {law}." for law in result.untried if law not in named)
+    if not (result.gaps or result.untried or result.unmet):
+        yield "Every rule and branch fired, and every law came up."
+
+
+def change_lines(change: Change) -> list[str]:
+    what = "comes out differently" if change.fits else "no longer fits"
+    lines = []
+    if earlier := change.earlier_accept:
+        lines.append(f"It is accepted at {_place(earlier)}, but as it came out there.")
+    if change.fits and change.line:
+        lines.append(f"Expected: {' '.join(change.line.text.split())}")
+    elif change.line and change.line != change.place:
+        lines.append(f"At:       {_quoted(change.line)} ({_place(change.line)})")
+    values = "; ".join(f"{name} is {value}" for name, value in change.values)
+    lines.append(f"Now:      {change.now or values or 'That is not so.'}")
+    lines += [f"Cause:    {_quoted(line)} ({_place(line)})" for line in change.causes or ()]
+    if not change.causes:
+        lines.append(
+            f"Cause:    {'not known' if change.causes is None else 'none here; it fails in the base too'}"
+        )
+    return [f'Example "{change.title}" {what} ({_place(change.place)})', *_indented(lines)]
+
+
+def _tally(count: int, word: str, *others: tuple[int, str]) -> str:
+    return ", ".join([f"{count} {word}", *(f"{number} {what}" for number, what in others if number)]) + "."
+
+
+def _gap_line(gap: Gap) -> str:
+    what = {
+        "rule": f"Never fired: rule {gap.owner}, `{gap.place.headline}`",
+        "words": f"Words only, so never played: rule {gap.owner}",
+        "then": f"Never taken: `{gap.place.headline}` in rule {gap.owner}",
+        "else": f"Never taken: the `else` in rule {gap.owner}",
+        "law": f"Never came up: law {gap.owner}, `{gap.place.headline}`",
+    }[gap.kind]
+    return f"{what} ({_place(gap.place)})" + (", except in an example." if gap.reached_by_example else ".")
+
+
+def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
+    """`brief` leaves the story to the replay, if there is one."""
+    place = f" ({_place(failure.place)})" if failure.place else ""
+    if failure.kind == "example":
+        head = f'Example "{failure.law}" does not come out as written{place}'
+    else:
+        head = f"Law {failure.law} is {'broken' if failure.kind == 'law' else 'never met'}{place}"
+    paragraphs = [] if failure.kind == "example" else [[f'"{failure.sentence}"']]
+    brief = brief and failure.replay is not None
+    if failure.law == GAME_ENDS and failure.kind == "law":
+        paragraphs += [] if brief else [list(failure.explanation), _stuck_turns(failure)]
+    elif failure.kind == "sometimes":
+        paragraphs.append(evidence_lines(failure.line, failure.values, failure.explanation))
+    elif not brief:
+        paragraphs += [*_how_it_came_about(failure), _what_is_wrong(failure)]
+    elif failure.problem:
+        paragraphs.append([f"What is wrong: {failure.problem}"])
+    ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
+    if failure.kind != "example" and failure.law not in (NO_FAULTS, CONSERVED):
+        ways_on.append(f'If you mean it to be so, add the line: waive law {failure.law} "Your reason."')
+    paragraphs.append(ways_on)
+    lines = [head, *_indented(line for part in paragraphs if part for line in (*part, ""))][:-1]
+    if failure.example and not brief:
+        # Not indented, so that it can be pasted as it is.
+        lines += [
+            "  To keep it as a test, paste this into your rule file:",
+            "",
+            *failure.example.splitlines(),
+        ]
+    return lines
+
+
+def replay_command(failure: Failure) -> str:
+    return command_line(["rulekit", "replay", failure.replay]) if failure.replay else ""
+
+
+def _lead(failure: Failure, text: str) -> str:
+    return text + (" (saved by an earlier run)" if failure.remembered else "")
+
+
+def _stuck_turns(failure: Failure) -> list[str]:
+    story = list(failure.story)
+    if len(story) > _LONGEST_STORY:
+        cut = len(story) - _LONGEST_STORY
+        cut = next((at for at in range(cut, len(story) - 10) if not story[at].startswith(" ")), cut)
+        story[:cut] = [f"({counted(cut, 'earlier line')} left out)"]
+    return [_lead(failure, "The turns that show how it goes") + ":", *_indented(story)]
+
+
+def _how_it_came_about(failure: Failure) -> list[list[str]]:
+    story = list(failure.story if failure.kind == "example" else failure.last_turn)
+    if failure.cut:
+        story[_CUT_TURN:] = ["  ... and so on."]
+    elif len(story) > _LONGEST_TURN:
+        story[1 : 1 - _LONGEST_TURN] = [f"  ({counted(len(story) - _LONGEST_TURN, 'line')} left out)"]
+    if failure.kind == "example":
+        return [story]
+    if rest := failure.rest_of_turn:
+        story += ["  (Here the law is broken.)", *rest[:_CUT_TURN], *["  ..."] * (len(rest) > _CUT_TURN)]
+    when = f"in turn {failure.turns:,}" if failure.turns else "before the first turn"
+    lead = _lead(failure, f"A game of {counted(failure.players, 'player')} breaks it {when}")
+    return [[f"{lead}.{' Before that turn:' * bool(failure.position)}", *_indented(failure.position)], story]
+
+
+def _what_is_wrong(failure: Failure) -> list[str]:
+    """Values that only the writer of the rules can read are left to the JSON, if a sentence tells it."""
+    sentence = failure.problem or (
+        "What the example expects is not so."
+        if failure.kind == "example"
+        else f'"{failure.sentence}" is not true now.'
+    )
+    lines = [f"What is wrong: {sentence}"]
+    if failure.line:
+        lines += [f"At {_place(failure.line)}:", *excerpt(failure.line)]
+    values = (pair for pair in failure.values if not failure.problem or _PLAIN_NAME.fullmatch(pair[0]))
+    return lines + _indented(f"{name} is {value}" for name, value in values)
+
+
+def evidence_lines(
+    line: Span | None, values: Sequence[tuple[str, str]], explanation: Sequence[str]
+) -> list[str]:
+    lines = list(explanation)
+    if line:
+        lines += [f"{'At' if explanation else 'Now this is not true, at'} {_place(line)}:", *excerpt(line)]
+    return lines + _indented(f"{name} is {value}" for name, value in values)
+
+
+def failure_json(result: Conformance, failure: Failure) -> dict[str, object]:
+    return {
+        "game": result.game.id,
+        "law": failure.law,
+        "turns": failure.turns,
+        "kind": failure.kind,
+        "sentence": failure.sentence,
+        **place_json(failure.place or failure.line),
+        "players": failure.players,
+        "story": failure.story,
+        "position": failure.position,
+        "problem": failure.problem or None,
+        "values": dict(failure.values),
+        "explanation": failure.explanation,
+        "example": failure.example or None,
+        "replay": str(failure.replay) if failure.replay else None,
+    }
+
+
+def place_json(span: Span | None) -> dict[str, object]:
+    return {"file": span.file.name if span else None, "line": span.line if span else None}
+
+
+def result_json(result: Conformance) -> dict[str, object]:
+    return {
+        "game": result.game.id,
+        "ok": result.ok,
+        "games": result.games,
+        "players": result.players,
+        "laws": result.laws,
+        "examples": result.examples,
+        "changed": result.changed,
+        "waived": [{"law": w.law, "reason": w.reason, "seen_to_fail": w.seen_to_fail} for w in result.waived],
+        "never_reached": [
+            {"kind": gap.kind, "name": gap.owner, **place_json(gap.place)} for gap in result.gaps
+        ],
+        "unmet": result.unmet,
+        "held": result.held,
+        "untried": result.untried,
+        "not_run": result.not_run,
+        "to_look_at": result.to_look_at,
+        "changes": [*map(_change_json, result.changes)],
+        "dead_rules": [{"name": rule.name, **place_json(rule.place)} for rule in result.dead_rules],
+        "needless_accepts": [*map(place_json, result.needless_accepts)],
+    }
+
+
+def _change_json(change: Change) -> dict[str, object]:
+    return {
+        "title": change.title,
+        **place_json(change.place),
+        "fits": change.fits,
+        "accepted": change.accepted,
+        "expected": change.line.text if change.fits and change.line else None,
+        "now": change.now or None,
+        "values": dict(change.values),
+        "causes": None if change.causes is None else [*map(place_json, change.causes)],
+        "accept": change.accept_line,
+    }

@@ -1,0 +1,99 @@
+"""Plays a saved game again under today's rules, and finds where it first differs."""
+
+import re
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from attrs import evolve, frozen
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.replay.answers import Diverged, Recorder, Script
+from rulekit.engine.replay.format import Replay
+from rulekit.engine.sources import Source
+from rulekit.engine.story.steps import Step
+from rulekit.errors import RuleFault
+
+# Version 1 stored no events. But its wording is fixed for ever, so the number that ends an event can be read.
+_FIGURES_OF_VERSION_1 = {
+    "move": re.compile(r"(\d+)\)?\.$"),
+    "tokens": re.compile(r"^Player \d+ (?:gets|pays|gives) ([\d,]+) "),
+    "set": re.compile(r" now (-?\d+)\.$"),
+}
+
+
+@frozen
+class Retelling:
+    """`differs` is the first turn in which something else happens than was saved.
+
+    `parting` has the saved step and today's at that moment, or None for one that goes no further.
+    `stopped` says why the saved answers lead no further, if they do not.
+    """
+
+    steps: tuple[Step, ...]
+    differs: int | None
+    stopped: str
+    fault: RuleFault | None
+    parting: tuple[Step | None, Step | None] = (None, None)
+
+
+def retell(machine: Machine, replay: Replay, turns: int, *, then: Source | None = None) -> Retelling:
+    """Plays `turns`, and tells as many as the replay does. The machine's program must trace."""
+    recorder = Recorder(machine, Script(machine, replay.answers, then=then))
+    stopped, fault = _play(machine, recorder, turns)
+    if recorder.swapped:
+        # Laws read cards as they lie, so they must see them where they turned out to be.
+        _play(machine, Script(machine, recorder.answers, then=then), turns)
+    steps = tuple(step for step in machine.steps if step.turn <= replay.turns)
+    has_events = any(step.event for step in replay.steps)
+    is_same = _same_event if has_events else _same_in_version_1
+    for saved, now in zip_longest(*(_happenings(told, has_events) for told in (replay.steps, steps))):
+        # A game that was saved in the middle of a turn may get a step further now.
+        if saved is None and stopped:
+            break
+        if not (saved and now and is_same(saved, now)):
+            turn = min(step.turn for step in (saved, now) if step)
+            return Retelling(steps, turn, stopped, fault, (saved, now))
+    return Retelling(steps, None, stopped, fault)
+
+
+def _play(machine: Machine, source: Source, turns: int) -> tuple[str, RuleFault | None]:
+    try:
+        machine.start(source)
+        machine.play_turns(turns)
+    except Diverged as error:
+        return str(error), None
+    except RuleFault as error:
+        return "", error
+    return "", None
+
+
+def _happenings(steps: Iterable[Step], has_events: bool) -> list[Step]:
+    """A broken law, or a rule that does nothing, cuts the telling of a walk in two. This joins it again."""
+    found: list[Step] = []
+    for step in steps:
+        # Version 1 also told of cards that stayed in their pile.
+        if step.kind == "rule" or (step.kind == "cards" and not has_events):
+            continue
+        last = found[-1] if found and found[-1].turn == step.turn else None
+        if last and not has_events and last.kind == step.kind == "move":
+            found[-1] = step
+        elif last and last.event[:1] == ("move",) and last.event[:2] == step.event[:2]:
+            back_again = last.event[2:3] == step.event[3:]
+            found[-1:] = [] if back_again else [evolve(step, event=last.event[:3] + step.event[3:])]
+        else:
+            found.append(step)
+    return found
+
+
+def _same_event(saved: Step, now: Step) -> bool:
+    return (saved.turn, saved.event) == (now.turn, now.event)
+
+
+def _same_in_version_1(saved: Step, now: Step) -> bool:
+    if (saved.turn, saved.seat, saved.kind) != (now.turn, now.seat, now.kind):
+        return False
+    if saved.kind == "end":
+        return re.findall(r"player \d+", saved.text.lower()) == list(now.event[1:])
+    pattern = _FIGURES_OF_VERSION_1.get(saved.kind)
+    figure = pattern.search(saved.text) if pattern else None
+    return not (figure and now.event[-1].lstrip("-").isdigit()) or figure[1].replace(",", "") == now.event[-1]

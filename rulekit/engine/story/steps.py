@@ -1,0 +1,146 @@
+"""The steps of a story, each as it is told to an onlooker and to every seat."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import and_
+from typing import Any
+
+from attrs import evolve, frozen
+
+from rulekit.engine.sight import BOTH, Sight
+from rulekit.engine.state import State
+from rulekit.engine.story.wording import Wording, capitalised
+from rulekit.model.game import Game, Rule
+from rulekit.model.types import CARD, PAWN, Type
+
+
+@frozen
+class Step:
+    """One thing that happened. `text` is for an onlooker who knows everything; players get `text_for`.
+
+    `kind` is turn, missed, rule, event, draw, cards, shuffle, tokens, move, set, roll, choice, decline,
+    order, finish or end. A rule's own step has its sentence as text; the steps that it causes have its
+    name in `rule`. `seat` is whose turn it is, and turn 0 is the setup. `cards` has each card that the
+    text names, with the sides told, and `spaces` has where a move began and ended.
+
+    `event` says the same as `text` in a form that lasts: a word, then its arguments as `Wording.key`
+    spells them. A rule's own step has none.
+    """
+
+    turn: int
+    seat: int
+    kind: str
+    text: str
+    rule: str = ""
+    seat_texts: tuple[str, ...] = ()
+    public_text: str = ""
+    cards: tuple[tuple[int, int], ...] = ()
+    spaces: tuple[int, ...] = ()
+    # A rule such as `stop` or `nothing` causes no step, so its sentence has to tell what happened.
+    speaks: bool = False
+    event: tuple[str, ...] = ()
+
+    def text_for(self, seats: Sequence[int] | None) -> str:
+        """What all of `seats` may know, or with None everything."""
+        if seats is None or not self.seat_texts:
+            return self.text
+        texts = {self.seat_texts[seat] for seat in seats}
+        return texts.pop() if len(texts) == 1 else self.public_text
+
+
+@frozen
+class Glimpse:
+    """A card in a step, with the sides that each seat saw, and those that the onlooker is told."""
+
+    card: int
+    sides: tuple[int, ...]
+    told: int
+
+
+class StepWriter:
+    def __init__(self, game: Game, state: State, sight: Sight, steps: list[Step]) -> None:
+        self.game = game
+        self.state = state
+        self.sight = sight
+        self.steps = steps
+        self.words = Wording(game)
+        self._verb = "moves"
+        self.after_step: Callable[[], object] | None = None
+        self._rules: list[str] = []
+        self._pawns = list(state.pawns)
+
+    def begin(self) -> None:
+        """Forgets the story so far, and takes the state as it is."""
+        self.steps.clear()
+        self._rules.clear()
+        self._pawns[:] = self.state.pawns
+
+    def pause(self) -> None:
+        self.catch_up()
+        self._rules.clear()
+
+    def catch_up(self) -> None:
+        """A walk is told when something next happens, as only then is it known how far it went."""
+        for pawn, (origin, space) in enumerate(zip(self._pawns, self.state.pawns, strict=True)):
+            if origin != space:
+                self._pawns[pawn] = space
+                way = f"from {self.words.space(origin)} to {self.words.space(space)}"
+                event = "move", self.words.key(PAWN, pawn), str(origin), str(space)
+                self._add("move", event, [f"{self.words.pawn(pawn)} {self._verb} {way}"], (origin, space))
+        self._verb = "moves"
+
+    def tell(
+        self, kind: str, event: Sequence[str], *parts: str | Glimpse, spaces: tuple[int, ...] = ()
+    ) -> None:
+        self.catch_up()
+        self._add(kind, event, parts, spaces)
+
+    def _add(
+        self, kind: str, event: Sequence[str], parts: Sequence[str | Glimpse], spaces: tuple[int, ...] = ()
+    ) -> None:
+        def text(sides: Callable[[Glimpse], int]) -> str:
+            pieces = (p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
+            return capitalised("".join(pieces)) + "."
+
+        def text_of(seat: int) -> str:
+            return text(lambda glimpse: glimpse.sides[seat])
+
+        state, rule = self.state, self._rules[-1] if self._rules else ""
+        cards = tuple((part.card, part.told) for part in parts if isinstance(part, Glimpse))
+        told = text(lambda glimpse: glimpse.told)
+        step = Step(
+            state.turn, state.current, kind, told, rule, cards=cards, spaces=spaces, event=tuple(event)
+        )
+        if cards:
+            public = text(lambda glimpse: reduce(and_, glimpse.sides))
+            step = evolve(step, seat_texts=tuple(map(text_of, range(state.players))), public_text=public)
+        self._record(step)
+
+    def _record(self, step: Step) -> None:
+        self.steps.append(step)
+        if self.after_step:
+            self.after_step()
+
+    def glimpse(self, card: int, earlier: Glimpse | None = None) -> Glimpse:
+        """What shows of a card now, or if nothing does, what showed of it a moment `earlier`."""
+        now = [self.sight.sides(card, seat) for seat in range(self.state.players)]
+        sides = tuple(side or (earlier.sides[seat] if earlier else 0) for seat, side in enumerate(now))
+        return Glimpse(card, sides, max(now) or (earlier.told if earlier else BOTH))
+
+    def shown(self, of: Type, value: Any) -> str | Glimpse:
+        return self.glimpse(value) if of == CARD and value is not None else self.words.value(of, value)
+
+    def next_move(self, verb: str) -> None:
+        self.catch_up()
+        self._verb = verb
+
+    def enter_rule(self, rule: Rule, *, speaks: bool) -> None:
+        self.catch_up()
+        self._rules.append(rule.name)
+        self._record(
+            Step(self.state.turn, self.state.current, "rule", rule.sentence, rule.name, speaks=speaks)
+        )
+
+    def leave_rule(self) -> None:
+        self.catch_up()
+        self._rules.pop()

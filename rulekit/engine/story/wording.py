@@ -1,0 +1,167 @@
+"""Puts values into words: for people, with the game's labels, and for files, in a spelling that lasts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve
+
+from rulekit.loader.components.cards import spelling
+from rulekit.loader.components.cells import value_name
+from rulekit.model.components import Column, Look
+from rulekit.model.game import Game
+from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, Type, empty_value
+
+_BOTH_SIDES = 3
+_LONGEST_LIST = 12
+# A shared pile with this label is no place on the table, and cards that go there "leave the game".
+OUT_OF_THE_GAME = "out of the game"
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def listed(items: Sequence[str], joiner: str = "and") -> str:
+    return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if abs(count) == 1 else plural or singular + 's'}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+class Wording:
+    def __init__(self, game: Game) -> None:
+        self.parts = game.parts
+
+    def label(self, name: str, within: str = "") -> str:
+        return self.parts.look(name, within).label or spaced(name)
+
+    def value(self, of: Type, value: Any) -> str:
+        if value is None:
+            return "none"
+        if of.item:
+            items = [self.value(of.item, item) for item in value[:_LONGEST_LIST]]
+            rest = [f"{len(value) - len(items)} more"] if len(value) > len(items) else []
+            return listed(items + rest) or "nothing"
+        if of.is_kind:
+            spelt = self.parts.kinds[of.name].values[value]
+            return (
+                self.parts.look(value_name(spelt), of.name).label
+                or self._unnamed_face(of, value)
+                or spaced(spelt)
+            )
+        tellers = {PLAYER: self.player, CARD: self.card, SPACE: self.space, PILE: self.pile, PAWN: self.pawn}
+        if of in tellers:
+            return tellers[of](value)  # type: ignore[operator,no-any-return]
+        return {BOX: "the box", GAME: "the game"}.get(of) or spelling(self.parts, of, value)
+
+    def _unnamed_face(self, of: Type, value: int) -> str:
+        kind = self.parts.kinds[of.name]
+        if kind.values[value] != f"face {value + 1}":
+            return ""
+        return ", ".join(
+            filter(None, (self.cell(c, kind.rows[value][c.name], of.name) for c in kind.columns.values()))
+        )
+
+    def player(self, seat: int) -> str:
+        return f"Player {seat + 1}"
+
+    def space(self, number: int) -> str:
+        name = self.parts.spaces[number].name
+        return f"{spaced(name)} ({number})" if name else f"space {number}"
+
+    def pile(self, index: int) -> str:
+        pile = self.parts.piles[index]
+        if pile.is_box:
+            return "the box"
+        label = self.label(pile.name)
+        return self.belonging(
+            pile.holder, pile.owner, f"cards {label}" if label == OUT_OF_THE_GAME else label
+        )
+
+    def pawn(self, index: int) -> str:
+        pawn = self.parts.pawns[index]
+        name = f"{self.label(pawn.name)} {pawn.ordinal}" if pawn.ordinal else self.label(pawn.name)
+        return self.belonging(GAME if pawn.owner is None else PLAYER, pawn.owner or 0, name)
+
+    def belonging(self, holder: Type, owner: int, thing: str) -> str:
+        if holder == GAME:
+            return f"the {thing}"
+        if holder == PLAYER:
+            return f"{self.player(owner)}'s {thing}"
+        exists = holder != SPACE or owner in self.parts.spaces
+        return f"the {thing} of {self.value(holder, owner) if exists else owner}"
+
+    def tokens(self, name: str, count: int) -> str:
+        """A label may give both forms, as in `goose/geese`. Otherwise the singular is guessed."""
+        singular, _, plural = self.label(name).rpartition("/")
+        guess = plural[:-2] if plural.endswith(("sses", "shes", "ches", "xes")) else plural.removesuffix("s")
+        return counted(count, singular or (plural[:-3] + "y" if plural.endswith("ies") else guess), plural)
+
+    def column_look(self, name: str, within: str = "") -> Look:
+        """A column that is called like some tokens shares their look, but for the label's singular."""
+        look = self.parts.look(name, within)
+        return evolve(look, label=look.label.rpartition("/")[2]) if name in self.parts.tokens else look
+
+    def cell(self, column: Column, value: Any, within: str = "") -> str:
+        """Nothing for an empty cell."""
+        if value == empty_value(column.type) or column.type == TEXT:
+            return ""
+        look = self.column_look(column.name, within)
+        if column.type == NUMBER and value < 0 and look.negative_label:
+            return look.negative_label.replace("{n}", str(-value))
+        shown = self.value(column.type, value)
+        if value is True:
+            return look.label or spaced(column.name)
+        if "{n}" in look.label:
+            signed = look.label.replace("+{n}", "{n}") if shown.startswith("-") else look.label
+            return signed.replace("{n}", shown)
+        speaks_for_itself = (column.type.item or column.type).is_kind and column.side == "front"
+        return (
+            shown if speaks_for_itself and not look.label else f"{look.label or spaced(column.name)} {shown}"
+        )
+
+    def card_side(self, index: int, side: str) -> str:
+        card = self.parts.cards[index]
+        columns = [c for c in self.parts.card_sets[card.set_name].columns.values() if c.side == side]
+        titles = (card.cells[c.name] for c in columns if c.type == TEXT and c.name in ("label", "name"))
+        text, after_kind = next(filter(None, titles), ""), False
+        for column in () if text else columns:
+            if part := self.cell(column, card.cells[column.name], card.set_name):
+                text += (" " if after_kind and column.type.is_kind else ", " if text else "") + part
+                after_kind = column.type.is_kind
+        return text or ("blank" if columns and side == "front" else "")
+
+    def card(self, index: int, sides: int = _BOTH_SIDES) -> str:
+        """`sides` has bit 1 for the front and bit 2 for the back."""
+        shown = [self.card_side(index, side) for bit, side in ((1, "front"), (2, "back")) if sides & bit]
+        return f"[{' / '.join(filter(None, shown))}]" if any(shown) else "a card"
+
+    def key(self, of: Type, value: int) -> str:
+        """The spelling in replays and logs. It ignores labels, so a new look never breaks a file."""
+        if of == CARD:
+            return self.parts.cards[value].face
+        if of == PLAYER:
+            return f"player {value + 1}"
+        if of == PILE:
+            pile = self.parts.piles[value]
+            return pile.name if pile.holder == GAME else f"{pile.name} of {self.key(pile.holder, pile.owner)}"
+        if of == PAWN:
+            pawn = self.parts.pawns[value]
+            name = f"{pawn.name} {pawn.ordinal}" if pawn.ordinal else pawn.name
+            return name if pawn.owner is None else f"{name} of {self.key(PLAYER, pawn.owner)}"
+        return spelling(self.parts, of, value)
+
+    def keys(self, of: Type, options: Sequence[int]) -> list[str]:
+        """Options that are spelt alike are numbered from the second on."""
+        seen: Counter[str] = Counter()
+        keys = []
+        for key in (self.key(of, option) for option in options):
+            seen[key] += 1
+            keys.append(key if seen[key] == 1 else f"{key} #{seen[key]}")
+        return keys

@@ -1,0 +1,1 @@
+"""Builds what is in the box from the declarations and their tables."""

@@ -1,0 +1,121 @@
+"""Builds what players, spaces, kinds and the game itself have: piles, pawns and state."""
+
+from attrs import evolve
+
+from rulekit import limits
+from rulekit.diagnostics import Code
+from rulekit.loader.scope import Names, anyone
+from rulekit.loader.typecheck.expressions import ExpressionChecker
+from rulekit.loader.variants.declarations import Declaration
+from rulekit.model import logic
+from rulekit.model.components import Pawn, Pile, Variable, holder_count
+from rulekit.model.types import GAME, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, empty_value
+from rulekit.syntax.habits import INSTEAD_OF_A_LIST
+from rulekit.syntax.tree import Node
+
+_SIGHTS = {"absent": "down", "face_down": "down", "face_up": "up", "seen_by_owner": "owner"}
+
+
+def build_holding(names: Names, declaration: Declaration) -> None:
+    node, holder = declaration.node, _holder(names, declaration.holder)
+    name = node[1] if node.kind == "pawns" else node[0]
+    if name.name in names.parts.columns_of(holder):
+        names.mistakes.reject(Code.DECLARED_TWICE, f"`{name.text}` is a column already.", name.span)
+    if holder == PLAYER and name.name in names.parts.tokens:
+        hint = "Take this line out. To hand some out, `give` them in a rule that says `when setup:`."
+        names.mistakes.reject(
+            Code.DECLARED_TWICE, f"Every player can hold `{name.text}` already.", name.span, hint
+        )
+    count = holder_count(names.parts, holder, names.most_players)
+    if count * (len(names.members) + 1) > limits.HOLDINGS:
+        names.mistakes.too_much("There is too much to keep track of.", limits.HOLDINGS, name.span)
+    meaning = {"pile": _pile, "pawns": _pawns, "state": _state}[node.kind](names, node, holder, count)
+    meaning = evolve(meaning, span=name.span)
+    names.declare_member(holder, declaration.name, meaning)
+    if holder == GAME:
+        names.declare(declaration.name, evolve(meaning, holder=logic.Literal(GAME, name.span, 0)))
+
+
+def _holder(names: Names, each: Node | None) -> Type:
+    if each is None or each.kind == "the_game":
+        return GAME
+    holder = names.type_named(each[0])
+    if holder not in (PLAYER, PAWN, SPACE) and not holder.is_kind:
+        hint = "Players, pawns, spaces and the values of a kind can."
+        names.mistakes.reject(
+            Code.WRONG_TYPE, f"{str(holder).capitalize()} cannot have things.", each.span, hint
+        )
+    return holder
+
+
+def _pile(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
+    parts, mistakes = names.parts, names.mistakes
+    name, cards, sight = node
+    if cards and cards.name not in parts.card_sets:
+        mistakes.unknown(f"There are no cards called `{cards.text}`.", cards.span, parts.card_sets)
+    if cards and (holder != GAME or any(pile.starts_with == cards.name for pile in parts.piles)):
+        hint = "Leave out `of`, and deal the cards in a rule."
+        mistakes.reject(Code.MISPLACED, "Cards can begin in only one pile.", cards.span, hint)
+    if sight.kind == "showing" and sight[0].name not in ("front", "back"):
+        mistakes.unknown(f"A card has no side called `{sight[0].text}`.", sight[0].span, ("front", "back"))
+    if sight.kind == "seen_by_owner" and holder != PLAYER:
+        hint = "Declare it under `each player has:`."
+        mistakes.reject(Code.MISPLACED, "This pile has no owner to see it.", sight.span, hint)
+    seen = _SIGHTS.get(sight.kind) or sight[0].name
+    first = len(parts.piles)
+    starts_with = cards.name if cards else None
+    parts.piles += [Pile(name.name, holder, owner, seen, node.span, starts_with) for owner in range(count)]
+    return logic.Held(PILE, node.span, anyone(holder, node.span), first, 1)
+
+
+def _pawns(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
+    parts, mistakes = names.parts, names.mistakes
+    number, name, track = node
+    each = int(number.text) if number else 1
+    if holder not in (PLAYER, GAME):
+        mistakes.reject(Code.MISPLACED, "Only players and the game have pawns.", node.span)
+    if track.name not in parts.tracks:
+        mistakes.unknown(f"There is no track called `{track.text}`.", track.span, parts.tracks)
+    if each > limits.PAWNS_EACH:
+        mistakes.too_much("These are too many pawns.", limits.PAWNS_EACH, number.span)
+    if each < 1 or (each > 1 and (name.name != "pawns" or holder != PLAYER)):
+        hint = (
+            f"Write `2 pawns on {track.text}` under `each player has:`, or give each pawn a line and a name."
+        )
+        mistakes.reject(Code.BAD_VALUE, "These pawns cannot be told apart.", node.span, hint)
+    first = len(parts.pawns)
+    for owner in range(count):
+        for ordinal in range(1, each + 1) if each > 1 else [0]:
+            called = "pawn" if name.name == "pawns" else name.name
+            parts.pawns.append(
+                Pawn(called, owner if holder == PLAYER else None, track.name, node.span, ordinal)
+            )
+    return logic.Held(PAWN, node.span, anyone(holder, node.span), first, each)
+
+
+def _names_a_list(names: Names, node: Node) -> bool:
+    meaning = names.values.get(node.name)
+    return bool(meaning.type.item) if meaning else node.name == "players"
+
+
+def _state(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
+    name, type_name, start = node
+    says_list = type_name.name == "list" and "list" not in names.kind_values
+    if says_list or start.kind in ("list", "comprehension", "every_value") or _names_a_list(names, start):
+        names.mistakes.reject(
+            Code.WRONG_TYPE, f"`{name.text}` cannot be a list.", node.span, INSTEAD_OF_A_LIST
+        )
+    of = names.type_named(type_name) if type_name else None
+    initial = ExpressionChecker(names).constant(start, of) if start else None
+    of = of or (initial.type if initial else NONE)
+    if of == NONE or of.item or not (type_name or of in (NUMBER, YESNO, SPACE) or of.is_kind):
+        hint = (
+            f"Write `{name.text} = 0`, `{name.text} = no`, or with a type, `{name.text}: player = none`.\n"
+            f"For cards, write `pile {name.text}`."
+        )
+        names.mistakes.reject(Code.WRONG_TYPE, f"It is not clear what `{name.text}` holds.", node.span, hint)
+    value = initial.value if initial else empty_value(of)
+    assert value is None or isinstance(value, int)
+    names.parts.variables.append(Variable(name.name, holder, of, value, node.span))
+    index = len(names.parts.variables) - 1
+    return logic.StateOf(of, node.span, anyone(holder, node.span), index, optional=of not in (NUMBER, YESNO))

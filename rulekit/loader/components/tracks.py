@@ -1,0 +1,162 @@
+"""Builds tracks and paths. Space numbers are unique in a game, so a number always means one space."""
+
+from attrs import evolve
+
+from rulekit import limits
+from rulekit.diagnostics import Code
+from rulekit.loader.components.cells import (
+    filled_in,
+    read_value,
+    value_name,
+    whole_number,
+)
+from rulekit.loader.components.column_use import ColumnUse
+from rulekit.loader.components.rows import Row, TypedTable
+from rulekit.loader.components.table_edits import edited
+from rulekit.loader.scope import Names
+from rulekit.loader.variants.declarations import Declaration
+from rulekit.model.components import Components, Space, Track
+from rulekit.model.types import SPACE, TEXT, list_of
+from rulekit.syntax.cells import Cell
+
+
+def name_spaces(names: Names, declaration: Declaration) -> None:
+    """Makes a track's spaces known by number and name. Columns wait, as a cell may name any space."""
+    parts, mistakes, node = names.parts, names.mistakes, declaration.node
+    low, high = int(node[1].text), int(node[2].text)
+    if high > limits.SPACE_NUMBER:
+        mistakes.too_much("This space's number is too high.", limits.SPACE_NUMBER, node[2].span)
+    if high < low:
+        mistakes.reject(
+            Code.BAD_VALUE, "Spaces are numbered from the lower number to the higher.", node[2].span
+        )
+    numbers = range(low, high + 1)
+    if taken := next((parts.spaces[number] for number in numbers if number in parts.spaces), None):
+        hint = f"Every space has a number of its own. Begin this one at {max(parts.spaces) + 1} or above."
+        mistakes.reject(
+            Code.DECLARED_TWICE, f"Space {taken.number} is on `{taken.track}`.", node[1].span, hint
+        )
+    names.declare_constant(declaration.name, list_of(SPACE), numbers, node[0].span)
+    parts.tracks[declaration.name] = Track(declaration.name, numbers, {}, node.span)
+    for number in numbers:
+        parts.spaces[number] = Space(number, "", declaration.name, {}, None, None)
+        names.space_numbers[str(number)] = number
+    _note_lost_names(names, declaration)
+    _cut_overlong_table(names, declaration, high)
+    for number, cell in _given_names(names, declaration).items():
+        if cell.text and number in numbers:
+            parts.spaces[number] = evolve(parts.spaces[number], name=cell.text)
+            if whole_number(cell.text) is None and value_name(cell.text):
+                names.spaces_named[value_name(cell.text)][number] = cell.span
+
+
+def declare_space_names(names: Names) -> None:
+    """A name that several spaces share stands for the list of them."""
+    for name, spaces in names.spaces_named.items():
+        number, span = next(iter(spaces.items()))
+        with names.mistakes.declaring(span):
+            if len(spaces) > 1:
+                names.declare_constant(name, list_of(SPACE), tuple(sorted(spaces)), span)
+            else:
+                names.declare_constant(name, SPACE, number, span)
+                names.space_numbers[name] = number
+
+
+def _cut_overlong_table(names: Names, declaration: Declaration, high: int) -> None:
+    """A table that goes on past the last space is one mistake, however many rows and names lie there."""
+    table, node = declaration.table, declaration.node
+    if table is None or "space" not in table.headings:
+        return
+    numbered = [(whole_number(row["space"].text) or 0, row) for row in table.rows]
+    if not (beyond := [(number, row) for number, row in numbered if high < number <= limits.SPACE_NUMBER]):
+        return
+    last, row = max(beyond, key=lambda pair: pair[0])
+    title = f"There is no space {last}: `{declaration.name}` ends at {high}."
+    hint = (
+        f"If it is longer now, change `{node[1].text} to {high}` to `{node[1].text} to {last}`, "
+        "and move any path's numbers out of its way."
+    )
+    names.mistakes.add(Code.TABLE_CELL, title, row["space"].span, hint, [("It is declared", node[2].span)])
+    names.mistakes.excuse(" ".join(value_name(row["name"].text) for _, row in beyond if "name" in row))
+    names.spaces_excused.append(range(high + 1, last + 1))
+    kept = (row for number, row in numbered if not high < number <= last)
+    declaration.table = evolve(table, rows=tuple(kept))
+
+
+def _note_lost_names(names: Names, declaration: Declaration) -> None:
+    """If rules miss a name that a replaced track had, the new track gets the blame."""
+    for table in declaration.replaced.tables() if declaration.replaced else ():
+        lost = (value_name(row["name"].text) for row in table.rows if "name" in row)
+        names.mistakes.dropped |= dict.fromkeys(lost, declaration.node.span)
+
+
+def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
+    given: dict[int, Cell] = {}
+    numbers: dict[str, int] = {}
+    for table in declaration.tables():
+        if "space" not in table.headings:
+            hint = "Its columns are: " + ", ".join(table.headings) + "."
+            names.mistakes.reject(
+                Code.TABLE_SHAPE, "A track's table needs a column `space`.", table.span, hint
+            )
+        for row in table.rows if "name" in table.headings else ():
+            number = whole_number(row["space"].text)
+            number = numbers.get(value_name(row["space"].text)) if number is None else number
+            if number is None:
+                # The cell is reported when its row is read.
+                names.mistakes.excuse(value_name(row["name"].text))
+                continue
+            if number in given:
+                names.mistakes.dropped[value_name(given[number].text)] = row["name"].span
+            given[number] = row["name"]
+            numbers[value_name(row["name"].text)] = number
+    return given
+
+
+def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
+    parts, mistakes, node = names.parts, names.mistakes, declaration.node
+    track = _connected(names, parts.tracks[declaration.name], declaration)
+    known = parts.tracks[parts.spaces[track.leaves].track].columns if track.leaves is not None else {}
+    table = TypedTable(names, declaration, use, fixed={"space": SPACE, "name": TEXT}, known=known)
+    columns = {**known, **{name: c for name, c in table.columns.items() if name not in ("space", "name")}}
+    table.share(parts.space_columns, columns.values(), node[0].span)
+    parts.tracks[track.name] = evolve(track, columns=columns)
+
+    rows: dict[int, Row] = {}
+    for row in edited(table, table.read(declaration.table)):
+        number = row.cells["space"]
+        if number not in track.spaces:
+            title = f"This row needs a space of `{track.name}`, from {track.spaces[0]} to {track.spaces[-1]}."
+            mistakes.add(Code.TABLE_CELL, title, row.span)
+        elif number in rows:
+            hint = "To alter a space that is listed already, use `change`."
+            first = [("It is first listed", rows[number].span)]
+            mistakes.add(Code.DECLARED_TWICE, f"Space {number} is listed twice.", row.span, hint, first)
+        rows[number] = row
+    first_space, last_space = track.spaces[0], track.spaces[-1]
+    for number in track.spaces:
+        parts.spaces[number] = evolve(
+            parts.spaces[number],
+            cells=rows[number].cells if number in rows else {},
+            ahead=number + 1 if number < last_space else first_space if track.loops else track.joins,
+            behind=number - 1 if number > first_space else last_space if track.loops else track.leaves,
+        )
+
+
+def _connected(names: Names, track: Track, declaration: Declaration) -> Track:
+    node = declaration.node
+    if node.kind == "track":
+        return evolve(track, loops=bool(node[3]))
+    leaves, joins = (
+        read_value(names, SPACE, end.text, end.span) if end else None for end in node.children[3:5]
+    )
+    if leaves is None or leaves in track.spaces or joins in track.spaces:
+        names.mistakes.reject(
+            Code.BAD_VALUE, "A path leaves and joins spaces that are not its own.", node[3].span
+        )
+    return evolve(track, leaves=leaves, joins=joins)
+
+
+def finish_spaces(parts: Components) -> None:
+    for number, space in parts.spaces.items():
+        parts.spaces[number] = evolve(space, cells=filled_in(space.cells, parts.space_columns))

@@ -1,0 +1,86 @@
+"""Finds rule files by id or by path."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from rulekit.resources import shipped_folder
+from rulekit.syntax.paths import path_inside, plain
+
+SUFFIX = ".rules"
+
+
+def shipped_games() -> dict[str, Path]:
+    """Every shipped id: the games first, then the folders below them."""
+    paths = shipped_folder("spec").rglob(f"*{SUFFIX}")
+    return {path.stem: path for path in sorted(paths, key=lambda p: (p.parent.parts, p.stem))}
+
+
+def rule_files_in(folder: Path) -> dict[str, Path]:
+    with suppress(OSError, ValueError):
+        return {plain(path.stem): path for path in sorted(folder.iterdir()) if path.suffix.lower() == SUFFIX}
+    return {}
+
+
+def is_file(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return path.is_file()
+    return False
+
+
+def find_game(reference: str) -> Path | None:
+    """What a GAME argument means: a shipped id, a path, or a path without its suffix."""
+    if shipped := shipped_games().get(reference.lower()):
+        return shipped
+    return next((path for path in (Path(reference), Path(reference + SUFFIX)) if is_file(path)), None)
+
+
+def hiding_notices(reference: str) -> list[str]:
+    """A shipped id comes first, which surprises whoever has a file of that name."""
+    notices = []
+    for part in parts_of(reference):
+        shipped, own = shipped_games().get(part.lower()), Path(part + SUFFIX)
+        if shipped and is_file(own) and not own.samefile(shipped):
+            notices.append(f"Note: `{part}` is the shipped game. For your own file, write {own}")
+    return notices
+
+
+def parts_of(reference: str) -> list[str]:
+    """The variants that `a+b` combines. A file may have a plus in its name."""
+    parts = reference.split("+")
+    return [reference] if find_game(reference) or not all(parts) else parts
+
+
+def find_base(reference: str, variant: Path) -> Path | None:
+    """A base lies beside its variant or is shipped. A variant may share its shipped base's name."""
+    beside = path_inside(variant.parent, with_suffix(reference))
+    shipped = shipped_games().get(reference.lower().removesuffix(SUFFIX))
+    is_rule_file = beside and beside.suffix.lower() == SUFFIX and is_file(beside)
+    return beside if is_rule_file and not (shipped and beside == variant) else shipped
+
+
+def with_suffix(name: str) -> str:
+    return name if name.lower().endswith(SUFFIX) else name + SUFFIX
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def as_base(name: str) -> str:
+    """How a game's name is written after `of`."""
+    return name if re.fullmatch(r"\w[\w./-]*", name) else quoted(name)
+
+
+def display_name(path: Path, *, shipped: bool = True) -> str:
+    """A short name for messages, which never gives away where rulekit is installed.
+
+    Without `shipped`, it is a path that opens the file from the current folder.
+    """
+    spec = shipped_folder("spec")
+    if shipped and path.is_relative_to(spec):
+        return path.relative_to(spec.parent).as_posix()
+    with suppress(OSError):
+        if path.is_relative_to(Path.cwd()):
+            return str(path.relative_to(Path.cwd()))
+    return str(path)

@@ -1,0 +1,1 @@
+"""Warns of what is allowed but probably not meant."""

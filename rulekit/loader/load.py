@@ -1,0 +1,252 @@
+"""From a reference to a checked Game."""
+
+import gc
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TypeVar
+
+from attrs import evolve
+
+from rulekit import limits
+from rulekit.diagnostics import Code, Diagnostic, in_file_order, without_repeats
+from rulekit.errors import LoadError
+from rulekit.loader.components.assemble import build_components
+from rulekit.loader.components.column_use import ColumnUse
+from rulekit.loader.components.looks import build_looks
+from rulekit.loader.lint.idle_cells import find_idle_cells
+from rulekit.loader.lint.warnings import find_warnings
+from rulekit.loader.scope import Names
+from rulekit.loader.sentences import Sentences
+from rulekit.loader.typecheck.defines import check_without_use, declare_define
+from rulekit.loader.typecheck.events import declare_event
+from rulekit.loader.typecheck.examples import ExampleChecker
+from rulekit.loader.typecheck.hint_names import tailored
+from rulekit.loader.typecheck.rules import BehaviourChecker
+from rulekit.loader.variants.declarations import Declaration, Key
+from rulekit.loader.variants.layers import COMMAND_LINE, Layer, LayerReader
+from rulekit.loader.variants.merge import Merged
+from rulekit.model.builtin_events import BUILTIN_EVENTS
+from rulekit.model.game import Game, Remark
+from rulekit.spans import SourceFile, Span
+from rulekit.syntax.mistakes import Mistakes, Rejected
+from rulekit.syntax.mojibake import find_garbled
+
+T = TypeVar("T")
+
+
+def load(game: str | PathLike[str], *, settings: Mapping[str, int | bool | str] | None = None) -> Game:
+    """Loads a shipped id, the path of a rule file, or variants joined with `+`.
+
+    `settings` act like `set` lines in one more variant. Raises LoadError with every mistake found.
+    """
+    spelt = {True: "yes", False: "no"}
+    overrides = [f"{name}={spelt[v] if isinstance(v, bool) else v}" for name, v in (settings or {}).items()]
+    return load_with_overrides(fspath(game), overrides)
+
+
+def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, addition: str = "") -> Game:
+    """`overrides` are written as on the command line: `NAME=VALUE`.
+
+    `addition` is more declarations, read as one more variant.
+    """
+
+    def read(mistakes: Mistakes) -> Layer:
+        return LayerReader(mistakes).from_reference(reference, overrides, addition)
+
+    return load_layers(read, reference, overrides)
+
+
+def load_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Game:
+    """`read` gives the topmost layer. It is called again where a guess about a table proves wrong."""
+
+    def attempt(use: ColumnUse) -> Game | LoadError:
+        mistakes = Mistakes()
+        try:
+            with _collector_paused(), suppress(Rejected):
+                game = _build(Merged(read(mistakes), mistakes, use), reference, tuple(overrides))
+                if not mistakes.found:
+                    return game
+        except LoadError as error:
+            return error
+        except RecursionError:
+            return LoadError([Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")])
+        return LoadError(without_repeats(mistakes.found))
+
+    result = attempt(use := ColumnUse())
+    if (better := use.corrected()) and isinstance(second := attempt(better), Game):
+        return second
+    if isinstance(result, LoadError) and use.has_interpreted and _misses_a_name(result):
+        result = literal if isinstance(literal := attempt(ColumnUse(is_literal=True)), Game) else result
+    if isinstance(result, LoadError):
+        raise result
+    return result
+
+
+def _misses_a_name(error: LoadError) -> bool:
+    """A look, an example or a rule may name the row or the column that was taken for something else."""
+    return any(
+        found.code in (Code.UNKNOWN_NAME, Code.BAD_VALUE, Code.TABLE_CELL) for found in error.diagnostics
+    )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A load makes many objects and keeps them. Searching them for garbage makes it worse than linear."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
+    mistakes, top = merged.mistakes, merged.top
+    _stop_at_conflicts(mistakes)
+    names = Names(mistakes)
+    merged.use.checked_reads = names.columns_read
+    players, turn_limit = _players(merged), _turn_limit(merged)
+    names.most_players = players[-1]
+
+    def built(check: Callable[[Declaration], T], *kinds: str) -> tuple[T, ...]:
+        results = []
+        for declaration in merged.all(*kinds):
+            with mistakes.declaring(declaration.node.span):
+                results.append(check(declaration))
+        return tuple(results)
+
+    build_components(names, merged)
+    _stop_at_conflicts(mistakes)
+    names.events += BUILTIN_EVENTS
+    built(lambda event: declare_event(names, event.node), "event")
+    built(lambda define: declare_define(names, define.node), "define")
+    sentences = Sentences(names.parts, names.space_numbers)
+    for name, setting in names.parts.settings.items():
+        names.parts.settings[name] = evolve(
+            setting, sentence=sentences.fill_text(setting.sentence, setting.span)
+        )
+    checker = BehaviourChecker(names, merged, sentences)
+    rules = built(checker.rule, "rule")
+    if mistakes.found:
+        # A choice inside a rule that failed is unknown through no fault of the bots and examples.
+        mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
+    built(lambda looks: build_looks(names, looks, inherited=looks.layer is not top), "looks")
+    bots, reports = built(checker.bot, "bot"), built(checker.report, "report")
+    used_in_play = set(names.used)
+    laws = built(checker.law, "law")
+    examples = built(ExampleChecker(checker.statements, merged, sentences, players).check, "example")
+    for define in merged.all("define"):
+        if define.layer is top and define.name in names.define_nodes:
+            with suppress(Rejected):
+                check_without_use(names, define.node, checker.expressions.check)
+
+    game = Game(
+        id=top.id,
+        title=top.title,
+        about="".join(built(lambda about: sentences.fill(about.node[0]), "about")),
+        players=players,
+        turn_limit=turn_limit,
+        parts=names.parts,
+        events=tuple(names.events),
+        choices={name: of for name, (of, _) in names.choices.items()},
+        defines=tuple(names.defines),
+        rules=rules,
+        laws=laws,
+        waivers={
+            law: evolve(w, reason=sentences.fill_text(w.reason, w.span)) for law, w in merged.waivers.items()
+        },
+        bots=bots,
+        examples=examples,
+        accepted=merged.accepted,
+        reports=reports,
+        remarks=built(
+            lambda found: Remark(found.node.kind, found.name, sentences.fill(found.node[1]), found.node.span),
+            *("credit", "note", "flaw", "reconstructed"),
+        ),
+        declarations=_sources(merged),
+        files=_files(merged),
+        base=_base_path(top),
+        reference=reference,
+        overrides=overrides,
+    )
+    if mistakes.found:
+        raise LoadError(tailored(mistakes.found, names.parts))
+    warnings = [*find_warnings(game, used_in_play), *find_idle_cells(game, merged, names.columns_read)]
+    warnings += [*merged.use.remarks, *filter(None, map(find_garbled, game.files))]
+    tables = (table for found in merged.declarations.values() for table in found.tables())
+    warnings += [remark for table in tables for remark in table.remarks]
+    return evolve(game, warnings=tuple(in_file_order([*warnings, *sentences.warnings])))
+
+
+def _stop_at_conflicts(mistakes: Mistakes) -> None:
+    """Whatever else is wrong with a game that is half one variant and half another is no news."""
+    if mistakes.has(Code.VARIANT_CONFLICT):
+        raise Rejected
+
+
+def _words_after_as(text: str) -> list[str]:
+    return re.findall(r"\bas\s+(\w+)", text.lower())
+
+
+def _players(merged: Merged) -> range:
+    mistakes = merged.mistakes
+    declared = next(merged.all("players"), None)
+    if declared is None:
+        if "players" not in mistakes.excused:
+            place = Span(merged.top.lineage()[0].file, 0, 1)
+            hint = "Add a line such as: players 2 to 4"
+            mistakes.add(Code.FILE_HEAD, "The game does not say how many can play.", place, hint)
+        return range(1, limits.PLAYERS + 1)
+    fewest, most = declared.node
+    players = range(int(fewest.text), int((most or fewest).text) + 1)
+    with suppress(Rejected):
+        if not players or players[0] < 1:
+            title = "A game has at least 1 player, and the lower number comes first."
+            mistakes.reject(Code.BAD_VALUE, title, declared.node.span)
+        if players[-1] > limits.PLAYERS:
+            mistakes.too_much("These are too many players.", limits.PLAYERS, (most or fewest).span)
+        return players
+    return range(1, limits.PLAYERS + 1)
+
+
+def _turn_limit(merged: Merged) -> int:
+    for declared in merged.all("limit"):
+        if 1 <= (turns := int(declared.node[0].text)) <= limits.TURNS:
+            return turns
+        merged.mistakes.add(
+            Code.PAST_A_LIMIT, f"A game has 1 to {limits.TURNS:,} turns.", declared.node[0].span
+        )
+    return limits.DEFAULT_TURNS
+
+
+def _sources(merged: Merged) -> dict[Key, tuple[Span, ...]]:
+    """For each declaration its text, then the text of each later edit, new sentence or new value."""
+    return {
+        key: (
+            found.node.span,
+            *(edit.node.span for edit in found.edits),
+            *([found.new_sentence.span] if found.new_sentence else []),
+            *(value.span for value in found.new_values[-1:]),
+        )
+        for key, found in merged.declarations.items()
+    }
+
+
+def _files(merged: Merged) -> tuple[SourceFile, ...]:
+    """Rule files, the original game first, and then tables."""
+    files = [layer.file for layer in merged.top.lineage()]
+    for found in merged.declarations.values():
+        files += [table.file for table in found.tables()]
+    return tuple(file for file in dict.fromkeys(files) if file.path)
+
+
+def _base_path(top: Layer) -> Path | None:
+    if top.file.name == COMMAND_LINE and top.bases[0].file.path:
+        return _base_path(top.bases[0]) or top.bases[0].file.path
+    if len(top.bases) == 1 and top.bases[0].file.path:
+        return top.bases[0].file.path
+    return top.lineage()[0].file.path if top.bases else None

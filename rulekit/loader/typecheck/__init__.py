@@ -1,0 +1,1 @@
+"""Resolves the names in rules, laws, bots and examples, and checks their types."""

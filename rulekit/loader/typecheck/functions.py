@@ -1,0 +1,136 @@
+"""Checks calls of the built-in functions."""
+
+from rulekit.diagnostics import Code
+from rulekit.loader.scope import Names, Scope
+from rulekit.loader.typecheck.coercion import as_list, builtin, common_type, fit, mismatch, present
+from rulekit.model import logic
+from rulekit.model.logic import Builtin, Expr
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.spans import Span
+
+_USAGE = {
+    "abs": "abs(number)",
+    "all": "all(p.score > 0 for p in players)",
+    "any": "any(p.score > 0 for p in players)",
+    "bottom": "bottom(pile)",
+    "count": "count(p for p in players if p.score > 0)",
+    "distance": "distance(space, space)",
+    "distinct": "distinct(list)",
+    "first": "first(list)",
+    "item": "item(list, 2)",
+    "last": "last(list)",
+    "leaders": "leaders(p.score for p in players)",
+    "max": "max(a, b)",
+    "min": "min(a, b)",
+    "next": "next(player)",
+    "old": "old(player.score)",
+    "previous": "previous(player)",
+    "random": "random(list)",
+    "reversed": "reversed(list)",
+    "seat": "seat(1)",
+    "size": "size(pile)",
+    "sorted": "sorted(list)",
+    "sum": "sum(p.score for p in players)",
+    "top": "top(pile)",
+}
+NAMES = tuple(_USAGE)
+ELSEWHERE = {
+    "roll": "Roll on a line of its own, as in `roll n with d6`, and then use `n`.",
+    "len": "Did you mean `size`?",
+    "length": "Did you mean `size`?",
+}
+
+_SIGNATURES: dict[str, tuple[tuple[Type, ...], Type]] = {
+    "abs": ((NUMBER,), NUMBER),
+    "all": ((list_of(YESNO),), YESNO),
+    "any": ((list_of(YESNO),), YESNO),
+    "distance": ((SPACE, SPACE), NUMBER),
+    "next": ((PLAYER,), PLAYER),
+    "previous": ((PLAYER,), PLAYER),
+    "seat": ((NUMBER,), PLAYER),
+    "sum": ((list_of(NUMBER),), NUMBER),
+}
+
+
+def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Scope) -> Expr:
+    if name in ("min", "max") and len(args) > 1:
+        items = tuple(present(item) for item in common_type(names, args))
+        return _extreme(names, name, logic.ListOf(list_of(items[0].type), span, items))
+    if name == "item" and len(args) == 2:
+        listed, of = as_list(names, args[0])
+        return builtin(Builtin.ITEM, of, listed, fit(names, args[1], NUMBER), optional=True)
+    parameters, result = _SIGNATURES.get(name, ((), None))
+    if (
+        name == "item"
+        or len(args) != max(1, len(parameters))
+        or (name == "leaders" and not isinstance(args[0], logic.Comprehension))
+    ):
+        names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{_USAGE[name]}`.", span)
+    if result:
+        return builtin(
+            _function(name), result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True))
+        )
+    if name == "old":
+        if not scope.remembers:
+            hint = "It is for a law's `after` block, and for an example's `expect` after a `when`."
+            names.mistakes.reject(Code.MISPLACED, "`old` has no earlier moment to look at here.", span, hint)
+        if args[0].type == PILE:
+            args = [as_list(names, args[0])[0]]
+        return logic.Old(args[0].type, span, args[0], optional=args[0].optional)
+    if name == "random" and scope.role != "rule":
+        names.mistakes.reject(
+            Code.MISPLACED, f"`random` is for rules. A {scope.role} leaves nothing to chance.", span
+        )
+    return _on_a_list(names, name, args[0])
+
+
+def _on_a_list(names: Names, name: str, argument: Expr) -> Expr:
+    if argument.type == PILE:
+        if name in ("size", "count"):
+            return builtin(Builtin.PILE_SIZE, NUMBER, present(argument))
+        if name in ("top", "first", "bottom", "last"):
+            end = Builtin.TOP if name in ("top", "first") else Builtin.BOTTOM
+            return builtin(end, CARD, present(argument), optional=True)
+    items, of = as_list(names, argument)
+    match name:
+        case "size" | "count":
+            return builtin(Builtin.SUM if name == "count" and of == YESNO else Builtin.LENGTH, NUMBER, items)
+        case "first" | "top":
+            return builtin(Builtin.FIRST, of, items, optional=True)
+        case "last" | "bottom":
+            return builtin(Builtin.LAST, of, items, optional=True)
+        case "random":
+            return builtin(Builtin.RANDOM, of, items)
+        case "min" | "max":
+            return _extreme(names, name, items)
+        case "sorted":
+            _ranked(names, items, of)
+        case "leaders":
+            return _leaders(names, items)
+    return builtin(_function(name), items.type, items)
+
+
+def _ranked(names: Names, expr: Expr, of: Type) -> None:
+    if not (of == NUMBER or of.is_kind):
+        examples = {SPACE: "space.number", PAWN: "p.pawn.number", CARD: "card.value", PLAYER: "p.seat"}
+        hint = f"Use something of each, such as `{examples[of]}`." if of in examples else ""
+        mismatch(names, expr, "something with an order, such as a number,", hint)
+
+
+def _extreme(names: Names, name: str, items: Expr) -> Expr:
+    assert items.type.item
+    _ranked(names, items, items.type.item)
+    return builtin(_function(name), items.type.item, items, optional=not isinstance(items, logic.ListOf))
+
+
+def _leaders(names: Names, scores: Expr) -> Expr:
+    """The leaders are among what the first `for` runs over."""
+    if not isinstance(scores, logic.Comprehension):
+        names.mistakes.reject(Code.WRONG_TYPE, f"`leaders` is used as in `{_USAGE['leaders']}`.", scores.span)
+    score = scores.element
+    _ranked(names, score, NUMBER if score.type == YESNO else score.type)
+    return logic.Leaders(list_of(scores.clauses[0].name.type), scores.span, score, scores.clauses)
+
+
+def _function(name: str) -> Builtin:
+    return Builtin.PLAYER_IN_SEAT if name == "seat" else Builtin[name.upper()]

@@ -1,0 +1,148 @@
+"""Reads a rule file and the files that it builds on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from attrs import frozen
+
+from rulekit import limits
+from rulekit.diagnostics import Code, suggest
+from rulekit.loader import library
+from rulekit.spans import SourceFile, Span
+from rulekit.syntax.cache import parsed_once
+from rulekit.syntax.decoding import printable, read_file, tidy
+from rulekit.syntax.mistakes import Mistakes, Rejected
+from rulekit.syntax.parser import parse
+from rulekit.syntax.paths import path_inside, plain
+from rulekit.syntax.tree import Node
+
+COMMAND_LINE = "--set"
+
+
+@frozen(eq=False)
+class Layer:
+    """One file's own declarations. `a+b` and `--set` are layers too, of files with no path."""
+
+    file: SourceFile
+    id: str
+    title: str
+    items: tuple[Node, ...]
+    bases: tuple["Layer", ...]
+    ancestors: frozenset["Layer"]
+
+    def is_beside(self, earlier: "Layer") -> bool:
+        """Whether a layer that was applied earlier is another variant, which this one knows nothing of."""
+        return earlier is not self and earlier not in self.ancestors
+
+    def lineage(self) -> list["Layer"]:
+        """Every layer once, each after all that it builds on."""
+        ordered: dict[Layer, None] = {}
+
+        def visit(layer: Layer) -> None:
+            for base in layer.bases:
+                if base not in ordered:
+                    visit(base)
+            ordered[layer] = None
+
+        visit(self)
+        return list(ordered)
+
+
+class LayerReader:
+    def __init__(self, mistakes: Mistakes) -> None:
+        self.mistakes = mistakes
+        self.read: dict[Path, Layer] = {}
+        self.reading: list[Path] = []
+
+    def from_reference(self, reference: str, overrides: Sequence[str], addition: str) -> Layer:
+        parts = library.parts_of(reference)
+        paths = self.mistakes.each(self._find, parts)
+        layers = list(dict.fromkeys(self._from_path(path, None) for path in paths))
+        layer = layers[0]
+        if len(layers) > 1:
+            name, title = "+".join(part.id for part in layers), " + ".join(part.title for part in layers)
+            layer = self._layer(SourceFile(name, "\n"), name, title, (), layers, None)
+        if overrides or addition:
+            lines = "".join(tidy("set " + " ".join(override.split())) for override in overrides)
+            file = SourceFile(COMMAND_LINE, lines + (tidy(addition) if addition else ""))
+            layer = self._layer(file, layer.id, layer.title, parse(file, self.mistakes), [layer], None)
+        return layer
+
+    def _find(self, reference: str) -> Path:
+        if path := library.find_game(reference):
+            return path
+        known = [*library.shipped_games(), *(path.name for path in library.rule_files_in(Path()).values())]
+        hint = suggest(reference, known, otherwise="`rulekit list` shows the shipped games.")
+        if library.is_file(Path(library.with_suffix(reference) + ".txt")):
+            hint = f"Your editor has added `.txt` to its name. Rename it to {library.with_suffix(reference)}"
+        elif reference and library.rule_files_in(Path(reference)):
+            hint = f"It is a folder. Name the files in it: {Path(reference, '*' + library.SUFFIX)}"
+        title = f"`{printable(reference)}` is neither a shipped game nor a rule file."
+        self.mistakes.reject(Code.UNKNOWN_GAME, title, None, hint)
+
+    def _from_path(self, path: Path, named_at: Span | None) -> Layer:
+        path = path.resolve()
+        if path in self.reading:
+            circle = " -> ".join(step.name for step in [*self.reading[self.reading.index(path) :], path])
+            self.mistakes.reject(
+                Code.VARIANT_CIRCLE, f"These variants build on each other: {circle}.", named_at
+            )
+        if len(self.reading) > limits.VARIANT_DEPTH:
+            self.mistakes.too_much("Too many variants build on each other.", limits.VARIANT_DEPTH, named_at)
+        if path not in self.read:
+            self.reading.append(path)
+            self.read[path] = self._parse(path, named_at)
+            self.reading.pop()
+        return self.read[path]
+
+    def _parse(self, path: Path, named_at: Span | None) -> Layer:
+        file = read_file(path, printable(library.display_name(path)), self.mistakes, named_at)
+        earlier = len(self.mistakes.found)
+        file, nodes = parsed_once(file, self.mistakes)
+        items = [node for node in nodes if node.kind != "language"]
+        heads = [node for node in items if node.kind in ("game", "variant")]
+        if len(heads) > 1:
+            self.mistakes.reject(Code.FILE_HEAD, "A file holds one game or one variant.", heads[1].span)
+        if not heads:
+            if len(self.mistakes.found) > earlier:
+                raise Rejected
+            hint = 'Begin with a line such as:\n  game "My Game"\nor:\n  variant "My house rules" of GAME'
+            self.mistakes.reject(Code.FILE_HEAD, "This file does not say what it is.", Span(file, 0, 1), hint)
+        title, *names = heads[0]
+        if len(names) > limits.GAME_FILES:
+            self.mistakes.too_much("Too many files make up this game.", limits.GAME_FILES, heads[0].span)
+        paths = self.mistakes.each(lambda name: self._find_base(name, path), names)
+        bases = [self._from_path(base, name.span) for base, name in zip(paths, names, strict=True)]
+        items.remove(heads[0])
+        return self._layer(file, printable(path.stem), title.string, items, bases, heads[0].span)
+
+    def _find_base(self, name: Node, variant: Path) -> Path:
+        reference = name.string if name.kind == "STRING" else name.text
+        if found := library.find_base(reference, variant):
+            return found
+        if path_inside(variant.parent, library.with_suffix(reference)) is None:
+            title = "A base must lie in the variant's own folder or below it, or be a shipped game."
+            self.mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span, "Copy the base next to this file.")
+        known = [
+            *library.shipped_games(),
+            *library.rule_files_in(variant.parent).keys() - {plain(variant.stem)},
+        ]
+        title = f"There is no game called `{reference}`."
+        otherwise = "A base lies beside this file, or is in `rulekit list`."
+        self.mistakes.misspelt(Code.UNKNOWN_GAME, title, name.span, known, otherwise=otherwise)
+
+    def _layer(
+        self,
+        file: SourceFile,
+        name: str,
+        title: str,
+        items: Sequence[Node],
+        bases: Sequence[Layer],
+        head: Span | None,
+    ) -> Layer:
+        ancestors = frozenset(bases).union(*(base.ancestors for base in bases))
+        games = sorted(layer.id for layer in ancestors if not layer.bases)
+        if len(games) > 1:
+            problem = f"Only variants of one game can be combined, and these come from {' and '.join(games)}."
+            self.mistakes.reject(Code.DIFFERENT_GAMES, problem, head)
+        return Layer(file, name, title, tuple(items), tuple(bases), ancestors)

@@ -1,0 +1,229 @@
+"""How a game's values are written in a log, and what a written value can mean."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import Any
+from unicodedata import normalize
+
+from rulekit.diagnostics import suggest
+from rulekit.engine.story.wording import Wording, listed
+from rulekit.loader.components.cells import value_name, whole_number
+from rulekit.model.components import Cells, Column
+from rulekit.model.game import Game
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, YESNO, Type, empty_value
+
+Meanings = frozenset[Any]
+
+_YES_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+_LONGEST_QUOTE = 300
+_MOST_REMEMBERED = 50_000
+
+
+class Unreadable(Exception):
+    """A written value means nothing in this game."""
+
+
+class Ambiguous(Unreadable):
+    """A name is shared, so it does not say which is meant."""
+
+
+def shortened(text: str) -> str:
+    return " ".join(text[:_LONGEST_QUOTE].splitlines()) + "..." * (len(text) > _LONGEST_QUOTE)
+
+
+def quoted(written: object) -> str:
+    return shortened(json.dumps(written, ensure_ascii=False))
+
+
+@lru_cache(maxsize=1024)
+def folded(name: str) -> str:
+    """Letter case, spaces and the spelling of accents do not matter in a name."""
+    return value_name(normalize("NFC", name))
+
+
+class Values:
+    def __init__(self, game: Game) -> None:
+        self.parts = parts = game.parts
+        self.words = Wording(game)
+        self._known: dict[tuple[Type, str], Meanings] = {}
+        self._names: dict[Type, dict[str, set[int]]] = {}
+        self._nearest: dict[tuple[Any, ...], int] = {}
+        self._cards: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        for index, card in enumerate(parts.cards):
+            self._cards[_identity(parts.card_columns, card.cells)].append(index)
+
+    def write(self, of: Type, value: Any) -> Any:
+        if value is None or of in (NUMBER, SPACE, TEXT):
+            return value
+        if of == YESNO:
+            return bool(value)
+        if of == PLAYER:
+            return value + 1
+        if of.item:
+            return [self.write(of.item, item) for item in value]
+        if of == CARD:
+            return self._write_cells(self.parts.card_columns, self.parts.cards[value].cells)
+        if of.is_kind and (kind := self.parts.kinds[of.name]).values[value] == f"face {value + 1}":
+            return self._write_cells(kind.columns, kind.rows[value])
+        key = self.words.key(of, value)
+        number = whole_number(key)
+        return key if number is None else number
+
+    def _write_cells(self, columns: Mapping[str, Column], cells: Cells) -> dict[str, Any]:
+        return {c.name: self.write(c.type, cells[c.name]) for c in _telling(columns, cells)}
+
+    def read(self, of: Type, written: Any) -> Meanings:
+        """All that `written` can stand for, such as every copy of a card. Raises Unreadable if nothing."""
+        key = of, repr(written)
+        if key not in self._known:
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.clear()
+            self._known[key] = frozenset(self._meanings(of, written))
+        return self._known[key]
+
+    def own(self, of: Type, meanings: Meanings, seat: int | None) -> Meanings:
+        """Those among some pawns or piles that are a player's."""
+        if of == PAWN:
+            return frozenset(pawn for pawn in meanings if self.parts.pawns[pawn].owner == seat)
+        piles = self.parts.piles
+        return frozenset(n for n in meanings if (piles[n].holder, piles[n].owner) == (PLAYER, seat))
+
+    def _meanings(self, of: Type, written: Any) -> Iterable[Any]:
+        if of.item:
+            items = written.replace(",", " ").split() if isinstance(written, str) else written
+            items = items if isinstance(items, list) else [items]
+            return [tuple(min(self.read(of.item, item), key=str) for item in items)]
+        if written is None:
+            return [None]
+        if of == CARD:
+            return self._cards_like(written)
+        if of.is_kind and isinstance(written, dict) and (kind := self.parts.kinds[of.name]).columns:
+            wanted = _identity(kind.columns, self._read_cells(kind.columns, written, str(of)))
+            if found := [n for n, row in enumerate(kind.rows) if _identity(kind.columns, row) == wanted]:
+                return found
+        if isinstance(written, list | dict):
+            raise Unreadable(f"{quoted(written)} is not {of}.")
+        return self._plain(of, written)
+
+    def _plain(self, of: Type, written: str | float) -> Iterable[Any]:
+        text = str(int(written) if isinstance(written, float) and written.is_integer() else written)
+        name = folded(text)
+        number = whole_number(text.lower().removeprefix("player").strip() if of == PLAYER else text)
+        if of == TEXT:
+            return [text]
+        if of == YESNO and text.lower() in _YES_NO:
+            return [_YES_NO[text.lower()]]
+        if number is not None and (of in (NUMBER, SPACE) or (of == PLAYER and number > 0)):
+            return [number - (of == PLAYER)]
+        names = self._names_of(of)
+        if of == SPACE and len(names.get(name, ())) > 1:
+            numbers = shortened(listed([str(space) for space in sorted(names[name])]))
+            raise Ambiguous(f"The spaces {numbers} are all called {quoted(written)}. Give the number.")
+        if name in names:
+            return names[name]
+        hint = "Players count from 1." if of == PLAYER else suggest(name, names)
+        raise Unreadable(f"{quoted(written)} is not {of}. {hint}".strip())
+
+    def _names_of(self, of: Type) -> Mapping[str, set[int]]:
+        if of not in self._names:
+            self._names[of] = defaultdict(set)
+            for name, value in self._spellings(of):
+                self._names[of][folded(name)].add(value)
+        return self._names[of]
+
+    def _spellings(self, of: Type) -> Iterable[tuple[str, int]]:
+        parts = self.parts
+        if of.is_kind:
+            yield from ((name, index) for index, name in enumerate(parts.kinds[of.name].values))
+        elif of == SPACE:
+            yield from ((space.name, number) for number, space in parts.spaces.items() if space.name)
+        elif of == PILE:
+            for index, pile in enumerate(parts.piles):
+                yield from ((name, index) for name in (pile.name, self.words.key(PILE, index)))
+        elif of == PAWN:
+            for index, pawn in enumerate(parts.pawns):
+                own = [f"{pawn.name} {pawn.ordinal}", str(pawn.ordinal)] if pawn.ordinal else [pawn.name]
+                yield from ((name, index) for name in (*own, self.words.key(PAWN, index)))
+
+    def _cards_like(self, written: Any) -> list[int]:
+        columns = self.parts.card_columns
+        if not self.parts.cards:
+            raise Unreadable("This game has no cards.")
+        if not isinstance(written, dict):
+            example = quoted(self.write(CARD, 0))
+            raise Unreadable(f"{quoted(written)} is not a card. A card is an object, such as {example}.")
+        cells = self._read_cells(columns, written, "a card")
+        if cards := self._cards.get(_identity(columns, cells)):
+            return cards
+        sides = {columns[name].side for name in cells}
+        one_side = len(sides) == 1 and any(column.side not in sides for column in columns.values())
+        hint = f" Give both sides: {listed(list(columns))}." if one_side else ""
+        nearest = quoted(self.write(CARD, self._nearest_card(_identity(columns, cells))))
+        raise Unreadable(f"This game has no card {quoted(written)}.{hint}\nThe nearest is {nearest}.")
+
+    def _nearest_card(self, identity: tuple[Any, ...]) -> int:
+        if identity not in self._nearest:
+            columns, cells = self.parts.card_columns, dict(identity)
+
+            def distance(card: tuple[Any, ...]) -> float:
+                theirs = dict(card)
+                return sum(_distance(c.type, cells.get(n), theirs.get(n)) for n, c in columns.items())
+
+            self._nearest[identity] = self._cards[min(self._cards, key=distance)][0]
+        return self._nearest[identity]
+
+    def _read_cells(self, columns: Mapping[str, Column], written: dict[str, Any], what: str) -> Cells:
+        cells = {}
+        for key, value in written.items():
+            name = folded(key)
+            if name not in columns:
+                hint = suggest(name, columns)
+                raise Unreadable(f"There is no column `{shortened(key)}` on {what}. {hint}".strip())
+            if name in cells:
+                raise Unreadable(f"The column `{name}` is given twice.")
+            cells[name] = self._read_cell(columns[name].type, value)
+        return cells
+
+    def _read_cell(self, of: Type, written: Any) -> Any:
+        if written is None or written is False or written in ("", []):
+            return empty_value(of)
+        try:
+            return min(self.read(of, written))
+        except Unreadable:
+            if written == 0:
+                return empty_value(of)
+            raise
+
+
+def _telling(columns: Mapping[str, Column], cells: Cells) -> list[Column]:
+    """What tells cards apart. Text other than a name is only a caption, unless a card has nothing else."""
+    filled = [c for c in columns.values() if cells.get(c.name, empty_value(c.type)) != empty_value(c.type)]
+    return [column for column in filled if column.type != TEXT or column.name == "name"] or filled
+
+
+def _identity(columns: Mapping[str, Column], cells: Cells) -> tuple[Any, ...]:
+    return tuple((column.name, _plain_cell(cells[column.name])) for column in _telling(columns, cells))
+
+
+def _distance(of: Type, one: Any, other: Any) -> float:
+    """How unlike two cells are, from 0 to 2. An empty one is None. A yes or no is the easiest slip."""
+    if one == other:
+        return 0
+    if of == YESNO:
+        return 1
+    if one is None or other is None:
+        return 2
+    if of == NUMBER:
+        return 2 - 1 / (1 + min(abs(int(one - other)), 1000))
+    if isinstance(one, str | tuple):
+        return 2 - SequenceMatcher(None, one[:_LONGEST_QUOTE], other[:_LONGEST_QUOTE]).ratio()
+    return 1.5
+
+
+def _plain_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return normalize("NFC", value).casefold()
+    return tuple(sorted(value, key=str)) if isinstance(value, tuple | list) else value

@@ -1,0 +1,107 @@
+"""Retells an example's steps as a rulebook would: briefly, with a letter for a card that has a long name."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from string import ascii_uppercase
+
+from attrs import evolve, frozen
+
+from rulekit.engine.story.layout import condensed
+from rulekit.engine.story.steps import Step
+from rulekit.engine.story.wording import Wording, capitalised, counted
+
+_FIRST_LINES, _LAST_LINES = 10, 5
+_LONGEST_NAME, _MOST_LETTERS, _MOST_DEALT = 24, 6, 3
+_DEAL = re.compile(r"(Player \d+) is dealt .* (from [^\]]*)")
+_EVENT = re.compile(r"(Player \d+) (.*)\.")
+
+
+@frozen
+class Line:
+    """A `key` line is caused by a rule that the example is for."""
+
+    text: str
+    key: bool
+
+
+@frozen
+class Telling:
+    """`cards` has each card that the lines name, with the sides that they tell. Some have `letters`."""
+
+    lines: tuple[Line, ...]
+    cards: Mapping[int, int]
+    letters: Mapping[int, str]
+
+
+def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players: int) -> Telling:
+    told = [step for step in steps if step.kind not in ("turn", "rule") or step.speaks]
+    counted_deals = {id(step) for step in told if _DEAL.fullmatch(step.text)}
+    if not any(_is_long(words, step) for step in told) and len(counted_deals) <= _MOST_DEALT:
+        counted_deals.clear()
+    runs = groupby(steps, key=lambda step: id(step) in counted_deals)
+    brief = [step for dealt, run in runs for step in (_deals(list(run), players) if dealt else run)]
+    told = [step for step in condensed(brief) if step.kind not in ("turn", "rule") or step.speaks]
+    if (left_out := len(told) - _FIRST_LINES - _LAST_LINES) > 1:
+        told[_FIRST_LINES:-_LAST_LINES] = [
+            Step(0, 0, "", f"… and so on, for {counted(left_out, 'more step')}.")
+        ]
+    cards: dict[int, int] = {}
+    for card, sides in (named for step in told for named in step.cards):
+        cards[card] = cards.get(card, 0) | sides
+    lettered = len(cards) <= _MOST_LETTERS and any(_is_long(words, step) for step in told)
+    letters = dict(zip(cards, ascii_uppercase, strict=False)) if lettered else {}
+    told = [_with_letters(words, step, letters) for step in told] if letters else list(_without_repeats(told))
+    told = _joined_events(told)
+    # Where every line is key, none stands out.
+    some_are_key = any(step.rule not in subjects for step in told)
+    return Telling(tuple(Line(s.text, some_are_key and s.rule in subjects) for s in told), cards, letters)
+
+
+def _is_long(words: Wording, step: Step) -> bool:
+    return any(len(words.card(card, sides)) > _LONGEST_NAME for card, sides in step.cards)
+
+
+def _deals(steps: Sequence[Step], players: int) -> Iterator[Step]:
+    """Counts the cards that are dealt. The picture shows them."""
+    hands: dict[str, dict[str, int]] = {}
+    for found in filter(None, (_DEAL.fullmatch(step.text) for step in steps)):
+        sizes = hands.setdefault(found[2], {})
+        sizes[found[1]] = sizes.get(found[1], 0) + 1
+    for source, sizes in hands.items():
+        alike = len(sizes) == players > 1 and len(set(sizes.values())) == 1
+        for who, size in ({"Each player": min(sizes.values())} if alike else sizes).items():
+            text = f"{who} is dealt {counted(size, 'card')} {source}"
+            yield evolve(steps[0], kind="cards", text=text, cards=())
+
+
+def _with_letters(words: Wording, step: Step, letters: Mapping[int, str]) -> Step:
+    text = step.text
+    for card, sides in step.cards:
+        if (name := words.card(card, sides)).startswith("["):
+            text = text.replace(name, f"[card {letters[card]}]", 1)
+    return evolve(step, text=re.sub(r"^\[c", "[C", text))
+
+
+def _without_repeats(steps: Sequence[Step]) -> Iterator[Step]:
+    """A card that has just been named is not named again."""
+    latest: list[int] = []
+    for step in steps:
+        named = list(dict.fromkeys(card for card, _ in step.cards))
+        repeats = len(named) == 1 and named == latest
+        yield evolve(step, text=capitalised(re.sub(r"\[.*\]", "that card", step.text))) if repeats else step
+        latest = named or latest
+
+
+def _joined_events(steps: Sequence[Step]) -> list[Step]:
+    """Two things that one player does to one card make one sentence."""
+    told: list[Step] = []
+    for step in steps:
+        first, second = _EVENT.fullmatch(told[-1].text) if told else None, _EVENT.fullmatch(step.text)
+        same_card = told and len(step.cards) == 1 and {c for c, _ in told[-1].cards} == {step.cards[0][0]}
+        if first and second and first[1] == second[1] and same_card and step.kind == "event":
+            rest = re.sub(r"\[.*\]|that card", "it", second[2])
+            told[-1] = evolve(step, text=f"{first[1]} {first[2]} and {rest}.", cards=())
+        else:
+            told.append(step)
+    return told

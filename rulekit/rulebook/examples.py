@@ -1,0 +1,110 @@
+"""Tells a game's examples in words and pictures."""
+
+from collections.abc import Sequence
+
+from attrs import Factory, define, evolve, frozen
+
+from rulekit.engine.examples import ExampleRun
+from rulekit.engine.sight import FRONT
+from rulekit.engine.state import Position
+from rulekit.model.game import Game, Rule
+from rulekit.rulebook.example_text import Line, tell
+from rulekit.rulebook.pictures.cards import card_picture
+from rulekit.rulebook.pictures.scenes import Focus, scene_picture
+from rulekit.rulebook.pictures.svg import Picture
+from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.rulebook.positions import focus_of, position_told
+
+_MOST_CARDS, _SHORT = 4, 7
+
+
+@frozen
+class Moment:
+    words: str
+    picture: Picture | None
+
+
+@frozen
+class Worked:
+    """An example with no `when` has no `before`. `cards` are those told of that neither moment shows.
+
+    `acting` has the rules that do something in it. It is `borrowed` under any rule but its first.
+    """
+
+    title: str
+    before: Moment | None
+    lines: tuple[Line, ...]
+    cards: tuple[Picture, ...]
+    after: Moment
+    acting: frozenset[str]
+    borrowed: bool = False
+
+
+@define
+class Examples:
+    """`of_rule` has those that are for no rule under the empty name."""
+
+    of_rule: dict[str, list[Worked]] = Factory(dict)
+    warnings: list[str] = Factory(list)
+
+    def featured(self, rules: Sequence[Rule]) -> Worked | None:
+        """The example of a section that is shown open: a short one in which most of its rules act."""
+        names = {rule.name for rule in rules}
+        own = [found for rule in rules for found in self.of_rule.get(rule.name, ()) if not found.borrowed]
+        return max(
+            (found for found in own if found.before),
+            key=lambda found: (len(found.lines) <= _SHORT, len(found.acting & names)),
+            default=None,
+        )
+
+
+def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> Examples:
+    """An example goes under its first rule, and under any other that would else have none."""
+    examples, rules, others = Examples(), {rule.name for rule in game.rules}, []
+    for run in runs:
+        example = run.example
+        if run.passed:
+            worked = _worked(game, artist, run)
+            first, *rest = [name for name in example.subjects if name in rules] or [""]
+            examples.of_rule.setdefault(first, []).append(worked)
+            others += [(name, worked) for name in rest]
+        elif not example.inherited:
+            examples.warnings.append(
+                f'{example.span}: the example "{example.title}" fails, and is left out of the rulebook. '
+                "`rulekit conform` tells why."
+            )
+    for name, worked in others:
+        examples.of_rule.setdefault(name, [evolve(worked, borrowed=True)])
+    return examples
+
+
+def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
+    players, example = len(run.after.missing_turn), run.example
+    telling = tell(artist.wording, run.steps, example.subjects, players)
+    focus = focus_of(game.parts, run, players)
+    # A letter means nothing without its card, so these stand in the first picture.
+    lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
+    first, last = evolve(focus, cards=lettered), focus
+    before = _moment(artist, run, first, run.before) if example.has_when else None
+    after = _moment(artist, run, last if before else first, run.after)
+    in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
+    fronts = (card for card, sides in telling.cards.items() if sides & FRONT)
+    unseen = [card for card in fronts if card not in {*in_view, *telling.letters}]
+    cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
+    acting = frozenset(step.rule for step in run.steps if step.kind not in ("turn", "rule") or step.speaks)
+    return Worked(example.title, before, telling.lines, cards, after, acting)
+
+
+def _moment(artist: Artist, run: ExampleRun, focus: Focus, position: Position) -> Moment:
+    words = position_told(artist.wording, run, focus, position, len(position.missing_turn))
+    named = (
+        f"Card {letter}: {artist.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
+    )
+    alt = " ".join([words or run.example.title, *named])
+    drawn = focus.spaces or focus.piles or focus.cards
+    return Moment(words, scene_picture(artist, focus, position, alt) if drawn else None)
+
+
+def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:
+    hidden = game.parts.piles[pile].sight in ("down", "back")
+    return () if hidden else (*run.before.piles[pile], *run.after.piles[pile])

@@ -1,0 +1,1 @@
+"""The terminal: all printing, and the parts of `rulekit play`."""

@@ -1,0 +1,169 @@
+"""Plays one game: answers the engine's requests, and decides what is shown when, and to whom."""
+
+from collections.abc import Callable
+
+from rulekit.engine.bots.seeded import Seeded
+from rulekit.engine.machine import Machine
+from rulekit.engine.replay.answers import Recorder, Script
+from rulekit.engine.replay.format import Replay
+from rulekit.engine.sources import Chance, Pick, Race, Source
+from rulekit.engine.views import Option, options_of, view_of
+from rulekit.errors import RuleFault
+from rulekit.model import logic
+from rulekit.model.logic import statements_in
+from rulekit.model.types import YESNO
+from rulekit.terminal.feed import Showing
+from rulekit.terminal.host import Host, Question, TimedHost
+from rulekit.terminal.race import Heat
+from rulekit.terminal.seating import Seating
+
+
+class Match(Source):
+    """Runs through `start` unseen, and goes on from there.
+
+    Only a turn's own course tells how it should be led in, so the engine plays it first, while the
+    people still see the table as it was. `before_waiting` is called whenever time is about to pass.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        seating: Seating,
+        seed: int,
+        start: Replay,
+        host: Host,
+        before_waiting: Callable[[], None],
+    ) -> None:
+        self._machine = machine
+        self._state = machine.state
+        self._seating = seating
+        self._people = seating.people
+        self._seed = seed
+        self._host = host
+        self._before_waiting = before_waiting
+        self._seeded = Seeded(machine, seed, seating.seats)
+        self._recorder = Recorder(machine, Script(machine, start.answers, then=self, lenient=True))
+        self._shuffles = 0
+        self._heat: Heat | None = None
+        self._turn_led_in = start.turns
+        self._needs_a_breather = True
+        self.showing = Showing(machine, self._recorder.answers, start, seating.audience, host)
+        self.concluded = False
+
+    def play(self) -> None:
+        machine = self._machine
+        try:
+            machine.start(self._recorder)
+            while not machine.over and self._state.turn < machine.game.turn_limit:
+                if self._state.turn >= self.showing.turn:
+                    self._catch_up(in_mid_turn=False)
+                machine.play_turns(1)
+        except RuleFault:
+            self.showing.to_everybody(in_mid_turn=False)
+            raise
+        self._catch_up(in_mid_turn=False)
+        self.concluded = True
+
+    # Each shuffle, roll and decision has a seed of its own, so that undoing never changes one's luck.
+
+    def shuffle(self, cards: list[int]) -> None:
+        self._shuffles += 1
+        self._seeded.reseed(f"{self._seed} shuffle {self._shuffles}")
+        self._seeded.shuffle(cards)
+
+    def _reseed(self) -> None:
+        answered = len(self._recorder.answers) - self._shuffles
+        self._seeded.reseed(f"{self._seed} answer {answered}")
+
+    def chance(self, request: Chance) -> int:
+        self._reseed()
+        return self._seeded.chance(request)
+
+    def pick(self, request: Pick) -> int | None:
+        self._reseed()
+        return self._decide(request)
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        self._reseed()
+        if not self._heat or self._heat.request is not request:
+            timed = self._host if isinstance(self._host, TimedHost) else None
+            self._heat = Heat(self._machine, self._seating, request, self._seeded.random, timed)
+            self._begin(self._heat)
+        if self._heat.host and self._heat.people:
+            self.showing.to_everybody(in_mid_turn=True)
+        answer = self._heat.next(self._sentence_for(request.choice), self._decide)
+        self._needs_a_breather |= answer is not None
+        return answer
+
+    def _begin(self, heat: Heat) -> None:
+        if not heat.people:
+            return
+        if heat.host:
+            self._before_waiting()
+            if self._needs_a_breather and self._turn_is_new:
+                heat.host.wait("Is everybody ready?" if len(self._people) > 1 else "Ready?")
+            heat.host.get_ready()
+        self._needs_a_breather, self._turn_led_in = False, self._state.turn
+
+    def _decide(self, request: Pick) -> int | None:
+        seat, machine, showing = request.seat, self._machine, self.showing
+        if seat not in self._people:
+            return self._seeded.pick(request)
+        has_secrets = view_of(machine, (seat,)) != view_of(machine, self._people)
+        if seat == self._state.current and (has_secrets or not self._has_news):
+            self._turn_led_in = self._state.turn
+        if not has_secrets or showing.looking != seat:
+            self._catch_up(in_mid_turn=True)
+            if has_secrets:
+                name = machine.wording.player(seat)
+                self._before_waiting()
+                self._host.hand_over(f"{name}'s cards come next. Everybody else, look away!")
+        if has_secrets:
+            showing.to_one(seat)
+        self._before_waiting()
+        return self._host.ask(self._question(request))
+
+    @property
+    def _has_news(self) -> bool:
+        return any(step.kind not in ("turn", "rule") for step in self.showing.unshown)
+
+    @property
+    def _turn_is_new(self) -> bool:
+        return self._state.turn > max(self._turn_led_in, self.showing.turn)
+
+    def _catch_up(self, *, in_mid_turn: bool) -> None:
+        is_new = self._turn_is_new
+        if is_new:
+            self._lead_in()
+        self.showing.to_everybody(in_mid_turn=in_mid_turn, step_by_step=is_new)
+
+    def _lead_in(self) -> None:
+        self._turn_led_in = self._state.turn
+        name = self._machine.wording.player(self._state.current)
+        if self._state.current in self._people or isinstance(self._host, TimedHost):
+            self._before_waiting()
+        if any(step.kind == "missed" for step in self.showing.unshown):
+            self._host.pause(f"{name} misses a turn...")
+        elif self._state.current in self._people:
+            self._host.wait(f"{name}'s turn.")
+        else:
+            self._host.pause(f"{name} is playing...")
+
+    def _question(self, request: Pick) -> Question:
+        words = self._machine.wording
+        who, what = words.player(request.seat), words.label(request.choice)
+        rule = self._sentence_for(request.choice)
+        if request.type == YESNO and request.optional and list(request.options) == [True]:
+            return Question(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
+        options = options_of(self._machine, (request.seat,), request.type, request.options)
+        return Question(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
+
+    def _sentence_for(self, choice: str) -> str:
+        offering = {
+            rule.name
+            for rule, reaction in self._machine.game.reactions()
+            for statement in statements_in(reaction.body)
+            if isinstance(statement, logic.Choose) and statement.choice == choice
+        }
+        fired = (step for step in reversed(self._machine.steps) if step.kind == "rule")
+        return next((step.text for step in fired if step.rule in offering), "")

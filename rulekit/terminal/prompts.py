@@ -1,0 +1,95 @@
+"""Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
+
+import sys
+from collections.abc import Collection, Iterable
+
+from rulekit.terminal.host import WISHES, Host, Interruption, Question, Scene, Wish
+from rulekit.terminal.output import flush, say, say_lines
+from rulekit.terminal.table import Table
+
+_COLUMNS = 80
+_LINES_THAT_HIDE_A_HAND = 60
+# A program that keeps sending the same wrong answer must not keep the game going for ever.
+MOST_WRONG_ANSWERS = 20
+_WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
+
+
+class Prompts(Host):
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._scene: Scene | None = None
+        self._table_shown: list[str] = []
+        self._heading = ""
+
+    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
+        self._scene = scene
+        for line in self._table.story(scene.news):
+            if line != self._heading:
+                say(line)
+            if not line.startswith(" "):
+                self._heading = line
+
+    def notify(self, text: str) -> None:
+        self._heading = ""
+        say(self._table.seating.named(text))
+
+    def pause(self, text: str) -> None:
+        """A reader sets their own pace."""
+
+    def wait(self, text: str) -> None:
+        self._show_table()
+        say(self._table.seating.named(text) + "\n  1  go on")
+        self._read(["1"])
+
+    def ask(self, question: Question) -> int | None:
+        self._show_table()
+        listing = question.numbered()
+        lines = [question.rule, question.text, *(f"{n:>3}  {label}" for n, (label, _) in listing.items())]
+        say_lines(map(self._table.seating.named, filter(None, lines)))
+        return listing[self._read(listing)][1]
+
+    def hand_over(self, text: str) -> None:
+        self.wait(text)
+
+    def conceal(self) -> None:
+        say("\n" * _LINES_THAT_HIDE_A_HAND)
+
+    def conclude(self, text: str, reason: str) -> None:
+        self._show_table()
+        say_lines(filter(None, [self._table.seating.named(reason)]))
+
+    def _show_table(self) -> None:
+        if self._scene:
+            table, view = self._table, self._scene.view
+            lines = [
+                "",
+                *table.board(view, _COLUMNS),
+                *table.holdings(view, _COLUMNS, table.seating.named),
+                "",
+            ]
+            say_lines(lines if lines != self._table_shown else [""])
+            self._table_shown = lines
+
+    def _read(self, numbers: Collection[str]) -> str:
+        for _ in range(MOST_WRONG_ANSWERS):
+            say("Type a number, or undo, save or quit:")
+            flush()
+            answer = _next_line().strip().lower()
+            if answer in _WISHES:
+                raise Interruption(_WISHES[answer])
+            if answer in numbers or (not answer and len(numbers) == 1):
+                return answer or next(iter(numbers))
+            say(f"`{answer[:20]}` is not one of the numbers above." if answer else "Which one?")
+        raise Interruption(Wish.QUIT)
+
+
+def _next_line() -> str:
+    try:
+        line = sys.stdin.readline(_COLUMNS) if sys.stdin else ""
+    except UnicodeDecodeError:
+        return "?"
+    except OSError:
+        line = ""
+    if not line:
+        raise Interruption(Wish.QUIT)
+    return line

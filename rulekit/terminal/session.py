@@ -1,0 +1,153 @@
+"""One sitting at a game, from its first screen until it is over or put aside."""
+
+from functools import partial
+from pathlib import Path
+from time import monotonic, process_time
+
+from attrs import frozen
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.replay.format import Replay
+from rulekit.engine.story.wording import counted, listed
+from rulekit.engine.views import Option
+from rulekit.errors import InputError, RuleFault
+from rulekit.quoting import command_line
+from rulekit.terminal.host import Host, Interruption, Question, Wish
+from rulekit.terminal.match import Match
+from rulekit.terminal.saving import SaveFile
+from rulekit.terminal.seating import Seating
+from rulekit.terminal.undo import before_turn, parting, undone
+
+_FAILED, _INTERRUPTED = 1, 130
+# An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
+_QUICK_SAVE_SECONDS, _REST_PER_SECOND = 0.02, 10
+
+
+@frozen
+class Ending:
+    """`problem` is for standard error."""
+
+    code: int
+    lines: tuple[str, ...]
+    problem: str = ""
+
+
+class Sitting:
+    def __init__(self, machine: Machine, seating: Seating, seed: int, start: Replay, save_as: Path) -> None:
+        self._machine = machine
+        self._seating = seating
+        self._seed = seed
+        self._file = SaveFile(save_as, seating, seed)
+        self._autosave_warning = ""
+        self._next_autosave = 0.0
+        self._start = start
+        self._match: Match | None = None
+
+    def run(self, host: Host, *, keep_finished: bool) -> Ending:
+        try:
+            self._settle_differences(host)
+            return self._play(host, keep_finished)
+        except (Interruption, EOFError, KeyboardInterrupt) as stop:
+            code = _INTERRUPTED if isinstance(stop, KeyboardInterrupt) else 0
+            if self._match and self._match.concluded:
+                return self._result(keep_finished)
+            if not self._match:
+                return Ending(code, ("The saved game is left as it was.",))
+            return Ending(code, (self._saved(self._match.showing.so_far(), "To go on", "play"),))
+        except RuleFault as fault:
+            assert self._match
+            saved = self._saved(self._match.showing.whole(), "To hear it told", "replay")
+            turn = self._machine.state.turn
+            when = f"in turn {turn}" if turn else "while getting ready"
+            return Ending(
+                _FAILED, (saved,), f"The rules went wrong {when}, so the game cannot go on.\n{fault}"
+            )
+
+    def _play(self, host: Host, keep_finished: bool) -> Ending:
+        while True:
+            autosave = partial(self._autosave, host)
+            match = self._match = Match(self._machine, self._seating, self._seed, self._start, host, autosave)
+            try:
+                match.play()
+                if keep_finished or not self._machine.over:
+                    self._next_autosave = 0.0
+                    autosave()
+                else:
+                    self._file.discard_autosave()
+                host.conclude(self._verdict(), self._reason())
+                return self._result(keep_finished)
+            except Interruption as interruption:
+                if interruption.wish is Wish.QUIT:
+                    raise
+                self._start = match.showing.so_far()
+                if interruption.wish is Wish.SAVE:
+                    host.notify(self._saved(self._start, "To go on from here", "play"))
+                else:
+                    earlier = undone(self._start, self._seating.people, in_mid_turn=match.showing.in_mid_turn)
+                    host.notify("Undone." if earlier else "There is nothing to undo.")
+                    self._start = earlier or self._start
+
+    def _autosave(self, host: Host) -> None:
+        assert self._match
+        if monotonic() < self._next_autosave:
+            return
+        began = process_time()
+        try:
+            path = self._file.autosave(self._match.showing.so_far())
+            is_elsewhere = path.parent != self._file.wanted.parent
+            warning = f"The game is being saved in {path.parent}." if is_elsewhere else ""
+        except InputError as error:
+            warning = f"The game cannot be saved as it goes. {error}"
+        if (seconds := process_time() - began) > _QUICK_SAVE_SECONDS:
+            self._next_autosave = monotonic() + _REST_PER_SECOND * seconds
+        if warning and warning != self._autosave_warning:
+            host.notify(warning)
+        self._autosave_warning = warning
+
+    def _settle_differences(self, host: Host) -> None:
+        found = parting(self._machine, self._start)
+        if not found:
+            return
+        when = f"turn {found.turn}" if found.turn else "the setup"
+        report = (
+            f"The rules have changed since this game was saved. They part from it in {when}.\n"
+            f"  Saved: {found.saved}\n  Now:   {found.now}"
+        )
+        options = [Option(0, f"from the start of {when}")]
+        if found.still_fits:
+            options.append(Option(1, "from where it was saved, with all of it played by today's rules"))
+        while True:
+            host.notify(report)
+            try:
+                if not host.ask(Question("Where shall the game go on?", "", options)):
+                    self._start = before_turn(self._start, found.turn)
+                return
+            except Interruption as interruption:
+                if interruption.wish is Wish.QUIT:
+                    raise
+
+    def _verdict(self) -> str:
+        outcome = self._machine.outcome()
+        turns = counted(outcome.turns, "turn")
+        if not outcome.finished:
+            return f"The game has not ended after {turns}, which is its limit."
+        names = listed([self._seating.name(seat) for seat in outcome.winners]) or "Nobody"
+        return f"{names} {'win' if len(outcome.winners) > 1 else 'wins'}, after {turns}."
+
+    def _reason(self) -> str:
+        ending = [step.rule for step in self._machine.steps if step.kind == "end"]
+        return next((rule.sentence for rule in self._machine.game.rules if rule.name in ending), "")
+
+    def _result(self, keep_finished: bool) -> Ending:
+        assert self._match
+        over, lines = self._machine.over, [f"{self._verdict()} (seed {self._seed})"]
+        if keep_finished or not over:
+            lines.append(self._saved(self._match.showing.whole(), "To hear it told", "replay"))
+        return Ending(0 if over else _FAILED, tuple(lines))
+
+    def _saved(self, replay: Replay, invitation: str, command: str) -> str:
+        try:
+            path = self._file.save(replay)
+        except InputError as error:
+            return f"The game could not be saved. {error}"
+        return f"The game is saved. {invitation}: {command_line(['rulekit', command, path])}"

@@ -1,0 +1,105 @@
+"""Draws the tracks as rows of cells: a space's number or name, and under it its pawns or its effect."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from attrs import frozen
+from wcwidth import ljust, width
+
+from rulekit.engine.story.wording import Wording, capitalised, spaced
+from rulekit.model.components import Column, Components, Space, Track
+from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
+
+_NARROWEST_CELL, _LONGEST_NAME = 4, 10
+_SHORTEST_MARK = 2
+_PLAIN = "."
+
+
+@frozen
+class Cell:
+    space: int | None
+    head: str
+    mark: str
+
+    @property
+    def size(self) -> int:
+        return max(_NARROWEST_CELL, width(self.head), width(self.mark))
+
+
+@frozen
+class Row:
+    """`brief` says in one line what matters most of the two `lines`."""
+
+    lines: tuple[str, str]
+    brief: str
+    has_a_pawn: bool
+
+
+class TrackPicture:
+    """`legend` has what each mark means, and `colours` its colour."""
+
+    def __init__(self, parts: Components, words: Wording) -> None:
+        self._parts = parts
+        self._words = words
+        self.legend: dict[str, str] = {}
+        self.colours: dict[str, str] = {}
+        self._marks: dict[str, str] = {}
+        self._tracks = [list(self._cells(track)) for track in parts.tracks.values()]
+
+    def rows(self, pawns: Mapping[int, str], columns: int) -> Iterator[Row]:
+        """`pawns` has the badges on each space."""
+        for cells in self._tracks:
+            row: list[Cell] = []
+            used = 0
+            for cell in cells:
+                if row and used + cell.size > columns:
+                    yield _drawn(row, pawns)
+                    row, used = [], 0
+                row.append(cell)
+                used += cell.size + 1
+            yield _drawn(row, pawns)
+
+    def _cells(self, track: Track) -> Iterator[Cell]:
+        spaces = self._parts.spaces
+        if track.leaves is not None:
+            joins = "" if track.joins is None else f", on to {_head(spaces[track.joins])}"
+            title = capitalised(self._words.label(track.name))
+            yield Cell(None, f"{title}:", f"from {_head(spaces[track.leaves])}{joins} ")
+        for number in track.spaces:
+            space = spaces[number]
+            filled = (c for c in track.columns.values() if space.cells[c.name] != empty_value(c.type))
+            marks = [self._mark(track, c, space.cells[c.name]) for c in filled if c.type != TEXT]
+            yield Cell(number, _head(space), "+".join(marks) or _PLAIN)
+
+    def _mark(self, track: Track, column: Column, value: int) -> str:
+        """The first letters of what the cell says, and its number."""
+        look = self._parts.look(column.name, track.name)
+        if column.type in (NUMBER, SPACE):
+            backwards = value < 0 and bool(look.negative_label)
+            label = look.negative_label if backwards else look.label or spaced(column.name)
+            meaning = label.replace("{n}", "n") if "{n}" in label else f"{label} n"
+            number = str(-value if backwards else value)
+        else:
+            meaning, number = self._words.cell(column, value, track.name), ""
+        if meaning not in self._marks:
+            letters = "".join(filter(str.isalpha, meaning)).capitalize()
+            prefixes = (letters[:length] for length in range(_SHORTEST_MARK, len(letters) + 2))
+            mark = next((prefix for prefix in prefixes if prefix and prefix not in self.legend), meaning)
+            self._marks[meaning], self.legend[mark], self.colours[mark] = mark, meaning, look.colour
+        return self._marks[meaning] + number
+
+
+def _head(space: Space) -> str:
+    return spaced(space.name)[:_LONGEST_NAME] or str(space.number)
+
+
+def _drawn(cells: Sequence[Cell], pawns: Mapping[int, str]) -> Row:
+    heads, bodies, briefs = [], [], []
+    for cell in cells:
+        badges = "" if cell.space is None else pawns.get(cell.space, "")
+        standing = badges and "@" + (badges if len(badges) < cell.size else badges[: cell.size - 2] + "+")
+        is_plain = cell.mark == _PLAIN or not cell.head.isdigit()
+        heads.append(ljust(cell.head, cell.size))
+        bodies.append(ljust(standing or cell.mark, cell.size))
+        briefs.append(ljust(standing or (cell.head if is_plain else cell.mark), cell.size))
+    head, body, brief = (" ".join(texts).rstrip() for texts in (heads, bodies, briefs))
+    return Row((head, body), brief, any(cell.space in pawns for cell in cells))

@@ -1,0 +1,63 @@
+"""Takes a recorded game back to an earlier moment: to undo, or to where edited rules part from it."""
+
+import re
+from collections.abc import Collection
+
+from attrs import evolve, frozen
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.replay.compare import retell
+from rulekit.engine.replay.format import Replay
+from rulekit.engine.story.steps import Step
+
+
+def before_turn(replay: Replay, turn: int) -> Replay:
+    return evolve(
+        replay,
+        turns=max(0, turn - 1),
+        answers=tuple(answer for answer in replay.answers if answer.turn < turn),
+        steps=tuple(step for step in replay.steps if step.turn < turn),
+    )
+
+
+def undone(replay: Replay, people: Collection[int], *, in_mid_turn: bool) -> Replay | None:
+    """Before the latest thing that a person did: a choice, a race, or a turn with neither."""
+    turns_of_people = {step.turn for step in replay.steps if step.kind == "turn" and step.seat in people}
+    if in_mid_turn:
+        turns_of_people.discard(replay.turns)
+    latest_turn = max(turns_of_people, default=0)
+    for index, answer in reversed(list(enumerate(replay.answers))):
+        if answer.turn < latest_turn:
+            break
+        if answer.kind == "pick" and answer.seat in people:
+            earlier = before_turn(replay, answer.turn)
+            return evolve(earlier, turns=answer.turn, answers=replay.answers[:index])
+        if answer.kind == "race" and people:
+            return before_turn(replay, answer.turn)
+    return before_turn(replay, latest_turn) if latest_turn else None
+
+
+@frozen
+class Parting:
+    """Where the rules tell a saved game differently. `still_fits` if they still reach its last turn."""
+
+    turn: int
+    saved: str
+    now: str
+    still_fits: bool
+
+
+def parting(machine: Machine, replay: Replay) -> Parting | None:
+    retelling = retell(machine, replay, replay.turns) if replay.steps else None
+    if retelling is None or retelling.differs is None:
+        return None
+    then, instead = retelling.parting
+    still_fits = machine.state.turn == replay.turns and not retelling.fault
+    return Parting(retelling.differs, _discreetly(then), _discreetly(instead), still_fits)
+
+
+def _discreetly(step: Step | None) -> str:
+    """A saved step does not say who saw its cards."""
+    if step is None:
+        return "It goes no further."
+    return re.sub(r"\[[^\[\]]*\]", "a card", step.text) + (f"  ({step.rule})" if step.rule else "")
