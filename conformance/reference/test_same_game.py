@@ -15,7 +15,7 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.loader.load import load
 from rulekit.logs.check import Checker, Origin
 from rulekit.logs.values import Values
-from rulekit.logs.writer import Writer
+from rulekit.logs.writer import LogWriter
 
 TABLES = [
     *((name, players) for name in ("ladybug", "ladybug-young") for players in range(2, 5)),
@@ -89,7 +89,7 @@ def test_the_reference_plays_the_engines_game_from_the_engines_choices(name, pla
     machine = Machine(program(name), players)
     source = Seeded(machine, seed, [Seat(errors=carelessness)] * players)
     patience = getattr(reference(name), "PATIENCE", machine.game.turn_limit)
-    table = Dictated(players, Writer(machine, Values(machine.game), source).play(patience))
+    table = Dictated(players, LogWriter(machine, Values(machine.game), source).play(patience))
     reference(name).play(table)
     assert table.script == []
 

@@ -10,9 +10,7 @@ from rulekit.syntax import cache
 def title(folder, write, monkeypatch):
     """Loads spec/game.rules as a new process would, and as if it were shipped."""
     real = cache.shipped_folder
-    monkeypatch.setattr(
-        keeping, "shipped_folder", lambda name: folder / name if name == "spec" else real(name)
-    )
+    monkeypatch.setattr(cache, "shipped_folder", lambda name: folder / name if name == "spec" else real(name))
     monkeypatch.setattr(cache, "cache_folder", lambda: folder)
     write("spec/game.rules", 'game "One"\nplayers 2\n')
 
@@ -25,7 +23,7 @@ def title(folder, write, monkeypatch):
 
 
 def test_it_is_not_parsed_again(title, monkeypatch):
-    monkeypatch.delattr(keeping, "parse")
+    monkeypatch.delattr(cache, "parse")
     assert title() == "One"
 
 

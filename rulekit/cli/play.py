@@ -25,7 +25,7 @@ from rulekit.terminal.saving import saved_setting
 from rulekit.terminal.seating import BOT, PERSON, Seating, sitters_from
 from rulekit.terminal.session import Sitting
 from rulekit.terminal.signals import on_being_stopped
-from rulekit.terminal.table import Table
+from rulekit.terminal.table import TableText
 
 _USUAL_PLAYERS = 2
 
@@ -66,7 +66,7 @@ def run(args: Namespace) -> int:
         start = replay_of(machine, ())
     seating = _seating(args, machine, earlier)
     sitting = Sitting(machine, seating, seed, start, args.save or Path(f"{game.id}{SUFFIX}"))
-    with _host(Table(game, seating)) as host:
+    with _host(TableText(game, seating)) as host:
         ending = sitting.run(host, keep_finished=bool(args.save))
     try:
         if ending.problem:
@@ -104,7 +104,7 @@ def _seating(args: Namespace, machine: Machine, earlier: Seating | None) -> Seat
 
 
 @contextmanager
-def _host(table: Table) -> Iterator[Host]:
+def _host(table: TableText) -> Iterator[Host]:
     streams = (sys.stdin, sys.stdout)
     if not all(stream and stream.isatty() for stream in streams) or os.environ.get("TERM") == "dumb":
         say(table.game.title)

@@ -11,7 +11,7 @@ from attrs import frozen
 from rulekit.core import nodes as core
 from rulekit.core.nodes import AskKind, Body, Command, Const, EditOp, ListOp, Local, OnList, Term
 from rulekit.core.prelude import budget, piles, turns, values, walks
-from rulekit.core.prelude.primitives import State
+from rulekit.core.prelude.primitives import Arrays
 from rulekit.core.program import PRELUDE_QUESTIONS
 
 _SIGNS: dict[type, str] = {
@@ -26,7 +26,7 @@ _LIST_OPS = {
     "ordered": ListOp.SORTED,
     "distinct": ListOp.DISTINCT,
 }
-_SINGLE = {name for name, of in State.__annotations__.items() if get_args(of)[1:] == ("single",)}
+_SINGLE = {name for name, of in Arrays.__annotations__.items() if get_args(of)[1:] == ("single",)}
 HOOK = "rules."
 
 
@@ -92,7 +92,7 @@ class _Reader:
                 return [core.Break()]
             case ast.Raise(ast.Name("GameOver")):
                 return [core.Halt()]
-            case ast.Raise(ast.Call(ast.Name("Failure"), [site, ast.Constant(str(code)), *arguments])):
+            case ast.Raise(ast.Call(ast.Name("RaisedFault"), [site, ast.Constant(str(code)), *arguments])):
                 return [core.Fault(self._term(site), code, self._terms(arguments))]
         raise self._refusal(node)
 

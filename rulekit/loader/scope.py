@@ -19,7 +19,7 @@ from rulekit.syntax.tree import Node
 
 
 @frozen
-class Local:
+class Binding:
     number: int
     type: Type
     optional: bool = False
@@ -34,12 +34,12 @@ class Scope:
     """
 
     role: str
-    locals: Mapping[str, Local] = {}
+    locals: Mapping[str, Binding] = {}
     event: Event | None = None
     remembers: bool = False
     choice: str = ""
 
-    def binding(self, name: str, local: Local) -> "Scope":
+    def binding(self, name: str, local: Binding) -> "Scope":
         return evolve(self, locals={**self.locals, name: local})
 
 
@@ -82,8 +82,8 @@ class Names:
             self._indexes[holder] = RowIndex(self.parts, holder)
         return self._indexes[holder]
 
-    def new_local(self, of: Type, *, optional: bool = False, settable: bool = False) -> Local:
-        return Local(next(self._local_numbers), of, optional, settable)
+    def new_local(self, of: Type, *, optional: bool = False, settable: bool = False) -> Binding:
+        return Binding(next(self._local_numbers), of, optional, settable)
 
     def declare(self, name: str, meaning: Expr) -> None:
         if earlier := self.values.get(name):

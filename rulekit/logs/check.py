@@ -34,7 +34,7 @@ class Origin:
 
 
 @frozen
-class Failure:
+class LogFailure:
     """`law` is that of a Mismatch, or else `log` or `program`. `line` is 0 if no line is to blame.
 
     `games` is how many went wrong from this cause, and `suspect` a rule that ran in all their wrong turns.
@@ -64,7 +64,7 @@ class Findings:
     unfinished: int
     wrong: int
     turns: int
-    failures: tuple[Failure, ...]
+    failures: tuple[LogFailure, ...]
     unreached_rules: tuple[str, ...]
     unreported_state: tuple[str, ...]
 
@@ -83,7 +83,7 @@ class Checker:
         self.comparer = Comparer(game, self.values)
         self.program = prepare(game, coverage=True)
         self.games: Counter[int] = Counter()
-        self.troubles: list[Failure] = []
+        self.troubles: list[LogFailure] = []
         self._endings: Counter[str] = Counter()
         self._turns = 0
         self._causes = Causes[_Wrong]([point.owner for point in self.program.points])
@@ -112,7 +112,7 @@ class Checker:
                 raise fault
         except BadLog as error:
             if not (cut_short and isinstance(error, BrokenOff)):
-                self.troubles.append(Failure("log", error.problem, origin, error.line))
+                self.troubles.append(LogFailure("log", error.problem, origin, error.line))
 
     def findings(self) -> Findings:
         causes = self._causes.found()
@@ -195,7 +195,7 @@ class Checker:
         elif logged.end:
             self._endings["complete" if following.machine.over else "unfinished"] += 1
 
-    def _explained(self, cause: Cause[_Wrong]) -> Failure:
+    def _explained(self, cause: Cause[_Wrong]) -> LogFailure:
         """Follows its shortest game once more, this time with the story."""
         wrong = cause.shortest
         machine = Machine(prepare(self.game, trace=True), wrong.logged.players)
@@ -208,7 +208,7 @@ class Checker:
         turns = (0, 1) if told == 1 and 0 not in ends and following.follower.cards.dealt else (told,)
         steps = [s for s in machine.steps if s.turn in turns and (s.turn or not wrong.reading.late)]
         lines = following.lines if mismatch.line in following.lines else [*following.lines, mismatch.line]
-        return Failure(
+        return LogFailure(
             mismatch.law,
             mismatch.problem,
             wrong.origin,

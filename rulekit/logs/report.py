@@ -6,7 +6,7 @@ from typing import Any
 from attrs import asdict
 
 from rulekit.engine.story.wording import counted, listed
-from rulekit.logs.check import Failure, Findings
+from rulekit.logs.check import Findings, LogFailure
 from rulekit.logs.parser import Line
 from rulekit.logs.pending import Difference
 from rulekit.model.game import Game
@@ -69,7 +69,7 @@ def findings_lines(game: Game, findings: Findings, *, seed: int | None = None) -
         yield "Games that agree are evidence, not proof."
 
 
-def _cause_heading(number: int, failure: Failure) -> str:
+def _cause_heading(number: int, failure: LogFailure) -> str:
     suspect = f", probably at the rule `{failure.suspect}`" if failure.suspect else ""
     shortest = " The shortest:" if failure.games > 1 else ""
     return f"Cause {number} spoilt {counted(failure.games, 'game')}{suspect}.{shortest}"
@@ -92,7 +92,7 @@ def _summary(findings: Findings) -> str:
     return text + (f" The program gave up {findings.unfinished:,}." if findings.unfinished else "")
 
 
-def _failure_lines(failure: Failure) -> Iterator[str]:
+def _failure_lines(failure: LogFailure) -> Iterator[str]:
     name, line = failure.origin.name, failure.line
     place = f"line {line} of {name}" if failure.origin.environment else f"{name}:{line}"
     if failure.players is not None:

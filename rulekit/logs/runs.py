@@ -15,7 +15,7 @@ from attrs import evolve
 
 from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
-from rulekit.logs.check import Checker, Failure, Findings, Origin
+from rulekit.logs.check import Checker, Findings, LogFailure, Origin
 from rulekit.logs.parser import FIRST_LINE, LINE_CHARACTERS
 from rulekit.logs.process import Ran, run_program
 from rulekit.logs.values import shortened
@@ -80,7 +80,7 @@ def check_program(
             if problem := _trouble(ran):
                 if ran.never_started:
                     raise InputError(f"Cannot run `{shortened(command)}`.{_last_words(ran.errors)}")
-                checker.troubles.append(Failure("program", problem, origin))
+                checker.troubles.append(LogFailure("program", problem, origin))
             if checker.troubles:
                 return checker.findings()
     return _concluded(checker, Origin("the output"))
@@ -141,4 +141,4 @@ def _concluded(checker: Checker, origin: Origin) -> Findings:
     if findings.complete or findings.failures:
         return findings
     problem = "No game was played to its end, so there is nothing to pass."
-    return evolve(findings, failures=(Failure("log", problem, origin),))
+    return evolve(findings, failures=(LogFailure("log", problem, origin),))

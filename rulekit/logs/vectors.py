@@ -10,7 +10,7 @@ from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.logs.check import unreached_rules
 from rulekit.logs.values import Values
-from rulekit.logs.writer import Writer, Written
+from rulekit.logs.writer import LogWriter, Written
 from rulekit.model.game import Game
 
 MOST_GAMES = 10_000
@@ -54,7 +54,7 @@ def choose_vectors(game: Game, seed: int, *, games: int | None = None, players: 
     logs = []
     for one in chosen:
         machine = machines[one.players]
-        logs.append(Writer(machine, values, _source(machine, one.bot, one.seed)).play(one.turns))
+        logs.append(LogWriter(machine, values, _source(machine, one.bot, one.seed)).play(one.turns))
     reached = {program.points[point].owner for one in chosen for point in one.covers if point >= 0}
     return Vectors(logs, sum(one.finished for one in chosen), unreached_rules(program, reached))
 

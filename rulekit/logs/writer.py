@@ -23,7 +23,7 @@ def log_text(lines: Iterable[Written]) -> str:
     return "".join(json.dumps(line) + "\n" for line in lines)
 
 
-class Writer(Source):
+class LogWriter(Source):
     """Lets `inner` decide everything, and notes it in `lines`."""
 
     def __init__(self, machine: Machine, values: Values, inner: Source) -> None:

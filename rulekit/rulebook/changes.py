@@ -22,7 +22,7 @@ _MOST_PICTURED = 8
 
 
 @frozen
-class Change:
+class Novelty:
     """`rule` is the name of the rule that the text is from."""
 
     mark: str
@@ -32,30 +32,30 @@ class Change:
 
 
 @frozen
-class Changes:
+class Novelties:
     """The marks are for the rest of the page: by a rule's name, a space's number and a card's face."""
 
-    listed: tuple[Change, ...]
+    listed: tuple[Novelty, ...]
     rules: Mapping[str, str]
     spaces: frozenset[int]
     cards: Mapping[str, str]
     settings: Mapping[str, str]
 
 
-NO_CHANGES = Changes((), {}, frozenset(), {}, {})
+NO_CHANGES = Novelties((), {}, frozenset(), {}, {})
 
 
-def changes_of(game: Game, base: Game, holding: Collection[str]) -> Changes:
+def changes_of(game: Game, base: Game, holding: Collection[str]) -> Novelties:
     """`holding` names the laws that play bears out."""
     artist, old = Artist(game), Artist(base)
     now, was = game.parts, base.parts
     before = {rule.name: (rule.sentence, logic_of(base, rule)) for rule in base.rules}
     rules = {}
-    listing = [Change(CHANGED, game.about)] if game.about not in (base.about, "") else []
+    listing = [Novelty(CHANGED, game.about)] if game.about not in (base.about, "") else []
     for rule in game.rules:
         if before.pop(rule.name, None) != (rule.sentence, logic_of(game, rule)):
             rules[rule.name] = CHANGED if any(rule.name == found.name for found in base.rules) else NEW
-            listing.append(Change(rules[rule.name], rule.sentence, rule=rule.name))
+            listing.append(Novelty(rules[rule.name], rule.sentence, rule=rule.name))
     settings = {
         name: CHANGED if name in was.settings else NEW
         for name, found in now.settings.items()
@@ -69,16 +69,16 @@ def changes_of(game: Game, base: Game, holding: Collection[str]) -> Changes:
     listing += [
         *_of_the_table(game, base, artist),
         *(
-            Change(settings[row.name], f"{row.meaning}: {row.value}.")
+            Novelty(settings[row.name], f"{row.meaning}: {row.value}.")
             for row in setting_rows(artist)
             if row.name in settings and f"{{{row.name}}}" not in said
         ),
         *_of_the_board(artist, was, spaces),
         *_of_the_cards(artist, old, faces, old_faces),
-        *(Change(DROPPED, rule.sentence) for rule in dropped),
+        *(Novelty(DROPPED, rule.sentence) for rule in dropped),
         *_of_the_laws(game, base, holding),
     ]
-    return Changes(tuple(listing), rules, spaces, cards, settings)
+    return Novelties(tuple(listing), rules, spaces, cards, settings)
 
 
 def _space(artist: Artist, number: int) -> object:
@@ -92,25 +92,25 @@ def _space(artist: Artist, number: int) -> object:
     return space.name or (rule and rule.name), filled
 
 
-def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Change]:
+def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
     now, was, words = game.parts, base.parts, artist.wording
     if game.players != base.players:
-        yield Change(CHANGED, f"The game is for {player_range(game.players)}.")
+        yield Novelty(CHANGED, f"The game is for {player_range(game.players)}.")
     for name, tokens in now.tokens.items():
         if name not in was.tokens or was.tokens[name].count != tokens.count:
             text = f"Play with {words.tokens(name, tokens.count)}."
-            yield Change(CHANGED if name in was.tokens else NEW, text, artist.token(name))
+            yield Novelty(CHANGED if name in was.tokens else NEW, text, artist.token(name))
     for name, die in now.dice.items():
         if name not in was.dice or was.dice[name].faces != die.faces:
             text = f"Play with {die_told(artist, name)}."
-            yield Change(CHANGED if name in was.dice else NEW, text, artist.die_face(name, die.faces[-1]))
+            yield Novelty(CHANGED if name in was.dice else NEW, text, artist.die_face(name, die.faces[-1]))
     for name, kind in now.kinds.items():
         old = was.kinds.get(name)
         if name not in now.dice and old and (old.values, old.rows) != (kind.values, kind.rows):
-            yield Change(CHANGED, f"{capitalised(words.label(name))}: see the contents for the new list.")
+            yield Novelty(CHANGED, f"{capitalised(words.label(name))}: see the contents for the new list.")
     each, each_before = (sum(pawn.owner == 0 for pawn in parts.pawns) for parts in (now, was))
     if each and each != each_before:
-        yield Change(CHANGED, f"Each player has {counted(each, words.label('pawn'))}.")
+        yield Novelty(CHANGED, f"Each player has {counted(each, words.label('pawn'))}.")
     gone = [
         Artist(base).wording.label(name).rpartition("/")[2]
         for old_things, things in (
@@ -123,10 +123,10 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Change]:
         if name not in things
     ]
     if gone:
-        yield Change(DROPPED, f"{capitalised(listed(gone))}.")
+        yield Novelty(DROPPED, f"{capitalised(listed(gone))}.")
 
 
-def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> Iterator[Change]:
+def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> Iterator[Novelty]:
     parts, words = artist.parts, artist.wording
     for name, track in parts.tracks.items():
         old = was.tracks.get(name)
@@ -136,35 +136,37 @@ def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> I
             track.joins,
             track.loops,
         ):
-            yield Change(CHANGED if old else NEW, course_of(words, track))
+            yield Novelty(CHANGED if old else NEW, course_of(words, track))
     if len(changed) > _MOST_PICTURED:
-        yield Change(CHANGED, f"{len(changed)} spaces are different. Each has a star on the board.")
+        yield Novelty(CHANGED, f"{len(changed)} spaces are different. Each has a star on the board.")
         return
     for number in sorted(changed):
         text = f"Space {number}: {described(artist, parts.spaces[number])}."
-        yield Change(CHANGED if number in was.spaces else NEW, text, space_picture(artist, number))
+        yield Novelty(CHANGED if number in was.spaces else NEW, text, space_picture(artist, number))
 
 
-def _of_the_cards(artist: Artist, old: Artist, faces: Counter[str], before: Counter[str]) -> Iterator[Change]:
+def _of_the_cards(
+    artist: Artist, old: Artist, faces: Counter[str], before: Counter[str]
+) -> Iterator[Novelty]:
     kept = {card.set_name for card in artist.parts.cards}
     added = faces - before
     removed = before - faces - Counter(card.face for card in old.parts.cards if card.set_name not in kept)
     for mark, verb, counts, owner in ((NEW, "Add", added, artist), (CHANGED, "Take out", removed, old)):
         first_of = {card.face: index for index, card in enumerate(owner.parts.cards)}
         if len(counts) > _MOST_PICTURED:
-            yield Change(
+            yield Novelty(
                 mark, f"{verb} {counted(counts.total(), 'card')}: the contents show the deck as it now is."
             )
             continue
         for face, count in counts.items():
             picture = both_sides(owner, first_of[face])
-            yield Change(mark, f"{verb} {counted(count, 'card')}: {picture.alt.removesuffix('.')}.", picture)
+            yield Novelty(mark, f"{verb} {counted(count, 'card')}: {picture.alt.removesuffix('.')}.", picture)
 
 
-def _of_the_laws(game: Game, base: Game, holding: Collection[str]) -> Iterator[Change]:
+def _of_the_laws(game: Game, base: Game, holding: Collection[str]) -> Iterator[Novelty]:
     sentences = BUILTIN_LAWS | {law.name: law.sentence for law in game.laws}
     for name, waiver in game.waivers.items():
         if name not in base.waivers:
-            yield Change("Waived", f"“{sentences.get(name, spaced(name))}” {waiver.reason}")
+            yield Novelty("Waived", f"“{sentences.get(name, spaced(name))}” {waiver.reason}")
     for name in sorted((base.waivers.keys() - game.waivers.keys()) & set(holding)):
-        yield Change("True again", sentences[name])
+        yield Novelty("True again", sentences[name])

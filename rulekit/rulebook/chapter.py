@@ -11,7 +11,7 @@ from rulekit.engine.machine import prepare
 from rulekit.model.components import Track
 from rulekit.model.game import Game, player_range
 from rulekit.rulebook import contents, sheets
-from rulekit.rulebook.changes import NO_CHANGES, Changes, changes_of
+from rulekit.rulebook.changes import NO_CHANGES, Novelties, changes_of
 from rulekit.rulebook.doubts import Doubts, doubts_of
 from rulekit.rulebook.examples import worked_examples
 from rulekit.rulebook.figures import HowItPlays
@@ -144,7 +144,7 @@ def _with_marks(game: Game, doubts: Doubts) -> Game:
     return evolve(game, rules=tuple(rules))
 
 
-def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Changes) -> Board:
+def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Novelties) -> Board:
     spaces = {number for track in board for number in track.spaces}
     draw = partial(board_picture, artist, board, changed=changes.spaces)
     return Board(
@@ -165,7 +165,7 @@ class Deck:
     left_out: int
 
 
-def _decks(artist: Artist, changes: Changes) -> list[Deck]:
+def _decks(artist: Artist, changes: Novelties) -> list[Deck]:
     decks = []
     for cards in artist.parts.card_sets.values():
         faces = list(contents.faces_of(artist, cards).items())

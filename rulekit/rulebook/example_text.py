@@ -18,7 +18,7 @@ _EVENT = re.compile(r"(Player \d+) (.*)\.")
 
 
 @frozen
-class Line:
+class ExampleLine:
     """A `key` line is caused by a rule that the example is for."""
 
     text: str
@@ -29,7 +29,7 @@ class Line:
 class Telling:
     """`cards` has each card that the lines name, with the sides that they tell. Some have `letters`."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[ExampleLine, ...]
     cards: Mapping[int, int]
     letters: Mapping[int, str]
 
@@ -55,7 +55,9 @@ def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players
     told = _joined_events(told)
     # Where every line is key, none stands out.
     some_are_key = any(step.rule not in subjects for step in told)
-    return Telling(tuple(Line(s.text, some_are_key and s.rule in subjects) for s in told), cards, letters)
+    return Telling(
+        tuple(ExampleLine(s.text, some_are_key and s.rule in subjects) for s in told), cards, letters
+    )
 
 
 def _is_long(words: Wording, step: Step) -> bool:

@@ -8,7 +8,7 @@ from rulekit.engine.examples import ExampleRun
 from rulekit.engine.sight import FRONT
 from rulekit.engine.state import Position
 from rulekit.model.game import Game, Rule
-from rulekit.rulebook.example_text import Line, tell
+from rulekit.rulebook.example_text import ExampleLine, tell
 from rulekit.rulebook.pictures.cards import card_picture
 from rulekit.rulebook.pictures.scenes import Focus, scene_picture
 from rulekit.rulebook.pictures.svg import Picture
@@ -33,7 +33,7 @@ class Worked:
 
     title: str
     before: Moment | None
-    lines: tuple[Line, ...]
+    lines: tuple[ExampleLine, ...]
     cards: tuple[Picture, ...]
     after: Moment
     acting: frozenset[str]

@@ -33,7 +33,7 @@ class Setup:
         return f"{self.seed}/{number // BLOCK}"
 
 
-class Table:
+class BatchPlayer:
     """Not for two threads at once."""
 
     def __init__(self, setup: Setup) -> None:

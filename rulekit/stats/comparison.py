@@ -1,14 +1,13 @@
 """Measures several games side by side."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 
 from attrs import frozen
 
 from rulekit.engine.bots.seeded import Seat
 from rulekit.errors import InputError
 from rulekit.model.game import Game
-from rulekit.stats.parallel import Progress
+from rulekit.stats.parallel import Executor, Progress
 from rulekit.stats.simulation import Simulation, setups_for, simulate_all
 from rulekit.stats.verdicts import Verdict, judge
 

@@ -7,7 +7,8 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor as Executor
 from functools import cached_property
 from multiprocessing import current_process, get_all_start_methods, get_start_method, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
@@ -17,7 +18,7 @@ from types import ModuleType
 from attrs import evolve
 
 from rulekit.errors import RulekitError
-from rulekit.stats.batches import BLOCK, Setup, Table
+from rulekit.stats.batches import BLOCK, BatchPlayer, Setup
 from rulekit.stats.tallies import Tally
 
 Progress = Callable[[int, int], object]
@@ -36,7 +37,7 @@ class Run:
     """The games of one setup. Tallies are added in the order of their games."""
 
     def __init__(self, setup: Setup, games: int | None) -> None:
-        self.table = Table(setup)
+        self.table = BatchPlayer(setup)
         self.games = games or self.table.usual_count()
         self.tally = Tally()
         self._handed_out = 0
@@ -152,14 +153,14 @@ def _hand_out(
             future.cancel()
 
 
-def _timed(table: Table, numbers: range) -> tuple[Tally, float]:
+def _timed(table: BatchPlayer, numbers: range) -> tuple[Tally, float]:
     start = perf_counter()
     return table.play(numbers), perf_counter() - start
 
 
 def _play_parcel(parcel: bytes, numbers: range) -> tuple[Tally, float]:
     if getattr(_worker, "parcel", None) != parcel:
-        _worker.table, _worker.parcel = Table(pickle.loads(parcel)), parcel
+        _worker.table, _worker.parcel = BatchPlayer(pickle.loads(parcel)), parcel
     return _timed(_worker.table, numbers)
 
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
 from itertools import accumulate
 
 from attrs import evolve, field, frozen
@@ -14,7 +13,7 @@ from rulekit.model.game import Game
 from rulekit.model.types import YESNO
 from rulekit.stats.batches import Setup
 from rulekit.stats.estimates import Estimate, Sums, share
-from rulekit.stats.parallel import Progress, Run, play_out
+from rulekit.stats.parallel import Executor, Progress, Run, play_out
 from rulekit.stats.tallies import Tally
 
 _USUAL_PLAYERS = 2

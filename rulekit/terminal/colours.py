@@ -9,7 +9,7 @@ from rulekit.loader.components.looks import COLOURS
 from rulekit.model.components import Kind
 from rulekit.model.types import kind_type
 from rulekit.terminal.console import Line
-from rulekit.terminal.table import Table
+from rulekit.terminal.table import TableText
 
 FAINT = "fg:ansibrightblack"
 _SEAT_COLOURS = ("ansicyan", "ansimagenta", "ansigreen", "ansiyellow", "ansired", "ansibrightblue")
@@ -20,7 +20,7 @@ _CARD = re.compile(r"\[[^\[\]]*\]")
 
 
 class Colouring:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableText) -> None:
         self._table = table
         self._words = Wording(table.game)
         seats = list(zip(range(len(table.seating.sitters)), cycle(_SEAT_COLOURS)))

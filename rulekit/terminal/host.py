@@ -36,7 +36,7 @@ class Scene:
 
 
 @frozen
-class Question:
+class Decision:
     """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may."""
 
     text: str
@@ -86,7 +86,7 @@ class Host(ABC):
         """Until somebody says to go on."""
 
     @abstractmethod
-    def ask(self, question: Question) -> int | None: ...
+    def ask(self, question: Decision) -> int | None: ...
 
     @abstractmethod
     def hand_over(self, text: str) -> None:

@@ -7,18 +7,18 @@ from wcwidth import center, ljust, width
 
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import Line
-from rulekit.terminal.host import Contest, Question, Scene
-from rulekit.terminal.table import Table, flowed, wrapped
+from rulekit.terminal.host import Contest, Decision, Scene
+from rulekit.terminal.table import TableText, flowed, wrapped
 
 _SHORTEST_STORY, _LONGEST_STORY = 4, 14
 _RUN_ON = "    "
 _NARROWEST = 20
 
 
-class Layout:
+class ScreenLayout:
     """For one size of screen."""
 
-    def __init__(self, table: Table, colouring: Colouring, columns: int, rows: int) -> None:
+    def __init__(self, table: TableText, colouring: Colouring, columns: int, rows: int) -> None:
         self._table = table
         self._colouring = colouring
         self._dressed = colouring.dressed
@@ -66,7 +66,7 @@ class Layout:
         lines = [self._colouring.line(line, "" if line.startswith(" ") else "bold") for line in whole]
         return [*lines, *[()] * (height - len(lines))]
 
-    def question(self, question: Question, cursor: str) -> list[Line]:
+    def question(self, question: Decision, cursor: str) -> list[Line]:
         """The options stand in columns. Of too many, those round the cursor are shown."""
         items = {n: self._dressed(f" {n}  {label} ") for n, (label, _) in question.numbered().items()}
         size = max(map(width, items.values())) + 2

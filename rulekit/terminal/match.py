@@ -13,7 +13,7 @@ from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
 from rulekit.terminal.feed import Showing
-from rulekit.terminal.host import Host, Question, TimedHost
+from rulekit.terminal.host import Decision, Host, TimedHost
 from rulekit.terminal.race import Heat
 from rulekit.terminal.seating import Seating
 
@@ -149,14 +149,14 @@ class Match(Source):
         else:
             self._host.pause(f"{name} is playing...")
 
-    def _question(self, request: Pick) -> Question:
+    def _question(self, request: Pick) -> Decision:
         words = self._machine.wording
         who, what = words.player(request.seat), words.label(request.choice)
         rule = self._sentence_for(request.choice)
         if request.type == YESNO and request.optional and list(request.options) == [True]:
-            return Question(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
+            return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
         options = options_of(self._machine, (request.seat,), request.type, request.options)
-        return Question(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
+        return Decision(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
 
     def _sentence_for(self, choice: str) -> str:
         offering = {

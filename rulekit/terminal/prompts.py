@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Collection, Iterable
 
-from rulekit.terminal.host import WISHES, Host, Interruption, Question, Scene, Wish
+from rulekit.terminal.host import WISHES, Decision, Host, Interruption, Scene, Wish
 from rulekit.terminal.output import flush, say, say_lines
-from rulekit.terminal.table import Table
+from rulekit.terminal.table import TableText
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60
@@ -15,7 +15,7 @@ _WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
 
 
 class Prompts(Host):
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableText) -> None:
         self._table = table
         self._scene: Scene | None = None
         self._table_shown: list[str] = []
@@ -41,7 +41,7 @@ class Prompts(Host):
         say(self._table.seating.named(text) + "\n  1  go on")
         self._read(["1"])
 
-    def ask(self, question: Question) -> int | None:
+    def ask(self, question: Decision) -> int | None:
         self._show_table()
         listing = question.numbered()
         lines = [question.rule, question.text, *(f"{n:>3}  {label}" for n, (label, _) in listing.items())]

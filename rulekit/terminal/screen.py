@@ -5,9 +5,9 @@ from functools import partial
 
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import BACKSPACE, ENTER, RESIZED, Console, Line
-from rulekit.terminal.host import WISHES, Contest, Interruption, Question, Scene, TimedHost
-from rulekit.terminal.layout import Layout
-from rulekit.terminal.table import Table
+from rulekit.terminal.host import WISHES, Contest, Decision, Interruption, Scene, TimedHost
+from rulekit.terminal.layout import ScreenLayout
+from rulekit.terminal.table import TableText
 
 # In seconds.
 BOT_PAUSE, STEP_PAUSE, STILLNESS, LATE_KEYS = 0.6, 0.6, 0.8, 0.4
@@ -17,11 +17,11 @@ _SCROLLING = {"pageup": 4, "pagedown": -4}
 _IN_A_RACE = "Ctrl-C save and quit"
 _OTHERWISE = "u undo  s save  q quit  ? rules  PgUp story"
 
-Prompt = Callable[[Layout], Sequence[Line]]
+Prompt = Callable[[ScreenLayout], Sequence[Line]]
 
 
 class Screen(TimedHost):
-    def __init__(self, table: Table, console: Console) -> None:
+    def __init__(self, table: TableText, console: Console) -> None:
         self._table = table
         self._console = console
         self._colouring = Colouring(table)
@@ -55,7 +55,7 @@ class Screen(TimedHost):
 
     def _is_hurried(self, text: str, seconds: float) -> bool:
         until = self.now() + seconds
-        while key := self._key(partial(Layout.text, text=text or " "), "Space hurry", until):
+        while key := self._key(partial(ScreenLayout.text, text=text or " "), "Space hurry", until):
             if key in _GO_ON:
                 return True
         return False
@@ -74,17 +74,17 @@ class Screen(TimedHost):
     def _wait_for(self, keys: Sequence[str], text: str, help_text: str) -> None:
         """Keys that were meant for what came before do not count."""
         self._console.forget_keys()
-        while self._key(partial(Layout.text, text=text, style="bold"), help_text) not in keys:
+        while self._key(partial(ScreenLayout.text, text=text, style="bold"), help_text) not in keys:
             pass
 
-    def ask(self, question: Question) -> int | None:
+    def ask(self, question: Decision) -> int | None:
         listing = question.numbered()
         numbers = list(listing)
         shortcuts = {label[0]: n for n, (label, _) in listing.items() if label in ("yes", "no")}
         cursor, typed = numbers[0] if len(numbers) == 1 else "", ""
         self._console.forget_keys()
         while True:
-            prompt = partial(Layout.question, question=question, cursor=cursor)
+            prompt = partial(ScreenLayout.question, question=question, cursor=cursor)
             key = self._key(prompt, "Number, or arrows and Enter") or ""
             key = shortcuts.get(key, key)
             if key == ENTER and cursor:
@@ -102,7 +102,7 @@ class Screen(TimedHost):
 
     def get_ready(self) -> None:
         self._notice = ""
-        prompt = partial(Layout.text, text="Get ready...", style="bold")
+        prompt = partial(ScreenLayout.text, text="Get ready...", style="bold")
         while self._key(prompt, "", self.now() + STILLNESS, urgent=True) is not None:
             prompt = partial(prompt, text="Too early! Hands off the keys...")
 
@@ -142,8 +142,8 @@ class Screen(TimedHost):
                 self._notice = "" if key else self._notice
                 return key
 
-    def _layout(self) -> Layout:
-        return Layout(self._table, self._colouring, *self._console.size())
+    def _layout(self) -> ScreenLayout:
+        return ScreenLayout(self._table, self._colouring, *self._console.size())
 
     def _show_rules(self) -> None:
         game, first = self._table.game, 0

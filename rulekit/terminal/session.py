@@ -12,7 +12,7 @@ from rulekit.engine.story.wording import counted, listed
 from rulekit.engine.views import Option
 from rulekit.errors import InputError, RuleFault
 from rulekit.quoting import command_line
-from rulekit.terminal.host import Host, Interruption, Question, Wish
+from rulekit.terminal.host import Decision, Host, Interruption, Wish
 from rulekit.terminal.match import Match
 from rulekit.terminal.saving import SaveFile
 from rulekit.terminal.seating import Seating
@@ -119,7 +119,7 @@ class Sitting:
         while True:
             host.notify(report)
             try:
-                if not host.ask(Question("Where shall the game go on?", "", options)):
+                if not host.ask(Decision("Where shall the game go on?", "", options)):
                     self._start = before_turn(self._start, found.turn)
                 return
             except Interruption as interruption:

@@ -15,7 +15,7 @@ _PLAIN = "."
 
 
 @frozen
-class Cell:
+class TrackCell:
     space: int | None
     head: str
     mark: str
@@ -26,7 +26,7 @@ class Cell:
 
 
 @frozen
-class Row:
+class TrackRow:
     """`brief` says in one line what matters most of the two `lines`."""
 
     lines: tuple[str, str]
@@ -45,10 +45,10 @@ class TrackPicture:
         self._marks: dict[str, str] = {}
         self._tracks = [list(self._cells(track)) for track in parts.tracks.values()]
 
-    def rows(self, pawns: Mapping[int, str], columns: int) -> Iterator[Row]:
+    def rows(self, pawns: Mapping[int, str], columns: int) -> Iterator[TrackRow]:
         """`pawns` has the badges on each space."""
         for cells in self._tracks:
-            row: list[Cell] = []
+            row: list[TrackCell] = []
             used = 0
             for cell in cells:
                 if row and used + cell.size > columns:
@@ -58,17 +58,17 @@ class TrackPicture:
                 used += cell.size + 1
             yield _drawn(row, pawns)
 
-    def _cells(self, track: Track) -> Iterator[Cell]:
+    def _cells(self, track: Track) -> Iterator[TrackCell]:
         spaces = self._parts.spaces
         if track.leaves is not None:
             joins = "" if track.joins is None else f", on to {_head(spaces[track.joins])}"
             title = capitalised(self._words.label(track.name))
-            yield Cell(None, f"{title}:", f"from {_head(spaces[track.leaves])}{joins} ")
+            yield TrackCell(None, f"{title}:", f"from {_head(spaces[track.leaves])}{joins} ")
         for number in track.spaces:
             space = spaces[number]
             filled = (c for c in track.columns.values() if space.cells[c.name] != empty_value(c.type))
             marks = [self._mark(track, c, space.cells[c.name]) for c in filled if c.type != TEXT]
-            yield Cell(number, _head(space), "+".join(marks) or _PLAIN)
+            yield TrackCell(number, _head(space), "+".join(marks) or _PLAIN)
 
     def _mark(self, track: Track, column: Column, value: int) -> str:
         """The first letters of what the cell says, and its number."""
@@ -92,7 +92,7 @@ def _head(space: Space) -> str:
     return spaced(space.name)[:_LONGEST_NAME] or str(space.number)
 
 
-def _drawn(cells: Sequence[Cell], pawns: Mapping[int, str]) -> Row:
+def _drawn(cells: Sequence[TrackCell], pawns: Mapping[int, str]) -> TrackRow:
     heads, bodies, briefs = [], [], []
     for cell in cells:
         badges = "" if cell.space is None else pawns.get(cell.space, "")
@@ -102,4 +102,4 @@ def _drawn(cells: Sequence[Cell], pawns: Mapping[int, str]) -> Row:
         bodies.append(ljust(standing or cell.mark, cell.size))
         briefs.append(ljust(standing or (cell.head if is_plain else cell.mark), cell.size))
     head, body, brief = (" ".join(texts).rstrip() for texts in (heads, bodies, briefs))
-    return Row((head, body), brief, any(cell.space in pawns for cell in cells))
+    return TrackRow((head, body), brief, any(cell.space in pawns for cell in cells))

@@ -1,13 +1,13 @@
 """The limits of play. They are part of the language, so every back end faults at the same step."""
 
 from rulekit import limits
-from rulekit.core.prelude.primitives import Failure, state
+from rulekit.core.prelude.primitives import RaisedFault, state
 
 
 def spend(units: int, site: int) -> None:
     state.work -= units
     if state.work < 0:
-        raise Failure(site, "work")
+        raise RaisedFault(site, "work")
 
 
 def passes(count: int, site: int) -> int:
@@ -19,7 +19,7 @@ def passes(count: int, site: int) -> int:
 def deeper(site: int) -> None:
     state.trail.append(site)
     if len(state.trail) > limits.EVENT_DEPTH:
-        raise Failure(site, "depth")
+        raise RaisedFault(site, "depth")
 
 
 def shallower() -> None:

@@ -10,7 +10,7 @@ from rulekit import limits
 from rulekit.core.prelude.budget import spend
 from rulekit.core.prelude.primitives import (
     NONE,
-    Failure,
+    RaisedFault,
     backwards,
     distinct,
     host,
@@ -90,7 +90,7 @@ def lay(card: int, target: int, under: bool) -> None:
 def refill(pile: int, site: int) -> None:
     rules.runs_out(pile, site)
     if len(state.piles[pile]) == 0:
-        raise Failure(site, "empty", pile)
+        raise RaisedFault(site, "empty", pile)
 
 
 def draw(source: int, target: int, under: bool, site: int) -> int:
@@ -161,7 +161,7 @@ def look(card: int, viewer: int, is_back: bool, site: int) -> None:
     pile = state.where[card]
     shown = state.given[pile][viewer]
     if shown != EVERY_CARD and (shown == NO_CARD or state.piles[pile][-1] != card):
-        raise Failure(site, "hidden", is_back)
+        raise RaisedFault(site, "hidden", is_back)
 
 
 def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:

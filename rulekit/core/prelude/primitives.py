@@ -14,7 +14,7 @@ Single = Annotated[T, "single"]
 NONE = cast(int, None)
 
 
-class State(Protocol):
+class Arrays(Protocol):
     """The arrays of `core/state.py`."""
 
     piles: list[list[int]]
@@ -83,14 +83,14 @@ class Rules(Protocol):
     def check_laws(self) -> None: ...
 
 
-class Host(Protocol):
+class Asks(Protocol):
     """See AskKind."""
 
     def shuffle(self, cards: list[int]) -> bool: ...
     def reveal(self, pile: int, lying: int, onto: int) -> int: ...
 
 
-class Failure(Exception):
+class RaisedFault(Exception):
     """Raised with a site, a code and its arguments, it is a Fault."""
 
 
@@ -98,9 +98,9 @@ class GameOver(Exception):
     """Raised, it is a Halt."""
 
 
-state = cast(State, None)
+state = cast(Arrays, None)
 rules = cast(Rules, None)
-host = cast(Host, None)
+host = cast(Asks, None)
 # An event for the story, left out of a program that does not trace.
 tell = cast(Callable[..., None], None)
 

@@ -4,25 +4,25 @@ from typing import Any
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import NONE, Failure, joined, state, tell
+from rulekit.core.prelude.primitives import NONE, RaisedFault, joined, state, tell
 
 
 def bounded(number: int, site: int) -> int:
     if not -limits.NUMBER <= number <= limits.NUMBER:
-        raise Failure(site, "number")
+        raise RaisedFault(site, "number")
     return number
 
 
 def times(left: int, right: int, site: int) -> int:
     # Tested beforehand, as the product may not fit into 64 bits.
     if right != 0 and abs(left) > limits.NUMBER // abs(right):
-        raise Failure(site, "number")
+        raise RaisedFault(site, "number")
     return left * right
 
 
 def divisor(number: int, site: int) -> int:
     if number == 0:
-        raise Failure(site, "division")
+        raise RaisedFault(site, "division")
     return number
 
 
@@ -35,7 +35,7 @@ def numbers(low: int, high: int, site: int) -> list[int]:
 def join(first: list[int], second: list[int], site: int) -> list[int]:
     spend(len(first) + len(second), site)
     if len(first) + len(second) > limits.LIST_ITEMS:
-        raise Failure(site, "list")
+        raise RaisedFault(site, "list")
     return joined(first, second)
 
 
@@ -70,14 +70,14 @@ def item_at(items: list[int], place: int) -> int:
 
 def player_in_seat(number: int, site: int) -> int:
     if not 1 <= number <= state.players:
-        raise Failure(site, "seat", number)
+        raise RaisedFault(site, "seat", number)
     return number - 1
 
 
 def transfer(amount: int, giver: int, taker: int, tokens: int, site: int) -> None:
     """Moves as many as there are. `given` are the counts, and `tokens` is their number, for the story."""
     if amount < 0:
-        raise Failure(site, "tokens", amount)
+        raise RaisedFault(site, "tokens", amount)
     moved = min(amount, state.given[giver])
     state.given[giver] -= moved
     state.given[taker] += moved

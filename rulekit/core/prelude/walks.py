@@ -1,7 +1,7 @@
 """Pawns on tracks."""
 
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import NONE, Failure, rules, state, tell
+from rulekit.core.prelude.primitives import NONE, RaisedFault, rules, state, tell
 
 STOP = -1
 
@@ -63,7 +63,7 @@ def move(pawn: int, steps: int, site: int) -> None:
             break
         if route != NONE:
             if state.path_leaves[route] != space:
-                raise Failure(site, "path", route, space)
+                raise RaisedFault(site, "path", route, space)
             following = route
         if following == NONE:
             if 0 < left < steps:
@@ -92,7 +92,7 @@ def spaces_of(pawns: list[int], site: int) -> list[int]:
 
 def space_numbered(number: int, site: int) -> int:
     if not (0 <= number < state.space_count and state.is_space[number]):
-        raise Failure(site, "space", number)
+        raise RaisedFault(site, "space", number)
     return number
 
 
@@ -102,5 +102,5 @@ def distance(start: int, end: int, site: int) -> int:
         return end - start
     detour = state.detour[state.stretch[start]][state.stretch[end]]
     if detour == NONE:
-        raise Failure(site, "way", start, end)
+        raise RaisedFault(site, "way", start, end)
     return end - start + detour

@@ -11,7 +11,7 @@ from rulekit.errors import LoadError
 from rulekit.loader.components.cells import filled_in
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.const_eval import Unsettled, settle
-from rulekit.loader.scope import Local, Scope
+from rulekit.loader.scope import Binding, Scope
 from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.variants.conflicts import Changes, report_conflict
 from rulekit.loader.variants.declarations import Edit
@@ -129,7 +129,9 @@ class _Editor:
 
     def remove(self, edit: Edit) -> None:
         usable = [column for column in self.table.columns.values() if column.type != TEXT]
-        scope = Scope("row", {column.name: Local(index, column.type) for index, column in enumerate(usable)})
+        scope = Scope(
+            "row", {column.name: Binding(index, column.type) for index, column in enumerate(usable)}
+        )
         condition = ExpressionChecker(self.table.names).typed(edit.node[1], scope, YESNO)
         blanks = {
             column.name: 1 if column.name == "copies" else empty_value(column.type) for column in usable

@@ -6,7 +6,7 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.diagnostics import Code
-from rulekit.loader.scope import Local, Scope
+from rulekit.loader.scope import Binding, Scope
 from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck.statements import StatementChecker
 from rulekit.loader.variants.declarations import Declaration
@@ -42,7 +42,7 @@ class ExampleChecker:
 
     def _example(self, declaration: Declaration) -> Example:
         title, subjects, *parts = declaration.node
-        scope = Scope("example", {"player": Local(0, PLAYER)})
+        scope = Scope("example", {"player": Binding(0, PLAYER)})
         players = min(max(2, self.players[0]), self.players[-1])
         steps: list[Stmt] = []
         for part in parts:

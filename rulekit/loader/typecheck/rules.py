@@ -5,7 +5,7 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.diagnostics import Code
-from rulekit.loader.scope import Local, Names, Scope
+from rulekit.loader.scope import Binding, Names, Scope
 from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck import lists
 from rulekit.loader.typecheck.coercion import fit
@@ -59,7 +59,7 @@ class BehaviourChecker:
         if role == "rule" and event.builtin == "game_ends":
             hint = "Put it in the rule that says who wins, before `wins`."
             self.mistakes.reject(Code.MISPLACED, "No rule runs once the game has ended.", phrase.span, hint)
-        slots = {slot.name: Local(number, slot.type) for number, slot in enumerate(event.slots)}
+        slots = {slot.name: Binding(number, slot.type) for number, slot in enumerate(event.slots)}
         scope = Scope(role, slots, event, remembers=node.kind == "after")
         particular = [(slot, item) for slot, item in filled if item.name != slot.name]
         tests = self.mistakes.sound(
@@ -81,9 +81,9 @@ class BehaviourChecker:
         slots = {slot.name for event in self.names.events for slot in event.slots}
         walk = next(event for event in self.names.events if event.builtin == "enters")
         with self.mistakes.excusing([*slots, *(word.name for word in phrase)]):
-            self.statements.block(block, Scope(role, {"player": Local(0, PLAYER)}, walk, remembers=True))
+            self.statements.block(block, Scope(role, {"player": Binding(0, PLAYER)}, walk, remembers=True))
 
-    def _slot_test(self, slot: Slot, local: Local, item: Node) -> Expr:
+    def _slot_test(self, slot: Slot, local: Binding, item: Node) -> Expr:
         outside = Scope("define")
         if item.kind == "NAME" and not knows(self.names, item.name, outside):
             fitting = [name for name, meaning in self.names.values.items() if meaning.type == slot.type]
@@ -147,9 +147,9 @@ class BehaviourChecker:
             self.mistakes.unknown(f"No rule offers a choice called `{choice.text}`.", choice.span, choices)
         if clause.kind == "at_decline" or not clause[-1]:
             return logic.Literal(YESNO, clause.span, clause.kind != "at_decline")
-        scope = Scope("bot", {"player": Local(0, PLAYER)}, choice=choice.name)
+        scope = Scope("bot", {"player": Binding(0, PLAYER)}, choice=choice.name)
         if clause.kind == "at_choose":
-            scope = scope.binding(clause[1].name, Local(1, choices[choice.name][0]))
+            scope = scope.binding(clause[1].name, Binding(1, choices[choice.name][0]))
         return self.expressions.typed(clause[-1], scope, YESNO)
 
     def report(self, declaration: Declaration) -> Report:
