@@ -1,54 +1,128 @@
-"""The package keeps its shape: imports run one way, only `cli` prints, and no game is built in."""
+"""The package keeps its shape: imports run one way, only the ways in print, and no game is built in."""
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
+import pytest
+
+import rulekit
 from rulekit import load
 
 ROOT = Path(__file__).parents[2]
-RANK = {"syntax": 1, "model": 2, "engine": 3, "conform": 4, "stats": 4, "rulebook": 4, "cli": 5}
+# Each may import only those before it, and the plain modules at the top of the package.
+LAYERS = [
+    *("syntax", "model", "loader", "core", "backends", "engine"),
+    *("logs", "stats", "conform", "prove", "rulebook"),
+    *("terminal", "workbench", "cli"),
+]
+WAYS_IN = {"terminal", "workbench", "cli"}
+NOT_IN_A_BROWSER = {
+    "concurrent",
+    "http",
+    "multiprocessing",
+    "signal",
+    "socket",
+    "socketserver",
+    "subprocess",
+    "threading",
+}
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
     for path in (ROOT / "rulekit").rglob("*.py")
-    if not path.stem.startswith("__")
+    if path.parent != ROOT / "rulekit" or not path.stem.startswith("__")
 }
 
 
-def imports_of(module):
-    nodes = [node for node in ast.walk(MODULES[module]) if isinstance(node, ast.ImportFrom)]
-    names = {name for n in nodes for alias in n.names for name in (n.module, f"{n.module}.{alias.name}")}
-    return names & MODULES.keys()
+def names_imported(module, tree):
+    """Wherever the import stands, and however it is written."""
+    package = module.rpartition(".")[0]
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import():
+                yield from (alias.name for alias in node.names)
+            case ast.ImportFrom():
+                origin = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (origin, *(f"{origin}.{alias.name}" for alias in node.names))
+            case ast.Call(function, [name, *_]) if re.search(
+                r"import_module$|__import__$", ast.unparse(function)
+            ):
+                # Of a name that is worked out, the part that is written counts.
+                written = name.values[0] if isinstance(name, ast.JoinedStr) else name
+                assert isinstance(written, ast.Constant), f"{module} imports what cannot be told"
+                yield resolve_name(written.value.rstrip("."), package)
 
 
-def layer_of(module):
-    return module.split(".")[1]
+def layer_of(name):
+    return (*name.split("."), "")[1]
+
+
+def rank(name):
+    return LAYERS.index(layer_of(name)) if layer_of(name) in LAYERS else -1
+
+
+def upward_imports(module, tree):
+    ours = [name for name in names_imported(module, tree) if name.split(".")[0] == "rulekit"]
+    # The public names come from every layer.
+    public = [name for name in ours if name.removeprefix("rulekit.") in rulekit.__all__]
+    return [name for name in ours if rank(name) > rank(module)] + public * (layer_of(module) not in WAYS_IN)
 
 
 def test_a_layer_imports_only_those_below_it():
-    upwards = [
-        (module, imported)
-        for module in MODULES
-        for imported in imports_of(module)
-        if layer_of(imported) != layer_of(module)
-        and RANK.get(layer_of(imported), 0) >= max(1, RANK.get(layer_of(module), 0))
-    ]
-    assert upwards == []
+    assert {layer_of(module) for module in MODULES if module.count(".") > 1} <= set(LAYERS)
+    assert [(module, name) for module, tree in MODULES.items() for name in upward_imports(module, tree)] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import rulekit.cli.main",
+        "import os, rulekit.cli as commands",
+        "from rulekit import cli",
+        "from rulekit import simulate",
+        "from rulekit.cli.main import main",
+        "from ..cli import main",
+        "from .. import cli",
+        "def late():\n  from rulekit.cli import main",
+        "importlib.import_module('rulekit.cli.main')",
+        "import_module(f'rulekit.cli.{name}')",
+        "__import__('rulekit.cli')",
+    ],
+)
+def test_every_form_of_import_is_seen(line):
+    assert upward_imports("rulekit.model.game", ast.parse(line))
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    order = TopologicalSorter({module: imports_of(module) for module in MODULES}).static_order()
-    assert set(order) == set(MODULES)
+    imports = {module: set(names_imported(module, tree)) & MODULES.keys() for module, tree in MODULES.items()}
+    assert set(TopologicalSorter(imports).static_order()) == set(MODULES)
 
 
-def test_only_the_commands_print():
+def test_only_the_ways_in_print():
     printing = {
         layer_of(module)
         for module, tree in MODULES.items()
         if any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(tree))
     }
-    assert printing == {"cli"}
+    assert printing <= WAYS_IN
+
+
+def test_processes_threads_signals_and_sockets_stay_out_of_what_a_browser_would_run():
+    users = {
+        module
+        for module, tree in MODULES.items()
+        if layer_of(module) not in (*WAYS_IN, "logs")
+        and any(name.split(".")[0] in NOT_IN_A_BROWSER for name in names_imported(module, tree))
+    }
+    assert users == {"rulekit.stats.parallel"}
+
+
+def test_no_class_name_means_two_things():
+    classes = (node.name for tree in MODULES.values() for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, times in Counter(classes).items() if times > 1 and name[0] != "_"] == []
 
 
 def test_the_toolkit_names_no_part_of_a_game():
