@@ -6,7 +6,7 @@ from itertools import cycle, product
 from rulekit.conform.referee import violations_on
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.sources import Pick
+from rulekit.engine.sources import Pick, Race
 from rulekit.errors import Overworked, RuleFault
 from rulekit.model.game import Game
 from rulekit.rulebook.figures import LawsTried
@@ -22,12 +22,12 @@ class Metered(Seeded):
     effort = 0.0
 
     def pick(self, request: Pick) -> int | None:
-        self.effort += 0.5
+        self.effort += 0.5 + 4 * (len(request.options) - 1)
         return super().pick(request)
 
-    def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        self.effort += 4 * (len(options) - 1)
-        return super().decide(choice, seat, options, optional)
+    def race(self, request: Race) -> tuple[int, int] | None:
+        self.effort += sum(4 * (len(options) - 1) for options in request.options.values())
+        return super().race(request)
 
 
 def try_laws(game: Game, counts: Sequence[int]) -> LawsTried:

@@ -103,10 +103,10 @@ class Audited(Seeded):
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine, 0, [Seat("random")] * machine.players)
-        self._bots = [machine.bot_conditions(bot.name) for bot in machine.game.bots]
+        self._conditions = [machine.bot_conditions(bot.name) for bot in machine.game.bots]
 
     def _audit(self, choice: str, seat: int, options: Sequence[int]) -> None:
-        for accepts in filter(None, (conditions.get(choice) for conditions in self._bots)):
+        for accepts in filter(None, (conditions.get(choice) for conditions in self._conditions)):
             for option in options:
                 accepts(seat, option)
 

@@ -36,13 +36,20 @@ class EditOp(StrEnum):
 
 
 class AskKind(StrEnum):
-    """Each comment gives the arguments, and after the arrow the answers."""
+    """Each comment gives the arguments, and after the arrow the answers.
+
+    In a race, one list of options stands for that of each racer. A seeded program asks only SHUFFLE, and
+    what the bots ask: BELOW, MISJUDGES and ORDER.
+    """
 
     SHUFFLE = "shuffle"  # a pile's cards, to reorder in place -> whether each is still to be revealed
     REVEAL = "reveal"  # pile, the card lying there, the pile it goes to -> the card, or none for not yet
     CHANCE = "chance"  # options -> an index
     PICK = "pick"  # seat, options -> an index, or none
     RACE = "race"  # a list for the host's notes, racers, those with options, theirs -> seat or none, index
+    BELOW = "below"  # a number above 0 -> any number from 0 that is less
+    MISJUDGES = "misjudges"  # a seat -> whether its bot errs this time
+    ORDER = "order"  # different seats -> the same, fastest first
     STAGE = "stage"  # the operands of an example's statement -> nothing
 
 

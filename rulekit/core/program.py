@@ -14,13 +14,17 @@ from rulekit.spans import Span
 
 @frozen
 class Mode:
-    """What is switched off is left out of the program. Coverage counts rules, and also their `branches`."""
+    """What is switched off is left out of the program. Coverage counts rules, and also their `branches`.
+
+    In a `seeded` program the bots answer every choice themselves, and no shuffle is left open.
+    """
 
     trace: bool = False
     laws: bool = False
     coverage: bool = False
     examples: bool = False
     branches: bool = True
+    seeded: bool = False
 
 
 @frozen
@@ -65,7 +69,9 @@ class Question:
 
 
 # The questions that the prelude asks come first in every program.
-PRELUDE_QUESTIONS = (Question(AskKind.SHUFFLE), Question(AskKind.REVEAL))
+PRELUDE_QUESTIONS = tuple(
+    map(Question, (AskKind.SHUFFLE, AskKind.REVEAL, AskKind.BELOW, AskKind.MISJUDGES, AskKind.ORDER))
+)
 
 
 @frozen(eq=False)
@@ -90,6 +96,11 @@ class Program:
 def bot_entry(bot: str, choice: str) -> str:
     """Takes a seat and an option, and says whether the bot accepts it."""
     return f"bot {bot} at {choice}"
+
+
+def policy_entry(function: str, choice: str) -> str:
+    """That function of the prelude's bots, for that choice. It is no entry of a seeded program."""
+    return f"{function}<{choice}>"
 
 
 def report_entry(report: str) -> str:

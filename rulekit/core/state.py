@@ -25,6 +25,7 @@ class Lifetime(Enum):
     BUDGET = auto()  # counts towards a limit, or serves a step under way
     VERDICT = auto()  # which laws this game has broken
     TALLY = auto()  # goes on from game to game
+    SEATING = auto()  # who plays, which the host sets
     CONSTANT = auto()
 
 
@@ -148,6 +149,10 @@ def state_table(game: Game) -> Iterator[Array]:
     yield array("trail", GAME, list_of(NUMBER), (), Lifetime.BUDGET)
     # Goes up with every move, so that a walk can tell that a rule has moved its pawn.
     yield array("moves", PAWN, NUMBER, 0, Lifetime.BUDGET)
+
+    # An index into the game's bot names, and whether that bot ever misjudges an option.
+    yield array("bot_of", PLAYER, NUMBER, 0, Lifetime.SEATING, range(len(game.bot_names)))
+    yield array("errs", PLAYER, YESNO, False, Lifetime.SEATING)
 
     yield by_players("players", Lifetime.CONSTANT, NUMBER, lambda players: players)
     yield by_players("seats", Lifetime.CONSTANT, list_of(PLAYER), lambda players: tuple(range(players)))

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from rulekit.core import nodes as core
 from rulekit.core.nodes import AskKind, Body, Command, Const, EditOp, ListOp, Local, OnList, Term
-from rulekit.core.prelude import budget, piles, turns, values, walks
+from rulekit.core.prelude import bots, budget, piles, turns, values, walks
 from rulekit.core.prelude.primitives import Arrays
 from rulekit.core.program import PRELUDE_QUESTIONS
 
@@ -34,7 +34,7 @@ HOOK = "rules."
 def _definitions() -> dict[str, tuple[ModuleType, ast.FunctionDef]]:
     return {
         found.name: (module, found)
-        for module in (budget, piles, turns, values, walks)
+        for module in (bots, budget, piles, turns, values, walks)
         for found in ast.parse(inspect.getsource(module)).body
         if isinstance(found, ast.FunctionDef)
     }
@@ -46,10 +46,10 @@ def with_array(function: str, array: str) -> str:
 
 
 @cache
-def prelude_function(name: str, trace: bool) -> core.Function:
+def prelude_function(name: str, trace: bool, seeded: bool) -> core.Function:
     plain, _, array = name.removesuffix(">").partition("<")
     module, definition = _definitions()[plain]
-    body = _Reader(module, array, trace).body(definition.body)
+    body = _Reader(module, array, trace, seeded).body(definition.body)
     return core.Function(name, tuple(found.arg for found in definition.args.args), body)
 
 
@@ -58,6 +58,7 @@ class _Reader:
     module: ModuleType
     given: str
     trace: bool
+    seeded: bool
 
     def body(self, statements: list[ast.stmt]) -> Body:
         return tuple(command for statement in statements for command in self._statement(statement))
@@ -101,7 +102,7 @@ class _Reader:
             case ast.Call(ast.Name(name), arguments) if name in _definitions():
                 return core.Call(result, with_array(name, self.given), self._terms(arguments))
             case ast.Call(ast.Attribute(ast.Name("rules"), name), arguments):
-                return core.Call(result, HOOK + name, self._terms(arguments))
+                return core.Call(result, with_array(HOOK + name, self.given), self._terms(arguments))
             case ast.Call(ast.Attribute(ast.Name("host"), name), arguments) if result:
                 question = [found.kind for found in PRELUDE_QUESTIONS].index(AskKind(name))
                 return core.Ask((result,), AskKind(name), question, self._terms(arguments))
@@ -124,6 +125,8 @@ class _Reader:
         match node:
             case ast.Constant(int(value)):
                 return Const(value)
+            case ast.Name("OPEN"):
+                return Const(not self.seeded)
             case ast.Name(name):
                 return Const(getattr(self.module, name)) if name.isupper() else Local(name)
             case ast.Attribute(ast.Name("limits"), name):

@@ -14,6 +14,7 @@ _ASKS = {
     AskKind.CHANCE: (1, 1),
     AskKind.PICK: (2, 1),
     AskKind.RACE: (4, 2),
+    **dict.fromkeys((AskKind.BELOW, AskKind.MISJUDGES, AskKind.ORDER), (1, 1)),
 }
 
 

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import cycle
+from math import floor
 from typing import Any, assert_never
 
 from attrs import frozen
@@ -11,10 +13,10 @@ from rulekit import limits
 from rulekit.backends.python.compiler import Halted, compiled
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
-from rulekit.core.program import Mode, Program, Question, Site, bot_entry, report_entry
+from rulekit.core.program import Mode, Program, Question, Site, bot_entry, policy_entry, report_entry
 from rulekit.engine.faults import worded
 from rulekit.engine.sight import Sight
-from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.engine.sources import Chance, Luck, Pick, Race, Reveal, Source
 from rulekit.engine.state import State
 from rulekit.engine.story.narrator import Narrator
 from rulekit.engine.story.steps import Step
@@ -35,8 +37,9 @@ def prepare(
     coverage: bool = False,
     examples: bool = False,
     branches: bool = True,
+    seeded: bool = False,
 ) -> Program:
-    return lower(game, Mode(trace, laws, coverage, examples, branches))
+    return lower(game, Mode(trace, laws, coverage, examples, branches, seeded))
 
 
 @frozen
@@ -70,6 +73,7 @@ class Machine:
     """
 
     source: Source
+    luck: Luck
 
     def __init__(self, program: Program, players: int) -> None:
         game = self.game = program.game
@@ -156,6 +160,16 @@ class Machine:
         choices = (choice for bot in self.game.bots if bot.name == name for choice in bot.accepts)
         return {choice: self._entries[bot_entry(name, choice)] for choice in choices}
 
+    def seat(self, luck: Luck, bots: Sequence[str], errs: Sequence[bool]) -> None:
+        """Says which bots answer from now on, and what they draw on."""
+        self.luck = luck
+        self.state.arrays["bot_of"][:] = map(self.game.bot_names.index, bots)
+        self.state.arrays["errs"][:] = errs
+
+    def policy(self, function: str, choice: str) -> Callable[..., Any]:
+        """That function of the prelude's bots."""
+        return self._entries[policy_entry(function, choice)]
+
     def forget_broken_laws(self) -> None:
         self.breaches[:] = [found for found in self.breaches if found.site.role != "law"]
         self.state.arrays["broken"][: len(self.game.laws)] = [False] * len(self.game.laws)
@@ -181,7 +195,7 @@ class Machine:
         def race(kept: list[Race], racers: list[int], able: list[int], offers: list[list[int]]) -> object:
             if not kept:
                 kept.append(Race(name, of, tuple(racers), {}, optional))
-            kept[0].options = dict(zip(able, offers))  # noqa: B905
+            kept[0].options = dict(zip(able, cycle(offers)))
             return self.source.race(kept[0]) or (None, 0)
 
         match question.kind:
@@ -195,6 +209,12 @@ class Machine:
                 return pick
             case AskKind.RACE:
                 return race
+            case AskKind.BELOW:
+                return lambda number: floor(self.luck.random() * number)
+            case AskKind.MISJUDGES:
+                return lambda seat: self.luck.misjudges(seat)
+            case AskKind.ORDER:
+                return lambda racers: self.luck.fastest_first(racers)
             case AskKind.STAGE:
                 return partial(self._stage, question)
             case _:

@@ -38,7 +38,7 @@ class BatchPlayer:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        program = prepare(setup.game, coverage=True, branches=False)
+        program = prepare(setup.game, coverage=True, branches=False, seeded=True)
         self.machine = Machine(program, len(setup.seats))
         self.source = Seeded(self.machine, 0, setup.seats)
         self._points_of: dict[str, list[int]] = {rule.name: [] for rule in setup.game.rules if rule.reactions}

@@ -31,7 +31,7 @@ from rulekit.core.nodes import (
     negation,
     scalar,
 )
-from rulekit.core.program import Question, Site
+from rulekit.core.program import PRELUDE_QUESTIONS, Question, Site
 from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import with_array
 from rulekit.model import logic
@@ -426,9 +426,13 @@ class ExpressionWriter(Writer):
         return items
 
     def by_chance(self, question: Question, options: Term) -> Term:
-        (index,) = self.ask(question, options)
+        number = self.unit.question(question)
+        if self.unit.mode.seeded:
+            (index,) = self.ask(PRELUDE_QUESTIONS.index(Question(AskKind.BELOW)), Len(options))
+        else:
+            (index,) = self.ask(number, options)
         value = self.variable(core.At(options, index))
-        self.tell("chance", Const(len(self.unit.questions) - 1), value)
+        self.tell("chance", Const(number), value)
         return value
 
 

@@ -1,20 +1,25 @@
 """Lowers a whole game."""
 
+from functools import partial
+
 from rulekit import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.events import declare_events
 from rulekit.core.lowering.expressions import VIEWER
 from rulekit.core.lowering.statements import StatementWriter
 from rulekit.core.lowering.unit import Unit, local
-from rulekit.core.nodes import ZERO, Const, Function, Local
+from rulekit.core.nodes import ZERO, Const, Function, Local, Term
 from rulekit.core.optimise import optimised
-from rulekit.core.program import Mode, Program, bot_entry, example_entry, report_entry
+from rulekit.core.program import Mode, Program, bot_entry, example_entry, policy_entry, report_entry
+from rulekit.core.translate import HOOK
+from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.logic import Expr
 from rulekit.stack import room_for
 
 # For the deepest blocks, expressions and defines that a file may have.
 _FRAMES = 20_000
+BOT = Local("bot")
 
 
 @room_for(_FRAMES)
@@ -34,10 +39,42 @@ def lower(game: Game, mode: Mode) -> Program:
         *(_example(unit, number, found) for number, found in enumerate(game.examples) if mode.examples),
     ]
     unit.functions |= {function.name: function for function in own}
-    entries = ("step", "play_until", "end_game", "upcoming", "reveal", *(function.name for function in own))
+    for choice in game.choices:
+        for hook, write in (("has_view", _has_view), ("accepts", _accepts)):
+            name = policy_entry(HOOK + hook, choice)
+            unit.writers[name] = partial(write, game, name, choice)
+    entries = ("step", "play_until", "end_game", "upcoming", *(function.name for function in own))
+    if not mode.seeded:
+        races = (found.body[0] for found in game.statements() if isinstance(found, logic.RaceFor))
+        entries += ("reveal", *(policy_entry("decide", choice) for choice in game.choices))
+        entries += tuple(
+            policy_entry("race", found.choice) for found in races if isinstance(found, logic.Choose)
+        )
     functions = optimised(entries, unit.function, unit.array)
     tables = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
     return Program(game, mode, unit.arrays, functions, entries, *tables)
+
+
+def _viewers(game: Game, choice: str) -> dict[str, Term]:
+    """For each bot that lists the choice, the test that the local BOT is that bot."""
+    names = (bot.name for bot in game.bots if choice in bot.accepts)
+    return {name: core.Binary("==", BOT, Const(game.bot_names.index(name))) for name in names}
+
+
+def _has_view(game: Game, name: str, choice: str) -> Function:
+    return Function(
+        name, (BOT.name,), (core.Return(core.Logic("or", (core.NO, *_viewers(game, choice).values()))),)
+    )
+
+
+def _accepts(game: Game, name: str, choice: str) -> Function:
+    slots, accepted = (local(0), local(1)), Local("accepted")
+    asking = (
+        core.If(test, (core.Call(accepted.name, bot_entry(bot, choice), slots),))
+        for bot, test in _viewers(game, choice).items()
+    )
+    body: core.Body = (core.Assign(accepted.name, core.NO), *asking, core.Return(accepted))
+    return Function(name, (BOT.name, *(slot.name for slot in slots)), body)
 
 
 def _aside(unit: Unit, role: str, owner: str, name: str, value: Expr, *parameters: Local) -> Function:

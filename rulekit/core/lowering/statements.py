@@ -12,12 +12,12 @@ from rulekit.core.lowering.probes import telling_parts
 from rulekit.core.lowering.unit import Unit, local
 from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, EditOp, Len, Local, Term, scalar
 from rulekit.core.prelude.walks import STOP
-from rulekit.core.program import Check, Question, Site
+from rulekit.core.program import Check, Question, Site, policy_entry
 from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import HOOK, with_array
 from rulekit.model import logic
 from rulekit.model.game import Slot
-from rulekit.model.logic import Builtin, Expr, Stmt
+from rulekit.model.logic import Builtin, Effect, Expr, Stmt, effect_of, is_local
 from rulekit.model.types import PILE
 from rulekit.spans import Span
 
@@ -127,7 +127,7 @@ class StatementWriter(ExpressionWriter):
                     self.block(statement.body)
             case logic.WhileLoop():
                 with self.inside(partial(core.While, YES)):
-                    self.add(core.If(core.negation(self.term(statement.condition)), (core.Break(),)))
+                    self.leave_if(core.negation(self.term(statement.condition)))
                     self.spend(limits.PASS_COST)
                     self.block(statement.body)
             case logic.Choose():
@@ -199,24 +199,26 @@ class StatementWriter(ExpressionWriter):
             self.block(statement.orelse)
         self.add(core.If(test, tuple(then), tuple(otherwise)))
 
-    def _question(self, kind: AskKind, choice: logic.Choose) -> Question:
+    def _question(self, kind: AskKind, choice: logic.Choose) -> int:
         of, site = self.unit.game.choices[choice.choice], Site(self.role, self.name, choice.span)
-        return Question(kind, choice.choice, of, choice.optional, site=site)
+        return self.unit.question(Question(kind, choice.choice, of, choice.optional, site=site))
 
     def _choose(self, choice: logic.Choose) -> None:
         seat, options = map(self.held, self.terms(choice.operands))
-        option = self.variable(NONE)
+        option, question = self.variable(NONE), self._question(AskKind.PICK, choice)
         self.tell("asking")
         # A player with nothing to choose is not asked.
         with self.when(Binary(">", Len(options), ZERO)):
             self.run(HOOK + "check_laws")
-            (index,) = self.ask(self._question(AskKind.PICK, choice), seat, options)
-            self.add(
-                core.Assign(
-                    option.name, core.Select(Binary("==", index, NONE), NONE, core.At(options, index))
+            if self.unit.mode.seeded:
+                index = self.call(
+                    policy_entry("decide", choice.choice), seat, options, Const(choice.optional)
                 )
-            )
-            self.tell("choice", Const(len(self.unit.questions) - 1), seat, option)
+            else:
+                (index,) = self.ask(question, seat, options)
+            with self.when(Binary("!=", index, NONE)):
+                self.add(core.Assign(option.name, core.At(options, index)))
+            self.tell("choice", Const(question), seat, option)
         binding = [] if choice.local is None else [core.Assign(local(choice.local).name, option)]
         self._branches(choice, Binary("!=", option, NONE), *binding)
 
@@ -224,41 +226,59 @@ class StatementWriter(ExpressionWriter):
         """What is left for each racer is worked out anew after one has acted."""
         (choice,), racer = race.body, local(race.local)
         assert isinstance(choice, logic.Choose)
-        racers = self.variable(core.OnList(core.ListOp.DISTINCT, (self.term(race.racers),)))
-        waiting = self.variable(core.OnList(core.ListOp.JOIN, (racers, EMPTY)))
-        notes = self.variable(EMPTY)
+        listed, question = self.term(race.racers), self._question(AskKind.RACE, choice)
+        is_everybody = isinstance(race.racers, logic.Status) and race.racers.fact is logic.Fact.PLAYERS
+        racers = self.variable(listed if is_everybody else core.OnList(core.ListOp.DISTINCT, (listed,)))
+        waiting, notes = self.variable(core.OnList(core.ListOp.JOIN, (racers, EMPTY))), self.variable(EMPTY)
         self.tell("asking")
-        with self.inside(partial(core.While, YES)):
-            able, offers = self.variable(EMPTY), self.variable(EMPTY)
-            with self.each(racer, waiting):
-                options = self.held(self.term(choice.options))
-                with self.when(Binary(">", Len(options), ZERO)):
-                    self.add(
-                        core.Mutate(EditOp.APPEND, able, (racer,)),
-                        core.Mutate(EditOp.APPEND, offers, (options,)),
-                    )
-            self.add(core.If(Binary("==", Len(able), ZERO), (core.Break(),)))
+        with self.inside(partial(core.While, Binary(">", Len(waiting), ZERO))):
+            able, offers = self._offers(choice.options, race.local, waiting)
             self.run(HOOK + "check_laws")
-            seat, index = self.ask(
-                self._question(AskKind.RACE, choice), notes, racers, able, offers, answers=2
+            if self.unit.mode.seeded:
+                answer = self.call(
+                    policy_entry("race", choice.choice), notes, racers, able, offers, Const(choice.optional)
+                )
+                self.leave_if(Binary("==", answer, NONE))
+                seat, index = (
+                    self.variable(Binary(sign, answer, Const(limits.PLAYERS))) for sign in ("%", "//")
+                )
+            else:
+                seat, index = self.ask(question, notes, racers, able, offers, answers=2)
+                self.leave_if(Binary("==", seat, NONE))
+            place = core.Select(
+                Binary("==", Len(offers), ONE), ZERO, core.OnList(core.ListOp.INDEX, (able, seat))
             )
-            question = Const(len(self.unit.questions) - 1)
-            self.add(core.If(Binary("==", seat, NONE), (core.Break(),)))
+            option = self.variable(core.At(core.At(offers, place), index))
             self.add(core.Assign(racer.name, seat), core.Mutate(EditOp.REMOVE, waiting, (seat,)))
-            option = self.variable(
-                core.At(core.At(offers, core.OnList(core.ListOp.INDEX, (able, seat))), index)
-            )
             self._bind(choice.local, option)
-            self.tell("choice", question, seat, option)
+            self.tell("choice", Const(question), seat, option)
             self.spend(limits.PASS_COST)
             self.count(choice, "then")
             self.block(choice.body)
         with self.when(Binary("==", Len(waiting), Len(racers))):
-            self.tell("no_racer", question)
+            self.tell("no_racer", Const(question))
+
+    def _offers(self, options: Expr, racer: int, waiting: Local) -> tuple[Term, Term]:
+        """The racers who have options, and theirs. It leaves the race if there are none."""
+        if not any(is_local(part, racer) or Effect.ASKS_CHANCE in effect_of(part) for part in options.walk()):
+            self.leave_if(Binary("==", Len(shared := self.held(self.term(options))), ZERO))
+            return waiting, self.variable(core.OnList(core.ListOp.MAKE, (shared,)))
+        able, offers = self.variable(EMPTY), self.variable(EMPTY)
+        with (
+            self.each(local(racer), waiting),
+            self.when(Binary(">", Len(own := self.held(self.term(options))), ZERO)),
+        ):
+            self.add(
+                core.Mutate(EditOp.APPEND, able, (local(racer),)), core.Mutate(EditOp.APPEND, offers, (own,))
+            )
+        self.leave_if(Binary("==", Len(able), ZERO))
+        return able, offers
 
     def _stage(self, statement: Stmt, *arguments: Term) -> None:
         site = Site(self.role, self.name, statement.span)
-        self.ask(Question(AskKind.STAGE, statement=statement, site=site), *arguments, answers=0)
+        self.ask(
+            self.unit.question(Question(AskKind.STAGE, statement=statement, site=site)), *arguments, answers=0
+        )
 
     def _happen(self, statement: logic.Happen) -> None:
         """The host is told as it begins, with yes, and as it ends, with no."""

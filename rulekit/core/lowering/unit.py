@@ -56,7 +56,9 @@ class Unit:
         """A function of the game or of the prelude, written when it is first needed."""
         if name not in self.functions:
             writer = self.writers.get(name)
-            self.functions[name] = writer() if writer else prelude_function(name, self.mode.trace)
+            self.functions[name] = (
+                writer() if writer else prelude_function(name, self.mode.trace, self.mode.seeded)
+            )
         return self.functions[name]
 
     def array(self, name: str) -> Array:
@@ -156,10 +158,10 @@ class Writer:
         self.add(core.Call((result := self.fresh()).name, function, arguments))
         return result
 
-    def ask(self, question: Question, *arguments: Term, answers: int = 1) -> list[Local]:
+    def ask(self, question: int, *arguments: Term, answers: int = 1) -> list[Local]:
         results = [self.fresh() for _ in range(answers)]
         names = tuple(result.name for result in results)
-        self.add(core.Ask(names, question.kind, self.unit.question(question), arguments))
+        self.add(core.Ask(names, self.unit.questions[question].kind, question, arguments))
         return results
 
     def tell(self, kind: str, *arguments: Term) -> None:
@@ -193,6 +195,9 @@ class Writer:
 
     def each(self, local: Local, items: Term) -> AbstractContextManager[None]:
         return self.inside(lambda body: core.For(local.name, items, body))
+
+    def leave_if(self, test: Term) -> None:
+        self.add(core.If(test, (core.Break(),)))
 
     def finish(self, name: str, *parameters: Local) -> Function:
         return Function(name, tuple(found.name for found in parameters), tuple(self.commands))

@@ -10,6 +10,7 @@ from rulekit import limits
 from rulekit.core.prelude.budget import spend
 from rulekit.core.prelude.primitives import (
     NONE,
+    OPEN,
     RaisedFault,
     backwards,
     distinct,
@@ -28,7 +29,7 @@ def shuffle(pile: int, site: int) -> None:
     # Sorted first, so that a shuffle never depends on an order that nobody has seen.
     state.piles[pile] = ordered(state.piles[pile])
     is_open = host.shuffle(state.piles[pile])
-    if is_open:
+    if OPEN and is_open:
         state.open_shuffles += 1
         for card in state.piles[pile]:
             state.unseen[card] = state.open_shuffles
@@ -51,7 +52,7 @@ def reveal(pile: int, index: int, onto: int) -> None:
 def top(pile: int, revealing: bool) -> int:
     if len(state.piles[pile]) == 0:
         return NONE
-    if revealing and state.open_shuffles > 0 and state.unseen[state.piles[pile][-1]] > 0:
+    if revealing and OPEN and state.open_shuffles > 0 and state.unseen[state.piles[pile][-1]] > 0:
         reveal(pile, len(state.piles[pile]) - 1, NONE)
     return state.piles[pile][-1]
 
@@ -59,7 +60,7 @@ def top(pile: int, revealing: bool) -> int:
 def bottom(pile: int, revealing: bool) -> int:
     if len(state.piles[pile]) == 0:
         return NONE
-    if revealing and state.open_shuffles > 0 and state.unseen[state.piles[pile][0]] > 0:
+    if revealing and OPEN and state.open_shuffles > 0 and state.unseen[state.piles[pile][0]] > 0:
         reveal(pile, 0, NONE)
     return state.piles[pile][0]
 
@@ -67,7 +68,7 @@ def bottom(pile: int, revealing: bool) -> int:
 def cards_in(pile: int, revealing: bool, site: int) -> list[int]:
     """From the top down."""
     spend(len(state.piles[pile]), site)
-    if revealing and state.open_shuffles > 0:
+    if revealing and OPEN and state.open_shuffles > 0:
         reveal_all(pile)
     return backwards(state.piles[pile])
 
@@ -96,7 +97,7 @@ def refill(pile: int, site: int) -> None:
 def draw(source: int, target: int, under: bool, site: int) -> int:
     if len(state.piles[source]) == 0:
         refill(source, site)
-    if state.open_shuffles > 0 and state.unseen[state.piles[source][-1]] > 0:
+    if OPEN and state.open_shuffles > 0 and state.unseen[state.piles[source][-1]] > 0:
         reveal(source, len(state.piles[source]) - 1, target)
     card = state.piles[source][-1]
     tell("moving", [card], target)
@@ -115,7 +116,8 @@ def draw_several(count: int, source: int, target: int, under: bool, site: int) -
 def put(card: int, target: int, under: bool) -> None:
     tell("moving", [card], target)
     state.piles[state.where[card]].remove(card)
-    state.unseen[card] = 0
+    if OPEN:
+        state.unseen[card] = 0
     lay(card, target, under)
     tell("put", card, target, under)
 
@@ -139,7 +141,8 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
     for card in cards:
         homes.append(state.where[card])
         state.where[card] = NONE
-        state.unseen[card] = 0
+        if OPEN:
+            state.unseen[card] = 0
     for home in distinct(homes):
         staying = []
         for card in state.piles[home]:

@@ -12,6 +12,8 @@ T = TypeVar("T")
 # An array with a single value, which is written without its index.
 Single = Annotated[T, "single"]
 NONE = cast(int, None)
+# Whether a shuffle may be left open, which is so unless the program is seeded.
+OPEN = cast(bool, None)
 
 
 class Arrays(Protocol):
@@ -41,6 +43,8 @@ class Arrays(Protocol):
     open_shuffles: Single[int]
     trail: Single[list[int]]
     moves: list[int]
+    bot_of: list[int]
+    errs: list[bool]
     players: Single[int]
     seats: Single[list[int]]
 
@@ -81,6 +85,8 @@ class Rules(Protocol):
         self, seat: int, space: int, pawn: int, origin: int, steps: int, spare: int, site: int
     ) -> None: ...
     def check_laws(self) -> None: ...
+    def has_view(self, bot: int) -> bool: ...
+    def accepts(self, bot: int, seat: int, option: int) -> bool: ...
 
 
 class Asks(Protocol):
@@ -88,6 +94,9 @@ class Asks(Protocol):
 
     def shuffle(self, cards: list[int]) -> bool: ...
     def reveal(self, pile: int, lying: int, onto: int) -> int: ...
+    def below(self, number: int) -> int: ...
+    def misjudges(self, seat: int) -> bool: ...
+    def order(self, racers: list[int]) -> list[int]: ...
 
 
 class RaisedFault(Exception):

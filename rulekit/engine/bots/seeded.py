@@ -1,6 +1,6 @@
 """The seeded source: fair chance, and a bot in every seat."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import permutations, repeat, starmap
 from math import floor, log
@@ -8,13 +8,12 @@ from random import Random
 
 from attrs import frozen
 
+from rulekit import limits
 from rulekit.diagnostics import suggest
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.errors import InputError
 from rulekit.model.game import Game
-
-Condition = Callable[[int, int], bool]
 
 SLOWEST, FASTEST = 0.001, 1_000
 _MOST_RACERS_LISTED = 6
@@ -55,15 +54,19 @@ class Seeded(Source):
     def __init__(self, machine: Machine, seed: int | str, seats: Sequence[Seat] = ()) -> None:
         seats = seats or [Seat()] * machine.players
         self.generator = Random(seed)
-        self.random = self.generator.random
+        self.random: Callable[[], float] = self.generator.random
         # A sort key that ignores its argument, with no Python call behind it.
         self._lot: Callable[[int], float] = partial(next, starmap(self.random, repeat(())))
-        self._conditions: list[Mapping[str, Condition]] = [
-            machine.bot_conditions(bot_name(machine.game, seat.bot)) for seat in seats
-        ]
+        self._machine = machine
+        self._bots = [bot_name(machine.game, seat.bot) for seat in seats]
         self._errors = [seat.errors for seat in seats]
         self._speeds = [seat.speed for seat in seats]
         self._equally_fast = len(set(self._speeds)) == 1
+        self._sit_down()
+
+    def _sit_down(self) -> None:
+        """A seeded program is played by the source that sat down last."""
+        self._machine.seat(self, self._bots, [errors > 0 for errors in self._errors])
 
     def reseed(self, seed: int | str) -> None:
         self.generator.seed(seed)
@@ -75,52 +78,38 @@ class Seeded(Source):
         return floor(self.random() * len(request.options))
 
     def pick(self, request: Pick) -> int | None:
-        if request.choice in self._conditions[request.seat]:
-            return self.decide(request.choice, request.seat, request.options, request.optional)
-        count = len(request.options)
-        index = floor(self.random() * (count + request.optional))
-        return index if index < count else None
+        return self.decide(request.choice, request.seat, request.options, request.optional)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        random, count = self.random, len(options)
-        accepts = self._conditions[seat].get(choice)
-        if accepts is None:
-            index = floor(random() * (count + optional))
-            return index if index < count else None
-        errors = self._errors[seat]
-        if count == 1 and not errors:
-            return 0 if accepts(seat, options[0]) or not optional else None
-        liked = [
-            index
-            for index, option in enumerate(options)
-            if accepts(seat, option) != (errors > 0 and random() < errors)
-        ]
-        if not liked:
-            return None if optional else floor(random() * count)
-        return liked[floor(random() * len(liked))]
+        return self._policy("decide", choice, seat, options, optional)
 
     def race(self, request: Race) -> tuple[int, int] | None:
-        if request.notes is None:
-            request.notes = [*self._fastest_first(request.racers)][::-1]
-        while request.notes:
-            seat = request.notes.pop()
-            if options := request.options.get(seat):
-                index = self.decide(request.choice, seat, options, request.optional)
-                if index is not None:
-                    return seat, index
-        return None
+        notes = request.notes = request.notes or []
+        able, offers = [*request.options], [*request.options.values()]
+        answer = self._policy(
+            "race", request.choice, notes, [*request.racers], able, offers, request.optional
+        )
+        return None if answer is None else (answer % limits.PLAYERS, answer // limits.PLAYERS)
 
-    def _fastest_first(self, racers: Sequence[int]) -> Sequence[int]:
+    def _policy(self, function: str, choice: str, *arguments: object) -> int | None:
+        if self._machine.luck is not self:
+            self._sit_down()
+        answer: int | None = self._machine.policy(function, choice)(*arguments)
+        return answer
+
+    def misjudges(self, seat: int) -> bool:
+        return self.random() < self._errors[seat]
+
+    def fastest_first(self, racers: list[int]) -> list[int]:
         if self._equally_fast and (orders := _all_orders(tuple(racers))):
             return orders[floor(self.random() * len(orders))]
-        return sorted(dict.fromkeys(racers), key=self._reaction_time)
+        return sorted(racers, key=self._reaction_time)
 
     def _reaction_time(self, seat: int) -> float:
         return -log(1.0 - self.random()) / self._speeds[seat]
 
 
 @lru_cache(maxsize=256)
-def _all_orders(racers: tuple[int, ...]) -> list[tuple[int, ...]]:
+def _all_orders(racers: tuple[int, ...]) -> list[list[int]]:
     """None at all if there are too many to list."""
-    distinct = dict.fromkeys(racers)
-    return list(permutations(distinct)) if len(distinct) <= _MOST_RACERS_LISTED else []
+    return [*map(list, permutations(racers))] if len(racers) <= _MOST_RACERS_LISTED else []
