@@ -297,22 +297,20 @@ def inner_terms(node: Term | Command) -> tuple[Term, ...]:
 
 
 def inner_bodies(command: Command) -> tuple[Body, ...]:
-    if isinstance(command, If):
+    if type(command) is If:
         return command.then, command.otherwise
-    if isinstance(command, Try):
+    if type(command) is Try:
         return command.body, command.handler
-    return (command.body,) if isinstance(command, For | While) else ()
+    return (command.body,) if type(command) is For or type(command) is While else ()
 
 
 def assigned_by(command: Command) -> tuple[str, ...]:
     """The locals that the command itself gives a value."""
-    if isinstance(command, Assign | For):
+    if type(command) is Assign or type(command) is For:
         return (command.local,)
-    if isinstance(command, Ask):
+    if type(command) is Ask:
         return command.results
-    name = (
-        command.result if isinstance(command, Call) else command.fault if isinstance(command, Try) else None
-    )
+    name = command.result if type(command) is Call else command.fault if type(command) is Try else None
     return (name,) if name else ()
 
 

@@ -39,15 +39,23 @@ _DEEPEST_CHAIN = 30
 def optimised(
     entries: Iterable[str], function: Callable[[str], Function], array: Callable[[str], Array]
 ) -> dict[str, Function]:
-    """The entries, and all that they still call."""
-    optimiser, pending = _Optimiser(function, array), list(entries)
+    return reachable(entries, _Optimiser(function, array).function, array)
+
+
+def reachable(
+    entries: Iterable[str], function: Callable[[str], Function], array: Callable[[str], Array]
+) -> dict[str, Function]:
+    """The entries and all that they call. It asks for each array that they read, so that it gets made."""
+    pending = list(entries)
     needed: dict[str, Function] = {}
     for name in pending:
         if name not in needed:
-            needed[name] = optimiser.function(name)
-            pending += [
-                found.function for found in core.commands_in(needed[name].body) if isinstance(found, Call)
-            ]
+            needed[name] = function(name)
+            commands = list(core.commands_in(needed[name].body))
+            pending += [found.function for found in commands if type(found) is Call]
+            for term in core.terms_in(commands):
+                if type(term) is core.Load:
+                    array(term.array)
     return needed
 
 

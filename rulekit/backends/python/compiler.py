@@ -1,8 +1,8 @@
 """Compiles a core program to `ast` nodes, never to text, so that a rule file cannot run code."""
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
-from types import CodeType
+from collections.abc import Callable, Iterable, Mapping, Set
+from types import CodeType, FunctionType
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
@@ -11,8 +11,9 @@ from attrs import frozen
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Command, EditOp, ListOp, Term, Value
 from rulekit.core.program import Program
+from rulekit.core.state import Array
 from rulekit.errors import RuleFault
-from rulekit.stack import room_for
+from rulekit.stack import collector_paused, room_for
 
 _ARITHMETIC = {"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "//": ast.FloorDiv(), "%": ast.Mod()}
 _COMPARISONS = {
@@ -53,12 +54,21 @@ _HELPERS: dict[str, Any] = {
 
 
 @frozen(eq=False)
-class Compiled:
-    entries: tuple[str, ...]
+class _Code:
+    """One function, with the names that it expects to find."""
+
     code: CodeType
     constants: Mapping[str, Any]
-    questions: frozenset[int]
-    emitted: frozenset[str]
+    questions: Set[int]
+    emitted: Set[str]
+
+
+class Compiled:
+    """Each function is compiled when it is first called, as many never are."""
+
+    def __init__(self, program: Program) -> None:
+        self._entries, self._functions, self._arrays = program.entries, program.functions, program.arrays
+        self._codes: dict[str, _Code] = {}
 
     def instance(
         self,
@@ -68,29 +78,45 @@ class Compiled:
         fault: Callable[..., RuleFault],
     ) -> dict[str, Callable[..., Any]]:
         """The entries, on those arrays. The host gives a function for each question and each kind of Emit."""
-        namespace = {
-            **_HELPERS,
-            **self.constants,
-            **{f"@{name}": values for name, values in arrays.items()},
-            **{f"ask {question}": asker(question) for question in self.questions},
-            **{f"emit {kind}": listener(kind) for kind in self.emitted},
-            "fault": fault,
-        }
-        exec(self.code, namespace)
-        return {name: namespace[f"def {name}"] for name in self.entries}
+        namespace = {**_HELPERS, **{f"@{name}": values for name, values in arrays.items()}, "fault": fault}
+
+        def undefined(name: str) -> Callable[..., Any]:
+            def first_call(*arguments: Any) -> Any:
+                # The code is swapped in place, as the host may hold the function already.
+                found = self._code(name)
+                namespace.update(found.constants)
+                namespace.update({f"ask {number}": asker(number) for number in found.questions})
+                namespace.update({f"emit {kind}": listener(kind) for kind in found.emitted})
+                function.__code__ = found.code
+                return function(*arguments)
+
+            namespace[f"first {name}"] = first_call
+            function = FunctionType(_FORWARDING.replace(co_names=(f"first {name}",)), namespace)
+            return function
+
+        namespace |= {f"def {name}": undefined(name) for name in self._functions}
+        return {name: namespace[f"def {name}"] for name in self._entries}
+
+    def _code(self, name: str) -> _Code:
+        if name not in self._codes:
+            compiler = _Compiler(self._arrays)
+            with room_for(_FRAMES), collector_paused():
+                module = compile(
+                    ast.Module([compiler.function(self._functions[name])], []), "<rules>", "exec"
+                )
+            (code,) = (found for found in module.co_consts if isinstance(found, CodeType))
+            self._codes[name] = _Code(code, compiler.constants, compiler.questions, compiler.emitted)
+        return self._codes[name]
 
 
+# Passes its arguments on to the one global that it names.
+_FORWARDING = (lambda *arguments: compiled(*arguments)).__code__
 _COMPILED: WeakKeyDictionary[Program, Compiled] = WeakKeyDictionary()
 
 
 def compiled(program: Program) -> Compiled:
     if program not in _COMPILED:
-        compiler = _Compiler(program)
-        with room_for(_FRAMES):
-            module = ast.Module([compiler.function(function) for function in program.functions.values()], [])
-            code = compile(module, "<rules>", "exec")
-        asked, emitted = frozenset(compiler.questions), frozenset(compiler.emitted)
-        _COMPILED[program] = Compiled(program.entries, code, compiler.constants, asked, emitted)
+        _COMPILED[program] = Compiled(program)
     return _COMPILED[program]
 
 
@@ -132,12 +158,11 @@ def _giving(names: tuple[str, ...], value: ast.expr) -> ast.stmt:
 class _Compiler:
     """Names begin with a sign for their sort, so that none can be taken for another."""
 
-    def __init__(self, program: Program) -> None:
-        self.arrays = program.arrays
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.arrays = arrays
         self.constants: dict[str, Any] = {}
         self.questions: set[int] = set()
         self.emitted: set[str] = set()
-        self._constant_names: dict[int, str] = {}
 
     def function(self, function: core.Function) -> ast.stmt:
         parameters = [ast.arg(f"${name}", **_AT) for name in function.parameters]
@@ -209,7 +234,7 @@ class _Compiler:
             case core.Local():
                 return _name(f"${term.name}")
             case core.Const(tuple(items)):
-                name = self._constant_names.setdefault(id(items), f"const {len(self._constant_names)}")
+                name = f"const {id(items)}"
                 if name not in self.constants:
                     self.constants[name] = as_python(items)
                 return _name(name)
@@ -229,6 +254,8 @@ class _Compiler:
                 return ast.UnaryOp(
                     ast.Not() if term.sign == "not" else ast.USub(), self._term(term.operand), **_AT
                 )
+            case core.Logic(_, (only,)):
+                return self._term(only)
             case core.Logic():
                 return ast.BoolOp(
                     ast.And() if term.sign == "and" else ast.Or(), self._terms(term.operands), **_AT

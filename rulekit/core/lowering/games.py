@@ -9,13 +9,13 @@ from rulekit.core.lowering.expressions import VIEWER
 from rulekit.core.lowering.statements import StatementWriter
 from rulekit.core.lowering.unit import Unit, local
 from rulekit.core.nodes import ZERO, Const, Function, Local, Term
-from rulekit.core.optimise import optimised
+from rulekit.core.optimise import optimised, reachable
 from rulekit.core.program import Mode, Program, bot_entry, example_entry, policy_entry, report_entry
 from rulekit.core.translate import HOOK
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.logic import Expr
-from rulekit.stack import room_for
+from rulekit.stack import collector_paused, room_for
 
 # For the deepest blocks, expressions and defines that a file may have.
 _FRAMES = 20_000
@@ -23,6 +23,7 @@ BOT = Local("bot")
 
 
 @room_for(_FRAMES)
+@collector_paused()
 def lower(game: Game, mode: Mode) -> Program:
     unit = Unit(game, mode)
     declare_events(unit)
@@ -50,7 +51,9 @@ def lower(game: Game, mode: Mode) -> Program:
         entries += tuple(
             policy_entry("race", found.choice) for found in races if isinstance(found, logic.Choose)
         )
-    functions = optimised(entries, unit.function, unit.array)
+    # A story or an example is over before optimising it would have paid.
+    link = reachable if mode.trace or mode.examples else optimised
+    functions = link(entries, unit.function, unit.array)
     tables = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
     return Program(game, mode, unit.arrays, functions, entries, *tables)
 
