@@ -10,7 +10,7 @@ from rulekit.conform.results import DeadRule, Gap
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleRun
 from rulekit.errors import LoadError
-from rulekit.loader.load import load
+from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 
 _BASE_GAMES = 100
@@ -60,7 +60,7 @@ def dead_rules(search: Search, excused: Collection[str]) -> list[DeadRule]:
     if not (silent and game.base) or NO_FAULTS in search.found:
         return []
     try:
-        base = load(game.base)
+        base = load_with_overrides(str(game.base), sources=game.sources)
     except LoadError:
         return []
     inherited = {(rule.name, rule.span.file.path) for rule in base.rules}

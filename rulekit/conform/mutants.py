@@ -9,7 +9,7 @@ from typing import TypeGuard, TypeVar, cast
 from attrs import evolve, field, frozen
 
 from rulekit.errors import LoadError
-from rulekit.loader.load import load_with_overrides
+from rulekit.loader.load import load_again
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction, Rule
 from rulekit.model.logic import Expr, Stmt, expressions_in
@@ -67,7 +67,7 @@ def _other_settings(game: Game) -> Iterator[Mutant]:
         others = [override for override in game.overrides if override.partition("=")[0].strip() != name]
         for shifted in (value + 1, value - 1):
             with suppress(LoadError):
-                changed = load_with_overrides(game.reference, [*others, f"{name}={shifted}"])
+                changed = load_again(game, [*others, f"{name}={shifted}"])
                 yield Mutant(f"{kind} {name}", f"{value} becomes {shifted}", span, changed)
 
 

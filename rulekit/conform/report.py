@@ -46,7 +46,8 @@ def result_lines(result: Conformance) -> Iterator[str]:
         yield ""
         yield from change_lines(change)
     if open_changes:
-        has_file = not result.game.overrides and len(library.parts_of(result.game.reference)) == 1
+        game = result.game
+        has_file = not game.overrides and len(library.parts_of(game.reference, game.sources)) == 1
         where = "your rule file" if has_file else "a variant that makes the same changes"
         yield ""
         yield f"For each change that you mean, paste its line into {where}:"

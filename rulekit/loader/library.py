@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from rulekit.loader.sources import DISK
 from rulekit.resources import shipped_folder
-from rulekit.syntax.paths import path_inside, plain
+from rulekit.syntax.paths import Sources, path_inside, plain
 
 SUFFIX = ".rules"
 
@@ -16,23 +17,19 @@ def shipped_games() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths, key=lambda p: (p.parent.parts, p.stem))}
 
 
-def rule_files_in(folder: Path) -> dict[str, Path]:
-    with suppress(OSError, ValueError):
-        return {plain(path.stem): path for path in sorted(folder.iterdir()) if path.suffix.lower() == SUFFIX}
-    return {}
+def rule_files_in(folder: Path, sources: Sources = DISK) -> dict[str, Path]:
+    return {plain(path.stem): path for path in sources.entries(folder) if path.suffix.lower() == SUFFIX}
 
 
 def is_file(path: Path) -> bool:
-    with suppress(OSError, ValueError):
-        return path.is_file()
-    return False
+    return DISK.is_file(path)
 
 
-def find_game(reference: str) -> Path | None:
+def find_game(reference: str, sources: Sources = DISK) -> Path | None:
     """What a GAME argument means: a shipped id, a path, or a path without its suffix."""
     if shipped := shipped_games().get(reference.lower()):
         return shipped
-    return next((path for path in (Path(reference), Path(reference + SUFFIX)) if is_file(path)), None)
+    return next(filter(sources.is_file, (Path(reference), Path(reference + SUFFIX))), None)
 
 
 def hiding_notices(reference: str) -> list[str]:
@@ -45,17 +42,17 @@ def hiding_notices(reference: str) -> list[str]:
     return notices
 
 
-def parts_of(reference: str) -> list[str]:
+def parts_of(reference: str, sources: Sources = DISK) -> list[str]:
     """The variants that `a+b` combines. A file may have a plus in its name."""
     parts = reference.split("+")
-    return [reference] if find_game(reference) or not all(parts) else parts
+    return [reference] if find_game(reference, sources) or not all(parts) else parts
 
 
-def find_base(reference: str, variant: Path) -> Path | None:
+def find_base(reference: str, variant: Path, sources: Sources = DISK) -> Path | None:
     """A base lies beside its variant or is shipped. A variant may share its shipped base's name."""
-    beside = path_inside(variant.parent, with_suffix(reference))
+    beside = path_inside(variant.parent, with_suffix(reference), sources)
     shipped = shipped_games().get(reference.lower().removesuffix(SUFFIX))
-    is_rule_file = beside and beside.suffix.lower() == SUFFIX and is_file(beside)
+    is_rule_file = beside and beside.suffix.lower() == SUFFIX and sources.is_file(beside)
     return beside if is_rule_file and not (shipped and beside == variant) else shipped
 
 
@@ -72,7 +69,7 @@ def as_base(name: str) -> str:
     return name if re.fullmatch(r"\w[\w./-]*", name) else quoted(name)
 
 
-def display_name(path: Path, *, shipped: bool = True) -> str:
+def display_name(path: Path, sources: Sources = DISK, *, shipped: bool = True) -> str:
     """A short name for messages, which never gives away where rulekit is installed.
 
     Without `shipped`, it is a path that opens the file from the current folder.
@@ -81,6 +78,6 @@ def display_name(path: Path, *, shipped: bool = True) -> str:
     if shipped and path.is_relative_to(spec):
         return path.relative_to(spec.parent).as_posix()
     with suppress(OSError):
-        if path.is_relative_to(Path.cwd()):
-            return str(path.relative_to(Path.cwd()))
+        if path.is_relative_to(here := sources.resolve(Path())):
+            return str(path.relative_to(here))
     return str(path)

@@ -13,6 +13,7 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.diagnostics import Code, Diagnostic, in_file_order, without_repeats
 from rulekit.errors import LoadError
+from rulekit.loader.analysis import Analysis
 from rulekit.loader.components.assemble import build_components
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.components.looks import build_looks
@@ -20,6 +21,7 @@ from rulekit.loader.lint.idle_cells import find_idle_cells
 from rulekit.loader.lint.warnings import find_warnings
 from rulekit.loader.scope import Names
 from rulekit.loader.sentences import Sentences
+from rulekit.loader.sources import DISK
 from rulekit.loader.typecheck.defines import check_without_use, declare_define
 from rulekit.loader.typecheck.events import declare_event
 from rulekit.loader.typecheck.examples import ExampleChecker
@@ -33,6 +35,7 @@ from rulekit.model.game import Game, Remark
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.mojibake import find_garbled
+from rulekit.syntax.paths import Sources
 
 T = TypeVar("T")
 
@@ -47,49 +50,74 @@ def load(game: str | PathLike[str], *, settings: Mapping[str, int | bool | str] 
     return load_with_overrides(fspath(game), overrides)
 
 
-def load_with_overrides(reference: str, overrides: Sequence[str] = (), *, addition: str = "") -> Game:
+def load_with_overrides(
+    reference: str, overrides: Sequence[str] = (), *, addition: str = "", sources: Sources = DISK
+) -> Game:
     """`overrides` are written as on the command line: `NAME=VALUE`.
 
     `addition` is more declarations, read as one more variant.
     """
 
     def read(mistakes: Mistakes) -> Layer:
-        return LayerReader(mistakes).from_reference(reference, overrides, addition)
+        return LayerReader(mistakes, sources).from_reference(reference, overrides, addition)
 
     return load_layers(read, reference, overrides)
 
 
+def load_again(game: Game, overrides: Sequence[str], *, addition: str = "") -> Game:
+    """From the same files, with these overrides in place of its own."""
+    return load_with_overrides(game.reference, overrides, addition=addition, sources=game.sources)
+
+
 def load_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Game:
-    """`read` gives the topmost layer. It is called again where a guess about a table proves wrong."""
-
-    def attempt(use: ColumnUse) -> Game | LoadError:
-        mistakes = Mistakes()
-        try:
-            with _collector_paused(), suppress(Rejected):
-                game = _build(Merged(read(mistakes), mistakes, use), reference, tuple(overrides))
-                if not mistakes.found:
-                    return game
-        except LoadError as error:
-            return error
-        except RecursionError:
-            return LoadError([Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other.")])
-        return LoadError(without_repeats(mistakes.found))
-
-    result = attempt(use := ColumnUse())
-    if (better := use.corrected()) and isinstance(second := attempt(better), Game):
-        return second
-    if isinstance(result, LoadError) and use.has_interpreted and _misses_a_name(result):
-        result = literal if isinstance(literal := attempt(ColumnUse(is_literal=True)), Game) else result
-    if isinstance(result, LoadError):
-        raise result
-    return result
+    """`read` gives the topmost layer."""
+    analysis = _analyse_layers(read, reference, overrides)
+    if analysis.game is None:
+        raise LoadError(analysis.diagnostics)
+    return analysis.game
 
 
-def _misses_a_name(error: LoadError) -> bool:
-    """A look, an example or a rule may name the row or the column that was taken for something else."""
-    return any(
-        found.code in (Code.UNKNOWN_NAME, Code.BAD_VALUE, Code.TABLE_CELL) for found in error.diagnostics
+def analyse(reference: str, sources: Sources = DISK) -> Analysis:
+    """A load that raises nothing, and keeps all that it has learnt."""
+    return _analyse_layers(
+        lambda mistakes: LayerReader(mistakes, sources).from_reference(reference, (), ""), reference, ()
     )
+
+
+def _analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Analysis:
+    """Reads again where a guess about a table proves wrong."""
+
+    def attempt(use: ColumnUse) -> Analysis:
+        mistakes = Mistakes()
+        analysis = Analysis(Names(mistakes))
+        try:
+            with _collector_paused():
+                analysis.merged = Merged(read(mistakes), mistakes, use)
+                analysis.checked = _build(analysis.merged, analysis.names, reference, tuple(overrides))
+                found = tailored(mistakes.found, analysis.names.parts) if mistakes.found else ()
+                analysis.diagnostics = tuple(found) or analysis.checked.warnings
+                analysis.game = None if mistakes.found else analysis.checked
+        except Rejected:
+            analysis.diagnostics = tuple(without_repeats(mistakes.found))
+        except LoadError as error:
+            analysis.diagnostics = error.diagnostics
+        except RecursionError:
+            analysis.diagnostics = (
+                Diagnostic(Code.PAST_A_LIMIT, "Defines stand too deep inside each other."),
+            )
+        return analysis
+
+    first = attempt(use := ColumnUse())
+    if (better := use.corrected()) and (second := attempt(better)).game:
+        return second
+    if not first.game and use.has_interpreted and _misses_a_name(first.diagnostics):
+        return literal if (literal := attempt(ColumnUse(is_literal=True))).game else first
+    return first
+
+
+def _misses_a_name(diagnostics: Sequence[Diagnostic]) -> bool:
+    """A look, an example or a rule may name the row or the column that was taken for something else."""
+    return any(found.code in (Code.UNKNOWN_NAME, Code.BAD_VALUE, Code.TABLE_CELL) for found in diagnostics)
 
 
 @contextmanager
@@ -104,10 +132,10 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
+def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, ...]) -> Game:
+    """If there are mistakes, the game has only what could be checked."""
     mistakes, top = merged.mistakes, merged.top
     _stop_at_conflicts(mistakes)
-    names = Names(mistakes)
     merged.use.checked_reads = names.columns_read
     players, turn_limit = _players(merged), _turn_limit(merged)
     names.most_players = players[-1]
@@ -167,14 +195,15 @@ def _build(merged: Merged, reference: str, overrides: tuple[str, ...]) -> Game:
             lambda found: Remark(found.node.kind, found.name, sentences.fill(found.node[1]), found.node.span),
             *("credit", "note", "flaw", "reconstructed"),
         ),
-        declarations=_sources(merged),
+        declarations=_declared_at(merged),
         files=_files(merged),
         base=_base_path(top),
         reference=reference,
         overrides=overrides,
+        sources=top.sources,
     )
     if mistakes.found:
-        raise LoadError(tailored(mistakes.found, names.parts))
+        return game
     warnings = [*find_warnings(game, used_in_play), *find_idle_cells(game, merged, names.columns_read)]
     warnings += [*merged.use.remarks, *filter(None, map(find_garbled, game.files))]
     tables = (table for found in merged.declarations.values() for table in found.tables())
@@ -223,7 +252,7 @@ def _turn_limit(merged: Merged) -> int:
     return limits.DEFAULT_TURNS
 
 
-def _sources(merged: Merged) -> dict[Key, tuple[Span, ...]]:
+def _declared_at(merged: Merged) -> dict[Key, tuple[Span, ...]]:
     """For each declaration its text, then the text of each later edit, new sentence or new value."""
     return {
         key: (

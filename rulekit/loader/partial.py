@@ -17,7 +17,7 @@ def top_layer(game: Game) -> Layer | None:
     """Reads the game's files again. None if they are no longer as they were when it was loaded."""
     texts = {file.path: file.text for file in game.files}
     with suppress(Rejected):
-        top = LayerReader(Mistakes()).from_reference(game.reference, game.overrides, "")
+        top = LayerReader(Mistakes(), game.sources).from_reference(game.reference, game.overrides, "")
         files = [layer.file for layer in top.lineage()]
         if all(texts.get(file.path) == file.text for file in files if file.path):
             return top

@@ -12,6 +12,7 @@ from rulekit.model.components import Components
 from rulekit.model.logic import Expr, Stmt, expressions_in, statements_in
 from rulekit.model.types import Type
 from rulekit.spans import SourceFile, Span
+from rulekit.syntax.paths import Sources
 
 
 @frozen
@@ -162,8 +163,8 @@ class Game:
     """Sentences have their settings filled in. Rules are in firing order.
 
     `base` is the rule file that a variant is measured against: its base, or the original game if it
-    has several. `reference` and `overrides` load this game again. `accepted` has the `accept example`
-    lines, by the example's title in small letters.
+    has several. `reference`, `overrides` and `sources` load this game again. `accepted` has the
+    `accept example` lines, by the example's title in small letters.
     """
 
     id: str
@@ -188,6 +189,7 @@ class Game:
     base: Path | None
     reference: str
     overrides: tuple[str, ...]
+    sources: Sources
     warnings: tuple[Diagnostic, ...] = ()
 
     def __repr__(self) -> str:

@@ -9,6 +9,7 @@ from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes
+from rulekit.syntax.paths import Sources
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -68,14 +69,12 @@ def decoded(data: bytes) -> str:
     return data.decode(_encoding_of(data)).removeprefix("\ufeff")
 
 
-def read_bytes(path: Path, name: str, limit: int, mistakes: Mistakes, named_at: Span | None) -> bytes:
-    """The one place where a load reads a file from the disk."""
+def read_bytes(
+    sources: Sources, path: Path, name: str, limit: int, mistakes: Mistakes, named_at: Span | None
+) -> bytes:
+    """The one place where a load reads a file."""
     try:
-        if not path.is_file():
-            problem = "it is not a plain file" if path.exists() else "there is no such file"
-            mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {problem}.", named_at)
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
+        data = sources.read(path, limit + 1)
     except OSError as error:
         mistakes.reject(Code.UNREADABLE_FILE, f"Cannot read {name}: {error.strerror}.", named_at)
     if len(data) > limit:
@@ -83,8 +82,10 @@ def read_bytes(path: Path, name: str, limit: int, mistakes: Mistakes, named_at: 
     return data
 
 
-def read_file(path: Path, name: str, mistakes: Mistakes, named_at: Span | None = None) -> SourceFile:
-    data = read_bytes(path, name, limits.FILE_BYTES, mistakes, named_at)
+def read_file(
+    sources: Sources, path: Path, name: str, mistakes: Mistakes, named_at: Span | None
+) -> SourceFile:
+    data = read_bytes(sources, path, name, limits.FILE_BYTES, mistakes, named_at)
     mistakes.count_file(len(data), named_at)
     is_guess = _encoding_of(data) == "cp1252"
     if is_guess and (stray := _first_of_mixed(data)) is not None:

@@ -1,9 +1,25 @@
 """Finds the files that a rule file names, in or below its own folder and nowhere else."""
 
-import os
 import unicodedata
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from typing import Protocol
+
+
+class Sources(Protocol):
+    """Where a load gets its rule files and tables. `loader.sources` has the disk, and memory."""
+
+    def resolve(self, path: Path) -> Path:
+        """The absolute path, without links. The file need not exist."""
+
+    def exists(self, path: Path) -> bool: ...
+
+    def is_file(self, path: Path) -> bool: ...
+
+    def entries(self, folder: Path) -> list[Path]:
+        """In order. There are none if it is no folder."""
+
+    def read(self, path: Path, most: int) -> bytes:
+        """The first `most` bytes. Raises OSError."""
 
 
 def plain(name: str) -> str:
@@ -11,23 +27,20 @@ def plain(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
 
 
-def path_inside(folder: Path, written: str) -> Path | None:
+def path_inside(folder: Path, written: str, sources: Sources) -> Path | None:
     """Where `written` leads from the resolved `folder`, or None if outside it. The file need not exist."""
     relative = PureWindowsPath(written)
     if relative.anchor or ".." in relative.parts:
         return None
     path = folder
     for part in relative.parts:
-        path = Path(os.path.realpath(_entry(path, part)))
+        path = sources.resolve(_entry(path, part, sources))
         if not path.is_relative_to(folder):
             return None
     return path
 
 
-def _entry(folder: Path, name: str) -> Path:
-    with suppress(OSError):
-        if not (folder / name).exists():
-            return next(
-                (path for path in sorted(folder.iterdir()) if plain(path.name) == plain(name)), folder / name
-            )
-    return folder / name
+def _entry(folder: Path, name: str, sources: Sources) -> Path:
+    if sources.exists(folder / name):
+        return folder / name
+    return next((path for path in sources.entries(folder) if plain(path.name) == plain(name)), folder / name)

@@ -21,7 +21,7 @@ from rulekit.syntax.headings import (
     written_headings,
 )
 from rulekit.syntax.mistakes import Mistakes, Rejected
-from rulekit.syntax.paths import path_inside
+from rulekit.syntax.paths import Sources, path_inside
 from rulekit.syntax.stray_rows import without_stray_rows
 from rulekit.syntax.tree import Node
 from rulekit.syntax.workbooks import WORKBOOK_SUFFIXES, read_sheet
@@ -48,7 +48,7 @@ class Table:
         return self.file is not self.span.file
 
 
-def read_table(node: Node, mistakes: Mistakes, expected: Expected) -> Table:
+def read_table(node: Node, mistakes: Mistakes, expected: Expected, sources: Sources) -> Table:
     """Reads a `rows` or `file` node."""
     if node.kind == "rows":
         lines = [line for row in node if not _is_blank(line := split_row(row.span))]
@@ -59,7 +59,7 @@ def read_table(node: Node, mistakes: Mistakes, expected: Expected) -> Table:
         heading.name: heading for heading in (heading_of(c, expected.known, mistakes) for c in columns)
     }
     expected = evolve(expected, keys={*expected.keys, *declared}, read={*expected.read, *declared})
-    lines, remarks = _sheet_lines(name, sheet, expected, mistakes)
+    lines, remarks = _sheet_lines(name, sheet, expected, mistakes, sources)
     _refuse_empty(lines, name.span, mistakes)
     header, *body = lines
     headings = sheet_headings(header, expected, mistakes, remarks)
@@ -95,19 +95,19 @@ def _refuse_empty(lines: list[list[Cell]], span: Span, mistakes: Mistakes) -> No
 
 
 def _sheet_lines(
-    name: Node, sheet: Node, expected: Expected, mistakes: Mistakes
+    name: Node, sheet: Node, expected: Expected, mistakes: Mistakes, sources: Sources
 ) -> tuple[list[list[Cell]], list[Diagnostic]]:
     """The rows from the header on, split at whichever delimiter gives the most convincing header."""
-    path, shown = _locate(name, mistakes)
+    path, shown = _locate(name, mistakes, sources)
     remarks: list[Diagnostic] = []
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        (file, remarks), delimiters = read_sheet(path, shown, name, sheet, mistakes), ","
+        (file, remarks), delimiters = read_sheet(sources, path, shown, name, sheet, mistakes), ","
     elif sheet:
         mistakes.reject(
             Code.MISPLACED, "Only a workbook has sheets.", sheet.span, "Leave out `sheet` and its name."
         )
     else:
-        file, delimiters = read_file(path, shown, mistakes, name.span), _DELIMITERS
+        file, delimiters = read_file(sources, path, shown, mistakes, name.span), _DELIMITERS
 
     def trial(delimiter: str) -> tuple[tuple[int, ...], str, int]:
         rows = first_rows(file, delimiter, _HEADER_WITHIN) or [[]]
@@ -160,10 +160,10 @@ def _unnamed_columns(header: list[Cell], body: list[list[Cell]]) -> Iterator[Dia
         )
 
 
-def _locate(name: Node, mistakes: Mistakes) -> tuple[Path, str]:
+def _locate(name: Node, mistakes: Mistakes, sources: Sources) -> tuple[Path, str]:
     """The table's path, and what messages call it."""
     owner, written = name.span.file, name.text[1:-1].strip()
-    path = path_inside(owner.path.parent, written) if owner.path else None
+    path = path_inside(owner.path.parent, written, sources) if owner.path else None
     if path is None or owner.path is None:
         title = "A table must lie in the rule file's own folder, or below it."
         mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span, "Copy the table next to the rule file.")

@@ -11,6 +11,7 @@ from rulekit.errors import LoadError
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.decoding import printable, read_bytes, tidy
 from rulekit.syntax.mistakes import Mistakes, Rejected
+from rulekit.syntax.paths import Sources
 from rulekit.syntax.tree import Node
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".ods")
@@ -19,10 +20,10 @@ WORKBOOK_CELLS = 1_000_000
 
 
 def read_sheet(
-    path: Path, name: str, named_at: Node, sheet: Node, mistakes: Mistakes
+    sources: Sources, path: Path, name: str, named_at: Node, sheet: Node, mistakes: Mistakes
 ) -> tuple[SourceFile, list[Diagnostic]]:
     """The sheet, and the doubts about it."""
-    data = read_bytes(path, name, WORKBOOK_BYTES, mistakes, named_at.span)
+    data = read_bytes(sources, path, name, WORKBOOK_BYTES, mistakes, named_at.span)
     try:
         return _read(data, path, name, named_at, sheet, mistakes)
     except (Rejected, LoadError, KeyboardInterrupt, SystemExit):

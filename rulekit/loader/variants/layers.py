@@ -13,7 +13,7 @@ from rulekit.syntax.cache import parsed_once
 from rulekit.syntax.decoding import printable, read_file, tidy
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parser import parse
-from rulekit.syntax.paths import path_inside, plain
+from rulekit.syntax.paths import Sources, path_inside, plain
 from rulekit.syntax.tree import Node
 
 COMMAND_LINE = "--set"
@@ -29,6 +29,7 @@ class Layer:
     items: tuple[Node, ...]
     bases: tuple["Layer", ...]
     ancestors: frozenset["Layer"]
+    sources: Sources
 
     def is_beside(self, earlier: "Layer") -> bool:
         """Whether a layer that was applied earlier is another variant, which this one knows nothing of."""
@@ -49,13 +50,14 @@ class Layer:
 
 
 class LayerReader:
-    def __init__(self, mistakes: Mistakes) -> None:
+    def __init__(self, mistakes: Mistakes, sources: Sources) -> None:
         self.mistakes = mistakes
+        self.sources = sources
         self.read: dict[Path, Layer] = {}
         self.reading: list[Path] = []
 
     def from_reference(self, reference: str, overrides: Sequence[str], addition: str) -> Layer:
-        parts = library.parts_of(reference)
+        parts = library.parts_of(reference, self.sources)
         paths = self.mistakes.each(self._find, parts)
         layers = list(dict.fromkeys(self._from_path(path, None) for path in paths))
         layer = layers[0]
@@ -69,19 +71,20 @@ class LayerReader:
         return layer
 
     def _find(self, reference: str) -> Path:
-        if path := library.find_game(reference):
+        if path := library.find_game(reference, self.sources):
             return path
-        known = [*library.shipped_games(), *(path.name for path in library.rule_files_in(Path()).values())]
+        own = library.rule_files_in(Path(), self.sources).values()
+        known = [*library.shipped_games(), *(path.name for path in own)]
         hint = suggest(reference, known, otherwise="`rulekit list` shows the shipped games.")
-        if library.is_file(Path(library.with_suffix(reference) + ".txt")):
+        if self.sources.is_file(Path(library.with_suffix(reference) + ".txt")):
             hint = f"Your editor has added `.txt` to its name. Rename it to {library.with_suffix(reference)}"
-        elif reference and library.rule_files_in(Path(reference)):
+        elif reference and library.rule_files_in(Path(reference), self.sources):
             hint = f"It is a folder. Name the files in it: {Path(reference, '*' + library.SUFFIX)}"
         title = f"`{printable(reference)}` is neither a shipped game nor a rule file."
         self.mistakes.reject(Code.UNKNOWN_GAME, title, None, hint)
 
     def _from_path(self, path: Path, named_at: Span | None) -> Layer:
-        path = path.resolve()
+        path = self.sources.resolve(path)
         if path in self.reading:
             circle = " -> ".join(step.name for step in [*self.reading[self.reading.index(path) :], path])
             self.mistakes.reject(
@@ -96,7 +99,8 @@ class LayerReader:
         return self.read[path]
 
     def _parse(self, path: Path, named_at: Span | None) -> Layer:
-        file = read_file(path, printable(library.display_name(path)), self.mistakes, named_at)
+        shown = printable(library.display_name(path, self.sources))
+        file = read_file(self.sources, path, shown, self.mistakes, named_at)
         earlier = len(self.mistakes.found)
         file, nodes = parsed_once(file, self.mistakes)
         items = [node for node in nodes if node.kind != "language"]
@@ -118,14 +122,14 @@ class LayerReader:
 
     def _find_base(self, name: Node, variant: Path) -> Path:
         reference = name.string if name.kind == "STRING" else name.text
-        if found := library.find_base(reference, variant):
+        if found := library.find_base(reference, variant, self.sources):
             return found
-        if path_inside(variant.parent, library.with_suffix(reference)) is None:
+        if path_inside(variant.parent, library.with_suffix(reference), self.sources) is None:
             title = "A base must lie in the variant's own folder or below it, or be a shipped game."
             self.mistakes.reject(Code.OUTSIDE_FOLDER, title, name.span, "Copy the base next to this file.")
         known = [
             *library.shipped_games(),
-            *library.rule_files_in(variant.parent).keys() - {plain(variant.stem)},
+            *library.rule_files_in(variant.parent, self.sources).keys() - {plain(variant.stem)},
         ]
         title = f"There is no game called `{reference}`."
         otherwise = "A base lies beside this file, or is in `rulekit list`."
@@ -145,4 +149,4 @@ class LayerReader:
         if len(games) > 1:
             problem = f"Only variants of one game can be combined, and these come from {' and '.join(games)}."
             self.mistakes.reject(Code.DIFFERENT_GAMES, problem, head)
-        return Layer(file, name, title, tuple(items), tuple(bases), ancestors)
+        return Layer(file, name, title, tuple(items), tuple(bases), ancestors, self.sources)

@@ -181,7 +181,7 @@ class Merged:
         }
         known, use = earlier.headings() if earlier else [], self.use
         expected = Expected(keys, known, use.mentioned, self._types, sort == "cards", use.is_literal)
-        table = read_table(last, self.mistakes, expected)
+        table = read_table(last, self.mistakes, expected, self.top.sources)
         use.has_interpreted |= bool(table.remarks)
         return table
 
