@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from attrs import define
+from attrs import define, evolve
 
 from rulekit.model.logic import Stmt
 from rulekit.model.types import Type
@@ -68,6 +68,17 @@ class Luck(Protocol):
     def fastest_first(self, racers: list[int]) -> list[int]: ...
 
 
+Request = Reveal | Chance | Pick | Race
+
+
+class Waiting(Exception):
+    """A source has no answer to the request, which stops the run. It may say `why`."""
+
+    def __init__(self, request: Request, why: str = "") -> None:
+        super().__init__(why)
+        self.request = request
+
+
 class Source(ABC):
     """Calls block. Options are answered by their index, and None declines."""
 
@@ -98,3 +109,19 @@ class Source(ABC):
     def stage(self, statement: Stmt, operands: Sequence[Any]) -> None:
         """Carries out a statement that only examples have."""
         raise NotImplementedError
+
+
+class Unanswered(Source):
+    """Stops at every request. It copies the options, which may be lists of the running program's."""
+
+    def reveal(self, request: Reveal) -> int:
+        raise Waiting(request)
+
+    def chance(self, request: Chance) -> int:
+        raise Waiting(evolve(request, options=request.options[:]))
+
+    def pick(self, request: Pick) -> int | None:
+        raise Waiting(evolve(request, options=request.options[:]))
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        raise Waiting(evolve(request, options={seat: own[:] for seat, own in request.options.items()}))

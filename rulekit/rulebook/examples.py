@@ -19,7 +19,7 @@ _MOST_CARDS, _SHORT = 4, 7
 
 
 @frozen
-class Moment:
+class Illustration:
     words: str
     picture: Picture | None
 
@@ -32,10 +32,10 @@ class Worked:
     """
 
     title: str
-    before: Moment | None
+    before: Illustration | None
     lines: tuple[ExampleLine, ...]
     cards: tuple[Picture, ...]
-    after: Moment
+    after: Illustration
     acting: frozenset[str]
     borrowed: bool = False
 
@@ -85,8 +85,8 @@ def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
     # A letter means nothing without its card, so these stand in the first picture.
     lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
     first, last = evolve(focus, cards=lettered), focus
-    before = _moment(artist, run, first, run.before) if example.has_when else None
-    after = _moment(artist, run, last if before else first, run.after)
+    before = _illustration(artist, run, first, run.before) if example.has_when else None
+    after = _illustration(artist, run, last if before else first, run.after)
     in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
     fronts = (card for card, sides in telling.cards.items() if sides & FRONT)
     unseen = [card for card in fronts if card not in {*in_view, *telling.letters}]
@@ -95,14 +95,14 @@ def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
     return Worked(example.title, before, telling.lines, cards, after, acting)
 
 
-def _moment(artist: Artist, run: ExampleRun, focus: Focus, position: Position) -> Moment:
+def _illustration(artist: Artist, run: ExampleRun, focus: Focus, position: Position) -> Illustration:
     words = position_told(artist.wording, run, focus, position, len(position.missing_turn))
     named = (
         f"Card {letter}: {artist.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
     )
     alt = " ".join([words or run.example.title, *named])
     drawn = focus.spaces or focus.piles or focus.cards
-    return Moment(words, scene_picture(artist, focus, position, alt) if drawn else None)
+    return Illustration(words, scene_picture(artist, focus, position, alt) if drawn else None)
 
 
 def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:

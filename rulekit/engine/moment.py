@@ -1,0 +1,144 @@
+"""A game held at any point, even in mid-step: a snapshot, and the answers since."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from rulekit.core.state import STARTS
+from rulekit.engine.machine import Breach, Machine
+from rulekit.engine.sources import Chance, Pick, Race, Request, Reveal, Source, Unanswered, Waiting
+from rulekit.engine.state import Position
+from rulekit.engine.story.steps import Step
+
+
+@frozen
+class Moment:
+    """Equal moments go on alike, however they came about. So unlike positions, they have the same turn.
+
+    `answers` are those of the step that began at `position`. The other fields are as they were then.
+    """
+
+    position: Position = field(eq=lambda at: (at, at.current, at.turn, at.round, at.work))
+    answers: tuple[object, ...]
+    story: tuple[Step, ...] = field(eq=False)
+    breaches: tuple[Breach, ...] = field(eq=False)
+    broken: tuple[bool, ...] = field(eq=False)
+
+    def answered(self, answer: object) -> "Moment":
+        """`answer` is one of `answers_to` the request that waits here."""
+        return evolve(self, answers=(*self.answers, answer))
+
+
+def answers_to(request: Request) -> Sequence[object]:
+    if isinstance(request, Reveal):
+        return request.candidates
+    if isinstance(request, Chance):
+        return range(len(request.options))
+    declining = [None] * request.optional
+    if isinstance(request, Pick):
+        return [*range(len(request.options)), *declining]
+    return [*((seat, at) for seat, own in request.options.items() for at in range(len(own))), *declining]
+
+
+def beginning(machine: Machine) -> Moment:
+    machine.reset(Unanswered())
+    return moment_of(machine)
+
+
+def moment_of(machine: Machine) -> Moment:
+    """Of a machine that is between two steps."""
+    past = tuple(machine.steps), tuple(machine.breaches), tuple(machine.state.arrays["broken"])
+    return Moment(machine.state.position(), (), *past)
+
+
+def rewind(machine: Machine, moment: Moment) -> None:
+    """To the start of the moment's step."""
+    machine.state.restore(moment.position)
+    machine.state.arrays["broken"][:] = moment.broken
+    machine.breaches[:] = moment.breaches
+    if machine.narrator:
+        machine.narrator.begin()
+        machine.steps += moment.story
+
+
+def resume(
+    machine: Machine,
+    moment: Moment,
+    source: Source | None = None,
+    *,
+    turns: int | None = None,
+    steps: int = -1,
+) -> tuple[Moment, Waiting | None]:
+    """Plays on until the source has no answer, the game is over, turn `turns` is, or after that many `steps`.
+
+    The machine is left where it stopped, to be looked at. Only its `hits` leave out a step that waits, as
+    that will be played again. The source must not change the state, for only its answers are kept.
+    """
+    state, broken = machine.state, machine.state.arrays["broken"]
+    last_turn = machine.game.turn_limit if turns is None else turns
+    rewind(machine, moment)
+    source, position, answers = source or Unanswered(), moment.position, moment.answers
+    try:
+        while steps and not state.over and (state.phase != STARTS or state.turn < last_turn):
+            told, noted, flags, hits = (
+                len(machine.steps),
+                len(machine.breaches),
+                tuple(broken),
+                machine.hits[:],
+            )
+            machine.source = given = _Answers(answers, source)
+            machine.run("step")
+            position, answers, steps = state.position(), (), steps - 1
+    except Waiting as waiting:
+        machine.hits[:] = hits
+        past = tuple(machine.steps[:told]), tuple(machine.breaches[:noted]), flags
+        return Moment(position, tuple(given.answers), *past), waiting
+    finally:
+        machine.source = source
+    return Moment(position, answers, tuple(machine.steps), tuple(machine.breaches), tuple(broken)), None
+
+
+class _Answers(Source):
+    """Gives a step's answers again. Then it asks the source, and adds what that says."""
+
+    def __init__(self, answers: Sequence[object], source: Source) -> None:
+        self.answers = list(answers)
+        self._used = 0
+        self._source = source
+
+    def _next(self, ask: Callable[[Any], object], request: object) -> Any:
+        if self._used == len(self.answers):
+            self.answers.append(ask(request))
+        self._used += 1
+        return self.answers[self._used - 1]
+
+    def shuffle(self, cards: list[int]) -> None:
+        def ask(cards: list[int]) -> object:
+            self._source.shuffle(cards)
+            return tuple(cards), self._source.decides_cards
+
+        cards[:], self.decides_cards = self._next(ask, cards)
+
+    def defers(self, request: Reveal) -> bool:
+        self._card = self._next(lambda r: None if self._source.defers(r) else self._source.reveal(r), request)
+        return self._card is None
+
+    def reveal(self, request: Reveal) -> Any:
+        return self._card
+
+    def chance(self, request: Chance) -> Any:
+        return self._next(self._source.chance, request)
+
+    def pick(self, request: Pick) -> Any:
+        return self._next(self._source.pick, request)
+
+    def race(self, request: Race) -> Any:
+        def ask(request: Race) -> object:
+            answer = self._source.race(request)
+            # The source's notes are kept too, or a racer who has let it pass would get another try.
+            return answer if answer is None or request.notes is None else (*answer, tuple(request.notes))
+
+        answer = self._next(ask, request)
+        request.notes = list(answer[2]) if answer and answer[2:] else None
+        return answer and answer[:2]
