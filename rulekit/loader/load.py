@@ -1,9 +1,8 @@
 """From a reference to a checked Game."""
 
-import gc
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TypeVar
@@ -33,6 +32,7 @@ from rulekit.loader.variants.merge import Merged
 from rulekit.model.builtin_events import BUILTIN_EVENTS
 from rulekit.model.game import Game, Remark
 from rulekit.spans import SourceFile, Span
+from rulekit.stack import collector_paused
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.mojibake import find_garbled
 from rulekit.syntax.paths import Sources
@@ -91,7 +91,7 @@ def _analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides
         mistakes = Mistakes()
         analysis = Analysis(Names(mistakes))
         try:
-            with _collector_paused():
+            with collector_paused():
                 analysis.merged = Merged(read(mistakes), mistakes, use)
                 analysis.checked = _build(analysis.merged, analysis.names, reference, tuple(overrides))
                 found = tailored(mistakes.found, analysis.names.parts) if mistakes.found else ()
@@ -118,18 +118,6 @@ def _analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides
 def _misses_a_name(diagnostics: Sequence[Diagnostic]) -> bool:
     """A look, an example or a rule may name the row or the column that was taken for something else."""
     return any(found.code in (Code.UNKNOWN_NAME, Code.BAD_VALUE, Code.TABLE_CELL) for found in diagnostics)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A load makes many objects and keeps them. Searching them for garbage makes it worse than linear."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, ...]) -> Game:

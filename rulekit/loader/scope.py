@@ -24,6 +24,7 @@ class Binding:
     type: Type
     optional: bool = False
     settable: bool = False
+    span: Span | None = None
 
 
 @frozen
@@ -72,6 +73,8 @@ class Names:
         # For each local that a `for` or a choice binds: its name, its list and its condition.
         self.clauses: dict[int, tuple[Node, Node, Node]] = {}
         self.used: set[str] = set()
+        # Where each name was looked for: in a scope, or after a dot among what a type has.
+        self.lookups: dict[Span, Scope | Type] = {}
         self.columns_read: set[tuple[Type, str]] = set()
         self._indexes: dict[Type, RowIndex] = {}
         self._local_numbers = count(FIRST_FREE_LOCAL)
@@ -82,8 +85,10 @@ class Names:
             self._indexes[holder] = RowIndex(self.parts, holder)
         return self._indexes[holder]
 
-    def new_local(self, of: Type, *, optional: bool = False, settable: bool = False) -> Binding:
-        return Binding(next(self._local_numbers), of, optional, settable)
+    def new_local(
+        self, of: Type, span: Span | None = None, *, optional: bool = False, settable: bool = False
+    ) -> Binding:
+        return Binding(next(self._local_numbers), of, optional, settable, span)
 
     def declare(self, name: str, meaning: Expr) -> None:
         if earlier := self.values.get(name):

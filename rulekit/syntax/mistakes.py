@@ -32,6 +32,8 @@ class Mistakes:
         self.excused: set[str] = set()
         # Where a variant dropped each name, which explains why it is unknown.
         self.dropped: dict[str, Span] = {}
+        # What could have stood in the place of each misspelt word.
+        self.alternatives: dict[Span, list[str]] = {}
         self._files = self._bytes = self._work = 0
 
     def add(
@@ -75,7 +77,7 @@ class Mistakes:
         self, code: Code, title: str, span: Span, known: Iterable[str], *, otherwise: str = ""
     ) -> NoReturn:
         """Rejects the text at `span`, and offers the nearest of `known` in its place."""
-        choices = list(known)
+        choices = self.alternatives[span] = list(known)
         hint = suggest(span.text, choices, otherwise=otherwise)
         self.reject(code, title, span, hint, fix=respelling(span, choices))
 

@@ -257,7 +257,7 @@ class ExpressionChecker:
         except Rejected:
             self.mistakes.excuse(name.text)
             raise
-        local = self.names.new_local(of)
+        local = self.names.new_local(of, name.span)
         self.names.clauses[local.number] = (name, source, condition)
         inner = scope.binding(name.name, local)
         # A wrong condition is reported, and does not keep what follows it from being checked.

@@ -8,7 +8,7 @@ from rulekit.model.logic import Builtin, Expr
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 from rulekit.spans import Span
 
-_USAGE = {
+USAGE = {
     "abs": "abs(number)",
     "all": "all(p.score > 0 for p in players)",
     "any": "any(p.score > 0 for p in players)",
@@ -33,7 +33,7 @@ _USAGE = {
     "sum": "sum(p.score for p in players)",
     "top": "top(pile)",
 }
-NAMES = tuple(_USAGE)
+NAMES = tuple(USAGE)
 ELSEWHERE = {
     "roll": "Roll on a line of its own, as in `roll n with d6`, and then use `n`.",
     "len": "Did you mean `size`?",
@@ -65,7 +65,7 @@ def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Sco
         or len(args) != max(1, len(parameters))
         or (name == "leaders" and not isinstance(args[0], logic.Comprehension))
     ):
-        names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{_USAGE[name]}`.", span)
+        names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{USAGE[name]}`.", span)
     if result:
         return builtin(
             _function(name), result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True))
@@ -126,7 +126,7 @@ def _extreme(names: Names, name: str, items: Expr) -> Expr:
 def _leaders(names: Names, scores: Expr) -> Expr:
     """The leaders are among what the first `for` runs over."""
     if not isinstance(scores, logic.Comprehension):
-        names.mistakes.reject(Code.WRONG_TYPE, f"`leaders` is used as in `{_USAGE['leaders']}`.", scores.span)
+        names.mistakes.reject(Code.WRONG_TYPE, f"`leaders` is used as in `{USAGE['leaders']}`.", scores.span)
     score = scores.element
     _ranked(names, score, NUMBER if score.type == YESNO else score.type)
     return logic.Leaders(list_of(scores.clauses[0].name.type), scores.span, score, scores.clauses)

@@ -30,6 +30,7 @@ def knows(names: Names, name: str, scope: Scope) -> bool:
 def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     """Any name but a define's."""
     name, span = node.name, node.span
+    names.lookups[span] = scope
     if local := scope.locals.get(name):
         return logic.LocalName(local.type, span, local.number, optional=local.optional)
     names.used.add(name)
@@ -45,6 +46,7 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
 
 def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
     key, holder = (holder.type, name.name), present(holder)
+    names.lookups[name.span] = holder.type
     if meaning := names.members.get(key):
         return evolve(meaning, span=span, holder=holder)
     if column := names.parts.columns_of(holder.type).get(name.name):

@@ -148,7 +148,7 @@ class StatementChecker:
         self, name: Node, of: Type, scope: Scope, *, optional: bool = False, settable: bool = False
     ) -> tuple[int, Scope]:
         self.mistakes.spend(len(scope.locals) // 10, name.span)
-        local = self.names.new_local(of, optional=optional, settable=settable)
+        local = self.names.new_local(of, name.span, optional=optional, settable=settable)
         return local.number, scope.binding(name.name, local)
 
     def _draw(self, node: Node, scope: Scope) -> tuple[Stmt, Scope]:

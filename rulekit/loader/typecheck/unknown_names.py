@@ -48,6 +48,7 @@ def refuse_name(
 ) -> NoReturn:
     """A name is offered only if its type `fits`, so that taking it leads to no other mistake."""
     mistakes, span = names.mistakes, node.span
+    names.lookups[span] = scope
     if node.name not in mistakes.excused:
         title = f"`{node.text}` is not known here."
         if offer := _other_words(names, node.name, scope, is_number=fits(NUMBER)):
