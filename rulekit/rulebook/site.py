@@ -24,8 +24,9 @@ from rulekit.rulebook.markup import render
 GAMES = "games"
 _ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
-    *("index", "tutorial", "recipes", "new-game", "conformance", "playing", "measuring", "rulebooks"),
-    *("replays", "implementations", "commands", "language", "files", "mistakes", "python", "speed"),
+    *("index", "tutorial", "recipes", "new-game", "cookbook", "conformance", "playing", "measuring"),
+    *("rulebooks", "replays", "implementations", "commands", "language", "files", "mistakes"),
+    *("python", "speed"),
 )
 _LONGEST_NAME = 60
 
