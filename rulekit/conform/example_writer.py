@@ -10,13 +10,14 @@ from attrs import evolve
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.engine.examples import example_start, run_example
+from rulekit.engine.holdings import holdings
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.state import Position
 from rulekit.errors import LoadError, RuleFault
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
-from rulekit.loader.load import load_with_overrides
+from rulekit.loader.load import load_again
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, PAWN, PILE, PLAYER, SPACE, TEXT, YESNO, Type, empty_value
 
@@ -51,7 +52,7 @@ def _sound_starts(referee: Referee, finding: Finding) -> list[int]:
 
 
 def _breaks(game: Game, law: str, block: str) -> bool:
-    extended = load_with_overrides(game.reference, game.overrides, addition=block + "\n")
+    extended = load_again(game, game.overrides, addition=block + "\n")
     extended = evolve(extended, examples=extended.examples[-1:])
     run = run_example(prepare(extended, examples=True), 0)
     if run.fault:
@@ -126,13 +127,10 @@ class _Writer:
                 if change:
                     verb, way = ("give", "to") if change > 0 else ("take", "from")
                     yield f"{verb} {abs(change)} {name} {way} {self._value(PLAYER, seat)}"
-        for variable, values, earlier in zip(
-            self.parts.variables, now.variables, fresh.variables, strict=True
-        ):
-            for owner, value in enumerate(values):
-                if value != earlier[owner] and variable.type != CARD:
-                    target = self._held(variable.holder, owner, variable.name)
-                    yield f"set {target} = {self._value(variable.type, value)}"
+        for held in holdings(self.machine.game, self.machine.players):
+            if (value := held.value_in(now)) != held.value_in(fresh) and held.array.type != CARD:
+                target = self._held(held.array.holder, held.owner, held.name)
+                yield f"set {target} = {self._value(held.array.type, value)}"
         for seat, missing in enumerate(now.missing_turn):
             if missing:
                 yield f"{self._value(PLAYER, seat)} misses a turn"

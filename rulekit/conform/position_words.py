@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rulekit.engine.holdings import Holding, holdings
 from rulekit.engine.machine import Machine
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import capitalised, counted, listed
@@ -27,10 +28,7 @@ def position_facts(machine: Machine, position: Position) -> list[str]:
         elif cards:
             facts.append(f"{words.pile(pile)}, from the top:")
             facts += [f"  {words.card(card)}" for card in reversed(cards)]
-    facts += [
-        _value_fact(machine, index, holder, position.variables[index][holder])
-        for index, holder in _variables(machine)
-    ]
+    facts += [_value_fact(machine, held, position) for held in _worth_telling(machine)]
     return [capitalised(fact) for fact in facts[: _MOST_FACTS * 3]]
 
 
@@ -58,9 +56,9 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
         if len(cards) != len(positions[0].piles[pile])
     ]
     histories += [
-        ([p.variables[index][holder] for p in positions], _value_fact(machine, index, holder, value))
-        for index, holder in _variables(machine)
-        if (value := last.variables[index][holder]) != positions[0].variables[index][holder]
+        ([held.value_in(p) for p in positions], _value_fact(machine, held, last))
+        for held in _worth_telling(machine)
+        if held.value_in(last) != held.value_in(positions[0])
     ]
     settled = [(_last_change(history), fact) for history, fact in histories]
     settled = [(turn, fact) for turn, fact in settled if turn <= half]
@@ -74,13 +72,10 @@ def _last_change(history: Sequence[object]) -> int:
     return next((turn for turn in range(len(history) - 1, 0, -1) if history[turn] != history[turn - 1]), 0)
 
 
-def _variables(machine: Machine) -> list[tuple[int, int]]:
-    parts = machine.game.parts
+def _worth_telling(machine: Machine) -> list[Holding]:
+    found = holdings(machine.game, machine.players)
     return [
-        (index, holder)
-        for index, variable in enumerate(parts.variables)
-        for holder in range(len(machine.state.variables[index]))
-        if variable.holder == PLAYER or (variable.holder != SPACE and holder < _MOST_FACTS)
+        h for h in found if h.array.holder == PLAYER or (h.array.holder != SPACE and h.owner < _MOST_FACTS)
     ]
 
 
@@ -91,10 +86,10 @@ def _tokens_fact(machine: Machine, name: str, counts: Sequence[int]) -> str:
     return f"{stock}, and the players hold {listed([str(count) for count in held])}."
 
 
-def _value_fact(machine: Machine, index: int, holder: int, value: int | None) -> str:
-    variable, words = machine.game.parts.variables[index], machine.wording
-    thing = words.belonging(variable.holder, holder, f'"{words.label(variable.name)}"')
-    return f"{thing} is {words.value(variable.type, value)}."
+def _value_fact(machine: Machine, held: Holding, position: Position) -> str:
+    words = machine.wording
+    thing = words.belonging(held.array.holder, held.owner, f'"{words.label(held.name)}"')
+    return f"{thing} is {words.value(held.array.type, held.value_in(position))}."
 
 
 def _stretches(machine: Machine, spaces: set[int]) -> str:

@@ -1,18 +1,19 @@
 """What players may know of a game under way, as plain data that holds no hidden card."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import and_
 
 from attrs import frozen
 
+from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine
 from rulekit.engine.sight import NEITHER
 from rulekit.engine.story.steps import Step
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr
-from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO, Type
+from rulekit.model.types import CARD, PAWN, PLAYER, YESNO, Type
 
 
 @frozen
@@ -60,10 +61,7 @@ def view_of(machine: Machine, seats: Sequence[int]) -> View:
     """What all of `seats` may see: give one seat for a player's own view, and every seat for the table's."""
     parts, state, words = machine.game.parts, machine.state, machine.wording
 
-    def in_play(holder: Type, owner: int) -> bool:
-        if holder == PAWN:
-            return (parts.pawns[owner].owner or 0) < machine.players
-        return owner < machine.players if holder == PLAYER else holder != SPACE or owner in parts.spaces
+    in_play = cache(lambda holder: set(owners(machine.game, holder, machine.players)))
 
     def named(name: str, holder: Type, owner: int) -> tuple[str, int | None]:
         label = words.label(name)
@@ -77,18 +75,14 @@ def view_of(machine: Machine, seats: Sequence[int]) -> View:
             _showing(machine, seats, index),
         )
         for index, pile in enumerate(parts.piles)
-        if not pile.is_box and in_play(pile.holder, pile.owner)
+        if not pile.is_box and pile.owner in in_play(pile.holder)
     )
     values = tuple(
-        ValueView(
-            *named(variable.name, variable.holder, owner),
-            bool(value) if variable.type == YESNO else _label(machine, seats, variable.type, value),
-        )
-        for variable, held in zip(parts.variables, state.variables, strict=True)
-        for owner, value in enumerate(held)
-        if in_play(variable.holder, owner)
+        ValueView(*named(held.name, held.array.holder, held.owner), _shown(machine, seats, held))
+        for held in holdings(machine.game, machine.players)
+        if held.is_seen_by(seats)
     )
-    pawns = tuple((pawn, space) for pawn, space in enumerate(state.pawns) if in_play(PAWN, pawn))
+    pawns = tuple((pawn, state.pawns[pawn]) for pawn in parts.pawns_in_play(machine.players))
     tokens = tuple((name, tuple(counts)) for name, counts in zip(parts.tokens, state.tokens, strict=True))
     return View(piles, pawns, tokens, values, tuple(state.missing_turn), tuple(state.finished))
 
@@ -130,10 +124,11 @@ def _sides(machine: Machine, seats: Sequence[int], card: int) -> int:
     return reduce(and_, (machine.sight.sides(card, seat) for seat in seats))
 
 
-def _label(machine: Machine, seats: Sequence[int], of: Type, value: int | None) -> str:
-    if of != CARD or value is None:
-        return machine.wording.value(of, value)
-    return machine.wording.card(value, _sides(machine, seats, value))
+def _shown(machine: Machine, seats: Sequence[int], held: Holding) -> str | bool:
+    of, value = held.array.type, held.value_in(machine.state)
+    if of == CARD and value is not None:
+        return machine.wording.card(value, _sides(machine, seats, value))
+    return bool(value) if of == YESNO else machine.wording.value(of, value)
 
 
 def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ...]:
@@ -143,7 +138,7 @@ def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ..
     # Read as they lie, since a look must change nothing: revealing a card would ask the source.
     lying = machine.state.piles[pile]
     cards = lying[::-1] if shows(on_top=False) else lying[-1:] if shows(on_top=True) else []
-    return tuple(_label(machine, seats, CARD, card) for card in cards)
+    return tuple(machine.wording.card(card, _sides(machine, seats, card)) for card in cards)
 
 
 @lru_cache(maxsize=8)

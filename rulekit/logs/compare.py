@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulekit.diagnostics import suggest
+from rulekit.engine.holdings import owners
 from rulekit.engine.state import State
-from rulekit.logs.fields import Field, owners, state_fields
+from rulekit.logs.fields import Field, state_fields
 from rulekit.logs.parser import BadLog, Line
 from rulekit.logs.pending import Difference
 from rulekit.logs.values import Ambiguous, Unreadable, Values, folded, quoted, shortened

@@ -1,16 +1,18 @@
 """The state that a log may report, field by field."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from attrs import evolve, frozen
 
+from rulekit.core.state import tokens_array
+from rulekit.engine.holdings import declared_state, owners
 from rulekit.engine.state import State
 from rulekit.logs.values import Values
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.types import GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.types import GAME, NUMBER, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 
 @frozen
@@ -28,19 +30,14 @@ class Field:
 def state_fields(game: Game) -> Mapping[str, Field]:
     """A name that is taken already gets its holder in front, as in `player.score`."""
     fields: dict[str, Field] = {}
-    for field in (*_pawns(game), *_tokens(game), *_variables(game), *_piles(game), *_standing(game)):
+    tokens = (field for name in game.parts.tokens for field in _tokens(name))
+    declared = (
+        _stored(a.name, n, f"The rules' `{n}` ({a.type})", a.holder, a.type) for n, a in declared_state(game)
+    )
+    for field in (*_pawns(game), *tokens, *declared, *_piles(game), *_standing(game)):
         name = f"{field.holder.name}.{field.name}" if field.name in fields else field.name
         fields[name] = evolve(field, name=name)
     return fields
-
-
-def owners(game: Game, holder: Type, players: int) -> Sequence[int]:
-    parts = game.parts
-    if holder.is_kind:
-        return range(len(parts.kinds[holder.name].values))
-    if holder == PAWN:
-        return parts.pawns_in_play(players)
-    return list(parts.spaces) if holder == SPACE else range(players if holder == PLAYER else 1)
 
 
 def written_field(game: Game, values: Values, field: Field, state: State) -> Any:
@@ -81,23 +78,14 @@ def _pawn_field(name: str, holder: Type, several: bool, pawns: Mapping[int, list
     return Field(name, meaning, holder, SPACE, lambda state, owner: state.pawns[pawns[owner][0]])
 
 
-def _tokens(game: Game) -> Iterator[Field]:
-    def fields(number: int, name: str) -> Iterator[Field]:
-        held, left = f"How many {name} are held{_each(PLAYER)}.", f"How many {name} are in the box."
-        yield Field(name, held, PLAYER, NUMBER, lambda state, seat: state.tokens[number][seat])
-        yield Field(f"box.{name}", left, GAME, NUMBER, lambda state, _: state.tokens[number][-1])
-
-    for number, name in enumerate(game.parts.tokens):
-        yield from fields(number, name)
+def _stored(array: str, name: str, meaning: str, holder: Type, of: Type) -> Field:
+    return Field(name, f"{meaning}{_each(holder)}.", holder, of, lambda s, owner: s.arrays[array][owner])
 
 
-def _variables(game: Game) -> Iterator[Field]:
-    def field(number: int) -> Field:
-        found = game.parts.variables[number]
-        meaning = f"The rules' `{found.name}` ({found.type}){_each(found.holder)}."
-        return Field(found.name, meaning, found.holder, found.type, lambda s, own: s.variables[number][own])
-
-    return map(field, range(len(game.parts.variables)))
+def _tokens(name: str) -> Iterator[Field]:
+    array, left = tokens_array(name), f"How many {name} are in the box."
+    yield _stored(array, name, f"How many {name} are held", PLAYER, NUMBER)
+    yield Field(f"box.{name}", left, GAME, NUMBER, lambda state, _: state.arrays[array][state.players])
 
 
 def _piles(game: Game) -> Iterator[Field]:
@@ -112,8 +100,7 @@ def _piles(game: Game) -> Iterator[Field]:
 def _standing(game: Game) -> Iterator[Field]:
     used = {type(statement) for statement in game.statements()}
     if logic.MissTurn in used:
-        meaning = f"Whether the next turn will be missed{_each(PLAYER)}."
-        yield Field("missing_turn", meaning, PLAYER, YESNO, lambda state, seat: state.missing_turn[seat])
+        yield _stored("missing_turn", "missing_turn", "Whether the next turn will be missed", PLAYER, YESNO)
     if logic.Finish in used:
         meaning = f"Whether the player has finished{_each(PLAYER)}."
         yield Field("finished", meaning, PLAYER, YESNO, lambda state, seat: seat in state.finished)
