@@ -1,0 +1,77 @@
+"""From the same seed, the two back ends play the same games, down to every cell and random number."""
+
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from conformance.random_games import random_game
+from rulekit import load
+from rulekit.backends.wasm.driver import Driver
+from rulekit.backends.wasm.host import compile_program
+from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED
+from rulekit.core.state import Lifetime
+from rulekit.engine.bots.seeded import Seat, Seeded
+from rulekit.engine.machine import Machine, prepare
+from rulekit.errors import RuleFault
+
+SPEC = Path(__file__).parents[2] / "spec"
+WHOLE_GAMES = Driver((), ("seed_generator", "reset_state", "play_game"))
+
+
+def assert_agreement(game, seed, games, *, laws=True, quick=False):
+    """Gives how the games ended."""
+    luck = Random(seed)
+    speeds, errors = luck.choice([[1], [0.5, 1, 3]]), luck.choice([[0], [0, 0.2]])
+    seats = [
+        Seat(luck.choice(game.bot_names), luck.choice(speeds), luck.choice(errors))
+        for _ in range(luck.choice(game.players))
+    ]
+    program = prepare(game, laws=laws, coverage=True, seeded=True)
+    machine = Machine(program, len(seats))
+    source = Seeded(machine, f"{seed}/{games}", seats)
+    instance = compile_program(program, len(seats), WHOLE_GAMES, quick=quick).instance()
+    instance.seat([s.bot for s in seats], [s.errors for s in seats], [s.speed for s in seats])
+    instance.set_seed_prefix(f"{seed}/")
+    instance.call("seed_generator", games)
+    changing = [name for name, array in program.arrays.items() if array.lifetime is not Lifetime.CONSTANT]
+    endings = []
+    for _ in range(games):
+        try:
+            endings.append(FINISHED if machine.play(source).finished else UNFINISHED)
+        except RuleFault:
+            endings.append(FAULTED)
+        instance.call("reset_state")
+        assert instance.call("play_game", game.turn_limit) == endings[-1]
+        assert {name: instance.read(name) for name in changing} == {
+            name: machine.state.arrays[name] for name in changing
+        }
+        assert instance.generator().getstate() == source.generator.getstate()
+    return endings
+
+
+@pytest.mark.parametrize("path", sorted(SPEC.rglob("*.rules")), ids=lambda path: path.stem)
+def test_on_every_shipped_game(path):
+    assert FAULTED not in assert_agreement(load(path), path.stem, 2)
+
+
+def assert_agreement_on_random_games(write, seeds):
+    endings = set()
+    for seed in seeds:
+        game = load(write("random.rules", random_game(seed)))
+        try:
+            endings.update(assert_agreement(game, seed, 4, laws=seed % 2 == 0, quick=seed % 3 > 0))
+        except Exception as error:
+            error.add_note(f"This is random game {seed}.")
+            raise
+    return endings
+
+
+def test_on_random_games(write):
+    assert assert_agreement_on_random_games(write, range(100)) == {UNFINISHED, FINISHED, FAULTED}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", range(100, 10_100, 100))
+def test_on_many_random_games(write, first):
+    assert assert_agreement_on_random_games(write, range(first, first + 100))

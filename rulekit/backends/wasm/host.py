@@ -1,0 +1,226 @@
+"""Compiles a program with wasmtime, and runs it."""
+
+import struct
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import ceil
+from random import Random
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import evolve, frozen
+
+from rulekit.backends.wasm.compiler import module_text
+from rulekit.backends.wasm.driver import SCRATCH, Driver
+from rulekit.backends.wasm.layout import (
+    BYTES_DRAWN,
+    CELL_BYTES,
+    NONE_CELL,
+    STOP_FLAG,
+    WORD_COUNT,
+    WORDS,
+    MemoryMap,
+    WasmUnavailable,
+)
+from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
+from rulekit.backends.wasm.runtime.seeding import MOST_PREFIX_BYTES
+from rulekit.core.program import Program
+
+if TYPE_CHECKING:
+    import wasmtime
+
+__all__ = ["Instance", "OutOfRoom", "WasmModule", "WasmUnavailable", "compile_program", "why_unavailable"]
+
+T = TypeVar("T")
+
+# The most that wasmtime allows. A thread's own stack must be larger, and not every system's is.
+_WASM_STACK_BYTES = 2**21
+_THREAD_STACK_BYTES = 2**23
+# More would take longer to compile than most runs take in Python.
+_MOST_TEXT = 6_000_000
+_WAKING_SECONDS = 0.1
+
+
+class OutOfRoom(Exception):
+    """A call ran out of memory or stack, or was stopped. The arrays are as it left them."""
+
+
+@cache
+def why_unavailable() -> str | None:
+    """None if WebAssembly runs on this machine."""
+    if sys.byteorder != "little":
+        return "this processor orders bytes the other way"
+    try:
+        import wasmtime
+
+        engine = _engine(quick=False)
+        wasmtime.Instance(wasmtime.Store(engine), wasmtime.Module(engine, "(module (memory 1 1) (func))"), [])
+    except Exception as error:  # A missing library or a refused mapping may raise anything.
+        return str(error).partition("\n")[0] or type(error).__name__
+    return None
+
+
+@cache
+def _engine(quick: bool) -> "wasmtime.Engine":
+    import wasmtime
+
+    config = wasmtime.Config()
+    config.max_wasm_stack = _WASM_STACK_BYTES
+    config.cranelift_opt_level = "none" if quick else "speed"
+    # Its pool of threads would not survive a fork.
+    config.parallel_compilation = False
+    return wasmtime.Engine(config)
+
+
+def compile_program(program: Program, players: int, driver: Driver, *, quick: bool = False) -> "WasmModule":
+    """A `quick` module compiles sooner, and runs slower. Raises WasmUnavailable."""
+    if reason := why_unavailable():
+        raise WasmUnavailable(reason)
+    import wasmtime
+
+    program.game.check_players(players)
+    driver = evolve(driver, entries=(*driver.entries, "temper"))
+    layout = MemoryMap(program.arrays, players, driver)
+    text = module_text(program, driver, layout)
+    if len(text) > _MOST_TEXT:
+        raise WasmUnavailable("the rules are too long")
+    try:
+        module = _in_a_thread(lambda: wasmtime.Module(_engine(quick), text))
+    except wasmtime.WasmtimeError as error:
+        raise WasmUnavailable(str(error)) from error
+    return WasmModule(program, layout, driver.entries, _engine(quick), module)
+
+
+@frozen(eq=False)
+class WasmModule:
+    """Threads may share one, each with an instance of its own."""
+
+    program: Program
+    layout: MemoryMap
+    entries: tuple[str, ...]
+    engine: "wasmtime.Engine"
+    compiled: "wasmtime.Module"
+
+    def instance(self) -> "Instance":
+        """Raises WasmUnavailable if there is no memory for it."""
+        return Instance(self)
+
+
+class Instance:
+    """A game before its setup, with the default bot in every seat. Seed the generator before play."""
+
+    def __init__(self, module: WasmModule) -> None:
+        import wasmtime
+
+        self.module = module
+        self._store = wasmtime.Store(module.engine)
+        try:
+            exports: Any = wasmtime.Instance(self._store, module.compiled, []).exports(self._store)
+        except wasmtime.WasmtimeError as error:
+            raise WasmUnavailable(str(error)) from error
+        self._entries = {name: exports[str(number)] for number, name in enumerate(module.entries)}
+        buffer = exports["memory"].get_buffer_ptr(self._store)
+        # A view of the memory must keep it alive.
+        buffer.store = self._store
+        self._bytes = memoryview(buffer).cast("B")
+        self._cells = self._bytes.cast("q")
+        self._cells[: len(module.layout.image)] = module.layout.image
+
+    def call(self, entry: str, *arguments: int) -> int:
+        """Raises OutOfRoom. Other threads run meanwhile, and Ctrl-C stops it."""
+        import wasmtime
+
+        try:
+            result, raised = _in_a_thread(lambda: self._entries[entry](self._store, *arguments), self.stop)
+        except wasmtime.Trap as trap:
+            raise OutOfRoom(trap.message) from None
+        assert not raised, f"`{entry}` let a Fault or a Halt out"
+        return int(result)
+
+    def stop(self) -> None:
+        """From any thread: ends the call under way, and every later one that loops."""
+        self._bytes[STOP_FLAG] = 1
+
+    def scratch(self, name: str) -> memoryview:
+        """The cells of one of the driver's arrays, to read and write."""
+        return self.cells(SCRATCH + name)
+
+    def cells(self, array: str) -> memoryview:
+        """Likewise, of an array of the program that holds no lists. `none` is NONE_CELL."""
+        region = self.module.layout.regions[array]
+        assert not region.has_headers
+        return self._cells[region.address // CELL_BYTES :][: region.length]
+
+    def read(self, array: str) -> list[Any]:
+        """A copy of an array that play changes, as the Python back end holds it."""
+        region = self.module.layout.regions[array]
+        if not region.has_headers:
+            return _values(self.cells(array))
+        headers = (
+            self._cells[(region.address + at * HEADER_BYTES) // CELL_BYTES :] for at in range(region.length)
+        )
+        return [_values(self._cells[header[1] // CELL_BYTES :][: header[0]]) for header in headers]
+
+    def seat(self, bots: Sequence[str], errors: Sequence[float], speeds: Sequence[float]) -> None:
+        """Each has one item for each seat."""
+        for seat, (bot, rate, speed) in enumerate(zip(bots, errors, speeds, strict=True)):
+            self.cells("bot_of")[seat] = self.module.program.game.bot_names.index(bot)
+            self.cells("errs")[seat] = rate > 0
+            self.scratch("error_bits")[seat] = ceil(rate * 2**53)
+            (self.scratch("speed_bits")[seat],) = struct.unpack("q", struct.pack("d", speed))
+        self.scratch("speeds_differ")[0] = len(set(speeds)) > 1
+
+    def set_seed_prefix(self, prefix: str) -> None:
+        """For the driver's `seed_generator`. Raises WasmUnavailable if it is too long."""
+        encoded = prefix.encode()
+        if len(encoded) > MOST_PREFIX_BYTES:
+            raise WasmUnavailable("the seed is too long")
+        self.scratch("seed_prefix_length")[0] = len(encoded)
+        for at, byte in enumerate(encoded):
+            self.scratch("seed_prefix")[at] = byte
+
+    def generator(self) -> Random:
+        """A copy, which draws what the module would draw next."""
+        copy, words = Random(0), struct.unpack_from(f"{WORD_COUNT}I", self._bytes, WORDS)
+        copy.setstate((Random.VERSION, (*words, self._cells[BYTES_DRAWN // CELL_BYTES] // 4), None))
+        return copy
+
+    def set_generator(self, generator: Random) -> None:
+        """It must have been used only through `random()`, which takes two words at a time."""
+        *words, used = generator.getstate()[1]
+        assert used % 2 == 0
+        struct.pack_into(f"{WORD_COUNT}I", self._bytes, WORDS, *words)
+        self._cells[BYTES_DRAWN // CELL_BYTES] = 4 * used
+        self.call("temper")
+
+
+def _values(cells: memoryview) -> list[int | None]:
+    return [None if cell == NONE_CELL else cell for cell in cells]
+
+
+def _in_a_thread(work: Callable[[], T], stop: Callable[[], None] = lambda: None) -> T:
+    """Python hears Ctrl-C only between its own instructions, and so must not be the one to wait inside."""
+    import threading
+
+    results: list[T] = []
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+
+    # The size is the whole process's setting. It stays, as another thread may be about to rely on it.
+    threading.stack_size(max(threading.stack_size(_THREAD_STACK_BYTES), _THREAD_STACK_BYTES))
+    thread = threading.Thread(target=run, daemon=True)
+    try:
+        thread.start()
+        while thread.is_alive():
+            thread.join(_WAKING_SECONDS)
+    except BaseException:
+        stop()
+        raise
+    if errors:
+        raise errors.pop()
+    return results[0]

@@ -1,0 +1,178 @@
+"""Where everything lies in a module's memory.
+
+A cell is 64 bits. It holds a number, NONE_CELL, or the address of a list's header, whose three cells are its
+length, the address of its items and how many they have room for. In order, memory holds the flag that stops a
+call, the generator, the state of the game, the other arrays, constant lists, the driver's arrays, its slots,
+and the arena in which lists are made.
+"""
+
+from array import array
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from attrs import frozen
+
+from rulekit import limits
+from rulekit.backends.wasm.driver import Driver
+from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
+from rulekit.core.nodes import Value
+from rulekit.core.state import Array, Lifetime
+
+NONE_CELL = -(2**63)
+CELL_BYTES = 8
+PAGE_BYTES = 2**16
+ARENA_BYTES = 2**27
+_MOST_STATE_BYTES = 2**24
+_MOST_BYTES = 2**31
+
+STOP_FLAG = 0
+# The generator: how much of its draws is used up, its 624 words of 32 bits, and the 312 draws that they make.
+WORD_COUNT = 624
+_WORD_BYTES = 4 * WORD_COUNT
+BYTES_DRAWN, WORDS = 48, 64
+_DRAWS = WORDS + _WORD_BYTES
+_UNSEEDED_WORDS = _DRAWS + _WORD_BYTES
+_STATE = _UNSEEDED_WORDS + _WORD_BYTES
+
+_OF_THE_GAME = (Lifetime.POSITION, Lifetime.CLOCK, Lifetime.BUDGET, Lifetime.VERDICT)
+
+
+class WasmUnavailable(Exception):
+    """This machine cannot run WebAssembly, or the program is too large for it."""
+
+
+@frozen
+class Region:
+    """An array's cells or, if it `has_headers`, the headers of its lists."""
+
+    address: int
+    length: int
+    has_headers: bool = False
+
+
+class MemoryMap:
+    """`image` is memory as it begins. It grows with each new constant, until `addresses` is called."""
+
+    def __init__(self, arrays: Mapping[str, Array], players: int, driver: Driver) -> None:
+        self._driver = driver
+        self._values = {name: found.initial(players) for name, found in arrays.items()}
+        self._lists: dict[tuple[Value, ...], int] = {}
+        self._texts: dict[str, int] = {}
+        self.image = array("q", bytes(_UNSEEDED_WORDS) + _unseeded_words())
+        self.image[BYTES_DRAWN // CELL_BYTES] = _WORD_BYTES
+        self.regions: dict[str, Region] = {}
+        self.constants = {n: self._values[n] for n, a in arrays.items() if a.lifetime is Lifetime.CONSTANT}
+
+        changing = [found for found in arrays.values() if found.lifetime in _OF_THE_GAME]
+        position = [found for found in changing if found.lifetime is Lifetime.POSITION]
+        others = [found for found in changing if found.lifetime is not Lifetime.POSITION]
+        self._reserve(found for found in position if not found.type.item)
+        self._position_lists = self._end
+        self._reserve((found for found in position if found.type.item), has_headers=True)
+        self._position_lists_end = self._end
+        self._reserve(found for found in others if not found.type.item)
+        self._reserve((found for found in others if found.type.item), has_headers=True)
+        # A list that serves a step under way is empty between steps, so its items need no saving.
+        self._make_room(found for found in changing if found.lifetime is not Lifetime.BUDGET)
+        self.state_bytes = self._end - _STATE
+        self._make_room(found for found in changing if found.lifetime is Lifetime.BUDGET)
+        self._reserve(found for found in arrays.values() if found.lifetime not in _OF_THE_GAME)
+        for name, region in self.regions.items():
+            if not region.has_headers:
+                self._write(region.address, self._values[name])
+        self._fresh_state = self._end
+        self.image += self.image[_STATE // CELL_BYTES : (_STATE + self.state_bytes) // CELL_BYTES]
+
+        # Scratch lies past the image, so that it costs nothing until it is used.
+        self._constants_end = address = self._end + _MOST_STATE_BYTES
+        for name, length in driver.all_scratch().items():
+            self.regions[name] = Region(address, length)
+            address += length * CELL_BYTES
+        self._saved_states = address
+        self._saved_generators = address + driver.state_slots * self.state_bytes
+        self.arena = self._saved_generators + driver.generator_slots * (_UNSEEDED_WORDS - BYTES_DRAWN)
+        self.pages = (self.arena + ARENA_BYTES) // PAGE_BYTES
+        if self.pages * PAGE_BYTES > _MOST_BYTES:
+            raise WasmUnavailable("the game takes too much memory")
+
+    def cell(self, value: Value | str) -> int:
+        if isinstance(value, tuple):
+            if value not in self._lists:
+                cells = [*map(self.cell, value)]
+                self._lists[value] = address = self._end
+                self.image.extend([len(cells), address + HEADER_BYTES, len(cells), *cells])
+            return self._lists[value]
+        if isinstance(value, str):
+            # Texts are only compared, so a number stands for each.
+            return self._texts.setdefault(value, len(self._texts))
+        return NONE_CELL if value is None else int(value)
+
+    def addresses(self) -> dict[str, int]:
+        """What `runtime/primitives.wat` needs to know."""
+        if self._end > self._constants_end:
+            raise WasmUnavailable("the game has too many constants")
+        return {
+            "generator": BYTES_DRAWN,
+            "generator_bytes": _UNSEEDED_WORDS - BYTES_DRAWN,
+            "generator_slots": self._driver.generator_slots,
+            "saved_generators": self._saved_generators,
+            "bytes_drawn": BYTES_DRAWN,
+            "words": WORDS,
+            "draws": _DRAWS,
+            "unseeded_words": _UNSEEDED_WORDS,
+            "state": _STATE,
+            "state_bytes": self.state_bytes,
+            "state_slots": self._driver.state_slots,
+            "saved_states": self._saved_states,
+            "fresh_state": self._fresh_state,
+            "position_cells": (self._position_lists - _STATE) // CELL_BYTES,
+            "position_lists": self._position_lists,
+            "position_lists_end": self._position_lists_end,
+            "arena": self.arena,
+            "arena_cells": ARENA_BYTES // CELL_BYTES,
+        }
+
+    @property
+    def _end(self) -> int:
+        return len(self.image) * CELL_BYTES
+
+    def _extend(self, size: int) -> int:
+        if (address := self._end) + size > _MOST_STATE_BYTES:
+            raise WasmUnavailable("the game's state is too large")
+        self.image.frombytes(bytes(size))
+        return address
+
+    def _write(self, address: int, values: Iterable[Value]) -> None:
+        cells = array("q", [*map(self.cell, values)])
+        self.image[address // CELL_BYTES : address // CELL_BYTES + len(cells)] = cells
+
+    def _reserve(self, arrays: Iterable[Array], has_headers: bool = False) -> None:
+        for found in arrays:
+            length = len(self._values[found.name])
+            address = self._extend(length * (HEADER_BYTES if has_headers else CELL_BYTES))
+            self.regions[found.name] = Region(address, length, has_headers)
+
+    def _make_room(self, arrays: Iterable[Array]) -> None:
+        for found in arrays:
+            if not found.type.item:
+                continue
+            if found.type.item.item:
+                raise WasmUnavailable("an array holds lists of lists")
+            # Enough for each possible item once, or for the deepest events. A list that outgrows it traps.
+            possible = found.bounds.stop - found.bounds.start
+            room = possible if possible <= limits.CARDS else limits.EVENT_DEPTH + 1
+            for index, items in enumerate(self._values[found.name]):
+                assert isinstance(items, tuple)
+                address = self._extend(max(room, len(items)) * CELL_BYTES)
+                self._write(address, items)
+                header = len(items), address, max(room, len(items))
+                self._write(self.regions[found.name].address + index * HEADER_BYTES, header)
+
+
+@cache
+def _unseeded_words() -> bytes:
+    """MT19937's `init_genrand(19650218)`, with which every seeding begins."""
+    words = array("I", [19650218])
+    for index in range(1, WORD_COUNT):
+        words.append((1812433253 * (words[-1] ^ words[-1] >> 30) + index) % 2**32)
+    return words.tobytes()

@@ -1,0 +1,254 @@
+"""Writes the core's expressions as WebAssembly text, in its flat form: operands first."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import assert_never
+
+from rulekit.backends.wasm.driver import DRIVER
+from rulekit.backends.wasm.layout import CELL_BYTES, MemoryMap
+from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
+from rulekit.core import nodes as core
+from rulekit.core.nodes import Binary, Command, Const, EditOp, ListOp, Load, Local, OnList, Term
+
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s"}
+_ARITHMETIC = {
+    **{"+": "add", "-": "sub", "*": "mul"},
+    # Only drivers have these.
+    **{"&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr_s", "shifted": "shr_u", "rotated": "rotr"},
+}
+_RUNTIME = {
+    ListOp.RANGE: "list_range",
+    ListOp.REVERSED: "list_reversed",
+    ListOp.SORTED: "list_sorted",
+    ListOp.DISTINCT: "list_distinct",
+    ListOp.EQUAL: "values_equal",
+    ListOp.CONTAINS: "list_find",
+    ListOp.INDEX: "list_find",
+}
+# A list that begins empty is about to be built.
+_FIRST_ROOM = 16
+_MOST_COMPARED_IN_PLACE = 8
+
+
+def runtime_calls(commands: Sequence[Command]) -> Iterator[str]:
+    """The functions of `runtime/lists.py` that the code for these commands may call."""
+    if any(isinstance(found, core.Mutate) and found.op is EditOp.REMOVE for found in commands):
+        yield DRIVER + "list_remove"
+    for term in core.terms_in(commands):
+        if isinstance(term, OnList) and term.op in _RUNTIME:
+            yield DRIVER + _runtime_name(term)
+        elif isinstance(term, core.Copy):
+            yield DRIVER + "list_copies"
+
+
+def _runtime_name(term: OnList) -> str:
+    return "list_find_deep" if term.depth and _RUNTIME[term.op] == "list_find" else _RUNTIME[term.op]
+
+
+class TermWriter:
+    """For one function. `value` leaves an i64, `test` an i32 that is 0 or 1, and `header` an address."""
+
+    def __init__(self, layout: MemoryMap, names: Mapping[str, str], parameters: Sequence[str]) -> None:
+        self.layout = layout
+        self.names = names
+        self.local_types = ["i64"] * len(parameters)
+        self._locals = {name: number for number, name in enumerate(parameters)}
+
+    def temporary(self, of: str) -> int:
+        self.local_types.append(of)
+        return len(self.local_types) - 1
+
+    def local(self, name: str) -> int:
+        if name not in self._locals:
+            self._locals[name] = self.temporary("i64")
+        return self._locals[name]
+
+    def values(self, terms: Iterable[Term]) -> str:
+        return " ".join(map(self.value, terms))
+
+    def runtime(self, function: str, *arguments: Term) -> str:
+        return f"{self.values(arguments)} call {self.names[DRIVER + function]}"
+
+    def value(self, term: Term) -> str:
+        match term := self._known(term):
+            case Local():
+                return f"local.get {self.local(term.name)}"
+            case Const():
+                return f"i64.const {self.layout.cell(term.value)}"
+            case Load():
+                if self.layout.regions[term.array].has_headers:
+                    return f"{self.header(term)} i64.extend_i32_u"
+                address, offset = self.place(term.array, term.index)
+                return f"{address} i64.load offset={offset}"
+            case Binary(sign, left, right) if sign in _ARITHMETIC:
+                return f"{self.value(left)} {self.value(right)} i64.{_ARITHMETIC[sign]}"
+            case Binary("//" | "%"):
+                return self._division(term)
+            case core.Unary("-", operand):
+                return f"i64.const 0 {self.value(operand)} i64.sub"
+            case core.Unary("abs", operand):
+                held = self.temporary("i64")
+                return (
+                    f"i64.const 0 {self.value(operand)} local.tee {held} i64.sub"
+                    f" local.get {held} local.get {held} i64.const 0 i64.lt_s select"
+                )
+            case Binary() | core.Unary() | core.Logic() | OnList(ListOp.CONTAINS):
+                return f"{self.test(term)} i64.extend_i32_u"
+            case core.Select(test, then, otherwise):
+                if self._is_cheap(then) and self._is_cheap(otherwise):
+                    return f"{self.value(then)} {self.value(otherwise)} {self.test(test)} select"
+                return (
+                    f"{self.test(test)} if (result i64) {self.value(then)} else {self.value(otherwise)} end"
+                )
+            case core.Len():
+                return f"{self.header(term.items)} i64.load"
+            case core.At():
+                return f"{self.item_address(term.items, term.index)} i64.load"
+            case core.Copy():
+                region = self.layout.regions[term.array]
+                if region.has_headers:
+                    return self.runtime("list_copies", Const(region.address), Const(region.length))
+                return f"i32.const {region.address} i64.const {region.length} call $list_of_cells"
+            case OnList():
+                return self._on_list(term)
+            case _:
+                assert_never(term)
+
+    def test(self, term: Term) -> str:
+        match term:
+            case Binary(sign, left, right) if sign in _COMPARISONS:
+                return f"{self.value(left)} {self.value(right)} i64.{_COMPARISONS[sign]}"
+            case core.Unary("not", operand):
+                return f"{self.test(operand)} i32.eqz"
+            case core.Logic(sign, operands):
+                code = [self.test(operands[0])]
+                for operand in operands[1:]:
+                    if self._is_cheap(operand):
+                        code.append(f"{self.test(operand)} i32.{sign}")
+                    elif sign == "and":
+                        code.append(f"if (result i32) {self.test(operand)} else i32.const 0 end")
+                    else:
+                        code.append(f"if (result i32) i32.const 1 else {self.test(operand)} end")
+                return " ".join(code)
+            case OnList(ListOp.CONTAINS):
+                return self._contains(term)
+        # `none` is no, as is 0, and has no bit but the highest.
+        return f"{self.value(term)} i64.const 1 i64.shl i64.const 0 i64.ne"
+
+    def header(self, items: Term) -> str:
+        if isinstance(items, Load) and (region := self.layout.regions[items.array]).has_headers:
+            index = f"{self.value(items.index)} i32.wrap_i64"
+            return f"{index} i32.const {HEADER_BYTES} i32.mul i32.const {region.address} i32.add"
+        return f"{self.value(items)} i32.wrap_i64"
+
+    def place(self, array: str, index: Term) -> tuple[str, int]:
+        """The code for an address, and the offset from it of that cell."""
+        address = self.layout.regions[array].address
+        if (
+            isinstance(index := self._known(index), Const)
+            and isinstance(index.value, int)
+            and index.value >= 0
+        ):
+            return "i32.const 0", (address + index.value * CELL_BYTES) % 2**32
+        return f"{self.value(index)} i32.wrap_i64 i32.const 3 i32.shl", address
+
+    def item_address(self, items: Term, index: Term) -> str:
+        if isinstance(items := self._known(items), Const) and isinstance(items.value, tuple):
+            cells = f"i32.const {self.layout.cell(items.value) + HEADER_BYTES}"
+        else:
+            cells = f"{self.header(items)} i32.load offset=8"
+        return f"{cells} {self.value(index)} i32.wrap_i64 i32.const 3 i32.shl i32.add"
+
+    def as_range(self, items: Term) -> Sequence[Term]:
+        """Its start and stop, if the list is a range."""
+        match self._known(items):
+            case OnList(ListOp.RANGE, ends):
+                return ends
+            case Const((int(first), *_) as listed) if listed == tuple(range(first, first + len(listed))):
+                return Const(first), Const(first + len(listed))
+        return ()
+
+    def _known(self, term: Term) -> Term:
+        """As a module is for one number of players, it has more constants than the program."""
+        if isinstance(term, Load) and isinstance(term.index, Const) and isinstance(term.index.value, int):
+            values = self.layout.constants.get(term.array, ())
+            return Const(values[term.index.value]) if 0 <= term.index.value < len(values) else term
+        if isinstance(term, core.Len) and isinstance(items := self._known(term.items), Const):
+            return Const(len(items.value)) if isinstance(items.value, tuple) else term
+        return term
+
+    def _is_cheap(self, term: Term) -> bool:
+        """Whether it cannot trap, and costs less than a branch round it."""
+        match term:
+            case Const() | Local() | Load(index=Const()):
+                return True
+            case Binary(sign, left, right):
+                return sign not in ("//", "%") and self._is_cheap(left) and self._is_cheap(right)
+            case core.Unary():
+                return self._is_cheap(term.operand)
+        return False
+
+    def _division(self, term: Binary) -> str:
+        """WebAssembly rounds towards zero, and the core down."""
+        left, right = self.value(term.left), self._known(term.right)
+        known = right.value if isinstance(right, Const) and isinstance(right.value, int) else 0
+        if known > 0 and known.bit_count() == 1:
+            shifting = f"i64.const {known.bit_length() - 1} i64.shr_s"
+            return f"{left} {shifting if term.sign == '//' else f'i64.const {known - 1} i64.and'}"
+        dividend, divisor, quotient, rest = (self.temporary("i64") for _ in range(4))
+        dividing = (
+            f"{left} local.tee {dividend} {self.value(right)} local.tee {divisor} i64.div_s"
+            f" local.set {quotient}"
+            f" local.get {dividend} local.get {quotient} local.get {divisor} i64.mul i64.sub local.set {rest}"
+        )
+        # -1 if the remainder has the wrong sign, and otherwise 0.
+        excess = f"local.get {rest} i64.const 63 i64.shr_s"
+        if known <= 0:
+            excess = (
+                f"local.get {rest} local.get {divisor} i64.xor i64.const 63 i64.shr_s"
+                f" i64.const 0 local.get {rest} i64.const 0 i64.ne select"
+            )
+        if term.sign == "//":
+            return f"{dividing} local.get {quotient} {excess} i64.add"
+        return f"{dividing} local.get {rest} {excess} local.get {divisor} i64.and i64.add"
+
+    def _contains(self, term: OnList) -> str:
+        items, item = self._known(term.operands[0]), term.operands[1]
+        listed: Sequence[Term] = ()
+        if isinstance(items, Const) and isinstance(items.value, tuple):
+            listed = [*map(Const, items.value[: _MOST_COMPARED_IN_PLACE + 1])]
+        elif isinstance(items, OnList) and items.op is ListOp.MAKE:
+            listed = items.operands
+        if term.depth or not 0 < len(listed) <= _MOST_COMPARED_IN_PLACE:
+            return f"{self._on_list(term)} i64.const 0 i64.ge_s"
+        held = self.temporary("i64")
+        tests = (f"local.get {held} {self.value(other)} i64.eq i32.or" for other in listed)
+        return f"{self.value(item)} local.set {held} i32.const 0 {' '.join(tests)}"
+
+    def _on_list(self, term: OnList) -> str:
+        if term.op is ListOp.MAKE:
+            return self._new_list(term.operands)
+        if term.op is ListOp.JOIN:
+            return f"{' '.join(map(self.header, term.operands))} call $list_join"
+        name = _runtime_name(term)
+        depths = {"values_equal": term.depth + 1, "list_distinct": term.depth, "list_find_deep": term.depth}
+        return self.runtime(name, *term.operands, *([Const(depths[name])] if name in depths else []))
+
+    def _new_list(self, items: Sequence[Term]) -> str:
+        header, room = self.temporary("i32"), len(items) or _FIRST_ROOM
+        cells = [
+            f"i64.const {len(items)}",
+            f"local.get {header} i32.const {HEADER_BYTES} i32.add i64.extend_i32_u",
+            f"i64.const {room}",
+            *map(self.value, items),
+        ]
+        return " ".join(
+            [
+                f"global.get $top local.tee {header} i32.const {HEADER_BYTES + room * CELL_BYTES} i32.add",
+                "global.set $top",
+                *(
+                    f"local.get {header} {cell} i64.store offset={CELL_BYTES * at}"
+                    for at, cell in enumerate(cells)
+                ),
+                f"local.get {header} i64.extend_i32_u",
+            ]
+        )
