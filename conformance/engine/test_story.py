@@ -1,11 +1,14 @@
 """A game is told in plain words, and nothing is told twice."""
 
 import pytest
+from attrs import evolve
 
 from rulekit import load
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
-from rulekit.engine.machine import prepare
+from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.story.layout import story_lines
+from rulekit.engine.story.phrases import Form, Phrase, saved_phrase
 from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import Wording
 
@@ -45,8 +48,20 @@ def test_a_choice_is_told_by_its_event_and_a_default_order_not_at_all():
     [(["[a and b]", "[c]", "[d]"], "[a and b], [c] and [d]"), (["a card"] * 3, "3 cards")],
 )
 def test_cards_dealt_in_a_row_are_told_in_one_line(cards, joined):
-    steps = [Step(0, 0, "draw", f"Player 1 is dealt {card} from the deck.") for card in cards]
+    steps = [
+        Step(0, 0, "draw", "").reworded(Phrase(Form.DEALT, card, "Player 1", "the deck")) for card in cards
+    ]
     assert list(story_lines(steps))[1:] == [f"  Player 1 is dealt {joined} from the deck."]
+
+
+@pytest.mark.parametrize("game", ["ladybug", "marienkaefer", "crazy-eights"])
+def test_a_story_is_joined_by_its_phrases_and_a_saved_one_alike(game):
+    machine = Machine(prepare(load(game), trace=True), 2)
+    machine.start(Seeded(machine, 1))
+    machine.play_turns(30)
+    saved = [evolve(step, phrase=saved_phrase(step.kind, step.text)) for step in machine.steps]
+    unjoined = [evolve(step, phrase=Phrase()) for step in machine.steps]
+    assert list(story_lines(saved)) == list(story_lines(machine.steps)) != list(story_lines(unjoined))
 
 
 def test_an_empty_turn_says_so_unless_it_may_be_under_way():

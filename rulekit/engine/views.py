@@ -94,11 +94,7 @@ def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[
     rule only what it did is told.
     """
     discreet = _rules_about_cards(game)
-    return [
-        Step(step.turn, step.seat, step.kind, step.text_for(seats), step.rule, speaks=step.speaks)
-        for step in steps
-        if step.kind not in ("rule", "decline") or step.rule not in discreet
-    ]
+    return [s.told_to(seats) for s in steps if s.kind not in ("rule", "decline") or s.rule not in discreet]
 
 
 def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequence[int]) -> list[Option]:

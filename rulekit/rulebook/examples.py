@@ -7,8 +7,8 @@ from attrs import Factory, define, evolve, frozen
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.sight import FRONT
 from rulekit.engine.state import Position
+from rulekit.engine.story.summary import ExampleLine, tell
 from rulekit.model.game import Game, Rule
-from rulekit.rulebook.example_text import ExampleLine, tell
 from rulekit.rulebook.pictures.cards import card_picture
 from rulekit.rulebook.pictures.scenes import Focus, scene_picture
 from rulekit.rulebook.pictures.svg import Picture

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from wcwidth import ljust, width, wrap
 
 from rulekit.engine.story.layout import story_lines
+from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import Wording, capitalised
+from rulekit.engine.story.wording import A_CARD, Wording, capitalised
 from rulekit.engine.views import PileView, ValueView, View
 from rulekit.model import logic
 from rulekit.model.game import Game
@@ -45,7 +46,7 @@ class TableText:
 
     def story(self, steps: Iterable[Step]) -> list[str]:
         """That somebody chose an unseen card is no news: the next step says what became of it."""
-        news = (step for step in steps if step.kind != "choice" or not step.text.endswith(": a card."))
+        news = (step for step in steps if (step.phrase.form, step.phrase.what) != (Form.CHOSEN, A_CARD))
         return [self.seating.named(line) for line in story_lines(news)]
 
     def board(self, view: View, columns: int, room: int | None = None) -> list[str]:

@@ -1,6 +1,5 @@
 """Takes a recorded game back to an earlier moment: to undo, or to where edited rules part from it."""
 
-import re
 from collections.abc import Collection
 
 from attrs import evolve, frozen
@@ -8,6 +7,7 @@ from attrs import evolve, frozen
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
+from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
 
 
@@ -60,4 +60,4 @@ def _discreetly(step: Step | None) -> str:
     """A saved step does not say who saw its cards."""
     if step is None:
         return "It goes no further."
-    return re.sub(r"\[[^\[\]]*\]", "a card", step.text) + (f"  ({step.rule})" if step.rule else "")
+    return without_cards(step.text) + (f"  ({step.rule})" if step.rule else "")

@@ -12,6 +12,7 @@ from attrs import Factory, frozen
 from rulekit import limits
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
+from rulekit.engine.story.phrases import saved_phrase
 from rulekit.engine.story.steps import Step
 from rulekit.errors import InputError
 from rulekit.loader import library
@@ -149,6 +150,7 @@ def _replay_from(data: dict[str, Any], folder: Path) -> Replay:
             _typed(kind, str),
             _typed(text, str),
             _typed(rule, str),
+            saved_phrase(kind, text),
             speaks=True,
             event=_words(event),
         )

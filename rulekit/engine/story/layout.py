@@ -1,19 +1,15 @@
 """Lays out a game's steps as text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from attrs import evolve
 
+from rulekit.engine.story.phrases import Form, Phrase
 from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import OUT_OF_THE_GAME
+from rulekit.engine.story.wording import A_CARD, OUT_OF_THE_GAME, listed
 
-_DRAW = re.compile(r"(Player \d+) draws (\[.*\]) onto [^\]]*")
-_RETOLD = re.compile(r'(Player \d+) (?:chooses "[^"]*"(?:: (.*))?|lays (\[.*\]) on [^\]]*)\.')
-_WALK = re.compile(r"(.*) moves (?:back )?from (.*) to (.*)\.")
-_HANDED = re.compile(r"(Player \d+ (?:is dealt|draws)) (.*) (from [^\]]*)")
-_LEAVING = re.compile(rf"(.*) go(es)?( from [^\]]*)? (?:to|under) the cards {OUT_OF_THE_GAME}\.")
+_LEAVING = {Form.GOES: "leaves the game", Form.GO: "leave the game"}
 
 
 def story_lines(steps: Iterable[Step]) -> Iterator[str]:
@@ -31,50 +27,60 @@ def story_lines(steps: Iterable[Step]) -> Iterator[str]:
 def condensed(steps: Iterable[Step]) -> list[Step]:
     """Joins steps that tell one thing twice, cards handed out in a row, and a move that is taken back."""
     told: list[Step] = []
+    # The cards that the latest step hands out.
+    row: list[str] = []
     for step in steps:
         same_rule = told and (told[-1].turn, told[-1].rule) == (step.turn, step.rule)
-        if same_rule and (text := _joined(told[-1], step)):
+        in_row = same_rule and _hands_out_alike(told[-1], step)
+        row = [*row, step.phrase.what] if in_row else [step.phrase.what]
+        if same_rule and (
+            phrase := evolve(step.phrase, what=_listed(row)) if in_row else _joined(told[-1], step)
+        ):
             cards = tuple(dict.fromkeys([*told[-1].cards, *step.cards]))
-            told[-1] = evolve(told[-1], text=text, seat_texts=(), cards=cards)
-        elif len(told) > 1 and told[-1].kind == "rule" and (text := _taken_back(told[-2], step)):
-            told[-2:] = [told[-1], evolve(step, text=text, spaces=step.spaces[1:])]
+            told[-1] = evolve(told[-1].reworded(phrase), cards=cards)
+        elif (
+            len(told) > 1
+            and told[-1].kind == "rule"
+            and (phrase := _taken_back(told[-2].phrase, step.phrase))
+        ):
+            told[-2:] = [told[-1], evolve(step.reworded(phrase), spaces=step.spaces[1:])]
         else:
             told.append(step)
-    return [
-        evolve(step, text=_leaving(step.text)) if _LEAVING.fullmatch(step.text) else step for step in told
-    ]
+    return [*map(_leaving, told)]
 
 
-def _leaving(text: str) -> str:
-    return _LEAVING.sub(lambda said: f"{said[1]}{said[3] or ''} leave{'s' * bool(said[2])} the game.", text)
+def _hands_out_alike(first: Step, second: Step) -> bool:
+    is_handed = first.kind == "draw" and first.phrase.form in (Form.DEALT, Form.TAKEN)
+    return is_handed and evolve(first.phrase, what=second.phrase.what) == second.phrase
 
 
-def _joined(first: Step, second: Step) -> str:
-    if first.kind == second.kind == "draw":
-        earlier, later = _HANDED.fullmatch(first.text), _HANDED.fullmatch(second.text)
-        if earlier and later and (earlier[1], earlier[3]) == (later[1], later[3]):
-            return f"{earlier[1]} {_with_another(earlier[2], later[2])} {later[3]}"
-    found = _DRAW.fullmatch(first.text) or _RETOLD.fullmatch(first.text)
-    retells = second.kind == "event" or (first.kind, second.kind) == ("choice", "draw")
-    if not (retells and found and second.text.startswith(f"{found[1]} ")):
-        return ""
-    thing = next(filter(None, found.groups()[1:]), "")
-    if thing not in second.text or not (thing or second.kind == "event"):
-        return ""
-    if found.re is _DRAW:
-        return f"{found[1]} draws {thing} and{second.text.removeprefix(found[1]).replace(thing, 'it')}"
-    return second.text
+def _listed(cards: list[str]) -> str:
+    hidden = next((at for at, card in enumerate(cards) if card != A_CARD), len(cards))
+    return listed([f"{hidden} cards", *cards[hidden:]] if hidden > 1 else cards)
 
 
-def _taken_back(first: Step, second: Step) -> str:
-    walk = _WALK.fullmatch(first.text)
-    if first.kind == "move" and walk and second.text == f"{walk[1]} is sent from {walk[3]} to {walk[2]}.":
-        return f"{walk[1]} would move as far as {walk[3]}, but stays on {walk[2]}."
-    return ""
+def _leaving(step: Step) -> Step:
+    said = step.phrase
+    if said.form in _LEAVING and said.where == f"the cards {OUT_OF_THE_GAME}":
+        return step.reworded(Phrase(what=f"{said.what}{said.origin} {_LEAVING[said.form]}"))
+    return step
 
 
-def _with_another(cards: str, card: str) -> str:
-    hidden = re.fullmatch(r"a card|(\d+) cards", cards)
-    if hidden and card == "a card":
-        return f"{int(hidden[1] or 1) + 1} cards"
-    return re.sub(r"(?:(?<=\])|(?<=card)|(?<=cards)) and (?=\[|a card)", ", ", cards) + f" and {card}"
+def _joined(first: Step, second: Step) -> Phrase | None:
+    one, other = first.phrase, second.phrase
+    if not one.who or one.who != other.who or one.what not in second.text:
+        return None
+    is_event, is_shown = second.kind == "event", one.what != A_CARD
+    if one.form is Form.DRAWN and is_shown and is_event:
+        return Phrase(Form.DID, f"draws {one.what} and {other.deed.replace(one.what, 'it')}", one.who)
+    if one.form in (Form.CHOSEN, Form.AGREED) or (one.form is Form.LAID and is_shown):
+        return other if is_event or (one.what and (first.kind, second.kind) == ("choice", "draw")) else None
+    return None
+
+
+def _taken_back(walk: Phrase, back: Phrase) -> Phrase | None:
+    if walk.form in (Form.WALKED, Form.WALKED_BACK) and back == Phrase(
+        Form.SENT, walk.what, where=walk.origin, origin=walk.where
+    ):
+        return Phrase(what=f"{walk.what} would move as far as {walk.where}, but stays on {walk.origin}")
+    return None

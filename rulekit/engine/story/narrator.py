@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from rulekit.core.program import Program
 from rulekit.engine.sight import Sight
 from rulekit.engine.state import State
+from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Glimpse, Step, StepWriter
 from rulekit.engine.story.wording import counted, listed, spaced
 from rulekit.model import logic
@@ -48,7 +49,11 @@ class Narrator(StepWriter):
             value = 0 if isinstance(part, str) else next(slots)
             parts += [" ", spaced(part) if isinstance(part, str) else self.shown(part.type, value)]
             keys.append(part if isinstance(part, str) else self.words.key(part.type, value))
-        self.tell("event", ("event", *keys), *parts[1:])
+        subject, *deed = self.game.events[index].phrase
+        if deed and not isinstance(subject, str) and subject.type == PLAYER and values[0] is not None:
+            self.say("event", ("event", *keys), Form.DID, *parts[3:], who=self.words.player(values[0]))
+        else:
+            self.tell("event", ("event", *keys), *parts[1:])
 
     def on_changing(self, value: int | None) -> None:
         self._earlier_value = value
@@ -126,13 +131,13 @@ class Narrator(StepWriter):
     # ---- Pawns
 
     def on_walking(self, steps: int) -> None:
-        self.next_move("moves" if steps > 0 else "moves back")
+        self.next_move(Form.WALKED if steps > 0 else Form.WALKED_BACK)
 
     def on_jumping(self) -> None:
-        self.next_move("jumps")
+        self.next_move(Form.JUMPED)
 
     def on_placing(self) -> None:
-        self.next_move("is sent")
+        self.next_move(Form.SENT)
 
     def on_arrived(self) -> None:
         self.catch_up()
@@ -168,9 +173,9 @@ class Narrator(StepWriter):
         if option is None:
             self.tell("decline", event, f'{who} says no to "{what}"')
         elif choice.type == YESNO and option:
-            self.tell("choice", event, f'{who} chooses "{what}"')
+            self.say("choice", event, Form.AGREED, who=who, how=what)
         else:
-            self.tell("choice", event, f'{who} chooses "{what}": ', self.shown(choice.type, option))
+            self.say("choice", event, Form.CHOSEN, self.shown(choice.type, option), who=who, how=what)
 
     def on_no_racer(self, question: int) -> None:
         self.tell("choice", ("nobody", self._questions[question].name), "nobody reacts")
@@ -192,17 +197,15 @@ class Narrator(StepWriter):
             if under and len(self.state.piles[target]) > 1:
                 self.tell("draw", event, card, f" goes to the bottom of {words.pile(target)}")
         elif taker.holder == PLAYER and (giver.holder != PLAYER or giver.owner != taker.owner):
-            verb = "draws" if self.state.turn else "is dealt"
-            self.tell(
-                "draw", event, f"{words.player(taker.owner)} {verb} ", card, f" from {words.pile(source)}"
-            )
+            form = Form.TAKEN if self.state.turn else Form.DEALT
+            self.say("draw", event, form, card, who=words.player(taker.owner), where=words.pile(source))
         elif giver.holder == PLAYER:
             self._laid(event, giver.owner, card, target)
         elif self.state.turn and any(self.state.due):
             # Between rounds, as in the setup, it is nobody's turn.
-            self.tell("draw", event, f"{self.actor} draws ", card, f" onto {words.pile(target)}")
+            self.say("draw", event, Form.DRAWN, card, who=self.actor, where=words.pile(target))
         else:
-            self.tell("draw", event, card, f" goes from {words.pile(source)} to {words.pile(target)}")
+            self._went("draw", event, {source}, target, False, Form.GOES, card)
 
     def on_put(self, card: int, target: int, under: bool) -> None:
         if self._earlier_pile == self.state.piles[target]:
@@ -212,7 +215,7 @@ class Narrator(StepWriter):
         if giver.sight == "owner" and self._piles[target].sight not in ("down", "owner") and not under:
             self._laid(event, giver.owner, glimpse, target)
         else:
-            self._went(event, {source}, target, under, glimpse, " goes")
+            self._went("cards", event, {source}, target, under, Form.GOES, glimpse)
 
     def on_put_pile(self, target: int, under: bool) -> None:
         card, *others = self._earlier_homes
@@ -226,7 +229,8 @@ class Narrator(StepWriter):
         is_reordered = len(homes) < len(before) and before != self.state.piles[target]
         if told := [home for home in homes if home != target] or homes * is_reordered:
             event = "all_under" if under else "all_onto", self.words.key(PILE, target), str(len(told))
-            self._went(event, set(told), target, under, counted(len(told), "card goes", "cards go"))
+            form = Form.GOES if len(told) == 1 else Form.GO
+            self._went("cards", event, set(told), target, under, form, counted(len(told), "card"))
 
     def _laying(self, cards: Iterable[int], target: int, under: bool) -> tuple[str, ...]:
         key = self.words.key
@@ -236,13 +240,20 @@ class Narrator(StepWriter):
         words, pile = self.words, self._piles[target]
         is_own = (pile.holder, pile.owner) == (PLAYER, seat)
         place = f"their {words.label(pile.name)}" if is_own else words.pile(target)
-        self.tell("draw", event, f"{words.player(seat)} lays ", card, f" on {place}")
+        self.say("draw", event, Form.LAID, card, who=words.player(seat), where=place)
 
     def _went(
-        self, event: Sequence[str], sources: set[int], target: int, under: bool, *what: str | Glimpse
+        self,
+        kind: str,
+        event: Sequence[str],
+        sources: set[int],
+        target: int,
+        under: bool,
+        form: Form,
+        what: str | Glimpse,
     ) -> None:
         origin = f" from {self.words.pile(min(sources))}" if len(sources) == 1 else ""
-        way = f"{origin} {'under' if under else 'to'}"
+        way, where = "under" if under else "to", self.words.pile(target)
         if sources == {target}:
-            way = f" to the {'bottom' if under else 'top'} of"
-        self.tell("cards", event, *what, f"{way} {self.words.pile(target)}")
+            origin, way, where = "", "to", f"the {'bottom' if under else 'top'} of {where}"
+        self.say(kind, event, form, what, origin=origin, way=way, where=where)

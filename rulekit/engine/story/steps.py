@@ -5,18 +5,19 @@ from functools import reduce
 from operator import and_
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from rulekit.engine.sight import BOTH, Sight
 from rulekit.engine.state import State
-from rulekit.engine.story.wording import Wording, capitalised
+from rulekit.engine.story.phrases import Form, Phrase
+from rulekit.engine.story.wording import Wording
 from rulekit.model.game import Game, Rule
 from rulekit.model.types import CARD, PAWN, Type
 
 
 @frozen
 class Step:
-    """One thing that happened. `text` is for an onlooker who knows everything; players get `text_for`.
+    """One thing that happened. `text` is for an onlooker who knows everything; players get `told_to`.
 
     `kind` is turn, missed, rule, event, draw, cards, shuffle, tokens, move, set, roll, choice, decline,
     order, finish or end. A rule's own step has its sentence as text; the steps that it causes have its
@@ -24,7 +25,7 @@ class Step:
     text names, with the sides told, and `spaces` has where a move began and ended.
 
     `event` says the same as `text` in a form that lasts: a word, then its arguments as `Wording.key`
-    spells them. A rule's own step has none.
+    spells them. `phrase` is what `text` was made of. A rule's own step has neither.
     """
 
     turn: int
@@ -32,20 +33,25 @@ class Step:
     kind: str
     text: str
     rule: str = ""
-    seat_texts: tuple[str, ...] = ()
-    public_text: str = ""
+    phrase: Phrase = Factory(Phrase)
+    # The phrase's `what` for each seat, and then for all of them together.
+    seen: tuple[str, ...] = ()
     cards: tuple[tuple[int, int], ...] = ()
     spaces: tuple[int, ...] = ()
     # A rule such as `stop` or `nothing` causes no step, so its sentence has to tell what happened.
     speaks: bool = False
     event: tuple[str, ...] = ()
 
-    def text_for(self, seats: Sequence[int] | None) -> str:
-        """What all of `seats` may know, or with None everything."""
-        if seats is None or not self.seat_texts:
-            return self.text
-        texts = {self.seat_texts[seat] for seat in seats}
-        return texts.pop() if len(texts) == 1 else self.public_text
+    def reworded(self, phrase: Phrase) -> "Step":
+        return evolve(self, text=phrase.text, phrase=phrase, seen=())
+
+    def told_to(self, seats: Sequence[int]) -> "Step":
+        """With only what all of `seats` may know."""
+        step = Step(self.turn, self.seat, self.kind, self.text, self.rule, self.phrase, speaks=self.speaks)
+        if not self.seen:
+            return step
+        seen = {self.seen[seat] for seat in seats}
+        return step.reworded(evolve(self.phrase, what=seen.pop() if len(seen) == 1 else self.seen[-1]))
 
 
 @frozen
@@ -64,7 +70,7 @@ class StepWriter:
         self.sight = sight
         self.steps = steps
         self.words = Wording(game)
-        self._verb = "moves"
+        self._next_move = Form.WALKED
         self.after_step: Callable[[], object] | None = None
         self._rules: list[str] = []
         self._pawns = list(state.pawns)
@@ -84,37 +90,42 @@ class StepWriter:
         for pawn, (origin, space) in enumerate(zip(self._pawns, self.state.pawns, strict=True)):
             if origin != space:
                 self._pawns[pawn] = space
-                way = f"from {self.words.space(origin)} to {self.words.space(space)}"
+                way = Phrase(self._next_move, origin=self.words.space(origin), where=self.words.space(space))
                 event = "move", self.words.key(PAWN, pawn), str(origin), str(space)
-                self._add("move", event, [f"{self.words.pawn(pawn)} {self._verb} {way}"], (origin, space))
-        self._verb = "moves"
+                self._add("move", event, way, [self.words.pawn(pawn)], (origin, space))
+        self._next_move = Form.WALKED
 
     def tell(
         self, kind: str, event: Sequence[str], *parts: str | Glimpse, spaces: tuple[int, ...] = ()
     ) -> None:
         self.catch_up()
-        self._add(kind, event, parts, spaces)
+        self._add(kind, event, Phrase(), parts, spaces)
+
+    def say(self, kind: str, event: Sequence[str], form: Form, *what: str | Glimpse, **slots: str) -> None:
+        """Like `tell`, for a step that may be joined with its neighbours."""
+        self.catch_up()
+        self._add(kind, event, Phrase(form, **slots), what)
 
     def _add(
-        self, kind: str, event: Sequence[str], parts: Sequence[str | Glimpse], spaces: tuple[int, ...] = ()
+        self,
+        kind: str,
+        event: Sequence[str],
+        phrase: Phrase,
+        parts: Sequence[str | Glimpse],
+        spaces: tuple[int, ...] = (),
     ) -> None:
-        def text(sides: Callable[[Glimpse], int]) -> str:
-            pieces = (p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
-            return capitalised("".join(pieces)) + "."
+        def what(sides: Callable[[Glimpse], int]) -> str:
+            return "".join(p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
 
-        def text_of(seat: int) -> str:
-            return text(lambda glimpse: glimpse.sides[seat])
+        def seen_by(seat: int) -> str:
+            return what(lambda glimpse: glimpse.sides[seat])
 
         state, rule = self.state, self._rules[-1] if self._rules else ""
         cards = tuple((part.card, part.told) for part in parts if isinstance(part, Glimpse))
-        told = text(lambda glimpse: glimpse.told)
-        step = Step(
-            state.turn, state.current, kind, told, rule, cards=cards, spaces=spaces, event=tuple(event)
-        )
-        if cards:
-            public = text(lambda glimpse: reduce(and_, glimpse.sides))
-            step = evolve(step, seat_texts=tuple(map(text_of, range(state.players))), public_text=public)
-        self._record(step)
+        phrase = evolve(phrase, what=what(lambda glimpse: glimpse.told))
+        seen = (*map(seen_by, range(state.players)), what(lambda g: reduce(and_, g.sides))) if cards else ()
+        told = kind, phrase.text, rule, phrase, seen, cards, spaces
+        self._record(Step(state.turn, state.current, *told, event=tuple(event)))
 
     def _record(self, step: Step) -> None:
         self.steps.append(step)
@@ -130,9 +141,9 @@ class StepWriter:
     def shown(self, of: Type, value: Any) -> str | Glimpse:
         return self.glimpse(value) if of == CARD and value is not None else self.words.value(of, value)
 
-    def next_move(self, verb: str) -> None:
+    def next_move(self, form: Form) -> None:
         self.catch_up()
-        self._verb = verb
+        self._next_move = form
 
     def enter_rule(self, rule: Rule, *, speaks: bool) -> None:
         self.catch_up()

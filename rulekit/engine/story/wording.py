@@ -16,6 +16,7 @@ _BOTH_SIDES = 3
 _LONGEST_LIST = 12
 # A shared pile with this label is no place on the table, and cards that go there "leave the game".
 OUT_OF_THE_GAME = "out of the game"
+A_CARD = "a card"
 
 
 def spaced(name: str) -> str:
@@ -140,7 +141,7 @@ class Wording:
     def card(self, index: int, sides: int = _BOTH_SIDES) -> str:
         """`sides` has bit 1 for the front and bit 2 for the back."""
         shown = [self.card_side(index, side) for bit, side in ((1, "front"), (2, "back")) if sides & bit]
-        return f"[{' / '.join(filter(None, shown))}]" if any(shown) else "a card"
+        return f"[{' / '.join(filter(None, shown))}]" if any(shown) else A_CARD
 
     def key(self, of: Type, value: int) -> str:
         """The spelling in replays and logs. It ignores labels, so a new look never breaks a file."""

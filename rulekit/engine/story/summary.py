@@ -1,20 +1,19 @@
 """Retells an example's steps as a rulebook would: briefly, with a letter for a card that has a long name."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from string import ascii_uppercase
 
 from attrs import evolve, frozen
 
 from rulekit.engine.story.layout import condensed
+from rulekit.engine.story.phrases import Form, Phrase
 from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import Wording, capitalised, counted
+from rulekit.engine.story.wording import A_CARD, Wording, counted
 
 _FIRST_LINES, _LAST_LINES = 10, 5
 _LONGEST_NAME, _MOST_LETTERS, _MOST_DEALT = 24, 6, 3
-_DEAL = re.compile(r"(Player \d+) is dealt .* (from [^\]]*)")
-_EVENT = re.compile(r"(Player \d+) (.*)\.")
 
 
 @frozen
@@ -36,7 +35,7 @@ class Telling:
 
 def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players: int) -> Telling:
     told = [step for step in steps if step.kind not in ("turn", "rule") or step.speaks]
-    counted_deals = {id(step) for step in told if _DEAL.fullmatch(step.text)}
+    counted_deals = {id(step) for step in told if step.phrase.form is Form.DEALT}
     if not any(_is_long(words, step) for step in told) and len(counted_deals) <= _MOST_DEALT:
         counted_deals.clear()
     runs = groupby(steps, key=lambda step: id(step) in counted_deals)
@@ -51,8 +50,10 @@ def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players
         cards[card] = cards.get(card, 0) | sides
     lettered = len(cards) <= _MOST_LETTERS and any(_is_long(words, step) for step in told)
     letters = dict(zip(cards, ascii_uppercase, strict=False)) if lettered else {}
-    told = [_with_letters(words, step, letters) for step in told] if letters else list(_without_repeats(told))
-    told = _joined_events(told)
+    renamed = (
+        [_with_letters(words, step, letters) for step in told] if letters else _without_repeats(words, told)
+    )
+    told = _joined_events(words, told, renamed)
     # Where every line is key, none stands out.
     some_are_key = any(step.rule not in subjects for step in told)
     return Telling(
@@ -66,44 +67,46 @@ def _is_long(words: Wording, step: Step) -> bool:
 
 def _deals(steps: Sequence[Step], players: int) -> Iterator[Step]:
     """Counts the cards that are dealt. The picture shows them."""
-    hands: dict[str, dict[str, int]] = {}
-    for found in filter(None, (_DEAL.fullmatch(step.text) for step in steps)):
-        sizes = hands.setdefault(found[2], {})
-        sizes[found[1]] = sizes.get(found[1], 0) + 1
+    hands: dict[str, Counter[str]] = defaultdict(Counter)
+    for step in steps:
+        hands[step.phrase.where][step.phrase.who] += 1
     for source, sizes in hands.items():
         alike = len(sizes) == players > 1 and len(set(sizes.values())) == 1
         for who, size in ({"Each player": min(sizes.values())} if alike else sizes).items():
-            text = f"{who} is dealt {counted(size, 'card')} {source}"
-            yield evolve(steps[0], kind="cards", text=text, cards=())
+            deal = Phrase(Form.DEALT, counted(size, "card"), who, source)
+            yield evolve(steps[0].reworded(deal), kind="cards", cards=())
+
+
+def _renamed(words: Wording, step: Step, name: Callable[[int], str], times: int = -1) -> Step:
+    what = step.phrase.what
+    for card, sides in step.cards:
+        if (shown := words.card(card, sides)) != A_CARD:
+            what = what.replace(shown, name(card), times)
+    return step.reworded(evolve(step.phrase, what=what)) if step.cards else step
 
 
 def _with_letters(words: Wording, step: Step, letters: Mapping[int, str]) -> Step:
-    text = step.text
-    for card, sides in step.cards:
-        if (name := words.card(card, sides)).startswith("["):
-            text = text.replace(name, f"[card {letters[card]}]", 1)
-    return evolve(step, text=re.sub(r"^\[c", "[C", text))
+    step = _renamed(words, step, lambda card: f"[card {letters[card]}]", 1)
+    return evolve(step, text="[C" + step.text[2:]) if step.text.startswith("[c") else step
 
 
-def _without_repeats(steps: Sequence[Step]) -> Iterator[Step]:
+def _without_repeats(words: Wording, steps: Sequence[Step]) -> Iterator[Step]:
     """A card that has just been named is not named again."""
     latest: list[int] = []
     for step in steps:
         named = list(dict.fromkeys(card for card, _ in step.cards))
-        repeats = len(named) == 1 and named == latest
-        yield evolve(step, text=capitalised(re.sub(r"\[.*\]", "that card", step.text))) if repeats else step
+        yield _renamed(words, step, lambda _: "that card") if len(named) == 1 and named == latest else step
         latest = named or latest
 
 
-def _joined_events(steps: Sequence[Step]) -> list[Step]:
+def _joined_events(words: Wording, steps: Sequence[Step], renamed: Iterable[Step]) -> list[Step]:
     """Two things that one player does to one card make one sentence."""
     told: list[Step] = []
-    for step in steps:
-        first, second = _EVENT.fullmatch(told[-1].text) if told else None, _EVENT.fullmatch(step.text)
+    for step, short in zip(steps, renamed, strict=True):
         same_card = told and len(step.cards) == 1 and {c for c, _ in told[-1].cards} == {step.cards[0][0]}
-        if first and second and first[1] == second[1] and same_card and step.kind == "event":
-            rest = re.sub(r"\[.*\]|that card", "it", second[2])
-            told[-1] = evolve(step, text=f"{first[1]} {first[2]} and {rest}.", cards=())
+        if same_card and step.kind == "event" and (who := step.phrase.who) and who == told[-1].phrase.who:
+            deeds = f"{told[-1].phrase.deed} and {_renamed(words, step, lambda _: 'it').phrase.deed}"
+            told[-1] = evolve(step.reworded(Phrase(Form.DID, deeds, who)), cards=())
         else:
-            told.append(step)
+            told.append(short)
     return told
