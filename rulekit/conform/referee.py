@@ -9,8 +9,8 @@ from attrs import frozen
 
 from rulekit import limits
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.replay.answers import Answer, Diverged, Recorder, Script
-from rulekit.engine.sources import Source
+from rulekit.engine.replay.answers import Answer, Recorder, Script
+from rulekit.engine.sources import Source, Waiting
 from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Game
@@ -115,7 +115,7 @@ class Referee:
         machine = Machine(self.program, played.players)
         while True:
             recorder = Recorder(machine, Script(machine, answers))
-            with suppress(RuleFault, Diverged):
+            with suppress(RuleFault, Waiting):
                 machine.start(recorder)
                 machine.play_turns(played.state.turn)
             self.effort += 30 + len(self.game.parts.cards) + self._cost_of_hits(machine)

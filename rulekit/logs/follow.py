@@ -5,6 +5,7 @@ from itertools import compress, count
 
 from rulekit.diagnostics import suggest
 from rulekit.engine.machine import Machine
+from rulekit.engine.moment import moment_of, rewind
 from rulekit.engine.story.wording import listed
 from rulekit.errors import RuleFault
 from rulekit.logs.compare import Comparer
@@ -140,14 +141,14 @@ class Following:
 
     def _try_silent_last_turn(self, end: Line) -> None:
         """The last turn needs no `turn` line, and may have nothing to report."""
-        machine, position = self.machine, self.machine.state.position()
+        machine, before = self.machine, moment_of(self.machine)
         self.follower.begin((), end)
         with suppress(Mismatch, RuleFault):
             machine.play_turns(1)
         if machine.over:
             self.turn += 1
         else:
-            machine.state.restore(position)
+            rewind(machine, before)
 
     def _outcome(self) -> str:
         winners = self.machine.state.winners

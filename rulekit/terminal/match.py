@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
+from rulekit.engine.moment import beginning, resume
 from rulekit.engine.replay.answers import Recorder, Script
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Chance, Pick, Race, Source
@@ -53,10 +54,10 @@ class Match(Source):
     def play(self) -> None:
         machine = self._machine
         try:
-            machine.start(self._recorder)
+            unseen = min(self.showing.turn, machine.game.turn_limit)
+            resume(machine, beginning(machine), self._recorder, turns=unseen)
             while not machine.over and self._state.turn < machine.game.turn_limit:
-                if self._state.turn >= self.showing.turn:
-                    self._catch_up(in_mid_turn=False)
+                self._catch_up(in_mid_turn=False)
                 machine.play_turns(1)
         except RuleFault:
             self.showing.to_everybody(in_mid_turn=False)

@@ -7,7 +7,10 @@ from time import monotonic, process_time
 from attrs import frozen
 
 from rulekit.engine.machine import Machine
+from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
+from rulekit.engine.story.phrases import without_cards
+from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import counted, listed
 from rulekit.engine.views import Option
 from rulekit.errors import InputError, RuleFault
@@ -16,7 +19,7 @@ from rulekit.terminal.host import Decision, Host, Interruption, Wish
 from rulekit.terminal.match import Match
 from rulekit.terminal.saving import SaveFile
 from rulekit.terminal.seating import Seating
-from rulekit.terminal.undo import before_turn, parting, undone
+from rulekit.terminal.undo import before_turn, undone
 
 _FAILED, _INTERRUPTED = 1, 130
 # An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
@@ -105,22 +108,24 @@ class Sitting:
         self._autosave_warning = warning
 
     def _settle_differences(self, host: Host) -> None:
-        found = parting(self._machine, self._start)
-        if not found:
+        machine, start = self._machine, self._start
+        found = retell(machine, start, start.turns) if start.steps else None
+        if not found or found.differs is None:
             return
-        when = f"turn {found.turn}" if found.turn else "the setup"
+        when = f"turn {found.differs}" if found.differs else "the setup"
+        saved, now = map(_discreetly, found.parting)
         report = (
             f"The rules have changed since this game was saved. They part from it in {when}.\n"
-            f"  Saved: {found.saved}\n  Now:   {found.now}"
+            f"  Saved: {saved}\n  Now:   {now}"
         )
         options = [Option(0, f"from the start of {when}")]
-        if found.still_fits:
+        if machine.state.turn == start.turns and not found.fault:
             options.append(Option(1, "from where it was saved, with all of it played by today's rules"))
         while True:
             host.notify(report)
             try:
                 if not host.ask(Decision("Where shall the game go on?", "", options)):
-                    self._start = before_turn(self._start, found.turn)
+                    self._start = before_turn(start, found.differs)
                 return
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
@@ -151,3 +156,10 @@ class Sitting:
         except InputError as error:
             return f"The game could not be saved. {error}"
         return f"The game is saved. {invitation}: {command_line(['rulekit', command, path])}"
+
+
+def _discreetly(step: Step | None) -> str:
+    """A saved step does not say who saw its cards."""
+    if step is None:
+        return "It goes no further."
+    return without_cards(step.text) + (f"  ({step.rule})" if step.rule else "")

@@ -2,13 +2,9 @@
 
 from collections.abc import Collection
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from rulekit.engine.machine import Machine
-from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
-from rulekit.engine.story.phrases import without_cards
-from rulekit.engine.story.steps import Step
 
 
 def before_turn(replay: Replay, turn: int) -> Replay:
@@ -35,29 +31,3 @@ def undone(replay: Replay, people: Collection[int], *, in_mid_turn: bool) -> Rep
         if answer.kind == "race" and people:
             return before_turn(replay, answer.turn)
     return before_turn(replay, latest_turn) if latest_turn else None
-
-
-@frozen
-class Parting:
-    """Where the rules tell a saved game differently. `still_fits` if they still reach its last turn."""
-
-    turn: int
-    saved: str
-    now: str
-    still_fits: bool
-
-
-def parting(machine: Machine, replay: Replay) -> Parting | None:
-    retelling = retell(machine, replay, replay.turns) if replay.steps else None
-    if retelling is None or retelling.differs is None:
-        return None
-    then, instead = retelling.parting
-    still_fits = machine.state.turn == replay.turns and not retelling.fault
-    return Parting(retelling.differs, _discreetly(then), _discreetly(instead), still_fits)
-
-
-def _discreetly(step: Step | None) -> str:
-    """A saved step does not say who saw its cards."""
-    if step is None:
-        return "It goes no further."
-    return without_cards(step.text) + (f"  ({step.rule})" if step.rule else "")

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
-from rulekit.errors import RulekitError
+from rulekit.engine.sources import Chance, Pick, Race, Request, Reveal, Source, Waiting
 from rulekit.model.types import CARD, PILE, Type
 
 
@@ -25,10 +24,6 @@ class Answer:
     value: str | None
     seat: int | None = None
     order: tuple[str, ...] = ()
-
-
-class Diverged(RulekitError):
-    """The rules ask for something that the recorded answers do not give."""
 
 
 def _pile_of(machine: Machine, cards: Sequence[int]) -> str:
@@ -113,7 +108,7 @@ class Script(Source):
     """Gives recorded answers, in order for each pile, die and choice.
 
     Where none is left, `then` takes over. Where one does not fit, `then` answers only if `lenient`.
-    Otherwise the script raises Diverged.
+    Otherwise the script stops the run.
     """
 
     def __init__(
@@ -137,15 +132,12 @@ class Script(Source):
         queue = self._queues[kind, subject]
         return queue.popleft() if queue else None
 
-    def _fallback(self, answer: Answer | None, wanted: str) -> Source:
+    def _fallback(self, answer: Answer | None, request: Request, wanted: str) -> Source:
         if self._then and (answer is None or self._lenient):
             return self._then
-        if answer is None:
-            raise Diverged(f"The rules now ask for {wanted}, and the saved game has none.")
-        who = "" if answer.seat is None else f" by Player {answer.seat + 1}"
-        raise Diverged(
-            f"The rules now ask for {wanted}, and the saved `{answer.value or 'no'}`{who} does not fit."
-        )
+        who = f" by Player {answer.seat + 1}" if answer and answer.seat is not None else ""
+        saved = f"`{answer.value or 'no'}`{who} does not fit" if answer else "game has none"
+        raise Waiting(request, f"The rules now ask for {wanted}, and the saved {saved}.")
 
     def _index(self, answer: Answer | None, of: Type, options: Sequence[int]) -> int | None:
         keys = self._wording.keys(of, options)
@@ -165,13 +157,15 @@ class Script(Source):
         for card in (request.lying, *request.candidates) if answer else ():
             if answer and self._faces[card] == answer.value:
                 return card
-        return self._fallback(answer, f"a card from {self._wording.pile(request.pile)}").reveal(request)
+        return self._fallback(answer, request, f"a card from {self._wording.pile(request.pile)}").reveal(
+            request
+        )
 
     def chance(self, request: Chance) -> int:
         answer = self._next("chance", request.name)
         index = self._index(answer, request.type, request.options)
         return (
-            self._fallback(answer, f"a result of `{request.name}`").chance(request)
+            self._fallback(answer, request, f"a result of `{request.name}`").chance(request)
             if index is None
             else index
         )
@@ -182,9 +176,9 @@ class Script(Source):
         fits = index is not None or (answer and answer.value is None and request.optional)
         if answer and fits and (answer.seat == request.seat or self._lenient):
             return index
-        return self._fallback(answer, f"Player {request.seat + 1}'s answer at `{request.choice}`").pick(
-            request
-        )
+        return self._fallback(
+            answer, request, f"Player {request.seat + 1}'s answer at `{request.choice}`"
+        ).pick(request)
 
     def race(self, request: Race) -> tuple[int, int] | None:
         answer = self._next("race", request.choice)
@@ -194,4 +188,7 @@ class Script(Source):
             index = self._index(answer, request.type, request.options.get(answer.seat, ()))
             if index is not None:
                 return answer.seat, index
-        return self._fallback(answer, f"who is next in the race `{request.choice}`").race(request)
+        return self._fallback(answer, request, f"who is next in the race `{request.choice}`").race(request)
+
+
+Diverged = Waiting

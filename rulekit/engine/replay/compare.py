@@ -7,7 +7,8 @@ from itertools import zip_longest
 from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.replay.answers import Diverged, Recorder, Script
+from rulekit.engine.moment import beginning, resume
+from rulekit.engine.replay.answers import Recorder, Script
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Source
 from rulekit.engine.story.steps import Step
@@ -58,13 +59,10 @@ def retell(machine: Machine, replay: Replay, turns: int, *, then: Source | None 
 
 def _play(machine: Machine, source: Source, turns: int) -> tuple[str, RuleFault | None]:
     try:
-        machine.start(source)
-        machine.play_turns(turns)
-    except Diverged as error:
-        return str(error), None
+        _, waiting = resume(machine, beginning(machine), source, turns=turns)
     except RuleFault as error:
         return "", error
-    return "", None
+    return str(waiting or ""), None
 
 
 def _happenings(steps: Iterable[Step], has_events: bool) -> list[Step]:
