@@ -26,6 +26,7 @@ COMMANDS = {
     "compare": "measure what a variant does to length and fairness",
     "docs": "build the rulebook site",
     "vectors": "export games as logs, for another program's tests",
+    "lsp": "serve mistakes and completion to a text editor",
 }
 _FAILED, _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 

@@ -26,7 +26,7 @@ _ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
     *("index", "tutorial", "recipes", "new-game", "cookbook", "conformance", "playing", "measuring"),
     *("rulebooks", "replays", "implementations", "commands", "language", "files", "mistakes"),
-    *("python", "speed"),
+    *("editors", "python", "speed"),
 )
 _LONGEST_NAME = 60
 

@@ -18,7 +18,7 @@ from rulekit.syntax.tree import ABSENT, Node
 
 EDITION = 1
 
-_DECLARATION_START = re.compile(r"^[^\s#|)\]]", re.MULTILINE)
+DECLARATION_START = re.compile(r"^[^\s#|)\]]", re.MULTILINE)
 _LANGUAGE_LINE = re.compile(r"^language[ \t]+([0-9]+)", re.MULTILINE | re.IGNORECASE)
 # Characters of one declaration that may be read again to find further mistakes in it.
 _MOST_REREAD = 300_000
@@ -37,7 +37,7 @@ _STAND_INS = (
 def parse(file: SourceFile, mistakes: Mistakes) -> list[Node]:
     """The file's declarations, without those that have no sound first line."""
     _check_edition(file, mistakes)
-    starts = sorted({0, *(match.start() for match in _DECLARATION_START.finditer(file.text))})
+    starts = sorted({0, *(match.start() for match in DECLARATION_START.finditer(file.text))})
     nodes: list[Node] = []
     cut_short = False
     for start, end in zip(starts, [*starts[1:], len(file.text)], strict=True):

@@ -1,0 +1,1 @@
+"""One browser page to edit, check, read and play a game."""
