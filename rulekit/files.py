@@ -42,9 +42,16 @@ def write_beside(path: Path, text: str) -> Path:
     return candidate
 
 
-def write_over(path: Path, content: bytes) -> None:
-    """Only for a file that rulekit itself made. Raises OSError, and the old file then stays as it was."""
-    with _temporary_beside(path, content, sync=False) as temporary:
+def write_over(path: Path, content: bytes, *, is_users: bool = False) -> None:
+    """For a file that rulekit itself made, or that its user saves, which keeps its permissions.
+
+    Raises OSError, and the old file then stays as it was.
+    """
+    with _temporary_beside(path, content, sync=is_users) as temporary:
+        if is_users:
+            # A memory stick has no permissions.
+            with suppress(OSError):
+                temporary.chmod(path.stat().st_mode)
         temporary.replace(path)
 
 

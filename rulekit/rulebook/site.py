@@ -22,7 +22,7 @@ from rulekit.rulebook.lexer import highlighted
 from rulekit.rulebook.markup import render
 
 GAMES = "games"
-_ASSETS = Path(__file__).with_name("assets")
+ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
     *("index", "tutorial", "recipes", "new-game", "cookbook", "conformance", "playing", "measuring"),
     *("rulebooks", "replays", "implementations", "commands", "language", "files", "mistakes"),
@@ -57,7 +57,7 @@ def build_site(chapters: Sequence[Chapter], manual: Path | None) -> dict[str, by
     nav: list[object] = [{"All games": shelf}, *map(_nav_of, shelves)]
     with _scratch_folder() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "built")
-        copytree(_ASSETS, source / "assets")
+        copytree(ASSETS, source / "assets")
         if manual:
             copytree(manual, source, dirs_exist_ok=True)
             nav = [{"Manual": _manual_pages(manual)}, {"Rulebooks": nav}]

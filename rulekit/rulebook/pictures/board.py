@@ -52,7 +52,9 @@ def board_picture(
     layers += [_at(space_face(artist, space), centres[space.number]) for space in spaces]
     layers += [_at(_star(), centres[number] + 38 - 38j) for number in centres if number in changed]
     title = capitalised(artist.wording.label(main.name))
-    return Picture("".join(layers), width, height, f"{title}: spaces {main.spaces[0]} to {main.spaces[-1]}")
+    boxes = {number: Box(centre.real, centre.imag, SIZE, SIZE) for number, centre in centres.items()}
+    alt = f"{title}: spaces {main.spaces[0]} to {main.spaces[-1]}"
+    return Picture("".join(layers), width, height, alt, boxes)
 
 
 def path_picture(artist: Artist, path: Track) -> Picture:

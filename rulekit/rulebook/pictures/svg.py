@@ -1,12 +1,12 @@
 """SVG markup, colours, and text that fits its box. All text reaches a picture through `words`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from html import escape
 from unicodedata import category, east_asian_width, normalize
 
-from attrs import frozen
+from attrs import field, frozen
 
 INK, FAINT_INK, PAPER, WHITE = "#2b2622", "#6f665c", "#fffaf0", "#ffffff"
 AHEAD, BEHIND = "#2e8b47", "#d1402f"
@@ -64,12 +64,16 @@ class Box:
 
 @frozen
 class Picture:
-    """`body` is drawn from the top left corner. `alt` says the same in words."""
+    """`body` is drawn from the top left corner. `alt` says the same in words.
+
+    A board tells where it has drawn its `spaces`, for a page that puts pawns and buttons on them.
+    """
 
     body: str
     width: float
     height: float
     alt: str = ""
+    spaces: Mapping[int, Box] = field(factory=dict, eq=False, repr=False)
 
     def document(self) -> str:
         size = f"0 0 {self.width:.0f} {self.height:.0f}"

@@ -1,4 +1,4 @@
-"""Gathers what each game's rulebook needs, among it the figures that the rulebook cannot work out itself."""
+"""Loads games, measures them, and writes a chapter for each."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,15 +9,17 @@ from pathlib import Path
 
 from attrs import asdict, frozen
 
-from rulekit.cli.how_it_plays import how_it_plays
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.loader.library import SUFFIX, find_game
 from rulekit.loader.load import load_with_overrides
+from rulekit.loader.sources import DISK
 from rulekit.logs.listing import log_fields
 from rulekit.model.game import Game
 from rulekit.rulebook.chapter import Chapter, write_chapter
+from rulekit.rulebook.how_it_plays import how_it_plays
 from rulekit.stats.parallel import cores, process_pool
+from rulekit.syntax.paths import Sources
 
 _WORTH_PROCESSES = 4
 
@@ -30,6 +32,7 @@ class Wanted:
     overrides: tuple[str, ...]
     name: str
     pages: Mapping[Path, str]
+    sources: Sources = DISK
 
 
 @frozen
@@ -61,7 +64,7 @@ def _parcels(wanted: Sequence[Wanted], largest: int) -> Iterator[list[Wanted]]:
     for found in wanted:
         family = ""
         with suppress(LoadError):
-            family = _loaded(found.reference, found.overrides).files[0].name
+            family = _loaded(found.reference, found.overrides, found.sources).files[0].name
         families.setdefault(family, []).append(found)
     by_size = sorted(families.values(), key=len, reverse=True)
     for start in range(0, len(by_size[0]), largest):
@@ -74,16 +77,15 @@ def _write_each(parcel: Sequence[Wanted]) -> list[Written]:
 
 def _write(wanted: Wanted) -> Written:
     try:
-        game = _loaded(wanted.reference, wanted.overrides)
+        game = _loaded(wanted.reference, wanted.overrides, wanted.sources)
     except LoadError as error:
         paths = (found.span.file.path for found in error.diagnostics if found.span)
         return Written(None, error.diagnostics, (), frozenset(filter(None, paths)))
-    base = _sound(game.base) if game.base else None
+    base = _sound(game.base, game.sources) if game.base else None
     rule_files = [f.path for f in game.files if f.path and f.path.suffix.lower() == SUFFIX]
-    own = None if game.overrides else find_game(game.reference)
-    ancestors = {
-        path: found for path in rule_files if not (own and own.samefile(path)) and (found := _sound(path))
-    }
+    own = None if game.overrides else find_game(game.reference, game.sources)
+    own = own and game.sources.resolve(own)
+    ancestors = {path: found for path in rule_files if path != own and (found := _sound(path, game.sources))}
     fields = [asdict(field) for field in log_fields(game)]
     base_page = wanted.pages.get(game.base, "") if game.base else ""
     chapter = write_chapter(wanted.name, game, base, ancestors, base_page, how_it_plays(game, base), fields)
@@ -92,13 +94,13 @@ def _write(wanted: Wanted) -> Written:
 
 
 @lru_cache(maxsize=64)
-def _loaded(reference: str, overrides: tuple[str, ...]) -> Game:
-    return load_with_overrides(reference, overrides)
+def _loaded(reference: str, overrides: tuple[str, ...], sources: Sources) -> Game:
+    return load_with_overrides(reference, overrides, sources=sources)
 
 
-def _sound(path: Path) -> Game | None:
+def _sound(path: Path, sources: Sources) -> Game | None:
     """A base may have a mistake that its variant mends. Then there is nothing to compare with."""
     try:
-        return _loaded(str(path), ())
+        return _loaded(str(path), (), sources)
     except LoadError:
         return None

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from attrs import evolve
 
-from rulekit.cli.law_trials import Metered, try_laws
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.engine.machine import Machine, prepare
@@ -13,6 +12,7 @@ from rulekit.errors import RuleFault
 from rulekit.loader.library import SUFFIX
 from rulekit.model.game import Game
 from rulekit.rulebook.figures import HowItPlays, Measured, Share
+from rulekit.rulebook.law_trials import Metered, try_laws
 from rulekit.stats.estimates import Estimate, with_margin
 from rulekit.stats.simulation import Simulation, simulate
 from rulekit.stats.verdicts import fairness_in_words, judge
