@@ -89,7 +89,7 @@ def test_a_script_needs_no_main_guard(write, method):
         print("began")
         multiprocessing.set_start_method("{method}")
         spreading._WORTH_PROCESSES_SECONDS = 0
-        print(rulekit.simulate(rulekit.load("pig"), games=600, seed=1, jobs=2).turns.value)
+        print(rulekit.simulate(rulekit.load("pig"), games=600, seed=1, jobs=2, engine="python").turns.value)
     """
     ran = subprocess.run([sys.executable, write("s.py", script)], capture_output=True, text=True, timeout=60)
     alone = simulate(load("pig"), games=600, seed=1, jobs=1)
@@ -99,4 +99,4 @@ def test_a_script_needs_no_main_guard(write, method):
 def test_a_daemon_process_plays_the_games_itself(monkeypatch):
     monkeypatch.setattr("rulekit.stats.parallel._WORTH_PROCESSES_SECONDS", 0)
     monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
-    assert simulate(load("pig"), games=600, jobs=2).games == 600
+    assert simulate(load("pig"), games=600, jobs=2, engine="python").games == 600

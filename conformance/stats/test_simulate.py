@@ -99,10 +99,12 @@ def test_every_figure_leaves_unfinished_games_out(write):
     assert [found.percentile(percent) for percent in (0, 25, 50, 75, 100)] == [1, 1, 2, 3, 3]
 
 
-def test_a_seed_gives_one_result_however_the_games_are_spread(eager):
+@pytest.mark.parametrize("engine", ["wasm", "python"])
+def test_a_seed_gives_one_result_however_the_games_are_spread(eager, engine):
     game = load("marienkaefer")
     asked = {"games": 333, "seed": 5, "seats": [Seat(errors=0.1), Seat("random", speed=2), Seat()]}
     alone = simulate(game, jobs=1, **asked)
+    asked["engine"] = engine
     assert simulate(game, jobs=3, **asked) == alone
     with ThreadPoolExecutor(4) as threads:
         assert simulate(game, executor=threads, **asked) == alone
@@ -150,7 +152,7 @@ def test_only_a_few_tasks_wait_at_a_time_and_none_after_an_interrupt(write):
 
 def test_a_worker_that_dies_is_reported_without_a_traceback(cli, eager, monkeypatch):
     monkeypatch.setattr(parallel, "_serve_quietly", partial(os._exit, 1))
-    ran = cli("simulate", "ladybug", "--jobs", 2, "--games", 1000)
+    ran = cli("simulate", "ladybug", "--jobs", 2, "--games", 1000, "--engine", "python")
     assert (ran.code, ran.err) == (1, "A worker process was stopped. With 1 job, none is started.\n")
 
 
@@ -168,8 +170,12 @@ def test_fewer_games_are_played_by_default_when_they_are_long(write):
 
 def test_a_fault_is_told_with_rule_line_and_game_whatever_the_jobs(cli, write, eager):
     write("rare.rules", RARE_FAULT)
-    alone, spread = (cli("simulate", "rare.rules", "--seed", 1, "--jobs", jobs) for jobs in (1, 2))
-    assert alone == spread
+    alone, *others = (
+        cli("simulate", "rare.rules", "--seed", 1, "--jobs", jobs, "--engine", engine)
+        for engine in ("wasm", "python")
+        for jobs in (1, 2)
+    )
+    assert others == [alone] * 3
     assert (alone.code, alone.out) == (1, "")
     assert alone.err.startswith("rare.rules:7:5: in rule divide: Nothing can be divided by 0.")
     number = int(alone.err.partition("of game ")[2].split()[0].replace(",", ""))
@@ -270,7 +276,7 @@ def test_unusable_arguments_are_refused_before_any_game(cli, write, words, messa
     assert Path("mine.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("asked", [{"games": 0}, {"games": 1.5}, {"jobs": 0}, {"players": 1}])
+@pytest.mark.parametrize("asked", [{"games": 0}, {"games": 1.5}, {"jobs": 0}, {"engine": "c"}, {"players": 1}])
 def test_the_python_function_refuses_unusable_counts(asked):
     with pytest.raises(InputError):
         simulate(load("ladybug"), **asked)

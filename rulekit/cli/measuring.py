@@ -24,6 +24,7 @@ def add_measuring(parser: ArgumentParser) -> None:
     options.add_seed(parser)
     options.add_set(parser)
     options.add_jobs(parser)
+    options.add_engine(parser)
     options.add_json(parser)
     parser.add_argument("--csv", action="store_true", help="print CSV, with a row for each game")
     add_bots(parser)
@@ -53,7 +54,12 @@ def playing(label: str, args: Namespace) -> Iterator[dict[str, Any]]:
             shown = done
 
         passed_on = {name: getattr(args, name) for name in ("players", "games", "seed", "jobs")}
-        yield {**passed_on, "seats": seats_given(args), "progress": report}
+        yield {
+            **passed_on,
+            "seats": seats_given(args),
+            "progress": report,
+            "engine": options.engine_given(args),
+        }
 
 
 def table_in_words(found: Simulation) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from random import SystemRandom
 
 from rulekit import limits
+from rulekit.backends import ENGINES
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.loader.library import hiding_notices
@@ -55,8 +56,24 @@ def add_games(parser: ArgumentParser, default: int | None, described: str) -> No
 
 
 def add_jobs(parser: ArgumentParser) -> None:
-    described = "how many processes to use (default: one for each core)"
+    described = "how many cores to use (default: all)"
     parser.add_argument("--jobs", type=whole_number(1, limits.JOBS), metavar="N", help=described)
+
+
+def add_engine(parser: ArgumentParser) -> None:
+    described = "what plays the games; both give the same ones (default: wasm, which is faster)"
+    parser.add_argument("--engine", choices=ENGINES, default=ENGINES[0], help=described)
+
+
+def engine_given(args: Namespace) -> str:
+    """Says so if it is not the one that was asked for."""
+    # Imported here, as most commands play no batches and must start at once.
+    from rulekit.backends.wasm.host import why_unavailable
+
+    if args.engine == "wasm" and (reason := why_unavailable()):
+        complain(f"WebAssembly cannot run here ({reason}), so the slower Python engine plays.")
+        args.engine = "python"
+    return str(args.engine)
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from attrs import frozen
 
+from rulekit.backends import ENGINES
+from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
@@ -20,7 +22,7 @@ _ROWS_HELD = 500
 
 DEFAULT_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
 DEFAULT_TURNS = 700_000
-_TRIAL_GAMES, _TRIAL_TURNS = 400, 20_000
+TRIAL_GAMES, TRIAL_TURNS = 400, 20_000
 
 
 @frozen
@@ -28,34 +30,54 @@ class Setup:
     game: Game
     seats: tuple[Seat, ...]
     seed: int
+    engine: str = ENGINES[0]
+
+    @property
+    def seed_prefix(self) -> str:
+        return f"{self.seed}/"
 
     def seed_of(self, number: int) -> str:
-        return f"{self.seed}/{number // BLOCK}"
+        return f"{self.seed_prefix}{number // BLOCK}"
+
+
+def counted_program(game: Game) -> Program:
+    return prepare(game, coverage=True, branches=False, seeded=True)
+
+
+def points_of_rules(program: Program) -> list[list[int]]:
+    """For each rule that has logic, the places in `hits` that count its firings."""
+    points: dict[str, list[int]] = {rule.name: [] for rule in program.game.rules if rule.reactions}
+    for index, point in enumerate(program.points):
+        if point.kind == "rule":
+            points[point.owner].append(index)
+    return [*points.values()]
+
+
+def fitting_count(games: int, turns: int) -> int:
+    """The most of DEFAULT_COUNTS that fit into DEFAULT_TURNS, if that many games took that many turns."""
+    return next((n for n in DEFAULT_COUNTS if n * turns <= DEFAULT_TURNS * games), DEFAULT_COUNTS[-1])
 
 
 class BatchPlayer:
-    """Not for two threads at once."""
+    """On the Python back end. Not for two threads at once."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        program = prepare(setup.game, coverage=True, branches=False, seeded=True)
+        program = counted_program(setup.game)
         self.machine = Machine(program, len(setup.seats))
         self.source = Seeded(self.machine, 0, setup.seats)
-        self._points_of: dict[str, list[int]] = {rule.name: [] for rule in setup.game.rules if rule.reactions}
-        for index, point in enumerate(program.points):
-            if point.kind == "rule":
-                self._points_of[point.owner].append(index)
+        self._rule_points = points_of_rules(program)
 
     def usual_count(self) -> int:
-        """The most of DEFAULT_COUNTS that fit into DEFAULT_TURNS, by a trial that is the same every time."""
+        """How many games to play by default, by a trial that is the same every time."""
         self.source.reseed(0)
         games = turns = 0
         # The games that count will report a fault, with a seed that repeats it.
         with suppress(RuleFault):
-            while games < _TRIAL_GAMES and turns < _TRIAL_TURNS:
+            while games < TRIAL_GAMES and turns < TRIAL_TURNS:
                 turns += self.machine.play(self.source).turns
                 games += 1
-        return next((n for n in DEFAULT_COUNTS if n * turns <= DEFAULT_TURNS * games), DEFAULT_COUNTS[-1])
+        return fitting_count(games, turns)
 
     def play(self, numbers: range) -> Tally:
         """`numbers` begin at a multiple of BLOCK."""
@@ -100,7 +122,7 @@ class BatchPlayer:
             Sums.of(
                 columns[points[0]] if len(points) == 1 else [sum(row[p] for p in points) for row in fired]
             )
-            for points in self._points_of.values()
+            for points in self._rule_points
         ]
 
     def _placed(self, fault: RuleFault, number: int) -> RuleFault:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from rulekit.backends import ENGINES
 from rulekit.engine.bots.seeded import Seat
 from rulekit.errors import InputError
 from rulekit.model.game import Game
@@ -31,11 +32,12 @@ def compare(
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    engine: str = ENGINES[0],
 ) -> Comparison:
     """Takes the arguments of `simulate`. The games get `seed`, `seed + 1` and so on, to be independent."""
     if not others:
         raise InputError("It takes two games to compare.")
-    setups = setups_for([first, *others], players, seats, seed)
+    setups = setups_for([first, *others], players, seats, seed, engine)
     baseline, *rest = simulate_all(setups, games, jobs, executor, progress)
     verdicts = tuple(judge(baseline, other, comparisons=len(rest)) for other in rest)
     return Comparison(baseline, tuple(rest), verdicts)

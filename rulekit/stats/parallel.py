@@ -1,4 +1,7 @@
-"""Spreads games over processes, or over any executor. Only the sizes of the tasks depend on the clock."""
+"""Spreads games over the cores, or over any executor. Only the sizes of the tasks depend on the clock.
+
+WebAssembly runs in threads, which share one compiled module. Python needs processes.
+"""
 
 import os
 import pickle
@@ -7,9 +10,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures import Executor as Executor
-from functools import cached_property
+from functools import cached_property, partial
 from multiprocessing import current_process, get_all_start_methods, get_start_method, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from time import perf_counter
@@ -18,10 +21,12 @@ from types import ModuleType
 from attrs import evolve
 
 from rulekit.errors import RulekitError
-from rulekit.stats.batches import BLOCK, BatchPlayer, Setup
+from rulekit.stats.batches import BLOCK, Setup
 from rulekit.stats.tallies import Tally
+from rulekit.stats.wasm_batches import WasmBatchPlayer, batch_player
 
 Progress = Callable[[int, int], object]
+_Timed = tuple[Tally, float]
 
 _TASK_SECONDS = 0.1
 _WORTH_PROCESSES_SECONDS = 0.4
@@ -37,7 +42,7 @@ class Run:
     """The games of one setup. Tallies are added in the order of their games."""
 
     def __init__(self, setup: Setup, games: int | None) -> None:
-        self.table = BatchPlayer(setup)
+        self.table = batch_player(setup)
         self.games = games or self.table.usual_count()
         self.tally = Tally()
         self._handed_out = 0
@@ -104,64 +109,90 @@ def play_out(
     """Of several faults, the same one is raised however the games are spread."""
     total, done = sum(run.games for run in runs), 0
 
-    def add(run: Run, result: tuple[Tally, float]) -> None:
+    def add(run: Run, numbers: range, result: _Timed) -> None:
         nonlocal done
-        run.add(*result)
-        done += result[0].games
+        tally, seconds = result
+        run.add(tally, seconds)
+        # What a thread left unplayed is played here, where Ctrl-C can stop it.
+        if rest := numbers[tally.games :]:
+            run.add(*_timed(run.table.play, rest))
+        done += len(numbers)
         if progress:
             progress(done, total)
 
+    def play_here(run: Run, numbers: range) -> None:
+        add(run, numbers, _timed(run.table.play, numbers))
+
     for run in runs:
-        add(run, _timed(run.table, run.take(1)))
+        play_here(run, run.take(1))
     tasks = ((run, numbers) for run in runs for numbers in run.tasks())
     if executor:
-        _hand_out(tasks, executor, jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR), add)
+        _hand_out(tasks, partial(_send, executor), jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR), add)
+        return
+    workers = min(jobs or cores(), 1 + (total - done) // BLOCK)
+    compiled = {run: run.table for run in runs if isinstance(run.table, WasmBatchPlayer)}
+    if workers > 1 and len(compiled) == len(runs):
+        with ThreadPoolExecutor(workers) as threads:
+            try:
+                _hand_out(
+                    tasks,
+                    lambda run, numbers: threads.submit(_timed, compiled[run].play_some, numbers),
+                    workers,
+                    add,
+                )
+            finally:
+                for table in compiled.values():
+                    table.stop()
         return
     # A worker of a `multiprocessing.Pool` may start no processes of its own.
-    workers = 1 if current_process().daemon else min(jobs or cores(), 1 + (total - done) // BLOCK)
-    while workers == 1 or sum(run.seconds_left for run in runs) < _WORTH_PROCESSES_SECONDS:
+    is_alone = workers == 1 or current_process().daemon
+    while is_alone or sum(run.seconds_left for run in runs) < _WORTH_PROCESSES_SECONDS:
         if not (task := next(tasks, None)):
             return
-        add(task[0], _timed(task[0].table, task[1]))
+        play_here(*task)
     with process_pool(workers) as pool:
         try:
-            _hand_out(tasks, pool, workers, add)
+            _hand_out(tasks, partial(_send, pool), workers, add)
         except BrokenExecutor as error:
             raise RulekitError("A worker process was stopped. With 1 job, none is started.") from error
 
 
+def _send(executor: Executor, run: Run, numbers: range) -> Future[_Timed]:
+    return executor.submit(_play_parcel, run.parcel, numbers)
+
+
 def _hand_out(
     tasks: Iterator[tuple[Run, range]],
-    executor: Executor,
+    submit: Callable[[Run, range], Future[_Timed]],
     workers: int,
-    add: Callable[[Run, tuple[Tally, float]], None],
+    add: Callable[[Run, range, _Timed], None],
 ) -> None:
-    pending: deque[tuple[Run, Future[tuple[Tally, float]]]] = deque()
+    pending: deque[tuple[Run, range, Future[_Timed]]] = deque()
 
     def collect_down_to(count: int) -> None:
         while len(pending) > count:
-            run, future = pending.popleft()
-            add(run, future.result())
+            run, numbers, future = pending.popleft()
+            add(run, numbers, future.result())
 
     try:
         for run, numbers in tasks:
-            pending.append((run, executor.submit(_play_parcel, run.parcel, numbers)))
+            pending.append((run, numbers, submit(run, numbers)))
             collect_down_to(workers * _TASKS_PER_WORKER - 1)
         collect_down_to(0)
     finally:
-        for _, future in pending:
+        for *_, future in pending:
             future.cancel()
 
 
-def _timed(table: BatchPlayer, numbers: range) -> tuple[Tally, float]:
+def _timed(play: Callable[[range], Tally], numbers: range) -> _Timed:
     start = perf_counter()
-    return table.play(numbers), perf_counter() - start
+    return play(numbers), perf_counter() - start
 
 
-def _play_parcel(parcel: bytes, numbers: range) -> tuple[Tally, float]:
+def _play_parcel(parcel: bytes, numbers: range) -> _Timed:
     if getattr(_worker, "parcel", None) != parcel:
-        _worker.table, _worker.parcel = BatchPlayer(pickle.loads(parcel)), parcel
-    return _timed(_worker.table, numbers)
+        _worker.table, _worker.parcel = batch_player(pickle.loads(parcel)), parcel
+    return _timed(_worker.table.play, numbers)
 
 
 def _serve_quietly() -> None:

@@ -7,6 +7,7 @@ from itertools import accumulate
 from attrs import evolve, field, frozen
 
 from rulekit import limits
+from rulekit.backends import ENGINES
 from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
@@ -117,17 +118,20 @@ def simulate(
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    engine: str = ENGINES[0],
 ) -> Simulation:
     """Plays `games` games: by default 10,000, or fewer if they are long. Raises RuleFault if the rules fail.
 
     `seats` has one Seat for all players or one for each. The result does not depend on `jobs`, which
-    is one for each core by default, or on `executor`. `progress` is called with games done and in all.
+    is one for each core by default, on `executor`, or on whether `engine` is "wasm" or "python".
+    `progress` is called with games done and in all.
     """
-    return simulate_all(setups_for([game], players, seats, seed), games, jobs, executor, progress)[0]
+    setups = setups_for([game], players, seats, seed, engine)
+    return simulate_all(setups, games, jobs, executor, progress)[0]
 
 
 def setups_for(
-    games: Sequence[Game], players: int | None, seats: Seat | Sequence[Seat], seed: int
+    games: Sequence[Game], players: int | None, seats: Seat | Sequence[Seat], seed: int, engine: str
 ) -> list[Setup]:
     """Checks a caller's arguments. The games get `seed`, `seed + 1` and so on, to be independent."""
     seats = seats if isinstance(seats, Sequence) else [seats]
@@ -136,9 +140,13 @@ def setups_for(
     for seat in seats:
         check_argument("seats", seat, Seat)
     check_argument("seed", seed, int)
+    if engine not in ENGINES:
+        raise InputError(f"`engine` must be {' or '.join(map(repr, ENGINES))}, not {engine!r}.")
     count = player_count(games, players, seats)
     check_argument("players", count, int)
-    return [Setup(game, seated(game, count, seats), seed + number) for number, game in enumerate(games)]
+    return [
+        Setup(game, seated(game, count, seats), seed + number, engine) for number, game in enumerate(games)
+    ]
 
 
 def simulate_all(

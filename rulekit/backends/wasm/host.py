@@ -204,20 +204,22 @@ def _in_a_thread(work: Callable[[], T], stop: Callable[[], None] = lambda: None)
 
     results: list[T] = []
     errors: list[BaseException] = []
+    done = threading.Event()
 
     def run() -> None:
         try:
             results.append(work())
         except BaseException as error:
             errors.append(error)
+        finally:
+            done.set()
 
     # The size is the whole process's setting. It stays, as another thread may be about to rely on it.
     threading.stack_size(max(threading.stack_size(_THREAD_STACK_BYTES), _THREAD_STACK_BYTES))
-    thread = threading.Thread(target=run, daemon=True)
     try:
-        thread.start()
-        while thread.is_alive():
-            thread.join(_WAKING_SECONDS)
+        threading.Thread(target=run, daemon=True).start()
+        while not done.wait(_WAKING_SECONDS):
+            pass
     except BaseException:
         stop()
         raise
