@@ -63,6 +63,12 @@ def test_it_is_loaded_again_from_memory_also_in_another_process():
     assert "3 becomes 4" in [mutant.change for mutant in mutants_of(game)]
 
 
+def test_a_broken_law_gets_its_example_to_paste():
+    law = 'law slow "Nobody scores.":\n  always all(p.score is 0 for p in players)\n'
+    (failure,) = run_suite(from_memory(**{"short.rules": FILES["short.rules"] + law}), games=5).failures
+    assert failure.example.startswith('example "Keeps slow":')
+
+
 def test_memory_hides_the_disk_and_the_rest_shows_through(folder):
     save(folder / "mine")
     sources = MemorySources({"games/dice.csv": "name,pips\nnine,9\n"}, folder / "mine")

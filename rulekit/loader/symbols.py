@@ -14,7 +14,7 @@ from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, S
 from rulekit.loader.typecheck.events import Phrases
 from rulekit.loader.variants.declarations import PRESENTATION, SAME_NAMESPACE, SINGLE, Declaration, key_of
 from rulekit.loader.variants.layers import Layer
-from rulekit.model.game import BUILTIN_LAWS, Event
+from rulekit.model.game import BUILTIN_LAWS, Event, Slot
 from rulekit.model.types import CARD, PAWN, SPACE, Type
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
@@ -50,7 +50,7 @@ class Symbols:
         self._phrases = Phrases(self._names)
         self._named: dict[str, list[Declaration]] = defaultdict(list)
         self._at: dict[Span, Declaration] = {}
-        for found in self._declarations.values():
+        for found in (*self._declarations.values(), *(analysis.merged.dropped if analysis.merged else ())):
             if found.node.kind not in (*SINGLE, *PRESENTATION, "event"):
                 self._named[found.name].append(found)
                 self._at[_name_span(found)] = found
@@ -74,8 +74,11 @@ class Symbols:
     def _under(self, parent: Node, item: Node) -> Iterator[tuple[Span, Symbol | None]]:
         event = self._event_of(parent) if parent.kind == "phrase" else None
         for place, node in enumerate(parent):
-            if event and isinstance(event.phrase[place], str):
+            part = event.phrase[place] if event else None
+            if event and isinstance(part, str):
                 yield node.span, self.event(event)
+            elif isinstance(part, Slot) and part.name == node.name and node.span not in self._names.lookups:
+                yield node.span, Symbol(part.name, "local", node.span, part.type)
             elif node.kind in ("NAME", "CALLED"):
                 yield node.span, self._meaning(node, parent, item)
             elif node.kind == "STRING" and parent.kind in ("accept", "drop_example"):

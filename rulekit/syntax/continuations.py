@@ -36,6 +36,11 @@ def is_sound(beginning: str) -> bool:
     return _state_after(beginning) is not None
 
 
+def is_whole(declaration: str) -> bool:
+    state = _state_after(declaration)
+    return state is not None and "$END" in _accepted(state)
+
+
 def line_ending(beginning: str) -> str | None:
     """Some text that makes the last line whole, with a block if it needs one. None if none was found."""
     last_line, ending = beginning.rpartition("\n")[2], ""

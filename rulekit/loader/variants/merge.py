@@ -58,6 +58,7 @@ class Merged:
         self._report_conflicts()
         self.waivers = self._waivers.standing
         self.declarations = {key: found for key, found in self._every.items() if not found.dropped_at}
+        self.dropped = [found for found in self._every.values() if found.dropped_at]
         mistakes.dropped |= {found.name: at for found in self._every.values() if (at := found.dropped_at)}
 
     def all(self, *kinds: str) -> Iterator[Declaration]:

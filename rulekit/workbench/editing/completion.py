@@ -18,7 +18,7 @@ from rulekit.loader.variants.declarations import DROPPABLE, REWORDABLE
 from rulekit.model.types import PAWN, SPACE, Type
 from rulekit.spans import Span
 from rulekit.syntax import samples
-from rulekit.syntax.continuations import is_sound, keywords_after, line_ending
+from rulekit.syntax.continuations import is_sound, is_whole, keywords_after, line_ending
 from rulekit.syntax.parser import DECLARATION_START
 from rulekit.syntax.tree import Node
 from rulekit.workbench.editing.positions import EditorText, TextRange
@@ -109,7 +109,7 @@ def _trials(beginning: str, rest: str) -> Iterator[tuple[str, str]]:
 
 def _with_probe(beginning: str, rest: str) -> str | None:
     """A whole declaration, with as much of what follows the place as is sound."""
-    if is_sound(beginning + _PROBE + rest):
+    if is_whole(beginning + _PROBE + rest):
         return beginning + _PROBE + rest
     for kept in (rest.partition("\n")[0], ""):
         if (ending := line_ending(beginning + _PROBE + kept)) is not None:
@@ -139,13 +139,21 @@ def _names_at(analysis: Analysis, offset: int, *, is_base: bool) -> Iterator[Com
         if probe := next((word for word in phrase if is_probe(word.span)), None):
             yield from _events_going_on(analysis, symbols, phrase.children[: phrase.children.index(probe)])
     if isinstance(place, Scope):
+        # Until a define is used, its parameters have no types and are in no scope.
+        for define in names.define_nodes.values():
+            if any(is_probe(node.span) for node in define.walk()):
+                yield from (Completion(name.name, "variable") for name in define[1])
         # A name of another type may still begin what is wanted, as `player` begins `player.score`.
         in_play = place.role not in ("constant", "row")
         known = [*reversed(list(place.locals)), *names.values, *names.define_nodes]
-        known += [*(STATUS if in_play else ()), *CONSTANTS]
+        known += [
+            *(STATUS if in_play else ()),
+            *CONSTANTS,
+            *(names.parts.dice if place.role == "example" else ()),
+        ]
         fits = {*fitting, *place.locals}
         for name in sorted(known, key=lambda name: name not in fits):
-            yield _named(name, symbols.in_scope(place, name))
+            yield _named(name, symbols.in_scope(place, name) or symbols.declared(name))
         yield from (_named(name, symbols.function(name)) for name in functions.NAMES if in_play)
         return
     for name in fitting:
