@@ -169,6 +169,15 @@ def _lost_component(machine: Machine) -> str:
     if sorted(chain.from_iterable(state.piles)) != list(range(len(parts.cards))):
         return f"The piles do not hold each of the {len(parts.cards)} cards once."
     for tokens, counts in zip(parts.tokens.values(), state.tokens, strict=True):
-        if sum(counts) != tokens.count or min(counts) < 0:
-            return f"Players and box hold {counts} {tokens.name}, which are not the {tokens.count} there are."
+        heaps = (
+            held
+            for v, held in zip(parts.variables, state.variables, strict=True)
+            if v.tokens and v.name == tokens.name
+        )
+        counts, total = (
+            [*counts, *(count or 0 for held in heaps for count in held)],
+            tokens.count_for(machine.players),
+        )
+        if sum(counts) != total or min(counts) < 0:
+            return f"The {tokens.name} lie as {counts}, which are not the {total} that there are."
     return ""

@@ -66,6 +66,8 @@ class Question:
     optional: bool = False
     statement: Stmt | None = None
     site: Site | None = None
+    # Whether it asks for one item of a choice of several.
+    several: bool = False
 
 
 # The questions that the prelude asks come first in every program.

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain
 
 from attrs import frozen
 
 from rulekit import limits
 from rulekit.core.nodes import Value
-from rulekit.model.components import Components, Pile, Variable, holder_count
+from rulekit.model.components import Components, Pile, Tokens, Variable, holder_count
 from rulekit.model.game import Game
+from rulekit.model.logic import ReverseOrder, Sees, statements_in
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 # The step that comes next.
@@ -39,6 +41,7 @@ class Seen(Enum):
 @frozen(eq=False)
 class Array:
     """One value of `type` for each `holder`, indexed by the holder's own value.
+    State `for each` has a run of them.
 
     `initial` gives them all, for a number of players. `bounds` has the numbers that a value, or an item of
     it, can be, other than `none`.
@@ -103,24 +106,63 @@ def state_table(game: Game) -> Iterator[Array]:
     def by_players(name: str, lifetime: Lifetime, of: Type, value: Callable[[int], Value]) -> Array:
         return Array(name, lifetime, GAME, of, lambda players: [value(players)], range(most + 1))
 
-    def tokens(name: str, count: int) -> Array:
+    def tokens(found: Tokens) -> Array:
         return Array(
-            tokens_array(name),
+            tokens_array(found.name),
             Lifetime.POSITION,
             PLAYER,
             NUMBER,
-            lambda n: [0] * n + [count],
-            range(count + 1),
+            lambda n: [0] * n + [found.count_for(n)],
+            range(found.count + 1),
         )
+
+    def state(found: Variable) -> Array:
+        def initial(players: int) -> Sequence[Value]:
+            return [found.initial] * (holder_count(parts, found.holder, players) * len(found.keys))
+
+        bounds = range(parts.tokens[found.name].count + 1) if found.tokens else bounds_of(game, found.type)
+        seen = Seen.BY_OWNER if found.secret else Seen.BY_ALL
+        return Array(
+            variable_array(found), Lifetime.POSITION, found.holder, found.type, initial, bounds, seen
+        )
+
+    # Examples can say what no rule does.
+    said = set(
+        map(
+            type,
+            statements_in(chain(*(r.body for _, r in game.reactions()), *(e.steps for e in game.examples))),
+        )
+    )
 
     piles, where = _cards_at_start(parts)
     yield array("piles", PILE, list_of(CARD), piles, seen=Seen.AS_PILES_SHOW)
     yield array("where", CARD, PILE, where, seen=Seen.AS_PILES_SHOW)
     # For a shuffled card whose place is still open, the number of its shuffle.
     yield array("unseen", CARD, NUMBER, [0] * len(parts.cards), seen=Seen.BY_NOBODY)
-    yield array("pawns", PAWN, SPACE, [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns])
-    yield from (tokens(found.name, found.count) for found in parts.tokens.values())
-    yield from (array(variable_array(v), v.holder, v.type, v.initial) for v in parts.variables)
+    if parts.faces or Sees in said:
+        # For a die in a pile, an index into the game's faces.
+        yield array(
+            "faces",
+            CARD,
+            NUMBER,
+            [*parts.first_faces()],
+            bounds=range(len(parts.faces) or 1),
+            seen=Seen.AS_PILES_SHOW,
+        )
+    if Sees in said:
+        # No rule reads it. See the prelude's knowledge.
+        yield Array(
+            "known",
+            Lifetime.POSITION,
+            CARD,
+            YESNO,
+            lambda n: [False] * (n * len(parts.cards)),
+            range(2),
+            Seen.BY_NOBODY,
+        )
+    yield array("pawns", PAWN, SPACE, [pawn.start for pawn in parts.pawns])
+    yield from map(tokens, parts.tokens.values())
+    yield from map(state, parts.variables)
 
     yield array("missing_turn", PLAYER, YESNO, False)
     yield array("place", PLAYER, NUMBER, 0, bounds=range(most + 1))
@@ -129,6 +171,10 @@ def state_table(game: Game) -> Iterator[Array]:
     yield array("due", PLAYER, YESNO, True)
     yield by_players("turns_due", Lifetime.POSITION, NUMBER, lambda players: players)
     yield array("next", GAME, PLAYER, 0)
+    if ReverseOrder in said:
+        yield array("way_round", GAME, NUMBER, 1, bounds=range(-1, 2))
+        # Whether a rule has named who is next, in the turn under way.
+        yield array("passed", GAME, YESNO, False)
     yield array("phase", GAME, NUMBER, SETUP, bounds=range(ENDS + 1))
     # The site of the `go again` that was said, or 0.
     yield array("again", GAME, NUMBER, 0)

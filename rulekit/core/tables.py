@@ -3,9 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from rulekit.core.nodes import Value
 from rulekit.core.state import exposure
+from rulekit.model.components import DIRECTIONS, Track
 from rulekit.model.game import Game
 
 
@@ -49,11 +51,77 @@ class Tables:
     def space_count(self) -> Sequence[Value]:
         return [len(self._spaces)]
 
+    @cached_property
+    def _lanes(self) -> list[tuple[tuple[int, ...], bool]]:
+        """Each way that a pawn may have, and whether it loops. The first is for pawns on plain tracks."""
+        return [
+            ((), False),
+            *((way, route.loops) for route in self._parts.routes.values() for way in route.ways),
+        ]
+
+    def lane(self) -> Sequence[Value]:
+        """Where each pawn's run begins in the tables that have one for each lane and space."""
+        routes = self._parts.routes.values()
+        firsts = dict(
+            zip((r.name for r in routes), accumulate((len(r.ways) for r in routes), initial=1), strict=False)
+        )
+        lanes = (firsts[p.track] + (p.owner or 0) if p.track in firsts else 0 for p in self._parts.pawns)
+        return [lane * len(self._spaces) for lane in lanes]
+
     def ahead(self) -> list[int | None]:
-        return [space.ahead if space else None for space in self._spaces]
+        onward: list[int | None] = []
+        for way, loops in self._lanes:
+            on_way = dict(zip(way, [*way[1:], way[0] if loops else None], strict=True)) if way else {}
+            onward += [on_way.get(space.number, space.ahead) if space else None for space in self._spaces]
+        return onward
 
     def behind(self) -> list[int | None]:
-        return [space.behind if space else None for space in self._spaces]
+        onward: list[int | None] = []
+        rings = {number for track in self._parts.tracks.values() if track.loops for number in track.spaces}
+        for way, loops in self._lanes:
+            pairs = zip(way, [way[-1] if loops else None, *way[:-1]], strict=True) if way else ()
+            on_way = {space: before for space, before in pairs if space not in rings}
+            onward += [on_way.get(space.number, space.behind) if space else None for space in self._spaces]
+        return onward
+
+    def route_place(self) -> Sequence[Value]:
+        places = [{space: place for place, space in enumerate(way)} for way, _ in self._lanes]
+        return [found.get(space) for found in places for space in range(len(self._spaces))]
+
+    def lap(self) -> Sequence[Value]:
+        """For each pawn, the length of its route if that loops."""
+        routes = [(self._parts.routes.get(pawn.track), pawn.owner or 0) for pawn in self._parts.pawns]
+        return [len(route.ways[seat]) if route and route.loops else 0 for route, seat in routes]
+
+    def _places(self) -> list[tuple[Track | None, int, int]]:
+        tracks = (self._parts.tracks.get(space.track) if space else None for space in self._spaces)
+        return [
+            (track, *(track.place_of(number) if track else (0, 0))) for number, track in enumerate(tracks)
+        ]
+
+    def column_number(self) -> Sequence[Value]:
+        return [column for _, column, _ in self._places()]
+
+    def row_number(self) -> Sequence[Value]:
+        return [row for _, _, row in self._places()]
+
+    def beyond(self) -> Sequence[Value]:
+        """For each direction and space, the neighbour."""
+        places = self._places()
+        return [
+            tuple(
+                track.space_at(column + across, row + up) if track else None for track, column, row in places
+            )
+            for across, up in DIRECTIONS.values()
+        ]
+
+    def card_count(self) -> Sequence[Value]:
+        return [len(self._parts.cards)]
+
+    def first_twin(self) -> Sequence[Value]:
+        """For each card, the first with the same face."""
+        firsts: dict[str, int] = {}
+        return [firsts.setdefault(card.face, number) for number, card in enumerate(self._parts.cards)]
 
     def is_fork(self) -> Sequence[Value]:
         return [number in self._forks for number in range(len(self._spaces))]
@@ -69,10 +137,10 @@ class Tables:
 
     def _clear(self, onward: Sequence[int | None], direction: int) -> list[int]:
         clear, leaving, entering = [0] * len(onward), self._watched["leaves"], self._watched["enters"]
-        for space in range(len(onward))[::-direction]:
-            following = space + direction
-            if onward[space] == following and space not in leaving and following not in entering:
-                clear[space] = clear[following] + 1
+        for at in range(len(onward))[::-direction]:
+            space = at % len(self._spaces)
+            if onward[at] == space + direction and space not in leaving and space + direction not in entering:
+                clear[at] = clear[at + direction] + 1
         return clear
 
     @cached_property
@@ -81,6 +149,7 @@ class Tables:
         tracks = self._parts.tracks.values()
         starts = {track.spaces[0] for track in tracks} | {track.joins for track in tracks}
         starts |= {fork + 1 for fork in self._forks if fork is not None}
+        starts |= {number for number, space in self._parts.spaces.items() if space.owner is not None}
         stretches: list[range] = []
         for number in sorted(self._parts.spaces):
             first = number if number in starts else stretches.pop().start

@@ -10,8 +10,8 @@ from attrs import frozen
 
 from rulekit.core import nodes as core
 from rulekit.core.nodes import AskKind, Body, Command, Const, EditOp, ListOp, Local, OnList, Term
-from rulekit.core.prelude import bots, budget, piles, turns, values, walks
-from rulekit.core.prelude.primitives import Arrays
+from rulekit.core.prelude import bots, budget, knowledge, piles, several, turns, values, walks
+from rulekit.core.prelude.primitives import FLAGS, Arrays
 from rulekit.core.program import PRELUDE_QUESTIONS
 
 _SIGNS: dict[type, str] = {
@@ -34,7 +34,7 @@ HOOK = "rules."
 def _definitions() -> dict[str, tuple[ModuleType, ast.FunctionDef]]:
     return {
         found.name: (module, found)
-        for module in (bots, budget, piles, turns, values, walks)
+        for module in (bots, budget, knowledge, piles, several, turns, values, walks)
         for found in ast.parse(inspect.getsource(module)).body
         if isinstance(found, ast.FunctionDef)
     }
@@ -46,10 +46,10 @@ def with_array(function: str, array: str) -> str:
 
 
 @cache
-def prelude_function(name: str, trace: bool, seeded: bool) -> core.Function:
+def prelude_function(name: str, flags: frozenset[str]) -> core.Function:
     plain, _, array = name.removesuffix(">").partition("<")
     module, definition = _definitions()[plain]
-    body = _Reader(module, array, trace, seeded).body(definition.body)
+    body = _Reader(module, array, flags).body(definition.body)
     return core.Function(name, tuple(found.arg for found in definition.args.args), body)
 
 
@@ -57,8 +57,7 @@ def prelude_function(name: str, trace: bool, seeded: bool) -> core.Function:
 class _Reader:
     module: ModuleType
     given: str
-    trace: bool
-    seeded: bool
+    flags: frozenset[str]
 
     def body(self, statements: list[ast.stmt]) -> Body:
         return tuple(command for statement in statements for command in self._statement(statement))
@@ -68,7 +67,7 @@ class _Reader:
             case ast.Expr(ast.Constant()):
                 return []
             case ast.Expr(ast.Call(ast.Name("tell"), [ast.Constant(str(kind)), *arguments])):
-                return [core.Emit(kind, self._terms(arguments))] if self.trace else []
+                return [core.Emit(kind, self._terms(arguments))] if "TRACE" in self.flags else []
             case ast.Expr(ast.Call(ast.Attribute(items, "append" | "pop" | "remove" as op), arguments)):
                 return [core.Mutate(EditOp(op), self._term(items), self._terms(arguments))]
             case ast.Expr(value) if call := self._call(None, value):
@@ -77,12 +76,14 @@ class _Reader:
                 return [call]
             case ast.Return(ast.expr() as value) if call := self._call("result", value):
                 return [call, core.Return(Local("result"))]
-            case ast.Assign([target], value):
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 return [self._write(target, self._term(value))]
             case ast.AugAssign(target, op, value):
                 return [self._write(target, core.Binary(_SIGNS[type(op)], *self._terms([target, value])))]
             case ast.Return(value):
                 return [core.Return(self._term(value) if value else None)]
+            case ast.If(test, then, otherwise) if isinstance(known := self._term(test), Const):
+                return [*self.body(then if known.value else otherwise)]
             case ast.If(test, then, otherwise):
                 return [core.If(self._term(test), self.body(then), self.body(otherwise))]
             case ast.For(ast.Name(name), items, body, []):
@@ -125,8 +126,8 @@ class _Reader:
         match node:
             case ast.Constant(int(value)):
                 return Const(value)
-            case ast.Name("OPEN"):
-                return Const(not self.seeded)
+            case ast.Name(name) if name in FLAGS:
+                return Const(name in self.flags)
             case ast.Name(name):
                 return Const(getattr(self.module, name)) if name.isupper() else Local(name)
             case ast.Attribute(ast.Name("limits"), name):
@@ -143,14 +144,20 @@ class _Reader:
                 return core.Unary(_SIGNS[type(op)], self._term(operand))
             case ast.BinOp(left, op, right):
                 return core.Binary(_SIGNS[type(op)], self._term(left), self._term(right))
+            case ast.BoolOp(ast.And(), operands) if core.NO in self._terms(operands):
+                return core.NO
             case ast.BoolOp(op, operands):
                 return core.Logic(_SIGNS[type(op)], self._terms(operands))
             case ast.Compare(item, [ast.In()], [items]):
                 return OnList(ListOp.CONTAINS, self._terms([items, item]))
+            case ast.Compare(item, [ast.NotIn()], [items]):
+                return core.negation(OnList(ListOp.CONTAINS, self._terms([items, item])))
             case ast.Compare(first, ops, others):
                 sides = self._terms([first, *others])
                 tests = [core.Binary(_SIGNS[type(op)], *sides[at : at + 2]) for at, op in enumerate(ops)]
                 return core.Logic("and", tuple(tests)) if tests[1:] else tests[0]
+            case ast.IfExp(test, then, otherwise) if isinstance(known := self._term(test), Const):
+                return self._term(then if known.value else otherwise)
             case ast.IfExp(test, then, otherwise):
                 return core.Select(*self._terms([test, then, otherwise]))
             case ast.List(items):

@@ -18,7 +18,7 @@ from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.logic import Stmt
-from rulekit.model.types import list_of
+from rulekit.model.types import CARD, list_of
 
 _SEED = 0
 
@@ -201,7 +201,7 @@ class _Stage(Seeded):
         wanted = self._next_answer(request.choice, request.seat)
         if wanted is None:
             return None if request.choice in self._answers and request.optional else super().pick(request)
-        index = _first_match(request.options, wanted)
+        index = self._first_match(request, request.options, wanted)
         if index is None and (wanted or not request.optional):
             self.answer_refused = True
             offered = self.machine.wording.value(list_of(request.type), request.options)
@@ -218,12 +218,16 @@ class _Stage(Seeded):
             self._racing[request] = {seat: self._next_answer(request.choice, seat) or () for seat in order}
         waiting = self._racing[request]
         for seat in list(waiting):
-            index = _first_match(request.options.get(seat, ()), waiting.pop(seat))
+            index = self._first_match(request, request.options.get(seat, ()), waiting.pop(seat))
             if index is not None:
                 return seat, index
         return None
 
-
-def _first_match(options: Sequence[int], wanted: Wanted) -> int | None:
-    fits = (index for index, option in enumerate(options) if isinstance(wanted, int) or option in wanted)
-    return next(fits, None)
+    def _first_match(self, request: Pick | Race, options: Sequence[int], wanted: Wanted) -> int | None:
+        """A die is also known by its face, and faces are numbered on from the cards."""
+        faces = self.machine.state.arrays.get("faces") if request.type == CARD else None
+        for index, option in enumerate(options):
+            face = None if not faces or faces[option] is None else len(faces) + faces[option]
+            if isinstance(wanted, int) or option in wanted or face in wanted:
+                return index
+        return None

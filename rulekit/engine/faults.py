@@ -50,6 +50,23 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             return f"{amount} tokens cannot be given or taken."
         case ["empty", pile]:
             return f"A card must be drawn from {Wording(game).pile(pile)}, which is empty."
+        case ["rows", space]:
+            return f"`line` needs a track in rows, and space {space} is on none."
+        case ["key", variable, space]:
+            name = game.parts.variables[variable].name
+            return f"`{name}` has no cell for space {space}, which is on another track."
+        case ["plain"]:
+            return "Only dice can be rolled, and one of these is a plain card."
+        case ["counts", fewest, most]:
+            return f"Nobody can choose {fewest} to {most}: the lower count is at least 1, and comes first."
+        case ["secret", variable]:
+            return (
+                f"The bot looks at another player's `{game.parts.variables[variable].name}`, which is secret."
+            )
+        case ["memory"]:
+            return "The bot asks what another player remembers."
+        case ["recalled"]:
+            return "The bot compares a remembered card. It may read only its face, as in `card.rank`."
         case ["hidden", is_back]:
             which = "the back of a card" if is_back else "a card"
             return f"The bot looks at {which} that its player may not see."

@@ -16,7 +16,7 @@ from rulekit.core.nodes import AskKind
 from rulekit.core.program import Mode, Program, Question, Site, bot_entry, policy_entry, report_entry
 from rulekit.engine.faults import worded
 from rulekit.engine.sight import Sight
-from rulekit.engine.sources import Chance, Luck, Pick, Race, Reveal, Source
+from rulekit.engine.sources import Chance, Luck, Pick, Race, Reveal, Several, Source
 from rulekit.engine.state import State
 from rulekit.engine.story.narrator import Narrator
 from rulekit.engine.story.steps import Step
@@ -74,6 +74,7 @@ class Machine:
 
     source: Source
     luck: Luck
+    _several: Several
 
     def __init__(self, program: Program, players: int) -> None:
         game = self.game = program.game
@@ -82,7 +83,7 @@ class Machine:
         self.players = players
         self.seats = tuple(range(players))
         self.state = state = State(program.arrays.values(), players)
-        self.wording = Wording(game)
+        self.wording = Wording(game, state.arrays.get("faces"))
         self.sight = Sight(game.parts, state)
         self.hits: list[int] = state.arrays["hits"]
         self.breaches: list[Breach] = []
@@ -188,9 +189,13 @@ class Machine:
 
         def pick(seat: int, options: list[int]) -> int | None:
             try:
-                return self.source.pick(Pick(name, of, seat, options, optional))
+                several = self._several if question.several else None
+                index = self.source.pick(Pick(name, of, seat, options, optional, several))
             except RuleFault as fault:
                 raise _placed(fault, question) from None
+            if several and index is not None:
+                several.chosen.append(options[index])
+            return index
 
         def race(kept: list[Race], racers: list[int], able: list[int], offers: list[list[int]]) -> object:
             if not kept:
@@ -231,6 +236,11 @@ class Machine:
         if self.narrator:
             self.narrator.catch_up()
         self.breaches.append(Breach(site, self.state.turn, tuple(values), len(self.steps), problem))
+
+    def _on_several(
+        self, seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: Any
+    ) -> None:
+        self._several = Several(options, fewest, most, optional, sets, [])
 
     def _on_probe(self, number: int, value: Any) -> None:
         if _items_in(value, _MOST_ITEMS_SHOWN) <= _MOST_ITEMS_SHOWN:

@@ -33,6 +33,23 @@ class Chance:
 
 
 @define(eq=False)
+class Several:
+    """A choice of several, which is asked as one Pick for each item. Declining one ends the list.
+
+    `chosen` has the items so far. `sets` has the indices of each answer that meets the choice's condition,
+    if it has one. `plan` belongs to the source.
+    """
+
+    options: Sequence[int]
+    fewest: int
+    most: int
+    optional: bool
+    sets: Sequence[Sequence[int]]
+    chosen: list[int]
+    plan: list[int] | None = None
+
+
+@define(eq=False)
 class Pick:
     """A player's decision. There is always at least one option."""
 
@@ -41,6 +58,7 @@ class Pick:
     seat: int
     options: Sequence[int]
     optional: bool
+    several: Several | None = None
 
 
 @define(eq=False)

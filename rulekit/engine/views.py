@@ -90,11 +90,12 @@ def view_of(machine: Machine, seats: Sequence[int]) -> View:
 def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[Step]:
     """The steps as all of `seats` may know them.
 
-    That a rule about cards fired, or had something to offer, may hang on a hidden card. So of such a
-    rule only what it did is told.
+    That a rule about cards or secrets fired, or had something to offer, may hang on what is hidden. So of
+    such a rule only what it did is told.
     """
-    discreet = _rules_about_cards(game)
-    return [s.told_to(seats) for s in steps if s.kind not in ("rule", "decline") or s.rule not in discreet]
+    discreet = _rules_about_secrets(game)
+    told = (s.told_to(seats) for s in steps if s.kind not in ("rule", "decline") or s.rule not in discreet)
+    return [step for step in told if step]
 
 
 def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequence[int]) -> list[Option]:
@@ -138,15 +139,17 @@ def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ..
 
 
 @lru_cache(maxsize=8)
-def _rules_about_cards(game: Game) -> frozenset[str]:
-    def about_cards(parts: Iterable[Expr]) -> bool:
-        return any(
-            part.type.innermost == CARD or (isinstance(part, logic.UseDefine) and defines[part.define])
-            for part in parts
-        )
+def _rules_about_secrets(game: Game) -> frozenset[str]:
+    def is_secret(part: Expr) -> bool:
+        if isinstance(part, logic.UseDefine):
+            return defines[part.define]
+        return isinstance(part, logic.StateOf) and game.parts.variables[part.variable].secret
+
+    def about_secrets(parts: Iterable[Expr]) -> bool:
+        return any(part.type.innermost == CARD or is_secret(part) for part in parts)
 
     # A define comes after those that it uses.
     defines: list[bool] = []
     for define in game.defines:
-        defines.append(about_cards(define.body.walk()))
-    return frozenset(rule.name for rule in game.rules if about_cards(rule.expressions()))
+        defines.append(about_secrets(define.body.walk()))
+    return frozenset(rule.name for rule in game.rules if about_secrets(rule.expressions()))

@@ -9,7 +9,7 @@ from rulekit.loader.row_index import RowIndex
 from rulekit.model import logic
 from rulekit.model.components import Components
 from rulekit.model.game import Define
-from rulekit.model.logic import Expr, is_local
+from rulekit.model.logic import Builtin, Expr, Fact, is_local
 from rulekit.model.types import Type
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -43,7 +43,7 @@ def _bounded(number: int) -> int:
 
 
 def settle(expr: Expr, known: Mapping[object, Any], parts: Components | None = None) -> Any:
-    """`known` holds locals by their number, and cells by (local, column name).
+    """`known` holds locals by their number, cells by (local, column name), and perhaps how many play.
 
     Given `parts`, the columns of a kind can be read too.
     """
@@ -67,6 +67,8 @@ def settle(expr: Expr, known: Mapping[object, Any], parts: Components | None = N
                 return (all if isinstance(expr, logic.And) else any)(map(value, expr.parts))
             case logic.ListOf():
                 return tuple(map(value, expr.items))
+            case logic.Apply(function=Builtin.LENGTH, arguments=[logic.Status(fact=Fact.PLAYERS)]):
+                return known[Fact.PLAYERS]
             case logic.Not():
                 return not value(expr.operand)
             case logic.Conditional():

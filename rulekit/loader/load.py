@@ -126,7 +126,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     _stop_at_conflicts(mistakes)
     merged.use.checked_reads = names.columns_read
     players, turn_limit = _players(merged), _turn_limit(merged)
-    names.most_players = players[-1]
+    names.players = players
 
     def built(check: Callable[[Declaration], T], *kinds: str) -> tuple[T, ...]:
         results = []
@@ -247,7 +247,8 @@ def _declared_at(merged: Merged) -> dict[Key, tuple[Span, ...]]:
             found.node.span,
             *(edit.node.span for edit in found.edits),
             *([found.new_sentence.span] if found.new_sentence else []),
-            *(value.span for value in found.new_values[-1:]),
+            *(value.span for value, _ in found.new_values[-1:]),
+            *([found.new_end.span] if found.new_end else []),
         )
         for key, found in merged.declarations.items()
     }

@@ -50,8 +50,10 @@ class Names:
     def __init__(self, mistakes: Mistakes) -> None:
         self.mistakes = mistakes
         self.parts = Components()
-        self.most_players = 1
+        self.players = range(1, 2)
         self.values: dict[str, Expr] = {}
+        # What rows bring along. The file's own names hide these.
+        self.built_in: dict[str, Expr] = {}
         # Each is an expression that still lacks its holder.
         self.members: dict[tuple[Type, str], logic.Member] = {}
         self.kind_values: dict[str, dict[str, int]] = {}
@@ -59,6 +61,8 @@ class Names:
         self.spaces_named: dict[str, dict[int, Span]] = defaultdict(dict)
         # Numbers past the end of a track that has been reported as too short.
         self.spaces_excused: list[range] = []
+        # Where a variant has moved a track's end.
+        self.track_ends: dict[str, Span] = {}
         self.events: list[Event] = []
         self.choices: dict[str, tuple[Type, Span]] = {}
         # The names that the rules have bound where they offer each choice.
@@ -66,6 +70,7 @@ class Names:
         self.define_nodes: dict[str, Node] = {}
         self.defines: list[Define] = []
         self.define_sizes: list[int] = []
+        self.defines_asking_memory: set[int] = set()
         self.define_indices: dict[object, int] = {}
         # Each with the list that got its mistakes: one that went unreported must be found again.
         self.defines_rejected: dict[object, list[Diagnostic]] = {}
@@ -78,6 +83,10 @@ class Names:
         self.columns_read: set[tuple[Type, str]] = set()
         self._indexes: dict[Type, RowIndex] = {}
         self._local_numbers = count(FIRST_FREE_LOCAL)
+
+    @property
+    def most_players(self) -> int:
+        return self.players[-1]
 
     def index_of(self, holder: Type) -> RowIndex:
         """For use once all components are built."""

@@ -5,11 +5,25 @@ import re
 from rulekit import limits
 from rulekit.diagnostics import Code, Diagnostic, respelling, suggest
 from rulekit.loader.components.cards import spelling
-from rulekit.model.components import Components
+from rulekit.model.components import Components, Setting, Tokens
 from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 
 _PLACEHOLDER = re.compile(r"\{ *([^\W\d]\w*) *\}")
+
+
+def _count_in_words(tokens: Tokens) -> str:
+    return f"{min(tokens.by_players.values())} to {tokens.count}" if tokens.by_players else str(tokens.count)
+
+
+def setting_in_words(parts: Components, setting: Setting) -> str:
+    """As in `10`, or `10 (Player 1: 5)`."""
+    own = [
+        f"Player {seat + 1}: {spelling(parts, setting.type, value)}"
+        for seat, value in enumerate(setting.by_seat)
+        if value != setting.value
+    ]
+    return spelling(parts, setting.type, setting.value) + f" ({', '.join(own)})" * bool(own)
 
 
 class Sentences:
@@ -17,10 +31,8 @@ class Sentences:
         self.warnings: list[Diagnostic] = []
         self._values = {name: str(number) for name, number in space_numbers.items() if not name.isdigit()}
         self._values |= {name: str(len(cards.cards)) for name, cards in parts.card_sets.items()}
-        self._values |= {name: str(tokens.count) for name, tokens in parts.tokens.items()}
-        self._values |= {
-            name: spelling(parts, found.type, found.value) for name, found in parts.settings.items()
-        }
+        self._values |= {name: _count_in_words(tokens) for name, tokens in parts.tokens.items()}
+        self._values |= {name: setting_in_words(parts, found) for name, found in parts.settings.items()}
 
     def fill(self, string: Node) -> str:
         return self.fill_text(string.string, string.span)

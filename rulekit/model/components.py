@@ -1,6 +1,7 @@
 """What is in the box, and where things can be: the checked parts of a game that are not logic."""
 
 from collections.abc import Mapping
+from string import ascii_lowercase
 from typing import Any
 
 from attrs import Factory, define, frozen
@@ -9,22 +10,37 @@ from rulekit.model.types import CARD, GAME, PAWN, PLAYER, SPACE, Type
 from rulekit.spans import Span
 
 Cells = Mapping[str, Any]
+# The built-in kind of a game that has rows, with how far each of its values goes across and up.
+DIRECTION = "direction"
+DIRECTIONS = {
+    **{"north": (0, 1), "north_east": (1, 1), "east": (1, 0), "south_east": (1, -1)},
+    **{"south": (0, -1), "south_west": (-1, -1), "west": (-1, 0), "north_west": (-1, 1)},
+}
 
 
 @frozen
 class Setting:
+    """`by_seat` has every seat's value, if some seat has one of its own."""
+
     name: str
     type: Type
     value: int
     sentence: str
     span: Span
+    by_seat: tuple[int, ...] = ()
 
 
 @frozen
 class Tokens:
+    """If it depends on how many play, `by_players` has each count, and `count` is the highest."""
+
     name: str
     count: int
     span: Span
+    by_players: Mapping[int, int] = {}
+
+    def count_for(self, players: int) -> int:
+        return self.by_players.get(players, self.count)
 
 
 @frozen
@@ -45,6 +61,7 @@ class Kind:
     columns: Mapping[str, Column]
     rows: tuple[Cells, ...]
     span: Span
+    is_built_in: bool = False
 
 
 @frozen
@@ -58,18 +75,34 @@ class Card:
 
 @frozen
 class CardSet:
-    """`cards` are indices into the game's cards; they begin in the pile `box`."""
+    """`cards` are indices into the game's cards; they begin in the pile `box`.
+
+    A set of dice has `faces`: for each face of its die, an index into the game's faces.
+    """
 
     name: str
     columns: Mapping[str, Column]
     cards: range
     box: int
     span: Span
+    faces: tuple[int, ...] = ()
+
+
+@frozen
+class Face:
+    """What a die in a pile can show. `cells` are what rules read through it."""
+
+    die: str
+    value: int
+    cells: Cells
 
 
 @frozen
 class Space:
-    """`ahead` and `behind` are where a step leads if no rule sends it elsewhere."""
+    """`ahead` and `behind` are where a step leads if no rule sends it elsewhere.
+
+    A space that is a seat's own has an `owner`, and its `track` is the name of the route that made it.
+    """
 
     number: int
     name: str
@@ -77,6 +110,7 @@ class Space:
     cells: Cells
     ahead: int | None
     behind: int | None
+    owner: int | None = None
 
 
 @frozen
@@ -90,6 +124,33 @@ class Track:
     loops: bool = False
     leaves: int | None = None
     joins: int | None = None
+    row_length: int = 0
+
+    def place_of(self, space: int) -> tuple[int, int]:
+        """Its column and its row, from 1 at the bottom left. Both are 0 on a track without rows."""
+        if not self.row_length:
+            return 0, 0
+        row, column = divmod(space - self.spaces[0], self.row_length)
+        return column + 1, row + 1
+
+    def space_at(self, column: int, row: int) -> int | None:
+        is_inside = 1 <= column <= self.row_length and 1 <= row <= len(self.spaces) // self.row_length
+        return self.spaces[(row - 1) * self.row_length + column - 1] if is_inside else None
+
+    def square(self, space: int) -> str:
+        """A name such as `c4`, if the track has rows and the letters are enough."""
+        column, row = self.place_of(space)
+        return f"{ascii_lowercase[column - 1]}{row}" if 0 < self.row_length <= len(ascii_lowercase) else ""
+
+
+@frozen
+class Route:
+    """`ways` has each seat's spaces in order."""
+
+    name: str
+    ways: tuple[tuple[int, ...], ...]
+    loops: bool
+    span: Span
 
 
 @frozen
@@ -119,22 +180,40 @@ class Pile:
 
 @frozen
 class Pawn:
-    """`owner` is None for a pawn that belongs to the game. `ordinal` counts from 1 among several."""
+    """`owner` is None for a pawn that belongs to the game. `ordinal` counts from 1 among several.
+
+    `track` is the name of a track or of a route.
+    """
 
     name: str
     owner: int | None
     track: str
+    start: int
     span: Span
     ordinal: int = 0
 
 
 @frozen
 class Variable:
+    """State. With `each`, every holder has a cell for each of the `keys`, which are values of that type.
+
+    `secret` state is seen by its owner alone. With `tokens`, it counts the tokens of that name.
+    """
+
     name: str
     holder: Type
     type: Type
     initial: int | None
     span: Span
+    each: Type | None = None
+    keys: range = range(1)
+    secret: bool = False
+    tokens: bool = False
+
+    def cell(self, slot: int) -> tuple[int, int]:
+        """The holder and the key of a place in its array."""
+        holder, place = divmod(slot, len(self.keys))
+        return holder, self.keys[place]
 
 
 @frozen
@@ -170,7 +249,11 @@ class Components:
     tracks: dict[str, Track] = Factory(dict)
     spaces: dict[int, Space] = Factory(dict)
     space_columns: dict[str, Column] = Factory(dict)
+    routes: dict[str, Route] = Factory(dict)
     dice: dict[str, Die] = Factory(dict)
+    faces: list[Face] = Factory(list)
+    # What can be read through a die in a pile, with its types on the game's different dice.
+    face_columns: dict[str, set[Type]] = Factory(dict)
     piles: list[Pile] = Factory(list)
     pawns: list[Pawn] = Factory(list)
     variables: list[Variable] = Factory(list)
@@ -189,6 +272,17 @@ class Components:
         if holder == CARD:
             return {index: card.cells for index, card in enumerate(self.cards)}
         return {number: space.cells for number, space in self.spaces.items()}
+
+    def first_faces(self) -> list[int | None]:
+        """For each card, the face that it begins on if it is a die."""
+        return [next(iter(self.card_sets[card.set_name].faces), None) for card in self.cards]
+
+    def heap(self, holder: Type, tokens: str) -> int | None:
+        """The variable that counts those tokens for a holder other than a player or the box."""
+        found = (
+            n for n, v in enumerate(self.variables) if v.tokens and (v.holder, v.name) == (holder, tokens)
+        )
+        return next(found, None)
 
     def pawns_in_play(self, players: int) -> list[int]:
         return [index for index, pawn in enumerate(self.pawns) if (pawn.owner or 0) < players]

@@ -34,17 +34,21 @@ class Builtin(Enum):
     """The built-in functions, among them what stands after a dot and what the checker puts in."""
 
     ABS = auto()
+    AHEAD = auto()
     ALL = auto()
     ANY = auto()
     BOTTOM = auto()
     CARDS_IN = auto()
+    COLUMN_NUMBER = auto()
     DISTANCE = auto()
     DISTINCT = auto()
     FINISHED = auto()
     FIRST = auto()
     ITEM = auto()
+    KNOWN = auto()
     LAST = auto()
     LENGTH = auto()
+    LINE = auto()
     MAX = auto()
     MIN = auto()
     MISSING_TURN = auto()
@@ -57,6 +61,8 @@ class Builtin(Enum):
     PREVIOUS = auto()
     RANDOM = auto()
     REVERSED = auto()
+    ROUTE_DISTANCE = auto()
+    ROW_NUMBER = auto()
     SEAT_NUMBER = auto()
     SORTED = auto()
     SPACE_NUMBER = auto()
@@ -250,10 +256,28 @@ class ColumnOf(_Value):
 
 @frozen(eq=False)
 class StateOf(_Value):
-    """`variable` is an index into the game's variables."""
+    """`variable` is an index into the game's variables. State `for each` needs a `key`."""
 
     holder: Expr
     variable: int
+    key: Expr | None = None
+
+
+@frozen(eq=False)
+class FaceOf(_Value):
+    """What a die in a pile shows. Of a plain card, it is the column of that name."""
+
+    card: Expr
+    column: str
+
+
+@frozen(eq=False)
+class ForSeat(_Value):
+    """A route or a setting, which has a value for each seat."""
+
+    holder: Expr
+    name: str
+    values: tuple[Any, ...]
 
 
 @frozen(eq=False)
@@ -300,11 +324,11 @@ class Present(_Value):
 Expr = (
     (Literal | LocalName | Status | ListOf | Range | Join | Comprehension | Leaders)
     | (Not | And | Or | Conditional | Compare | InList | InRange | InPile | Arithmetic | Negate)
-    | (ColumnOf | StateOf | TokensOf | Held | UseDefine | Apply | Old | Present)
+    | (ColumnOf | FaceOf | ForSeat | StateOf | TokensOf | Held | UseDefine | Apply | Old | Present)
 )
 Assignable = StateOf | LocalName
 # What follows a holder and a dot.
-Member = StateOf | TokensOf | Held
+Member = StateOf | ForSeat | TokensOf | Held
 
 
 def argument_of(function: Builtin, expr: Expr) -> Expr | None:
@@ -429,6 +453,19 @@ class Roll(_Action):
 
 
 @frozen(eq=False)
+class RollDice(_Action):
+    dice: Expr
+
+
+@frozen(eq=False)
+class Sees(_Action):
+    """`shown` is a list of cards, or secret state."""
+
+    viewers: Expr
+    shown: Expr
+
+
+@frozen(eq=False)
 class Announce(_Action):
     """`event` is an index into the game's events."""
 
@@ -459,6 +496,21 @@ class PassTurn(_Action):
 @frozen(eq=False)
 class MissTurn(_Action):
     player: Expr
+
+
+@frozen(eq=False)
+class MissNoTurn(_Action):
+    player: Expr
+
+
+@frozen(eq=False)
+class ReverseOrder(_Action):
+    pass
+
+
+@frozen(eq=False)
+class EverybodyReturns(_Action):
+    pass
 
 
 @frozen(eq=False)
@@ -499,7 +551,10 @@ class Repeat(_Action):
 
 @frozen(eq=False)
 class Choose(_Action):
-    """`optional` says that the player may decline. A yes or no has the one option `yes`, and no `local`."""
+    """`optional` says that the player may decline. A yes or no has the one option `yes`, and no `local`.
+
+    A choice of several has one or two `counts`. Its `local` is the list, which must meet `condition`.
+    """
 
     player: Expr
     options: Expr
@@ -508,6 +563,9 @@ class Choose(_Action):
     local: int | None
     body: Block
     orelse: Block
+    counts: tuple[Expr, ...] = ()
+    condition: Expr | None = None
+    secret: bool = False
 
 
 @frozen(eq=False)
@@ -571,8 +629,8 @@ class PlayTurns(_Action):
 
 Stmt = (
     (Put | PutAll | Draw | Shuffle | Transfer | Move | Jump | Place | Stop | Follow)
-    | (SetTo | AddTo | Let | Roll | Announce | Nothing)
-    | (GoAgain | EndTurn | PassTurn | MissTurn | Win | Finish)
+    | (SetTo | AddTo | Let | Roll | RollDice | Sees | Announce | Nothing)
+    | (GoAgain | EndTurn | PassTurn | MissTurn | MissNoTurn | ReverseOrder | EverybodyReturns | Win | Finish)
     | (IfElse | ForEach | WhileLoop | Repeat | Choose | RaceFor | Expect)
     | (StackPile | StackDie | GiveAnswers | Happen | PlayTurn | PlayTurns)
 )
@@ -608,6 +666,7 @@ class Effect(Flag):
     WRITES_VALUES = auto()
     WRITES_TURNS = auto()
     WRITES_ROUTE = auto()  # of the walk under way
+    WRITES_KNOWLEDGE = auto()
     ENDS_GAME = auto()
     RAISES_WALK = auto()  # leaves, enters and overshoots
     RAISES_LANDING = auto()
@@ -626,10 +685,15 @@ EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.NONE, (Builtin.ABS, Builtin.ALL, Builtin.ANY, Builtin.DISTINCT, Builtin.FIRST, Builtin.ITEM)),
     (Effect.NONE, (Builtin.LAST, Builtin.LENGTH, Builtin.MAX, Builtin.MIN, Builtin.REVERSED, Builtin.SORTED)),
     (Effect.NONE, (Builtin.PAWN_OWNER, Builtin.PAWNS_OF, Builtin.SEAT_NUMBER, Builtin.SPACE_NUMBER)),
+    (Effect.NONE, (ForSeat, Builtin.COLUMN_NUMBER, Builtin.ROW_NUMBER)),
+    (Effect.FAULTS, (Builtin.LINE,)),
+    (Effect.READS_STATE, (FaceOf, Builtin.AHEAD)),
+    (Effect.READS_STATE | Effect.FAULTS, (StateOf, Builtin.ROUTE_DISTANCE)),
+    (Effect.READS_STATE | Effect.READS_CARDS, (Builtin.KNOWN,)),
     (Effect.FAULTS, (Join, Arithmetic, Present, Builtin.SUM, Builtin.DISTANCE)),
     (Effect.FAULTS, (Builtin.PLAYER_IN_SEAT, Builtin.SPACE_NUMBERED)),
     (Effect.FAULTS | Effect.ASKS_CHANCE, (Builtin.RANDOM,)),
-    (Effect.READS_STATE, (StateOf, TokensOf, Old, Builtin.PILE_SIZE, Builtin.SPACE_OF, Builtin.SPACES_OF)),
+    (Effect.READS_STATE, (TokensOf, Old, Builtin.PILE_SIZE, Builtin.SPACE_OF, Builtin.SPACES_OF)),
     (Effect.READS_STATE, (Builtin.FINISHED, Builtin.PLACE_OF, Builtin.MISSING_TURN)),
     (Effect.READS_STATE, (Builtin.NEXT, Builtin.PREVIOUS, Fact.CURRENT_PLAYER, Fact.NEXT_PLAYER)),
     (Effect.READS_STATE, (Fact.WINNERS, Fact.GAME_OVER)),
@@ -649,10 +713,14 @@ EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.WRITES_VALUES | Effect.FAULTS, (AddTo,)),
     (Effect.WRITES_TURNS, (GoAgain, EndTurn, PassTurn, MissTurn, Finish)),
     (Effect.WRITES_TURNS | Effect.RAISES_NAMED, (PlayTurn, PlayTurns)),
+    (Effect.WRITES_TURNS, (MissNoTurn, ReverseOrder, EverybodyReturns)),
+    (Effect.WRITES_CARDS | Effect.ASKS_CHANCE | Effect.FAULTS, (RollDice,)),
+    (Effect.WRITES_KNOWLEDGE, (Sees,)),
     (Effect.ENDS_GAME, (Win,)),
     (Effect.RAISES_NAMED, (Announce,)),
     (Effect.ASKS_CHANCE, (Roll,)),
-    (Effect.ASKS_PLAYER, (Choose, RaceFor)),
+    (Effect.ASKS_PLAYER | Effect.FAULTS, (Choose,)),
+    (Effect.ASKS_PLAYER, (RaceFor,)),
 )
 _EFFECT_OF = {kind: effect for effect, kinds in EFFECTS for kind in kinds}
 

@@ -55,7 +55,7 @@ class Driver:
 
 @cache
 def _functions_of(module: ModuleType) -> tuple[Function, ...]:
-    reader = _DriverReader(module, "", False, True)
+    reader = _DriverReader(module, "", frozenset())
     return tuple(
         Function(DRIVER + found.name, tuple(name.arg for name in found.args.args), reader.body(found.body))
         for found in ast.parse(inspect.getsource(module)).body

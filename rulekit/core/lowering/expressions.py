@@ -36,7 +36,7 @@ from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import with_array
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Expr, Fact
-from rulekit.model.types import BOX, CARD, Type
+from rulekit.model.types import BOX, CARD, SPACE, Type, empty_value
 from rulekit.spans import Span
 
 SITE, VIEWER = Local("site"), Local("viewer")
@@ -114,12 +114,14 @@ class ExpressionWriter(Writer):
                 return core.Unary("-", self.term(expr.operand))
             case logic.ColumnOf():
                 return self._column(expr)
+            case logic.FaceOf():
+                return self._face(expr)
+            case logic.ForSeat():
+                return core.At(Const(as_value(expr.values)), self.term(expr.holder))
             case logic.StateOf():
-                return Load(
-                    variable_array(self.unit.game.parts.variables[expr.variable]), self.term(expr.holder)
-                )
+                return self._state(expr)
             case logic.TokensOf():
-                return Load(tokens_array(expr.tokens), self.term(expr.holder))
+                return Load(self.tokens_of(expr.holder.type, expr.tokens), self.term(expr.holder))
             case logic.Held():
                 return Binary("+", Binary("*", self.term(expr.holder), Const(expr.each)), Const(expr.first))
             case logic.UseDefine():
@@ -260,10 +262,52 @@ class ExpressionWriter(Writer):
                 for n in range(max(rows, default=-1) + 1)
             ]
 
-        if self.reader is Reader.BOT and of == CARD:
-            side, row = parts.card_columns[expr.column].side, self.held(row)
-            self.run(with_array("look", f"{side}_shown"), row, VIEWER, Const(side == "back"), self.site)
+        row = self._looked_at(row, parts.card_columns[expr.column].side) if of == CARD else row
         return Load(self.unit.table(f"{of.name}:{expr.column}", cells), row)
+
+    def _looked_at(self, card: Term, side: str) -> Term:
+        if self.reader is not Reader.BOT:
+            return card
+        look = self.held(card), VIEWER, Const(side == "back"), self.site
+        if "REMEMBERS" in self.unit.flags:
+            return self.call(with_array("look_or_recall", f"{side}_shown"), *look)
+        self.run(with_array("look", f"{side}_shown"), *look)
+        return look[0]
+
+    def _face(self, expr: logic.FaceOf) -> Term:
+        parts, name = self.unit.game.parts, expr.column
+        column, empty = parts.card_columns.get(name), None if expr.optional else empty_value(expr.type)
+        card = self.held(self._looked_at(self.term(expr.card), column.side if column else "front"))
+        faces = self.unit.table(
+            f"face:{name}", lambda: [as_value(face.cells.get(name, empty)) for face in parts.faces]
+        )
+        cards = self.unit.table(
+            f"plain card:{name}", lambda: [as_value(c.cells.get(name, empty)) for c in parts.cards]
+        )
+        return Select(
+            Binary("==", Load("faces", card), NONE), Load(cards, card), Load(faces, Load("faces", card))
+        )
+
+    def _state(self, expr: logic.StateOf) -> Load:
+        variable = self.unit.game.parts.variables[expr.variable]
+        holder, *keys = self.terms(expr.operands)
+        if variable.secret and self.reader is Reader.BOT:
+            with self.when(Binary("!=", holder := self.held(holder), VIEWER)):
+                self.add(core.Fault(self.site, "secret", (Const(expr.variable),)))
+        if not keys:
+            return Load(variable_array(variable), holder)
+        key, (first, last) = self.held(keys[0]), (Const(variable.keys[end]) for end in (0, -1))
+        if variable.each == SPACE:
+            with self.when(negation(between(first, key, last))):
+                self.add(core.Fault(self.site, "key", (Const(expr.variable), key)))
+        run = Binary("*", holder, Const(len(variable.keys)))
+        return Load(variable_array(variable), Binary("+", run, Binary("-", key, first)))
+
+    def tokens_of(self, holder: Type, tokens: str) -> str:
+        """The array that counts them for that sort of holder."""
+        parts = self.unit.game.parts
+        heap = parts.heap(holder, tokens)
+        return tokens_array(tokens) if heap is None else variable_array(parts.variables[heap])
 
     def _context(self) -> list[Term]:
         return [self.site, VIEWER] if self.reader is Reader.BOT else [self.site]
@@ -402,6 +446,23 @@ class ExpressionWriter(Writer):
                 return value
             case Builtin.DISTANCE:
                 return self.call("distance", value, *others, site)
+            case Builtin.ROUTE_DISTANCE:
+                return self.call("route_distance", value, *others, site)
+            case Builtin.AHEAD:
+                return self.call("ahead", value, *others, site)
+            case Builtin.LINE:
+                return self.call("line", value, *others, site)
+            case Builtin.COLUMN_NUMBER:
+                return Load("column_number", value)
+            case Builtin.ROW_NUMBER:
+                return Load("row_number", value)
+            case Builtin.KNOWN:
+                viewer = VIEWER if self.reader is Reader.BOT else NONE
+                return (
+                    self.call("known", value, *others, viewer, site)
+                    if "REMEMBERS" in self.unit.flags
+                    else EMPTY
+                )
             case Builtin.PAWN_OWNER:
                 return Load("owner", value)
             case Builtin.PAWNS_OF:
@@ -427,13 +488,14 @@ class ExpressionWriter(Writer):
 
     def by_chance(self, question: Question, options: Term) -> Term:
         number = self.unit.question(question)
-        if self.unit.mode.seeded:
-            (index,) = self.ask(PRELUDE_QUESTIONS.index(Question(AskKind.BELOW)), Len(options))
-        else:
-            (index,) = self.ask(number, options)
-        value = self.variable(core.At(options, index))
+        value = self.variable(core.At(options, self.index_by_chance(number, options)))
         self.tell("chance", Const(number), value)
         return value
+
+    def index_by_chance(self, question: int, options: Term) -> Local:
+        if self.unit.mode.seeded:
+            return self.ask(PRELUDE_QUESTIONS.index(Question(AskKind.BELOW)), Len(options))[0]
+        return self.ask(question, options)[0]
 
 
 def between(low: Term, value: Term, high: Term) -> Term:

@@ -46,6 +46,8 @@ def lower(game: Game, mode: Mode) -> Program:
             unit.writers[name] = partial(write, game, name, choice)
     entries = ("step", "play_until", "end_game", "upcoming", *(function.name for function in own))
     if not mode.seeded:
+        several = (found for found in game.statements() if isinstance(found, logic.Choose) and found.counts)
+        entries += tuple(policy_entry("decide_several", found.choice) for found in several)
         races = (found.body[0] for found in game.statements() if isinstance(found, logic.RaceFor))
         entries += ("reveal", *(policy_entry("decide", choice) for choice in game.choices))
         entries += tuple(

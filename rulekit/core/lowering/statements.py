@@ -7,17 +7,17 @@ from typing import assert_never
 
 from rulekit import limits
 from rulekit.core import nodes as core
-from rulekit.core.lowering.expressions import EMPTY, ExpressionWriter, Reader
+from rulekit.core.lowering.choices import ChoiceWriter
+from rulekit.core.lowering.expressions import Reader, between
 from rulekit.core.lowering.probes import telling_parts
 from rulekit.core.lowering.unit import Unit, local
-from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, EditOp, Len, Local, Term, scalar
+from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, Len, Local, Term, scalar
 from rulekit.core.prelude.walks import STOP
-from rulekit.core.program import Check, Question, Site, policy_entry
-from rulekit.core.state import tokens_array, variable_array
-from rulekit.core.translate import HOOK, with_array
+from rulekit.core.program import Check, Question, Site
+from rulekit.core.state import variable_array
 from rulekit.model import logic
 from rulekit.model.game import Slot
-from rulekit.model.logic import Builtin, Effect, Expr, Stmt, effect_of, is_local
+from rulekit.model.logic import Builtin, Expr, Stmt
 from rulekit.model.types import PILE
 from rulekit.spans import Span
 
@@ -34,7 +34,7 @@ def raising(event: int) -> str:
     return f"raise {event}"
 
 
-class StatementWriter(ExpressionWriter):
+class StatementWriter(ChoiceWriter):
     """`slots` are those of the event at hand, which help to explain a failed `expect`."""
 
     def __init__(self, unit: Unit, role: str, slots: Sequence[Slot] = ()) -> None:
@@ -97,6 +97,16 @@ class StatementWriter(ExpressionWriter):
                 die = parts.dice[statement.die]
                 face = self.by_chance(Question(AskKind.CHANCE, die.name, die.type), Const(die.faces))
                 self._bind(statement.local, face)
+            case logic.RollDice():
+                self._roll_dice(
+                    self.variable(core.OnList(core.ListOp.DISTINCT, (self.term(statement.dice),)))
+                )
+            case logic.Sees(shown=logic.StateOf() as shown):
+                viewers, cell = self.terms(statement.operands)
+                assert isinstance(cell, core.Load)
+                self.tell("sees_state", viewers, Const(shown.variable), cell.index)
+            case logic.Sees():
+                run("show", site)
             case logic.Announce():
                 slots = [self.held(slot) for slot in self.terms(statement.slots)]
                 self.tell("event", Const(statement.event), *slots)
@@ -111,6 +121,12 @@ class StatementWriter(ExpressionWriter):
                 run("pass_turn")
             case logic.MissTurn():
                 run("miss_turn")
+            case logic.MissNoTurn():
+                run("miss_no_turn")
+            case logic.ReverseOrder():
+                run("reverse_order")
+            case logic.EverybodyReturns():
+                run("everybody_returns")
             case logic.Win():
                 run("win")
             case logic.Finish():
@@ -148,22 +164,39 @@ class StatementWriter(ExpressionWriter):
             case _:
                 assert_never(statement)
 
-    def _bind(self, number: int | None, value: Term) -> None:
-        if number is not None:
-            self.add(core.Assign(local(number).name, value))
-
     def _transfer(self, statement: logic.Transfer) -> None:
-        *amount, giver, taker = self.terms(statement.operands)
-        array, giver = tokens_array(statement.tokens), self.held(giver)
-        number = Const(list(self.unit.game.parts.tokens).index(statement.tokens))
-        self.run(
-            with_array("transfer", array),
-            *amount or [core.Load(array, giver)],
-            giver,
-            taker,
-            number,
-            self.site,
+        *amount, giver, taker = map(self.held, self.terms(statement.operands))
+        source, target = (
+            core.Load(self.tokens_of(holder.type, statement.tokens), index)
+            for holder, index in ((statement.giver, giver), (statement.taker, taker))
         )
+        asked = amount[0] if amount else self.variable(source)
+        moved = self.call("movable", asked, source, self.site)
+        for sign, count in (("-", source), ("+", target)):
+            self.add(core.Store(count.array, count.index, Binary(sign, count, moved)))
+        parts = self.unit.game.parts
+        heaps = (
+            Const(parts.heap(holder.type, statement.tokens)) for holder in (statement.giver, statement.taker)
+        )
+        self.tell(
+            "transfer", Const(list(parts.tokens).index(statement.tokens)), asked, moved, giver, taker, *heaps
+        )
+
+    def _roll_dice(self, dice: Local) -> None:
+        parts, die = self.unit.game.parts, self.fresh()
+        self.spend(limits.STEP_COST, Len(dice))
+        with self.each(die, dice):
+            with self.when(Binary("==", core.Load("faces", die), NONE)):
+                self.add(core.Fault(self.site, "plain"))
+            for cubes in (found for found in parts.card_sets.values() if found.faces and found.cards):
+                rolled = parts.dice[parts.faces[cubes.faces[0]].die]
+                question = self.unit.question(Question(AskKind.CHANCE, rolled.name, rolled.type))
+                with self.when(between(Const(cubes.cards[0]), die, Const(cubes.cards[-1]))):
+                    index = self.index_by_chance(question, Const(rolled.faces))
+                    self.add(core.Store("faces", die, core.At(Const(cubes.faces), index)))
+            if "REMEMBERS" in self.unit.flags:
+                self.run("forget_pile", core.Load("where", die))
+        self.tell("roll_dice", dice)
 
     def _add_to(self, statement: logic.AddTo) -> None:
         place = self.term(statement.target)
@@ -188,91 +221,6 @@ class StatementWriter(ExpressionWriter):
         self.tell("changing", core.Load(array, holder))
         self.add(core.Store(array, holder, value))
         self.tell("set", Const(target.variable), holder)
-
-    def _branches(self, statement: logic.IfElse | logic.Choose, test: Term, *binding: core.Command) -> None:
-        with self.apart() as then:
-            self.add(*binding)
-            self.count(statement, "then")
-            self.block(statement.body)
-        with self.apart() as otherwise:
-            self.count(statement, "else")
-            self.block(statement.orelse)
-        self.add(core.If(test, tuple(then), tuple(otherwise)))
-
-    def _question(self, kind: AskKind, choice: logic.Choose) -> int:
-        of, site = self.unit.game.choices[choice.choice], Site(self.role, self.name, choice.span)
-        return self.unit.question(Question(kind, choice.choice, of, choice.optional, site=site))
-
-    def _choose(self, choice: logic.Choose) -> None:
-        seat, options = map(self.held, self.terms(choice.operands))
-        option, question = self.variable(NONE), self._question(AskKind.PICK, choice)
-        self.tell("asking")
-        # A player with nothing to choose is not asked.
-        with self.when(Binary(">", Len(options), ZERO)):
-            self.run(HOOK + "check_laws")
-            if self.unit.mode.seeded:
-                index = self.call(
-                    policy_entry("decide", choice.choice), seat, options, Const(choice.optional)
-                )
-            else:
-                (index,) = self.ask(question, seat, options)
-            with self.when(Binary("!=", index, NONE)):
-                self.add(core.Assign(option.name, core.At(options, index)))
-            self.tell("choice", Const(question), seat, option)
-        binding = [] if choice.local is None else [core.Assign(local(choice.local).name, option)]
-        self._branches(choice, Binary("!=", option, NONE), *binding)
-
-    def _race(self, race: logic.RaceFor) -> None:
-        """What is left for each racer is worked out anew after one has acted."""
-        (choice,), racer = race.body, local(race.local)
-        assert isinstance(choice, logic.Choose)
-        listed, question = self.term(race.racers), self._question(AskKind.RACE, choice)
-        is_everybody = isinstance(race.racers, logic.Status) and race.racers.fact is logic.Fact.PLAYERS
-        racers = self.variable(listed if is_everybody else core.OnList(core.ListOp.DISTINCT, (listed,)))
-        waiting, notes = self.variable(core.OnList(core.ListOp.JOIN, (racers, EMPTY))), self.variable(EMPTY)
-        self.tell("asking")
-        with self.inside(partial(core.While, Binary(">", Len(waiting), ZERO))):
-            able, offers = self._offers(choice.options, race.local, waiting)
-            self.run(HOOK + "check_laws")
-            if self.unit.mode.seeded:
-                answer = self.call(
-                    policy_entry("race", choice.choice), notes, racers, able, offers, Const(choice.optional)
-                )
-                self.leave_if(Binary("==", answer, NONE))
-                seat, index = (
-                    self.variable(Binary(sign, answer, Const(limits.PLAYERS))) for sign in ("%", "//")
-                )
-            else:
-                seat, index = self.ask(question, notes, racers, able, offers, answers=2)
-                self.leave_if(Binary("==", seat, NONE))
-            place = core.Select(
-                Binary("==", Len(offers), ONE), ZERO, core.OnList(core.ListOp.INDEX, (able, seat))
-            )
-            option = self.variable(core.At(core.At(offers, place), index))
-            self.add(core.Assign(racer.name, seat), core.Mutate(EditOp.REMOVE, waiting, (seat,)))
-            self._bind(choice.local, option)
-            self.tell("choice", Const(question), seat, option)
-            self.spend(limits.PASS_COST)
-            self.count(choice, "then")
-            self.block(choice.body)
-        with self.when(Binary("==", Len(waiting), Len(racers))):
-            self.tell("no_racer", Const(question))
-
-    def _offers(self, options: Expr, racer: int, waiting: Local) -> tuple[Term, Term]:
-        """The racers who have options, and theirs. It leaves the race if there are none."""
-        if not any(is_local(part, racer) or Effect.ASKS_CHANCE in effect_of(part) for part in options.walk()):
-            self.leave_if(Binary("==", Len(shared := self.held(self.term(options))), ZERO))
-            return waiting, self.variable(core.OnList(core.ListOp.MAKE, (shared,)))
-        able, offers = self.variable(EMPTY), self.variable(EMPTY)
-        with (
-            self.each(local(racer), waiting),
-            self.when(Binary(">", Len(own := self.held(self.term(options))), ZERO)),
-        ):
-            self.add(
-                core.Mutate(EditOp.APPEND, able, (local(racer),)), core.Mutate(EditOp.APPEND, offers, (own,))
-            )
-        self.leave_if(Binary("==", Len(able), ZERO))
-        return able, offers
 
     def _stage(self, statement: Stmt, *arguments: Term) -> None:
         site = Site(self.role, self.name, statement.span)

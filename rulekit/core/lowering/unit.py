@@ -26,6 +26,14 @@ class Unit:
         self.functions: dict[str, Function] = {}
         # How to write each function that has been named, should it be called.
         self.writers: dict[str, Callable[[], Function]] = {}
+        needs = {
+            "TRACE": mode.trace,
+            "OPEN": not mode.seeded,
+            "REMEMBERS": "known" in self.arrays,
+            "ROUTES": bool(game.parts.routes),
+            "REVERSES": "way_round" in self.arrays,
+        }
+        self.flags = frozenset(flag for flag, is_needed in needs.items() if is_needed)
         self.sites: list[Site | None] = [None]
         self.checks: list[Check] = []
         self.questions: list[Question] = [*PRELUDE_QUESTIONS]
@@ -56,9 +64,7 @@ class Unit:
         """A function of the game or of the prelude, written when it is first needed."""
         if name not in self.functions:
             writer = self.writers.get(name)
-            self.functions[name] = (
-                writer() if writer else prelude_function(name, self.mode.trace, self.mode.seeded)
-            )
+            self.functions[name] = writer() if writer else prelude_function(name, self.flags)
         return self.functions[name]
 
     def array(self, name: str) -> Array:

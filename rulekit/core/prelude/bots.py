@@ -4,7 +4,8 @@ Each function is written once for each choice, which `rules.has_view` and `rules
 """
 
 from rulekit import limits
-from rulekit.core.prelude.primitives import NONE, backwards, host, rules, state
+from rulekit.core.prelude.primitives import NONE, backwards, host, joined, ordered, rules, state
+from rulekit.core.prelude.several import is_within
 
 
 def decide(seat: int, options: list[int], optional: bool) -> int:
@@ -63,3 +64,59 @@ def race(
             if index != NONE:
                 return index * limits.PLAYERS + seat
     return NONE
+
+
+def decide_several(
+    seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: list[list[int]]
+) -> list[int]:
+    """See the prelude's `several`. To decline is to choose none."""
+    has_view = rules.has_view(state.bot_of[seat])
+    if not has_view:
+        choices = len(sets) if len(sets) > 0 else most - fewest + 1
+        index = host.below(choices + 1 if optional else choices)
+        if index == choices:
+            return []
+        if len(sets) > 0:
+            return sets[index]
+        return filled([], len(options), fewest + index)
+    liked = liked_among(seat, options)
+    if len(sets) > 0:
+        return largest_liked(liked, optional, sets)
+    if len(liked) < fewest:
+        if optional:
+            return []
+        return filled(liked, len(options), fewest)
+    while len(liked) > most:
+        index = host.below(len(liked))
+        liked.remove(liked[index])
+    return liked
+
+
+def filled(chosen: list[int], count: int, size: int) -> list[int]:
+    others = []
+    for index in range(0, count):
+        if index not in chosen:
+            others.append(index)
+    result = joined(chosen, [])
+    while len(result) < size:
+        index = host.below(len(others))
+        result.append(others[index])
+        others.remove(others[index])
+    return ordered(result)
+
+
+def largest_liked(liked: list[int], optional: bool, sets: list[list[int]]) -> list[int]:
+    """`sets` come smallest first."""
+    best: list[list[int]] = []
+    for candidate in sets:
+        fits = is_within(candidate, liked)
+        if fits:
+            if len(best) > 0 and len(best[0]) < len(candidate):
+                best = []
+            best.append(candidate)
+    if len(best) == 0:
+        if optional:
+            return []
+        best = sets
+    index = host.below(len(best))
+    return best[index]

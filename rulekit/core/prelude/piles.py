@@ -8,9 +8,11 @@ from typing import Any
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
+from rulekit.core.prelude.knowledge import forget_pile, note_leaving
 from rulekit.core.prelude.primitives import (
     NONE,
     OPEN,
+    REMEMBERS,
     RaisedFault,
     backwards,
     distinct,
@@ -33,6 +35,8 @@ def shuffle(pile: int, site: int) -> None:
         state.open_shuffles += 1
         for card in state.piles[pile]:
             state.unseen[card] = state.open_shuffles
+    if REMEMBERS:
+        forget_pile(pile)
     tell("shuffle", pile)
 
 
@@ -101,6 +105,8 @@ def draw(source: int, target: int, under: bool, site: int) -> int:
         reveal(source, len(state.piles[source]) - 1, target)
     card = state.piles[source][-1]
     tell("moving", [card], target)
+    if REMEMBERS:
+        note_leaving(card, target, not under or len(state.piles[target]) == 0)
     state.piles[source].pop()
     lay(card, target, under)
     tell("draw", card, source, target, under)
@@ -115,6 +121,8 @@ def draw_several(count: int, source: int, target: int, under: bool, site: int) -
 
 def put(card: int, target: int, under: bool) -> None:
     tell("moving", [card], target)
+    if REMEMBERS:
+        note_leaving(card, target, not under or len(state.piles[target]) == 0)
     state.piles[state.where[card]].remove(card)
     if OPEN:
         state.unseen[card] = 0
@@ -127,6 +135,8 @@ def put_pile(source: int, target: int, under: bool, site: int) -> None:
         spend(len(state.piles[source]), site)
         cards = joined(state.piles[source], [])
         tell("moving", cards, target)
+        if REMEMBERS:
+            forget_pile(source)
         state.piles[source] = []
         lay_all(cards, target, under)
         tell("put_pile", target, under)
@@ -137,6 +147,9 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
     spend(len(listed), site)
     cards = backwards(distinct(listed))
     tell("moving", cards, target)
+    if REMEMBERS:
+        for card in cards:
+            note_leaving(card, target, card == cards[-1] and (not under or len(state.piles[target]) == 0))
     homes = []
     for card in cards:
         homes.append(state.where[card])
@@ -167,11 +180,20 @@ def look(card: int, viewer: int, is_back: bool, site: int) -> None:
         raise RaisedFault(site, "hidden", is_back)
 
 
+def look_or_recall(card: int, viewer: int, is_back: bool, site: int) -> int:
+    if card >= state.card_count:
+        return card - state.card_count
+    look(card, viewer, is_back, site)
+    return card
+
+
 def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:
     """Telling one card from another takes as much as reading its front. `cards` are lists to that depth."""
     if cards == NONE:
         return
     if depth == 0:
+        if REMEMBERS and cards >= state.card_count:
+            raise RaisedFault(site, "recalled")
         look(cards, viewer, False, site)
     else:
         for inner in cards:

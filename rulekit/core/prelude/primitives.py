@@ -12,8 +12,10 @@ T = TypeVar("T")
 # An array with a single value, which is written without its index.
 Single = Annotated[T, "single"]
 NONE = cast(int, None)
-# Whether a shuffle may be left open, which is so unless the program is seeded.
-OPEN = cast(bool, None)
+# What a program has need of. OPEN: a shuffle may be left open, which is so unless the program is seeded.
+# REMEMBERS: a rule shows cards. ROUTES: pawns have routes. REVERSES: the turn order can reverse.
+FLAGS = ("OPEN", "REMEMBERS", "ROUTES", "REVERSES")
+OPEN = REMEMBERS = ROUTES = REVERSES = cast(bool, None)
 
 
 class Arrays(Protocol):
@@ -22,6 +24,8 @@ class Arrays(Protocol):
     piles: list[list[int]]
     where: list[int]
     unseen: list[int]
+    faces: list[int]
+    known: list[bool]
     pawns: list[int]
     missing_turn: list[bool]
     place: list[int]
@@ -29,6 +33,8 @@ class Arrays(Protocol):
     due: list[bool]
     turns_due: Single[int]
     next: Single[int]
+    way_round: Single[int]
+    passed: Single[bool]
     phase: Single[int]
     again: Single[int]
     ended: Single[bool]
@@ -50,6 +56,14 @@ class Arrays(Protocol):
 
     # The constants of `core/tables.py`.
     owner: list[int]
+    front_shown: list[list[int]]
+    first_twin: list[int]
+    card_count: Single[int]
+    beyond: list[list[int]]
+    row_number: list[int]
+    lane: list[int]
+    route_place: list[int]
+    lap: list[int]
     is_space: list[bool]
     space_count: Single[int]
     ahead: list[int]
@@ -85,6 +99,7 @@ class Rules(Protocol):
         self, seat: int, space: int, pawn: int, origin: int, steps: int, spare: int, site: int
     ) -> None: ...
     def check_laws(self) -> None: ...
+    def pick(self, seat: int, options: list[int], optional: bool) -> int: ...
     def has_view(self, bot: int) -> bool: ...
     def accepts(self, bot: int, seat: int, option: int) -> bool: ...
 

@@ -6,7 +6,7 @@ Between two steps the state table says all that there is to know.
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import GameOver, distinct, ordered, rules, state, tell
+from rulekit.core.prelude.primitives import REVERSES, GameOver, distinct, ordered, rules, state, tell
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
 
 
@@ -36,11 +36,13 @@ def start_turn() -> None:
     if state.finishers > 0:
         seat = upcoming()
     state.current = seat
-    state.next = (seat + 1) % state.players
+    state.next = (seat + (state.way_round if REVERSES else 1)) % state.players
     state.turn += 1
     state.work = limits.WORK_PER_TURN
     state.law_work = limits.WORK_PER_TURN
     state.ended = False
+    if REVERSES:
+        state.passed = False
     tell("turn", seat)
     if state.missing_turn[seat]:
         state.missing_turn[seat] = False
@@ -86,6 +88,8 @@ def between_turns() -> None:
     state.phase = STARTS
     state.again = 0
     state.ended = False
+    if REVERSES:
+        state.passed = False
     rules.check_laws()
 
 
@@ -96,11 +100,12 @@ def strike_off(seat: int) -> None:
 
 
 def upcoming() -> int:
-    return neighbour(state.next - 1, 1)
+    return neighbour(state.next - (state.way_round if REVERSES else 1), 1)
 
 
-def neighbour(seat: int, direction: int) -> int:
-    """The nearest player in that direction who has not finished."""
+def neighbour(seat: int, onward: int) -> int:
+    """The nearest player who has not finished: with 1 the next, and with -1 the previous."""
+    direction = onward * state.way_round if REVERSES else onward
     for steps in range(1, state.players + 1):
         other = (seat + direction * steps) % state.players
         if state.place[other] == 0:
@@ -120,12 +125,35 @@ def end_turn() -> None:
 
 def pass_turn(seat: int) -> None:
     state.next = seat
+    if REVERSES:
+        state.passed = True
     tell("pass_turn", seat)
+
+
+def reverse_order() -> None:
+    state.way_round = -state.way_round
+    if state.turn > 0 and not state.passed:
+        state.next = (state.current + state.way_round) % state.players
+    tell("reverse")
 
 
 def miss_turn(seat: int) -> None:
     state.missing_turn[seat] = True
     tell("miss_turn", seat)
+
+
+def miss_no_turn(seat: int) -> None:
+    if state.missing_turn[seat]:
+        state.missing_turn[seat] = False
+        tell("miss_no_turn", seat)
+
+
+def everybody_returns() -> None:
+    for seat in state.seats:
+        state.place[seat] = 0
+        state.missing_turn[seat] = False
+    state.finishers = 0
+    tell("return")
 
 
 def finish(seat: int) -> None:

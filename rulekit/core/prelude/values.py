@@ -4,7 +4,7 @@ from typing import Any
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import NONE, RaisedFault, joined, state, tell
+from rulekit.core.prelude.primitives import NONE, RaisedFault, joined, state
 
 
 def bounded(number: int, site: int) -> int:
@@ -74,11 +74,8 @@ def player_in_seat(number: int, site: int) -> int:
     return number - 1
 
 
-def transfer(amount: int, giver: int, taker: int, tokens: int, site: int) -> None:
-    """Moves as many as there are. `given` are the counts, and `tokens` is their number, for the story."""
+def movable(amount: int, held: int, site: int) -> int:
+    """Of tokens, as many as there are."""
     if amount < 0:
         raise RaisedFault(site, "tokens", amount)
-    moved = min(amount, state.given[giver])
-    state.given[giver] -= moved
-    state.given[taker] += moved
-    tell("transfer", tokens, amount, moved, giver, taker)
+    return min(amount, held)

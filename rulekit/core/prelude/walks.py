@@ -1,7 +1,7 @@
 """Pawns on tracks."""
 
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import NONE, RaisedFault, rules, state, tell
+from rulekit.core.prelude.primitives import NONE, ROUTES, RaisedFault, rules, state, tell
 
 STOP = -1
 
@@ -36,13 +36,14 @@ def move(pawn: int, steps: int, site: int) -> None:
     seat = mover(pawn)
     origin = state.pawns[pawn]
     space = origin
+    lane = state.lane[pawn] if ROUTES else 0
     unmoved = state.moves[pawn]
     stamp = unmoved
     left = abs(steps)
     route = NONE
     while left > 0:
         # Spaces that no rule or law watches are crossed at once.
-        clear = state.clear_ahead[space] if steps > 0 else state.clear_behind[space]
+        clear = state.clear_ahead[lane + space] if steps > 0 else state.clear_behind[lane + space]
         if clear > 0 and route == NONE:
             stride = min(clear, left)
             spend(stride, site)
@@ -52,7 +53,7 @@ def move(pawn: int, steps: int, site: int) -> None:
             set_down(pawn, space)
             if left == 0:
                 break
-        following = state.ahead[space] if steps > 0 else state.behind[space]
+        following = state.ahead[lane + space] if steps > 0 else state.behind[lane + space]
         if following != NONE or (steps > 0 and state.is_fork[space]):
             said = rules.leaves(seat, space, pawn, origin, steps, site)
             if state.moves[pawn] != stamp:
@@ -82,6 +83,30 @@ def move(pawn: int, steps: int, site: int) -> None:
     tell("walked", pawn, steps != 0 and state.moves[pawn] == unmoved)
 
 
+def ahead(pawn: int, steps: int, site: int) -> int:
+    """Where a walk would end if no rule stepped in, or NONE if the way is too short."""
+    spend(abs(steps), site)
+    lane = state.lane[pawn] if ROUTES else 0
+    space = state.pawns[pawn]
+    for _ in range(0, abs(steps)):
+        space = state.ahead[lane + space] if steps > 0 else state.behind[lane + space]
+        if space == NONE:
+            break
+    return space
+
+
+def line(start: int, direction: int, most: int, site: int) -> list[int]:
+    if state.row_number[start] == 0:
+        raise RaisedFault(site, "rows", start)
+    spaces: list[int] = []
+    space = start
+    while space != NONE and len(spaces) < most:
+        spaces.append(space)
+        space = state.beyond[direction][space]
+    spend(len(spaces), site)
+    return spaces
+
+
 def spaces_of(pawns: list[int], site: int) -> list[int]:
     spend(len(pawns), site)
     spaces = []
@@ -104,3 +129,12 @@ def distance(start: int, end: int, site: int) -> int:
     if detour == NONE:
         raise RaisedFault(site, "way", start, end)
     return end - start + detour
+
+
+def route_distance(pawn: int, end: int, site: int) -> int:
+    """Along the pawn's route, if both are on it."""
+    here = state.route_place[state.lane[pawn] + state.pawns[pawn]]
+    there = state.route_place[state.lane[pawn] + end]
+    if here == NONE or there == NONE:
+        return distance(state.pawns[pawn], end, site)
+    return there - here + (state.lap[pawn] if there < here else 0)

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from itertools import permutations, repeat, starmap
 from math import floor, log
 from random import Random
+from typing import Any
 
 from attrs import frozen
 
@@ -78,10 +79,22 @@ class Seeded(Source):
         return floor(self.random() * len(request.options))
 
     def pick(self, request: Pick) -> int | None:
+        if (several := request.several) and not several.chosen:
+            whole = several.options, several.fewest, several.most, several.optional, several.sets
+            several.plan = [
+                several.options[index]
+                for index in self._policy("decide_several", request.choice, request.seat, *whole)
+            ]
+        # Without a plan, another source began the list, and it is ended item by item.
+        if several and several.plan is not None and set(several.chosen) <= set(several.plan):
+            return next(
+                (index for index, option in enumerate(request.options) if option in several.plan), None
+            )
         return self.decide(request.choice, request.seat, request.options, request.optional)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        return self._policy("decide", choice, seat, options, optional)
+        index: int | None = self._policy("decide", choice, seat, options, optional)
+        return index
 
     def race(self, request: Race) -> tuple[int, int] | None:
         notes = request.notes = request.notes or []
@@ -91,11 +104,10 @@ class Seeded(Source):
         )
         return None if answer is None else (answer % limits.PLAYERS, answer // limits.PLAYERS)
 
-    def _policy(self, function: str, choice: str, *arguments: object) -> int | None:
+    def _policy(self, function: str, choice: str, *arguments: object) -> Any:
         if self._machine.luck is not self:
             self._sit_down()
-        answer: int | None = self._machine.policy(function, choice)(*arguments)
-        return answer
+        return self._machine.policy(function, choice)(*arguments)
 
     def misjudges(self, seat: int) -> bool:
         return self.random() < self._errors[seat]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rulekit.core.program import Program
-from rulekit.engine.sight import Sight
+from rulekit.engine.sight import BOTH, Sight
 from rulekit.engine.state import State
 from rulekit.engine.story.phrases import Form
-from rulekit.engine.story.steps import Glimpse, Step, StepWriter
+from rulekit.engine.story.steps import Glimpse, Part, Step, StepWriter
 from rulekit.engine.story.wording import counted, listed, spaced
 from rulekit.model import logic
-from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, YESNO
+from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, YESNO, list_of
 
 # These cause no step, so their rule's sentence has to tell what happened.
 _UNTOLD = (logic.Stop, logic.Follow, logic.Nothing)
@@ -28,6 +28,8 @@ class Narrator(StepWriter):
         self._earlier_pile: list[int] = []
         self._earlier_homes: dict[int, int] = {}
         self._earlier_value: int | None = None
+        # How many secret choices are under way, one inside the other.
+        self._secrets = 0
 
     @property
     def actor(self) -> str:
@@ -58,42 +60,114 @@ class Narrator(StepWriter):
     def on_changing(self, value: int | None) -> None:
         self._earlier_value = value
 
-    def on_set(self, index: int, holder: int) -> None:
+    def on_set(self, index: int, slot: int) -> None:
+        variable, value = self.game.parts.variables[index], self.state.variables[index][slot]
+        # Whether a card is the same as before would give a hidden card away.
+        if value != self._earlier_value or variable.type == CARD:
+            thing, verb, keys = self._cell(index, slot)
+            to = [variable.cell(slot)[0]] if variable.secret else range(self.state.players)
+            self.confide("set", ("set", *keys), to, f"{thing} {verb} now ", self.shown(variable.type, value))
+
+    def _cell(self, index: int, slot: int) -> tuple[str, str, tuple[str, ...]]:
+        """What a cell of state is called, its verb, and its part of an event."""
         variable, value, words = (
             self.game.parts.variables[index],
-            self.state.variables[index][holder],
+            self.state.variables[index][slot],
             self.words,
         )
-        # Whether a card is the same as before would give a hidden card away.
-        if value == self._earlier_value and variable.type != CARD:
-            return
         name = words.label(variable.name)
         name = f'"{name}"' if variable.type == YESNO else name
-        thing = words.belonging(variable.holder, holder, name)
+        thing = words.state_cell(variable, slot, name)
         if variable.holder == GAME and not self.game.parts.look(variable.name).label:
             # Without a label it may be no noun, as with `came_from`.
             thing = name = f'"{spaced(variable.name)}"'
         is_plural = variable.type == NUMBER and re.search("[^sui]s$", name.partition(" of ")[0])
-        whose = "" if variable.holder == GAME else words.key(variable.holder, holder)
-        event = "set", variable.name, whose, "none" if value is None else words.key(variable.type, value)
-        self.tell(
-            "set", event, f"{thing} {'are' if is_plural else 'is'} now ", self.shown(variable.type, value)
+        holder, key = variable.cell(slot)
+        keys = (
+            variable.name,
+            "" if variable.holder == GAME else words.key(variable.holder, holder),
+            "none" if value is None else words.key(variable.type, value),
+            *([words.key(variable.each, key)] if variable.each else []),
         )
+        return thing, "are" if is_plural else "is", keys
 
-    def on_transfer(self, tokens: int, amount: int, moved: int, giver: int, taker: int) -> None:
-        if amount == 0 or giver == taker:
+    def on_transfer(
+        self, tokens: int, amount: int, moved: int, giver: int, taker: int, *heaps: int | None
+    ) -> None:
+        if amount == 0 or (giver, heaps[0]) == (taker, heaps[1]):
             return
-        words, box = self.words, self.state.players
-        name, counts = list(self.game.parts.tokens)[tokens], self.state.tokens[tokens]
-        holders = ("box" if seat == box else words.key(PLAYER, seat) for seat in (giver, taker))
-        event = "tokens", name, *holders, str(moved)
-        what = words.tokens(name, moved) + (", as there are no more" if moved < amount else "")
-        if giver == box:
-            self.tell("tokens", event, f"{words.player(taker)} gets {what} (now {counts[taker]})")
-        elif taker == box:
-            self.tell("tokens", event, f"{words.player(giver)} pays {what} (now {counts[giver]})")
+        name = list(self.game.parts.tokens)[tokens]
+        (source, from_key, left), (target, to_key, now) = (
+            self._holder(tokens, index, heap) for index, heap in zip((giver, taker), heaps, strict=True)
+        )
+        what = self.words.tokens(name, moved) + (", as there are no more" if moved < amount else "")
+        if from_key == "box":
+            text = f"{target} gets {what} (now {now})"
+        elif to_key == "box":
+            text = f"{source} {'pays' if heaps[0] is None else 'loses'} {what} (now {left})"
+        elif heaps[0] is None:
+            text = f"{source} gives {what} to {target}"
         else:
-            self.tell("tokens", event, f"{words.player(giver)} gives {what} to {words.player(taker)}")
+            text = f"{target} gets {what} from {source} (now {now})"
+        self.tell("tokens", ("tokens", name, from_key, to_key, str(moved)), text)
+
+    def _holder(self, tokens: int, index: int, heap: int | None) -> tuple[str, str, int | None]:
+        """A holder of tokens in words and in an event, and how many they have."""
+        if heap is None:
+            key = "box" if index == self.state.players else self.words.key(PLAYER, index)
+            return self.words.player(index), key, self.state.tokens[tokens][index]
+        of = self.game.parts.variables[heap].holder
+        key = "game" if of == GAME else f"{of.name} {self.words.key(of, index)}"
+        return f"{'the ' * of.is_kind}{self.words.value(of, index)}", key, self.state.variables[heap][index]
+
+    # ---- Secrets
+
+    def on_secret(self, seats: Sequence[int]) -> None:
+        """Said whatever the answer is, and not again for the choices inside."""
+        for seat in () if self._secrets else seats:
+            self._about("secret", "secret", seat, "chooses in secret")
+        self._secrets += 1
+
+    def on_secret_over(self) -> None:
+        self._secrets -= 1
+
+    def begin(self) -> None:
+        super().begin()
+        self._secrets = 0
+
+    def on_sees(self, viewers: Sequence[int], cards: Sequence[int]) -> None:
+        by_pile: dict[int, list[Glimpse]] = {}
+        for card in dict.fromkeys(cards) if viewers else ():
+            sides = (BOTH if seat in viewers else own for seat, own in enumerate(self.glimpse(card).sides))
+            by_pile.setdefault(self.state.where[card], []).append(Glimpse(card, tuple(sides), BOTH))
+        who, keys = self._viewers(viewers)
+        for pile, shown in by_pile.items():
+            event = (
+                "sees",
+                keys,
+                self.words.key(PILE, pile),
+                *(self.words.key(CARD, one.card) for one in shown),
+            )
+            self.tell("sees", event, f"{who} ", tuple(shown), f" in {self.words.pile(pile)}")
+
+    def on_sees_state(self, viewers: Sequence[int], index: int, slot: int) -> None:
+        if viewers:
+            variable, (who, seats), (thing, verb, keys) = (
+                self.game.parts.variables[index],
+                self._viewers(viewers),
+                self._cell(index, slot),
+            )
+            value = self.shown(variable.type, self.state.variables[index][slot])
+            to, event = [*viewers, variable.cell(slot)[0]], ("sees_state", seats, *keys)
+            self.confide("sees", event, to, f"{who} that {thing} {verb} ", value, others=f"{who} {thing}")
+
+    def _viewers(self, viewers: Sequence[int]) -> tuple[str, str]:
+        """A subject with its verb, and the seats for an event."""
+        seats = sorted(set(viewers))
+        names = (
+            "everybody" if len(seats) == self.state.players > 1 else listed([*map(self.words.player, seats)])
+        )
+        return f"{names} {'see' if ' and ' in names else 'sees'}", " ".join(str(seat + 1) for seat in seats)
 
     # ---- Turns
 
@@ -116,6 +190,15 @@ class Narrator(StepWriter):
 
     def on_miss_turn(self, seat: int) -> None:
         self._about("order", "miss_turn", seat, "will miss a turn")
+
+    def on_miss_no_turn(self, seat: int) -> None:
+        self._about("order", "miss_no_turn", seat, "will not miss a turn after all")
+
+    def on_reverse(self) -> None:
+        self.tell("order", ("reverse",), "play now goes the other way")
+
+    def on_return(self) -> None:
+        self.tell("order", ("return",), "everybody is back in")
 
     def on_finish(self, seat: int) -> None:
         self._about("finish", "finish", seat, f"finishes, in place {len(self.state.finished)}")
@@ -158,24 +241,41 @@ class Narrator(StepWriter):
             "roll", ("roll", die.name, self.words.key(die.type, value)), lead, self.shown(die.type, value)
         )
 
+    def on_roll_dice(self, dice: Sequence[int]) -> None:
+        piles = {self._piles[self.state.where[die]] for die in dice}
+        if piles:
+            pile = piles.pop()
+            who = self.words.player(pile.owner) if pile.holder == PLAYER and not piles else self.actor
+            event = (
+                "roll_dice",
+                *(str(self.game.parts.faces[self.words.faces[die] or 0].value) for die in dice),
+            )
+            self.tell("roll", event, f"{who} rolls ", tuple(map(self.glimpse, dice)))
+
     def on_asking(self) -> None:
         self.catch_up()
 
     def on_choice(self, question: int, seat: int, option: int | None) -> None:
+        of = self._questions[question].type
+        shown = "" if option is None or (of == YESNO and option) else self.shown(of, option)
+        self._chose(question, seat, [] if option is None else [option], shown)
+
+    def on_choices(self, question: int, seat: int, options: Sequence[int]) -> None:
+        of = self._questions[question].type
+        shown = tuple(map(self.glimpse, options)) if of == CARD else self.words.value(list_of(of), options)
+        self._chose(question, seat, options, shown)
+
+    def _chose(self, question: int, seat: int, options: Sequence[int], shown: Part) -> None:
         choice, key = self._questions[question], self.words.key
         who, what = self.words.player(seat), self.words.label(choice.name)
-        event = (
-            "choice",
-            choice.name,
-            key(PLAYER, seat),
-            *([] if option is None else [key(choice.type, option)]),
-        )
-        if option is None:
-            self.tell("decline", event, f'{who} says no to "{what}"')
-        elif choice.type == YESNO and option:
-            self.say("choice", event, Form.AGREED, who=who, how=what)
+        event = "choice", choice.name, key(PLAYER, seat), *(key(choice.type, option) for option in options)
+        to = [seat] if self._secrets else range(self.state.players)
+        if not options:
+            self.confide("decline", event, to, f'{who} says no to "{what}"')
+        elif self._secrets:
+            self.confide("choice", event, to, f'{who} chooses "{what}"{": " * bool(shown)}', shown)
         else:
-            self.say("choice", event, Form.CHOSEN, self.shown(choice.type, option), who=who, how=what)
+            self.say("choice", event, Form.CHOSEN if shown else Form.AGREED, shown, who=who, how=what)
 
     def on_no_racer(self, question: int) -> None:
         self.tell("choice", ("nobody", self._questions[question].name), "nobody reacts")
@@ -229,8 +329,9 @@ class Narrator(StepWriter):
         is_reordered = len(homes) < len(before) and before != self.state.piles[target]
         if told := [home for home in homes if home != target] or homes * is_reordered:
             event = "all_under" if under else "all_onto", self.words.key(PILE, target), str(len(told))
-            form = Form.GOES if len(told) == 1 else Form.GO
-            self._went("cards", event, set(told), target, under, form, counted(len(told), "card"))
+            are_dice = all(self.words.faces[card] is not None for card in self._earlier_homes)
+            form, what = Form.GOES if len(told) == 1 else Form.GO, ("die", "dice") if are_dice else ("card",)
+            self._went("cards", event, set(told), target, under, form, counted(len(told), *what))
 
     def _laying(self, cards: Iterable[int], target: int, under: bool) -> tuple[str, ...]:
         key = self.words.key

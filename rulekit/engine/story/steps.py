@@ -1,6 +1,6 @@
 """The steps of a story, each as it is told to an onlooker and to every seat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from operator import and_
 from typing import Any
@@ -20,8 +20,10 @@ class Step:
     """One thing that happened. `text` is for an onlooker who knows everything; players get `told_to`.
 
     `kind` is turn, missed, rule, event, draw, cards, shuffle, tokens, move, set, roll, choice, decline,
-    order, finish or end. A rule's own step has its sentence as text; the steps that it causes have its
-    name in `rule`. `seat` is whose turn it is, and turn 0 is the setup. `cards` has each card that the
+    secret, sees, order, finish or end. A rule's own step has its sentence as text; the steps that it causes
+    have its name in `rule`.
+
+    `seat` is whose turn it is, and turn 0 is the setup. `cards` has each card that the
     text names, with the sides told, and `spaces` has where a move began and ended.
 
     `event` says the same as `text` in a form that lasts: a word, then its arguments as `Wording.key`
@@ -34,7 +36,7 @@ class Step:
     text: str
     rule: str = ""
     phrase: Phrase = Factory(Phrase)
-    # The phrase's `what` for each seat, and then for all of them together.
+    # The phrase's `what` for each seat, and then for all of them together. Empty where they are told nothing.
     seen: tuple[str, ...] = ()
     cards: tuple[tuple[int, int], ...] = ()
     spaces: tuple[int, ...] = ()
@@ -45,13 +47,14 @@ class Step:
     def reworded(self, phrase: Phrase) -> "Step":
         return evolve(self, text=phrase.text, phrase=phrase, seen=())
 
-    def told_to(self, seats: Sequence[int]) -> "Step":
-        """With only what all of `seats` may know."""
+    def told_to(self, seats: Sequence[int]) -> "Step | None":
+        """With only what all of `seats` may know, if they may know of it at all."""
         step = Step(self.turn, self.seat, self.kind, self.text, self.rule, self.phrase, speaks=self.speaks)
         if not self.seen:
             return step
         seen = {self.seen[seat] for seat in seats}
-        return step.reworded(evolve(self.phrase, what=seen.pop() if len(seen) == 1 else self.seen[-1]))
+        what = "" if "" in seen else seen.pop() if len(seen) == 1 else self.seen[-1]
+        return step.reworded(evolve(self.phrase, what=what)) if what else None
 
 
 @frozen
@@ -63,13 +66,17 @@ class Glimpse:
     told: int
 
 
+# Several glimpses in a row are told together.
+Part = str | Glimpse | tuple[Glimpse, ...]
+
+
 class StepWriter:
     def __init__(self, game: Game, state: State, sight: Sight, steps: list[Step]) -> None:
         self.game = game
         self.state = state
         self.sight = sight
         self.steps = steps
-        self.words = Wording(game)
+        self.words = Wording(game, state.arrays.get("faces"))
         self._next_move = Form.WALKED
         self.after_step: Callable[[], object] | None = None
         self._rules: list[str] = []
@@ -95,37 +102,61 @@ class StepWriter:
                 self._add("move", event, way, [self.words.pawn(pawn)], (origin, space))
         self._next_move = Form.WALKED
 
-    def tell(
-        self, kind: str, event: Sequence[str], *parts: str | Glimpse, spaces: tuple[int, ...] = ()
-    ) -> None:
+    def tell(self, kind: str, event: Sequence[str], *parts: Part, spaces: tuple[int, ...] = ()) -> None:
         self.catch_up()
         self._add(kind, event, Phrase(), parts, spaces)
 
-    def say(self, kind: str, event: Sequence[str], form: Form, *what: str | Glimpse, **slots: str) -> None:
+    def say(self, kind: str, event: Sequence[str], form: Form, *what: Part, **slots: str) -> None:
         """Like `tell`, for a step that may be joined with its neighbours."""
         self.catch_up()
         self._add(kind, event, Phrase(form, **slots), what)
+
+    def confide(
+        self, kind: str, event: Sequence[str], to: Collection[int], *parts: Part, others: str = ""
+    ) -> None:
+        """Like `tell`, for those seats only. The rest are told `others`, or nothing."""
+        self.catch_up()
+        self._add(
+            kind,
+            event,
+            Phrase(),
+            parts,
+            instead={seat: others for seat in range(self.state.players) if seat not in to},
+        )
 
     def _add(
         self,
         kind: str,
         event: Sequence[str],
         phrase: Phrase,
-        parts: Sequence[str | Glimpse],
+        parts: Sequence[Part],
         spaces: tuple[int, ...] = (),
+        instead: Mapping[int, str] = {},
     ) -> None:
         def what(sides: Callable[[Glimpse], int]) -> str:
-            return "".join(p if isinstance(p, str) else self.words.card(p.card, sides(p)) for p in parts)
+            return "".join(self._piece(part, sides) for part in parts)
 
         def seen_by(seat: int) -> str:
-            return what(lambda glimpse: glimpse.sides[seat])
+            return instead[seat] if seat in instead else what(lambda glimpse: glimpse.sides[seat])
 
         state, rule = self.state, self._rules[-1] if self._rules else ""
-        cards = tuple((part.card, part.told) for part in parts if isinstance(part, Glimpse))
+        runs = (part if isinstance(part, tuple) else (part,) for part in parts if not isinstance(part, str))
+        cards = tuple((glimpse.card, glimpse.told) for run in runs for glimpse in run)
         phrase = evolve(phrase, what=what(lambda glimpse: glimpse.told))
-        seen = (*map(seen_by, range(state.players)), what(lambda g: reduce(and_, g.sides))) if cards else ()
+        seen: tuple[str, ...] = ()
+        if cards or instead:
+            together = next(iter(instead.values())) if instead else what(lambda g: reduce(and_, g.sides))
+            seen = *map(seen_by, range(state.players)), together
         told = kind, phrase.text, rule, phrase, seen, cards, spaces
         self._record(Step(state.turn, state.current, *told, event=tuple(event)))
+
+    def _piece(self, part: Part, sides: Callable[[Glimpse], int]) -> str:
+        if isinstance(part, str):
+            return part
+        glimpses = part if isinstance(part, tuple) else (part,)
+        shown = " ".join(self.words.card(one.card, sides(one)) for one in glimpses if sides(one))
+        hidden = [one.card for one in glimpses if not sides(one)]
+        return " and ".join(filter(None, [shown, self.words.hidden(hidden) if hidden else ""]))
 
     def _record(self, step: Step) -> None:
         self.steps.append(step)

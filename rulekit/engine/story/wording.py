@@ -8,7 +8,7 @@ from attrs import evolve
 
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
-from rulekit.model.components import Column, Look
+from rulekit.model.components import Column, Look, Variable
 from rulekit.model.game import Game
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, Type, empty_value
 
@@ -36,8 +36,10 @@ def capitalised(text: str) -> str:
 
 
 class Wording:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, faces: Sequence[int | None] | None = None) -> None:
+        """`faces` is the state's array of that name. Without it, dice in piles show their first face."""
         self.parts = game.parts
+        self.faces = faces or game.parts.first_faces()
 
     def label(self, name: str, within: str = "") -> str:
         return self.parts.look(name, within).label or spaced(name)
@@ -73,8 +75,22 @@ class Wording:
         return f"Player {seat + 1}"
 
     def space(self, number: int) -> str:
-        name = self.parts.spaces[number].name
-        return f"{spaced(name)} ({number})" if name else f"space {number}"
+        space, parts = self.parts.spaces[number], self.parts
+        if space.name:
+            return f"{spaced(space.name)} ({number})"
+        if space.owner is not None:
+            label = parts.look(f"space.{number}").label
+            return f"{self.player(space.owner)}'s {label or f'space {number}'}"
+        if square := parts.tracks[space.track].square(number):
+            grids = [track.name for track in parts.tracks.values() if track.row_length]
+            return square if space.track == grids[0] else f"{square} of the {self.label(space.track)}"
+        return f"space {number}"
+
+    def state_cell(self, variable: Variable, slot: int, name: str) -> str:
+        """As in `Player 1's score for full house`. `slot` is a place in the state's array."""
+        holder, key = variable.cell(slot)
+        which = f" for {self.value(variable.each, key)}" if variable.each else ""
+        return self.belonging(variable.holder, holder, name) + which
 
     def pile(self, index: int) -> str:
         pile = self.parts.piles[index]
@@ -129,6 +145,9 @@ class Wording:
 
     def card_side(self, index: int, side: str) -> str:
         card = self.parts.cards[index]
+        if (number := self.faces[index]) is not None:
+            face = self.parts.faces[number]
+            return self.value(self.parts.dice[face.die].type, face.value) if side == "front" else ""
         columns = [c for c in self.parts.card_sets[card.set_name].columns.values() if c.side == side]
         titles = (card.cells[c.name] for c in columns if c.type == TEXT and c.name in ("label", "name"))
         text, after_kind = next(filter(None, titles), ""), False
@@ -141,7 +160,14 @@ class Wording:
     def card(self, index: int, sides: int = _BOTH_SIDES) -> str:
         """`sides` has bit 1 for the front and bit 2 for the back."""
         shown = [self.card_side(index, side) for bit, side in ((1, "front"), (2, "back")) if sides & bit]
-        return f"[{' / '.join(filter(None, shown))}]" if any(shown) else A_CARD
+        return f"[{' / '.join(filter(None, shown))}]" if any(shown) else self.hidden([index])
+
+    def hidden(self, cards: Sequence[int]) -> str:
+        """What is said of cards or dice whose faces do not show."""
+        one, many = (
+            ("die", "dice") if all(self.faces[card] is not None for card in cards) else ("card", "cards")
+        )
+        return (A_CARD if one == "card" else "a die") if len(cards) == 1 else counted(len(cards), one, many)
 
     def key(self, of: Type, value: int) -> str:
         """The spelling in replays and logs. It ignores labels, so a new look never breaks a file."""

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from rulekit.loader.components import cards, holdings, kinds, looks, settings, tracks
+from rulekit.loader.components import (
+    cards,
+    dice_sets,
+    grids,
+    holdings,
+    kinds,
+    looks,
+    routes,
+    settings,
+    tracks,
+)
 from rulekit.loader.components.cells import value_name
 from rulekit.loader.components.copies import find_copies
 from rulekit.loader.scope import Names
@@ -28,10 +38,14 @@ def build_components(names: Names, merged: Merged) -> None:
     for counted in merged.all("cards", "die"):
         find_copies(counted, use)
     named_kinds = build(kinds.name_kind, merged.all("kind"))
+    if grid := next((track for track in merged.all("track") if track.node[4]), None):
+        grids.declare_directions(names, grid.node.span)
     own_kinds = [die for die in merged.all("die") if kinds.is_own_kind(names, die)]
     dice = [die for die in merged.all("die") if die not in own_kinds] + build(kinds.name_kind, own_kinds)
     declared_tracks = build(tracks.name_spaces, [*merged.all("track"), *merged.all("path")])
     tracks.declare_space_names(names)
+    grids.declare_squares(names)
+    build(routes.build_route, merged.all("route"))
     build(settings.build_setting, settings.in_working_order(names, merged.all("setting")))
     build(settings.build_tokens, merged.all("tokens"))
     build(partial(kinds.fill_kind, use=use), named_kinds)
@@ -39,6 +53,7 @@ def build_components(names: Names, merged: Merged) -> None:
     build(partial(tracks.build_track, use=use), declared_tracks)
     tracks.finish_spaces(names.parts)
     build(partial(cards.build_cards, use=use), merged.all("cards"))
+    build(dice_sets.build_dice, merged.all("dice"))
     cards.finish_cards(names.parts)
     build(holdings.build_holding, [*merged.all("pawns"), *merged.all("pile", "state")])
     build(looks.build_drawings, merged.all("drawings"))

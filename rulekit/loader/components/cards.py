@@ -29,11 +29,24 @@ def build_cards(names: Names, declaration: Declaration, use: ColumnUse) -> None:
     rows = table.expanded(rows, limits.CARDS - len(parts.cards), "cards")
     columns = {column: found for column, found in table.columns.items() if column != "copies"}
     table.share(parts.card_columns, columns.values(), node[0].span)
-    indices = range(len(parts.cards), len(parts.cards) + len(rows))
+    add_card_set(
+        names, declaration, columns, [Card(name, row.cells, _face(parts, row.cells, columns)) for row in rows]
+    )
+
+
+def add_card_set(
+    names: Names,
+    declaration: Declaration,
+    columns: Mapping[str, Column],
+    cards: list[Card],
+    faces: tuple[int, ...] = (),
+) -> None:
+    parts, name, node = names.parts, declaration.name, declaration.node
+    indices = range(len(parts.cards), len(parts.cards) + len(cards))
     names.declare_constant(name, list_of(CARD), indices, node[0].span)
-    parts.card_sets[name] = CardSet(name, columns, indices, len(parts.piles), node.span)
+    parts.card_sets[name] = CardSet(name, columns, indices, len(parts.piles), node.span, faces)
     parts.piles.append(Pile(name, GAME, 0, "down", node.span, is_box=True))
-    parts.cards += [Card(name, row.cells, _face(parts, row.cells, columns)) for row in rows]
+    parts.cards += cards
 
 
 def finish_cards(parts: Components) -> None:

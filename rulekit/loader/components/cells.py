@@ -43,6 +43,13 @@ def read_value(names: Names, of: Type, text: str, span: Span) -> Any:
     mistakes, word, number = names.mistakes, text.lower(), whole_number(text)
     if of == TEXT:
         return text
+    if (setting := names.parts.settings.get(word)) and setting.type == of and not is_yes_or_no(word):
+        if setting.by_seat:
+            mistakes.reject(
+                Code.TABLE_CELL, f"`{text}` differs from seat to seat, and a cell has one value.", span
+            )
+        names.used.add(word)
+        return setting.value
     if of == YESNO:
         if not is_yes_or_no(word) and number not in (0, 1):
             mistakes.reject(

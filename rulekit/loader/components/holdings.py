@@ -9,7 +9,19 @@ from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model import logic
 from rulekit.model.components import Pawn, Pile, Variable, holder_count
-from rulekit.model.types import GAME, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, empty_value
+from rulekit.model.types import (
+    GAME,
+    NONE,
+    NUMBER,
+    PAWN,
+    PILE,
+    PLAYER,
+    SPACE,
+    YESNO,
+    Type,
+    empty_value,
+    kind_type,
+)
 from rulekit.syntax.habits import INSTEAD_OF_A_LIST
 from rulekit.syntax.tree import Node
 
@@ -74,8 +86,16 @@ def _pawns(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
     each = int(number.text) if number else 1
     if holder not in (PLAYER, GAME):
         mistakes.reject(Code.MISPLACED, "Only players and the game have pawns.", node.span)
-    if track.name not in parts.tracks:
-        mistakes.unknown(f"There is no track called `{track.text}`.", track.span, parts.tracks)
+    route = parts.routes.get(track.name)
+    if not route and track.name not in parts.tracks:
+        mistakes.unknown(
+            f"There is no track called `{track.text}`.", track.span, [*parts.tracks, *parts.routes]
+        )
+    if route and holder != PLAYER:
+        hint = "Put this pawn on a track, or declare it under `each player has:`."
+        mistakes.reject(
+            Code.MISPLACED, "A route is a seat's way, and the game has no seat.", track.span, hint
+        )
     if each > limits.PAWNS_EACH:
         mistakes.too_much("These are too many pawns.", limits.PAWNS_EACH, number.span)
     if each < 1 or (each > 1 and (name.name != "pawns" or holder != PLAYER)):
@@ -87,8 +107,9 @@ def _pawns(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
     for owner in range(count):
         for ordinal in range(1, each + 1) if each > 1 else [0]:
             called = "pawn" if name.name == "pawns" else name.name
+            start = route.ways[owner][0] if route else parts.tracks[track.name].spaces[0]
             parts.pawns.append(
-                Pawn(called, owner if holder == PLAYER else None, track.name, node.span, ordinal)
+                Pawn(called, owner if holder == PLAYER else None, track.name, start, node.span, ordinal)
             )
     return logic.Held(PAWN, node.span, anyone(holder, node.span), first, each)
 
@@ -98,8 +119,31 @@ def _names_a_list(names: Names, node: Node) -> bool:
     return bool(meaning.type.item) if meaning else node.name == "players"
 
 
+def _keys(names: Names, each: Node, holder: Type) -> tuple[Type, range]:
+    """The type and the values that `for each` stands for."""
+    parts = names.parts
+    if holder == GAME:
+        called = "space" if each.name in parts.tracks else each.text
+        hint = f"Declare it under `each {called} has:`, without `for each`."
+        names.mistakes.reject(Code.MISPLACED, "The game's own state needs no `for each`.", each.span, hint)
+    if each.name in parts.kinds:
+        return kind_type(each.name), range(len(parts.kinds[each.name].values))
+    if each.name in parts.tracks:
+        return SPACE, parts.tracks[each.name].spaces
+    if each.name != "player":
+        title = f"`for each` takes a kind, a track or `player`, and `{each.text}` is none of them."
+        names.mistakes.unknown(title, each.span, [*parts.kinds, *parts.tracks, "player"])
+    return PLAYER, range(names.most_players)
+
+
 def _state(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
-    name, type_name, start = node
+    name, each, type_name, start, secret = node
+    if secret and holder != PLAYER:
+        hint = "Declare it under `each player has:`."
+        names.mistakes.reject(Code.MISPLACED, "This has no owner to see it.", secret.span, hint)
+    key_type, keys = _keys(names, each, holder) if each else (None, range(1))
+    if count * len(keys) * (len(names.members) + 1) > limits.HOLDINGS:
+        names.mistakes.too_much("There is too much to keep track of.", limits.HOLDINGS, name.span)
     says_list = type_name.name == "list" and "list" not in names.kind_values
     if says_list or start.kind in ("list", "comprehension", "every_value") or _names_a_list(names, start):
         names.mistakes.reject(
@@ -116,6 +160,8 @@ def _state(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
         names.mistakes.reject(Code.WRONG_TYPE, f"It is not clear what `{name.text}` holds.", node.span, hint)
     value = initial.value if initial else empty_value(of)
     assert value is None or isinstance(value, int)
-    names.parts.variables.append(Variable(name.name, holder, of, value, node.span))
+    names.parts.variables.append(
+        Variable(name.name, holder, of, value, node.span, key_type, keys, bool(secret))
+    )
     index = len(names.parts.variables) - 1
     return logic.StateOf(of, node.span, anyone(holder, node.span), index, optional=of not in (NUMBER, YESNO))

@@ -89,7 +89,15 @@ def looks_from_tables(parts: Components) -> None:
 
 
 def _things_with_looks(parts: Components) -> set[str]:
-    things = {"pawn", *parts.tokens, *parts.dice, *parts.card_sets, *parts.tracks, *parts.kinds}
+    things = {
+        "pawn",
+        *parts.tokens,
+        *parts.dice,
+        *parts.card_sets,
+        *parts.tracks,
+        *parts.kinds,
+        *parts.routes,
+    }
     things |= {
         holding.name for holdings in (parts.piles, parts.pawns, parts.variables) for holding in holdings
     }

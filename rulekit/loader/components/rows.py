@@ -165,6 +165,13 @@ class TypedTable:
                 return kind_type(best)
         if name in _TEXT_COLUMNS:
             return TEXT
+        settings = [found for word in words if (found := self.names.parts.settings.get(word))]
+        if (
+            settings
+            and len(settings) + numbers == len(cells)
+            and len({found.type for found in settings}) == 1
+        ):
+            return NUMBER if numbers else settings[0].type
         answers = sum(is_yes_or_no(cell.text) for cell in cells)
         numeric = sum(bool(re.match(r"[-−–+(]?\d", cell.text)) for cell in cells)
         if 2 * (numeric + answers) < len(cells):

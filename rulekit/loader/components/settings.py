@@ -19,7 +19,7 @@ def in_working_order(names: Names, settings: Iterable[Declaration]) -> Iterator[
         trail = [waiting.pop(next(iter(waiting)))]
         while trail:
             setting = trail[-1]
-            values = [setting.node[1], *setting.new_values]
+            values = [setting.node[1], *(value for value, _ in setting.new_values)]
             mentions = [name for value in values for name in _names_in(value) if name.name != setting.name]
             names.mistakes.spend(len(mentions) + len(trail), setting.node.span)
             if needed := next((name.name for name in mentions if name.name in waiting), None):
@@ -37,11 +37,24 @@ def _names_in(node: Node) -> Iterator[Node]:
     return (part for part in node.walk() if part.kind == "NAME")
 
 
-def _final_value(names: Names, declaration: Declaration, value: logic.Literal) -> logic.Literal:
-    """Within each `set`, the name stands for the value so far."""
-    for new_value in declaration.new_values:
-        value = ExpressionChecker(names).constant(new_value, value.type, given={declaration.name: value})
+def _final_value(
+    names: Names, declaration: Declaration, value: logic.Literal, *, seat: int = 0, players: int = 0
+) -> logic.Literal:
+    """Within each `set`, the name stands for the value so far. `seat` counts from 1."""
+    for new_value, whose in declaration.new_values:
+        if not whose or int(whose.text) == seat:
+            given = {declaration.name: value}
+            value = ExpressionChecker(names).constant(new_value, value.type, given=given, players=players)
     return value
+
+
+def _by_seat(names: Names, declaration: Declaration, first: logic.Literal) -> tuple[int, ...]:
+    named = [whose for _, whose in declaration.new_values if whose]
+    for whose in named:
+        if not 1 <= int(whose.text) <= names.most_players:
+            names.mistakes.reject(Code.BAD_VALUE, f"The seats are 1 to {names.most_players}.", whose.span)
+    seats = range(1, names.most_players + 1) if named else ()
+    return tuple(_final_value(names, declaration, first, seat=seat).value for seat in seats)
 
 
 def build_setting(names: Names, declaration: Declaration) -> None:
@@ -50,21 +63,39 @@ def build_setting(names: Names, declaration: Declaration) -> None:
     if value.type not in (NUMBER, YESNO, SPACE) and not value.type.is_kind:
         title = "A setting is a number, yes or no, a space, or a value of a kind."
         names.mistakes.reject(Code.WRONG_TYPE, title, default.span)
-    value = _final_value(names, declaration, value)
-    if value.value is None:
+    value, by_seat = _final_value(names, declaration, value), _by_seat(names, declaration, value)
+    if value.value is None or None in by_seat:
         names.mistakes.reject(Code.BAD_VALUE, "A setting cannot be `none`.", value.span)
-    names.declare_constant(name.name, value.type, value.value, name.span)
+    by_seat = by_seat if set(by_seat) - {value.value} else ()
+    if by_seat:
+        names.declare(
+            name.name, logic.ForSeat(value.type, name.span, anyone(PLAYER, name.span), name.name, by_seat)
+        )
+    else:
+        names.declare_constant(name.name, value.type, value.value, name.span)
     text = sentence.string if sentence else ""
-    names.parts.settings[name.name] = Setting(name.name, value.type, value.value, text, declaration.node.span)
+    names.parts.settings[name.name] = Setting(
+        name.name, value.type, value.value, text, declaration.node.span, by_seat
+    )
 
 
 def build_tokens(names: Names, declaration: Declaration) -> None:
     name, default = declaration.node
-    count = _final_value(names, declaration, ExpressionChecker(names).constant(default, NUMBER))
-    if count.value < 0:
-        names.mistakes.reject(Code.BAD_VALUE, "The box cannot hold fewer than 0 tokens.", count.span)
+    if whose := next((whose for _, whose in declaration.new_values if whose), None):
+        hint = "To hand some out, `give` them in a rule that says `when setup:`."
+        names.mistakes.reject(
+            Code.MISPLACED, "Tokens begin in the box, which is no seat's.", whose.span, hint
+        )
+    counts = {}
+    for players in names.players:
+        first = ExpressionChecker(names).constant(default, NUMBER, players=players)
+        count = _final_value(names, declaration, first, players=players)
+        if count.value < 0:
+            names.mistakes.reject(Code.BAD_VALUE, "The box cannot hold fewer than 0 tokens.", count.span)
+        counts[players] = count.value
     for holder in (PLAYER, BOX):
         names.declare_member(
             holder, name.name, logic.TokensOf(NUMBER, name.span, anyone(holder, name.span), name.name)
         )
-    names.parts.tokens[name.name] = Tokens(name.name, count.value, declaration.node.span)
+    varying = counts if len(set(counts.values())) > 1 else {}
+    names.parts.tokens[name.name] = Tokens(name.name, max(counts.values()), declaration.node.span, varying)

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.diagnostics import Code, Diagnostic
 from rulekit.loader.components.cells import (
     filled_in,
     read_value,
@@ -11,6 +11,7 @@ from rulekit.loader.components.cells import (
     whole_number,
 )
 from rulekit.loader.components.column_use import ColumnUse
+from rulekit.loader.components.grids import row_length
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.components.table_edits import edited
 from rulekit.loader.scope import Names
@@ -23,7 +24,7 @@ from rulekit.syntax.cells import Cell
 def name_spaces(names: Names, declaration: Declaration) -> None:
     """Makes a track's spaces known by number and name. Columns wait, as a cell may name any space."""
     parts, mistakes, node = names.parts, names.mistakes, declaration.node
-    low, high = int(node[1].text), int(node[2].text)
+    low, high = int(node[1].text), int(declaration.last_space.text)
     if high > limits.SPACE_NUMBER:
         mistakes.too_much("This space's number is too high.", limits.SPACE_NUMBER, node[2].span)
     if high < low:
@@ -33,11 +34,18 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
     numbers = range(low, high + 1)
     if taken := next((parts.spaces[number] for number in numbers if number in parts.spaces), None):
         hint = f"Every space has a number of its own. Begin this one at {max(parts.spaces) + 1} or above."
+        if moved := names.track_ends.get(taken.track):
+            title = f"`{taken.track}` would run into `{declaration.name}`, which begins at {low}."
+            hint = f"Give `{declaration.name}` higher numbers, with `replace {node.kind}`."
+            mistakes.reject(Code.DECLARED_TWICE, title, moved, hint)
         mistakes.reject(
             Code.DECLARED_TWICE, f"Space {taken.number} is on `{taken.track}`.", node[1].span, hint
         )
+    length = row_length(names, node[4], numbers) if node.kind == "track" else 0
     names.declare_constant(declaration.name, list_of(SPACE), numbers, node[0].span)
-    parts.tracks[declaration.name] = Track(declaration.name, numbers, {}, node.span)
+    parts.tracks[declaration.name] = Track(declaration.name, numbers, {}, node.span, row_length=length)
+    if declaration.new_end:
+        names.track_ends[declaration.name] = declaration.new_end.span
     for number in numbers:
         parts.spaces[number] = Space(number, "", declaration.name, {}, None, None)
         names.space_numbers[str(number)] = number
@@ -116,7 +124,8 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
 def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
     parts, mistakes, node = names.parts, names.mistakes, declaration.node
     track = _connected(names, parts.tracks[declaration.name], declaration)
-    known = parts.tracks[parts.spaces[track.leaves].track].columns if track.leaves is not None else {}
+    main = None if track.leaves is None else parts.tracks.get(parts.spaces[track.leaves].track)
+    known = main.columns if main else {}
     table = TypedTable(names, declaration, use, fixed={"space": SPACE, "name": TEXT}, known=known)
     columns = {**known, **{name: c for name, c in table.columns.items() if name not in ("space", "name")}}
     table.share(parts.space_columns, columns.values(), node[0].span)
@@ -133,6 +142,7 @@ def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
             first = [("It is first listed", rows[number].span)]
             mistakes.add(Code.DECLARED_TWICE, f"Space {number} is listed twice.", row.span, hint, first)
         rows[number] = row
+    _warn_of_removed_spaces(declaration, use)
     first_space, last_space = track.spaces[0], track.spaces[-1]
     for number in track.spaces:
         parts.spaces[number] = evolve(
@@ -141,6 +151,14 @@ def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
             ahead=number + 1 if number < last_space else first_space if track.loops else track.joins,
             behind=number - 1 if number > first_space else last_space if track.loops else track.leaves,
         )
+
+
+def _warn_of_removed_spaces(declaration: Declaration, use: ColumnUse) -> None:
+    for edit in (edit.node for edit in declaration.edits if edit.node.kind == "remove_rows"):
+        if any(part.name == "space" for part in edit[1].walk()):
+            title = f"This makes those spaces plain, and `{declaration.name}` stays as long as it was."
+            hint = f"To shorten it, write `end {declaration.name} at N`. To clear cells, use `change`."
+            use.remarks.append(Diagnostic(Code.NO_EFFECT, title, edit.span, hint))
 
 
 def _connected(names: Names, track: Track, declaration: Declaration) -> Track:

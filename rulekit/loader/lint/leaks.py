@@ -40,7 +40,7 @@ class _Search:
 
     def hidden_pile(self, choice: logic.Choose) -> Expr | None:
         """A pile whose faces decide the options, though the chooser cannot see them."""
-        chooser, options = choice.operands
+        chooser, options = choice.player, choice.options
         for read in self._reads(options):
             pile = self._origin(read)
             if not isinstance(pile, logic.Held):

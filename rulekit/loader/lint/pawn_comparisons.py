@@ -50,7 +50,10 @@ class _Pawns:
             if isinstance(statement, logic.Let) and self._is_held(statement.value):
                 self.held.add(statement.local)
             elif isinstance(statement, logic.ForEach | logic.Choose):
-                self._note_owner(statement.local, statement.operands[-1])
+                self._note_owner(
+                    statement.local,
+                    statement.items if isinstance(statement, logic.ForEach) else statement.options,
+                )
         for part in parts:
             if isinstance(part, logic.Comprehension | logic.Leaders):
                 for clause in part.clauses:

@@ -75,7 +75,8 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
 
 def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
     parts = game.parts
-    pending = [parts.tracks[pawn.track].spaces[0] for pawn in parts.pawns]
+    pending = [pawn.start for pawn in parts.pawns]
+    pending += [space for route in parts.routes.values() for way in route.ways for space in way]
     pending += [parts.tracks[found.path].spaces[0] for found in live if isinstance(found, logic.Follow)]
     pending += _destinations(
         game, [found.space for found in live if isinstance(found, logic.Jump | logic.Place)]

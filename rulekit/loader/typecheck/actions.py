@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable
 from typing import NoReturn
 
+from attrs import evolve
+
 from rulekit.diagnostics import Code, Fix
 from rulekit.loader.scope import Scope
-from rulekit.loader.typecheck.coercion import fit, mismatch
+from rulekit.loader.typecheck.coercion import fit, mismatch, present
 from rulekit.loader.typecheck.events import Phrases
 from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.typecheck.hint_names import instead_of_tokens
-from rulekit.loader.typecheck.names import knows
+from rulekit.loader.typecheck.names import heap, holds_heaps, knows
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.components import Tokens
-from rulekit.model.logic import Expr, Fact, Stmt
-from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.logic import Builtin, Expr, Fact, Stmt, argument_of
+from rulekit.model.types import BOX, CARD, NONE, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
@@ -30,6 +32,9 @@ _PLAIN: dict[str, tuple[Callable[..., Stmt], tuple[Type, ...]]] = {
     "end_turn": (logic.EndTurn, ()),
     "pass_turn": (logic.PassTurn, (PLAYER,)),
     "miss_turn": (logic.MissTurn, (PLAYER,)),
+    "miss_no_turn": (logic.MissNoTurn, (PLAYER,)),
+    "reverses": (logic.ReverseOrder, ()),
+    "everybody_returns": (logic.EverybodyReturns, ()),
     "finishes": (logic.Finish, (PLAYER,)),
     "expect": (logic.Expect, (YESNO,)),
 }
@@ -47,6 +52,8 @@ def _instead_of_changing(verb: str, target: Expr, value: Expr) -> str:
     ):
         first, link = ("give", "to") if verb == "add" else ("take", "from")
         return f"{first} {amount} {target.tokens} {link} {target.holder.span.text}"
+    if (who := argument_of(Builtin.MISSING_TURN, target)) and isinstance(value, logic.Literal):
+        return f"{who.span.text} misses {'a' if value.value else 'no'} turn"
     return {
         ("set", PAWN, SPACE): f"place {thing} on {amount}",
         ("set", PAWN, NUMBER): f"place {thing} on {amount}",
@@ -96,7 +103,11 @@ class ActionChecker:
             case "announce":
                 return self.announce(node, scope)
             case "wins" | "nobody_wins" | "everybody_wins":
-                return logic.Win(span, self._winners(node, scope))
+                return logic.Win(span, self._players(node, scope))
+            case "sees" | "everybody_sees":
+                return logic.Sees(span, self._players(node, scope), self._shown(node[-1], scope))
+            case "roll_dice":
+                return logic.RollDice(span, self._dice(node, scope))
         raise AssertionError(f"The grammar has a statement `{node.kind}`, and nothing checks it.")
 
     def _refuse_other_verb(self, node: Node, scope: Scope) -> None:
@@ -123,10 +134,41 @@ class ActionChecker:
         values = self.expressions.all_typed(scope, *((item, slot.type) for slot, item in slots))
         return logic.Announce(node.span, index, values)
 
-    def _winners(self, node: Node, scope: Scope) -> Expr:
+    def _cards(self, expr: Expr) -> Expr:
+        """A card, a pile or a list, as a list."""
+        if expr.type == CARD:
+            return logic.ListOf(list_of(CARD), expr.span, (present(expr),))
+        return fit(self.names, expr, list_of(CARD))
+
+    def _shown(self, node: Node, scope: Scope) -> Expr:
+        shown = self.expressions.check(node, scope)
+        if isinstance(shown, logic.StateOf) and self.names.parts.variables[shown.variable].secret:
+            return shown
+        if shown.type not in (CARD, PILE, list_of(CARD), list_of(NONE)):
+            hint = "Everybody sees state already, unless it is declared `seen by owner`."
+            mismatch(
+                self.names,
+                shown,
+                "a card, a pile, a list of cards or secret state",
+                hint * isinstance(shown, logic.StateOf),
+            )
+        return self._cards(shown)
+
+    def _dice(self, node: Node, scope: Scope) -> Expr:
+        dice, *members = node
+        if not members and dice.name in self.names.parts.dice and not knows(self.names, dice.name, scope):
+            self._refuse_with(node, "A roll needs a name for its face.", f"roll n with {dice.text}")
+        if not self.names.parts.faces and "dice" not in self.mistakes.excused:
+            hint = "Write as in `roll n with d6`. For dice that stay on the table, declare `dice`."
+            self.mistakes.reject(Code.MISPLACED, "This game has no dice in piles.", node.span, hint)
+        for name in members:
+            dice = Node("attribute", evolve(dice.span, end=name.span.end), (dice, name))
+        return self._cards(self.expressions.check(dice, scope))
+
+    def _players(self, node: Node, scope: Scope) -> Expr:
         if node.kind == "nobody_wins":
             return logic.ListOf(list_of(PLAYER), node.span, ())
-        if node.kind == "everybody_wins":
+        if node.kind.startswith("everybody"):
             return logic.Status(list_of(PLAYER), node.span, Fact.PLAYERS)
         who = self.expressions.check(node[0], scope)
         if who.type.item:
@@ -140,19 +182,20 @@ class ActionChecker:
             if not part or part.kind == "all":
                 return logic.Literal(BOX, node.span, 0)
             expr = self.expressions.check(part, scope)
-            if part is not amount and expr.type in (GAME, NUMBER, PILE, SPACE):
-                fix = Fix(expr.span, "box") if expr.type == GAME else None
-                hint = (
-                    "Only players and the `box` hold tokens.\n"
-                    "For a heap anywhere else, keep a number under `the game has:`, and `add` to it."
-                )
-                mismatch(self.names, expr, "a player or the box", hint, fix=fix)
+            if part is not amount and holds_heaps(expr.type):
+                return present(expr)
+            if part is not amount and expr.type in (NUMBER, PILE):
+                hint = "Tokens lie with a player, the `box`, the `game`, a space or a value of a kind."
+                mismatch(self.names, expr, "a holder of tokens", hint)
             return fit(self.names, expr, NUMBER if part is amount else BOX if expr.type == BOX else PLAYER)
 
         try:
             count, source, target = self.mistakes.each(check, [amount, giver, taker])
         finally:
             tokens = self._tokens(node)
+        for holder in (source, target):
+            if holds_heaps(holder.type):
+                heap(self.names, holder.type, tokens.name, holder.span)
         return logic.Transfer(node.span, None if amount.kind == "all" else count, source, target, tokens.name)
 
     def _tokens(self, transfer: Node) -> Tokens:

@@ -4,6 +4,7 @@ from rulekit.loader.scope import Names
 from rulekit.model.logic import Builtin
 from rulekit.model.types import (
     BOX,
+    CARD,
     GAME,
     NONE,
     NUMBER,
@@ -40,6 +41,8 @@ BUILTIN_MEMBERS = {
     (PLAYER, "missing_turn"): (Builtin.MISSING_TURN, YESNO),
     (PLAYER, "pawns"): (Builtin.PAWNS_OF, list_of(PAWN)),
     (PAWN, "owner"): (Builtin.PAWN_OWNER, PLAYER),
+    (SPACE, "column"): (Builtin.COLUMN_NUMBER, NUMBER),
+    (SPACE, "row"): (Builtin.ROW_NUMBER, NUMBER),
     (SPACE, "number"): (Builtin.SPACE_NUMBER, NUMBER),
 }
 
@@ -51,4 +54,5 @@ def has_member(names: Names, holder: Type, name: str) -> bool:
 def members_of(names: Names, holder: Type) -> list[str]:
     held = [name for owner, name in [*names.members, *BUILTIN_MEMBERS] if owner == holder]
     implied = names.parts.card_sets if holder == BOX else ["number"] * holder.is_kind
+    implied = [*implied, *names.parts.face_columns] if holder == CARD else implied
     return [*held, *names.parts.columns_of(holder), *implied]

@@ -73,6 +73,8 @@ def _checked(names: Names, name: str, args: list[Expr], span: Span, check: Check
     if size > limits.DEFINE_SIZE:
         mistakes.too_much("Written out in full, this has too many parts.", limits.DEFINE_SIZE, node.span)
     names.define_sizes.append(size + 1)
+    if any(functions.asks_memory(names, part) for part in body.walk()):
+        names.defines_asking_memory.add(len(names.defines))
     names.defines.append(Define(name, tuple(local.number for local in bound), body))
     return len(names.defines) - 1
 
@@ -96,6 +98,8 @@ def _check_names(names: Names, node: Node, bound: set[str]) -> None:
         parts = parts[1:]
     elif node.kind == "attribute" or (node.kind in ("equal", "unequal") and parts[1].name == "empty"):
         parts = parts[:1]
+    elif node.kind == "entry":
+        parts = parts[::2]
     elif node.kind == "every_value":
         parts = ()
     names.mistakes.each(lambda part: _check_names(names, part, bound), parts)

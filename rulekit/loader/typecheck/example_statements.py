@@ -1,10 +1,12 @@
 """Checks the statements with which an example fixes chance and choices: `stack` and `answers`."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from rulekit import limits
 from rulekit.diagnostics import Code, closest
+from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import read_value, value_name
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck.coercion import fit
@@ -125,6 +127,19 @@ def _same(cell: Any, wanted: Any) -> bool:
     return bool((value_name(cell) if isinstance(cell, str) else cell) == wanted)
 
 
+def _faces_meant(names: Names, item: Node) -> tuple[int, ...]:
+    """Any die that shows that face when the choice comes. Faces are numbered on from the cards."""
+    parts = names.parts
+    spelt = (spelling(parts, parts.dice[face.die].type, face.value) for face in parts.faces)
+    faces = tuple(
+        len(parts.cards) + number for number, word in enumerate(spelt) if word == value_name(item.text)
+    )
+    if faces and parts.card_columns:
+        with names.mistakes.unreported(), suppress(Rejected):
+            faces += _matching(names, CARD, item)
+    return faces
+
+
 def _answers(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
     names = expressions.names
     choice = node[0] if node.kind == "nobody_answers" else node[1]
@@ -137,6 +152,8 @@ def _answers(expressions: ExpressionChecker, node: Node, scope: Scope) -> Stmt:
     def options_meant(item: Node) -> Expr:
         if item.name in ("yes", "no"):
             return logic.Literal(list_of(of), item.span, ANY_OPTION if item.name == "yes" else ())
+        if of == CARD and (faces := _faces_meant(names, item)):
+            return logic.Literal(list_of(of), item.span, faces)
         if item.kind == "pattern":
             return logic.Literal(list_of(of), item.span, _matching(names, of, item))
         if of == CARD and item.kind == "NAME" and not knows(names, item.name, scope):

@@ -15,7 +15,7 @@ from rulekit.loader.typecheck.defines import call_define
 from rulekit.loader.typecheck.names import knows, look_up, member
 from rulekit.loader.typecheck.unknown_names import refuse_name
 from rulekit.model import logic
-from rulekit.model.logic import Builtin, Expr, argument_of
+from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import (
     CARD,
     NUMBER,
@@ -57,14 +57,23 @@ class ExpressionChecker:
         return tuple(self.mistakes.each(lambda pair: self.typed(pair[0], scope, pair[1]), wanted))
 
     def constant(
-        self, node: Node, wanted: Type | None = None, *, given: Mapping[str, logic.Literal] = {}
+        self,
+        node: Node,
+        wanted: Type | None = None,
+        *,
+        given: Mapping[str, logic.Literal] = {},
+        players: int = 0,
     ) -> logic.Literal:
-        """An expression that must be known before any game begins. `given` are more constants."""
+        """An expression that must be known before any game begins. `given` are more constants.
+
+        With `players`, it may depend on how many play.
+        """
         bound = {name: self.names.new_local(value.type) for name, value in given.items()}
         expr = self.check(node, Scope("constant", bound))
         expr = fit(self.names, expr, wanted, may_be_none=wanted != NUMBER) if wanted else expr
         try:
-            value = settle(expr, {bound[name].number: value.value for name, value in given.items()})
+            known: dict[object, object] = {bound[name].number: value.value for name, value in given.items()}
+            value = settle(expr, known | ({Fact.PLAYERS: players} if players else {}))
         except TooLarge:
             self.mistakes.too_much("This number is too large.", limits.NUMBER, node.span)
         except Unsettled:
@@ -83,6 +92,8 @@ class ExpressionChecker:
                 return self._name(node, scope)
             case "attribute":
                 return self._attribute(node, scope)
+            case "entry":
+                return self._entry(node, scope)
             case "every_value":
                 if node[0].name not in self.names.kind_values:
                     title = f"There is no kind called `{node[0].text}`."
@@ -129,7 +140,29 @@ class ExpressionChecker:
         if scope.role in ("row", "constant") and (space := argument_of(Builtin.SPACE_NUMBER, found)):
             # A space's value is its number, so this needs no game under way.
             return evolve(space, type=NUMBER, span=node.span)
+        if isinstance(found, logic.StateOf) and (each := self.names.parts.variables[found.variable].each):
+            hint = (
+                f"Say which, as in `{node.text}(x)`. For a total, write `sum({node.text}(x) for x in ...)`."
+            )
+            self.mistakes.reject(
+                Code.WRONG_TYPE, f"`{node.text}` has a cell for each {each.name}.", node.span, hint
+            )
         return found
+
+    def _entry(self, node: Node, scope: Scope) -> Expr:
+        holder, name, key = node
+        found = member(self.names, self.check(holder, scope), name, node.span)
+        variable = self.names.parts.variables[found.variable] if isinstance(found, logic.StateOf) else None
+        if not (isinstance(found, logic.StateOf) and variable and variable.each):
+            fix = Fix(node.span, f"{holder.text}.{name.text}")
+            hint = f"Only state that is declared `for each` takes one. Write `{fix.text}`."
+            self.mistakes.reject(
+                Code.WRONG_TYPE, f"`{name.text}` takes nothing in brackets.", key.span, hint, fix=fix
+            )
+        which = self.typed(key, scope, variable.each)
+        if isinstance(which, logic.Literal) and which.value not in variable.keys:
+            self.mistakes.reject(Code.BAD_VALUE, f"`{name.text}` has no cell for `{key.text}`.", key.span)
+        return evolve(found, key=which)
 
     def _refuse_adjective(self, node: Node, scope: Scope) -> None:
         """`player is tired` and `n is even` are how people speak."""
@@ -266,6 +299,13 @@ class ExpressionChecker:
         )
         return logic.Clause(logic.LocalName(of, name.span, local.number), items, *tests), inner
 
+    def filtered(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
+        """The items of `source` that meet `condition`, and the scope in which `name` is one of them."""
+        clause, inner = self.clause(name, source, condition, scope)
+        if not condition:
+            return clause.source, inner
+        return logic.Comprehension(clause.source.type, source.span, clause.name, (clause,)), inner
+
     def _comprehension(self, node: Node, scope: Scope) -> Expr:
         if len(node.children) > limits.BLOCK_NESTING:
             self.mistakes.too_much("This has too many `for` parts.", limits.BLOCK_NESTING - 1, node.span)
@@ -279,7 +319,8 @@ class ExpressionChecker:
 
     def _name(self, node: Node, scope: Scope) -> Expr:
         if node.name in self.names.define_nodes and node.name not in scope.locals:
-            return call_define(self.names, node.name, [], node.span, self.check)
+            use = call_define(self.names, node.name, [], node.span, self.check)
+            return functions.refuse_memory_in_rules(self.names, use, scope)
         return look_up(self.names, node, scope)
 
     def _call(self, node: Node, scope: Scope) -> Expr:
@@ -296,5 +337,6 @@ class ExpressionChecker:
         inner = evolve(scope, remembers=False) if callee.name == "old" else scope
         args = self._parts(nodes, inner)
         if callee.name in self.names.define_nodes:
-            return call_define(self.names, callee.name, args, node.span, self.check)
+            use = call_define(self.names, callee.name, args, node.span, self.check)
+            return functions.refuse_memory_in_rules(self.names, use, scope)
         return evolve(functions.check_call(self.names, callee.name, args, node.span, scope), span=node.span)

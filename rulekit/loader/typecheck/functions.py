@@ -1,15 +1,19 @@
 """Checks calls of the built-in functions."""
 
+from attrs import evolve
+
 from rulekit.diagnostics import Code
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck.coercion import as_list, builtin, common_type, fit, mismatch, present
 from rulekit.model import logic
-from rulekit.model.logic import Builtin, Expr
-from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.components import DIRECTION
+from rulekit.model.logic import Builtin, Expr, argument_of
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, kind_type, list_of
 from rulekit.spans import Span
 
 USAGE = {
     "abs": "abs(number)",
+    "ahead": "ahead(player.pawn, 3)",
     "all": "all(p.score > 0 for p in players)",
     "any": "any(p.score > 0 for p in players)",
     "bottom": "bottom(pile)",
@@ -18,8 +22,10 @@ USAGE = {
     "distinct": "distinct(list)",
     "first": "first(list)",
     "item": "item(list, 2)",
+    "known": "known(player, deck)",
     "last": "last(list)",
     "leaders": "leaders(p.score for p in players)",
+    "line": "line(space, north, 4)",
     "max": "max(a, b)",
     "min": "min(a, b)",
     "next": "next(player)",
@@ -45,6 +51,9 @@ _SIGNATURES: dict[str, tuple[tuple[Type, ...], Type]] = {
     "all": ((list_of(YESNO),), YESNO),
     "any": ((list_of(YESNO),), YESNO),
     "distance": ((SPACE, SPACE), NUMBER),
+    "ahead": ((PAWN, NUMBER), SPACE),
+    "known": ((PLAYER, PILE), list_of(CARD)),
+    "line": ((SPACE, kind_type(DIRECTION), NUMBER), list_of(SPACE)),
     "next": ((PLAYER,), PLAYER),
     "previous": ((PLAYER,), PLAYER),
     "seat": ((NUMBER,), PLAYER),
@@ -66,10 +75,19 @@ def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Sco
         or (name == "leaders" and not isinstance(args[0], logic.Comprehension))
     ):
         names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{USAGE[name]}`.", span)
-    if result:
-        return builtin(
-            _function(name), result, *(fit(names, *pair) for pair in zip(args, parameters, strict=True))
+    if name == "line" and not (DIRECTION in names.built_in and names.parts.kinds[DIRECTION].is_built_in):
+        hint = (
+            "Declare one as in `track board 1 to 42 in rows of 7`, and call no kind of your own `direction`."
         )
+        names.mistakes.reject(
+            Code.MISPLACED, "`line` needs a track in rows, with its directions.", span, hint
+        )
+    if name == "distance" and args[0].type == PAWN and names.parts.routes:
+        return builtin(Builtin.ROUTE_DISTANCE, NUMBER, present(args[0]), fit(names, args[1], SPACE))
+    if result:
+        fitted = (fit(names, *pair) for pair in zip(args, parameters, strict=True))
+        call = evolve(builtin(_function(name), result, *fitted, optional=name == "ahead"), span=span)
+        return refuse_memory_in_rules(names, call, scope)
     if name == "old":
         if not scope.remembers:
             hint = "It is for a law's `after` block, and for an example's `expect` after a `when`."
@@ -82,6 +100,18 @@ def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Sco
             Code.MISPLACED, f"`random` is for rules. A {scope.role} leaves nothing to chance.", span
         )
     return _on_a_list(names, name, args[0])
+
+
+def asks_memory(names: Names, expr: Expr) -> bool:
+    is_through_define = isinstance(expr, logic.UseDefine) and expr.define in names.defines_asking_memory
+    return is_through_define or bool(argument_of(Builtin.KNOWN, expr))
+
+
+def refuse_memory_in_rules(names: Names, expr: Expr, scope: Scope) -> Expr:
+    if scope.role == "rule" and asks_memory(names, expr):
+        hint = "It is for bots, laws and examples. What a rule needs to know, keep in state."
+        names.mistakes.reject(Code.MISPLACED, "A rule cannot ask what a player remembers.", expr.span, hint)
+    return expr
 
 
 def _on_a_list(names: Names, name: str, argument: Expr) -> Expr:

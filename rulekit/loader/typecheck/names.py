@@ -2,29 +2,38 @@
 
 from attrs import evolve
 
+from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.loader.scope import Names, Scope
-from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS
+from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, members_of
 from rulekit.loader.typecheck.coercion import builtin, fit, present
 from rulekit.loader.typecheck.unknown_names import refuse_member, refuse_name
 from rulekit.model import logic
+from rulekit.model.components import Variable, holder_count
 from rulekit.model.logic import Builtin, Expr, Fact
 from rulekit.model.types import (
     BOX,
+    CARD,
+    GAME,
     NONE,
     NUMBER,
     PAWN,
     PILE,
+    PLAYER,
     SPACE,
     TEXT,
     YESNO,
+    Type,
 )
-from rulekit.spans import Span
+from rulekit.spans import SourceFile, Span
 from rulekit.syntax.tree import Node
 
 
 def knows(names: Names, name: str, scope: Scope) -> bool:
-    return any(name in place for place in (scope.locals, names.values, names.define_nodes, CONSTANTS, STATUS))
+    return any(
+        name in place
+        for place in (scope.locals, names.values, names.define_nodes, names.built_in, CONSTANTS, STATUS)
+    )
 
 
 def look_up(names: Names, node: Node, scope: Scope) -> Expr:
@@ -34,7 +43,16 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     if local := scope.locals.get(name):
         return logic.LocalName(local.type, span, local.number, optional=local.optional)
     names.used.add(name)
-    if meaning := names.values.get(name):
+    if isinstance(meaning := names.values.get(name) or names.built_in.get(name), logic.ForSeat):
+        if not (player := scope.locals.get("player")) or player.type != PLAYER:
+            title = f"`{node.text}` differs from seat to seat, and nothing here says whose is meant."
+            hint = f"Say whose, as in `p.{node.text}` or `current_player.{node.text}`."
+            names.mistakes.reject(Code.MISPLACED, title, span, hint)
+        holder = logic.LocalName(
+            PLAYER, Span(SourceFile(span.file.name, "player"), 0, 6), player.number, optional=player.optional
+        )
+        return evolve(meaning, span=span, holder=present(holder))
+    if meaning:
         return evolve(meaning, span=span)
     if name in CONSTANTS:
         of, value = CONSTANTS[name]
@@ -49,6 +67,11 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
     names.lookups[name.span] = holder.type
     if meaning := names.members.get(key):
         return evolve(meaning, span=span, holder=holder)
+    if holder.type == CARD and (shown := _face_type(names, name)):
+        names.columns_read.update([key, *((die.type, name.name) for die in names.parts.dice.values())])
+        return logic.FaceOf(
+            shown, span, holder, name.name, optional=name.name == "face" or shown not in (NUMBER, YESNO)
+        )
     if column := names.parts.columns_of(holder.type).get(name.name):
         if column.type == TEXT:
             hint = f"Declare its words as a `kind`, or give its heading a type: `{name.text}: space`."
@@ -67,6 +90,57 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
         space = fit(names, holder, SPACE)
         if name.name == "space":
             return evolve(space, span=span)
-        if (SPACE, name.name) in names.members or name.name in ("number", *names.parts.space_columns):
+        if (SPACE, name.name) in names.members or name.name in (
+            "number",
+            "row",
+            "column",
+            *names.parts.space_columns,
+        ):
             return member(names, space, name, span)
+    if (
+        holder.type == NUMBER
+        and name.name != "number"
+        and names.parts.spaces
+        and name.name in members_of(names, SPACE)
+    ):
+        return member(names, fit(names, holder, SPACE), name, span)
+    if holder.type == PLAYER and name.name in names.parts.settings:
+        names.used.add(name.name)
+        setting = names.parts.settings[name.name]
+        return logic.ForSeat(
+            setting.type, span, holder, name.name, setting.by_seat or (setting.value,) * names.most_players
+        )
+    if name.name in names.parts.tokens and holds_heaps(holder.type):
+        heap(names, holder.type, name.name, name.span)
+        return logic.TokensOf(NUMBER, span, holder, name.name)
     refuse_member(names, holder, name, span)
+
+
+def _face_type(names: Names, name: Node) -> Type | None:
+    """The type of what is read through a die in a pile, if some die has that."""
+    if name.name not in names.parts.face_columns:
+        return None
+    column = names.parts.card_columns.get(name.name)
+    types = (names.parts.face_columns[name.name] | ({column.type} if column else set())) - {TEXT}
+    if len(types) > 1:
+        sorts = " on some and ".join(sorted(map(str, types)))
+        title = f"`{name.text}` is {sorts} on others of the dice and cards."
+        hint = "Read `number`, or give each die a table with a column of a name of its own."
+        names.mistakes.reject(Code.WRONG_TYPE, title, name.span, hint)
+    return next(iter(types), None)
+
+
+def holds_heaps(holder: Type) -> bool:
+    return holder in (GAME, SPACE) or holder.is_kind
+
+
+def heap(names: Names, holder: Type, tokens: str, span: Span) -> None:
+    """The game, the spaces or a kind's values hold those tokens from the first time that a file says so."""
+    parts = names.parts
+    if (holder, tokens) in names.members or tokens in parts.columns_of(holder):
+        title = f"{str(holder).capitalize()} has a `{tokens}` already, and so cannot hold those tokens."
+        names.mistakes.reject(Code.DECLARED_TWICE, title, span, "Give one of them another name.")
+    if parts.heap(holder, tokens) is None:
+        if holder_count(parts, holder, 0) * (len(parts.variables) + 1) > limits.HOLDINGS:
+            names.mistakes.too_much("There is too much to keep track of.", limits.HOLDINGS, span)
+        parts.variables.append(Variable(tokens, holder, NUMBER, 0, parts.tokens[tokens].span, tokens=True))

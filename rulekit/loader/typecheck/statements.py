@@ -9,12 +9,13 @@ from rulekit.diagnostics import Code, Fix
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck import example_statements
 from rulekit.loader.typecheck.actions import ActionChecker
+from rulekit.loader.typecheck.choices import CHOICES, ChoiceChecker
 from rulekit.loader.typecheck.coercion import fit, mismatch
 from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.typecheck.names import knows
 from rulekit.model import logic
 from rulekit.model.logic import Expr, Stmt, expressions_in
-from rulekit.model.types import CARD, NONE, NUMBER, PILE, PLAYER, YESNO, Type, list_of
+from rulekit.model.types import CARD, NONE, NUMBER, PILE, YESNO, Type, list_of
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import ABSENT, Node
 
@@ -28,6 +29,7 @@ class StatementChecker:
         self.mistakes = names.mistakes
         self.expressions = ExpressionChecker(names)
         self.actions = ActionChecker(self.expressions)
+        self.choices = ChoiceChecker(self.expressions, self.block)
 
     def block(self, nodes: Iterable[Node], scope: Scope) -> tuple[Stmt, ...]:
         for let, name in ((node, node[0]) for node in nodes if node.kind == "let"):
@@ -57,9 +59,11 @@ class StatementChecker:
             except Rejected:
                 if node.kind in ("let", "roll", "draw") and node[0].kind == "NAME":
                     self.mistakes.excuse(node[0].text)
-                elif node.kind in ("for", "chooses", "may_choose", "may") and scope.role == "rule":
+                elif node.kind in ("for", *CHOICES) and scope.role == "rule":
                     # The line is wrong, but its blocks may have mistakes of their own.
-                    with self.mistakes.excusing([node[0 if node.kind == "for" else 1].name]):
+                    with self.mistakes.excusing(
+                        [part.name for part in node if part.kind == "NAME"][: 1 + (node.kind != "for")]
+                    ):
                         for block in (part for part in node if part.kind == "block"):
                             self.block(block, scope)
         if named_draws and scope.role == "rule" and len(self.mistakes.found) == mistakes_before:
@@ -96,10 +100,10 @@ class StatementChecker:
                 return self._draw(node, scope)
             case "if" | "for" | "while" | "repeat":
                 return self._control(node, scope), scope
-            case "chooses" | "may_choose" | "may":
-                return self._choice(node, scope), scope
+            case kind if kind in CHOICES:
+                return self.choices.choice(node, scope), scope
             case "race":
-                return self._race(node, scope), scope
+                return self.choices.race(node, scope), scope
             case "stack" | "answers" | "nobody_answers":
                 return example_statements.check(self.expressions, node, scope), scope
         return self.actions.check(node, scope), scope
@@ -171,7 +175,7 @@ class StatementChecker:
 
     def _control(self, node: Node, scope: Scope) -> Stmt:
         if node.kind == "for":
-            items, inner = self._filtered(node[0], node[1], node[2], scope)
+            items, inner = self.expressions.filtered(node[0], node[1], node[2], scope)
             local = inner.locals[node[0].name].number
             return logic.ForEach(node.span, items, local, self.block(node[3], inner))
         body = self.block(node[1], scope)
@@ -181,50 +185,3 @@ class StatementChecker:
             return logic.WhileLoop(node.span, self.expressions.typed(node[0], scope, YESNO), body)
         orelse = self.block([node[2]] if node[2].kind == "if" else node[2], scope)
         return logic.IfElse(node.span, self.expressions.typed(node[0], scope, YESNO), body, orelse)
-
-    def _filtered(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
-        """The items of `source` that meet `condition`, and the scope in which `name` is one of them."""
-        clause, inner = self.expressions.clause(name, source, condition, scope)
-        if not condition:
-            return clause.source, inner
-        return logic.Comprehension(clause.source.type, source.span, clause.name, (clause,)), inner
-
-    def _choice(self, node: Node, scope: Scope) -> Stmt:
-        chooser = self.expressions.typed(node[0], scope, PLAYER)
-        *_, name, body, orelse = node
-        if node.kind == "may":
-            options: Expr = logic.Literal(list_of(YESNO), name.span, (True,))
-            inner, local = scope, None
-        else:
-            options, inner = self._filtered(node[1], node[2], node[3], scope)
-            local = inner.locals[node[1].name].number
-        of = options.type.item
-        if of is None or of.item or of == NONE:
-            mismatch(self.names, options, "a list of single things")
-        earlier, first_at = self.names.choices.setdefault(name.name, (of, name.span))
-        if earlier != of:
-            title = f"The choice `{name.text}` is of {of} here, and of {earlier} elsewhere."
-            self.mistakes.add(
-                Code.WRONG_TYPE, title, name.span, "Give it another name.", [("It is also", first_at)]
-            )
-        self.names.around_choices[name.name].update(inner.locals)
-        blocks = self.block(body, inner), self.block(orelse, scope)
-        return logic.Choose(node.span, chooser, options, name.name, node.kind != "chooses", local, *blocks)
-
-    def _race(self, node: Node, scope: Scope) -> Stmt:
-        name, source, condition, block = node
-        racers, inner = self._filtered(name, source, condition, scope)
-        choice = block[0]
-        if len(block.children) > 1 or choice.kind not in ("chooses", "may_choose", "may") or choice[-1]:
-            hint = f"For example:\n  {name.text} may choose card from table as grab:"
-            self.mistakes.reject(
-                Code.MISPLACED, "A race holds one choice, with no `else`.", block[-1].span, hint
-            )
-        if choice[0].name != name.name:
-            hint, fix = f"Write `{name.text}` here.", Fix(choice[0].span, name.text)
-            self.mistakes.reject(
-                Code.MISPLACED, "In a race it is the racer who chooses.", choice[0].span, hint, fix=fix
-            )
-        local = inner.locals[name.name].number
-        racers = fit(self.names, racers, list_of(PLAYER))
-        return logic.RaceFor(node.span, racers, local, (self._choice(choice, inner),))

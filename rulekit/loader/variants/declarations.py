@@ -17,7 +17,7 @@ SAME_NAMESPACE = {"ruling": "rule", "pawn": "pawns"}
 REWORDABLE = ("rule", "ruling", "law", "bot", "setting")
 DROPPABLE = (
     *("rule", "ruling", "law", "bot", "define", "report", "setting", "tokens", "pile", "pawn", "pawns"),
-    *("state", "credit", "note", "flaw", "reconstructed", *TABLES),
+    *("state", "credit", "note", "flaw", "reconstructed", "route", "dice", *TABLES),
 )
 
 
@@ -41,7 +41,9 @@ class Declaration:
     holder: Node | None = None
     table: Table | None = None
     edits: list[Edit] = Factory(list)
-    new_values: list[Node] = Factory(list)
+    # Each with the seat that it is for, if it names one.
+    new_values: list[tuple[Node, Node]] = Factory(list)
+    new_end: Node | None = None
     new_sentence: Node | None = None
     replaced: "Declaration | None" = None
     dropped_at: Span | None = None
@@ -50,6 +52,11 @@ class Declaration:
     def sentence(self) -> Node:
         """Of a rule, a law, a bot or a setting."""
         return self.new_sentence or self.node[2 if self.node.kind == "setting" else 1]
+
+    @property
+    def last_space(self) -> Node:
+        """Of a track or a path."""
+        return self.new_end or self.node[2]
 
     def tables(self) -> list[Table]:
         return [table for table in (self.table, *(edit.table for edit in self.edits)) if table]

@@ -23,6 +23,7 @@ from rulekit.loader.variants.declarations import (
     own_name,
 )
 from rulekit.loader.variants.layers import Layer
+from rulekit.loader.variants.track_ends import move_end
 from rulekit.loader.variants.waivers import Waivers
 from rulekit.model.game import BUILTIN_LAWS
 from rulekit.model.types import NAMED_TYPES
@@ -32,7 +33,7 @@ from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.tables import Table, read_table
 from rulekit.syntax.tree import Node
 
-_KEY_COLUMNS = {"track": "space", "path": "space", "looks": "of", "drawings": "drawing"}
+_KEY_COLUMNS = {"route": "seat", "track": "space", "path": "space", "looks": "of", "drawings": "drawing"}
 _DROPS = ("drop", "drop_example", "drop_event")
 
 
@@ -87,8 +88,12 @@ class Merged:
                 self._drop(node)
             case "set_setting":
                 found = self._existing(("setting", "tokens"), node[0].name, node[0].span, "setting")
-                found.new_values.append(node[1])
+                found.new_values.append((node[1], node[2]))
                 found.dropped_at = None
+                self._changes.note((found.node.kind, found.name), self._layer, node.span)
+            case "end_at":
+                found = self._existing(("track", "path"), node[0].name, node[0].span, "track")
+                move_end(found, node[1], self.mistakes)
                 self._changes.note((found.node.kind, found.name), self._layer, node.span)
             case "reword":
                 self._reword(node)
@@ -234,7 +239,7 @@ class Merged:
         self._yielding.add(node.span)
 
     def _edit(self, node: Node) -> None:
-        found = self._existing(TABLES, node[0].name, node[0].span, "table")
+        found = self._existing((*TABLES, "route"), node[0].name, node[0].span, "table")
         if len(found.edits) >= limits.TABLE_EDITS:
             self.mistakes.too_much("This table is edited too often.", limits.TABLE_EDITS, node.span)
         found.edits.append(Edit(node, self._layer, self._table_in(node, found)))

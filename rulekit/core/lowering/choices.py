@@ -1,0 +1,184 @@
+"""Lowers choices and races."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from attrs import evolve
+
+from rulekit import limits
+from rulekit.core import nodes as core
+from rulekit.core.lowering.expressions import EMPTY, ExpressionWriter
+from rulekit.core.lowering.unit import Writer, local
+from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, EditOp, Len, Local, Term
+from rulekit.core.program import Question, Site, policy_entry
+from rulekit.core.translate import HOOK, with_array
+from rulekit.model import logic
+from rulekit.model.logic import Effect, Expr, Stmt, effect_of, is_local
+
+
+class ChoiceWriter(ExpressionWriter, ABC):
+    """`role` and `name` are those of the rule, the law or the example at hand."""
+
+    role: str
+    name: str
+
+    @abstractmethod
+    def block(self, statements: Iterable[Stmt]) -> None: ...
+
+    def _bind(self, number: int | None, value: Term) -> None:
+        if number is not None:
+            self.add(core.Assign(local(number).name, value))
+
+    def _branches(self, statement: logic.IfElse | logic.Choose, test: Term, *binding: core.Command) -> None:
+        with self.apart() as then:
+            self.add(*binding)
+            self.count(statement, "then")
+            self.block(statement.body)
+        with self.apart() as otherwise:
+            self.count(statement, "else")
+            self.block(statement.orelse)
+        self.add(core.If(test, tuple(then), tuple(otherwise)))
+
+    def _question(self, kind: AskKind, choice: logic.Choose) -> int:
+        of, site = self.unit.game.choices[choice.choice], Site(self.role, self.name, choice.span)
+        return self.unit.question(
+            Question(kind, choice.choice, of, choice.optional, site=site, several=bool(choice.counts))
+        )
+
+    def _choose(self, choice: logic.Choose) -> None:
+        seat, options, *counts = map(self.held, self.terms([choice.player, choice.options, *choice.counts]))
+        question = self._question(AskKind.PICK, choice)
+        self.tell("asking")
+        with self._in_secret(choice, core.OnList(core.ListOp.MAKE, (seat,))):
+            if counts:
+                chosen = self._several(choice, question, seat, options, counts)
+                has_chosen = Binary(">", Len(chosen), ZERO)
+            else:
+                chosen = self._one(choice, question, seat, options)
+                has_chosen = Binary("!=", chosen, NONE)
+            binding = [] if choice.local is None else [core.Assign(local(choice.local).name, chosen)]
+            self._branches(choice, has_chosen, *binding)
+
+    @contextmanager
+    def _in_secret(self, choice: logic.Choose, seats: Term) -> Iterator[None]:
+        if choice.secret:
+            self.tell("secret", seats)
+        yield
+        if choice.secret:
+            self.tell("secret_over")
+
+    def _one(self, choice: logic.Choose, question: int, seat: Term, options: Term) -> Local:
+        option = self.variable(NONE)
+        # A player with nothing to choose is not asked.
+        with self.when(Binary(">", Len(options), ZERO)):
+            self.run(HOOK + "check_laws")
+            if self.unit.mode.seeded:
+                index = self.call(
+                    policy_entry("decide", choice.choice), seat, options, Const(choice.optional)
+                )
+            else:
+                (index,) = self.ask(question, seat, options)
+            with self.when(Binary("!=", index, NONE)):
+                self.add(core.Assign(option.name, core.At(options, index)))
+            self.tell("choice", Const(question), seat, option)
+        return option
+
+    def _several(
+        self, choice: logic.Choose, question: int, seat: Term, listed: Term, counts: list[Term]
+    ) -> Local:
+        self.spend(1, Len(listed))
+        options, fewest = self.variable(core.OnList(core.ListOp.DISTINCT, (listed,))), counts[0]
+        most, chosen = self.call("upper_count", fewest, counts[-1], options, self.site), self.variable(EMPTY)
+        sets = self._sets(choice, options, fewest, most)
+        with self.when(Binary(">", Len(sets), ZERO) if choice.condition else Binary("<=", fewest, most)):
+            self.run(HOOK + "check_laws")
+            request = seat, options, fewest, most, Const(choice.optional), sets
+            if self.unit.mode.seeded:
+                indices = self.call(policy_entry("decide_several", choice.choice), *request)
+            else:
+                self.unit.writers[with_array(HOOK + "pick", str(question))] = partial(self._picker, question)
+                self.add(core.Emit("several", request))
+                indices = self.call(with_array("ask_one_by_one", str(question)), *request)
+            self.add(core.Assign(chosen.name, self.call("items_at", options, indices)))
+            self.tell("choices", Const(question), seat, chosen)
+        return chosen
+
+    def _sets(self, choice: logic.Choose, options: Term, fewest: Term, most: Term) -> Local:
+        """Every answer that meets the choice's condition."""
+        sets, size = self.variable(EMPTY), self.fresh()
+        if choice.condition:
+            with self.each(size, core.OnList(core.ListOp.RANGE, (fewest, Binary("+", most, ONE)))):
+                indices = self.variable(core.OnList(core.ListOp.RANGE, (ZERO, size)))
+                with self.inside(partial(core.While, Binary(">", Len(indices), ZERO))):
+                    self.spend(limits.PASS_COST)
+                    self._bind(choice.local, self.call("items_at", options, indices))
+                    with self.when(self.term(choice.condition)):
+                        self.add(core.Mutate(EditOp.APPEND, sets, (indices,)))
+                    self.add(core.Assign(indices.name, self.call("next_set", indices, Len(options))))
+        return sets
+
+    def _picker(self, number: int) -> core.Function:
+        """Asks for one more item, with or without leave to stop."""
+        writer, parameters = Writer(self.unit), (Local("seat"), Local("options"), Local("optional"))
+        for optional in (True, False):
+            question = self.unit.question(evolve(self.unit.questions[number], optional=optional))
+            with writer.when(parameters[2] if optional else YES):
+                writer.add(core.Return(*writer.ask(question, *parameters[:2])))
+        return writer.finish(with_array(HOOK + "pick", str(number)), *parameters)
+
+    def _race(self, race: logic.RaceFor) -> None:
+        """What is left for each racer is worked out anew after one has acted."""
+        (choice,), racer = race.body, local(race.local)
+        assert isinstance(choice, logic.Choose)
+        listed, question = self.term(race.racers), self._question(AskKind.RACE, choice)
+        is_everybody = isinstance(race.racers, logic.Status) and race.racers.fact is logic.Fact.PLAYERS
+        racers = self.variable(listed if is_everybody else core.OnList(core.ListOp.DISTINCT, (listed,)))
+        waiting, notes = self.variable(core.OnList(core.ListOp.JOIN, (racers, EMPTY))), self.variable(EMPTY)
+        self.tell("asking")
+        with (
+            self._in_secret(choice, racers),
+            self.inside(partial(core.While, Binary(">", Len(waiting), ZERO))),
+        ):
+            able, offers = self._offers(choice.options, race.local, waiting)
+            self.run(HOOK + "check_laws")
+            if self.unit.mode.seeded:
+                answer = self.call(
+                    policy_entry("race", choice.choice), notes, racers, able, offers, Const(choice.optional)
+                )
+                self.leave_if(Binary("==", answer, NONE))
+                seat, index = (
+                    self.variable(Binary(sign, answer, Const(limits.PLAYERS))) for sign in ("%", "//")
+                )
+            else:
+                seat, index = self.ask(question, notes, racers, able, offers, answers=2)
+                self.leave_if(Binary("==", seat, NONE))
+            place = core.Select(
+                Binary("==", Len(offers), ONE), ZERO, core.OnList(core.ListOp.INDEX, (able, seat))
+            )
+            option = self.variable(core.At(core.At(offers, place), index))
+            self.add(core.Assign(racer.name, seat), core.Mutate(EditOp.REMOVE, waiting, (seat,)))
+            self._bind(choice.local, option)
+            self.tell("choice", Const(question), seat, option)
+            self.spend(limits.PASS_COST)
+            self.count(choice, "then")
+            self.block(choice.body)
+        with self.when(core.NO if choice.secret else Binary("==", Len(waiting), Len(racers))):
+            self.tell("no_racer", Const(question))
+
+    def _offers(self, options: Expr, racer: int, waiting: Local) -> tuple[Term, Term]:
+        """The racers who have options, and theirs. It leaves the race if there are none."""
+        if not any(is_local(part, racer) or Effect.ASKS_CHANCE in effect_of(part) for part in options.walk()):
+            self.leave_if(Binary("==", Len(shared := self.held(self.term(options))), ZERO))
+            return waiting, self.variable(core.OnList(core.ListOp.MAKE, (shared,)))
+        able, offers = self.variable(EMPTY), self.variable(EMPTY)
+        with (
+            self.each(local(racer), waiting),
+            self.when(Binary(">", Len(own := self.held(self.term(options))), ZERO)),
+        ):
+            self.add(
+                core.Mutate(EditOp.APPEND, able, (local(racer),)), core.Mutate(EditOp.APPEND, offers, (own,))
+            )
+        self.leave_if(Binary("==", Len(able), ZERO))
+        return able, offers

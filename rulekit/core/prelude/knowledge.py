@@ -1,0 +1,65 @@
+"""What players were shown and can still be sure of. `known` has a flag for each card and seat.
+
+A bot gets a remembered card as its number plus `card_count`, which gives its face and nothing else.
+"""
+
+from rulekit.core.prelude.budget import spend
+from rulekit.core.prelude.primitives import NONE, RaisedFault, ordered, state, tell
+from rulekit.core.state import EVERY_CARD, TOP_CARD
+
+
+def show(viewers: list[int], cards: list[int], site: int) -> None:
+    spend(len(viewers) * len(cards), site)
+    for seat in viewers:
+        for card in cards:
+            state.known[card * state.players + seat] = True
+    tell("sees", viewers, cards)
+
+
+def known(seat: int, pile: int, viewer: int, site: int) -> list[int]:
+    """In the order of the set. `viewer` is the seat of the bot that asks, or NONE."""
+    if viewer != NONE and viewer != seat:
+        raise RaisedFault(site, "memory")
+    spend(len(state.piles[pile]), site)
+    cards = []
+    for card in ordered(state.piles[pile]):
+        if state.known[card * state.players + seat]:
+            cards.append(card if viewer == NONE else card + state.card_count)
+    return cards
+
+
+def forget_pile(pile: int) -> None:
+    for seat in state.seats:
+        forget(pile, seat)
+
+
+def forget(pile: int, seat: int) -> None:
+    for card in state.piles[pile]:
+        state.known[card * state.players + seat] = False
+
+
+def note_leaving(card: int, target: int, ends_on_top: bool) -> None:
+    """It goes by faces. To follow the very card would betray whether its twin is still there."""
+    source = state.where[card]
+    if source == target:
+        return
+    for seat in state.seats:
+        before = state.front_shown[source][seat]
+        after = state.front_shown[target][seat]
+        was_seen = before == EVERY_CARD or (before == TOP_CARD and state.piles[source][-1] == card)
+        if not (was_seen or after == EVERY_CARD or (after == TOP_CARD and ends_on_top)):
+            forget(source, seat)
+        elif state.known[card * state.players + seat]:
+            state.known[card * state.players + seat] = False
+        else:
+            forget_twin(card, seat)
+
+
+def forget_twin(card: int, seat: int) -> None:
+    for other in ordered(state.piles[state.where[card]]):
+        is_twin = (
+            state.first_twin[other] == state.first_twin[card] and state.faces[other] == state.faces[card]
+        )
+        if is_twin and state.known[other * state.players + seat]:
+            state.known[other * state.players + seat] = False
+            return
