@@ -189,6 +189,3 @@ class Script(Source):
             if index is not None:
                 return answer.seat, index
         return self._fallback(answer, request, f"who is next in the race `{request.choice}`").race(request)
-
-
-Diverged = Waiting
