@@ -1,11 +1,12 @@
 """Finds the files that a rule file names, in or below its own folder and nowhere else."""
 
 import unicodedata
+from collections.abc import Hashable
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
 
-class Sources(Protocol):
+class Sources(Hashable, Protocol):
     """Where a load gets its rule files and tables. `loader.sources` has the disk, and memory."""
 
     def resolve(self, path: Path) -> Path:
