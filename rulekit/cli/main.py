@@ -14,6 +14,7 @@ from rulekit.terminal.output import OutputError, complain, flush, say, say_json,
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
 COMMANDS = {
+    "workbench": "edit, check, read and play in the browser",
     "list": "the shipped games and variants",
     "new": "write a variant, ready to edit",
     "show": "a game's rules in firing order, each with its file",
@@ -85,7 +86,7 @@ def _run(words: list[str]) -> int:
 def _without_command(words: list[str]) -> int:
     if words and not words[0].startswith("-") and words[0] != "help":
         raise InputError(f"rulekit has no command `{words[0]}`. {suggest(words[0], COMMANDS)}")
-    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="rulekit",
         usage="rulekit COMMAND ...",

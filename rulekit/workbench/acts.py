@@ -1,0 +1,210 @@
+"""Turns a click into ordinary lines of the rule file. Each request returns the file's new text."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from rulekit.errors import InputError, LoadError
+from rulekit.loader import library
+from rulekit.loader.components.cards import spelling
+from rulekit.model.components import CardSet, Column, Components
+from rulekit.model.game import Game
+from rulekit.model.types import TEXT, YESNO
+from rulekit.spans import Span
+from rulekit.workbench.controls import cell_text
+from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.rule_text import RuleText
+from rulekit.workbench.shelf import family_of, shipped
+
+Row = Mapping[str, str]
+
+
+def _one_line(value: object) -> str:
+    if re.search(r"[|\n]", text := str(value).strip()) or not text.isprintable():
+        raise InputError("A value is one line, and has no | in it.")
+    return text
+
+
+def _name(query: Query) -> str:
+    if not re.fullmatch(r"[\w-]+", name := query.get("name", str)):
+        raise InputError(f"`{name}` is not a name.")
+    return name.lower()
+
+
+def _loaded(query: Query, text: RuleText) -> Game:
+    """A value that the game cannot take is refused, and is not written."""
+    try:
+        return query.with_text(text.text).load()
+    except LoadError as error:
+        first = error.diagnostics[0]
+        raise InputError(f"That would be a mistake. {first.title} {first.hint}".strip()) from None
+
+
+def _set(query: Query, text: RuleText) -> RuleText:
+    """With no value, the base's comes back."""
+    name = _name(query)
+    if query.request.get("value") is None:
+        while lines := text.find("set_setting", named=name):
+            text = text.without(lines[0])
+        return text
+    value = _one_line(query.request["value"])
+    own = text.find("set_setting", "setting", "tokens", named=name)
+    text = text.replaced(own[0][1].span, value) if own else text.appended(f"set {name} = {value}")
+    _loaded(query, text)
+    return text
+
+
+def _switch_rule(query: Query, text: RuleText) -> RuleText:
+    name = _name(query)
+    line = text.drops().get(name)
+    if query.get("on", bool):
+        return text.without(line) if line else text
+    return text if line else text.appended(f"drop rule {name}")
+
+
+def _switch_house_rule(query: Query, text: RuleText) -> RuleText:
+    name, bases = _name(query), text.bases()
+    if name not in shipped() or not bases:
+        raise InputError("Only a variant can take in a shipped house rule.")
+    names = [node.text for key, node in bases.items() if key != name] + [name] * query.get("on", bool)
+    first, *_, last = (node.span for node in [*bases.values()] * 2)
+    return text.replaced(
+        Span(first.file, first.start, last.end), ", ".join(names) or family_of(shipped()[name])
+    )
+
+
+def _accept(query: Query, text: RuleText) -> RuleText:
+    for title in query.get("titles", list):
+        text = text.appended(f"accept example {library.quoted(' '.join(str(title).split()))}")
+    return text
+
+
+def _waive(query: Query, text: RuleText) -> RuleText:
+    reason = " ".join(query.get("reason", str).split())
+    return text.appended(f"waive law {_name(query)} {library.quoted(reason)}")
+
+
+def _wanted(query: Query, now: Row) -> dict[str, str]:
+    """The cells that are to differ from `now`."""
+    cells = query.get("cells", dict)
+    return {name: value for name in now if name in cells and (value := _one_line(cells[name])) != now[name]}
+
+
+def _changed(text: RuleText, table: str, key: str, spellings: list[str], cells: Row) -> RuleText:
+    """Rewrites a cell that the file has already, or else adds a row to a `change`, or else a new `change`."""
+    known = {spelt.lower() for spelt in spellings if spelt}
+    new: dict[str, str] = {}
+    for column, value in cells.items():
+        tables = (t for t in text.tables("change", "track", "path", named=table) if column in t.headings)
+        rows = (row for t in tables if t.headings[0] == key for row in t.rows)
+        if row := next((row for row in rows if row[key].text.strip().lower() in known), None):
+            text = text.with_cell(row[column], value)
+        else:
+            new[column] = value
+    if not new:
+        return text
+    new = {key: spellings[0], **new}
+    fitting = next((t for t in text.tables("change", named=table) if t.headings == tuple(new)), None)
+    return text.with_row(fitting, [*new.values()]) if fitting else text.with_table(f"change {table}", new)
+
+
+def _change_space(query: Query, text: RuleText) -> RuleText:
+    parts = query.load().parts
+    if not (space := parts.spaces.get(query.get("space", int))):
+        raise InputError("That space is no longer on the board.")
+    columns = parts.tracks[space.track].columns
+    cells = _wanted(query, {name: cell_text(parts, column, space.cells) for name, column in columns.items()})
+    text = _changed(text, space.track, "space", [str(space.number), space.name], cells)
+    _loaded(query, text)
+    return text
+
+
+def _rows(parts: Components, cards: CardSet) -> list[dict[str, str]]:
+    each = (parts.cards[card].cells for card in cards.cards)
+    return [
+        {name: cell_text(parts, column, cells) for name, column in cards.columns.items()} for cells in each
+    ]
+
+
+def _is(parts: Components, column: Column, value: object) -> str:
+    if column.type == YESNO:
+        return column.name if value else f"not {column.name}"
+    spelt = spelling(parts, column.type, value)
+    return f"{column.name} is " + (f"[{', '.join(spelt.split())}]" if column.type.item else spelt)
+
+
+def _change_card(query: Query, text: RuleText) -> RuleText:
+    """A table has no name for one card, so each way to say it is tried until the deck comes out as wished."""
+    parts, card = query.load().parts, query.get("card", int)
+    if not 0 <= card < len(parts.cards):
+        raise InputError("That card is no longer in the game.")
+    cards = parts.card_sets[parts.cards[card].set_name]
+    deck = _rows(parts, cards)
+    old = {**deck[card - cards.cards[0]], "copies": str(deck.count(deck[card - cards.cards[0]]))}
+    cells = _wanted(query, old)
+    new = {"copies": "", **old, **cells}
+    if not cells:
+        return text
+    others = [row for row in deck if not row.items() <= old.items()]
+    ways = [
+        _in_own_row(text, cards.name, old, cells),
+        *(
+            _changed(text, cards.name, key, [old[key]], cells)
+            for key in cards.columns
+            if old[key]
+            and key not in cells
+            and new["copies"] != "0"
+            and all(r[key] != old[key] for r in others)
+        ),
+    ]
+    usable = (column for column in cards.columns.values() if column.type != TEXT)
+    if condition := " and ".join(_is(parts, c, parts.cards[card].cells[c.name]) for c in usable):
+        removed = text.appended(f"remove from {cards.name} if {condition}")
+        filled = {name: value for name, value in new.items() if value}
+        ways.append(removed if new["copies"] == "0" else removed.with_table(f"add to {cards.name}", filled))
+    refusal = InputError("No line can tell this card from the others. Change its table in the editor.")
+    for way in filter(None, ways):
+        try:
+            after = _loaded(query, way).parts
+        except InputError as error:
+            refusal = error
+            continue
+        now = Counter(tuple(row.values()) for row in _rows(after, after.card_sets[cards.name]))
+        kept = Counter(tuple(row.values()) for row in others)
+        with suppress(ValueError):
+            if kept <= now and len(now - kept) <= 1 and (now - kept).total() == int(new["copies"]):
+                return way
+    raise refusal
+
+
+def _in_own_row(text: RuleText, name: str, old: Row, cells: Row) -> RuleText | None:
+    """If the file lists the card itself, with every column that is to change."""
+    for place, table in enumerate(text.tables("add_rows", "cards", named=name)):
+        for number, row in enumerate(table.rows if cells.keys() <= {*table.headings} else ()):
+            written = {column: cell.text.strip().lower() for column, cell in row.items()}
+            written["copies"] = written.get("copies") or "1"
+            if all(written.get(column, "") == value.lower() for column, value in old.items()):
+                for column, value in cells.items():
+                    now = list(text.tables("add_rows", "cards", named=name))[place]
+                    text = text.with_cell(now.rows[number][column], value)
+                return text
+    return None
+
+
+def _handler(act: Callable[[Query, RuleText], RuleText]) -> Handler:
+    def handle(query: Query) -> Json:
+        return {"text": act(query, RuleText(query.text)).text}
+
+    return handle
+
+
+HANDLERS: dict[str, Handler] = {
+    "set": _handler(_set),
+    "switch_rule": _handler(_switch_rule),
+    "switch_house_rule": _handler(_switch_house_rule),
+    "change_space": _handler(_change_space),
+    "change_card": _handler(_change_card),
+    "accept": _handler(_accept),
+    "waive": _handler(_waive),
+}

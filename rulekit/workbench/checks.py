@@ -1,0 +1,172 @@
+"""The Check screen's requests: what `conform`, `compare` and `prove` find, ready to be shown."""
+
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from math import isfinite
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from attrs import asdict
+
+from rulekit.conform.failures import law_as_declared
+from rulekit.conform.report import result_json
+from rulekit.conform.results import Change, Conformance, Failure
+from rulekit.conform.suite import run_suite
+from rulekit.core.program import Program
+from rulekit.engine.examples import run_example
+from rulekit.engine.machine import prepare
+from rulekit.engine.story.layout import condensed
+from rulekit.errors import LoadError
+from rulekit.loader.load import load_with_overrides
+from rulekit.model.game import Game
+from rulekit.quoting import command_line
+from rulekit.rulebook.pictures.scenes import scene_picture
+from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+from rulekit.rulebook.positions import focus_of, position_told
+from rulekit.stats.comparison import compare
+from rulekit.stats.estimates import Estimate, share
+from rulekit.stats.simulation import Simulation, player_count, simulate
+from rulekit.stats.verdicts import fairness_in_words
+from rulekit.workbench.query import Handler, Json, Query, source_json
+from rulekit.workbench.step_through import step_through
+from rulekit.workbench.tabletop import picture_json
+
+SEED = 1
+FIRST_GAMES = 100
+_MOST_LINES = 14
+
+
+def _base_of(game: Game) -> Game | None:
+    """A base may have a mistake that its variant mends. Then there is nothing to compare with."""
+    with suppress(LoadError):
+        return load_with_overrides(str(game.base), sources=game.sources) if game.base else None
+    return None
+
+
+def _conform(query: Query) -> Json:
+    game, is_deep = query.load(), query.get("deep", bool)
+    with TemporaryDirectory(prefix="rulekit-") as scratch:
+        result = run_suite(game, games=None if is_deep else FIRST_GAMES, seed=SEED, replays=Path(scratch))
+        failures = [_failure(game, failure) for failure in result.failures]
+    base = _base_of(game) if result.changes else None
+    fewer = [] if is_deep else ["--games", str(FIRST_GAMES)]
+    return {
+        **result_json(result),
+        "deep": is_deep,
+        "command": command_line(["rulekit", "conform", query.game, *fewer, "--seed", str(SEED)]),
+        "laws": [_law(result, name) for name in result.laws],
+        "failures": failures,
+        "changes": [_change(game, base, change) for change in result.changes],
+        "dead_rules": [
+            {"name": rule.name, "sentence": rule.sentence, "is_open": not rule.has_change}
+            for rule in result.dead_rules
+        ],
+        "rules": {
+            rule.name: {"sentence": rule.sentence, "source": source_json(rule.span)} for rule in game.rules
+        },
+    }
+
+
+def _law(result: Conformance, name: str) -> Json:
+    sentence, place = law_as_declared(result.game, name)
+    waiver = result.game.waivers.get(name)
+    lists = {"broken": result.broken, "held": result.held, "not met": result.unmet, "untried": result.untried}
+    return {
+        "name": name,
+        "sentence": sentence,
+        "status": "waived" if waiver else next(status for status, laws in lists.items() if name in laws),
+        "reason": waiver.reason if waiver else "",
+        "source": source_json(place),
+    }
+
+
+def _failure(game: Game, failure: Failure) -> Json:
+    return {
+        "kind": failure.kind,
+        "law": failure.law,
+        "sentence": failure.sentence,
+        "players": failure.players,
+        "turns": failure.turns,
+        "problem": failure.problem,
+        "explanation": [line for line in failure.explanation if line != failure.problem],
+        "values": failure.values,
+        "source": source_json(failure.line or failure.place),
+        "example": _outcome(game, failure.law) if failure.kind == "example" else None,
+        "game": step_through(game, failure) if failure.replay else None,
+    }
+
+
+def _change(game: Game, base: Game | None, change: Change) -> Json:
+    example = next(example for example in game.examples if example.title == change.title)
+    earlier = next((found for found in base.examples if found.key == example.key), None) if base else None
+    is_open = not change.accepted
+    return {
+        "title": change.title,
+        "written_title": example.written_title,
+        "accepted": change.accepted,
+        "fits": change.fits,
+        "now": change.now or "; ".join(f"{name} is {value}" for name, value in change.values),
+        "causes": [source_json(line) for line in change.causes or ()],
+        "before": _outcome(base, earlier.title) if is_open and base and earlier else None,
+        "after": _outcome(game, change.title) if is_open and change.fits else None,
+    }
+
+
+def _outcome(game: Game, title: str) -> Json:
+    """How an example goes and how it ends, as the rulebook would tell it."""
+    number = [example.title for example in game.examples].index(title)
+    run, artist = run_example(_for_examples(game), number), Artist(game)
+    players = run.after.players
+    focus = focus_of(game.parts, run, players)
+    words = position_told(artist.wording, run, focus, run.after, players)
+    steps = (step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks)
+    has_picture = focus.spaces or focus.piles or focus.tokens
+    return {
+        "steps": [{"text": step.text, "rule": step.rule} for step in islice(steps, _MOST_LINES)],
+        "words": words,
+        "picture": picture_json(scene_picture(artist, focus, run.after, words)) if has_picture else None,
+    }
+
+
+@lru_cache(maxsize=2)
+def _for_examples(game: Game) -> Program:
+    return prepare(game, trace=True, examples=True)
+
+
+def _estimate(found: Estimate) -> Json:
+    return {name: value if isfinite(value) else None for name, value in asdict(found).items()}
+
+
+def _figures(found: Simulation) -> Json:
+    return {
+        "title": found.game.title,
+        "games": found.games,
+        "turns": _estimate(found.turns) if found.turns else None,
+        "wins": [_estimate(wins) for wins in found.wins],
+        "unfinished": _estimate(share(found.unfinished, found.games)),
+    }
+
+
+def _compare(query: Query) -> Json:
+    game = query.load()
+    base, players = _base_of(game), query.request.get("players")
+    players = players if players in game.players else player_count([game], None, ())
+    if base and players in base.players:
+        found = compare(base, game, players=players, seed=SEED, jobs=1)
+        rows, verdict, command = [found.first, *found.others], found.verdicts[0].text, "compare"
+    else:
+        rows = [simulate(game, players=players, seed=SEED, jobs=1)]
+        verdict, command = fairness_in_words(rows[0]), "simulate"
+    words = ["rulekit", command, query.game, "--players", str(players), "--seed", str(SEED)]
+    return {
+        "players": players,
+        "counts": list(game.players),
+        "colours": [seat_colour(seat) for seat in range(players)],
+        "rows": [_figures(row) for row in rows],
+        "verdict": verdict,
+        "command": command_line(words),
+    }
+
+
+HANDLERS: dict[str, Handler] = {"conform": _conform, "compare": _compare}

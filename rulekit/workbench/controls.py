@@ -1,0 +1,177 @@
+"""What a click can change in a game: its settings, rules, house rules, spaces and cards."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from rulekit.engine.story.wording import Wording, capitalised, spaced
+from rulekit.errors import LoadError
+from rulekit.loader import library
+from rulekit.loader.components.cards import spelling
+from rulekit.model.components import Cells, Column, Components
+from rulekit.model.game import Game
+from rulekit.model.types import NUMBER, SPACE, YESNO, Type, empty_value
+from rulekit.rulebook.contents import cards_counted, faces_of
+from rulekit.rulebook.pictures.cards import both_sides
+from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.workbench.query import Handler, Json, Query, source_json
+from rulekit.workbench.rule_text import RuleText
+from rulekit.workbench.shelf import family_of, gist_of, shipped
+from rulekit.workbench.tabletop import boards_json, picture_json
+
+_MOST_FACES = 300
+
+
+def cell_text(parts: Components, column: Column, cells: Cells) -> str:
+    value = cells[column.name]
+    return "" if value == empty_value(column.type) else spelling(parts, column.type, value)
+
+
+def _input(words: Wording, of: Type) -> Json:
+    """How the page asks for a value of this type. Each option has its spelling and its label."""
+    parts = words.parts
+    if of.is_kind or of == SPACE:
+        values = range(len(parts.kinds[of.name].values)) if of.is_kind else parts.spaces
+        options = [(spelling(parts, of, value), words.value(of, value)) for value in values]
+        return {"input": "choice", "options": options}
+    if of.item and of.item.is_kind:
+        return {**_input(words, of.item), "input": "choices"}
+    return {"input": {NUMBER: "number", YESNO: "switch"}.get(of, "text")}
+
+
+def _columns(words: Wording, columns: Iterable[Column], table: str) -> list[Json]:
+    def label(column: Column) -> str:
+        look = words.column_look(column.name, table)
+        return capitalised((look.label or spaced(column.name)).replace("{n}", "…"))
+
+    return [{"name": c.name, "label": label(c), **_input(words, c.type)} for c in columns]
+
+
+def _values(game: Game) -> dict[str, str]:
+    parts = game.parts
+    settings = {name: spelling(parts, found.type, found.value) for name, found in parts.settings.items()}
+    return settings | {name: str(tokens.count) for name, tokens in parts.tokens.items()}
+
+
+def _settings(game: Game, base: Game | None, text: RuleText) -> list[Json]:
+    words, parts, were = Wording(game), game.parts, _values(base) if base else {}
+    return [
+        {
+            "name": name,
+            "label": capitalised(words.label(name).rpartition("/")[2]),
+            "sentence": setting.sentence
+            if (setting := parts.settings.get(name))
+            else "How many the box holds.",
+            "value": value,
+            "was": were.get(name) if text.find("set_setting", named=name) else None,
+            **_input(words, setting.type if setting else NUMBER),
+        }
+        for name, value in _values(game).items()
+    ]
+
+
+def _rules(game: Game, base: Game | None, text: RuleText) -> list[Json]:
+    """A rule that this file writes has no switch, since that would take the author's text away."""
+    own, dropped = {node[0].name for node in text.find("rule", "ruling")}, text.drops()
+    rules = {rule.name: rule for rule in (*(base.rules if base else ()), *game.rules)}
+    return [
+        {
+            "name": name,
+            "label": capitalised(spaced(name)),
+            "sentence": rule.sentence,
+            "section": rule.section,
+            "words_only": not rule.reactions,
+            "is_own": name in own,
+            "on": name not in dropped,
+            "source": source_json(rule.span),
+        }
+        for name, rule in rules.items()
+    ]
+
+
+def _house_rules(game: Game, text: RuleText) -> list[Json]:
+    family, bases = family_of(game), text.bases()
+    files, paths = {file.path for file in game.files}, library.shipped_games()
+    return [
+        {
+            "name": name,
+            "title": found.title,
+            "about": gist_of(found),
+            "on": name in bases,
+            "is_inherited": name not in bases and paths[name] in files,
+        }
+        for name, found in shipped().items()
+        if bases and found.base and family_of(found) == family
+    ]
+
+
+def _board(artist: Artist, base: Game | None) -> Json:
+    parts, words = artist.parts, artist.wording
+    before = base.parts.spaces if base else parts.spaces
+    changed = [n for n, space in parts.spaces.items() if n not in before or before[n].cells != space.cells]
+    cells = {
+        number: {
+            "table": space.track,
+            "cells": {
+                n: cell_text(parts, c, space.cells) for n, c in parts.tracks[space.track].columns.items()
+            },
+        }
+        for number, space in parts.spaces.items()
+    }
+    columns = {name: _columns(words, track.columns.values(), name) for name, track in parts.tracks.items()}
+    return {"boards": boards_json(artist, changed), "spaces": cells, "columns": columns}
+
+
+def _decks(artist: Artist) -> list[Json]:
+    parts = artist.parts
+    return [
+        {
+            "table": name,
+            "title": capitalised(cards_counted(artist.wording, cards)),
+            "columns": _columns(artist.wording, cards.columns.values(), name),
+            "faces": [
+                {
+                    "card": card,
+                    "copies": copies,
+                    "picture": picture_json(both_sides(artist, card)),
+                    "cells": {
+                        n: cell_text(parts, c, parts.cards[card].cells) for n, c in cards.columns.items()
+                    },
+                }
+                for card, copies in list(faces_of(artist, cards).items())[:_MOST_FACES]
+            ],
+        }
+        for name, cards in parts.card_sets.items()
+    ]
+
+
+def _inherited(query: Query, text: RuleText) -> Game | None:
+    """The game with none of this file's lines, or if its bases clash, the first of them."""
+    for head in text.find("variant"):
+        for bases in (head.children[1:], head.children[1:2]):
+            with suppress(LoadError):
+                return query.with_text(f'variant "" of {", ".join(base.text for base in bases)}').load()
+    return None
+
+
+def _controls(query: Query) -> Json:
+    """While the file has mistakes the switches still work, so that one which caused them can be put back."""
+    text = RuleText(query.text)
+    base = _inherited(query, text)
+    try:
+        game = query.load()
+    except LoadError:
+        if base is None:
+            return {"loads": False}
+        return {"loads": False, "rules": _rules(base, None, text), "house_rules": _house_rules(base, text)}
+    artist = Artist(game)
+    return {
+        "loads": True,
+        "settings": _settings(game, base, text),
+        "rules": _rules(game, base, text),
+        "house_rules": _house_rules(game, text),
+        "board": _board(artist, base),
+        "decks": _decks(artist),
+    }
+
+
+HANDLERS: dict[str, Handler] = {"controls": _controls}

@@ -1,0 +1,144 @@
+// The page's shell: the bar, the routes, and the game that is open.
+
+import { checkScreen } from "./check.js";
+import { Checker } from "./checker.js";
+import { busy, byId, capitalised, download, empty, fill, h, icon, messageOf, notice, prose } from "./dom.js";
+import { editScreen } from "./edit.js";
+import { playScreen } from "./play.js";
+import { readScreen } from "./read.js";
+import { RuleFile, routeTo } from "./rulefile.js";
+import { Latest, Unreachable, post } from "./server.js";
+import { makeHouseRule, shelfScreen } from "./shelf.js";
+
+/**
+ * @typedef {{id: string, name: string, files: string[], stamps: Record<string, string>, has_editor: boolean}} Folder
+ * @typedef {{file: RuleFile, checker: Checker, folder: Folder, goToLine: (line: number) => void}} Session
+ * A screen is made once for a game. `show` is called each time that it comes up, with a signal for when it goes.
+ * @typedef {{element: HTMLElement, show?: (signal: AbortSignal) => void, goToLine?: (line: number) => void}} Screen
+ */
+
+/** @type {Record<string, (session: Session) => Screen | Promise<Screen>>} */
+const SCREENS = { edit: editScreen, check: checkScreen, read: readScreen, play: playScreen };
+const SECONDS_BETWEEN_LOOKS = 2;
+
+const [main, bar, visits] = [byId("main"), byId("bar"), new Latest()];
+/** @type {Session | null} */
+let session = null;
+/** @type {Record<string, Screen | Promise<Screen>>} */
+let screens = {};
+let [showing, title, wantedLine] = ["", "", 0];
+
+async function route() {
+  const signal = visits.next();
+  const [, written, wanted] = location.hash.split("/");
+  try {
+    const game = decodeURIComponent(written ?? "");
+    showing = Object.hasOwn(SCREENS, wanted) ? wanted : "read";
+    if (session?.file.game !== game) await open(game, signal);
+    drawBar();
+    if (!session) return;
+    session.checker.want(showing === "edit" || showing === "check");
+    const screen = await (screens[showing] ??= SCREENS[showing](session));
+    signal.throwIfAborted();
+    // Screens are hidden and not taken out, which keeps their scroll and their frames.
+    if (!screen.element.isConnected) main.append(screen.element);
+    for (const child of main.children) child.toggleAttribute("hidden", child !== screen.element);
+    screen.show?.(signal);
+    if (wantedLine) screen.goToLine?.(wantedLine);
+    wantedLine = 0;
+  } catch (error) {
+    if (signal.aborted) return;
+    drawBar();
+    fill(main, empty("This cannot be opened", messageOf(error), h("a.button.primary", { href: "#/", onclick: route }, "All games")));
+  }
+}
+
+/** With no game, the shelf. @param {string} game @param {AbortSignal} signal */
+async function open(game, signal) {
+  session?.checker.stop();
+  [session, screens, title] = [null, {}, game];
+  notice("file");
+  drawBar();
+  fill(main, busy(game ? "Opening the game…" : "Taking the games off the shelf…"));
+  const folder = await post("folder", {}, signal);
+  if (!game) return fill(main, await shelfScreen(folder, signal));
+  const file = await RuleFile.open(game, folder.id);
+  signal.throwIfAborted();
+  const goToLine = line => {
+    wantedLine = line;
+    if (showing === "edit") route();
+    else location.hash = routeTo(game, "edit");
+  };
+  session = { file, checker: new Checker(file), folder, goToLine };
+  file.addEventListener("state", drawBar);
+  session.checker.addEventListener("update", drawBar);
+  main.focus();
+}
+
+function drawBar() {
+  const home = h("a.home", { href: "#/", "aria-label": "All games", title: "All games", "data-key": "home" },
+    h("img", { src: "icon.svg", alt: "" }), h("span", {}, "rulekit"));
+  const theme = h("button.round", { onclick: switchTheme, "aria-label": "Switch between light and dark", "data-key": "theme" }, icon("theme"));
+  title = session?.checker.mistakes?.title || title;
+  document.title = session ? `${title} · ${capitalised(showing)} · rulekit` : "rulekit workbench";
+  if (!session) return fill(bar, home, h("span.grow"), theme);
+  const { file, checker } = session;
+  const { tone, text } = checker.summary;
+  const tab = name => h("a", { href: routeTo(file.game, name), "aria-current": name === showing ? "page" : null, "data-key": name },
+    icon(name), capitalised(name), name === "check" && tone !== "plain" && h("span.dot", { class: tone, title: text }));
+  const action = file.isShipped
+    ? h("button.accent", { onclick: () => makeHouseRule(file.game, title), "data-key": "save" }, "Make a house rule")
+    : h("button", { class: file.isSaved ? "saved" : "accent", onclick: () => file.save(), "data-key": "save" },
+      file.isSaved ? [icon("good"), "Saved"] : "Save");
+  fill(bar, home, h("h1.grow", {}, title), h("nav", { "aria-label": "Screens" }, Object.keys(SCREENS).map(tab)),
+    h("div.grow.end", {}, action, theme));
+}
+
+function switchTheme() {
+  const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
+  setTheme(isDark ? "light" : "dark");
+  localStorage.setItem("rulekit theme", isDark ? "light" : "dark");
+}
+
+/** @param {string} theme */
+function setTheme(theme) {
+  document.documentElement.dataset.theme = theme;
+  dispatchEvent(new Event("theme"));
+}
+
+/** Notices a file that has changed on disk, and a server that has stopped. */
+async function watch() {
+  const watched = session;
+  try {
+    const folder = await post("folder");
+    notice("server");
+    if (!watched || watched !== session) return;
+    const { file, folder: before } = watched;
+    watched.folder = folder;
+    await file.lookAtDisk();
+    // Another file may be this one's base or table.
+    const others = ({ stamps }) => String(Object.entries(stamps).filter(([name]) => name !== file.game));
+    if (!file.isShipped && others(folder) !== others(before)) file.change(file.text, "disk");
+  } catch (error) {
+    const file = watched?.file;
+    const rescue = error instanceof Unreachable && file && !file.isSaved && [
+      file.isKept && " Your unsaved text is kept in this browser.",
+      h("button", { onclick: () => download(file.game, file.text) }, "Download my text"),
+    ];
+    notice("server", h("span", {}, prose(messageOf(error))), rescue);
+  }
+}
+
+const darkWanted = matchMedia("(prefers-color-scheme: dark)");
+const followSystem = () => setTheme(localStorage.getItem("rulekit theme") ?? (darkWanted.matches ? "dark" : "light"));
+darkWanted.addEventListener("change", followSystem);
+addEventListener("hashchange", route);
+addEventListener("beforeunload", event => session && !session.file.isKept && event.preventDefault());
+addEventListener("keydown", event => {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  if (!document.querySelector("dialog")) session?.file.save();
+});
+setInterval(() => document.hidden || watch(), SECONDS_BETWEEN_LOOKS * 1000);
+followSystem();
+route();

@@ -1,0 +1,147 @@
+// The Check screen: the verdict, what broke, what changed, the laws, and length and fairness.
+
+import { charts } from "./charts.js";
+import { busy, capitalised, counted, dialog, empty, fill, h, icon, image, messageOf, prose, toast, told } from "./dom.js";
+import { ruleButton, showSource, stepper } from "./stepper.js";
+
+const STATUSES = {
+  broken: ["bad", "Broken"],
+  "not met": ["warn", "Not met"],
+  untried: ["warn", "Never came up"],
+  waived: ["plain", "Waived"],
+  held: ["good", "Held"],
+  proved: ["good", "Proved"],
+};
+const ALWAYS_BINDING = ["no_faults", "components_conserved"];
+const SHOWN_OPEN = 2;
+
+/** @param {import("./app.js").Session} session @returns {import("./app.js").Screen} */
+export function checkScreen(session) {
+  const { file, checker } = session;
+  const [head, failed, changed] = [h("section.headline", { role: "status" }), h("div.stack"), h("section.panel")];
+  const [laws, figures] = [h("section.panel"), h("section.panel")];
+  const body = h("div.stack", {}, failed, changed, h("div.two", {}, figures, laws));
+  const act = (name, request) => file.act(name, request).catch(error => toast(prose(messageOf(error))));
+  const sourceButton = (source, title) =>
+    h("button.rule", { onclick: () => showSource(session, title, "", source) }, source.text.split("\n")[0].slice(0, 70));
+
+  function drawHead() {
+    const { summary, verdict, stage, error, mistakes } = checker;
+    const played = verdict && `${counted(verdict.games, "game")} played, and ${counted(verdict.examples.length, "example")} right.`;
+    const first = mistakes?.problems.find(found => found.severity === "error");
+    head.className = `headline ${summary.tone}`;
+    fill(head, h("span.badge", {}, icon(summary.tone)),
+      h("div.grow", {}, h("h2", {}, summary.text),
+        h("p", {}, first ? prose(first.message) : played ?? (stage && "Playing games in search of a broken law."),
+          verdict?.ok && " That is evidence, not proof."),
+        error && h("p.problem", {}, prose(error))),
+      first && h("button.primary", { onclick: () => session.goToLine(first.range.start.line + 1) }, "Mend it"),
+      error && h("button", { onclick: () => checker.restart() }, "Try again"),
+      verdict && stage && h("span.faint.stage", {}, icon("busy"), ` ${stage}…`));
+  }
+
+  function waive(name) {
+    const reason = h("input", { required: true });
+    const text = [h("p", {}, "A waived law need not hold. The rulebook prints your reason."), h("label.stacked", {}, "Why is it meant to be so?", reason)];
+    dialog(`Waive the law ${name}`, text, [
+      { label: "Cancel" }, { label: "Waive it", primary: true, run: () => file.act("waive", { name, reason: reason.value }) },
+    ]);
+  }
+
+  const outcome = (title, found, rules) => h("figure.outcome", {}, h("figcaption", {}, title),
+    h("ol", {}, found.steps.map(step => h("li", {}, told(step.text), " ", ruleButton(session, rules, step.rule)))),
+    found.picture ? image(found.picture) : h("p", {}, found.words));
+
+  function failure(found, rules, isOpen) {
+    const isExample = found.kind === "example";
+    const when = found.kind === "law" && !found.game?.goes_on
+      && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
+    return h("details.panel.failure", { open: isOpen },
+      h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.sentence)),
+      h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", {}, prose(line))),
+        !found.problem && found.values.map(([name, value]) => h("p", {}, h("code", {}, name), ` is ${value}`))),
+      found.game?.frames.length > 0 && stepper(session, found.game, rules),
+      found.example && outcome("What happens", found.example, rules),
+      h("div.actions", {},
+        found.source && h("button", { onclick: () => showSource(session, "Where it fails", "", found.source) }, "Show the line that fails"),
+        !isExample && !file.isShipped && !ALWAYS_BINDING.includes(found.law) && h("button", { onclick: () => waive(found.law) }, "I mean it: waive this law")));
+  }
+
+  /** A failure that is being stepped through stays when the deeper search comes in. @type {Map<string, HTMLElement>} */
+  let panels = new Map();
+
+  function drawFailures({ failures, rules }) {
+    panels = new Map(failures.map((found, at) => [found.law, panels.get(found.law) ?? failure(found, rules, at < SHOWN_OPEN)]));
+    fill(failed, [...panels.values()]);
+  }
+
+  function drawChanges({ changes, dead_rules, rules }) {
+    const [open, dead] = [changes.filter(found => !found.accepted), dead_rules.filter(found => found.is_open)];
+    const accept = (some, label, kind = "") => !file.isShipped
+      && h("button", { class: kind, onclick: () => act("accept", { titles: some.map(found => found.written_title) }) }, label);
+    changed.hidden = open.length + dead.length === 0;
+    fill(changed,
+      h("header", {}, h("h2.grow", {}, "What else changes"), open.length > 1 && accept(open, `Accept all ${open.length}`)),
+      h("p.faint", {}, "These come out differently with your rules. Accept each change that you mean."),
+      open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}` },
+        h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose(found.now))),
+        h("div.two", {}, found.before && outcome("Before", found.before, {}),
+          found.after ? outcome("After", found.after, rules) : h("figure.outcome", {}, h("figcaption", {}, "After"), h("p", {}, "It can no longer be played. ", prose(found.now)))),
+        h("div.actions", {}, accept([found], "Accept this change", "primary"),
+          found.causes.length > 0 && h("span.faint", {}, "Because of"), found.causes.map(cause => sourceButton(cause, "The cause"))))),
+      dead.map(({ name, sentence }) => h("div.row", {}, h("span.grow", {}, h("b", {}, "This rule no longer comes up"), h("span", {}, sentence)),
+        !file.isShipped && h("button", { onclick: () => act("switch_rule", { name, on: false }) }, "Drop it"))));
+  }
+
+  function drawLaws(verdict) {
+    const order = Object.keys(STATUSES);
+    const rows = verdict.laws.toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status)).map(law => {
+      const [tone, word] = STATUSES[law.status];
+      return h("li", { "data-law": law.name }, h("span.tag", { class: `${tone} ${law.status === "proved" ? "solid" : ""}` }, word),
+        h("span", {}, law.sentence, law.reason && h("span.faint", {}, ` ${law.reason}`)));
+    });
+    fill(laws, h("h2", {}, "Laws"), h("p.faint", {}, "What the game promises. Held: no game that was played broke it."), h("ul.laws", {}, rows),
+      h("p.faint", {}, "In a terminal: ", h("code", {}, verdict.command)));
+  }
+
+  let counts = [];
+  function drawFigures() {
+    const found = checker.figures;
+    counts = found?.counts ?? counts;
+    const options = counts.map(count => h("option", { value: count, selected: count === (found?.players ?? checker.players) }, counted(count, "player")));
+    const onchange = event => checker.measureFor(Number(event.target.value));
+    const header = h("header", {}, h("h2.grow", {}, "Length and fairness"),
+      counts.length > 1 && h("select", { "aria-label": "Players", "data-key": "players", onchange }, options));
+    if (!found) return fill(figures, header, busy("Playing many games…"));
+    if (found.error) return fill(figures, header, empty("The game cannot be measured", `${found.error}\nMend that, and it is measured again.`));
+    const before = found.rows.length > 1 && ` Before is ${found.rows[0].title}.`;
+    fill(figures, header, found.verdict && h("p.lead", {}, capitalised(found.verdict).replace(/\.?$/, ".")), charts(found),
+      h("p.faint", {}, `From ${counted(found.rows.at(-1).games, "game")} played by bots.`, before,
+        " The line on a bar is its margin: 19 times in 20, the true figure lies within it."),
+      h("p.faint", {}, "In a terminal: ", h("code", {}, found.command)));
+  }
+
+  /** @type {any} */
+  let drawn = {};
+  function draw() {
+    const { verdict, mistakes, proof } = checker;
+    drawHead();
+    // What was true before the last edit stays in place, dimmed, until there is news.
+    body.inert = !verdict;
+    body.hidden = !verdict && (!drawn.verdict || mistakes?.loads === false);
+    if (!verdict) return panels.clear();
+    if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges]) part(verdict);
+    if (verdict !== drawn.verdict || proof !== drawn.proof) drawLaws(verdict);
+    if (verdict !== drawn.verdict || checker.figures !== drawn.figures) drawFigures();
+    drawn = { verdict, proof, figures: checker.figures };
+  }
+
+  file.addEventListener("change", () => panels.clear());
+  return {
+    element: h("div.check.scrolls", {}, h("div.column.stack", {}, head, body)),
+    show(signal) {
+      checker.addEventListener("update", draw, { signal });
+      draw();
+    },
+  };
+}

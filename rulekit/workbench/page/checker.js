@@ -1,0 +1,102 @@
+// Checks the rules unasked, the quickest questions first. An edit cancels whatever is under way.
+
+import { counted, messageOf } from "./dom.js";
+import { Latest, pause } from "./server.js";
+
+const PAUSE_IN_TYPING = 120;
+const PAUSE_BEFORE_PLAYING = 150;
+
+/** Sends "update" whenever it knows more. All that it holds is about the text as it is now. */
+export class Checker extends EventTarget {
+  #run = new Latest();
+  #measuring = new Latest();
+  #isWanted = false;
+  /** @type {any} */ mistakes = null;
+  /** @type {any} */ verdict = null;
+  /** @type {any} */ figures = null;
+  /** @type {any} */ proof = null;
+  /** @type {number | null} */ players = null;
+  /** What is under way, in words. */
+  stage = "";
+  error = "";
+
+  /** @param {import("./rulefile.js").RuleFile} file */
+  constructor(file) {
+    super();
+    this.file = file;
+    file.addEventListener("change", event => this.restart(/** @type {CustomEvent} */ (event).detail === "typed" ? PAUSE_IN_TYPING : 0));
+  }
+
+  /** Games are played only for a screen that shows them. @param {boolean} isWanted */
+  want(isWanted) {
+    const [starts, stops] = [isWanted && !this.#isWanted, !isWanted && this.#isWanted];
+    this.#isWanted = isWanted;
+    if (starts || stops || !this.mistakes) this.#check(0);
+  }
+
+  restart(delay = 0) {
+    this.mistakes = this.verdict = this.figures = this.proof = null;
+    this.#check(delay);
+  }
+
+  stop() {
+    this.#run.next();
+    this.#measuring.next();
+  }
+
+  /** @param {number} players */
+  measureFor(players) {
+    this.players = players;
+    this.#learn({ figures: null });
+    this.#measure();
+  }
+
+  /** @param {Partial<Checker>} news */
+  #learn(news) {
+    Object.assign(this, news);
+    this.dispatchEvent(new Event("update"));
+  }
+
+  /** @param {number} delay */
+  async #check(delay) {
+    this.#measuring.next();
+    const [signal, file] = [this.#run.next(), this.file];
+    try {
+      this.#learn({ stage: "Checking", error: "" });
+      await pause(delay, signal);
+      this.#learn({ mistakes: this.mistakes ?? await file.ask("mistakes", {}, signal) });
+      if (this.mistakes.loads && this.#isWanted) {
+        await pause(delay && PAUSE_BEFORE_PLAYING, signal);
+        this.#learn({ verdict: this.verdict ?? await file.ask("conform", { deep: false }, signal), stage: "Searching deeper" });
+        const measured = this.figures ?? this.#measure();
+        if (!this.verdict.deep) this.#learn({ verdict: await file.ask("conform", { deep: true }, signal) });
+        await measured;
+      }
+      signal.throwIfAborted();
+      this.#learn({ stage: "" });
+    } catch (error) {
+      if (!signal.aborted) this.#learn({ stage: "", error: messageOf(error) });
+    }
+  }
+
+  async #measure() {
+    const signal = this.#measuring.next();
+    const figures = await this.file.ask("compare", { players: this.players }, signal).catch(error => ({ error: messageOf(error) }));
+    if (!signal.aborted) this.#learn({ figures });
+  }
+
+  /** The verdict in a few words. @returns {{tone: "good" | "bad" | "warn" | "busy" | "plain", text: string}} */
+  get summary() {
+    const { mistakes, verdict } = this;
+    if (mistakes && !mistakes.loads) {
+      return { tone: "bad", text: counted(mistakes.problems.filter(found => found.severity === "error").length, "mistake") };
+    }
+    if (!verdict && this.error) return { tone: "warn", text: "Not checked" };
+    if (!verdict) return this.stage ? { tone: "busy", text: "Checking…" } : { tone: "plain", text: "No mistakes" };
+    const broken = verdict.laws.filter(law => law.status === "broken").length;
+    if (broken) return { tone: "bad", text: `${counted(broken, "law")} broken` };
+    if (!verdict.ok) return { tone: "bad", text: `${counted(verdict.failures.length, "example")} wrong` };
+    if (verdict.to_look_at) return { tone: "warn", text: `${counted(verdict.to_look_at, "change")} to look at` };
+    return { tone: "good", text: "Passed" };
+  }
+}

@@ -1,0 +1,164 @@
+// Builds the page's elements. A string always becomes text, and a picture an image, so no rule file can add markup.
+
+/** @typedef {{svg: string, width: number, height: number, alt: string}} Picture */
+
+/**
+ * `spec` is a tag and its classes, as in "button.primary". `onclick` and the like are listeners.
+ * Children may be nested in lists, and those that are false, null or undefined are left out.
+ * @template {string} T
+ * @param {T} spec
+ * @param {Record<string, any>} [attributes]
+ * @param {...any} children
+ * @returns {ElementOf<T extends `${infer Tag}.${string}` ? Tag : T>}
+ */
+export function h(spec, attributes = {}, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  const element = document.createElement(tag);
+  if (tag === "button") element.setAttribute("type", "button");
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("aria-") && value != null) element.setAttribute(name, String(value));
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  if (classes.length) element.classList.add(...classes);
+  element.append(...present(children));
+  return /** @type {any} */ (element);
+}
+
+/** @template {string} T @typedef {T extends keyof HTMLElementTagNameMap ? HTMLElementTagNameMap[T] : HTMLElement} ElementOf */
+
+/** @param {any[]} children */
+const present = children => children.flat(Infinity).filter(child => child || child === 0);
+
+/** Replaces what is in `parent`. Focus and open folds carry over to the elements with the same `data-key`.
+ * @param {Element} parent
+ * @param {...any} children */
+export function fill(parent, ...children) {
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+  const folds = [...parent.querySelectorAll("details")].filter(fold => fold.dataset.key);
+  const heir = old => parent.querySelector(`[data-key="${CSS.escape(old.dataset.key ?? "")}"]`);
+  parent.replaceChildren(...present(children));
+  for (const fold of folds) heir(fold)?.toggleAttribute("open", fold.open);
+  const next = focused && (focused.isConnected ? focused : heir(focused));
+  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+  if (next instanceof HTMLInputElement && focused instanceof HTMLInputElement && focused.value !== focused.defaultValue) {
+    next.value = focused.value;
+  }
+}
+
+/** @param {string} svg */
+export const svgAddress = svg => `data:image/svg+xml,${encodeURIComponent(svg)}`;
+
+/** @param {Picture} picture @param {Record<string, any>} [attributes] */
+export function image(picture, attributes = {}) {
+  const { width, height, alt } = picture;
+  return h("img", { src: svgAddress(picture.svg), width, height, alt, draggable: "false", ...attributes });
+}
+
+const ICONS = {
+  edit: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
+  check: "M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM8.5 12l2.5 2.5 4.5-5",
+  read: "M12 6c-2-1.5-5-2-8-2v14c3 0 6 .5 8 2 2-1.5 5-2 8-2V4c-3 0-6 .5-8 2zM12 6v14",
+  play: "M7 4l13 8-13 8z",
+  add: "M12 5v14M5 12h14",
+  good: "M5 12.5l4.5 4.5L19 7.5",
+  bad: "M6 6l12 12M18 6L6 18",
+  warn: "M12 5v9M12 19v.1",
+  plain: "M6 12h12",
+  first: "M6 5v14M18 5l-8 7 8 7",
+  back: "M15 5l-7 7 7 7",
+  next: "M9 5l7 7-7 7",
+  last: "M18 5v14M6 5l8 7-8 7",
+  theme: "M20 14.5A8 8 0 019.5 4 8 8 0 1020 14.5z",
+};
+
+/** @param {keyof typeof ICONS | "busy"} name */
+export function icon(name) {
+  if (name === "busy") return h("span.spinner", { "aria-hidden": true });
+  const [svg, path] = ["svg", "path"].map(tag => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  path.setAttribute("d", ICONS[name]);
+  for (const [key, value] of [["viewBox", "0 0 24 24"], ["class", "icon"], ["aria-hidden", "true"]]) svg.setAttribute(key, value);
+  svg.append(path);
+  return svg;
+}
+
+/** @param {number} count @param {string} thing */
+export const counted = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+
+/** @param {string} text */
+export const capitalised = text => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Backticks mark code, as in rulekit's messages. @param {string} text */
+export const prose = text => text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+
+/** Square brackets mark a card, as in rulekit's stories. @param {string} text */
+export const told = text => text.split(/\[([^[\]]*)\]/).map((part, at) => (at % 2 ? h("span.card-name", {}, part) : part));
+
+/** @param {string} text */
+export const busy = text => h("p.empty", { role: "status" }, icon("busy"), " ", text);
+
+/** A screen with nothing to show, which says what to do next. @param {string} title @param {string} text @param {...any} actions */
+export const empty = (title, text, ...actions) =>
+  h("div.empty", {}, h("h2", {}, title), h("p", {}, prose(text)), h("div.actions", {}, actions));
+
+/**
+ * @typedef {{label: string, primary?: boolean, run?: () => any}} Choice
+ * A modal dialog. It closes once a choice has run, and shows the error of one that throws. Enter takes the primary one.
+ * @param {string} title @param {any} body @param {Choice[]} choices
+ */
+export function dialog(title, body, choices) {
+  const problem = h("p.problem", { role: "alert" });
+  const take = async (/** @type {Choice | undefined} */ choice) => {
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    try {
+      await choice?.run?.();
+      box.close();
+    } catch (error) {
+      fill(problem, prose(messageOf(error)));
+    }
+    form.ariaBusy = null;
+  };
+  const buttons = choices.map(choice =>
+    h("button", choice.primary ? { type: "submit", class: "primary" } : { onclick: () => take(choice) }, choice.label));
+  const onsubmit = event => {
+    event.preventDefault();
+    take(choices.find(choice => choice.primary));
+  };
+  const form = h("form", { onsubmit }, h("h2", {}, title), body, problem, h("div.actions", {}, buttons));
+  const opener = document.activeElement?.getAttribute("data-key");
+  const onclose = () => {
+    box.remove();
+    // What opened it may have been drawn anew.
+    if (opener) /** @type {HTMLElement | null} */ (document.querySelector(`[data-key="${CSS.escape(opener)}"]`))?.focus();
+  };
+  const box = h("dialog", { "aria-label": title, onclose }, form);
+  document.body.append(box);
+  box.showModal();
+}
+
+/** @param {unknown} error */
+export const messageOf = error => (error instanceof Error ? error.message : String(error));
+
+/** @param {string} id */
+export const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
+
+let toastTimer = 0;
+
+/** A short message at the foot of the page. @param {...any} children */
+export function toast(...children) {
+  clearTimeout(toastTimer);
+  fill(byId("toast"), children.length > 0 && h("div", {}, children));
+  toastTimer = setTimeout(() => fill(byId("toast")), 7000);
+}
+
+/** A message under the bar that stays until it is given no children. @param {string} name @param {...any} children */
+export function notice(name, ...children) {
+  const [old, fresh] = [document.getElementById(`notice-${name}`), h("div.notice", { id: `notice-${name}` }, children)];
+  if (old?.textContent === fresh.textContent) return;
+  old?.remove();
+  if (fresh.hasChildNodes()) byId("notices").append(fresh);
+}
+
+/** @param {string} name @param {string} text */
+export const download = (name, text) => h("a", { download: name, href: URL.createObjectURL(new Blob([text])) }).click();

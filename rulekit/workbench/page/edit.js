@@ -1,0 +1,58 @@
+// The Edit screen: things to click on one side, and on the other the text that they write.
+
+import { controlsPanel } from "./controls.js";
+import { empty, fill, h, icon, messageOf, prose, toast } from "./dom.js";
+import { applyEdits, makeEditor } from "./editor.js";
+import { routeTo } from "./rulefile.js";
+import { makeHouseRule } from "./shelf.js";
+
+/** @param {import("./app.js").Session} session @returns {Promise<import("./app.js").Screen>} */
+export async function editScreen(session) {
+  const { file, checker } = session;
+  const editor = await makeEditor(file, session.folder.has_editor);
+  const problems = h("ul.problems", { "aria-label": "Mistakes and warnings" });
+  const verdict = h("a.verdict", { href: routeTo(file.game, "check") });
+  const discard = h("button.quiet", { onclick: () => file.discard() }, "Discard changes");
+
+  async function tidy() {
+    const text = file.text;
+    const { edits } = await file.ask("tidy");
+    if (text === file.text) applyEdits(file, edits);
+    toast(edits.length ? "The tables are lined up." : "There is no table to tidy.");
+  }
+
+  let shown = null;
+  function draw() {
+    const { mistakes, summary, stage } = checker;
+    discard.hidden = file.isSaved;
+    verdict.className = `verdict ${summary.tone}`;
+    const aside = checker.verdict?.failures[0]?.sentence ?? checker.figures?.verdict ?? (checker.verdict && stage ? `${stage}…` : checker.error);
+    fill(verdict, h("span.badge", {}, icon(summary.tone)), h("b", {}, summary.text), h("span.aside", {}, aside),
+      checker.verdict && h("span.more", {}, "See the check", icon("next")));
+    problems.inert = !mistakes;
+    if (!mistakes || mistakes === shown) return;
+    shown = mistakes;
+    editor.underline(mistakes.problems);
+    fill(problems, mistakes.problems.map(found => h("li", { class: found.severity },
+      h("button.quiet", { onclick: () => editor.goTo(found.range.start) }, `Line ${found.range.start.line + 1}`),
+      h("div", {}, h("p", {}, prose(found.message)), found.hint && h("p.hint", {}, prose(found.hint))),
+      found.fix && !file.isShipped && h("button.primary", { onclick: () => applyEdits(file, found.fix.edits), title: found.fix.title }, "Fix it"))));
+  }
+  checker.addEventListener("update", draw);
+  file.addEventListener("state", () => (discard.hidden = file.isSaved));
+  draw();
+
+  const start = h("button.primary", { onclick: () => makeHouseRule(file.game, checker.mistakes?.title ?? file.game) }, "Make a house rule");
+  const controls = file.isShipped
+    ? empty("This game stays as it is", "It came with rulekit. To change anything in it, make a house rule.", start)
+    : controlsPanel(session);
+  const tools = !file.isShipped && [
+    discard, h("button.quiet", { onclick: () => tidy().catch(error => toast(messageOf(error))) }, "Tidy tables"),
+  ];
+  const element = h("div.edit", {},
+    h("section.panel.controls", { "aria-label": "Change by clicking" }, controls),
+    h("section.panel.text", { "aria-label": "The rules as text" },
+      h("header", {}, h("code.grow", {}, file.game), tools), editor.element, problems),
+    h("div.status", { role: "status" }, verdict));
+  return { element, goToLine: line => editor.goTo({ line: line - 1, character: 0 }) };
+}

@@ -1,0 +1,38 @@
+// All that the page sends anywhere. Its own address holds the token, so these paths are relative.
+
+export class Unreachable extends Error {}
+
+/** Throws what the server calls an `error`. To abort a request stops its work.
+ * @param {string} path @param {object} body @param {AbortSignal} [signal] @returns {Promise<any>} */
+export async function post(path, body = {}, signal = undefined) {
+  let answer;
+  try {
+    const reply = await fetch(path, { method: "POST", body: JSON.stringify(body), signal });
+    answer = await reply.json();
+  } catch {
+    signal?.throwIfAborted();
+    throw new Unreachable("The workbench has stopped. Start `rulekit workbench` again, and open the address that it prints.");
+  }
+  if (answer.error) throw new Error(answer.error);
+  return answer;
+}
+
+/** One of the handlers in api.py. @param {string} name @param {object} [request] @param {AbortSignal} [signal] */
+export const ask = (name, request = {}, signal = undefined) => post("ask", { ...request, ask: name }, signal);
+
+/** @param {number} milliseconds @param {AbortSignal} signal */
+export async function pause(milliseconds, signal) {
+  await new Promise(resolve => setTimeout(resolve, milliseconds));
+  signal.throwIfAborted();
+}
+
+/** Gives a new signal each time, and aborts the one before. */
+export class Latest {
+  #controller = new AbortController();
+
+  next() {
+    this.#controller.abort();
+    this.#controller = new AbortController();
+    return this.#controller.signal;
+  }
+}

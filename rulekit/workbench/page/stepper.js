@@ -1,0 +1,54 @@
+// Steps through a failing game on the drawn table.
+
+import { dialog, fill, h, icon, told } from "./dom.js";
+import { Tabletop } from "./tabletop.js";
+
+/** Lines of a rule file in a dialog, with a way to them if they are the user's own.
+ * @param {import("./app.js").Session} session @param {string} title @param {string} sentence
+ * @param {{file: string, line: number, text: string}} source */
+export function showSource(session, title, sentence, source) {
+  const body = [sentence && h("p", {}, sentence), h("pre", { tabindex: 0 }, source.text), h("p.faint", {}, `${source.file}, line ${source.line}`)];
+  const go = source.file === session.file.game ? [{ label: "Edit it", run: () => session.goToLine(source.line) }] : [];
+  dialog(title, body, [...go, { label: "Close", primary: true }]);
+}
+
+/** The name of the rule behind a step, which opens that rule.
+ * @param {import("./app.js").Session} session @param {Record<string, any>} rules @param {string} name */
+export function ruleButton(session, rules, name) {
+  const onclick = () => showSource(session, `Rule ${name}`, rules[name].sentence, rules[name].source);
+  return Object.hasOwn(rules, name) && h("button.rule", { onclick, "aria-label": `Rule ${name}`, "data-key": `rule of step ${name}` }, name);
+}
+
+/** It opens at the last step, where the law breaks.
+ * @param {import("./app.js").Session} session @param {any} game @param {Record<string, any>} rules */
+export function stepper(session, game, rules) {
+  const { frames } = game;
+  let scene = {};
+  const scenes = frames.map(frame => (scene = { ...scene, ...frame.scene }));
+  const [table, story, last] = [new Tabletop(game.art), h("ol.story"), frames.length - 1];
+  const [heading, said] = [h("h4"), h("p.unseen", { role: "status" })];
+  const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Step", oninput: () => go(slider.valueAsNumber) });
+  let at = last;
+
+  /** @param {number} wanted */
+  function go(wanted) {
+    at = Math.max(0, Math.min(last, wanted));
+    const { turn, text, spaces } = frames[at];
+    slider.value = String(at);
+    slider.ariaValueText = said.textContent = `Step ${at + 1} of ${last + 1}. ${text}`;
+    table.show(scenes[at], game.cards, spaces);
+    fill(heading, turn ? `Turn ${turn.toLocaleString("en")}` : "Getting ready", h("span.faint", {}, `step ${at + 1} of ${last + 1}`));
+    fill(story, frames.map((frame, number) => frame.turn === turn && h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
+      h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule))),
+    frames[last].turn === turn && h("li.end", { class: at < last ? "ahead" : "" }, game.goes_on ? "And so it goes on." : "Here the law is broken."));
+    const current = story.querySelector("[aria-current]");
+    if (current instanceof HTMLElement) story.scrollTop = current.offsetTop - story.clientHeight / 2;
+  }
+
+  const button = (name, label, to) => h("button.round", { "aria-label": label, title: label, onclick: () => go(to()) }, icon(name));
+  go(last);
+  return h("div.step-through", {}, table.element, h("div.steps", {},
+    h("div.transport", {}, button("first", "First step", () => 0), button("back", "Step back", () => at - 1), slider,
+      button("next", "Step on", () => at + 1), button("last", "Last step", () => last)),
+    heading, story, said));
+}

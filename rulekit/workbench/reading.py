@@ -1,0 +1,26 @@
+"""The Read screen's request: the rulebook that `rulekit docs` writes, without the site around it."""
+
+from markdown import markdown
+
+from rulekit.errors import LoadError
+from rulekit.rulebook.gather import Wanted, write_all
+from rulekit.rulebook.site import ASSETS
+from rulekit.workbench.query import Handler, Json, Query
+
+_NAME = "rules"
+
+
+def _rulebook(query: Query) -> Json:
+    """`pictures` are by their path from the top of the site."""
+    (written,) = write_all([Wanted(query.game, (), _NAME, {}, query.sources)], spread=False)
+    if not (chapter := written.chapter):
+        raise LoadError(written.mistakes)
+    return {
+        "html": markdown(chapter.markdown, extensions=["toc"]),
+        "sheets": chapter.files.get(f"print/{_NAME}.html"),
+        "pictures": {path: text for path, text in chapter.files.items() if path.endswith(".svg")},
+        "styles": {path.stem: path.read_text(encoding="utf-8") for path in ASSETS.glob("*.css")},
+    }
+
+
+HANDLERS: dict[str, Handler] = {"rulebook": _rulebook}

@@ -1,0 +1,58 @@
+"""Plays a failing game again, and keeps the table as it stood after each step."""
+
+from contextlib import suppress
+
+from rulekit.conform.referee import GAME_ENDS
+from rulekit.conform.results import Failure
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.replay.answers import Script
+from rulekit.engine.replay.format import read_replay
+from rulekit.engine.sources import Waiting
+from rulekit.errors import RuleFault
+from rulekit.model.game import Game
+from rulekit.workbench.query import Json
+from rulekit.workbench.tabletop import Tabletop
+
+_LAST_TURNS = 40
+_MOST_STEPS_A_TURN = 200
+
+
+class _Enough(Exception):
+    """The law is broken, or a turn goes on and on."""
+
+
+def step_through(game: Game, failure: Failure) -> Json:
+    """The last turns up to the failure. Each scene has only what differs from the one before."""
+    assert failure.replay
+    replay, tabletop = read_replay(failure.replay), Tabletop(game)
+    machine = Machine(prepare(game, trace=True, laws=True), replay.players)
+    first_turn = max(0, replay.turns - _LAST_TURNS)
+    frames: list[Json] = []
+    scene: Json = {}
+
+    def keep() -> None:
+        step = machine.steps[-1]
+        broken = [found.steps_before for found in machine.breaches if found.site.name == failure.law]
+        in_turn = len(frames) > _MOST_STEPS_A_TURN and frames[-_MOST_STEPS_A_TURN]["turn"] == step.turn
+        if (broken and len(machine.steps) > broken[0]) or (in_turn and step.turn == replay.turns):
+            raise _Enough
+        if step.turn >= first_turn and not in_turn and (step.kind != "rule" or step.speaks):
+            now = tabletop.scene(machine, machine.seats, open_hands=True)
+            changes = {
+                name: value for name, value in now.items() if name not in scene or scene[name] != value
+            }
+            scene.update(changes)
+            frame = {"turn": step.turn, "text": step.text, "rule": step.rule, "spaces": step.spaces}
+            frames.append({**frame, "is_turn": step.kind == "turn", "scene": changes})
+
+    assert machine.narrator
+    machine.narrator.after_step = keep
+    with suppress(_Enough, RuleFault, Waiting):
+        machine.start(Script(machine, replay.answers))
+        machine.play_turns(replay.turns)
+    return {
+        "art": tabletop.art(),
+        "cards": tabletop.cards,
+        "frames": frames,
+        "goes_on": failure.law == GAME_ENDS,
+    }

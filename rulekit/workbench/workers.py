@@ -1,0 +1,104 @@
+"""Runs requests in processes of their own, so that any of them can be stopped at any moment."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from threading import Thread
+
+from rulekit.workbench.query import Json
+
+_MOST_BUSY, _MOST_IDLE = 12, 3
+# A request that is nearly done may finish, which spares its process and what that has cached.
+_GRACE_SECONDS = 0.15
+
+
+def _serve(pipe: Connection, folder: Path) -> None:
+    from rulekit.workbench.api import respond
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            request = pipe.recv()
+            try:
+                response = respond(request, folder)
+            except Exception as error:
+                traceback.print_exc()
+                response = {"error": f"rulekit has a bug here ({error!r}). The terminal tells more."}
+            pipe.send(response)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+class _Worker:
+    def __init__(self, folder: Path) -> None:
+        # A fork server has rulekit imported, so that a killed worker is replaced at no cost.
+        context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
+        context.set_forkserver_preload(["rulekit.workbench.warm_up"])
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, folder), daemon=True)  # type: ignore[attr-defined]
+        self.process.start()
+        theirs.close()
+
+    def ask(self, request: Json) -> Json | None:
+        """None if the process has ended."""
+        try:
+            self.pipe.send(request)
+            return dict(self.pipe.recv())
+        except (EOFError, OSError):
+            self.process.join()
+            return None
+
+
+class WorkerPool:
+    def __init__(self, folder: Path) -> None:
+        # Or a new process would import a `random.py` that lies among the rule files.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        self._folder = folder
+        self._idle = [_Worker(folder)]
+        self._busy: set[_Worker] = set()
+        self._places = asyncio.Semaphore(_MOST_BUSY)
+
+    async def ask(self, request: Json) -> Json:
+        """To cancel this is to kill the work."""
+        async with self._places:
+            self._idle = [worker for worker in self._idle if worker.process.is_alive()]
+            worker = self._idle.pop() if self._idle else _Worker(self._folder)
+            self._busy.add(worker)
+            loop = asyncio.get_running_loop()
+            reply: asyncio.Future[Json | None] = loop.create_future()
+
+            def wait() -> None:
+                response = worker.ask(request)
+                with suppress(RuntimeError):
+                    loop.call_soon_threadsafe(reply.set_result, response)
+
+            Thread(target=wait, daemon=True).start()
+            try:
+                return await asyncio.shield(reply) or {"error": "The work was cut off. Try again."}
+            except asyncio.CancelledError:
+                await asyncio.wait([reply], timeout=_GRACE_SECONDS)
+                raise
+            finally:
+                self._busy.remove(worker)
+                if reply.done() and reply.result() is not None and len(self._idle) < _MOST_IDLE:
+                    self._idle.append(worker)
+                else:
+                    worker.process.kill()
+
+    @property
+    def busy(self) -> int:
+        return len(self._busy)
+
+    def close(self) -> None:
+        for worker in (*self._idle, *self._busy):
+            worker.process.kill()
