@@ -131,4 +131,5 @@ def test_the_toolkit_names_no_part_of_a_game():
     files = [
         path for top in ("rulekit", "grammars") for path in (ROOT / top).rglob("*.*") if path.suffix != ".pyc"
     ]
-    assert [path.name for path in files if words.search(path.read_text(encoding="utf-8"))] == []
+    ours = [path for path in files if {"node_modules", "vendor"}.isdisjoint(path.relative_to(ROOT).parts)]
+    assert [path.name for path in ours if words.search(path.read_text(encoding="utf-8"))] == []

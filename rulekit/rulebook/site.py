@@ -24,8 +24,8 @@ from rulekit.rulebook.markup import render
 GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
-    *("index", "tutorial", "recipes", "new-game", "cookbook", "conformance", "playing", "measuring"),
-    *("rulebooks", "replays", "implementations", "commands", "language", "files", "mistakes"),
+    *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "playing"),
+    *("measuring", "rulebooks", "replays", "implementations", "commands", "language", "files", "mistakes"),
     *("editors", "python", "speed"),
 )
 _LONGEST_NAME = 60
