@@ -9,7 +9,7 @@ from rulekit.core.lowering.expressions import VIEWER
 from rulekit.core.lowering.statements import StatementWriter
 from rulekit.core.lowering.unit import Unit, local
 from rulekit.core.nodes import ZERO, Const, Function, Local, Term
-from rulekit.core.optimise import optimised, reachable
+from rulekit.core.optimise import optimiser, reachable
 from rulekit.core.program import Mode, Program, bot_entry, example_entry, policy_entry, report_entry
 from rulekit.core.translate import HOOK
 from rulekit.model import logic
@@ -54,8 +54,10 @@ def lower(game: Game, mode: Mode) -> Program:
             policy_entry("race", found.choice) for found in races if isinstance(found, logic.Choose)
         )
     # A story or an example is over before optimising it would have paid.
-    link = reachable if mode.trace or mode.examples else optimised
-    functions = link(entries, unit.function, unit.array)
+    function = (
+        unit.function if mode.trace or mode.examples else optimiser(unit.function, unit.array, game.players)
+    )
+    functions = reachable(entries, function, unit.array)
     tables = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
     return Program(game, mode, unit.arrays, functions, entries, *tables)
 
