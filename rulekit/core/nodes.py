@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from typing import assert_never
+from operator import attrgetter
+from typing import Any, assert_never
 
 from attrs import frozen
 
@@ -237,6 +238,7 @@ class Emit:
 
 Command = Assign | Store | Mutate | If | For | While | Break | Call | Return | Fault | Halt | Try | Ask | Emit
 Body = tuple[Command, ...]
+NESTING = frozenset({If, For, While, Try})
 
 
 @frozen
@@ -261,39 +263,28 @@ def last_of(items: Term) -> Term:
     return At(items, Binary("-", Len(items), ONE))
 
 
+# A table, as every pass looks here at every node, and `match` tries its cases one by one.
+_INNER_TERMS: dict[type, Callable[[Any], tuple[Term, ...]]] = {
+    **dict.fromkeys((Const, Local, Copy, Break, Halt, Try), lambda _: ()),
+    **dict.fromkeys((If, While), lambda node: (node.test,)),
+    **dict.fromkeys((Len, For), lambda node: (node.items,)),
+    **dict.fromkeys((Assign, Return), lambda node: (node.value,) if node.value else ()),
+    **dict.fromkeys((Logic, OnList), attrgetter("operands")),
+    **dict.fromkeys((Call, Ask, Emit), attrgetter("arguments")),
+    Load: lambda node: (node.index,),
+    Unary: lambda node: (node.operand,),
+    Binary: attrgetter("left", "right"),
+    Select: attrgetter("test", "then", "otherwise"),
+    At: attrgetter("items", "index"),
+    Store: attrgetter("index", "value"),
+    Mutate: lambda node: (node.items, *node.arguments),
+    Fault: lambda node: (node.site, *node.arguments),
+}
+
+
 def inner_terms(node: Term | Command) -> tuple[Term, ...]:
     """The terms directly inside a node."""
-    match node:
-        case Const() | Local() | Copy() | Break() | Halt() | Try():
-            return ()
-        case Load():
-            return (node.index,)
-        case Binary():
-            return node.left, node.right
-        case Assign() | Return():
-            return (node.value,) if node.value else ()
-        case Store():
-            return node.index, node.value
-        case If() | While():
-            return (node.test,)
-        case Unary():
-            return (node.operand,)
-        case Logic() | OnList():
-            return node.operands
-        case Select():
-            return node.test, node.then, node.otherwise
-        case Len() | For():
-            return (node.items,)
-        case At():
-            return node.items, node.index
-        case Mutate():
-            return node.items, *node.arguments
-        case Call() | Ask() | Emit():
-            return node.arguments
-        case Fault():
-            return node.site, *node.arguments
-        case _:
-            assert_never(node)
+    return _INNER_TERMS[type(node)](node)
 
 
 def inner_bodies(command: Command) -> tuple[Body, ...]:
@@ -318,16 +309,20 @@ def commands_in(body: Iterable[Command]) -> Iterator[Command]:
     pending = [*body][::-1]
     while pending:
         yield (command := pending.pop())
-        for inner in reversed(inner_bodies(command)):
-            pending += reversed(inner)
+        if type(command) in NESTING:
+            for inner in reversed(inner_bodies(command)):
+                pending += reversed(inner)
 
 
-def terms_in(nodes: Iterable[Term | Command]) -> Iterator[Term]:
+def terms_in(nodes: Iterable[Term | Command]) -> list[Term]:
     """Every term inside the nodes, but not inside their bodies."""
-    pending = [term for node in nodes for term in inner_terms(node)]
-    while pending:
-        yield (term := pending.pop())
-        pending += inner_terms(term)
+    terms: list[Term] = []
+    for node in nodes:
+        terms += _INNER_TERMS[type(node)](node)
+    for term in terms:
+        if type(term) is not Const and type(term) is not Local:
+            terms += _INNER_TERMS[type(term)](term)
+    return terms
 
 
 def map_term(term: Term, change: Callable[[Term], Term]) -> Term:

@@ -18,6 +18,8 @@ def optimiser(
     templates, arrays = Templates(function), ArrayRanges(array, players)
 
     def optimised(name: str) -> Function:
+        if templates[name].is_cold:
+            return function(name)
         inliner = Inliner(templates, Ranges(arrays))
         body = with_charges_merged(inliner.body_of(name), inliner)
         return Function(name, function(name).parameters, without_dead_code(body, inliner.ranges.values))

@@ -36,7 +36,7 @@ from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import with_array
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Expr, Fact
-from rulekit.model.types import BOX, CARD, SPACE, Type, empty_value
+from rulekit.model.types import BOX, CARD, SPACE, YESNO, Type, empty_value
 from rulekit.spans import Span
 
 SITE, VIEWER = Local("site"), Local("viewer")
@@ -371,7 +371,9 @@ class ExpressionWriter(Writer):
         total = self.variable(ZERO)
 
         def add() -> None:
-            self.add(core.Assign(total.name, self.arithmetic("+", total, self.term(expr.element))))
+            # Each item costs work, which keeps a count below the limit on numbers.
+            plus = Binary if expr.element.type == YESNO else self.arithmetic
+            self.add(core.Assign(total.name, plus("+", total, self.term(expr.element))))
 
         self.for_all(expr.clauses, add)
         self.add(core.Return(total))

@@ -267,12 +267,16 @@ class StatementWriter(ChoiceWriter):
         described = tuple((text, probe.type) for text, probe in probes.items())
         self.unit.checks.append(Check(Site(self.role, self.name, condition.span), described))
         check = Const(len(self.unit.checks) - 1)
-        with self.first_breach():
+
+        def explain() -> None:
             work = self.variable(scalar("work"))
             for number, probe in enumerate(probes.values()):
                 with self.inside(lambda body: core.Try(body, "fault", ())):
                     self.add(core.Emit("probe", (Const(number), self.term(probe))))
-            self.add(core.Store("work", ZERO, work), core.Emit("breach", (check,)))
+            self.add(core.Store("work", ZERO, work), core.Emit("breach", (check,)), core.Return(NONE))
+
+        with self.first_breach():
+            self._outlined(explain)
 
     @contextmanager
     def first_breach(self) -> Iterator[None]:

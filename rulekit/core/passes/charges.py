@@ -47,12 +47,12 @@ class _Merger:
                     taken = len(run)
                 else:
                     commands += self._inliner.written_out("spend", command.arguments, 0, None)
-            elif type(command) is Assign and (free := self._on_own_budget(body, at)) is not None:
+            elif type(command) is Assign and command.value == _WORK and (free := self._on_own_budget(body, at)) is not None:
                 commands += (command, *_without_charges(free))
                 taken = len(free) + 3
             else:
                 commands.append(
-                    core.map_command(command, _same, self.block) if core.inner_bodies(command) else command
+                    core.map_command(command, _same, self.block) if type(command) in core.NESTING else command
                 )
             at += taken
         return tuple(commands)
@@ -60,7 +60,7 @@ class _Merger:
     def _on_own_budget(self, body: Body, at: int) -> Body | None:
         """The run between setting the work aside and taking it back, if its own budget is sure to last."""
         match body[at : at + 2]:
-            case Assign(saved, core.Load("work")), core.Store("work", _, Const(int(budget))):
+            case Assign(saved), core.Store("work", _, Const(int(budget))):
                 run = self._run(body, at + 2, None, budget)
                 leaves = any(isinstance(found, core.Return | core.Break) for found in core.commands_in(run))
                 if not leaves and body[at + 2 + len(run) :][:1] == (core.Store("work", ZERO, Local(saved)),):

@@ -1,6 +1,6 @@
 """Drops what is never read, and moves a value that is read only by the next command into it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Container
 
 from rulekit.core import nodes as core
@@ -9,15 +9,15 @@ from rulekit.core.nodes import Assign, Body, Command, Local, Term
 
 def without_dead_code(body: Body, steady: Container[str]) -> Body:
     """Goes backwards. A `steady` local is read only further down than it is assigned, even in a loop."""
-    reads: Counter[str] = Counter()
+    reads: dict[str, int] = defaultdict(int)
 
     def block(body: Body, in_loop: bool) -> Body:
         kept: list[Command] = []
         read_next: list[str] = []
         for command in reversed(body):
-            if bodies := core.inner_bodies(command):
-                loops = in_loop or isinstance(command, core.For | core.While)
-                inner = [block(found, loops) for found in reversed(bodies)]
+            if type(command) in core.NESTING:
+                loops = in_loop or type(command) in (core.For, core.While)
+                inner = [block(found, loops) for found in reversed(core.inner_bodies(command))]
                 if not any(inner) and isinstance(command, core.If | core.For):
                     continue
                 command = core.map_command(command, lambda term: term, lambda _: inner.pop())  # noqa: B023

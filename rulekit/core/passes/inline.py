@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Assign, Body, Call, Command, Const, Function, If, ListOp, Local, Return, Term
@@ -25,10 +25,12 @@ class Template:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.commands = commands = list(core.commands_in(function.body))
-        assigned = [name for command in commands for name in core.assigned_by(command)]
+        assigned = chain.from_iterable(map(core.assigned_by, commands))
         self.times_assigned = Counter([*function.parameters, *assigned])
         edited = (command.items for command in commands if type(command) is core.Mutate)
         self.edited = {items.name for items in edited if isinstance(items, Local)}
+        # But for a story, a program tells the host only of a breach.
+        self.is_cold = any(type(command) is core.Emit for command in function.body)
 
     @cached_property
     def tail_returning(self) -> Body | None:
@@ -63,7 +65,7 @@ class Templates:
             size = sum(
                 self.inlined_size(c.function) or 1 if type(c) is Call else 1 for c in template.commands
             )
-            fits = size <= _MOST_INLINED and template.tail_returning is not None
+            fits = size <= _MOST_INLINED and not template.is_cold and template.tail_returning is not None
             self._sizes.setdefault(self._under_way.pop(), size if fits else None)
         return self._sizes[name]
 
@@ -140,6 +142,8 @@ class _Copy:
                 return (If(test, self.block(command.then, loops), self.block(command.otherwise, loops)),)
             case Assign():
                 return self.assignment(command.local, term(command.value))
+            case core.Store():
+                return (core.Store(command.array, term(command.index), term(command.value)),)
             case Call() if self._inlines(command.function, loops):
                 return self._inlined(command, loops)
             case Return() if self._suffix:
