@@ -264,7 +264,7 @@ def last_of(items: Term) -> Term:
 
 
 # A table, as every pass looks here at every node, and `match` tries its cases one by one.
-_INNER_TERMS: dict[type, Callable[[Any], tuple[Term, ...]]] = {
+INNER_TERMS: dict[type, Callable[[Any], tuple[Term, ...]]] = {
     **dict.fromkeys((Const, Local, Copy, Break, Halt, Try), lambda _: ()),
     **dict.fromkeys((If, While), lambda node: (node.test,)),
     **dict.fromkeys((Len, For), lambda node: (node.items,)),
@@ -284,7 +284,7 @@ _INNER_TERMS: dict[type, Callable[[Any], tuple[Term, ...]]] = {
 
 def inner_terms(node: Term | Command) -> tuple[Term, ...]:
     """The terms directly inside a node."""
-    return _INNER_TERMS[type(node)](node)
+    return INNER_TERMS[type(node)](node)
 
 
 def inner_bodies(command: Command) -> tuple[Body, ...]:
@@ -318,10 +318,10 @@ def terms_in(nodes: Iterable[Term | Command]) -> list[Term]:
     """Every term inside the nodes, but not inside their bodies."""
     terms: list[Term] = []
     for node in nodes:
-        terms += _INNER_TERMS[type(node)](node)
+        terms += INNER_TERMS[type(node)](node)
     for term in terms:
         if type(term) is not Const and type(term) is not Local:
-            terms += _INNER_TERMS[type(term)](term)
+            terms += INNER_TERMS[type(term)](term)
     return terms
 
 

@@ -37,9 +37,14 @@ def _follow(
             return None
         inside = assigned | set(core.assigned_by(command))
         loops = isinstance(command, core.For | core.While)
-        ends = [
-            _follow(program, inner, inside, in_loop or loops, found) for inner in core.inner_bodies(command)
-        ]
+        if isinstance(command, core.Try):
+            handled = _follow(program, command.handler, inside, in_loop, found)
+            ends = [
+                _follow(program, command.body, assigned, in_loop, found),
+                handled and handled - {command.fault},
+            ]
+        else:
+            ends = [_follow(program, b, inside, in_loop or loops, found) for b in core.inner_bodies(command)]
         if not ends:
             assigned = inside
         elif not loops:
@@ -68,5 +73,6 @@ def _problems_of(program: Program, command: Command, assigned: set[str], in_loop
                 yield f"there is no function {name} of {len(arguments)} parameters"
         case core.Ask(results, kind, question, arguments):
             shape = len(arguments), len(results)
-            if program.questions[question].kind is not kind or _ASKS.get(kind, (shape[0], 0)) != shape:
+            is_known = [found.kind for found in program.questions[question : question + 1]] == [kind]
+            if not is_known or _ASKS.get(kind, (shape[0], 0)) != shape:
                 yield f"question {question} is asked wrongly"

@@ -47,7 +47,11 @@ class _Merger:
                     taken = len(run)
                 else:
                     commands += self._inliner.written_out("spend", command.arguments, 0, None)
-            elif type(command) is Assign and command.value == _WORK and (free := self._on_own_budget(body, at)) is not None:
+            elif (
+                type(command) is Assign
+                and command.value == _WORK
+                and (free := self._on_own_budget(body, at)) is not None
+            ):
                 commands += (command, *_without_charges(free))
                 taken = len(free) + 3
             else:
@@ -62,8 +66,9 @@ class _Merger:
         match body[at : at + 2]:
             case Assign(saved), core.Store("work", _, Const(int(budget))):
                 run = self._run(body, at + 2, None, budget)
-                leaves = any(isinstance(found, core.Return | core.Break) for found in core.commands_in(run))
-                if not leaves and body[at + 2 + len(run) :][:1] == (core.Store("work", ZERO, Local(saved)),):
+                if not _may_leave(run, False) and body[at + 2 + len(run) :][:1] == (
+                    core.Store("work", ZERO, Local(saved)),
+                ):
                     return run
         return None
 
@@ -86,6 +91,17 @@ class _Merger:
         return (cost + 1) * max(1, ranges.of(command.items).high) if type(command) is core.For else cost
 
 
+def _may_leave(body: Body, in_loop: bool) -> bool:
+    return any(
+        isinstance(command, core.Return if in_loop else core.Return | core.Break)
+        or any(
+            _may_leave(inner, in_loop or isinstance(command, core.For))
+            for inner in core.inner_bodies(command)
+        )
+        for command in body
+    )
+
+
 def _without_charges(body: Body) -> Body:
     return tuple(core.map_command(found, _same, _without_charges) for found in body if not _is_charge(found))
 
@@ -104,7 +120,12 @@ class _Credit:
         varying = (type(c) is Call and not isinstance(c.arguments[0], Const) for c in run)
         self._is_counted = any(varying) or any(map(_is_charge, core.commands_in(inside)))
         commands, known = self._block(run, 0, None)
-        return (*[Assign(self._owed.name, ZERO)] * self._is_counted, *commands, *self._pay(known))
+        match commands[:1]:
+            case [Assign(self._owed.name, Binary(right=units))]:
+                commands[0] = Assign(self._owed.name, units)
+            case _ if self._is_counted:
+                commands.insert(0, Assign(self._owed.name, ZERO))
+        return (*commands, *self._pay(known))
 
     def _pay(self, known: int) -> Body:
         units: Term = Const(known)

@@ -10,13 +10,14 @@ from rulekit.core.nodes import Assign, Body, Call, Command, Const, Function, If,
 from rulekit.core.passes.fold import Folder
 from rulekit.core.passes.ranges import Ranges
 
-_MOST_INLINED = 40
+_MOST_INLINED = 60
 # Python nests at most 20 loops, and a rule's own may take 16.
 _DEEPEST_LOOP_INLINED = 8
 _DEEPEST_CHAIN = 30
 # `spend` is left for `charges.py`. The others are seldom called from the many places that name them.
 _NOT_INLINED = {"spend", "reveal", "reveal_all", "refill", "win"}
 _LEAVING = (Return, core.Break, core.Fault, core.Halt)
+_FOUND = Local("is found")
 
 
 class Template:
@@ -109,7 +110,9 @@ class _Copy:
         self._suffix = suffix
         self._result = result
         self.returned: list[Term] = []
-        self.names: dict[str, Term] = {name: Local(name + suffix) for name in template.times_assigned}
+        self.names: dict[str, Term] = {
+            name: Local(name + suffix) for name in (*template.times_assigned, _FOUND.name)
+        }
         self._fold = Folder(inliner.ranges, self.names)
 
     def is_steady(self, local: str) -> bool:
@@ -183,21 +186,53 @@ class _Copy:
 
 
 def _returning_last(body: Body) -> Body | None:
-    """The same body with nothing after any `return`, or None if that cannot be had."""
+    """The same body with nothing after any `return` but the way out, or None if that cannot be had."""
     for at, command in enumerate(body):
         if isinstance(command, Return):
             return body[: at + 1]
-        if core.inner_bodies(command) and any(type(found) is Return for found in core.commands_in([command])):
-            rest = body[at + 1 :]
-            if not isinstance(command, If) or (rest and not any(map(_leaves, core.inner_bodies(command)))):
-                return None
-            then, otherwise = (
-                _returning_last(b if _leaves(b) else b + rest) for b in core.inner_bodies(command)
-            )
-            return (
-                None if then is None or otherwise is None else (*body[:at], If(command.test, then, otherwise))
-            )
+        if _returns(command):
+            match command, body[at + 1 :]:
+                case core.For(), [Return(Const()) as otherwise]:
+                    return _as_search(body[:at], command, otherwise)
+                case If(), rest if not rest or _leaves(command.then) or _leaves(command.otherwise):
+                    then, other = (
+                        _returning_last(b if _leaves(b) else b + rest) for b in core.inner_bodies(command)
+                    )
+                    return (
+                        None if then is None or other is None else (*body[:at], If(command.test, then, other))
+                    )
+            return None
     return body
+
+
+def _as_search(before: Body, loop: core.For, otherwise: Return) -> Body | None:
+    """A loop that returns a constant as soon as it finds something, with `break` in place of `return`."""
+    commands = list(core.commands_in([loop]))
+    values = [found.value for found in commands if isinstance(found, Return)]
+    if (
+        not all(isinstance(value, Const) and value != otherwise.value for value in values)
+        or not otherwise.value
+    ):
+        return None
+    leave_if_found = If(core.Binary("!=", _FOUND, otherwise.value), (core.Break(),))
+
+    def breaking(body: Body) -> Body:
+        written: list[Command] = []
+        for command in body:
+            if isinstance(command, Return):
+                written += (Assign(_FOUND.name, command.value or core.NONE), core.Break())
+            elif _returns(command):
+                written.append(core.map_command(command, lambda term: term, breaking))
+                written += [leave_if_found] * isinstance(command, core.For | core.While)
+            else:
+                written.append(command)
+        return tuple(written)
+
+    return (*before, Assign(_FOUND.name, otherwise.value), breaking((loop,))[0], Return(_FOUND))
+
+
+def _returns(command: Command) -> bool:
+    return type(command) in core.NESTING and any(type(c) is Return for c in core.commands_in([command]))
 
 
 def _leaves(body: Body) -> bool:
