@@ -63,7 +63,7 @@ def test_distance_is_that_of_a_plain_search(write, seed):
     a, b = machine.state.variables
     for a[0], b[0] in product(ahead, ahead):
         if (expected := searched(a[0], b[0], ahead, forks)) is None:
-            with pytest.raises(RuleFault, match="no way"):
+            with pytest.raises(RuleFault, match="No way"):
                 machine.reports()
         else:
             assert machine.reports() == [expected], (board, a, b)

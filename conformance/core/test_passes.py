@@ -171,6 +171,12 @@ DEEPEST = {
         )
     },
     "a law": f'law deep "Deep.":\n after setup:\n{nest("for p{n} in [n]:", f"expect old({LOOPS})", BLOCKS)}',
+    **{
+        value: 'rule long "Long.":\n when setup:\n  let k0 = n mod 3\n'
+        + "".join(f"  let k{at + 1} = {value.format(at)}\n" for at in range(count))
+        + f"  set n = k{count} + 1"
+        for value, count in (("-k{0}", 4_000), ("k{0} * k{0} * 2", 60))
+    },
     "sums": f"report deep = {chain('n + ({})', 'n', limits.TREE_DEPTH - 5)}",
     "conditions": f"report deep = {chain('n * n > 0 and ({})', 'n > 0', limits.TREE_DEPTH - 5)}",
     "searches": f"report deep = {chain('any({} for a{n} in [n])', 'n > 0', limits.TREE_DEPTH // 2 - 3)}",

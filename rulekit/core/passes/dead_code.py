@@ -6,6 +6,9 @@ from collections.abc import Container
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Assign, Body, Command, Local, Term
 
+# Into one command, so that its terms stay shallow.
+_MOST_MOVED = 4
+
 
 def without_dead_code(body: Body, steady: Container[str]) -> Body:
     """Goes backwards. A `steady` local is read only further down than it is assigned, even in a loop."""
@@ -14,6 +17,7 @@ def without_dead_code(body: Body, steady: Container[str]) -> Body:
     def block(body: Body, in_loop: bool) -> Body:
         kept: list[Command] = []
         read_next: list[str] = []
+        moved = 0
         for command in reversed(body):
             if type(command) in core.NESTING:
                 loops = in_loop or type(command) in (core.For, core.While)
@@ -29,9 +33,10 @@ def without_dead_code(body: Body, steady: Container[str]) -> Body:
                 reads[name] += 1
             if type(command) is Assign and reads[local] == 1 and local in steady and local in read_next:
                 kept[-1] = _with_value(kept[-1], command)
-                read_next += read
+                read_next = read_next + read if (moved := moved + 1) < _MOST_MOVED else []
             else:
                 kept.append(command)
+                moved = 0
                 read_next = [] if type(command) is core.While else read
         return tuple(reversed(kept))
 

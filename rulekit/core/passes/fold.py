@@ -130,7 +130,8 @@ def _logic(sign: str, operands: list[Term]) -> Term:
 def _on_list(op: ListOp, operands: tuple[Term, ...], depth: int) -> Term:
     values = [operand.value for operand in operands if isinstance(operand, Const)]
     if values and len(values) == len(operands):
-        if op is ListOp.MAKE:
+        # Lists that hold each other many times would be vast as one constant.
+        if op is ListOp.MAKE and not any(isinstance(value, tuple) for value in values):
             return Const(tuple(values))
         if op in _ON_CONSTANT and isinstance(values[0], tuple):
             return Const(tuple(_ON_CONSTANT[op](values[0])))

@@ -9,6 +9,7 @@ from rulekit.core.nodes import ListOp, Term, Value
 from rulekit.core.state import Array, Lifetime
 
 _HUGE = 2**63
+_LONGEST_CHAIN = 20
 
 
 class Range(NamedTuple):
@@ -72,6 +73,7 @@ class Ranges:
         self.arrays = arrays
         self.values: dict[str, Sequence[Term]] = {}
         self._locals: dict[str, Range] = {}
+        self._depth = 0
 
     def of(self, term: Term) -> Range:
         match term:
@@ -81,12 +83,16 @@ class Ranges:
                 return self.arrays[term.array][1]
             case core.Local(name):
                 if name not in self._locals:
-                    self._locals[name] = self._either(values) if (values := self.values.get(name)) else ANY
+                    self._depth += 1
+                    values = self.values.get(name) if self._depth < _LONGEST_CHAIN else None
+                    self._locals[name] = self._either(values) if values else ANY
+                    self._depth -= 1
                 return self._locals[name]
             case core.Const():
                 return _of_values([term.value])
             case core.Binary("+" | "-" | "*" | "//" | "%"):
-                return _arithmetic(term.sign, self.of(term.left), self.of(term.right))
+                low, high, *_ = _arithmetic(term.sign, self.of(term.left), self.of(term.right))
+                return Range(low, high) if abs(low) <= _HUGE >= abs(high) else Range(-_HUGE, _HUGE)
             case core.Binary() | core.Logic() | core.Unary("not"):
                 return YES_OR_NO
             case core.Unary():
