@@ -131,6 +131,15 @@ def test_checks_that_cannot_fail_are_dropped(write):
     assert [found for found in commands if isinstance(found, core.Fault | core.Call | core.Store)] == []
 
 
+@pytest.mark.parametrize("length", [0, 1, 3, 9])
+def test_a_line_from_a_table_is_the_line_that_is_walked(write, length):
+    lines = "[line(s, way, {}) for s in board for way in every direction]"
+    known, walked = lines.format(length), lines.format(f"n * 0 + {length}")
+    text = f"track board 2 to 13 in rows of 4\nreport same = {known} is {walked}"
+    machine = Machine(prepare(load(write("lines.rules", f"{HEAD}{text}\n"))), 2)
+    assert course(machine, 1, starved=False)[1] == [1]
+
+
 def test_a_range_holds_every_value_that_a_term_can_have():
     spans = [range(low, high + 1) for low in range(-3, 4) for high in range(low, 4)]
     x, y = Local("x"), Local("y")

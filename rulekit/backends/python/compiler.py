@@ -275,6 +275,9 @@ class _Compiler:
                 assert_never(term)
 
     def _binary(self, term: core.Binary) -> ast.expr:
+        if isinstance(term.left, core.Len) and term.right == core.ZERO and term.sign in ("==", ">"):
+            is_empty = ast.UnaryOp(ast.Not(), self._term(term.left.items), **_AT)
+            return is_empty if term.sign == "==" else ast.UnaryOp(ast.Not(), is_empty, **_AT)
         left, right = self._term(term.left), self._term(term.right)
         if term.sign in _ARITHMETIC:
             return ast.BinOp(left, _ARITHMETIC[term.sign], right, **_AT)

@@ -41,6 +41,7 @@ from rulekit.spans import Span
 
 SITE, VIEWER = Local("site"), Local("viewer")
 EMPTY = OnList(ListOp.MAKE, ())
+_MOST_IN_LINES = 4_000
 
 
 class Reader(Enum):
@@ -453,7 +454,7 @@ class ExpressionWriter(Writer):
             case Builtin.AHEAD:
                 return self.call("ahead", value, *others, site)
             case Builtin.LINE:
-                return self.call("line", value, *others, site)
+                return self._line(value, *others)
             case Builtin.COLUMN_NUMBER:
                 return Load("column_number", value)
             case Builtin.ROW_NUMBER:
@@ -483,6 +484,28 @@ class ExpressionWriter(Writer):
                 return Load("missing_turn", value)
             case _:
                 assert_never(function)
+
+    def _line(self, start: Term, direction: Term, most: Term) -> Term:
+        """Lines of a known length are looked up, if a small table holds them all."""
+        beyond: Sequence[Any] = self.unit.array("beyond").initial(0)
+        length, spaces = most.value if isinstance(most, Const) else None, len(beyond[0])
+        if not (isinstance(length, int) and 0 < length * spaces <= _MOST_IN_LINES):
+            return self.call("line", start, direction, most, self.site)
+
+        def line(onward: Sequence[int | None], space: int | None) -> Value:
+            found: list[int] = []
+            while space is not None and len(found) < length:
+                found.append(space)
+                space = onward[space]
+            return tuple(found)
+
+        table = self.unit.table(
+            f"lines {length}", lambda: [line(way, n) for n in range(spaces) for way in beyond]
+        )
+        index = Binary("+", Binary("*", start := self.held(start), Const(len(beyond))), direction)
+        with self.when(Binary("==", Load("row_number", start), ZERO)):
+            self.add(core.Fault(self.site, "rows", (start,)))
+        return self._gone_through(Load(table, index))
 
     def _gone_through(self, items: Term) -> Term:
         self.spend(1, Len(items := self.held(items)))

@@ -45,6 +45,7 @@ def lower(game: Game, mode: Mode) -> Program:
             name = policy_entry(HOOK + hook, choice)
             unit.writers[name] = partial(write, game, name, choice)
     entries = ("step", "play_until", "end_game", "upcoming", *(function.name for function in own))
+    entries += (HOOK + "check_laws",) * mode.laws
     if not mode.seeded:
         several = (found for found in game.statements() if isinstance(found, logic.Choose) and found.counts)
         entries += tuple(policy_entry("decide_several", found.choice) for found in several)

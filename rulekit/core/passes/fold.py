@@ -94,7 +94,12 @@ class Folder:
             case Const(tuple(values)):
                 return Const(len(values))
             case OnList(ListOp.RANGE, (first, stop)):
-                return core.Select(Binary("<", first, stop), self._binary("-", stop, first), ZERO)
+                size = self._binary("-", stop, first)
+                return (
+                    size
+                    if self._ranges.of(size).low >= 0
+                    else core.Select(Binary("<", first, stop), size, ZERO)
+                )
         return core.Len(items)
 
     def _at(self, items: Term, index: Term) -> Term:
