@@ -22,7 +22,7 @@ _ON_CONSTANT: dict[ListOp, Callable[[Any], Any]] = {
 }
 
 
-class Folder:
+class TermFolder:
     """`names` says what stands for each local."""
 
     def __init__(self, ranges: Ranges, names: Mapping[str, Term]) -> None:

@@ -7,7 +7,7 @@ from itertools import chain, count
 
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Assign, Body, Call, Command, Const, Function, If, ListOp, Local, Return, Term
-from rulekit.core.passes.fold import Folder
+from rulekit.core.passes.fold import TermFolder
 from rulekit.core.passes.ranges import Ranges
 
 _MOST_INLINED = 60
@@ -113,7 +113,7 @@ class _Copy:
         self.names: dict[str, Term] = {
             name: Local(name + suffix) for name in (*template.times_assigned, _FOUND.name)
         }
-        self._fold = Folder(inliner.ranges, self.names)
+        self._fold = TermFolder(inliner.ranges, self.names)
 
     def is_steady(self, local: str) -> bool:
         return self._template.times_assigned[local] == 1 and local not in self._template.edited
