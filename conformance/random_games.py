@@ -98,6 +98,29 @@ rule restock "Gather the cards.":
     shuffle deck
 """
 
+WIDE_COMPONENTS = """\
+setting handicap = 1
+set handicap = 3 for seat 1
+tokens chips = 3 * size(players)
+track grid 31 to 36 in rows of 3
+track ring 41 to 46 loops
+route way{loops}:
+  | seat | spaces                     |
+  | 1    | 51, 41 to 46, 52           |
+  | 2    | 53, 44 to 46, 41 to 43, 54 |
+  | 3    | 42 to 45                   |
+  | 4    | 55, 46, 41, 56, 57         |
+dice cubes: 3 times d4
+pile tray of cubes face up
+each player has:
+  runner on way
+  pile cup seen by owner
+  plan = 0 seen by owner
+  marks for each suit = 0
+  owes for each player = 0
+  ships for each grid = no seen by owner
+"""
+
 
 @frozen
 class Scope:
@@ -114,7 +137,8 @@ class Scope:
 
 
 def random_game(seed: int) -> str:
-    return "\n".join(_Writer(seed).file()) + "\n"
+    writer = _WideWriter if seed % 3 == 2 else _Writer
+    return "\n".join(writer(seed).file()) + "\n"
 
 
 def _indented(lines: list[str]) -> list[str]:
@@ -545,3 +569,75 @@ class _Writer:
                 "suit": ["(sun if trump is none else trump)"],
             }[of]
         )
+
+
+class _WideWriter(_Writer):
+    """Adds rows, routes, dice in piles, secrets, state for each, heaps of tokens and choices of several."""
+
+    def file(self) -> Iterator[str]:
+        components = super().file()
+        yield next(components)
+        yield WIDE_COMPONENTS.format(loops=self.pick("", " loops"))
+        yield from components
+
+    def plain(self, scope: Scope) -> list[str]:
+        if self.chance(0.4):
+            return super().plain(scope)
+        form = self.pick(
+            "add <<number>> mod 5 to <<player>>.marks(<<suit>>)",
+            "subtract 1 from <<player>>.owes(<<player>>)",
+            "set <<player>>.ships(31 + <<number>> mod 6) = <<yesno>>",
+            "set <<player>>.plan = <<number>> mod 4",
+            f"give 2 chips to {self.pick('game', '<<space>>', '<<suit>>', '<<player>>')}",
+            f"take all chips from {self.pick('game', '<<space>>', '<<suit>>')} to <<player>>",
+            f"roll {self.pick('tray', 'current_player.cup', 'cubes')}",
+            "if tray is not empty: put top(tray) on <<player>>.cup",
+            "put all <<player>>.cup on tray",
+            f"{self.pick('<<player>>', '<<player*>>', 'everybody')} sees <<{self.pick('card', 'pile')}>>",
+            f"<<player>> sees {self.pick('<<card*>>', '<<player>>.plan', '<<player>>.cup')}",
+            self.pick("turn order reverses", "<<player>> misses no turn", "everybody returns"),
+        )
+        return [self.filled(form, scope, 1)]
+
+    def raising(self, scope: Scope) -> list[str]:
+        if self.chance(0.7):
+            return super().raising(scope)
+        return [self.filled("move <<player>>.runner by (<<number>> mod 9 - 2)", scope, 1)]
+
+    def nesting(self, scope: Scope, depth: int) -> list[str]:
+        if self.chance(0.6):
+            return super().nesting(scope, depth)
+        who, name, choice = self.fresh("x"), self.fresh("x"), self.fresh("choice")
+        of, verb = self.pick("number", "card", "suit", "player"), self.pick("chooses", "may choose")
+        self.choices.append((choice, of))
+        # At most five options, as a condition is tried on every set of them.
+        options = f"{self.value(of + '*', scope, 1)}"
+        options = (
+            f"(item({options}, n) for n in 1 to min(5, size({options})))" if "random" not in options else ""
+        )
+        options = options or self.leaf(of + "*", Scope("bot"))
+        count = self.pick("2", "1 to 3", "(1 + turn_number mod 2) to 2")
+        whole = self.pick("", "", f" so that size(distinct({name})) is not 2")
+        if self.chance(0.25):
+            head = f"{who} {verb} {count} {name} from {options} as {choice} in secret{whole}:"
+            body = [f"set {who}.plan = size({name})"]
+        else:
+            head = f"{who} {verb} {count} {name} from {options} as {choice}{whole}:"
+            body = self.block(scope.having(name, of + "*"), depth)
+        return [f"let {who} = {self.value('player', scope, 1)}", head, *_indented(body)]
+
+    def single_forms(self, of: str, scope: Scope) -> list[str]:
+        square, me = "item(grid, 1 + <<number>> mod 6)", "player" if scope.role == "bot" else "<<player>>"
+        numbers = [
+            *(f"{square}.{member}" for member in ("row", "column")),
+            *("<<player>>.marks(<<suit>>)", "<<player>>.owes(<<player>>)", "<<player>>.handicap"),
+            *("game.chips", "<<space>>.chips", "<<suit>>.chips", f"{me}.plan", "sum(d.number for d in tray)"),
+            f"sum(size(line({square}, way, <<number>> mod 5)) for way in every direction if way.up > 0)",
+            "distance(<<player>>.runner, 44)" if self.reckless else "size(<<player>>.way)",
+            "distance(seat(1).runner, seat(1).runner.space)",
+        ]
+        if scope.role in ("law", "bot"):
+            numbers += [f"size(known({me}, {self.pick('deck', 'next_player.hand', 'discards')}))"] * 3
+        claims = [f"{me}.ships({square})", "(ahead(<<player>>.runner, <<number>> mod 9) is none)"]
+        claims += ["(ahead(<<pawn>>, <<number>> mod 5 - 1) is INN)", "any(d.face is 2 for d in tray)"]
+        return super().single_forms(of, scope) + {"number": numbers, "yesno": claims}.get(of, [])

@@ -13,6 +13,8 @@ from rulekit.engine.holdings import holdings
     [(Seen.BY_ALL, [(0,), (1,), (0, 1)]), (Seen.BY_OWNER, [(1,)]), (Seen.BY_NOBODY, [])],
 )
 def test_a_holding_is_seen_by_those_whom_its_array_names(seen, audiences):
-    score = next(held for held in holdings(load("pig"), 2) if (held.name, held.owner) == ("score", 1))
+    score = next(
+        held for held in holdings(load("pig"), 2) if (held.variable.name, held.owner) == ("score", 1)
+    )
     score = evolve(score, array=evolve(score.array, seen=seen))
     assert [seats for seats in [(0,), (1,), (0, 1)] if score.is_seen_by(seats)] == audiences

@@ -276,7 +276,9 @@ def test_unusable_arguments_are_refused_before_any_game(cli, write, words, messa
     assert Path("mine.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("asked", [{"games": 0}, {"games": 1.5}, {"jobs": 0}, {"engine": "c"}, {"players": 1}])
+@pytest.mark.parametrize(
+    "asked", [{"games": 0}, {"games": 1.5}, {"jobs": 0}, {"engine": "c"}, {"players": 1}]
+)
 def test_the_python_function_refuses_unusable_counts(asked):
     with pytest.raises(InputError):
         simulate(load("ladybug"), **asked)

@@ -78,7 +78,7 @@ class _Writer:
         self.faces = {card.face: index for index, card in enumerate(self.parts.cards)}
 
     def lines(self, law: str) -> list[str]:
-        given = [*self._holdings(), *self._pile_sizes(), *self._stacks()]
+        given = [*self._holdings(), *self._pile_sizes(), *self._stacks(), *self._faces()]
         if law == GAME_ENDS:
             when, expected = "the game is played out", "game_over"
         else:
@@ -122,15 +122,35 @@ class _Writer:
         for pawn, (space, origin) in enumerate(zip(now.pawns, fresh.pawns, strict=True)):
             if space != origin:
                 yield f"place {self._value(PAWN, pawn)} on {self._value(SPACE, space)}"
-        for name, counts, before in zip(self.parts.tokens, now.tokens, fresh.tokens, strict=True):
-            for change, seat in sorted((counts[s] - before[s], s) for s in range(self.machine.players)):
-                if change:
-                    verb, way = ("give", "to") if change > 0 else ("take", "from")
-                    yield f"{verb} {abs(change)} {name} {way} {self._value(PLAYER, seat)}"
-        for held in holdings(self.machine.game, self.machine.players):
-            if (value := held.value_in(now)) != held.value_in(fresh) and held.array.type != CARD:
-                target = self._held(held.array.holder, held.owner, held.name)
-                yield f"set {target} = {self._value(held.array.type, value)}"
+        changed = [
+            held
+            for held in holdings(self.machine.game, self.machine.players)
+            if held.value_in(now) != held.value_in(fresh) and held.array.type != CARD
+        ]
+        transfers = [
+            (counts[seat] - before[seat], name, self._value(PLAYER, seat))
+            for name, counts, before in zip(self.parts.tokens, now.tokens, fresh.tokens, strict=True)
+            for seat in range(self.machine.players)
+        ]
+        for held in changed:
+            state, value = held.variable, held.value_in(now)
+            if state.tokens:
+                holder = "game" if state.holder == GAME else self._value(state.holder, held.owner)
+                transfers.append((value - held.value_in(fresh), state.name, holder))
+            else:
+                which = f"({self._value(state.each, held.key)})" if state.each else ""
+                target = self._held(state.holder, held.owner, state.name) + which
+                yield f"set {target} = {self._value(state.type, value)}"
+        # What is taken goes back to the box first, as the box may be empty.
+        for change, name, holder in sorted(transfers, key=lambda transfer: transfer[0]):
+            if change:
+                yield (
+                    f"give {change} {name} to {holder}"
+                    if change > 0
+                    else f"take {-change} {name} from {holder}"
+                )
+        if now.arrays.get("way_round") != fresh.arrays.get("way_round"):
+            yield "turn order reverses"
         for seat, missing in enumerate(now.missing_turn):
             if missing:
                 yield f"{self._value(PLAYER, seat)} misses a turn"
@@ -157,8 +177,26 @@ class _Writer:
             if not (self.every_card or blind or pile.holder == PLAYER):
                 known = known[: pile.sight != "down"]
             wanted = [*known, *blind]
-            if wanted and not pile.is_box:
+            if wanted and not pile.is_box and not self._are_dice(wanted):
                 yield f"stack {self._value(PILE, index)} with {', '.join(map(self._pattern, wanted))}"
+
+    def _are_dice(self, cards: Sequence[int]) -> bool:
+        return bool(self.parts.faces) and all(
+            self.position.arrays["faces"][card] is not None for card in cards
+        )
+
+    def _faces(self) -> Iterator[str]:
+        """Dice are turned by rolling them."""
+        if self.position.arrays.get("faces") == self.fresh.arrays.get("faces"):
+            return
+        for index, dice in enumerate(self.position.piles):
+            if dice and self._are_dice(dice) and not self.parts.piles[index].is_box:
+                faces = [self.parts.faces[self.position.arrays["faces"][die]] for die in reversed(dice)]
+                for name, shown in groupby(faces, key=lambda face: face.die):
+                    of = self.parts.dice[name].type
+                    yield f"stack {name} with {', '.join(self._value(of, face.value) for face in shown)}"
+                yield f"let cup_{index} = {self._value(PILE, index)}"
+                yield f"roll cup_{index}"
 
     def _pattern(self, index: int) -> str:
         """As few cells as tell the card from every other face, the filled ones first."""

@@ -28,7 +28,11 @@ def position_facts(machine: Machine, position: Position) -> list[str]:
         elif cards:
             facts.append(f"{words.pile(pile)}, from the top:")
             facts += [f"  {words.card(card)}" for card in reversed(cards)]
-    facts += [_value_fact(machine, held, position) for held in _worth_telling(machine)]
+    facts += [
+        _value_fact(machine, held, position)
+        for held in _worth_telling(machine)
+        if not held.variable.each or held.value_in(position) != held.variable.initial
+    ]
     return [capitalised(fact) for fact in facts[: _MOST_FACTS * 3]]
 
 
@@ -88,7 +92,7 @@ def _tokens_fact(machine: Machine, name: str, counts: Sequence[int]) -> str:
 
 def _value_fact(machine: Machine, held: Holding, position: Position) -> str:
     words = machine.wording
-    thing = words.belonging(held.array.holder, held.owner, f'"{words.label(held.name)}"')
+    thing = words.state_cell(held.variable, held.slot, f'"{words.label(held.variable.name)}"')
     return f"{thing} is {words.value(held.array.type, held.value_in(position))}."
 
 

@@ -6,30 +6,34 @@ from typing import Any
 
 from attrs import frozen
 
-from rulekit.core.state import VARIABLES, Array, Seen, state_table
+from rulekit.core.state import Array, Seen, state_table, variable_array
 from rulekit.engine.state import Position, State
+from rulekit.model.components import Variable
 from rulekit.model.game import Game
 from rulekit.model.types import PAWN, PLAYER, SPACE, Type
 
 
 @frozen
 class Holding:
-    """`name` is the rule file's."""
+    """One cell of the state. `key` is which of its owner's, for state `for each`."""
 
-    name: str
+    variable: Variable
     array: Array
+    slot: int
     owner: int
+    key: int
 
     def value_in(self, table: State | Position) -> Any:
-        return table.arrays[self.array.name][self.owner]
+        return table.arrays[self.array.name][self.slot]
 
     def is_seen_by(self, seats: Sequence[int]) -> bool:
         seen = self.array.seen
         return seen is Seen.BY_ALL or (seen is Seen.BY_OWNER and set(seats) == {self.owner})
 
 
-def declared_state(game: Game) -> Iterator[tuple[str, Array]]:
-    return ((a.name.partition(".")[2], a) for a in state_table(game) if a.name.startswith(VARIABLES))
+def declared_state(game: Game) -> Iterator[tuple[Variable, Array]]:
+    arrays = {array.name: array for array in state_table(game)}
+    return ((variable, arrays[variable_array(variable)]) for variable in game.parts.variables)
 
 
 def owners(game: Game, holder: Type, players: int) -> Sequence[int]:
@@ -45,7 +49,8 @@ def owners(game: Game, holder: Type, players: int) -> Sequence[int]:
 @lru_cache(maxsize=8)
 def holdings(game: Game, players: int) -> Sequence[Holding]:
     return [
-        Holding(name, array, owner)
-        for name, array in declared_state(game)
+        Holding(variable, array, owner * len(variable.keys) + variable.keys.index(key), owner, key)
+        for variable, array in declared_state(game)
         for owner in sorted(owners(game, array.holder, players))
+        for key in (range(players) if variable.each == PLAYER else variable.keys)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, reduce
 from operator import and_
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine
@@ -29,11 +29,12 @@ class PileView:
 
 @frozen
 class ValueView:
-    """`value` is in words, or is a bool for a yes/no."""
+    """`value` is in words, or is a bool for a yes/no. `held` says which cell of the state it is."""
 
     label: str
     owner: int | None
     value: str | bool
+    held: Holding = field(eq=False, repr=False)
 
 
 @frozen
@@ -77,10 +78,14 @@ def view_of(machine: Machine, seats: Sequence[int]) -> View:
         for index, pile in enumerate(parts.piles)
         if not pile.is_box and pile.owner in in_play(pile.holder)
     )
+
+    def value_of(held: Holding) -> ValueView:
+        label, owner = named(held.variable.name, held.variable.holder, held.owner)
+        which = f" for {words.value(held.variable.each, held.key)}" if held.variable.each else ""
+        return ValueView(label + which, owner, _shown(machine, seats, held), held)
+
     values = tuple(
-        ValueView(*named(held.name, held.array.holder, held.owner), _shown(machine, seats, held))
-        for held in holdings(machine.game, machine.players)
-        if held.is_seen_by(seats)
+        value_of(held) for held in holdings(machine.game, machine.players) if held.is_seen_by(seats)
     )
     pawns = tuple((pawn, state.pawns[pawn]) for pawn in parts.pawns_in_play(machine.players))
     tokens = tuple((name, tuple(counts)) for name, counts in zip(parts.tokens, state.tokens, strict=True))

@@ -32,7 +32,8 @@ def state_fields(game: Game) -> Mapping[str, Field]:
     fields: dict[str, Field] = {}
     tokens = (field for name in game.parts.tokens for field in _tokens(name))
     declared = (
-        _stored(a.name, n, f"The rules' `{n}` ({a.type})", a.holder, a.type) for n, a in declared_state(game)
+        _stored(a.name, v.name, f"The rules' `{v.name}` ({a.type})", a.holder, a.type)
+        for v, a in declared_state(game)
     )
     for field in (*_pawns(game), *tokens, *declared, *_piles(game), *_standing(game)):
         name = f"{field.holder.name}.{field.name}" if field.name in fields else field.name

@@ -46,6 +46,8 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"['‘‚](.+)['’‘]", r'"\1"'),
     (r"(?<=\d),(?=\d{3}\b)", ""),
     (r"^(?:drop|remove|delete) (?:the )?(\w+) (rule|ruling|law|bot)$", r"drop \2 \1"),
+    (r"^(?:player )?rolls?(?: a| the)?(?: die| dice)?$", "roll n with d6"),
+    (r"^(\w+) (?:for every|per) (\w+ ?(?:[:=]|$))", r"\1 for each \2"),
     (r"\b(?:the )?(next|current) player\b", r"\1_player"),
     (r"\b(?:on|onto|at|to) (?:the )?bottom of ", "under "),
     (r"^(?!when |before |instead |announce |event ).*\bthe (?!game\b).*", _without_articles),
@@ -74,7 +76,15 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^(?!shuffle )(\w+) pile$", r"pile \1"),
     (r"^((?:setting |tokens )?\w+)(?:: ?| is )(-?\d+|yes|no)\b", r"\1 = \2"),
     (r"^(\d+) tokens (\w+)$", r"tokens \2 = \1"),
-    (r"^dice ", "die "),
+    (r"^dice (\w+):? (\d+) ?[x×*]? ?(?=[a-z])(?!to |times )", r"dice \1: \2 times "),
+    (r"^dice (?!.* times )", "die "),
+    (r"^(track .*?),? (?:in )?(?:rows?|columns|width)(?: of)? (\d+)", r"\1 in rows of \2"),
+    (r"^(?:reverse|flip) (?:turn |play )?(?:order|direction)(?: of play)?$", "turn order reverses"),
+    (r"^(?:show|reveal) (\S+) to (\S+)$", r"\2 sees \1"),
+    (r"^(?:show|reveal) (\S+)$", r"everybody sees \1"),
+    (_WHO + r" (?:looks|peeks) at ", r"\1 sees "),
+    (r" (?:secretly|in private)(?=:?$)", " in secret"),
+    (r"^(\w+(?: for each \w+)?(?:: \w+| = \w+)) (?:hidden|secret)$", r"\1 seen by owner"),
     (r"^((?:die|kind) \w+)(?: ?= ?| )(?!from )(?=\w)", r"\1: "),
     (r"^(track \w+) from (?=\d)", r"\1 "),
     (r"^(limit \d+)$", r"\1 turns"),
@@ -163,9 +173,8 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\b(?:skips|loses|misses) (?:(?:a|1|one|the|their|your) )?(?:next )?turn", "misses a turn"),
     (r"\b(?:player goes|roll|play|draw) again$", "go again"),
     (r"\bwins the game", "wins"),
+    (r"^player rolls (\w+)$", r"roll n with \1"),
     (r"^player rolls ", "roll "),
-    (r"^roll(?: a)?(?: die| dice)?$", "roll d6"),
-    (r"\broll (\w+)$", r"roll n with \1"),
     (r" on top of ", " on "),
     (r"\b(\w*player|p) is (not )?(?:on|at) ", r"\1.pawn is \2"),
     (r"\bis (not )?(?:on|at) ", r"is \1"),
@@ -178,7 +187,7 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 )
 INSTEAD_OF_A_LIST = (
     "State holds one thing. For one each, declare it under `each player has:` or `each KIND has:`.\n"
-    "For one per player and value, see Score sheets in the language reference."
+    "For one per player and value, write under `each player has:` as in: score for each entry = 0"
 )
 # For what the language says in quite another way.
 ADVICE = (
@@ -187,7 +196,7 @@ ADVICE = (
         "A `let` says its type as in `let best: player = none` or `let seen: list of number = []`.",
     ),
     (r"^\w+ ?: ?(?:\w+ )?(?:(?:list|array)\b|set of\b|\w*\[|\d+ \w+$)", INSTEAD_OF_A_LIST),
-    (r"^\w+(?:\[\w*\] ?(?:[:=]|$)| (?:for each|for every|per) \w+ ?(?:[:=]|$))", INSTEAD_OF_A_LIST),
+    (r"^\w+\[\w*\] ?(?:[:=]|$)", INSTEAD_OF_A_LIST),
     (r"^each \w+(?:,| and| for each| per) \w+ has", INSTEAD_OF_A_LIST),
     (
         r"^(?:break|(?:exit|leave|end|stop) (?:the )?loop)$",

@@ -94,6 +94,8 @@ VERBS = {
     "may": "player may as hold:",
     "misses": "player misses a turn",
     "sees": "player sees top(deck)",
+    "returns": "everybody returns",
+    "reverses": "turn order reverses",
     "wins": "player wins",
     "finishes": "player finishes",
     "answers": "player answers hold with yes",

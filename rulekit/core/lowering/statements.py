@@ -185,10 +185,16 @@ class StatementWriter(ChoiceWriter):
     def _roll_dice(self, dice: Local) -> None:
         parts, die = self.unit.game.parts, self.fresh()
         self.spend(limits.STEP_COST, Len(dice))
+        sets = [found for found in parts.card_sets.values() if found.faces and found.cards]
         with self.each(die, dice):
             with self.when(Binary("==", core.Load("faces", die), NONE)):
                 self.add(core.Fault(self.site, "plain"))
-            for cubes in (found for found in parts.card_sets.values() if found.faces and found.cards):
+            # Games that differ only in the faces about to be lost are then one position in mid-roll.
+            for cubes in sets if "OPEN" in self.unit.flags else ():
+                with self.when(between(Const(cubes.cards[0]), die, Const(cubes.cards[-1]))):
+                    self.add(core.Store("faces", die, Const(cubes.faces[0])))
+        with self.each(die := self.fresh(), dice):
+            for cubes in sets:
                 rolled = parts.dice[parts.faces[cubes.faces[0]].die]
                 question = self.unit.question(Question(AskKind.CHANCE, rolled.name, rolled.type))
                 with self.when(between(Const(cubes.cards[0]), die, Const(cubes.cards[-1]))):

@@ -66,4 +66,5 @@ def ask_one_by_one(
         if answer == NONE:
             break
         chosen.append(offered[answer])
-    return ordered(chosen)
+        chosen = ordered(chosen)
+    return chosen

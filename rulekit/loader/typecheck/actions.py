@@ -158,6 +158,8 @@ class ActionChecker:
         dice, *members = node
         if not members and dice.name in self.names.parts.dice and not knows(self.names, dice.name, scope):
             self._refuse_with(node, "A roll needs a name for its face.", f"roll n with {dice.text}")
+        if not members and dice.name == "again" and not knows(self.names, dice.name, scope):
+            self._refuse_with(node, "Nothing here is called `again`.", "go again")
         if not self.names.parts.faces and "dice" not in self.mistakes.excused:
             hint = "Write as in `roll n with d6`. For dice that stay on the table, declare `dice`."
             self.mistakes.reject(Code.MISPLACED, "This game has no dice in piles.", node.span, hint)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
+from attrs import evolve
+
 from rulekit.diagnostics import Code, Fix
 from rulekit.loader.scope import Scope
 from rulekit.loader.typecheck.coercion import fit, mismatch
 from rulekit.loader.typecheck.expressions import ExpressionChecker
+from rulekit.loader.typecheck.names import knows
 from rulekit.model import logic
 from rulekit.model.logic import Block, Effect, Expr, Stmt, effect_of, expressions_in, statements_in
 from rulekit.model.types import NONE, NUMBER, PLAYER, YESNO, list_of
@@ -28,6 +31,8 @@ class ChoiceChecker:
     def choice(self, node: Node, scope: Scope) -> logic.Choose:
         who, *middle, (name, secret, so_that), body, orelse = node
         chooser = self.expressions.typed(who, scope, PLAYER)
+        if node.kind in SEVERAL:
+            self._refuse_article(node, middle[0][0], scope)
         counts = (
             [self.expressions.typed(count, scope, NUMBER) for count in middle.pop(0) if count]
             if node.kind in SEVERAL
@@ -72,6 +77,17 @@ class ChoiceChecker:
         if secret:
             self._keep_secret(choice)
         return choice
+
+    def _refuse_article(self, choice: Node, count: Node, scope: Scope) -> None:
+        if count.span.text.lower() in ("a", "an", "one") and not knows(self.names, count.name, scope):
+            line = choice.span.text.partition("\n")[0].partition(":")[0]
+            before, after = (
+                line[: count.span.start - choice.span.start],
+                line[count.span.end - choice.span.start :],
+            )
+            fix = Fix(evolve(count.span, end=count.span.end + len(after) - len(after.lstrip())), "")
+            hint = f"Write: {before}{after.lstrip()}:"
+            self.mistakes.reject(Code.SYNTAX, "A choice of one has no count.", count.span, hint, fix=fix)
 
     def _refuse_written_counts(self, counts: list[Expr]) -> None:
         low, high = (
