@@ -23,6 +23,7 @@ from rulekit.rulebook.picture_set import Album, Image
 from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.layout import boards_of
+from rulekit.rulebook.pictures.routes import spaces_of
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.rulebook.rule_analysis import logic_of
@@ -145,7 +146,7 @@ def _with_marks(game: Game, doubts: Doubts) -> Game:
 
 
 def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Novelties) -> Board:
-    spaces = {number for track in board for number in track.spaces}
+    spaces = set(spaces_of(game.parts, board))
     draw = partial(board_picture, artist, board, changed=changes.spaces)
     return Board(
         draw() if len(spaces) <= MOST_SPACES_DRAWN else None,

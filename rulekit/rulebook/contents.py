@@ -9,8 +9,10 @@ from attrs import frozen
 from rulekit.engine.story.wording import Wording, capitalised, counted, spaced
 from rulekit.model.components import CardSet, Track
 from rulekit.model.types import TEXT, kind_type, list_of
+from rulekit.rulebook.pictures.board import extent_of
 from rulekit.rulebook.pictures.cards import card_picture, has_back
 from rulekit.rulebook.pictures.layout import boards_of
+from rulekit.rulebook.pictures.routes import spaces_of
 from rulekit.rulebook.pictures.spaces import LOOK_COLUMNS, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import SILHOUETTE, STYLES, Artist
@@ -41,8 +43,7 @@ class SettingRow:
 
 
 def course_of(words: Wording, track: Track) -> str:
-    text = f"{capitalised(words.label(track.name))}: spaces {track.spaces[0]} to {track.spaces[-1]}"
-    text += ", and round again" if track.loops else ""
+    text = extent_of(words, track) + (", and round again" if track.loops else "")
     text += f", leaving from {words.space(track.leaves)}" if track.leaves is not None else ""
     return text + (f" and coming out at {words.space(track.joins)}." if track.joins is not None else ".")
 
@@ -63,9 +64,10 @@ def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
 def box_items(artist: Artist) -> Iterator[Item]:
     parts, words = artist.parts, artist.wording
     for board in boards_of(parts):
-        spaces = counted(sum(len(track.spaces) for track in board), "space")
-        ends = dict.fromkeys([board[0].spaces[0], board[0].spaces[-1]])
-        yield Item(f"A board of {spaces}", tuple(space_picture(artist, number) for number in ends))
+        spaces = spaces_of(parts, board)
+        main = board[0].spaces or spaces
+        ends = tuple(space_picture(artist, number) for number in dict.fromkeys([main[0], main[-1]]))
+        yield Item(f"A board of {counted(len(spaces), 'space')}", ends)
     for name, count in Counter(pawn.name for pawn in parts.pawns).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
         each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""

@@ -10,6 +10,7 @@ from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
 from rulekit.model.types import NUMBER, SPACE
 from rulekit.rulebook.pictures.board import path_picture
+from rulekit.rulebook.pictures.routes import spaces_of
 from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
@@ -32,7 +33,7 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
     onto = {path.name: rules_leading_onto(game, path) for path in board[1:]}
     told_with_a_path = {rule for rules in onto.values() for rule in rules}
     sought = {rule: spaces_sought(game, rule) for rule in game.rules}
-    for number in (number for track in board for number in track.spaces):
+    for number in spaces_of(game.parts, board):
         marks = marks_of(artist, game.parts.spaces[number])
         alone |= {number} if len(marks) == 1 else set()
         for mark in marks:

@@ -101,10 +101,14 @@ def _section(heading: str, stage: Stage, rules: list[Rule]) -> Section:
 
 def _starting_places(game: Game) -> str:
     """What the language does by itself, for a game that has no rule to say it."""
-    words, tracks = Wording(game), game.parts.tracks
+    words = Wording(game)
     sentences = (
         f"{'The' if pawn.owner is None else 'Every'} {words.label(pawn.name)} "
-        f"begins on {words.space(tracks[pawn.track].spaces[0])}."
+        + (
+            f"begins on the first space of its owner's {words.label(pawn.track)}."
+            if pawn.track in game.parts.routes
+            else f"begins on {words.space(pawn.start)}."
+        )
         for pawn in game.parts.pawns
     )
     return " ".join(dict.fromkeys(sentences))

@@ -37,9 +37,7 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
     piles.sort(key=lambda index: before.piles[index] == after.piles[index])
     shown = sorted(piles[:_MOST_PILES], key=lambda index: (parts.piles[index].holder != PLAYER, index))
     # Pawns that wait at the start would only crowd the picture.
-    pawns = [
-        n for n in seated if n in moved or after.pawns[n] != parts.tracks[parts.pawns[n].track].spaces[0]
-    ]
+    pawns = [n for n in seated if n in moved or after.pawns[n] != parts.pawns[n].start]
     return Focus(spaces, pawns, shown, tokens[:_MOST_PILES])
 
 
@@ -59,12 +57,12 @@ def _stretch(parts: Components, visited: list[int]) -> list[int]:
     """The spaces in the order of play, with the shortest gaps filled while there is room."""
     spaces, ahead_of_track = list(dict.fromkeys(visited))[:_MOST_SPACES], set()
     for path in dict.fromkeys(parts.spaces[number].track for number in spaces):
-        if way := _way_to(parts.tracks[path], spaces):
+        if path in parts.tracks and (way := _way_to(parts.tracks[path], spaces)):
             spaces += [number for number in way if number not in spaces]
             ahead_of_track |= {path} if way[0] in parts.tracks[path].spaces else set()
     for low, high in sorted(pairwise(sorted(spaces)), key=lambda gap: gap[1] - gap[0]):
         short = high - low <= _WIDEST_GAP and len(spaces) + high - low - 1 <= _MOST_SPACES
-        if short and parts.spaces[low].track == parts.spaces[high].track:
+        if short and parts.spaces[low].track == parts.spaces[high].track in parts.tracks:
             spaces += range(low + 1, high)
     return sorted(spaces, key=lambda number: (parts.spaces[number].track not in ahead_of_track, number))
 

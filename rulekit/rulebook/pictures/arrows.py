@@ -20,6 +20,14 @@ def written(point: complex) -> str:
     return f"{point.real:.1f} {point.imag:.1f}"
 
 
+def pointer(centre: complex, heading: complex, colour: str) -> str:
+    """An arrowhead for the gap between two spaces."""
+    way = heading / abs(heading)
+    corners = (centre + way * corner for corner in (13, -9 + 15j, -9 - 15j))
+    shape = "M" + "L".join(map(written, corners)) + "Z"
+    return svg.tag("path", d=shape, fill=colour, stroke=svg.WHITE, stroke_width=2)
+
+
 class Arrows:
     """Points are complex numbers. `crowding` is the cost of passing through each grain of the board."""
 
@@ -83,7 +91,7 @@ def _curves(start: complex, end: complex) -> Iterator[Curve]:
     """Each leaves and meets a space at its top or bottom edge."""
     across, rise = (end - start).real, (end - start).imag
     side = 1 if across >= 0 else -1
-    if rise == 0:
+    if abs(rise) < SIZE + 1:
         for out in (-1j, 1j):
             tail, tip = start + out * _EDGE + side * 20, end + out * _EDGE - side * 20
             yield tail, tail + out * 28 + side * 14, tip + out * 24 - side * 34, tip

@@ -1,22 +1,31 @@
-"""Draws a track with its paths as a board."""
+"""Draws a track with its paths and the seats' own spaces as a board."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from rulekit.engine.story.wording import capitalised
+from attrs import evolve
+
+from rulekit.engine.state import Position, State
+from rulekit.engine.story.wording import Wording, capitalised, counted
 from rulekit.model.components import Track
+from rulekit.model.types import PLAYER, SPACE
 from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.arrows import Arrows, written
+from rulekit.rulebook.pictures.arrows import Arrows, pointer, written
 from rulekit.rulebook.pictures.layout import MOST_COLUMNS, Layout, lay_out, links_of
+from rulekit.rulebook.pictures.pieces import pieces_on, room_in
+from rulekit.rulebook.pictures.rings import ring_layout
+from rulekit.rulebook.pictures.routes import Spur, spaces_of, spurs_of, steps_of
 from rulekit.rulebook.pictures.spaces import SIZE, marks_of, space_face, space_ground
 from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.rulebook.pictures.symbols import Artist, seat_colour
 
 MOST_SPACES_DRAWN = 500
 # More would hide the board. Each space still says where it leads.
 _MOST_ARROWS = 60
 
 _ACROSS, _DOWN = 98, 122
+# The widest gap between spaces that are neighbours.
+_NEAR = 45
 _BEND = 68
 _ROAD = 30
 _MEADOW, _SAND, _CHANGED = "#7fb069", "#e6d3a8", "#7a3fd1"
@@ -27,34 +36,171 @@ def _path_colour(artist: Artist, path: Track) -> str:
 
 
 def board_picture(
-    artist: Artist, board: Sequence[Track], *, changed: Collection[int] = (), widest: int = MOST_COLUMNS
+    artist: Artist,
+    board: Sequence[Track],
+    *,
+    changed: Collection[int] = (),
+    widest: int = MOST_COLUMNS,
+    position: Position | State | None = None,
 ) -> Picture:
-    """`changed` spaces get a star."""
-    marks = {n: marks_of(artist, artist.parts.spaces[n]) for track in board for n in track.spaces}
+    """`changed` spaces get a star. With a `position`, it shows the pawns and all else that lies on it."""
+    parts, main, spurs = artist.parts, board[0], spurs_of(artist.parts, board)
+    marks = {n: marks_of(artist, parts.spaces[n]) for n in spaces_of(parts, board)}
     leaps = [(n, mark.target, mark.colour) for n in marks for mark in marks[n] if mark.target is not None]
+    steps = steps_of(parts, marks)
     leaps = leaps if len(leaps) <= _MOST_ARROWS else []
-    main, layout = board[0], lay_out(board, [leap[:2] for leap in leaps], widest=widest)
-    right = _BEND + _ROAD
-    left = right + (_ROAD + 14 if main.loops else 0)
-    width, height = left + right + _ACROSS * (layout.columns - 1), _DOWN * (layout.rows - 1) + SIZE + 76
-    centres = {
-        number: complex(left + spot.column * _ACROSS, height - SIZE / 2 - 38 - spot.row * _DOWN)
+    ring = ring_layout(board, spurs) if steps else None
+    layout = ring or lay_out(board, [leap[:2] for leap in leaps], spurs, widest=widest)
+    winds = not ring and not main.row_length
+    if winds:
+        right = _BEND + _ROAD - SIZE / 2
+        margins = right + (_ROAD + 14 if main.loops else 0), right, 38.0, 38.0
+    else:
+        margins = (30, 30, 30, 30) if ring else (62, 26, 26, 62)
+    boxes, width, height = _boxes(layout, _DOWN if winds else _ACROSS, margins)
+    centres = {number: complex(box.x, box.y) for number, box in boxes.items()}
+    own_colour = artist.look(main.name).colour
+    ground = svg.tint(own_colour or _MEADOW, 0.55 if own_colour and main.row_length else 0.2)
+    layers = [svg.panel(Box(width / 2, height / 2, width, height), ground, radius=22)]
+    if main.row_length:
+        layers += _coordinates(main, boxes)
+    elif ring:
+        layers += [_straight_road([*main.spaces, main.spaces[0]], centres, _SAND)]
+        layers += [_straight_road(_with_ends(spur), centres, _spur_colour(spur)) for spur in spurs]
+    elif main.spaces:
+        layers += [_road(main.spaces, centres, layout, _SAND, loops=main.loops)]
+    if winds:
+        layers += [
+            _road(spur.spaces, centres, layout, _spur_colour(spur)) for spur in spurs if spur.spaces[1:]
+        ]
+    for path in board[1:]:
+        layers += [_road(path.spaces, centres, layout, svg.tint(_path_colour(artist, path), 0.45))]
+    is_round = layout.round or (main.row_length > 0 and _holds_counters(artist))
+    faces = {n: _space(artist, n, box, is_round=is_round) for n, box in boxes.items()}
+    layers += [_at(under, centres[number]) for number, (under, _) in faces.items()]
+    links = [(*link, _path_colour(artist, path)) for path in board[1:] for link in links_of([main, path])]
+    pointers, far = _steps(steps, boxes, by_road=_by_road(board, spurs, straight=bool(ring), winds=winds))
+    layers += Arrows(centres, {number for number in marks if marks[number]}).draw_all([*links, *far, *leaps])
+    layers += [_at(face, centres[number]) for number, (_, face) in faces.items()] + pointers
+    layers += [_at(_star(), centres[number] + 38 - 38j) for number in centres if number in changed]
+    if position:
+        layers += [pieces_on(artist, boxes, position, parts.pawns_in_play(position.players))]
+    return Picture("".join(layers), width, height, extent_of(artist.wording, main), boxes)
+
+
+def extent_of(words: Wording, track: Track) -> str:
+    title = capitalised(words.label(track.name))
+    if not track.spaces:
+        return f"{title}: each player's own spaces"
+    first, last = (track.square(number) or number for number in (track.spaces[0], track.spaces[-1]))
+    rows = f", in {counted(track.place_of(track.spaces[-1])[1], 'row')} of {track.row_length}"
+    return f"{title}: spaces {first} to {last}{rows if track.row_length else ''}"
+
+
+def _boxes(layout: Layout, down: float, margins: Sequence[float]) -> tuple[dict[int, Box], float, float]:
+    """Each space's box, and the picture's width and height. `margins` are left, right, top and bottom."""
+    gap = _ACROSS - SIZE
+    loose = {
+        number: Box(
+            spot.column * _ACROSS, -spot.row * down, spot.wide * _ACROSS - gap, spot.high * _ACROSS - gap
+        )
         for number, spot in layout.spots.items()
     }
-    spaces = [artist.parts.spaces[number] for number in centres]
-    ground = svg.tint(artist.look(main.name).colour or _MEADOW, 0.2)
-    layers = [svg.panel(Box(width / 2, height / 2, width, height), ground, radius=22)]
-    layers += [_road(main, centres, layout, _SAND)]
-    layers += [_road(path, centres, layout, svg.tint(_path_colour(artist, path), 0.45)) for path in board[1:]]
-    layers += [_at(space_ground(artist, space), centres[space.number]) for space in spaces]
-    links = [(*link, _path_colour(artist, path)) for path in board[1:] for link in links_of([main, path])]
-    layers += Arrows(centres, {number for number in marks if marks[number]}).draw_all([*links, *leaps])
-    layers += [_at(space_face(artist, space), centres[space.number]) for space in spaces]
-    layers += [_at(_star(), centres[number] + 38 - 38j) for number in centres if number in changed]
-    title = capitalised(artist.wording.label(main.name))
-    boxes = {number: Box(centre.real, centre.imag, SIZE, SIZE) for number, centre in centres.items()}
-    alt = f"{title}: spaces {main.spaces[0]} to {main.spaces[-1]}"
-    return Picture("".join(layers), width, height, alt, boxes)
+    across = [box.x + side * box.width / 2 for box in loose.values() for side in (-1, 1)]
+    across += [-SIZE / 2, (layout.columns - 1) * _ACROSS + SIZE / 2] if layout.columns else []
+    upright = [box.y + side * box.height / 2 for box in loose.values() for side in (-1, 1)]
+    left, top = min(across) - margins[0], min(upright) - margins[2]
+    boxes = {number: evolve(box, x=box.x - left, y=box.y - top) for number, box in loose.items()}
+    return boxes, max(across) + margins[1] - left, max(upright) + margins[3] - top
+
+
+def _holds_counters(artist: Artist) -> bool:
+    """Spaces that take discs or tokens are holes and pits."""
+    return any(v.holder == SPACE and (v.tokens or v.type == PLAYER) for v in artist.parts.variables)
+
+
+def _space(artist: Artist, number: int, box: Box, *, is_round: bool) -> tuple[str, str]:
+    """Its ground and its face. A yard or a store says whose it is, and has a place for each pawn."""
+    space, shape = artist.parts.spaces[number], Box(0, 0, box.width, box.height)
+    ground = space_ground(artist, space, shape, radius=min(box.width, box.height) / 2 if is_round else 16)
+    if space.owner is None or box.height <= SIZE:
+        shrunk = is_round and marks_of(artist, space)
+        return ground, svg.placed(space_face(artist, space), 0, 0, scale=0.76 if shrunk else 1)
+    colour = seat_colour(space.owner)
+    title = capitalised(artist.wording.space(number))
+    face = svg.words(title, Box(0, -box.height * 0.35, box.width * 0.66, 40), 30, colour=svg.readable(colour))
+    pawns = sum(pawn.start == number for pawn in artist.parts.pawns)
+    for place in room_in(shape).tiles(pawns) if pawns else ():
+        radius = min(place.width * 0.46, SIZE / 2)
+        face += svg.tag(
+            "circle", cx=place.x, cy=place.y, r=radius, fill=svg.WHITE, stroke=colour, stroke_width=3
+        )
+    return ground, face
+
+
+def _coordinates(grid: Track, boxes: Mapping[int, Box]) -> Iterator[str]:
+    """Columns are lettered under the grid, and rows numbered at its left."""
+    for number in grid.spaces:
+        (column, row), box = grid.place_of(number), boxes[number]
+        if row == 1:
+            yield svg.words(grid.square(number)[:1] or str(column), Box(box.x, box.y + 70, 60, 34), 30)
+        if column == 1:
+            yield svg.words(str(row), Box(32, box.y, 48, 34), 30)
+
+
+def _spur_colour(spur: Spur) -> str:
+    return svg.tint(seat_colour(spur.seat), 0.6)
+
+
+def _with_ends(spur: Spur) -> list[int]:
+    return [number for number in (spur.leaves, *spur.spaces, spur.joins) if number is not None]
+
+
+def _by_road(
+    board: Sequence[Track], spurs: Sequence[Spur], *, straight: bool, winds: bool
+) -> dict[frozenset[int], bool]:
+    """The pairs of spaces that a road or a path's arrow joins, and whether it runs straight."""
+    main = board[0]
+    runs: list[Sequence[int]] = [*(path.spaces for path in board[1:]), *links_of(board)]
+    if straight or winds:
+        runs += [[*main.spaces, *main.spaces[: straight or main.loops]]]
+        runs += [_with_ends(spur) if straight else spur.spaces for spur in spurs]
+    return {frozenset(pair): straight for run in runs for pair in pairwise(run)}
+
+
+def _steps(
+    steps: Mapping[tuple[int, int], int | None],
+    boxes: Mapping[int, Box],
+    by_road: Mapping[frozenset[int], bool],
+) -> tuple[list[str], list[tuple[int, int, str]]]:
+    """The way that routes go: arrowheads between neighbours, and the arrows needed between others."""
+    pointers, far = [], []
+    for (start, end), seat in steps.items():
+        colour, one, other = seat_colour(seat), boxes[start], boxes[end]
+        tail, tip = _nearest(one, other), _nearest(other, one)
+        straight = by_road.get(frozenset((start, end)))
+        if straight:
+            tail, tip = complex(one.x, one.y), complex(other.x, other.y)
+            way = (tip - tail) / abs(tip - tail)
+            tail = tail if one.height <= SIZE else tip - way * (SIZE + 34)
+            tip = tip if other.height <= SIZE else tail + way * (SIZE + 34)
+        if straight or 0 < abs(tip - tail) < _NEAR:
+            # Two steps that go opposite ways keep to their right.
+            aside = 16j * (tip - tail) / abs(tip - tail) if (end, start) in steps else 0
+            pointers.append(pointer((tail + tip) / 2 + aside, tip - tail, colour))
+        elif straight is None:
+            far.append((start, end, colour))
+    return pointers, far if len(far) <= _MOST_ARROWS else []
+
+
+def _nearest(box: Box, other: Box) -> complex:
+    """The point of a box that is nearest to the other's centre, or in line with it if the other is larger."""
+    x = box.x if abs(other.x - box.x) < other.width / 2 > box.width / 2 else other.x
+    y = box.y if abs(other.y - box.y) < other.height / 2 > box.height / 2 else other.y
+    return complex(
+        min(max(x, box.x - box.width / 2), box.x + box.width / 2),
+        min(max(y, box.y - box.height / 2), box.y + box.height / 2),
+    )
 
 
 def path_picture(artist: Artist, path: Track) -> Picture:
@@ -75,17 +221,23 @@ def _star() -> str:
     return disc + svg.tag("path", d="M" + "L".join(map(written, points)) + "Z", fill=svg.WHITE)
 
 
-def _road(track: Track, centres: Mapping[int, complex], layout: Layout, colour: str) -> str:
-    first, last = centres[track.spaces[0]], centres[track.spaces[-1]]
+def _straight_road(spaces: Sequence[int], centres: Mapping[int, complex], colour: str) -> str:
+    return svg.line("M" + "L".join(written(centres[number]) for number in spaces), colour, _ROAD)
+
+
+def _road(
+    spaces: Sequence[int], centres: Mapping[int, complex], layout: Layout, colour: str, *, loops: bool = False
+) -> str:
+    first, last = centres[spaces[0]], centres[spaces[-1]]
     road, signs = f"M{written(first)}", ""
-    for start, end in pairwise(track.spaces):
+    for start, end in pairwise(spaces):
         if centres[start].imag == centres[end].imag:
             road += f"L{written(centres[end])}"
         else:
             side = 1 if layout.spots[start].column > (layout.columns - 1) / 2 else -1
             bend, sign = _bend(centres[start], centres[end], centres[start].real + side * _BEND)
             road, signs = road + bend, signs + sign
-    if track.loops and first.imag != last.imag:
+    if loops and first.imag != last.imag:
         bend, sign = _bend(last, first, first.real - _BEND - _ROAD - 14)
         road, signs = road + bend, signs + sign
     edge = svg.line(road, svg.readable(colour), _ROAD + 3, opacity=0.3)

@@ -24,9 +24,13 @@ def has_back(cards: CardSet) -> bool:
     return any(column.side == "back" for column in cards.columns.values())
 
 
-def card_picture(artist: Artist, index: int, side: str) -> Picture:
+def card_picture(artist: Artist, index: int, side: str, faces: Sequence[int | None] = ()) -> Picture:
+    """A die in a pile shows what the state's array of `faces` says, or else its first face."""
     card = artist.parts.cards[index]
     cards = artist.parts.card_sets[card.set_name]
+    if cards.faces and side == "front":
+        shown = artist.parts.faces[(faces and faces[index]) or cards.faces[0]]
+        return artist.die_face(shown.die, shown.value)
     if side == "back" and not has_back(cards):
         return plain_back(artist, cards)
     face = _Face(artist, card)
@@ -48,6 +52,11 @@ def both_sides(artist: Artist, index: int) -> Picture:
 
 def plain_back(artist: Artist, cards: CardSet) -> Picture:
     """For a two-sided card it is grey, and stands for a card that nobody looks at."""
+    if cards.faces:
+        body = svg.panel(Box(50, 50, 92, 92), _EITHER_SIDE, radius=18, stroke=svg.FAINT_INK, stroke_width=5)
+        return Picture(
+            body + svg.words("?", Box(50, 50, 70, 70), 56, colour=svg.WHITE), 100, 100, "A hidden die"
+        )
     look = artist.look(cards.name)
     colour = _EITHER_SIDE if has_back(cards) else look.colour or _PLAIN_BACK
     body = _blank(colour) + svg.panel(Box(60, 84, 104, 152), colour, radius=6)

@@ -10,10 +10,11 @@ from rulekit.model.components import Column, Look, Space
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import STYLES, Artist
+from rulekit.rulebook.pictures.symbols import STYLES, Artist, seat_colour
 from rulekit.rulebook.rule_analysis import sure_destination
 
 SIZE = 84
+_SQUARE = Box(0, 0, SIZE, SIZE)
 _MOST_ROWS = 5
 LOOK_COLUMNS = ("label", "colour", "color", "symbol", "negative")
 _NAMED, _PLAIN_EDGE = "#6c7f93", "#b9a583"
@@ -83,20 +84,21 @@ def described(artist: Artist, space: Space) -> str:
     return ", ".join(mark.text for mark in marks_of(artist, space) if mark.text) or "Plain"
 
 
-def space_ground(artist: Artist, space: Space) -> str:
+def space_ground(artist: Artist, space: Space, box: Box = _SQUARE, *, radius: float = 16) -> str:
     """Ground and face are apart so that an arrow can pass between them. Both are centred on 0, 0."""
-    marks = marks_of(artist, space)
-    colour = artist.parts.look(f"space.{space.number}").colour or (marks[0].colour if marks else "")
-    fill = svg.tint(colour, 0.24) if colour else svg.WHITE
-    return svg.panel(
-        Box(0, 0, SIZE, SIZE), fill, radius=16, stroke=colour or _PLAIN_EDGE, stroke_width=3 if colour else 2
-    )
+    marks, seat = marks_of(artist, space), artist.seat_of(space)
+    colour = artist.parts.look(f"space.{space.number}").colour or ("" if seat is None else seat_colour(seat))
+    colour = colour or (marks[0].colour if marks else "")
+    fill = svg.tint(colour, 0.24 if seat is None else 0.38) if colour else svg.WHITE
+    edge = 2 if not colour else 3 if seat is None else 4
+    return svg.panel(box, fill, radius=radius, stroke=colour or _PLAIN_EDGE, stroke_width=edge)
 
 
 def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
     """A `small` face leaves out the words that its symbols say."""
-    marks = marks_of(artist, space)
-    number = str(space.number)
+    marks, number = marks_of(artist, space), artist.space_name(space.number)
+    if not marks and artist.spaces_hold_things:
+        return svg.words(number, Box(0, -28, 40, 16), 15, colour=svg.FAINT_INK)
     if not marks:
         return svg.words(number, Box(0, 0, 64, 40), 28, colour=svg.FAINT_INK, halo=svg.WHITE)
     size = 19 if small else 15
@@ -133,5 +135,5 @@ def space_picture(artist: Artist, number: int, *, small: bool = False) -> Pictur
     space = artist.parts.spaces[number]
     body = space_ground(artist, space) + space_face(artist, space, small=small)
     middle = SIZE / 2 + 2
-    alt = f"Space {number}: {described(artist, space)}"
+    alt = f"Space {artist.space_name(number)}: {described(artist, space)}"
     return Picture(svg.placed(body, middle, middle), 2 * middle, 2 * middle, alt)

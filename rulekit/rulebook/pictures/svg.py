@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from html import escape
+from math import ceil
 from unicodedata import category, east_asian_width, normalize
 
 from attrs import field, frozen
@@ -61,6 +62,24 @@ class Box:
         width = self.width / count
         return [Box(self.x + (n - (count - 1) / 2) * width, self.y, width, self.height) for n in range(count)]
 
+    def tiles(self, count: int) -> list["Box"]:
+        """Squares as large as fit, in centred rows."""
+        across = max(range(1, count + 1), key=lambda n: min(self.width / n, self.height / ceil(count / n)))
+        down = ceil(count / across)
+        side = min(self.width / across, self.height / down)
+        return [
+            Box(
+                self.x + (column - (min(across, count - row * across) - 1) / 2) * side,
+                self.y + (row - (down - 1) / 2) * side,
+                side,
+                side,
+            )
+            for row, column in (divmod(n, across) for n in range(count))
+        ]
+
+    def scaled(self, share: float) -> "Box":
+        return Box(self.x, self.y, self.width * share, self.height * share)
+
 
 @frozen
 class Picture:
@@ -100,6 +119,14 @@ def tag(name: str, inside: str = "", /, **attributes: str | float) -> str:
 
 def placed(body: str, x: float, y: float, *, scale: float = 1) -> str:
     return tag("g", body, transform=f"translate({x:.1f} {y:.1f}) scale({scale:.3g})")
+
+
+def fitted(picture: Picture, box: Box) -> str:
+    """Centred in the box, and as large as fits."""
+    scale = min(box.width / picture.width, box.height / picture.height)
+    return placed(
+        picture.body, box.x - picture.width * scale / 2, box.y - picture.height * scale / 2, scale=scale
+    )
 
 
 def panel(box: Box, fill: str, *, radius: float = 10, **attributes: str | float) -> str:

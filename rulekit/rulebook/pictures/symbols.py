@@ -4,10 +4,11 @@ from attrs import evolve
 
 from rulekit.engine.story.wording import Wording
 from rulekit.loader.components.cells import value_name
-from rulekit.model.components import Column, Look, Stroke
+from rulekit.model.components import Column, Look, Space, Stroke
 from rulekit.model.game import Game
-from rulekit.model.types import Type
+from rulekit.model.types import SPACE, Type
 from rulekit.rulebook.pictures import svg
+from rulekit.rulebook.pictures.routes import starts_of
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.rule_analysis import rules_of_spaces
 
@@ -16,6 +17,8 @@ STYLES = (SILHOUETTE, CROSSED_OUT)
 
 _SEAT_COLOURS = ("#d83030", "#1e6fd0", "#d99a00", "#2e8b47", "#8a4fc0", "#e0661a", "#12958f", "#c2438a")
 _CROSS = "#f0302a"
+# Places in a square of three by three.
+_PIPS = {1: (4,), 2: (2, 6), 3: (2, 4, 6), 4: (0, 2, 6, 8), 5: (0, 2, 4, 6, 8), 6: (0, 2, 3, 5, 6, 8)}
 _WHOLE = Box(50, 50, 100, 100)
 
 
@@ -28,6 +31,10 @@ class Artist:
         self.parts = game.parts
         self.wording = Wording(game)
         self.rules_of_spaces = rules_of_spaces(game)
+        self.starts = starts_of(game.parts)
+        self.spaces_hold_things = any(v.holder == SPACE for v in game.parts.variables) or any(
+            pile.holder == SPACE for pile in game.parts.piles
+        )
         self._drawn: dict[tuple[str, bool], str] = {}
         self._signed: dict[tuple[Type, str], bool] = {}
 
@@ -38,6 +45,15 @@ class Artist:
 
     def look_of_value(self, kind: Type, value: int) -> Look:
         return self.look(value_name(self.parts.kinds[kind.name].values[value]), within=kind.name)
+
+    def seat_of(self, space: Space) -> int | None:
+        """Whose colour it has: its owner's, or that of the seat which starts on it."""
+        return self.starts.get(space.number, space.owner)
+
+    def space_name(self, number: int) -> str:
+        """What is written on it: `c4` in a grid, and otherwise its number."""
+        track = self.parts.tracks.get(self.parts.spaces[number].track)
+        return (track and track.square(number)) or str(number)
 
     def is_drawing(self, symbol: str) -> bool:
         return symbol.lower() in self.parts.drawings
@@ -101,6 +117,16 @@ class Artist:
             )
         return Picture(body, 100, 100, self.wording.pawn(index))
 
+    def disc(self, seat: int) -> Picture:
+        """It stands for a player where state holds one. The number is for those who cannot tell colours."""
+        colour = seat_colour(seat)
+        body = svg.tag("circle", cx=50, cy=50, r=47, fill=colour, stroke=svg.readable(colour), stroke_width=4)
+        body += svg.tag(
+            "circle", cx=50, cy=50, r=33, fill="none", stroke=svg.tint(colour, 0.6), stroke_width=3
+        )
+        body += svg.words(str(seat + 1), Box(50, 50, 46, 40), 36, colour=svg.WHITE)
+        return Picture(body, 100, 100, self.wording.player(seat))
+
     def token(self, name: str) -> Picture:
         look = self.look(name)
         colour = look.colour or svg.palette(list(self.parts.tokens).index(name))
@@ -117,7 +143,16 @@ class Artist:
         look = self.look_of_value(die.type, face) if die.type.is_kind else Look()
         colour, label = look.colour or self.look(name).colour, self.wording.value(die.type, face)
         fill = svg.tint(colour, 0.3) if colour else svg.WHITE
-        body = svg.panel(Box(50, 50, 92, 92), fill, radius=18, stroke=colour or svg.INK, stroke_width=5)
+        body = svg.panel(
+            Box(50, 50, 92, 92),
+            fill,
+            radius=18,
+            stroke=svg.readable(colour) if colour else svg.INK,
+            stroke_width=5,
+        )
+        if not die.type.is_kind and set(die.faces) <= _PIPS.keys():
+            pips = "".join(f"M{27 + n % 3 * 23} {27 + n // 3 * 23}h0" for n in _PIPS[face])
+            return Picture(body + svg.line(pips, svg.INK, 17), 100, 100, label)
         return Picture(body + self.symbol(look.symbol or label, Box(50, 50, 76, 70)), 100, 100, label)
 
     def value(self, kind: Type, value: int, *, style: str = "") -> Picture:

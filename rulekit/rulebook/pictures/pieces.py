@@ -1,0 +1,94 @@
+"""Draws what lies on spaces in a position: pawns, state, tokens and the tops of piles."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from rulekit.engine.state import Position, State
+from rulekit.model.components import Variable
+from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO
+from rulekit.rulebook.pictures import svg
+from rulekit.rulebook.pictures.cards import card_picture, plain_back
+from rulekit.rulebook.pictures.spaces import SIZE
+from rulekit.rulebook.pictures.svg import Box, Picture
+from rulekit.rulebook.pictures.symbols import Artist
+
+_MOST_ON_A_SPACE, _MOST_SEEDS = 16, 12
+_WHOLE = Box(50, 50, 100, 100)
+
+
+def room_in(box: Box) -> Box:
+    """The part of a space on which things lie. A large space keeps its top for its name."""
+    if box.height <= SIZE:
+        return box.scaled(0.9)
+    return Box(box.x, box.y + box.height * 0.07, box.width * 0.66, box.height * 0.66)
+
+
+def pieces_on(
+    artist: Artist, boxes: Mapping[int, Box], position: Position | State, pawns: Iterable[int] = ()
+) -> str:
+    """What every player may see on those spaces, to be drawn over them."""
+    parts, lying = artist.parts, defaultdict(list)
+    for variable, values in zip(parts.variables, position.variables, strict=True):
+        if variable.holder == SPACE and not variable.each:
+            for number in boxes:
+                if piece := value_picture(artist, variable, values[number]):
+                    lying[number].append(piece)
+    for pile, held in zip(parts.piles, position.piles, strict=True):
+        if pile.holder == SPACE and pile.owner in boxes and held:
+            sight = "down" if pile.sight == "owner" else pile.sight
+            lying[pile.owner].append(card_as_it_lies(artist, held[-1], sight, position))
+    for pawn in pawns:
+        if position.pawns[pawn] in boxes:
+            lying[position.pawns[pawn]].append(artist.pawn(pawn))
+    return "".join(heaped(pieces, boxes[number]) for number, pieces in lying.items())
+
+
+def heaped(pieces: list[Picture], space: Box) -> str:
+    shown = pieces[-_MOST_ON_A_SPACE:]
+    tiles = room_in(space).tiles(len(shown)) if shown else []
+    return "".join(
+        svg.fitted(piece, tile.scaled(min(1, SIZE * 0.9 / tile.width)))
+        for piece, tile in zip(shown, tiles, strict=True)
+    )
+
+
+def card_as_it_lies(artist: Artist, card: int, sight: str, position: Position | State) -> Picture:
+    if sight == "down" or position.unseen[card]:
+        return plain_back(artist, artist.parts.card_sets[artist.parts.cards[card].set_name])
+    return card_picture(
+        artist, card, "back" if sight == "back" else "front", position.arrays.get("faces", ())
+    )
+
+
+def value_picture(artist: Artist, variable: Variable, value: int | None) -> Picture | None:
+    """Nothing stands for none, no and 0. A card may be hidden where it lies, so it is not drawn."""
+    of = variable.type
+    if value is None or of == CARD or (not value and of not in (PLAYER, PAWN, SPACE) and not of.is_kind):
+        return None
+    if of == PLAYER:
+        return artist.disc(value)
+    if of == PAWN:
+        return artist.pawn(value)
+    if of.is_kind:
+        return artist.value(of, value)
+    if variable.tokens:
+        return _heap(artist, variable.name, value)
+    look = artist.look(variable.name)
+    text = (
+        (look.symbol or artist.wording.label(variable.name))
+        if of == YESNO
+        else artist.wording.value(of, value)
+    )
+    body = svg.panel(_WHOLE.scaled(0.66), svg.WHITE, radius=20, opacity=0.85)
+    return Picture(body + artist.symbol(text, _WHOLE.scaled(0.62), colour=look.colour), 100, 100, text)
+
+
+def _heap(artist: Artist, name: str, count: int) -> Picture:
+    """The count, under as many dots as can be told at a glance."""
+    colour = artist.look(name).colour or svg.palette(list(artist.parts.tokens).index(name))
+    body = "".join(
+        svg.tag("circle", cx=tile.x, cy=tile.y, r=min(8, tile.width * 0.44), fill=colour)
+        for tile in Box(50, 42, 76, 34).tiles(min(abs(count), _MOST_SEEDS))
+    )
+    body += svg.words(str(count), Box(50, 78, 60, 36), 34, halo=svg.WHITE)
+    return Picture(body, 100, 100, artist.wording.tokens(name, count))
