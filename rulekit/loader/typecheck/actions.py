@@ -184,6 +184,8 @@ class ActionChecker:
             if not part or part.kind == "all":
                 return logic.Literal(BOX, node.span, 0)
             expr = self.expressions.check(part, scope)
+            if part is not amount and part.kind == "NUMBER":
+                expr = fit(self.names, expr, SPACE)
             if part is not amount and holds_heaps(expr.type):
                 return present(expr)
             if part is not amount and expr.type in (NUMBER, PILE):
