@@ -70,7 +70,8 @@ def test_nothing_is_written_that_would_not_load_as_meant(cli, folder, write, nam
 @pytest.mark.parametrize("base", shipped_games())
 def test_tables_that_are_written_out_read_back_as_they_were(cli, base):
     before = load(base).parts
-    tables = [word for name in (*before.card_sets, *before.tracks) for word in ("--table", name)]
+    card_sets = [name for name, cards in before.card_sets.items() if not cards.faces]
+    tables = [word for name in (*card_sets, *before.tracks) for word in ("--table", name)]
     assert cli("new", "mine", "--from", base, *tables).code == 0
     after = load("mine").parts
     assert (after.cards, after.card_columns) == (before.cards, before.card_columns)
@@ -120,3 +121,9 @@ def test_a_shipped_id_that_hides_a_file_is_pointed_out(cli, write):
     write("pig.rules", GAME)
     assert "For your own file, write pig.rules" in cli("check", "pig").err
     assert cli("check", "pig.rules").err == ""
+
+
+def test_a_set_of_dice_has_no_table_to_write_out(cli):
+    ran = cli("new", "mine", "--from", "five-dice", "--table", "cubes")
+    assert ran.code == 2
+    assert "no cards, track or path called `cubes`" in ran.err

@@ -63,7 +63,9 @@ def games_in(text):
 
 
 @pytest.mark.parametrize("name", [*shipped_games(), ODDS_AND_ENDS], ids=lambda name: Path(name).stem)
-def test_the_vectors_of_every_shipped_game_reach_every_rule_and_pass_as_a_log(cli, name):
+def test_the_vectors_of_every_shipped_game_reach_every_rule_and_pass_as_a_log(cli, monkeypatch, name):
+    # The search still goes on until it has reached everything, but not to find shorter games.
+    monkeypatch.setattr("rulekit.logs.vectors._FEWEST_SEARCHED", 1)
     assert cli("vectors", name, "--seed", 1, "--out", "vectors.jsonl").code == 0
     found = cli("conform", name, "--log", "vectors.jsonl", "--json").json
     assert (found["failures"], found["unreached_rules"], found["unreported_state"]) == ([], [], [])

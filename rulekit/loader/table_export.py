@@ -29,12 +29,13 @@ class Exported:
 def exported(parts: Components, table: str, variant: str) -> Exported:
     """`variant` is the name of the variant's file, without its suffix."""
     name = table.lower()
-    if cards := parts.card_sets.get(name):
+    card_sets = {name: cards for name, cards in parts.card_sets.items() if not cards.faces}
+    if cards := card_sets.get(name):
         head, rows = f"cards {name}", _card_rows(parts, cards)
     elif track := parts.tracks.get(name):
         head, rows = _track_head(parts, track), _space_rows(parts, track)
     else:
-        hint = suggest(name, [*parts.card_sets, *parts.tracks])
+        hint = suggest(name, [*card_sets, *parts.tracks])
         raise InputError(f"The game has no cards, track or path called `{table}`. {hint}".strip())
     csv.writer(out := io.StringIO(), lineterminator="\n").writerows(rows)
     file_name = f"{variant}-{name}.csv"
@@ -67,7 +68,8 @@ def _space_rows(parts: Components, track: Track) -> _Rows:
 def _track_head(parts: Components, track: Track) -> str:
     numbers = f"{track.name} {track.spaces[0]} to {track.spaces[-1]}"
     if track.leaves is None:
-        return f"track {numbers}" + " loops" * track.loops
+        rows = f" in rows of {track.row_length}" if track.row_length else ""
+        return f"track {numbers}" + " loops" * track.loops + rows
     names = {number: value_name(space.name) for number, space in parts.spaces.items()}
     joins = "" if track.joins is None else f" joins {_junction(track.joins, names)}"
     return f"path {numbers} leaves {_junction(track.leaves, names)}{joins}"
