@@ -60,7 +60,7 @@ def assert_agreement_on_random_games(write, seeds):
     for seed in seeds:
         game = load(write("random.rules", random_game(seed)))
         try:
-            endings.update(assert_agreement(game, seed, 4, laws=seed % 2 == 0, quick=seed % 3 > 0))
+            endings.update(assert_agreement(game, seed, 4, laws=seed % 2 == 0, quick=seed % 5 > 1))
         except Exception as error:
             error.add_note(f"This is random game {seed}.")
             raise
@@ -75,3 +75,23 @@ def test_on_random_games(write):
 @pytest.mark.parametrize("first", range(100, 10_100, 100))
 def test_on_many_random_games(write, first):
     assert assert_agreement_on_random_games(write, range(first, first + 100))
+
+
+@pytest.mark.parametrize("cards", [1, 17, 64, 65, 160, 161, 700])
+def test_on_shuffles_of_every_size(write, cards):
+    """Each way of sorting is reached, and so are keys too close for the quickest."""
+    rules = f"""
+        game "Shuffling"
+        players 1
+        cards pack:
+          | worth | copies  |
+          | 1     | {cards} |
+        pile deck face down
+        rule mix "Shuffle, and win.":
+          when player takes a turn:
+            put all pack on deck
+            shuffle deck
+            shuffle deck
+            player wins
+    """
+    assert set(assert_agreement(load(write("shuffling.rules", rules)), cards, 30)) == {FINISHED}

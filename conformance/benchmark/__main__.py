@@ -5,47 +5,54 @@ import platform
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
+from conformance.benchmark import rivals
 from rulekit.engine.bots.seeded import Seat
 from rulekit.loader.load import load
+from rulekit.stats.batches import BatchPlayer, Setup
 from rulekit.stats.parallel import cores
-from rulekit.stats.simulation import simulate
+from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 ROUNDS = 7
-GAMES_A_ROUND = 5_000
+GAMES_A_ROUND = 30_000
+GAMES_IN_PYTHON = 1_000
 CORE_ROUNDS = 5
-GAMES_ON_CORES = 60_000
+GAMES_ON_CORES = 1_000_000
 
 Row = tuple[str, str, str, str, str]
 
 
-def side_by_side(reference: str, players: int, bot: str | None, rival: str) -> tuple[str, str, str]:
+def side_by_side(
+    setup: Setup, rival: Callable[[int, int], object], games: int = GAMES_A_ROUND
+) -> tuple[str, str, str]:
     """Games a second of CPU time. The two take turns, so that a busy moment costs both alike."""
-    game, play = load(reference), import_module(f"conformance.benchmark.{rival}").play
+    player = WasmBatchPlayer(setup)
 
-    def ours(seed: int) -> None:
-        simulate(game, players=players, games=GAMES_A_ROUND, seed=seed, seats=[Seat(bot)], jobs=1)
+    def ours(count: int, number: int) -> None:
+        player.play(range(number * count, (number + 1) * count))
 
-    def theirs(seed: int) -> None:
-        generator = Random(seed)
-        for _ in range(GAMES_A_ROUND):
-            play(players, generator)
-
-    rounds = [(cpu_seconds(ours, seed), cpu_seconds(theirs, seed)) for seed in range(ROUNDS)]
-    our_rate, their_rate = (GAMES_A_ROUND / median(times) for times in zip(*rounds, strict=True))
-    return f"{our_rate:,.0f} games/s", f"{their_rate:,.0f} games/s", f"{our_rate / their_rate:.2f}"
+    rounds = [(rate(ours, GAMES_A_ROUND, number), rate(rival, games, number)) for number in range(ROUNDS)]
+    return compared(*map(median, zip(*rounds, strict=True)))
 
 
-def cpu_seconds(action: Callable[[int], None], seed: int) -> float:
+def rate(play: Callable[[int, int], object], games: int, seed: int) -> float:
     start = process_time()
-    action(seed)
+    play(games, seed)
+    return games / (process_time() - start)
+
+
+def compared(ours: float, theirs: float) -> tuple[str, str, str]:
+    return f"{ours:,.0f} games/s", f"{theirs:,.0f} games/s", f"{ours / theirs:.2f}"
+
+
+def seconds_to_compile(setup: Setup) -> float:
+    start = process_time()
+    WasmBatchPlayer(setup)
     return process_time() - start
 
 
@@ -58,32 +65,44 @@ def command_seconds(words: str, *, copies: int = 1) -> float:
     return perf_counter() - start
 
 
-def on_cores() -> Iterator[Row]:
+def on_cores() -> tuple[str, str, str]:
     """Two separate commands share nothing, so they show how much the machine's second core can give."""
 
-    def seconds(jobs: int, copies: int) -> float:
+    def games_a_second(jobs: int, copies: int) -> float:
         words = f"simulate ladybug --players 4 --games {GAMES_ON_CORES // copies} --seed 1 --jobs {jobs}"
-        return command_seconds(words, copies=copies)
+        return GAMES_ON_CORES / command_seconds(words, copies=copies)
 
-    rounds = [(seconds(1, 1), seconds(2, 1), seconds(1, 2)) for _ in range(CORE_ROUNDS)]
-    one, *others = (GAMES_ON_CORES / median(times) for times in zip(*rounds, strict=True))
-    for what, rate in zip(("2 cores", "2 separate commands"), others, strict=True):
-        rates = f"{rate:,.0f} games/s", f"{one:,.0f} games/s"
-        yield f"`ladybug`, 4 players, {what}", "1 core", *rates, f"{rate / one:.2f}"
+    rounds = [(games_a_second(2, 1), games_a_second(1, 2)) for _ in range(CORE_ROUNDS)]
+    return compared(*map(median, zip(*rounds, strict=True)))
 
 
-def rows() -> Iterator[Row]:
+def rows(folder: Path) -> Iterator[Row]:
     for name in ("ladybug", "marienkaefer"):
-        yield f"`{name}`, 4 players", "plain Python", *side_by_side(name, 4, None, f"plain_{name}")
-    pig = "`pig`, 2 random players", "OpenSpiel"
-    if find_spec("pyspiel"):
-        twin = str(Path(__file__).with_name("pig-as-openspiel.rules"))
-        yield *pig, *side_by_side(twin, 2, "random", "openspiel_pig")
-    else:
-        yield *pig, "not measured", "OpenSpiel is not installed", ""
+        row, setup = (f"`{name}`, 4 players", "C"), Setup(load(name), (Seat(),) * 4, 0)
+        if rivals.COMPILER:
+            yield *row, *side_by_side(setup, rivals.in_c(name, 4, folder))
+        else:
+            yield *row, "not measured", "there is no C compiler", ""
+    for name, (reference, theirs) in rivals.OPENSPIEL_TWINS.items():
+        row, setup = (f"`{name}`, random play", "OpenSpiel"), Setup(load(reference), (Seat("random"),) * 2, 0)
+        if find_spec("pyspiel"):
+            yield *row, *side_by_side(setup, rivals.in_openspiel(theirs))
+        else:
+            yield *row, "not measured", "OpenSpiel is not installed", ""
+    setup = Setup(load("ladybug"), (Seat(),) * 4, 0)
+    in_python = BatchPlayer(setup)
+    rates = side_by_side(setup, lambda games, _: in_python.play(range(games)), GAMES_IN_PYTHON)
+    yield "`ladybug`, 4 players", "`--engine python`", *rates
     command_seconds("simulate ladybug --games 1")
     if cores() > 1:
-        yield from on_cores()
+        yield "`ladybug`, 4 players, 2 cores", "2 separate commands", *on_cores()
+    yield (
+        "compiling `ladybug`",
+        "",
+        f"{median(seconds_to_compile(setup) for _ in range(ROUNDS)):.2f} s",
+        "",
+        "",
+    )
     warm = median(command_seconds("check ladybug") for _ in range(ROUNDS))
     yield "`rulekit check ladybug`, warm", "", f"{warm:.2f} s", "", ""
 
@@ -101,7 +120,7 @@ def main() -> None:
         # An installed copy has its bytecode cached, so the commands get that here too.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = cache
-        for row in rows():
+        for row in rows(Path(cache)):
             print(f"| {' | '.join(row)} |", flush=True)
     python = f"{platform.python_implementation()} {platform.python_version()}"
     print(f"\nMeasured with {python} on {platform.system()}, {processor()}, {cores()} cores.")

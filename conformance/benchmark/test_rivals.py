@@ -1,45 +1,43 @@
 """A ratio means something only if both sides play the same game."""
 
-from importlib import import_module
-from pathlib import Path
 from random import Random
+from statistics import fmean, stdev
 
 import pytest
 
-from conformance.benchmark import plain_ladybug, plain_marienkaefer
-from rulekit.engine.bots.seeded import Seat, Seeded
-from rulekit.engine.machine import Machine, prepare
-from rulekit.loader.load import load
-from rulekit.stats.simulation import simulate
+from conformance.benchmark import rivals
+from rulekit import Seat, load, simulate
+
+needs_a_compiler = pytest.mark.skipif(not rivals.COMPILER, reason="there is no C compiler")
 
 
-def test_plain_ladybug_takes_as_many_turns_as_the_engine_with_the_same_shuffles():
-    game = load("ladybug")
-    faces = [tuple(card.cells[name] for name in ("steps", "gift", "again")) for card in game.parts.cards]
-    assert sorted(faces) == sorted(plain_ladybug.CARDS)
-
-    class SameShuffles(Seeded):
-        def shuffle(self, cards):
-            cards.sort(key=lambda card: plain_ladybug.CARDS.index(faces[card]))
-            self.generator.shuffle(cards)
-
-    machine = Machine(prepare(game), 4)
-    for seed in range(300):
-        assert plain_ladybug.play(4, Random(seed)) == machine.play(SameShuffles(machine, seed)).turns
+@needs_a_compiler
+def test_ladybug_in_c_takes_as_many_turns(tmp_path):
+    turns = rivals.in_c("ladybug", 4, tmp_path)(400_000, 1) / 400_000
+    assert simulate(load("ladybug"), players=4, games=100_000).turns.value == pytest.approx(turns, abs=0.2)
 
 
-def test_plain_marienkaefer_shares_the_win_as_often_as_the_engine():
-    generator = Random(1)
-    plain = sum(len(plain_marienkaefer.play(4, generator)) for _ in range(4000)) / 4000
-    found = simulate(load("marienkaefer"), players=4, games=4000, jobs=1)
-    assert sum(wins.value for wins in found.wins) == pytest.approx(plain, abs=0.03)
+@needs_a_compiler
+def test_marienkaefer_in_c_has_as_many_winners(tmp_path):
+    winners = rivals.in_c("marienkaefer", 4, tmp_path)(400_000, 1) / 400_000
+    found = simulate(load("marienkaefer"), players=4, games=50_000)
+    assert sum(wins.value for wins in found.wins) == pytest.approx(winners, abs=0.007)
 
 
-def test_the_pig_variant_takes_as_many_moves_as_openspiels_pig():
-    twin = load(Path(__file__).with_name("pig-as-openspiel.rules"))
-    pytest.importorskip("pyspiel", reason="OpenSpiel is not installed: it is the `benchmark` extra")
-    play, generator = import_module("conformance.benchmark.openspiel_pig").play, Random(1)
-    theirs = sum(play(2, generator) for _ in range(3000)) / 3000
-    rules = simulate(twin, games=3000, seats=[Seat("random")], jobs=1).rules
+@pytest.mark.parametrize(
+    ("name", "moves_of_rules"),
     # A roll is two moves there: the choice, and the die.
-    assert 2 * rules["roll"].value + rules["bank"].value == pytest.approx(theirs, abs=3)
+    [("pig", {"roll": 2, "bank": 1}), ("four-in-a-row", {"drop_a_disc": 1}), ("kalah", {"pick_up": 1})],
+)
+def test_openspiel_takes_as_many_moves(name, moves_of_rules):
+    ours, theirs = rivals.OPENSPIEL_TWINS[name]
+    found = simulate(load(ours), games=20_000, seats=Seat("random"))
+    pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel is not installed: it is the `benchmark` extra")
+    game, generator, moves = pyspiel.load_game(theirs), Random(1), []
+    for _ in range(2_500):
+        state = game.new_initial_state()
+        while actions := state.legal_actions():
+            state.apply_action(generator.choice(actions))
+        moves.append(state.move_number())
+    our_moves = sum(count * found.rules[rule].value for rule, count in moves_of_rules.items())
+    assert our_moves == pytest.approx(fmean(moves), abs=4 * stdev(moves) / len(moves) ** 0.5)

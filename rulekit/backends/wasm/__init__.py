@@ -25,6 +25,7 @@ answers. The runtime has those of a seeded program, and a driver's own come firs
 the game again on the Python back end. Do the same on `WasmUnavailable` and `OutOfRoom`.
 
     driver.py     Driver, and how its Python is read      layout.py    where each array lies in memory
-    compiler.py   core functions as WebAssembly text      effects.py   what may raise, and when lists die
-    host.py       compile_program, WasmModule, Instance   runtime/     lists, chance, snapshots
+    compiler.py   commands, and terms.py expressions      effects.py   what may raise, and when lists die
+    assembly.py   the text of a whole module              runtime/     lists, chance, snapshots
+    host.py       compile_program, WasmModule, Instance
 """

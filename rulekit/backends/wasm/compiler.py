@@ -1,131 +1,107 @@
-"""Writes a core program and its driver as WebAssembly text. Only numbers go in, and no word of a rule file.
+"""Writes core functions as WebAssembly text.
 
 Every function takes and gives cells. One that may raise also gives whether it did, and the global `$halting`
 tells a Halt from a Fault. A module traps when it runs out of room, or when the host has set the stop flag.
 """
 
-import re
-from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.resources import files
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
 
-from rulekit.backends.wasm.driver import DRIVER, Driver
-from rulekit.backends.wasm.effects import Effects
+from rulekit.backends.wasm.driver import DRIVER
+from rulekit.backends.wasm.effects import WORK, Effects
 from rulekit.backends.wasm.layout import STOP_FLAG, MemoryMap
-from rulekit.backends.wasm.terms import TermWriter, runtime_calls
+from rulekit.backends.wasm.terms import EMPTY_LISTS, TermWriter
 from rulekit.core import nodes as core
-from rulekit.core.nodes import Body, Call, Command, Const, EditOp, Function, ListOp, Local, Term
-from rulekit.core.program import Program
-from rulekit.stack import room_for
+from rulekit.core.nodes import Body, Call, Command, EditOp, Function, ListOp, Local, Term
 
-_FRAMES = 5_000
 _POLL = f"(if (i32.load (i32.const {STOP_FLAG})) (then unreachable))"
-_ANSWERS = "<answers>"
+# In commands: of any function, of one that is called once, and in all into one function.
+_MOST_INLINED, _MOST_INLINED_ONCE, _MOST_ADDED = 10, 60, 300
 
 
-@room_for(_FRAMES)
-def module_text(program: Program, driver: Driver, layout: MemoryMap) -> str:
-    """Each entry is exported under its index. It gives its result, and whether it raised."""
-    entries = [DRIVER + name for name in driver.entries]
-    functions = _reachable({**program.functions, **driver.all_functions()}, entries)
-    effects = Effects(functions)
-    names = {DRIVER + name: f"${name}" for name in _primitives()}
-    names |= {name: f"$f{number}" for number, name in enumerate(functions)}
-    parts = [_FunctionWriter(layout, names, effects, function).text() for function in functions.values()]
-    for number, name in enumerate(entries):
-        count = len(functions[name].parameters) if name in functions else _parameter_count(name)
-        parts.append(
-            f'(func (export "{number}") (param{" i64" * count}) (result i64 i32)\n'
-            f"(global.set $top (i32.const {layout.arena})) (global.set $halting (i32.const 0))\n"
-            + "".join(f"local.get {at} " for at in range(count))
-            + f"call {names[name]}{'' if effects[name].raises else ' i32.const 0'})"
+class FunctionTable:
+    """A name that is not among the `functions` is a primitive's. `called` are those that must be written."""
+
+    def __init__(self, functions: Mapping[str, Function], layout: MemoryMap, inlines: bool) -> None:
+        self.functions = functions
+        self.layout = layout
+        self.effects = Effects(functions)
+        self.called: list[str] = []
+        self._inlines = inlines
+        self._symbols: dict[str, str] = {}
+        self._callers = Counter(
+            call.function for facts in self.effects.facts.values() for call in facts.calls
         )
-    code = "\n".join(parts)
-    primitives = "\n".join(_primitives_called(code)).format_map(layout.addresses())
-    return (
-        f'(module (memory (export "memory") {layout.pages} {layout.pages})\n'
-        "(global $top (mut i32) (i32.const 0)) (global $halting (mut i32) (i32.const 0))\n"
-        f"{primitives}\n{code})"
-    )
+
+    def symbol(self, name: str) -> str:
+        if name not in self.functions:
+            return f"${name.removeprefix(DRIVER)}"
+        if name not in self._symbols:
+            self._symbols[name] = f"$f{len(self.called)}"
+            self.called.append(name)
+        return self._symbols[name]
+
+    def is_worth_inlining(self, name: str) -> bool:
+        is_called_once = self._callers[name] == 1 and not name.startswith(DRIVER)
+        most = _MOST_INLINED_ONCE if is_called_once else _MOST_INLINED
+        return self._inlines and name in self.functions and self.effects.facts[name].size <= most
 
 
-@cache
-def _primitives() -> dict[str, str]:
-    text = files("rulekit.backends.wasm.runtime").joinpath("primitives.wat").read_text(encoding="utf-8")
-    return {found.split()[1][1:]: found for found in text.split("\n\n")[1:]}
+class FunctionWriter(TermWriter):
+    """A raise branches to the nearest `$raised`, a Break to `$break` and a Return to `$return`."""
 
-
-def _parameter_count(primitive: str) -> int:
-    return _primitives()[primitive.removeprefix(DRIVER)].count("(param ")
-
-
-def _primitives_called(code: str) -> Iterator[str]:
-    pending, found = [code], set()
-    for text in pending:
-        for name in re.findall(r"call \$([a-z_]+)\b", text):
-            if name not in found:
-                found.add(name)
-                pending.append(_primitives()[name])
-                yield pending[-1]
-
-
-def _reachable(known: dict[str, Function], entries: Iterable[str]) -> dict[str, Function]:
-    """What the entries call, with a Call in place of each Ask and Emit."""
-
-    def calling(body: Body) -> Body:
-        commands: list[Command] = []
-        for command in body:
-            if isinstance(command, core.Ask):
-                result, *more = command.results or (None,)
-                arguments = Const(command.question), *command.arguments
-                commands.append(Call(_ANSWERS if more else result, f"{DRIVER}ask_{command.kind}", arguments))
-                for at, name in enumerate(command.results if more else ()):
-                    commands.append(core.Assign(name, core.At(Local(_ANSWERS), Const(at))))
-            elif isinstance(command, core.Emit):
-                if (listener := f"{DRIVER}on_{command.kind}") in known:
-                    commands.append(Call(None, listener, command.arguments))
-            elif core.inner_bodies(command):
-                commands.append(core.map_command(command, lambda term: term, calling))
-            else:
-                commands.append(command)
-        return tuple(commands)
-
-    functions: dict[str, Function] = {}
-    pending = list(entries)
-    for name in pending:
-        if name in functions or (name not in known and name.removeprefix(DRIVER) in _primitives()):
-            continue
-        functions[name] = Function(name, known[name].parameters, calling(known[name].body))
-        commands = list(core.commands_in(functions[name].body))
-        pending += [found.function for found in commands if isinstance(found, Call)]
-        pending += runtime_calls(commands)
-    return functions
-
-
-class _FunctionWriter(TermWriter):
-    """A raise branches to the nearest `$raised`, and a Break to the nearest `$break`."""
-
-    def __init__(
-        self, layout: MemoryMap, names: dict[str, str], effects: Effects, function: Function
-    ) -> None:
-        super().__init__(layout, names, function.parameters)
-        self._function = function
-        self._effects = effects
-        self._facts = effects.facts[function.name]
-        self._raises = effects[function.name].raises
-        self._marking, self._freeing = self._arena_mark(self._facts.frees)
+    def __init__(self, table: FunctionTable, name: str, callers: Sequence["FunctionWriter"]) -> None:
+        """`callers` are those into which the function is being inlined, the outermost first."""
+        self._facts = table.effects.facts[name]
+        super().__init__(table.layout, self._facts, callers[0].local_types if callers else [])
+        self._table = table
+        self._function = table.functions[name]
+        self._writers = [*callers, self]
+        self._commands_added = 0
+        self._parameters = [*map(self.local, self._function.parameters)]
+        self.work = callers[0].work if callers else self.temporary("i64")
 
     def text(self) -> str:
-        function = self._function
-        body = self._body((*function.body, core.Return()))
-        results, raising = (" i32", "i64.const 0 i32.const 1") if self._raises else ("", "unreachable")
-        parameters = " i64" * len(function.parameters)
+        name, arity = self._function.name, len(self._parameters)
+        marking, freeing = self._arena_mark(self._facts.frees)
+        loading, saving = self._work_in_memory(name)
+        body = f"{loading} {marking} block $raised {self._block()} {freeing} {saving}"
+        if raises := self._table.effects[name].raises:
+            ending = f"i32.const 0 return end {freeing} {saving} i64.const 0 i32.const 1"
+        else:
+            ending = "return end unreachable"
         return (
-            f"(func {self.names[function.name]} (param{parameters}) (result i64{results})"
-            f" (local {' '.join(self.local_types[len(function.parameters) :])})\n"
-            f"{self._marking} block $raised\n{body}\nend {self._freeing} {raising})"
+            f"(func {self._table.symbol(name)} (param{' i64' * arity}) (result i64{' i32' * raises})"
+            f" (local {' '.join(self.local_types[arity:])})\n{body} {ending})"
         )
+
+    def call(self, function: str, arguments: Sequence[Term]) -> str:
+        table, outermost, passing = self._table, self._writers[0], self.values(arguments)
+        is_recursive = any(writer._function.name == function for writer in self._writers)
+        if is_recursive or outermost._commands_added > _MOST_ADDED or not table.is_worth_inlining(function):
+            loading, saving = self._work_in_memory(function)
+            checking = " br_if $raised" * table.effects[function].raises
+            return f"{passing} {saving} call {table.symbol(function)} {loading}{checking}"
+        inner = FunctionWriter(table, function, self._writers)
+        outermost._commands_added += inner._facts.size
+        binding = " ".join(f"local.set {parameter}" for parameter in reversed(inner._parameters))
+        marking, freeing = self._arena_mark(inner._facts.frees)
+        block = inner._block()
+        if freeing and table.effects[function].raises:
+            block = f"block $freed (result i64) block $raised {block} br $freed end {freeing} br $raised end"
+        return f"{passing} {binding} {marking} {block} {freeing}"
+
+    def _work_in_memory(self, function: str) -> tuple[str, str]:
+        """The code that loads WORK and the code that saves it, if that function uses it."""
+        if not self._table.effects[function].uses_work:
+            return "", ""
+        address, offset = self.place(WORK.array, WORK.index)
+        loading = f"{address} i64.load offset={offset} local.set {self.work}"
+        return loading, f"{address} local.get {self.work} i64.store offset={offset}"
+
+    def _block(self) -> str:
+        return f"block $return (result i64)\n{self._body((*self._function.body, core.Return()))}\nend"
 
     def _arena_mark(self, is_wanted: bool) -> tuple[str, str]:
         """The code that notes the top of the arena, and the code that goes back to it."""
@@ -141,12 +117,22 @@ class _FunctionWriter(TermWriter):
         match command:
             case core.Assign():
                 return f"{self.value(command.value)} local.set {self.local(command.local)}"
+            case core.Store(WORK.array, _, value):
+                return f"{self.value(value)} local.set {self.work}"
             case core.Store():
                 return self._store(command)
             case core.Mutate():
                 return self._mutate(command)
             case core.If(test, (core.Fault(),), otherwise):
                 return f"{self.test(test)} br_if $raised\n{self._body(otherwise)}"
+            # Tests of the game's own are hard to guess, so these two take no branch.
+            case core.If(test, (core.Mutate(EditOp.APPEND, Local() as items, (item,)),), ()) if self.is_cheap(
+                item
+            ):
+                return self._append(items, item, f"{self.test(test)} i64.extend_i32_u")
+            case core.If(test, (core.Assign(name, value),), ()) if self.is_cheap(value):
+                local = self.local(name)
+                return f"{self.value(value)} local.get {local} {self.test(test)} select local.set {local}"
             case core.If(test, then, otherwise):
                 rest = f"\nelse\n{self._body(otherwise)}" if otherwise else ""
                 return f"{self.test(test)} if\n{self._body(then)}{rest}\nend"
@@ -161,12 +147,11 @@ class _FunctionWriter(TermWriter):
             case core.Break():
                 return "br $break"
             case Call(result, name, arguments):
-                checking = " br_if $raised" if self._effects[name].raises else ""
-                keeping = f"local.set {self.local(result)}" if result else "drop"
-                return f"{self.values(arguments)} call {self.names[name]}{checking} {keeping}"
+                return (
+                    f"{self.call(name, arguments)} {f'local.set {self.local(result)}' if result else 'drop'}"
+                )
             case core.Return(value):
-                status = " i32.const 0" if self._raises else ""
-                return f"{self.value(value or core.NONE)} {self._freeing}{status} return"
+                return f"{self.value(value or core.NONE)} br $return"
             case core.Fault():
                 return "br $raised"
             case core.Halt():
@@ -188,31 +173,42 @@ class _FunctionWriter(TermWriter):
 
     def _store(self, store: core.Store) -> str:
         if self.layout.regions[store.array].has_headers:
-            header = self.header(core.Load(store.array, store.index))
-            if store.value in (Const(()), core.OnList(ListOp.MAKE, ())):
-                return f"{header} i64.const 0 i64.store"
+            header = self.header(target := core.Load(store.array, store.index))
+            match store.value:
+                case empty if empty in EMPTY_LISTS:
+                    return f"{header} i64.const 0 i64.store"
+                case core.OnList(ListOp.JOIN, (first, second)) if first == target:
+                    return f"{header} {self.header(second)} call $list_extend"
             return f"{header} {self.header(store.value)} call $list_store"
         address, offset = self.place(store.array, store.index)
         return f"{address} {self.value(store.value)} i64.store offset={offset}"
 
     def _mutate(self, mutate: core.Mutate) -> str:
-        if mutate.op is EditOp.SET:
-            index, value = mutate.arguments
-            return f"{self.item_address(mutate.items, index)} {self.value(value)} i64.store"
-        if mutate.op is EditOp.REMOVE:
-            return f"{self.runtime('list_remove', mutate.items, *mutate.arguments)} drop"
-        header = self.temporary("i32")
-        finding = f"{self.header(mutate.items)} local.tee {header}"
-        if mutate.op is EditOp.POP:
-            return f"{finding} local.get {header} i64.load i64.const 1 i64.sub i64.store"
-        length = self.temporary("i64")
+        match mutate.op:
+            case EditOp.SET:
+                address, offset = self.item_place(mutate.items, mutate.arguments[0])
+                return f"{address} {self.value(mutate.arguments[1])} i64.store offset={offset}"
+            case EditOp.REMOVE:
+                return f"{self.runtime('list_remove', mutate.items, *mutate.arguments)} drop"
+            case EditOp.POP:
+                header = self.temporary("i32")
+                finding = f"{self.header(mutate.items)} local.tee {header} local.get {header}"
+                return f"{finding} i64.load i64.const 1 i64.sub i64.store"
+            case EditOp.APPEND:
+                return self._append(mutate.items, mutate.arguments[0], "i64.const 1")
+            case _:
+                assert_never(mutate.op)
+
+    def _append(self, items: Term, item: Term, growth: str) -> str:
+        """Writes the item behind the last, and adds `growth`, which is 1 or 0, to the length."""
+        header, length = self.temporary("i32"), Local(f"<length {len(self.local_types)}>")
+        growing = "unreachable" if isinstance(items, core.Load) else f"local.get {header} call $list_grow"
+        address, offset = self.item_place(items, length)
         return (
-            f"{finding} i64.load local.tee {length} local.get {header} i64.load offset=16 i64.eq"
-            f" if local.get {header} call $list_grow end"
-            f" local.get {header} i32.load offset=8"
-            f" local.get {length} i32.wrap_i64 i32.const 3 i32.shl i32.add"
-            f" {self.value(mutate.arguments[0])} i64.store"
-            f" local.get {header} local.get {length} i64.const 1 i64.add i64.store"
+            f"{self.header(items)} local.tee {header} i64.load local.tee {self.local(length.name)}"
+            f" local.get {header} i64.load offset=16 i64.eq if {growing} end"
+            f" {address} {self.value(item)} i64.store offset={offset}"
+            f" local.get {header} {self.value(length)} {growth} i64.add i64.store"
         )
 
     def _for(self, loop: core.For) -> str:

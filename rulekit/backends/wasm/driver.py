@@ -20,6 +20,7 @@ DRIVER, SCRATCH = "driver ", "scratch "
 _RUNTIME = (lists, chance, seeding, games)
 _RUNTIME_SCRATCH = {
     **dict.fromkeys(("error_bits", "speed_bits"), limits.PLAYERS),
+    **{"distinct_calls": 1, "last_seen": 2**lists.SMALL_BITS},
     **{"speeds_differ": 1, "seed_prefix_length": 1, "seed_prefix": seeding.MOST_PREFIX_BYTES},
 }
 _BITWISE = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>"}

@@ -15,16 +15,25 @@ from rulekit.core.nodes import Body, Command, EditOp, Function, ListOp, Local, T
 
 _MAKING = (ListOp.MAKE, ListOp.RANGE, ListOp.JOIN, ListOp.REVERSED, ListOp.SORTED, ListOp.DISTINCT)
 _MAKING_PRIMITIVES = {DRIVER + name for name in ("new_list", "zeros", "list_copy")}
+_STATE_PRIMITIVES = {DRIVER + name for name in ("reset_state", "save_state", "restore_state")}
+# Nearly every rule changes this cell, so a function keeps it in a local.
+WORK = core.scalar("work")
 
 
 @frozen
 class Summary:
-    """`leaks`: it leaves the arena higher. `changes`: the parameters whose lists it may change."""
+    """Of a function and all that it calls.
+
+    `leaks`: it leaves the arena higher. `changes`: the parameters whose lists it may change. `appends`: it
+    may move the items of a list in the arena. `uses_work`: it may read or write WORK.
+    """
 
     raises: bool = False
     leaks: bool = False
     returns_new: bool = False
     changes: frozenset[int] = frozenset()
+    appends: bool = False
+    uses_work: bool = False
 
 
 class Effects:
@@ -32,6 +41,7 @@ class Effects:
 
     def __init__(self, functions: Mapping[str, Function]) -> None:
         self._summaries = dict.fromkeys(_MAKING_PRIMITIVES, Summary(leaks=True, returns_new=True))
+        self._summaries |= dict.fromkeys(_STATE_PRIMITIVES, Summary(uses_work=True))
         self.facts = {name: FunctionFacts(function, self) for name, function in functions.items()}
         callers: dict[str, list[str]] = {}
         for name, facts in self.facts.items():
@@ -57,14 +67,25 @@ class FunctionFacts:
         # Each command's own terms are gone through once, as loops lie within loops.
         self._allocating: set[int] = set()
         self._mentioned: dict[int, list[str]] = {}
+        self._uses_work = any(
+            isinstance(found, core.Store) and found.array == WORK.array for found in commands
+        )
+        self._appends = any(map(_appends_in_the_arena, commands))
         for command in commands:
             terms = list(core.terms_in([command]))
+            self._uses_work |= any(isinstance(term, core.Load) and term.array == WORK.array for term in terms)
             read = (term.name for term in terms if isinstance(term, Local))
             self._mentioned[id(command)] = [*read, *core.assigned_by(command)]
             if _allocates(command, terms):
                 self._allocating.add(id(command))
         self._mentions = self._count_mentions(commands) + Counter(function.parameters)
-        self._assigned = {name for found in commands for name in core.assigned_by(found)}
+        times = Counter(name for found in commands for name in core.assigned_by(found))
+        self._assigned = set(times)
+        times.update(function.parameters)
+        self._times = times
+        assignments = (found for found in commands if isinstance(found, core.Assign))
+        self.definitions = {found.local: found.value for found in assignments if times[found.local] == 1}
+        self.size = len(commands)
         # Locals that only ever hold a list made for them, or one that lies in an array.
         shared = (name for found in commands if not _gives_own(found) for name in core.assigned_by(found))
         self._own = self._assigned.difference(shared, function.parameters)
@@ -82,7 +103,17 @@ class FunctionFacts:
         returns_new = any(map(self._is_new, returned))
         leaks = self._leaks(self._commands)
         self.frees = leaks and not (returns_new or changes)
-        return Summary(self._raises(), leaks and not self.frees, returns_new, changes)
+        callees = [self._effects[call.function] for call in self.calls]
+        appends = self._appends or any(callee.appends for callee in callees)
+        uses_work = self._uses_work or any(callee.uses_work for callee in callees)
+        return Summary(self._raises(), leaks and not self.frees, returns_new, changes, appends, uses_work)
+
+    def compact_lists(self) -> set[str]:
+        """The locals that hold only lists whose items lie right behind their header."""
+        if self._effects[self._function.name].appends:
+            return set()
+        made = (found for found in self.calls if found.function in _MAKING_PRIMITIVES)
+        return {found.result for found in made if found.result and self._times[found.result] == 1}
 
     def frees_each_pass(self, body: Body) -> bool:
         commands = list(core.commands_in(body))
@@ -165,10 +196,15 @@ def _is_range(command: Command) -> bool:
     return isinstance(items, core.OnList) and items.op is ListOp.RANGE
 
 
+def _appends_in_the_arena(command: Command) -> bool:
+    match command:
+        case core.Mutate(EditOp.APPEND, items):
+            return not isinstance(items, core.Load)
+    return False
+
+
 def _allocates(command: Command, terms: list[Term]) -> bool:
-    if isinstance(command, core.Mutate) and command.op is EditOp.APPEND:
-        return not isinstance(command.items, core.Load) or any(map(_makes, terms))
-    return sum(map(_makes, terms)) > _is_range(command)
+    return _appends_in_the_arena(command) or sum(map(_makes, terms)) > _is_range(command)
 
 
 def _gives_own(command: Command) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import evolve, frozen
 
-from rulekit.backends.wasm.compiler import module_text
+from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.layout import (
     BYTES_DRAWN,
@@ -81,7 +81,7 @@ def compile_program(program: Program, players: int, driver: Driver, *, quick: bo
     program.game.check_players(players)
     driver = evolve(driver, entries=(*driver.entries, "temper"))
     layout = MemoryMap(program.arrays, players, driver)
-    text = module_text(program, driver, layout)
+    text = module_text(program, driver, layout, inlines=not quick)
     if len(text) > _MOST_TEXT:
         raise WasmUnavailable("the rules are too long")
     try:

@@ -1,9 +1,10 @@
 """Where everything lies in a module's memory.
 
-A cell is 64 bits. It holds a number, NONE_CELL, or the address of a list's header, whose three cells are its
-length, the address of its items and how many they have room for. In order, memory holds the flag that stops a
-call, the generator, the state of the game, the other arrays, constant lists, the driver's arrays, its slots,
-and the arena in which lists are made.
+A cell is 64 bits. It holds a number, NONE_CELL, or the address of a list's header, whose three cells are
+its length, the address of its items and how many they have room for. A constant list has `as_bits` of them
+in place of its room. In order, memory holds the flag that stops a call, the generator, the state of the
+game, the other arrays, constant lists, the driver's arrays, its slots, and the arena in which lists are
+made.
 """
 
 from array import array
@@ -50,6 +51,14 @@ class Region:
     has_headers: bool = False
 
 
+def as_bits(items: Value) -> int | None:
+    """A bit for each item, if it is a list of numbers that are small enough."""
+    if not isinstance(items, tuple):
+        return None
+    numbers = [item for item in items if isinstance(item, int) and 0 <= item < 63]
+    return sum(1 << number for number in set(numbers)) if len(numbers) == len(items) else None
+
+
 class MemoryMap:
     """`image` is memory as it begins. It grows with each new constant, until `addresses` is called."""
 
@@ -57,6 +66,7 @@ class MemoryMap:
         self._driver = driver
         self._values = {name: found.initial(players) for name, found in arrays.items()}
         self._lists: dict[tuple[Value, ...], int] = {}
+        self._holding_bits: dict[str, bool] = {}
         self._texts: dict[str, int] = {}
         self.image = array("q", bytes(_UNSEEDED_WORDS) + _unseeded_words())
         self.image[BYTES_DRAWN // CELL_BYTES] = _WORD_BYTES
@@ -100,12 +110,22 @@ class MemoryMap:
             if value not in self._lists:
                 cells = [*map(self.cell, value)]
                 self._lists[value] = address = self._end
-                self.image.extend([len(cells), address + HEADER_BYTES, len(cells), *cells])
+                self.image.extend([len(cells), address + HEADER_BYTES, as_bits(value) or 0, *cells])
             return self._lists[value]
         if isinstance(value, str):
             # Texts are only compared, so a number stands for each.
             return self._texts.setdefault(value, len(self._texts))
         return NONE_CELL if value is None else int(value)
+
+    def items_address(self, region: Region, index: int) -> int:
+        return self.image[(region.address + index * HEADER_BYTES) // CELL_BYTES + 1]
+
+    def holds_bits(self, array: str) -> bool:
+        """Whether it is constant, and each of its lists has its items as bits."""
+        if array not in self._holding_bits:
+            lists = self.constants.get(array, [0])
+            self._holding_bits[array] = all(items is None or as_bits(items) is not None for items in lists)
+        return self._holding_bits[array]
 
     def addresses(self) -> dict[str, int]:
         """What `runtime/primitives.wat` needs to know."""

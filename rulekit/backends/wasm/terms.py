@@ -1,10 +1,12 @@
 """Writes the core's expressions as WebAssembly text, in its flat form: operands first."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
 from rulekit.backends.wasm.driver import DRIVER
-from rulekit.backends.wasm.layout import CELL_BYTES, MemoryMap
+from rulekit.backends.wasm.effects import WORK, FunctionFacts
+from rulekit.backends.wasm.layout import CELL_BYTES, MemoryMap, as_bits
 from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Binary, Command, Const, EditOp, ListOp, Load, Local, OnList, Term
@@ -21,11 +23,12 @@ _RUNTIME = {
     ListOp.SORTED: "list_sorted",
     ListOp.DISTINCT: "list_distinct",
     ListOp.EQUAL: "values_equal",
-    ListOp.CONTAINS: "list_find",
+    ListOp.CONTAINS: "list_contains",
     ListOp.INDEX: "list_find",
 }
 # A list that begins empty is about to be built.
 _FIRST_ROOM = 16
+EMPTY_LISTS = (Const(()), OnList(ListOp.MAKE, ()))
 _MOST_COMPARED_IN_PLACE = 8
 
 
@@ -41,17 +44,24 @@ def runtime_calls(commands: Sequence[Command]) -> Iterator[str]:
 
 
 def _runtime_name(term: OnList) -> str:
-    return "list_find_deep" if term.depth and _RUNTIME[term.op] == "list_find" else _RUNTIME[term.op]
+    is_deep = term.depth and term.op in (ListOp.CONTAINS, ListOp.INDEX)
+    return "list_find_deep" if is_deep else _RUNTIME[term.op]
 
 
-class TermWriter:
+class TermWriter(ABC):
     """For one function. `value` leaves an i64, `test` an i32 that is 0 or 1, and `header` an address."""
 
-    def __init__(self, layout: MemoryMap, names: Mapping[str, str], parameters: Sequence[str]) -> None:
+    def __init__(self, layout: MemoryMap, facts: FunctionFacts, local_types: list[str]) -> None:
         self.layout = layout
-        self.names = names
-        self.local_types = ["i64"] * len(parameters)
-        self._locals = {name: number for number, name in enumerate(parameters)}
+        self.local_types = local_types
+        # The local that stands for WORK, in a function that uses it.
+        self.work = -1
+        self._definitions = facts.definitions
+        self._compact = facts.compact_lists()
+        self._locals: dict[str, int] = {}
+
+    @abstractmethod
+    def call(self, function: str, arguments: Sequence[Term]) -> str: ...
 
     def temporary(self, of: str) -> int:
         self.local_types.append(of)
@@ -66,7 +76,7 @@ class TermWriter:
         return " ".join(map(self.value, terms))
 
     def runtime(self, function: str, *arguments: Term) -> str:
-        return f"{self.values(arguments)} call {self.names[DRIVER + function]}"
+        return self.call(DRIVER + function, arguments)
 
     def value(self, term: Term) -> str:
         match term := self._known(term):
@@ -74,6 +84,8 @@ class TermWriter:
                 return f"local.get {self.local(term.name)}"
             case Const():
                 return f"i64.const {self.layout.cell(term.value)}"
+            case Load(WORK.array):
+                return f"local.get {self.work}"
             case Load():
                 if self.layout.regions[term.array].has_headers:
                     return f"{self.header(term)} i64.extend_i32_u"
@@ -94,7 +106,7 @@ class TermWriter:
             case Binary() | core.Unary() | core.Logic() | OnList(ListOp.CONTAINS):
                 return f"{self.test(term)} i64.extend_i32_u"
             case core.Select(test, then, otherwise):
-                if self._is_cheap(then) and self._is_cheap(otherwise):
+                if self.is_cheap(then) and self.is_cheap(otherwise):
                     return f"{self.value(then)} {self.value(otherwise)} {self.test(test)} select"
                 return (
                     f"{self.test(test)} if (result i64) {self.value(then)} else {self.value(otherwise)} end"
@@ -102,7 +114,8 @@ class TermWriter:
             case core.Len():
                 return f"{self.header(term.items)} i64.load"
             case core.At():
-                return f"{self.item_address(term.items, term.index)} i64.load"
+                address, offset = self.item_place(term.items, term.index)
+                return f"{address} i64.load offset={offset}"
             case core.Copy():
                 region = self.layout.regions[term.array]
                 if region.has_headers:
@@ -122,7 +135,7 @@ class TermWriter:
             case core.Logic(sign, operands):
                 code = [self.test(operands[0])]
                 for operand in operands[1:]:
-                    if self._is_cheap(operand):
+                    if self.is_cheap(operand):
                         code.append(f"{self.test(operand)} i32.{sign}")
                     elif sign == "and":
                         code.append(f"if (result i32) {self.test(operand)} else i32.const 0 end")
@@ -151,17 +164,28 @@ class TermWriter:
             return "i32.const 0", (address + index.value * CELL_BYTES) % 2**32
         return f"{self.value(index)} i32.wrap_i64 i32.const 3 i32.shl", address
 
-    def item_address(self, items: Term, index: Term) -> str:
-        if isinstance(items := self._known(items), Const) and isinstance(items.value, tuple):
-            cells = f"i32.const {self.layout.cell(items.value) + HEADER_BYTES}"
-        else:
-            cells = f"{self.header(items)} i32.load offset=8"
-        return f"{cells} {self.value(index)} i32.wrap_i64 i32.const 3 i32.shl i32.add"
+    def item_place(self, items: Term, index: Term) -> tuple[str, int]:
+        """Likewise, of a list's item."""
+        scaled, source = f"{self.value(index)} i32.wrap_i64 i32.const 3 i32.shl", self._source(items)
+        if isinstance(source, Const) and isinstance(source.value, tuple):
+            return scaled, self.layout.cell(source.value) + HEADER_BYTES
+        if isinstance(items, Load) and (region := self.layout.regions[items.array]).has_headers:
+            number = items.index.value if isinstance(items.index, Const) else None
+            if isinstance(number, int) and 0 <= number < region.length:
+                return scaled, self.layout.items_address(region, number)
+        is_constant = isinstance(source, Load) and source.array in self.layout.constants
+        if is_constant or (isinstance(items, Local) and items.name in self._compact):
+            return f"{self.header(items)} {scaled} i32.add", HEADER_BYTES
+        return f"{self.header(items)} i32.load offset=8 {scaled} i32.add", 0
+
+    def _source(self, items: Term) -> Term:
+        """For a local that is assigned in one place only, its value there."""
+        return self._known(self._definitions.get(items.name, items) if isinstance(items, Local) else items)
 
     def as_range(self, items: Term) -> Sequence[Term]:
         """Its start and stop, if the list is a range."""
-        match self._known(items):
-            case OnList(ListOp.RANGE, ends):
+        match items if isinstance(items, OnList) else self._source(items):
+            case OnList(ListOp.RANGE, ends) as made if made is items:
                 return ends
             case Const((int(first), *_) as listed) if listed == tuple(range(first, first + len(listed))):
                 return Const(first), Const(first + len(listed))
@@ -172,19 +196,21 @@ class TermWriter:
         if isinstance(term, Load) and isinstance(term.index, Const) and isinstance(term.index.value, int):
             values = self.layout.constants.get(term.array, ())
             return Const(values[term.index.value]) if 0 <= term.index.value < len(values) else term
-        if isinstance(term, core.Len) and isinstance(items := self._known(term.items), Const):
+        if isinstance(term, core.Len) and isinstance(items := self._source(term.items), Const):
             return Const(len(items.value)) if isinstance(items.value, tuple) else term
         return term
 
-    def _is_cheap(self, term: Term) -> bool:
+    def is_cheap(self, term: Term) -> bool:
         """Whether it cannot trap, and costs less than a branch round it."""
         match term:
-            case Const() | Local() | Load(index=Const()):
+            case Const() | Local():
                 return True
+            case Load(array, Const(index)):
+                return index in range(self.layout.regions[array].length)
             case Binary(sign, left, right):
-                return sign not in ("//", "%") and self._is_cheap(left) and self._is_cheap(right)
+                return sign not in ("//", "%") and self.is_cheap(left) and self.is_cheap(right)
             case core.Unary():
-                return self._is_cheap(term.operand)
+                return self.is_cheap(term.operand)
         return False
 
     def _division(self, term: Binary) -> str:
@@ -213,20 +239,37 @@ class TermWriter:
 
     def _contains(self, term: OnList) -> str:
         items, item = self._known(term.operands[0]), term.operands[1]
+        if term.depth:
+            return f"{self._on_list(term)} i64.const 0 i64.ge_s"
+        held = self.temporary("i64")
+        if bits := self._bits(items):
+            return (
+                f"{bits} {self.value(item)} local.tee {held} i64.shr_u i32.wrap_i64"
+                f" local.get {held} i64.const 64 i64.lt_u i32.and"
+            )
         listed: Sequence[Term] = ()
         if isinstance(items, Const) and isinstance(items.value, tuple):
             listed = [*map(Const, items.value[: _MOST_COMPARED_IN_PLACE + 1])]
         elif isinstance(items, OnList) and items.op is ListOp.MAKE:
             listed = items.operands
-        if term.depth or not 0 < len(listed) <= _MOST_COMPARED_IN_PLACE:
-            return f"{self._on_list(term)} i64.const 0 i64.ge_s"
-        held = self.temporary("i64")
+        if not 0 < len(listed) <= _MOST_COMPARED_IN_PLACE:
+            return f"{self._on_list(term)} i32.wrap_i64"
         tests = (f"local.get {held} {self.value(other)} i64.eq i32.or" for other in listed)
         return f"{self.value(item)} local.set {held} i32.const 0 {' '.join(tests)}"
+
+    def _bits(self, items: Term) -> str | None:
+        """The code for a bit for each item, if the list is known to have them."""
+        if isinstance(items, Const) and (bits := as_bits(items.value)) is not None:
+            return f"i64.const {bits}"
+        if isinstance(source := self._source(items), Load) and self.layout.holds_bits(source.array):
+            return f"{self.header(items)} i64.load offset=16"
+        return None
 
     def _on_list(self, term: OnList) -> str:
         if term.op is ListOp.MAKE:
             return self._new_list(term.operands)
+        if term.op is ListOp.JOIN and term.operands[1] in EMPTY_LISTS:
+            return f"{self.value(term.operands[0])} call $list_copy"
         if term.op is ListOp.JOIN:
             return f"{' '.join(map(self.header, term.operands))} call $list_join"
         name = _runtime_name(term)

@@ -1,6 +1,7 @@
 """The answers of `engine/bots/seeded.py`, drawn from the generator in the same order."""
 
-from rulekit.backends.wasm.runtime.lists import counts_to_places
+from itertools import permutations
+
 from rulekit.backends.wasm.runtime.primitives import (
     below,
     list_copy,
@@ -8,33 +9,50 @@ from rulekit.backends.wasm.runtime.primitives import (
     random_bits,
     reaction_time,
     scratch,
+    sort_by_rank,
     zeros,
 )
 
 MOST_RACERS_LISTED = 6
+# For each number of racers, every order of them, with three bits for each place.
+ORDERS = tuple(
+    tuple(
+        sum(racer << 3 * place for place, racer in enumerate(order)) for order in permutations(range(count))
+    )
+    for count in range(MOST_RACERS_LISTED + 1)
+)
+MOST_RANKED = 160
 
 
 def ask_shuffle(question: int, cards: list[int]) -> bool:
-    """Sorts by random keys. As they are evenly spread, buckets leave little to sort."""
-    count = len(cards)
-    keys = new_list(count)
-    places = zeros(2 * count)
-    for at in range(0, count):
+    keys = new_list(len(cards))
+    for at in range(0, len(cards)):
         key = random_bits()
         keys[at] = key
-        places[((key >> 21) * count) >> 31] += 1
-    counts_to_places(places)
-    unshuffled = list_copy(cards)
-    bucketed = new_list(count)
-    for at in range(0, count):
-        key = keys[at]
-        bucket = ((key >> 21) * count) >> 31
-        place = places[bucket]
-        places[bucket] = place + 1
-        bucketed[place] = key
-        cards[place] = unshuffled[at]
-    sort_by_keys(cards, bucketed)
+    is_sorted = False
+    if 0 < len(cards) <= MOST_RANKED:
+        is_sorted = sort_by_rank(cards, keys)
+    if not is_sorted:
+        sort_by_buckets(cards, keys)
     return False
+
+
+def sort_by_buckets(items: list[int], keys: list[int]) -> None:
+    """As the keys are evenly spread, a bucket for each item leaves little to sort."""
+    count = len(keys)
+    starts = zeros(count + 1)
+    for key in keys:
+        starts[((key >> 21) * count >> 32) + 1] += 1
+    for bucket in range(1, count):
+        starts[bucket] += starts[bucket - 1]
+    unsorted = list_copy(items)
+    placed = new_list(count)
+    for at in range(0, count):
+        bucket = (keys[at] >> 21) * count >> 32
+        placed[starts[bucket]] = keys[at]
+        items[starts[bucket]] = unsorted[at]
+        starts[bucket] += 1
+    sort_by_keys(items, placed)
 
 
 def sort_by_keys(items: list[int], keys: list[int]) -> None:
@@ -59,27 +77,23 @@ def ask_misjudges(question: int, seat: int) -> bool:
 
 
 def ask_order(question: int, racers: list[int]) -> list[int]:
-    order = list_copy(racers)
-    count = len(order)
+    count = len(racers)
     if scratch.speeds_differ or count > MOST_RACERS_LISTED:
-        times = new_list(count)
-        for at in range(0, count):
-            time = reaction_time(scratch.speed_bits[order[at]])
-            times[at] = time
-        sort_by_keys(order, times)
-        return order
-    orders = 1
-    for factor in range(2, count + 1):
-        orders *= factor
-    # That one of all the orders, as `itertools.permutations` lists them.
-    number = below(orders)
-    for first in range(0, count - 1):
-        orders //= count - first
-        at = first
-        while number >= orders:
-            number -= orders
-            at += 1
-            seat = order[at]
-            order[at] = order[first]
-            order[first] = seat
+        return by_reaction_time(racers)
+    number = below(len(ORDERS[count]))
+    places = ORDERS[count][number]
+    order = new_list(count)
+    for at in range(0, count):
+        order[at] = racers[places & 7]
+        places >>= 3
+    return order
+
+
+def by_reaction_time(racers: list[int]) -> list[int]:
+    order = list_copy(racers)
+    times = new_list(len(order))
+    for at in range(0, len(order)):
+        time = reaction_time(scratch.speed_bits[order[at]])
+        times[at] = time
+    sort_by_keys(order, times)
     return order

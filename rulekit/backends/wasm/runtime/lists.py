@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from rulekit.backends.wasm.runtime.primitives import list_copy, new_list, shifted, zeros
+from rulekit.backends.wasm.runtime.primitives import list_copy, lowest_bit, new_list, scratch, shifted, zeros
 from rulekit.core.prelude.primitives import NONE
 
 HEADER_BYTES = 24
-FEW = 12
+# Every card and space is a number of so many bits.
+SMALL_BITS = 14
 SCRAMBLER = 0x2545F4914F6CDD1D
 
 
@@ -53,10 +54,19 @@ def list_find_deep(items: list[Any], wanted: Any, depth: int) -> int:
     return -1
 
 
+def list_contains(items: list[int], wanted: int) -> bool:
+    """This and the next go through every item, as a branch that is guessed wrong costs more."""
+    found = False
+    for item in items:
+        found |= item == wanted
+    return found
+
+
 def list_remove(items: list[int], item: int) -> None:
-    found = list_find(items, item)
-    for at in range(found + 1, len(items)):
-        items[at - 1] = items[at]
+    passed = False
+    for at in range(0, len(items) - 1):
+        passed |= items[at] == item
+        items[at] = items[at + passed]
     items.pop()
 
 
@@ -85,12 +95,23 @@ def value_hash(value: Any, depth: int) -> int:
 
 
 def list_distinct(items: list[Any], depth: int) -> list[Any]:
+    kept = new_list(len(items))
+    count = 0
+    scratch.distinct_calls += 1
+    stamp = scratch.distinct_calls
+    for item in items:
+        if shifted(item, SMALL_BITS) != 0 or depth > 0:
+            return distinct_by_hash(items, depth)
+        kept[count] = item
+        count += scratch.last_seen[item] != stamp
+        scratch.last_seen[item] = stamp
+    for _ in range(count, len(items)):
+        kept.pop()
+    return kept
+
+
+def distinct_by_hash(items: list[Any], depth: int) -> list[Any]:
     kept: list[Any] = []
-    if depth == 0 and len(items) <= FEW:
-        for item in items:
-            if not item in kept:  # noqa: E713
-                kept.append(item)
-        return kept
     mask = 1
     while mask < 2 * len(items):
         mask = 2 * mask + 1
@@ -110,37 +131,36 @@ def list_distinct(items: list[Any], depth: int) -> list[Any]:
 
 
 def list_sorted(items: list[int]) -> list[int]:
-    if len(items) > FEW:
-        low = items[0]
-        high = low
-        for item in items:
-            low = min(low, item)
-            high = max(high, item)
-        if high - low < 4 * len(items):
-            return counting_sort(items, low, high)
-    return shell_sort(items)
-
-
-def counting_sort(items: list[int], low: int, high: int) -> list[int]:
-    places = zeros(high - low + 1)
+    """Different small numbers, such as cards, are read off in order from a set of bits."""
+    every = 0
+    bits = 0
     for item in items:
-        places[item - low] += 1
-    counts_to_places(places)
+        every |= item
+        bits |= 1 << (item & 63)
+    if shifted(every, SMALL_BITS) != 0 or every >> 6 > len(items):
+        return shell_sort(items)
     result = new_list(len(items))
-    for item in items:
-        place = places[item - low]
-        result[place] = item
-        places[item - low] = place + 1
+    count = 0
+    if every < 64:
+        count = put_bits(bits, 0, result, 0)
+    else:
+        words = zeros((every >> 6) + 1)
+        for item in items:
+            words[item >> 6] |= 1 << (item & 63)
+        for at in range(0, len(words)):
+            count = put_bits(words[at], 64 * at, result, count)
+    if count < len(items):
+        return shell_sort(items)
     return result
 
 
-def counts_to_places(counts: list[int]) -> None:
-    """Each becomes the sum of those before it."""
-    total = 0
-    for at in range(0, len(counts)):
-        count = counts[at]
-        counts[at] = total
-        total += count
+def put_bits(bits: int, first: int, numbers: list[int], at: int) -> int:
+    while bits != 0:
+        bit = lowest_bit(bits)
+        numbers[at] = first + bit
+        at += 1
+        bits &= bits - 1
+    return at
 
 
 def shell_sort(items: list[int]) -> list[int]:

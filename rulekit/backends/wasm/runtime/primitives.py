@@ -33,6 +33,10 @@ reaction_time = cast(Callable[[int], int], None)
 # Lists of that length. What a `new_list` holds at first is not known.
 new_list = zeros = cast(Callable[[int], list[Any]], None)
 list_copy = cast(Callable[[Any], list[Any]], None)
+# Sorts from 1 to 256 items in place by their `random_bits`. If two keys are too close, it does nothing and
+# gives no.
+sort_by_rank = cast(Callable[[list[int], list[int]], bool], None)
+lowest_bit = cast(Callable[[int], int], None)
 
 # These two may stand anywhere in an expression. They move the 64 bits to the right, with no regard to sign.
 rotated = shifted = cast(Callable[[int, int], int], None)

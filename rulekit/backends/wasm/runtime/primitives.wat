@@ -1,5 +1,6 @@
 ;; The functions that primitives.py declares, and those that compiled code calls.
 ;; Names in braces are addresses and sizes of layout.py. A paragraph is left out if nothing calls it.
+;; Those that assembly.py writes out in place have no `return`, and are called in the flat form.
 
 (func $new_list (param $length i64) (result i64) (local $list i32)
   (if (i64.gt_u (local.get $length) (i64.const {arena_cells})) (then unreachable))
@@ -12,53 +13,107 @@
   (i64.extend_i32_u (local.get $list)))
 
 (func $zeros (param $length i64) (result i64) (local $list i64)
-  (local.set $list (call $new_list (local.get $length)))
+  (local.get $length) call $new_list local.set $list
   (memory.fill (i32.add (i32.wrap_i64 (local.get $list)) (i32.const 24)) (i32.const 0)
     (i32.shl (i32.wrap_i64 (local.get $length)) (i32.const 3)))
   (local.get $list))
 
-(func $copy_cells (param $to i32) (param $from i32) (param $count i64) (local $bytes i32) (local $at i32)
-  (local.set $bytes (i32.shl (i32.wrap_i64 (local.get $count)) (i32.const 3)))
-  ;; `memory.copy` calls out of the module, which only a long list repays.
-  (if (i32.gt_u (local.get $bytes) (i32.const 128))
-    (then (return (memory.copy (local.get $to) (local.get $from) (local.get $bytes)))))
-  (loop $next
-    (br_if 1 (i32.eq (local.get $at) (local.get $bytes)))
-    (i64.store (i32.add (local.get $to) (local.get $at)) (i64.load (i32.add (local.get $from) (local.get $at))))
-    (local.set $at (i32.add (local.get $at) (i32.const 8)))
-    (br $next)))
+(func $copy_cells (param $to i32) (param $from i32) (param $count i64) (local $end i32)
+  ;; Most lists are short, and `memory.copy` would call out of the module.
+  (local.set $end (i32.add (local.get $to) (i32.shl (i32.wrap_i64 (local.get $count)) (i32.const 3))))
+  (if (i32.ne (local.get $to) (local.get $end)) (then (loop $next
+    (i64.store (local.get $to) (i64.load (local.get $from)))
+    (local.set $from (i32.add (local.get $from) (i32.const 8)))
+    (br_if $next (i32.ne (local.tee $to (i32.add (local.get $to) (i32.const 8))) (local.get $end)))))))
 
 (func $list_of_cells (param $from i32) (param $count i64) (result i64) (local $list i64)
-  (local.set $list (call $new_list (local.get $count)))
-  (call $copy_cells (i32.add (i32.wrap_i64 (local.get $list)) (i32.const 24)) (local.get $from) (local.get $count))
+  (local.get $count) call $new_list local.tee $list
+  i32.wrap_i64 i32.const 24 i32.add (local.get $from) (local.get $count) call $copy_cells
   (local.get $list))
 
 (func $list_copy (param $list i64) (result i64)
-  (call $list_of_cells
-    (i32.load offset=8 (i32.wrap_i64 (local.get $list))) (i64.load (i32.wrap_i64 (local.get $list)))))
+  (i32.load offset=8 (i32.wrap_i64 (local.get $list))) (i64.load (i32.wrap_i64 (local.get $list)))
+  call $list_of_cells)
 
 (func $list_join (param $first i32) (param $second i32) (result i64) (local $list i64) (local $cells i32)
-  (local.set $list (call $new_list (i64.add (i64.load (local.get $first)) (i64.load (local.get $second)))))
+  (i64.add (i64.load (local.get $first)) (i64.load (local.get $second))) call $new_list local.set $list
   (local.set $cells (i32.add (i32.wrap_i64 (local.get $list)) (i32.const 24)))
-  (call $copy_cells (local.get $cells) (i32.load offset=8 (local.get $first)) (i64.load (local.get $first)))
-  (call $copy_cells (i32.add (local.get $cells) (i32.shl (i32.load (local.get $first)) (i32.const 3)))
-    (i32.load offset=8 (local.get $second)) (i64.load (local.get $second)))
+  (local.get $cells) (i32.load offset=8 (local.get $first)) (i64.load (local.get $first)) call $copy_cells
+  (i32.add (local.get $cells) (i32.shl (i32.load (local.get $first)) (i32.const 3)))
+  (i32.load offset=8 (local.get $second)) (i64.load (local.get $second)) call $copy_cells
   (local.get $list))
 
 (func $list_store (param $to i32) (param $from i32) (local $length i64)
   (local.set $length (i64.load (local.get $from)))
   (if (i64.gt_u (local.get $length) (i64.load offset=16 (local.get $to))) (then unreachable))
   (i64.store (local.get $to) (local.get $length))
-  (call $copy_cells (i32.load offset=8 (local.get $to)) (i32.load offset=8 (local.get $from)) (local.get $length)))
+  (i32.load offset=8 (local.get $to)) (i32.load offset=8 (local.get $from)) (local.get $length) call $copy_cells)
+
+(func $list_extend (param $to i32) (param $from i32) (local $length i64)
+  (local.set $length (i64.add (i64.load (local.get $to)) (i64.load (local.get $from))))
+  (if (i64.gt_u (local.get $length) (i64.load offset=16 (local.get $to))) (then unreachable))
+  (i32.add (i32.load offset=8 (local.get $to)) (i32.shl (i32.load (local.get $to)) (i32.const 3)))
+  (i32.load offset=8 (local.get $from)) (i64.load (local.get $from)) call $copy_cells
+  (i64.store (local.get $to) (local.get $length)))
 
 (func $list_grow (param $list i32) (local $room i64) (local $cells i32)
   ;; A list in an array has all the room that it can get.
   (if (i32.lt_u (local.get $list) (i32.const {arena})) (then unreachable))
-  (local.set $room (i64.add (i64.shl (i64.load (local.get $list)) (i64.const 1)) (i64.const 8)))
-  (local.set $cells (i32.add (i32.wrap_i64 (call $new_list (local.get $room))) (i32.const 24)))
-  (call $copy_cells (local.get $cells) (i32.load offset=8 (local.get $list)) (i64.load (local.get $list)))
+  (local.tee $room (i64.add (i64.shl (i64.load (local.get $list)) (i64.const 1)) (i64.const 8)))
+  call $new_list i32.wrap_i64 i32.const 24 i32.add local.tee $cells
+  (i32.load offset=8 (local.get $list)) (i64.load (local.get $list)) call $copy_cells
   (i32.store offset=8 (local.get $list) (local.get $cells))
   (i64.store offset=16 (local.get $list) (local.get $room)))
+
+(func $sort_by_rank (param $list i64) (param $keys i64) (result i64)
+  (local $items i32) (local $key i32) (local $spare i32) (local $end i32) (local $at i32) (local $other i32)
+  (local $rank i32) (local $total i32)
+  (local $low v128) (local $high v128) (local $each v128) (local $low_ranks v128) (local $high_ranks v128)
+  ;; Above the arena's top lie 16 bits of each key, at 512 their ranks, and at 1024 the items as they were.
+  (local.set $spare (global.get $top))
+  (local.set $items (i32.load offset=8 (i32.wrap_i64 (local.get $list))))
+  (local.set $key (i32.load offset=8 (i32.wrap_i64 (local.get $keys))))
+  (local.set $end (i32.shl (i32.load (i32.wrap_i64 (local.get $list))) (i32.const 1)))
+  (loop $next
+    (local.set $other (i32.shl (local.get $at) (i32.const 2)))
+    (i64.store16 (i32.add (local.get $spare) (local.get $at)) (i64.xor (i64.const 0x8000)
+      (i64.shr_u (i64.load (i32.add (local.get $key) (local.get $other))) (i64.const 37))))
+    (i64.store offset=1024 (i32.add (local.get $spare) (local.get $other))
+      (i64.load (i32.add (local.get $items) (local.get $other))))
+    (br_if $next (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 2))) (local.get $end))))
+  ;; Sixteen at a time are compared with every other, which takes no branch that could be guessed wrong.
+  (local.set $end (i32.add (local.tee $at (local.get $spare)) (local.get $end)))
+  (loop $sixteen
+    (local.set $low (v128.load (local.get $at)))
+    (local.set $high (v128.load offset=16 (local.get $at)))
+    (local.set $low_ranks (local.tee $high_ranks (v128.const i64x2 0 0)))
+    (local.set $other (local.get $spare))
+    (loop $next
+      (local.set $each (v128.load16_splat (local.get $other)))
+      (local.set $low_ranks (i16x8.sub (local.get $low_ranks) (i16x8.gt_s (local.get $low) (local.get $each))))
+      (local.set $high_ranks (i16x8.sub (local.get $high_ranks) (i16x8.gt_s (local.get $high) (local.get $each))))
+      (br_if $next (i32.ne (local.tee $other (i32.add (local.get $other) (i32.const 2))) (local.get $end))))
+    (v128.store offset=512 (local.get $at) (local.get $low_ranks))
+    (v128.store offset=528 (local.get $at) (local.get $high_ranks))
+    (br_if $sixteen (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 32))) (local.get $end))))
+  (local.set $other (local.tee $at (local.get $spare)))
+  (loop $next
+    (local.set $rank (i32.load16_u offset=512 (local.get $at)))
+    (local.set $total (i32.add (local.get $total) (local.get $rank)))
+    (i64.store (i32.add (local.get $items) (i32.shl (local.get $rank) (i32.const 3)))
+      (i64.load offset=1024 (local.get $other)))
+    (local.set $other (i32.add (local.get $other) (i32.const 8)))
+    (br_if $next (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 2))) (local.get $end))))
+  ;; Equal keys share a rank, and then the ranks come to less than 0 + 1 + 2 and so on.
+  (local.set $end (i32.load (i32.wrap_i64 (local.get $list))))
+  (if (i32.eq (i32.shl (local.get $total) (i32.const 1))
+        (i32.mul (local.get $end) (i32.sub (local.get $end) (i32.const 1))))
+    (then (return (i64.const 1))))
+  (memory.copy (local.get $items) (i32.add (local.get $spare) (i32.const 1024)) (i32.shl (local.get $end) (i32.const 3)))
+  (i64.const 0))
+
+(func $lowest_bit (param $bits i64) (result i64)
+  (i64.ctz (local.get $bits)))
 
 (func $reset_state (result i64)
   (memory.copy (i32.const {state}) (i32.const {fresh_state}) (i32.const {state_bytes}))
@@ -189,18 +244,17 @@
   (i64.load offset={draws} (local.get $at)))
 
 (func $below (param $number i64) (result i64)
-  (i64.trunc_f64_s (f64.mul
-    (f64.mul (f64.convert_i64_s (call $random_bits)) (f64.const 0x1p-53))
-    (f64.convert_i64_s (local.get $number)))))
+  call $random_bits f64.convert_i64_s
+  (f64.mul (f64.convert_i64_s (local.get $number)) (f64.const 0x1p-53)) f64.mul i64.trunc_f64_s)
 
 (func $ask_below (param $question i64) (param $number i64) (result i64)
-  (return_call $below (local.get $number)))
+  (local.get $number) call $below)
 
 (func $reaction_time (param $speed i64) (result i64)
   (local $bits i64) (local $power i64) (local $s f64) (local $sum f64) (local $odd f64)
   ;; 1 - random() is m * 2**power with m near 1, and log(m) is 2 * atanh(s), whose series is short.
-  (local.set $bits (i64.reinterpret_f64
-    (f64.sub (f64.const 1) (f64.mul (f64.convert_i64_s (call $random_bits)) (f64.const 0x1p-53)))))
+  f64.const 1 call $random_bits f64.convert_i64_s f64.const 0x1p-53 f64.mul f64.sub
+  i64.reinterpret_f64 local.set $bits
   (local.set $power (i64.shr_s (i64.sub (local.get $bits) (i64.const 0x3FE6A09E667F3BCD)) (i64.const 52)))
   (local.set $s (f64.reinterpret_i64 (i64.sub (local.get $bits) (i64.shl (local.get $power) (i64.const 52)))))
   (local.set $s (f64.div (f64.sub (local.get $s) (f64.const 1)) (f64.add (local.get $s) (f64.const 1))))
