@@ -1,25 +1,24 @@
 """The Check screen's requests: what `conform`, `compare` and `prove` find, ready to be shown."""
 
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import result_json
 from rulekit.conform.results import Change, Conformance, Failure
+from rulekit.conform.search import Search
 from rulekit.conform.suite import run_suite
-from rulekit.core.program import Program
 from rulekit.engine.examples import run_example
 from rulekit.engine.machine import prepare
 from rulekit.engine.story.layout import condensed
-from rulekit.errors import LoadError
+from rulekit.errors import InputError, LoadError
 from rulekit.loader.load import load_with_overrides
-from rulekit.model.game import Game
+from rulekit.model.game import Example, Game
 from rulekit.quoting import command_line
 from rulekit.rulebook.pictures.scenes import scene_picture
 from rulekit.rulebook.pictures.symbols import Artist, seat_colour
@@ -44,12 +43,19 @@ def _base_of(game: Game) -> Game | None:
     return None
 
 
+def _first_breach(query: Query) -> Json:
+    """That a law is broken is known seconds before its game has been shrunk and explained."""
+    game = query.load()
+    search = Search(game, game.players, SEED, games=FIRST_GAMES, first_is_enough=True)
+    search.run()
+    return {"broken": [law_as_declared(game, law)[0] for law in search.found if law not in game.waivers]}
+
+
 def _conform(query: Query) -> Json:
     game, is_deep = query.load(), query.get("deep", bool)
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         result = run_suite(game, games=None if is_deep else FIRST_GAMES, seed=SEED, replays=Path(scratch))
         failures = [_failure(game, failure) for failure in result.failures]
-    base = _base_of(game) if result.changes else None
     fewer = [] if is_deep else ["--games", str(FIRST_GAMES)]
     return {
         **result_json(result),
@@ -57,7 +63,7 @@ def _conform(query: Query) -> Json:
         "command": command_line(["rulekit", "conform", query.game, *fewer, "--seed", str(SEED)]),
         "laws": [_law(result, name) for name in result.laws],
         "failures": failures,
-        "changes": [_change(game, base, change) for change in result.changes],
+        "changes": [_change(game, change) for change in result.changes],
         "dead_rules": [
             {"name": rule.name, "sentence": rule.sentence, "is_open": not rule.has_change}
             for rule in result.dead_rules
@@ -92,31 +98,42 @@ def _failure(game: Game, failure: Failure) -> Json:
         "explanation": [line for line in failure.explanation if line != failure.problem],
         "values": failure.values,
         "source": source_json(failure.line or failure.place),
-        "example": _outcome(game, failure.law) if failure.kind == "example" else None,
+        "example": _outcome(game, _example(game, failure.law)) if failure.kind == "example" else None,
         "game": step_through(game, failure) if failure.replay else None,
     }
 
 
-def _change(game: Game, base: Game | None, change: Change) -> Json:
-    example = next(example for example in game.examples if example.title == change.title)
-    earlier = next((found for found in base.examples if found.key == example.key), None) if base else None
-    is_open = not change.accepted
+def _change(game: Game, change: Change) -> Json:
     return {
         "title": change.title,
-        "written_title": example.written_title,
+        "written_title": _example(game, change.title).written_title,
         "accepted": change.accepted,
-        "fits": change.fits,
         "now": change.now or "; ".join(f"{name} is {value}" for name, value in change.values),
+        "fits": change.fits,
         "causes": [source_json(line) for line in change.causes or ()],
-        "before": _outcome(base, earlier.title) if is_open and base and earlier else None,
-        "after": _outcome(game, change.title) if is_open and change.fits else None,
     }
 
 
-def _outcome(game: Game, title: str) -> Json:
+def _example(game: Game, title: str) -> Example:
+    if found := next((example for example in game.examples if example.title == title), None):
+        return found
+    raise InputError(f'The game has no example "{title}".')
+
+
+def _before_and_after(query: Query) -> Json:
+    game = query.load()
+    example, base = _example(game, query.get("title", str)), _base_of(game)
+    earlier = next((found for found in base.examples if found.key == example.key), None) if base else None
+    return {
+        "before": _outcome(base, earlier) if base and earlier else None,
+        "after": _outcome(game, example) if query.get("fits", bool) else None,
+    }
+
+
+def _outcome(game: Game, example: Example) -> Json:
     """How an example goes and how it ends, as the rulebook would tell it."""
-    number = [example.title for example in game.examples].index(title)
-    run, artist = run_example(_for_examples(game), number), Artist(game)
+    program = prepare(evolve(game, examples=(example,)), trace=True, examples=True)
+    run, artist = run_example(program, 0), Artist(game)
     players = run.after.players
     focus = focus_of(game.parts, run, players)
     words = position_told(artist.wording, run, focus, run.after, players)
@@ -127,11 +144,6 @@ def _outcome(game: Game, title: str) -> Json:
         "words": words,
         "picture": picture_json(scene_picture(artist, focus, run.after, words)) if has_picture else None,
     }
-
-
-@lru_cache(maxsize=2)
-def _for_examples(game: Game) -> Program:
-    return prepare(game, trace=True, examples=True)
 
 
 def _estimate(found: Estimate) -> Json:
@@ -169,4 +181,9 @@ def _compare(query: Query) -> Json:
     }
 
 
-HANDLERS: dict[str, Handler] = {"conform": _conform, "compare": _compare}
+HANDLERS: dict[str, Handler] = {
+    "first_breach": _first_breach,
+    "conform": _conform,
+    "before_and_after": _before_and_after,
+    "compare": _compare,
+}

@@ -1,8 +1,11 @@
-"""Imported by the process that workers are forked from, so that each begins with the parser built."""
+"""Imported by the process that workers are forked from, so that each begins with the shipped games read."""
 
-from rulekit.syntax.grammar import parser
-from rulekit.workbench import api
+import gc
+
+from rulekit.workbench import api, shelf
 
 __all__ = ["api"]
 
-parser()
+shelf.shipped()
+# What the collector never visits stays shared between the workers.
+gc.freeze()

@@ -6,6 +6,7 @@ import os
 import signal
 import traceback
 from contextlib import suppress
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Thread
@@ -15,6 +16,7 @@ from rulekit.workbench.query import Json
 _MOST_BUSY, _MOST_IDLE = 12, 3
 # A request that is nearly done may finish, which spares its process and what that has cached.
 _GRACE_SECONDS = 0.15
+_FORKS = "forkserver" in multiprocessing.get_all_start_methods()
 
 
 def _serve(pipe: Connection, folder: Path) -> None:
@@ -41,9 +43,7 @@ def _end_with_parent() -> None:
 
 class _Worker:
     def __init__(self, folder: Path) -> None:
-        # A fork server has rulekit imported, so that a killed worker is replaced at no cost.
-        context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
-        context.set_forkserver_preload(["rulekit.workbench.warm_up"])
+        context = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, folder), daemon=True)  # type: ignore[attr-defined]
         self.process.start()
@@ -63,8 +63,12 @@ class WorkerPool:
     def __init__(self, folder: Path) -> None:
         # Or a new process would import a `random.py` that lies among the rule files.
         os.environ["PYTHONSAFEPATH"] = "1"
+        if _FORKS:
+            # It has rulekit imported, so that a killed worker is replaced at no cost.
+            forkserver.set_forkserver_preload(["rulekit.workbench.warm_up"])
+            forkserver.ensure_running()
         self._folder = folder
-        self._idle = [_Worker(folder)]
+        self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._places = asyncio.Semaphore(_MOST_BUSY)
 
@@ -72,7 +76,7 @@ class WorkerPool:
         """To cancel this is to kill the work."""
         async with self._places:
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
-            worker = self._idle.pop() if self._idle else _Worker(self._folder)
+            worker = self._idle.pop() if self._idle else await asyncio.to_thread(_Worker, self._folder)
             self._busy.add(worker)
             loop = asyncio.get_running_loop()
             reply: asyncio.Future[Json | None] = loop.create_future()

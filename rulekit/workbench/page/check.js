@@ -32,12 +32,12 @@ export function checkScreen(session) {
     head.className = `headline ${summary.tone}`;
     fill(head, h("span.badge", {}, icon(summary.tone)),
       h("div.grow", {}, h("h2", {}, summary.text),
-        h("p", {}, first ? prose(first.message) : played ?? (stage && "Playing games in search of a broken law."),
+        h("p", {}, first ? prose(first.message) : played ?? checker.breaches[0] ?? (stage && "Playing games in search of a broken law."),
           verdict?.ok && " That is evidence, not proof."),
         error && h("p.problem", {}, prose(error))),
       first && h("button.primary", { onclick: () => session.goToLine(first.range.start.line + 1) }, "Mend it"),
       error && h("button", { onclick: () => checker.restart() }, "Try again"),
-      verdict && stage && h("span.faint.stage", {}, icon("busy"), ` ${stage}…`));
+      stage && (verdict || checker.breaches.length > 0) && h("span.faint", {}, icon("busy"), ` ${verdict ? stage : "Working out why"}…`));
   }
 
   function waive(name) {
@@ -75,18 +75,33 @@ export function checkScreen(session) {
     fill(failed, [...panels.values()]);
   }
 
+  /** An example is played both ways once its fold is opened. */
+  async function compare(fold, { title, fits, now }, rules) {
+    const place = fold.querySelector(".two");
+    if (!fold.open || place.querySelector(".outcome")) return;
+    try {
+      const { before, after } = await file.ask("before_and_after", { title, fits });
+      const misfit = h("figure.outcome", {}, h("figcaption", {}, "After"), h("p", {}, "It can no longer be played. ", prose(now)));
+      fill(place, before && outcome("Before", before, {}), after ? outcome("After", after, rules) : misfit);
+    } catch (error) {
+      fill(place, h("p.problem", {}, prose(messageOf(error))));
+    }
+  }
+
+  let changesDrawn = "";
   function drawChanges({ changes, dead_rules, rules }) {
     const [open, dead] = [changes.filter(found => !found.accepted), dead_rules.filter(found => found.is_open)];
     const accept = (some, label, kind = "") => !file.isShipped
       && h("button", { class: kind, onclick: () => act("accept", { titles: some.map(found => found.written_title) }) }, label);
+    if (changesDrawn === JSON.stringify([open, dead])) return;
+    changesDrawn = JSON.stringify([open, dead]);
     changed.hidden = open.length + dead.length === 0;
     fill(changed,
       h("header", {}, h("h2.grow", {}, "What else changes"), open.length > 1 && accept(open, `Accept all ${open.length}`)),
       h("p.faint", {}, "These come out differently with your rules. Accept each change that you mean."),
-      open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}` },
+      open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}`, ontoggle: event => compare(event.target, found, rules) },
         h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose(found.now))),
-        h("div.two", {}, found.before && outcome("Before", found.before, {}),
-          found.after ? outcome("After", found.after, rules) : h("figure.outcome", {}, h("figcaption", {}, "After"), h("p", {}, "It can no longer be played. ", prose(found.now)))),
+        h("div.two", {}, busy("Playing it both ways…")),
         h("div.actions", {}, accept([found], "Accept this change", "primary"),
           found.causes.length > 0 && h("span.faint", {}, "Because of"), found.causes.map(cause => sourceButton(cause, "The cause"))))),
       dead.map(({ name, sentence }) => h("div.row", {}, h("span.grow", {}, h("b", {}, "This rule no longer comes up"), h("span", {}, sentence)),
@@ -129,14 +144,17 @@ export function checkScreen(session) {
     // What was true before the last edit stays in place, dimmed, until there is news.
     body.inert = !verdict;
     body.hidden = !verdict && (!drawn.verdict || mistakes?.loads === false);
-    if (!verdict) return panels.clear();
+    if (!verdict) return;
     if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges]) part(verdict);
     if (verdict !== drawn.verdict || proof !== drawn.proof) drawLaws(verdict);
     if (verdict !== drawn.verdict || checker.figures !== drawn.figures) drawFigures();
     drawn = { verdict, proof, figures: checker.figures };
   }
 
-  file.addEventListener("change", () => panels.clear());
+  file.addEventListener("change", () => {
+    panels.clear();
+    changesDrawn = "";
+  });
   return {
     element: h("div.check.scrolls", {}, h("div.column.stack", {}, head, body)),
     show(signal) {

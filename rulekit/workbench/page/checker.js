@@ -4,7 +4,7 @@ import { counted, messageOf } from "./dom.js";
 import { Latest, pause } from "./server.js";
 
 const PAUSE_IN_TYPING = 120;
-const PAUSE_BEFORE_PLAYING = 150;
+const PAUSE_BEFORE_PLAYING = 100;
 
 /** Sends "update" whenever it knows more. All that it holds is about the text as it is now. */
 export class Checker extends EventTarget {
@@ -13,6 +13,8 @@ export class Checker extends EventTarget {
   #isWanted = false;
   /** @type {any} */ mistakes = null;
   /** @type {any} */ verdict = null;
+  /** The sentences of laws that are known to be broken before there is a verdict. @type {string[]} */
+  breaches = [];
   /** @type {any} */ figures = null;
   /** @type {any} */ proof = null;
   /** @type {number | null} */ players = null;
@@ -36,6 +38,7 @@ export class Checker extends EventTarget {
 
   restart(delay = 0) {
     this.mistakes = this.verdict = this.figures = this.proof = null;
+    this.breaches = [];
     this.#check(delay);
   }
 
@@ -67,6 +70,7 @@ export class Checker extends EventTarget {
       this.#learn({ mistakes: this.mistakes ?? await file.ask("mistakes", {}, signal) });
       if (this.mistakes.loads && this.#isWanted) {
         await pause(delay && PAUSE_BEFORE_PLAYING, signal);
+        if (!this.verdict) file.ask("first_breach", {}, signal).then(({ broken }) => this.#learn({ breaches: broken }), () => {});
         this.#learn({ verdict: this.verdict ?? await file.ask("conform", { deep: false }, signal), stage: "Searching deeper" });
         const measured = this.figures ?? this.#measure();
         if (!this.verdict.deep) this.#learn({ verdict: await file.ask("conform", { deep: true }, signal) });
@@ -91,6 +95,7 @@ export class Checker extends EventTarget {
     if (mistakes && !mistakes.loads) {
       return { tone: "bad", text: counted(mistakes.problems.filter(found => found.severity === "error").length, "mistake") };
     }
+    if (!verdict && this.breaches.length) return { tone: "bad", text: `${counted(this.breaches.length, "law")} broken` };
     if (!verdict && this.error) return { tone: "warn", text: "Not checked" };
     if (!verdict) return this.stage ? { tone: "busy", text: "Checking…" } : { tone: "plain", text: "No mistakes" };
     const broken = verdict.laws.filter(law => law.status === "broken").length;

@@ -26,7 +26,8 @@ export async function editScreen(session) {
     const { mistakes, summary, stage } = checker;
     discard.hidden = file.isSaved;
     verdict.className = `verdict ${summary.tone}`;
-    const aside = checker.verdict?.failures[0]?.sentence ?? checker.figures?.verdict ?? (checker.verdict && stage ? `${stage}…` : checker.error);
+    const aside = checker.verdict?.failures[0]?.sentence ?? checker.breaches[0] ?? checker.figures?.verdict
+      ?? (checker.verdict && stage ? `${stage}…` : checker.error);
     fill(verdict, h("span.badge", {}, icon(summary.tone)), h("b", {}, summary.text), h("span.aside", {}, aside),
       checker.verdict && h("span.more", {}, "See the check", icon("next")));
     problems.inert = !mistakes;

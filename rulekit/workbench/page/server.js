@@ -9,6 +9,7 @@ export async function post(path, body = {}, signal = undefined) {
   try {
     const reply = await fetch(path, { method: "POST", body: JSON.stringify(body), signal });
     answer = await reply.json();
+    signal?.throwIfAborted();
   } catch {
     signal?.throwIfAborted();
     throw new Unreachable("The workbench has stopped. Start `rulekit workbench` again, and open the address that it prints.");
