@@ -111,7 +111,8 @@ def _changed(text: RuleText, table: str, key: str, spellings: list[str], cells: 
 
 def _change_space(query: Query, text: RuleText) -> RuleText:
     parts = query.load().parts
-    if not (space := parts.spaces.get(query.get("space", int))):
+    space = parts.spaces.get(query.get("space", int))
+    if space is None or space.track not in parts.tracks:
         raise InputError("That space is no longer on the board.")
     columns = parts.tracks[space.track].columns
     cells = _wanted(query, {name: cell_text(parts, column, space.cells) for name, column in columns.items()})
@@ -131,7 +132,9 @@ def _is(parts: Components, column: Column, value: object) -> str:
     if column.type == YESNO:
         return column.name if value else f"not {column.name}"
     spelt = spelling(parts, column.type, value)
-    return f"{column.name} is " + (f"[{', '.join(spelt.split())}]" if column.type.item else spelt)
+    if column.type.item:
+        return " and ".join(f"{item} in {column.name}" for item in spelt.split())
+    return f"{column.name} is {spelt}"
 
 
 def _change_card(query: Query, text: RuleText) -> RuleText:
@@ -159,7 +162,9 @@ def _change_card(query: Query, text: RuleText) -> RuleText:
         ),
     ]
     usable = (column for column in cards.columns.values() if column.type != TEXT)
-    if condition := " and ".join(_is(parts, c, parts.cards[card].cells[c.name]) for c in usable):
+    if condition := " and ".join(
+        filter(None, (_is(parts, c, parts.cards[card].cells[c.name]) for c in usable))
+    ):
         removed = text.appended(f"remove from {cards.name} if {condition}")
         filled = {name: value for name, value in new.items() if value}
         ways.append(removed if new["copies"] == "0" else removed.with_table(f"add to {cards.name}", filled))

@@ -116,6 +116,7 @@ def _board(artist: Artist, base: Game | None) -> Json:
             },
         }
         for number, space in parts.spaces.items()
+        if space.track in parts.tracks and parts.tracks[space.track].columns
     }
     columns = {name: _columns(words, track.columns.values(), name) for name, track in parts.tracks.items()}
     return {"boards": boards_json(artist, changed), "spaces": cells, "columns": columns}
@@ -141,6 +142,7 @@ def _decks(artist: Artist) -> list[Json]:
             ],
         }
         for name, cards in parts.card_sets.items()
+        if not cards.faces
     ]
 
 

@@ -78,15 +78,14 @@ export function controlsPanel(session) {
       return file.act(name, { ...request, cells: Object.fromEntries(fields.map(({ column, value }) => [column.name, value()])) });
     };
     const rows = fields.map(({ column, element }) => h("div.row", {}, h("label.grow", { for: `cell-${column.name}` }, h("b", {}, column.label)), element));
-    const nothing = h("p", {}, "Its table has no columns yet. Add one in the text, with a rule that reads it.");
-    dialog(title, [picture, rows.length ? rows : nothing], [{ label: "Cancel" }, { label: "Change it", primary: true, run }]);
+    dialog(title, [picture, rows], [{ label: "Cancel" }, { label: "Change it", primary: true, run }]);
   }
 
   const board = () => [
     h("p.faint", {}, "Click a space to change what it does. A star marks those that you have changed."),
     known.board.boards.map(art => {
       const drawn = new Board(art);
-      drawn.offerSpaces(art.spaces.map(space => space.number), space => {
+      drawn.offerSpaces(Object.keys(known.board.spaces).map(Number), space => {
         const { table, cells } = known.board.spaces[space];
         editCells(`Space ${space}`, null, known.board.columns[table], cells, "change_space", { space });
       });
@@ -110,7 +109,7 @@ export function controlsPanel(session) {
       { name: "Settings", view: settings, has: known.settings?.length, needsGame: true },
       { name: "Rules", view: rules, has: known.rules?.length },
       { name: "House rules", view: houseRules, has: known.house_rules?.length },
-      { name: "Board", view: board, has: known.board?.boards.length, needsGame: true },
+      { name: "Board", view: board, has: known.board?.boards.length && Object.keys(known.board.spaces).length, needsGame: true },
       { name: "Cards", view: cards, has: known.decks?.length, needsGame: true },
     ].filter(found => found.has);
     const chosen = offered.find(found => found.name === tab) ?? offered[0];
