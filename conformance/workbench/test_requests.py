@@ -45,6 +45,11 @@ def test_a_game_of_ones_own_has_its_declaration_changed():
     assert after(text, *acts) == text.replace("5", "6").replace("9", "3")
 
 
+def test_one_seats_value_is_left_alone():
+    text = 'variant "Mine" of pig\nset goal = 80 for seat 2\n'
+    assert after(text, ("set", {"name": "goal", "value": "50"})) == text + "set goal = 50\n"
+
+
 def test_switches_write_a_line_and_take_it_out_again():
     def switches(on):
         return ("switch_rule", {"name": "go_again", "on": not on}), (

@@ -45,11 +45,11 @@ def _set(query: Query, text: RuleText) -> RuleText:
     """With no value, the base's comes back."""
     name = _name(query)
     if query.request.get("value") is None:
-        while lines := text.find("set_setting", named=name):
+        while lines := text.values_of(name):
             text = text.without(lines[0])
         return text
     value = _one_line(query.request["value"])
-    own = text.find("set_setting", "setting", "tokens", named=name)
+    own = text.values_of(name, "setting", "tokens")
     text = text.replaced(own[0][1].span, value) if own else text.appended(f"set {name} = {value}")
     _loaded(query, text)
     return text

@@ -62,7 +62,7 @@ def _settings(game: Game, base: Game | None, text: RuleText) -> list[Json]:
             if (setting := parts.settings.get(name))
             else "How many the box holds.",
             "value": value,
-            "was": were.get(name) if text.find("set_setting", named=name) else None,
+            "was": were.get(name) if text.values_of(name) else None,
             **_input(words, setting.type if setting else NUMBER),
         }
         for name, value in _values(game).items()

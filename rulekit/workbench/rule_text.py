@@ -44,6 +44,11 @@ class RuleText:
         found = (node for node in reversed(self.items) if node.kind in kinds)
         return [node for node in found if named is None or node[0].name == named]
 
+    def values_of(self, name: str, *declarations: str) -> list[Node]:
+        """The lines that give a setting its value for every seat."""
+        found = self.find("set_setting", *declarations, named=name)
+        return [node for node in found if node.kind != "set_setting" or not node[2]]
+
     def drops(self) -> dict[str, Node]:
         """The lines that drop a rule, by its name."""
         return {node[1].name: node for node in self.find("drop") if node[0].name in ("rule", "ruling")}
