@@ -108,3 +108,28 @@ def test_vectors_of_a_game_that_never_ends_are_a_failure(cli, write):
 def test_vectors_never_replace_a_file(cli, write, folder):
     assert cli("vectors", ODDS_AND_ENDS, "--out", write("mine.jsonl", "mine")).code == 2
     assert (folder / "mine.jsonl").read_text() == "mine"
+
+
+def test_a_game_is_judged_as_it_is_written_with_the_first_of_equal_cards(cli, write):
+    """Only taking the lower penny ends this game at once, and a log cannot say that."""
+    rules = write(
+        "pennies.rules",
+        """
+        game "Pennies"
+        players 1
+        cards coins:
+          | worth |
+          | 1     |
+          | 2     |
+          | 1     |
+        pile purse of coins face up
+        pile spent face up
+        rule spend "Spend a penny. You win if another is on top.":
+          when player takes a turn:
+            player chooses coin from purse if coin.worth is 1 as penny: put coin on spent
+            if top(purse).worth is 1 or turn_number is 2: player wins
+        """,
+    )
+    assert cli("vectors", rules, "--seed", 1, "--out", "pennies.jsonl").code == 0
+    found = cli("conform", rules, "--log", "pennies.jsonl", "--json").json
+    assert (found["failures"], found["unfinished"]) == ([], 0)

@@ -8,10 +8,12 @@ from attrs import frozen
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.sources import Source
 from rulekit.logs.check import unreached_rules
 from rulekit.logs.values import Values
 from rulekit.logs.writer import LogWriter, Written
 from rulekit.model.game import Game
+from rulekit.model.types import CARD
 
 MOST_GAMES = 10_000
 # The search stops at whichever comes first.
@@ -44,7 +46,7 @@ def choose_vectors(game: Game, seed: int, *, games: int | None = None, players: 
     """As few games as it takes, or exactly `games`. Raises RuleFault if the rules fail in play."""
     program, values = prepare(game, coverage=True), Values(game)
     machines = {number: Machine(program, number) for number in ([players] if players else game.players)}
-    played = list(_search(program, machines, seed, games or 0))
+    played = list(_search(program, values, machines, seed, games or 0))
     chosen = _covering(played)[:games]
     if games:
         rest = sorted(
@@ -63,9 +65,13 @@ def _source(machine: Machine, bot: str, seed: int) -> Seeded:
     return Seeded(machine, seed, [Seat(bot)] * machine.players)
 
 
-def _search(program: Program, machines: dict[int, Machine], seed: int, at_least: int) -> Iterator[_Played]:
+def _search(
+    program: Program, values: Values, machines: dict[int, Machine], seed: int, at_least: int
+) -> Iterator[_Played]:
     wanted = {number for number, point in enumerate(program.points) if point.kind in ("rule", "then", "else")}
     missing, turns = set(wanted), 0
+    cards = range(len(program.game.parts.cards))
+    has_copies = any(len(values.read(CARD, values.write(CARD, card))) > 1 for card in cards)
     tables = list(product(program.game.bot_names, machines.values()))
     for number, (bot, machine) in enumerate(cycle(tables)):
         spent = number >= _SEARCHED_GAMES or turns >= _SEARCHED_TURNS
@@ -73,7 +79,11 @@ def _search(program: Program, machines: dict[int, Machine], seed: int, at_least:
             return
         machine.hits[:] = [0] * len(machine.hits)
         own_seed = seed * MOST_GAMES + number
-        outcome = machine.play(_source(machine, bot, own_seed))
+        source: Source = _source(machine, bot, own_seed)
+        if has_copies:
+            # The writer takes the first of equal cards, which can change the rest of the game.
+            source = LogWriter(machine, values, source)
+        outcome = machine.play(source)
         covers = {point for point in wanted if machine.hits[point]}
         missing -= covers
         turns += outcome.turns
