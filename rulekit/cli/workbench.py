@@ -1,5 +1,6 @@
 """`rulekit workbench`"""
 
+import signal
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
@@ -33,6 +34,7 @@ def run(args: Namespace) -> int:
     if not args.no_browser:
         # A browser in the terminal would not return until it is closed.
         Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         server.run()
     return 0

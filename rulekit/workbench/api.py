@@ -1,6 +1,6 @@
 """The workbench's back end: one function from a request to a response, both plain data.
 
-It reads rule files and writes nothing. The server runs it in processes that can be killed.
+It changes no file of the user's. The server runs it in processes that can be killed.
 """
 
 from collections.abc import Mapping

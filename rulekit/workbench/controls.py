@@ -1,5 +1,6 @@
 """What a click can change in a game: its settings, rules, house rules, spaces and cards."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -15,7 +16,7 @@ from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.rule_text import RuleText
-from rulekit.workbench.shelf import family_of, gist_of, shipped
+from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
 from rulekit.workbench.tabletop import boards_json, picture_json
 
 _MOST_FACES = 300
@@ -39,11 +40,19 @@ def _input(words: Wording, of: Type) -> Json:
 
 
 def _columns(words: Wording, columns: Iterable[Column], table: str) -> list[Json]:
-    def label(column: Column) -> str:
+    def described(column: Column) -> Json:
         look = words.column_look(column.name, table)
-        return capitalised((look.label or spaced(column.name)).replace("{n}", "…"))
+        label, negative = (
+            re.sub(r"\s*\+?\{n\}", "", text).strip() for text in (look.label, look.negative_label)
+        )
+        return {
+            "name": column.name,
+            "label": capitalised(label or spaced(column.name)),
+            "hint": f"Below 0: {negative}." if negative and column.type == NUMBER else "",
+            **_input(words, column.type),
+        }
 
-    return [{"name": c.name, "label": label(c), **_input(words, c.type)} for c in columns]
+    return [described(column) for column in columns]
 
 
 def _values(game: Game) -> dict[str, str]:
@@ -94,7 +103,7 @@ def _house_rules(game: Game, text: RuleText) -> list[Json]:
     return [
         {
             "name": name,
-            "title": found.title,
+            "title": title_in_family(found),
             "about": gist_of(found),
             "on": name in bases,
             "is_inherited": name not in bases and paths[name] in files,

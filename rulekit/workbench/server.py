@@ -111,7 +111,7 @@ class WorkbenchServer:
     def _refusal(self, scope: Scope) -> str:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
-        if host not in (f"{LOOPBACK}:{self.port}", f"localhost:{self.port}"):
+        if host not in (f"{name}:{self.port}".removesuffix(":80") for name in (LOOPBACK, "localhost")):
             return f"The workbench answers only at {LOOPBACK}."
         if any(origin != f"http://{host}" for origin in headers.getlist("origin")):
             return "The workbench answers only its own page."

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from rulekit.engine.story.wording import capitalised
 from rulekit.errors import InputError, LoadError
 from rulekit.loader import library
 from rulekit.loader.load import load, load_with_overrides
@@ -30,6 +31,12 @@ def family_of(game: Game) -> str:
     return root.path.stem if root.path and root.path.is_relative_to(shipped_folder("spec")) else root.name
 
 
+def title_in_family(game: Game) -> str:
+    """Beside its game, a variant need not repeat that game's title."""
+    head = shipped().get(family_of(game), game)
+    return capitalised(game.title.removeprefix(head.title).lstrip(":, ")) or game.title
+
+
 def gist_of(game: Game) -> str:
     """A game's object, or what a variant's own rules say."""
     own = [rule.sentence for rule in game.rules if game.base and Path(rule.span.file.name).stem == game.id]
@@ -51,6 +58,7 @@ def _entry(reference: str, game: Game, *, cover: bool) -> Json:
     return {
         "game": reference,
         "title": game.title,
+        "short_title": title_in_family(game),
         "about": gist_of(game),
         "players": player_range(game.players),
         "family": family_of(game),

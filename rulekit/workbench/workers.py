@@ -4,6 +4,7 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import tempfile
 import traceback
 from contextlib import suppress
 from multiprocessing import forkserver
@@ -19,9 +20,11 @@ _GRACE_SECONDS = 0.15
 _FORKS = "forkserver" in multiprocessing.get_all_start_methods()
 
 
-def _serve(pipe: Connection, folder: Path) -> None:
+def _serve(pipe: Connection, folder: Path, scratch: str) -> None:
     from rulekit.workbench.api import respond
 
+    # A killed worker cannot clear up after itself.
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
@@ -42,10 +45,10 @@ def _end_with_parent() -> None:
 
 
 class _Worker:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, scratch: str) -> None:
         context = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, folder), daemon=True)  # type: ignore[attr-defined]
+        self.process = context.Process(target=_serve, args=(theirs, folder, scratch), daemon=True)  # type: ignore[attr-defined]
         self.process.start()
         theirs.close()
 
@@ -67,7 +70,8 @@ class WorkerPool:
             # It has rulekit imported, so that a killed worker is replaced at no cost.
             forkserver.set_forkserver_preload(["rulekit.workbench.warm_up"])
             forkserver.ensure_running()
-        self._folder = folder
+        self._scratch = tempfile.TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True)
+        self._folders = folder, self._scratch.name
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._places = asyncio.Semaphore(_MOST_BUSY)
@@ -76,7 +80,7 @@ class WorkerPool:
         """To cancel this is to kill the work."""
         async with self._places:
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
-            worker = self._idle.pop() if self._idle else await asyncio.to_thread(_Worker, self._folder)
+            worker = self._idle.pop() if self._idle else await asyncio.to_thread(_Worker, *self._folders)
             self._busy.add(worker)
             loop = asyncio.get_running_loop()
             reply: asyncio.Future[Json | None] = loop.create_future()
@@ -106,3 +110,4 @@ class WorkerPool:
     def close(self) -> None:
         for worker in (*self._idle, *self._busy):
             worker.process.kill()
+        self._scratch.cleanup()

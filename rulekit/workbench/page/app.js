@@ -2,7 +2,8 @@
 
 import { checkScreen } from "./check.js";
 import { Checker } from "./checker.js";
-import { busy, byId, capitalised, download, empty, fill, h, icon, messageOf, notice, prose } from "./dom.js";
+import { betweenClicks, busy, byId, capitalised, download, empty, fill, h, icon, messageOf, notice, prose } from "./dom.js";
+import { storage } from "./drafts.js";
 import { editScreen } from "./edit.js";
 import { playScreen } from "./play.js";
 import { readScreen } from "./read.js";
@@ -56,6 +57,7 @@ async function route() {
 /** With no game, the shelf. @param {string} game @param {AbortSignal} signal */
 async function open(game, signal) {
   session?.checker.stop();
+  session?.file.keep();
   [session, screens, title] = [null, {}, game];
   notice("file");
   drawBar();
@@ -70,8 +72,8 @@ async function open(game, signal) {
     else location.hash = routeTo(game, "edit");
   };
   session = { file, checker: new Checker(file), folder, goToLine };
-  file.addEventListener("state", drawBar);
-  session.checker.addEventListener("update", drawBar);
+  file.addEventListener("state", betweenClicks(bar, drawBar));
+  session.checker.addEventListener("update", betweenClicks(bar, drawBar));
   main.focus();
 }
 
@@ -97,7 +99,7 @@ function drawBar() {
 function switchTheme() {
   const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
   setTheme(isDark ? "light" : "dark");
-  localStorage.setItem("rulekit theme", isDark ? "light" : "dark");
+  storage()?.setItem("rulekit theme", isDark ? "light" : "dark");
 }
 
 /** @param {string} theme */
@@ -130,9 +132,11 @@ async function watch() {
 }
 
 const darkWanted = matchMedia("(prefers-color-scheme: dark)");
-const followSystem = () => setTheme(localStorage.getItem("rulekit theme") ?? (darkWanted.matches ? "dark" : "light"));
+const followSystem = () => setTheme(storage()?.getItem("rulekit theme") ?? (darkWanted.matches ? "dark" : "light"));
 darkWanted.addEventListener("change", followSystem);
 addEventListener("hashchange", route);
+// Another tab may have taken this one's draft over.
+addEventListener("pagehide", () => session?.file.keep());
 addEventListener("beforeunload", event => session && !session.file.isKept && event.preventDefault());
 addEventListener("keydown", event => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;

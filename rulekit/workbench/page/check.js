@@ -1,7 +1,7 @@
 // The Check screen: the verdict, what broke, what changed, the laws, and length and fairness.
 
 import { charts } from "./charts.js";
-import { busy, capitalised, counted, dialog, empty, fill, h, icon, image, messageOf, prose, toast, told } from "./dom.js";
+import { betweenClicks, busy, capitalised, counted, dialog, empty, fill, h, icon, image, messageOf, prose, toast, told } from "./dom.js";
 import { ruleButton, showSource, stepper } from "./stepper.js";
 
 const STATUSES = {
@@ -155,10 +155,11 @@ export function checkScreen(session) {
     panels.clear();
     changesDrawn = "";
   });
+  const element = h("div.check.scrolls", {}, h("div.column.stack", {}, head, body));
   return {
-    element: h("div.check.scrolls", {}, h("div.column.stack", {}, head, body)),
+    element,
     show(signal) {
-      checker.addEventListener("update", draw, { signal });
+      checker.addEventListener("update", betweenClicks(element, draw), { signal });
       draw();
     },
   };

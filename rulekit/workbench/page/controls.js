@@ -1,6 +1,6 @@
 // House rules without typing: settings, switches, and spaces and cards to click.
 
-import { busy, capitalised, dialog, empty, fill, h, image, messageOf, prose, toast } from "./dom.js";
+import { betweenClicks, busy, dialog, empty, fill, h, image, messageOf, prose, toast } from "./dom.js";
 import { Latest, pause } from "./server.js";
 import { Board } from "./tabletop.js";
 
@@ -10,6 +10,7 @@ const PAUSE_IN_TYPING = 400;
 export function controlsPanel(session) {
   const { file } = session;
   const [tabs, body, asking] = [h("div.tabs", { role: "group", "aria-label": "What to change" }), h("div.scrolls"), new Latest()];
+  const element = h("div.stack", {}, tabs, body);
   /** @type {any} */
   let known = null;
   let [tab, isCurrent] = ["", false];
@@ -21,7 +22,9 @@ export function controlsPanel(session) {
       await pause(delay, signal);
       known = { ...known, ...await file.ask("controls", {}, signal) };
       isCurrent = true;
-      draw();
+      // More may be about to be written, and would make a value jump back.
+      await file.acts;
+      if (!signal.aborted) betweenClicks(element, draw)();
     } catch (error) {
       if (!signal.aborted) fill(body, empty("Nothing to click", messageOf(error), h("button", { onclick: () => refresh() }, "Try again")));
     }
@@ -64,7 +67,7 @@ export function controlsPanel(session) {
   const houseRules = () => [
     h("p.faint", {}, "Add house rules that came with rulekit. They can be mixed."),
     known.house_rules.map(({ name, title, about, on, is_inherited }) => h("label.row", { class: on ? "changed" : "" },
-      h("span.grow", {}, h("b", {}, capitalised(title)), h("span", {}, is_inherited ? "Part of another that you have." : about)),
+      h("span.grow", {}, h("b", {}, title), h("span", {}, is_inherited ? "Part of another that you have." : about)),
       toggle(`house ${name}`, on || is_inherited, now => act("switch_house_rule", { name, on: now }), is_inherited))),
   ];
 
@@ -77,7 +80,8 @@ export function controlsPanel(session) {
       if (file.text !== text) throw new Error("The file has changed meanwhile. Close this, and try again.");
       return file.act(name, { ...request, cells: Object.fromEntries(fields.map(({ column, value }) => [column.name, value()])) });
     };
-    const rows = fields.map(({ column, element }) => h("div.row", {}, h("label.grow", { for: `cell-${column.name}` }, h("b", {}, column.label)), element));
+    const rows = fields.map(({ column, element: input }) =>
+      h("div.row", {}, h("label.grow", { for: `cell-${column.name}` }, h("b", {}, column.label), h("span", {}, column.hint)), input));
     dialog(title, [picture, rows], [{ label: "Cancel" }, { label: "Change it", primary: true, run }]);
   }
 
@@ -96,7 +100,7 @@ export function controlsPanel(session) {
   const cards = () => [
     h("p.faint", {}, "Click a card to change it, or how many of it there are."),
     known.decks.map(deck => [h("h3", {}, deck.title), h("div.faces", {}, deck.faces.map(({ card, copies, picture, cells }) => {
-      const columns = [{ name: "copies", label: "Copies (0 takes it out)", input: "number", least: 0 }, ...deck.columns];
+      const columns = [{ name: "copies", label: "Copies", hint: "0 takes the card out.", input: "number", least: 0 }, ...deck.columns];
       const onclick = () => editCells("Change this card", image(picture, { class: "held" }), columns,
         { ...cells, copies: String(copies) }, "change_card", { card });
       return h("button.face", { onclick, class: picture.width > picture.height ? "pair" : "", "data-key": `card ${card}` },
@@ -128,7 +132,7 @@ export function controlsPanel(session) {
   fill(body, busy("Laying out the game…"));
   file.addEventListener("change", event => refresh(/** @type {CustomEvent} */ (event).detail === "typed" ? PAUSE_IN_TYPING : 0));
   refresh();
-  return h("div.stack", {}, tabs, body);
+  return element;
 }
 
 /** An input for a value, which is spelt as in a rule file. With `onChange` it is a setting, which is never empty.

@@ -46,6 +46,22 @@ export function fill(parent, ...children) {
   }
 }
 
+const LONGEST_CLICK = 600;
+/** The latest press of a pointer. @type {{target: any, done: Promise<unknown>} | null} */
+let press = null;
+addEventListener("pointerdown", ({ target }) => {
+  // A list that drops down, or a menu, keeps the news of the release to itself.
+  const released = new Promise(resolve => {
+    addEventListener("pointerup", () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, LONGEST_CLICK);
+  });
+  press = { target, done: released };
+}, true);
+
+/** `draw`, for news that may come at any time. It waits for a click in `parent` to end, which else would be lost.
+ * @param {Element} parent @param {() => void} draw */
+export const betweenClicks = (parent, draw) => () => void (press && parent.contains(press.target) ? press.done.then(draw) : draw());
+
 /** @param {string} svg */
 export const svgAddress = svg => `data:image/svg+xml,${encodeURIComponent(svg)}`;
 

@@ -4,6 +4,15 @@
 
 const TAB = crypto.randomUUID();
 
+/** A browser may be set to store nothing. */
+export function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
 export class Drafts {
   /** @param {string} folder @param {string} name */
   constructor(folder, name) {

@@ -1,7 +1,7 @@
 // The Edit screen: things to click on one side, and on the other the text that they write.
 
 import { controlsPanel } from "./controls.js";
-import { empty, fill, h, icon, messageOf, prose, toast } from "./dom.js";
+import { betweenClicks, empty, fill, h, icon, messageOf, prose, toast } from "./dom.js";
 import { applyEdits, makeEditor } from "./editor.js";
 import { routeTo } from "./rulefile.js";
 import { makeHouseRule } from "./shelf.js";
@@ -29,7 +29,7 @@ export async function editScreen(session) {
     const aside = checker.verdict?.failures[0]?.sentence ?? checker.breaches[0] ?? checker.figures?.verdict
       ?? (checker.verdict && stage ? `${stage}…` : checker.error);
     fill(verdict, h("span.badge", {}, icon(summary.tone)), h("b", {}, summary.text), h("span.aside", {}, aside),
-      checker.verdict && h("span.more", {}, "See the check", icon("next")));
+      (checker.verdict || checker.breaches.length > 0) && h("span.more", {}, "See the check", icon("next")));
     problems.inert = !mistakes;
     if (!mistakes || mistakes === shown) return;
     shown = mistakes;
@@ -39,7 +39,7 @@ export async function editScreen(session) {
       h("div", {}, h("p", {}, prose(found.message)), found.hint && h("p.hint", {}, prose(found.hint))),
       found.fix && !file.isShipped && h("button.primary", { onclick: () => applyEdits(file, found.fix.edits), title: found.fix.title }, "Fix it"))));
   }
-  checker.addEventListener("update", draw);
+  checker.addEventListener("update", betweenClicks(verdict, draw));
   file.addEventListener("state", () => (discard.hidden = file.isSaved));
   draw();
 

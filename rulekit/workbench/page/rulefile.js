@@ -8,7 +8,8 @@ import { ask, post } from "./server.js";
 
 /** Sends "change" when the rules are different, with `detail` "typed", "act" or "disk", and "state" when it is saved. */
 export class RuleFile extends EventTarget {
-  #acts = Promise.resolve();
+  /** Done when every act so far is. */
+  acts = Promise.resolve();
   #saving = false;
   isKept = true;
 
@@ -27,7 +28,7 @@ export class RuleFile extends EventTarget {
     else if (draft) {
       ({ text: this.text, version: this.version } = draft);
       this.drafts.forget(draft.text);
-      this.#keep();
+      this.keep();
       toast("Your unsaved changes are back.");
     }
   }
@@ -54,12 +55,13 @@ export class RuleFile extends EventTarget {
     if (text === this.text && how !== "disk") return;
     this.drafts.forget(this.text);
     this.text = text;
-    this.#keep();
+    this.keep();
     this.dispatchEvent(new CustomEvent("change", { detail: how }));
   }
 
-  #keep() {
+  keep() {
     this.isKept = this.isSaved || this.drafts.keep(this.text, this.version);
+    notice("draft", !this.isKept && "This browser cannot keep unsaved text. Save before you leave.");
     this.dispatchEvent(new Event("state"));
   }
 
@@ -78,8 +80,8 @@ export class RuleFile extends EventTarget {
       };
       toast(whatChanged(before, text), h("button", { onclick: undo }, "Undo"));
     };
-    const done = this.#acts.then(run);
-    this.#acts = done.catch(() => {});
+    const done = this.acts.then(run);
+    this.acts = done.catch(() => {});
     return done;
   }
 
@@ -94,7 +96,7 @@ export class RuleFile extends EventTarget {
       this.stored = { text, version: saved.version };
       this.version = saved.version;
       this.drafts.forget(text);
-      this.#keep();
+      this.keep();
       notice("file");
       toast(`Saved ${this.game}.`);
     } catch (error) {

@@ -31,7 +31,6 @@ function box(entry, variants, isUnsaved) {
     h("a.button", { class: kind, href: routeTo(game, screen), "aria-label": `${label} ${title}` }, icon(screen), label);
   const houseRule = h("button", { onclick: () => makeHouseRule(game, title), "aria-label": `Make a house rule for ${title}` },
     icon("add"), "Make a house rule");
-  const short = variant => variant.title.replace(title, "").replace(/^[:, ]+/, "").replace(/^./, first => first.toUpperCase());
   return h("li.box", {},
     h("a.cover", { href: routeTo(game, isOwn ? "edit" : "read"), tabindex: -1, "aria-hidden": true, class: entry.cover.length > 1 ? "fan" : "" },
       entry.cover.length ? entry.cover.map(picture => image(picture)) : h("img.blank", { src: "icon.svg", alt: "" })),
@@ -44,7 +43,7 @@ function box(entry, variants, isUnsaved) {
       h("div.actions", {}, isOwn && link("edit", "Edit", "primary"),
         !entry.mistakes && [link("play", "Play", isOwn ? "" : "primary"), link("read", "Read"), houseRule]),
       variants.length > 0 && h("details", {}, h("summary", {}, `${counted(variants.length, "other way")} to play`),
-        h("ul", {}, variants.map(variant => h("li", {}, h("a", { href: routeTo(variant.game, "read") }, short(variant))))))));
+        h("ul", {}, variants.map(variant => h("li", {}, h("a", { href: routeTo(variant.game, "read") }, variant.short_title)))))));
 }
 
 /** @param {string} game @param {string} title */

@@ -41,9 +41,14 @@ export function stepper(session, game, rules) {
     fill(story, frames.map((frame, number) => frame.turn === turn && h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
       h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule))),
     frames[last].turn === turn && h("li.end", { class: at < last ? "ahead" : "" }, game.goes_on ? "And so it goes on." : "Here the law is broken."));
-    const current = story.querySelector("[aria-current]");
-    if (current instanceof HTMLElement) story.scrollTop = current.offsetTop - story.clientHeight / 2;
+    showCurrent();
   }
+
+  function showCurrent() {
+    const current = story.querySelector("[aria-current]");
+    if (current instanceof HTMLElement) story.scrollTop = current.offsetTop - story.clientHeight / 3;
+  }
+  new ResizeObserver(showCurrent).observe(story);
 
   const button = (name, label, to) => h("button.round", { "aria-label": label, title: label, onclick: () => go(to()) }, icon(name));
   go(last);
