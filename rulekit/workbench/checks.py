@@ -162,8 +162,8 @@ def _figures(found: Simulation) -> Json:
 
 def _compare(query: Query) -> Json:
     game = query.load()
-    base, players = _base_of(game), query.request.get("players")
-    players = players if players in game.players else player_count([game], None, ())
+    base, wanted = _base_of(game), query.request.get("players")
+    players = next((count for count in game.players if count == wanted), player_count([game], None, ()))
     if base and players in base.players:
         found = compare(base, game, players=players, seed=SEED, jobs=1)
         rows, verdict, command = [found.first, *found.others], found.verdicts[0].text, "compare"
