@@ -19,10 +19,10 @@ from rulekit.stats.parallel import cores
 from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 ROUNDS = 7
-GAMES_A_ROUND = 30_000
+GAMES_A_ROUND = 20_000
 GAMES_IN_PYTHON = 1_000
-CORE_ROUNDS = 5
-GAMES_ON_CORES = 1_000_000
+CORE_ROUNDS = 3
+GAMES_ON_CORES = 600_000
 
 Row = tuple[str, str, str, str, str]
 

@@ -17,7 +17,7 @@ from rulekit.core.nodes import Body, Call, Command, EditOp, Function, ListOp, Lo
 
 _POLL = f"(if (i32.load (i32.const {STOP_FLAG})) (then unreachable))"
 # In commands: of any function, of one that is called once, and in all into one function.
-_MOST_INLINED, _MOST_INLINED_ONCE, _MOST_ADDED = 10, 60, 300
+_MOST_INLINED, _MOST_INLINED_ONCE, _MOST_ADDED = 16, 60, 300
 
 
 class FunctionTable:

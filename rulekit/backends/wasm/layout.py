@@ -25,6 +25,8 @@ PAGE_BYTES = 2**16
 ARENA_BYTES = 2**27
 _MOST_STATE_BYTES = 2**24
 _MOST_BYTES = 2**31
+# Copying may write that far past a list's last item.
+_SPARE_CELLS = 4
 
 STOP_FLAG = 0
 # The generator: how much of its draws is used up, its 624 words of 32 bits, and the 312 draws that they make.
@@ -183,7 +185,7 @@ class MemoryMap:
             room = possible if possible <= limits.CARDS else limits.EVENT_DEPTH + 1
             for index, items in enumerate(self._values[found.name]):
                 assert isinstance(items, tuple)
-                address = self._extend(max(room, len(items)) * CELL_BYTES)
+                address = self._extend((max(room, len(items)) + _SPARE_CELLS) * CELL_BYTES)
                 self._write(address, items)
                 header = len(items), address, max(room, len(items))
                 self._write(self.regions[found.name].address + index * HEADER_BYTES, header)

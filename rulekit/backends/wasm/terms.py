@@ -105,6 +105,12 @@ class TermWriter(ABC):
                 )
             case Binary() | core.Unary() | core.Logic() | OnList(ListOp.CONTAINS):
                 return f"{self.test(term)} i64.extend_i32_u"
+            case core.Select(test, Load(one, index), Load(other, same)) if index == same and self._in_memory(one, other):
+                first, second = (self.layout.regions[array].address for array in (one, other))
+                return (
+                    f"i32.const {first} i32.const {second} {self.test(test)} select"
+                    f" {self.value(index)} i32.wrap_i64 i32.const 3 i32.shl i32.add i64.load"
+                )
             case core.Select(test, then, otherwise):
                 if self.is_cheap(then) and self.is_cheap(otherwise):
                     return f"{self.value(then)} {self.value(otherwise)} {self.test(test)} select"
@@ -177,6 +183,10 @@ class TermWriter(ABC):
         if is_constant or (isinstance(items, Local) and items.name in self._compact):
             return f"{self.header(items)} {scaled} i32.add", HEADER_BYTES
         return f"{self.header(items)} i32.load offset=8 {scaled} i32.add", 0
+
+    def _in_memory(self, *arrays: str) -> bool:
+        """Whether a Load of each is no more than reading a cell."""
+        return not any(self.layout.regions[array].has_headers or array == WORK.array for array in arrays)
 
     def _source(self, items: Term) -> Term:
         """For a local that is assigned in one place only, its value there."""

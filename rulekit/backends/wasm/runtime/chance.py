@@ -7,6 +7,7 @@ from rulekit.backends.wasm.runtime.primitives import (
     list_copy,
     new_list,
     random_bits,
+    random_list,
     reaction_time,
     scratch,
     sort_by_rank,
@@ -25,10 +26,7 @@ MOST_RANKED = 160
 
 
 def ask_shuffle(question: int, cards: list[int]) -> bool:
-    keys = new_list(len(cards))
-    for at in range(0, len(cards)):
-        key = random_bits()
-        keys[at] = key
+    keys = random_list(len(cards))
     is_sorted = False
     if 0 < len(cards) <= MOST_RANKED:
         is_sorted = sort_by_rank(cards, keys)

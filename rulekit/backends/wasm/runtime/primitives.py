@@ -24,6 +24,8 @@ hash_position = cast(Callable[[], int], None)
 # The generator is Python's. These are `random() * 2**53` and `floor(random() * n)`.
 random_bits = cast(Callable[[], int], None)
 below = cast(Callable[[int], int], None)
+# That many `random_bits`.
+random_list = cast(Callable[[int], list[int]], None)
 save_generator = restore_generator = cast(Callable[[int], None], None)
 # Seeds it with words of 32 bits, the lowest first. See also `seed_generator` in seeding.py.
 seed_with_key = cast(Callable[[list[int]], None], None)

@@ -19,12 +19,13 @@
   (local.get $list))
 
 (func $copy_cells (param $to i32) (param $from i32) (param $count i64) (local $end i32)
-  ;; Most lists are short, and `memory.copy` would call out of the module.
+  ;; Four at a time, so it may write that many past the last: the list is the arena's newest, or has spare cells.
   (local.set $end (i32.add (local.get $to) (i32.shl (i32.wrap_i64 (local.get $count)) (i32.const 3))))
-  (if (i32.ne (local.get $to) (local.get $end)) (then (loop $next
-    (i64.store (local.get $to) (i64.load (local.get $from)))
-    (local.set $from (i32.add (local.get $from) (i32.const 8)))
-    (br_if $next (i32.ne (local.tee $to (i32.add (local.get $to) (i32.const 8))) (local.get $end)))))))
+  (loop $next
+    (v128.store (local.get $to) (v128.load (local.get $from)))
+    (v128.store offset=16 (local.get $to) (v128.load offset=16 (local.get $from)))
+    (local.set $from (i32.add (local.get $from) (i32.const 32)))
+    (br_if $next (i32.lt_u (local.tee $to (i32.add (local.get $to) (i32.const 32))) (local.get $end)))))
 
 (func $list_of_cells (param $from i32) (param $count i64) (result i64) (local $list i64)
   (local.get $count) call $new_list local.tee $list
@@ -206,19 +207,20 @@
   (i64.const 0))
 
 (func $twist (local $at i32) (local $mixed v128)
-  ;; The next 624 words are made behind the last, four at a time, and then take their place.
+  ;; Four words at a time. The first new one is repeated behind the last, where two of the loads run over.
   (loop $next
     (local.set $mixed (v128.bitselect
       (v128.load offset={words} (local.get $at))
       (v128.load offset={words} (i32.add (local.get $at) (i32.const 4)))
       (i32x4.splat (i32.const 0x80000000))))
-    (v128.store offset={draws} (local.get $at) (v128.xor
-      (v128.xor (v128.load offset={words} (i32.add (local.get $at) (i32.const 1588)))
-        (i32x4.shr_u (local.get $mixed) (i32.const 1)))
+    (v128.store offset={words} (local.get $at) (v128.xor
+      (v128.xor (i32x4.shr_u (local.get $mixed) (i32.const 1))
+        (v128.load offset={words} (i32.add (local.get $at)
+          (select (i32.const 1588) (i32.const -908) (i32.lt_u (local.get $at) (i32.const 908))))))
       (v128.and (i32x4.shr_s (i32x4.shl (local.get $mixed) (i32.const 31)) (i32.const 31))
         (i32x4.splat (i32.const 0x9908B0DF)))))
+    (if (i32.eqz (local.get $at)) (then (i32.store (i32.const {draws}) (i32.load (i32.const {words})))))
     (br_if $next (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 16))) (i32.const 2496))))
-  (memory.copy (i32.const {words}) (i32.const {draws}) (i32.const 2496))
   (drop (call $temper)))
 
 (func $temper (result i64) (local $at i32) (local $y v128)
@@ -242,6 +244,23 @@
     (then (call $twist) (local.set $at (i32.const 0))))
   (i32.store (i32.const {bytes_drawn}) (i32.add (local.get $at) (i32.const 8)))
   (i64.load offset={draws} (local.get $at)))
+
+(func $random_list (param $count i64) (result i64) (local $list i64) (local $to i32) (local $at i32) (local $some i64)
+  (local.get $count) call $new_list local.tee $list
+  i32.wrap_i64 i32.const 24 i32.add local.set $to
+  (loop $next
+    (if (i64.eqz (local.get $count)) (then (return (local.get $list))))
+    (if (i32.eq (local.tee $at (i32.load (i32.const {bytes_drawn}))) (i32.const 2496))
+      (then (call $twist) (local.set $at (i32.const 0))))
+    (local.set $some (i64.extend_i32_u (i32.shr_u (i32.sub (i32.const 2496) (local.get $at)) (i32.const 3))))
+    (local.set $some (select (local.get $some) (local.get $count) (i64.lt_u (local.get $some) (local.get $count))))
+    (local.get $to) (i32.add (local.get $at) (i32.const {draws})) (local.get $some) call $copy_cells
+    (local.set $count (i64.sub (local.get $count) (local.get $some)))
+    (local.set $some (i64.shl (local.get $some) (i64.const 3)))
+    (local.set $to (i32.add (local.get $to) (i32.wrap_i64 (local.get $some))))
+    (i32.store (i32.const {bytes_drawn}) (i32.add (local.get $at) (i32.wrap_i64 (local.get $some))))
+    (br $next))
+  unreachable)
 
 (func $below (param $number i64) (result i64)
   call $random_bits f64.convert_i64_s
