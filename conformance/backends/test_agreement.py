@@ -19,7 +19,7 @@ SPEC = Path(__file__).parents[2] / "spec"
 WHOLE_GAMES = Driver((), ("seed_generator", "reset_state", "play_game"))
 
 
-def assert_agreement(game, seed, games, *, laws=True, quick=False):
+def assert_agreement(game, seed, games, *, laws=True):
     """Gives how the games ended."""
     luck = Random(seed)
     speeds, errors = luck.choice([[1], [0.5, 1, 3]]), luck.choice([[0], [0, 0.2]])
@@ -30,7 +30,7 @@ def assert_agreement(game, seed, games, *, laws=True, quick=False):
     program = prepare(game, laws=laws, coverage=True, seeded=True)
     machine = Machine(program, len(seats))
     source = Seeded(machine, f"{seed}/{games}", seats)
-    instance = compile_program(program, len(seats), WHOLE_GAMES, quick=quick).instance()
+    instance = compile_program(program, len(seats), WHOLE_GAMES).instance()
     instance.seat([s.bot for s in seats], [s.errors for s in seats], [s.speed for s in seats])
     instance.set_seed_prefix(f"{seed}/")
     instance.call("seed_generator", games)
@@ -60,7 +60,7 @@ def assert_agreement_on_random_games(write, seeds):
     for seed in seeds:
         game = load(write("random.rules", random_game(seed)))
         try:
-            endings.update(assert_agreement(game, seed, 4, laws=seed % 2 == 0, quick=seed % 5 > 1))
+            endings.update(assert_agreement(game, seed, 4, laws=seed % 2 == 0))
         except Exception as error:
             error.add_note(f"This is random game {seed}.")
             raise

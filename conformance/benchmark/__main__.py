@@ -65,6 +65,13 @@ def command_seconds(words: str, *, copies: int = 1) -> float:
     return perf_counter() - start
 
 
+def command_cpu_seconds(words: str) -> float:
+    before = os.times()
+    command_seconds(words)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def on_cores() -> tuple[str, str, str]:
     """Two separate commands share nothing, so they show how much the machine's second core can give."""
 
@@ -103,7 +110,7 @@ def rows(folder: Path) -> Iterator[Row]:
         "",
         "",
     )
-    warm = median(command_seconds("check ladybug") for _ in range(ROUNDS))
+    warm = median(command_cpu_seconds("check ladybug") for _ in range(ROUNDS))
     yield "`rulekit check ladybug`, warm", "", f"{warm:.2f} s", "", ""
 
 

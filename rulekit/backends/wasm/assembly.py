@@ -28,18 +28,16 @@ _SMALL_PRIMITIVES = re.compile(
 
 
 @room_for(_FRAMES)
-def module_text(program: Program, driver: Driver, layout: MemoryMap, inlines: bool) -> str:
+def module_text(program: Program, driver: Driver, layout: MemoryMap) -> str:
     """Each entry is exported under its index. It gives its result, and whether it raised."""
     entries = [DRIVER + name for name in driver.entries]
-    table = FunctionTable(
-        _reachable({**program.functions, **driver.all_functions()}, entries), layout, inlines
-    )
+    table = FunctionTable(_reachable({**program.functions, **driver.all_functions()}, entries), layout)
     parts = [_export(number, name, table) for number, name in enumerate(entries)]
     # The table grows as calls are written.
     parts += (FunctionWriter(table, name, []).text() for name in table.called)
     primitives: set[str] = set()
     for at, part in enumerate(parts):
-        parts[at] = _with_primitives_inlined(part) if inlines else part
+        parts[at] = _with_primitives_inlined(part)
         for name in re.findall(r"call \$([a-z_]+)\b", parts[at]):
             if name not in primitives:
                 primitives.add(name)

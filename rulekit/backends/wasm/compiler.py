@@ -23,12 +23,11 @@ _MOST_INLINED, _MOST_INLINED_ONCE, _MOST_ADDED = 16, 60, 300
 class FunctionTable:
     """A name that is not among the `functions` is a primitive's. `called` are those that must be written."""
 
-    def __init__(self, functions: Mapping[str, Function], layout: MemoryMap, inlines: bool) -> None:
+    def __init__(self, functions: Mapping[str, Function], layout: MemoryMap) -> None:
         self.functions = functions
         self.layout = layout
         self.effects = Effects(functions)
         self.called: list[str] = []
-        self._inlines = inlines
         self._symbols: dict[str, str] = {}
         self._callers = Counter(
             call.function for facts in self.effects.facts.values() for call in facts.calls
@@ -45,7 +44,7 @@ class FunctionTable:
     def is_worth_inlining(self, name: str) -> bool:
         is_called_once = self._callers[name] == 1 and not name.startswith(DRIVER)
         most = _MOST_INLINED_ONCE if is_called_once else _MOST_INLINED
-        return self._inlines and name in self.functions and self.effects.facts[name].size <= most
+        return name in self.functions and self.effects.facts[name].size <= most
 
 
 class FunctionWriter(TermWriter):

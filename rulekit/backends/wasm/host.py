@@ -53,7 +53,7 @@ def why_unavailable() -> str | None:
     try:
         import wasmtime
 
-        engine = _engine(quick=False)
+        engine = _engine()
         wasmtime.Instance(wasmtime.Store(engine), wasmtime.Module(engine, "(module (memory 1 1) (func))"), [])
     except Exception as error:  # A missing library or a refused mapping may raise anything.
         return str(error).partition("\n")[0] or type(error).__name__
@@ -61,19 +61,18 @@ def why_unavailable() -> str | None:
 
 
 @cache
-def _engine(quick: bool) -> "wasmtime.Engine":
+def _engine() -> "wasmtime.Engine":
     import wasmtime
 
     config = wasmtime.Config()
     config.max_wasm_stack = _WASM_STACK_BYTES
-    config.cranelift_opt_level = "none" if quick else "speed"
     # Its pool of threads would not survive a fork.
     config.parallel_compilation = False
     return wasmtime.Engine(config)
 
 
-def compile_program(program: Program, players: int, driver: Driver, *, quick: bool = False) -> "WasmModule":
-    """A `quick` module compiles sooner, and runs slower. Raises WasmUnavailable."""
+def compile_program(program: Program, players: int, driver: Driver) -> "WasmModule":
+    """Raises WasmUnavailable."""
     if reason := why_unavailable():
         raise WasmUnavailable(reason)
     import wasmtime
@@ -81,14 +80,14 @@ def compile_program(program: Program, players: int, driver: Driver, *, quick: bo
     program.game.check_players(players)
     driver = evolve(driver, entries=(*driver.entries, "temper"))
     layout = MemoryMap(program.arrays, players, driver)
-    text = module_text(program, driver, layout, inlines=not quick)
+    text = module_text(program, driver, layout)
     if len(text) > _MOST_TEXT:
         raise WasmUnavailable("the rules are too long")
     try:
-        module = _in_a_thread(lambda: wasmtime.Module(_engine(quick), text))
+        module = _in_a_thread(lambda: wasmtime.Module(_engine(), text))
     except wasmtime.WasmtimeError as error:
         raise WasmUnavailable(str(error)) from error
-    return WasmModule(program, layout, driver.entries, _engine(quick), module)
+    return WasmModule(program, layout, driver.entries, _engine(), module)
 
 
 @frozen(eq=False)

@@ -105,7 +105,9 @@ class TermWriter(ABC):
                 )
             case Binary() | core.Unary() | core.Logic() | OnList(ListOp.CONTAINS):
                 return f"{self.test(term)} i64.extend_i32_u"
-            case core.Select(test, Load(one, index), Load(other, same)) if index == same and self._in_memory(one, other):
+            case core.Select(test, Load(one, index), Load(other, same)) if index == same and self._in_memory(
+                one, other
+            ):
                 first, second = (self.layout.regions[array].address for array in (one, other))
                 return (
                     f"i32.const {first} i32.const {second} {self.test(test)} select"
