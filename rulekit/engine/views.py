@@ -13,7 +13,7 @@ from rulekit.engine.story.steps import Step
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr
-from rulekit.model.types import CARD, PAWN, PLAYER, YESNO, Type
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type
 
 
 @frozen
@@ -29,12 +29,13 @@ class PileView:
 
 @frozen
 class ValueView:
-    """`value` is in words, or is a bool for a yes/no. `held` says which cell of the state it is."""
+    """`value` is in words, or is a bool for a yes/no. `number` is how it is stored, unless it is a card."""
 
     label: str
     owner: int | None
     value: str | bool
     held: Holding = field(eq=False, repr=False)
+    number: int | None = None
 
 
 @frozen
@@ -47,15 +48,20 @@ class View:
     values: tuple[ValueView, ...]
     missing_turn: tuple[bool, ...]
     finished: tuple[int, ...]
+    is_reversed: bool = False
 
 
 @frozen
 class Option:
-    """`index` is the answer that picks it. `place` says where a card or a pawn is."""
+    """`index` is the answer that picks it. `place` says where a card or a pawn is.
+
+    `name` is what it can be called by in every position, such as `c4`, if it has such a name.
+    """
 
     index: int
     label: str
     place: str = ""
+    name: str = ""
 
 
 def view_of(machine: Machine, seats: Sequence[int]) -> View:
@@ -82,14 +88,16 @@ def view_of(machine: Machine, seats: Sequence[int]) -> View:
     def value_of(held: Holding) -> ValueView:
         label, owner = named(held.variable.name, held.variable.holder, held.owner)
         which = f" for {words.value(held.variable.each, held.key)}" if held.variable.each else ""
-        return ValueView(label + which, owner, _shown(machine, seats, held), held)
+        number = None if held.variable.type == CARD else held.value_in(state)
+        return ValueView(label + which, owner, _shown(machine, seats, held), held, number)
 
     values = tuple(
         value_of(held) for held in holdings(machine.game, machine.players) if held.is_seen_by(seats)
     )
     pawns = tuple((pawn, state.pawns[pawn]) for pawn in parts.pawns_in_play(machine.players))
     tokens = tuple((name, tuple(counts)) for name, counts in zip(parts.tokens, state.tokens, strict=True))
-    return View(piles, pawns, tokens, values, tuple(state.missing_turn), tuple(state.finished))
+    is_reversed = state.arrays.get("way_round", [1])[0] < 0
+    return View(piles, pawns, tokens, values, tuple(state.missing_turn), tuple(state.finished), is_reversed)
 
 
 def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[Step]:
@@ -109,17 +117,31 @@ def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequen
     if of == PAWN:
         return [Option(i, words.pawn(pawn), words.space(state.pawns[pawn])) for i, pawn in enumerate(options)]
     if of != CARD:
-        return [Option(index, words.value(of, option)) for index, option in enumerate(options)]
+        return [
+            Option(i, words.value(of, option), name=_name(machine.game, of, option))
+            for i, option in enumerate(options)
+        ]
     lying = sorted(
         (pile := state.where[card], len(state.piles[pile]) - state.piles[pile].index(card), index)
         for index, card in enumerate(options)
     )
     return [
-        Option(index, words.card(options[index], sides), words.pile(pile))
+        Option(index, words.card(options[index], sides), words.pile(pile), _name(machine.game, PILE, pile))
         if (sides := _sides(machine, seats, options[index]))
-        else Option(index, f"card {depth} of {words.pile(pile)}")
+        else Option(index, f"card {depth} of {words.pile(pile)}", name=_name(machine.game, PILE, pile))
         for pile, depth, index in lying
     ]
+
+
+def _name(game: Game, of: Type, option: int) -> str:
+    """Only on a board of rows or routes. Elsewhere, programs that answer prompts count on menu numbers."""
+    parts = game.parts
+    if of == PILE and parts.piles[option].holder == SPACE:
+        of, option = SPACE, parts.piles[option].owner
+    if of not in (SPACE, NUMBER) or not (parts.routes or any(t.row_length for t in parts.tracks.values())):
+        return ""
+    track = parts.tracks.get(parts.spaces[option].track) if of == SPACE else None
+    return (track.square(option) if track else "") or str(option) * (option > 0)
 
 
 def _sides(machine: Machine, seats: Sequence[int], card: int) -> int:

@@ -45,16 +45,23 @@ class Decision:
     refusal: str = ""
 
     def numbered(self) -> dict[str, tuple[str, int | None]]:
-        """For each number that can be typed, its label and its answer."""
+        """For each number or name that can be typed, its label and its answer."""
         scattered = len({option.place for option in self.options}) > 1
+        names = [option.name for option in self.options]
+        if not all(names) or len(set(names)) < len(names):
+            names = [str(number + 1) for number in range(len(names))]
         listing: dict[str, tuple[str, int | None]] = {
-            str(number): (
-                option.label + f" ({option.place})" * bool(scattered and option.place),
-                option.index,
-            )
-            for number, option in enumerate(self.options, 1)
+            name: (option.label + f" ({option.place})" * bool(scattered and option.place), option.index)
+            for name, option in zip(names, self.options, strict=True)
         }
         return listing | ({"0": (self.refusal, None)} if self.refusal else {})
+
+    def labels(self) -> dict[str, str]:
+        """The label beside each, or nothing where that only repeats a name."""
+        named = {option.name for option in self.options}
+        return {
+            key: label * (label != key or key not in named) for key, (label, _) in self.numbered().items()
+        }
 
 
 @frozen

@@ -68,7 +68,7 @@ class ScreenLayout:
 
     def question(self, question: Decision, cursor: str) -> list[Line]:
         """The options stand in columns. Of too many, those round the cursor are shown."""
-        items = {n: self._dressed(f" {n}  {label} ") for n, (label, _) in question.numbered().items()}
+        items = {n: self._dressed(f" {n}  {label}".rstrip() + " ") for n, label in question.labels().items()}
         size = max(map(width, items.values())) + 2
         across, numbers = max(1, self.columns // size), list(items)
         lines: list[Line] = []

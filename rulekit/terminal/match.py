@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
+from attrs import evolve
+
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, resume
 from rulekit.engine.replay.answers import Recorder, Script
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Chance, Pick, Race, Source
+from rulekit.engine.story.wording import listed
 from rulekit.engine.views import Option, options_of, view_of
 from rulekit.errors import RuleFault
 from rulekit.model import logic
@@ -117,8 +120,12 @@ class Match(Source):
             self._catch_up(in_mid_turn=True)
             if has_secrets:
                 name = machine.wording.player(seat)
+                parts = machine.game.parts
+                hidden = (
+                    "secrets" if parts.faces or any(state.secret for state in parts.variables) else "cards"
+                )
                 self._before_waiting()
-                self._host.hand_over(f"{name}'s cards come next. Everybody else, look away!")
+                self._host.hand_over(f"{name}'s {hidden} come next. Everybody else, look away!")
         if has_secrets:
             showing.to_one(seat)
         self._before_waiting()
@@ -157,7 +164,22 @@ class Match(Source):
         if request.type == YESNO and request.optional and list(request.options) == [True]:
             return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
         options = options_of(self._machine, (request.seat,), request.type, request.options)
+        if request.several:
+            return self._one_of_several(request, Decision(f"{who}: {what}?", rule, options))
         return Decision(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
+
+    def _one_of_several(self, request: Pick, question: Decision) -> Decision:
+        several, machine = request.several, self._machine
+        assert several
+        most = min(several.most, len(several.chosen) + len(request.options))
+        count = str(most) if several.fewest >= most else f"{several.fewest} to {several.most}"
+        chosen = [
+            option.label for option in options_of(machine, (request.seat,), request.type, several.chosen)
+        ]
+        text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(
+            chosen
+        )
+        return evolve(question, text=text, refusal=("done" if chosen else "pass") * request.optional)
 
     def _sentence_for(self, choice: str) -> str:
         offering = {

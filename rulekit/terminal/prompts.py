@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from rulekit.terminal.host import WISHES, Decision, Host, Interruption, Scene, Wish
 from rulekit.terminal.output import flush, say, say_lines
-from rulekit.terminal.table import TableText
+from rulekit.terminal.table import TableText, flowed
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60
@@ -44,7 +44,14 @@ class Prompts(Host):
     def ask(self, question: Decision) -> int | None:
         self._show_table()
         listing = question.numbered()
-        lines = [question.rule, question.text, *(f"{n:>3}  {label}" for n, (label, _) in listing.items())]
+        items = question.labels()
+        bare = flowed("  ", [key for key, label in items.items() if not label], _COLUMNS, gap="  ")
+        lines = [
+            question.rule,
+            question.text,
+            *bare,
+            *(f"{n:>3}  {label}" for n, label in items.items() if label),
+        ]
         say_lines(map(self._table.seating.named, filter(None, lines)))
         return listing[self._read(listing)][1]
 
@@ -71,15 +78,19 @@ class Prompts(Host):
             self._table_shown = lines
 
     def _read(self, numbers: Collection[str]) -> str:
+        what = "number" if all(map(str.isdigit, numbers)) else "square"
         for _ in range(MOST_WRONG_ANSWERS):
-            say("Type a number, or undo, save or quit:")
+            say(f"Type a {what}, or undo, save or quit:")
             flush()
             answer = _next_line().strip().lower()
             if answer in _WISHES:
                 raise Interruption(_WISHES[answer])
             if answer in numbers or (not answer and len(numbers) == 1):
                 return answer or next(iter(numbers))
-            say(f"`{answer[:20]}` is not one of the numbers above." if answer else "Which one?")
+            in_column = [square for square in numbers if answer.isalpha() and square.startswith(answer)]
+            if len(in_column) == 1:
+                return in_column[0]
+            say(f"`{answer[:20]}` is not one of the {what}s above." if answer else "Which one?")
         raise Interruption(Wish.QUIT)
 
 

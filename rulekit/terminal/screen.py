@@ -1,6 +1,6 @@
 """Play on a terminal: the whole screen, and keys that act as they are pressed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from rulekit.terminal.colours import FAINT, Colouring
@@ -81,12 +81,14 @@ class Screen(TimedHost):
         listing = question.numbered()
         numbers = list(listing)
         shortcuts = {label[0]: n for n, (label, _) in listing.items() if label in ("yes", "no")}
+        letters = {square[0] for square in numbers if not square.isdigit()}
         cursor, typed = numbers[0] if len(numbers) == 1 else "", ""
         self._console.forget_keys()
         while True:
             prompt = partial(ScreenLayout.question, question=question, cursor=cursor)
-            key = self._key(prompt, "Number, or arrows and Enter") or ""
-            key = shortcuts.get(key, key)
+            what = "Square" if letters else "Number"
+            key = self._key(prompt, f"{what}, or arrows and Enter", taken=letters) or ""
+            key = key if key in letters else shortcuts.get(key, key)
             if key == ENTER and cursor:
                 return listing[cursor][1]
             if key in _ARROWS:
@@ -94,11 +96,15 @@ class Screen(TimedHost):
                 at = numbers.index(cursor) + step if cursor else min(0, step)
                 cursor, typed = numbers[at % len(numbers)], ""
             elif key == BACKSPACE:
-                cursor = typed = typed[:-1]
-            elif key.isdigit() and (typed + key in listing or key in listing):
-                cursor = typed = typed + key if typed + key in listing else key
-                if sum(number.startswith(typed) for number in numbers) == 1:
-                    return listing[typed][1]
+                typed = typed[:-1]
+                cursor = typed * (typed in listing)
+            elif key.isalnum():
+                for begun in (typed + key, key):
+                    if fitting := [number for number in numbers if number.startswith(begun)]:
+                        typed, cursor = begun, begun if begun in listing else fitting[0]
+                        if len(fitting) == 1:
+                            return listing[cursor][1]
+                        break
 
     def get_ready(self) -> None:
         self._notice = ""
@@ -118,9 +124,15 @@ class Screen(TimedHost):
                 return ""
 
     def _key(
-        self, prompt: Prompt, help_text: str, until: float | None = None, *, urgent: bool = False
+        self,
+        prompt: Prompt,
+        help_text: str,
+        until: float | None = None,
+        *,
+        urgent: bool = False,
+        taken: Collection[str] = (),
     ) -> str | None:
-        """Paints the screen, and deals with the keys that work everywhere."""
+        """Paints the screen, and deals with the keys that work everywhere, but for those `taken` by squares."""
         while True:
             layout = self._layout()
             lines = [*layout.text(self._notice, "fg:ansiyellow"), *prompt(layout)]
@@ -132,6 +144,8 @@ class Screen(TimedHost):
                 return key
             if self.now() < self._race_ended + LATE_KEYS and key:
                 continue
+            if key in taken:
+                return key
             if key in WISHES:
                 raise Interruption(WISHES[key])
             if key == "?":

@@ -1,8 +1,10 @@
 """Puts a view of the game, and its story, into lines of plain text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 
+from attrs import evolve
 from wcwidth import ljust, width, wrap
 
 from rulekit.engine.story.layout import story_lines
@@ -13,8 +15,9 @@ from rulekit.engine.views import PileView, ValueView, View
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, argument_of
+from rulekit.terminal.grid import SpaceContents, grid_lines
 from rulekit.terminal.seating import Seating
-from rulekit.terminal.track import TrackPicture
+from rulekit.terminal.track import PLAIN, TrackPicture
 
 _GAP = "   "
 
@@ -42,7 +45,7 @@ class TableText:
         self.seating = seating
         self._words = Wording(game)
         self._spread = _spread_piles(game)
-        self.track = TrackPicture(game.parts, self._words)
+        self.track = TrackPicture(game.parts, self._words, len(seating.sitters))
 
     def story(self, steps: Iterable[Step]) -> list[str]:
         """That somebody chose an unseen card is no news: the next step says what became of it."""
@@ -55,17 +58,54 @@ class TableText:
         for pawn, space in view.pawns:
             owner = self.game.parts.pawns[pawn].owner
             badges[space] += "*" if owner is None else self.seating.badge(owner)
-        rows = list(self.track.rows(badges, columns))
+        contents = SpaceContents(self.game.parts, view, self.seating.badge)
+        rows = list(self.track.rows(badges, columns, contents.common))
+        grids = list(self._grids(badges, contents, columns))
         whole, brief = [line for row in rows for line in row.lines], [row.brief for row in rows]
         meanings = [f"{mark}: {meaning}" for mark, meaning in self.track.legend.items()]
         legend = flowed("", meanings, columns) if meanings else []
         occupied = [row.brief for row in rows if row.has_a_pawn]
-        forms = (whole + legend, whole, brief + legend, brief, occupied)
-        return next((form for form in forms if room is None or len(form) <= room), [])
+        forms = [grids + form for form in (whole + legend, whole, brief + legend, brief, occupied)]
+        # No other line says what lies on these spaces, so the story has to give way.
+        needed = grids + (whole if contents.common else []) if contents.drawn else []
+        fitting = (
+            form for form in forms[: 2 if contents.common else None] if room is None or len(form) <= room
+        )
+        return next(fitting, needed)
+
+    def _grids(self, badges: Mapping[int, str], contents: SpaceContents, columns: int) -> Iterator[str]:
+        """Side by side, as far as there is room."""
+        blocks: list[list[str]] = []
+        for track, marks in self.track.grids:
+            standing = {space: "@" + letters for space, letters in badges.items()}
+            signs = {
+                space: f"{standing.get(space, '')} {contents.common.get(space, '')}".strip() or marks[space]
+                for space in track.spaces
+            }
+            own = [
+                [f"{self.seating.name(seat)}'s {self._words.label(name)}", *grid_lines(track, cells, columns)]
+                for (seat, name), cells in contents.own.items()
+                if track.spaces[0] in cells
+            ]
+            if not own or any(sign != PLAIN for sign in signs.values()):
+                title = [capitalised(self._words.label(track.name))] * bool(own or self.track.grids[1:])
+                blocks.append([*title, *grid_lines(track, signs, columns)])
+            blocks += own
+        lines: list[str] = []
+        for block in blocks:
+            used = max(map(width, lines), default=0)
+            if lines and used + len(_GAP) + max(map(width, block)) <= columns:
+                lines = [ljust(a, used) + _GAP + b for a, b in zip_longest(lines, block, fillvalue="")]
+            else:
+                yield from lines
+                lines = block
+        yield from lines
 
     def holdings(self, view: View, columns: int, dressed: Callable[[str], str]) -> list[str]:
         """What lies in the middle, and then a row for each player."""
-        common = [pile for pile in view.piles if pile.owner is None]
+        drawn = SpaceContents(self.game.parts, view, self.seating.badge).drawn
+        view = evolve(view, values=tuple(value for value in view.values if value not in drawn))
+        common = [pile for pile in view.piles if pile.owner is None and pile not in drawn]
         crowded = len(common) > len({pile.name for pile in self.game.parts.piles})
         items = [
             *(" ".join(self._pile(pile)) for pile in common if pile.size or not crowded),
@@ -73,11 +113,15 @@ class TableText:
             *self._pawns(view, None),
             *["box: " + ", ".join(self._words.tokens(name, n[-1]) for name, n in view.tokens)]
             * bool(view.tokens),
+            *["play goes the other way"] * view.is_reversed,
         ]
         items = [capitalised(dressed(item.removeprefix("the "))) for item in items]
         lines = flowed("", items, columns) if items else []
         seats = range(len(self.seating.sitters))
-        leads = [f"@{self.seating.badge(s)} " * bool(view.pawns) + f"{self.seating.name(s)}:" for s in seats]
+        leads = [
+            f"@{self.seating.badge(s)} " * bool(view.pawns or self.track.grids) + f"{self.seating.name(s)}:"
+            for s in seats
+        ]
         for seat in seats:
             lead = ljust(leads[seat], max(map(width, leads)) + 1)
             lines += flowed(lead, map(dressed, self._player(view, seat)), columns, gap=" ")
@@ -107,9 +151,19 @@ class TableText:
         return [f"{pile.label} ({pile.size}): {top}", *(others if pile.index in self._spread else ())]
 
     def _values(self, values: Sequence[ValueView], seat: int | None) -> Iterator[str]:
-        for held in values:
-            if held.owner == seat and held.value not in (False, "none"):
-                yield held.label if held.value is True else f"{held.label}: {held.value}"
+        """Of state `for each`, the cells that have changed, with its name said once."""
+        named: set[str] = set()
+        for value in values:
+            state = value.held.variable
+            if value.owner != seat or value.value in (False, "none"):
+                continue
+            if not state.each:
+                yield value.label if value.value is True else f"{value.label}: {value.value}"
+            elif value.number != state.initial:
+                key = self._words.value(state.each, value.held.key)
+                name = value.label.removesuffix(f" for {key}")
+                yield f"{name}: " * (name not in named) + key + f" {value.value}" * (value.value is not True)
+                named.add(name)
 
     def _pawns(self, view: View, seat: int | None) -> Iterator[str]:
         own = [(pawn, space) for pawn, space in view.pawns if self.game.parts.pawns[pawn].owner == seat]

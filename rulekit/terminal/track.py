@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 from wcwidth import ljust, width
 
 from rulekit.engine.story.wording import Wording, capitalised, spaced
@@ -11,7 +11,7 @@ from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 
 _NARROWEST_CELL, _LONGEST_NAME = 4, 10
 _SHORTEST_MARK = 2
-_PLAIN = "."
+PLAIN = "."
 
 
 @frozen
@@ -37,17 +37,31 @@ class TrackRow:
 class TrackPicture:
     """`legend` has what each mark means, and `colours` its colour."""
 
-    def __init__(self, parts: Components, words: Wording) -> None:
+    def __init__(self, parts: Components, words: Wording, players: int) -> None:
         self._parts = parts
         self._words = words
         self.legend: dict[str, str] = {}
         self.colours: dict[str, str] = {}
         self._marks: dict[str, str] = {}
-        self._tracks = [list(self._cells(track)) for track in parts.tracks.values()]
+        cells = [(track, list(self._cells(track))) for track in parts.tracks.values()]
+        self.grids = [(track, {c.space: c.mark for c in own}) for track, own in cells if track.row_length]
+        self._tracks = [own for track, own in cells if not track.row_length]
+        self._tracks += filter(None, map(self._own_cells, range(players)))
 
-    def rows(self, pawns: Mapping[int, str], columns: int) -> Iterator[TrackRow]:
-        """`pawns` has the badges on each space."""
-        for cells in self._tracks:
+    def _own_cells(self, seat: int) -> list[TrackCell]:
+        """The spaces that routes give a seat, in the order in which it comes to them."""
+        ways = (space for route in self._parts.routes.values() for space in route.ways[seat])
+        own = [space for space in dict.fromkeys(ways) if self._parts.spaces[space].owner == seat]
+        labels = (self._parts.look(f"space.{space}").label[:_LONGEST_NAME] for space in own)
+        cells = [
+            TrackCell(space, label or str(space), PLAIN) for space, label in zip(own, labels, strict=True)
+        ]
+        return cells and [TrackCell(None, f"Seat {seat + 1}:", ""), *cells]
+
+    def rows(self, pawns: Mapping[int, str], columns: int, contents: Mapping[int, str]) -> Iterator[TrackRow]:
+        """`pawns` has the badges on each space, and `contents` what else lies there."""
+        for track in self._tracks:
+            cells = [_filled(cell, contents) for cell in track]
             row: list[TrackCell] = []
             used = 0
             for cell in cells:
@@ -68,7 +82,7 @@ class TrackPicture:
             space = spaces[number]
             filled = (c for c in track.columns.values() if space.cells[c.name] != empty_value(c.type))
             marks = [self._mark(track, c, space.cells[c.name]) for c in filled if c.type != TEXT]
-            yield TrackCell(number, _head(space), "+".join(marks) or _PLAIN)
+            yield TrackCell(number, _head(space), "+".join(marks) or PLAIN)
 
     def _mark(self, track: Track, column: Column, value: int) -> str:
         """The first letters of what the cell says, and its number."""
@@ -88,6 +102,13 @@ class TrackPicture:
         return self._marks[meaning] + number
 
 
+def _filled(cell: TrackCell, contents: Mapping[int, str]) -> TrackCell:
+    lying = "" if cell.space is None else contents.get(cell.space, "")
+    if not lying:
+        return cell
+    return evolve(cell, mark=f"({lying})" if cell.mark == PLAIN else f"{cell.mark}({lying})")
+
+
 def _head(space: Space) -> str:
     return spaced(space.name)[:_LONGEST_NAME] or str(space.number)
 
@@ -97,7 +118,7 @@ def _drawn(cells: Sequence[TrackCell], pawns: Mapping[int, str]) -> TrackRow:
     for cell in cells:
         badges = "" if cell.space is None else pawns.get(cell.space, "")
         standing = badges and "@" + (badges if len(badges) < cell.size else badges[: cell.size - 2] + "+")
-        is_plain = cell.mark == _PLAIN or not cell.head.isdigit()
+        is_plain = cell.mark == PLAIN or not cell.head.isdigit()
         heads.append(ljust(cell.head, cell.size))
         bodies.append(ljust(standing or cell.mark, cell.size))
         briefs.append(ljust(standing or (cell.head if is_plain else cell.mark), cell.size))

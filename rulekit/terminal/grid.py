@@ -1,0 +1,89 @@
+"""Draws a track in rows as a grid, and says in a few letters what lies on a space."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from string import ascii_lowercase
+
+from wcwidth import center, clip, rjust, width
+
+from rulekit.engine.views import PileView, ValueView, View
+from rulekit.loader.components.cells import value_name
+from rulekit.model.components import Components, Track
+from rulekit.model.types import PLAYER, SPACE
+
+_WIDEST_CELL = 12
+_EMPTY, _FACE_DOWN, _YES = ".", "##", "x"
+
+
+def grid_lines(track: Track, contents: Mapping[int, str], columns: int) -> list[str]:
+    """The top row comes first, and the names of the columns last."""
+    across, rows = track.row_length, len(track.spaces) // track.row_length
+    has_letters = across <= len(ascii_lowercase)
+    firsts = track.spaces[::across]
+    heads = [str(row + 1 if has_letters else firsts[row]) for row in range(rows)]
+    margin = max(map(len, heads))
+    wanted = max(width(contents.get(space, "")) for space in track.spaces)
+    size = max(2, min(wanted, _WIDEST_CELL, (columns - margin) // across - 1))
+
+    def line(head: str, cells: Iterator[str]) -> str:
+        return " ".join(
+            [rjust(head, margin), *(center(clip(cell, 0, size), size) for cell in cells)]
+        ).rstrip()
+
+    body = [
+        line(head, (contents.get(space) or _EMPTY for space in range(first, first + across)))
+        for head, first in zip(heads, firsts, strict=True)
+    ]
+    return [*reversed(body), *[line("", iter(ascii_lowercase[:across]))] * has_letters]
+
+
+class SpaceContents:
+    """`common` is what lies on each space. `own` has a player's grid by their seat and its label.
+
+    `drawn` are the values and piles that these stand for.
+    """
+
+    def __init__(self, parts: Components, view: View, badge: Callable[[int], str]) -> None:
+        self._parts = parts
+        self._badge = badge
+        self.common: dict[int, str] = defaultdict(str)
+        self.own: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
+        self.drawn: set[ValueView | PileView] = set()
+        for value in view.values:
+            state, held = value.held.variable, value.held
+            if state.holder == SPACE and not state.each and (state.tokens or self._has_room(held.owner)):
+                self._add(held.owner, value, self._sign(value))
+            elif state.holder == PLAYER and state.each == SPACE and self._is_square(held.key):
+                self.own[held.owner, state.name][held.key] = self._sign(value)
+                self.drawn.add(value)
+        for pile in view.piles:
+            lying = parts.piles[pile.index]
+            if lying.holder == SPACE and self._is_square(lying.owner):
+                self._add(
+                    lying.owner, pile, pile.cards[0][1:-1] if pile.cards else _FACE_DOWN * bool(pile.size)
+                )
+
+    def _add(self, space: int, thing: ValueView | PileView, sign: str) -> None:
+        self.common[space] = f"{self.common[space]} {sign}".strip()
+        self.drawn.add(thing)
+
+    def _is_square(self, space: int) -> bool:
+        track = self._parts.tracks.get(self._parts.spaces[space].track)
+        return bool(track and track.row_length)
+
+    def _has_room(self, space: int) -> bool:
+        return self._is_square(space) or bool(self._parts.routes)
+
+    def _sign(self, value: ValueView) -> str:
+        of = value.held.variable.type
+        if isinstance(value.value, bool) or value.number is None:
+            return _YES * (value.value is True)
+        if of == PLAYER:
+            return "@" + self._badge(value.number)
+        if of.is_kind:
+            symbol = self._parts.look(
+                value_name(self._parts.kinds[of.name].values[value.number]), of.name
+            ).symbol
+            # A longer symbol names a drawing.
+            return symbol if 0 < len(symbol) <= 2 else value.value
+        return value.value.strip("[]") if value.value != "0" or value.held.variable.tokens else ""
