@@ -174,7 +174,12 @@ class _Explainer:
         match expr:
             case logic.StateOf():
                 label = self.words.label(self.parts.variables[expr.variable].name)
-                return self._belonging(expr.holder, f'"{label}"' if expr.type == YESNO else label)
+                thing = self._belonging(expr.holder, f'"{label}"' if expr.type == YESNO else label)
+                return f"{thing} for {self._value(expr.key)}" if expr.key else thing
+            case logic.ForSeat():
+                return (
+                    self._belonging(expr.holder, spaced(expr.name)) if "." in text else f"the {spaced(text)}"
+                )
             case logic.TokensOf():
                 return f"what {self._thing(expr.holder)} has"
             case logic.ColumnOf():

@@ -134,11 +134,12 @@ def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequen
 
 
 def _name(game: Game, of: Type, option: int) -> str:
-    """Only on a board of rows or routes. Elsewhere, programs that answer prompts count on menu numbers."""
+    """Only in a game of rows, routes, dice or secrets. In others, programs count on the menu's numbers."""
     parts = game.parts
     if of == PILE and parts.piles[option].holder == SPACE:
         of, option = SPACE, parts.piles[option].owner
-    if of not in (SPACE, NUMBER) or not (parts.routes or any(t.row_length for t in parts.tracks.values())):
+    has_names = parts.routes or parts.faces or any(track.row_length for track in parts.tracks.values())
+    if of not in (SPACE, NUMBER) or not (has_names or any(v.secret or v.each for v in parts.variables)):
         return ""
     track = parts.tracks.get(parts.spaces[option].track) if of == SPACE else None
     return (track.square(option) if track else "") or str(option) * (option > 0)

@@ -82,9 +82,15 @@ def _comments(base: Game) -> Iterator[str]:
     for name, setting in parts.settings.items():
         yield from _prose(setting.sentence)
         yield f"#set {name} = {spelling(parts, setting.type, setting.value)}"
+        own = [(seat, value) for seat, value in enumerate(setting.by_seat or ()) if value != setting.value]
+        yield from (
+            f"#set {name} = {spelling(parts, setting.type, v)} for seat {seat + 1}" for seat, v in own
+        )
     for name, tokens in parts.tokens.items():
         yield from _prose(f"How many {name} the box holds.")
-        yield f"#set {name} = {tokens.count}"
+        yield f"#set {name} = {name if tokens.by_players else tokens.count}" + " + 1" * bool(
+            tokens.by_players
+        )
     yield "\n# ---- Rules"
     for rule in base.rules:
         yield from _prose(rule.sentence)

@@ -11,8 +11,9 @@ from rulekit.engine.holdings import declared_state, owners
 from rulekit.engine.state import State
 from rulekit.logs.values import Values
 from rulekit.model import logic
+from rulekit.model.components import Variable
 from rulekit.model.game import Game
-from rulekit.model.types import GAME, NUMBER, PILE, PLAYER, SPACE, YESNO, Type, list_of
+from rulekit.model.types import CARD, GAME, NUMBER, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 
 @frozen
@@ -31,10 +32,7 @@ def state_fields(game: Game) -> Mapping[str, Field]:
     """A name that is taken already gets its holder in front, as in `player.score`."""
     fields: dict[str, Field] = {}
     tokens = (field for name in game.parts.tokens for field in _tokens(name))
-    declared = (
-        _stored(a.name, v.name, f"The rules' `{v.name}` ({a.type})", a.holder, a.type)
-        for v, a in declared_state(game)
-    )
+    declared = (_declared(variable, array.name) for variable, array in declared_state(game))
     for field in (*_pawns(game), *tokens, *declared, *_piles(game), *_standing(game)):
         name = f"{field.holder.name}.{field.name}" if field.name in fields else field.name
         fields[name] = evolve(field, name=name)
@@ -46,7 +44,11 @@ def written_field(game: Game, values: Values, field: Field, state: State) -> Any
 
     def written(owner: int) -> Any:
         value = field.get(state, owner)
-        return len(state.piles[value]) if field.contents else values.write(field.type, value)
+        if not field.contents:
+            return values.write(field.type, value)
+        lying = state.piles[value]
+        are_dice = lying and all(values.faces[card] is not None for card in lying)
+        return values.write(list_of(CARD), lying[::-1]) if are_dice else len(lying)
 
     holders = owners(game, field.holder, state.players)
     if field.holder in (GAME, PLAYER):
@@ -81,6 +83,21 @@ def _pawn_field(name: str, holder: Type, several: bool, pawns: Mapping[int, list
 
 def _stored(array: str, name: str, meaning: str, holder: Type, of: Type) -> Field:
     return Field(name, f"{meaning}{_each(holder)}.", holder, of, lambda s, owner: s.arrays[array][owner])
+
+
+def _declared(variable: Variable, array: str) -> Field:
+    name, holder, keys = variable.name, variable.holder, len(variable.keys)
+    meaning = f"How many {name} lie there" if variable.tokens else f"The rules' `{name}` ({variable.type})"
+    if not variable.each:
+        return _stored(array, name, meaning, holder, variable.type)
+
+    def cells(state: State, owner: int) -> tuple[Any, ...]:
+        return tuple(
+            state.arrays[array][owner * keys :][: state.players if variable.each == PLAYER else keys]
+        )
+
+    meaning += f" as a list with an item for each {variable.each.name}{_each(holder)}."
+    return Field(name, meaning, holder, list_of(variable.type), cells)
 
 
 def _tokens(name: str) -> Iterator[Field]:

@@ -27,6 +27,7 @@ class Following:
         self.machine = machine
         self.comparer = comparer
         self.values = comparer.values
+        self.values.watch(machine.state)
         self.logged = logged
         self.pending = Pending(self.values, logged.head)
         self.follower = Follower(machine, self.pending, reading)

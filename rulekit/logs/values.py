@@ -2,13 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
 from rulekit.diagnostics import suggest
+from rulekit.engine.state import State
 from rulekit.engine.story.wording import Wording, listed
 from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.model.components import Cells, Column
@@ -45,15 +47,35 @@ def folded(name: str) -> str:
 
 
 class Values:
+    """`faces` is what the dice in piles show in the game at hand: see `watch`."""
+
     def __init__(self, game: Game) -> None:
         self.parts = parts = game.parts
         self.words = Wording(game)
+        self.faces: Sequence[int | None] = parts.first_faces()
         self._known: dict[tuple[Type, str], Meanings] = {}
         self._names: dict[Type, dict[str, set[int]]] = {}
         self._nearest: dict[tuple[Any, ...], int] = {}
         self._cards: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for index, card in enumerate(parts.cards):
-            self._cards[_identity(parts.card_columns, card.cells)].append(index)
+            if self.faces[index] is None:
+                self._cards[_identity(parts.card_columns, card.cells)].append(index)
+
+    def watch(self, state: State) -> None:
+        self.faces = state.arrays.get("faces", self.faces)
+
+    def _face(self, index: int) -> tuple[Type, int]:
+        face = self.parts.faces[index]
+        return self.parts.dice[face.die].type, face.value
+
+    def _dice_showing(self, written: Any) -> Meanings | None:
+        """None if no die has such a face."""
+        meant = set()
+        for index in range(len(self.parts.faces)):
+            of, value = self._face(index)
+            with suppress(Unreadable):
+                meant |= {index} if value in self.read(of, written) else set()
+        return frozenset(die for die, face in enumerate(self.faces) if face in meant) if meant else None
 
     def write(self, of: Type, value: Any) -> Any:
         if value is None or of in (NUMBER, SPACE, TEXT):
@@ -64,6 +86,8 @@ class Values:
             return value + 1
         if of.item:
             return [self.write(of.item, item) for item in value]
+        if of == CARD and (face := self.faces[value]) is not None:
+            return self.write(*self._face(face))
         if of == CARD:
             return self._write_cells(self.parts.card_columns, self.parts.cards[value].cells)
         if of.is_kind and (kind := self.parts.kinds[of.name]).values[value] == f"face {value + 1}":
@@ -77,6 +101,8 @@ class Values:
 
     def read(self, of: Type, written: Any) -> Meanings:
         """All that `written` can stand for, such as every copy of a card. Raises Unreadable if nothing."""
+        if of == CARD and (dice := self._dice_showing(written)) is not None:
+            return dice
         key = of, repr(written)
         if key not in self._known:
             if len(self._known) > _MOST_REMEMBERED:
@@ -140,6 +166,8 @@ class Values:
             yield from ((name, index) for index, name in enumerate(parts.kinds[of.name].values))
         elif of == SPACE:
             yield from ((space.name, number) for number, space in parts.spaces.items() if space.name)
+            for grid in [track for track in parts.tracks.values() if track.row_length][:1]:
+                yield from ((grid.square(number), number) for number in grid.spaces if grid.square(number))
         elif of == PILE:
             for index, pile in enumerate(parts.piles):
                 yield from ((name, index) for name in (pile.name, self.words.key(PILE, index)))
@@ -150,10 +178,13 @@ class Values:
 
     def _cards_like(self, written: Any) -> list[int]:
         columns = self.parts.card_columns
-        if not self.parts.cards:
-            raise Unreadable("This game has no cards.")
+        if not self._cards:
+            problem = (
+                f"No die has the face {quoted(written)}." if self.parts.faces else "This game has no cards."
+            )
+            raise Unreadable(problem)
         if not isinstance(written, dict):
-            example = quoted(self.write(CARD, 0))
+            example = quoted(self.write(CARD, next(iter(self._cards.values()))[0]))
             raise Unreadable(f"{quoted(written)} is not a card. A card is an object, such as {example}.")
         cells = self._read_cells(columns, written, "a card")
         if cards := self._cards.get(_identity(columns, cells)):

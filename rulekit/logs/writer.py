@@ -30,6 +30,7 @@ class LogWriter(Source):
         self.machine = machine
         self.values = values
         self.inner = inner
+        values.watch(machine.state)
         self.lines: list[Written] = []
 
     def play(self, turns: int) -> list[Written]:

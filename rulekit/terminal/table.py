@@ -167,11 +167,11 @@ class TableText:
 
     def _pawns(self, view: View, seat: int | None) -> Iterator[str]:
         own = [(pawn, space) for pawn, space in view.pawns if self.game.parts.pawns[pawn].owner == seat]
+        whose = "" if seat is None else f"{self._words.player(seat)}'s "
         for pawn, space in own:
-            name = self._words.pawn(pawn).removeprefix(
-                "" if seat is None else f"{self._words.player(seat)}'s "
-            )
-            yield f"{name} " * (seat is None or len(own) > 1) + f"on {self._words.space(space)}"
+            name = self._words.pawn(pawn).removeprefix(whose)
+            where = self._words.space(space).removeprefix(whose)
+            yield f"{name} " * (seat is None or len(own) > 1) + f"on {where}"
 
 
 def _spread_piles(game: Game) -> set[int]:

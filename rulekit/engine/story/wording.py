@@ -1,5 +1,6 @@
 """Puts values into words: for people, with the game's labels, and for files, in a spelling that lasts."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -32,7 +33,8 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A square such as c4 keeps its small letter."""
+    return text if re.match(r"[a-z]\d+\b", text) else text[:1].upper() + text[1:]
 
 
 class Wording:
