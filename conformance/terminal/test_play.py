@@ -4,11 +4,12 @@ import io
 import json
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from rulekit.loader.library import shipped_games
-from rulekit.terminal.prompts import MOST_WRONG_ANSWERS
+from rulekit.terminal.prompts import MOST_WRONG_ANSWERS, Prompts
 
 PROMPT = "Type a number"
 
@@ -27,8 +28,10 @@ def saved(name):
 
 
 @pytest.mark.parametrize("game", sorted(set(shipped_games()) - {"beggar-my-neighbour"}))
-def test_a_person_can_play_any_shipped_game_to_its_end(play, folder, game):
-    ran = play(f"{game} --seed 2", *["1"] * 2000)
+def test_a_person_can_play_any_shipped_game_to_its_end(cli, monkeypatch, folder, game):
+    luck = Random(1)
+    monkeypatch.setattr(Prompts, "_read", lambda _, offered: luck.choice([*offered][:2]))
+    ran = cli("play", game, "--seed", "2")
     assert ran.code == 0
     assert re.search(r"wins?, after \d+ turns?\. \(seed 2\)\n$", ran.out)
     assert not list(folder.iterdir())

@@ -71,7 +71,7 @@ class Eager(Scripted):
         asked = self.screens[-1]
         if until is not None:
             return None
-        if "Number, or" in asked and "\n>" not in asked:
+        if re.search("(Number|Square), or", asked) and "\n>" not in asked:
             return "down"
         return "1" if "NOW:" in asked else ENTER
 
@@ -105,6 +105,9 @@ def grabs(played):
         "crazy-eights --seats 小明,Ben,bot",
         "marienkaefer-second",
         "pig",
+        "four-in-a-row",
+        "kalah",
+        "five-dice",
     ],
 )
 def test_every_screen_of_a_whole_game_fits_the_terminal(play, game, size):
@@ -218,6 +221,11 @@ def test_an_option_is_chosen_by_its_number_or_with_the_arrows(play):
     by_number = play("crazy-eights --seed 1", ("Number, or", "2", 0))
     by_arrows = play("crazy-eights --seed 1", *[("Number, or", key, 0) for key in ("down", "down", ENTER)])
     assert by_number.saved["turns"] > 1 and by_number.saved["answers"] == by_arrows.saved["answers"]
+
+
+def test_a_square_is_chosen_by_as_much_of_its_name_as_tells_it(play):
+    played = play("four-in-a-row --seed 1", ("Square, or", "c", 1), ("Square, or", "q", 1))
+    assert [value for _, _, _, value, seat in played.saved["answers"] if seat == 1] == ["3"]
 
 
 def test_the_rules_can_be_read_during_a_game(play):

@@ -132,7 +132,7 @@ class Screen(TimedHost):
         urgent: bool = False,
         taken: Collection[str] = (),
     ) -> str | None:
-        """Paints the screen, and deals with the keys that work everywhere, but for those `taken` by squares."""
+        """Paints the screen, and deals with the keys that work everywhere, unless they are `taken`."""
         while True:
             layout = self._layout()
             lines = [*layout.text(self._notice, "fg:ansiyellow"), *prompt(layout)]
