@@ -85,6 +85,9 @@ class Watching(Source):
         luck = self.open if request.choice == "bid" else self.hidden
         return luck.choice([*range(len(request.options)), *[None] * request.optional])
 
+    def race(self, request):
+        raise AssertionError("The game has no race.")
+
     def look(self):
         view = view_of(self.machine, [self.seat])
         if view not in self.notes[-1:]:

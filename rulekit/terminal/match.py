@@ -48,6 +48,9 @@ class Match(Source):
         self._seeded = Seeded(machine, seed, seating.seats)
         self._recorder = Recorder(machine, Script(machine, start.answers, then=self, lenient=True))
         self._shuffles = 0
+        self._secret = {
+            s.choice for s in machine.game.statements() if isinstance(s, logic.Choose) and s.secret
+        }
         self._heat: Heat | None = None
         self._turn_led_in = start.turns
         self._needs_a_breather = True
@@ -75,16 +78,23 @@ class Match(Source):
         self._seeded.reseed(f"{self._seed} shuffle {self._shuffles}")
         self._seeded.shuffle(cards)
 
-    def _reseed(self) -> None:
-        answered = len(self._recorder.answers) - self._shuffles
-        self._seeded.reseed(f"{self._seed} answer {answered}")
+    def _reseed(self, request: Pick | None = None) -> None:
+        """Secret answers are counted apart, so that not even luck hangs on another's secrets."""
+        answers = self._recorder.answers
+        secret = (
+            [a.seat for a in answers if a.kind == "pick" and a.subject in self._secret]
+            if self._secret
+            else []
+        )
+        own = f" secret {secret.count(request.seat)}" if request and request.choice in self._secret else ""
+        self._seeded.reseed(f"{self._seed} answer {len(answers) - self._shuffles - len(secret)}{own}")
 
     def chance(self, request: Chance) -> int:
         self._reseed()
         return self._seeded.chance(request)
 
     def pick(self, request: Pick) -> int | None:
-        self._reseed()
+        self._reseed(request)
         return self._decide(request)
 
     def race(self, request: Race) -> tuple[int, int] | None:
