@@ -16,7 +16,9 @@ from rulekit.spans import Span
 class Mode:
     """What is switched off is left out of the program. Coverage counts rules, and also their `branches`.
 
-    In a `seeded` program the bots answer every choice themselves, and no shuffle is left open.
+    In a `seeded` program the bots answer every choice themselves, and no shuffle is left open. One that
+    `explores` always leaves them open, and has each step of a turn as an entry. Its bots and reports reveal
+    the cards that they read. If it has laws, none but rules do, and a read of an open card emits `peek`.
     """
 
     trace: bool = False
@@ -25,6 +27,7 @@ class Mode:
     examples: bool = False
     branches: bool = True
     seeded: bool = False
+    explores: bool = False
 
 
 @frozen

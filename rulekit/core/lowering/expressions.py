@@ -403,7 +403,6 @@ class ExpressionWriter(Writer):
         if function is Builtin.DISTINCT:
             return OnList(ListOp.DISTINCT, (self._known(first),), depth_of(first.type) - 1)
         value, *others = self.terms(expr.arguments)
-        revealing = Const(self.reader is Reader.RULE)
         match function:
             case Builtin.ABS:
                 return core.Unary("abs", value)
@@ -432,11 +431,11 @@ class ExpressionWriter(Writer):
                     self.add(core.Fault(site, "random"))
                 return self.by_chance(Question(AskKind.CHANCE, "random", expr.type), value)
             case Builtin.TOP:
-                return self.call("top", value, revealing)
+                return self._cards_read("top", value)
             case Builtin.BOTTOM:
-                return self.call("bottom", value, revealing)
+                return self._cards_read("bottom", value)
             case Builtin.CARDS_IN:
-                return self.call("cards_in", value, revealing, site)
+                return self._cards_read("cards_in", value, site)
             case Builtin.PILE_SIZE:
                 return Len(Load("piles", value))
             case Builtin.SPACE_OF:
@@ -506,6 +505,17 @@ class ExpressionWriter(Writer):
         with self.when(Binary("==", Load("row_number", start), ZERO)):
             self.add(core.Fault(self.site, "rows", (start,)))
         return self._gone_through(Load(table, index))
+
+    def _cards_read(self, function: str, pile: Term, *site: Term) -> Term:
+        """A function with a site gives a list of cards, and any other one card or none."""
+        mode = self.unit.mode
+        revealing = self.reader is Reader.RULE or (mode.explores and not mode.laws)
+        read = self.call(function, pile, Const(revealing), *site)
+        if mode.explores and not revealing:
+            with self.each(card := self.fresh(), read if site else OnList(ListOp.MAKE, (read,))):
+                is_open = Binary("!=", card, NONE), Binary(">", Load("unseen", card), ZERO)
+                self.add(core.If(core.Logic("and", is_open), (core.Emit("peek", (self.site,)),)))
+        return read
 
     def _gone_through(self, items: Term) -> Term:
         self.spend(1, Len(items := self.held(items)))

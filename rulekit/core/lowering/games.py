@@ -46,6 +46,8 @@ def lower(game: Game, mode: Mode) -> Program:
             unit.writers[name] = partial(write, game, name, choice)
     entries = ("step", "play_until", "end_game", "upcoming", *(function.name for function in own))
     entries += (HOOK + "check_laws",) * mode.laws
+    if mode.explores:
+        entries += ("start_turn", "take_turn", "finish_turn")
     if not mode.seeded:
         several = (found for found in game.statements() if isinstance(found, logic.Choose) and found.counts)
         entries += tuple(policy_entry("decide_several", found.choice) for found in several)

@@ -28,7 +28,7 @@ class Unit:
         self.writers: dict[str, Callable[[], Function]] = {}
         needs = {
             "TRACE": mode.trace,
-            "OPEN": not mode.seeded,
+            "OPEN": mode.explores or not mode.seeded,
             "REMEMBERS": "known" in self.arrays,
             "ROUTES": bool(game.parts.routes),
             "REVERSES": "way_round" in self.arrays,
