@@ -60,6 +60,7 @@ async function open(game, signal) {
   session?.file.keep();
   [session, screens, title] = [null, {}, game];
   notice("file");
+  document.querySelector("dialog")?.close();
   drawBar();
   fill(main, busy(game ? "Opening the game…" : "Taking the games off the shelf…"));
   const folder = await post("folder", {}, signal);
@@ -117,7 +118,7 @@ async function watch() {
     if (!watched || watched !== session) return;
     const { file, folder: before } = watched;
     watched.folder = folder;
-    await file.lookAtDisk();
+    await file.lookAtDisk(() => watched === session);
     // Another file may be this one's base or table.
     const others = ({ stamps }) => String(Object.entries(stamps).filter(([name]) => name !== file.game));
     if (!file.isShipped && others(folder) !== others(before)) file.change(file.text, "disk");

@@ -37,10 +37,6 @@ export function readScreen({ file }) {
       for (const found of page.querySelectorAll(`[${name}]`)) found.setAttribute(name, svgAddress(book.pictures[found.getAttribute(name)?.slice(3) ?? ""]));
     }
     for (const link of page.querySelectorAll("a[href^='../pictures/']")) link.replaceWith(...link.childNodes);
-    for (const button of page.querySelectorAll("[onclick]")) {
-      button.removeAttribute("onclick");
-      button.setAttribute("data-print", "all");
-    }
     page.head.append(...styles.map(style => (book.styles[style] ? h("style", {}, book.styles[style]) : h("link", { rel: "stylesheet", href: style }))));
     page.documentElement.lang = "en";
     page.body.dataset.mdColorScheme = scheme();
@@ -64,7 +60,7 @@ export function readScreen({ file }) {
     event.preventDefault();
     const target = link.getAttribute("href");
     if (target.startsWith("#")) page.getElementById(target.slice(1))?.scrollIntoView();
-    else if (target.startsWith("../print/")) display(book.sheets, ["sheets"]);
+    else if (target.startsWith("../print/")) display(book.sheets.replace('onclick="print()"', 'data-print="all"'), ["sheets"]);
     else showRules();
   }
 

@@ -106,13 +106,13 @@ export class RuleFile extends EventTarget {
     }
   }
 
-  /** A file with no unsaved changes follows the disk. */
-  async lookAtDisk() {
+  /** A file with no unsaved changes follows the disk. @param {() => boolean} isOpen */
+  async lookAtDisk(isOpen) {
     if (this.isShipped) return;
     const known = this.stored;
     /** @type {Stored} */
     const disk = await post("read", { name: this.game });
-    if (this.#saving || known !== this.stored) return;
+    if (this.#saving || known !== this.stored || !isOpen()) return;
     if (disk.version === this.version) return notice("file");
     if (disk.version && (this.isSaved || disk.text === this.text)) return this.#take(disk);
     const choose = h("button", { onclick: () => this.#askWhich(disk) }, "Choose what to keep");
