@@ -14,7 +14,9 @@ from rulekit.backends.python.compiler import Halted, compiled
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Mode, Program, Question, Site, bot_entry, policy_entry, report_entry
+from rulekit.core.state import STARTS
 from rulekit.engine.faults import worded
+from rulekit.engine.journal import Journal
 from rulekit.engine.sight import Sight
 from rulekit.engine.sources import Chance, Luck, Pick, Race, Reveal, Several, Source
 from rulekit.engine.state import State
@@ -89,10 +91,11 @@ class Machine:
         self.breaches: list[Breach] = []
         self.steps: list[Step] = []
         self.narrator = Narrator(program, state, self.sight, self.steps) if program.mode.trace else None
+        self.journal = Journal(state)
         self._probed: dict[int, Any] = {}
         self._entries = compiled(program).instance(
             state.arrays,
-            lambda number: self._asker(program.questions[number]),
+            lambda at: self.journal.noting(program.questions[at], self._asker(program.questions[at])),
             lambda kind: getattr(self, f"_on_{kind}", None) or getattr(self.narrator, f"on_{kind}"),
             partial(worded, program, state),
         )
@@ -112,8 +115,12 @@ class Machine:
 
     def play_turns(self, count: int) -> None:
         """From between two turns. Stops early if the game ends."""
-        if not self.state.over:
-            self.run("play_until", self.state.turn + count)
+        state, last = self.state, self.state.turn + count
+        if self.journal.is_kept:
+            while not state.over and (state.turn < last or state.phase != STARTS):
+                self.run("step")
+        elif not state.over:
+            self.run("play_until", last)
 
     def play(self, source: Source) -> Outcome:
         """A whole game, up to the turn limit."""
@@ -123,6 +130,8 @@ class Machine:
 
     def run(self, entry: str, *arguments: int | None) -> bool:
         """Runs one of the program's entries. Says whether it came to its own end, and not to the game's."""
+        if self.journal.is_kept and entry == "step":
+            self.journal.begin_step()
         frames = sys.getrecursionlimit()
         sys.setrecursionlimit(frames + _FRAMES)
         try:
