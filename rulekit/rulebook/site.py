@@ -26,7 +26,7 @@ ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
     *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "playing"),
     *("measuring", "rulebooks", "replays", "implementations", "commands", "language", "files", "mistakes"),
-    *("editors", "python", "speed"),
+    *("editors", "python", "speed", "internals"),
 )
 _LONGEST_NAME = 60
 
