@@ -298,7 +298,7 @@ def test_a_game_of_much_work_is_played_few_times(write, steps):
           when player enters space:
             expect steps > 0
     """
-    result = run_suite(load(write("laps.rules", text)))
+    result = run_suite(load(write("laps.rules", text)), engine="python")
     assert (result.games < 30, result.scenarios) == (True, 0)
 
 

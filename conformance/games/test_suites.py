@@ -15,7 +15,7 @@ MAIN = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-young", "marie
 
 @cache
 def result_of(name):
-    return run_suite(GAMES[name], seed=1)
+    return run_suite(GAMES[name], games=3_000, seed=1)
 
 
 def failures_of(name, title):

@@ -21,6 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_players(parser)
     options.add_seed(parser)
     options.add_set(parser)
+    options.add_jobs(parser)
+    options.add_engine(parser)
     parser.add_argument(
         "--strict", action="store_true", help="exit with 1 also if a variant has changes to look at"
     )
@@ -51,6 +53,8 @@ def run(args: Namespace) -> int:
                 seed=args.seed,
                 replays=saved_failures.FOLDER,
                 progress=report,
+                engine=options.engine_given(args),
+                jobs=args.jobs,
             )
         results.append(result)
         if not args.json:

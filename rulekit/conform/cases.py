@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from random import Random
 
 from attrs import frozen
@@ -14,6 +14,8 @@ from rulekit.model.game import Game
 
 LEANS = (0.0, 0.5, 1.5, 4.0)
 SEEDS = 2**32
+# Once a game has been seen not to end, others are given up early, but not before this turn.
+SHORTEST_PATIENCE = 200
 _CARELESS = 0.2
 # Chance is fair again after so many shuffles and rolls, or a loaded die could keep a sound game from ending.
 _LEANING_LASTS = 100
@@ -32,6 +34,14 @@ def tables_for(game: Game, players: int) -> list[Table]:
 
 
 @frozen
+class Tape:
+    """All the chance of one game: each number from 0 up to 1 that it drew, and how each shuffle came out."""
+
+    draws: tuple[float, ...]
+    orders: tuple[tuple[int, ...], ...]
+
+
+@frozen
 class Case:
     """`lean` stacks the deck and loads the dice. `opening` forces the first cards, rolls and choices."""
 
@@ -39,12 +49,34 @@ class Case:
     seed: int
     lean: float = 0.0
     opening: tuple[int, ...] = ()
+    tape: Tape | None = None
+
+    @property
+    def is_fair(self) -> bool:
+        return not (self.lean or self.opening or self.tape)
 
     def source(self, machine: Machine) -> Source:
-        return Steered(machine, self) if self.lean or self.opening else Seeded(machine, self.seed, self.seats)
+        if self.tape:
+            return _Taped(machine, self, self.tape)
+        return Seeded(machine, self.seed, self.seats) if self.is_fair else Rigged(machine, self)
 
 
-class Steered(Source):
+class _Taped(Seeded):
+    """Chance is fair once the tape runs out."""
+
+    def __init__(self, machine: Machine, case: Case, tape: Tape) -> None:
+        super().__init__(machine, case.seed, case.seats)
+        self.random = chain(tape.draws, iter(self.random, None)).__next__
+        self._orders = deque(tape.orders)
+
+    def shuffle(self, cards: list[int]) -> None:
+        if self._orders and sorted(order := self._orders.popleft()) == cards:
+            cards[:] = order
+        else:
+            super().shuffle(cards)
+
+
+class Rigged(Source):
     """Each number in `forced` answers one request, counted round its options."""
 
     def __init__(self, machine: Machine, case: Case) -> None:

@@ -1,6 +1,6 @@
 """What a search did not reach: rules, branches and laws, and the base's rules that have stopped firing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle
 
@@ -33,10 +33,23 @@ def gaps(search: Search, runs: Sequence[ExampleRun]) -> Iterator[Gap]:
                 point.kind, point.owner, point.span, any(run.hits[number] for run in runs if run.passed)
             )
         trigger_came = bool(hits) if is_trigger else trigger_came
+    yield from _one_way_parts(search)
     triggered = {point.owner for point, hits in search.coverage() if hits and point.kind == "law"}
     for law in search.game.laws:
         if law.name in triggered and law.name in search.never_expected:
             yield Gap("law", law.name, law.reactions[0].body[0].span, False)
+
+
+def _one_way_parts(search: Search) -> Iterator[Gap]:
+    """A part that was never worked out is not listed, as whatever stood in its way is."""
+    conditions, ways = search.referee.program.conditions, defaultdict(set)
+    for number, outcome in search.outcomes():
+        # A define has its parts once for each set of argument types.
+        if (part := conditions[number]).is_part and part.role == "rule":
+            ways[part.span] |= {outcome != part.negated, *[part.negated] * part.is_trigger}
+    for part in conditions:
+        if part.is_part and part.role == "rule" and len(seen := ways.pop(part.span, ())) == 1:
+            yield Gap("false" if True in seen else "true", part.owner, part.span, False)
 
 
 def untried_laws(search: Search) -> list[str]:

@@ -8,7 +8,9 @@ from operator import mul
 from attrs import frozen
 
 from rulekit import limits
-from rulekit.engine.machine import Machine, prepare
+from rulekit.core.lowering.games import lower
+from rulekit.core.program import Mode
+from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Source, Waiting
 from rulekit.errors import RuleFault
@@ -47,9 +49,9 @@ class Trial:
 class Referee:
     """`effort` adds up the work done. Budgets count in it and not in time, so that a seed repeats a run."""
 
-    def __init__(self, game: Game, *, trace: bool = False) -> None:
+    def __init__(self, game: Game, *, trace: bool = False, parts: bool = False) -> None:
         self.game = game
-        self.program = prepare(game, laws=True, coverage=True, trace=trace)
+        self.program = lower(game, Mode(trace=trace, laws=True, coverage=True, parts=parts))
         self.effort = 0
         choices = {s.span for s in game.statements() if isinstance(s, logic.Choose)}
         self._costs = [_CHOICE_COST if point.span in choices else 1 for point in self.program.points]
@@ -69,6 +71,10 @@ class Referee:
         """How often each of the program's points was reached, in all games so far."""
         machines = self._machines.values()
         return [sum(max(0, m.hits[number]) for m in machines) for number in range(len(self.program.points))]
+
+    def outcomes(self) -> set[tuple[int, bool]]:
+        """With `parts`, each way that each of them has come out so far."""
+        return set().union(*(machine.outcomes for machine in self._machines.values()))
 
     def play(self, machine: Machine, source: Source, turns: int, *, until: str | None = None) -> Trial:
         """A new game of at most `turns`. Given `until`, it stops with the turn that breaks that law."""

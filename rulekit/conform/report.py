@@ -81,6 +81,8 @@ def _players(counts: Sequence[int]) -> str:
 def _summary(result: Conformance) -> Iterator[str]:
     scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
     yield f"Played {counted(result.games, 'game')}{scenarios}, for {_players(result.players)}."
+    if result.steered:
+        yield f"Steered {result.steered:,} more towards what is rare."
     wrong = sum(failure.kind == "example" for failure in result.failures)
     yield "Laws: " + _tally(
         len(result.held),
@@ -117,6 +119,8 @@ def _summary(result: Conformance) -> Iterator[str]:
     yield from (f"Never came up: law {law}." for law in result.untried if law not in named)
     if not (result.gaps or result.untried or result.unmet):
         yield "Every rule and branch fired, and every law came up."
+    if result.rules_out:
+        yield f"A fault in 1 random game in {result.rules_out:,} would have shown, 19 times in 20."
 
 
 def change_lines(change: Change) -> list[str]:
@@ -148,6 +152,8 @@ def _gap_line(gap: Gap) -> str:
         "words": f"Words only, so never played: rule {gap.owner}",
         "then": f"Never taken: `{gap.place.headline}` in rule {gap.owner}",
         "else": f"Never taken: the `else` in rule {gap.owner}",
+        "true": f"Never true: {_quoted(gap.place)} in rule {gap.owner}",
+        "false": f"Never false: {_quoted(gap.place)} in rule {gap.owner}",
         "law": f"Never came up: law {gap.owner}, `{gap.place.headline}`",
     }[gap.kind]
     return f"{what} ({_place(gap.place)})" + (", except in an example." if gap.reached_by_example else ".")
@@ -268,6 +274,9 @@ def result_json(result: Conformance) -> dict[str, object]:
         "game": result.game.id,
         "ok": result.ok,
         "games": result.games,
+        "fair_games": result.fair_games,
+        "steered": result.steered,
+        "rules_out": result.rules_out,
         "players": result.players,
         "laws": result.laws,
         "examples": result.examples,

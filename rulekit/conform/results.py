@@ -1,5 +1,6 @@
 """What a run of the conformance suite found, as plain data."""
 
+from math import expm1, floor, log
 from pathlib import Path
 
 from attrs import frozen
@@ -7,6 +8,8 @@ from attrs import frozen
 from rulekit.conform.referee import NO_FAULTS
 from rulekit.model.game import Game
 from rulekit.spans import Span
+
+_DOUBT = 0.05
 
 
 @frozen
@@ -86,7 +89,10 @@ class Waived:
 
 @frozen
 class Gap:
-    """Something that no game reached. `kind` is rule, words, then, else or law; `owner` is its name."""
+    """Something that no game reached. `kind` is rule, words, then, else or law; `owner` is its name.
+
+    For a part of a condition, `kind` is the way that it never came out: true or false.
+    """
 
     kind: str
     owner: str
@@ -101,7 +107,8 @@ class Conformance:
     `changed` are the titles of inherited examples that a variant makes come out differently. `unmet`
     are the laws whose `sometimes` no game met, where that is no failure, and `untried` those that
     never came up. `players` are the counts that were played. `not_run` are the titles of the examples that
-    were left out once another had run into a limit.
+    were left out once another had run into a limit. Of the `games`, `fair_games` were left wholly to
+    chance and the bots. `steered` games come on top of them.
     """
 
     game: Game
@@ -122,6 +129,18 @@ class Conformance:
     dead_rules: tuple[DeadRule, ...] = ()
     needless_accepts: tuple[Span, ...] = ()
     not_run: tuple[str, ...] = ()
+    fair_games: int = 0
+    steered: int = 0
+
+    @property
+    def rules_out(self) -> int | None:
+        """A fault in one random game of so many would have shown, 19 times in 20."""
+        if not (self.ok and self.fair_games):
+            return None
+        one_in = floor(-1 / expm1(log(_DOUBT) / self.fair_games))
+        # Rounded down to two figures.
+        unit: int = 10 ** max(0, len(str(one_in)) - 2)
+        return one_in // unit * unit if one_in > 1 else None
 
     @property
     def broken(self) -> tuple[str, ...]:

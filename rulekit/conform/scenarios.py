@@ -1,77 +1,56 @@
-"""Tables, stacked decks and openings, and short scenarios that branch. All come from the run's seed alone."""
+"""Short scenarios that branch, so that one late position is tried in several ways."""
 
-from collections.abc import Callable, Mapping, Sequence
-from random import Random
+from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
-from rulekit.conform.cases import LEANS, SEEDS, Case, Steered, Table
+from rulekit.conform.cases import Case, Rigged
 from rulekit.conform.findings import Finding
+from rulekit.conform.plans import Action, Plan, ScenarioStep
 from rulekit.conform.referee import Referee, Violation
 from rulekit.engine.long_turns import TurnTooLong, capped
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
 from rulekit.errors import RuleFault
 
-LONGEST_OPENING = 12
-ANSWERS = 256
-# About as many turns as a scenario plays.
-SCENARIO_TURNS = 60
-_SCENARIO_STEPS = 10
-_LONGEST_STRETCH = 25
-_FEW = 6
-
 Note = Callable[[Finding, Mapping[str, Violation]], None]
 
 
-def any_case(random: Random, tables: Sequence[Table]) -> Case:
-    opening = _answers(random, random.randint(0, LONGEST_OPENING))
-    return Case(random.choice(tables), random.randrange(SEEDS), random.choice(LEANS), opening)
-
-
-def _answers(random: Random, count: int) -> tuple[int, ...]:
-    """Often the same answer comes again, as runs of one face or one choice find what chance seldom does."""
-    pool = [random.randrange(ANSWERS) for _ in range(random.choice((1, 2, count + 1, count + 1)))]
-    return tuple(random.choices(pool, k=count))
-
-
 class Scenario:
-    """Plays on, forces a turn or goes back, so that one late position is tried in several ways."""
+    """Plays on, forces a turn or goes back, as its plan says."""
 
-    def __init__(self, referee: Referee, case: Case, note: Note) -> None:
+    def __init__(self, referee: Referee, plan: Plan, note: Note) -> None:
+        case, self._steps = plan.case, plan.steps
         self._referee = referee
         self._note = note
         self._seats = case.seats
         self._machine = machine = referee.machine(len(case.seats))
-        self._steering = Steered(machine, case)
-        self._recorder = Recorder(machine, capped(machine, self._steering))
+        self._rigged = Rigged(machine, case)
+        self._recorder = Recorder(machine, capped(machine, self._rigged))
         self._earlier: list[tuple[Position, int]] = []
         self._stopped = False
 
-    def run(self, random: Random) -> None:
+    def run(self) -> None:
         try:
             self._watch(lambda: self._machine.start(self._recorder))
-            for _ in range(_SCENARIO_STEPS):
-                random.choice((self._play_on, self._force_a_turn, self._go_back_a_little))(random)
+            for step in self._steps:
+                self._make(step)
         except TurnTooLong:
             # The rest of the turn is played without a record.
             finding, machine = evolve(self._finding(), complete=False), self._machine
             trial = self._referee.play(machine, finding.source(machine), machine.state.turn)
             self._note(finding, trial.violations)
 
-    def _play_on(self, random: Random) -> None:
-        for _ in range(random.randint(1, _LONGEST_STRETCH)):
-            self._play_turn()
-
-    def _force_a_turn(self, random: Random) -> None:
-        if self._stopped:
+    def _make(self, step: ScenarioStep) -> None:
+        if step.action is Action.GO_BACK:
+            self._go_back(step.turns)
+            return
+        if self._stopped and step.action is Action.FORCE_A_TURN:
             self._go_back(1)
-        self._steering.forced.extend(_answers(random, random.randint(1, _FEW)))
-        self._play_turn()
-        self._steering.forced.clear()
-
-    def _go_back_a_little(self, random: Random) -> None:
-        self._go_back(random.randint(1, _FEW))
+        self._rigged.forced.extend(step.answers)
+        for _ in range(step.turns):
+            self._play_turn()
+        self._rigged.forced.clear()
 
     def _go_back(self, turns: int) -> None:
         if self._earlier:

@@ -1,30 +1,41 @@
 """Plays many games, in many ways, to find those that break a law."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from heapq import heapify, heappop, heappush
 from random import Random
 
 from attrs import evolve
 
-from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
+from rulekit.backends import ENGINES
+from rulekit.backends.wasm.host import WasmUnavailable
+from rulekit.conform.bulk.goals import Prospect
+from rulekit.conform.bulk.lane import Lead
+from rulekit.conform.bulk.plan import quotas_of
+from rulekit.conform.bulk.pool import Pool
+from rulekit.conform.cases import LEANS, SEEDS, SHORTEST_PATIENCE, Case, tables_for
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation
-from rulekit.conform.scenarios import SCENARIO_TURNS, Scenario, any_case
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Trial, Violation
 from rulekit.core.program import Point
+from rulekit.errors import RulekitError
 from rulekit.model import logic
 from rulekit.model.game import Game, Law
 from rulekit.model.logic import Stmt
 from rulekit.model.types import YESNO
 
-# About two seconds of play. Short games get more tries than long ones.
+_BULK_GAMES = 100_000
+# Python plays so many games in less time than it takes to compile them.
+_FEW_GAMES = 500
+_SAMPLING_SHARE = 0.6
+# About two seconds of play in Python. Short games get more tries than long ones.
 _EFFORT = 1_100_000
 _MOST_GAMES = 5_000
-_OPENINGS = 100
+_OPENINGS = 50
 _SCENARIOS = 12
+_SCENARIO_TURNS = 60
 _BENT_SHARE = 0.2
 # A `sometimes` that is still unmet gets this many times the effort before it fails.
 _LAST_CHANCE = 3
-_SHORTEST_PATIENCE = 200
 _SUSPECTS_A_COUNT = 4
 # A fault after this much effort, as in a turn that never ends, is not worth seeing more than twice.
 _COSTLY = 200_000
@@ -35,7 +46,8 @@ class Search:
     """`found` has the smallest game seen for each broken law. `suspects` are games that went on and on.
 
     `never_expected` has the laws whose every `expect` stands in an `if` or a loop that no game entered.
-    `report` is told the share of the run that is done, from 0 to 1.
+    `report` is told the share of the run that is done, from 0 to 1. Of the `games`, `fair_games` were left
+    wholly to chance. The `steered` ones come on top, and only on WebAssembly.
     """
 
     def __init__(
@@ -47,15 +59,18 @@ class Search:
         games: int | None = None,
         report: Callable[[float], object] = lambda _: None,
         first_is_enough: bool = False,
+        engine: str = ENGINES[0],
+        jobs: int | None = None,
     ) -> None:
         self.game = game
         self._probes = {probe.name: law.name for law in game.laws if (probe := _probe_for(law))}
         self.never_expected = set(self._probes.values())
-        self.referee = Referee(evolve(game, laws=(*game.laws, *filter(None, map(_probe_for, game.laws)))))
-        self.tables = [table for players in counts for table in tables_for(game, players)]
+        probed = evolve(game, laws=(*game.laws, *filter(None, map(_probe_for, game.laws))))
+        self.referee = Referee(probed, parts=True)
+        self.tables = tuple(table for players in counts for table in tables_for(game, players))
         self.found: dict[str, Finding] = {}
         self.suspects: list[Finding] = []
-        self.games = self.finished = self.turns = self.scenarios = 0
+        self.games = self.fair_games = self.steered = self.finished = self.turns = self.scenarios = 0
         self.counts_played: set[int] = set()
         self.got_past_setup = False
         self._costly_faults = 0
@@ -64,6 +79,11 @@ class Search:
         self._report = report
         self._first_is_enough = first_is_enough
         self._longest = 0
+        self._counts = counts
+        self._engine = engine
+        self._jobs = jobs
+        self._bulk_hits = [0] * len(self.referee.program.points)
+        self._bulk_outcomes: set[tuple[int, bool]] = set()
 
     @property
     def failed(self) -> bool:
@@ -71,30 +91,123 @@ class Search:
 
     def coverage(self) -> list[tuple[Point, int]]:
         """Each rule, branch and law of the game, and how often it was reached."""
-        points = zip(self.referee.program.points, self.referee.hits(), strict=True)
+        points = zip(self.referee.program.points, self._hits(), strict=True)
         return [(point, hits) for point, hits in points if point.owner not in self._probes]
 
     def unmet(self) -> list[int]:
         """The points of the `sometimes` lines that no game has met."""
-        points = zip(self.referee.program.points, self.referee.hits(), strict=True)
+        points = zip(self.referee.program.points, self._hits(), strict=True)
         return [
             number for number, (point, hits) in enumerate(points) if point.kind == "sometimes" and not hits
         ]
+
+    def outcomes(self) -> set[tuple[int, bool]]:
+        """Each part of a condition, by its number, with each way that it has come out."""
+        return self.referee.outcomes() | self._bulk_outcomes
+
+    def _hits(self) -> list[int]:
+        return [*map(sum, zip(self.referee.hits(), self._bulk_hits, strict=True))]
 
     def run(self, remembered: Iterable[Finding] = ()) -> None:
         for finding in remembered:
             if self._wanted is None or self.games < self._wanted:
                 self._try(finding)
-        wanted = self._wanted or _MOST_GAMES
-        random = Random(f"openings {self._seed}")
-        for number in range(min(_OPENINGS, wanted // 4)):
-            if not self._is_settled() and self._share_done() < 1 / 3:
-                self._try(Finding(any_case(random, self.tables if number else self.tables[:1])))
+        if self._wanted is None or self._wanted > _FEW_GAMES + len(self.tables):
+            # A game that is too costly to play twice, or fails at once, is not worth compiling.
+            for table in self.tables:
+                if not self._is_settled():
+                    self._try(Finding(Case(table, Random(f"first {self._seed}").randrange(SEEDS))))
+            if not (self._is_settled() or self._costly_faults) and self._play_in_bulk():
+                return
+        self._play_openings()
         self._sweep()
-        affordable = _EFFORT * max(1, self.turns) // (SCENARIO_TURNS * max(1, self.referee.effort))
-        while self.scenarios < min(_SCENARIOS, wanted // 20, affordable) and not self._is_settled():
-            Scenario(self.referee, any_case(random, self.tables), self._note).run(random)
-            self.scenarios += 1
+        self._play_scenarios()
+
+    def _play_openings(self) -> None:
+        if (count := min(_OPENINGS, (self._wanted or _MOST_GAMES) // 4)) and not self._is_settled():
+            # Imported here, as Hypothesis takes a while to load, and a very short run has no use for it.
+            from rulekit.conform.plans import openings
+
+            for case in openings(self.tables, count, self._seed):
+                if not self._is_settled() and self._share_done() < 1 / 3:
+                    self._try(Finding(case))
+
+    def _play_scenarios(self) -> None:
+        affordable = _EFFORT * max(1, self.turns) // (_SCENARIO_TURNS * max(1, self.referee.effort))
+        count = min(_SCENARIOS, (self._wanted or _MOST_GAMES) // 20, affordable)
+        if count and not self._is_settled():
+            from rulekit.conform.plans import scenarios
+            from rulekit.conform.scenarios import Scenario
+
+            for plan in scenarios(self.tables, count, self._seed):
+                if not self._is_settled():
+                    Scenario(self.referee, plan, self._note).run()
+                    self.scenarios += 1
+
+    def _play_in_bulk(self) -> bool:
+        """Says whether it did. A given number of games are the same games on either back end."""
+        if self._wanted:
+            self._play_openings()
+            self._play_scenarios()
+        games = self._wanted - self.games if self._wanted else _BULK_GAMES
+        quotas, pool = quotas_of(self.game, self._counts, self._seed, games), None
+        if self._engine == "wasm" and not self._is_settled():
+            with suppress(WasmUnavailable):
+                pool = Pool(self.referee.game, quotas, self._jobs)
+        if pool:
+            with pool:
+                self._play_on(pool)
+        if self._wanted:
+            played = [lane["games"] for lane in pool.lanes] if pool else [0] * len(quotas)
+            for quota, first in zip(quotas, played, strict=True):
+                for number in range(first, quota.games):
+                    if self._is_settled():
+                        break
+                    self._try(Finding(quota.case(number)))
+        return bool(pool or self._wanted)
+
+    def _play_on(self, pool: Pool) -> None:
+        report, self._report = self._report, lambda _: None
+
+        def meanwhile() -> None:
+            if not self._wanted:
+                self._play_openings()
+                self._play_scenarios()
+
+        def rounds() -> Iterator[float]:
+            yield from (done * _SAMPLING_SHARE for done in pool.sample(meanwhile, exactly=bool(self._wanted)))
+            if not self.failed:
+                for done in pool.steer(Prospect.NONE if self._first_is_enough else Prospect.MUCH):
+                    yield _SAMPLING_SHARE + done * (1 - _SAMPLING_SHARE)
+                    if self.failed:
+                        return
+
+        most = 0.0
+        for done in rounds():
+            for lead in pool.take_leads():
+                self._follow(lead)
+            report(most := max(most, done))
+            if self._is_settled():
+                break
+        self._report = report
+        self._bulk_hits, self._bulk_outcomes = pool.hits(), pool.outcomes()
+        self.games += pool.total("games")
+        self.fair_games += pool.total("games") - pool.total("cut_short")
+        self.steered = pool.total("steered")
+        self.finished += pool.total("finished")
+        self.turns += pool.total("turns")
+        self.got_past_setup |= pool.total("turns") > 0
+
+    def _follow(self, lead: Lead) -> None:
+        """Plays the game again in Python, which is what counts, and so checks one back end by the other."""
+        if self._is_settled():
+            return
+        violations = self._play(Finding(lead.case), self.game.turn_limit).violations
+        if lead.law and lead.law not in violations:
+            raise RulekitError(
+                f"A game broke the law {lead.law} on WebAssembly, but not in Python, with seed {self._seed}. "
+                "That is a fault in rulekit. Please report it, and meanwhile use `--engine python`."
+            )
 
     def _is_settled(self) -> bool:
         enough = 1 if self.referee.effort > _EFFORT else _COSTLY_FAULTS
@@ -133,7 +246,16 @@ class Search:
         turns = self.game.turn_limit
         if GAME_ENDS in self.found:
             # One endless game is proof enough, and more would eat the effort that other laws need.
-            turns = min(turns, max(_SHORTEST_PATIENCE, 2 * self._longest))
+            turns = min(turns, max(SHORTEST_PATIENCE, 2 * self._longest))
+        trial = self._play(finding, turns)
+        self.games += 1
+        is_whole = trial.finished or turns == self.game.turn_limit
+        self.fair_games += is_whole and finding.case.is_fair and not finding.answers
+        self.finished += trial.finished
+        self.turns += trial.turns
+        self._report(min(1.0, self._share_done()))
+
+    def _play(self, finding: Finding, turns: int) -> Trial:
         machine = self.referee.machine(finding.players, hopes=not (finding.case.opening or finding.answers))
         before = self.referee.effort
         trial = self.referee.play(machine, finding.source(machine), turns)
@@ -142,9 +264,6 @@ class Search:
         self._costly_faults += costly
         self.got_past_setup |= trial.turns > 0 or not faulted
         self.counts_played.add(finding.players)
-        self.finished += trial.finished
-        self.games += 1
-        self.turns += trial.turns
         self._note(finding, trial.violations, trial.turns if costly else None)
         if trial.finished:
             self._longest = max(self._longest, trial.turns)
@@ -153,7 +272,7 @@ class Search:
             and sum(s.players == finding.players for s in self.suspects) < _SUSPECTS_A_COUNT
         ):
             self.suspects.append(finding)
-        self._report(min(1.0, self._share_done()))
+        return trial
 
     def _note(
         self, finding: Finding, violations: Mapping[str, Violation], costly_turn: int | None = None

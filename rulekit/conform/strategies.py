@@ -7,8 +7,8 @@ from attrs import field, frozen
 from hypothesis import strategies as st
 
 from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
+from rulekit.conform.plans import ANSWERS, LONGEST_OPENING
 from rulekit.conform.referee import Referee
-from rulekit.conform.scenarios import ANSWERS, LONGEST_OPENING
 from rulekit.conform.suite import player_counts
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.story.layout import story_lines

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from rulekit.backends import ENGINES
 from rulekit.conform import saved_failures
 from rulekit.conform.changes import changes_of, needless_accepts
 from rulekit.conform.coverage import dead_rules, gaps, untried_laws
@@ -27,18 +28,27 @@ def run_suite(
     seed: int = 0,
     replays: str | PathLike[str] | None = None,
     progress: Callable[[float], object] | None = None,
+    engine: str = ENGINES[0],
+    jobs: int | None = None,
 ) -> Conformance:
     """Plays games in search of a broken law, shrinks what it finds, and runs the examples.
 
     Failing games are saved in the folder `replays`, if given, and those found there are tried first.
-    `progress` is called with the share of the search that is done.
+    `progress` is called with the share of the search that is done. `engine` is "wasm", or "python" for a
+    smaller search. The result does not depend on `jobs`, the most cores to use.
     """
     check_argument("seed", seed, int)
     if games is not None and not (isinstance(games, int) and games >= 1):
         raise InputError("`games` must be a whole number, and at least 1.")
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise InputError("`jobs` must be a whole number, and at least 1.")
+    if engine not in ENGINES:
+        raise InputError(f"`engine` must be {' or '.join(map(repr, ENGINES))}, not {engine!r}.")
     counts = player_counts(game, players)
     folder = None if replays is None else Path(replays)
-    search = Search(game, counts, seed, games=games, report=progress or (lambda _: None))
+    search = Search(
+        game, counts, seed, games=games, report=progress or (lambda _: None), engine=engine, jobs=jobs
+    )
     search.run(saved_failures.recall(folder, game, counts, law_names(game)) if folder else ())
     runs = _run_examples(game)
 
@@ -92,6 +102,8 @@ def run_suite(
         dead_rules=tuple(dead_rules(search, in_changes)),
         needless_accepts=tuple(needless_accepts(game, runs)),
         not_run=tuple(example.title for example in game.examples[len(runs) :]),
+        fair_games=search.fair_games,
+        steered=search.steered,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
+from rulekit.core.conditions import Condition
 from rulekit.core.nodes import AskKind, Function
 from rulekit.core.state import Array
 from rulekit.model.game import Game
@@ -19,6 +20,8 @@ class Mode:
     In a `seeded` program the bots answer every choice themselves, and no shuffle is left open. One that
     `explores` always leaves them open, and has each step of a turn as an entry. Its bots and reports reveal
     the cards that they read. If it has laws, none but rules do, and a read of an open card emits `peek`.
+    With `parts` it tells how each part of a rule's conditions comes out. With `distances` it tells that of
+    every condition, with what it compared, and how much work each bot did.
     """
 
     trace: bool = False
@@ -28,6 +31,8 @@ class Mode:
     branches: bool = True
     seeded: bool = False
     explores: bool = False
+    parts: bool = False
+    distances: bool = False
 
 
 @frozen
@@ -96,6 +101,7 @@ class Program:
     checks: tuple[Check, ...]
     points: tuple[Point, ...]
     questions: tuple[Question, ...]
+    conditions: tuple[Condition, ...] = ()
 
 
 def bot_entry(bot: str, choice: str) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import evolve, frozen
 
+from rulekit.core.lowering.games import lower
 from rulekit.core.program import Program, example_entry
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, cap_story
-from rulekit.engine.machine import Breach, Machine, prepare
+from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.sources import Chance, Pick, Race
 from rulekit.engine.state import Position
 from rulekit.engine.story.steps import Step
@@ -66,7 +67,7 @@ def run_examples(program: Program) -> list[ExampleRun]:
 def run_example(program: Program, number: int) -> ExampleRun:
     example = program.game.examples[number]
     if example.laws and not program.mode.laws:
-        program = prepare(program.game, **asdict(program.mode) | {"laws": True})
+        program = lower(program.game, evolve(program.mode, laws=True))
     allowed = program.game.players
     machine = Machine(program, example.players if example.players in allowed else allowed[0])
     stage, completed = _Stage(machine), False
@@ -84,7 +85,7 @@ def run_example(program: Program, number: int) -> ExampleRun:
         stage.end_when()
         steps = stage.steps or machine.steps
         start = next(place for place, step in enumerate(steps) if step.turn == steps[-1].turn)
-        untold = run_example(prepare(program.game, **asdict(program.mode) | {"trace": False}), number)
+        untold = run_example(lower(program.game, evolve(program.mode, trace=False)), number)
         return evolve(untold, steps=tuple(steps[: start + OPENING_OF_A_TURN]), cut=True)
     if not (fault or completed):
         fault = RuleFault("The game ended while the example was being set up.", "", example.span)

@@ -89,6 +89,8 @@ class Machine:
         self.sight = Sight(game.parts, state)
         self.hits: list[int] = state.arrays["hits"]
         self.breaches: list[Breach] = []
+        # Each watched condition's number, with each way that it has come out.
+        self.outcomes: set[tuple[int, bool]] = set()
         self.steps: list[Step] = []
         self.narrator = Narrator(program, state, self.sight, self.steps) if program.mode.trace else None
         self.journal = Journal(state)
@@ -250,6 +252,10 @@ class Machine:
         self, seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: Any
     ) -> None:
         self._several = Several(options, fewest, most, optional, sets, [])
+
+    def _on_condition(self, number: int, outcome: int, *_: object) -> None:
+        self.outcomes.add((number, bool(outcome)))
+        self.state.arrays["watched"][number] = (number, not outcome) not in self.outcomes
 
     def _on_probe(self, number: int, value: Any) -> None:
         if _items_in(value, _MOST_ITEMS_SHOWN) <= _MOST_ITEMS_SHOWN:

@@ -7,6 +7,7 @@ from typing import Any, assert_never
 
 from rulekit import limits
 from rulekit.core import nodes as core
+from rulekit.core.lowering.conditions import watched
 from rulekit.core.lowering.past import in_the_past
 from rulekit.core.lowering.unit import Unit, Writer, local
 from rulekit.core.nodes import (
@@ -76,6 +77,10 @@ class ExpressionWriter(Writer):
         return terms
 
     def term(self, expr: Expr) -> Term:
+        number = None if self.reader is Reader.BOT else self.unit.condition(expr, self.reader is Reader.RULE)
+        return self._term(expr) if number is None else watched(self, number, partial(self._term, expr))
+
+    def _term(self, expr: Expr) -> Term:
         match expr:
             case logic.Literal():
                 return scalar("players") if expr.type == BOX else Const(as_value(expr.value))

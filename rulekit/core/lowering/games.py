@@ -62,7 +62,7 @@ def lower(game: Game, mode: Mode) -> Program:
     )
     functions = reachable(entries, function, unit.array)
     tables = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
-    return Program(game, mode, unit.arrays, functions, entries, *tables)
+    return Program(game, mode, unit.arrays, functions, entries, *tables, tuple(unit.conditions))
 
 
 def _viewers(game: Game, choice: str) -> dict[str, Term]:
@@ -97,6 +97,8 @@ def _aside(unit: Unit, role: str, owner: str, name: str, value: Expr, *parameter
     writer.add(core.Store("work", ZERO, Const(limits.WORK_PER_TURN)))
     with writer.at(value.span):
         result = writer.held(writer.term(value))
+    if unit.mode.distances:
+        writer.add(core.Emit("work_left", (core.scalar("work"),)))
     writer.add(core.Store("work", ZERO, work), core.Return(result))
     return writer.finish(name, *parameters)
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 
 from rulekit.core import nodes as core
+from rulekit.core.conditions import Conditions
 from rulekit.core.nodes import Body, Command, Const, Function, Local, Term, Value
 from rulekit.core.program import PRELUDE_QUESTIONS, Check, Mode, Point, Question, Site
 from rulekit.core.state import Array, Lifetime, constant, state_table
@@ -14,7 +15,7 @@ from rulekit.core.translate import prelude_function
 from rulekit.loader.const_eval import Candidates
 from rulekit.model.builtin_events import SPACE_SLOT
 from rulekit.model.game import Game, Law, Reaction, Rule
-from rulekit.model.logic import Choose, IfElse, statements_in
+from rulekit.model.logic import Choose, Expr, IfElse, statements_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
 
 
@@ -43,6 +44,11 @@ class Unit:
         self.rule_numbers = {rule.name: number for number, rule in enumerate(game.rules)}
         self.law_numbers = {law.name: number for number, law in enumerate(game.laws)}
         self.arrays["hits"] = Array("hits", Lifetime.TALLY, NUMBER, NUMBER, lambda _: [0] * len(self.points))
+        self._conditions = Conditions(game) if mode.parts or mode.distances else None
+        self.conditions = self._conditions.all if self._conditions else []
+        if self._conditions:
+            watching = [True] * len(self.conditions)
+            self.arrays["watched"] = Array("watched", Lifetime.TALLY, NUMBER, YESNO, lambda _: watching)
         flags = [False] * (len(game.laws) + 1)
         self.arrays["broken"] = Array("broken", Lifetime.VERDICT, NUMBER, YESNO, lambda _: flags)
 
@@ -125,6 +131,13 @@ class Unit:
                 add(reaction, Point("law", law.name, reaction.span))
             for condition in law.sometimes:
                 add(condition, Point("sometimes", law.name, condition.span))
+
+    def condition(self, expr: Expr, in_rule: bool) -> int | None:
+        """Its number, if this mode watches it."""
+        number = self._conditions.number_of(expr, in_rule=in_rule) if self._conditions else None
+        if number is None or self.mode.distances or (in_rule and self.conditions[number].is_part):
+            return number
+        return None
 
     def hits_of(self, subject: object, kind: str) -> core.Load | None:
         """The counter of that point, if this mode keeps one."""

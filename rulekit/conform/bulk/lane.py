@@ -1,0 +1,133 @@
+"""One instance of the search's module. Lanes quota nothing, so they may play at once and in any order."""
+
+from array import array
+from math import ceil
+
+from attrs import frozen
+
+from rulekit.backends.wasm.driver import Driver
+from rulekit.backends.wasm.host import OutOfRoom, WasmModule
+from rulekit.conform.bulk.checks import conservation, gauges_of, gauging
+from rulekit.conform.bulk.driver import corpus, edits, play, tape
+from rulekit.conform.bulk.driver.corpus import ISLANDS, UNREACHED
+from rulekit.conform.bulk.plan import Quota
+from rulekit.conform.cases import Case, Tape, tables_for
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.core.program import Program
+from rulekit.engine.bots.seeded import bot_name
+
+_SINGLE_CELLS = (
+    *("law_count", "point_count", "goal_count", "table_count", "first_seed", "turn_limit", "patience"),
+    *("games", "steered", "finished", "cut_short", "turns", "longest", "effort"),
+    *("is_steered", "seed", "table", "island", "conditions_told", "last_distance", "has_gained"),
+    *("draw_count", "order_cells", "draw_cursor", "order_cursor", "taped_draw_count", "taped_order_cells"),
+    *("echoes", "echo_gap", "shuffles", "shuffled_count", "shuffled_pile", "noted_count", "shelf_count"),
+)
+_FOR_EACH_GOAL = ("nearest", "ties", "is_common", "weights", "rare_weights", "this_game", "noted", "shelves")
+_BUILT_IN = {play.NO_FAULTS: NO_FAULTS, play.CONSERVED: CONSERVED, play.GAME_ENDS: GAME_ENDS}
+_MOST_OUT_OF_ROOM = 3
+
+
+@frozen
+class Lead:
+    """A game for the Python back end to play again. It broke `law`, or with None it ran out of room."""
+
+    case: Case
+    law: str | None
+
+
+def search_driver(program: Program, players: int) -> Driver:
+    game, conditions, gauges = program.game, len(program.conditions), gauges_of(program, players)
+    goals = 2 * (conditions + len(gauges))
+    scratch = {
+        **dict.fromkeys(_SINGLE_CELLS, 1),
+        **dict.fromkeys(_FOR_EACH_GOAL, goals),
+        **dict.fromkeys(("measures", "began_at"), conditions),
+        **dict.fromkeys(("table_bots", "table_errors"), len(tables_for(game, players)) * players),
+        **dict.fromkeys(("card_keys", "keyed_in"), len(game.parts.cards)),
+        "is_known": len(game.laws) + len(_BUILT_IN),
+        "best": goals * ISLANDS,
+        "moments": goals * corpus.HEADER,
+        **dict.fromkeys(("taped_draws", "taped_orders"), corpus.TAPE_CELLS),
+        **dict.fromkeys(("draws", "orders"), tape.LOG_CELLS),
+        "kept": min(goals, corpus.MOST_GOALS_KEPT) * ISLANDS * corpus.KEPT_CELLS,
+    }
+    functions = gauging(gauges, 2 * conditions), conservation(program, players)
+    driver = Driver((tape, corpus, edits, play), ("sample", "steer"), scratch, functions)
+    # Read here, as the module is compiled in a thread, and Python cannot parse in two at once.
+    driver.all_functions()
+    return driver
+
+
+class Lane:
+    """`leads` gathers what it finds. One that keeps running out of room `is_retired`, and plays no more."""
+
+    def __init__(self, module: WasmModule, quota: Quota) -> None:
+        self.quota = quota
+        self.leads: list[Lead] = []
+        self.instance = module.instance()
+        self._game = game = module.program.game
+        self._out_of_room = 0
+        self._is_stopped = False
+        seats = [seat for table in quota.tables for seat in table]
+        goals = len(self.instance.scratch("nearest"))
+        cells = {
+            "law_count": [len(game.laws)],
+            "point_count": [len(module.program.points)],
+            "goal_count": [goals],
+            "table_count": [len(quota.tables)],
+            "first_seed": [quota.first_seed],
+            **dict.fromkeys(("turn_limit", "patience"), (game.turn_limit,)),
+            "table_bots": [game.bot_names.index(bot_name(game, seat.bot)) for seat in seats],
+            "table_errors": [ceil(seat.errors * 2**53) for seat in seats],
+            "measures": [condition.measure for condition in module.program.conditions],
+            **dict.fromkeys(("nearest", "this_game"), [UNREACHED] * goals),
+            "best": [UNREACHED] * goals * ISLANDS,
+        }
+        for name, values in cells.items():
+            self.instance.scratch(name)[:] = array("q", values)
+
+    def __getitem__(self, name: str) -> int:
+        """One of the driver's counters."""
+        return self.instance.scratch(name)[0]
+
+    @property
+    def is_retired(self) -> bool:
+        return self._is_stopped or self._out_of_room >= _MOST_OUT_OF_ROOM
+
+    def sample(self, games: int, effort: int) -> None:
+        """Until it has played that many in all, or spent that much more."""
+        self._play("sample", games, self["effort"] + effort)
+
+    def steer(self, effort: int) -> None:
+        self._play("steer", self["effort"] + effort)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self.instance.stop()
+
+    def _play(self, entry: str, *limits: int) -> None:
+        while not self.is_retired:
+            try:
+                law = self.instance.call(entry, *limits)
+            except OutOfRoom:
+                self._out_of_room += 1
+                if entry == "sample":
+                    self.leads.append(Lead(self._last_case(), None))
+                continue
+            if law == play.NO_LAW:
+                return
+            laws = self._game.laws
+            name = laws[law].name if law < len(laws) else _BUILT_IN[law - len(laws)]
+            self.leads.append(Lead(self._last_case(), name))
+
+    def _last_case(self) -> Case:
+        if not self["is_steered"]:
+            return self.quota.case(self["games"] - 1)
+        draws = self.instance.scratch("draws")[: self["draw_count"]]
+        cells, orders, at = self.instance.scratch("orders"), [], 0
+        while at < self["order_cells"]:
+            orders.append(tuple(cells[at + 1 : at + 1 + cells[at]]))
+            at += 1 + cells[at]
+        fractions = tuple((draw & tape.DRAW) / 2**tape.DRAW_BITS for draw in draws)
+        return Case(self.quota.tables[self["table"]], 0, tape=Tape(fractions, tuple(orders)))

@@ -1,0 +1,37 @@
+"""Shares random games among lanes, in a way that does not depend on the back end or the number of cores."""
+
+from collections.abc import Sequence
+from random import Random
+
+from attrs import frozen
+
+from rulekit.conform.cases import SEEDS, Case, Table, tables_for
+from rulekit.model.game import Game
+
+_FEWEST_LANES, _MOST_LANES = 2, 64
+_GAMES_A_LANE = 250_000
+
+
+@frozen
+class Quota:
+    """The tables take turns, and each game has the next seed."""
+
+    tables: tuple[Table, ...]
+    first_seed: int
+    games: int
+
+    @property
+    def players(self) -> int:
+        return len(self.tables[0])
+
+    def case(self, number: int) -> Case:
+        return Case(self.tables[number % len(self.tables)], (self.first_seed + number) % SEEDS)
+
+
+def quotas_of(game: Game, counts: Sequence[int], seed: int, games: int) -> list[Quota]:
+    wanted = min(_MOST_LANES, max(_FEWEST_LANES, games // _GAMES_A_LANE))
+    lanes, random = [*counts] * -(-wanted // len(counts)), Random(f"lanes {seed}")
+    return [
+        Quota(tuple(tables_for(game, players)), random.randrange(SEEDS), len(range(lane, games, len(lanes))))
+        for lane, players in enumerate(lanes)
+    ]
