@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rulekit.errors import InputError, LoadError, RuleFault, RulekitError
     from rulekit.loader.load import load
     from rulekit.model.game import Game
+    from rulekit.prove.odds import Odds, odds
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
@@ -29,6 +30,7 @@ __all__ = [
     "Game",
     "InputError",
     "LoadError",
+    "Odds",
     "PlayedGame",
     "RuleFault",
     "RulekitError",
@@ -37,6 +39,7 @@ __all__ = [
     "Verdict",
     "compare",
     "load",
+    "odds",
     "played_games",
     "run_suite",
     "simulate",
@@ -51,6 +54,7 @@ _HOMES = {
     "errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
     "model.game": ("Game",),
     "loader.load": ("load",),
+    "prove.odds": ("Odds", "odds"),
     "stats.comparison": ("Comparison", "compare"),
     "stats.estimates": ("Estimate",),
     "stats.simulation": ("Simulation", "simulate"),

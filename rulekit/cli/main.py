@@ -25,6 +25,7 @@ COMMANDS = {
     "replay": "tell a saved game again",
     "simulate": "measure a game's length and fairness",
     "compare": "measure what a variant does to length and fairness",
+    "odds": "work out a game's odds exactly, with bots or under best play",
     "docs": "build the rulebook site",
     "vectors": "export games as logs, for another program's tests",
     "lsp": "serve mistakes and completion to a text editor",

@@ -5,7 +5,7 @@ from attrs import frozen
 
 @frozen
 class Share:
-    """`text` has the margin too."""
+    """`text` has the margin too, if there is one."""
 
     value: float
     text: str
@@ -16,6 +16,7 @@ class Measured:
     """`turns` is the mean and `usual` holds 8 games in 10. All but `unfinished` are about finished games.
 
     `wins` has each seat's share. `fairness` is a sentence on the seats, and `change` compares with the base.
+    If it `is_exact`, `turns` and the shares are worked out from every position, and not from the games.
     """
 
     players: int
@@ -27,6 +28,8 @@ class Measured:
     fairness: str
     nobody_wins: Share | None
     change: str
+    is_exact: bool = False
+    never_ends: Share | None = None
 
 
 @frozen

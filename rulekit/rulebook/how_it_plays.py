@@ -8,13 +8,13 @@ from attrs import evolve
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.engine.machine import Machine, prepare
-from rulekit.errors import RuleFault
+from rulekit.errors import InputError, RuleFault
 from rulekit.loader.library import SUFFIX
 from rulekit.model.game import Game
 from rulekit.rulebook.figures import HowItPlays, Measured, Share
 from rulekit.rulebook.law_trials import Metered, try_laws
 from rulekit.stats.estimates import Estimate, with_margin
-from rulekit.stats.simulation import Simulation, simulate
+from rulekit.stats.simulation import Simulation, seated, simulate
 from rulekit.stats.verdicts import fairness_in_words, judge
 
 _MOST_PLAYER_COUNTS = 6
@@ -23,6 +23,9 @@ _EFFORT, _MOST_EFFORT = 22_000, 100_000
 # A game that declares a flaw is played for longer, so that its figures can bear it out.
 _MORE_FOR_A_FLAW = 3
 _ENOUGH_GAMES = 100
+# Under a second, for each number of players.
+_EFFORT_OF_ODDS = 300_000
+_SAME_CHANCE = 1e-9
 _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 
 
@@ -33,7 +36,8 @@ def how_it_plays(game: Game, base: Game | None) -> HowItPlays:
     laws, problem = try_laws(game, counts), ""
     try:
         rows = tuple(_measured(game, base, players, shown) for players in counts)
-        broken = {GAME_ENDS for row in rows if row.unfinished}
+        rows = _exact_where_quick(game, rows)
+        broken = {GAME_ENDS for row in rows if row.unfinished or row.never_ends}
     except RuleFault as fault:
         problem = f"{fault.owner}: " * bool(fault.owner) + fault.problem.partition("\n")[0]
         broken = {NO_FAULTS}
@@ -59,6 +63,44 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
         nobody_wins=_share(played.nobody_wins) if played.nobody_wins and played.nobody_wins.value else None,
         change=change,
     )
+
+
+def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured, ...]:
+    """Once it is too much work, more players are not tried."""
+    from rulekit.prove.odds import odds_with_bots
+
+    exact = []
+    with suppress(InputError, RuleFault):
+        for row in rows:
+            found = odds_with_bots(game, seated(game, row.players, ()), _EFFORT_OF_ODDS)
+            exact.append(
+                evolve(
+                    row,
+                    is_exact=True,
+                    turns=found.turns and round(found.turns, 6),
+                    wins=tuple(map(_chance, found.wins)),
+                    fairness=_exact_fairness(found.wins) if row.players > 1 and any(found.wins) else "",
+                    nobody_wins=_chance(found.nobody_wins) if found.nobody_wins else None,
+                    never_ends=_chance(found.never_ends) if found.never_ends else None,
+                )
+            )
+    return (*exact, *rows[len(exact) :])
+
+
+def _exact_fairness(wins: tuple[float, ...]) -> str:
+    best, worst = (
+        next(seat for seat, chance in enumerate(wins, 1) if abs(chance - end) < _SAME_CHANCE)
+        for end in (max(wins), min(wins))
+    )
+    return f"Seat {best} wins more often than seat {worst}." if best != worst else "No seat has an advantage."
+
+
+def _chance(value: float) -> Share:
+    """The last digits may depend on the machine."""
+    rounded = round(value, 9)
+    if 0 < value < 0.00005 or 0.99995 <= rounded < 1:
+        return Share(rounded, "under 0.01%" if value < 0.5 else "over 99.99%")
+    return Share(rounded, f"{100 * rounded:.2f}".rstrip("0").rstrip(".") + "%")
 
 
 def _share(estimate: Estimate) -> Share:

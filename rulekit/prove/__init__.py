@@ -1,0 +1,1 @@
+"""Proof of laws, and exact odds."""

@@ -1,0 +1,329 @@
+"""Checks a game's laws in every position that any shuffle, roll, choice or order of a race leads to."""
+
+from array import array
+from collections import deque
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from math import inf
+from time import monotonic
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from rulekit import limits
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
+from rulekit.core import nodes as core
+from rulekit.core.lowering.games import lower
+from rulekit.core.nodes import NO, ZERO, AskKind, Command, Const, Local
+from rulekit.core.program import Mode, Program, Question, bot_entry
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.errors import RuleFault
+from rulekit.model.game import Game
+from rulekit.model.types import CARD
+from rulekit.prove.cards import lists_cards_in_order
+from rulekit.prove.continuations import Boundary
+from rulekit.prove.graph import Budget, Explorer, Graph, TooLarge
+from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
+
+_LONG_TURN = "a turn can go on for so long that it passes the limit on work"
+_MOST_RELAXED = 50_000_000
+
+
+@frozen
+class Witness:
+    """A legal game from setup. It ends within `turns`, or is to be stopped there."""
+
+    turns: int
+    answers: tuple[Any, ...]
+    open_shuffles: bool
+
+    def source(self) -> Source:
+        return _Following(self)
+
+
+class _Following(Source):
+    """Once the answers are used up, it takes the first option."""
+
+    def __init__(self, witness: Witness) -> None:
+        self._answers = deque(witness.answers)
+        self.decides_cards = witness.open_shuffles
+
+    def _next(self, otherwise: Any) -> Any:
+        return self._answers.popleft() if self._answers else otherwise
+
+    def shuffle(self, cards: list[int]) -> None:
+        if not self.decides_cards:
+            cards[:] = self._next(cards)
+
+    def reveal(self, request: Reveal) -> int:
+        return int(self._next(request.lying))
+
+    def chance(self, request: Chance) -> int:
+        return int(self._next(0))
+
+    def pick(self, request: Pick) -> int | None:
+        answer: int | None = self._next(0)
+        return answer
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        seat, index = self._next((min(request.options), 0))
+        return None if seat is None else (seat, index)
+
+
+@frozen
+class Visit:
+    """What is true with one number of players. `met` and `never_met` are points of `sometimes`.
+
+    Only the laws in `holds` are proved. `unknown` gives a reason for those that are neither that nor
+    `broken`, unless they merely have a point in `never_met`.
+    """
+
+    positions: int
+    holds: frozenset[str]
+    broken: Mapping[str, Witness]
+    met: Mapping[int, Witness]
+    never_met: frozenset[int]
+    unknown: Mapping[str, str]
+
+
+def visit_all(game: Game, players: int, *, positions: int = 200_000, seconds: float = 10.0) -> Visit:
+    """Raises TooLarge."""
+    game.check_players(players)
+    deadline, program = monotonic() + seconds, lower(game, Mode(laws=True, explores=True))
+    inspector = _Inspector(program, players, Budget(positions=positions, seconds=seconds), True)
+    visit = inspector.visit()
+    # Something has read a card that was still open. With few cards, every order of them can be tried.
+    if inspector.peeks:
+        with suppress(TooLarge):
+            budget = Budget(positions=positions, seconds=(deadline - monotonic()) / 2)
+            return _Inspector(program, players, budget, False).visit()
+    return visit
+
+
+def _inspecting(program: Program, open_shuffles: bool, command: Command) -> Iterable[Command]:
+    """Every step tells all that it finds, whatever earlier ones found."""
+    match command:
+        case core.Store("hits", index):
+            assert isinstance(index, Const) and isinstance(index.value, int)
+            return [core.Emit("met", (index,))] * (program.points[index.value].kind == "sometimes")
+        case core.Store("broken") | core.Emit("probe"):
+            return ()
+        case core.Ask(results, AskKind.SHUFFLE, question, (cards,)) if not open_shuffles:
+            order, place = Local("the order"), Local("a place")
+            laying = core.Mutate(core.EditOp.SET, cards, (place, core.At(order, place)))
+            return (
+                core.Ask((order.name,), AskKind.SHUFFLE, question, (cards,)),
+                core.For(place.name, core.OnList(core.ListOp.RANGE, (ZERO, core.Len(order))), (laying,)),
+                *(core.Assign(result, NO) for result in results),
+            )
+        case core.Ask(_, AskKind.PICK, question, (seat, options)):
+            return *_trying_bots(program, question, seat, options), command
+        case core.Ask(_, AskKind.RACE, question, (notes, racers, able, offers)):
+            place, racer = Local("a place"), Local("a racer")
+            options = core.At(offers, core.Binary("%", place, core.Len(offers)))
+            trying = _trying_bots(program, question, core.At(able, place), options)
+            # The notes get the racers who have been without options.
+            known = core.OnList(core.ListOp.CONTAINS, (core.OnList(core.ListOp.JOIN, (notes, able)), racer))
+            noting = core.If(core.negation(known), (core.Mutate(core.EditOp.APPEND, notes, (racer,)),))
+            return (
+                core.For(place.name, core.OnList(core.ListOp.RANGE, (ZERO, core.Len(able))), trying),
+                *[core.For(racer.name, racers, (noting,))] * (not program.questions[question].optional),
+                command,
+            )
+        case _:
+            return (command,)
+
+
+def _trying_bots(program: Program, question: int, seat: core.Term, options: core.Term) -> core.Body:
+    choice, option, work = program.questions[question].name, Local("an option"), Local("work left")
+    entries = [bot_entry(bot.name, choice) for bot in program.game.bots if choice in bot.accepts]
+    judging = core.For(option.name, options, tuple(core.Call(None, name, (seat, option)) for name in entries))
+    commands = (
+        core.Assign(work.name, core.scalar("work")),
+        core.Try((judging,), "a fault", (core.Emit("bot_faulted", (Local("a fault"),)),)),
+        core.Store("work", ZERO, work),
+    )
+    return commands if entries else ()
+
+
+def _asking_what_is_on_top(program: Program) -> set[str]:
+    """Whether a card shows, to a bot or to be remembered, may hang on whether it is the top one.
+
+    That reads the order of open cards too, if one of them can be named without being revealed.
+    """
+    game = program.game
+    if not any(pile.sight in ("front", "back") for pile in game.parts.piles):
+        return set()
+    can_name = lists_cards_in_order(game) or any(found.type == CARD for found in game.parts.variables)
+    return {*["law"] * ("known" in program.arrays), *["bot"] * (can_name and bool(game.bots))}
+
+
+class _Inspector(Explorer):
+    def __init__(self, program: Program, players: int, budget: Budget, open_shuffles: bool) -> None:
+        rewrite = partial(_inspecting, program, open_shuffles)
+        heard = ("met", "breach", "law_faulted", "peek", "bot_faulted")
+        stepper = Stepper(program, players, rewrite=rewrite, open_shuffles=open_shuffles, heard=heard)
+        super().__init__(stepper, budget)
+        self._program, self._open_shuffles = program, open_shuffles
+        # The first step that breaks each law, or meets each point. The run before the first position is -1.
+        self._findings: dict[str | int, int] = {}
+        self._bot_fault = ""
+        # The roles of those who read an open card.
+        self.peeks = _asking_what_is_on_top(program) if open_shuffles else set()
+        self._work, self._law_work = array("q"), array("q")
+        self.watch = self._note
+
+    def _note(self, key: Key, point: int, answer: Any, following: Key) -> None:
+        stepper, program, step = self.stepper, self._program, len(self._work) - 1
+        self._work.append(limits.WORK_PER_TURN - stepper.work[0])
+        self._law_work.append(limits.WORK_PER_TURN - stepper.law_work[0])
+        if stepper.point == FAULT_POINT:
+            self._findings.setdefault(NO_FAULTS, step)
+        for told in stepper.told:
+            match told:
+                case "met", hope:
+                    self._findings.setdefault(hope, step)
+                case "breach", check:
+                    self._findings.setdefault(program.checks[check].site.name, step)
+                case "law_faulted", number, _ if site := program.sites[number]:
+                    self._findings.setdefault(site.name, step)
+                case "peek", number if site := program.sites[number]:
+                    self.peeks.add(site.role)
+                case "bot_faulted", fault:
+                    self._bot_fault = f"{fault.owner} may fault: {fault.problem.rstrip('.')}"
+        stepper.told.clear()
+
+    def visit(self) -> Visit:
+        graph, program = self.explore(), self._program
+        laws = program.game.laws
+        checked = [law.name for law in laws if law.always or law.reactions]
+        # The first step to each position is the one that found it, and so is on a way from setup.
+        reached, first = np.unique(graph.targets, return_index=True)
+        self._arrivals = dict(zip(reached.tolist(), first.tolist(), strict=True)) | {0: -1}
+        broken, unknown = self._endings(graph)
+        blind = self._doubt_of_laws(graph)
+        unknown |= dict.fromkeys(checked if blind else (), blind)
+        met: dict[int, Witness] = {}
+        machine = Machine(prepare(program.game, laws=True), self.stepper.players)
+        for subject, step in self._findings.items():
+            witness = self._witness(graph, step)
+            if subject not in _found_in(machine, witness):
+                name = program.points[subject].owner if isinstance(subject, int) else subject
+                unknown[name] = blind or _LONG_TURN
+            elif isinstance(subject, int):
+                met[subject] = witness
+            else:
+                broken[subject] = witness
+        unmet = {n: p.owner for n, p in enumerate(program.points) if p.kind == "sometimes" and n not in met}
+        unknown |= dict.fromkeys(unmet.values() if blind else (), blind)
+        never_met = frozenset(() if blind else unmet.keys() - self._findings.keys())
+        holds = {NO_FAULTS, GAME_ENDS, *(law.name for law in laws)} - {*broken, *unknown, *unmet.values()}
+        reasons = {law: reason for law, reason in unknown.items() if law not in broken}
+        return Visit(graph.size, frozenset(holds), broken, met, never_met, reasons)
+
+    def _endings(self, graph: Graph) -> tuple[dict[str, Witness], dict[str, str]]:
+        """What stands against `no_faults` and `game_ends`, besides a step that faults."""
+        broken, unknown = {}, {}
+        work = np.array(self._work)
+        is_short = _most_in_a_turn(graph, work) <= limits.WORK_PER_TURN
+        if not is_short:
+            unknown[NO_FAULTS] = _LONG_TURN
+        elif self.peeks - {"law"}:
+            unknown[NO_FAULTS] = "a bot or a report reads shuffled cards that no rule has looked at"
+        elif self._bot_fault:
+            unknown[NO_FAULTS] = self._bot_fault
+        ends = graph.asking(Boundary.END)
+        to_end = graph.distances(ends, back=True)
+        if np.isinf(to_end).any():
+            unknown[GAME_ENDS] = "from some positions, every game runs into a fault"
+            to_stop = graph.distances(ends | (graph.points == FAULT_POINT), back=True)
+            for position in np.flatnonzero(np.isinf(to_stop) & graph.asking(Boundary.TURN))[:1]:
+                witness = self._witness(graph, self._arrivals[position])
+                if NO_FAULTS not in _found_in(
+                    Machine(prepare(self._program.game), self.stepper.players), witness
+                ):
+                    broken[GAME_ENDS] = witness
+        elif not is_short and to_end.max() * work.max() > limits.WORK_PER_TURN:
+            unknown[GAME_ENDS] = _LONG_TURN
+        return broken, unknown
+
+    def _doubt_of_laws(self, graph: Graph) -> str:
+        """A law that runs out of work is broken, whichever law used it up."""
+        if "law" in self.peeks:
+            return "a law reads shuffled cards that no rule has looked at"
+        work, law_work, most = np.array(self._work), np.array(self._law_work), limits.WORK_PER_TURN
+        if _most_in_a_turn(graph, law_work) <= most:
+            return ""
+        # A turn without a bound is still stopped by the rules' own limit, which may come first.
+        if _most_in_a_turn(graph, 10 * law_work - 9 * work) + 9 * (most + work.max()) <= 10 * most:
+            return ""
+        return "a turn can go on for so long that the laws pass their limit on work"
+
+    def _witness(self, graph: Graph, last: int) -> Witness:
+        steps = []
+        while last >= 0:
+            steps.append(last)
+            last = self._arrivals[graph.sources[last]]
+        places = (step - graph.starts[graph.sources[step]] for step in reversed(steps))
+        return witness_of(self.stepper, places, open_shuffles=self._open_shuffles)
+
+
+def witness_of(stepper: Stepper, places: Iterable[int], *, open_shuffles: bool = True) -> Witness:
+    """The game that takes, from setup, the answers at those places."""
+    key, turns, answers = stepper.first(), 0, []
+    # The real number of each card, which positions have renamed since.
+    real = [*range(len(stepper.program.game.parts.cards))]
+    for place in places:
+        before = real[:]
+        for old, new in stepper.renamed.items():
+            real[new] = before[old]
+        answer = stepper.answers(key, stepper.point)[place]
+        match stepper.pauses[stepper.point].question:
+            case Question(AskKind.REVEAL):
+                answers.append(real[answer])
+            case Question(AskKind.SHUFFLE):
+                answers.append([real[card] for card in answer])
+            case Question():
+                answers.append(answer)
+            case _:
+                turns += 1
+        key = stepper.after(key, answer)
+    return Witness(turns, tuple(answers), open_shuffles)
+
+
+def _found_in(machine: Machine, witness: Witness) -> set[str | int]:
+    """The laws that the game breaks, and the points that it meets."""
+    machine.hits[:] = [0] * len(machine.hits)
+    faults = []
+    try:
+        machine.start(witness.source())
+        machine.play_turns(witness.turns)
+        if machine.over:
+            machine.reports()
+    except RuleFault:
+        faults.append(NO_FAULTS)
+    met = (point for point, hits in enumerate(machine.hits) if hits)
+    return {*faults, *met, *(breach.site.name for breach in machine.breaches)}
+
+
+def _most_in_a_turn(graph: Graph, costs: NDArray[Any]) -> float:
+    """The most that the steps of a setup or a turn add up to so far. It is infinite if that is not found.
+
+    `costs` has the run before the first position, and then each step.
+    """
+    going_on, moving = ~graph.asking(Boundary.TURN), graph.degrees > 0
+    within = going_on[graph.targets]
+    parts = graph.parts(within)
+    if costs.min() >= 0 and (costs[1:][within & (parts[graph.sources] == parts[graph.targets])] > 0).any():
+        return inf
+    ahead = np.zeros(graph.size, np.int64)
+    for _ in range(min(graph.size + 1, 1 + _MOST_RELAXED // (500 + len(costs)))):
+        before, totals = ahead.copy(), np.maximum(0, costs[1:] + ahead[graph.targets] * within)
+        ahead[moving] = np.maximum.reduceat(totals, graph.starts[:-1][moving]) if moving.any() else 0
+        if (ahead == before).all():
+            return float(max(ahead.max(), costs[0] + ahead[0] * going_on[0]))
+    return inf

@@ -1,0 +1,239 @@
+"""Works out a game's odds from every position that it has, with no sampling."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from math import inf, nextafter
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+
+from rulekit.core.lowering.games import lower
+from rulekit.core.nodes import AskKind, Command
+from rulekit.core.program import Mode
+from rulekit.engine.bots.seeded import Seat
+from rulekit.errors import InputError, check_argument
+from rulekit.model.game import Game
+from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
+from rulekit.prove.chain import Chain, Ending, Figures, endings_of
+from rulekit.prove.continuations import Boundary, Rewrite
+from rulekit.prove.counters import LARGEST_STEP, Counters
+from rulekit.prove.fair_view import SecretWatch, check_openness, refusal, showing_open_cards
+from rulekit.prove.graph import Budget, Explorer, Graph, Numbers, TooLarge, points_asking
+from rulekit.prove.stepper import Key, Stepper, unchanged
+from rulekit.stats.simulation import setups_for
+
+_EFFORT = 80_000_000
+_SHARE_FOR_FRACTIONS = 1 / 25
+# No report can have this name.
+_TURNS = "the turns"
+_WORST_ERROR = 1e-3
+_LONGEST_FRACTION = 10**1000
+
+
+@frozen
+class Odds:
+    """`wins` has each seat's chance to win or share the win. `seats` is empty under best play.
+
+    `turns` and `reports` are means over the games that end. If none does, they are None and empty. `score`
+    is what best play makes highest: seat 1's chance to win, with a draw between opponents as half a win.
+
+    No figure is off by more than `error`. If that is 0, `fractions` has them all exactly, by the same names.
+    `positions` counts those between turns and at the end.
+    """
+
+    game: Game = field(eq=False)
+    seats: tuple[Seat, ...]
+    wins: tuple[float, ...]
+    nobody_wins: float
+    never_ends: float
+    turns: float | None
+    reports: Mapping[str, float] = field(hash=False)
+    score: float | None
+    positions: int
+    error: float
+    fractions: Mapping[str, Any] | None = field(hash=False)
+
+
+def odds(
+    game: Game,
+    *,
+    players: int | None = None,
+    seats: Seat | Sequence[Seat] = (),
+    best: bool = False,
+    progress: Callable[[int], object] | None = None,
+) -> Odds:
+    """The odds with those bots, or under `best` play. The turn limit is ignored.
+
+    Raises InputError if the game is too large or unfit for best play, and RuleFault if its rules can fail.
+    `progress` is called with the positions found so far.
+    """
+    check_argument("best", best, bool)
+    (setup,) = setups_for([game], players, seats, 0, "python")
+    if not best:
+        return odds_with_bots(game, setup.seats, _EFFORT, progress)
+    if seats:
+        raise InputError("Best play makes every choice itself, so it takes no bots.")
+    return _odds_at_best(game, len(setup.seats), progress)
+
+
+def odds_with_bots(
+    game: Game, seats: tuple[Seat, ...], effort: int, progress: Callable[[int], object] | None = None
+) -> Odds:
+    program = lower(game, Mode(seeded=True, explores=True))
+
+    def explore(rewrite: Rewrite) -> Graph:
+        stepper = Stepper(program, len(seats), seats=seats, rewrite=rewrite)
+        return Explorer(stepper, Budget(effort), progress, stops_at_fault=True).explore()
+
+    graph, amounts = _with_counters_apart(Counters(game, len(seats)), explore)
+    chain = Chain(graph, np.ones(len(graph.targets), bool))
+    return _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], effort * _SHARE_FOR_FRACTIONS))
+
+
+def _with_counters_apart(
+    counters: Counters, explore: Callable[[Rewrite], Graph]
+) -> tuple[Graph, dict[str, Numbers]]:
+    """The graph, and what each position adds to the length and to each report of counters."""
+    graph, added = explore(counters.starting_anew), {}
+    if counters.cells:
+        rows = map(graph.stepper.arrays_in, graph.keys)
+        table = np.fromiter(
+            (row[array][index] if array in row else 0 for row in rows for array, index in counters.cells),
+            np.int64,
+        ).reshape(graph.size, -1)
+        if np.abs(table).max() > LARGEST_STEP:
+            graph = explore(unchanged)
+        else:
+            # The last step's amount is what the report itself gives at the end.
+            table[graph.asking(Boundary.END)] = 0
+            columns = {name: [*map(counters.cells.index, cells)] for name, cells in counters.reported.items()}
+            added = {name: table[:, own].sum(axis=1) for name, own in columns.items()}
+    return graph, {_TURNS: graph.asking(Boundary.TURN).astype(np.int64), **added}
+
+
+def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | None) -> Odds:
+    program = lower(game, Mode(explores=True))
+    check_openness(program, players)
+
+    def explore(rewrite: Rewrite) -> Graph:
+        def showing(command: Command) -> Iterable[Command]:
+            return (new for old in showing_open_cards(game, players, command) for new in rewrite(old))
+
+        stepper = Stepper(program, players, rewrite=showing)
+        explorer, secrets = (
+            Explorer(stepper, Budget(_EFFORT), progress, stops_at_fault=True),
+            SecretWatch(stepper),
+        )
+        explorer.watch = secrets if secrets.is_needed else None
+        explorer.settles = partial(_settles, stepper, {*points_asking(stepper, AskKind.PICK)})
+        secrets.check(graph := explorer.explore())
+        return graph
+
+    graph, amounts = _with_counters_apart(Counters(game, players), explore)
+    ends = np.flatnonzero(graph.asking(Boundary.END))
+    endings = endings_of(graph, ends)
+    are_opponents = any(0 < len(ending.winners) < players for ending in endings)
+
+    def halves(ending: Ending) -> int:
+        return (
+            1 + (0 in ending.winners) - (1 in ending.winners) if are_opponents else 2 * bool(ending.winners)
+        )
+
+    scores, sides = np.zeros(graph.size, np.int64), np.zeros(graph.size, np.int8)
+    scores[ends] = [*map(halves, endings)]
+    choices = np.flatnonzero(graph.asking(AskKind.PICK, AskKind.RACE))
+    sides[choices] = RAISES
+    if are_opponents:
+        sides[choices] = [
+            LOWERS if graph.stepper.chooser(graph.keys[at]) else RAISES for at in choices.tolist()
+        ]
+    effort = _EFFORT * _SHARE_FOR_FRACTIONS
+    strategy = BestPlay(graph, sides, scores, int(are_opponents)).strategy(effort)
+    figures = Chain(graph, strategy.steps).figures([*amounts.values()], effort)
+    leads = (chance * (halves(ending) - are_opponents) for ending, chance in figures.endings.items())
+    return _odds(graph, (), [*amounts], figures, (strategy, Fraction(sum(leads) + are_opponents) / 2))
+
+
+def _settles(stepper: Stepper, picks: set[int], key: Key, point: int, following: Key) -> bool:
+    """No answer beats a win on the spot. So a game in which one may always dare more stays finite."""
+    winners = stepper.arguments(following)[0]
+    if stepper.players > 2 and 0 < len(winners) < stepper.players:
+        raise refusal(f"{stepper.players} players do not all win or lose together")
+    return point in picks and winners == [stepper.chooser(key)]
+
+
+def _odds(
+    graph: Graph,
+    seats: tuple[Seat, ...],
+    summed: list[str],
+    figures: Figures,
+    best: tuple[Strategy, Fraction] | None = None,
+) -> Odds:
+    """`summed` names the figures' sums. `best` has the strategy, and the score that they show it to get."""
+    game, players, endings = graph.stepper.program.game, graph.stepper.players, figures.endings
+    error = Fraction(figures.error)
+    errors = [error]
+
+    def total(weight: Callable[[Ending], int]) -> Fraction:
+        return sum((chance * weight(ending) for ending, chance in endings.items()), Fraction(0))
+
+    def chance(test: Callable[[Ending], bool]) -> Fraction:
+        return min(total(test), Fraction(1))
+
+    ended = chance(lambda _: True) if figures.can_go_on else Fraction(1)
+
+    sums = dict(zip(summed, zip(figures.sums, figures.sum_errors, strict=True), strict=False))
+
+    def mean(name: str, at_end: Callable[[Ending], int]) -> Fraction:
+        on_the_way, its_error = sums.get(name, (0, 0))
+        value = total(at_end) + on_the_way
+        off = error * max(abs(at_end(ending)) for ending in endings) + Fraction(its_error)
+        doubt = error * figures.can_go_on
+        if ended <= doubt:
+            raise TooLarge(graph.size)
+        errors.append((off + abs(value) / ended * doubt) / (ended - doubt))
+        return value / ended
+
+    found: dict[str, Any] = {
+        "wins": tuple(chance(lambda e: seat in e.winners) for seat in range(players)),  # noqa: B023
+        "nobody_wins": chance(lambda ending: not ending.winners),
+        "never_ends": 1 - ended,
+        "turns": mean(_TURNS, lambda _: 0) if endings else None,
+        "reports": {
+            report.name: mean(report.name, lambda ending: ending.reports[n])  # noqa: B023
+            for n, report in enumerate(game.reports if endings else ())
+        },
+        "score": best[1] if best else None,
+    }
+    if best:
+        errors.append(error + max(abs(best[1] - best[0].low), abs(best[1] - best[0].high)))
+    exact = _numbers_in(found)
+    is_exact = not max(errors) and all(value.denominator < _LONGEST_FRACTION for value in exact)
+    bound = max(errors) + max(abs(value - Fraction(float(value))) for value in exact)
+    if bound > _WORST_ERROR * max(1.0, *(abs(float(value)) for value in exact)):
+        raise TooLarge(graph.size)
+    return Odds(
+        game,
+        seats,
+        **mapped(float, found),
+        positions=sum(graph.by_turn),
+        error=0.0 if is_exact else nextafter(float(bound), inf),
+        fractions=found if is_exact else None,
+    )
+
+
+def mapped(change: Callable[[Fraction], object], figures: Any) -> Any:
+    """The same shape, with each fraction changed."""
+    if isinstance(figures, dict):
+        return {name: mapped(change, inner) for name, inner in figures.items()}
+    if isinstance(figures, tuple):
+        return tuple(mapped(change, inner) for inner in figures)
+    return None if figures is None else change(figures)
+
+
+def _numbers_in(figures: Any) -> list[Fraction]:
+    found: list[Fraction] = []
+    mapped(found.append, figures)
+    return found
