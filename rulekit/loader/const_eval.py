@@ -32,13 +32,13 @@ class Unsettled(Exception):
     """The value depends on the state of a game, or cannot be worked out."""
 
 
-class TooLarge(Unsettled):
+class NumberTooLarge(Unsettled):
     """A step on the way is past the limit on numbers."""
 
 
 def _bounded(number: int) -> int:
     if abs(number) > limits.NUMBER:
-        raise TooLarge
+        raise NumberTooLarge
     return number
 
 

@@ -16,7 +16,7 @@ from rulekit.model.types import CARD
 _EVEN_HANDED = ("piles", "where", "unseen")
 
 
-class Cards:
+class CardForms:
     """`live` are the arrays that some position holds."""
 
     def __init__(self, program: Program, state: State, live: Collection[str]) -> None:

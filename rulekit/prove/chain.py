@@ -29,7 +29,7 @@ _LARGEST_PART_FACTORED, _MOST_FACTORED = 30_000, 300_000
 
 
 @frozen
-class Ending:
+class GameResult:
     winners: tuple[int, ...]
     reports: tuple[int, ...]
 
@@ -42,16 +42,16 @@ class Figures:
     of what is added up along a game, with 0 for one that never ends, and `sum_errors` go with them.
     """
 
-    endings: Mapping[Ending, Fraction]
+    endings: Mapping[GameResult, Fraction]
     sums: Sequence[Fraction]
     can_go_on: bool
     error: float
     sum_errors: Sequence[float]
 
 
-def endings_of(graph: Graph, positions: Iterable[int]) -> list[Ending]:
+def endings_of(graph: Graph, positions: Iterable[int]) -> list[GameResult]:
     found = (graph.stepper.arguments(graph.keys[position]) for position in positions)
-    return [Ending(tuple(winners), tuple(map(int, reports))) for winners, *reports in found]
+    return [GameResult(tuple(winners), tuple(map(int, reports))) for winners, *reports in found]
 
 
 def heights(size: int, sources: Numbers, targets: Numbers) -> Numbers:
@@ -112,8 +112,8 @@ class Chain:
             return self._in_fractions(amounts, effort)
         return self._in_floats(amounts)
 
-    def _endings(self, visits: Mapping[int, Fraction] | Floats) -> dict[Ending, Fraction]:
-        ends, chances = np.flatnonzero(self._is_end), defaultdict[Ending, Fraction](Fraction)
+    def _endings(self, visits: Mapping[int, Fraction] | Floats) -> dict[GameResult, Fraction]:
+        ends, chances = np.flatnonzero(self._is_end), defaultdict[GameResult, Fraction](Fraction)
         for end, ending in zip(ends.tolist(), endings_of(self._graph, self.positions[ends]), strict=True):
             chances[ending] += Fraction(visits[end])
         return chances

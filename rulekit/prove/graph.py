@@ -35,7 +35,7 @@ _CHECKS, _CHECKS_BEFORE_SAMPLING, _STEPS_BETWEEN_CHECKS = 400, 3, 500
 _LONG_RUN = 100_000_000
 _FEWEST_SAMPLES = 20
 # A number that far outgrows any of the games at random is taken to grow without end.
-_RUNAWAY_FACTOR, _LEAST_USUAL_NUMBER, _NEWEST_WATCHED = 10, 20, 20
+_RUNAWAY_FACTOR, _LEAST_USUAL_NUMBER, _MORE_IF_CUT_SHORT, _NEWEST_WATCHED = 10, 20, 10, 20
 _MOST_TURNS_TOLD = 9
 
 
@@ -257,7 +257,7 @@ class Explorer:
         This is Chao's estimate of a number of species. Openings are left out, as they are alike in any game.
         """
         stepper, random, met = self.stepper, Random(0), Counter[Key]()
-        spent, last_of_each = 0.0, []
+        spent, last_of_each, cut_short = 0.0, [], 0
         while spent < effort:
             keys, limit = [stepper.first()], spent + effort / _FEWEST_SAMPLES
             spent += self._effort_of_a_step
@@ -266,8 +266,11 @@ class Explorer:
                 spent += self._effort_of_a_step + len(keys[-1]) // _BYTES_AN_EFFORT
                 spent += (_ALL_WORK - stepper.work[0] - stepper.law_work[0]) // _WORK_AN_EFFORT
             met.update({*keys[len(keys) // 2 :]})
+            cut_short += spent >= limit
             last_of_each.append(keys[-1 - (len(keys) > 1)])
         stepper.told.clear()
         self._usual_number = max(self._largest_number(last_of_each)[1], _LEAST_USUAL_NUMBER)
+        if 2 * cut_short > len(last_of_each):
+            self._usual_number *= _MORE_IF_CUT_SHORT
         times = Counter(met.values())
         return len(met) + times[1] ** 2 / (2 * (times[2] + 3))

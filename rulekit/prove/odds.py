@@ -16,7 +16,7 @@ from rulekit.engine.bots.seeded import Seat
 from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
-from rulekit.prove.chain import Chain, Ending, Figures, endings_of
+from rulekit.prove.chain import Chain, Figures, GameResult, endings_of
 from rulekit.prove.continuations import Boundary, Rewrite
 from rulekit.prove.counters import LARGEST_STEP, Counters
 from rulekit.prove.fair_view import SecretWatch, check_openness, refusal, showing_open_cards
@@ -136,7 +136,7 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
     endings = endings_of(graph, ends)
     are_opponents = any(0 < len(ending.winners) < players for ending in endings)
 
-    def halves(ending: Ending) -> int:
+    def halves(ending: GameResult) -> int:
         return (
             1 + (0 in ending.winners) - (1 in ending.winners) if are_opponents else 2 * bool(ending.winners)
         )
@@ -176,17 +176,17 @@ def _odds(
     error = Fraction(figures.error)
     errors = [error]
 
-    def total(weight: Callable[[Ending], int]) -> Fraction:
+    def total(weight: Callable[[GameResult], int]) -> Fraction:
         return sum((chance * weight(ending) for ending, chance in endings.items()), Fraction(0))
 
-    def chance(test: Callable[[Ending], bool]) -> Fraction:
+    def chance(test: Callable[[GameResult], bool]) -> Fraction:
         return min(total(test), Fraction(1))
 
     ended = chance(lambda _: True) if figures.can_go_on else Fraction(1)
 
     sums = dict(zip(summed, zip(figures.sums, figures.sum_errors, strict=True), strict=False))
 
-    def mean(name: str, at_end: Callable[[Ending], int]) -> Fraction:
+    def mean(name: str, at_end: Callable[[GameResult], int]) -> Fraction:
         on_the_way, its_error = sums.get(name, (0, 0))
         value = total(at_end) + on_the_way
         off = error * max(abs(at_end(ending)) for ending in endings) + Fraction(its_error)

@@ -20,7 +20,7 @@ from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.faults import worded
 from rulekit.engine.state import State
 from rulekit.errors import RuleFault
-from rulekit.prove.cards import Cards
+from rulekit.prove.cards import CardForms
 from rulekit.prove.continuations import FRAMES, HALTING, MAIN, Boundary, Rewrite, continuation, pausing
 
 Key = bytes
@@ -83,7 +83,7 @@ class Stepper:
         self._live = {point: self._kept(pause.live) for point, pause in made.pauses.items()}
         self._lists = {point: [arrays[name] for name in live] for point, live in self._live.items()}
         self._saved = {point: [*lists, self._frames] for point, lists in self._lists.items()}
-        self._cards = Cards(program, state, {name for live in self._live.values() for name in live})
+        self._cards = CardForms(program, state, {name for live in self._live.values() for name in live})
         self._fresh = pickle.dumps(
             {
                 name: arrays[name]

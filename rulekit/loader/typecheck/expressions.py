@@ -6,7 +6,7 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code, Fix, closest
-from rulekit.loader.const_eval import TooLarge, Unsettled, settle
+from rulekit.loader.const_eval import NumberTooLarge, Unsettled, settle
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck import functions, lists
 from rulekit.loader.typecheck.builtin_names import has_member
@@ -74,7 +74,7 @@ class ExpressionChecker:
         try:
             known: dict[object, object] = {bound[name].number: value.value for name, value in given.items()}
             value = settle(expr, known | ({Fact.PLAYERS: players} if players else {}))
-        except TooLarge:
+        except NumberTooLarge:
             self.mistakes.too_much("This number is too large.", limits.NUMBER, node.span)
         except Unsettled:
             hint = "Use numbers, yes or no, settings, and the names of spaces and of a kind's values."
