@@ -25,17 +25,8 @@ GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
     *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "playing"),
-    *(
-        "measuring",
-        "odds",
-        "rulebooks",
-        "replays",
-        "implementations",
-        "commands",
-        "language",
-        "files",
-        "mistakes",
-    ),
+    *("measuring", "odds", "rulebooks", "replays", "implementations"),
+    *("commands", "language", "files", "mistakes"),
     *("editors", "python", "speed", "internals"),
 )
 _LONGEST_NAME = 60
