@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Mapping
 from attrs import frozen
 
 from rulekit.engine.story.wording import capitalised, counted, listed, spaced
-from rulekit.model.components import Components
+from rulekit.model.components import Components, Track
 from rulekit.model.game import BUILTIN_LAWS, Game, player_range
-from rulekit.model.types import empty_value
-from rulekit.rulebook.contents import course_of, die_told, setting_rows
+from rulekit.model.types import PLAYER, empty_value
+from rulekit.rulebook.contents import card_sets, course_of, dice_needed, setting_rows, tokens_told, way_told
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.spaces import described, space_picture
 from rulekit.rulebook.pictures.svg import Picture
@@ -59,10 +59,11 @@ def changes_of(game: Game, base: Game, holding: Collection[str]) -> Novelties:
     settings = {
         name: CHANGED if name in was.settings else NEW
         for name, found in now.settings.items()
-        if name not in was.settings or was.settings[name].value != found.value
+        if name not in was.settings
+        or (was.settings[name].value, was.settings[name].by_seat) != (found.value, found.by_seat)
     }
     spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(artist, n) != _space(old, n))
-    faces, old_faces = (Counter(card.face for card in parts.cards) for parts in (now, was))
+    faces, old_faces = (_cards_by_face(parts) for parts in (now, was))
     cards = {face: CHANGED if old_faces[face] else NEW for face in faces if faces[face] != old_faces[face]}
     dropped = (rule for rule in base.rules if rule.name in before)
     said = " ".join(rule.span.text.lower() for rule in game.rules if rule.name in rules)
@@ -81,6 +82,10 @@ def changes_of(game: Game, base: Game, holding: Collection[str]) -> Novelties:
     return Novelties(tuple(listing), rules, spaces, cards, settings)
 
 
+def _cards_by_face(parts: Components) -> Counter[str]:
+    return Counter(parts.cards[card].face for cards in card_sets(parts) for card in cards.cards)
+
+
 def _space(artist: Artist, number: int) -> object:
     parts = artist.parts
     space, rule = parts.spaces[number], artist.rules_of_spaces.get(number)
@@ -97,13 +102,22 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
     if game.players != base.players:
         yield Novelty(CHANGED, f"The game is for {player_range(game.players)}.")
     for name, tokens in now.tokens.items():
-        if name not in was.tokens or was.tokens[name].count != tokens.count:
-            text = f"Play with {words.tokens(name, tokens.count)}."
+        if name not in was.tokens or any(
+            was.tokens[name].count_for(n) != tokens.count_for(n) for n in game.players
+        ):
+            text = f"Play with {tokens_told(words, tokens)}."
             yield Novelty(CHANGED if name in was.tokens else NEW, text, artist.token(name))
-    for name, die in now.dice.items():
-        if name not in was.dice or was.dice[name].faces != die.faces:
-            text = f"Play with {die_told(artist, name)}."
-            yield Novelty(CHANGED if name in was.dice else NEW, text, artist.die_face(name, die.faces[-1]))
+    old_dice = list(dice_needed(base, Artist(base)))
+    for name, text in dice_needed(game, artist):
+        faces = now.dice[name].faces
+        if (name, text) not in old_dice or was.dice[name].faces != faces:
+            picture = artist.die_face(name, faces[-1])
+            yield Novelty(CHANGED if name in was.dice else NEW, f"Play with {text}.", picture)
+    secrets = {(variable.holder, variable.name): variable.secret for variable in was.variables}
+    for variable in now.variables:
+        if secrets.get((variable.holder, variable.name), variable.secret) != variable.secret:
+            sight = "is kept secret" if variable.secret else "is open for all to see"
+            yield Novelty(CHANGED, f"Each player's {words.label(variable.name)} {sight}.")
     for name, kind in now.kinds.items():
         old = was.kinds.get(name)
         if name not in now.dice and old and (old.values, old.rows) != (kind.values, kind.rows):
@@ -118,6 +132,7 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
             (was.dice, now.dice),
             (was.card_sets, now.card_sets),
             (was.tracks, now.tracks),
+            (was.routes, now.routes),
         )
         for name in old_things
         if name not in things
@@ -126,22 +141,27 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
         yield Novelty(DROPPED, f"{capitalised(listed(gone))}.")
 
 
+def _shape(track: Track) -> object:
+    return track.spaces, track.leaves, track.joins, track.loops, track.row_length
+
+
 def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> Iterator[Novelty]:
     parts, words = artist.parts, artist.wording
     for name, track in parts.tracks.items():
         old = was.tracks.get(name)
-        if not old or (old.spaces, old.leaves, old.joins, old.loops) != (
-            track.spaces,
-            track.leaves,
-            track.joins,
-            track.loops,
-        ):
+        if not old or _shape(old) != _shape(track):
             yield Novelty(CHANGED if old else NEW, course_of(words, track))
+    for name, route in parts.routes.items():
+        before = was.routes.get(name)
+        for seat, way in enumerate(route.ways[: artist.most_players]):
+            if not before or (before.ways[seat : seat + 1], before.loops) != ((way,), route.loops):
+                text = f"{words.belonging(PLAYER, seat, words.label(name))} goes {way_told(artist, route, seat)}."
+                yield Novelty(CHANGED if before else NEW, text)
     if len(changed) > _MOST_PICTURED:
         yield Novelty(CHANGED, f"{len(changed)} spaces are different. Each has a star on the board.")
         return
     for number in sorted(changed):
-        text = f"Space {number}: {described(artist, parts.spaces[number])}."
+        text = f"Space {artist.space_name(number)}: {described(artist, parts.spaces[number])}."
         yield Novelty(CHANGED if number in was.spaces else NEW, text, space_picture(artist, number))
 
 

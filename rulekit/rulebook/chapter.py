@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import prepare
+from rulekit.model import logic
 from rulekit.model.components import Track
 from rulekit.model.game import Game, player_range
 from rulekit.rulebook import contents, sheets
@@ -24,6 +25,8 @@ from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.rulebook.pictures.cards import both_sides
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.routes import spaces_of
+from rulekit.rulebook.pictures.score_sheets import ScoreSheet, blank_sheets, score_sheets
+from rulekit.rulebook.pictures.signs import behind_a_screen, turn_order_picture
 from rulekit.rulebook.pictures.svg import Picture
 from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.rulebook.rule_analysis import logic_of
@@ -81,12 +84,23 @@ def write_chapter(
     changes = changes_of(game, base, holding) if base else NO_CHANGES
     game = evolve(game, title=" ".join(game.title.split()) or name)
     boards = [_board(_with_marks(game, doubts), artist, board, changes) for board in boards_of(game.parts)]
-    items = list(contents.box_items(artist))
+    items = list(contents.box_items(game, artist))
     two_sided, one_sided = (list(sheets.card_sheets(artist, two_sided=both)) for both in (True, False))
     pieces = list(sheets.piece_sheets(artist))
-    printable = bool(boards or two_sided or one_sided)
+    forms = [_form(artist, sheet) for sheet in score_sheets(game.parts)]
+    printable = bool(boards or two_sided or one_sided or any(form.blanks for form in forms))
     fill = partial(
-        render, name=name, game=game, boards=boards, doubt=doubts.about, image=album.add, words=artist.wording
+        render,
+        name=name,
+        game=game,
+        boards=boards,
+        forms=forms,
+        doubt=doubts.about,
+        image=album.add,
+        words=artist.wording,
+    )
+    reverses = any(
+        isinstance(found, logic.ReverseOrder) for rule in game.rules for found in rule.statements()
     )
     markdown = fill(
         "rulebook.md.jinja",
@@ -94,6 +108,7 @@ def write_chapter(
         base_page=base_page,
         changes=changes,
         players=player_range(game.players),
+        turn_order=turn_order_picture(artist, game.players[-1]) if reverses else None,
         items=items,
         galleries=list(contents.galleries(artist)),
         decks=_decks(artist, changes),
@@ -110,7 +125,7 @@ def write_chapter(
     )
     files = {}
     if printable:
-        dice = [contents.die_told(artist, die) for die in game.parts.dice]
+        dice = [text for _, text in contents.dice_needed(game, artist)]
         files[f"print/{name}.html"] = fill(
             "sheets.html.jinja",
             two_sided=two_sided,
@@ -158,6 +173,32 @@ def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Noveltie
 
 
 @frozen
+class Form:
+    """A score sheet or a grid to fill in. The rulebook shows one as a `sample`, and `blanks` are printed."""
+
+    title: str
+    about: str
+    sample: Picture | None
+    blanks: tuple[Picture, ...]
+
+
+def _form(artist: Artist, sheet: ScoreSheet) -> Form:
+    blanks, first, words = blank_sheets(artist, sheet, artist.most_players), sheet.first, artist.wording
+    assert first.each
+    holder, key = words.label(first.holder.name), words.label(first.each.name)
+    if sheet.grid:
+        about = f"There is a grid like this for each {holder}."
+    else:
+        about = (
+            f"There is a row for each {key}, and a {'sheet' if first.secret else 'column'} for each {holder}."
+        )
+    about += " Keep yours secret." * first.secret + " It is too large to draw." * (not blanks)
+    sample = blanks[0] if blanks else None
+    shown = behind_a_screen(sample, 0) if sample and first.secret else sample
+    return Form(sheet.title(artist), about, shown, tuple(blanks))
+
+
+@frozen
 class Deck:
     """Each face has its picture, its number of copies and its mark as a change."""
 
@@ -168,7 +209,7 @@ class Deck:
 
 def _decks(artist: Artist, changes: Novelties) -> list[Deck]:
     decks = []
-    for cards in artist.parts.card_sets.values():
+    for cards in contents.card_sets(artist.parts):
         faces = list(contents.faces_of(artist, cards).items())
         shown = (
             (both_sides(artist, card), copies, changes.cards.get(artist.parts.cards[card].face, ""))

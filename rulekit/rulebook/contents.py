@@ -6,15 +6,19 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import Wording, capitalised, counted, spaced
-from rulekit.model.components import CardSet, Track
-from rulekit.model.types import TEXT, kind_type, list_of
+from rulekit.engine.story.wording import Wording, capitalised, counted, listed, spaced
+from rulekit.model import logic
+from rulekit.model.components import CardSet, Components, Route, Setting, Tokens, Track, Variable
+from rulekit.model.game import Game
+from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
+from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.board import extent_of
 from rulekit.rulebook.pictures.cards import card_picture, has_back
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.routes import spaces_of
+from rulekit.rulebook.pictures.signs import behind_a_screen
 from rulekit.rulebook.pictures.spaces import LOOK_COLUMNS, space_picture
-from rulekit.rulebook.pictures.svg import Picture
+from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import SILHOUETTE, STYLES, Artist
 
 _MOST_IN_A_ROW = 8
@@ -48,11 +52,33 @@ def course_of(words: Wording, track: Track) -> str:
     return text + (f" and coming out at {words.space(track.joins)}." if track.joins is not None else ".")
 
 
+def way_told(artist: Artist, route: Route, seat: int) -> str:
+    """As in `100, 11 to 40, 1 to 10`."""
+    runs: list[list[int]] = []
+    for number in route.ways[seat]:
+        run = runs[-1] if runs else []
+        if run and abs(number - run[-1]) == 1 and _side_by_side(artist.parts, number, run[-1]):
+            run.append(number)
+        else:
+            runs.append([number])
+    names = ([artist.space_name(number) for number in run] for run in runs)
+    text = ", ".join(f"{run[0]} to {run[-1]}" if run[2:] else ", ".join(run) for run in names)
+    return text + (", and round again" if route.loops else "")
+
+
+def _side_by_side(parts: Components, one: int, other: int) -> bool:
+    name = parts.spaces[one].track
+    track = parts.tracks.get(name)
+    return name == parts.spaces[other].track and (
+        not track or track.place_of(one)[1] == track.place_of(other)[1]
+    )
+
+
 def cards_counted(words: Wording, cards: CardSet) -> str:
     label, count = words.label(cards.name), len(cards.cards)
     if "card" in label.lower() or words.parts.look(cards.name).label:
         return f"{count:,} {label}"
-    return counted(count, f"{label} card" if len(words.parts.card_sets) > 1 else "card")
+    return counted(count, f"{label} card" if len(card_sets(words.parts)) > 1 else "card")
 
 
 def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
@@ -61,7 +87,7 @@ def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
     return Counter(first.setdefault(tuple(artist.parts.cards[n].cells.values()), n) for n in cards.cards)
 
 
-def box_items(artist: Artist) -> Iterator[Item]:
+def box_items(game: Game, artist: Artist) -> Iterator[Item]:
     parts, words = artist.parts, artist.wording
     for board in boards_of(parts):
         spaces = spaces_of(parts, board)
@@ -72,22 +98,85 @@ def box_items(artist: Artist) -> Iterator[Item]:
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
         each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""
         yield Item(counted(count, words.label(name)) + each, tuple(map(artist.pawn, pawns[:_MOST_IN_A_ROW])))
-    for cards in parts.card_sets.values():
+    for variable, pieces in markers(artist):
+        text = f"Markers for the {words.label(variable.name)} of a space"
+        yield Item(
+            "Discs in each player's colour" if variable.type == PLAYER else text,
+            tuple(pieces[:_MOST_IN_A_ROW]),
+        )
+    for cards in card_sets(parts):
         sides = [card_picture(artist, card, side) for card in cards.cards[:1] for side in ("back", "front")]
         yield Item(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
     for name, tokens in parts.tokens.items():
-        yield Item(words.tokens(name, tokens.count), (artist.token(name),))
-    for name, die in parts.dice.items():
-        faces = tuple(artist.die_face(name, face) for face in die.faces[:_MOST_IN_A_ROW])
-        yield Item(capitalised(die_told(artist, name)), faces)
+        yield Item(tokens_told(words, tokens), (artist.token(name),))
+    for name, text in dice_needed(game, artist):
+        faces = tuple(artist.die_face(name, face) for face in parts.dice[name].faces[:_MOST_IN_A_ROW])
+        yield Item(capitalised(text), faces)
+    secrets = [variable.name for variable in parts.variables if variable.secret]
+    if not card_sets(parts):
+        secrets += [pile.name for pile in parts.piles if pile.sight == "owner"]
+    if secrets:
+        hidden = listed([words.label(name) for name in dict.fromkeys(secrets)])
+        screen = behind_a_screen(Picture(svg.words("?", Box(28, 28, 50, 50), 44), 56, 56, hidden), None)
+        yield Item(f"Something for each player to hide their {hidden}", (screen,))
+
+
+def card_sets(parts: Components) -> list[CardSet]:
+    """Without the sets of dice."""
+    return [cards for cards in parts.card_sets.values() if not cards.faces]
+
+
+def markers(artist: Artist) -> Iterator[tuple[Variable, list[Picture]]]:
+    """The state of spaces that takes pieces to show, with one piece of each sort."""
+    held = {v.type: v for v in reversed(artist.parts.variables) if v.holder == SPACE and not v.each}
+    for of, variable in reversed(held.items()):
+        if of == PLAYER:
+            yield variable, [artist.disc(seat) for seat in range(artist.most_players)]
+        elif of.is_kind:
+            yield variable, [artist.value(of, n) for n in range(len(artist.parts.kinds[of.name].values))]
+
+
+def tokens_told(words: Wording, tokens: Tokens) -> str:
+    fewer = [
+        f"{n:,} for {counted(players, 'player')}"
+        for players, n in tokens.by_players.items()
+        if n != tokens.count
+    ]
+    return words.tokens(tokens.name, tokens.count) + (f" (only {listed(fewer)})" if fewer else "")
+
+
+def dice_needed(game: Game, artist: Artist) -> Iterator[tuple[str, str]]:
+    """Each die's name with its count in words. One that makes a set is listed alone only if it is rolled alone."""
+    parts, in_sets = game.parts, set()
+    for cards in parts.card_sets.values():
+        if cards.faces:
+            in_sets.add(name := parts.faces[cards.faces[0]].die)
+            yield name, dice_told(artist, cards)
+    rolled = {
+        found.die for rule in game.rules for found in rule.statements() if isinstance(found, logic.Roll)
+    }
+    yield from (
+        (name, die_told(artist, name)) for name in parts.dice if name in rolled or name not in in_sets
+    )
+
+
+def dice_told(artist: Artist, dice: CardSet) -> str:
+    label = artist.parts.look(dice.name).label
+    count = f"{len(dice.cards):,} {label}" if label else counted(len(dice.cards), "die", "dice")
+    return f"{count} ({_faces_told(artist, artist.parts.faces[dice.faces[0]].die)})"
 
 
 def die_told(artist: Artist, name: str) -> str:
-    die, label = artist.parts.dice[name], artist.wording.label(name)
+    label = artist.wording.label(name)
+    return f"{'a die' if _DIE_BY_ITS_SIDES.fullmatch(label) else label} ({_faces_told(artist, name)})"
+
+
+def _faces_told(artist: Artist, name: str) -> str:
+    die = artist.parts.dice[name]
     in_a_run = not die.type.is_kind and die.faces == tuple(range(die.faces[0], die.faces[0] + len(die.faces)))
-    faces = artist.wording.value(list_of(die.type), die.faces)
-    faces = f"{die.faces[0]} to {die.faces[-1]}" if in_a_run and len(die.faces) > 2 else faces
-    return f"{'a die' if _DIE_BY_ITS_SIDES.fullmatch(label) else label} ({faces})"
+    if in_a_run and len(die.faces) > 2:
+        return f"{die.faces[0]} to {die.faces[-1]}"
+    return artist.wording.value(list_of(die.type), die.faces)
 
 
 def galleries(artist: Artist) -> Iterator[Gallery]:
@@ -99,6 +188,8 @@ def galleries(artist: Artist) -> Iterator[Gallery]:
         if artist.look(column.name, within=cards.name).symbol in STYLES
     }
     for name, kind in parts.kinds.items():
+        if kind.is_built_in:
+            continue
         of, items = kind_type(name), []
         columns = [column for column in kind.columns.values() if column.name not in LOOK_COLUMNS]
         drawn = any(artist.is_drawing(artist.look_of_value(of, n).symbol) for n in range(len(kind.values)))
@@ -117,7 +208,16 @@ def setting_rows(artist: Artist) -> list[SettingRow]:
         SettingRow(
             name,
             setting.sentence.rstrip(".") or capitalised(spaced(name)),
-            artist.wording.value(setting.type, setting.value),
+            _setting_told(artist.wording, setting),
         )
         for name, setting in artist.parts.settings.items()
     ]
+
+
+def _setting_told(words: Wording, setting: Setting) -> str:
+    own = [
+        f"{words.player(seat)}: {words.value(setting.type, value)}"
+        for seat, value in enumerate(setting.by_seat)
+        if value != setting.value
+    ]
+    return words.value(setting.type, setting.value) + (f" ({', '.join(own)})" if own else "")

@@ -80,16 +80,19 @@ def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> E
 
 def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
     players, example = len(run.after.missing_turn), run.example
-    telling = tell(artist.wording, run.steps, example.subjects, players)
+    # A die is told by the face that it had at the time, and never by a letter or as "that card".
+    faces = artist.wording.faces
+    steps = [evolve(s, cards=tuple(found for found in s.cards if faces[found[0]] is None)) for s in run.steps]
+    telling = tell(artist.wording, steps, example.subjects, players)
     focus = focus_of(game.parts, run, players)
     # A letter means nothing without its card, so these stand in the first picture.
     lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
-    first, last = evolve(focus, cards=lettered), focus
+    first, last = evolve(focus, cards=lettered, seen=() if example.has_when else focus.seen), focus
     before = _illustration(artist, run, first, run.before) if example.has_when else None
     after = _illustration(artist, run, last if before else first, run.after)
     in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
     fronts = (card for card, sides in telling.cards.items() if sides & FRONT)
-    unseen = [card for card in fronts if card not in {*in_view, *telling.letters}]
+    unseen = [card for card in fronts if card not in {*in_view, *telling.letters, *dict(focus.seen)}]
     cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
     acting = frozenset(step.rule for step in run.steps if step.kind not in ("turn", "rule") or step.speaks)
     return Worked(example.title, before, telling.lines, cards, after, acting)
@@ -101,8 +104,7 @@ def _illustration(artist: Artist, run: ExampleRun, focus: Focus, position: Posit
         f"Card {letter}: {artist.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
     )
     alt = " ".join([words or run.example.title, *named])
-    drawn = focus.spaces or focus.piles or focus.cards
-    return Illustration(words, scene_picture(artist, focus, position, alt) if drawn else None)
+    return Illustration(words, scene_picture(artist, focus, position, alt) if focus.is_drawn else None)
 
 
 def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:

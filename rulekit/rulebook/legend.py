@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterator, Sequence
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import capitalised, listed, spaced
+from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
-from rulekit.model.types import NUMBER, SPACE
-from rulekit.rulebook.pictures.board import path_picture
+from rulekit.model.types import NUMBER, PLAYER, SPACE
+from rulekit.rulebook.contents import way_told
+from rulekit.rulebook.pictures.board import path_colour, road_picture
 from rulekit.rulebook.pictures.routes import spaces_of
 from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.rulebook.pictures.symbols import Artist, seat_colour
 from rulekit.rulebook.rule_analysis import reads_column, rules_leading_onto, spaces_sought, values_named
 
 _MOST_RULES = 4
@@ -50,9 +51,20 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
             moving = [rule for rule in rules if _reacts_to(game, rule, MOVEMENT)]
             rules = [rule for rule in moving if rule not in told_with_a_path] or moving or rules[:1]
         if mark.column or rules or sample in alone:
-            yield Entry(title, _where(spaces), space_picture(artist, sample), _told(rules))
+            yield Entry(
+                capitalised(title), _where(artist, spaces), space_picture(artist, sample), _told(rules)
+            )
     for path in board[1:]:
         yield _path_entry(artist, path, onto[path.name])
+    here = set(spaces_of(game.parts, board))
+    for route in game.parts.routes.values():
+        for seat, way in enumerate(route.ways[: artist.most_players]):
+            if here.intersection(way):
+                title = artist.wording.belonging(PLAYER, seat, artist.wording.label(route.name))
+                picture = road_picture(seat_colour(seat), title)
+                yield Entry(
+                    title, counted(len(way), "space"), picture, f"It goes {way_told(artist, route, seat)}."
+                )
 
 
 def _sort(artist: Artist, track: Track, mark: Mark) -> tuple[object, ...]:
@@ -86,10 +98,12 @@ def _title(artist: Artist, track: Track, column: Column, spaces: dict[int, Mark]
     return capitalised(label.replace("{n}", numbers) if "{n}" in label else f"{label} {numbers}")
 
 
-def _where(spaces: dict[int, Mark]) -> str:
-    if len(spaces) > 1 and any(mark.target is not None for mark in spaces.values()):
-        return "From " + listed([f"{number}\u00a0to\u00a0{mark.target}" for number, mark in spaces.items()])
-    return f"Space{'s' * (len(spaces) > 1)} {listed([str(number) for number in spaces])}"
+def _where(artist: Artist, spaces: dict[int, Mark]) -> str:
+    name = artist.space_name
+    leaps = [f"{name(n)}\u00a0to\u00a0{name(m.target)}" for n, m in spaces.items() if m.target is not None]
+    if len(spaces) > 1 and leaps:
+        return f"From {listed(leaps)}"
+    return f"Space{'s' * (len(spaces) > 1)} {listed([name(number) for number in spaces])}"
 
 
 def _path_entry(artist: Artist, path: Track, rules: Sequence[Rule]) -> Entry:
@@ -99,7 +113,7 @@ def _path_entry(artist: Artist, path: Track, rules: Sequence[Rule]) -> Entry:
     return Entry(
         capitalised(words.label(path.name)),
         f"Spaces {first} to {last}" if last > first else f"Space {first}",
-        path_picture(artist, path),
+        road_picture(path_colour(artist, path), capitalised(words.label(path.name))),
         f"It leaves from {words.space(path.leaves)} and {end}. {_told(rules)}".strip(),
     )
 

@@ -26,6 +26,7 @@ class RulesLexer(RegexLexer):
             (r'"(?:[^"\\]|\\.)*"|[“„][^“”"]*[“”]', String),
             (r"\|", Punctuation, "row"),
             (r"^game\b|\b(?:end turn|turn passes|misses a turn|the game|face (?:down|up))\b", Keyword),
+            (r"(?<![.\w])(?:sees|seen by owner|in secret|turn order reverses|misses no turn)\b", Keyword),
             (words(_KEYWORDS, prefix=r"(?<![.\w])", suffix=r"\b"), Keyword),
             (r"\d+", Number),
             (r"\w+(?=\()", Name.Function),

@@ -1,17 +1,18 @@
 """Picks out what matters in an example's positions, and says it in words."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import Wording, capitalised, counted, listed
-from rulekit.model.components import Components, Pile, Track
-from rulekit.model.types import CARD, GAME, PLAYER, YESNO
-from rulekit.rulebook.pictures.scenes import Focus
+from rulekit.model.components import Components, Pile, Track, Variable
+from rulekit.model.types import CARD, GAME, PLAYER, SPACE, YESNO, list_of
+from rulekit.rulebook.pictures.scenes import Focus, holder_name, whole_boards
 
-_MOST_SPACES, _MOST_PILES, _MOST_FACTS = 11, 6, 8
+_MOST_SPACES, _MOST_PILES, _MOST_FACTS, _MOST_SEEN = 11, 6, 8, 20
 _WIDEST_GAP = 6
 
 
@@ -24,7 +25,16 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
         n for n in seated if parts.pawns[n].owner == 0 and all(parts.pawns[m].owner != 0 for m in moved)
     ]
     stops = [position.pawns[pawn] for pawn in moved for position in (before, after)]
-    spaces = _stretch(parts, [*stops, *(space for step in run.steps for space in step.spaces)])
+    altered = _spaces_altered(parts, run)
+    visited = [*stops, *(space for step in run.steps for space in step.spaces), *altered]
+    # A board that is drawn whole is worth a look even if nothing on it changes.
+    whole = {
+        number
+        for _, spaces in whole_boards(parts)
+        if not {*visited, *_spaces_in_use(parts, after)}.isdisjoint(spaces)
+        for number in spaces
+    }
+    spaces = [*_stretch(parts, [number for number in visited if number not in whole]), *sorted(whole)]
     tokens = [
         (index, seat)
         for index in range(len(parts.tokens))
@@ -32,13 +42,74 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
         if before.tokens[index][seat] or after.tokens[index][seat]
     ]
     piles = [
-        index for index, pile in enumerate(parts.piles) if _matters(pile, index, run, players, bool(spaces))
+        index
+        for index, pile in enumerate(parts.piles)
+        if _matters(pile, index, run, players, bool(spaces))
+        and not (pile.holder == SPACE and pile.owner in whole)
     ]
     piles.sort(key=lambda index: before.piles[index] == after.piles[index])
     shown = sorted(piles[:_MOST_PILES], key=lambda index: (parts.piles[index].holder != PLAYER, index))
     # Pawns that wait at the start would only crowd the picture.
     pawns = [n for n in seated if n in moved or after.pawns[n] != parts.pawns[n].start]
-    return Focus(spaces, pawns, shown, tokens[:_MOST_PILES])
+    walked = (p.pawns[n] for n in seated if before.pawns[n] != after.pawns[n] for p in (before, after))
+    return Focus(
+        spaces,
+        pawns,
+        shown,
+        tokens[:_MOST_PILES],
+        state=list(_cells_drawn(parts, run)),
+        seen=_cards_seen(parts, run),
+        marked={*altered, *walked},
+        turn_order=any(step.event == ("reverse",) for step in run.steps),
+    )
+
+
+def _on_spaces(parts: Components, position: Position) -> Iterator[tuple[int, object, bool]]:
+    """Each thing that a space can hold: the space, what it holds, and whether that is more than nothing."""
+    for variable, values in zip(parts.variables, position.variables, strict=True):
+        if variable.holder == SPACE and not variable.each:
+            yield from ((n, values[n], values[n] != variable.initial) for n in parts.spaces)
+    for pile, held in zip(parts.piles, position.piles, strict=True):
+        if pile.holder == SPACE:
+            yield pile.owner, held, bool(held)
+
+
+def _spaces_altered(parts: Components, run: ExampleRun) -> list[int]:
+    pairs = zip(_on_spaces(parts, run.before), _on_spaces(parts, run.after), strict=True)
+    return [before[0] for before, after in pairs if before != after]
+
+
+def _spaces_in_use(parts: Components, position: Position) -> list[int]:
+    return [number for number, _, in_use in _on_spaces(parts, position) if in_use]
+
+
+def _cells_in_use(run: ExampleRun, index: int, variable: Variable) -> list[int]:
+    values = zip(run.before.variables[index], run.after.variables[index], strict=True)
+    return [slot for slot, pair in enumerate(values) if set(pair) != {variable.initial}]
+
+
+def _cells_drawn(parts: Components, run: ExampleRun) -> Iterator[tuple[int, int]]:
+    """Of sheets, secrets and heaps. Other state is only told, or lies on its space."""
+    for index, variable in enumerate(parts.variables):
+        if (
+            variable.each
+            or (variable.secret and variable.type != CARD)
+            or (variable.tokens and variable.holder != SPACE)
+        ):
+            yield from ((index, slot) for slot in _cells_in_use(run, index, variable))
+
+
+def _cards_seen(parts: Components, run: ExampleRun) -> list[tuple[int, int | None]]:
+    """A die that was rolled both before and after it was shown is left out: no position has that face."""
+    seen: dict[int, int | None] = {}
+    for place, step in enumerate(run.steps):
+        for card, _ in step.cards if step.kind == "sees" else ():
+            rolls = [n for n, s in enumerate(run.steps) if s.kind == "roll" and card in dict(s.cards)]
+            if not parts.card_sets[parts.cards[card].set_name].faces:
+                seen[card] = None
+            elif not rolls or rolls[0] > place or rolls[-1] < place:
+                seen[card] = (run.before if rolls and rolls[0] > place else run.after).arrays["faces"][card]
+    return list(seen.items()) if len(seen) <= _MOST_SEEN else []
 
 
 def _matters(pile: Pile, index: int, run: ExampleRun, players: int, beside_board: bool) -> bool:
@@ -46,6 +117,9 @@ def _matters(pile: Pile, index: int, run: ExampleRun, players: int, beside_board
     if pile.is_box or not (before or after) or (pile.holder == PLAYER and pile.owner >= players):
         return False
     if not run.example.has_when or (before != after and any(step.kind == "shuffle" for step in run.steps)):
+        return True
+    faces = [position.arrays.get("faces") for position in (run.before, run.after)]
+    if faces[0] and faces[1] and any(faces[0][card] != faces[1][card] for card in after):
         return True
     if pile.holder == PLAYER:
         return before != after or pile.sight not in ("down", "owner")
@@ -84,12 +158,18 @@ def position_told(words: Wording, run: ExampleRun, focus: Focus, position: Posit
 
 def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, players: int) -> Iterator[str]:
     parts = words.parts
+    together = defaultdict(list)
     for pawn in focus.pawns:
         if position.pawns[pawn] in focus.spaces:
-            yield f"{words.pawn(pawn)} is on {words.space(position.pawns[pawn])}"
+            together[parts.pawns[pawn].owner, parts.pawns[pawn].name, position.pawns[pawn]].append(pawn)
+    for (owner, name, space), pawns in together.items():
+        several = f"{len(pawns)} of {words.belonging(GAME if owner is None else PLAYER, owner or 0, words.label(name))}s are"
+        yield f"{several if pawns[1:] else words.pawn(pawns[0]) + ' is'} on {words.space(space)}"
     for pile in () if focus.spaces else focus.piles:
         if parts.piles[pile].holder == PLAYER and run.before.piles[pile] != run.after.piles[pile]:
-            yield f"{words.pile(pile)} has {counted(len(position.piles[pile]), 'card')}"
+            cards = position.piles[pile] or run.before.piles[pile] or run.after.piles[pile]
+            noun = ("card",) if words.faces[cards[0]] is None else ("die", "dice")
+            yield f"{words.pile(pile)} has {counted(len(position.piles[pile]), *noun)}"
     names = list(parts.tokens)
     for seat in range(players):
         held = [
@@ -98,14 +178,34 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
         if held:
             yield f"{words.player(seat)} has {listed([re.sub('^0 ', 'no ', count) for count in held])}"
     for index, variable in enumerate(parts.variables):
-        values = zip(run.before.variables[index], run.after.variables[index], strict=True)
-        for owner, pair in enumerate(values if variable.type not in (YESNO, CARD) else ()):
-            if set(pair) != {variable.initial}:
-                value = words.value(variable.type, position.variables[index][owner])
-                name = words.belonging(variable.holder, owner, words.label(variable.name))
-                # A bare name need not be a noun, so it gets no "the".
-                bare = variable.holder == GAME and not parts.look(variable.name).label
-                yield f"{name.removeprefix('the ')}: {value}" if bare else f"{name} is {value}"
+        slots = _cells_in_use(run, index, variable) if variable.type not in (YESNO, CARD) else []
+        if variable.holder == SPACE and not variable.each:
+            # The picture has the rest.
+            slots = [n for n in slots if run.before.variables[index][n] != run.after.variables[index][n]]
+        yield from _state_told(words, variable, {slot: position.variables[index][slot] for slot in slots})
     yield from (
         f"{words.player(seat)} must miss a turn" for seat in range(players) if position.missing_turn[seat]
     )
+
+
+def _state_told(words: Wording, variable: Variable, cells: Mapping[int, int | None]) -> Iterator[str]:
+    """Spaces that hold the same are told together."""
+    label = words.label(variable.name)
+    if variable.holder == SPACE and not variable.each:
+        for value in dict.fromkeys(found for found in cells.values() if found is not None):
+            where = words.value(list_of(SPACE), [slot for slot in cells if cells[slot] == value])
+            if variable.tokens:
+                yield f"on {where}: {re.sub('^0 ', 'no ', words.tokens(variable.name, value))}"
+            else:
+                yield f"the {label} of {where} is {words.value(variable.type, value)}"
+        return
+    for slot, cell in cells.items():
+        name, shown = words.state_cell(variable, slot, label), words.value(variable.type, cell)
+        if variable.tokens:
+            count = re.sub("^0 ", "no ", words.tokens(variable.name, cell or 0))
+            yield f"{holder_name(words, variable.holder, slot)} has {count}"
+        elif variable.holder == GAME and not words.parts.look(variable.name).label:
+            # A bare name need not be a noun, so it gets no "the".
+            yield f"{name.removeprefix('the ')}: {shown}"
+        else:
+            yield f"{name} is {shown}"

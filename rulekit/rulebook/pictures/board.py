@@ -31,7 +31,7 @@ _ROAD = 30
 _MEADOW, _SAND, _CHANGED = "#7fb069", "#e6d3a8", "#7a3fd1"
 
 
-def _path_colour(artist: Artist, path: Track) -> str:
+def path_colour(artist: Artist, path: Track) -> str:
     return artist.look(path.name).colour or svg.palette(list(artist.parts.tracks).index(path.name) + 1)
 
 
@@ -74,11 +74,11 @@ def board_picture(
             _road(spur.spaces, centres, layout, _spur_colour(spur)) for spur in spurs if spur.spaces[1:]
         ]
     for path in board[1:]:
-        layers += [_road(path.spaces, centres, layout, svg.tint(_path_colour(artist, path), 0.45))]
+        layers += [_road(path.spaces, centres, layout, svg.tint(path_colour(artist, path), 0.45))]
     is_round = layout.round or (main.row_length > 0 and _holds_counters(artist))
     faces = {n: _space(artist, n, box, is_round=is_round) for n, box in boxes.items()}
     layers += [_at(under, centres[number]) for number, (under, _) in faces.items()]
-    links = [(*link, _path_colour(artist, path)) for path in board[1:] for link in links_of([main, path])]
+    links = [(*link, path_colour(artist, path)) for path in board[1:] for link in links_of([main, path])]
     pointers, far = _steps(steps, boxes, by_road=_by_road(board, spurs, straight=bool(ring), winds=winds))
     layers += Arrows(centres, {number for number in marks if marks[number]}).draw_all([*links, *far, *leaps])
     layers += [_at(face, centres[number]) for number, (_, face) in faces.items()] + pointers
@@ -203,12 +203,12 @@ def _nearest(box: Box, other: Box) -> complex:
     )
 
 
-def path_picture(artist: Artist, path: Track) -> Picture:
-    """A stretch of its road, as large as a space."""
-    colour, side = _path_colour(artist, path), SIZE + 4
+def road_picture(colour: str, alt: str) -> Picture:
+    """A stretch of road, as large as a space."""
+    side = SIZE + 4
     road = svg.line("M18 70C18 30 70 58 70 18", svg.tint(colour, 0.45), _ROAD)
     arrow = svg.line("M22 60C28 40 62 50 68 22M57 29L68 20L75 32", colour, 6)
-    return Picture(road + arrow, side, side, capitalised(artist.wording.label(path.name)))
+    return Picture(road + arrow, side, side, alt)
 
 
 def _at(body: str, centre: complex) -> str:

@@ -71,14 +71,13 @@ def value_picture(artist: Artist, variable: Variable, value: int | None) -> Pict
         return artist.pawn(value)
     if of.is_kind:
         return artist.value(of, value)
+    if of == YESNO and not artist.look(variable.name).symbol:
+        tick = svg.line("M26 54L44 72L76 30", svg.WHITE, 20) + svg.line("M26 54L44 72L76 30", svg.AHEAD, 11)
+        return Picture(tick, 100, 100, artist.wording.label(variable.name))
     if variable.tokens:
         return _heap(artist, variable.name, value)
     look = artist.look(variable.name)
-    text = (
-        (look.symbol or artist.wording.label(variable.name))
-        if of == YESNO
-        else artist.wording.value(of, value)
-    )
+    text = look.symbol if of == YESNO else artist.wording.value(of, value)
     body = svg.panel(_WHOLE.scaled(0.66), svg.WHITE, radius=20, opacity=0.85)
     return Picture(body + artist.symbol(text, _WHOLE.scaled(0.62), colour=look.colour), 100, 100, text)
 

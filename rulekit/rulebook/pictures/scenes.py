@@ -1,29 +1,39 @@
-"""Draws the part of a position that matters to an example: some spaces with their pawns, and some piles."""
+"""Draws the part of a position that matters to an example: some spaces or a board, piles and state."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit.engine.sight import SIDES
 from rulekit.engine.state import Position
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised, counted
-from rulekit.model.types import PLAYER
+from rulekit.engine.story.wording import OUT_OF_THE_GAME, Wording, capitalised, counted
+from rulekit.model.components import Components, Track
+from rulekit.model.types import PLAYER, Type
 from rulekit.rulebook.pictures import cards, svg
-from rulekit.rulebook.pictures.spaces import space_picture
+from rulekit.rulebook.pictures.board import board_picture
+from rulekit.rulebook.pictures.layout import boards_of
+from rulekit.rulebook.pictures.pieces import card_as_it_lies, pieces_on, value_picture
+from rulekit.rulebook.pictures.routes import spaces_of
+from rulekit.rulebook.pictures.score_sheets import grid_picture, score_sheets, table_picture
+from rulekit.rulebook.pictures.signs import behind_a_screen, turn_order_picture, with_an_eye
+from rulekit.rulebook.pictures.spaces import SIZE, space_picture
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import Artist, seat_colour
 
 _WIDTH, _MARGIN = 340, 8
-_SPACE, _PAWN = 54, 34
+_ROOM = _WIDTH - 2 * _MARGIN
+_SPACE, _PAWN, _DIE = 54, 34, 30
 _CARD_SCALE, _HAND_SCALE = 0.74, 0.42
-_MOST_FANNED = 12
+_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_SPACES_WHOLE = 12, 4, 8, 150
 
 
 @frozen
 class Focus:
-    """Indices of what to draw. `tokens` has a token's index and a seat.
+    """Indices of what to draw. `tokens` has a token's index and a seat, and `state` a variable and a slot.
 
-    `cards` are shown apart from the piles, each with the sides to show and a letter.
+    `cards` are shown apart from the piles, each with the sides to show and a letter. `seen` has the cards
+    that a rule showed, each with its face if it is a die. `marked` spaces are those that the example changes.
     """
 
     spaces: Sequence[int]
@@ -31,15 +41,45 @@ class Focus:
     piles: Sequence[int]
     tokens: Sequence[tuple[int, int]]
     cards: Sequence[tuple[int, int, str]] = ()
+    state: Sequence[tuple[int, int]] = ()
+    seen: Sequence[tuple[int, int | None]] = ()
+    marked: Collection[int] = ()
+    turn_order: bool = False
+
+    @property
+    def is_drawn(self) -> bool:
+        return any((self.spaces, self.piles, self.cards, self.state, self.seen, self.turn_order))
+
+
+def whole_boards(parts: Components) -> list[tuple[list[Track], list[int]]]:
+    """The boards of which a strip would show too little, with their spaces: grids, and those with routes."""
+    on_routes = {number for route in parts.routes.values() for way in route.ways for number in way}
+    boards = ((board, spaces_of(parts, board)) for board in boards_of(parts))
+    return [
+        (board, spaces)
+        for board, spaces in boards
+        if len(spaces) <= _MOST_SPACES_WHOLE and (board[0].row_length or on_routes.intersection(spaces))
+    ]
 
 
 def scene_picture(artist: Artist, focus: Focus, position: Position, alt: str) -> Picture:
-    strip = list(_rows(list(_strip(artist, focus, position))))
+    whole = [found for found in whole_boards(artist.parts) if set(found[1]) & set(focus.spaces)]
+    boards = [_board(artist, board, focus, position) for board, _ in whole]
+    rest = [number for number in focus.spaces if not any(number in spaces for _, spaces in whole)]
+    strip = list(_rows(list(_strip(artist, evolve(focus, spaces=rest), position))))
     piles = [_pile(artist, index, position) for index in focus.piles]
-    tokens = [_tokens(artist, index, seat, position) for index, seat in focus.tokens]
+    tokens = [
+        _tokens(artist, list(artist.parts.tokens)[index], PLAYER, seat, position.tokens[index][seat])
+        for index, seat in focus.tokens
+    ]
     apart = [_lettered(artist, *card) for card in focus.cards]
+    seen = [_seen(artist, *card) for card in focus.seen]
+    state = list(_state(artist, focus, position))
+    if focus.turn_order:
+        state += [_within(turn_order_picture(artist, position.players, position.arrays["way_round"][0]), 96)]
+    groups = (_rows(group) for group in (piles, apart, seen, tokens, state))
     body, top = "", float(_MARGIN)
-    for row in (*strip, *_rows(piles), *_rows(apart), *_rows(tokens)):
+    for row in chain(_rows(boards), strip, *groups):
         goes_on = len(strip) > 1 and row in strip
         left = _MARGIN if goes_on else (_WIDTH - sum(piece.width for piece in row)) / 2
         for piece in row:
@@ -63,6 +103,63 @@ def _rows(pieces: Sequence[Picture]) -> Iterator[list[Picture]]:
         yield row
 
 
+def _within(picture: Picture, width: float, height: float = _WIDTH) -> Picture:
+    """Made smaller if need be, with a little room at its sides."""
+    scale = min(1, (width - 6) / picture.width, height / picture.height)
+    return Picture(
+        svg.placed(picture.body, 3, 0, scale=scale), picture.width * scale + 6, picture.height * scale
+    )
+
+
+def _board(artist: Artist, board: Sequence[Track], focus: Focus, position: Position) -> Picture:
+    picture = board_picture(artist, board, position=position)
+    rings = "".join(
+        svg.panel(
+            evolve(box, width=box.width + 8, height=box.height + 8),
+            "none",
+            radius=20,
+            stroke=svg.INK,
+            stroke_width=5,
+        )
+        for number, box in picture.spaces.items()
+        if number in focus.marked
+    )
+    return _within(evolve(picture, body=picture.body + rings), _ROOM)
+
+
+def _seen(artist: Artist, card: int, face: int | None) -> Picture:
+    faces = [face] * len(artist.parts.cards)
+    return _within(with_an_eye(cards.card_picture(artist, card, "front", faces)), 52 if face is None else 32)
+
+
+def _state(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:
+    """Sheets, heaps of tokens and secrets. Of a sheet, only the rows that matter are drawn."""
+    variables, words = artist.parts.variables, artist.wording
+    for sheet in score_sheets(artist.parts):
+        cells = [sheet.first.cell(slot) for index, slot in focus.state if index in sheet.variables]
+        holders = sorted({holder for holder, _ in cells})[:_MOST_HOLDERS]
+        keys = sorted({key for _, key in cells})[:_MOST_KEYS]
+        for group in [[holder] for holder in holders] if sheet.grid or sheet.first.secret else [holders]:
+            if sheet.grid:
+                picture = _within(
+                    grid_picture(artist, sheet, group[0], position), _ROOM / 2 - 44 * sheet.first.secret
+                )
+            elif group:
+                picture = _within(table_picture(artist, sheet, group, keys, position), _ROOM - 44)
+            else:
+                continue
+            yield behind_a_screen(picture, group[0]) if sheet.first.secret else picture
+    for index, slot in [cell for cell in focus.state if not variables[cell[0]].each][:_MOST_KEYS]:
+        variable, value = variables[index], position.variables[index][slot]
+        if variable.tokens:
+            yield _tokens(artist, variable.name, variable.holder, slot, value or 0)
+            continue
+        name = capitalised(words.state_cell(variable, slot, words.label(variable.name)))
+        piece, box = variable.type.is_kind and value_picture(artist, variable, value), Box(40, 46, 76, 40)
+        body = svg.fitted(piece, box) if piece else svg.words(words.value(variable.type, value), box, 18)
+        yield behind_a_screen(Picture(body + svg.words(name, Box(40, 12, 80, 26), 11), 80, 68), slot)
+
+
 def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:
     """Pawns stand above their spaces, and dots take the place of spaces that are left out."""
     rise, spaces = _PAWN - 5, artist.parts.spaces
@@ -72,6 +169,8 @@ def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture
             yield Picture(svg.line(dots, svg.FAINT_INK, 3), 18, rise + _SPACE)
         space = space_picture(artist, number, small=True)
         body = svg.placed(space.body, 0, rise, scale=_SPACE / space.width)
+        lying = pieces_on(artist, {number: Box(space.width / 2, space.height / 2, SIZE, SIZE)}, position)
+        body += svg.placed(lying, 0, rise, scale=_SPACE / space.width) if lying else ""
         here = [pawn for pawn in focus.pawns if position.pawns[pawn] == number]
         step = (_SPACE - _PAWN) / max(1, len(here) - 1)
         for place, pawn in reversed(list(enumerate(here))):
@@ -82,21 +181,20 @@ def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture
 
 def _pile(artist: Artist, index: int, position: Position) -> Picture:
     pile, held = artist.parts.piles[index], position.piles[index]
-    spread = pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
+    sets = artist.parts.card_sets
+    held_sets = [sets[artist.parts.cards[card].set_name] for card in held] or list(sets.values())
+    are_dice = all(found.faces for found in held_sets)
+    spread = are_dice or pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
     scale = _HAND_SCALE if spread else _CARD_SCALE
-    wide, high = cards.WIDTH * scale, cards.HEIGHT * scale
+    wide, high = (_DIE, _DIE) if are_dice else (cards.WIDTH * scale, cards.HEIGHT * scale)
     shown = held[-_MOST_FANNED:] if spread else held[-1:]
     step = min(wide, (_WIDTH - 2 * _MARGIN - 12 - wide) / max(1, len(shown) - 1))
     fan = wide + step * max(0, len(shown) - 1)
     width = max(110, fan + 12)
     body = ""
     for place, card in enumerate(shown):
-        settled = not position.unseen[card]
-        if pile.sight == "down" or not settled:
-            face = cards.plain_back(artist, artist.parts.card_sets[artist.parts.cards[card].set_name])
-        else:
-            face = cards.card_picture(artist, card, "back" if pile.sight == "back" else "front")
-        body += svg.placed(face.body, (width - fan) / 2 + place * step, 0, scale=scale)
+        face = card_as_it_lies(artist, card, pile.sight, position)
+        body += svg.fitted(face, Box((width - fan + wide) / 2 + place * step, high / 2, wide, high))
     if not held:
         outline = Box(width / 2, high / 2, wide - 2, high - 2)
         body = svg.panel(outline, "none", radius=6, stroke=svg.FAINT_INK, stroke_dasharray="4 4")
@@ -105,7 +203,7 @@ def _pile(artist: Artist, index: int, position: Position) -> Picture:
         artist.wording.pile(index).removeprefix("the ").replace(f"cards {OUT_OF_THE_GAME}", OUT_OF_THE_GAME)
     )
     body += svg.words(name, Box(width / 2, high + 11, width - 4, 17), 13, colour=colour)
-    size = counted(len(held), "card") if held else "empty"
+    size = counted(len(held), *(("die", "dice") if are_dice else ("card",))) if held else "empty"
     body += svg.words(size, Box(width / 2, high + 26, width, 14), 12, colour=svg.FAINT_INK)
     return Picture(body, width, high + 34)
 
@@ -124,10 +222,15 @@ def _lettered(artist: Artist, card: int, sides: int, letter: str) -> Picture:
     )
 
 
-def _tokens(artist: Artist, index: int, seat: int, position: Position) -> Picture:
-    name = list(artist.parts.tokens)[index]
+def _tokens(artist: Artist, name: str, holder: Type, owner: int, count: int) -> Picture:
     body = svg.placed(artist.token(name).body, 6, 4, scale=0.3)
-    owner = svg.readable(seat_colour(seat))
-    body += svg.words(artist.wording.player(seat), Box(73, 11, 68, 13), 11, colour=owner)
-    body += svg.words(artist.wording.tokens(name, position.tokens[index][seat]), Box(73, 26, 68, 16), 14)
+    colour = svg.readable(seat_colour(owner if holder == PLAYER else None))
+    body += svg.words(
+        capitalised(holder_name(artist.wording, holder, owner)), Box(73, 11, 68, 13), 11, colour=colour
+    )
+    body += svg.words(artist.wording.tokens(name, count), Box(73, 26, 68, 16), 14)
     return Picture(body, 110, 38)
+
+
+def holder_name(words: Wording, holder: Type, owner: int) -> str:
+    return ("the " if holder.is_kind else "") + words.value(holder, owner)

@@ -54,13 +54,13 @@ def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Ma
     text = value if column.type == TEXT else capitalised(artist.wording.cell(column, value, space.track))
     symbol = "" if look.symbol in STYLES else look.symbol
     if column.type == SPACE:
-        back = value < space.number
+        back, there = value < space.number, artist.space_name(value)
         title = (look.negative_label if back else "") or look.label or spaced(column.name)
         text = capitalised(
-            title.replace("{n}", str(value)) if "{n}" in title else f"{leap_name(title)} to {value}"
+            title.replace("{n}", there) if "{n}" in title else f"{leap_name(title)} to {there}"
         )
         colour = look.colour or (svg.BEHIND if back else svg.AHEAD)
-        return Mark(text, f"to {value}", colour, symbol, column=column, backwards=back, target=value)
+        return Mark(text, f"to {there}", colour, symbol, column=column, backwards=back, target=value)
     if column.type == NUMBER:
         text = text.replace(str(value), str(value).replace("-", "−"))
         colour = svg.BEHIND if value < 0 else look.colour or plain_colour

@@ -31,6 +31,7 @@ class Artist:
         self.parts = game.parts
         self.wording = Wording(game)
         self.rules_of_spaces = rules_of_spaces(game)
+        self.most_players = game.players[-1]
         self.starts = starts_of(game.parts)
         self.spaces_hold_things = any(v.holder == SPACE for v in game.parts.variables) or any(
             pile.holder == SPACE for pile in game.parts.piles

@@ -1,0 +1,143 @@
+"""Draws state that has a cell for each of something: a score sheet, or a grid for each of its holders."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from rulekit.engine.state import Position
+from rulekit.engine.story.wording import capitalised, listed
+from rulekit.model.components import Components, Track, Variable, holder_count
+from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
+from rulekit.rulebook.pictures import svg
+from rulekit.rulebook.pictures.pieces import heaped, value_picture
+from rulekit.rulebook.pictures.svg import Box, Picture
+from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+
+MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
+_ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"
+
+
+@frozen
+class ScoreSheet:
+    """`variables` share their holder and their keys, and so share cells. With a `grid` there is only one."""
+
+    variables: tuple[int, ...]
+    first: Variable
+    grid: Track | None
+
+    def title(self, artist: Artist) -> str:
+        return capitalised(
+            listed([artist.wording.label(artist.parts.variables[n].name) for n in self.variables])
+        )
+
+    def holders(self, parts: Components, players: int) -> Sequence[int]:
+        if self.first.holder == SPACE:
+            return sorted(parts.spaces)
+        return range(holder_count(parts, self.first.holder, players))
+
+    def slot(self, holder: int, key: int) -> int:
+        return holder * len(self.first.keys) + self.first.keys.index(key)
+
+
+def score_sheets(parts: Components) -> list[ScoreSheet]:
+    sheets: dict[object, ScoreSheet] = {}
+    for index, variable in enumerate(parts.variables):
+        if variable.each:
+            track = parts.tracks[parts.spaces[variable.keys[0]].track] if variable.each == SPACE else None
+            grid = track if track and track.row_length else None
+            key = index if grid else (variable.holder, variable.each, variable.keys, variable.secret)
+            earlier = sheets[key].variables if key in sheets else ()
+            sheets[key] = ScoreSheet((*earlier, index), variable, grid)
+    return list(sheets.values())
+
+
+def blank_sheets(artist: Artist, sheet: ScoreSheet, players: int) -> list[Picture]:
+    """To fill in. A grid or a secret sheet is one holder's. There are none if it is too large to draw."""
+    holders, keys = sheet.holders(artist.parts, players), sheet.first.keys
+    if len(holders) > MOST_COLUMNS or len(keys) > (MOST_SQUARES if sheet.grid else MOST_ROWS):
+        return []
+    if sheet.grid:
+        return [grid_picture(artist, sheet, holder) for holder in holders]
+    groups = [[holder] for holder in holders] if sheet.first.secret else [holders]
+    return [table_picture(artist, sheet, group, keys) for group in groups]
+
+
+def table_picture(
+    artist: Artist,
+    sheet: ScoreSheet,
+    holders: Sequence[int],
+    keys: Sequence[int],
+    position: Position | None = None,
+) -> Picture:
+    """A row for each key and a column for each holder. A yes or no is a box to tick."""
+    words, first = artist.wording, sheet.first
+    assert first.each
+    cell = _CELL * max(1, sum(artist.parts.variables[n].type != YESNO for n in sheet.variables))
+    width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + 1) + 2
+    body = svg.panel(Box(width / 2, height / 2, width - 2, height - 2), svg.WHITE, radius=0, stroke=svg.INK)
+    body += svg.words(sheet.title(artist), Box(_LABEL / 2, _ROW / 2 + 1, _LABEL - 10, _ROW - 4), 13)
+    for column, holder in enumerate(holders):
+        head = Box(_LABEL + (column + 0.5) * cell + 1, _ROW / 2 + 1, cell, _ROW)
+        colour = seat_colour(holder if first.holder == PLAYER else None)
+        body += svg.panel(head, svg.tint(colour, 0.2), radius=0, stroke=_RULE)
+        name = capitalised(words.value(first.holder, holder))
+        body += svg.words(name, head.scaled(0.9), 13, colour=svg.readable(colour))
+    for row, key in enumerate(keys, start=1):
+        y = (row + 0.5) * _ROW + 1
+        body += svg.line(f"M1 {y - _ROW / 2}h{_LABEL}", _RULE, 1)
+        body += svg.words(
+            capitalised(words.value(first.each, key)), Box(_LABEL / 2, y, _LABEL - 10, _ROW - 4), 13
+        )
+        for column, holder in enumerate(holders):
+            box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
+            body += svg.panel(box, "none", radius=0, stroke=_RULE)
+            body += _cell(artist, sheet, sheet.slot(holder, key), box, position)
+    return Picture(body, width, height, f"{sheet.title(artist)}: a sheet to fill in")
+
+
+def _cell(artist: Artist, sheet: ScoreSheet, slot: int, box: Box, position: Position | None) -> str:
+    """A number that is still what it began as is left blank, unless a tick stands beside it."""
+    variables = artist.parts.variables
+    values = {n: position.variables[n][slot] if position else variables[n].initial for n in sheet.variables}
+    ticks = [n for n in values if variables[n].type == YESNO]
+    body, left = "", box.x - box.width / 2
+    for place, index in enumerate(ticks[:3]):
+        x = left + 11 + 15 * place
+        body += svg.panel(Box(x, box.y, 11, 11), "none", radius=2, stroke=svg.FAINT_INK)
+        body += svg.line(f"M{x - 4} {box.y}l3 4l7 -10", svg.AHEAD, 2.5) if values[index] else ""
+    others, taken = [n for n in values if n not in ticks], 15 * len(ticks[:3]) + 4
+    rest = Box(box.x + taken / 2 - 2, box.y, box.width - taken, box.height - 4)
+    for index, part in zip(others, rest.columns(len(others)) if others else (), strict=True):
+        variable, value = variables[index], values[index]
+        if value is not None and (value != variable.initial or (position and any(values[n] for n in ticks))):
+            piece = variable.type != NUMBER and value_picture(artist, variable, value)
+            text = artist.wording.value(variable.type, value)
+            body += (
+                svg.fitted(piece, part) if piece and not variable.type.is_kind else svg.words(text, part, 15)
+            )
+    return body
+
+
+def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, position: Position | None = None) -> Picture:
+    grid, variable = sheet.grid, sheet.first
+    assert grid
+    rows = len(grid.spaces) // grid.row_length
+    width, height = max(120, (grid.row_length + 1) * _SQUARE + 8), (rows + 2) * _SQUARE
+    title = capitalised(
+        artist.wording.belonging(variable.holder, holder, artist.wording.label(variable.name))
+    )
+    colour = svg.readable(seat_colour(holder if variable.holder == PLAYER else None))
+    body = svg.panel(Box(width / 2, height / 2, width, height), svg.WHITE, radius=6)
+    body += svg.words(title, Box(width / 2, _SQUARE / 2, width - 8, _SQUARE - 4), 16, colour=colour)
+    for number in grid.spaces:
+        column, row = grid.place_of(number)
+        box = Box((column + 0.5) * _SQUARE, (rows - row + 1.5) * _SQUARE, _SQUARE, _SQUARE)
+        body += svg.panel(box, "none", radius=0, stroke=svg.FAINT_INK)
+        if row == 1:
+            body += svg.words(grid.square(number)[:1] or str(column), Box(box.x, box.y + 26, 26, 20), 14)
+        if column == 1:
+            body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
+        value = position.variables[sheet.variables[0]][sheet.slot(holder, number)] if position else None
+        if value != variable.initial and (piece := value_picture(artist, variable, value)):
+            body += heaped([piece], box)
+    return Picture(body, width, height, f"{title}: a grid to fill in")
