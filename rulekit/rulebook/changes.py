@@ -155,8 +155,10 @@ def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> I
         before = was.routes.get(name)
         for seat, way in enumerate(route.ways[: artist.most_players]):
             if not before or (before.ways[seat : seat + 1], before.loops) != ((way,), route.loops):
-                text = f"{words.belonging(PLAYER, seat, words.label(name))} goes {way_told(artist, route, seat)}."
-                yield Novelty(CHANGED if before else NEW, text)
+                whose = words.belonging(PLAYER, seat, words.label(name))
+                yield Novelty(
+                    CHANGED if before else NEW, f"{whose}, in order: {way_told(artist, route, seat)}."
+                )
     if len(changed) > _MOST_PICTURED:
         yield Novelty(CHANGED, f"{len(changed)} spaces are different. Each has a star on the board.")
         return

@@ -192,6 +192,8 @@ def _form(artist: Artist, sheet: ScoreSheet) -> Form:
         about = (
             f"There is a row for each {key}, and a {'sheet' if first.secret else 'column'} for each {holder}."
         )
+    if not sheet.grid and (ticks := sheet.labels(artist, ticked=True)):
+        about += f" A tick means {ticks}."
     about += " Keep yours secret." * first.secret + " It is too large to draw." * (not blanks)
     sample = blanks[0] if blanks else None
     shown = behind_a_screen(sample, 0) if sample and first.secret else sample

@@ -12,8 +12,9 @@ from rulekit.model.components import CardSet, Components, Route, Setting, Tokens
 from rulekit.model.game import Game
 from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
 from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.board import extent_of
-from rulekit.rulebook.pictures.cards import card_picture, has_back
+from rulekit.rulebook.pictures.board import board_picture, extent_of
+from rulekit.rulebook.pictures.scenes import whole_boards
+from rulekit.rulebook.pictures.cards import card_picture, has_back, plain_back
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.routes import spaces_of
 from rulekit.rulebook.pictures.signs import behind_a_screen
@@ -53,7 +54,7 @@ def course_of(words: Wording, track: Track) -> str:
 
 
 def way_told(artist: Artist, route: Route, seat: int) -> str:
-    """As in `100, 11 to 40, 1 to 10`."""
+    """As in `yard, 11 to 40, 1 to 10`."""
     runs: list[list[int]] = []
     for number in route.ways[seat]:
         run = runs[-1] if runs else []
@@ -61,7 +62,7 @@ def way_told(artist: Artist, route: Route, seat: int) -> str:
             run.append(number)
         else:
             runs.append([number])
-    names = ([artist.space_name(number) for number in run] for run in runs)
+    names = ([artist.parts.look(f"space.{n}").label or artist.space_name(n) for n in run] for run in runs)
     text = ", ".join(f"{run[0]} to {run[-1]}" if run[2:] else ", ".join(run) for run in names)
     return text + (", and round again" if route.loops else "")
 
@@ -93,7 +94,8 @@ def box_items(game: Game, artist: Artist) -> Iterator[Item]:
         spaces = spaces_of(parts, board)
         main = board[0].spaces or spaces
         ends = tuple(space_picture(artist, number) for number in dict.fromkeys([main[0], main[-1]]))
-        yield Item(f"A board of {counted(len(spaces), 'space')}", ends)
+        pictures = (board_picture(artist, board),) if (board, spaces) in whole_boards(parts) else ends
+        yield Item(f"A board of {counted(len(spaces), 'space')}", pictures)
     for name, count in Counter(pawn.name for pawn in parts.pawns).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
         each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""
@@ -112,13 +114,14 @@ def box_items(game: Game, artist: Artist) -> Iterator[Item]:
     for name, text in dice_needed(game, artist):
         faces = tuple(artist.die_face(name, face) for face in parts.dice[name].faces[:_MOST_IN_A_ROW])
         yield Item(capitalised(text), faces)
-    secrets = [variable.name for variable in parts.variables if variable.secret]
-    if not card_sets(parts):
-        secrets += [pile.name for pile in parts.piles if pile.sight == "owner"]
-    if secrets:
-        hidden = listed([words.label(name) for name in dict.fromkeys(secrets)])
+    if parts.faces and not card_sets(parts) and any(pile.sight == "owner" for pile in parts.piles):
+        yield Item(
+            "A cup for each player, to hide their dice",
+            (plain_back(artist, next(iter(parts.card_sets.values()))),),
+        )
+    if hidden := listed([words.label(variable.name) for variable in parts.variables if variable.secret]):
         screen = behind_a_screen(Picture(svg.words("?", Box(28, 28, 50, 50), 44), 56, 56, hidden), None)
-        yield Item(f"Something for each player to hide their {hidden}", (screen,))
+        yield Item(f"A screen for each player, to hide their {hidden}", (screen,))
 
 
 def card_sets(parts: Components) -> list[CardSet]:
@@ -146,7 +149,7 @@ def tokens_told(words: Wording, tokens: Tokens) -> str:
 
 
 def dice_needed(game: Game, artist: Artist) -> Iterator[tuple[str, str]]:
-    """Each die's name with its count in words. One that makes a set is listed alone only if it is rolled alone."""
+    """Each die's name, and its count in words. The die of a set is listed again if it is rolled alone."""
     parts, in_sets = game.parts, set()
     for cards in parts.card_sets.values():
         if cards.faces:

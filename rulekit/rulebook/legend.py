@@ -50,7 +50,8 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
             rules = [rule for rule in game.rules if sample in sought[rule]]
             moving = [rule for rule in rules if _reacts_to(game, rule, MOVEMENT)]
             rules = [rule for rule in moving if rule not in told_with_a_path] or moving or rules[:1]
-        if mark.column or rules or sample in alone:
+        # A seat's own space says what it is, and its way has an entry.
+        if mark.column or rules or (sample in alone and game.parts.spaces[sample].owner is None):
             yield Entry(
                 capitalised(title), _where(artist, spaces), space_picture(artist, sample), _told(rules)
             )
@@ -63,7 +64,7 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
                 title = artist.wording.belonging(PLAYER, seat, artist.wording.label(route.name))
                 picture = road_picture(seat_colour(seat), title)
                 yield Entry(
-                    title, counted(len(way), "space"), picture, f"It goes {way_told(artist, route, seat)}."
+                    title, counted(len(way), "space"), picture, f"In order: {way_told(artist, route, seat)}."
                 )
 
 

@@ -74,8 +74,12 @@ def essentials_of(game: Game, sections: list[Section]) -> dict[str, list[Rule]]:
 
     rules = [rule for section in sections for rule in section.rules]
     starts = [rule for rule in rules if reacts(rule, "setup")]
+    starts = starts or [
+        rule for section in sections if section.stage is Stage.READY for rule in section.rules
+    ]
     turn = [rule for rule in rules if reacts(rule, "takes")]
     ends = [r for r in rules if any(isinstance(found, logic.Win | logic.Finish) for found in r.statements())]
+    turn[1:] = [rule for rule in turn[1:] if rule not in ends]
     # What follows the first rule of a turn in its section mostly says what comes of it.
     for section in sections:
         if turn and turn[0] in section.rules:

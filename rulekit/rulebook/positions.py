@@ -163,8 +163,11 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
         if position.pawns[pawn] in focus.spaces:
             together[parts.pawns[pawn].owner, parts.pawns[pawn].name, position.pawns[pawn]].append(pawn)
     for (owner, name, space), pawns in together.items():
-        several = f"{len(pawns)} of {words.belonging(GAME if owner is None else PLAYER, owner or 0, words.label(name))}s are"
-        yield f"{several if pawns[1:] else words.pawn(pawns[0]) + ' is'} on {words.space(space)}"
+        whose = words.belonging(GAME if owner is None else PLAYER, owner or 0, words.label(name))
+        several = f"{len(pawns)} of {whose}s are"
+        is_a_place = parts.spaces[space].owner is not None and parts.look(f"space.{space}").label
+        who = several if pawns[1:] else f"{words.pawn(pawns[0])} is"
+        yield f"{who} {'in' if is_a_place else 'on'} {words.space(space)}"
     for pile in () if focus.spaces else focus.piles:
         if parts.piles[pile].holder == PLAYER and run.before.piles[pile] != run.after.piles[pile]:
             cards = position.piles[pile] or run.before.piles[pile] or run.after.piles[pile]
@@ -196,6 +199,8 @@ def _state_told(words: Wording, variable: Variable, cells: Mapping[int, int | No
             where = words.value(list_of(SPACE), [slot for slot in cells if cells[slot] == value])
             if variable.tokens:
                 yield f"on {where}: {re.sub('^0 ', 'no ', words.tokens(variable.name, value))}"
+            elif [v for v in words.parts.variables if (v.holder, v.type) == (SPACE, PLAYER)] == [variable]:
+                yield f"{words.player(value)} has {where}"
             else:
                 yield f"the {label} of {where} is {words.value(variable.type, value)}"
         return

@@ -14,7 +14,7 @@ from rulekit.rulebook.pictures.arrows import Arrows, pointer, written
 from rulekit.rulebook.pictures.layout import MOST_COLUMNS, Layout, lay_out, links_of
 from rulekit.rulebook.pictures.pieces import pieces_on, room_in
 from rulekit.rulebook.pictures.rings import ring_layout
-from rulekit.rulebook.pictures.routes import Spur, spaces_of, spurs_of, steps_of
+from rulekit.rulebook.pictures.routes import Spur, pawns_starting, spaces_of, spurs_of, steps_of
 from rulekit.rulebook.pictures.spaces import SIZE, marks_of, space_face, space_ground
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import Artist, seat_colour
@@ -129,7 +129,7 @@ def _space(artist: Artist, number: int, box: Box, *, is_round: bool) -> tuple[st
     colour = seat_colour(space.owner)
     title = capitalised(artist.wording.space(number))
     face = svg.words(title, Box(0, -box.height * 0.35, box.width * 0.66, 40), 30, colour=svg.readable(colour))
-    pawns = sum(pawn.start == number for pawn in artist.parts.pawns)
+    pawns = pawns_starting(artist.parts, number)
     for place in room_in(shape).tiles(pawns) if pawns else ():
         radius = min(place.width * 0.46, SIZE / 2)
         face += svg.tag(

@@ -8,6 +8,7 @@ from rulekit.model.components import Variable
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.cards import card_picture, plain_back
+from rulekit.rulebook.pictures.routes import pawns_starting
 from rulekit.rulebook.pictures.spaces import SIZE
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import Artist
@@ -20,7 +21,7 @@ def room_in(box: Box) -> Box:
     """The part of a space on which things lie. A large space keeps its top for its name."""
     if box.height <= SIZE:
         return box.scaled(0.9)
-    return Box(box.x, box.y + box.height * 0.07, box.width * 0.66, box.height * 0.66)
+    return Box(box.x, box.y + box.height * 0.07, max(SIZE, box.width * 0.66), box.height * 0.66)
 
 
 def pieces_on(
@@ -37,18 +38,27 @@ def pieces_on(
         if pile.holder == SPACE and pile.owner in boxes and held:
             sight = "down" if pile.sight == "owner" else pile.sight
             lying[pile.owner].append(card_as_it_lies(artist, held[-1], sight, position))
+    standing = defaultdict(list)
     for pawn in pawns:
         if position.pawns[pawn] in boxes:
-            lying[position.pawns[pawn]].append(artist.pawn(pawn))
-    return "".join(heaped(pieces, boxes[number]) for number, pieces in lying.items())
+            standing[position.pawns[pawn]].append(artist.pawn(pawn))
+    body = "".join(heaped(pieces, room_in(boxes[number])) for number, pieces in lying.items())
+    for number, pieces in standing.items():
+        box = boxes[number]
+        if number in lying:
+            # Pawns make way for what lies there.
+            body += heaped(pieces, Box(box.x + box.width * 0.36, box.y + box.height * 0.3, 38, 38))
+        else:
+            body += heaped(pieces, room_in(box), pawns_starting(parts, number) if box.height > SIZE else 0)
+    return body
 
 
-def heaped(pieces: list[Picture], space: Box) -> str:
+def heaped(pieces: list[Picture], room: Box, places: int = 0) -> str:
+    """Side by side, on the first of so many `places` if they are enough."""
     shown = pieces[-_MOST_ON_A_SPACE:]
-    tiles = room_in(space).tiles(len(shown)) if shown else []
     return "".join(
         svg.fitted(piece, tile.scaled(min(1, SIZE * 0.9 / tile.width)))
-        for piece, tile in zip(shown, tiles, strict=True)
+        for piece, tile in zip(shown, room.tiles(max(places, len(shown))), strict=False)
     )
 
 

@@ -55,8 +55,12 @@ def route_spurs(parts: Components, route: Route) -> Iterator[Spur]:
         for is_own, run in groupby(turned, lambda number: parts.spaces[number].track == route.name):
             if is_own:
                 spaces = tuple(run)
-                pawns = sum(pawn.start == spaces[0] for pawn in parts.pawns)
+                pawns = pawns_starting(parts, spaces[0])
                 yield Spur(seat, spaces, before.get(spaces[0]), after.get(spaces[-1]), pawns)
+
+
+def pawns_starting(parts: Components, space: int) -> int:
+    return sum(pawn.start == space for pawn in parts.pawns)
 
 
 def spaces_of(parts: Components, board: Sequence[Track]) -> list[int]:

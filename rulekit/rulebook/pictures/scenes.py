@@ -25,7 +25,8 @@ _WIDTH, _MARGIN = 340, 8
 _ROOM = _WIDTH - 2 * _MARGIN
 _SPACE, _PAWN, _DIE = 54, 34, 30
 _CARD_SCALE, _HAND_SCALE = 0.74, 0.42
-_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_SPACES_WHOLE = 12, 4, 8, 150
+_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_MARKED = 12, 4, 8, 4
+_MOST_SPACES_WHOLE = 150
 
 
 @frozen
@@ -122,7 +123,7 @@ def _board(artist: Artist, board: Sequence[Track], focus: Focus, position: Posit
             stroke_width=5,
         )
         for number, box in picture.spaces.items()
-        if number in focus.marked
+        if number in focus.marked and len(focus.marked) <= _MOST_MARKED
     )
     return _within(evolve(picture, body=picture.body + rings), _ROOM)
 
@@ -187,7 +188,8 @@ def _pile(artist: Artist, index: int, position: Position) -> Picture:
     spread = are_dice or pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
     scale = _HAND_SCALE if spread else _CARD_SCALE
     wide, high = (_DIE, _DIE) if are_dice else (cards.WIDTH * scale, cards.HEIGHT * scale)
-    shown = held[-_MOST_FANNED:] if spread else held[-1:]
+    # Dice lie as they are told, from the top down.
+    shown = held[-_MOST_FANNED:][:: -1 if are_dice else 1] if spread else held[-1:]
     step = min(wide, (_WIDTH - 2 * _MARGIN - 12 - wide) / max(1, len(shown) - 1))
     fan = wide + step * max(0, len(shown) - 1)
     width = max(110, fan + 12)

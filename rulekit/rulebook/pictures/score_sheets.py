@@ -25,10 +25,13 @@ class ScoreSheet:
     first: Variable
     grid: Track | None
 
+    def labels(self, artist: Artist, *, ticked: bool) -> str:
+        """Of the state that is a box to tick, or of the rest."""
+        variables = (artist.parts.variables[n] for n in self.variables)
+        return listed([artist.wording.label(v.name) for v in variables if (v.type == YESNO) == ticked])
+
     def title(self, artist: Artist) -> str:
-        return capitalised(
-            listed([artist.wording.label(artist.parts.variables[n].name) for n in self.variables])
-        )
+        return capitalised(self.labels(artist, ticked=False) or self.labels(artist, ticked=True))
 
     def holders(self, parts: Components, players: int) -> Sequence[int]:
         if self.first.holder == SPACE:
@@ -74,7 +77,8 @@ def table_picture(
     assert first.each
     cell = _CELL * max(1, sum(artist.parts.variables[n].type != YESNO for n in sheet.variables))
     width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + 1) + 2
-    body = svg.panel(Box(width / 2, height / 2, width - 2, height - 2), svg.WHITE, radius=0, stroke=svg.INK)
+    frame = Box(width / 2, height / 2, width - 2, height - 2)
+    body = svg.panel(frame, svg.WHITE, radius=0)
     body += svg.words(sheet.title(artist), Box(_LABEL / 2, _ROW / 2 + 1, _LABEL - 10, _ROW - 4), 13)
     for column, holder in enumerate(holders):
         head = Box(_LABEL + (column + 0.5) * cell + 1, _ROW / 2 + 1, cell, _ROW)
@@ -92,6 +96,7 @@ def table_picture(
             box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
             body += svg.panel(box, "none", radius=0, stroke=_RULE)
             body += _cell(artist, sheet, sheet.slot(holder, key), box, position)
+    body += svg.panel(frame, "none", radius=0, stroke=svg.INK)
     return Picture(body, width, height, f"{sheet.title(artist)}: a sheet to fill in")
 
 
@@ -139,5 +144,5 @@ def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, position: Posit
             body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
         value = position.variables[sheet.variables[0]][sheet.slot(holder, number)] if position else None
         if value != variable.initial and (piece := value_picture(artist, variable, value)):
-            body += heaped([piece], box)
+            body += heaped([piece], box.scaled(0.9))
     return Picture(body, width, height, f"{title}: a grid to fill in")
