@@ -13,10 +13,10 @@ from rulekit.model.game import Game
 from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.board import board_picture, extent_of
-from rulekit.rulebook.pictures.scenes import whole_boards
 from rulekit.rulebook.pictures.cards import card_picture, has_back, plain_back
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.routes import spaces_of
+from rulekit.rulebook.pictures.scenes import whole_boards
 from rulekit.rulebook.pictures.signs import behind_a_screen
 from rulekit.rulebook.pictures.spaces import LOOK_COLUMNS, space_picture
 from rulekit.rulebook.pictures.svg import Box, Picture
@@ -90,11 +90,12 @@ def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
 
 def box_items(game: Game, artist: Artist) -> Iterator[Item]:
     parts, words = artist.parts, artist.wording
+    whole = {board[0].name for board, _ in whole_boards(parts)}
     for board in boards_of(parts):
         spaces = spaces_of(parts, board)
         main = board[0].spaces or spaces
         ends = tuple(space_picture(artist, number) for number in dict.fromkeys([main[0], main[-1]]))
-        pictures = (board_picture(artist, board),) if (board, spaces) in whole_boards(parts) else ends
+        pictures = (board_picture(artist, board),) if board[0].name in whole else ends
         yield Item(f"A board of {counted(len(spaces), 'space')}", pictures)
     for name, count in Counter(pawn.name for pawn in parts.pawns).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]

@@ -80,10 +80,7 @@ def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> E
 
 def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
     players, example = len(run.after.missing_turn), run.example
-    # A die is told by the face that it had at the time, and never by a letter or as "that card".
-    faces = artist.wording.faces
-    steps = [evolve(s, cards=tuple(found for found in s.cards if faces[found[0]] is None)) for s in run.steps]
-    telling = tell(artist.wording, steps, example.subjects, players)
+    telling = tell(artist.wording, run.steps, example.subjects, players)
     focus = focus_of(game.parts, run, players)
     # A letter means nothing without its card, so these stand in the first picture.
     lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
-from rulekit.engine.story.wording import Wording, capitalised, counted, listed
+from rulekit.engine.story.wording import Wording, capitalised, counted, is_plural, listed
 from rulekit.model.components import Components, Pile, Track, Variable
-from rulekit.model.types import CARD, GAME, PLAYER, SPACE, YESNO, list_of
+from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, list_of
 from rulekit.rulebook.pictures.scenes import Focus, holder_name, whole_boards
 
 _MOST_SPACES, _MOST_PILES, _MOST_FACTS, _MOST_SEEN = 11, 6, 8, 20
@@ -102,9 +102,13 @@ def _cells_drawn(parts: Components, run: ExampleRun) -> Iterator[tuple[int, int]
 def _cards_seen(parts: Components, run: ExampleRun) -> list[tuple[int, int | None]]:
     """A die that was rolled both before and after it was shown is left out: no position has that face."""
     seen: dict[int, int | None] = {}
+    rolled = defaultdict(list)
+    for place, step in enumerate(run.steps):
+        for card, _ in step.cards if step.kind == "roll" else ():
+            rolled[card].append(place)
     for place, step in enumerate(run.steps):
         for card, _ in step.cards if step.kind == "sees" else ():
-            rolls = [n for n, s in enumerate(run.steps) if s.kind == "roll" and card in dict(s.cards)]
+            rolls = rolled[card]
             if not parts.card_sets[parts.cards[card].set_name].faces:
                 seen[card] = None
             elif not rolls or rolls[0] > place or rolls[-1] < place:
@@ -172,7 +176,8 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
         if parts.piles[pile].holder == PLAYER and run.before.piles[pile] != run.after.piles[pile]:
             cards = position.piles[pile] or run.before.piles[pile] or run.after.piles[pile]
             noun = ("card",) if words.faces[cards[0]] is None else ("die", "dice")
-            yield f"{words.pile(pile)} has {counted(len(position.piles[pile]), *noun)}"
+            verb = "have" if is_plural(words.label(parts.piles[pile].name)) else "has"
+            yield f"{words.pile(pile)} {verb} {counted(len(position.piles[pile]), *noun)}"
     names = list(parts.tokens)
     for seat in range(players):
         held = [
@@ -213,4 +218,4 @@ def _state_told(words: Wording, variable: Variable, cells: Mapping[int, int | No
             # A bare name need not be a noun, so it gets no "the".
             yield f"{name.removeprefix('the ')}: {shown}"
         else:
-            yield f"{name} is {shown}"
+            yield f"{name} {'are' if variable.type == NUMBER and is_plural(label) else 'is'} {shown}"

@@ -52,7 +52,7 @@ def piece_sheets(artist: Artist) -> Iterator[Sheet]:
     pieces = [artist.pawn(index) for index in range(len(artist.parts.pawns))]
     for _, sorts in markers(artist):
         copies = min(len(artist.parts.spaces), max(1, MOST_MARKERS_PRINTED // len(sorts)))
-        pieces += [piece for piece in sorts for _ in range(copies)]
+        pieces += [piece for piece in sorts[:MOST_MARKERS_PRINTED] for _ in range(copies)]
     on_spaces = len(pieces)
     for name, tokens in artist.parts.tokens.items():
         pieces += [artist.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)

@@ -1,6 +1,5 @@
 """Words the core's events. This is the one place where the story gets its English."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from rulekit.core.program import Program
@@ -8,7 +7,7 @@ from rulekit.engine.sight import BOTH, Sight
 from rulekit.engine.state import State
 from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Glimpse, Part, Step, StepWriter
-from rulekit.engine.story.wording import counted, listed, spaced
+from rulekit.engine.story.wording import counted, is_plural, listed, spaced
 from rulekit.model import logic
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, YESNO, list_of
 
@@ -81,7 +80,6 @@ class Narrator(StepWriter):
         if variable.holder == GAME and not self.game.parts.look(variable.name).label:
             # Without a label it may be no noun, as with `came_from`.
             thing = name = f'"{spaced(variable.name)}"'
-        is_plural = variable.type == NUMBER and re.search("[^sui]s$", name.partition(" of ")[0])
         holder, key = variable.cell(slot)
         keys = (
             variable.name,
@@ -89,7 +87,7 @@ class Narrator(StepWriter):
             "none" if value is None else words.key(variable.type, value),
             *([words.key(variable.each, key)] if variable.each else []),
         )
-        return thing, "are" if is_plural else "is", keys
+        return thing, "are" if variable.type == NUMBER and is_plural(name) else "is", keys
 
     def on_transfer(
         self, tokens: int, amount: int, moved: int, giver: int, taker: int, *heaps: int | None

@@ -39,7 +39,9 @@ def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players
     if not any(_is_long(words, step) for step in told) and len(counted_deals) <= _MOST_DEALT:
         counted_deals.clear()
     runs = groupby(steps, key=lambda step: id(step) in counted_deals)
-    brief = [step for dealt, run in runs for step in (_deals(list(run), players) if dealt else run)]
+    brief = [step for dealt, run in runs for step in (_deals(words, list(run), players) if dealt else run)]
+    # A die is told by the face that it had at the time, and never by a letter or as "that card".
+    brief = [evolve(s, cards=tuple(c for c in s.cards if words.faces[c[0]] is None)) for s in brief]
     told = [step for step in condensed(brief) if step.kind not in ("turn", "rule") or step.speaks]
     if (left_out := len(told) - _FIRST_LINES - _LAST_LINES) > 1:
         told[_FIRST_LINES:-_LAST_LINES] = [
@@ -55,7 +57,7 @@ def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players
     )
     told = _joined_events(words, told, renamed)
     # Where every line is key, none stands out.
-    some_are_key = any(step.rule not in subjects for step in told)
+    some_are_key = any(step.kind and step.rule not in subjects for step in told)
     return Telling(
         tuple(ExampleLine(s.text, some_are_key and s.rule in subjects) for s in told), cards, letters
     )
@@ -65,15 +67,17 @@ def _is_long(words: Wording, step: Step) -> bool:
     return any(len(words.card(card, sides)) > _LONGEST_NAME for card, sides in step.cards)
 
 
-def _deals(steps: Sequence[Step], players: int) -> Iterator[Step]:
+def _deals(words: Wording, steps: Sequence[Step], players: int) -> Iterator[Step]:
     """Counts the cards that are dealt. The picture shows them."""
     hands: dict[str, Counter[str]] = defaultdict(Counter)
     for step in steps:
         hands[step.phrase.where][step.phrase.who] += 1
+    are_dice = all(words.faces[card] is not None for step in steps for card, _ in step.cards)
+    noun = ("die", "dice") if are_dice and steps[0].cards else ("card",)
     for source, sizes in hands.items():
         alike = len(sizes) == players > 1 and len(set(sizes.values())) == 1
         for who, size in ({"Each player": min(sizes.values())} if alike else sizes).items():
-            deal = Phrase(Form.DEALT, counted(size, "card"), who, source)
+            deal = Phrase(Form.DEALT, counted(size, *noun), who, source)
             yield evolve(steps[0].reworded(deal), kind="cards", cards=())
 
 

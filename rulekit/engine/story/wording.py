@@ -32,6 +32,11 @@ def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if abs(count) == 1 else plural or singular + 's'}"
 
 
+def is_plural(name: str) -> bool:
+    """A guess, from its ending."""
+    return bool(re.search("[^sui]s$", name.partition(" of ")[0]))
+
+
 def capitalised(text: str) -> str:
     """A square such as c4 keeps its small letter."""
     return text if re.match(r"[a-z]\d+\b", text) else text[:1].upper() + text[1:]
