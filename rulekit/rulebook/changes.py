@@ -107,8 +107,8 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
         ):
             text = f"Play with {tokens_told(words, tokens)}."
             yield Novelty(CHANGED if name in was.tokens else NEW, text, artist.token(name))
-    old_dice = list(dice_needed(base, Artist(base)))
-    for name, text in dice_needed(game, artist):
+    old_dice = list(dice_needed(Artist(base)))
+    for name, text in dice_needed(artist):
         faces = now.dice[name].faces
         if (name, text) not in old_dice or was.dice[name].faces != faces:
             picture = artist.die_face(name, faces[-1])

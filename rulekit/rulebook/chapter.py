@@ -84,7 +84,7 @@ def write_chapter(
     changes = changes_of(game, base, holding) if base else NO_CHANGES
     game = evolve(game, title=" ".join(game.title.split()) or name)
     boards = [_board(_with_marks(game, doubts), artist, board, changes) for board in boards_of(game.parts)]
-    items = list(contents.box_items(game, artist))
+    items = list(contents.box_items(artist))
     two_sided, one_sided = (list(sheets.card_sheets(artist, two_sided=both)) for both in (True, False))
     pieces = list(sheets.piece_sheets(artist))
     forms = [_form(artist, sheet) for sheet in score_sheets(game.parts)]
@@ -125,7 +125,7 @@ def write_chapter(
     )
     files = {}
     if printable:
-        dice = [text for _, text in contents.dice_needed(game, artist)]
+        dice = [text for _, text in contents.dice_needed(artist)]
         files[f"print/{name}.html"] = fill(
             "sheets.html.jinja",
             two_sided=two_sided,
@@ -173,7 +173,7 @@ def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Noveltie
 
 
 @frozen
-class Form:
+class SheetToFill:
     """A score sheet or a grid to fill in. The rulebook shows one as a `sample`, and `blanks` are printed."""
 
     title: str
@@ -182,7 +182,7 @@ class Form:
     blanks: tuple[Picture, ...]
 
 
-def _form(artist: Artist, sheet: ScoreSheet) -> Form:
+def _form(artist: Artist, sheet: ScoreSheet) -> SheetToFill:
     blanks, first, words = blank_sheets(artist, sheet, artist.most_players), sheet.first, artist.wording
     assert first.each
     holder, key = words.label(first.holder.name), words.label(first.each.name)
@@ -197,7 +197,7 @@ def _form(artist: Artist, sheet: ScoreSheet) -> Form:
     about += " Keep yours secret." * first.secret + " It is too large to draw." * (not blanks)
     sample = blanks[0] if blanks else None
     shown = behind_a_screen(sample, 0) if sample and first.secret else sample
-    return Form(sheet.title(artist), about, shown, tuple(blanks))
+    return SheetToFill(sheet.title(artist), about, shown, tuple(blanks))
 
 
 @frozen

@@ -9,7 +9,6 @@ from attrs import frozen
 from rulekit.engine.story.wording import Wording, capitalised, counted, listed, spaced
 from rulekit.model import logic
 from rulekit.model.components import CardSet, Components, Route, Setting, Tokens, Track, Variable
-from rulekit.model.game import Game
 from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.board import board_picture, extent_of
@@ -88,7 +87,7 @@ def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
     return Counter(first.setdefault(tuple(artist.parts.cards[n].cells.values()), n) for n in cards.cards)
 
 
-def box_items(game: Game, artist: Artist) -> Iterator[Item]:
+def box_items(artist: Artist) -> Iterator[Item]:
     parts, words = artist.parts, artist.wording
     whole = {board[0].name for board, _ in whole_boards(parts)}
     for board in boards_of(parts):
@@ -112,7 +111,7 @@ def box_items(game: Game, artist: Artist) -> Iterator[Item]:
         yield Item(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
     for name, tokens in parts.tokens.items():
         yield Item(tokens_told(words, tokens), (artist.token(name),))
-    for name, text in dice_needed(game, artist):
+    for name, text in dice_needed(artist):
         faces = tuple(artist.die_face(name, face) for face in parts.dice[name].faces[:_MOST_IN_A_ROW])
         yield Item(capitalised(text), faces)
     if parts.faces and not card_sets(parts) and any(pile.sight == "owner" for pile in parts.piles):
@@ -149,9 +148,9 @@ def tokens_told(words: Wording, tokens: Tokens) -> str:
     return words.tokens(tokens.name, tokens.count) + (f" (only {listed(fewer)})" if fewer else "")
 
 
-def dice_needed(game: Game, artist: Artist) -> Iterator[tuple[str, str]]:
+def dice_needed(artist: Artist) -> Iterator[tuple[str, str]]:
     """Each die's name, and its count in words. The die of a set is listed again if it is rolled alone."""
-    parts, in_sets = game.parts, set()
+    game, parts, in_sets = artist.game, artist.parts, set()
     for cards in parts.card_sets.values():
         if cards.faces:
             in_sets.add(name := parts.faces[cards.faces[0]].die)

@@ -28,6 +28,7 @@ def seat_colour(seat: int | None) -> str:
 
 class Artist:
     def __init__(self, game: Game) -> None:
+        self.game = game
         self.parts = game.parts
         self.wording = Wording(game)
         self.rules_of_spaces = rules_of_spaces(game)
