@@ -1,5 +1,6 @@
 """Picks the command, and turns its outcome into an exit code."""
 
+import gc
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from typing import NoReturn
 from rulekit import __version__
 from rulekit.diagnostics import suggest
 from rulekit.errors import InputError, LoadError, RulekitError
+from rulekit.stack import collector_paused
 from rulekit.terminal.output import OutputError, complain, flush, say, say_json, use_safe_streams
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
@@ -49,6 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         code = _run_reporting(words)
         flush()
+        if argv is None:
+            # The process is about to end, and need not search all that it made for garbage first.
+            gc.freeze()
         return code
     except KeyboardInterrupt:
         with suppress(OSError):
@@ -76,7 +81,8 @@ def _run(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
         return _without_command(words)
     name, summary = words[0], COMMANDS[words[0]]
-    command = import_module(f"rulekit.cli.{name}")
+    with collector_paused():
+        command = import_module(f"rulekit.cli.{name}")
     parser = _Parser(
         prog=f"rulekit {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
     )
