@@ -53,6 +53,11 @@ def test_a_grid_shows_its_state_beside_the_players_own_sheet_and_no_other(play):
     assert lines.count("Seat 1: 11") == lines.count("Seat 2: 21") > 0
 
 
+def test_a_pawn_does_not_hide_the_tokens_on_its_space(play):
+    lines = play()
+    assert lines[lines.index("Seat 1: 11") + 1] == "@A(0)"
+
+
 def test_a_square_is_chosen_by_its_name_and_never_by_a_number(play):
     lines = play("1", "a", "A1", "0", "a")
     assert "a1 b1 c1 a2 b2 c2" in lines and "b1 c1 a2 b2" in lines

@@ -19,10 +19,13 @@ class TrackCell:
     space: int | None
     head: str
     mark: str
+    lying: str = ""
 
     @property
     def size(self) -> int:
-        return max(_NARROWEST_CELL, width(self.head), width(self.mark))
+        return max(
+            _NARROWEST_CELL, width(self.head), width(self.mark), width(self.lying) + 2 * bool(self.lying)
+        )
 
 
 @frozen
@@ -106,7 +109,7 @@ def _filled(cell: TrackCell, contents: Mapping[int, str]) -> TrackCell:
     lying = "" if cell.space is None else contents.get(cell.space, "")
     if not lying:
         return cell
-    return evolve(cell, mark=f"({lying})" if cell.mark == PLAIN else f"{cell.mark}({lying})")
+    return evolve(cell, mark=f"{cell.mark * (cell.mark != PLAIN)}({lying})", lying=f"({lying})")
 
 
 def _head(space: Space) -> str:
@@ -117,7 +120,8 @@ def _drawn(cells: Sequence[TrackCell], pawns: Mapping[int, str]) -> TrackRow:
     heads, bodies, briefs = [], [], []
     for cell in cells:
         badges = "" if cell.space is None else pawns.get(cell.space, "")
-        standing = badges and "@" + (badges if len(badges) < cell.size else badges[: cell.size - 2] + "+")
+        room = cell.size - width(cell.lying)
+        standing = badges and "@" + (badges if len(badges) < room else badges[: room - 2] + "+") + cell.lying
         is_plain = cell.mark == PLAIN or not cell.head.isdigit()
         heads.append(ljust(cell.head, cell.size))
         bodies.append(ljust(standing or cell.mark, cell.size))
