@@ -276,7 +276,7 @@ def test_a_variants_rule_joins_the_first_section_of_its_sort(shipped):
 
 def test_how_it_plays_says_how_often_nobody_wins(page_of):
     page = page_of('replace rule finish "All lose.":\n  when player lands on END:\n    nobody wins')
-    assert "Nobody wins 100% ±1 of games." in page.under("How it plays")
+    assert "Nobody wins 100% of games. The mean and the shares are exact." in page.under("How it plays")
 
 
 def test_how_it_plays_gives_the_length_for_each_number_of_players(shipped):
