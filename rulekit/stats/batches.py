@@ -7,7 +7,7 @@ from attrs import frozen
 
 from rulekit.backends import ENGINES
 from rulekit.core.program import Program
-from rulekit.engine.bots.seeded import Seat, Seeded
+from rulekit.engine.bots.seeded import Seat, Seeded, is_clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.replay.format import Replay, replay_of
@@ -21,6 +21,7 @@ BLOCK = 10
 _ROWS_HELD = 500
 
 DEFAULT_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
+CLEVER_COUNT = 100
 DEFAULT_TURNS = 700_000
 TRIAL_GAMES, TRIAL_TURNS = 400, 20_000
 
@@ -33,6 +34,10 @@ class Setup:
     engine: str = ENGINES[0]
 
     @property
+    def has_clever(self) -> bool:
+        return any(is_clever(self.game, seat) for seat in self.seats)
+
+    @property
     def seed_prefix(self) -> str:
         return f"{self.seed}/"
 
@@ -40,8 +45,8 @@ class Setup:
         return f"{self.seed_prefix}{number // BLOCK}"
 
 
-def counted_program(game: Game) -> Program:
-    return prepare(game, coverage=True, branches=False, seeded=True)
+def counted_program(game: Game, *, seeded: bool = True) -> Program:
+    return prepare(game, coverage=True, branches=False, seeded=seeded)
 
 
 def points_of_rules(program: Program) -> list[list[int]]:
@@ -63,13 +68,15 @@ class BatchPlayer:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        program = counted_program(setup.game)
+        program = counted_program(setup.game, seeded=not setup.has_clever)
         self.machine = Machine(program, len(setup.seats))
-        self.source = Seeded(self.machine, 0, setup.seats)
+        self.source = Seeded(self.machine, 0, setup.seats, setup.engine)
         self._rule_points = points_of_rules(program)
 
     def usual_count(self) -> int:
         """How many games to play by default, by a trial that is the same every time."""
+        if self.setup.has_clever:
+            return CLEVER_COUNT
         self.source.reseed(0)
         games = turns = 0
         # The games that count will report a fault, with a seed that repeats it.
@@ -140,11 +147,11 @@ def name_of(game: Game) -> str:
 def recorded(setup: Setup, number: int, note: str) -> Replay:
     """Plays that game again, and tells it this time."""
     quiet = Machine(prepare(setup.game), len(setup.seats))
-    before = Seeded(quiet, setup.seed_of(number), setup.seats)
+    before = Seeded(quiet, setup.seed_of(number), setup.seats, setup.engine)
     for _ in range(number % BLOCK):
         quiet.play(before)
     machine = Machine(prepare(setup.game, trace=True), len(setup.seats))
-    source = Seeded(machine, 0, setup.seats)
+    source = Seeded(machine, 0, setup.seats, setup.engine)
     source.generator.setstate(before.generator.getstate())
     recorder = Recorder(machine, source)
     machine.play(recorder)

@@ -25,7 +25,7 @@ _SINGLE_CELLS = (
 
 
 def batch_player(setup: Setup) -> "WasmBatchPlayer | BatchPlayer":
-    if setup.engine == "wasm":
+    if setup.engine == "wasm" and not setup.has_clever:
         with suppress(WasmUnavailable):
             return WasmBatchPlayer(setup)
     return BatchPlayer(setup)

@@ -1,7 +1,7 @@
 """What a match needs from whatever stands between it and the people: a screen, or numbered prompts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 
 from attrs import frozen
@@ -37,12 +37,16 @@ class Scene:
 
 @frozen
 class Decision:
-    """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may."""
+    """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may.
+
+    `advise` works out what the clever bot would answer.
+    """
 
     text: str
     rule: str
     options: Sequence[Option]
     refusal: str = ""
+    advise: Callable[[], int | None] | None = None
 
     def numbered(self) -> dict[str, tuple[str, int | None]]:
         """For each number or name that can be typed, its label and its answer."""
@@ -55,6 +59,12 @@ class Decision:
             for name, option in zip(names, self.options, strict=True)
         }
         return listing | ({"0": (self.refusal, None)} if self.refusal else {})
+
+    def hint(self) -> str:
+        assert self.advise
+        answer = self.advise()
+        key = next(key for key, (_, listed) in self.numbered().items() if listed == answer)
+        return f"Hint: the clever bot would answer {', '.join(filter(None, [key, self.labels()[key]]))}."
 
     def labels(self) -> dict[str, str]:
         """The label beside each, or nothing where that only repeats a name."""

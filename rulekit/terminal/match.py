@@ -1,9 +1,12 @@
 """Plays one game: answers the engine's requests, and decides what is shown when, and to whom."""
 
 from collections.abc import Callable
+from functools import partial
 
 from attrs import evolve
 
+from rulekit.engine.bots.clever import STRENGTHS
+from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, resume
@@ -46,6 +49,7 @@ class Match(Source):
         self._host = host
         self._before_waiting = before_waiting
         self._seeded = Seeded(machine, seed, seating.seats)
+        self._adviser = Clever(machine, STRENGTHS["clever"])
         self._recorder = Recorder(machine, Script(machine, start.answers, then=self, lenient=True))
         self._shuffles = 0
         self._secret = {
@@ -139,7 +143,8 @@ class Match(Source):
         if has_secrets:
             showing.to_one(seat)
         self._before_waiting()
-        return self._host.ask(self._question(request))
+        advise = partial(self._adviser.choose, seat, f"{self._seed} hint {len(self._recorder.answers)}")
+        return self._host.ask(evolve(self._question(request), advise=advise))
 
     @property
     def _has_news(self) -> bool:

@@ -1,7 +1,7 @@
 """Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from rulekit.terminal.host import WISHES, Decision, Host, Interruption, Scene, Wish
 from rulekit.terminal.output import flush, say, say_lines
@@ -20,6 +20,7 @@ class Prompts(Host):
         self._scene: Scene | None = None
         self._table_shown: list[str] = []
         self._heading = ""
+        self._hint: Callable[[], str] | None = None
 
     def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
         self._scene = scene
@@ -53,6 +54,7 @@ class Prompts(Host):
             *(f"{n:>3}  {label}" for n, label in items.items() if label),
         ]
         say_lines(map(self._table.seating.named, filter(None, lines)))
+        self._hint = question.hint if question.advise else None
         return listing[self._read(listing)][1]
 
     def hand_over(self, text: str) -> None:
@@ -78,13 +80,17 @@ class Prompts(Host):
             self._table_shown = lines
 
     def _read(self, numbers: Collection[str]) -> str:
+        hint, self._hint = self._hint, None
         what = "number" if all(map(str.isdigit, numbers)) else "square"
         for _ in range(MOST_WRONG_ANSWERS):
-            say(f"Type a {what}, or undo, save or quit:")
+            say(f"Type a {what}, or {'hint, ' if hint else ''}undo, save or quit:")
             flush()
             answer = _next_line().strip().lower()
             if answer in _WISHES:
                 raise Interruption(_WISHES[answer])
+            if hint and answer == "hint":
+                self.notify(hint())
+                continue
             if answer in numbers or (not answer and len(numbers) == 1):
                 return answer or next(iter(numbers))
             in_column = [square for square in numbers if answer.isalpha() and square.startswith(answer)]

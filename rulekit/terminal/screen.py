@@ -14,6 +14,8 @@ BOT_PAUSE, STEP_PAUSE, STILLNESS, LATE_KEYS = 0.6, 0.6, 0.8, 0.4
 _GO_ON = (" ", ENTER)
 _ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _SCROLLING = {"pageup": 4, "pagedown": -4}
+# No letter, as any may name a column.
+_HINT = "!"
 _IN_A_RACE = "Ctrl-C save and quit"
 _OTHERWISE = "u undo  s save  q quit  ? rules  PgUp story"
 
@@ -87,7 +89,12 @@ class Screen(TimedHost):
         while True:
             prompt = partial(ScreenLayout.question, question=question, cursor=cursor)
             what = "Square" if letters else "Number"
-            key = self._key(prompt, f"{what}, or arrows and Enter", taken=letters) or ""
+            help_text = (
+                f"{what}, arrows, Enter  {_HINT} hint" if question.advise else f"{what}, or arrows and Enter"
+            )
+            key = self._key(prompt, help_text, taken=letters) or ""
+            if key == _HINT and question.advise:
+                self.notify(question.hint())
             key = key if key in letters else shortcuts.get(key, key)
             if key == ENTER and cursor:
                 return listing[cursor][1]

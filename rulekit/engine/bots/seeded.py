@@ -5,16 +5,21 @@ from functools import lru_cache, partial
 from itertools import permutations, repeat, starmap
 from math import floor, log
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
 from rulekit import limits
+from rulekit.backends import ENGINES
 from rulekit.diagnostics import suggest
+from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.errors import InputError
 from rulekit.model.game import Game
+
+if TYPE_CHECKING:
+    from rulekit.engine.bots.clever.bot import Clever
 
 SLOWEST, FASTEST = 0.001, 1_000
 _MOST_RACERS_LISTED = 6
@@ -42,9 +47,26 @@ class Seat:
 def bot_name(game: Game, name: str | None) -> str:
     if name is None:
         return game.bot_names[0]
-    if name.lower() not in game.bot_names:
-        raise InputError(f"{game.title} has no bot called `{name}`. {suggest(name, game.bot_names)}")
+    if name.lower() not in (names := all_bot_names(game)):
+        raise InputError(f"{game.title} has no bot called `{name}`. {suggest(name, names)}")
     return name.lower()
+
+
+def all_bot_names(game: Game) -> tuple[str, ...]:
+    """The game's own and `random`, and then those that play only when they are named."""
+    return tuple(dict.fromkeys([*game.bot_names, *STRENGTHS]))
+
+
+def is_clever(game: Game, seat: Seat) -> bool:
+    """Such a bot answers from the host, and so cannot play a seeded program."""
+    return bot_name(game, seat.bot) not in game.bot_names
+
+
+def _clever(machine: Machine, name: str, engine: str) -> "Clever":
+    # Imported late, as most runs never need the search.
+    from rulekit.engine.bots.clever.bot import Clever
+
+    return Clever(machine, STRENGTHS[name], engine)
 
 
 class Seeded(Source):
@@ -52,14 +74,19 @@ class Seeded(Source):
 
     decides_cards = False
 
-    def __init__(self, machine: Machine, seed: int | str, seats: Sequence[Seat] = ()) -> None:
+    def __init__(
+        self, machine: Machine, seed: int | str, seats: Sequence[Seat] = (), engine: str = ENGINES[0]
+    ) -> None:
         seats = seats or [Seat()] * machine.players
         self.generator = Random(seed)
         self.random: Callable[[], float] = self.generator.random
         # A sort key that ignores its argument, with no Python call behind it.
         self._lot: Callable[[int], float] = partial(next, starmap(self.random, repeat(())))
         self._machine = machine
-        self._bots = [bot_name(machine.game, seat.bot) for seat in seats]
+        names = [bot_name(machine.game, seat.bot) for seat in seats]
+        clever = {name: _clever(machine, name, engine) for name in {*names} - {*machine.game.bot_names}}
+        self._clever = {seat: clever[name] for seat, name in enumerate(names) if name in clever}
+        self._bots = ["random" if name in clever else name for name in names]
         self._errors = [seat.errors for seat in seats]
         self._speeds = [seat.speed for seat in seats]
         self._equally_fast = len(set(self._speeds)) == 1
@@ -79,7 +106,8 @@ class Seeded(Source):
         return floor(self.random() * len(request.options))
 
     def pick(self, request: Pick) -> int | None:
-        if (several := request.several) and not several.chosen:
+        several = None if request.seat in self._clever else request.several
+        if several and not several.chosen:
             whole = several.options, several.fewest, several.most, several.optional, several.sets
             several.plan = [
                 several.options[index]
@@ -93,16 +121,41 @@ class Seeded(Source):
         return self.decide(request.choice, request.seat, request.options, request.optional)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
+        if seat in self._clever:
+            return self._think(seat, len(options), optional)
         index: int | None = self._policy("decide", choice, seat, options, optional)
         return index
 
+    def _think(self, seat: int, count: int, optional: bool) -> int | None:
+        """A clever bot that errs gives any answer but the one it found best."""
+        if count + optional == 1:
+            return 0
+        best = self._clever[seat].choose(seat, floor(self.random() * 2**53))
+        if self._errors[seat] and self.misjudges(seat):
+            others = [answer for answer in (*range(count), *[None] * optional) if answer != best]
+            return others[floor(self.random() * len(others))]
+        return best
+
     def race(self, request: Race) -> tuple[int, int] | None:
         notes = request.notes = request.notes or []
+        if self._clever:
+            return self._race_with_clever(request, notes)
         able, offers = [*request.options], [*request.options.values()]
         answer = self._policy(
             "race", request.choice, notes, [*request.racers], able, offers, request.optional
         )
         return None if answer is None else (answer % limits.PLAYERS, answer // limits.PLAYERS)
+
+    def _race_with_clever(self, request: Race, notes: list[int]) -> tuple[int, int] | None:
+        """As the prelude's `race`, whose bots are all inside the program."""
+        if not notes:
+            notes += -1, *reversed(self.fastest_first([*request.racers]))
+        while notes[1:]:
+            if options := request.options.get(seat := notes.pop()):
+                index = self.decide(request.choice, seat, options, request.optional)
+                if index is not None:
+                    return seat, index
+        return None
 
     def _policy(self, function: str, choice: str, *arguments: object) -> Any:
         if self._machine.luck is not self:

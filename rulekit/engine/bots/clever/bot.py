@@ -1,0 +1,72 @@
+"""The clever bot, as a host sees it."""
+
+import atexit
+from functools import cached_property, lru_cache
+from random import Random
+
+from rulekit.backends import ENGINES
+from rulekit.backends.wasm.host import OutOfRoom
+from rulekit.engine.bots.clever.evidence import Evidence
+from rulekit.engine.bots.clever.guess import MODULUS
+from rulekit.engine.bots.clever.runner import MOST_PLAYOUTS, Runner, SearchProgram, TooLarge
+from rulekit.engine.bots.clever.survey import Survey
+from rulekit.engine.bots.clever.witness import Witness
+from rulekit.engine.machine import Machine
+from rulekit.model.game import Game
+
+_TRIAL_GUESSES = 20
+
+
+@lru_cache(maxsize=8)
+def _search_program(game: Game, players: int) -> SearchProgram:
+    return SearchProgram(Survey(game, players))
+
+
+# wasmtime cannot free a module once Python has begun to shut down.
+atexit.register(_search_program.cache_clear)
+
+
+class Clever:
+    """Make it before the step in which it is asked begins. It costs nothing until then."""
+
+    def __init__(self, machine: Machine, playouts: int, engine: str = ENGINES[0]) -> None:
+        assert 1 <= playouts <= MOST_PLAYOUTS and not machine.program.mode.seeded
+        machine.journal.is_kept = True
+        self._machine, self._playouts, self._engine = machine, playouts, engine
+
+    @cached_property
+    def _program(self) -> SearchProgram:
+        return _search_program(self._machine.game, self._machine.players)
+
+    @cached_property
+    def _witness(self) -> Witness:
+        return Witness(self._program.survey)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        return self._program.runner(self._engine, self._playouts)
+
+    def choose(self, seat: int, seed: int | str) -> int | None:
+        """For the choice or race that the machine waits at: the index of that seat's option, or None."""
+        try:
+            return self._choose(seat, Random(seed).random())
+        except OutOfRoom:
+            self._runner = self._program.runner("python", self._playouts)
+            return self._choose(seat, Random(seed).random())
+
+    def _choose(self, seat: int, luck: float) -> int | None:
+        witness, runner = self._witness, self._runner
+        witness.follow(self._machine.journal, seat)
+        evidence = Evidence(self._program.survey, witness)
+        try:
+            runner.write({**evidence.arrays, "seed": [1 + int(luck * (MODULUS - 1))]})
+            # If guesses fail that put the shown cards anywhere, the showing told where they lie.
+            if witness.shown and 2 * runner.call("count_fitting", _TRIAL_GUESSES) < _TRIAL_GUESSES:
+                witness.follow(self._machine.journal, seat, locates_shown=True)
+                runner.write((evidence := Evidence(self._program.survey, witness)).arrays)
+            best = runner.call("search", self._playouts)
+        except TooLarge:
+            best = -1
+        if best < 0:
+            best = int(luck * (len(evidence.order) + witness.waiting.question.optional))
+        return evidence.order[best] if best < len(evidence.order) else None

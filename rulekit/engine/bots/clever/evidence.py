@@ -1,0 +1,184 @@
+"""What a player knows at a choice, as the arrays that `guess.py` reads. Nothing hidden is among them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+from rulekit.core.nodes import AskKind
+from rulekit.core.state import Seen
+from rulekit.engine.bots.clever.guess import (
+    ANY_OPTION,
+    BY_INDEX,
+    BY_PLACE,
+    BY_VALUE,
+    DECLINED,
+    PLACES,
+    SIDE_SETS,
+    TO_DECIDE,
+)
+from rulekit.engine.bots.clever.survey import Survey
+from rulekit.engine.bots.clever.witness import Answered, Witness
+from rulekit.engine.sight import BOTH, FRONT
+from rulekit.model.types import CARD, TEXT
+
+Cells = list[int | None]
+
+
+class Evidence:
+    """`order` has the index of each option, in the order in which the search takes them."""
+
+    def __init__(self, survey: Survey, witness: Witness) -> None:
+        self._survey, self._witness, self._seat = survey, witness, witness.seat
+        self.arrays: dict[str, Sequence[int | None]] = {"seat": [witness.seat]}
+        start = witness.start.arrays
+        self._cells: Cells = [*chain.from_iterable(start[name] for name in survey.cells)]
+        known = start.get("known", ())[self._seat :: survey.players]
+        self._known = witness.shown | {card for card, is_known in enumerate(known) if is_known}
+        self._blank_cards()
+        self._blank_dice()
+        self._blank_secrets()
+        self.arrays["start_cells"] = self._cells
+        self._write_script()
+        self._write_view()
+        self.order = self._write_options()
+
+    def _pattern(self, card: int, seen: dict[int, int]) -> int:
+        sides = seen.get(card, 0)
+        return self._survey.pattern(card, BOTH if self._survey.tells_all(card, sides) else sides)
+
+    def _blank_cards(self) -> None:
+        survey, piles, seen = self._survey, self._witness.start.piles, self._witness.seen
+        lot_of, where = survey.lots(piles), survey.cells["where"]
+        laid: list[int] = []
+        lots: dict[int, list[int]] = defaultdict(list)
+        gaps: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        mixes: Cells = []
+        for pile, cards in enumerate(piles):
+            row = [*cards]
+            # Of a known card only the pile is known. These go first, and are then mixed with the others.
+            loose = [at for at, card in enumerate(cards) if card not in seen]
+            if any(cards[at] in self._known for at in loose):
+                mixes += len(loose), pile, *loose
+                ordered = sorted(
+                    (cards[at] for at in loose), key=lambda c: (c not in self._known, survey.twins[c], c)
+                )
+                for at, card in zip(loose, ordered, strict=True):
+                    row[at] = card
+            for at, card in enumerate(row):
+                pattern = self._pattern(card, seen)
+                if pattern % SIDE_SETS != BOTH and card not in self._known:
+                    lots[lot_of[card]].append(card)
+                    gaps[lot_of[card]].append((pile * PLACES + at, pattern))
+                    row[at] = self._cells[where[card]] = 0
+            laid += row
+        flat: Cells = []
+        for lot, dealt in lots.items():
+            places, patterns = zip(*sorted(gaps[lot], key=lambda gap: gap[1] == 0), strict=True)
+            flat += (
+                len(dealt),
+                *sorted(dealt, key=lambda card: (survey.twins[card], card)),
+                *places,
+                *patterns,
+            )
+        self.arrays |= {"start_sizes": [*map(len, piles)], "start_cards": laid, "lots": flat, "mixes": mixes}
+        for at, cell in enumerate(survey.cells.get("known", ())):
+            if at % survey.players != self._seat:
+                self._cells[cell] = False
+
+    def _blank_dice(self) -> None:
+        dice: Cells = []
+        for die, faces in self._survey.dice.items():
+            if not self._witness.seen.get(die, 0) & FRONT and die not in self._known:
+                dice += (cell := self._survey.cells["faces"][die]), *faces
+                self._cells[cell] = 0
+        self.arrays["dice"] = dice
+
+    def _is_own(self, array: str, index: int) -> bool:
+        return index * self._survey.players // len(self._survey.cells[array]) == self._seat
+
+    def _blank_secrets(self) -> None:
+        """The others' secrets are taken from random games, and if possible from those where its own agree."""
+        survey, start, cells = self._survey, self._witness.start, self._survey.secret_cells
+        is_known = [
+            self._is_own(name, index) or self._witness.revealed.get(cell, ...) == self._cells[cell]
+            for name in survey.secret_arrays
+            for index, cell in enumerate(survey.cells[name])
+        ]
+        known = [at for at, flag in enumerate(is_known) if flag]
+        hidden = [at for at, flag in enumerate(is_known) if not flag]
+        rows = survey.secrets_at(start.turn if start.phase else -1) if hidden else []
+        rows = [row for row in rows if all(row[at] == self._cells[cells[at]] for at in known)] or rows
+        self.arrays["secret_cells"] = [cells[at] for at in hidden]
+        self.arrays["secret_rows"] = [row[at] for row in rows for at in hidden]
+        for at in hidden:
+            self._cells[cells[at]] = 0
+
+    def _write_script(self) -> None:
+        script: Cells = []
+        shuffles: Cells = []
+        for answered in self._witness.answered:
+            label = self._survey.label(answered.question)
+            if answered.question.kind is AskKind.SHUFFLE:
+                script += label, len(answered.options), BY_INDEX, len(shuffles)
+                patterns = [self._pattern(card, answered.seen) for card in answered.options]
+                for at in sorted(range(len(patterns)), key=lambda at: -(patterns[at] % SIDE_SETS)):
+                    shuffles += at, patterns[at]
+            elif not answered.is_secret or answered.seat == self._seat:
+                script += label, answered.seat, *self._as_seen(answered)
+        script += self._survey.label(self._witness.waiting.question), self._seat, TO_DECIDE, 0
+        self.arrays |= {"script": script, "shuffles": shuffles}
+
+    def _as_seen(self, answered: Answered) -> tuple[int, int | None]:
+        of, index = answered.question.type, answered.index
+        if index is None:
+            return DECLINED, 0
+        if answered.die is not None:
+            return (BY_INDEX, index) if self._witness.saw_face(answered) else (ANY_OPTION, 0)
+        if of.innermost == CARD and of.item:
+            return (BY_INDEX, index) if answered.seat == self._seat else (ANY_OPTION, 0)
+        if of.item or of == TEXT:
+            return BY_INDEX, index
+        option = answered.options[index]
+        if answered.place is None:
+            return BY_VALUE, option
+        pattern = self._pattern(option, self._witness.seen)
+        if answered.seat == self._seat or 0 < pattern % SIDE_SETS < BOTH:
+            return BY_PLACE, answered.place
+        is_seen = self._pattern(option, answered.seen) % SIDE_SETS == BOTH or option in self._witness.shown
+        return (BY_VALUE, option) if is_seen else (ANY_OPTION, 0)
+
+    def _write_view(self) -> None:
+        survey, witness, now = self._survey, self._witness, self._witness.state.arrays
+        cells: Cells = []
+        for name, array in survey.arrays.items():
+            indices: Sequence[int] = range(len(now[name]))
+            if name == "known":
+                indices = indices[self._seat :: survey.players]
+            elif array.seen is Seen.BY_OWNER:
+                indices = [index for index in indices if self._is_own(name, index)]
+            elif array.seen is not Seen.BY_ALL:
+                continue
+            for index in indices:
+                cells += survey.cells[name][index], now[name][index]
+        cards: Cells = []
+        for card, sides in witness.in_sight():
+            cards += witness.place_of(card), survey.pattern(card, sides)
+        sizes = [*map(len, witness.state.piles)]
+        # Where nothing is guessed, the step goes as it really did.
+        is_guessed = survey.twins or survey.secret_cells
+        self.arrays |= {"view_cells": cells if is_guessed else [], "view_cards": cards, "view_sizes": sizes}
+
+    def _write_options(self) -> list[int]:
+        """Cards go by their places, as the order in which the rules list them might tell what they are."""
+        waiting = self._witness.waiting
+        of, options = waiting.question.type, waiting.options
+        order = [*range(len(options))]
+        if of == CARD and None not in options:
+            places = [*map(self._witness.place_of, options)]
+            order.sort(key=places.__getitem__)
+            found = [(BY_PLACE, places[index]) for index in order]
+        else:
+            found = [(BY_INDEX, at) if of.item or of == TEXT else (BY_VALUE, options[at]) for at in order]
+        self.arrays["root_options"] = [*chain.from_iterable(found)]
+        self.arrays["root_answers"] = [len(options) + waiting.question.optional]
+        return order

@@ -1,0 +1,193 @@
+"""What the clever bots know of a game before it begins: how its cards look, and what random games show."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from math import floor
+from random import Random
+
+from rulekit import limits
+from rulekit.core.nodes import AskKind
+from rulekit.core.program import Program, Question
+from rulekit.core.state import EVERY_CARD, STARTS, TOP_CARD, Lifetime, Seen, exposure, state_table
+from rulekit.engine.bots.clever.guess import SIDE_SETS
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.sight import BACK, BOTH, FRONT, NEITHER, SIDES
+from rulekit.engine.sources import Chance, Pick, Race, Source
+from rulekit.engine.state import State
+from rulekit.errors import RuleFault
+from rulekit.model.game import Game
+
+Row = tuple[int | None, ...]
+
+# Python's frames for the deepest events that the language allows.
+FRAMES = 12 * limits.EVENT_DEPTH
+_GAMES, _GAMES_WITH_SECRETS, _MOST_STEPS = 12, 200, 6_000
+_STEPS_OF_A_GAME = 500
+
+
+class Survey:
+    """It depends only on the rules and the number of players.
+
+    `cells` places the arrays that hold no lists in one row.
+    """
+
+    def __init__(self, game: Game, players: int) -> None:
+        self.game, self.players = game, players
+        self.arrays = {
+            array.name: array
+            for array in state_table(game)
+            if array.lifetime in (Lifetime.POSITION, Lifetime.CLOCK) and not array.type.item
+        }
+        self.cells: dict[str, range] = {}
+        self.cell_count = 0
+        for name, array in self.arrays.items():
+            self.cells[name] = range(self.cell_count, self.cell_count + len(array.initial(players)))
+            self.cell_count = self.cells[name].stop
+        self.secret_arrays = [name for name, array in self.arrays.items() if array.seen is Seen.BY_OWNER]
+        self.secret_cells = [cell for name in self.secret_arrays for cell in self.cells[name]]
+        self.most_secret_values = len(self.secret_cells) * _GAMES_WITH_SECRETS
+        self._labels = {name: number for number, name in enumerate(game.choices, 2)}
+        self._tell_cards_apart()
+        # For each seat and pile, the sides that it sees of every card and of the top one.
+        self.sides = [
+            [
+                tuple(
+                    sum(bit for side, bit in SIDES.items() if exposure(pile, seat, side) >= needed)
+                    for needed in (EVERY_CARD, TOP_CARD)
+                )
+                for pile in game.parts.piles
+            ]
+            for seat in range(players)
+        ]
+        self._hidden_piles = [
+            pile for pile in range(len(game.parts.piles)) if any(own[pile][0] != BOTH for own in self.sides)
+        ]
+        # A forest over the cards and then the piles.
+        self._parents = [*range(len(game.parts.cards) + len(game.parts.piles))]
+        self._secrets: dict[int, list[Row]] = defaultdict(list)
+        if game.parts.cards or self.secret_cells:
+            self._play_at_random()
+
+    @cached_property
+    def traced(self) -> Program:
+        return prepare(self.game, trace=True)
+
+    def label(self, question: Question) -> int:
+        """The same in every program of the game, as the question's own number is not."""
+        if question.kind in (AskKind.PICK, AskKind.RACE):
+            return self._labels[question.name]
+        return int(question.kind is AskKind.CHANCE)
+
+    def pattern(self, card: int, sides: int) -> int:
+        return self.looks[card * SIDE_SETS + sides] * SIDE_SETS + sides
+
+    def tells_all(self, card: int, sides: int) -> bool:
+        return sides == BOTH or self.pattern(card, sides) in self._telling
+
+    def lots(self, piles: Sequence[Sequence[int]]) -> list[int]:
+        """For each card, a number that it shares with all that can come to lie hidden where it does."""
+        parents = self._parents[:]
+        self._join(parents, piles)
+        return [_root(parents, card) for card in range(len(self.twins))]
+
+    def secrets_at(self, turn: int) -> list[Row]:
+        """The secret state of each random game after that many turns, or as late as any got."""
+        return self._secrets[min(turn, max(self._secrets))]
+
+    def _tell_cards_apart(self) -> None:
+        """`looks` has, for each card and set of sides, the first card that looks the same from there."""
+        parts = self.game.parts
+        firsts: dict[object, int] = {}
+        self.twins: list[int] = []
+        self.looks: list[int] = []
+        self.die_faces: list[int] = []
+        # For each die, where its faces start in `die_faces`, and how many they are.
+        self.dice: dict[int, tuple[int, int]] = {}
+        faces_of: dict[int, set[str]] = defaultdict(set)
+        for cards in parts.card_sets.values():
+            if cards.faces:
+                self.dice |= dict.fromkeys(cards.cards, (len(self.die_faces), len(cards.faces)))
+                self.die_faces += cards.faces
+        for number, card in enumerate(parts.cards):
+            columns = parts.card_sets[card.set_name].columns
+            self.twins.append(number if number in self.dice else firsts.setdefault(card.face, number))
+            looks = {NEITHER: 0, BOTH: number}
+            for side, bit in SIDES.items():
+                shown = repr(
+                    [card.cells.get(name) for name, column in columns.items() if column.side == side]
+                )
+                looks[bit] = firsts.setdefault((card.set_name, side, shown), number)
+            self.looks += [looks[sides] for sides in range(SIDE_SETS)]
+            faces_of[self.pattern(number, FRONT)].add(card.face)
+            if number not in self.dice:
+                faces_of[self.pattern(number, BACK)].add(card.face)
+        self._telling = {pattern for pattern, faces in faces_of.items() if len(faces) == 1}
+
+    def _join(self, parents: list[int], piles: Sequence[Sequence[int]]) -> None:
+        for pile in self._hidden_piles:
+            root = _root(parents, len(self.twins) + pile)
+            for card in piles[pile]:
+                if parents[card] != root:
+                    parents[_root(parents, card)] = root
+
+    def _play_at_random(self) -> None:
+        machine, source, steps = Machine(prepare(self.game), self.players), _AtRandom(), 0
+        machine.reset(source)
+        self._secrets[-1].append(self._secrets_of(machine.state))
+        for number in range(_GAMES_WITH_SECRETS if self.secret_cells else _GAMES):
+            # Later games are cut short, as it is the first turns whose secrets last longest.
+            for state in _steps(machine, source, _STEPS_OF_A_GAME if steps < _MOST_STEPS else 10):
+                steps += 1
+                if number < _GAMES:
+                    self._join(self._parents, state.piles)
+                if state.phase == STARTS and not state.over:
+                    self._secrets[state.turn].append(self._secrets_of(state))
+
+    def _secrets_of(self, state: State) -> Row:
+        return tuple(value for name in self.secret_arrays for value in state.arrays[name])
+
+
+def _steps(machine: Machine, source: Source, most: int) -> Iterator[State]:
+    machine.reset(source)
+    with suppress(RuleFault):
+        for _ in range(most):
+            machine.run("step")
+            yield machine.state
+            if machine.over:
+                return
+
+
+def _root(parents: list[int], node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
+class _AtRandom(Source):
+    """No bot of the file has a say in what the clever ones believe."""
+
+    decides_cards = False
+
+    def __init__(self) -> None:
+        self._random = Random(0).random
+
+    def _any(self, count: int, optional: bool) -> int | None:
+        index = floor(self._random() * (count + optional))
+        return index if index < count else None
+
+    def shuffle(self, cards: list[int]) -> None:
+        cards.sort(key=lambda _: self._random())
+
+    def chance(self, request: Chance) -> int:
+        return floor(self._random() * len(request.options))
+
+    def pick(self, request: Pick) -> int | None:
+        return self._any(len(request.options), request.optional)
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        answers = [(seat, at) for seat, own in request.options.items() for at in range(len(own))]
+        index = self._any(len(answers), request.optional)
+        return None if index is None else answers[index]
