@@ -82,7 +82,7 @@ def _lines(found: Odds) -> Iterator[str]:
     bound = (
         f"Before rounding, no figure is off by more than {_rounded_up(found.error)}." if found.error else ""
     )
-    yield f"\nWorked out from all {counted(found.positions, 'position')} between turns."
+    yield f"\nWorked out from {counted(found.positions, 'position')} between turns."
     yield bound or "The figures are exact."
     if found.never_ends and found.turns is not None:
         yield "The averages are of the games that end."
