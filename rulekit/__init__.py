@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from rulekit.loader.load import load
     from rulekit.model.game import Game
     from rulekit.prove.odds import Odds, odds
+    from rulekit.prove.proof import prove_laws
+    from rulekit.prove.results import LawVerdict, Proof
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
@@ -29,9 +31,11 @@ __all__ = [
     "Failure",
     "Game",
     "InputError",
+    "LawVerdict",
     "LoadError",
     "Odds",
     "PlayedGame",
+    "Proof",
     "RuleFault",
     "RulekitError",
     "Seat",
@@ -41,6 +45,7 @@ __all__ = [
     "load",
     "odds",
     "played_games",
+    "prove_laws",
     "run_suite",
     "simulate",
 ]
@@ -55,6 +60,8 @@ _HOMES = {
     "model.game": ("Game",),
     "loader.load": ("load",),
     "prove.odds": ("Odds", "odds"),
+    "prove.proof": ("prove_laws",),
+    "prove.results": ("LawVerdict", "Proof"),
     "stats.comparison": ("Comparison", "compare"),
     "stats.estimates": ("Estimate",),
     "stats.simulation": ("Simulation", "simulate"),

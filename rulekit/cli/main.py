@@ -22,6 +22,7 @@ COMMANDS = {
     "show": "a game's rules in firing order, each with its file",
     "check": "find the mistakes in rule files without playing",
     "conform": "test a game's laws and examples, or another program's version of it",
+    "prove": "prove a game's laws for every shuffle, roll and choice",
     "mutate": "find small changes to the rules that the suite fails to notice",
     "play": "play at the terminal, with people and bots",
     "replay": "tell a saved game again",

@@ -24,8 +24,8 @@ from rulekit.rulebook.markup import render
 GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
-    *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "playing"),
-    *("measuring", "odds", "rulebooks", "replays", "implementations"),
+    *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "proof"),
+    *("playing", "measuring", "odds", "rulebooks", "replays", "implementations"),
     *("commands", "language", "files", "mistakes"),
     *("editors", "python", "speed", "internals"),
 )

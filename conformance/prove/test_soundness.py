@@ -1,0 +1,176 @@
+"""Induction proves nothing that play or a visit to every position breaks.
+
+These call it directly, as `prove` lets a broken game outweigh it.
+"""
+
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from random import Random
+from time import monotonic
+
+import pytest
+
+from conformance.random_games import random_game
+from rulekit import load
+from rulekit.backends.smt.effects import Effects
+from rulekit.backends.smt.formulas import Formulas, GaveUp
+from rulekit.backends.smt.solver import Solver
+from rulekit.backends.smt.steps import SymbolicStep
+from rulekit.conform.failures import law_names
+from rulekit.conform.mutants import mutants_of
+from rulekit.conform.search import Search
+from rulekit.core.passes.fold import OPERATORS
+from rulekit.engine.machine import prepare
+from rulekit.errors import LimitReached, RuleFault
+from rulekit.prove.exhaustive import visit_all
+from rulekit.prove.graph import TooLarge
+from rulekit.prove.guesses import PHASES, Samples
+from rulekit.prove.induction import induct
+from rulekit.stack import room_for
+
+MAIN_GAMES = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-second", "marienkaefer-young"]
+slow = pytest.mark.slow
+
+
+def written(tmp_path, text):
+    (path := tmp_path / "game.rules").write_text(text, encoding="utf-8")
+    return load(path)
+
+
+def broken_by_play(game, players, games):
+    search = Search(game, [players], 1, games=games)
+    search.run()
+    return set(search.found)
+
+
+def check_sound(game, players, broken, seconds=20):
+    result = induct(prepare(game, laws=True), players, law_names(game), seconds)
+    # These are said to be left aside, and the tests of the limits pin down when.
+    aside = {"no_faults"} if result.most_goes or result.large_numbers else set()
+    if wrong := result.proved & broken:
+        assert wrong <= aside
+        assert only_limits_fault(game, players)
+    return result
+
+
+def only_limits_fault(game, players):
+    search = Search(game, [players], 1, games=200)
+    search.run()
+    finding, machine = search.found["no_faults"], search.referee.machine(players)
+    with pytest.raises(RuleFault) as caught:
+        machine.play(finding.source(machine))
+    return isinstance(caught.value, LimitReached)
+
+
+def check_random_game(tmp_path, seed):
+    game = written(tmp_path, random_game(seed))
+    players = game.players[seed % len(game.players)]
+    broken = broken_by_play(game, players, 60)
+    with suppress(TooLarge):
+        broken |= visit_all(game, players, positions=300, seconds=0.2).broken.keys()
+    check_sound(game, players, broken, seconds=3)
+
+
+def check_follows_play(game, players, seconds=20):
+    """Every step that was really played is among those that the solver allows. Gives how many were tried."""
+    program, deadline, tried = prepare(game, laws=True), monotonic() + seconds, 0
+    samples = Samples(program, players, deadline)
+    claims, steps = samples.plain_claims(), [pair for played in samples.games for pair in pairwise(played)]
+    with suppress(GaveUp), room_for(20_000):
+        for phase in PHASES:
+            assumed = [claim for claim in claims if claim.phase == phase]
+            step = SymbolicStep(program, players, phase, assumed, (), Effects(program), deadline)
+            played = [pair for pair in steps if pair[0]["phase"][0] == phase]
+            for pair in Random(0).sample(played, min(6, len(played))):
+                assert step.after
+                same = [
+                    step.v.same(step.cell(position, array, at), step.v.known(value))
+                    for position, numbers in zip((step.before, step.after), pair, strict=True)
+                    for array, values in numbers.items()
+                    for at, value in enumerate(values)
+                    if array != "late_go"
+                ]
+                answer = step.solver.possible(step.f.both(*step.after.tests, *same), seconds)
+                assert answer is not False, (phase, pair)
+                tried += answer is True
+    return tried
+
+
+def check_mutant(name, mutant):
+    players = 5 if name == "marienkaefer-second" and len(mutant.change) % 2 else 2 + len(mutant.change) % 2
+    if broken := broken_by_play(mutant.game, players, 30):
+        check_sound(mutant.game, players, broken)
+    return bool(broken)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_formula_has_the_value_that_python_gives(seed):
+    random, f = Random(seed), Formulas()
+    solver, table = Solver(f, monotonic() + 60), [random.choice([0, 1, 2, n, n]) for n in range(70)]
+    signs = {"+": f.add, "-": f.sub, "*": f.times, "//": f.divided, "%": f.remainder}
+    signs |= {"<": f.less, "<=": f.at_most, "==": f.equal}
+    pairs = [(n, n) for n in (-2, 0, 1, 3)]
+    for least, most in ((-9, 9), (0, 69), (0, 1), (2, 5)):
+        pairs.append((f.unknown(least, most), random.randint(least, most)))
+        solver.assume(f.equal(*pairs[-1]))
+    while len(pairs) < 150:
+        (a, x), (b, y), (c, z) = random.choices(pairs, k=3)
+        sign = random.choice([*signs, "if", "if", "min", "max", "abs", "table"])
+        if sign in signs and (y or sign not in ("//", "%")) and abs(x * y) < 1000:
+            pairs.append((signs[sign](a, b), int(OPERATORS[sign](x, y))))
+        elif sign == "if":
+            pairs.append((f.ite(f.truth(c), a, b), x if z else y))
+        elif sign in ("min", "max"):
+            pairs.append((f.smaller(a, b), min(x, y)) if sign == "min" else (f.larger(a, b), max(x, y)))
+        elif sign == "abs":
+            pairs.append((f.magnitude(a), abs(x)))
+        elif sign == "table" and 0 <= x < len(table):
+            pairs.append((f.pick(a, table), table[x]))
+    right = f.both(*(f.equal(*pair) for pair in pairs))
+    assert solver.possible(right, 60) is True
+    assert solver.possible(f.no(right), 60) is False
+
+
+@pytest.mark.parametrize(("name", "players"), [("marienkaefer-second", 3), ("crazy-eights", 3)])
+def test_the_solver_allows_every_step_of_a_shipped_game(name, players):
+    assert check_follows_play(load(name), players, seconds=120) == 18
+
+
+def test_the_solver_allows_every_step_of_random_games(tmp_path):
+    games = (written(tmp_path, random_game(seed)) for seed in (1, 7))
+    assert sum(check_follows_play(game, game.players[0], seconds=30) for game in games) > 0
+
+
+@pytest.mark.parametrize("seed", [0, 1, 4, 7])
+def test_no_broken_law_of_a_random_game_is_proved(tmp_path, seed):
+    check_random_game(tmp_path, seed)
+
+
+def test_no_broken_law_of_a_mutant_is_proved():
+    mutants = Random(1).sample(mutants_of(load("marienkaefer-young")), 6)
+    assert sum(check_mutant("marienkaefer-young", mutant) for mutant in mutants) >= 1
+
+
+@slow
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("rare").iterdir()), ids=lambda path: path.stem
+)
+def test_a_rare_fault_is_not_proved_away(path):
+    law = "nobody_slips_past_the_ants" if path.stem == "past-the-ants" else "the_ants_get_their_toll"
+    result = induct(prepare(load(path), laws=True), 2, [law], 120)
+    assert result.doubts[law].example
+
+
+@slow
+@pytest.mark.parametrize("name", MAIN_GAMES)
+def test_no_broken_law_of_any_mutant_is_proved(name):
+    assert sum(check_mutant(name, mutant) for mutant in mutants_of(load(name)))
+
+
+@slow
+@pytest.mark.parametrize("seed", range(3000))
+def test_thousands_of_random_games(tmp_path, seed):
+    check_random_game(tmp_path, seed)
+    game = written(tmp_path, random_game(seed))
+    check_follows_play(game, game.players[-1], seconds=3)

@@ -1,0 +1,44 @@
+"""rulekit prove"""
+
+from argparse import ArgumentParser, Namespace
+
+from rulekit.cli import options
+from rulekit.conform import saved_failures
+from rulekit.prove.proof import DEFAULT_SECONDS, prove_laws
+from rulekit.prove.report import proof_json, proof_lines
+from rulekit.terminal.output import say_json, say_lines, share_done
+
+_LONGEST = 7 * 24 * 60 * 60
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=options.GAME_HELP)
+    options.add_players(parser)
+    parser.add_argument(
+        "--time",
+        type=options.whole_number(1, _LONGEST),
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help=f"what is not settled by then is open (default: {DEFAULT_SECONDS})",
+    )
+    options.add_seed(parser)
+    options.add_set(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    game = options.load_game(args.game, args)
+    with share_done(game.id) as report:
+        proof = prove_laws(
+            game,
+            players=args.players,
+            seconds=args.time,
+            seed=args.seed,
+            replays=saved_failures.FOLDER,
+            progress=report,
+        )
+    if args.json:
+        say_json(proof_json(proof))
+    else:
+        say_lines(proof_lines(proof))
+    return 0 if proof.ok else 1

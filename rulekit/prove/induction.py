@@ -1,0 +1,299 @@
+"""Proves laws for one number of players: they hold after the setup, and every step keeps them.
+
+All that is guessed is assumed at first. What some step fails to keep is dropped, and the steps that assumed
+it are tried again, until what is left keeps itself. Only then is anything proved.
+"""
+
+import gc
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from time import monotonic
+
+from attrs import define, evolve, field, frozen
+
+from rulekit import limits
+from rulekit.backends.smt.branches import BUDGETS
+from rulekit.backends.smt.effects import Effects
+from rulekit.backends.smt.formulas import GaveUp, Num, high, low
+from rulekit.backends.smt.piles import PILES
+from rulekit.backends.smt.steps import WORK_LEFT, Claim, Counterexample, SymbolicStep
+from rulekit.backends.smt.values import is_none, number
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.core.program import Program, Site
+from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
+from rulekit.prove.guesses import PHASES, Count, Samples, conservation
+from rulekit.stack import collector_paused, room_for
+
+# Faults of numbers past the limit are left aside only if no step leads to one from numbers up to this.
+LARGE_NUMBER = 10**9
+# Long turns are left aside only if a turn has work for this many goes.
+_FEWEST_GOES = 200
+_FRAMES = 20_000
+_QUESTIONS_IN_THE_TIME = 6
+_SECONDS_FOR_AN_EXAMPLE = 4.0
+_HARD = "the solver found no answer in time"
+
+
+@frozen
+class Doubt:
+    """Why a law is not proved.
+
+    If there is an `example`, a step of that `phase` may break the law from there, at `site` if that is known.
+    Unless it is `exact`, the step was modelled as doing more than it can.
+    """
+
+    reason: str = ""
+    phase: int = SETUP
+    example: Counterexample | None = None
+    site: Site | None = None
+    exact: bool = True
+
+
+_LOST_TOKENS = Doubt("the solver could not follow all the tokens")
+
+
+@frozen
+class Induction:
+    """Of the laws that were asked for, each is `proved` or has a doubt. A `sometimes` line is not judged.
+
+    What is proved leaves aside a turn of more than `most_goes`, if that is given, as it may run out of work.
+    If `large_numbers`, `no_faults` also leaves aside a number past the limit that comes from one past
+    LARGE_NUMBER. `count` is what proves `game_ends`.
+    """
+
+    proved: frozenset[str]
+    doubts: Mapping[str, Doubt]
+    most_goes: int | None = None
+    large_numbers: bool = False
+    count: Count | None = None
+
+
+@define
+class _StepFacts:
+    """Of the counts, `falls` has those that the step always moves on, and `waits` those that it may leave to
+    the `takes` that follows. `spans` says how far each can go."""
+
+    costs: dict[str, int]
+    goes_again: bool = False
+    large_numbers: bool = False
+    keeps: set[Count] = field(factory=set)
+    falls: set[Count] = field(factory=set)
+    waits: set[Count] = field(factory=set)
+    spans: dict[Count, int] = field(factory=dict)
+
+
+@room_for(_FRAMES)
+@collector_paused()
+def induct(
+    program: Program,
+    players: int,
+    laws: Collection[str],
+    seconds: float,
+    tick: Callable[[], object] = lambda: None,
+) -> Induction:
+    """`program` has the laws on. Only `laws` are ever assumed, and of those none that is waived."""
+    deadline = monotonic() + seconds
+    samples = Samples(program, players, monotonic() + seconds / 4)
+    claims, result = samples.plain_claims(), None
+    counts = list(samples.counts()) if GAME_ENDS in laws else []
+    try:
+        attempt = _Attempt(program, players, laws, claims, counts, deadline, tick)
+        result = attempt.run()
+        if any(doubt.example for doubt in result.doubts.values()) and (more := samples.bold_claims()):
+            second = _Attempt(program, players, laws, [*claims, *more], counts, deadline, tick).run()
+            result = second if second.proved >= result.proved else result
+    except (GaveUp, RecursionError, MemoryError) as error:
+        reason = str(error) if isinstance(error, GaveUp) else "one step is too large to follow"
+        result = result or Induction(frozenset(), dict.fromkeys(laws, Doubt(reason)))
+    return result
+
+
+class _Attempt:
+    def __init__(
+        self,
+        program: Program,
+        players: int,
+        laws: Collection[str],
+        claims: Iterable[Claim],
+        counts: Sequence[Count],
+        deadline: float,
+        tick: Callable[[], object],
+    ) -> None:
+        game = program.game
+        self._program, self._players, self._laws, self._counts = program, players, laws, counts
+        self._deadline, self._tick = deadline, tick
+        self._patience = (deadline - monotonic()) / _QUESTIONS_IN_THE_TIME
+        self._effects = Effects(program)
+        self._claims = {phase: [c for c in claims if c.phase == phase] for phase in (SETUP, *PHASES)}
+        usable = {
+            n for n, law in enumerate(game.laws) if law.always and law.name in {*laws} - {*game.waivers}
+        }
+        # An `always` law is not tried after every step, so it may hold before some kinds of step only.
+        self._standing = {SETUP: set[int](), **{phase: set(usable) for phase in PHASES}}
+        self._doubts: dict[str, Doubt] = {}
+        self._facts: dict[int, _StepFacts] = {}
+        # The steps that are still to be tried with what is now assumed.
+        self._pending = {SETUP, *PHASES}
+
+    def run(self) -> Induction:
+        while self._pending:
+            # `takes` comes last, as it is most often the dearest.
+            phase = min(self._pending, key=(SETUP, STARTS, ENDS, TAKES).index)
+            self._pending.remove(phase)
+            self._try(phase)
+            # Else the solver of each step would stay in memory.
+            gc.collect(0)
+        return self._conclusion()
+
+    def _try(self, phase: int) -> None:
+        claims, standing = self._claims[phase], self._standing[phase]
+        step = SymbolicStep(
+            self._program, self._players, phase, claims, standing, self._effects, self._deadline
+        )
+        # In the order of play, as each answer helps with those that follow.
+        for law, test in step.run.breaches:
+            self._check(step, phase, self._program.game.laws[law].name, test)
+        self._check_claims(step)
+        self._check_standing(step)
+        if phase in self._pending:
+            return
+        facts = self._facts[phase] = _StepFacts({budget: step.cost(budget) for budget in BUDGETS})
+        facts.goes_again = phase == TAKES and self._ask(step, step.comes_next(TAKES)) is not False
+        self._check_faults(step, phase, facts)
+        if phase != SETUP:
+            self._check_counts(step, facts)
+
+    def _ask(self, step: SymbolicStep, test: Num) -> bool | None:
+        self._tick()
+        return step.solver.possible(test, self._patience)
+
+    def _check_claims(self, step: SymbolicStep) -> None:
+        f = step.f
+        if step.ended:
+            kept_to_the_end = (
+                step.meets(step.ended, c) for c in conservation(self._program, self._players, ENDS)
+            )
+            if self._ask(step, f.both(*step.ended.tests, f.no(f.both(*kept_to_the_end)))) is not False:
+                self._doubts[CONSERVED] = _LOST_TOKENS
+        for phase in PHASES:
+            if not step.after or (comes := step.comes_next(phase)) == 0:
+                continue
+            fails = {c: f.both(comes, f.no(step.meets(step.after, c))) for c in self._claims[phase]}
+            # Most claims are the same for each phase, and then one answer serves for all.
+            anywhere = {c: f.both(*step.after.tests, f.no(step.meets(step.after, c))) for c in fails}
+            kept = [
+                claim
+                for claim, test in fails.items()
+                if (self._is_shared(claim) and self._ask(step, anywhere[claim]) is False)
+                or self._ask(step, test) is False
+            ]
+            if len(kept) < len(fails):
+                self._claims[phase] = kept
+                self._pending.add(phase)
+
+    def _is_shared(self, claim: Claim) -> bool:
+        return all(evolve(claim, phase=phase) in self._claims[phase] for phase in (TAKES, ENDS))
+
+    def _check_standing(self, step: SymbolicStep) -> None:
+        laws = set().union(*self._standing.values())
+        for law, test in step.breaks_always(step.after, laws).items() if step.after else ():
+            if step.after and self._ask(step, step.f.both(*step.after.tests, test)) is False:
+                continue
+            for phase in PHASES:
+                fails = step.f.both(step.comes_next(phase), test)
+                if law in self._standing[phase] and self._ask(step, fails) is not False:
+                    self._standing[phase].remove(law)
+                    self._pending.add(phase)
+
+    def _check(self, step: SymbolicStep, phase: int, law: str, test: Num, site: Site | None = None) -> None:
+        if law not in self._laws or law in self._doubts or (answer := self._ask(step, test)) is False:
+            return
+        self._doubts[law] = Doubt(_HARD)
+        if answer:
+            example = step.example(test, min(_SECONDS_FOR_AN_EXAMPLE, self._patience / 4))
+            self._doubts[law] = Doubt("", phase, example, site, step.run.exact)
+        for assuming, standing in self._standing.items():
+            if failed := {n for n in standing if self._program.game.laws[n].name == law}:
+                standing -= failed
+                self._pending.add(assuming)
+
+    def _check_faults(self, step: SymbolicStep, phase: int, facts: _StepFacts) -> None:
+        f, before = step.f, step.before
+        for raised in (*step.run.faults, *step.run.bot_faults):
+            if NO_FAULTS not in self._laws or NO_FAULTS in self._doubts:
+                return
+            test = step.run.reached(raised.branch)
+            if raised.code == "number" and self._ask(step, test) is not False:
+                facts.large_numbers = True
+                arrays = (
+                    (name, cells) for name, cells in before.arrays.items() if isinstance(cells.base, tuple)
+                )
+                numbers = (
+                    number(step.cell(before, n, at)) for n, cells in arrays for at in range(cells.size)
+                )
+                test = f.both(test, *(f.between(-LARGE_NUMBER, x, LARGE_NUMBER) for x in numbers))
+            site = self._program.sites[raised.site] if isinstance(raised.site, int) else None
+            self._check(step, phase, NO_FAULTS, test, site)
+
+    def _check_counts(self, step: SymbolicStep, facts: _StepFacts) -> None:
+        f, end = step.f, step.after or step.before
+        goes_on = f.both(*end.tests) if step.after else 0
+        for count in self._counts:
+            before, after = (step.total(at, count.array, count.cells) for at in (step.before, end))
+            fall = f.times(f.sub(before, after), count.sign)
+            no_number = f.either(*(is_none(step.cell(end, count.array, at)) for at in count.cells))
+            fall = f.ite(no_number, -1, fall)
+            stays = f.both(goes_on, f.at_most(fall, 0))
+            span = high(before) - low(before)
+            facts.spans[count] = (
+                min(span, len(self._program.game.parts.cards)) if count.array == PILES else span
+            )
+            for found, fails in (
+                (facts.keeps, f.both(goes_on, f.less(fall, 0))),
+                (facts.falls, stays),
+                (facts.waits, f.both(stays, f.no(step.comes_next(TAKES)))),
+            ):
+                if self._ask(step, fails) is False:
+                    found.add(count)
+
+    def _conclusion(self) -> Induction:
+        game, facts, doubts = self._program.game, self._facts, self._doubts
+        goes = {budget: self._most_goes(budget) for budget in BUDGETS}
+        needed = _FEWEST_GOES if facts[TAKES].goes_again else 1
+        too_much = Doubt(f"a turn may take more than the limit of {limits.WORK_PER_TURN:,} units of work")
+        # Rules that run out of work only stop the game, but a law that does so is broken.
+        for budget, laws in zip(BUDGETS, ([NO_FAULTS], [law.name for law in game.laws]), strict=True):
+            if goes[budget] < needed:
+                doubts = dict.fromkeys(laws, too_much) | doubts
+        wanted = (claim for phase in PHASES for claim in conservation(self._program, self._players, phase))
+        if not all(claim in self._claims[claim.phase] for claim in wanted):
+            doubts[CONSERVED] = _LOST_TOKENS
+        count = next(filter(self._ends_the_game, self._counts), None)
+        if not count:
+            doubts[GAME_ENDS] = Doubt("no count was found that falls in every turn")
+        elif NO_FAULTS in doubts or NO_FAULTS not in self._laws:
+            doubts[GAME_ENDS] = Doubt("a count falls in every turn, but a fault may stop the game first")
+        most_goes = min((most for most in goes.values() if most >= needed), default=None)
+        return Induction(
+            frozenset(self._laws) - doubts.keys(),
+            {law: doubt for law, doubt in doubts.items() if law in self._laws},
+            most_goes if facts[TAKES].goes_again else None,
+            any(found.large_numbers for found in facts.values()),
+            count,
+        )
+
+    def _most_goes(self, budget: str) -> int:
+        """How many a turn can have, with each of its steps beginning on as much work as was assumed."""
+        costs = {phase: found.costs[budget] for phase, found in self._facts.items()}
+        if max(costs.values()) > WORK_LEFT:
+            return 0
+        return (limits.WORK_PER_TURN - WORK_LEFT - costs[STARTS]) // max(1, costs[TAKES])
+
+    def _ends_the_game(self, count: Count) -> bool:
+        starts, takes, ends = (self._facts[phase] for phase in PHASES)
+        in_each_turn = count in starts.falls | ends.falls or count in takes.falls & starts.waits
+        return (
+            count in starts.keeps & takes.keeps & ends.keeps
+            and in_each_turn
+            and (count in takes.falls or not takes.goes_again)
+            and starts.spans[count] < self._program.game.turn_limit
+        )

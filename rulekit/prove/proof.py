@@ -1,0 +1,239 @@
+"""Gives each law of a game its verdict, by playing, by visiting every position, and by induction."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import count, islice
+from os import PathLike
+from pathlib import Path
+from time import monotonic
+
+from attrs import evolve
+
+from rulekit.conform import saved_failures
+from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.failures import law_failures, law_names
+from rulekit.conform.findings import Finding
+from rulekit.conform.referee import GAME_ENDS, Referee
+from rulekit.conform.search import Search
+from rulekit.conform.suite import player_counts
+from rulekit.core.state import SETUP
+from rulekit.engine.machine import prepare
+from rulekit.engine.replay.answers import Recorder
+from rulekit.engine.sources import Source
+from rulekit.engine.story.wording import counted
+from rulekit.errors import InputError, check_argument
+from rulekit.model.game import Game
+from rulekit.prove import reasons
+from rulekit.prove.exhaustive import Visit, visit_all
+from rulekit.prove.graph import TooLarge
+from rulekit.prove.induction import Doubt, Induction, induct
+from rulekit.prove.results import BROKEN, OPEN, PROVED, LawVerdict, Proof
+from rulekit.prove.steering import steer
+
+DEFAULT_SECONDS = 120
+_FIRST_GAMES = 200
+# The shares of the time that visiting positions, and steering for each open law, may take.
+_VISITING, _STEERING = 1 / 12, 1 / 12
+_SAVED_FOR_STEERING = 1 / 10
+_QUESTIONS_HALFWAY = 60
+
+
+def prove_laws(
+    game: Game,
+    *,
+    players: int | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    seed: int = 0,
+    replays: str | PathLike[str] | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Proof:
+    """Calls each law proved, broken or open. What is not settled after about so many `seconds` is open.
+
+    Games that break a law are saved in the folder `replays`, if given, and those found there are tried first.
+    `progress` is called with the share of the work that is done.
+    """
+    counts = player_counts(game, players)
+    check_argument("seed", seed, int)
+    if not (isinstance(seconds, int | float) and 0 < seconds < 10**9):
+        raise InputError("`seconds` must be a number above 0.")
+    folder = None if replays is None else Path(replays)
+    prover = _Prover(game, counts, seconds, seed, progress or (lambda _: None))
+    prover.run(folder)
+    verdicts = (evolve(prover.verdict(law), waived=law in game.waivers) for law in law_names(game))
+    return Proof(
+        game, seed, tuple(counts), tuple(verdicts), tuple(law_failures(prover.search, counts, folder))
+    )
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _Prover:
+    """A game that breaks a law outweighs any proof of it."""
+
+    def __init__(
+        self, game: Game, counts: Sequence[int], seconds: float, seed: int, report: Callable[[float], object]
+    ) -> None:
+        self.game, self.counts, self.seconds, self.seed, self.report = game, counts, seconds, seed, report
+        self.deadline = monotonic() + seconds
+        self.program = prepare(game, laws=True)
+        self.referee = Referee(game)
+        self.search = Search(
+            game, counts, seed, games=_FIRST_GAMES, report=self._stop_if_late, engine="python"
+        )
+        self.visits: dict[int, Visit] = {}
+        self.inductions: dict[int, Induction] = {}
+        self.unmet = {point for point in self.program.points if point.kind == "sometimes"}
+        self._search_ends = 0.0
+
+    def _left(self) -> float:
+        return self.deadline - monotonic()
+
+    def run(self, folder: Path | None) -> None:
+        self._play(self.search, folder, self.seconds / 6)
+        self._visit()
+        for number, players in enumerate(self.counts):
+            self._induct(players, number)
+        self._steer()
+        # A few games do for a law that is then proved. One that is not gets all that `conform` would do.
+        if any(self.verdict(law).verdict == OPEN for law in law_names(self.game)):
+            self._play(
+                Search(self.game, self.counts, self.seed, report=self._stop_if_late), None, self._left()
+            )
+        self.report(1.0)
+
+    def _stop_if_late(self, _: float) -> None:
+        if monotonic() > self._search_ends:
+            raise _OutOfTime
+
+    def _play(self, search: Search, folder: Path | None, seconds: float) -> None:
+        self._search_ends = monotonic() + seconds
+        with suppress(_OutOfTime):
+            search.run(
+                saved_failures.recall(folder, self.game, self.counts, law_names(self.game)) if folder else ()
+            )
+        self.unmet &= {search.referee.program.points[number] for number in search.unmet()}
+        self.search.found = search.found | self.search.found
+
+    def _visit(self) -> None:
+        end = monotonic() + self.seconds * _VISITING
+        for players in self.counts:
+            try:
+                visit = self.visits[players] = visit_all(
+                    self.game, players, seconds=max(0, end - monotonic())
+                )
+            except TooLarge:
+                return
+            self.unmet -= {self.program.points[number] for number in visit.met}
+            for law, witness in visit.broken.items():
+                self._try_game(law, players, witness.source(), witness.turns)
+
+    def _try_game(self, law: str, players: int, source: Source, turns: int) -> None:
+        """Keeps the game if, played again from its recorded answers, it does break the law."""
+        if law in self.search.found:
+            return
+        machine = self.referee.machine(players)
+        self.referee.play(machine, recorder := Recorder(machine, source), turns)
+        finding = Finding(Case(tables_for(self.game, players)[0], self.seed), tuple(recorder.answers))
+        # After a position from which it cannot end, any play runs to the turn limit.
+        turns = self.game.turn_limit if law == GAME_ENDS else turns
+        if violation := self.referee.play(machine, finding.source(machine), turns).violations.get(law):
+            self.search.found[law] = evolve(finding, turn=violation.turn)
+
+    def _needs_proof(self, law: str) -> bool:
+        declared = next((found for found in self.game.laws if found.name == law), None)
+        return not declared or bool(declared.always or declared.reactions)
+
+    def _induct(self, players: int, done: int) -> None:
+        visit = self.visits.get(players)
+        failed = {*self.search.found, *(visit.broken if visit else ())}
+        laws = [law for law in law_names(self.game) if law not in failed and self._needs_proof(law)]
+        questions = count()
+
+        def tick() -> None:
+            asked = next(questions)
+            self.report(0.1 + 0.8 * (done + asked / (asked + _QUESTIONS_HALFWAY)) / len(self.counts))
+
+        seconds = self._left() - self.seconds * _SAVED_FOR_STEERING
+        if visit and visit.holds.issuperset(laws):
+            return
+        self.inductions[players] = induct(self.program, players, laws, seconds, tick)
+
+    def _doubts(self, law: str) -> dict[int, Doubt]:
+        """For each number of players with which the law is not proved."""
+        doubts = {}
+        for players in self.counts:
+            visit, induction = self.visits.get(players), self.inductions.get(players)
+            if visit and law in visit.broken:
+                doubts[players] = Doubt(
+                    "some position breaks it, but the game to it could not be played again"
+                )
+            elif not ((visit and law in visit.holds) or (induction and law in induction.proved)):
+                doubts[players] = (induction and induction.doubts.get(law)) or Doubt("it was not tried")
+        return doubts
+
+    def _steer(self) -> None:
+        for law in law_names(self.game):
+            examples = (
+                (n, d.example) for n, d in self._doubts(law).items() if d.example and d.phase != SETUP
+            )
+            for players, example in islice(examples, 1):
+                seconds = min(self._left(), self.seconds * _STEERING)
+                is_wanted = law not in self.search.found and law not in self.game.waivers
+                if is_wanted and (found := steer(self.program, players, law, example, self.seed, seconds)):
+                    self._try_game(law, players, *found)
+
+    def verdict(self, law: str) -> LawVerdict:
+        if finding := self.search.found.get(law):
+            how = "was still going at the turn limit" if law == GAME_ENDS else "breaks it"
+            reason = f"A game of {counted(finding.players, 'player')} {how}."
+            return LawVerdict(law, BROKEN, (finding.players,), "a game", reason)
+        if self._needs_proof(law) and (doubts := self._doubts(law)):
+            return self._open(law, doubts)
+        hopes = {
+            n
+            for n, point in enumerate(self.program.points)
+            if (point.kind, point.owner) == ("sometimes", law)
+        }
+        if unmet := [n for n in hopes if self.program.points[n] in self.unmet]:
+            visits = self.visits.values()
+            never = len(visits) == len(self.counts) and any(
+                all(n in v.never_met for v in visits) for n in unmet
+            )
+            reason = (
+                "No game can meet it: every position was visited."
+                if never
+                else "No game was found that meets it."
+            )
+            return LawVerdict(law, OPEN, tuple(self.counts), "", reason)
+        ways = self._ways(law) if self._needs_proof(law) else {}
+        if hopes:
+            ways["a game"] = "A game was played that meets it."
+        return LawVerdict(law, PROVED, tuple(self.counts), " and ".join(ways), " ".join(ways.values()))
+
+    def _ways(self, law: str) -> dict[str, str]:
+        visited = [players for players, visit in self.visits.items() if law in visit.holds]
+        induced = [players for players in self.counts if players not in visited]
+        ways = {}
+        if visited:
+            ways["every position"] = reasons.by_visit(law, sum(self.visits[n].positions for n in visited))
+        if induced:
+            ways["induction"] = reasons.by_induction(self.game, law, [self.inductions[n] for n in induced])
+        if visited and induced:
+            for method, counts in zip(ways, (visited, induced), strict=True):
+                ways[method] = f"For {reasons.players_in_words(counts)}: {ways[method]}"
+        return ways
+
+    def _open(self, law: str, doubts: dict[int, Doubt]) -> LawVerdict:
+        players, doubt = next(iter(doubts.items()))
+        reason = reasons.doubted(doubt, players)
+        if law == GAME_ENDS and players not in self.visits:
+            reason += " There are too many positions to visit them all."
+        elif players in self.visits and (unknown := self.visits[players].unknown.get(law)):
+            reason += f" Visiting every position did not settle it, as {unknown}."
+        if proved := [count for count in self.counts if count not in doubts]:
+            reason += f" It is proved for {reasons.players_in_words(proved)}."
+        example = doubt.example if doubt.phase != SETUP else None
+        position = reasons.position_lines(self.program, players, example) if example else ()
+        return LawVerdict(law, OPEN, tuple(doubts), "", reason, position)

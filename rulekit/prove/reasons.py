@@ -1,0 +1,100 @@
+"""Says in plain words how a law was proved, or why it was not."""
+
+from collections.abc import Sequence
+
+from rulekit import limits
+from rulekit.backends.smt.piles import PILES
+from rulekit.backends.smt.steps import Counterexample
+from rulekit.conform.position_words import position_facts
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.core.program import Program
+from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
+from rulekit.engine.machine import Machine
+from rulekit.engine.story.wording import capitalised, counted, listed
+from rulekit.model.game import Game, player_range
+from rulekit.prove.guesses import Count
+from rulekit.prove.induction import LARGE_NUMBER, Doubt, Induction
+
+_STEPS = {SETUP: "the setup", STARTS: "the start of a turn", TAKES: "a go", ENDS: "the end of a turn"}
+
+
+def players_in_words(counts: Sequence[int]) -> str:
+    has_holes = counts[-1] - counts[0] >= len(counts)
+    return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
+
+
+def by_visit(law: str, positions: int) -> str:
+    everywhere = f"every position that a game can come to ({positions:,} in all)"
+    if law == GAME_ENDS:
+        return f"The game can still end from {everywhere}, whatever the turn limit."
+    return f"It holds in {everywhere}."
+
+
+def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
+    if law == GAME_ENDS:
+        counts = dict.fromkeys(_count(game, result.count) for result in results if result.count)
+        how = f"In every turn {' or '.join(counts)}, and that cannot go on for ever."
+    elif law == CONSERVED:
+        return "No step of a turn makes or loses a token, and the language can only move a card."
+    elif law == NO_FAULTS:
+        how = "Neither the setup nor any step of a turn can ask for the impossible."
+    else:
+        how = "It holds at the start, and no step of a turn can break it."
+    aside = []
+    if goes := [result.most_goes for result in results if result.most_goes and law != GAME_ENDS]:
+        aside.append(
+            f"a turn of more than {_rounded_down(min(goes)):,} goes, which may run into the limit on work"
+        )
+    if law in (NO_FAULTS, GAME_ENDS) and any(result.large_numbers for result in results):
+        aside.append(f"a number that passes {LARGE_NUMBER:,} and goes on to the limit of {limits.NUMBER:,}")
+    return how + (f" This leaves aside {', and '.join(aside)}." if aside else "")
+
+
+def _rounded_down(number: int) -> int:
+    digits = str(number)
+    return int(digits[0].ljust(len(digits), "0"))
+
+
+def _count(game: Game, count: Count) -> str:
+    if count.array == PILES:
+        name = game.parts.piles[count.cells[0]].name
+        what = f"the number of cards in {'each ' * (len(count.cells) > 1)}`{name}`"
+    elif count.array.startswith(TOKENS):
+        what = f"a count of `{count.array.removeprefix(TOKENS)}`"
+    else:
+        what = f"`{count.array.rpartition('.')[2]}`"
+    return f"{what}{', taken together,' * (len(count.cells) > 1)} {'falls' if count.sign > 0 else 'rises'}"
+
+
+def doubted(doubt: Doubt, players: int) -> str:
+    lead = f"With {counted(players, 'player')}, "
+    if not doubt.example:
+        return f"{lead}{doubt.reason}."
+    harm = f"fault in {doubt.site} ({doubt.site.span})" if doubt.site else "break it"
+    rough = "" if doubt.exact else " The solver followed a loop or a chain of events only roughly."
+    if doubt.phase == SETUP:
+        return f"{lead}the setup might {harm}, but no game was found that does.{rough}"
+    return (
+        f"{lead}{_STEPS[doubt.phase]} might {harm} from a position that could not be ruled out, but no game was "
+        f"found that does. If no game can come to it, an `always` law that excludes it would help.{rough}"
+    )
+
+
+def position_lines(program: Program, players: int, example: Counterexample) -> tuple[str, ...]:
+    machine = Machine(program, players)
+    state = machine.state
+    for name, values in example.position.items():
+        array = program.arrays[name]
+        if name == PILES:
+            # Which cards they are is not told, so any will do, as cards that nobody has seen.
+            state.unseen[:] = [1] * len(state.unseen)
+            for pile, size in zip(state.piles, values, strict=True):
+                pile[:] = [0] * (size or 0)
+        elif not array.type.item:
+            state.arrays[name][:] = [
+                value if value is None or value in array.bounds else usual
+                for value, usual in zip(values, state.arrays[name], strict=True)
+            ]
+    seat = state.next if state.phase == STARTS else state.current
+    turn = capitalised(f"it is the turn of {machine.wording.player(seat)}.")
+    return turn, *position_facts(machine, state.position())
