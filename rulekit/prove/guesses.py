@@ -130,7 +130,7 @@ class Samples:
         return [c for phase in PHASES for c in (*self._linking_claims(phase), *self._limits(phase))]
 
     def _limits(self, phase: int) -> Iterator[Claim]:
-        """A space that nobody stood on, and a number of the rules that nothing came up to, may end the game."""
+        """A space that nobody stood on, or a number in the rules that nothing came to, may end the game."""
         bodies = (function.body for function in self._program.functions.values())
         terms = (term for body in bodies for term in core.terms_in(core.commands_in(body)))
         tests = (t for t in terms if isinstance(t, core.Binary) and t.sign in ("==", "<", "<=", ">", ">="))

@@ -75,8 +75,9 @@ def doubted(doubt: Doubt, players: int) -> str:
     if doubt.phase == SETUP:
         return f"{lead}the setup might {harm}, but no game was found that does.{rough}"
     return (
-        f"{lead}{_STEPS[doubt.phase]} might {harm} from a position that could not be ruled out, but no game was "
-        f"found that does. If no game can come to it, an `always` law that excludes it would help.{rough}"
+        f"{lead}{_STEPS[doubt.phase]} might {harm} from a position that could not be ruled out, "
+        f"but no game was found that does. "
+        f"If no game can come to it, an `always` law that excludes it would help.{rough}"
     )
 
 

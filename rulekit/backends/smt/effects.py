@@ -109,7 +109,7 @@ def only_appended_to(loop: core.For | core.While) -> frozenset[str]:
 
 
 def racers_left(loop: core.For | core.While) -> frozenset[str]:
-    """If the loop is a race, the locals from which every pass removes an item, and which it changes in no other way."""
+    """Of a race, the locals from which every pass removes an item, and that change in no other way."""
     if not any(isinstance(c, core.Ask) and c.kind is core.AskKind.RACE for c in loop.body):
         return frozenset()
     commands = list(core.commands_in(loop.body))

@@ -474,7 +474,7 @@ class Executor:
         return None
 
     def _forget_cards(self, branch: Branch) -> None:
-        """Keeps only the size of each pile. To follow the cards through every order of a race takes too long."""
+        """Keeps only the size of each pile. To follow the cards through a whole race takes too long."""
         sizes = sizes_of(self.v, branch.arrays[PILES])
         branch.arrays |= any_piles(self.v, sizes, self._cards, self.reached(branch))
 

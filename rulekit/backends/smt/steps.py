@@ -61,7 +61,7 @@ class Claim:
 class Counterexample:
     """The arrays of a position, with each list as its length. No game need ever come to it.
 
-    `moved` are the cells that are not as in a new game, and `forced` those of them that can have no other value.
+    `moved` are the cells that are not as in a new game, and `forced` those that can have no other value.
     """
 
     position: Mapping[str, Sequence[int | None]]

@@ -91,7 +91,7 @@ def number(value: Symbolic) -> Num:
 
 
 class Values:
-    """Where a method takes `reached`, the test of the path at hand, its facts are stated for that path alone."""
+    """Where a method takes `reached`, the test of the path at hand, its facts hold on that path alone."""
 
     def __init__(self, formulas: Formulas) -> None:
         self.f = formulas
@@ -163,7 +163,7 @@ class Values:
             )
 
         def at(index: Num) -> Symbolic:
-            # The top of both is the top of each. Else every merge would double the indexes that are asked for.
+            # The top of both is the top of each. Else each merge would double the indexes to ask for.
             if isinstance(back := f.sub(length, index), int) and not isinstance(index, int):
                 return self.merged(test, one.at(f.sub(one.length, back)), other.at(f.sub(other.length, back)))
             return self.merged(test, one.at(index), other.at(index))
