@@ -13,7 +13,7 @@ import pytest
 
 from conformance.random_games import random_game
 from rulekit import load
-from rulekit.backends.smt.effects import Effects
+from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.formulas import Formulas, GaveUp
 from rulekit.backends.smt.solver import Solver
 from rulekit.backends.smt.steps import SymbolicStep
@@ -80,7 +80,7 @@ def check_follows_play(game, players, seconds=20):
     with suppress(GaveUp), room_for(20_000):
         for phase in PHASES:
             assumed = [claim for claim in claims if claim.phase == phase]
-            step = SymbolicStep(program, players, phase, assumed, (), Effects(program), deadline)
+            step = SymbolicStep(program, players, phase, assumed, (), Footprints(program), deadline)
             played = [pair for pair in steps if pair[0]["phase"][0] == phase]
             for pair in Random(0).sample(played, min(6, len(played))):
                 assert step.after

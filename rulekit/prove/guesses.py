@@ -12,7 +12,7 @@ from attrs import frozen
 from rulekit.backends.smt.branches import BUDGETS
 from rulekit.backends.smt.formulas import HUGE, runs_of
 from rulekit.backends.smt.piles import PILES
-from rulekit.backends.smt.steps import CHANGING, CURRENT, OTHERS, Claim, Reading
+from rulekit.backends.smt.steps import CHANGING, CURRENT, OTHERS, Aspect, Claim
 from rulekit.conform.cases import Case, tables_for
 from rulekit.core import nodes as core
 from rulekit.core.program import Program
@@ -109,21 +109,21 @@ class Samples:
             seen = [{found[name][at] for found in game for at in cells} for game in games]
             nones = {value is None for values in seen for value in values}
             if len(nones) < 2:
-                yield claim(Reading.NONES, int(True in nones), int(True in nones))
+                yield claim(Aspect.NONES, int(True in nones), int(True in nones))
             if not (array.type.item or name.startswith(TOKENS)) and 0 < array.bounds.stop < 2**32:
-                yield claim(Reading.EACH, array.bounds[0], array.bounds[-1])
+                yield claim(Aspect.EACH, array.bounds[0], array.bounds[-1])
             if array.type == PLAYER:
-                yield claim(Reading.EACH, 0, self._players - 1)
+                yield claim(Aspect.EACH, 0, self._players - 1)
             if array.type == SPACE:
                 gaps = runs_of(set(array.bounds) - self._game.parts.spaces.keys())
-                yield from (claim(Reading.GAP, *gap) for gap in gaps)
+                yield from (claim(Aspect.GAP, *gap) for gap in gaps)
             numbers = [found for values in seen if (found := {int(x) for x in values if x is not None})]
             if numbers and name not in _ONLY_COUNTERS:
-                yield from (claim(Reading.EACH, *interval) for interval in _intervals(array, numbers))
+                yield from (claim(Aspect.EACH, *interval) for interval in _intervals(array, numbers))
         if name.startswith(VARIABLES) and array.type == NUMBER and len(initial) > 1:
             sums = {sum(x or 0 for x in found[name]) for game in games for found in game}
             if len(sums) == 1:
-                yield Claim(phase, name, tuple(range(len(initial))), Reading.SUM, min(sums), min(sums))
+                yield Claim(phase, name, tuple(range(len(initial))), Aspect.SUM, min(sums), min(sums))
 
     def bold_claims(self) -> list[Claim]:
         """Such as tie one thing of a player's to another. Many are false, and each of those costs time."""
@@ -143,12 +143,12 @@ class Samples:
                 seen = {x for found in positions for at in cells if (x := found[array.name][at]) is not None}
                 if len(seen) > 1 and array.type == SPACE:
                     unseen = (n for n in marks if n in array.bounds and n not in seen)
-                    yield from (claim(Reading.GAP, n, n) for n in unseen)
+                    yield from (claim(Aspect.GAP, n, n) for n in unseen)
                 elif len(seen) > 1 and array.type == NUMBER and array.name.startswith((TOKENS, VARIABLES)):
                     for mark in [n for n in marks if n > max(seen)][:1]:
-                        yield from (claim(Reading.EACH, -HUGE, most) for most in (mark - 1, mark))
+                        yield from (claim(Aspect.EACH, -HUGE, most) for most in (mark - 1, mark))
                     for mark in [n for n in marks if n < min(seen)][-1:]:
-                        yield from (claim(Reading.EACH, least, HUGE) for least in (mark + 1, mark))
+                        yield from (claim(Aspect.EACH, least, HUGE) for least in (mark + 1, mark))
 
     def _linking_claims(self, phase: int) -> Iterator[Claim]:
         positions, seats = [found for game in self._at(phase) for found in game], range(self._players)
@@ -170,13 +170,13 @@ class Samples:
                     if _applies(found, only_if, seat)
                 }
                 if len(values) == 1 and (value := values.pop()) is not None:
-                    yield Claim(phase, name, cells, Reading.EACH, int(value), int(value), only_if)
+                    yield Claim(phase, name, cells, Aspect.EACH, int(value), int(value), only_if)
             counts = [sum(bool(found[name][at]) for at in cells) for found in positions]
             if max(counts) == 1:
-                yield Claim(phase, name, cells, Reading.COUNT, min(counts), 1)
+                yield Claim(phase, name, cells, Aspect.COUNT, min(counts), 1)
             for single in singles:
                 if counts == [found[single][0] for found in positions]:
-                    yield Claim(phase, name, cells, Reading.COUNT, 0, 0, minus=single)
+                    yield Claim(phase, name, cells, Aspect.COUNT, 0, 0, minus=single)
 
     def counts(self) -> Iterator[Count]:
         turns = [pair for game in self._at(STARTS) for pair in pairwise(game)]
@@ -198,8 +198,8 @@ def conservation(program: Program, players: int, phase: int) -> Iterator[Claim]:
         name, total = tokens_array(tokens.name), tokens.count_for(players)
         heaps = tuple(variable_array(v) for v in parts.variables if v.tokens and v.name == tokens.name)
         cells = {a: tuple(range(len(program.arrays[a].initial(players)))) for a in (name, *heaps)}
-        yield Claim(phase, name, cells[name], Reading.SUM, total, total, plus=heaps)
-        yield from (Claim(phase, array, cells[array], Reading.EACH, 0, total) for array in cells)
+        yield Claim(phase, name, cells[name], Aspect.SUM, total, total, plus=heaps)
+        yield from (Claim(phase, array, cells[array], Aspect.EACH, 0, total) for array in cells)
 
 
 def _intervals(array: Array, games: Sequence[set[int]]) -> Iterator[tuple[int, int]]:

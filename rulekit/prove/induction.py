@@ -12,7 +12,7 @@ from attrs import define, evolve, field, frozen
 
 from rulekit import limits
 from rulekit.backends.smt.branches import BUDGETS
-from rulekit.backends.smt.effects import Effects
+from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.formulas import GaveUp, Num, high, low
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import WORK_LEFT, Claim, Counterexample, SymbolicStep
@@ -122,7 +122,7 @@ class _Attempt:
         self._program, self._players, self._laws, self._counts = program, players, laws, counts
         self._deadline, self._tick = deadline, tick
         self._patience = (deadline - monotonic()) / _QUESTIONS_IN_THE_TIME
-        self._effects = Effects(program)
+        self._effects = Footprints(program)
         self._claims = {phase: [c for c in claims if c.phase == phase] for phase in (SETUP, *PHASES)}
         usable = {
             n for n, law in enumerate(game.laws) if law.always and law.name in {*laws} - {*game.waivers}

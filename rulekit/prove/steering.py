@@ -23,7 +23,7 @@ _LOOSE = 0.25
 _WEAR = 0.05
 
 
-class Tape(Source):
+class NumberTape(Source):
     """Answers with its `numbers`, each counted round the options, and adds random ones when they run out."""
 
     def __init__(self, random: Random, numbers: Sequence[int] = ()) -> None:
@@ -68,7 +68,7 @@ def steer(
         )
         for array, at in target.moved
     ]
-    machine.reset(Tape(random))
+    machine.reset(NumberTape(random))
     beginning = (0.0, next(order), state.position(), tuple[int, ...]())
     waiting, seen = [beginning], set[tuple[int, ...]]()
     for attempt in range(_MOST_STEPS // _STEPS_A_TRY):
@@ -78,7 +78,7 @@ def steer(
         heappush(waiting, (distance + _WEAR, next(order), position, numbers))
         if attempt % _TRIES_BETWEEN_NEW_GAMES == 0:
             _, _, position, numbers = beginning
-        machine.reset(tape := Tape(random))
+        machine.reset(tape := NumberTape(random))
         state.restore(position)
         for _ in range(_STEPS_A_TRY):
             fault = None
@@ -87,7 +87,7 @@ def steer(
             except RuleFault as error:
                 fault = error
             if (fault or machine.breaches) and law in violations_on(machine, fault):
-                return Tape(random, (*numbers, *tape.numbers)), state.turn
+                return NumberTape(random, (*numbers, *tape.numbers)), state.turn
             if fault or machine.over or state.turn >= program.game.turn_limit:
                 break
             values = [len(x) if isinstance(x := cells[at], list) else x or 0 for cells, at, _, _ in goals]

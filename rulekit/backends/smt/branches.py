@@ -6,7 +6,7 @@ from functools import reduce
 from attrs import define
 
 from rulekit.backends.smt.formulas import Num, high, low
-from rulekit.backends.smt.values import Cells, Symbolic, Values, number
+from rulekit.backends.smt.values import Algebra, Cells, Symbolic, number
 
 BUDGETS = ("work", "law_work")
 
@@ -23,13 +23,13 @@ class Branch:
         return Branch(self.tests if test == 1 else (*self.tests, test), dict(self.arrays), dict(self.locals))
 
 
-def merged(values: Values, branches: Iterable[Branch | None]) -> Branch | None:
+def merged(values: Algebra, branches: Iterable[Branch | None]) -> Branch | None:
     """The last two are merged first, as they most often parted last."""
     found = [branch for branch in branches if branch]
     return reduce(lambda later, earlier: _merged(values, earlier, later), reversed(found)) if found else None
 
 
-def _merged(v: Values, a: Branch, b: Branch) -> Branch:
+def _merged(v: Algebra, a: Branch, b: Branch) -> Branch:
     f, shared = v.f, 0
     while shared < min(len(a.tests), len(b.tests)) and a.tests[shared] is b.tests[shared]:
         shared += 1

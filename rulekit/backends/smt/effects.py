@@ -12,7 +12,7 @@ BROKEN = "broken"
 
 
 @frozen
-class Reach:
+class Footprint:
     """The arrays that a function may change, the laws that it may break, and whether it may end the game."""
 
     arrays: frozenset[str]
@@ -20,10 +20,10 @@ class Reach:
     halts: bool
 
 
-class Effects:
+class Footprints:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._found: dict[str, Reach] = {}
+        self._found: dict[str, Footprint] = {}
         self._checked: set[str] = set()
 
     def function(self, name: str) -> core.Function:
@@ -32,7 +32,7 @@ class Effects:
             self._checked.add(name)
         return self._program.functions[name]
 
-    def of(self, name: str) -> Reach:
+    def of(self, name: str) -> Footprint:
         if name not in self._found:
             names, commands = [name], []
             for called in names:
@@ -42,7 +42,7 @@ class Effects:
             loads = [place for place in places if isinstance(place, core.Load)]
             flags = {load.index for load in loads if load.array == BROKEN}
             any_law = any(not isinstance(flag, core.Const) for flag in flags)
-            self._found[name] = Reach(
+            self._found[name] = Footprint(
                 frozenset(load.array for load in loads),
                 frozenset(
                     n for n in range(len(self._program.game.laws)) if any_law or core.Const(n) in flags

@@ -12,7 +12,7 @@ from attrs import frozen
 from rulekit.backends.smt.branches import Branch, merged
 from rulekit.backends.smt.effects import (
     BROKEN,
-    Effects,
+    Footprints,
     breach_in,
     only_appended_to,
     racers_left,
@@ -22,14 +22,14 @@ from rulekit.backends.smt.formulas import HUGE, Formula, GaveUp, Num, high, low
 from rulekit.backends.smt.piles import PILES, any_piles, sizes_of
 from rulekit.backends.smt.races import race_summary
 from rulekit.backends.smt.solver import Solver
-from rulekit.backends.smt.summaries import Summary, any_value
+from rulekit.backends.smt.summaries import LoopSummary, any_value
 from rulekit.backends.smt.values import (
     NOTHING,
+    Algebra,
     Cells,
     Entry,
     Items,
     Symbolic,
-    Values,
     maybe,
     number,
 )
@@ -62,7 +62,7 @@ class Executor:
     """
 
     def __init__(
-        self, program: Program, players: int, effects: Effects, values: Values, solver: Solver
+        self, program: Program, players: int, effects: Footprints, values: Algebra, solver: Solver
     ) -> None:
         self.program, self.players, self.effects = program, players, effects
         self.v, self.f, self.solver = values, values.f, solver
@@ -511,7 +511,7 @@ class Executor:
                 self.v, entry, waiting, rehearse, self._may_reach, self.players, self._cards
             )
         else:
-            summary = Summary(self.v, entry, rehearse, passes, only_appended_to(loop), self._cards)
+            summary = LoopSummary(self.v, entry, rehearse, passes, only_appended_to(loop), self._cards)
         start = summary.any_start()
         if summary.passes is None:
             self.faults.append(Raised(start.given(endless := self.f.flag()), "work", 0))

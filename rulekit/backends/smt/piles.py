@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from functools import cache
 
 from rulekit.backends.smt.formulas import Formula, Num, high
-from rulekit.backends.smt.values import Cells, Items, Symbolic, Values
+from rulekit.backends.smt.values import Algebra, Cells, Items, Symbolic
 
 PILES, WHERE = "piles", "where"
 
 
-def any_piles(v: Values, sizes: Sequence[Num], cards: int, reached: Num) -> dict[str, Cells]:
+def any_piles(v: Algebra, sizes: Sequence[Num], cards: int, reached: Num) -> dict[str, Cells]:
     """Both arrays, for any way that so many cards can lie in piles of those sizes."""
     f = v.f
     card_at, home_of, place_of = f.name(), f.name(), f.name()
@@ -55,5 +55,5 @@ def any_piles(v: Values, sizes: Sequence[Num], cards: int, reached: Num) -> dict
     }
 
 
-def sizes_of(v: Values, piles: Cells) -> list[Num]:
+def sizes_of(v: Algebra, piles: Cells) -> list[Num]:
     return [v.items(v.load(piles, at)).length for at in range(piles.size)]

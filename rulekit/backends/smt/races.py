@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 from rulekit.backends.smt.branches import Branch
 from rulekit.backends.smt.formulas import HUGE, Num, high
 from rulekit.backends.smt.piles import PILES, WHERE, any_piles, sizes_of
-from rulekit.backends.smt.summaries import Summary
-from rulekit.backends.smt.values import Values
+from rulekit.backends.smt.summaries import LoopSummary
+from rulekit.backends.smt.values import Algebra
 
 # A pile, and the interval of: its "size", its "growth", its size unless it was "empty" at first, or its
 # growth while a seat is "waiting".
@@ -18,14 +18,14 @@ _Guess = tuple[int, str, int, int, int]
 
 
 def race_summary(
-    v: Values,
+    v: Algebra,
     entry: Branch,
     waiting: Collection[str],
     rehearse: Callable[[Branch], Branch | None],
     possible: Callable[[Branch, Num], bool],
     players: int,
     cards: int,
-) -> Summary:
+) -> LoopSummary:
     """`waiting` are the short lists that the loop only takes from."""
     f, first = v.f, sizes_of(v, entry.arrays[PILES])
     growths = ((0, HUGE), (-HUGE, 0), (-1, HUGE), (-HUGE, 1))
@@ -59,7 +59,7 @@ def race_summary(
         start.tests = (*start.tests, is_real, f.both(*(holds(guess, start) for guess in guesses)))
 
     while True:
-        summary = Summary(v, entry, rehearse, players, (), cards, prepare, {*waiting, PILES, WHERE})
+        summary = LoopSummary(v, entry, rehearse, players, (), cards, prepare, {*waiting, PILES, WHERE})
         end = rehearse(summary.any_start())
         kept = [guess for guess in guesses if not (end and possible(end, f.no(holds(guess, end))))]
         if kept == guesses:

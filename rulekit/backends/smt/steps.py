@@ -8,12 +8,12 @@ from attrs import frozen
 
 from rulekit import limits
 from rulekit.backends.smt.branches import BUDGETS, Branch
-from rulekit.backends.smt.effects import Effects
+from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.executor import Executor
 from rulekit.backends.smt.formulas import Formulas, Num, low
 from rulekit.backends.smt.piles import PILES, any_piles
 from rulekit.backends.smt.solver import Solver
-from rulekit.backends.smt.values import Cells, Symbolic, Values, is_none, maybe, number
+from rulekit.backends.smt.values import Algebra, Cells, Symbolic, is_none, maybe, number
 from rulekit.core.program import Program, report_entry
 from rulekit.core.state import SETUP, STARTS, Array, Lifetime
 from rulekit.core.translate import HOOK
@@ -27,7 +27,7 @@ _ANY_NUMBER = -limits.NUMBER, limits.NUMBER
 _STANDING_LAWS = HOOK + "check_laws"
 
 
-class Reading(Enum):
+class Aspect(Enum):
     """A list is read as its length."""
 
     EACH = auto()  # each cell that is not `none`
@@ -49,7 +49,7 @@ class Claim:
     phase: int
     array: str
     cells: tuple[int, ...]
-    reading: Reading
+    aspect: Aspect
     low: int
     high: int
     only_if: str = ""
@@ -82,11 +82,11 @@ class SymbolicStep:
         phase: int,
         claims: Sequence[Claim],
         laws: Collection[int],
-        effects: Effects,
+        effects: Footprints,
         deadline: float,
     ) -> None:
         self.f = f = Formulas()
-        self.v = Values(f)
+        self.v = Algebra(f)
         self.solver = Solver(f, deadline)
         self._program, self._players, self._effects = program, players, effects
         self._phase = phase
@@ -120,10 +120,10 @@ class SymbolicStep:
         always_none: set[tuple[str, int]] = set()
         for claim in claims:
             for cell in ((claim.array, at) for at in claim.cells if not claim.only_if):
-                if claim.reading is Reading.EACH:
+                if claim.aspect is Aspect.EACH:
                     least, most = intervals.get(cell, _ANY_NUMBER)
                     intervals[cell] = max(least, claim.low), min(most, claim.high)
-                elif claim.reading is Reading.NONES:
+                elif claim.aspect is Aspect.NONES:
                     (always_none if claim.low else never_none).add(cell)
 
         def any_value(array: Array, at: int) -> Symbolic:
@@ -168,18 +168,18 @@ class SymbolicStep:
         def inside(x: Num) -> Num:
             return f.between(claim.low, x, claim.high)
 
-        match claim.reading:
-            case Reading.SUM:
+        match claim.aspect:
+            case Aspect.SUM:
                 more = (self.total(position, name, range(position.arrays[name].size)) for name in claim.plus)
                 return inside(f.total([*map(number, values), *more]))
-            case Reading.COUNT:
+            case Aspect.COUNT:
                 less = number(self.cell(position, claim.minus)) if claim.minus else 0
                 return inside(f.sub(f.total(map(self.v.truth, values)), less))
-            case Reading.NONES:
+            case Aspect.NONES:
                 tests = [inside(is_none(x)) for x in values]
-            case Reading.GAP:
+            case Aspect.GAP:
                 tests = [f.either(is_none(x), f.no(inside(number(x)))) for x in values]
-            case Reading.EACH:
+            case Aspect.EACH:
                 tests = [f.either(is_none(x), inside(number(x))) for x in values]
         return f.both(*(f.implies(self._applies(position, claim, at), test) for at, test in enumerate(tests)))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from rulekit.backends.smt.branches import BUDGETS, Branch
 from rulekit.backends.smt.formulas import HUGE, Formula, Num, high, low
 from rulekit.backends.smt.piles import PILES
-from rulekit.backends.smt.values import Anything, Items, Symbolic, Values, is_none, maybe, number, present
+from rulekit.backends.smt.values import Algebra, Anything, Items, Symbolic, is_none, maybe, number, present
 
 # Whether a value may be `none`, whether it may be other than a number, and the interval of the number.
 Shape = tuple[bool, bool, int, int]
@@ -17,14 +17,14 @@ Place = tuple[str, int] | str
 _FAR = 2**40
 
 
-def any_value(v: Values, place: Place, shape: Shape, cards: int) -> Symbolic:
+def any_value(v: Algebra, place: Place, shape: Shape, cards: int) -> Symbolic:
     may_be_none, is_other, least, most = shape
     if not isinstance(place, str) and place[0] == PILES:
         return v.any_list(cards, lambda: v.f.unknown(0, cards - 1))
     return maybe(v.f.flag() if may_be_none else 0, Anything(v) if is_other else v.f.unknown(least, most))
 
 
-class Summary:
+class LoopSummary:
     """`rehearse` runs one pass and keeps nothing of it but the branch that would go round again.
 
     There are at most so many `passes`, if that is known. `gathered` are lists that the loop only appends to.
@@ -33,7 +33,7 @@ class Summary:
 
     def __init__(
         self,
-        values: Values,
+        values: Algebra,
         entry: Branch,
         rehearse: Callable[[Branch], Branch | None],
         passes: int | None,

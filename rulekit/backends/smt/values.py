@@ -53,7 +53,7 @@ class Cells:
 class Anything:
     """A number or a list, whichever it is read as."""
 
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Algebra) -> None:
         self._values = values
 
     @cached_property
@@ -90,7 +90,7 @@ def number(value: Symbolic) -> Num:
     return 0 if value is None else value.number if isinstance(value, Anything) else number(value.value)
 
 
-class Values:
+class Algebra:
     """Where a method takes `reached`, the test of the path at hand, its facts hold on that path alone."""
 
     def __init__(self, formulas: Formulas) -> None:
@@ -340,7 +340,7 @@ class Values:
         return self._pointer(items.entries, hits, found)
 
     def _pointer(self, entries: Sequence[Entry], hits: Sequence[Num], index: Num) -> Num:
-        """The index of the first entry that is hit. Reading there then takes no arithmetic."""
+        """The index of the first entry that is hit. Aspect there then takes no arithmetic."""
         f = self.f
         key = index, *hits
         if key in self._pointers_made:
