@@ -3,6 +3,7 @@
 import pytest
 
 from rulekit import load
+from rulekit.conform.cell_mutants import cell_mutants
 from rulekit.conform.mutants import mutants_of
 
 RACE = """
@@ -37,6 +38,33 @@ def test_each_kind_of_change_is_made_but_none_that_would_not_load(write):
         "`player.score > 3` becomes `player.score < 3`",
         "3 becomes 4",
         "3 becomes 2",
+    ]
+
+
+def test_parts_are_left_out_and_opposites_are_swapped(write):
+    rule = """
+    cards chips:
+      | copies | n |
+      | 2      | 4 |
+    pile heap of chips face up
+    rule odd "Odd.":
+      when player ends a turn if any(p.score is max(top(heap).n, p.score) for p in players) or game_over:
+        nothing
+    """
+    game = load(write("race.rules", RACE + rule))
+    assert {
+        *("`any` becomes `all`", "`max` becomes `min`", "`top` becomes `bottom`", "`game_over` is left out")
+    } <= {mutant.change for mutant in mutants_of(game)}
+    assert [[card.cells["n"] for card in m.game.parts.cards] for m in cell_mutants(game)] == [[5, 5], [3, 3]]
+
+
+def test_tables_adds_the_cells_and_an_example_notices_them(cli, write):
+    table = "    track road 0 to 3:\n      | space | gift |\n      | 1     | 2    |\n      | 2     | 7    |\n"
+    text = RACE.replace("gain = 2", "gain = space(1).gift") + PINNED + table
+    ran = cli("mutate", write("race.rules", text), "--games", 3, "--tables", "--json")
+    assert [s["change"] for s in ran.json["survivors"] if s["in"] == "track road"] == [
+        "on space 2, `gift` 7 becomes 8",
+        "on space 2, `gift` 7 becomes 6",
     ]
 
 

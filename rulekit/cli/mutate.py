@@ -20,23 +20,34 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_players(parser)
     options.add_seed(parser)
     options.add_set(parser)
+    parser.add_argument(
+        "--tables", action="store_true", help="also change the cells of cards, spaces and kinds"
+    )
+    options.add_jobs(parser)
+    options.add_engine(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     game = options.load_game(args.game, args)
-    passed = run_suite(game, games=args.games, players=args.players, seed=args.seed)
+    engine = options.engine_given(args)
+    passed = run_suite(
+        game, games=args.games, players=args.players, seed=args.seed, engine=engine, jobs=args.jobs
+    )
     if not passed.ok:
         failing = ", ".join(failure.law for failure in passed.failures)
         raise RulekitError(
             f"{game.title} fails as it is ({failing}). Mend that first: `rulekit conform` tells how."
         )
     with share_done(game.id) as report:
-        mutation = mutate(passed, player_counts(game, args.players), args.games, report)
+        counts = player_counts(game, args.players)
+        mutation = mutate(
+            passed, counts, args.games, report, tables=args.tables, engine=engine, jobs=args.jobs
+        )
     if args.json:
         survivors = [{"in": m.owner, "change": m.change, **place_json(m.place)} for m in mutation.survivors]
-        counts = {"mutants": mutation.mutants, "killed": mutation.killed}
-        say_json({"game": game.id, "seed": args.seed, **counts, "survivors": survivors})
+        tally = {"mutants": mutation.mutants, "killed": mutation.killed}
+        say_json({"game": game.id, "seed": args.seed, **tally, "survivors": survivors})
     else:
         say_lines(_lines(passed, mutation))
     return 0

@@ -12,7 +12,7 @@ from rulekit.errors import LoadError
 from rulekit.loader.load import load_again
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction, Rule
-from rulekit.model.logic import Expr, Stmt, expressions_in
+from rulekit.model.logic import Builtin, Expr, Stmt, expressions_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
 from rulekit.spans import Span
 
@@ -21,6 +21,8 @@ Node = TypeVar("Node", bound=Expr | Stmt)
 
 _FLIPPED = {"==": "!=", "!=": "==", "<": ">", ">": "<", ">=": "<=", "<=": ">="}
 _SPELT = {"==": "is", "!=": "is not"}
+_PAIRS = ((Builtin.TOP, Builtin.BOTTOM), (Builtin.ANY, Builtin.ALL), (Builtin.MIN, Builtin.MAX))
+_OPPOSITES = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
 
 # What was changed, where, and the thing as changed.
 Change = tuple[str, Span, T]
@@ -179,4 +181,19 @@ class _Mutator:
             opposite = _FLIPPED[expr.sign]
             flipped = f"{expr.left.span.text} {_SPELT.get(opposite, opposite)} {expr.right.span.text}"
             yield f"{_quoted(expr.span)} becomes `{flipped}`", expr.span, evolve(expr, sign=opposite)
+        if isinstance(expr, logic.And | logic.Or):
+            for at, part in enumerate(expr.parts):
+                if _is_written_comparison(part) or not isinstance(part, logic.Compare):
+                    rest = (*expr.parts[:at], *expr.parts[at + 1 :])
+                    yield (
+                        f"{_quoted(part.span)} is left out",
+                        part.span,
+                        evolve(expr, parts=rest) if rest[1:] else rest[0],
+                    )
+        if isinstance(expr, logic.Apply) and expr.function in _OPPOSITES:
+            other = _OPPOSITES[expr.function]
+            word, other_word = expr.function.name.lower(), other.name.lower()
+            # The checker also puts in functions that nobody wrote.
+            if expr.span.text.lower().lstrip("( ").startswith(word):
+                yield f"`{word}` becomes `{other_word}`", expr.span, evolve(expr, function=other)
         yield from self._operands(expr)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from attrs import frozen
 
+from rulekit.backends import ENGINES
+from rulekit.conform.cell_mutants import cell_mutants
 from rulekit.conform.mutants import Mutant, mutants_of
 from rulekit.conform.results import Conformance
 from rulekit.conform.search import Search
@@ -23,16 +25,30 @@ class Mutation:
 
 
 def mutate(
-    passed: Conformance, counts: Sequence[int], games: int | None, report: Callable[[float], object]
+    passed: Conformance,
+    counts: Sequence[int],
+    games: int | None,
+    report: Callable[[float], object],
+    *,
+    tables: bool = False,
+    engine: str = ENGINES[0],
+    jobs: int | None = None,
 ) -> Mutation:
     """`passed` is the suite's run on the rules as they are. Only what held there can kill a mutant."""
-    mutants, survivors = mutants_of(passed.game), []
+    mutants, survivors = [*mutants_of(passed.game), *(cell_mutants(passed.game) if tables else ())], []
     # By number, since a title may name a setting and so differ in a mutant.
     examples = [number for number, found in enumerate(passed.game.examples) if found.title in passed.examples]
+
+    def breaks_a_law(game: Game) -> bool:
+        search = Search(
+            game, counts, passed.seed, games=games, first_is_enough=True, engine=engine, jobs=jobs
+        )
+        search.run()
+        excused, points = {*passed.unmet, *game.waivers}, search.referee.program.points
+        return search.failed or any(points[number].owner not in excused for number in search.unmet())
+
     for done, mutant in enumerate(mutants, start=1):
-        if not (
-            _fails_an_example(mutant.game, examples) or _breaks_a_law(mutant.game, passed, counts, games)
-        ):
+        if not (_fails_an_example(mutant.game, examples) or breaks_a_law(mutant.game)):
             survivors.append(mutant)
         report(done / len(mutants))
     return Mutation(len(mutants), tuple(survivors))
@@ -41,10 +57,3 @@ def mutate(
 def _fails_an_example(game: Game, numbers: Collection[int]) -> bool:
     program = prepare(game, examples=True, laws=any(example.laws for example in game.examples))
     return any(not run_example(program, number).passed for number in numbers)
-
-
-def _breaks_a_law(game: Game, passed: Conformance, counts: Sequence[int], games: int | None) -> bool:
-    search = Search(game, counts, passed.seed, games=games, first_is_enough=True)
-    search.run()
-    excused = {*passed.unmet, *game.waivers}
-    return search.failed or any(search.referee.program.points[n].owner not in excused for n in search.unmet())
