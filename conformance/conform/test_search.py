@@ -13,6 +13,8 @@ from rulekit.conform.bulk.plan import quotas_of
 from rulekit.conform.bulk.pool import Pool
 from rulekit.conform.referee import Referee
 from rulekit.conform.search import Search
+from rulekit.core.state import Lifetime
+from rulekit.loader.library import shipped_games
 
 RARE = Path(__file__).with_name("rare")
 DICE = """
@@ -134,6 +136,35 @@ def test_a_lane_reaches_each_rule_as_often_as_python_does(name):
     for number in range(quota.games):
         referee.play(machine, quota.case(number).source(machine), game.turn_limit)
     assert pool.hits() == referee.hits()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name in ("marienkaefer", "five-dice") else pytest.mark.slow)
+        for name in shipped_games()
+    ],
+)
+def test_a_steered_game_is_the_same_game_in_python(name):
+    game = load(name)
+    players, referee = game.players[-1], Referee(game)
+    with Pool(game, quotas_of(game, [players], 1, 200)[:1], 1) as pool:
+        (lane,), machine = pool.lanes, referee.machine(players)
+        lane.sample(100, 10**9)
+        for goal in range(lane["goal_count"]):
+            lane.instance.scratch("weights")[goal] = 1
+        for _ in range(10):
+            lane.steer(1)
+            (turns,) = lane.instance.read("turn")
+            referee.play(machine, lane.last_case().source(machine), turns)
+            for array in machine.program.arrays.values():
+                if (
+                    array.lifetime is Lifetime.POSITION
+                    and array.name != "unseen"
+                    and turns <= game.turn_limit
+                ):
+                    assert lane.instance.read(array.name) == machine.state.arrays[array.name]
+    assert lane["steered"] >= 10
 
 
 def test_without_webassembly_a_smaller_search_says_so_once(cli, game_of, monkeypatch):

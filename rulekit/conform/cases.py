@@ -1,8 +1,8 @@
 """The games that a search tries: who sits at the table, and how chance is bent."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, cycle, islice
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, count, cycle, islice
 from random import Random
 
 from attrs import frozen
@@ -16,6 +16,11 @@ LEANS = (0.0, 0.5, 1.5, 4.0)
 SEEDS = 2**32
 # Once a game has been seen not to end, others are given up early, but not before this turn.
 SHORTEST_PATIENCE = 200
+# As many random bits as can be multiplied by the length of any list, within 64.
+DRAW_BITS = 39
+MIX_STEP, MIX_FIRST, MIX_SECOND = (
+    n - 2**64 for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
 _CARELESS = 0.2
 # Chance is fair again after so many shuffles and rolls, or a loaded die could keep a sound game from ending.
 _LEANING_LASTS = 100
@@ -35,10 +40,13 @@ def tables_for(game: Game, players: int) -> list[Table]:
 
 @frozen
 class Tape:
-    """All the chance of one game: each number from 0 up to 1 that it drew, and how each shuffle came out."""
+    """The chance of one game: each number from 0 up to 1 that it drew, and how each shuffle came out.
 
-    draws: tuple[float, ...]
-    orders: tuple[tuple[int, ...], ...]
+    Where it runs out, or with an empty one, chance is that of `_split_mix`.
+    """
+
+    draws: tuple[float, ...] = ()
+    orders: tuple[tuple[int, ...], ...] = ()
 
 
 @frozen
@@ -53,7 +61,7 @@ class Case:
 
     @property
     def is_fair(self) -> bool:
-        return not (self.lean or self.opening or self.tape)
+        return not (self.lean or self.opening or (self.tape and self.tape != Tape()))
 
     def source(self, machine: Machine) -> Source:
         if self.tape:
@@ -62,18 +70,26 @@ class Case:
 
 
 class _Taped(Seeded):
-    """Chance is fair once the tape runs out."""
-
     def __init__(self, machine: Machine, case: Case, tape: Tape) -> None:
         super().__init__(machine, case.seed, case.seats)
-        self.random = chain(tape.draws, iter(self.random, None)).__next__
+        self.random = chain(tape.draws, fair := _split_mix(case.seed)).__next__
+        self._fair = fair
         self._orders = deque(tape.orders)
 
     def shuffle(self, cards: list[int]) -> None:
         if self._orders and sorted(order := self._orders.popleft()) == cards:
             cards[:] = order
         else:
-            super().shuffle(cards)
+            cards.sort(key=lambda _: next(self._fair))
+
+
+def _split_mix(seed: int) -> Iterator[float]:
+    """SplitMix64 (Steele, Lea and Flood, 2014). Python's own generator takes as long to seed as a short game."""
+    for bits in count(seed + MIX_STEP, MIX_STEP):
+        bits %= 2**64
+        bits = (bits ^ bits >> 30) * MIX_FIRST % 2**64
+        bits = (bits ^ bits >> 27) * MIX_SECOND % 2**64
+        yield ((bits ^ bits >> 31) >> 64 - DRAW_BITS) / 2**DRAW_BITS
 
 
 class Rigged(Source):

@@ -30,7 +30,7 @@ _SAMPLING_SHARE = 0.6
 # About two seconds of play in Python. Short games get more tries than long ones.
 _EFFORT = 1_100_000
 _MOST_GAMES = 5_000
-_OPENINGS = 50
+_OPENINGS = 32
 _SCENARIOS = 12
 _SCENARIO_TURNS = 60
 _BENT_SHARE = 0.2
@@ -108,7 +108,8 @@ class Search:
     def _hits(self) -> list[int]:
         return [*map(sum, zip(self.referee.hits(), self._bulk_hits, strict=True))]
 
-    def run(self, remembered: Iterable[Finding] = ()) -> None:
+    def run(self, remembered: Iterable[Finding] = (), meanwhile: Callable[[], object] = lambda: None) -> None:
+        """`meanwhile` is other work, which it may do while it waits for WebAssembly."""
         for finding in remembered:
             if self._wanted is None or self.games < self._wanted:
                 self._try(finding)
@@ -117,7 +118,7 @@ class Search:
             for table in self.tables:
                 if not self._is_settled():
                     self._try(Finding(Case(table, Random(f"first {self._seed}").randrange(SEEDS))))
-            if not (self._is_settled() or self._costly_faults) and self._play_in_bulk():
+            if not (self._is_settled() or self._costly_faults) and self._play_in_bulk(meanwhile):
                 return
         self._play_openings()
         self._sweep()
@@ -144,7 +145,7 @@ class Search:
                     Scenario(self.referee, plan, self._note).run()
                     self.scenarios += 1
 
-    def _play_in_bulk(self) -> bool:
+    def _play_in_bulk(self, meanwhile: Callable[[], object]) -> bool:
         """Says whether it did. A given number of games are the same games on either back end."""
         if self._wanted:
             self._play_openings()
@@ -156,7 +157,7 @@ class Search:
                 pool = Pool(self.referee.game, quotas, self._jobs)
         if pool:
             with pool:
-                self._play_on(pool)
+                self._play_on(pool, meanwhile)
         if self._wanted:
             played = [lane["games"] for lane in pool.lanes] if pool else [0] * len(quotas)
             for quota, first in zip(quotas, played, strict=True):
@@ -166,16 +167,17 @@ class Search:
                     self._try(Finding(quota.case(number)))
         return bool(pool or self._wanted)
 
-    def _play_on(self, pool: Pool) -> None:
+    def _play_on(self, pool: Pool, meanwhile: Callable[[], object]) -> None:
         report, self._report = self._report, lambda _: None
 
-        def meanwhile() -> None:
+        def in_python() -> None:
+            meanwhile()
             if not self._wanted:
                 self._play_openings()
                 self._play_scenarios()
 
         def rounds() -> Iterator[float]:
-            yield from (done * _SAMPLING_SHARE for done in pool.sample(meanwhile, exactly=bool(self._wanted)))
+            yield from (done * _SAMPLING_SHARE for done in pool.sample(in_python, exactly=bool(self._wanted)))
             if not self.failed:
                 for done in pool.steer(Prospect.NONE if self._first_is_enough else Prospect.MUCH):
                     yield _SAMPLING_SHARE + done * (1 - _SAMPLING_SHARE)

@@ -1,6 +1,7 @@
 """Runs a game's laws and examples."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
@@ -49,8 +50,9 @@ def run_suite(
     search = Search(
         game, counts, seed, games=games, report=progress or (lambda _: None), engine=engine, jobs=jobs
     )
-    search.run(saved_failures.recall(folder, game, counts, law_names(game)) if folder else ())
-    runs = _run_examples(game)
+    run_examples = cache(partial(_run_examples, game))
+    search.run(saved_failures.recall(folder, game, counts, law_names(game)) if folder else (), run_examples)
+    runs = run_examples()
 
     failures = law_failures(search, counts, folder)
     is_thorough = len(search.counts_played) == len(game.players) and (

@@ -11,7 +11,7 @@ from rulekit.conform.bulk.checks import conservation, gauges_of, gauging
 from rulekit.conform.bulk.driver import corpus, edits, play, tape
 from rulekit.conform.bulk.driver.corpus import ISLANDS, UNREACHED
 from rulekit.conform.bulk.plan import Quota
-from rulekit.conform.cases import Case, Tape, tables_for
+from rulekit.conform.cases import DRAW_BITS, Case, Tape, tables_for
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import bot_name
@@ -19,7 +19,7 @@ from rulekit.engine.bots.seeded import bot_name
 _SINGLE_CELLS = (
     *("law_count", "point_count", "goal_count", "table_count", "first_seed", "turn_limit", "patience"),
     *("games", "steered", "finished", "cut_short", "turns", "longest", "effort"),
-    *("is_steered", "seed", "table", "island", "conditions_told", "last_distance", "has_gained"),
+    *("is_steered", "generator", "table", "island", "conditions_told", "last_distance", "has_gained"),
     *("draw_count", "order_cells", "draw_cursor", "order_cursor", "taped_draw_count", "taped_order_cells"),
     *("echoes", "echo_gap", "shuffles", "shuffled_count", "shuffled_pile", "noted_count", "shelf_count"),
 )
@@ -113,15 +113,15 @@ class Lane:
             except OutOfRoom:
                 self._out_of_room += 1
                 if entry == "sample":
-                    self.leads.append(Lead(self._last_case(), None))
+                    self.leads.append(Lead(self.last_case(), None))
                 continue
             if law == play.NO_LAW:
                 return
             laws = self._game.laws
             name = laws[law].name if law < len(laws) else _BUILT_IN[law - len(laws)]
-            self.leads.append(Lead(self._last_case(), name))
+            self.leads.append(Lead(self.last_case(), name))
 
-    def _last_case(self) -> Case:
+    def last_case(self) -> Case:
         if not self["is_steered"]:
             return self.quota.case(self["games"] - 1)
         draws = self.instance.scratch("draws")[: self["draw_count"]]
@@ -129,5 +129,5 @@ class Lane:
         while at < self["order_cells"]:
             orders.append(tuple(cells[at + 1 : at + 1 + cells[at]]))
             at += 1 + cells[at]
-        fractions = tuple((draw & tape.DRAW) / 2**tape.DRAW_BITS for draw in draws)
+        fractions = tuple((draw & tape.DRAW) / 2**DRAW_BITS for draw in draws)
         return Case(self.quota.tables[self["table"]], 0, tape=Tape(fractions, tuple(orders)))

@@ -5,7 +5,7 @@ from random import Random
 
 from attrs import frozen
 
-from rulekit.conform.cases import SEEDS, Case, Table, tables_for
+from rulekit.conform.cases import Case, Table, Tape, tables_for
 from rulekit.model.game import Game
 
 _FEWEST_LANES, _MOST_LANES = 2, 64
@@ -25,13 +25,13 @@ class Quota:
         return len(self.tables[0])
 
     def case(self, number: int) -> Case:
-        return Case(self.tables[number % len(self.tables)], (self.first_seed + number) % SEEDS)
+        return Case(self.tables[number % len(self.tables)], self.first_seed + number, tape=Tape())
 
 
 def quotas_of(game: Game, counts: Sequence[int], seed: int, games: int) -> list[Quota]:
     wanted = min(_MOST_LANES, max(_FEWEST_LANES, games // _GAMES_A_LANE))
     lanes, random = [*counts] * -(-wanted // len(counts)), Random(f"lanes {seed}")
     return [
-        Quota(tuple(tables_for(game, players)), random.randrange(SEEDS), len(range(lane, games, len(lanes))))
+        Quota(tuple(tables_for(game, players)), random.getrandbits(62), len(range(lane, games, len(lanes))))
         for lane, players in enumerate(lanes)
     ]

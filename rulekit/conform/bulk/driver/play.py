@@ -4,10 +4,8 @@ from rulekit import limits
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED, play_game
 from rulekit.backends.wasm.runtime.primitives import (
     program,
-    random_bits,
     reset_state,
     scratch,
-    seed_with_key,
     state,
 )
 from rulekit.conform.bulk.driver.corpus import (
@@ -20,14 +18,14 @@ from rulekit.conform.bulk.driver.corpus import (
     kept_at,
 )
 from rulekit.conform.bulk.driver.edits import any_below, edited_tape, small_below
-from rulekit.conform.bulk.driver.tape import LOG_CELLS, begin_tape
-from rulekit.conform.cases import SEEDS, SHORTEST_PATIENCE
+from rulekit.conform.bulk.driver.tape import LOG_CELLS, begin_tape, fresh_draw
+from rulekit.conform.cases import SHORTEST_PATIENCE
 
 NO_LAW = -1
 # The built-in laws are numbered on from the game's own.
 NO_FAULTS, CONSERVED, GAME_ENDS = range(3)
 # A unit of effort is about a nanosecond of a laptop's time.
-GAME_EFFORT, SEEDING_EFFORT, TURN_EFFORT, WORK_AN_EFFORT = 500, 3_000, 80, 2
+GAME_EFFORT, TURN_EFFORT, WORK_AN_EFFORT = 500, 80, 2
 EFFORT_AT_A_GOAL = 100_000
 # Highs and lows take time to measure, so only the first random games do.
 GAUGED_GAMES = 2_000
@@ -41,9 +39,7 @@ def sample(games: int, effort: int) -> int:
     """Random games, until the lane has played so many or spent so much."""
     scratch.is_steered = False
     while scratch.games < games and scratch.effort < effort:
-        scratch.seed = (scratch.first_seed + scratch.games) % SEEDS
-        seed_with_key([scratch.seed])
-        scratch.effort += SEEDING_EFFORT
+        scratch.generator = scratch.first_seed + scratch.games
         begin_game(scratch.games % scratch.table_count, scratch.games // scratch.table_count % ISLANDS)
         scratch.games += 1
         ending = play_to(scratch.patience)
@@ -88,7 +84,7 @@ def some_goal() -> int:
 
 
 def play_towards(goal: int) -> int:
-    dice = random_bits()
+    dice = fresh_draw()
     island = dice % ISLANDS
     other = (dice >> 8) % ISLANDS
     if scratch.best[other * scratch.goal_count + goal] < scratch.best[island * scratch.goal_count + goal]:

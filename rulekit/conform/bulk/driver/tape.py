@@ -5,14 +5,23 @@ so that an edit to one turn leaves the others as they were. An order is its leng
 """
 
 from rulekit.backends.wasm.runtime.chance import MOST_RANKED, sort_by_buckets
-from rulekit.backends.wasm.runtime.primitives import new_list, random_bits, scratch, sort_by_rank, state
+from rulekit.backends.wasm.runtime.primitives import new_list, scratch, shifted, sort_by_rank, state
+from rulekit.conform.cases import DRAW_BITS, MIX_FIRST, MIX_SECOND, MIX_STEP
 
-# As many of the generator's 53 bits as can be multiplied by the length of any list.
-DRAW_BITS = 39
-DRAW = 2**DRAW_BITS - 1
+# The runtime's keys and rates of error have 53 bits.
 SPARE_BITS = 53 - DRAW_BITS
+DRAW = 2**DRAW_BITS - 1
 LOG_CELLS = 2**21
 DRAW_EFFORT, CARD_EFFORT = 15, 20
+
+
+def fresh_draw() -> int:
+    """As `_split_mix` in `cases.py`."""
+    bits = scratch.generator + MIX_STEP
+    scratch.generator = bits
+    bits = (bits ^ shifted(bits, 30)) * MIX_FIRST
+    bits = (bits ^ shifted(bits, 27)) * MIX_SECOND
+    return shifted(bits ^ shifted(bits, 31), 64 - DRAW_BITS)
 
 
 def begin_tape() -> None:
@@ -28,8 +37,7 @@ def next_draw() -> int:
     if scratch.is_steered:
         bits = taped_draw()
     if bits < 0:
-        bits = random_bits()
-        bits >>= SPARE_BITS
+        bits = fresh_draw()
     scratch.draws[scratch.draw_count & (LOG_CELLS - 1)] = state.turn << DRAW_BITS | bits
     scratch.draw_count += 1
     scratch.effort += DRAW_EFFORT
@@ -48,7 +56,7 @@ def taped_draw() -> int:
         bits = scratch.taped_draws[at] & DRAW
     elif scratch.echoes > 0 and scratch.draw_count >= scratch.echo_gap:
         scratch.echoes -= 1
-        coin = random_bits()
+        coin = fresh_draw()
         if coin & 7 != 0:
             bits = scratch.draws[(scratch.draw_count - scratch.echo_gap) & (LOG_CELLS - 1)] & DRAW
     return bits
@@ -83,15 +91,15 @@ def ask_shuffle(question: int, cards: list[int]) -> bool:
         size = scratch.taped_orders[scratch.order_cursor]
         for place in range(0, size):
             card = scratch.taped_orders[scratch.order_cursor + 1 + place]
-            scratch.card_keys[card] = (place << DRAW_BITS) // size << SPARE_BITS
+            scratch.card_keys[card] = (place << DRAW_BITS) // size
             scratch.keyed_in[card] = scratch.shuffles
         scratch.order_cursor += size + 1
     keys = new_list(count)
     for at in range(0, count):
         key = scratch.card_keys[cards[at]]
         if scratch.keyed_in[cards[at]] != scratch.shuffles:
-            key = random_bits()
-        keys[at] = key
+            key = fresh_draw()
+        keys[at] = key << SPARE_BITS
     is_sorted = False
     if 0 < count <= MOST_RANKED:
         is_sorted = sort_by_rank(cards, keys)
