@@ -84,7 +84,7 @@ class _Taped(Seeded):
 
 
 def _split_mix(seed: int) -> Iterator[float]:
-    """SplitMix64 (Steele, Lea and Flood, 2014). Python's own generator takes as long to seed as a short game."""
+    """SplitMix64 (Steele, Lea and Flood, 2014). Seeding Python's generator takes as long as a short game."""
     for bits in count(seed + MIX_STEP, MIX_STEP):
         bits %= 2**64
         bits = (bits ^ bits >> 30) * MIX_FIRST % 2**64
