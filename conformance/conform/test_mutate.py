@@ -59,8 +59,9 @@ def test_parts_are_left_out_and_opposites_are_swapped(write):
 
 
 def test_tables_adds_the_cells_and_an_example_notices_them(cli, write):
-    table = "    track road 0 to 3:\n      | space | gift |\n      | 1     | 2    |\n      | 2     | 7    |\n"
-    text = RACE.replace("gain = 2", "gain = space(1).gift") + PINNED + table
+    table = "    track road 1 to 3:\n      | space | gift |\n      | 1     | 2    |\n      | 2     | 7    |\n"
+    text = RACE.replace("gain = 2", "gain = player.pawn.gift") + PINNED + table
+    text = text.replace("score = 0", "score = 0\n      pawn on road")
     ran = cli("mutate", write("race.rules", text), "--games", 3, "--tables", "--json")
     assert [s["change"] for s in ran.json["survivors"] if s["in"] == "track road"] == [
         "on space 2, `gift` 7 becomes 8",
