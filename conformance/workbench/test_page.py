@@ -156,7 +156,7 @@ def test_a_failure_is_stepped_through_and_a_change_is_accepted(mine, bench):
     expect(mine.locator(".verdict")).to_contain_text("1 law broken")
     go(mine, "Check")
     expect(mine.locator("[data-law=even] .tag")).to_have_text("Broken")
-    expect(mine.locator("[data-law=game_ends] .tag")).to_have_text(re.compile("Held|Proved"))
+    expect(mine.locator("[data-law=game_ends] .tag")).to_have_text("Proved")
     pawn = mine.locator("[data-pawn='0']")
     expect(pawn).to_have_attribute("data-space", "3")
     button(mine, "First step").click()

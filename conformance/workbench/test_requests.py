@@ -171,3 +171,14 @@ def test_the_answers_are_the_commands_answers(cli, write):
     figures = ask("compare", text)
     command = cli(*figures["command"].split()[1:], "--json", "--jobs", "1").json
     assert figures["verdict"] == command["results"][1]["verdict"]["text"]
+
+
+def test_the_proof_is_the_commands_proof(cli, write):
+    text = 'game "Mine"\nplayers 2\nrule win "Win.":\n  when player takes a turn:\n    player wins\n'
+    write("mine.rules", text := text + 'law never "Nobody wins.":\n  always winners is empty\n')
+    proof = ask("prove", text)
+    verdicts = {law: found["verdict"] for law, found in proof["laws"].items()}
+    assert (verdicts["never"], verdicts["game_ends"]) == ("broken", "proved")
+    assert proof["failures"][0]["game"]["frames"]
+    command = cli(*proof["command"].split()[1:])
+    assert command.code == 1 and proof["laws"]["never"]["reason"] in " ".join(command.out.split())

@@ -19,6 +19,7 @@ from rulekit.engine.story.layout import condensed
 from rulekit.errors import InputError, LoadError
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Example, Game
+from rulekit.prove.proof import prove_laws
 from rulekit.quoting import command_line
 from rulekit.rulebook.pictures.scenes import scene_picture
 from rulekit.rulebook.pictures.symbols import Artist, seat_colour
@@ -33,6 +34,7 @@ from rulekit.workbench.tabletop import picture_json
 
 SEED = 1
 FIRST_GAMES = 100
+PROOF_SECONDS = 60
 _MOST_LINES = 14
 
 
@@ -71,6 +73,19 @@ def _conform(query: Query) -> Json:
         "rules": {
             rule.name: {"sentence": rule.sentence, "source": source_json(rule.span)} for rule in game.rules
         },
+    }
+
+
+def _prove(query: Query) -> Json:
+    game = query.load()
+    with TemporaryDirectory(prefix="rulekit-") as scratch:
+        proof = prove_laws(game, seconds=PROOF_SECONDS, seed=SEED, replays=Path(scratch))
+        failures = [_failure(game, failure) for failure in proof.failures]
+    words = ["rulekit", "prove", query.game, "--time", str(PROOF_SECONDS), "--seed", str(SEED)]
+    return {
+        "laws": {found.law: {"verdict": found.verdict, "reason": found.reason} for found in proof.laws},
+        "failures": failures,
+        "command": command_line(words),
     }
 
 
@@ -186,4 +201,5 @@ HANDLERS: dict[str, Handler] = {
     "conform": _conform,
     "before_and_after": _before_and_after,
     "compare": _compare,
+    "prove": _prove,
 }

@@ -15,6 +15,13 @@ const STATUSES = {
 const ALWAYS_BINDING = ["no_faults", "components_conserved"];
 const SHOWN_OPEN = 2;
 
+/** @param {{status: string}[]} laws */
+function assurance(laws) {
+  const [binding, proved] = [laws.filter(law => law.status !== "waived").length, laws.filter(law => law.status === "proved").length];
+  if (!proved) return " That is evidence, not proof.";
+  return proved === binding ? " Every law is proved." : ` Proved: ${proved} of ${binding} laws. For the rest, that is evidence and not proof.`;
+}
+
 /** @param {import("./app.js").Session} session @returns {import("./app.js").Screen} */
 export function checkScreen(session) {
   const { file, checker } = session;
@@ -33,7 +40,7 @@ export function checkScreen(session) {
     fill(head, h("span.badge", {}, icon(summary.tone)),
       h("div.grow", {}, h("h2", {}, summary.text),
         h("p", {}, first ? prose(first.message) : played ?? checker.breaches[0] ?? (stage && "Playing games in search of a broken law."),
-          verdict?.ok && " That is evidence, not proof."),
+          verdict?.ok && assurance(verdict.laws)),
         error && h("p.problem", {}, prose(error))),
       first && h("button.primary", { onclick: () => session.goToLine(first.range.start.line + 1) }, "Mend it"),
       error && h("button", { onclick: () => checker.restart() }, "Try again"),
@@ -113,10 +120,13 @@ export function checkScreen(session) {
     const rows = verdict.laws.toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status)).map(law => {
       const [tone, word] = STATUSES[law.status];
       return h("li", { "data-law": law.name }, h("span.tag", { class: `${tone} ${law.status === "proved" ? "solid" : ""}` }, word),
-        h("span", {}, law.sentence, law.reason && h("span.faint", {}, ` ${law.reason}`)));
+        law.how
+          ? h("details", { "data-key": `law ${law.name}` }, h("summary", {}, law.sentence), h("p.faint", {}, prose(law.how)))
+          : h("span", {}, law.sentence, law.reason && h("span.faint", {}, ` ${law.reason}`)));
     });
-    fill(laws, h("h2", {}, "Laws"), h("p.faint", {}, "What the game promises. Held: no game that was played broke it."), h("ul.laws", {}, rows),
-      h("p.faint", {}, "In a terminal: ", h("code", {}, verdict.command)));
+    const key = "What the game promises. Held: no game that was played broke it. Proved: no game can.";
+    fill(laws, h("h2", {}, "Laws"), h("p.faint", {}, key), h("ul.laws", {}, rows),
+      h("p.faint", {}, "In a terminal: ", h("code", {}, verdict.command), verdict.proof && [" and ", h("code", {}, verdict.proof.command)]));
   }
 
   let counts = [];
@@ -139,16 +149,15 @@ export function checkScreen(session) {
   /** @type {any} */
   let drawn = {};
   function draw() {
-    const { verdict, mistakes, proof } = checker;
+    const { verdict, mistakes } = checker;
     drawHead();
     // What was true before the last edit stays in place, dimmed, until there is news.
     body.inert = !verdict;
     body.hidden = !verdict && (!drawn.verdict || mistakes?.loads === false);
     if (!verdict) return;
-    if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges]) part(verdict);
-    if (verdict !== drawn.verdict || proof !== drawn.proof) drawLaws(verdict);
+    if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges, drawLaws]) part(verdict);
     if (verdict !== drawn.verdict || checker.figures !== drawn.figures) drawFigures();
-    drawn = { verdict, proof, figures: checker.figures };
+    drawn = { verdict, figures: checker.figures };
   }
 
   file.addEventListener("change", () => {

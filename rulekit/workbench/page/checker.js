@@ -3,8 +3,19 @@
 import { counted, messageOf } from "./dom.js";
 import { Latest, pause } from "./server.js";
 
-const PAUSE_IN_TYPING = 120;
+const PAUSE_IN_TYPING = 80;
 const PAUSE_BEFORE_PLAYING = 100;
+
+/** A game that breaks a law outweighs a proof of it, whichever search found it. */
+function withProof(verdict, proof) {
+  const failures = [...verdict.failures, ...proof.failures.filter(found => !verdict.failures.some(known => known.law === found.law))];
+  const laws = verdict.laws.map(law => {
+    const { verdict: found, reason } = proof.laws[law.name];
+    if (law.status === "broken" || law.status === "waived") return law;
+    return { ...law, status: found === "open" ? law.status : found, how: reason };
+  });
+  return { ...verdict, laws, failures, ok: failures.length === 0, proof };
+}
 
 /** Sends "update" whenever it knows more. All that it holds is about the text as it is now. */
 export class Checker extends EventTarget {
@@ -16,7 +27,6 @@ export class Checker extends EventTarget {
   /** The sentences of laws that are known to be broken before there is a verdict. @type {string[]} */
   breaches = [];
   /** @type {any} */ figures = null;
-  /** @type {any} */ proof = null;
   /** @type {number | null} */ players = null;
   /** What is under way, in words. */
   stage = "";
@@ -37,7 +47,7 @@ export class Checker extends EventTarget {
   }
 
   restart(delay = 0) {
-    this.mistakes = this.verdict = this.figures = this.proof = null;
+    this.mistakes = this.verdict = this.figures = null;
     this.breaches = [];
     this.#check(delay);
   }
@@ -74,7 +84,14 @@ export class Checker extends EventTarget {
         this.#learn({ verdict: this.verdict ?? await file.ask("conform", { deep: false }, signal), stage: "Searching deeper" });
         const measured = this.figures ?? this.#measure();
         if (!this.verdict.deep) this.#learn({ verdict: await file.ask("conform", { deep: true }, signal) });
+        this.#learn({ stage: "Measuring" });
         await measured;
+        signal.throwIfAborted();
+        if (!this.verdict.proof) {
+          this.#learn({ stage: "Looking for proof" });
+          const proof = await file.ask("prove", {}, signal);
+          this.#learn({ verdict: withProof(this.verdict, proof) });
+        }
       }
       signal.throwIfAborted();
       this.#learn({ stage: "" });
