@@ -153,7 +153,7 @@ def _outcome(game: Game, example: Example) -> Json:
     focus = focus_of(game.parts, run, players)
     words = position_told(artist.wording, run, focus, run.after, players)
     steps = (step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks)
-    has_picture = focus.spaces or focus.piles or focus.tokens
+    has_picture = focus.is_drawn or focus.tokens
     return {
         "steps": [{"text": step.text, "rule": step.rule} for step in islice(steps, _MOST_LINES)],
         "words": words,
