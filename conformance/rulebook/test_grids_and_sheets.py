@@ -183,6 +183,7 @@ def test_stores_stand_at_the_ends_of_the_pits():
     first, second = (spaces[n] for n, space in game.parts.spaces.items() if space.owner is not None)
     assert second.x < spaces[1].x < spaces[6].x < first.x
     assert first.height > 2 * spaces[1].height
+    assert not Artist(game).rules_of_spaces
 
 
 @st.composite
@@ -243,6 +244,7 @@ def test_an_example_shows_sheets_secrets_heaps_and_the_faces_of_dice(harbour):
     )
     assert not {"raft", "7", "3 coins"} & set(words_in(worked.before.picture))
     assert "Player 1's score for paper is 7." in worked.after.words
+    assert any(line.text.startswith("d1 gets 5 coins") for line in worked.lines)
     focus = focus_of(harbour.parts, run, 3)
     assert [harbour.parts.faces[face].value for _, face in focus.seen] == [2, 5, 6]
     assert focus.turn_order

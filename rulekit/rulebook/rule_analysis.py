@@ -12,7 +12,10 @@ from rulekit.spans import Span
 
 
 def spaces_sought(game: Game, rule: Rule) -> set[int]:
-    """The spaces that its condition names, also through defines, but not those that it rules out."""
+    """The spaces that its condition names, also through defines, but not those that it rules out.
+
+    Nor does it seek a space that it only looks over, or whose state it reads.
+    """
     pending = [reaction.guard for reaction in rule.reactions if reaction.guard]
     spaces: set[int] = set()
     for expr in pending:
@@ -20,8 +23,11 @@ def spaces_sought(game: Game, rule: Rule) -> set[int]:
             # A whole track is a range, and is about no space in particular.
             named = expr.value if expr.type.item else [expr.value]
             spaces.update(() if isinstance(named, range) else named)
+        elif isinstance(expr, logic.Comprehension):
+            sources = [clause.source for clause in expr.clauses]
+            pending += [operand for operand in expr.operands if operand not in sources]
         elif (
-            not isinstance(expr, logic.Not | logic.InRange | logic.Range)
+            not isinstance(expr, logic.Not | logic.InRange | logic.Range | logic.StateOf)
             and getattr(expr, "sign", "") != "!="
         ):
             called = [game.defines[expr.define].body] if isinstance(expr, logic.UseDefine) else []
