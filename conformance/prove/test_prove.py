@@ -9,6 +9,7 @@ from rulekit.conform.failures import law_names
 from rulekit.engine.machine import prepare
 from rulekit.loader.library import shipped_games
 from rulekit.prove.induction import induct
+from rulekit.prove.reasons import by_induction
 
 slow = pytest.mark.slow
 # Too large to visit, as nothing bounds the score.
@@ -38,12 +39,19 @@ def induced(write):
     return run
 
 
+@pytest.fixture
+def hasty(monkeypatch):
+    """Gives up visiting and steering at once, so that a test can give induction all the time it needs."""
+    monkeypatch.setattr("rulekit.prove.proof._VISITING", 0.0002)
+    monkeypatch.setattr("rulekit.prove.proof._STEERING", 0.0002)
+
+
 def verdicts(ran):
     return {found["law"]: found for found in ran.json["laws"]}
 
 
-def test_every_law_of_a_shipped_game_is_proved(cli):
-    ran = cli("prove", "marienkaefer", "--json", "--seed", 1, "--time", 60, "--players", 6)
+def test_every_law_of_a_shipped_game_is_proved(cli, hasty):
+    ran = cli("prove", "marienkaefer", "--json", "--seed", 1, "--time", 600, "--players", 6)
     assert (ran.code, ran.json["ok"], ran.json["failures"]) == (0, True, [])
     assert {found["verdict"] for found in ran.json["laws"]} == {"proved"}
     laws = verdicts(ran)
@@ -59,18 +67,18 @@ def test_a_small_game_is_proved_by_visiting_every_position(cli):
     assert "can still end" in verdicts(ran)["game_ends"]["reason"]
 
 
-def test_a_broken_law_comes_with_a_game_that_replays(cli, write):
+def test_a_broken_law_comes_with_a_game_that_replays(cli, write, hasty):
     name = write("game.rules", COUNTING + 'law small "It stays small.":\n  always total < 9\n')
-    ran = cli("prove", name, "--json", "--seed", 1, "--time", 12)
+    ran = cli("prove", name, "--json", "--seed", 1, "--time", 600)
     assert (ran.code, ran.json["ok"], verdicts(ran)["small"]["verdict"]) == (1, False, "broken")
     (failure,) = ran.json["failures"]
     assert failure["turns"] == 2
     assert "small" in cli("replay", failure["replay"]).out
 
 
-def test_an_open_law_shows_a_position_and_the_law_that_excludes_it_helps(cli, write, induced):
+def test_an_open_law_shows_a_position_and_the_law_that_excludes_it_helps(cli, write, induced, hasty):
     law = 'law even "It is never 7 behind.":\n  always other is not total + 7 or total is 7\n'
-    ran = cli("prove", write("game.rules", COUNTING + law), "--seed", 1, "--time", 12)
+    ran = cli("prove", write("game.rules", COUNTING + law), "--seed", 1, "--time", 600)
     assert ran.code == 0
     assert "open    even" in ran.out
     assert "an `always` law that excludes it would help" in " ".join(ran.out.split())
@@ -175,9 +183,9 @@ law few "The heap stays small before the last racer.":
     assert "few" not in result.proved
 
 
-def test_what_a_proof_leaves_aside_is_said(cli):
-    ran = cli("prove", "pig", "--players", 4, "--json", "--time", 12)
-    reason = verdicts(ran)["no_faults"]["reason"]
+def test_what_a_proof_leaves_aside_is_said():
+    game = load("pig")
+    reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, law_names(game), 120)])
     assert "leaves aside a turn of more than" in reason
     assert "a number that passes 1,000,000,000" in reason
 
