@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
@@ -9,7 +10,7 @@ from rulekit.conform.results import Change, Conformance, Failure, Gap
 from rulekit.diagnostics import excerpt
 from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.loader import library
-from rulekit.model.game import player_range
+from rulekit.model.game import Game, player_range
 from rulekit.quoting import command_line
 from rulekit.spans import Span
 
@@ -70,7 +71,8 @@ def last_line(results: Sequence[Conformance], seed: int) -> str:
     played = counted(sum(result.games for result in results), "game")
     unseen = sum(len(result.untried) + len(result.unmet) for result in results)
     doubt = f" {counted(unseen, 'law was', 'laws were')} not seen to hold." if unseen else ""
-    return f"{verdict} Passing {played} is evidence, not proof.{doubt}"
+    pointer = "`rulekit prove` tries to prove the laws for every game."
+    return f"{pointer}\n{verdict} Passing {played} is evidence, not proof.{doubt}"
 
 
 def _players(counts: Sequence[int]) -> str:
@@ -246,7 +248,12 @@ def evidence_lines(
     return lines + _indented(f"{name} is {value}" for name, value in values)
 
 
-def failure_json(result: Conformance, failure: Failure) -> dict[str, object]:
+class _OfAGame(Protocol):
+    @property
+    def game(self) -> Game: ...
+
+
+def failure_json(result: _OfAGame, failure: Failure) -> dict[str, object]:
     return {
         "game": result.game.id,
         "law": failure.law,
