@@ -91,7 +91,8 @@ def induct(
     tick: Callable[[], object] = lambda: None,
 ) -> Induction:
     """`program` has the laws on. Only `laws` are ever assumed, and of those none that is waived."""
-    deadline = monotonic() + seconds
+    began = monotonic()
+    deadline = began + seconds
     samples = Samples(program, players, monotonic() + seconds / 4)
     claims, result = samples.plain_claims(), None
     counts = list(samples.counts()) if GAME_ENDS in laws else []
@@ -99,6 +100,8 @@ def induct(
         attempt = _Attempt(program, players, laws, claims, counts, deadline, tick)
         result = attempt.run()
         if any(doubt.example for doubt in result.doubts.values()) and (more := samples.bold_claims()):
+            # Bold guesses must leave time for other numbers of players, and for the search for a game.
+            deadline = min(deadline, monotonic() + max(seconds / 10, monotonic() - began))
             second = _Attempt(program, players, laws, [*claims, *more], counts, deadline, tick).run()
             result = second if second.proved >= result.proved else result
     except (GaveUp, RecursionError, MemoryError) as error:
