@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from wcwidth import width
 
+from rulekit.engine.play.luck import QUICKEST
 from rulekit.loader.library import shipped_games
 from rulekit.terminal.console import ENTER
-from rulekit.terminal.race import QUICKEST
 from rulekit.terminal.screen import STILLNESS, Screen
 
 GRAB = """\

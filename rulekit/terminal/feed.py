@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from rulekit.engine.machine import Machine
+from rulekit.engine.play.undo import before_turn
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import View, history_of, view_of
 from rulekit.terminal.host import Host, Scene, TimedHost
-from rulekit.terminal.undo import before_turn
 
 STEPS_RECALLED = 300
 _MOST_FRAMES = 100

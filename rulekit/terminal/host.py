@@ -1,11 +1,12 @@
 """What a match needs from whatever stands between it and the people: a screen, or numbered prompts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
 from attrs import frozen
 
+from rulekit.engine.play.decision import Decision
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import Option, View
 
@@ -33,45 +34,6 @@ class Scene:
     view: View
     earlier: Sequence[Step]
     news: Sequence[Step]
-
-
-@frozen
-class Decision:
-    """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may.
-
-    `advise` works out what the clever bot would answer.
-    """
-
-    text: str
-    rule: str
-    options: Sequence[Option]
-    refusal: str = ""
-    advise: Callable[[], int | None] | None = None
-
-    def numbered(self) -> dict[str, tuple[str, int | None]]:
-        """For each number or name that can be typed, its label and its answer."""
-        scattered = len({option.place for option in self.options}) > 1
-        names = [option.name for option in self.options]
-        if not all(names) or len(set(names)) < len(names):
-            names = [str(number + 1) for number in range(len(names))]
-        listing: dict[str, tuple[str, int | None]] = {
-            name: (option.label + f" ({option.place})" * bool(scattered and option.place), option.index)
-            for name, option in zip(names, self.options, strict=True)
-        }
-        return listing | ({"0": (self.refusal, None)} if self.refusal else {})
-
-    def hint(self) -> str:
-        assert self.advise
-        answer = self.advise()
-        key = next(key for key, (_, listed) in self.numbered().items() if listed == answer)
-        return f"Hint: the clever bot would answer {', '.join(filter(None, [key, self.labels()[key]]))}."
-
-    def labels(self) -> dict[str, str]:
-        """The label beside each, or nothing where that only repeats a name."""
-        named = {option.name for option in self.options}
-        return {
-            key: label * (label != key or key not in named) for key, (label, _) in self.numbered().items()
-        }
 
 
 @frozen

@@ -5,9 +5,10 @@ from itertools import dropwhile
 
 from wcwidth import center, ljust, width
 
+from rulekit.engine.play.decision import Decision
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import Line
-from rulekit.terminal.host import Contest, Decision, Scene
+from rulekit.terminal.host import Contest, Scene
 from rulekit.terminal.table import TableText, flowed, wrapped
 
 _SHORTEST_STORY, _LONGEST_STORY = 4, 14

@@ -7,25 +7,21 @@ from attrs import evolve
 
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.bots.clever.bot import Clever
-from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, resume
-from rulekit.engine.replay.answers import Recorder, Script
+from rulekit.engine.play.decision import decision_for, sentence_for
+from rulekit.engine.play.luck import FixedLuck
+from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.format import Replay
-from rulekit.engine.sources import Chance, Pick, Race, Source
-from rulekit.engine.story.wording import listed
-from rulekit.engine.views import Option, options_of, view_of
+from rulekit.engine.sources import Pick, Race
+from rulekit.engine.views import view_of
 from rulekit.errors import RuleFault
-from rulekit.model import logic
-from rulekit.model.logic import statements_in
-from rulekit.model.types import YESNO
 from rulekit.terminal.feed import Showing
-from rulekit.terminal.host import Decision, Host, TimedHost
+from rulekit.terminal.host import Host, TimedHost
 from rulekit.terminal.race import Heat
-from rulekit.terminal.seating import Seating
 
 
-class Match(Source):
+class Match(FixedLuck):
     """Runs through `start` unseen, and goes on from there.
 
     Only a turn's own course tells how it should be led in, so the engine plays it first, while the
@@ -41,31 +37,25 @@ class Match(Source):
         host: Host,
         before_waiting: Callable[[], None],
     ) -> None:
+        super().__init__(machine, seating, seed, start.answers)
         self._machine = machine
         self._state = machine.state
         self._seating = seating
         self._people = seating.people
-        self._seed = seed
         self._host = host
         self._before_waiting = before_waiting
-        self._seeded = Seeded(machine, seed, seating.seats)
         self._adviser = Clever(machine, STRENGTHS["clever"])
-        self._recorder = Recorder(machine, Script(machine, start.answers, then=self, lenient=True))
-        self._shuffles = 0
-        self._secret = {
-            s.choice for s in machine.game.statements() if isinstance(s, logic.Choose) and s.secret
-        }
         self._heat: Heat | None = None
         self._turn_led_in = start.turns
         self._needs_a_breather = True
-        self.showing = Showing(machine, self._recorder.answers, start, seating.audience, host)
+        self.showing = Showing(machine, self.recorder.answers, start, seating.audience, host)
         self.concluded = False
 
     def play(self) -> None:
         machine = self._machine
         try:
             unseen = min(self.showing.turn, machine.game.turn_limit)
-            resume(machine, beginning(machine), self._recorder, turns=unseen)
+            resume(machine, beginning(machine), self.recorder, turns=unseen)
             while not machine.over and self._state.turn < machine.game.turn_limit:
                 self._catch_up(in_mid_turn=False)
                 machine.play_turns(1)
@@ -75,41 +65,19 @@ class Match(Source):
         self._catch_up(in_mid_turn=False)
         self.concluded = True
 
-    # Each shuffle, roll and decision has a seed of its own, so that undoing never changes one's luck.
-
-    def shuffle(self, cards: list[int]) -> None:
-        self._shuffles += 1
-        self._seeded.reseed(f"{self._seed} shuffle {self._shuffles}")
-        self._seeded.shuffle(cards)
-
-    def _reseed(self, request: Pick | None = None) -> None:
-        """Secret answers are counted apart, so that not even luck hangs on another's secrets."""
-        answers = self._recorder.answers
-        secret = (
-            [a.seat for a in answers if a.kind == "pick" and a.subject in self._secret]
-            if self._secret
-            else []
-        )
-        own = f" secret {secret.count(request.seat)}" if request and request.choice in self._secret else ""
-        self._seeded.reseed(f"{self._seed} answer {len(answers) - self._shuffles - len(secret)}{own}")
-
-    def chance(self, request: Chance) -> int:
-        self._reseed()
-        return self._seeded.chance(request)
-
     def pick(self, request: Pick) -> int | None:
-        self._reseed(request)
+        self.reseed(request)
         return self._decide(request)
 
     def race(self, request: Race) -> tuple[int, int] | None:
-        self._reseed()
+        self.reseed()
         if not self._heat or self._heat.request is not request:
             timed = self._host if isinstance(self._host, TimedHost) else None
-            self._heat = Heat(self._machine, self._seating, request, self._seeded.random, timed)
+            self._heat = Heat(self._machine, self._seating, request, self.seeded.random, timed)
             self._begin(self._heat)
         if self._heat.host and self._heat.people:
             self.showing.to_everybody(in_mid_turn=True)
-        answer = self._heat.next(self._sentence_for(request.choice), self._decide)
+        answer = self._heat.next(sentence_for(self._machine, request.choice), self._decide)
         self._needs_a_breather |= answer is not None
         return answer
 
@@ -126,7 +94,7 @@ class Match(Source):
     def _decide(self, request: Pick) -> int | None:
         seat, machine, showing = request.seat, self._machine, self.showing
         if seat not in self._people:
-            return self._seeded.pick(request)
+            return self.seeded.pick(request)
         has_secrets = view_of(machine, (seat,)) != view_of(machine, self._people)
         if seat == self._state.current and (has_secrets or not self._has_news):
             self._turn_led_in = self._state.turn
@@ -143,8 +111,8 @@ class Match(Source):
         if has_secrets:
             showing.to_one(seat)
         self._before_waiting()
-        advise = partial(self._adviser.choose, seat, f"{self._seed} hint {len(self._recorder.answers)}")
-        return self._host.ask(evolve(self._question(request), advise=advise))
+        advise = partial(self._adviser.choose, seat, f"{self.seed} hint {len(self.recorder.answers)}")
+        return self._host.ask(evolve(decision_for(machine, request), advise=advise))
 
     @property
     def _has_news(self) -> bool:
@@ -171,37 +139,3 @@ class Match(Source):
             self._host.wait(f"{name}'s turn.")
         else:
             self._host.pause(f"{name} is playing...")
-
-    def _question(self, request: Pick) -> Decision:
-        words = self._machine.wording
-        who, what = words.player(request.seat), words.label(request.choice)
-        rule = self._sentence_for(request.choice)
-        if request.type == YESNO and request.optional and list(request.options) == [True]:
-            return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
-        options = options_of(self._machine, (request.seat,), request.type, request.options)
-        if request.several:
-            return self._one_of_several(request, Decision(f"{who}: {what}?", rule, options))
-        return Decision(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
-
-    def _one_of_several(self, request: Pick, question: Decision) -> Decision:
-        several, machine = request.several, self._machine
-        assert several
-        most = min(several.most, len(several.chosen) + len(request.options))
-        count = str(most) if several.fewest >= most else f"{several.fewest} to {several.most}"
-        chosen = [
-            option.label for option in options_of(machine, (request.seat,), request.type, several.chosen)
-        ]
-        text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(
-            chosen
-        )
-        return evolve(question, text=text, refusal=("done" if chosen else "pass") * request.optional)
-
-    def _sentence_for(self, choice: str) -> str:
-        offering = {
-            rule.name
-            for rule, reaction in self._machine.game.reactions()
-            for statement in statements_in(reaction.body)
-            if isinstance(statement, logic.Choose) and statement.choice == choice
-        }
-        fired = (step for step in reversed(self._machine.steps) if step.kind == "rule")
-        return next((step.text for step in fired if step.rule in offering), "")

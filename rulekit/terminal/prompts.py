@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Collection, Iterable
 
-from rulekit.terminal.host import WISHES, Decision, Host, Interruption, Scene, Wish
+from rulekit.engine.play.decision import Decision
+from rulekit.terminal.host import WISHES, Host, Interruption, Scene, Wish
 from rulekit.terminal.output import flush, say, say_lines
 from rulekit.terminal.table import TableText, flowed
 

@@ -1,25 +1,17 @@
 """One race between people at the keys and bots with a reaction time."""
 
 from collections.abc import Callable
-from math import log
 
 from rulekit.engine.machine import Machine
+from rulekit.engine.play.luck import reaction_time
+from rulekit.engine.play.seating import Seating
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.views import options_of
 from rulekit.terminal.host import Contest, TimedHost
-from rulekit.terminal.seating import Seating
 
 # Runs of neighbouring keys, far apart, without the letters of undo, save and quit.
 KEYS = ("12345", "ghjkl", "zxcvb", "67890", "werty", "iopnm")
 KEYS_FOR_ONE = "123456789"
-# Seconds, for a bot of speed 1 with one option. Each further option adds a share of the time.
-QUICKEST, USUAL_DELAY, LONGEST_DELAY, EACH_FURTHER_OPTION = 1.5, 1.5, 5.0, 0.25
-
-
-def reaction_time(chance: float, speed: float, options: int) -> float:
-    """`chance` is uniform from 0 to 1."""
-    delay = min(-USUAL_DELAY * log(1.0 - chance), LONGEST_DELAY)
-    return (QUICKEST + delay) * (1 + EACH_FURTHER_OPTION * max(0, options - 1)) / speed
 
 
 class Heat:

@@ -4,14 +4,13 @@ from contextlib import suppress
 from os.path import lexists
 from pathlib import Path
 
-from attrs import asdict, evolve
+from attrs import evolve
 from platformdirs import user_data_path
 
-from rulekit.engine.bots.seeded import Seat
+from rulekit.engine.play.seating import Seating, setting_to_save
 from rulekit.engine.replay.format import SUFFIX, Replay, replay_text
 from rulekit.errors import InputError
 from rulekit.files import holds, numbered, remove, write_new, write_over
-from rulekit.terminal.seating import Seating, sitters_from
 
 
 class SaveFile:
@@ -22,8 +21,7 @@ class SaveFile:
 
     def __init__(self, path: Path, seating: Seating, seed: int) -> None:
         self.wanted = path
-        bots = [asdict(bot) for bot in seating.bots]
-        self._extra = {"play": {"seed": seed, "seats": seating.sitters, "bots": bots}}
+        self._extra = setting_to_save(seating, seed)
         self._autosave: Path | None = None
         self._content = b""
 
@@ -67,20 +65,3 @@ class SaveFile:
                 self._autosave, self._content = path, content
                 break
         return path
-
-
-def saved_setting(replay: Replay, path: Path) -> tuple[Seating, int] | None:
-    """The seating and the seed. A replay from another command has none."""
-    if "play" not in replay.extra:
-        return None
-    try:
-        found = replay.extra["play"]
-        bots = tuple(Seat(**bot) for bot in found["bots"])
-        seating = Seating(sitters_from(found["seats"], replay.players), bots)
-        if len(bots) + len(seating.people) == replay.players and all(
-            isinstance(b.bot or "", str) for b in bots
-        ):
-            return seating, int(found["seed"])
-    except (KeyError, TypeError, ValueError, OverflowError, InputError):
-        pass
-    raise InputError(f"{path} is a damaged saved game: its seats are not as they were saved.")

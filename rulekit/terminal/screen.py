@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
+from rulekit.engine.play.decision import Decision
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import BACKSPACE, ENTER, RESIZED, Console, Line
-from rulekit.terminal.host import WISHES, Contest, Decision, Interruption, Scene, TimedHost
+from rulekit.terminal.host import WISHES, Contest, Interruption, Scene, TimedHost
 from rulekit.terminal.layout import ScreenLayout
 from rulekit.terminal.table import TableText
 

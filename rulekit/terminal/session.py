@@ -7,19 +7,19 @@ from time import monotonic, process_time
 from attrs import frozen
 
 from rulekit.engine.machine import Machine
+from rulekit.engine.play.decision import Decision, ending_sentence
+from rulekit.engine.play.seating import Seating
+from rulekit.engine.play.undo import before_turn, undone
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import counted, listed
 from rulekit.engine.views import Option
 from rulekit.errors import InputError, RuleFault
 from rulekit.quoting import command_line
-from rulekit.terminal.host import Decision, Host, Interruption, Wish
+from rulekit.terminal.host import Host, Interruption, Wish
 from rulekit.terminal.match import Match
 from rulekit.terminal.saving import SaveFile
-from rulekit.terminal.seating import Seating
-from rulekit.terminal.undo import before_turn, undone
 
 _FAILED, _INTERRUPTED = 1, 130
 # An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
@@ -77,7 +77,7 @@ class Sitting:
                     autosave()
                 else:
                     self._file.discard_autosave()
-                host.conclude(self._verdict(), self._reason())
+                host.conclude(self._seating.verdict(self._machine.outcome()), ending_sentence(self._machine))
                 return self._result(keep_finished)
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
@@ -131,21 +131,12 @@ class Sitting:
                 if interruption.wish is Wish.QUIT:
                     raise
 
-    def _verdict(self) -> str:
-        outcome = self._machine.outcome()
-        turns = counted(outcome.turns, "turn")
-        if not outcome.finished:
-            return f"The game has not ended after {turns}, which is its limit."
-        names = listed([self._seating.name(seat) for seat in outcome.winners]) or "Nobody"
-        return f"{names} {'win' if len(outcome.winners) > 1 else 'wins'}, after {turns}."
-
-    def _reason(self) -> str:
-        ending = [step.rule for step in self._machine.steps if step.kind == "end"]
-        return next((rule.sentence for rule in self._machine.game.rules if rule.name in ending), "")
-
     def _result(self, keep_finished: bool) -> Ending:
         assert self._match
-        over, lines = self._machine.over, [f"{self._verdict()} (seed {self._seed})"]
+        over, lines = (
+            self._machine.over,
+            [f"{self._seating.verdict(self._machine.outcome())} (seed {self._seed})"],
+        )
         if keep_finished or not over:
             lines.append(self._saved(self._match.showing.whole(), "To hear it told", "replay"))
         return Ending(0 if over else _FAILED, tuple(lines))

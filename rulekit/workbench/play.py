@@ -1,11 +1,334 @@
-"""The requests of the Play screen."""
+"""The requests of the Play screen.
 
-from rulekit.quoting import command_line
-from rulekit.workbench.query import Handler, Json, Query
+A game under way is the text of its replay. It comes with the request as `saved`, and goes back as `saved` and
+`export`, which the server keeps to itself. All else in a response is what the people at the screen may see.
+"""
+
+import json
+import secrets
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from attrs import Factory, asdict, evolve, frozen
+
+from rulekit.core.program import Program
+from rulekit.engine.bots.seeded import Seat, all_bot_names, bot_name
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.play.seating import BOT, PERSON, Seating, saved_setting, setting_to_save, sitters_from
+from rulekit.engine.play.undo import before_turn, undone
+from rulekit.engine.replay.compare import retell
+from rulekit.engine.replay.format import Replay, parse_replay, replay_of, replay_text
+from rulekit.engine.sources import Pick, Race
+from rulekit.errors import InputError
+from rulekit.loader import library
+from rulekit.model import logic
+from rulekit.rulebook.pictures.symbols import seat_colour
+from rulekit.workbench import play_prompts as prompts
+from rulekit.workbench.play_frames import Film, story
+from rulekit.workbench.play_match import Given, PageMatch, Standing
+from rulekit.workbench.query import Handler, Json, Query, source_json
+from rulekit.workbench.tabletop import Tabletop
+
+_NAME = Path("The game under way")
+_MOST_RULES_CACHED = 4
 
 
-def _command(query: Query) -> Json:
-    return {"command": command_line(["rulekit", "play", query.game])}
+@frozen
+class _Rules:
+    """`key` changes when any rule file or table does."""
+
+    key: str
+    program: Program
+    tabletop: Tabletop
 
 
-HANDLERS: dict[str, Handler] = {"play_command": _command}
+@frozen
+class _Saved:
+    """`version` is new after each change, `told` counts the steps played, and `rules` is their key."""
+
+    replay: Replay
+    seating: Seating
+    seed: int
+    rules: str
+    version: str = ""
+    told: int = 0
+    standing: Standing = Factory(Standing)
+
+    def text(self) -> str:
+        own = {name: getattr(self, name) for name in ("rules", "version", "told")} | asdict(self.standing)
+        return self.export(workbench=own)
+
+    def export(self, **more: Json) -> str:
+        game = self.replay.game
+        replay = evolve(
+            self.replay,
+            game=f"./{game}" if game.lower().endswith(library.SUFFIX) and not game.startswith("./") else game,
+            extra=setting_to_save(self.seating, self.seed) | more,
+        )
+        return replay_text(replay, Path())
+
+
+_cached: dict[str, _Rules] = {}
+
+
+def _rules(query: Query) -> _Rules:
+    parts = query.game, query.request.get("texts"), query.request.get("stamps", secrets.token_hex())
+    key = sha256(json.dumps(parts).encode()).hexdigest()[:16]
+    if key not in _cached:
+        if len(_cached) >= _MOST_RULES_CACHED:
+            _cached.clear()
+        game = query.load()
+        _cached[key] = _Rules(key, prepare(game, trace=True), Tabletop(game))
+    return _cached[key]
+
+
+def _setup(query: Query) -> Json:
+    """What holds for every game of these rules."""
+    game = query.load()
+    sentences = {bot.name: bot.sentence for bot in game.bots}
+    return {
+        "title": game.title,
+        "players": [game.players[0], game.players[-1]],
+        "colours": [seat_colour(seat) for seat in range(game.players[-1])],
+        "bots": [{"name": name, "sentence": sentences.get(name, "")} for name in all_bot_names(game)],
+        "has_race": any(isinstance(found, logic.RaceFor) for found in game.statements()),
+        "has_choices": any(isinstance(found, logic.Choose) for found in game.statements()),
+        "rules": {r.name: {"sentence": r.sentence, "source": source_json(r.span)} for r in game.rules},
+        "art": Tabletop(game).art(),
+    }
+
+
+def _play(query: Query) -> Json:
+    """`act` is one of look, new, turn, answer, unpick, race, undo, accept and save.
+
+    An act on another `version` than the saved one is out of date, and counts as a look.
+    """
+    rules, act = _rules(query), query.get("act", str)
+    if act == "new":
+        return _Round(rules, _new_game(query, rules)).respond(changed=True)
+    if not (text := query.get("saved", str)):
+        return {"prompt": {"kind": "none"}}
+    saved = _read(text, query.game)
+    if act == "save":
+        return {"export": saved.export()}
+    if query.request.get("version") != saved.version:
+        return _under_these_rules(rules, saved, "look") or _Round(rules, saved).respond()
+    return _under_these_rules(rules, saved, act) or _act(query, rules, saved, act)
+
+
+def _act(query: Query, rules: _Rules, saved: _Saved, act: str) -> Json:
+    now = _Round(rules, saved)
+    match, replay = now.match, saved.replay
+    waiting, people = match.waiting, saved.seating.people
+    if act == "undo" and (earlier := now.undone()):
+        seat = (
+            waiting.seat if isinstance(waiting, Pick) and waiting.several and waiting.several.chosen else None
+        )
+        looking = seat if seat == query.request.get("seat") else None
+        return _Round(rules, evolve(saved, replay=earlier, standing=Standing())).respond(
+            looking, changed=True
+        )
+    if act == "turn" and not (waiting or match.fault or match.is_concluded):
+        seat = match.look_ahead().seat
+        looking = seat if seat in people and seat == query.request.get("seat") else None
+        onward = evolve(saved, replay=evolve(replay, turns=replay.turns + 1))
+        return _Round(rules, onward, Given(), looking).respond(looking, changed=True)
+    if act == "answer" and isinstance(waiting, Pick):
+        order = prompts.shown_order(match.machine, waiting.seat, waiting.type, waiting.options)
+        declines = waiting.optional and query.request.get("option") is None
+        given = Given([None if declines else order[_place(query, len(order))]])
+        return _Round(rules, saved, given, waiting.seat).respond(waiting.seat, changed=True)
+    if act == "unpick" and isinstance(waiting, Pick) and waiting.several:
+        return _unpick(rules, saved, waiting, _place(query, len(waiting.several.chosen)))
+    if act == "race" and isinstance(waiting, Race):
+        return _Round(rules, saved, _in_race(query, match, waiting)).respond(changed=True)
+    asks_to_look = isinstance(waiting, Pick) and waiting.seat == query.request.get("seat")
+    return now.respond(query.get("seat", int) if asks_to_look else None)
+
+
+def _place(query: Query, count: int) -> int:
+    if not 0 <= (place := query.get("option", int)) < count:
+        raise InputError("There is no such option.")
+    return place
+
+
+def _in_race(query: Query, match: PageMatch, race: Race) -> Given:
+    given = Given(seconds=query.get("milliseconds", int) / 1000)
+    if query.request.get("passes") and race.optional:
+        given.passes = True
+    elif "seat" in query.request and (own := race.options.get(seat := query.get("seat", int))):
+        given.press = seat, prompts.shown_order(match.machine, seat, race.type, own)[_place(query, len(own))]
+    return given
+
+
+def _unpick(rules: _Rules, saved: _Saved, request: Pick, place: int) -> Json:
+    """Takes one item out of a list that is being chosen, by choosing the others again."""
+    assert request.several
+    chosen, answers = request.several.chosen, saved.replay.answers
+    saved = evolve(saved, replay=evolve(saved.replay, answers=answers[: len(answers) - len(chosen) + place]))
+    now = _Round(rules, saved)
+    for item in chosen[place + 1 :]:
+        if isinstance(waiting := now.match.waiting, Pick) and item in waiting.options:
+            now = _Round(rules, now.saved(), Given([waiting.options.index(item)]))
+    return now.respond(request.seat, changed=True)
+
+
+def _new_game(query: Query, rules: _Rules) -> _Saved:
+    game, names, bots = rules.program.game, [], []
+    seats = query.get("seats", list)
+    game.check_players(len(seats))
+    for seat in seats:
+        match seat:
+            case {"bot": str(bot), "speed": int(speed) | float(speed)}:
+                names.append(BOT)
+                bots.append(Seat(bot_name(game, bot), speed))
+            case {"name": str(name)} if name.strip().lower() != BOT:
+                names.append(name.strip() or PERSON)
+            case _:
+                raise InputError(f"Each seat needs a bot, or a person who is not called `{BOT}`.")
+    seating = Seating(sitters_from(names, len(seats)), tuple(bots))
+    start = replay_of(Machine(rules.program, len(seats)), ())
+    return _Saved(start, seating, secrets.randbits(48), rules.key)
+
+
+def _read(text: str, game: str) -> _Saved:
+    with suppress(InputError, KeyError, TypeError, ValueError):
+        replay = evolve(parse_replay(text.encode(errors="replace"), _NAME), game=game)
+        if setting := saved_setting(replay, _NAME):
+            own = replay.extra["workbench"]
+            standing = Standing(int(own["number"]), [*map(int, own["gone"])])
+            return _Saved(replay, *setting, own["rules"], own["version"], int(own["told"]), standing)
+    raise InputError("The game that was under way cannot be read. Begin a new game.")
+
+
+def _under_these_rules(rules: _Rules, saved: _Saved, act: str) -> Json | None:
+    """The response if the rules have been edited. Where they part from the game, the people are asked."""
+    if saved.rules == rules.key:
+        return None
+    game, replay = rules.program.game, saved.replay
+    if replay.players not in game.players:
+        return {"version": saved.version, "prompt": {"kind": "changed", "turn": None}}
+    turn = retell(Machine(rules.program, replay.players), replay, replay.turns).differs
+    if turn is not None and act != "accept":
+        return {"version": saved.version, "prompt": {"kind": "changed", "turn": turn}}
+    bots = tuple(
+        bot if bot.bot in all_bot_names(game) else evolve(bot, bot=None) for bot in saved.seating.bots
+    )
+    saved = evolve(saved, rules=rules.key, seating=evolve(saved.seating, bots=bots))
+    if turn is not None:
+        saved = evolve(saved, replay=before_turn(replay, turn), standing=Standing())
+    return _Round(rules, saved).respond(changed=True)
+
+
+class _Round:
+    """One run through a saved game, and on with what is `given`, which is filmed."""
+
+    def __init__(
+        self, rules: _Rules, saved: _Saved, given: Given | None = None, looking: int | None = None
+    ) -> None:
+        self._rules, self._saved, seating = rules, saved, saved.seating
+        machine = self._machine = Machine(rules.program, saved.replay.players)
+        audiences = (
+            {seating.audience, seating.audience if looking is None else (looking,)} if given else set()
+        )
+        self._films = {seats: Film(machine, rules.tabletop, seats, saved.told) for seats in audiences}
+        assert machine.narrator
+        machine.narrator.after_step = lambda: [film.after_step() for film in self._films.values()]
+        standing = Standing(saved.standing.number, [*saved.standing.gone])
+        self.match = PageMatch(machine, seating, saved.seed, saved.replay.answers, standing)
+        self.match.play(saved.replay.turns, given or Given())
+        machine.narrator.after_step = None
+
+    def saved(self) -> _Saved:
+        machine, match = self._machine, self.match
+        replay = replay_of(machine, match.recorder.answers)
+        # A round's first step comes before its turn is counted.
+        replay = evolve(
+            replay, turns=min(max(replay.turns, self._saved.replay.turns), machine.game.turn_limit)
+        )
+        if match.fault:
+            # The turn may have been all but endless.
+            replay = evolve(replay, steps=before_turn(replay, machine.state.turn).steps)
+        elif not match.waiting:
+            replay = evolve(replay, turns=machine.state.turn)
+        version = secrets.token_hex(8)
+        return evolve(
+            self._saved, replay=replay, version=version, told=len(machine.steps), standing=match.standing
+        )
+
+    def undone(self) -> Replay | None:
+        match = self.match
+        replay = replay_of(self._machine, match.recorder.answers)
+        return undone(replay, match.seating.people, in_mid_turn=match.waiting is not None)
+
+    def respond(self, looking: int | None = None, *, changed: bool = False) -> Json:
+        """`looking` is who has the screen to themselves. They keep it while it is their business."""
+        machine, match, seating = self._machine, self.match, self._saved.seating
+        saved = self.saved() if changed else self._saved
+        prompt, looking = self._prompt(looking if len(seating.people) > 1 else None)
+        seats = seating.audience if looking is None else (looking,)
+        film, tabletop = self._films.get(seats), self._rules.tabletop
+        offers = prompt is not None and prompt["kind"] in ("choice", "race")
+        response = {
+            "scene": tabletop.scene(
+                machine, seats, spread=prompts.spread_piles(machine, match.waiting) if offers else ()
+            ),
+            # In a race the table has to show at the moment when the clock starts.
+            "frames": film.frames if film and not isinstance(match.waiting, Race) and not match.fault else [],
+            "story": story(machine, seats),
+            "can_undo": self.undone() is not None,
+            "people": seating.people,
+            "looking": looking,
+        }
+        response["prompt"] = prompt or self._next_turn()
+        cards = tabletop.pictures_in([response["scene"], *(frame["scene"] for frame in response["frames"])])
+        kept = {"saved": saved.text()} if changed else {}
+        return {**_named(response, seating), "cards": cards, "version": saved.version, **kept}
+
+    def _prompt(self, looking: int | None) -> tuple[Json | None, int | None]:
+        """None between two turns. With it comes whose eyes alone the response is for."""
+        machine, match, seating = self._machine, self.match, self._saved.seating
+        waiting = match.waiting
+        if isinstance(waiting, Pick) and not prompts.is_private(match, waiting):
+            if looking is None or looking == waiting.seat or not self._has_learnt(looking):
+                return prompts.choice_prompt(machine, waiting), None
+        elif isinstance(waiting, Pick) and looking == waiting.seat:
+            return prompts.choice_prompt(machine, waiting), looking
+        if match.fault:
+            return prompts.fault_prompt(machine, match.fault), None
+        if match.is_concluded:
+            return prompts.end_prompt(machine, seating), None
+        if looking is not None and self._has_learnt(looking):
+            return {"kind": "hide", "seat": looking}, looking
+        if isinstance(waiting, Pick):
+            return {"kind": "pass", "seat": waiting.seat, "act": "look"}, None
+        return (prompts.race_prompt(match, waiting) if waiting else None), None
+
+    def _has_learnt(self, seat: int) -> bool:
+        """Of their own choice they need not be told."""
+        steps, since = self._machine.steps, self._saved.told
+        while since < len(steps) and steps[since].kind in ("choice", "decline", "set", "rule"):
+            since += 1
+        return prompts.has_learnt(self._machine, self._saved.seating, seat, since)
+
+    def _next_turn(self) -> Json:
+        machine, seating = self._machine, self._saved.seating
+        private = [seat for seat in seating.people if prompts.has_secrets(machine, seating, seat)]
+        coming = self.match.look_ahead()
+        if coming.seat in private:
+            return {"kind": "pass", "seat": coming.seat, "act": "turn"}
+        is_awaited = coming.seat in seating.people and coming.needs_nod
+        return {"kind": "turn" if is_awaited else "going", "seat": coming.seat}
+
+
+def _named(value: Any, seating: Seating) -> Any:
+    if isinstance(value, dict):
+        return {key: item if key == "source" else _named(item, seating) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_named(item, seating) for item in value]
+    return seating.named(value) if isinstance(value, str) and "Player " in value else value
+
+
+HANDLERS: dict[str, Handler] = {"play_setup": _setup, "play": _play}

@@ -20,8 +20,10 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import Message, Receive, Scope, Send
 
+from rulekit.engine.replay.format import SUFFIX as REPLAY
 from rulekit.errors import InputError
 from rulekit.workbench.folder import ChangedOnDisk, Folder
+from rulekit.workbench.play_store import GamesUnderWay
 from rulekit.workbench.query import Json
 from rulekit.workbench.workers import WorkerPool
 
@@ -58,6 +60,7 @@ class WorkbenchServer:
         self._files = {p.relative_to(PAGE).as_posix(): p for p in PAGE.rglob("*") if p.suffix in _TYPES}
         routes = [
             Route("/ask", _json_route(self._ask), methods=["POST"]),
+            Route("/play", _json_route(GamesUnderWay(self.folder, self._ask).play), methods=["POST"]),
             Route("/folder", _json_route(self._about_folder), methods=["POST"]),
             Route("/read", _json_route(self._read), methods=["POST"]),
             Route("/save", _json_route(self._save), methods=["POST"]),
@@ -145,11 +148,11 @@ class WorkbenchServer:
         }
 
     async def _read(self, body: Json) -> Json:
-        return asdict(self.folder.read(_text(body, "name")))
+        return asdict(self.folder.read(_not_a_replay(body)))
 
     async def _save(self, body: Json) -> Json:
         # Nothing is awaited between the look at the disk and the write, so two tabs cannot both win.
-        name = _text(body, "name")
+        name = _not_a_replay(body)
         try:
             return asdict(self.folder.save(name, _text(body, "text"), body.get("version")))
         except ChangedOnDisk:
@@ -163,6 +166,12 @@ def _text(body: Json, name: str) -> str:
     if not isinstance(value := body.get(name), str):
         raise InputError(f"The request needs `{name}`, as text.")
     return value
+
+
+def _not_a_replay(body: Json) -> str:
+    if (name := _text(body, "name")).lower().endswith(REPLAY):
+        raise InputError("A replay tells every secret, so the page neither reads nor changes one.")
+    return name
 
 
 def _json_route(handle: Callable[[Json], Awaitable[Json]]) -> Callable[[Request], Awaitable[Response]]:

@@ -108,9 +108,14 @@ def read_replay(path: Path) -> Replay:
             raise InputError(f"Cannot read {path}: there is no such file.")
         if path.stat().st_size > limits.REPLAY_BYTES:
             raise InputError(f"{path} is too large. A replay has at most {limits.REPLAY_BYTES:,} bytes.")
-        data = json.loads(decoded(path.read_bytes()))
+        return parse_replay(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_replay(content: bytes, path: Path) -> Replay:
+    try:
+        data = json.loads(decoded(content))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}:{error.colno}: this is not a whole replay.") from None
     except (ValueError, RecursionError):

@@ -1,9 +1,381 @@
-// The Play screen.
+// The Play screen. The game itself stays with the server, which sends only what the people at the screen may see.
 
-import { empty, h } from "./dom.js";
+import { busy, dialog, empty, fill, h, icon, messageOf, prose, toast, told } from "./dom.js";
+import { storage } from "./drafts.js";
+import { RaceClock } from "./play-race.js";
+import { seatsForm } from "./play-seats.js";
+import { StoryList } from "./play-story.js";
+import { routeTo } from "./rulefile.js";
+import { Latest, pause, post } from "./server.js";
+import { showSource } from "./stepper.js";
+import { Tabletop } from "./tabletop.js";
 
-/** @param {import("./app.js").Session} session @returns {Promise<import("./app.js").Screen>} */
-export async function playScreen({ file }) {
-  const { command } = await file.ask("play_command");
-  return { element: h("div.play-command", {}, empty("Play in a terminal", `Save your changes, and then run \`${command}\`.`)) };
+/** Milliseconds at the usual pace. */
+const [FRAME, GLIMPSE, STRIDE, LONGEST_TURN, BETWEEN_TURNS, BEFORE_RACE, LONG_WAIT] = [520, 1100, 230, 7000, 450, 900, 2500];
+const SIZES = [1, 0.9, 0.8, 0.72, 0.64];
+/** @type {Record<string, number>} */
+const PACES = { Slow: 1.8, Usual: 1, Fast: 0.35, Instant: 0 };
+
+/** @param {import("./app.js").Session} session @returns {import("./app.js").Screen} */
+export function playScreen(session) {
+  const { file } = session;
+  const element = h("div.play-screen");
+  /** @type {import("./play-seats.js").Sitter[]} */
+  const sitters = [];
+  const visits = new Latest();
+  let isShowing = false;
+
+  async function open() {
+    const signal = visits.next();
+    fill(element, busy("Setting the table…"));
+    try {
+      const setup = await file.ask("play_setup", {}, signal);
+      const table = new PlayTable(session, setup, signal, chooseSeats);
+
+      /** @param {boolean} canGoBack */
+      function chooseSeats(canGoBack) {
+        table.stop();
+        const sitDown = () => fill(element, table.element);
+        const begin = seats => table.begin(seats).then(sitDown);
+        const back = () => {
+          sitDown();
+          table.act("look");
+        };
+        fill(element, h("div.scrolls", {}, seatsForm(setup, sitters, begin, canGoBack ? back : null)));
+        focusFirst(element);
+      }
+      fill(element, table.element);
+      table.act("look");
+    } catch (error) {
+      if (signal.aborted) return;
+      const edit = h("a.button.primary", { href: routeTo(file.game, "edit") }, "Go to Edit");
+      fill(element, empty("This cannot be played yet", messageOf(error), edit, h("button", { onclick: open }, "Try again")));
+    }
+  }
+
+  file.addEventListener("change", () => isShowing && open());
+  return {
+    element,
+    show(signal) {
+      isShowing = true;
+      signal.addEventListener("abort", () => {
+        isShowing = false;
+        visits.next();
+        // A hand must not wait here for whoever comes back.
+        fill(element);
+      });
+      open();
+    },
+  };
+}
+
+/** @param {Element} parent */
+function focusFirst(parent) {
+  const first = parent.querySelector("[data-first]");
+  if (first instanceof HTMLElement && !document.querySelector("dialog")) first.focus({ preventScroll: true });
+}
+
+class PlayTable {
+  #acts = new Latest();
+  #prompt = h("section.prompt", { "aria-label": "What comes next", tabindex: -1 });
+  #cover = h("div.cover", { hidden: true });
+  #said = h("p.unseen", { role: "status" });
+  #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true }, icon("back"), "Undo");
+  #pace = h("select", { "aria-label": "Pace", title: "Pace", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
+    Object.keys(PACES).map(name => h("option", { selected: name === (storage()?.getItem("rulekit pace") ?? "Usual") }, name)));
+  /** The server's latest response. @type {any} */
+  #state = null;
+  /** @type {RaceClock | null} */
+  #race = null;
+  /** What a click on each thing on the table does. @type {Map<string, () => void>} */
+  #offers = new Map();
+  #pressed = "";
+  #warning = "";
+
+  /** @param {import("./app.js").Session} session @param {any} setup @param {AbortSignal} visit @param {(canGoBack: boolean) => void} chooseSeats */
+  constructor(session, setup, visit, chooseSeats) {
+    this.session = session;
+    this.setup = setup;
+    this.visit = visit;
+    this.chooseSeats = chooseSeats;
+    this.table = new Tabletop(setup.art);
+    this.story = new StoryList(session, setup.rules);
+    this.felt = h("div.felt.scrolls", { onpointerdown: event => this.#race && this.#touch(event), onclick: event => this.#race || this.#touch(event) }, this.table.element);
+    const tools = h("div.tools", {}, this.#undo, h("button", { onclick: () => this.#save(), "aria-label": "Save as a replay", title: "Save as a replay" }, "Save"),
+      h("button", { onclick: () => chooseSeats(true) }, "New game"), this.#pace);
+    this.element = h("div.play", {}, this.felt, this.#prompt, this.#cover, tools, this.story.element, this.#said);
+    visit.addEventListener("abort", () => this.stop());
+    new ResizeObserver(() => this.#fit()).observe(this.element);
+    addEventListener("keydown", event => {
+      if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
+      // A key that is held down would answer for the next player too.
+      if (this.#race?.hear(event) || (event.repeat && ["Enter", " "].includes(event.key) && this.element.isConnected)) event.preventDefault();
+    }, { signal: visit });
+  }
+
+  stop() {
+    this.#race?.stop();
+    this.#race = null;
+    return this.#acts.next();
+  }
+
+  /** @param {string} act @param {object} more @param {AbortSignal} [signal] */
+  #ask(act, more, signal = undefined) {
+    const { game, text, isShipped } = this.session.file;
+    return post("play", { game, texts: isShipped ? {} : { [game]: text }, act, version: this.#state?.version, ...more }, signal);
+  }
+
+  /** @param {object[]} seats */
+  async begin(seats) {
+    const signal = this.stop();
+    const state = await this.#ask("new", { seats }, signal);
+    // The table has to be on the page before it takes the focus.
+    setTimeout(() => signal.aborted || this.#settle(state, signal));
+  }
+
+  /** @param {string} act @param {object} [more] */
+  async act(act, more = {}) {
+    const signal = act === "race" ? this.#acts.next() : this.stop();
+    if (act !== "race") this.#offer([]);
+    this.element.dataset.prompt = "busy";
+    if (act !== "race") for (const button of this.#prompt.querySelectorAll("button")) button.disabled = true;
+    const timer = setTimeout(() => signal.aborted || this.#waitsLong(), LONG_WAIT);
+    try {
+      const state = await this.#ask(act, more, signal).finally(() => clearTimeout(timer));
+      await this.#animate(state, signal);
+      this.#settle(state, signal);
+    } catch (error) {
+      if (!signal.aborted) this.#failed("This did not work", messageOf(error));
+    }
+  }
+
+  #waitsLong() {
+    const stop = () => this.#failed("Stopped", "The game stands where it stood. If a bot takes too long, begin a new game with a weaker one. If a rule never ends, Check will find it.");
+    this.#say([icon("busy"), " Still thinking…"], "", h("button", { onclick: stop }, "Stop"));
+  }
+
+  /** @param {string} title @param {string} text */
+  #failed(title, text) {
+    this.stop();
+    this.#uncover();
+    this.element.dataset.prompt = "failed";
+    this.#say(title, prose(text), this.#button("Try again", () => this.act("look")), this.#link("check", "Go to Check"));
+  }
+
+  async #save() {
+    const { file } = this.session;
+    try {
+      const { name } = await this.#ask("save", {});
+      if (name) toast(h("span", {}, prose(`Saved as \`${name}\`.`), !file.isSaved && " Save your rules too, for it to open as it was played."));
+    } catch (error) {
+      dialog("Not saved", h("p", {}, prose(messageOf(error))), [{ label: "Close", primary: true }]);
+    }
+  }
+
+  /** @param {number} milliseconds @param {AbortSignal} signal */
+  #rest(milliseconds, signal) {
+    return pause(milliseconds * PACES[this.#pace.value], signal);
+  }
+
+  /** Shows each new step in its turn. @param {any} state @param {AbortSignal} signal */
+  async #animate(state, signal) {
+    const frames = state.frames ?? [];
+    if (!frames.length || !PACES[this.#pace.value]) return;
+    this.#race?.stop();
+    // Whoever had the screen before must not leave their story on it.
+    if (state.looking !== this.#state?.looking) this.story.show([], []);
+    this.#uncover();
+    const lengthOf = ({ line }) => (line.kind === "turn" ? 0 : line.kind === "sees" ? GLIMPSE : line.kind === "choice" ? FRAME / 2 : FRAME);
+    const haste = Math.min(1, LONGEST_TURN / frames.reduce((sum, frame) => sum + lengthOf(frame) + STRIDE * (frame.walk?.spaces.length ?? 0), 0));
+    for (const [at, frame] of frames.entries()) {
+      const { line, scene, walk } = frame;
+      this.story.add(line, scene.players);
+      this.#say(told(line.text), this.setup.rules[line.rule]?.sentence);
+      this.#prompt.style.setProperty("--seat", scene.players[line.seat].colour);
+      for (const space of walk?.spaces ?? []) {
+        const pawns = scene.pawns.map(([pawn, stands]) => [pawn, pawn === walk.pawn ? space : stands]);
+        for (const board of this.table.boards) board.placePawns(pawns, this.setup.art.pawns);
+        await this.#rest(STRIDE * haste, signal);
+      }
+      this.table.show(scene, state.cards);
+      this.table.element.classList.toggle("rolling", line.kind === "roll");
+      if (at < frames.length - 1 || state.prompt.kind !== "choice") await this.#rest(lengthOf(frame) * haste, signal);
+    }
+  }
+
+  /** Shows the game as it now stands, and what it waits for. @param {any} state @param {AbortSignal} signal */
+  #settle(state, signal) {
+    const { prompt, scene } = state;
+    const isFirst = !this.#state;
+    this.#state = state;
+    this.#undo.disabled = !state.can_undo;
+    this.#uncover();
+    if (prompt.kind === "none") return this.chooseSeats(false);
+    if (prompt.kind !== "race" || prompt.number !== this.#race?.number) {
+      this.#race?.stop();
+      this.#race = null;
+    }
+    if (state.warning && state.warning !== this.#warning) toast((this.#warning = state.warning));
+    this.felt.hidden = !scene;
+    this.table.element.classList.remove("rolling");
+    this.story.show(state.story ?? [], scene?.players);
+    if (scene) {
+      this.table.own = this.table.boards.length ? null : state.looking ?? (state.people.length === 1 ? state.people[0] : null);
+      this.table.show({ ...scene, current: prompt.seat ?? scene.current }, state.cards);
+    }
+    this.#prompt.style.setProperty("--seat", scene?.players[prompt.seat ?? prompt.winners?.[0]]?.colour ?? "var(--gold)");
+    this.#offer([]);
+    this.element.dataset.prompt = prompt.kind;
+    this.#put(prompt, scene?.players[prompt.seat]?.name, isFirst, signal);
+    this.#fit();
+    const news = (state.frames ?? []).map(frame => `${frame.line.text}.`);
+    const lying = prompt.kind === "race" ? prompt.racers[0].options.map(option => option.label) : [];
+    this.#said.textContent = [...news, (this.#cover.hidden ? this.#prompt : this.#cover).querySelector("h2")?.textContent, ...lying].join(" ");
+  }
+
+  /** Shrinks the board and the cards until the whole table shows, as far as they stay readable. */
+  #fit() {
+    for (const size of SIZES) {
+      this.felt.style.setProperty("--fit", String(size));
+      if (this.felt.scrollHeight <= this.felt.clientHeight + 1) return;
+    }
+    (this.felt.querySelector(".offered") ?? this.felt.querySelector(".own"))?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {any} prompt @param {string} name @param {boolean} isFirst @param {AbortSignal} signal */
+  #put(prompt, name, isFirst, signal) {
+    const { seat } = prompt;
+    switch (prompt.kind) {
+      case "turn":
+        return this.#say(`${name}’s turn`, "", this.#button("Take my turn", () => this.act("turn")));
+      case "going":
+        return this.#goOn(name, seat, signal);
+      case "choice":
+        return this.#choose(prompt);
+      case "race":
+        return isFirst ? this.#say("A race is on", prompt.sentence, this.#button("Ready", () => this.#run(prompt))) : this.#run(prompt);
+      case "hide":
+        return this.#say(`For ${name}’s eyes only`, "Have a look, and then hide it from the others.", this.#button("Hide it", () => this.act("look")));
+      case "pass":
+        return this.#pass(name, () => this.act(prompt.act, { seat }));
+      case "end":
+        return this.#say(prompt.text, prompt.sentence, this.#button("Play again", () => this.chooseSeats(true)));
+      case "fault": {
+        const rule = prompt.source && this.#button("Show the rule", () => showSource(this.session, "Here it went wrong", prompt.problem, prompt.source));
+        return this.#say(prompt.text, [prose(prompt.problem), " Mend the rule and come back, or undo."], rule, this.#link("edit", "Go to Edit"));
+      }
+      default: {
+        const { turn } = prompt;
+        const text = turn === null ? "They are no longer for this many players." : `They part from this game ${turn ? `in turn ${turn}` : "while getting ready"}. To keep it as it was played, save it first.`;
+        const onward = turn !== null && this.#button(turn ? `Go on from turn ${turn}` : "Begin it again", () => this.act("accept"));
+        return this.#say("The rules have changed", text, onward);
+      }
+    }
+  }
+
+  /** A turn that needs nobody to begin it. @param {string} name @param {number} seat @param {AbortSignal} signal */
+  #goOn(name, seat, signal) {
+    const { people } = this.#state;
+    const hold = () => {
+      this.stop();
+      this.#say("Paused", "", this.#button("Go on", () => this.act("turn")));
+    };
+    this.#say(`${name}’s turn`, "", !people.length && h("button", { onclick: hold }, "Pause"));
+    const rest = this.setup.has_race && people.length ? pause(BEFORE_RACE, signal) : this.#rest(people.includes(seat) ? 0 : BETWEEN_TURNS, signal);
+    rest.then(() => this.act("turn"), () => {});
+  }
+
+  /** @param {any} prompt */
+  #choose({ text, how_many: howMany, sentence, options, chosen, refusal }) {
+    const isScattered = new Set(options.map(option => option.place)).size > 1;
+    const answer = option => () => this.act("answer", { option });
+    const unpick = option => () => this.act("unpick", { option });
+    const button = (option, onclick, more) => h("button.option", { ...more, "data-target": option.target,
+      onclick: () => {
+        this.#pressed = option.target;
+        onclick();
+      },
+      onpointerenter: () => this.#point(option.target), onfocus: ({ target }) => target.matches(":focus-visible") && this.#point(option.target), onpointerleave: () => this.#point(""), onblur: () => this.#point("") },
+      option.label.replace(/^\[(.*)\]$/, "$1"), isScattered && option.place && h("span.faint", {}, option.place));
+    this.#offer(options.map((option, at) => [option.target, answer(at)]), chosen.map((option, at) => [option.target, unpick(at)]));
+    const buttons = [
+      ...chosen.map((option, at) => button(option, unpick(at), { "aria-pressed": true })),
+      ...options.map((option, at) => button(option, answer(at), { "aria-pressed": howMany ? false : null })),
+    ];
+    // Cards come in the order in which they lie, so that a button stays where it is when it is pressed.
+    const lying = [...this.felt.querySelectorAll(".cards [data-thing]")].map(card => card.getAttribute("data-thing"));
+    buttons.sort((one, other) => lying.indexOf(one.dataset.target ?? "") - lying.indexOf(other.dataset.target ?? ""));
+    (buttons.find(found => chosen.length && found.dataset.target === this.#pressed) ?? buttons[0]).toggleAttribute("data-first");
+    const refuse = refusal && h("button", { onclick: answer(null), class: chosen.length ? "primary" : "" }, refusal);
+    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, buttons, refuse);
+  }
+
+  /** @param {any} prompt */
+  #run(prompt) {
+    const race = (this.#race ??= new RaceClock(prompt.number, request => this.act("race", request)));
+    this.#say(prompt.text, prompt.sentence, race.show(prompt, this.#state));
+    const [{ seat, options }] = prompt.racers;
+    if (this.#state.people.length === 1) this.#offer(options.map((option, at) => [option.target, () => race.press(seat, at)]));
+  }
+
+  /** The table behind it holds only what everybody may see. @param {string} name @param {() => void} look */
+  #pass(name, look) {
+    fill(this.#cover, h("div.panel", {}, h("h2", {}, `Pass the screen to ${name}`), h("p", {}, "Everybody else, look away."), this.#button(`I am ${name}`, look)));
+    this.#cover.style.cssText = this.#prompt.style.cssText;
+    this.#say("");
+    this.#cover.hidden = false;
+    this.#prompt.hidden = true;
+    focusFirst(this.#cover);
+  }
+
+  #uncover() {
+    this.#cover.hidden = true;
+    this.#prompt.hidden = false;
+  }
+
+  /** @param {any} title @param {any} [text] @param {...any} actions */
+  #say(title, text = "", ...actions) {
+    const hadFocus = document.activeElement === document.body || document.activeElement?.matches("main, .prompt, .prompt *, .felt *, .cover *");
+    fill(this.#prompt, h("div.words", {}, h("h2", {}, title), text && h("p.faint", {}, text)), h("div.actions", {}, actions));
+    if (!hadFocus) return;
+    this.#prompt.focus({ preventScroll: true });
+    focusFirst(this.#prompt);
+  }
+
+  /** @param {string} label @param {() => any} onclick */
+  #button(label, onclick) {
+    return h("button.primary", { onclick, "data-first": true }, label);
+  }
+
+  /** @param {string} screen @param {string} label */
+  #link(screen, label) {
+    return h("a.button", { href: routeTo(this.session.file.game, screen) }, label);
+  }
+
+  /** Lets things on the table be clicked. One that stands for several options is left to their buttons.
+   * @param {[string, () => void][]} offers @param {[string, () => void][]} [chosen] */
+  #offer(offers, chosen = []) {
+    const all = [...offers, ...chosen];
+    this.#offers = new Map(all.filter(([thing]) => all.filter(([other]) => other === thing).length === 1));
+    const spaces = [...this.#offers.keys()].filter(thing => thing.startsWith("space ")).map(thing => Number(thing.slice(6)));
+    for (const board of this.table.boards) board.offerSpaces(spaces, () => {});
+    for (const element of this.felt.querySelectorAll("[data-thing]")) {
+      const thing = element.getAttribute("data-thing") ?? "";
+      element.classList.toggle("offered", this.#offers.has(thing));
+      element.classList.toggle("chosen", chosen.some(([other]) => other === thing));
+    }
+    this.#point("");
+  }
+
+  /** @param {string} thing */
+  #point(thing) {
+    for (const element of this.felt.querySelectorAll(".pointed, .offered")) element.classList.toggle("pointed", element.getAttribute("data-thing") === thing);
+  }
+
+  /** @param {Event} event */
+  #touch({ target }) {
+    const thing = target instanceof Element && target.closest(".offered")?.getAttribute("data-thing");
+    if (thing) this.#offers.get(thing)?.();
+    else if (this.element.dataset.prompt === "turn" && target instanceof Element && target.matches(".middle :is(.cards, .rolled) img")) this.act("turn");
+  }
 }

@@ -3,7 +3,7 @@
 import { counted, fill, h, image } from "./dom.js";
 
 /** @typedef {import("./dom.js").Picture} Picture */
-/** @typedef {{number: number, label: string, x: number, y: number, width: number, height: number}} Space */
+/** @typedef {{number: number, label: string, x: number, y: number, width: number, height: number, places: any[]}} Space */
 
 const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 
@@ -11,6 +11,7 @@ const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 export class Board {
   #offers = h("div.layer");
   #marks = h("div.layer");
+  #lying = h("div.layer");
   #pieces = h("div.layer");
   /** @type {Map<number, HTMLElement>} */
   pawns = new Map();
@@ -19,7 +20,7 @@ export class Board {
   constructor(art) {
     this.art = art;
     this.spaces = new Map(art.spaces.map(space => [space.number, space]));
-    this.element = h("div.board", { style: `--shape: ${art.width / art.height}` }, image(art), this.#marks, this.#offers, this.#pieces);
+    this.element = h("div.board", { style: `--shape: ${art.width / art.height}` }, image(art), this.#lying, this.#marks, this.#offers, this.#pieces);
   }
 
   /** @param {{x: number, y: number, width: number, height: number}} box */
@@ -40,6 +41,7 @@ export class Board {
       style: this.#placed(space),
       "aria-label": space.label,
       "data-key": `space ${space.number}`,
+      "data-thing": `space ${space.number}`,
       tabindex: at ? -1 : 0,
       onclick: () => choose(space.number),
       onkeydown(event) {
@@ -56,6 +58,21 @@ export class Board {
     fill(this.#marks, this.#here(numbers).map(space => h("span.ring", { style: this.#placed(space) })));
   }
 
+  /** Cards, discs and heaps on spaces. What was not there before is `fresh`.
+   * @param {[number, {key: string, count: number}[]][]} lying @param {Record<string, Picture>} pictures */
+  lay(lying, pictures) {
+    const before = new Map([...this.#lying.children].map(element => [element.getAttribute("data-lying"), element]));
+    fill(this.#lying, lying.map(([number, things]) => {
+      const [space, name] = [this.spaces.get(number), JSON.stringify([number, things])];
+      if (!space) return null;
+      const size = Math.min(space.width, space.height) * 0.94;
+      const old = before.get(name);
+      old?.classList.remove("fresh");
+      return old ?? h("span.lying", { style: this.#placed({ ...space, width: size, height: size }), "data-lying": name, class: "fresh" },
+        things.map(({ key, count }) => [image(pictures[key], { alt: `${pictures[key].alt}, on space ${number}` }), count > 1 && h("b", {}, count)]));
+    }));
+  }
+
   /** A pawn keeps its element, so it glides. Those on one space make room for each other.
    * @param {[number, number][]} standing Each pawn's index and space. @param {Picture[]} pictures */
   placePawns(standing, pictures) {
@@ -67,8 +84,11 @@ export class Board {
       const [angle, reach] = [Math.PI * (1.25 + 2 * crowd.indexOf(index) / crowd.length), crowd.length > 1 ? 0.3 : 0];
       const size = Math.min(space.width, space.height) * (crowd.length > 1 ? 0.58 : 0.74);
       const [x, y] = [space.x + Math.cos(angle) * reach * space.width, space.y + Math.sin(angle) * reach * space.height];
-      const element = this.pawns.get(index) ?? h("span.pawn", { role: "img", "data-pawn": index }, image(pictures[index], { alt: "" }));
-      element.style.cssText = this.#placed({ x, y, width: size, height: size });
+      const element = this.pawns.get(index) ?? h("span.pawn", { role: "img", "data-pawn": index, "data-thing": `pawn ${index}` }, image(pictures[index], { alt: "" }));
+      const place = crowd.length <= space.places.length && space.places[crowd.indexOf(index)];
+      const side = place && Math.min(place.width * 0.86, 72);
+      element.style.cssText = this.#placed(place ? { ...place, width: side, height: side } : { x, y, width: size, height: size });
+      element.classList.toggle("carries", this.#lying.querySelector(`[data-lying^="[${number},"]`) !== null);
       element.dataset.space = String(number);
       element.ariaLabel = `${pictures[index].alt}, on space ${number}`;
       if (!this.pawns.has(index)) this.#pieces.append(element);
@@ -77,38 +97,62 @@ export class Board {
   }
 }
 
-/** Each pile has `data-pile`, and each card in it `data-depth`, which is 0 for the top one. */
+/** @param {any} sheet */
+const sheetTable = ({ title, columns, rows, sums }) => h("table.sheet", {},
+  h("thead", {}, h("tr", {}, [title, ...columns].map(text => h("th", { scope: "col" }, text)))),
+  h("tbody", {}, rows.map(({ thing, label, cells }) => h("tr", { "data-thing": thing }, h("th", { scope: "row" }, label), cells.map(text => h("td", {}, text))))),
+  sums.length > 0 && h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, "Sum"), sums.map(sum => h("td", {}, sum)))));
+
+/** What may be chosen has a `data-thing`, such as `pawn 3`, or `card 2 0` for the top card of pile 2. */
 export class Tabletop {
   #middle = h("div.middle");
   #seats = h("div.seats");
+  #sheets = h("div.sheets");
+  /** The pictures in each pile, as last shown. @type {Map<number, string[]>} */
+  #shown = new Map();
+  /** The seat whose cards lie nearest, and large. @type {number | null} */
+  own = null;
 
   /** @param {{boards: any[], pawns: Picture[], tokens: Record<string, Picture>}} art */
   constructor(art) {
     this.art = art;
     this.boards = art.boards.map(board => new Board(board));
     this.element = h("div.tabletop", { class: this.boards.length ? "with-board" : "" },
-      this.boards.length > 0 && h("div.boards", {}, this.boards.map(board => board.element)), h("div.beside", {}, this.#middle, this.#seats));
+      this.boards.length > 0 && h("div.boards", {}, this.boards.map(board => board.element)),
+      h("div.beside", {}, this.#middle, this.#seats), this.#sheets);
   }
 
   /** @param {any} scene @param {Record<string, Picture>} cards @param {number[]} [marked] Spaces to ring. */
   show(scene, cards, marked = []) {
     for (const board of this.boards) {
+      board.lay(scene.lying, cards);
       board.placePawns(scene.pawns, this.art.pawns);
       board.mark(marked);
     }
-    const pile = ({ index, label, size, cards: keys }) => h("figure.pile", { "data-pile": index, class: size > keys.length ? "deep" : "" },
-      h("div.cards", {}, size ? keys.map((key, depth) => image(cards[key], { "data-depth": depth })).toReversed() : h("span.gap")),
-      h("figcaption", {}, label, " ", h("span.faint", {}, size ? counted(size, "card") : "empty")));
+    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread }) => {
+      const before = this.#shown.get(index) ?? keys;
+      const isFresh = (key, depth) => (areDice ? before.at(depth - keys.length) !== key : !before.includes(key));
+      const areBacks = new Set(keys).size === 1 && keys.length > 1;
+      const layout = areDice ? "dice" : !isSpread && (owner === null || areBacks) ? "fanned" : "";
+      return h("figure.pile", { "data-pile": index, "data-thing": `pile ${index}`, class: `${layout} ${size > keys.length && keys.length === 1 ? "deep" : ""}` },
+        h("div.cards", {}, size ? keys.map((key, depth) =>
+          image(cards[key], { "data-depth": depth, "data-thing": `card ${index} ${depth}`, class: isFresh(key, depth) ? "fresh" : "" })).toReversed() : h("span.gap")),
+        h("figcaption", {}, label, " ", h("span.faint", {}, !size ? "empty" : areDice ? `${size} ${size === 1 ? "die" : "dice"}` : counted(size, "card"))));
+    };
     const token = ([name, text]) => h("span.chip", {}, image(this.art.tokens[name], { alt: "" }), text);
-    const value = ({ label, value: now }) => now !== false && h("span.chip", {}, label, now !== true && h("b", {}, now));
+    const value = ({ label, value: now }) => now !== false && now !== "none" && h("span.chip", {}, label, now !== true && h("b", {}, now));
     const things = (owner, tokens, ...more) => [
       h("div.piles", {}, scene.piles.filter(found => found.owner === owner).map(pile)),
       h("div.chips", {}, tokens.map(token), scene.values.filter(found => found.owner === owner).map(value), more),
     ];
-    fill(this.#middle, things(null, scene.box.map(([name, text]) => [name, `${text} in the box`])));
+    const rolled = scene.rolled.map(key => image(cards[key], { alt: `Rolled: ${cards[key].alt}` }));
+    fill(this.#middle, h("div.rolled", {}, rolled), things(null, scene.box.map(([name, text]) => [name, `${text} in the box`])));
     fill(this.#seats, scene.players.map((player, seat) =>
-      h("section.seat", { style: `--seat: ${player.colour}`, "data-seat": seat, "aria-label": player.name, "aria-current": seat === scene.current },
-        h("h4", {}, player.name),
+      h("section.seat", { style: `--seat: ${player.colour}`, class: seat === this.own && scene.piles.some(found => found.owner === seat) ? "own" : "",
+        "data-seat": seat, "data-thing": `player ${seat}`, "aria-label": player.name, "aria-current": seat === scene.current },
+        h("h4", {}, h("span.seat-number", { "aria-hidden": true }, seat + 1), player.name),
         things(seat, player.tokens, player.missing_turn && h("span.chip", {}, "Misses a turn"), player.finished && h("span.chip", {}, "Finished")))));
+    fill(this.#sheets, scene.sheets.map(sheetTable));
+    this.#shown = new Map(scene.piles.map(found => [found.index, found.cards]));
   }
 }

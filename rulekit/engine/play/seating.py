@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from string import ascii_uppercase
+from typing import Any
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from rulekit.engine.bots.seeded import Seat
+from rulekit.engine.machine import Outcome
+from rulekit.engine.replay.format import Replay
+from rulekit.engine.story.wording import counted, listed
 from rulekit.errors import InputError
 
 BOT, PERSON = "bot", "person"
@@ -50,6 +55,13 @@ class Seating:
             badges.append(initial if own else next(spare))
         return badges[seat]
 
+    def verdict(self, outcome: Outcome) -> str:
+        turns = counted(outcome.turns, "turn")
+        if not outcome.finished:
+            return f"The game has not ended after {turns}, which is its limit."
+        names = listed([self.name(seat) for seat in outcome.winners]) or "Nobody"
+        return f"{names} {'win' if len(outcome.winners) > 1 else 'wins'}, after {turns}."
+
     def named(self, text: str) -> str:
         """The engine calls everyone "Player N"."""
         names = {str(seat + 1): self.name(seat) for seat in range(len(self.sitters))}
@@ -72,3 +84,25 @@ def sitters_from(names: Sequence[str], players: int) -> tuple[str, ...]:
         if name not in (BOT, PERSON) and name in sitters[:seat]:
             raise InputError(f"Two people are called {name}. Give one of them another name.")
     return (*sitters, *[BOT] * (players - len(sitters)))
+
+
+def setting_to_save(seating: Seating, seed: int) -> dict[str, Any]:
+    """For a replay's `extra`."""
+    return {"play": {"seed": seed, "seats": seating.sitters, "bots": [asdict(bot) for bot in seating.bots]}}
+
+
+def saved_setting(replay: Replay, path: Path) -> tuple[Seating, int] | None:
+    """The seating and the seed. A replay from another command has none."""
+    if "play" not in replay.extra:
+        return None
+    try:
+        found = replay.extra["play"]
+        bots = tuple(Seat(**bot) for bot in found["bots"])
+        seating = Seating(sitters_from(found["seats"], replay.players), bots)
+        if len(bots) + len(seating.people) == replay.players and all(
+            isinstance(b.bot or "", str) for b in bots
+        ):
+            return seating, int(found["seed"])
+    except (KeyError, TypeError, ValueError, OverflowError, InputError):
+        pass
+    raise InputError(f"{path} is a damaged saved game: its seats are not as they were saved.")

@@ -1,0 +1,1 @@
+"""What a game with people needs, whichever screen it is played on."""

@@ -1,0 +1,96 @@
+"""Puts a choice to a person in words."""
+
+from collections.abc import Callable, Sequence
+
+from attrs import evolve, frozen
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.sources import Pick
+from rulekit.engine.story.wording import listed
+from rulekit.engine.views import Option, options_of
+from rulekit.model import logic
+from rulekit.model.logic import statements_in
+from rulekit.model.types import YESNO
+
+
+@frozen
+class Decision:
+    """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may.
+
+    `advise` works out what the clever bot would answer.
+    """
+
+    text: str
+    rule: str
+    options: Sequence[Option]
+    refusal: str = ""
+    advise: Callable[[], int | None] | None = None
+
+    def numbered(self) -> dict[str, tuple[str, int | None]]:
+        """For each number or name that can be typed, its label and its answer."""
+        scattered = len({option.place for option in self.options}) > 1
+        names = [option.name for option in self.options]
+        if not all(names) or len(set(names)) < len(names):
+            names = [str(number + 1) for number in range(len(names))]
+        listing: dict[str, tuple[str, int | None]] = {
+            name: (option.label + f" ({option.place})" * bool(scattered and option.place), option.index)
+            for name, option in zip(names, self.options, strict=True)
+        }
+        return listing | ({"0": (self.refusal, None)} if self.refusal else {})
+
+    def hint(self) -> str:
+        assert self.advise
+        answer = self.advise()
+        key = next(key for key, (_, listed) in self.numbered().items() if listed == answer)
+        return f"Hint: the clever bot would answer {', '.join(filter(None, [key, self.labels()[key]]))}."
+
+    def labels(self) -> dict[str, str]:
+        """The label beside each, or nothing where that only repeats a name."""
+        named = {option.name for option in self.options}
+        return {
+            key: label * (label != key or key not in named) for key, (label, _) in self.numbered().items()
+        }
+
+
+def decision_for(machine: Machine, request: Pick) -> Decision:
+    words = machine.wording
+    who, what = words.player(request.seat), words.label(request.choice)
+    rule = sentence_for(machine, request.choice)
+    if request.type == YESNO and request.optional and list(request.options) == [True]:
+        return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
+    options = options_of(machine, (request.seat,), request.type, request.options)
+    if request.several:
+        return _one_of_several(machine, request, Decision(f"{who}: {what}?", rule, options))
+    return Decision(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
+
+
+def how_many(request: Pick) -> str:
+    several = request.several
+    assert several
+    most = min(several.most, len(several.chosen) + len(request.options))
+    return str(most) if several.fewest >= most else f"{several.fewest} to {several.most}"
+
+
+def _one_of_several(machine: Machine, request: Pick, question: Decision) -> Decision:
+    several, count = request.several, how_many(request)
+    assert several
+    chosen = [option.label for option in options_of(machine, (request.seat,), request.type, several.chosen)]
+    text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(chosen)
+    return evolve(question, text=text, refusal=("done" if chosen else "pass") * request.optional)
+
+
+def sentence_for(machine: Machine, choice: str) -> str:
+    offering = {
+        rule.name
+        for rule, reaction in machine.game.reactions()
+        for statement in statements_in(reaction.body)
+        if isinstance(statement, logic.Choose) and statement.choice == choice
+    }
+    fired = (step for step in reversed(machine.steps) if step.kind == "rule")
+    return next((step.text for step in fired if step.rule in offering), "")
+
+
+def ending_sentence(machine: Machine) -> str:
+    """Of the rule that ended the game."""
+    ending = [step.rule for step in machine.steps if step.kind == "end"]
+    return next((rule.sentence for rule in machine.game.rules if rule.name in ending), "")
