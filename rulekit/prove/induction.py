@@ -133,6 +133,8 @@ class _Attempt:
         # An `always` law is not tried after every step, so it may hold before some kinds of step only.
         self._standing = {SETUP: set[int](), **{phase: set(usable) for phase in PHASES}}
         self._doubts: dict[str, Doubt] = {}
+        # The step that first made an `always` law false says more than the later one that checks it.
+        self._lapses: dict[str, Doubt] = {}
         self._facts: dict[int, _StepFacts] = {}
         # The steps that are still to be tried with what is now assumed.
         self._pending = {SETUP, *PHASES}
@@ -156,7 +158,7 @@ class _Attempt:
         for law, test in step.run.breaches:
             self._check(step, phase, self._program.game.laws[law].name, test)
         self._check_claims(step)
-        self._check_standing(step)
+        self._check_standing(step, phase)
         if phase in self._pending:
             return
         facts = self._facts[phase] = _StepFacts({budget: step.cost(budget) for budget in BUDGETS})
@@ -196,24 +198,30 @@ class _Attempt:
     def _is_shared(self, claim: Claim) -> bool:
         return all(evolve(claim, phase=phase) in self._claims[phase] for phase in (TAKES, ENDS))
 
-    def _check_standing(self, step: SymbolicStep) -> None:
+    def _check_standing(self, step: SymbolicStep, after: int) -> None:
         laws = set().union(*self._standing.values())
         for law, test in step.breaks_always(step.after, laws).items() if step.after else ():
             if step.after and self._ask(step, step.f.both(*step.after.tests, test)) is False:
                 continue
             for phase in PHASES:
                 fails = step.f.both(step.comes_next(phase), test)
-                if law in self._standing[phase] and self._ask(step, fails) is not False:
+                if law in self._standing[phase] and (answer := self._ask(step, fails)) is not False:
+                    name = self._program.game.laws[law].name
+                    if answer and name not in self._lapses:
+                        self._lapses[name] = self._doubt(step, after, fails)
                     self._standing[phase].remove(law)
                     self._pending.add(phase)
+
+    def _doubt(self, step: SymbolicStep, phase: int, test: Num, site: Site | None = None) -> Doubt:
+        example = step.example(test, min(_SECONDS_FOR_AN_EXAMPLE, self._patience / 4))
+        return Doubt("", phase, example, site, step.run.exact)
 
     def _check(self, step: SymbolicStep, phase: int, law: str, test: Num, site: Site | None = None) -> None:
         if law not in self._laws or law in self._doubts or (answer := self._ask(step, test)) is False:
             return
         self._doubts[law] = Doubt(_HARD)
         if answer:
-            example = step.example(test, min(_SECONDS_FOR_AN_EXAMPLE, self._patience / 4))
-            self._doubts[law] = Doubt("", phase, example, site, step.run.exact)
+            self._doubts[law] = self._lapses.get(law) or self._doubt(step, phase, test, site)
         for assuming, standing in self._standing.items():
             if failed := {n for n in standing if self._program.game.laws[n].name == law}:
                 standing -= failed
