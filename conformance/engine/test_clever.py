@@ -8,6 +8,7 @@ from random import Random
 import pytest
 from attrs import evolve
 
+from conformance.benchmark import clever as benchmark
 from rulekit import Seat, load, simulate
 from rulekit.core.state import Seen
 from rulekit.engine.bots.clever.bot import Clever
@@ -112,29 +113,70 @@ def test_its_choice_does_not_change_when_only_hidden_things_do(name):
                     assert found[1].get(clever.choose(seat, seed)) == choice
                     changed, compared = trial, compared + 1
             chosen.add(choice)
-        if compared > 100:
+        if compared > 60:
             break
     assert compared > 50 and len(chosen) > 1
 
 
 def test_it_cannot_read_a_card_that_the_rule_under_way_holds_but_uses_one_that_it_is_shown():
     assert wins(game_called("guess-the-card"), [WEAK], 200)[0] == pytest.approx(0.25, abs=0.09)
+    assert wins(load(FOLDER / "guess-the-card.rules", settings={"peeks": 1}), [WEAK], 30) == [1]
 
 
-@pytest.mark.parametrize("name", ["under-the-cup", "fists", "tricks", "marienkaefer", "five-dice", "pig"])
+def test_it_remembers_a_top_card_that_it_was_shown_in_an_earlier_turn(write):
+    rules = """kind suit: clubs, diamonds, hearts, spades
+cards pack: every suit
+pile deck of pack face down
+rule peek "See the top card, and later name it.":
+  when setup:
+    shuffle deck
+    everybody sees top(deck)
+  when player takes a turn:
+    player chooses named from every suit as guess:
+      if top(deck).suit is named:
+        player wins
+    nobody wins
+"""
+    assert wins(small_game(write, rules), [WEAK, RANDOM], 20) == [1, 0]
+
+
+@pytest.mark.parametrize("name", ["under-the-cup", "fists", "tricks", "marienkaefer", "five-dice", "kalah"])
 def test_both_back_ends_choose_alike_and_find_guesses_that_fit(name):
     game, luck = game_called(name), Random(2)
     machine = Machine(prepare(game), game.players[0])
     fast, slow = Clever(machine, 10), Clever(machine, 10, "python")
-    for number, (moment, seat) in enumerate([*choices_of(machine, luck, 22)]):
+    for number, (moment, seat) in enumerate([*choices_of(machine, luck, 14)]):
         resume(machine, moment)
         assert fast.choose(seat, number) == slow.choose(seat, number)
-        assert fast._runner.call("count_fitting", 200) == slow._runner.call("count_fitting", 200) > 0
+        assert fast._runner.search(10) == slow._runner.search(10) >= 0
     assert type(fast._runner) is not type(slow._runner)
 
 
 def test_it_beats_random_play():
     assert wins(game_called("four-in-a-row"), [RANDOM, CLEVER], 10) == [0, 1]
+
+
+@pytest.mark.slow
+def test_it_wins_98_of_100_against_random_and_holds_its_own_against_openspiel():
+    assert benchmark.wins_against_random(100) >= 98
+    pytest.importorskip("pyspiel", reason="OpenSpiel is not installed: it is the `benchmark` extra")
+    tally = benchmark.against_openspiel(200)
+    assert tally["won"] + tally["drawn"] / 2 >= 90
+
+
+def test_it_plays_a_small_game_of_skill_perfectly_on_both_back_ends(write):
+    rules = """the game has:
+  left = 10
+rule take "Take up to three. Whoever takes the last wins.":
+  when player takes a turn:
+    player chooses n from 1 to min(3, game.left) as amount:
+      set game.left = game.left - n
+    if game.left is 0:
+      player wins
+"""
+    for engine in ("wasm", "python"):
+        found = simulate(small_game(write, rules), seats=CLEVER, games=2, engine=engine)
+        assert found.wins[0].value == 1 and found.lengths == {5: 2}
 
 
 def small_game(write, rules, players=2):

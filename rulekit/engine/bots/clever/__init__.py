@@ -2,10 +2,10 @@
 
 The true game reaches the search only as `Evidence`, which holds nothing that the player cannot know.
 
-bot.py        Clever, which a host asks            runner.py   runs the two drivers on either back end
+bot.py        Clever, which a host asks            runner.py   runs the driver on either back end
 survey.py     what is known before a game          guess.py    driver: a game that fits the evidence
-witness.py    what a player saw of the step        search.py   driver: the tree and the playouts
-evidence.py   that, as the drivers' arrays
+witness.py    what a player saw of the step        search.py   driver: the playouts
+evidence.py   that, as the driver's arrays         tree.py     driver: which answer to try
 """
 
 # The playouts for each choice, by the name of the bot.

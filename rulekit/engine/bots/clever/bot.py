@@ -14,8 +14,6 @@ from rulekit.engine.bots.clever.witness import Witness
 from rulekit.engine.machine import Machine
 from rulekit.model.game import Game
 
-_TRIAL_GUESSES = 20
-
 
 @lru_cache(maxsize=8)
 def _search_program(game: Game, players: int) -> SearchProgram:
@@ -60,11 +58,7 @@ class Clever:
         evidence = Evidence(self._program.survey, witness)
         try:
             runner.write({**evidence.arrays, "seed": [1 + int(luck * (MODULUS - 1))]})
-            # If guesses fail that put the shown cards anywhere, the showing told where they lie.
-            if witness.shown and 2 * runner.call("count_fitting", _TRIAL_GUESSES) < _TRIAL_GUESSES:
-                witness.follow(self._machine.journal, seat, locates_shown=True)
-                runner.write((evidence := Evidence(self._program.survey, witness)).arrays)
-            best = runner.call("search", self._playouts)
+            best = runner.search(self._playouts)
         except TooLarge:
             best = -1
         if best < 0:

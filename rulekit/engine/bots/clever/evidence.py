@@ -57,6 +57,9 @@ class Evidence:
             row = [*cards]
             # Of a known card only the pile is known. These go first, and are then mixed with the others.
             loose = [at for at, card in enumerate(cards) if card not in seen]
+            is_down = survey.game.parts.piles[pile].sight == "down"
+            if survey.shows_only_tops and is_down and cards and cards[-1] in self._known:
+                loose = [at for at in loose if at < len(cards) - 1]
             if any(cards[at] in self._known for at in loose):
                 mixes += len(loose), pile, *loose
                 ordered = sorted(

@@ -130,6 +130,7 @@ def find_option(options: list[int], how: int, value: int) -> int:
     if how == DECLINED:
         return NONE
     if how == ANY_OPTION:
+        scratch.is_certain = False
         return random_below(len(options))
     if how == BY_INDEX and value < len(options):
         return value

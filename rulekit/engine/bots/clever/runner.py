@@ -19,7 +19,7 @@ from rulekit.core import nodes as core
 from rulekit.core.nodes import Binary, Body, Command, Const, Function, Local
 from rulekit.core.program import Program
 from rulekit.core.state import Array, Lifetime
-from rulekit.engine.bots.clever import guess, search
+from rulekit.engine.bots.clever import guess, search, tree
 from rulekit.engine.bots.clever.survey import FRAMES, Survey
 from rulekit.engine.machine import prepare
 from rulekit.engine.state import Position, State
@@ -33,7 +33,7 @@ Arrays = Mapping[str, Sequence[int | None]]
 MOST_PLAYOUTS = 100_000
 _SINGLE_CELLS = (
     *("seed", "seed_after", "seat", "root_answers", "turn_limit", "stage", "line", "depth", "path"),
-    *("nodes", "edges", "bucket_count", "lowest", "highest"),
+    *("nodes", "edges", "bucket_count", "lowest", "highest", "is_solved", "is_certain", "known_outcome"),
 )
 _LONGEST_LIST = 2**16
 
@@ -64,14 +64,15 @@ class SearchProgram:
             **lists,
             **{f"{name}_length": 1 for name in lists},
             **dict.fromkeys(("node_keys", "node_answers", "node_visits", "node_edges"), MOST_PLAYOUTS + 1),
-            **dict.fromkeys(("edge_visits", "edge_rewards"), search.MOST_EDGES),
-            **dict.fromkeys(("trail_edges", "trail_seats"), search.MOST_DEPTH),
+            **dict.fromkeys(("edge_visits", "edge_rewards", "edge_means", "edge_outcomes"), tree.MOST_EDGES),
+            **dict.fromkeys(("trail_nodes", "trail_edges", "trail_seats"), tree.MOST_DEPTH),
             **dict.fromkeys(("root_of_log", "over_root"), MOST_PLAYOUTS + 1),
             "buckets": 2 * MOST_PLAYOUTS + 1,
             "secret_paths": limits.PLAYERS,
         }
-        entries = "search", "count_fitting"
-        self.driver = Driver((guess, search), entries, scratch, _cell_functions(survey), state_slots=1)
+        self.driver = Driver(
+            (guess, search, tree), ("search",), scratch, _cell_functions(survey), state_slots=1
+        )
 
     @cached_property
     def module(self) -> WasmModule | None:
@@ -109,8 +110,8 @@ class SearchProgram:
         runner = runner or _PythonRunner(self)
         visits = range(1, playouts + 1)
         runner.write(self.constants)
-        runner.write({"root_of_log": [0, *(round(search.UNIT * sqrt(log(count))) for count in visits)]})
-        runner.write({"over_root": [0, *(round(search.UNIT / sqrt(count)) for count in visits)]})
+        runner.write({"root_of_log": [0, *(round(tree.UNIT * sqrt(log(count))) for count in visits)]})
+        runner.write({"over_root": [0, *(round(tree.UNIT / sqrt(count)) for count in visits)]})
         return runner
 
 
@@ -131,7 +132,7 @@ class Runner(ABC):
     def _write(self, name: str, values: Sequence[int | None]) -> None: ...
 
     @abstractmethod
-    def call(self, entry: str, argument: int) -> int:
+    def search(self, playouts: int) -> int:
         """On WebAssembly it may raise OutOfRoom."""
 
 
@@ -144,8 +145,8 @@ class _WasmRunner(Runner):
         cells = array("q", [NONE_CELL if value is None else value for value in values])
         self._instance.scratch(name)[: len(cells)] = cells
 
-    def call(self, entry: str, argument: int) -> int:
-        return self._instance.call(entry, argument)
+    def search(self, playouts: int) -> int:
+        return self._instance.call("search", playouts)
 
 
 class _PythonRunner(Runner):
@@ -173,9 +174,9 @@ class _PythonRunner(Runner):
     def _write(self, name: str, values: Sequence[int | None]) -> None:
         self._scratch[SCRATCH + name][: len(values)] = values
 
-    def call(self, entry: str, argument: int) -> int:
+    def search(self, playouts: int) -> int:
         with room_for(FRAMES):
-            return int(self._entries[DRIVER + entry](argument))
+            return int(self._entries[DRIVER + "search"](playouts))
 
 
 def _constants(program: Program, survey: Survey) -> Arrays:
@@ -187,6 +188,9 @@ def _constants(program: Program, survey: Survey) -> Arrays:
         "is_optional": [question.optional for question in questions],
         "is_secret": [bool(question.site and question.site.span in secret) for question in questions],
         "sorts": [search.OPAQUE if q.type.item else sorts.get(q.type, search.PLAIN) for q in questions],
+        "seat_bits": [2**seat for seat in range(survey.players)],
+        # How much of a win or a loss is taken back, if it comes after that many turns.
+        "discounts": [tree.UNIT * turns // (8 * (turns + 20)) for turns in range(search.MOST_TURNS + 1)],
         "twins": survey.twins,
         "looks": survey.looks,
         "die_faces": survey.die_faces,

@@ -18,6 +18,8 @@ from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.engine.state import State
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
+from rulekit.model.logic import Apply, Builtin, Expr, Sees, StateOf
+from rulekit.model.types import CARD
 
 Row = tuple[int | None, ...]
 
@@ -50,6 +52,9 @@ class Survey:
         self.most_secret_values = len(self.secret_cells) * _GAMES_WITH_SECRETS
         self._labels = {name: number for number, name in enumerate(game.choices, 2)}
         self._tell_cards_apart()
+        shown = (found.shown for found in game.statements() if isinstance(found, Sees))
+        # If so, a card that a player knows in a face-down pile was shown on top of it.
+        self.shows_only_tops = all(map(_is_top_card, (e for e in shown if not isinstance(e, StateOf))))
         # For each seat and pile, the sides that it sees of every card and of the top one.
         self.sides = [
             [
@@ -157,6 +162,13 @@ def _steps(machine: Machine, source: Source, most: int) -> Iterator[State]:
             yield machine.state
             if machine.over:
                 return
+
+
+def _is_top_card(shown: Expr) -> bool:
+    """The checker wraps a single card in a list, and in a test that it is there."""
+    while len(shown.operands) == 1 and shown.operands[0].type == CARD:
+        shown = shown.operands[0]
+    return isinstance(shown, Apply) and shown.function is Builtin.TOP
 
 
 def _root(parents: list[int], node: int) -> int:

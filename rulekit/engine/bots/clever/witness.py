@@ -42,6 +42,10 @@ class Answered:
     die: int | None = None
 
 
+def _exchange(cards: list[int], one: int, other: int) -> None:
+    cards[:] = [other if card == one else one if card == other else card for card in cards]
+
+
 class _Reached(Exception):
     pass
 
@@ -56,7 +60,7 @@ class Witness:
     start: Position
     waiting: Answered
     seat: int
-    _locates_shown: bool
+    _located: set[int]
     _answers: Iterator[Any]
 
     def __init__(self, survey: Survey) -> None:
@@ -74,10 +78,25 @@ class Witness:
             lambda code, *_: RuleFault(code),
         )
 
-    def follow(self, journal: Journal, seat: int, *, locates_shown: bool = False) -> None:
-        """With `locates_shown`, the player also knows the place of each card that it is shown."""
-        self.seat, self._locates_shown, self._secrets = seat, locates_shown, 0
-        self._answers = iter(self._set_up(journal))
+    def follow(self, journal: Journal, seat: int) -> None:
+        self.seat, self._located = seat, set()
+        self._play(journal)
+        if partners := self._partners:
+            self._located = {card for card in partners if self._shows_others(journal, card, partners[card])}
+            self._play(journal)
+
+    def _shows_others(self, journal: Journal, card: int, partner: int) -> bool:
+        """If with the two swapped another card is shown, then to be shown this one tells where it lies."""
+        # After the swap, later answers may not fit their questions.
+        with suppress(RuleFault, AssertionError, LookupError, TypeError, ValueError):
+            self._play(journal, (card, partner))
+        return card not in self._all_shown
+
+    def _play(self, journal: Journal, swap: tuple[int, int] | None = None) -> None:
+        self._answers, self._secrets = iter(self._set_up(journal, swap)), 0
+        # For each card that was shown, another of its pile that was not.
+        self._partners: dict[int, int] = {}
+        self._all_shown: set[int] = set()
         self.start = self.state.position()
         self.answered, self.seen, self.shown, self.revealed = [], {}, set(), {}
         self._look()
@@ -105,7 +124,7 @@ class Witness:
         pile = self.state.where[card]
         return pile * PLACES + self.state.piles[pile].index(card)
 
-    def _set_up(self, journal: Journal) -> list[Any]:
+    def _set_up(self, journal: Journal, swap: tuple[int, int] | None) -> list[Any]:
         """Puts each card that was revealed where it turned out to lie, and gives the other answers."""
         assert journal.start, "the journal must be kept from before the step"
         state = self.state
@@ -121,11 +140,14 @@ class Witness:
             elif kind is not AskKind.REVEAL:
                 answers.append(answer)
             elif answer[1] not in (None, answer[0]):
-                swap = {answer[0]: answer[1], answer[1]: answer[0]}
                 if order := next((order for order in reversed(orders) if answer[0] in order), None):
-                    order[:] = [swap.get(card, card) for card in order]
+                    _exchange(order, *answer)
                 else:
                     state.swap(*answer)
+        if swap:
+            state.swap(*swap)
+            for order in orders:
+                _exchange(order, *swap)
         return answers
 
     def _ask(self, question: Question, *arguments: Any) -> Any:
@@ -180,13 +202,19 @@ class Witness:
         self._look()
 
     def _on_sees(self, viewers: Sequence[int], cards: Sequence[int]) -> None:
-        for card in cards if self.seat in viewers else ():
+        if self.seat not in viewers:
+            return
+        self._all_shown.update(cards)
+        for card in cards:
             pile = self.state.where[card]
-            is_all_shown = len(cards) == len(self.state.piles[pile]) and {*cards} == {*self.state.piles[pile]}
-            if self._locates_shown or is_all_shown or pile != self.start.where[card]:
+            partner = next((other for other in self.state.piles[pile] if other not in self._all_shown), None)
+            if partner is None or card in self._located or pile != self.start.where[card]:
                 self._see(card, BOTH)
             else:
                 self.shown.add(card)
+                # The order of a hand is its owner's business.
+                if self._survey.game.parts.piles[pile].sight != "owner":
+                    self._partners[card] = partner
 
     def _on_sees_state(self, viewers: Sequence[int], variable: int, slot: int) -> None:
         if self.seat in viewers:
