@@ -59,14 +59,11 @@ def against_openspiel(games: int) -> Counter[str]:
 def main(games: int) -> None:
     tally = against_openspiel(games)
     score = (tally["won"] + tally["drawn"] / 2) / games
-    print(
-        f"Against MCTSBot: {score:.1%}, with {tally['won']} won, {tally['drawn']} drawn, {tally['lost']} lost."
-    )
+    print(f"Against MCTSBot: {score:.1%};", *(f"{tally[end]} {end}" for end in ("won", "drawn", "lost")))
     for side in ("clever", "rival"):
-        print(
-            f"{side}: {1_000 * tally[f'{side} seconds'] / tally[f'{side} moves']:.1f} ms a move", flush=True
-        )
-    print(f"Against random: {wins_against_random(games)} of {games} won.")
+        seconds = tally[f"{side} seconds"] / tally[f"{side} moves"]
+        print(f"{side}: {1_000 * seconds:.1f} ms a move", flush=True)
+    print(f"Against random: {wins_against_random(100)} of 100 won.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The clever bot plays well, alike on both back ends, and on nothing that its player cannot know."""
 
 import io
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -9,6 +10,7 @@ import pytest
 from attrs import evolve
 
 from conformance.benchmark import clever as benchmark
+from conformance.random_games import random_game
 from rulekit import Seat, load, simulate
 from rulekit.core.state import Seen
 from rulekit.engine.bots.clever.bot import Clever
@@ -17,6 +19,7 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.moment import answers_to, beginning, resume
 from rulekit.engine.sources import Pick, Race, Unanswered
 from rulekit.engine.views import options_of, view_of
+from rulekit.errors import RuleFault
 
 FOLDER = Path(__file__).parent / "clever"
 RANDOM, WEAK, CLEVER = Seat("random"), Seat("clever-weak"), Seat("clever")
@@ -121,6 +124,25 @@ def test_its_choice_does_not_change_when_only_hidden_things_do(name):
 def test_it_cannot_read_a_card_that_the_rule_under_way_holds_but_uses_one_that_it_is_shown():
     assert wins(game_called("guess-the-card"), [WEAK], 200)[0] == pytest.approx(0.25, abs=0.09)
     assert wins(load(FOLDER / "guess-the-card.rules", settings={"peeks": 1}), [WEAK], 30) == [1]
+
+
+def test_it_cannot_read_a_hidden_card_that_state_holds(write):
+    rules = """kind suit: clubs, diamonds, hearts, spades
+cards pack: every suit
+pile deck of pack face down
+the game has:
+  prize: card
+rule guess "Name the top card.":
+  when setup:
+    shuffle deck
+    set game.prize = top(deck)
+  when player takes a turn:
+    player chooses named from every suit as guess:
+      if game.prize.suit is named:
+        player wins
+    nobody wins
+"""
+    assert wins(small_game(write, rules), [WEAK, RANDOM], 100)[0] == pytest.approx(0.25, abs=0.13)
 
 
 def test_it_remembers_a_top_card_that_it_was_shown_in_an_earlier_turn(write):
@@ -282,3 +304,17 @@ def test_a_person_plays_it_and_asks_it_for_a_hint(cli, write, monkeypatch):
     ran = cli("play", "small.rules", "--bot", "clever")
     assert [line[-2] for line in ran.out.splitlines() if line.startswith("Hint")] == ["1", "3"]
     assert "Player 1 and Bot 2 win" in ran.out
+
+
+@pytest.mark.parametrize(
+    "seed", [4, 5, 10, *(pytest.param(n, marks=pytest.mark.slow) for n in range(11, 100))]
+)
+def test_both_back_ends_choose_alike_in_random_games(write, seed):
+    game = evolve(load(write("random.rules", random_game(seed))), turn_limit=8)
+    machine = Machine(prepare(game), game.players[-1])
+    fast, slow, choices = Clever(machine, 6), Clever(machine, 6, "python"), []
+    with suppress(RuleFault):
+        choices += choices_of(machine, Random(seed), 25)
+    for moment, seat in choices:
+        resume(machine, moment)
+        assert fast.choose(seat, seed) == slow.choose(seat, seed)

@@ -11,7 +11,7 @@ _FLAGS = ("bot", "speed", "errors")
 def add_bots(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("bots", "Give one value for all, or one for each, as in --speed 1,2.")
     for flag, read, metavar, described in (
-        ("--bot", _names, "NAME", "`random`, or a bot of the game (default: its first)"),
+        ("--bot", _names, "NAME", "`random`, `clever`, or a bot of the game (default: its first)"),
         ("--speed", _numbers, "X", "how quick a bot is in a race (default: 1)"),
         ("--errors", _numbers, "RATE", "how often a bot misjudges an option, as 0.1 or 10%% (default: 0)"),
     ):

@@ -37,6 +37,7 @@ class Evidence:
         self._blank_cards()
         self._blank_dice()
         self._blank_secrets()
+        self._blank_pointers()
         self.arrays["start_cells"] = self._cells
         self._write_script()
         self._write_view()
@@ -68,10 +69,9 @@ class Evidence:
                 for at, card in zip(loose, ordered, strict=True):
                     row[at] = card
             for at, card in enumerate(row):
-                pattern = self._pattern(card, seen)
-                if pattern % SIDE_SETS != BOTH and card not in self._known:
+                if self._is_hidden(card):
                     lots[lot_of[card]].append(card)
-                    gaps[lot_of[card]].append((pile * PLACES + at, pattern))
+                    gaps[lot_of[card]].append((pile * PLACES + at, self._pattern(card, seen)))
                     row[at] = self._cells[where[card]] = 0
             laid += row
         flat: Cells = []
@@ -115,6 +115,23 @@ class Evidence:
         self.arrays["secret_rows"] = [row[at] for row in rows for at in hidden]
         for at in hidden:
             self._cells[cells[at]] = 0
+
+    def _is_hidden(self, card: int | None) -> bool:
+        if card is None or card in self._known:
+            return False
+        return self._pattern(card, self._witness.seen) % SIDE_SETS != BOTH
+
+    def _blank_pointers(self) -> None:
+        """State that holds a hidden card comes to hold whichever is dealt to its place."""
+        start, guessed = self._witness.start, {*self.arrays["secret_cells"]}
+        pointers: Cells = []
+        for name, array in self._survey.arrays.items():
+            for cell in self._survey.cells[name] if array.type == CARD else ():
+                if (card := self._cells[cell]) is not None and cell not in guessed and self._is_hidden(card):
+                    pile = start.where[card]
+                    pointers += cell, pile * PLACES + start.piles[pile].index(card)
+                    self._cells[cell] = None
+        self.arrays["pointers"] = pointers
 
     def _write_script(self) -> None:
         script: Cells = []
@@ -162,7 +179,8 @@ class Evidence:
             elif array.seen is not Seen.BY_ALL:
                 continue
             for index in indices:
-                cells += survey.cells[name][index], now[name][index]
+                if array.type != CARD or not self._is_hidden(now[name][index]):
+                    cells += survey.cells[name][index], now[name][index]
         cards: Cells = []
         for card, sides in witness.in_sight():
             cards += witness.place_of(card), survey.pattern(card, sides)

@@ -46,6 +46,9 @@ def deal() -> None:
     at = 0
     while at < scratch.mixes_length:
         at = mix_places(at)
+    for at in range(0, scratch.pointers_length // 2):
+        place = scratch.pointers[2 * at + 1]
+        program.set_cell(scratch.pointers[2 * at], state.piles[place // PLACES][place % PLACES])
     at = 0
     while at < scratch.dice_length:
         face = random_below(scratch.dice[at + 2])

@@ -54,7 +54,7 @@ class SearchProgram:
         lists = {
             **dict.fromkeys(("start_sizes", "view_sizes"), piles),
             **dict.fromkeys(("start_cards", "view_cards", "lots", "mixes", "dice"), 4 * cards),
-            **dict.fromkeys(("start_cells", "view_cells", "secret_cells"), 2 * cells),
+            **dict.fromkeys(("start_cells", "view_cells", "secret_cells", "pointers"), 2 * cells),
             **dict.fromkeys(("script", "shuffles", "root_options"), _LONGEST_LIST),
             "secret_rows": survey.most_secret_values,
         }

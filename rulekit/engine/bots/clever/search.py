@@ -27,6 +27,7 @@ from rulekit.engine.bots.clever.tree import (
     back_up,
     best_at_root,
     clear_tree,
+    has_safe_lead,
     node_for,
     outcome_now,
     prove,
@@ -49,7 +50,7 @@ def search(playouts: int) -> int:
     set_table()
     clear_tree(playouts)
     last_fitting = 0
-    for _ in range(0, playouts):
+    for done in range(1, playouts + 1):
         fitted = False
         guesses = 0
         while not fitted and guesses < GUESSES_PER_PLAYOUT:
@@ -61,7 +62,10 @@ def search(playouts: int) -> int:
             seed = scratch.seed
             scratch.seed = last_fitting
             play_out(seed)
-        if scratch.is_solved:
+        is_settled = scratch.is_solved
+        if not is_settled and 2 * done > playouts and done % 8 == 0:
+            is_settled = has_safe_lead(playouts - done)
+        if is_settled:
             break
     if last_fitting == 0:
         return -1

@@ -181,3 +181,12 @@ def best_at_root() -> int:
             highest = merit
             best = edge
     return best
+
+
+def has_safe_lead(playouts_left: int) -> bool:
+    """Whether no other answer at the root can still be tried as often as the best."""
+    best = best_at_root()
+    for edge in range(0, scratch.root_answers):
+        if edge != best and scratch.edge_visits[edge] + playouts_left >= scratch.edge_visits[best]:
+            return False
+    return True
