@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
+from threading import Semaphore
 from typing import Self
 
 from rulekit.backends.wasm.host import compile_program
@@ -14,6 +15,7 @@ from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.model.game import Game
 from rulekit.stack import room_for
+from rulekit.stats.parallel import cores
 
 # A default run plays its random games until it has spent the most, or the least and reached its count.
 _LEAST_EFFORT, _MOST_EFFORT = 800_000_000, 3_500_000_000
@@ -90,12 +92,21 @@ class Pool:
             if lane["effort"] < least:
                 lane.sample(_ANY_NUMBER, least - lane["effort"])
 
+        def go_on_beside(lane: Lane) -> None:
+            with other_cores:
+                go_on(lane)
+
         with self._playing(begin, self.lanes):
             pass
         yield 0
         self._weigh(sparingly=True)
-        with self._playing(go_on, self.lanes):
-            meanwhile()
+        # Python is the slower at its share, so it gets a core to itself.
+        other_cores = Semaphore(max(1, cores() - 1))
+        with self._playing(go_on_beside, self.lanes):
+            try:
+                meanwhile()
+            finally:
+                other_cores.release(len(self.lanes))
         while (share := min(map(done, self.lanes))) < 1:
             yield share
             self._weigh(sparingly=True)
