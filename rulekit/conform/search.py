@@ -27,6 +27,8 @@ _BULK_GAMES = 100_000
 # Python plays so many games in less time than it takes to compile them.
 _FEW_GAMES = 500
 _SAMPLING_SHARE = 0.6
+# After a failure, so many games are enough to show what else is wrong.
+_ENOUGH_IF_FAILED = 1_000
 # About two seconds of play in Python. Short games get more tries than long ones.
 _EFFORT = 1_100_000
 _MOST_GAMES = 5_000
@@ -189,7 +191,9 @@ class Search:
             for lead in pool.take_leads():
                 self._follow(lead)
             report(most := max(most, done))
-            if self._is_settled():
+            if self._is_settled() or (
+                self.failed and not self._wanted and pool.total("games") >= _ENOUGH_IF_FAILED
+            ):
                 break
         self._report = report
         self._bulk_hits, self._bulk_outcomes = pool.hits(), pool.outcomes()
