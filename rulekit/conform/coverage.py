@@ -12,6 +12,7 @@ from rulekit.engine.examples import ExampleRun
 from rulekit.errors import LoadError
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
+from rulekit.spans import Span
 
 _BASE_GAMES = 100
 _BASE_EFFORT = 300_000
@@ -42,7 +43,7 @@ def gaps(search: Search, runs: Sequence[ExampleRun]) -> Iterator[Gap]:
 
 def _one_way_parts(search: Search) -> Iterator[Gap]:
     """A part that was never worked out is not listed, as whatever stood in its way is."""
-    conditions, ways = search.referee.program.conditions, defaultdict(set)
+    conditions, ways = search.referee.program.conditions, defaultdict[Span, set[bool]](set)
     for number, outcome in search.outcomes():
         # A define has its parts once for each set of argument types.
         if (part := conditions[number]).is_part and part.role == "rule":
