@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
-    from rulekit.stats.verdicts import Verdict
+    from rulekit.stats.tournaments import Standing, Tournament, tournament
+    from rulekit.stats.verdicts import Fairness, Verdict
+    from rulekit.tuning.goals import Goal
+    from rulekit.tuning.search import Tuning, tune
 
 __version__ = "1.0.0"
 
@@ -29,7 +32,9 @@ __all__ = [
     "Conformance",
     "Estimate",
     "Failure",
+    "Fairness",
     "Game",
+    "Goal",
     "InputError",
     "LawVerdict",
     "LoadError",
@@ -40,6 +45,9 @@ __all__ = [
     "RulekitError",
     "Seat",
     "Simulation",
+    "Standing",
+    "Tournament",
+    "Tuning",
     "Verdict",
     "compare",
     "load",
@@ -48,6 +56,8 @@ __all__ = [
     "prove_laws",
     "run_suite",
     "simulate",
+    "tournament",
+    "tune",
 ]
 
 # A name is imported when first used, so that the pytest plugin and quick commands start at once.
@@ -65,7 +75,10 @@ _HOMES = {
     "stats.comparison": ("Comparison", "compare"),
     "stats.estimates": ("Estimate",),
     "stats.simulation": ("Simulation", "simulate"),
-    "stats.verdicts": ("Verdict",),
+    "stats.tournaments": ("Standing", "Tournament", "tournament"),
+    "stats.verdicts": ("Fairness", "Verdict"),
+    "tuning.goals": ("Goal",),
+    "tuning.search": ("Tuning", "tune"),
 }
 
 if not TYPE_CHECKING:

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 # Each may import only those before it, and the plain modules at the top of the package.
 LAYERS = [
     *("syntax", "model", "loader", "core", "backends", "engine"),
-    *("logs", "stats", "conform", "prove", "rulebook"),
+    *("logs", "stats", "conform", "tuning", "prove", "rulebook"),
     *("terminal", "workbench", "cli"),
 ]
 WAYS_IN = {"terminal", "workbench", "cli"}

@@ -15,24 +15,37 @@ from rulekit.stack import collector_paused
 from rulekit.terminal.output import OutputError, complain, flush, say, say_json, use_safe_streams
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
-COMMANDS = {
-    "workbench": "edit, check, read and play in the browser",
-    "list": "the shipped games and variants",
-    "new": "write a variant, ready to edit",
-    "show": "a game's rules in firing order, each with its file",
-    "check": "find the mistakes in rule files without playing",
-    "conform": "test a game's laws and examples, or another program's version of it",
-    "prove": "prove a game's laws for every shuffle, roll and choice",
-    "mutate": "find small changes to the rules that the suite fails to notice",
-    "play": "play at the terminal, with people and bots",
-    "replay": "tell a saved game again",
-    "simulate": "measure a game's length and fairness",
-    "compare": "measure what a variant does to length and fairness",
-    "odds": "work out a game's odds exactly, with bots or under best play",
-    "docs": "build the rulebook site",
-    "vectors": "export games as logs, for another program's tests",
-    "lsp": "serve mistakes and completion to a text editor",
+_GROUPS = {
+    "To write a game or a house rule": {
+        "workbench": "edit, check, read and play in the browser",
+        "list": "the shipped games and variants",
+        "new": "write a variant, ready to edit",
+        "show": "a game's rules in firing order, each with its file",
+        "lsp": "serve mistakes and completion to a text editor",
+    },
+    "To find what is wrong": {
+        "check": "find the mistakes in rule files without playing",
+        "conform": "test a game's laws and examples, or another program's version of it",
+        "prove": "prove a game's laws for every shuffle, roll and choice",
+        "mutate": "find small changes to the rules that the suite fails to notice",
+    },
+    "To measure and balance": {
+        "simulate": "measure a game's length and fairness",
+        "compare": "measure what a variant does to length and fairness",
+        "odds": "work out a game's odds exactly, with bots or under best play",
+        "tournament": "rank bots against each other, and see how much skill matters",
+        "tune": "find the settings that give the length and fairness you want",
+    },
+    "To play and print": {
+        "play": "play at the terminal, with people and bots",
+        "replay": "tell a saved game again",
+        "docs": "build the rulebook site",
+    },
+    "To test another program": {
+        "vectors": "export games as logs, for another program's tests",
+    },
 }
+COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 _FAILED, _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 
@@ -94,11 +107,14 @@ def _run(words: list[str]) -> int:
 def _without_command(words: list[str]) -> int:
     if words and not words[0].startswith("-") and words[0] != "help":
         raise InputError(f"rulekit has no command `{words[0]}`. {suggest(words[0], COMMANDS)}")
-    commands = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    commands = "\n\n".join(
+        "\n".join([f"{aim}:", *(f"  {name:<12}{summary}" for name, summary in group.items())])
+        for aim, group in _GROUPS.items()
+    )
     parser = _Parser(
         prog="rulekit",
         usage="rulekit COMMAND ...",
-        description=f"Plays, checks and prints games from their rule files.\n\ncommands:\n{commands}",
+        description=f"Plays, checks and prints games from their rule files.\n\n{commands}",
         epilog="`rulekit COMMAND --help` tells more.",
         formatter_class=RawDescriptionHelpFormatter,
     )

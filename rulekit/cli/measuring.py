@@ -1,6 +1,6 @@
-"""What `simulate` and `compare` share."""
+"""What the commands that measure a game share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from math import isfinite
@@ -9,17 +9,16 @@ from typing import Any
 
 from rulekit.cli import options
 from rulekit.cli.seats import add_bots, seats_given
-from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.story.wording import counted, listed
 from rulekit.errors import InputError
 from rulekit.files import check_free
+from rulekit.stats.entrants import bot_in_words as bot_in_words
 from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation
 from rulekit.terminal.output import progress
 
 
 def add_measuring(parser: ArgumentParser) -> None:
-    options.add_players(parser)
     options.add_games(parser, None, "how many games to play (default: 10,000, or fewer if they are long)")
     options.add_seed(parser)
     options.add_set(parser)
@@ -28,6 +27,16 @@ def add_measuring(parser: ArgumentParser) -> None:
     options.add_json(parser)
     parser.add_argument("--csv", action="store_true", help="print CSV, with a row for each game")
     add_bots(parser)
+
+
+def points(text: str) -> float:
+    """Percentage points, as a share."""
+    try:
+        if 0 < (number := float(text.removesuffix("%"))) < 100:
+            return number / 100
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"`{text}` is not a number of points between 0 and 100, such as 2")
 
 
 def check_outputs(args: Namespace, *paths: Path | None) -> None:
@@ -42,14 +51,14 @@ def check_outputs(args: Namespace, *paths: Path | None) -> None:
 
 
 @contextmanager
-def playing(label: str, args: Namespace) -> Iterator[dict[str, Any]]:
-    """The arguments for `simulate` or `compare`, with a progress bar that starts once the total is known."""
+def playing(label: str, args: Namespace, unit: str = "games") -> Iterator[dict[str, Any]]:
+    """The arguments that they share, with a progress bar that starts once the total is known."""
     with ExitStack() as stack:
         advance, shown = None, 0
 
         def report(done: int, total: int) -> None:
             nonlocal advance, shown
-            advance = advance or stack.enter_context(progress(label, total))
+            advance = advance or stack.enter_context(progress(label, total, unit))
             advance(done - shown)
             shown = done
 
@@ -67,12 +76,6 @@ def table_in_words(found: Simulation) -> str:
     bots = [bot_in_words(seat) for seat in found.seats]
     who = f" (bot {bots[0]})" if len(set(bots)) == 1 else f" (bots {listed(bots)})"
     return f"{counted(found.players, 'player')}{who if found.game.choices else ''}, seed {found.seed}"
-
-
-def bot_in_words(seat: Seat) -> str:
-    speed = f" at speed {seat.speed:g}" if seat.speed != 1 else ""
-    errors = f" with {100 * seat.errors:g}% errors" if seat.errors else ""
-    return f"{seat.bot}{speed}{errors}"
 
 
 def mean_in_words(mean: Estimate) -> str:

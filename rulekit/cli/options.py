@@ -39,6 +39,19 @@ def add_players(parser: ArgumentParser) -> None:
     parser.add_argument("--players", type=whole_number(1, limits.PLAYERS), metavar="N", help="how many play")
 
 
+def add_player_counts(parser: ArgumentParser) -> None:
+    described = "how many play; 2..4 or 2,4 for several counts"
+    parser.add_argument("--players", type=_player_counts, metavar="N", help=described)
+
+
+def _player_counts(text: str) -> list[int]:
+    counts = set()
+    for part in text.split(","):
+        ends = [*map(whole_number(1, limits.PLAYERS), part.split("..", 1))]
+        counts |= {*range(min(ends), max(ends) + 1)}
+    return sorted(counts)
+
+
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seed",

@@ -8,7 +8,7 @@ from pathlib import Path
 from rulekit import limits
 from rulekit.cli import measuring
 from rulekit.cli.measuring import mean_in_words, share_in_words
-from rulekit.cli.options import GAME_HELP, load_game
+from rulekit.cli.options import GAME_HELP, add_players, load_game
 from rulekit.engine.replay.format import replay_text
 from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
@@ -27,6 +27,7 @@ _BARS, _BAR_WIDTH = 14, 40
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    add_players(parser)
     measuring.add_measuring(parser)
     for flag, which in (
         ("longest", "the longest finished game"),

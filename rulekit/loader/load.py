@@ -147,6 +147,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         )
     checker = BehaviourChecker(names, merged, sentences)
     rules = built(checker.rule, "rule")
+    settings_outside_rules = frozenset(names.parts.settings.keys() - names.used)
     if mistakes.found:
         # A choice inside a rule that failed is unknown through no fault of the bots and examples.
         mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
@@ -189,6 +190,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         reference=reference,
         overrides=overrides,
         sources=top.sources,
+        settings_outside_rules=settings_outside_rules,
     )
     if mistakes.found:
         return game

@@ -1,7 +1,8 @@
-"""The text of a new variant: no change yet, and all that could be changed as comments."""
+"""The text of a new variant: with all that could be changed as comments, or with settings alone."""
 
 import re
 from collections.abc import Iterator, Sequence
+from os.path import commonpath
 from pathlib import Path
 from textwrap import wrap
 
@@ -23,10 +24,25 @@ _HOW_TO_ADD = """
 
 def new_variant(base: Game, path: Path, *, tables: Sequence[Exported] = ()) -> str:
     """The text for a variant of `base` that is to be saved at `path`, beside its `tables`."""
+    return "\n".join([_head(base, path), *_own_tables(base, tables), *_comments(base)]) + "\n"
+
+
+def variant_with_settings(game: Game, path: Path | None) -> str:
+    """The text for a variant that has the game's overrides. With no `path`, it is to lie beside its base."""
+    found = filter(None, map(library.find_game, library.parts_of(game.reference)))
+    folders = [base.resolve().parent for base in found if base not in library.shipped_games().values()]
+    if path and not all(folder.is_relative_to(path.resolve().parent) for folder in folders):
+        raise InputError(f"A variant must lie in the folder of its base, or above it, unlike {path}.")
+    if path is None:
+        path = Path(commonpath(folders) if folders else "", f"{game.id} tuned{library.SUFFIX}")
+    lines = [re.sub(r"\s*=\s*", " = ", " ".join(f"set {one}".split()), count=1) for one in game.overrides]
+    return "\n".join([_head(game, path), "", *lines]) + "\n"
+
+
+def _head(base: Game, path: Path) -> str:
     title = " ".join(re.split(r"[-_\s]+", path.stem)).strip()
     bases = ", ".join(_base_name(part, path) for part in library.parts_of(base.reference))
-    head = f"variant {library.quoted(title[:1].upper() + title[1:])} of {bases}"
-    return "\n".join([head, *_own_tables(base, tables), *_comments(base)]) + "\n"
+    return f"variant {library.quoted(title[:1].upper() + title[1:])} of {bases}"
 
 
 def _base_name(reference: str, variant: Path) -> str:

@@ -191,6 +191,8 @@ class Game:
     overrides: tuple[str, ...]
     sources: Sources
     warnings: tuple[Diagnostic, ...] = ()
+    # Those that no rule, table or other setting reads, so that bots at one table may differ in them.
+    settings_outside_rules: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"

@@ -25,7 +25,7 @@ GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
     *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "proof"),
-    *("playing", "measuring", "odds", "rulebooks", "replays", "implementations"),
+    *("playing", "measuring", "odds", "tournaments", "tuning", "rulebooks", "replays", "implementations"),
     *("commands", "language", "files", "mistakes"),
     *("editors", "python", "speed", "internals"),
 )

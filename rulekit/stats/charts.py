@@ -1,6 +1,6 @@
 """Draws a comparison as SVG: a row a game, and a panel each for length, wins and unfinished games."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import ceil, floor, isfinite, log10
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -27,7 +27,7 @@ class _Panel:
     is_share: bool
 
 
-def chart(games: Sequence[tuple[str, Simulation]], baseline: int, about: str) -> str:
+def chart(games: Sequence[tuple[str, Simulation]], baselines: Collection[int], about: str) -> str:
     found = [simulation for _, simulation in games]
     names = [name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}" for name, _ in games]
     panels = [
@@ -36,7 +36,7 @@ def chart(games: Sequence[tuple[str, Simulation]], baseline: int, about: str) ->
     ]
     if any(one.unfinished for one in found):
         panels.append(_Panel("Unfinished games", [[share(one.unfinished, one.games)] for one in found], True))
-    row_height = max(26, _LANE * found[0].players + 12)
+    row_height = max(26, _LANE * max(one.players for one in found) + 12)
     left = 2 * _MARGIN + _LETTER * max(map(len, names))
     width, bottom = left + len(panels) * (_PANEL + _GAP), _TOP + row_height * len(games)
     height = bottom + 64
@@ -47,7 +47,7 @@ def chart(games: Sequence[tuple[str, Simulation]], baseline: int, about: str) ->
     _add(svg, "text", "Length and fairness", x=_MARGIN, y=30, font_size=18, font_weight="bold", fill=_INK)
     _add(svg, "text", about[: int((width - 2 * _MARGIN) / _LETTER)], x=_MARGIN, y=50, fill=_FAINT)
     for row, name in enumerate(names):
-        top, weight = _TOP + row * row_height, "bold" if row == baseline else "normal"
+        top, weight = _TOP + row * row_height, "bold" if row in baselines else "normal"
         if row % 2 == 0:
             _add(svg, "rect", x=_MARGIN - 8, y=top, width=width - 24, height=row_height, fill=_BAND)
         _add(svg, "text", name, x=_MARGIN, y=top + row_height / 2 + 4, font_weight=weight, fill=_INK)

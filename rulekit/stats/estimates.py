@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 from attrs import frozen
 
-_TAIL = 0.025
+TAIL = 0.025
 
 
 @frozen
@@ -41,13 +41,13 @@ class Sums:
 
     def mean(self) -> Estimate:
         value = self.total / self.count
-        margin = cutoff(_TAIL, self.count - 1) * sqrt(self.variance_of_mean) if self.count > 1 else inf
+        margin = cutoff(TAIL, self.count - 1) * sqrt(self.variance_of_mean) if self.count > 1 else inf
         return Estimate(value, value - margin, value + margin)
 
 
 def share(count: int, out_of: int) -> Estimate:
     """Wilson's interval, which stays honest near 0 and 1."""
-    z = cutoff(_TAIL)
+    z = cutoff(TAIL)
     middle = (count + z * z / 2) / (out_of + z * z)
     margin = z * sqrt(count * (out_of - count) / out_of + z * z / 4) / (out_of + z * z)
     return Estimate(

@@ -11,7 +11,7 @@ from attrs import asdict
 from rulekit.spreadsheets import as_text
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.simulation import Simulation, tally_of
-from rulekit.stats.verdicts import Verdict
+from rulekit.stats.verdicts import Fairness, Verdict
 
 PERCENTILES = (10, 25, 50, 75, 90, 99)
 
@@ -28,34 +28,38 @@ def json_of(found: Simulation) -> dict[str, Any]:
         "games": found.games,
         "turn_limit": found.game.turn_limit,
         "unfinished": found.unfinished,
-        "unfinished_share": _figure(share(found.unfinished, found.games)),
+        "unfinished_share": figure_of(share(found.unfinished, found.games)),
         "turns": {
-            **_figure(found.turns),
+            **figure_of(found.turns),
             "shortest": found.percentile(0),
             "longest": found.percentile(100),
             "percentiles": {str(percent): found.percentile(percent) for percent in PERCENTILES},
             "histogram": [[turns, games] for turns, games in found.lengths.items()],
         },
+        "turns_each": figure_of(found.turns_each),
+        "gap": figure_of(found.gap),
         "wins": [wins.value for wins in found.wins] or no_figure,
         "wins_intervals": [[wins.low, wins.high] for wins in found.wins] or no_figure,
         "shared_wins": [wins.value for wins in found.shared_wins] or no_figure,
         "shared_wins_intervals": [[wins.low, wins.high] for wins in found.shared_wins] or no_figure,
-        "shared": _figure(share(tally_of(found).shared_games, finished) if finished else None),
-        "nobody_wins": _figure(found.nobody_wins),
-        "rules": {name: _figure(mean) for name, mean in found.rules.items()},
-        "reports": {name: _figure(mean) for name, mean in found.reports.items()},
+        "shared": figure_of(share(tally_of(found).shared_games, finished) if finished else None),
+        "nobody_wins": figure_of(found.nobody_wins),
+        "rules": {name: figure_of(mean) for name, mean in found.rules.items()},
+        "reports": {name: figure_of(mean) for name, mean in found.reports.items()},
     }
 
 
-def _figure(estimate: Estimate | None) -> dict[str, float | None]:
+def figure_of(estimate: Estimate | None) -> dict[str, float | None]:
     numbers = (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
     finite = [number if number is not None and isfinite(number) else None for number in numbers]
     return dict(zip(("mean", "low", "high"), finite, strict=True))
 
 
-def csv_of(rows: Sequence[tuple[Simulation, Verdict | None]]) -> str:
+def csv_of(rows: Sequence[tuple[Simulation, Verdict | None]], fairness: Sequence[Fairness] = ()) -> str:
     """A row a game. A game that lacks another's rule or report has empty cells there."""
     records = [_record(found, verdict) for found, verdict in rows]
+    for record, judged in zip(records, fairness, strict=False):
+        record["fairness"] = judged.text
     columns = list(dict.fromkeys(name for record in records for name in record))
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
@@ -80,14 +84,15 @@ def _record(found: Simulation, verdict: Verdict | None) -> dict[str, object]:
         record |= _columns({f"{name}_{n + 1}": shares[n] if shares else None for n in range(found.players)})
     record |= _columns({"nobody_wins": found.nobody_wins})
     record |= _columns({f"report:{name}": mean for name, mean in found.reports.items()})
-    return record | _columns({f"rule:{name}": mean for name, mean in found.rules.items()})
+    record |= _columns({f"rule:{name}": mean for name, mean in found.rules.items()})
+    return record | _columns({"turns_each": found.turns_each, "gap": found.gap})
 
 
 def _columns(figures: Mapping[str, Estimate | None]) -> dict[str, object]:
     return {
         name if part == "mean" else f"{name}:{part}": number
         for name, estimate in figures.items()
-        for part, number in _figure(estimate).items()
+        for part, number in figure_of(estimate).items()
     }
 
 

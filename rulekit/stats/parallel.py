@@ -9,14 +9,16 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures import Executor as Executor
+from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from multiprocessing import current_process, get_all_start_methods, get_start_method, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from time import perf_counter
 from types import ModuleType
+from typing import TypeVar
 
 from attrs import evolve
 
@@ -26,6 +28,8 @@ from rulekit.stats.tallies import Tally
 from rulekit.stats.wasm_batches import WasmBatchPlayer, batch_player
 
 Progress = Callable[[int, int], object]
+T = TypeVar("T")
+R = TypeVar("R")
 _Timed = tuple[Tally, float]
 
 _TASK_SECONDS = 0.1
@@ -76,6 +80,11 @@ class Run:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def workers_for(jobs: int | None) -> int:
+    # A worker of a `multiprocessing.Pool` may start no processes of its own.
+    return 1 if current_process().daemon else jobs or cores()
 
 
 class _FreshProcess(SpawnProcess):
@@ -140,19 +149,42 @@ def play_out(
                     workers,
                     add,
                 )
-            finally:
+            except BaseException:
                 for table in compiled.values():
                     table.stop()
+                raise
         return
-    # A worker of a `multiprocessing.Pool` may start no processes of its own.
-    is_alone = workers == 1 or current_process().daemon
+    is_alone = workers_for(workers) == 1
     while is_alone or sum(run.seconds_left for run in runs) < _WORTH_PROCESSES_SECONDS:
         if not (task := next(tasks, None)):
             return
         play_here(*task)
+    with _watched_pool(workers) as pool:
+        _hand_out(tasks, partial(_send, pool), workers, add)
+
+
+def in_threads(
+    work: Callable[[T], R], tasks: Iterator[T], workers: int, stop: Callable[[], None]
+) -> Iterator[R]:
+    """`stop` must make the work under way return at once."""
+    with ThreadPoolExecutor(workers) as threads:
+        try:
+            yield from (result for _, result in _in_order(tasks, partial(threads.submit, work), workers))
+        except BaseException:
+            stop()
+            raise
+
+
+def in_processes(work: Callable[[T], R], tasks: Iterator[T], workers: int) -> Iterator[R]:
+    with _watched_pool(workers) as pool:
+        yield from (result for _, result in _in_order(tasks, partial(pool.submit, work), workers))
+
+
+@contextmanager
+def _watched_pool(workers: int) -> Iterator[Executor]:
     with process_pool(workers) as pool:
         try:
-            _hand_out(tasks, partial(_send, pool), workers, add)
+            yield pool
         except BrokenExecutor as error:
             raise RulekitError("A worker process was stopped. With 1 job, none is started.") from error
 
@@ -167,20 +199,29 @@ def _hand_out(
     workers: int,
     add: Callable[[Run, range, _Timed], None],
 ) -> None:
-    pending: deque[tuple[Run, range, Future[_Timed]]] = deque()
+    with closing(_in_order(tasks, lambda task: submit(*task), workers)) as results:
+        for (run, numbers), result in results:
+            add(run, numbers, result)
 
-    def collect_down_to(count: int) -> None:
+
+def _in_order(
+    tasks: Iterator[T], submit: Callable[[T], Future[R]], workers: int
+) -> Generator[tuple[T, R], None, None]:
+    """Takes only a few tasks ahead, and on closing cancels those that have not begun."""
+    pending: deque[tuple[T, Future[R]]] = deque()
+
+    def collect_down_to(count: int) -> Iterator[tuple[T, R]]:
         while len(pending) > count:
-            run, numbers, future = pending.popleft()
-            add(run, numbers, future.result())
+            task, future = pending.popleft()
+            yield task, future.result()
 
     try:
-        for run, numbers in tasks:
-            pending.append((run, numbers, submit(run, numbers)))
-            collect_down_to(workers * _TASKS_PER_WORKER - 1)
-        collect_down_to(0)
+        for task in tasks:
+            pending.append((task, submit(task)))
+            yield from collect_down_to(workers * _TASKS_PER_WORKER - 1)
+        yield from collect_down_to(0)
     finally:
-        for *_, future in pending:
+        for _, future in pending:
             future.cancel()
 
 

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, permutations
+from math import sqrt
 
 from attrs import evolve, field, frozen
 
@@ -13,7 +14,7 @@ from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.model.types import YESNO
 from rulekit.stats.batches import Setup
-from rulekit.stats.estimates import Estimate, Sums, share
+from rulekit.stats.estimates import TAIL, Estimate, Sums, cutoff, share
 from rulekit.stats.parallel import Executor, Progress, Run, play_out
 from rulekit.stats.tallies import Tally
 
@@ -54,6 +55,19 @@ class Simulation:
     def turns(self) -> Estimate | None:
         """The mean length."""
         return length_sums(self).mean() if self._tally.lengths else None
+
+    @property
+    def turns_each(self) -> Estimate | None:
+        """The mean length, divided among the players."""
+        turns = self.turns
+        return (
+            Estimate(*(end / self.players for end in (turns.value, turns.low, turns.high))) if turns else None
+        )
+
+    @property
+    def gap(self) -> Estimate | None:
+        """Between the shares of the seats that win most and least."""
+        return gap_within(self, TAIL) if self._tally.lengths else None
 
     def percentile(self, percent: float) -> int | None:
         """The fewest turns within which that many games in 100 were over."""
@@ -108,6 +122,29 @@ def length_sums(simulation: Simulation) -> Sums:
     return sum((Sums(games, games * turns, games * turns**2) for turns, games in lengths), Sums())
 
 
+def leads_of(simulation: Simulation) -> dict[tuple[int, int], tuple[float, float]]:
+    """For each ordered pair of seats, the first one's lead and its variance. Shared wins only lessen that."""
+    wins, games = tally_of(simulation).wins, simulation.games - simulation.unfinished
+    leads = {}
+    for seat, rival in permutations(range(simulation.players), 2):
+        ahead = wins[seat] - wins[rival]
+        either = min(1.0, (wins[seat] + wins[rival] + 2) / (games + 2))
+        leads[seat, rival] = ahead / games, (either - (ahead / (games + 2)) ** 2) / games
+    return leads
+
+
+def gap_within(simulation: Simulation, tail: float) -> Estimate:
+    """Each end is wrong with at most the chance `tail`.
+
+    The upper end is wrong only if the truly widest lead is underrated. Any lead can spoil the lower one.
+    """
+    if not (leads := leads_of(simulation).values()):
+        return Estimate(0.0, 0.0, 0.0)
+    low = max(lead - cutoff(tail / len(leads)) * sqrt(variance) for lead, variance in leads)
+    high = max(lead + cutoff(tail) * sqrt(variance) for lead, variance in leads)
+    return Estimate(max(leads)[0], max(0.0, low), min(1.0, high))
+
+
 def simulate(
     game: Game,
     *,
@@ -156,15 +193,24 @@ def simulate_all(
     executor: Executor | None,
     progress: Progress | None,
 ) -> list[Simulation]:
-    for name, count, most in (
-        ("games", games, limits.GAMES),
-        ("jobs", jobs, limits.GAMES if executor else limits.JOBS),
-    ):
-        if count is not None and not (isinstance(count, int) and 1 <= count <= most):
-            raise InputError(f"`{name}` must be a whole number from 1 to {most:,}, not {count}.")
+    check_counts(games, jobs, limits.GAMES if executor else limits.JOBS)
     runs = [Run(setup, games) for setup in setups]
     play_out(runs, jobs, executor, progress)
     return [Simulation(s.game, s.seats, s.seed, run.tally) for s, run in zip(setups, runs, strict=True)]
+
+
+def check_counts(games: int | None, jobs: int | None, most_jobs: int = limits.JOBS) -> None:
+    for name, count, most in (("games", games, limits.GAMES), ("jobs", jobs, most_jobs)):
+        if count is not None and not (isinstance(count, int) and 1 <= count <= most):
+            raise InputError(f"`{name}` must be a whole number from 1 to {most:,}, not {count}.")
+
+
+def player_counts_of(players: int | Sequence[int] | None) -> Sequence[int | None]:
+    if not isinstance(players, Sequence):
+        return [players]
+    if not 1 <= len(players) <= limits.PLAYERS:
+        raise InputError(f"`players` must be a number, or a list of 1 to {limits.PLAYERS} numbers.")
+    return players
 
 
 def player_count(games: Sequence[Game], players: int | None, seats: Sequence[Seat]) -> int:

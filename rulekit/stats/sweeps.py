@@ -1,13 +1,19 @@
 """Reads settings such as `goal=4..16` into every combination of their values."""
 
 import re
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, product
 from math import prod
 
+from rulekit.diagnostics import suggest
 from rulekit.errors import InputError
+from rulekit.model.game import Game
 
 MOST_GAMES = 200
+
+# The values to try for each setting: as a caller gives them, and as they are written in a rule file.
+Ranges = Mapping[str, Iterable[int | bool | str]]
+Axes = Mapping[str, Sequence[str]]
 
 _RANGE = re.compile(r"(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})(?:\s*:\s*(\d{1,15}))?")
 
@@ -16,11 +22,40 @@ def is_sweep(override: str) -> bool:
     return any(mark in override.partition("=")[2] for mark in ("..", ","))
 
 
-def combinations(sweeps: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each is a list of plain `NAME=VALUE` overrides."""
-    axes = [_values(sweep) for sweep in sweeps]
-    check_size(prod(map(len, axes)))
-    return list(product(*axes))
+def split(overrides: Sequence[str]) -> tuple[list[str], Axes]:
+    """The plain overrides, and the sweeps."""
+    swept = {sweep.partition("=")[0].strip(): _values(sweep) for sweep in overrides if is_sweep(sweep)}
+    return [override for override in overrides if not is_sweep(override)], swept
+
+
+def axes_of(game: Game, ranges: Ranges) -> Axes:
+    """Checks a caller's argument."""
+    if not isinstance(ranges, Mapping):
+        raise InputError('The values to try must be a dictionary, such as {"goal": range(4, 17)}.')
+    axes, known = {}, [*game.parts.settings, *game.parts.tokens]
+    for name, values in ranges.items():
+        if str(name).lower() not in known:
+            raise InputError(
+                f"{game.title} has no setting called `{name}`. {suggest(str(name), known)}".strip()
+            )
+        is_list = isinstance(values, Iterable) and not isinstance(values, str)
+        spelt = [
+            ("no", "yes")[v] if isinstance(v, bool) else str(v)
+            for v in islice(values if is_list else (), MOST_GAMES + 1)
+        ]
+        if not 1 <= len(spelt) <= MOST_GAMES:
+            raise InputError(f"`{name}` needs a list or a range of 1 to {MOST_GAMES} values.")
+        axes[name.lower()] = [*dict.fromkeys(spelt)]
+    return axes
+
+
+def size_of(axes: Axes) -> int:
+    return prod(map(len, axes.values()))
+
+
+def grid_of(axes: Axes) -> list[tuple[str, ...]]:
+    """Every combination, each as plain `NAME=VALUE` overrides."""
+    return list(product(*([f"{name}={value}" for value in values] for name, values in axes.items())))
 
 
 def check_size(games: int) -> None:
@@ -47,4 +82,4 @@ def _values(sweep: str) -> list[str]:
                 f"value, or {name}=5,10,1000."
             )
         values.append(part)
-    return [f"{name.strip()}={value}" for value in dict.fromkeys(values)]
+    return [*dict.fromkeys(values)]

@@ -1,13 +1,13 @@
 """Says what differs between two simulations, and only what chance cannot explain."""
 
 from collections.abc import Sequence
-from itertools import permutations
 from math import ceil, log10, sqrt
 
 from attrs import frozen
 
+from rulekit.errors import InputError
 from rulekit.stats.estimates import Estimate, cutoff, share, with_margin
-from rulekit.stats.simulation import Simulation, length_sums, tally_of
+from rulekit.stats.simulation import Simulation, gap_within, leads_of, length_sums, tally_of
 
 # The chance that a whole comparison, however many games it holds, calls any noise a difference.
 FALSE_ALARM = 0.01
@@ -38,6 +38,18 @@ class Verdict:
 
 
 @frozen
+class Fairness:
+    """Whether the gap between the seats' wins is at most `margin`. `is_fair` is None if that is not known."""
+
+    text: str
+    margin: float
+    is_fair: bool | None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@frozen
 class _Doubt:
     """A figure that may be chance, and how many finished games would settle that."""
 
@@ -61,7 +73,7 @@ def best_and_worst(simulation: Simulation, *, comparisons: int = 1) -> tuple[int
     """The seats that win most and least, from 0, if they differ measurably."""
     if simulation.players == 1 or _finished(simulation) < FEWEST_GAMES:
         return None
-    leads = _leads(simulation)
+    leads = leads_of(simulation)
     pair = max(leads, key=leads.__getitem__)
     lead, variance = leads[pair]
     # The error is that of equal seats, which is the larger.
@@ -76,12 +88,37 @@ def fairness_in_words(simulation: Simulation, *, comparisons: int = 1) -> str:
         return ""
     if seats := best_and_worst(simulation, comparisons=comparisons):
         return f"Seat {seats[0] + 1} wins measurably more often than seat {seats[1] + 1}."
-    leads = _leads(simulation).values()
+    leads = leads_of(simulation).values()
     if finished >= FEWEST_GAMES and all(_is_small(*lead) for lead in leads):
         return "No seat has a measurable advantage."
     likely = sorted(wins.high for wins in simulation.wins)
     needed = _games_to_settle(min(1, sum(likely[-2:])), FALSE_ALARM / comparisons / len(leads))
     return f"Too few games to judge fairness. About {_rounded_up(needed, [simulation]):,} would settle it."
+
+
+def check_margin(name: str, margin: object) -> None:
+    if not (isinstance(margin, int | float) and 0 < margin < 1):
+        raise InputError(f"`{name}` is a share between 0 and 1, such as 0.02 for 2 points, not {margin!r}.")
+
+
+def judge_fairness(simulation: Simulation, margin: float, *, comparisons: int = 1) -> Fairness:
+    """A test of equivalence: too few games can never make a game fair."""
+    finished, tail = _finished(simulation), FALSE_ALARM / comparisons
+    within = f"fair to within {100 * margin:g} point{'s' * (margin != 0.01)}"
+    if simulation.players > 1 and finished < FEWEST_GAMES:
+        return Fairness("too few finished games to tell", margin, None)
+    gap = gap_within(simulation, tail)
+    seen = f"a gap of {100 * gap.value:.1f}{' in finished games' * bool(simulation.unfinished)}"
+    if gap.high <= margin:
+        return Fairness(f"{within} ({seen})", margin, True)
+    if gap.low > margin:
+        return Fairness(f"not {within} ({seen})", margin, False)
+    # Four times what would just settle the gap seen, as the true one may be nearer to the margin.
+    reach = gap.high - gap.value if gap.value <= margin else gap.value - gap.low
+    needed = 4 * finished * (reach / max(abs(margin - gap.value), margin / 4)) ** 2
+    return Fairness(
+        f"too few games to tell ({seen}): try about {_rounded_up(needed, [simulation]):,}", margin, None
+    )
 
 
 def judge(first: Simulation, other: Simulation, *, comparisons: int = 1, margins: bool = False) -> Verdict:
@@ -255,7 +292,7 @@ def _change_of_length(first: Simulation, other: Simulation, tail: float) -> floa
 
 def _change_of_gap(first: Simulation, other: Simulation, tail: float) -> float | None:
     """A gap is wider only if one lead of a seat over another beats every lead in the other game."""
-    before, after = _leads(first), _leads(other)
+    before, after = leads_of(first), leads_of(other)
     bar = cutoff(tail / len(before))
 
     def beats(lead: tuple[float, float], rival: tuple[float, float]) -> bool:
@@ -266,14 +303,3 @@ def _change_of_gap(first: Simulation, other: Simulation, tail: float) -> float |
         if all(beats(widest, rival) for rival in narrower.values()):
             return gap_of(other) - gap_of(first)
     return None
-
-
-def _leads(simulation: Simulation) -> dict[tuple[int, int], tuple[float, float]]:
-    """For each ordered pair of seats, the first one's lead and its variance. Shared wins only lessen that."""
-    wins, games = tally_of(simulation).wins, _finished(simulation)
-    leads = {}
-    for seat, rival in permutations(range(simulation.players), 2):
-        ahead = wins[seat] - wins[rival]
-        either = min(1.0, (wins[seat] + wins[rival] + 2) / (games + 2))
-        leads[seat, rival] = ahead / games, (either - (ahead / (games + 2)) ** 2) / games
-    return leads

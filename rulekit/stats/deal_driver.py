@@ -1,0 +1,26 @@
+"""The driver that plays numbered deals inside a WebAssembly module. See `backends/wasm`."""
+
+from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, play_game
+from rulekit.backends.wasm.runtime.primitives import reset_state, scratch, state
+from rulekit.backends.wasm.runtime.seeding import seed_generator
+
+# A game's ending has a bit for each winning seat, or is this.
+NOT_FINISHED = -1
+MOST_DEALS = 1_000
+
+
+def play_deals(first: int, count: int) -> None:
+    """Stops before a game that faults."""
+    while scratch.games < count:
+        seed_generator(first + scratch.games)
+        reset_state()
+        ending = play_game(scratch.turn_limit)
+        if ending == FAULTED:
+            return
+        winners = NOT_FINISHED
+        if ending == FINISHED:
+            winners = 0
+            for seat in state.winners:
+                winners |= 1 << seat
+        scratch.endings[scratch.games] = winners
+        scratch.games += 1

@@ -1,0 +1,198 @@
+"""Tries combinations of settings, the nearest to the base first, until one meets the goals."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from os import PathLike
+from pathlib import Path
+
+from attrs import field, frozen
+
+from rulekit.backends import ENGINES
+from rulekit.conform.results import Conformance
+from rulekit.conform.suite import run_suite
+from rulekit.engine.bots.seeded import Seat
+from rulekit.errors import InputError, LoadError, RuleFault, RulekitError
+from rulekit.loader.components.cards import spelling
+from rulekit.loader.load import load_again
+from rulekit.loader.variant_template import variant_with_settings
+from rulekit.model.game import Game
+from rulekit.stats import sweeps
+from rulekit.stats.parallel import Progress
+from rulekit.stats.simulation import Simulation, check_counts, player_counts_of, setups_for
+from rulekit.stats.verdicts import FEWEST_GAMES
+from rulekit.stats.wasm_batches import batch_player
+from rulekit.tuning.goals import Bounds, Goal, goals_of, shortfall
+from rulekit.tuning.trials import Plan, Trial
+
+MOST_COMBINATIONS = 5_000
+# A combination's first games and its most, as a part and a multiple of those that `simulate` would play.
+_FIRST_SHARE, _MOST_TIMES = 50, 20
+_RUNNERS_UP = 8
+
+
+@frozen
+class Tuning:
+    """`game` has the `settings` that were found, or if the goals are not `met`, those that came nearest.
+
+    `goals` and `simulations` are of fresh games. `conformance` is None unless the goals are met. Of the
+    combinations `tried`, those in `unsettled` were too close to a goal to call, and `skipped` has what was
+    wrong with those that could not be played. `variant` is the text of a rule file.
+    """
+
+    game: Game = field(eq=False)
+    settings: Mapping[str, str] = field(hash=False)
+    met: bool
+    goals: tuple[Goal, ...]
+    simulations: tuple[Simulation, ...]
+    conformance: Conformance | None = field(eq=False)
+    variant: str
+    combinations: int
+    tried: int
+    games: int
+    unsettled: tuple[str, ...]
+    skipped: Mapping[str, str] = field(hash=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.conformance is not None and self.conformance.ok
+
+
+def tune(
+    game: Game,
+    ranges: sweeps.Ranges,
+    *,
+    turns_each: Bounds | None = None,
+    gap: float | None = None,
+    reports: Mapping[str, Bounds] | None = None,
+    players: int | Sequence[int] | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    seats: Seat | Sequence[Seat] = (),
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    engine: str = ENGINES[0],
+    path: str | PathLike[str] | None = None,
+) -> Tuning:
+    """Finds the values in `ranges` that are nearest to the game's own and meet the goals, for all `players`.
+
+    `games` is the most that one combination gets, and `progress` is called with the combinations tried and
+    in all. `path` is where the variant is meant to be saved, so that it can name its base.
+    """
+    tables = [setups_for([game], count, seats, seed, engine)[0] for count in player_counts_of(players)]
+    check_counts(games, jobs)
+    goals, axes = goals_of(game, turns_each, gap, reports or {}), sweeps.axes_of(game, ranges)
+    if not axes:
+        raise InputError("Give a range of values for at least one setting, such as goal=4..16.")
+    if (size := sweeps.size_of(axes)) > MOST_COMBINATIONS:
+        raise InputError(
+            f"That is {size:,} combinations, and the limit is {MOST_COMBINATIONS:,}. Take larger steps."
+        )
+    place = None if path is None else Path(path)
+    # If the variant cannot name its base, say so before the games.
+    variant_with_settings(game, place)
+    usual = batch_player(tables[-1]).usual_count()
+    plan = Plan(
+        tables, goals, max(FEWEST_GAMES, usual // _FIRST_SHARE), usual, games or _MOST_TIMES * usual, jobs
+    )
+    search = _Search(game, plan)
+    best = search.run(_nearest_first(game, axes, len(tables[-1].seats)), progress or (lambda *_: None))
+    return Tuning(
+        game=best.game,
+        settings=dict(value.split("=", 1) for value in best.values),
+        met=bool(best.met),
+        goals=tuple(best.goals),
+        simulations=tuple(best.simulations),
+        conformance=run_suite(best.game, seed=seed) if best.met else None,
+        variant=variant_with_settings(best.game, place),
+        combinations=size,
+        tried=search.tried,
+        games=search.games,
+        unsettled=tuple(
+            " ".join(values) for values in search.unsettled if values != best.values or not best.met
+        ),
+        skipped={" ".join(values): str(error) for values, error in search.skipped.items()},
+    )
+
+
+def _nearest_first(game: Game, axes: sweeps.Axes, players: int) -> list[tuple[str, ...]]:
+    distances = [_distances(_own_value(game, name, players), values) for name, values in axes.items()]
+    totals = [round(sum(each), 9) for each in product(*distances)]
+    return [
+        values
+        for _, values in sorted(zip(totals, sweeps.grid_of(axes), strict=True), key=lambda pair: pair[0])
+    ]
+
+
+def _own_value(game: Game, name: str, players: int) -> str:
+    if setting := game.parts.settings.get(name):
+        return spelling(game.parts, setting.type, setting.value)
+    tokens = game.parts.tokens[name]
+    return str(tokens.by_players.get(players, tokens.count))
+
+
+def _distances(own: str, values: Sequence[str]) -> list[float]:
+    """From 0 for the game's own value to 1 for the farthest, so that each setting weighs the same."""
+    try:
+        steps = [abs(int(value) - int(own)) for value in values]
+    except ValueError:
+        steps = [value.lower() != own for value in values]
+    return [step / (max(steps) or 1) for step in steps]
+
+
+class _Search:
+    def __init__(self, base: Game, plan: Plan) -> None:
+        self._base, self._plan = base, plan
+        self._runners_up: list[Trial] = []
+        self.tried = self.games = 0
+        self.unsettled: list[tuple[str, ...]] = []
+        self.skipped: dict[tuple[str, ...], RulekitError] = {}
+
+    def run(self, combinations: Sequence[tuple[str, ...]], progress: Progress) -> Trial:
+        """The fresh trial of the winner, or else of the nearest."""
+        for values in combinations:
+            progress(self.tried, len(combinations))
+            self.tried += 1
+            try:
+                if winner := self._try(values):
+                    return winner
+            except (LoadError, RuleFault) as error:
+                self.skipped[values] = error
+        progress(self.tried, len(combinations))
+        if not self._runners_up:
+            raise next(iter(self.skipped.values()))
+        return self._afresh(self._nearest())
+
+    def _try(self, values: tuple[str, ...]) -> Trial | None:
+        trial = Trial(self._plan, load_again(self._base, [*self._base.overrides, *values]), values)
+        while trial.met is None and trial.games < self._plan.most_games:
+            self._play(trial, trial.next_count)
+        if trial.met and (fresh := self._afresh(trial)).met:
+            return fresh
+        if trial.met is not False:
+            self.unsettled.append(values)
+        self._runners_up = _by_shortfall([*self._runners_up, trial])[:_RUNNERS_UP]
+        return None
+
+    def _nearest(self) -> Trial:
+        """A few games can flatter, so the nearest ones play on, and the worse half drops out each time."""
+        trials, plan = self._runners_up, self._plan
+        while len(trials) > 1:
+            for trial in trials:
+                if trial.games < plan.usual_games:
+                    self._play(trial, trial.next_count)
+            trials = _by_shortfall(trials)[: (len(trials) + 1) // 2]
+        return trials[0]
+
+    def _afresh(self, trial: Trial) -> Trial:
+        """In one go: to stop at a lucky moment would make the intervals untrue."""
+        fresh = Trial(self._plan, trial.game, trial.values, is_fresh=True)
+        self._play(fresh, min(max(trial.next_count, self._plan.usual_games), self._plan.most_games))
+        return fresh
+
+    def _play(self, trial: Trial, games: int) -> None:
+        self.games += (games - trial.games) * len(self._plan.tables)
+        trial.play_up_to(games)
+
+
+def _by_shortfall(trials: Sequence[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: shortfall(trial.goals))

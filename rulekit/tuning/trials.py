@@ -1,0 +1,59 @@
+"""Measures one combination of settings, with more games only while it is in doubt."""
+
+from collections.abc import Sequence
+
+from attrs import evolve, frozen
+
+from rulekit.model.game import Game
+from rulekit.stats.batches import BLOCK, Setup
+from rulekit.stats.parallel import Run, play_out
+from rulekit.stats.simulation import Simulation
+from rulekit.tuning.goals import Goal, judged
+
+_GROWTH = 4
+
+
+@frozen
+class Plan:
+    """`tables` has the base's setup for each number of players. The counts of games are for each of them."""
+
+    tables: Sequence[Setup]
+    goals: Sequence[Goal]
+    first_games: int
+    usual_games: int
+    most_games: int
+    jobs: int | None
+
+
+class Trial:
+    def __init__(self, plan: Plan, game: Game, values: tuple[str, ...], *, is_fresh: bool = False) -> None:
+        """A fresh one has another seed, so the luck that got its game picked does not count again."""
+        self.game, self.values, self._plan = game, values, plan
+        self._setups = [evolve(table, game=game, seed=table.seed + is_fresh) for table in plan.tables]
+        self._runs = [Run(setup, plan.first_games) for setup in self._setups]
+        self.games = 0
+        self.goals: list[Goal] = []
+
+    @property
+    def simulations(self) -> list[Simulation]:
+        pairs = zip(self._setups, self._runs, strict=True)
+        return [Simulation(self.game, setup.seats, setup.seed, run.tally) for setup, run in pairs]
+
+    @property
+    def met(self) -> bool | None:
+        verdicts = {goal.met for goal in self.goals}
+        return False if False in verdicts else True if verdicts == {True} else None
+
+    @property
+    def next_count(self) -> int:
+        """Only the last count may end inside a block."""
+        wanted = _GROWTH * self.games or -(-self._plan.first_games // BLOCK) * BLOCK
+        return min(wanted, self._plan.most_games)
+
+    def play_up_to(self, games: int) -> None:
+        if games > self.games:
+            for run in self._runs:
+                run.games = games
+            play_out(self._runs, self._plan.jobs, None, None)
+            self.games = games
+            self.goals = [judged(goal, found) for found in self.simulations for goal in self._plan.goals]
