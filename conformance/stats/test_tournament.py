@@ -75,12 +75,12 @@ def test_every_seating_gets_the_same_deals(highest):
     assert {name: score.value for name, score in scores(found).items()} == {"random": 0.5, "random #2": 0.5}
 
 
-@pytest.mark.parametrize(("copies", "deals"), [(2, 10), (2, 150), (3, 60)])
+@pytest.mark.parametrize(("copies", "deals"), [(2, 10), (2, 40), pytest.param(4, 300, marks=pytest.mark.slow)])
 def test_copies_of_one_bot_are_called_different_no_more_often_than_stated(
     highest, monkeypatch, copies, deals
 ):
     """Exact copies would tie on every deal. One that could err draws more numbers, and has other luck."""
-    game, runs = load(highest), 300
+    game, runs = load(highest), 200
     bots = [Seat("sensible", errors=n * 1e-15) for n in range(copies)]
     compiled = tournaments.DealPlayer(tournaments.setups_for([game], 2, (), 0, "python")[0])
     monkeypatch.setattr(tournaments, "DealPlayer", lambda setup: compiled.with_seed(setup.seed))

@@ -1,7 +1,6 @@
 """`rulekit tune`, and the margins and player counts of `compare`."""
 
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -33,7 +32,7 @@ GAME = """
 
 @pytest.fixture
 def waiting(write, monkeypatch):
-    monkeypatch.setattr(search, "run_suite", partial(run_suite, games=10))
+    monkeypatch.setattr(search, "run_suite", lambda game, **_: run_suite(game, games=10, engine="python", jobs=1))
     return write("waiting.rules", GAME)
 
 

@@ -102,7 +102,7 @@ def tune(
         met=bool(best.met),
         goals=tuple(best.goals),
         simulations=tuple(best.simulations),
-        conformance=run_suite(best.game, seed=seed) if best.met else None,
+        conformance=run_suite(best.game, seed=seed, engine=engine, jobs=jobs) if best.met else None,
         variant=variant_with_settings(best.game, place),
         combinations=size,
         tried=search.tried,
