@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
-    from rulekit.stats.tournaments import Standing, Tournament, tournament
+    from rulekit.stats.tournaments import Entrant, Tournament, tournament
     from rulekit.stats.verdicts import Fairness, Verdict
     from rulekit.tuning.goals import Goal
     from rulekit.tuning.search import Tuning, tune
@@ -30,6 +30,7 @@ __version__ = "1.0.0"
 __all__ = [
     "Comparison",
     "Conformance",
+    "Entrant",
     "Estimate",
     "Failure",
     "Fairness",
@@ -45,7 +46,6 @@ __all__ = [
     "RulekitError",
     "Seat",
     "Simulation",
-    "Standing",
     "Tournament",
     "Tuning",
     "Verdict",
@@ -75,7 +75,7 @@ _HOMES = {
     "stats.comparison": ("Comparison", "compare"),
     "stats.estimates": ("Estimate",),
     "stats.simulation": ("Simulation", "simulate"),
-    "stats.tournaments": ("Standing", "Tournament", "tournament"),
+    "stats.tournaments": ("Entrant", "Tournament", "tournament"),
     "stats.verdicts": ("Fairness", "Verdict"),
     "tuning.goals": ("Goal",),
     "tuning.search": ("Tuning", "tune"),

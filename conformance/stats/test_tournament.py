@@ -75,7 +75,9 @@ def test_every_seating_gets_the_same_deals(highest):
     assert {name: score.value for name, score in scores(found).items()} == {"random": 0.5, "random #2": 0.5}
 
 
-@pytest.mark.parametrize(("copies", "deals"), [(2, 10), (2, 40), pytest.param(4, 300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("copies", "deals"), [(2, 10), (2, 40), pytest.param(4, 300, marks=pytest.mark.slow)]
+)
 def test_copies_of_one_bot_are_called_different_no_more_often_than_stated(
     highest, monkeypatch, copies, deals
 ):

@@ -32,7 +32,9 @@ GAME = """
 
 @pytest.fixture
 def waiting(write, monkeypatch):
-    monkeypatch.setattr(search, "run_suite", lambda game, **_: run_suite(game, games=10, engine="python", jobs=1))
+    monkeypatch.setattr(
+        search, "run_suite", lambda game, **_: run_suite(game, games=10, engine="python", jobs=1)
+    )
     return write("waiting.rules", GAME)
 
 

@@ -10,7 +10,7 @@ from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.story.wording import counted
 from rulekit.stats import sweeps
 from rulekit.stats.exports import figure_of
-from rulekit.stats.tournaments import Standing, Tournament, tournament
+from rulekit.stats.tournaments import Entrant, Tournament, tournament
 from rulekit.terminal.output import say_json, say_lines, table_lines
 
 _MOST_IN_A_CROSS_TABLE = 6
@@ -95,7 +95,7 @@ def _lines(found: Tournament) -> Iterator[str]:
     yield "\nBrackets hold 95% intervals. A range of places takes in all that chance could explain."
 
 
-def _place(one: Standing) -> str:
+def _place(one: Entrant) -> str:
     return (
         f"{one.best_place} to {one.worst_place}" if one.worst_place > one.best_place else str(one.best_place)
     )

@@ -30,7 +30,7 @@ _GREAT, _CLEAR, _SMALL = 0.5, 0.2, 0.1
 
 
 @frozen
-class Standing:
+class Entrant:
     """`score` is the bot's share of the points in its matches, and `against` has that for each rival.
 
     Its true place is from `best_place` to `worst_place`. It is measurably better than those that it `beats`.
@@ -59,7 +59,7 @@ class Tournament:
     games: int
     unfinished: int
     together: bool
-    standings: tuple[Standing, ...]
+    standings: tuple[Entrant, ...]
     seats: tuple[Estimate, ...]
     skill: str
     fairness: str
@@ -157,12 +157,12 @@ def _endings(
             rows = []
 
 
-def _standings(names: Sequence[str], scores: Scores, schedule: Schedule) -> tuple[Standing, ...]:
+def _standings(names: Sequence[str], scores: Scores, schedule: Schedule) -> tuple[Entrant, ...]:
     order = sorted(range(len(names)), key=lambda n: -scores.bots.of(n).value)
     pairs = [*permutations(order, 2)]
     better = {pair for pair in pairs if scores.bots.lead(*pair, FALSE_ALARM / len(pairs)).low > 0}
     return tuple(
-        Standing(
+        Entrant(
             name=names[n],
             score=scores.bots.of(n),
             best_place=1 + sum((rival, n) in better for rival in order),

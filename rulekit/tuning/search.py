@@ -21,8 +21,8 @@ from rulekit.stats.parallel import Progress
 from rulekit.stats.simulation import Simulation, check_counts, player_counts_of, setups_for
 from rulekit.stats.verdicts import FEWEST_GAMES
 from rulekit.stats.wasm_batches import batch_player
+from rulekit.tuning.contenders import Contender, Experiment
 from rulekit.tuning.goals import Bounds, Goal, goals_of, shortfall
-from rulekit.tuning.trials import Plan, Trial
 
 MOST_COMBINATIONS = 5_000
 # A combination's first games and its most, as a part and a multiple of those that `simulate` would play.
@@ -91,10 +91,10 @@ def tune(
     # If the variant cannot name its base, say so before the games.
     variant_with_settings(game, place)
     usual = batch_player(tables[-1]).usual_count()
-    plan = Plan(
+    experiment = Experiment(
         tables, goals, max(FEWEST_GAMES, usual // _FIRST_SHARE), usual, games or _MOST_TIMES * usual, jobs
     )
-    search = _Search(game, plan)
+    search = _Search(game, experiment)
     best = search.run(_nearest_first(game, axes, len(tables[-1].seats)), progress or (lambda *_: None))
     return Tuning(
         game=best.game,
@@ -140,15 +140,15 @@ def _distances(own: str, values: Sequence[str]) -> list[float]:
 
 
 class _Search:
-    def __init__(self, base: Game, plan: Plan) -> None:
-        self._base, self._plan = base, plan
-        self._runners_up: list[Trial] = []
+    def __init__(self, base: Game, experiment: Experiment) -> None:
+        self._base, self._experiment = base, experiment
+        self._runners_up: list[Contender] = []
         self.tried = self.games = 0
         self.unsettled: list[tuple[str, ...]] = []
         self.skipped: dict[tuple[str, ...], RulekitError] = {}
 
-    def run(self, combinations: Sequence[tuple[str, ...]], progress: Progress) -> Trial:
-        """The fresh trial of the winner, or else of the nearest."""
+    def run(self, combinations: Sequence[tuple[str, ...]], progress: Progress) -> Contender:
+        """The winner, or else the nearest, on fresh games."""
         for values in combinations:
             progress(self.tried, len(combinations))
             self.tried += 1
@@ -162,37 +162,41 @@ class _Search:
             raise next(iter(self.skipped.values()))
         return self._afresh(self._nearest())
 
-    def _try(self, values: tuple[str, ...]) -> Trial | None:
-        trial = Trial(self._plan, load_again(self._base, [*self._base.overrides, *values]), values)
-        while trial.met is None and trial.games < self._plan.most_games:
-            self._play(trial, trial.next_count)
-        if trial.met and (fresh := self._afresh(trial)).met:
+    def _try(self, values: tuple[str, ...]) -> Contender | None:
+        contender = Contender(
+            self._experiment, load_again(self._base, [*self._base.overrides, *values]), values
+        )
+        while contender.met is None and contender.games < self._experiment.most_games:
+            self._play(contender, contender.next_count)
+        if contender.met and (fresh := self._afresh(contender)).met:
             return fresh
-        if trial.met is not False:
+        if contender.met is not False:
             self.unsettled.append(values)
-        self._runners_up = _by_shortfall([*self._runners_up, trial])[:_RUNNERS_UP]
+        self._runners_up = _by_shortfall([*self._runners_up, contender])[:_RUNNERS_UP]
         return None
 
-    def _nearest(self) -> Trial:
+    def _nearest(self) -> Contender:
         """A few games can flatter, so the nearest ones play on, and the worse half drops out each time."""
-        trials, plan = self._runners_up, self._plan
-        while len(trials) > 1:
-            for trial in trials:
-                if trial.games < plan.usual_games:
-                    self._play(trial, trial.next_count)
-            trials = _by_shortfall(trials)[: (len(trials) + 1) // 2]
-        return trials[0]
+        contenders, experiment = self._runners_up, self._experiment
+        while len(contenders) > 1:
+            for contender in contenders:
+                if contender.games < experiment.usual_games:
+                    self._play(contender, contender.next_count)
+            contenders = _by_shortfall(contenders)[: (len(contenders) + 1) // 2]
+        return contenders[0]
 
-    def _afresh(self, trial: Trial) -> Trial:
+    def _afresh(self, contender: Contender) -> Contender:
         """In one go: to stop at a lucky moment would make the intervals untrue."""
-        fresh = Trial(self._plan, trial.game, trial.values, is_fresh=True)
-        self._play(fresh, min(max(trial.next_count, self._plan.usual_games), self._plan.most_games))
+        fresh = Contender(self._experiment, contender.game, contender.values, is_fresh=True)
+        self._play(
+            fresh, min(max(contender.next_count, self._experiment.usual_games), self._experiment.most_games)
+        )
         return fresh
 
-    def _play(self, trial: Trial, games: int) -> None:
-        self.games += (games - trial.games) * len(self._plan.tables)
-        trial.play_up_to(games)
+    def _play(self, contender: Contender, games: int) -> None:
+        self.games += (games - contender.games) * len(self._experiment.tables)
+        contender.play_up_to(games)
 
 
-def _by_shortfall(trials: Sequence[Trial]) -> list[Trial]:
-    return sorted(trials, key=lambda trial: shortfall(trial.goals))
+def _by_shortfall(contenders: Sequence[Contender]) -> list[Contender]:
+    return sorted(contenders, key=lambda contender: shortfall(contender.goals))

@@ -14,7 +14,7 @@ _GROWTH = 4
 
 
 @frozen
-class Plan:
+class Experiment:
     """`tables` has the base's setup for each number of players. The counts of games are for each of them."""
 
     tables: Sequence[Setup]
@@ -25,12 +25,14 @@ class Plan:
     jobs: int | None
 
 
-class Trial:
-    def __init__(self, plan: Plan, game: Game, values: tuple[str, ...], *, is_fresh: bool = False) -> None:
+class Contender:
+    def __init__(
+        self, experiment: Experiment, game: Game, values: tuple[str, ...], *, is_fresh: bool = False
+    ) -> None:
         """A fresh one has another seed, so the luck that got its game picked does not count again."""
-        self.game, self.values, self._plan = game, values, plan
-        self._setups = [evolve(table, game=game, seed=table.seed + is_fresh) for table in plan.tables]
-        self._runs = [Run(setup, plan.first_games) for setup in self._setups]
+        self.game, self.values, self._experiment = game, values, experiment
+        self._setups = [evolve(table, game=game, seed=table.seed + is_fresh) for table in experiment.tables]
+        self._runs = [Run(setup, experiment.first_games) for setup in self._setups]
         self.games = 0
         self.goals: list[Goal] = []
 
@@ -47,13 +49,15 @@ class Trial:
     @property
     def next_count(self) -> int:
         """Only the last count may end inside a block."""
-        wanted = _GROWTH * self.games or -(-self._plan.first_games // BLOCK) * BLOCK
-        return min(wanted, self._plan.most_games)
+        wanted = _GROWTH * self.games or -(-self._experiment.first_games // BLOCK) * BLOCK
+        return min(wanted, self._experiment.most_games)
 
     def play_up_to(self, games: int) -> None:
         if games > self.games:
             for run in self._runs:
                 run.games = games
-            play_out(self._runs, self._plan.jobs, None, None)
+            play_out(self._runs, self._experiment.jobs, None, None)
             self.games = games
-            self.goals = [judged(goal, found) for found in self.simulations for goal in self._plan.goals]
+            self.goals = [
+                judged(goal, found) for found in self.simulations for goal in self._experiment.goals
+            ]
