@@ -129,6 +129,11 @@ def test_where_all_win_together_each_bot_has_its_own_table(write):
     assert [score.value for score in scores(found).values()] == pytest.approx([9 / 16, 1 / 4], abs=0.03)
 
 
+def test_where_every_game_is_won_nothing_is_claimed_about_skill(highest):
+    found = tournament(load(highest), bots=["random", "sensible"], players=1, games=500, jobs=1)
+    assert "wins say nothing of skill" in found.skill
+
+
 def test_a_fault_names_its_deal_and_bots(write):
     game = load(write("bad.rules", GAME.format(ending=HIGHEST).replace("> 3", "/ (player.score - 1) > 0")))
     with pytest.raises(RuleFault, match=r"(?s)bot contrary.*deal \d+ .* sensible, contrary"):

@@ -91,7 +91,7 @@ def _lines(found: Tournament) -> Iterator[str]:
         yield from table_lines(seats)
         yield f"  {found.fairness}"
     if found.skill:
-        yield f"\n{found.skill}"
+        yield "\n" + found.skill.replace("\u00a0", " ")
     yield "\nBrackets hold 95% intervals. A range of places takes in all that chance could explain."
 
 

@@ -182,6 +182,8 @@ def _skill(names: Sequence[str], scores: Scores, schedule: Schedule) -> str:
     """By the bot that does best against `random`. The test allows for its having been picked."""
     if "random" not in names:
         return ""
+    if schedule.together and {scores.bots.of(n).value for n in range(len(names))} in ({0}, {1}):
+        return "Every game ended alike, so wins say nothing of skill. Its length or its reports may."
     random, rivals = names.index("random"), len(names) - 1
 
     def lead(entrant: int, tail: float = FALSE_ALARM / rivals) -> Estimate:
