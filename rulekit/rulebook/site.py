@@ -25,7 +25,8 @@ GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
     *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "proof"),
-    *("playing", "measuring", "odds", "tournaments", "tuning", "rulebooks", "replays", "implementations"),
+    *("playing", "clever", "measuring", "odds", "tournaments", "tuning"),
+    *("rulebooks", "replays", "implementations"),
     *("commands", "language", "files", "mistakes"),
     *("editors", "python", "speed", "internals"),
 )
