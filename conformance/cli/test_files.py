@@ -43,8 +43,10 @@ def test_a_failed_write_leaves_nothing_in_the_way(folder, monkeypatch, write):
     "command",
     ["vectors pig --games 20 --out v.jsonl", "simulate pig --games 5 --save-longest long.json"],
 )
-def test_a_command_can_be_repeated_after_its_write_was_cut_short(folder, cli, command):
+def test_a_command_can_be_repeated_after_its_write_was_cut_short(folder, cli, monkeypatch, command):
     resource = pytest.importorskip("resource")
+    # Python would cut its own bytecode short too, and fail on it ever after.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     ran = rulekit(*command.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)))
     assert ran.returncode == 2 and ran.stderr.startswith(b"Cannot write") and names() == []
     assert cli(*command.split()).code == 0

@@ -14,7 +14,10 @@ def test_a_new_variant_loads_as_written_and_lists_its_bases_settings_and_rules(c
     text, original, variant = (folder / "mine.rules").read_text(encoding="utf-8"), load(base), load("mine")
     assert [rule.name for rule in variant.rules] == [rule.name for rule in original.rules]
     assert re.findall(r"(?m)^#drop \w+ (\w+)", text) == [rule.name for rule in original.rules]
-    assert re.findall(r"(?m)^#set (\w+)", text) == [*original.parts.settings, *original.parts.tokens]
+    assert re.findall(r"(?m)^#set (\w+)(?!.* for seat)\b", text) == [
+        *original.parts.settings,
+        *original.parts.tokens,
+    ]
 
 
 def test_every_offered_line_works_once_its_mark_is_removed(cli, folder):

@@ -12,7 +12,7 @@ from rulekit.core.program import Program, example_entry
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, cap_story
 from rulekit.engine.machine import Breach, Machine
-from rulekit.engine.sources import Chance, Pick, Race
+from rulekit.engine.sources import Chance, Pick, Race, Several
 from rulekit.engine.state import Position
 from rulekit.engine.story.steps import Step
 from rulekit.errors import RuleFault
@@ -126,6 +126,8 @@ class _Stage(Seeded):
         self._answers: dict[str, list[tuple[int, Wanted]]] = {}
         self._racing: dict[Race, dict[int, Wanted]] = {}
         self._stacked: set[int] = set()
+        # The choice of several that the example has begun to answer. No bot may finish it.
+        self._begun: Several | None = None
 
     def stage(self, statement: Stmt, operands: Sequence[Any]) -> None:
         match statement:
@@ -200,14 +202,22 @@ class _Stage(Seeded):
 
     def pick(self, request: Pick) -> int | None:
         wanted = self._next_answer(request.choice, request.seat)
-        if wanted is None:
+        several, who = request.several, f"Player {request.seat + 1}"
+        if wanted is None and not (several and several is self._begun):
             return None if request.choice in self._answers and request.optional else super().pick(request)
-        index = self._first_match(request, request.options, wanted)
+        self._begun = several
+        index = None if wanted is None else self._first_match(request, request.options, wanted)
         if index is None and (wanted or not request.optional):
             self.answer_refused = True
-            offered = self.machine.wording.value(list_of(request.type), request.options)
-            problem = f"Player {request.seat + 1} is not offered the example's answer at `{request.choice}`"
-            raise RuleFault(f"{problem}. The options are {offered}.")
+            offered, chosen = (
+                self.machine.wording.value(list_of(request.type), items)
+                for items in (request.options, several.chosen if several else ())
+            )
+            problem = f"{who} is not offered the example's answer at `{request.choice}`"
+            if several and several.chosen:
+                problem += f" after {chosen}" if wanted else f", as {chosen} is not yet a whole answer"
+            left = " Others do not meet `so that`." * bool(several and several.sets)
+            raise RuleFault(f"{problem}. The options are {offered}.{left}")
         return index
 
     def race(self, request: Race) -> tuple[int, int] | None:

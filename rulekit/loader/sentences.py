@@ -9,7 +9,7 @@ from rulekit.model.components import Components, Setting, Tokens
 from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 
-_PLACEHOLDER = re.compile(r"\{ *([^\W\d]\w*) *\}")
+_PLACEHOLDER = re.compile(r"\{ *([^\W\d]\w*(?:\.\w+)*) *\}")
 
 
 def _count_in_words(tokens: Tokens) -> str:

@@ -17,12 +17,12 @@ _LAST_CHANCE = 5
 
 
 class Metered(Seeded):
-    """Effort is counted in turns. A decision costs half of one, and four for each further option to weigh."""
+    """Effort is counted in turns. A decision costs half of one, and more for its first few further options."""
 
     effort = 0.0
 
     def pick(self, request: Pick) -> int | None:
-        self.effort += 0.5 + 4 * (len(request.options) - 1)
+        self.effort += 0.5 + 4 * min(2, len(request.options) - 1)
         return super().pick(request)
 
     def race(self, request: Race) -> tuple[int, int] | None:

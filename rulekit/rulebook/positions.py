@@ -67,7 +67,7 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
 def _on_spaces(parts: Components, position: Position) -> Iterator[tuple[int, object, bool]]:
     """Each thing that a space can hold: the space, what it holds, and whether that is more than nothing."""
     for variable, values in zip(parts.variables, position.variables, strict=True):
-        if variable.holder == SPACE and not variable.each:
+        if variable.holder == SPACE or variable.each == SPACE:
             yield from ((n, values[n], values[n] != variable.initial) for n in parts.spaces)
     for pile, held in zip(parts.piles, position.piles, strict=True):
         if pile.holder == SPACE:
@@ -157,7 +157,9 @@ def _way_to(path: Track, spaces: list[int]) -> tuple[int, int] | None:
 
 def position_told(words: Wording, run: ExampleRun, focus: Focus, position: Position, players: int) -> str:
     facts = list(_facts(words, run, focus, position, players))
-    return " ".join(f"{capitalised(fact)}." for fact in facts[:_MOST_FACTS])
+    return " ".join(f"{capitalised(fact)}." for fact in facts[:_MOST_FACTS]) + " …" * (
+        len(facts) > _MOST_FACTS
+    )
 
 
 def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, players: int) -> Iterator[str]:

@@ -158,6 +158,8 @@ def _bad_line(failure: _Failure) -> Diagnostic:
     else:
         title = f"`{shown}` does not fit here" + (f": expected {wanted}." if wanted else ".")
     sample = sample_like(failure.statement)
+    if failure.kind in _LINE_ENDS and "ELSE" in failure.expected and wanted:
+        sample = "To go on in the next line, put the whole expression in brackets."
     place = failure.span(failure.start, len(shown))
     return Diagnostic(Code.SYNTAX, title, place, hint or sample or _NO_IDEA, fixes=fixes)
 

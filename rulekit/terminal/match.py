@@ -95,6 +95,9 @@ class Match(FixedLuck):
         seat, machine, showing = request.seat, self._machine, self.showing
         if seat not in self._people:
             return self.seeded.pick(request)
+        several = request.several
+        if several and several.chosen and len(request.options) == 1 and not request.optional:
+            return 0
         has_secrets = view_of(machine, (seat,)) != view_of(machine, self._people)
         if seat == self._state.current and (has_secrets or not self._has_news):
             self._turn_led_in = self._state.turn

@@ -134,7 +134,10 @@ class BehaviourChecker:
                 continue
             with suppress(Rejected):
                 if choice.name in accepts:
-                    hint = "Join the two conditions with `or`."
+                    hint = (
+                        "Join the two conditions with `or`. To prefer the first, let the second ask\n"
+                        "that no option meets it, as in: A or (B and not any(... for x in LIST))"
+                    )
                     self.mistakes.reject(
                         Code.DECLARED_TWICE, "The bot has this choice twice.", choice.span, hint
                     )
