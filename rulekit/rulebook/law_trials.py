@@ -17,7 +17,7 @@ _LAST_CHANCE = 5
 
 
 class Metered(Seeded):
-    """Effort is counted in turns. A decision costs half of one, and more for its first few further options."""
+    """Effort is counted in turns. A decision costs half of one, and more for a second and a third option."""
 
     effort = 0.0
 
