@@ -8,16 +8,16 @@ from rulekit.backends import ENGINES
 from rulekit.backends.wasm.host import OutOfRoom
 from rulekit.engine.bots.clever.evidence import Evidence
 from rulekit.engine.bots.clever.guess import MODULUS
-from rulekit.engine.bots.clever.runner import MOST_PLAYOUTS, Runner, SearchProgram, TooLarge
-from rulekit.engine.bots.clever.survey import Survey
-from rulekit.engine.bots.clever.witness import Witness
+from rulekit.engine.bots.clever.runner import MOST_PLAYOUTS, Runner, SearchProgram, SearchTooLarge
+from rulekit.engine.bots.clever.survey import SecretSurvey
+from rulekit.engine.bots.clever.witness import SeatWitness
 from rulekit.engine.machine import Machine
 from rulekit.model.game import Game
 
 
 @lru_cache(maxsize=8)
 def _search_program(game: Game, players: int) -> SearchProgram:
-    return SearchProgram(Survey(game, players))
+    return SearchProgram(SecretSurvey(game, players))
 
 
 # wasmtime cannot free a module once Python has begun to shut down.
@@ -37,8 +37,8 @@ class Clever:
         return _search_program(self._machine.game, self._machine.players)
 
     @cached_property
-    def _witness(self) -> Witness:
-        return Witness(self._program.survey)
+    def _witness(self) -> SeatWitness:
+        return SeatWitness(self._program.survey)
 
     @cached_property
     def _runner(self) -> Runner:
@@ -59,7 +59,7 @@ class Clever:
         try:
             runner.write({**evidence.arrays, "seed": [1 + int(luck * (MODULUS - 1))]})
             best = runner.search(self._playouts)
-        except TooLarge:
+        except SearchTooLarge:
             best = -1
         if best < 0:
             best = int(luck * (len(evidence.order) + witness.waiting.question.optional))

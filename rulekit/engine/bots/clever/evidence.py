@@ -16,8 +16,8 @@ from rulekit.engine.bots.clever.guess import (
     SIDE_SETS,
     TO_DECIDE,
 )
-from rulekit.engine.bots.clever.survey import Survey
-from rulekit.engine.bots.clever.witness import Answered, Witness
+from rulekit.engine.bots.clever.survey import SecretSurvey
+from rulekit.engine.bots.clever.witness import Answered, SeatWitness
 from rulekit.engine.sight import BOTH, FRONT
 from rulekit.model.types import CARD, TEXT
 
@@ -27,7 +27,7 @@ Cells = list[int | None]
 class Evidence:
     """`order` has the index of each option, in the order in which the search takes them."""
 
-    def __init__(self, survey: Survey, witness: Witness) -> None:
+    def __init__(self, survey: SecretSurvey, witness: SeatWitness) -> None:
         self._survey, self._witness, self._seat = survey, witness, witness.seat
         self.arrays: dict[str, Sequence[int | None]] = {"seat": [witness.seat]}
         start = witness.start.arrays

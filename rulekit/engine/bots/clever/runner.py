@@ -20,7 +20,7 @@ from rulekit.core.nodes import Binary, Body, Command, Const, Function, Local
 from rulekit.core.program import Program
 from rulekit.core.state import Array, Lifetime
 from rulekit.engine.bots.clever import guess, search, tree
-from rulekit.engine.bots.clever.survey import FRAMES, Survey
+from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
 from rulekit.engine.machine import prepare
 from rulekit.engine.state import Position, State
 from rulekit.errors import RuleFault
@@ -38,14 +38,14 @@ _SINGLE_CELLS = (
 _LONGEST_LIST = 2**16
 
 
-class TooLarge(Exception):
+class SearchTooLarge(Exception):
     """The evidence does not fit into the scratch arrays."""
 
 
 class SearchProgram:
     """The search for one game and number of players. Threads may share it, each with a runner of its own."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: SecretSurvey) -> None:
         self.survey = survey
         self.program = prepare(survey.game)
         self.constants = _constants(self.program, survey)
@@ -120,10 +120,10 @@ class Runner(ABC):
         self._lengths = program.driver.scratch
 
     def write(self, arrays: Arrays) -> None:
-        """Raises TooLarge."""
+        """Raises SearchTooLarge."""
         for name, values in arrays.items():
             if len(values) > self._lengths[name]:
-                raise TooLarge
+                raise SearchTooLarge
             self._write(name, values)
             if f"{name}_length" in self._lengths:
                 self._write(f"{name}_length", [len(values)])
@@ -179,7 +179,7 @@ class _PythonRunner(Runner):
             return int(self._entries[DRIVER + "search"](playouts))
 
 
-def _constants(program: Program, survey: Survey) -> Arrays:
+def _constants(program: Program, survey: SecretSurvey) -> Arrays:
     questions = program.questions
     secret = {found.span for found in survey.game.statements() if isinstance(found, Choose) and found.secret}
     sorts = {CARD: search.CARDS, TEXT: search.OPAQUE}
@@ -198,7 +198,7 @@ def _constants(program: Program, survey: Survey) -> Arrays:
     }
 
 
-def _cell_functions(survey: Survey) -> tuple[Function, ...]:
+def _cell_functions(survey: SecretSurvey) -> tuple[Function, ...]:
     """`cell` and `set_cell` take the arrays that hold no lists as one row."""
     at, value = Local("at"), Local("value")
 

@@ -29,7 +29,7 @@ _GAMES, _GAMES_WITH_SECRETS, _MOST_STEPS = 12, 200, 6_000
 _STEPS_OF_A_GAME = 500
 
 
-class Survey:
+class SecretSurvey:
     """It depends only on the rules and the number of players.
 
     `cells` places the arrays that hold no lists in one row.

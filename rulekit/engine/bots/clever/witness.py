@@ -13,7 +13,7 @@ from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
 from rulekit.core.state import variable_array
 from rulekit.engine.bots.clever.guess import PLACES
-from rulekit.engine.bots.clever.survey import FRAMES, Survey
+from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
 from rulekit.engine.journal import Journal
 from rulekit.engine.sight import BOTH, FRONT, NEITHER
 from rulekit.engine.state import Position, State
@@ -50,7 +50,7 @@ class _Reached(Exception):
     pass
 
 
-class Witness:
+class SeatWitness:
     """After `follow`, `state` is the game at the question that waits, and `start` is how its step began.
 
     `seen` has the sides of cards that showed in the step. `shown` has the cards that a rule showed without
@@ -63,7 +63,7 @@ class Witness:
     _located: set[int]
     _answers: Iterator[Any]
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: SecretSurvey) -> None:
         self._survey, program = survey, survey.traced
         self.state = State(program.arrays.values(), survey.players)
         self.answered: list[Answered] = []
