@@ -68,11 +68,11 @@ def assert_agreement_on_random_games(write, seeds):
 
 
 def test_on_random_games(write):
-    assert assert_agreement_on_random_games(write, range(100)) == {UNFINISHED, FINISHED, FAULTED}
+    assert assert_agreement_on_random_games(write, range(60)) == {UNFINISHED, FINISHED, FAULTED}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first", range(100, 10_100, 100))
+@pytest.mark.parametrize("first", range(0, 10_000, 100))
 def test_on_many_random_games(write, first):
     assert assert_agreement_on_random_games(write, range(first, first + 100))
 

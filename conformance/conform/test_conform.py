@@ -40,7 +40,7 @@ def failure_on(law, ran):
     return next(failure for failure in ran.json["failures"] if failure["law"] == law)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("base", "rule", "law", "most_turns"),
     [
@@ -98,8 +98,10 @@ def test_a_game_that_is_only_long_is_told_how_to_allow_more_turns(cli, counting)
     [
         ("ladybug", "drop rule exact_landing", "exact_landing_on_home"),
         ("ladybug", "set toll = 20", "game_ends"),
-        ("ladybug", "drop rule reshuffle", "no_faults"),
-        ("marienkaefer", "drop rule keep_last_card", "never_loses_only_search_card"),
+        pytest.param("ladybug", "drop rule reshuffle", "no_faults", marks=pytest.mark.slow),
+        pytest.param(
+            "marienkaefer", "drop rule keep_last_card", "never_loses_only_search_card", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_the_offered_example_fails_when_pasted(cli, variant, base, lines, law):

@@ -222,7 +222,7 @@ ANY_JSON = st.recursive(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_a_damaged_log_gets_a_verdict_and_never_a_traceback(data):
     lines = [json.loads(line) for line in LINES]

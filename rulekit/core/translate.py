@@ -10,7 +10,7 @@ from attrs import frozen
 
 from rulekit.core import nodes as core
 from rulekit.core.nodes import AskKind, Body, Command, Const, EditOp, ListOp, Local, OnList, Term
-from rulekit.core.prelude import bots, budget, knowledge, piles, several, turns, values, walks
+from rulekit.core.prelude import bots, budget, choose_several, knowledge, piles, turns, values, walks
 from rulekit.core.prelude.primitives import FLAGS, Arrays
 from rulekit.core.program import PRELUDE_QUESTIONS
 
@@ -34,7 +34,7 @@ HOOK = "rules."
 def _definitions() -> dict[str, tuple[ModuleType, ast.FunctionDef]]:
     return {
         found.name: (module, found)
-        for module in (bots, budget, knowledge, piles, several, turns, values, walks)
+        for module in (bots, budget, knowledge, piles, choose_several, turns, values, walks)
         for found in ast.parse(inspect.getsource(module)).body
         if isinstance(found, ast.FunctionDef)
     }

@@ -7,7 +7,7 @@ import lark
 
 from rulekit.diagnostics import closest
 from rulekit.syntax.grammar import BadIndentation, parser
-from rulekit.syntax.habits import ADVICE, REWRITES
+from rulekit.syntax.common_slips import ADVICE, REWRITES
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS, VERBS
 
 _LONGEST_LINE = 300

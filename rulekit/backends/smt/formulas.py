@@ -244,7 +244,7 @@ class Formulas:
     def no(self, test: Num) -> Num:
         if isinstance(test, int):
             return 1 - test
-        return test.args[0] if test.op == "not" else self._make("not", (test,))  # type: ignore[no-any-return]
+        return test.args[0] if test.op == "not" else self._make("not", (test,))
 
     def both(self, *tests: Num) -> Num:
         parts: dict[Formula, None] = {}

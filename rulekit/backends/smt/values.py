@@ -205,7 +205,7 @@ class Algebra:
             tests = tuple(test for test, _ in kept)
             hits = tests if index == 0 else self._pointers.get((index, tests))
             if hits is None:
-                befores = accumulate(tests, f.add, initial=0)
+                befores = accumulate((0, *tests), f.add)
                 hits = [
                     f.both(test, f.equal(before, index)) for test, before in zip(tests, befores, strict=False)
                 ]

@@ -5,7 +5,7 @@ Each function is written once for each choice, which `rules.has_view` and `rules
 
 from rulekit import limits
 from rulekit.core.prelude.primitives import NONE, backwards, host, joined, ordered, rules, state
-from rulekit.core.prelude.several import is_within
+from rulekit.core.prelude.choose_several import is_within
 
 
 def decide(seat: int, options: list[int], optional: bool) -> int:
@@ -69,7 +69,7 @@ def race(
 def decide_several(
     seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: list[list[int]]
 ) -> list[int]:
-    """See the prelude's `several`. To decline is to choose none."""
+    """See the prelude's `choose_several`. To decline is to choose none."""
     has_view = rules.has_view(state.bot_of[seat])
     if not has_view:
         choices = len(sets) if len(sets) > 0 else most - fewest + 1

@@ -22,7 +22,7 @@ from rulekit.model.types import (
     empty_value,
     kind_type,
 )
-from rulekit.syntax.habits import INSTEAD_OF_A_LIST
+from rulekit.syntax.common_slips import INSTEAD_OF_A_LIST
 from rulekit.syntax.tree import Node
 
 _SIGHTS = {"absent": "down", "face_down": "down", "face_up": "up", "seen_by_owner": "owner"}

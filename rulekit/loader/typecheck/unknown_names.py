@@ -23,7 +23,7 @@ from rulekit.model.types import (
     Type,
 )
 from rulekit.spans import Span
-from rulekit.syntax.habits import NUMBER_WORDS
+from rulekit.syntax.common_slips import NUMBER_WORDS
 from rulekit.syntax.tree import Node
 
 _OUT_OF_REACH = {

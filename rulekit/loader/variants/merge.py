@@ -23,7 +23,7 @@ from rulekit.loader.variants.declarations import (
     own_name,
 )
 from rulekit.loader.variants.layers import Layer
-from rulekit.loader.variants.track_ends import move_end
+from rulekit.loader.variants.resize_track import move_end
 from rulekit.loader.variants.waivers import Waivers
 from rulekit.model.game import BUILTIN_LAWS
 from rulekit.model.types import NAMED_TYPES
