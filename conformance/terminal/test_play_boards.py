@@ -60,7 +60,7 @@ def test_a_pawn_does_not_hide_the_tokens_on_its_space(play):
 
 def test_a_square_is_chosen_by_its_name_and_never_by_a_number(play):
     lines = play("1", "a", "A1", "0", "a")
-    assert "a1 b1 c1 a2 b2 c2" in lines and "b1 c1 a2 b2" in lines
+    assert "a1 a2 b1 b2 c1 c2" in lines and "a2 b1 b2 c1" in lines
     assert [line for line in lines if "not one of" in line] == [
         f"`{typed}` is not one of the squares above." for typed in "1a"
     ]

@@ -117,10 +117,11 @@ def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequen
     if of == PAWN:
         return [Option(i, words.pawn(pawn), words.space(state.pawns[pawn])) for i, pawn in enumerate(options)]
     if of != CARD:
-        return [
-            Option(i, words.value(of, option), name=_name(machine.game, of, option))
-            for i, option in enumerate(options)
+        named = [
+            Option(i, words.value(of, v), name=_name(machine.game, of, v)) for i, v in enumerate(options)
         ]
+        # Squares go by column, so that each keeps its place as a grid fills up.
+        return sorted(named, key=lambda option: option.name[:1] * option.name[:1].isalpha())
     lying = sorted(
         (pile := state.where[card], len(state.piles[pile]) - state.piles[pile].index(card), index)
         for index, card in enumerate(options)

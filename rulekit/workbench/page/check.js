@@ -39,7 +39,7 @@ export function checkScreen(session) {
     head.className = `headline ${summary.tone}`;
     fill(head, h("span.badge", {}, icon(summary.tone)),
       h("div.grow", {}, h("h2", {}, summary.text),
-        h("p", {}, first ? prose(first.message) : played ?? checker.breaches[0] ?? (stage && "Playing games in search of a broken law."),
+        h("p", {}, first ? prose(first.message) : played ?? (checker.breaches[0] && `Not always true: ${checker.breaches[0]}`) ?? (stage && "Playing games in search of a broken law."),
           verdict?.ok && assurance(verdict.laws)),
         error && h("p.problem", {}, prose(error))),
       first && h("button.primary", { onclick: () => session.goToLine(first.range.start.line + 1) }, "Mend it"),
@@ -64,7 +64,7 @@ export function checkScreen(session) {
     const when = found.kind === "law" && !found.game?.goes_on
       && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
     return h("details.panel.failure", { open: isOpen },
-      h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.sentence)),
+      h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? `Not always true: ${found.sentence}` : found.sentence)),
       h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", {}, prose(line))),
         !found.problem && found.values.map(([name, value]) => h("p", {}, h("code", {}, name), ` is ${value}`))),
       found.game?.frames.length > 0 && stepper(session, found.game, rules),
@@ -105,9 +105,9 @@ export function checkScreen(session) {
     changed.hidden = open.length + dead.length === 0;
     fill(changed,
       h("header", {}, h("h2.grow", {}, "What else changes"), open.length > 1 && accept(open, `Accept all ${open.length}`)),
-      h("p.faint", {}, "These come out differently with your rules. Accept each change that you mean."),
+      h("p.faint", {}, "The game comes with worked examples, written for its old rules. These now come out differently, which is no mistake if you meant it."),
       open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}`, ontoggle: event => compare(event.target, found, rules) },
-        h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose(found.now))),
+        h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose(found.now.replace(", but should be ", ", and the example says ")))),
         h("div.two", {}, busy("Playing it both ways…")),
         h("div.actions", {}, accept([found], "Accept this change", "primary"),
           found.causes.length > 0 && h("span.faint", {}, "Because of"), found.causes.map(cause => sourceButton(cause, "The cause"))))),

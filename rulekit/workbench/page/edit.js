@@ -26,7 +26,9 @@ export async function editScreen(session) {
     const { mistakes, summary, stage } = checker;
     discard.hidden = file.isSaved;
     verdict.className = `verdict ${summary.tone}`;
-    const aside = checker.verdict?.failures[0]?.sentence ?? checker.breaches[0] ?? checker.figures?.verdict
+    const failure = checker.verdict?.failures[0];
+    const broken = failure?.kind === "law" ? failure.sentence : failure ? null : checker.breaches[0];
+    const aside = (broken && `Not always true: ${broken}`) ?? failure?.sentence ?? checker.figures?.verdict
       ?? (checker.verdict && stage ? `${stage}…` : checker.error);
     fill(verdict, h("span.badge", {}, icon(summary.tone)), h("b", {}, summary.text), h("span.aside", {}, aside),
       (checker.verdict || checker.breaches.length > 0) && h("span.more", {}, "See the check", icon("next")));

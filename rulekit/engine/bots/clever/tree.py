@@ -101,7 +101,7 @@ def highest_bound(node: int, seat: int) -> int:
 
 def outcome_now(is_finished: bool, turns: int) -> int:
     """A playout that faulted or was cut off counts as won by nobody."""
-    outcome = turns * SEAT_SETS
+    outcome: int = turns * SEAT_SETS
     if is_finished:
         for seat in state.winners:
             outcome += scratch.seat_bits[seat]
@@ -123,7 +123,8 @@ def reward_of(seat: int, outcome: int) -> int:
         for other in range(0, players):
             others += winners // scratch.seat_bits[other] % 2
         reward = WIN - 2 * WIN * others // (5 * max(1, players - 1))
-    return reward + (undecided - reward) * scratch.discounts[outcome // SEAT_SETS] // UNIT
+    discount: int = scratch.discounts[outcome // SEAT_SETS]
+    return reward + (undecided - reward) * discount // UNIT
 
 
 def back_up(outcome: int) -> None:
