@@ -169,7 +169,9 @@ def in_threads(
     """`stop` must make the work under way return at once."""
     with ThreadPoolExecutor(workers) as threads:
         try:
-            yield from (result for _, result in _in_order(tasks, partial(threads.submit, work), workers))
+            yield from (
+                result for _, result in _in_order(tasks, lambda task: threads.submit(work, task), workers)
+            )
         except BaseException:
             stop()
             raise
@@ -177,7 +179,7 @@ def in_threads(
 
 def in_processes(work: Callable[[T], R], tasks: Iterator[T], workers: int) -> Iterator[R]:
     with _watched_pool(workers) as pool:
-        yield from (result for _, result in _in_order(tasks, partial(pool.submit, work), workers))
+        yield from (result for _, result in _in_order(tasks, lambda task: pool.submit(work, task), workers))
 
 
 @contextmanager
