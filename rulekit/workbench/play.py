@@ -46,18 +46,17 @@ class _Rules:
 
 @frozen
 class _Saved:
-    """`version` is new after each change, `told` counts the steps played, and `rules` is their key."""
+    """`version` is new after each change, and `rules` is the key of the rules that it was played by."""
 
     replay: Replay
     seating: Seating
     seed: int
     rules: str
     version: str = ""
-    told: int = 0
     standing: Standing = Factory(Standing)
 
     def text(self) -> str:
-        own = {name: getattr(self, name) for name in ("rules", "version", "told")} | asdict(self.standing)
+        own = {"rules": self.rules, "version": self.version, **asdict(self.standing)}
         return self.export(workbench=own)
 
     def export(self, **more: Json) -> str:
@@ -71,6 +70,8 @@ class _Saved:
 
 
 _cached: dict[str, _Rules] = {}
+# The latest game by its saved text, so that a move need not play it again from the start.
+_latest: dict[str, "_Round"] = {}
 
 
 def _rules(query: Query) -> _Rules:
@@ -110,42 +111,38 @@ def _play(query: Query) -> Json:
         return _Round(rules, _new_game(query, rules)).respond(changed=True)
     if not (text := query.get("saved", str)):
         return {"prompt": {"kind": "none"}}
-    saved = _read(text, query.game)
+    now = _latest.pop(text, None)
+    saved = now.saved if now else _read(text, query.game)
     if act == "save":
         return {"export": saved.export()}
     if query.request.get("version") != saved.version:
-        return _under_these_rules(rules, saved, "look") or _Round(rules, saved).respond()
-    return _under_these_rules(rules, saved, act) or _act(query, rules, saved, act)
+        act = "look"
+    if saved.rules != rules.key:
+        return _under_edited_rules(rules, saved, accepts=act == "accept")
+    return _act(query, rules, now or _Round(rules, saved), act)
 
 
-def _act(query: Query, rules: _Rules, saved: _Saved, act: str) -> Json:
-    now = _Round(rules, saved)
-    match, replay = now.match, saved.replay
-    waiting, people = match.waiting, saved.seating.people
+def _act(query: Query, rules: _Rules, now: "_Round", act: str) -> Json:
+    match, saved, waiting = now.match, now.saved, now.match.waiting
+    claimed = query.request.get("seat") if query.request.get("version") == saved.version else None
+    looking = waiting.seat if isinstance(waiting, Pick) and waiting.seat == claimed else None
     if act == "undo" and (earlier := now.undone()):
-        seat = (
-            waiting.seat if isinstance(waiting, Pick) and waiting.several and waiting.several.chosen else None
-        )
-        looking = seat if seat == query.request.get("seat") else None
-        return _Round(rules, evolve(saved, replay=earlier, standing=Standing())).respond(
-            looking, changed=True
-        )
+        is_listing = isinstance(waiting, Pick) and waiting.several and waiting.several.chosen
+        before = _Round(rules, evolve(saved, replay=earlier, standing=Standing()))
+        return before.respond(looking if is_listing else None, changed=True)
     if act == "turn" and not (waiting or match.fault or match.is_concluded):
-        seat = match.look_ahead().seat
-        looking = seat if seat in people and seat == query.request.get("seat") else None
-        onward = evolve(saved, replay=evolve(replay, turns=replay.turns + 1))
-        return _Round(rules, onward, Given(), looking).respond(looking, changed=True)
+        looking = claimed if claimed in saved.seating.people and claimed == match.look_ahead().seat else None
+        return now.go_on(Given(), looking, turns=1).respond(looking, changed=True)
     if act == "answer" and isinstance(waiting, Pick):
         order = prompts.shown_order(match.machine, waiting.seat, waiting.type, waiting.options)
         declines = waiting.optional and query.request.get("option") is None
         given = Given([None if declines else order[_place(query, len(order))]])
-        return _Round(rules, saved, given, waiting.seat).respond(waiting.seat, changed=True)
+        return now.go_on(given, waiting.seat).respond(waiting.seat, changed=True)
     if act == "unpick" and isinstance(waiting, Pick) and waiting.several:
         return _unpick(rules, saved, waiting, _place(query, len(waiting.several.chosen)))
     if act == "race" and isinstance(waiting, Race):
-        return _Round(rules, saved, _in_race(query, match, waiting)).respond(changed=True)
-    asks_to_look = isinstance(waiting, Pick) and waiting.seat == query.request.get("seat")
-    return now.respond(query.get("seat", int) if asks_to_look else None)
+        return now.go_on(_in_race(query, match, waiting)).respond(changed=True)
+    return now.respond(looking)
 
 
 def _place(query: Query, count: int) -> int:
@@ -171,7 +168,7 @@ def _unpick(rules: _Rules, saved: _Saved, request: Pick, place: int) -> Json:
     now = _Round(rules, saved)
     for item in chosen[place + 1 :]:
         if isinstance(waiting := now.match.waiting, Pick) and item in waiting.options:
-            now = _Round(rules, now.saved(), Given([waiting.options.index(item)]))
+            now.go_on(Given([waiting.options.index(item)]))
     return now.respond(request.seat, changed=True)
 
 
@@ -199,19 +196,17 @@ def _read(text: str, game: str) -> _Saved:
         if setting := saved_setting(replay, _NAME):
             own = replay.extra["workbench"]
             standing = Standing(int(own["number"]), [*map(int, own["gone"])])
-            return _Saved(replay, *setting, own["rules"], own["version"], int(own["told"]), standing)
+            return _Saved(replay, *setting, own["rules"], own["version"], standing)
     raise InputError("The game that was under way cannot be read. Begin a new game.")
 
 
-def _under_these_rules(rules: _Rules, saved: _Saved, act: str) -> Json | None:
-    """The response if the rules have been edited. Where they part from the game, the people are asked."""
-    if saved.rules == rules.key:
-        return None
+def _under_edited_rules(rules: _Rules, saved: _Saved, *, accepts: bool) -> Json:
+    """Where they part from the game, the people are asked."""
     game, replay = rules.program.game, saved.replay
     if replay.players not in game.players:
         return {"version": saved.version, "prompt": {"kind": "changed", "turn": None}}
     turn = retell(Machine(rules.program, replay.players), replay, replay.turns).differs
-    if turn is not None and act != "accept":
+    if turn is not None and not accepts:
         return {"version": saved.version, "prompt": {"kind": "changed", "turn": turn}}
     bots = tuple(
         bot if bot.bot in all_bot_names(game) else evolve(bot, bot=None) for bot in saved.seating.bots
@@ -223,40 +218,46 @@ def _under_these_rules(rules: _Rules, saved: _Saved, act: str) -> Json | None:
 
 
 class _Round:
-    """One run through a saved game, and on with what is `given`, which is filmed."""
+    """A saved game, played up to where it stands."""
 
-    def __init__(
-        self, rules: _Rules, saved: _Saved, given: Given | None = None, looking: int | None = None
-    ) -> None:
-        self._rules, self._saved, seating = rules, saved, saved.seating
+    def __init__(self, rules: _Rules, saved: _Saved) -> None:
+        self._rules, self.saved = rules, saved
         machine = self._machine = Machine(rules.program, saved.replay.players)
-        audiences = (
-            {seating.audience, seating.audience if looking is None else (looking,)} if given else set()
-        )
-        self._films = {seats: Film(machine, rules.tabletop, seats, saved.told) for seats in audiences}
+        standing = Standing(saved.standing.number, [*saved.standing.gone])
+        self.match = PageMatch(machine, saved.seating, saved.seed, saved.replay.answers, standing)
+        self._turns = saved.replay.turns
+        self.match.play(self._turns, Given())
+        self._films: dict[tuple[int, ...], Film] = {}
+        # How many steps the people knew of before.
+        self._told = len(machine.steps)
+
+    def go_on(self, given: Given, looking: int | None = None, *, turns: int = 0) -> "_Round":
+        """Films it for all the people and for the one who is looking, as either may get to see it."""
+        machine, everybody = self._machine, self.saved.seating.audience
+        self._told, self._turns = len(machine.steps), self._turns + turns
+        audiences = {everybody, everybody if looking is None else (looking,)}
+        self._films = {seats: Film(machine, self._rules.tabletop, seats, self._told) for seats in audiences}
         assert machine.narrator
         machine.narrator.after_step = lambda: [film.after_step() for film in self._films.values()]
-        standing = Standing(saved.standing.number, [*saved.standing.gone])
-        self.match = PageMatch(machine, seating, saved.seed, saved.replay.answers, standing)
-        self.match.play(saved.replay.turns, given or Given())
+        self.match.play(self._turns, given)
         machine.narrator.after_step = None
+        return self
 
-    def saved(self) -> _Saved:
+    def _save(self) -> str:
         machine, match = self._machine, self.match
-        replay = replay_of(machine, match.recorder.answers)
         # A round's first step comes before its turn is counted.
-        replay = evolve(
-            replay, turns=min(max(replay.turns, self._saved.replay.turns), machine.game.turn_limit)
+        self._turns = (
+            min(self._turns, machine.game.turn_limit) if match.waiting or match.fault else machine.state.turn
         )
+        replay = evolve(replay_of(machine, match.recorder.answers), turns=self._turns)
         if match.fault:
             # The turn may have been all but endless.
             replay = evolve(replay, steps=before_turn(replay, machine.state.turn).steps)
-        elif not match.waiting:
-            replay = evolve(replay, turns=machine.state.turn)
-        version = secrets.token_hex(8)
-        return evolve(
-            self._saved, replay=replay, version=version, told=len(machine.steps), standing=match.standing
-        )
+        self.saved = evolve(self.saved, replay=replay, version=secrets.token_hex(8), standing=match.standing)
+        text = self.saved.text()
+        _latest.clear()
+        _latest[text] = self
+        return text
 
     def undone(self) -> Replay | None:
         match = self.match
@@ -265,8 +266,7 @@ class _Round:
 
     def respond(self, looking: int | None = None, *, changed: bool = False) -> Json:
         """`looking` is who has the screen to themselves. They keep it while it is their business."""
-        machine, match, seating = self._machine, self.match, self._saved.seating
-        saved = self.saved() if changed else self._saved
+        machine, match, seating = self._machine, self.match, self.saved.seating
         prompt, looking = self._prompt(looking if len(seating.people) > 1 else None)
         seats = seating.audience if looking is None else (looking,)
         film, tabletop = self._films.get(seats), self._rules.tabletop
@@ -284,12 +284,13 @@ class _Round:
         }
         response["prompt"] = prompt or self._next_turn()
         cards = tabletop.pictures_in([response["scene"], *(frame["scene"] for frame in response["frames"])])
-        kept = {"saved": saved.text()} if changed else {}
-        return {**_named(response, seating), "cards": cards, "version": saved.version, **kept}
+        kept = {"saved": self._save()} if changed else {}
+        self._films = {}
+        return {**_named(response, seating), "cards": cards, "version": self.saved.version, **kept}
 
     def _prompt(self, looking: int | None) -> tuple[Json | None, int | None]:
         """None between two turns. With it comes whose eyes alone the response is for."""
-        machine, match, seating = self._machine, self.match, self._saved.seating
+        machine, match, seating = self._machine, self.match, self.saved.seating
         waiting = match.waiting
         if isinstance(waiting, Pick) and not prompts.is_private(match, waiting):
             if looking is None or looking == waiting.seat or not self._has_learnt(looking):
@@ -308,13 +309,13 @@ class _Round:
 
     def _has_learnt(self, seat: int) -> bool:
         """Of their own choice they need not be told."""
-        steps, since = self._machine.steps, self._saved.told
+        steps, since = self._machine.steps, self._told
         while since < len(steps) and steps[since].kind in ("choice", "decline", "set", "rule"):
             since += 1
-        return prompts.has_learnt(self._machine, self._saved.seating, seat, since)
+        return prompts.has_learnt(self._machine, self.saved.seating, seat, since)
 
     def _next_turn(self) -> Json:
-        machine, seating = self._machine, self._saved.seating
+        machine, seating = self._machine, self.saved.seating
         private = [seat for seat in seating.people if prompts.has_secrets(machine, seating, seat)]
         coming = self.match.look_ahead()
         if coming.seat in private:

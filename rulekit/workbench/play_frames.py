@@ -1,5 +1,6 @@
 """What has happened, for the Play screen to show: the story, and the table after each new step."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
@@ -15,7 +16,7 @@ from rulekit.model.types import PAWN
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 
-_MOST_FRAMES, _STEPS_RECALLED = 60, 600
+_MOST_FRAMES, _TURNS_RECALLED, _STEPS_RECALLED = 60, 30, 400
 
 
 class Film:
@@ -39,7 +40,9 @@ class Film:
 
 
 def story(machine: Machine, seats: Sequence[int]) -> list[Json]:
-    steps = condensed(history_of(machine.game, machine.steps, seats)[-_STEPS_RECALLED:])
+    """Of whole turns, since a cut at so many steps would tell how many of them are secret."""
+    since = bisect_left(machine.steps, machine.state.turn - _TURNS_RECALLED, key=lambda step: step.turn)
+    steps = condensed(history_of(machine.game, machine.steps[since:], seats)[-_STEPS_RECALLED:])
     return [_line(step) for step in steps if step.kind != "rule" or step.speaks]
 
 

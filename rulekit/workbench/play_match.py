@@ -6,7 +6,7 @@ from math import inf
 from attrs import Factory, define, frozen
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.moment import beginning, moment_of, resume
+from rulekit.engine.moment import Moment, beginning, resume, rewind
 from rulekit.engine.play.luck import FixedLuck, reaction_time
 from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.answers import Answer, Recorder
@@ -45,13 +45,18 @@ class NextTurn:
 
 
 class _RaceCounter(Recorder):
+    """A race that has waited is asked with a new request when its step is played again."""
+
     count = 0
     _latest: Race | None = None
+    _has_waited = False
 
     def race(self, request: Race) -> tuple[int, int] | None:
-        self.count += request is not self._latest
-        self._latest = request
-        return super().race(request)
+        self.count += request is not self._latest and not self._has_waited
+        self._latest, self._has_waited = request, True
+        answer = super().race(request)
+        self._has_waited = False
+        return answer
 
 
 class PageMatch(FixedLuck):
@@ -68,13 +73,17 @@ class PageMatch(FixedLuck):
         # In a race that waits: after how many seconds each racer still to come reacts.
         self.due: dict[int, float] = {}
         self._given = Given()
+        self._moment: Moment | None = None
         self._looks_ahead = False
 
     def play(self, turns: int, given: Given) -> None:
-        machine, self._given = self.machine, given
+        """On from where it last stopped."""
+        machine, self._given, self.waiting = self.machine, given, None
         try:
             last = min(turns, machine.game.turn_limit)
-            _, waiting = resume(machine, beginning(machine), self.recorder, turns=last)
+            self._moment, waiting = resume(
+                machine, self._moment or beginning(machine), self.recorder, turns=last
+            )
         except RuleFault as fault:
             self.fault = fault
             return
@@ -88,14 +97,20 @@ class PageMatch(FixedLuck):
         return not self.waiting and (machine.over or machine.state.turn >= machine.game.turn_limit)
 
     def look_ahead(self) -> NextTurn:
-        """Plays into the next turn, so the machine is of no use afterwards."""
-        machine, self._given, self._looks_ahead = self.machine, Given(), True
-        told, seat = len(machine.steps), machine.upcoming()
+        """Between two turns: plays into the next with the same luck, and takes that back."""
+        machine, moment = self.machine, self._moment
+        assert moment
+        trial = PageMatch(machine, self.seating, self.seed, (), Standing())
+        trial.recorder.answers += self.recorder.answers
+        trial._shuffles, trial._looks_ahead = self._shuffles, True
+        seat = machine.upcoming()
         try:
-            _, waiting = resume(machine, moment_of(machine), self.recorder, turns=machine.state.turn + 1)
+            _, waiting = resume(machine, moment, trial.recorder, turns=machine.state.turn + 1)
+            steps = machine.steps[len(moment.story) :]
         except RuleFault:
             return NextTurn(seat, needs_nod=True)
-        steps = machine.steps[told:]
+        finally:
+            rewind(machine, moment)
         first = next((step for step in steps if step.kind in ("turn", "missed")), None)
         is_quiet = all(step.kind in ("turn", "rule", "secret") for step in steps)
         is_asked = is_quiet and waiting is not None and isinstance(waiting.request, Pick)

@@ -26,7 +26,9 @@ class GamesUnderWay:
         name = f".{game}.playing{SUFFIX}"
         async with self._locks[name]:
             saved, version = self._read(name)
-            stamps = {key: stamp for key, stamp in self._folder.stamps().items() if key != game}
+            # Where the page sends a text, the file on disk does not count.
+            texts = request["texts"] if isinstance(request.get("texts"), dict) else {}
+            stamps = {key: stamp for key, stamp in self._folder.stamps().items() if key not in texts}
             own = {"ask": "play", "saved": saved, "stamps": stamps}
             response = await self._ask({**request, **own})
             if export := response.pop("export", ""):

@@ -100,7 +100,7 @@ class Tabletop:
             declared = parts.piles[pile.index]
             cards = self._showing(machine, seats, pile.index, open_hands, spread=pile.index in spread)
             if pile.index in turned_up:
-                cards = [self.card(machine, machine.state.piles[pile.index][-1], BOTH)]
+                cards = [self.card(machine, card, BOTH) for card in machine.state.piles[pile.index][::-1]]
             if declared.holder == SPACE and declared.owner in self._drawn and pile.index not in spread:
                 lying[declared.owner] += [{"key": key, "count": pile.size} for key in cards[:1]]
                 continue
@@ -222,8 +222,8 @@ def _is_drawn(board: Sequence[Track]) -> bool:
 
 
 def _turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
-    """The piles whose one card all of `seats` have been shown in this turn, with none laid there since."""
-    parts, laid, found = machine.game.parts, set(), set()
+    """The piles whose one card, or whose dice, all of `seats` were shown in this turn as they now lie."""
+    laid, found = set(), set()
     for step in takewhile(lambda step: step.turn == machine.state.turn, reversed(machine.steps)):
         if step.kind in ("draw", "cards", "roll"):
             laid.add(step.event[1] if step.kind != "roll" else "")
@@ -231,8 +231,9 @@ def _turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
             card = step.cards[0][0]
             pile = machine.state.where[card]
             is_there = machine.wording.key(PILE, pile) == step.event[2] and step.event[2] not in laid
-            is_rolled = "" in laid and parts.card_sets[parts.cards[card].set_name].faces
-            if is_there and not is_rolled and len(machine.state.piles[pile]) == 1:
+            are_dice = machine.wording.faces[card] is not None
+            is_whole = {shown for shown, _ in step.cards} >= set(machine.state.piles[pile])
+            if is_there and is_whole and ("" not in laid if are_dice else len(step.cards) == 1):
                 found.add(pile)
     return found
 

@@ -78,7 +78,7 @@ function focusFirst(parent) {
 class PlayTable {
   #acts = new Latest();
   #prompt = h("section.prompt", { "aria-label": "What comes next", tabindex: -1 });
-  #cover = h("div.cover", { hidden: true });
+  #curtain = h("div.curtain", { hidden: true });
   #said = h("p.unseen", { role: "status" });
   #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true }, icon("back"), "Undo");
   #pace = h("select", { "aria-label": "Pace", title: "Pace", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
@@ -103,7 +103,7 @@ class PlayTable {
     this.felt = h("div.felt.scrolls", { onpointerdown: event => this.#race && this.#touch(event), onclick: event => this.#race || this.#touch(event) }, this.table.element);
     const tools = h("div.tools", {}, this.#undo, h("button", { onclick: () => this.#save(), "aria-label": "Save as a replay", title: "Save as a replay" }, "Save"),
       h("button", { onclick: () => chooseSeats(true) }, "New game"), this.#pace);
-    this.element = h("div.play", {}, this.felt, this.#prompt, this.#cover, tools, this.story.element, this.#said);
+    this.element = h("div.play", {}, this.felt, this.#prompt, this.#curtain, tools, this.story.element, this.#said);
     visit.addEventListener("abort", () => this.stop());
     new ResizeObserver(() => this.#fit()).observe(this.element);
     addEventListener("keydown", event => {
@@ -230,7 +230,7 @@ class PlayTable {
     this.#fit();
     const news = (state.frames ?? []).map(frame => `${frame.line.text}.`);
     const lying = prompt.kind === "race" ? prompt.racers[0].options.map(option => option.label) : [];
-    this.#said.textContent = [...news, (this.#cover.hidden ? this.#prompt : this.#cover).querySelector("h2")?.textContent, ...lying].join(" ");
+    this.#said.textContent = [...news, (this.#curtain.hidden ? this.#prompt : this.#curtain).querySelector("h2")?.textContent, ...lying].join(" ");
   }
 
   /** Shrinks the board and the cards until the whole table shows, as far as they stay readable. */
@@ -320,22 +320,22 @@ class PlayTable {
 
   /** The table behind it holds only what everybody may see. @param {string} name @param {() => void} look */
   #pass(name, look) {
-    fill(this.#cover, h("div.panel", {}, h("h2", {}, `Pass the screen to ${name}`), h("p", {}, "Everybody else, look away."), this.#button(`I am ${name}`, look)));
-    this.#cover.style.cssText = this.#prompt.style.cssText;
+    fill(this.#curtain, h("div.panel", {}, h("h2", {}, `Pass the screen to ${name}`), h("p", {}, "Everybody else, look away."), this.#button(`I am ${name}`, look)));
+    this.#curtain.style.cssText = this.#prompt.style.cssText;
     this.#say("");
-    this.#cover.hidden = false;
+    this.#curtain.hidden = false;
     this.#prompt.hidden = true;
-    focusFirst(this.#cover);
+    focusFirst(this.#curtain);
   }
 
   #uncover() {
-    this.#cover.hidden = true;
+    this.#curtain.hidden = true;
     this.#prompt.hidden = false;
   }
 
   /** @param {any} title @param {any} [text] @param {...any} actions */
   #say(title, text = "", ...actions) {
-    const hadFocus = document.activeElement === document.body || document.activeElement?.matches("main, .prompt, .prompt *, .felt *, .cover *");
+    const hadFocus = document.activeElement === document.body || document.activeElement?.matches("main, .prompt, .prompt *, .felt *, .curtain *");
     fill(this.#prompt, h("div.words", {}, h("h2", {}, title), text && h("p.faint", {}, text)), h("div.actions", {}, actions));
     if (!hadFocus) return;
     this.#prompt.focus({ preventScroll: true });

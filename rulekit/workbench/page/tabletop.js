@@ -81,14 +81,16 @@ export class Board {
       const space = this.spaces.get(number);
       if (!space) continue;
       const crowd = standing.filter(([, at]) => at === number).map(([pawn]) => pawn);
-      const [angle, reach] = [Math.PI * (1.25 + 2 * crowd.indexOf(index) / crowd.length), crowd.length > 1 ? 0.3 : 0];
-      const size = Math.min(space.width, space.height) * (crowd.length > 1 ? 0.58 : 0.74);
+      // Pawns make way for what lies there.
+      const isTaken = this.#lying.querySelector(`[data-lying^="[${number},"]`) !== null;
+      const [reach, share] = isTaken ? [0.5, 0.38] : crowd.length > 1 ? [0.3, 0.58] : [0, 0.74];
+      const angle = Math.PI * ((isTaken ? 0.25 : 1.25) + (isTaken ? 0.5 : 2 / crowd.length) * crowd.indexOf(index));
+      const size = Math.min(space.width, space.height) * share;
       const [x, y] = [space.x + Math.cos(angle) * reach * space.width, space.y + Math.sin(angle) * reach * space.height];
       const element = this.pawns.get(index) ?? h("span.pawn", { role: "img", "data-pawn": index, "data-thing": `pawn ${index}` }, image(pictures[index], { alt: "" }));
       const place = crowd.length <= space.places.length && space.places[crowd.indexOf(index)];
       const side = place && Math.min(place.width * 0.86, 72);
       element.style.cssText = this.#placed(place ? { ...place, width: side, height: side } : { x, y, width: size, height: size });
-      element.classList.toggle("carries", this.#lying.querySelector(`[data-lying^="[${number},"]`) !== null);
       element.dataset.space = String(number);
       element.ariaLabel = `${pictures[index].alt}, on space ${number}`;
       if (!this.pawns.has(index)) this.#pieces.append(element);
