@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 import lark
 
 from rulekit.diagnostics import closest
-from rulekit.syntax.grammar import BadIndentation, parser
 from rulekit.syntax.common_slips import ADVICE, REWRITES
+from rulekit.syntax.grammar import BadIndentation, parser
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS, VERBS
 
 _LONGEST_LINE = 300

@@ -4,8 +4,8 @@ Each function is written once for each choice, which `rules.has_view` and `rules
 """
 
 from rulekit import limits
-from rulekit.core.prelude.primitives import NONE, backwards, host, joined, ordered, rules, state
 from rulekit.core.prelude.choose_several import is_within
+from rulekit.core.prelude.primitives import NONE, backwards, host, joined, ordered, rules, state
 
 
 def decide(seat: int, options: list[int], optional: bool) -> int:
