@@ -12,7 +12,7 @@ from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.story.wording import counted, listed
 from rulekit.errors import InputError
 from rulekit.files import check_free
-from rulekit.stats.entrants import bot_in_words as bot_in_words
+from rulekit.stats.entrants import bot_in_words
 from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation
 from rulekit.terminal.output import progress
