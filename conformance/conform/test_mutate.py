@@ -84,7 +84,14 @@ def test_a_game_that_fails_as_it_is_is_not_mutated(cli, write):
 
 
 @pytest.mark.parametrize(
-    "game", ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-young", "marienkaefer-second"]
+    "game",
+    [
+        *("ladybug", "marienkaefer"),
+        *(
+            pytest.param(game, marks=pytest.mark.slow)
+            for game in ("ladybug-young", "marienkaefer-young", "marienkaefer-second")
+        ),
+    ],
 )
 def test_the_suites_of_the_main_games_kill_95_in_100(cli, game):
     result = cli("mutate", game, "--games", 500 if "ladybug" not in game else 200, "--seed", 1, "--json").json

@@ -131,7 +131,17 @@ class _Answers(Source):
         return self._next(self._source.chance, request)
 
     def pick(self, request: Pick) -> Any:
-        return self._next(self._source.pick, request)
+        several = request.several
+
+        def ask(request: Pick) -> object:
+            answer = self._source.pick(request)
+            # A bot decides on all of several at once, and must not think again after a pause.
+            return (answer, tuple(several.plan)) if several and several.plan is not None else answer
+
+        answer = self._next(ask, request)
+        if several and isinstance(answer, tuple):
+            answer, several.plan = answer[0], list(answer[1])
+        return answer
 
     def race(self, request: Race) -> Any:
         def ask(request: Race) -> object:
