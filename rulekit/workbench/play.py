@@ -237,8 +237,13 @@ class _Round:
         self._told, self._turns = len(machine.steps), self._turns + turns
         audiences = {everybody, everybody if looking is None else (looking,)}
         self._films = {seats: Film(machine, self._rules.tabletop, seats, self._told) for seats in audiences}
+
+        def after_step() -> None:
+            for film in self._films.values():
+                film.after_step()
+
         assert machine.narrator
-        machine.narrator.after_step = lambda: [film.after_step() for film in self._films.values()]
+        machine.narrator.after_step = after_step
         self.match.play(self._turns, given)
         machine.narrator.after_step = None
         return self
@@ -271,7 +276,7 @@ class _Round:
         seats = seating.audience if looking is None else (looking,)
         film, tabletop = self._films.get(seats), self._rules.tabletop
         offers = prompt is not None and prompt["kind"] in ("choice", "race")
-        response = {
+        response: Json = {
             "scene": tabletop.scene(
                 machine, seats, spread=prompts.spread_piles(machine, match.waiting) if offers else ()
             ),

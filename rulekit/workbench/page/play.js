@@ -80,9 +80,9 @@ class PlayTable {
   #prompt = h("section.prompt", { "aria-label": "What comes next", tabindex: -1 });
   #curtain = h("div.curtain", { hidden: true });
   #said = h("p.unseen", { role: "status" });
-  #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true }, icon("back"), "Undo");
-  #pace = h("select", { "aria-label": "Pace", title: "Pace", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
-    Object.keys(PACES).map(name => h("option", { selected: name === (storage()?.getItem("rulekit pace") ?? "Usual") }, name)));
+  #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true }, "Undo");
+  #pace = h("select", { "aria-label": "Speed", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
+    Object.keys(PACES).map(name => h("option", { value: name, selected: name === (storage()?.getItem("rulekit pace") ?? "Usual") }, `Speed: ${name.toLowerCase()}`)));
   /** The server's latest response. @type {any} */
   #state = null;
   /** @type {RaceClock | null} */
@@ -101,7 +101,7 @@ class PlayTable {
     this.table = new Tabletop(setup.art);
     this.story = new StoryList(session, setup.rules);
     this.felt = h("div.felt.scrolls", { onpointerdown: event => this.#race && this.#touch(event), onclick: event => this.#race || this.#touch(event) }, this.table.element);
-    const tools = h("div.tools", {}, this.#undo, h("button", { onclick: () => this.#save(), "aria-label": "Save as a replay", title: "Save as a replay" }, "Save"),
+    const tools = h("div.tools", {}, this.#undo, h("button", { onclick: () => this.#save() }, "Save replay"),
       h("button", { onclick: () => chooseSeats(true) }, "New game"), this.#pace);
     this.element = h("div.play", {}, this.felt, this.#prompt, this.#curtain, tools, this.story.element, this.#said);
     visit.addEventListener("abort", () => this.stop());
@@ -228,7 +228,7 @@ class PlayTable {
     this.element.dataset.prompt = prompt.kind;
     this.#put(prompt, scene?.players[prompt.seat]?.name, isFirst, signal);
     this.#fit();
-    const news = (state.frames ?? []).map(frame => `${frame.line.text}.`);
+    const news = (state.frames ?? []).map(frame => frame.line.text);
     const lying = prompt.kind === "race" ? prompt.racers[0].options.map(option => option.label) : [];
     this.#said.textContent = [...news, (this.#curtain.hidden ? this.#prompt : this.#curtain).querySelector("h2")?.textContent, ...lying].join(" ");
   }

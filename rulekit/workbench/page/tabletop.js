@@ -37,8 +37,11 @@ export class Board {
   /** Makes these spaces buttons. Tab reaches the first, and the arrow keys the rest.
    * @param {number[]} numbers @param {(space: number) => void} choose */
   offerSpaces(numbers, choose) {
-    const buttons = this.#here(numbers).map((space, at) => h("button.space", {
+    const offered = this.#here(numbers);
+    const drops = offered.every(space => this.#isLowestFree(space));
+    const buttons = offered.map((space, at) => h("button.space", {
       style: this.#placed(space),
+      class: drops ? "drops" : "",
       "aria-label": space.label,
       "data-key": `space ${space.number}`,
       "data-thing": `space ${space.number}`,
@@ -51,6 +54,17 @@ export class Board {
       },
     }));
     fill(this.#offers, buttons);
+  }
+
+  /** Where only such spaces are offered, pieces are dropped, and a tap anywhere in the column will do. @param {Space} space */
+  #isLowestFree({ x, y }) {
+    const column = this.art.spaces.filter(other => other.x === x);
+    return column.length > 2 && column.every(other => this.#isTaken(other.number) === other.y > y);
+  }
+
+  /** @param {number} number */
+  #isTaken(number) {
+    return this.#lying.querySelector(`[data-lying^="[${number},"]`) !== null;
   }
 
   /** Rings these spaces. @param {number[]} numbers */
@@ -82,7 +96,7 @@ export class Board {
       if (!space) continue;
       const crowd = standing.filter(([, at]) => at === number).map(([pawn]) => pawn);
       // Pawns make way for what lies there.
-      const isTaken = this.#lying.querySelector(`[data-lying^="[${number},"]`) !== null;
+      const isTaken = this.#isTaken(number);
       const [reach, share] = isTaken ? [0.5, 0.38] : crowd.length > 1 ? [0.3, 0.58] : [0, 0.74];
       const angle = Math.PI * ((isTaken ? 0.25 : 1.25) + (isTaken ? 0.5 : 2 / crowd.length) * crowd.indexOf(index));
       const size = Math.min(space.width, space.height) * share;
