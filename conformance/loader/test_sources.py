@@ -7,9 +7,9 @@ import pytest
 
 from rulekit import LoadError, load, run_suite, simulate
 from rulekit.conform.mutants import mutants_of
+from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import analyse, load_again, load_with_overrides
 from rulekit.loader.partial import game_without, top_layer
-from rulekit.loader.sources import MemorySources
 
 FILES = {
     "games/race.rules": """game "Race"

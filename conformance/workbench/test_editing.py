@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
+from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.library import shipped_games
-from rulekit.loader.sources import MemorySources
 from rulekit.syntax.continuations import keywords_after
 from rulekit.workbench.editing import Document, TextPosition
 

@@ -15,9 +15,9 @@ from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Mode, Program, Question, Site, bot_entry, policy_entry, report_entry
 from rulekit.core.state import STARTS
+from rulekit.engine.card_visibility import Sight
 from rulekit.engine.faults import worded
 from rulekit.engine.journal import Journal
-from rulekit.engine.sight import Sight
 from rulekit.engine.sources import Chance, Luck, Pick, Race, Reveal, Several, Source
 from rulekit.engine.state import State
 from rulekit.engine.story.narrator import Narrator

@@ -6,9 +6,9 @@ from operator import and_
 
 from attrs import field, frozen
 
+from rulekit.engine.card_visibility import NEITHER
 from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine
-from rulekit.engine.sight import NEITHER
 from rulekit.engine.story.steps import Step
 from rulekit.model import logic
 from rulekit.model.game import Game

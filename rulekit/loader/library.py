@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from rulekit.loader.sources import DISK
+from rulekit.loader.file_sources import DISK
 from rulekit.resources import shipped_folder
 from rulekit.syntax.paths import Sources, path_inside, plain
 

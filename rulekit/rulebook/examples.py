@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from attrs import Factory, define, evolve, frozen
 
+from rulekit.engine.card_visibility import FRONT
 from rulekit.engine.examples import ExampleRun
-from rulekit.engine.sight import FRONT
 from rulekit.engine.state import Position
 from rulekit.engine.story.summary import ExampleLine, tell
 from rulekit.model.game import Game, Rule

@@ -11,9 +11,9 @@ from attrs import asdict, frozen
 
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
+from rulekit.loader.file_sources import DISK
 from rulekit.loader.library import SUFFIX, find_game
 from rulekit.loader.load import load_with_overrides
-from rulekit.loader.sources import DISK
 from rulekit.logs.listing import log_fields
 from rulekit.model.game import Game
 from rulekit.rulebook.chapter import Chapter, write_chapter

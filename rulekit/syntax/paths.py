@@ -7,7 +7,7 @@ from typing import Protocol
 
 
 class Sources(Hashable, Protocol):
-    """Where a load gets its rule files and tables. `loader.sources` has the disk, and memory."""
+    """Where a load gets its rule files and tables. `loader.file_sources` has the disk, and memory."""
 
     def resolve(self, path: Path) -> Path:
         """The absolute path, without links. The file need not exist."""

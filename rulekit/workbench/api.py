@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rulekit.errors import InputError, LoadError, RulekitError
-from rulekit.loader.sources import MemorySources
+from rulekit.loader.file_sources import MemorySources
 from rulekit.workbench import acts, checks, controls, play, reading, services, shelf
 from rulekit.workbench.query import Handler, Json, Query
 

@@ -12,8 +12,8 @@ from pygls.protocol.language_server import lsp_method
 from pygls.uris import from_fs_path, to_fs_path
 
 from rulekit import __version__
+from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.library import SUFFIX
-from rulekit.loader.sources import MemorySources
 from rulekit.workbench.editing import Document, TextPosition
 from rulekit.workbench.editing.colours import COLOUR_KINDS, Colour
 from rulekit.workbench.editing.document import Location, Problem

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from attrs import frozen
 
 from rulekit.errors import InputError
+from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import load_with_overrides
-from rulekit.loader.sources import MemorySources
 from rulekit.model.game import Game
 from rulekit.spans import Span
 

@@ -12,8 +12,8 @@ from operator import and_
 
 from attrs import asdict
 
+from rulekit.engine.card_visibility import BACK, BOTH, FRONT
 from rulekit.engine.machine import Machine
-from rulekit.engine.sight import BACK, BOTH, FRONT
 from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised, listed
 from rulekit.engine.views import ValueView, View, view_of
 from rulekit.model.components import Track

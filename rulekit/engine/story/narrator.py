@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rulekit.core.program import Program
-from rulekit.engine.sight import BOTH, Sight
+from rulekit.engine.card_visibility import BOTH, Sight
 from rulekit.engine.state import State
 from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Glimpse, Part, Step, StepWriter

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import Factory, evolve, frozen
 
-from rulekit.engine.sight import BOTH, Sight
+from rulekit.engine.card_visibility import BOTH, Sight
 from rulekit.engine.state import State
 from rulekit.engine.story.phrases import Form, Phrase
 from rulekit.engine.story.wording import Wording

@@ -5,7 +5,7 @@ from itertools import chain
 
 from attrs import evolve, frozen
 
-from rulekit.engine.sight import SIDES
+from rulekit.engine.card_visibility import SIDES
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import OUT_OF_THE_GAME, Wording, capitalised, counted
 from rulekit.model.components import Components, Track

@@ -11,8 +11,8 @@ from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.loader import library
 from rulekit.loader.analysis import Analysis
+from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import analyse
-from rulekit.loader.sources import MemorySources
 from rulekit.loader.symbols import Symbol, Symbols
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.decoding import decoded

@@ -18,7 +18,7 @@ from rulekit.engine.bots.clever.guess import (
 )
 from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.bots.clever.witness import Answered, SeatWitness
-from rulekit.engine.sight import BOTH, FRONT
+from rulekit.engine.card_visibility import BOTH, FRONT
 from rulekit.model.types import CARD, TEXT
 
 Cells = list[int | None]

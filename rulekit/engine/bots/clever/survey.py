@@ -12,8 +12,8 @@ from rulekit.core.nodes import AskKind
 from rulekit.core.program import Program, Question
 from rulekit.core.state import EVERY_CARD, STARTS, TOP_CARD, Lifetime, Seen, exposure, state_table
 from rulekit.engine.bots.clever.guess import SIDE_SETS
+from rulekit.engine.card_visibility import BACK, BOTH, FRONT, NEITHER, SIDES
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.sight import BACK, BOTH, FRONT, NEITHER, SIDES
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.engine.state import State
 from rulekit.errors import RuleFault

@@ -14,8 +14,8 @@ from rulekit.core.program import Question
 from rulekit.core.state import variable_array
 from rulekit.engine.bots.clever.guess import PLACES
 from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
+from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER
 from rulekit.engine.journal import Journal
-from rulekit.engine.sight import BOTH, FRONT, NEITHER
 from rulekit.engine.state import Position, State
 from rulekit.errors import RuleFault
 from rulekit.model.types import CARD
