@@ -1,13 +1,17 @@
 """Fixtures for every test."""
 
+import gc
+from compileall import compile_dir
 from dataclasses import dataclass
 from json import loads
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from rulekit.cli.main import main
+from rulekit.loader.library import shipped_games
 
 # The rule files here are material for tests, and many are wrong on purpose.
 collect_ignore_glob = ["*.rules"]
@@ -16,6 +20,32 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# These go through every shipped game. A house rule is much like its base, so there it is in the slow set.
+ON_EVERY_GAME = {
+    *("test_agreement.py", "test_engine.py", "test_new.py", "test_passes.py"),
+    *("test_play.py", "test_prove.py", "test_validate.py", "test_vectors.py"),
+}
+
+
+def pytest_configure(config):
+    """Many tests start rulekit anew, which is slow without bytecode."""
+    if not hasattr(config, "workerinput"):
+        compile_dir(Path(__file__).parents[1] / "rulekit", quiet=2)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    house_rules = {name for name, path in shipped_games().items() if path.parent.name == "house"}
+    for item in items:
+        if item.path.name in ON_EVERY_GAME and item.name.partition("[")[2][:-1] in house_rules:
+            item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """What has been loaded by now stays, and searching it for garbage again and again takes minutes."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
 
 
 @dataclass

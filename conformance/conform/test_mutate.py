@@ -86,10 +86,10 @@ def test_a_game_that_fails_as_it_is_is_not_mutated(cli, write):
 @pytest.mark.parametrize(
     "game",
     [
-        *("ladybug", "marienkaefer"),
+        "marienkaefer",
         *(
             pytest.param(game, marks=pytest.mark.slow)
-            for game in ("ladybug-young", "marienkaefer-young", "marienkaefer-second")
+            for game in ("ladybug", "ladybug-young", "marienkaefer-young", "marienkaefer-second")
         ),
     ],
 )
