@@ -26,7 +26,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *(`{3,})(\w*)([^\n`]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
 REFUSED = 2
 # Pages whose commands search or measure at length. Run them with `-m slow` after changing what those print.
-LONG = {"conformance", "proof", "recipes", "tournaments", "tuning"}
+LONG = {"conformance", "proof", "python", "recipes", "tournaments", "tuning"}
 
 
 @dataclass

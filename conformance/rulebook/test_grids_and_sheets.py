@@ -289,7 +289,7 @@ def test_markup_in_the_labels_of_the_new_parts_stays_text(write):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 60))]
+    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 60))]
 )
 def test_a_random_game_has_a_rulebook_with_sound_pictures(write, seed):
     chapter = chapter_of(load(write("random.rules", random_game(seed))))

@@ -67,7 +67,7 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
 def _on_spaces(parts: Components, position: Position) -> Iterator[tuple[int, object, bool]]:
     """Each thing that a space can hold: the space, what it holds, and whether that is more than nothing."""
     for variable, values in zip(parts.variables, position.variables, strict=True):
-        if variable.holder == SPACE or variable.each == SPACE:
+        if variable.holder == SPACE and not variable.each:
             yield from ((n, values[n], values[n] != variable.initial) for n in parts.spaces)
     for pile, held in zip(parts.piles, position.piles, strict=True):
         if pile.holder == SPACE:
@@ -189,7 +189,7 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
             yield f"{words.player(seat)} has {listed([re.sub('^0 ', 'no ', count) for count in held])}"
     for index, variable in enumerate(parts.variables):
         slots = _cells_in_use(run, index, variable) if variable.type not in (YESNO, CARD) else []
-        if variable.holder == SPACE and not variable.each:
+        if (variable.holder == SPACE and not variable.each) or variable.each == SPACE:
             # The picture has the rest.
             slots = [n for n in slots if run.before.variables[index][n] != run.after.variables[index][n]]
         yield from _state_told(words, variable, {slot: position.variables[index][slot] for slot in slots})
