@@ -43,6 +43,7 @@ def test_without_a_game_the_folders_own_games_are_built(write, cli):
     assert "Not the shipped one" in Path("site/index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_in_the_project_the_manual_and_every_shipped_game_build_strictly(cli, folder):
     for name in ("docs", "grammars"):
         copytree(PROJECT / name, folder / name)

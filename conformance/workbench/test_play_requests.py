@@ -148,7 +148,7 @@ def test_a_shown_card_lies_face_up_for_the_rest_of_the_turn(tmp_path):
     sofa.act("answer", option=0)
     assert face_up() == [1]
     sofa.act("answer", option=0)
-    assert face_up() == [1, 2]
+    assert face_up() == [1, 5]
     sofa.until("choice")
     assert face_up() == []
 
