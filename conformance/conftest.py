@@ -1,6 +1,7 @@
 """Fixtures for every test."""
 
 import gc
+import signal
 from compileall import compile_dir
 from dataclasses import dataclass
 from json import loads
@@ -29,7 +30,9 @@ ON_EVERY_GAME = {
 
 
 def pytest_configure(config):
-    """Many tests start rulekit anew, which is slow without bytecode."""
+    # A job in the background ignores Ctrl-C, and so would all that it starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Many tests start rulekit anew, which is slow without bytecode.
     if not hasattr(config, "workerinput"):
         compile_dir(Path(__file__).parents[1] / "rulekit", quiet=2)
 
@@ -40,6 +43,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name in ON_EVERY_GAME and item.name.partition("[")[2][:-1] in house_rules:
             item.add_marker(pytest.mark.slow)
+        if item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.timeout(0))
 
 
 def pytest_collection_finish():

@@ -71,7 +71,8 @@ class Eager(Scripted):
         asked = self.screens[-1]
         if until is not None:
             return None
-        if re.search("(Number|Square), or", asked) and "\n>" not in asked:
+        assert len(self.screens) < 20_000, f"The game does not go on from:\n{asked}"
+        if re.search("(Number|Square), ", asked) and "\n>" not in asked:
             return "down"
         return "1" if "NOW:" in asked else ENTER
 
@@ -218,13 +219,13 @@ def test_space_does_not_uncover_a_hand(play):
 
 
 def test_an_option_is_chosen_by_its_number_or_with_the_arrows(play):
-    by_number = play("crazy-eights --seed 1", ("Number, or", "2", 0))
-    by_arrows = play("crazy-eights --seed 1", *[("Number, or", key, 0) for key in ("down", "down", ENTER)])
+    by_number = play("crazy-eights --seed 1", ("Number, arrows", "2", 0))
+    by_arrows = play("crazy-eights --seed 1", *[("Number, arrows", key, 0) for key in ("down", "down", ENTER)])
     assert by_number.saved["turns"] > 1 and by_number.saved["answers"] == by_arrows.saved["answers"]
 
 
 def test_a_square_is_chosen_by_as_much_of_its_name_as_tells_it(play):
-    played = play("four-in-a-row --seed 1", ("Square, or", "c", 1), ("Square, or", "q", 1))
+    played = play("four-in-a-row --seed 1", ("Square, arrows", "c", 1), ("Square, arrows", "q", 1))
     assert [value for _, _, _, value, seat in played.saved["answers"] if seat == 1] == ["3"]
 
 
