@@ -47,6 +47,7 @@ _GROUPS = {
 }
 COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 _FAILED, _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Parser(ArgumentParser):
@@ -62,6 +63,9 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     use_safe_streams()
+    if argv is None:
+        # Most of what a command makes stays, and the usual search for garbage takes a tenth of its time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         code = _run_reporting(words)
         flush()

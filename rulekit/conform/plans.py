@@ -49,12 +49,12 @@ class Plan:
 
 
 class _Picker:
-    def __init__(self, data: st.DataObject) -> None:
-        self._data = data
+    def __init__(self, draw: st.DrawFn) -> None:
+        self._draw = draw
         self._coin = st.booleans()
 
     def coin(self) -> bool:
-        return self._data.draw(self._coin)
+        return self._draw(self._coin)
 
     def below(self, number: int) -> int:
         return sum(self.coin() << place for place in range((number - 1).bit_length())) % number
@@ -94,6 +94,10 @@ def scenarios(tables: tuple[Table, ...], count: int, seed: int) -> Sequence[Plan
 def _generated(pick: Callable[[_Picker], T], count: int, seed: str) -> list[T]:
     found: list[T] = []
 
+    @st.composite
+    def picked(draw: st.DrawFn) -> None:
+        found.append(pick(_Picker(draw)))
+
     @with_seed(seed)
     @settings(
         settings.get_profile("default"),
@@ -104,9 +108,9 @@ def _generated(pick: Callable[[_Picker], T], count: int, seed: str) -> list[T]:
         verbosity=Verbosity.quiet,
         suppress_health_check=list(HealthCheck),
     )
-    @given(st.data())
-    def generate(data: st.DataObject) -> None:
-        found.append(pick(_Picker(data)))
+    @given(picked())
+    def generate(_: None) -> None:
+        """The strategy does the work, as a draw costs it far less than it costs a test."""
 
     generate()
     return found[:count]

@@ -2,6 +2,7 @@
 
 import struct
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import ceil
@@ -39,6 +40,8 @@ _THREAD_STACK_BYTES = 2**23
 # More would take longer to compile than most runs take in Python.
 _MOST_TEXT = 6_000_000
 _WAKING_SECONDS = 0.1
+# Threads gain nothing by writing their texts at once. In turn, one is compiled while the next is written.
+_writing = threading.Lock()
 
 
 class OutOfRoom(Exception):
@@ -80,7 +83,8 @@ def compile_program(program: Program, players: int, driver: Driver) -> "WasmModu
     program.game.check_players(players)
     driver = evolve(driver, entries=(*driver.entries, "temper"))
     layout = MemoryMap(program.arrays, players, driver)
-    text = module_text(program, driver, layout)
+    with _writing:
+        text = module_text(program, driver, layout)
     if len(text) > _MOST_TEXT:
         raise WasmUnavailable("the rules are too long")
     try:
@@ -199,8 +203,6 @@ def _values(cells: memoryview) -> list[int | None]:
 
 def _in_a_thread(work: Callable[[], T], stop: Callable[[], None] = lambda: None) -> T:
     """Python hears Ctrl-C only between its own instructions, and so must not be the one to wait inside."""
-    import threading
-
     results: list[T] = []
     errors: list[BaseException] = []
     done = threading.Event()

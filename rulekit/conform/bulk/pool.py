@@ -100,9 +100,9 @@ class Pool:
             pass
         yield 0
         self._weigh(sparingly=True)
-        # Python is the slower at its share, so it gets a core to itself.
+        # Python is the slower at its share, so it gets a core to itself. The dearest lane begins beside it.
         other_cores = Semaphore(max(1, cores() - 1))
-        with self._playing(go_on_beside, self.lanes):
+        with self._playing(go_on_beside, sorted(self.lanes, key=lambda lane: -lane["effort"])):
             try:
                 meanwhile()
             finally:
