@@ -96,7 +96,8 @@ def test_a_game_that_is_only_long_is_told_how_to_allow_more_turns(cli, counting)
 @pytest.mark.parametrize(
     ("base", "lines", "law"),
     [
-        ("ladybug", "drop rule exact_landing", "exact_landing_on_home"),
+        ("ladybug", "drop rule must_stop", "nobody_walks_past"),
+        pytest.param("ladybug", "drop rule exact_landing", "exact_landing_on_home", marks=pytest.mark.slow),
         ("ladybug", "set toll = 20", "game_ends"),
         pytest.param("ladybug", "drop rule reshuffle", "no_faults", marks=pytest.mark.slow),
         pytest.param(

@@ -106,14 +106,16 @@ def compare_swapped(referee, machine, case):
 
 
 def batches():
-    return [
-        pytest.param(start, marks=[pytest.mark.slow] * (start >= QUICK)) for start in range(0, ALL, BATCH)
-    ]
+    """The quick ones come singly, as pytest-xdist begins with the files that have most tests."""
+    for seed in range(QUICK):
+        yield pytest.param([seed], id=str(seed))
+    for start in range(QUICK, ALL, BATCH):
+        yield pytest.param(range(start, start + BATCH), id=str(start), marks=pytest.mark.slow)
 
 
-@pytest.mark.parametrize("start", batches())
-def test_every_mode_and_a_replay_play_the_same_game(write, start):
-    for seed in range(start, start + BATCH):
+@pytest.mark.parametrize("seeds", [*batches()])
+def test_every_mode_and_a_replay_play_the_same_game(write, seeds):
+    for seed in seeds:
         try:
             compare_modes(game_of(write, seed), seed)
         except Exception as error:

@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
+from rulekit.cli.main import main
 from rulekit.errors import InputError
 from rulekit.files import write_beside, write_new
 
@@ -13,9 +15,17 @@ BROKEN = 'variant "Mine" of ladybug\ndrop rule must_stop\n'
 SAVED = ".rulekit/mine-nobody_walks_past.replay.json"
 
 
+@pytest.fixture(scope="module")
+def failed_run(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("failed")):
+        Path("mine.rules").write_text(BROKEN, encoding="utf-8")
+        assert main(["conform", "mine.rules", "--games", "20", "--seed", "1"]) == 1
+    return folder
+
+
 @pytest.fixture
-def saved(cli, write):
-    cli("conform", write("mine.rules", BROKEN), "--games", 20, "--seed", 1)
+def saved(failed_run, folder):
+    shutil.copytree(failed_run, folder, dirs_exist_ok=True)
     return Path(SAVED)
 
 
@@ -62,7 +72,7 @@ def test_it_finds_its_rules_from_another_folder_and_beside_itself(cli, saved, fo
 
 
 def test_an_endless_game_repeats(cli):
-    cli("conform", "ladybug", "--set", "toll=20", "--games", 40, "--seed", 1)
+    cli("conform", "ladybug", "--set", "toll=40", "--players", 2, "--games", 4, "--seed", 1)
     ran = cli("replay", ".rulekit/ladybug-game_ends.replay.json")
     assert (ran.code, "Law game_ends is broken in turn 2,000" in ran.out) == (1, True)
 

@@ -31,12 +31,12 @@ def test_a_file_has_laws_and_an_example_for_each_rule_of_its_own(name):
     [
         "ladybug-die+ladybug-bounce",
         "ladybug-two-pawns+ladybug-bump",
-        "ladybug-together+ladybug-head-start+ladybug-no-go-back",
+        pytest.param("ladybug-together+ladybug-head-start+ladybug-no-go-back", marks=pytest.mark.slow),
         pytest.param("ladybug-my-board+ladybug-pick-one+ladybug-trade", marks=pytest.mark.slow),
         "ladybug-young+ladybug-all-home",
         "ladybug-young+ladybug-choices+ladybug-trade",
         pytest.param("ladybug-choices+ladybug-two-pawns+ladybug-pick-one", marks=pytest.mark.slow),
-        "marienkaefer-second-ends+marienkaefer-no-crosses",
+        pytest.param("marienkaefer-second-ends+marienkaefer-no-crosses", marks=pytest.mark.slow),
         "marienkaefer-young+marienkaefer-no-crosses",
     ],
 )

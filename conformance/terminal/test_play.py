@@ -88,7 +88,7 @@ def test_between_two_people_a_hand_is_shown_only_after_its_owner_says_so(play):
         "marienkaefer-second",
     ],
 )
-@pytest.mark.parametrize("answered", [0, 1, 4])
+@pytest.mark.parametrize("answered", [4, *(pytest.param(n, marks=pytest.mark.slow) for n in (0, 1))])
 def test_a_game_that_is_saved_and_resumed_goes_as_if_it_had_not_stopped(play, game, answered):
     play(f"{game} --seed 7 --save whole.json", *["1"] * 500)
     stopped = play(f"{game} --seed 7 --save part.json", *["1"] * answered)

@@ -101,22 +101,24 @@ def grabs(played):
 @pytest.mark.parametrize(
     "game",
     [
-        "ladybug-two-pawns",
+        "ladybug",
+        pytest.param("ladybug-two-pawns", marks=pytest.mark.slow),
         "chutes-and-ladders",
         "crazy-eights --seats 小明,Ben,bot",
         "marienkaefer-second",
         "pig",
         "four-in-a-row",
         "kalah",
-        "five-dice",
+        "five-dice --players 1",
     ],
 )
 def test_every_screen_of_a_whole_game_fits_the_terminal(play, game, size):
     assert game.split()[0] in shipped_games()
     played = play(f"{game} --seed 2", size=size, console=Eager)
     assert played.ran.code == 0 and " after " in played.ran.out
-    for screen in played.screens:
-        assert len(screen.split("\n")) <= size[1] and max(map(width, screen.split("\n"))) <= size[0], screen
+    assert max(screen.count("\n") for screen in played.screens) < size[1]
+    lines = {line for screen in played.screens for line in screen.split("\n")}
+    assert [line for line in lines if width(line) > size[0]] == []
 
 
 def test_a_long_track_shows_whole_on_an_ordinary_terminal(play):
@@ -220,7 +222,9 @@ def test_space_does_not_uncover_a_hand(play):
 
 def test_an_option_is_chosen_by_its_number_or_with_the_arrows(play):
     by_number = play("crazy-eights --seed 1", ("Number, arrows", "2", 0))
-    by_arrows = play("crazy-eights --seed 1", *[("Number, arrows", key, 0) for key in ("down", "down", ENTER)])
+    by_arrows = play(
+        "crazy-eights --seed 1", *[("Number, arrows", key, 0) for key in ("down", "down", ENTER)]
+    )
     assert by_number.saved["turns"] > 1 and by_number.saved["answers"] == by_arrows.saved["answers"]
 
 
