@@ -49,12 +49,12 @@ def with_array(function: str, array: str) -> str:
 def prelude_function(name: str, flags: frozenset[str]) -> core.Function:
     plain, _, array = name.removesuffix(">").partition("<")
     module, definition = _definitions()[plain]
-    body = _Reader(module, array, flags).body(definition.body)
+    body = PreludeReader(module, array, flags).body(definition.body)
     return core.Function(name, tuple(found.arg for found in definition.args.args), body)
 
 
 @frozen
-class _Reader:
+class PreludeReader:
     module: ModuleType
     given: str
     flags: frozenset[str]

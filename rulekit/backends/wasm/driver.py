@@ -12,7 +12,7 @@ from rulekit import limits
 from rulekit.backends.wasm.runtime import chance, games, lists, seeding
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Command, Function, Term
-from rulekit.core.translate import _Reader
+from rulekit.core.translate import PreludeReader
 
 # How the names of a driver's functions and arrays begin, so that none is taken for one of the program's.
 DRIVER, SCRATCH = "driver ", "scratch "
@@ -64,7 +64,7 @@ def _functions_of(module: ModuleType) -> tuple[Function, ...]:
     )
 
 
-class _DriverReader(_Reader):
+class _DriverReader(PreludeReader):
     def _statement(self, node: ast.stmt) -> list[Command]:
         match node:
             case ast.Pass():

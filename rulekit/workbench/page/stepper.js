@@ -16,7 +16,7 @@ export function showSource(session, title, sentence, source) {
  * @param {import("./app.js").Session} session @param {Record<string, any>} rules @param {string} name */
 export function ruleButton(session, rules, name) {
   const onclick = () => showSource(session, `Rule ${name}`, rules[name].sentence, rules[name].source);
-  return Object.hasOwn(rules, name) && h("button.rule", { onclick, "aria-label": `Rule ${name}`, "data-key": `rule of step ${name}` }, name);
+  return Object.hasOwn(rules, name) && h("button.rule", { onclick, "aria-label": `Rule ${name}`, "data-key": `rule of step ${name}` }, name.replaceAll("_", " "));
 }
 
 /** It opens at the last step, where the law breaks.
