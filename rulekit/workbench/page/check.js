@@ -65,7 +65,7 @@ export function checkScreen(session) {
       && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
     return h("details.panel.failure", { open: isOpen },
       h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? `Not always true: ${found.sentence}` : found.sentence)),
-      h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", {}, prose(line))),
+      h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line))),
         !found.problem && found.values.map(([name, value]) => h("p", {}, h("code", {}, name), ` is ${value}`))),
       found.game?.frames.length > 0 && stepper(session, found.game, rules),
       found.example && outcome("What happens", found.example, rules),

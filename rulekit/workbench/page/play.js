@@ -81,8 +81,8 @@ class PlayTable {
   #curtain = h("div.curtain", { hidden: true });
   #said = h("p.unseen", { role: "status" });
   #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true }, "Undo");
-  #pace = h("select", { "aria-label": "Speed", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
-    Object.keys(PACES).map(name => h("option", { value: name, selected: name === (storage()?.getItem("rulekit pace") ?? "Usual") }, `Speed: ${name.toLowerCase()}`)));
+  #pace = h("select", { "aria-label": "Pace", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
+    Object.keys(PACES).map(name => h("option", { value: name, selected: name === (storage()?.getItem("rulekit pace") ?? "Usual") }, `${name} pace`)));
   /** The server's latest response. @type {any} */
   #state = null;
   /** @type {RaceClock | null} */
