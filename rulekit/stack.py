@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 @contextmanager
 def room_for(frames: int) -> Iterator[None]:
@@ -26,3 +28,8 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def collect_seldom() -> None:
+    """For a process of rulekit's own, in which most objects stay. It saves a tenth of the time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

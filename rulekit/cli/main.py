@@ -11,7 +11,7 @@ from typing import NoReturn
 from rulekit import __version__
 from rulekit.diagnostics import suggest
 from rulekit.errors import InputError, LoadError, RulekitError
-from rulekit.stack import collector_paused
+from rulekit.stack import collect_seldom, collector_paused
 from rulekit.terminal.output import OutputError, complain, flush, say, say_json, use_safe_streams
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
@@ -47,7 +47,6 @@ _GROUPS = {
 }
 COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 _FAILED, _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Parser(ArgumentParser):
@@ -64,8 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     use_safe_streams()
     if argv is None:
-        # Most of what a command makes stays, and the usual search for garbage takes a tenth of its time.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_seldom()
     try:
         code = _run_reporting(words)
         flush()

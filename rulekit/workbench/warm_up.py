@@ -2,10 +2,14 @@
 
 import gc
 
+from rulekit.conform.suite import run_suite
+from rulekit.stack import collect_seldom
 from rulekit.workbench import api, shelf
 
 __all__ = ["api"]
 
-shelf.shipped()
+collect_seldom()
+# The first check of a process also loads Hypothesis and reads the prelude.
+run_suite(min(shelf.shipped().values(), key=lambda game: len(game.rules)), games=4)
 # What the collector never visits stays shared between the workers.
 gc.freeze()

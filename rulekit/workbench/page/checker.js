@@ -5,6 +5,7 @@ import { Latest, pause } from "./server.js";
 
 const PAUSE_IN_TYPING = 80;
 const PAUSE_BEFORE_PLAYING = 100;
+const HEAD_START_OF_VERDICT = 500;
 
 /** A game that breaks a law outweighs a proof of it, whichever search found it. */
 function withProof(verdict, proof) {
@@ -80,7 +81,7 @@ export class Checker extends EventTarget {
       this.#learn({ mistakes: this.mistakes ?? await file.ask("mistakes", {}, signal) });
       if (this.mistakes.loads && this.#isWanted) {
         await pause(delay && PAUSE_BEFORE_PLAYING, signal);
-        if (!this.verdict) file.ask("first_breach", {}, signal).then(({ broken }) => this.#learn({ breaches: broken }), () => {});
+        this.#askForBreaches(signal).catch(() => {});
         this.#learn({ verdict: this.verdict ?? await file.ask("conform", { deep: false }, signal), stage: "Searching deeper" });
         const measured = this.figures ?? this.#measure();
         if (!this.verdict.deep) this.#learn({ verdict: await file.ask("conform", { deep: true }, signal) });
@@ -98,6 +99,12 @@ export class Checker extends EventTarget {
     } catch (error) {
       if (!signal.aborted) this.#learn({ stage: "", error: messageOf(error) });
     }
+  }
+
+  /** A verdict that fails takes longer, as its game is shrunk. @param {AbortSignal} signal */
+  async #askForBreaches(signal) {
+    await pause(HEAD_START_OF_VERDICT, signal);
+    if (!this.verdict) this.#learn({ breaches: (await this.file.ask("first_breach", {}, signal)).broken });
   }
 
   async #measure() {
