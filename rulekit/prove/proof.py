@@ -97,7 +97,7 @@ class _Prover:
             self._induct(players, number)
         self._steer()
         # A few games do for a law that is then proved. One that is not gets all that `conform` would do.
-        if any(self.verdict(law).verdict == OPEN for law in law_names(self.game)):
+        if self._left() > 0 and any(self.verdict(law).verdict == OPEN for law in law_names(self.game)):
             self._play(
                 Search(self.game, self.counts, self.seed, report=self._stop_if_late), None, self._left()
             )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from time import monotonic
 from typing import Any
+from weakref import finalize
 
 import z3
 
@@ -19,6 +20,9 @@ class Solver:
         self.deadline = deadline
         self._formulas = formulas
         self._context = z3.Context()
+        # z3 takes very long to delete a large context whose terms are still held. This makes it go last.
+        finalize(self, id, self._context)
+        self._held = z3.AstVector(ctx=self._context)
         self._ref = self._context.ref()
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set("max_memory", _MEGABYTES)
@@ -100,8 +104,8 @@ class Solver:
     # z3's own Python classes take many times as long as the calls beneath them.
 
     def _call(self, function: Any, *arguments: Any) -> Any:
-        """The term lives as long as the context does."""
-        z3.Z3_inc_ref(self._ref, term := function(self._ref, *arguments))
+        """The term lives as long as the solver does."""
+        z3.Z3_ast_vector_push(self._ref, self._held.vector, term := function(self._ref, *arguments))
         return term
 
     def _of_all(self, function: Any, terms: list[Any], *first: Any) -> Any:
