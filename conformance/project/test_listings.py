@@ -25,8 +25,6 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *(`{3,})(\w*)([^\n`]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
 REFUSED = 2
-# Pages whose commands search or measure at length. Run them with `-m slow` after changing what those print.
-LONG = {"conformance", "proof", "python", "recipes", "tournaments", "tuning"}
 
 
 @dataclass
@@ -154,11 +152,7 @@ def follow(cli, monkeypatch):
     return lambda name, page: Reader(name, at_a_terminal).follow(page)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [pytest.param(page, marks=[pytest.mark.slow] * (page.stem in LONG)) for page in PAGES],
-    ids=lambda page: page.stem,
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_listing_of_a_page_does_what_the_page_shows(page, follow):
     text = page.read_text(encoding="utf-8")
     assert text.startswith("# ")
