@@ -68,7 +68,7 @@ def assert_agreement_on_random_games(write, seeds):
 
 
 def test_on_random_games(write):
-    assert assert_agreement_on_random_games(write, range(30)) == {UNFINISHED, FINISHED, FAULTED}
+    assert assert_agreement_on_random_games(write, range(60)) == {UNFINISHED, FINISHED, FAULTED}
 
 
 @pytest.mark.slow

@@ -192,7 +192,7 @@ def test_a_seed_fixes_the_run_whatever_else_is_loaded_and_nothing_is_written(wri
         f'game "Rare"\nplayers 1\ndie d: 1 to 60\neach player has:\n  score = 0\n{rule}\n{law}\n',
     )
     script = 'import rulekit\ngame = rulekit.load("rare.rules")\n'
-    script += "print([rulekit.run_suite(game, games=40, seed=seed).ok for seed in range(8)])\n"
+    script += "print([rulekit.run_suite(game, games=40, seed=seed).ok for seed in range(16)])\n"
     scripts = [
         write("plain.py", script),
         write("numbers_too.py", f"UNUSED = {[*range(46, 256, 15)]}\n{script}"),

@@ -100,7 +100,7 @@ def test_one_player_needs_39_5984_turns_with_the_chute_on_48(write):
 
 def test_the_first_of_two_pig_players_wins_0_5347_of_games():
     """Todd Neller, nifty.stanford.edu/2010/neller-pig."""
-    assert_within_sampling_error([found.winners == (0,) for found in outcomes("pig", 2, 5_000)], 0.5347)
+    assert_within_sampling_error([found.winners == (0,) for found in outcomes("pig", 2, 20_000)], 0.5347)
 
 
 def test_a_pig_turn_scores_nothing_with_chance_0_624541():

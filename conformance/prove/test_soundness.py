@@ -70,8 +70,7 @@ def check_random_game(tmp_path, seed):
     broken = broken_by_play(game, players, 60)
     with suppress(TooLarge):
         broken |= visit_all(game, players, positions=300, seconds=0.2).broken.keys()
-    if broken:
-        check_sound(game, players, broken, seconds=3)
+    check_sound(game, players, broken, seconds=3)
 
 
 def seeds(quick, most):
@@ -143,11 +142,10 @@ def test_the_solver_allows_every_step_of_a_shipped_game(name, players):
     assert check_follows_play(load(name), players, seconds=120) == 18
 
 
-@pytest.mark.parametrize("seed", seeds({10}, 50))
-def test_the_solver_allows_every_step_of_a_random_game(tmp_path, seed):
-    game = written(tmp_path, random_game(seed))
-    if not check_follows_play(game, game.players[0], seconds=8):
-        pytest.skip("the solver followed no step in time")
+@pytest.mark.parametrize(("numbers", "seconds"), [([10], 30), pytest.param(range(50), 8, marks=slow)])
+def test_the_solver_allows_every_step_of_random_games(tmp_path, numbers, seconds):
+    games = (written(tmp_path, random_game(seed)) for seed in numbers)
+    assert sum(check_follows_play(game, game.players[0], seconds) for game in games) > 0
 
 
 @pytest.mark.parametrize("seed", seeds({4, 7, 10}, 300))
@@ -164,7 +162,7 @@ def test_no_law_of_a_tiny_game_is_proved_that_any_position_breaks(tmp_path, firs
 
 def test_no_broken_law_of_a_mutant_is_proved():
     mutants = Random(1).sample(mutants_of(load("marienkaefer-young")), 6)
-    assert any(check_mutant("marienkaefer-young", mutant) for mutant in mutants)
+    assert sum(check_mutant("marienkaefer-young", mutant) for mutant in mutants) >= 1
 
 
 @slow
