@@ -7,6 +7,7 @@ import pytest
 from rulekit import InputError, load, prove_laws
 from rulekit.conform.failures import law_names
 from rulekit.engine.machine import prepare
+from rulekit.errors import RulekitError
 from rulekit.loader.library import shipped_games
 from rulekit.prove.induction import induct
 from rulekit.prove.reasons import by_induction
@@ -194,6 +195,24 @@ def test_with_no_time_nothing_is_proved_by_induction():
     proof = prove_laws(load("ladybug"), seconds=0.001)
     assert {"exact_landing_on_home", "no_faults"} <= set(proof.open)
     assert "the time ran out" in proof.laws[0].reason
+
+
+def test_components_are_conserved_with_no_time_at_all():
+    assert "components_conserved" in prove_laws(load("kalah"), seconds=0.001).proved
+
+
+@pytest.mark.parametrize("holder", ["player", "box", "game", "first(road)"])
+@pytest.mark.parametrize("change", ["set {} = 3", "add 1 to {}", "subtract 1 from {}"])
+def test_no_statement_makes_or_loses_a_token(write, holder, change):
+    rule = COUNTING + 'tokens coins = 5\ntrack road 1 to 3\nrule pay "Pay.":\n  when player ends a turn:\n'
+    load(write("game.rules", rule := f"{rule}    give 1 coin to {holder}\n"))
+    with pytest.raises(RulekitError, match="cannot be changed"):
+        load(write("game.rules", f"{rule}    {change.format(holder + '.coins')}\n"))
+
+
+def test_a_game_that_loses_a_token_outweighs_the_language(monkeypatch, write):
+    monkeypatch.setattr("rulekit.conform.referee._lost_component", lambda _: "One is lost.")
+    assert "components_conserved" in prove_laws(load(write("game.rules", COUNTING)), seconds=0.001).broken
 
 
 @pytest.mark.parametrize("seconds", [0, -1, "1", float("nan")])

@@ -17,10 +17,10 @@ from rulekit.backends.smt.formulas import GaveUp, Num, high, low
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import WORK_LEFT, Claim, Counterexample, SymbolicStep
 from rulekit.backends.smt.values import is_none, number
-from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program, Site
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
-from rulekit.prove.guesses import PHASES, Count, Samples, conservation
+from rulekit.prove.guesses import PHASES, Count, Samples
 from rulekit.stack import collector_paused, room_for
 
 # Faults of numbers past the limit are left aside only if no step leads to one from numbers up to this.
@@ -46,9 +46,6 @@ class Doubt:
     example: Counterexample | None = None
     site: Site | None = None
     exact: bool = True
-
-
-_LOST_TOKENS = Doubt("the solver could not follow all the tokens")
 
 
 @frozen
@@ -173,12 +170,6 @@ class _Attempt:
 
     def _check_claims(self, step: SymbolicStep) -> None:
         f = step.f
-        if step.ended:
-            kept_to_the_end = (
-                step.meets(step.ended, c) for c in conservation(self._program, self._players, ENDS)
-            )
-            if self._ask(step, f.both(*step.ended.tests, f.no(f.both(*kept_to_the_end)))) is not False:
-                self._doubts[CONSERVED] = _LOST_TOKENS
         for phase in PHASES:
             if not step.after or (comes := step.comes_next(phase)) == 0:
                 continue
@@ -275,9 +266,6 @@ class _Attempt:
         for budget, laws in zip(BUDGETS, ([NO_FAULTS], [law.name for law in game.laws]), strict=True):
             if goes[budget] < needed:
                 doubts = dict.fromkeys(laws, too_much) | doubts
-        wanted = (claim for phase in PHASES for claim in conservation(self._program, self._players, phase))
-        if not all(claim in self._claims[claim.phase] for claim in wanted):
-            doubts[CONSERVED] = _LOST_TOKENS
         count = next(filter(self._ends_the_game, self._counts), None)
         if not count:
             doubts[GAME_ENDS] = Doubt("no count was found that falls in every turn")

@@ -13,7 +13,7 @@ from rulekit.conform import saved_failures
 from rulekit.conform.cases import Case, tables_for
 from rulekit.conform.failures import law_failures, law_names
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import GAME_ENDS, Referee
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, Referee
 from rulekit.conform.search import Search
 from rulekit.conform.suite import player_counts
 from rulekit.core.state import SETUP
@@ -143,7 +143,7 @@ class _Prover:
 
     def _needs_proof(self, law: str) -> bool:
         declared = next((found for found in self.game.laws if found.name == law), None)
-        return not declared or bool(declared.always or declared.reactions)
+        return bool(declared.always or declared.reactions) if declared else law != CONSERVED
 
     def _induct(self, players: int, done: int) -> None:
         visit = self.visits.get(players)
@@ -208,6 +208,8 @@ class _Prover:
             )
             return LawVerdict(law, OPEN, tuple(self.counts), "", reason)
         ways = self._ways(law) if self._needs_proof(law) else {}
+        if law == CONSERVED:
+            ways["induction"] = "No statement can do more than move a card or a token."
         if hopes:
             ways["a game"] = "A game was played that meets it."
         return LawVerdict(law, PROVED, tuple(self.counts), " and ".join(ways), " ".join(ways.values()))

@@ -6,7 +6,7 @@ from rulekit import limits
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import Counterexample
 from rulekit.conform.position_words import position_facts
-from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
@@ -34,8 +34,6 @@ def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
     if law == GAME_ENDS:
         counts = dict.fromkeys(_count(game, result.count) for result in results if result.count)
         how = f"In every turn {' or '.join(counts)}, and that cannot go on for ever."
-    elif law == CONSERVED:
-        return "No step of a turn makes or loses a token, and the language can only move a card."
     elif law == NO_FAULTS:
         how = "Neither the setup nor any step of a turn can ask for the impossible."
     else:
