@@ -145,6 +145,35 @@ rule guess "Name the top card.":
     assert wins(small_game(write, rules), [WEAK, RANDOM], 100)[0] == pytest.approx(0.25, abs=0.13)
 
 
+CODES = """each player has:
+  code = 0 seen by owner
+rule guess "Name a code.":
+  when player takes a turn:
+    for p in [next(player), player]:
+      set p.code = random(1 to 6) + 10 * sum(random(1 to 6) for n in 1 to 6 if p is player)
+    {}
+    player chooses n from 1 to 6 as guess:
+      if n is {}.code mod 10: player wins
+    next(player) wins
+"""
+
+
+@pytest.mark.parametrize(
+    ("look", "whose", "chance"),
+    [
+        ("nothing", "next(player)", pytest.approx(1 / 6, abs=0.17)),
+        ("nothing", "player", 1),
+        ("player sees next(player).code", "next(player)", 1),
+    ],
+)
+def test_of_secret_chance_it_knows_only_its_own_and_what_it_is_shown(write, look, whose, chance):
+    game = small_game(write, CODES.format(look, whose))
+    found = simulate(
+        game, seats=[WEAK, RANDOM], games=30, jobs=1, engine="wasm" if look == "nothing" else "python"
+    )
+    assert found.wins[0].value == chance
+
+
 def test_it_remembers_a_top_card_that_it_was_shown_in_an_earlier_turn(write):
     rules = """kind suit: clubs, diamonds, hearts, spades
 cards pack: every suit

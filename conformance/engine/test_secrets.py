@@ -114,6 +114,44 @@ def test_other_secrets_give_the_same_views_story_options_and_bot(write):
     assert all(differed)
 
 
+LUCK = """\
+game "Luck"
+players 2
+kind hole: left, right
+each player has:
+  code = 0 seen by owner
+  peg for each hole = no seen by owner
+  score = 0
+define rival(p) = next(p)
+rule luck "Chance has a say.":
+  when player takes a turn:
+    {}
+    player wins
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("set next(player).code = random(1 to 6)", [1]),
+        ("set player.code = sum(random(1 to 6) for h in hole)", [0]),
+        ("subtract random(1 to 6) from rival(player).code", [1]),
+        ("set seat(2).peg(random(every hole)) = yes", [1]),
+        ("set random(players).code = 1", []),
+        ("set player.code = 1\n    set player.score = random(1 to 6)", [0, 1]),
+    ],
+)
+def test_chance_that_goes_into_secret_state_is_told_to_its_owner_alone(write, line, told):
+    machine = Machine(prepare(load(write("luck.rules", LUCK.format(line))), trace=True), 2)
+    machine.play(Seeded(machine, 1))
+
+    def hears(*seats):
+        return any(step.kind == "roll" for step in history_of(machine.game, machine.steps, seats))
+
+    assert [seat for seat in (0, 1) if hears(seat)] == told and hears(0, 1) == (told == [0, 1])
+    assert any(step.text.startswith("Chance picks") for step in machine.steps)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_at_the_terminal_undo_gives_no_secret_away(cli, write, monkeypatch, seed):
     write("screen.rules", GAME.replace("  at bid choose n if n >", "  at bid choose n if n is 1 #"))

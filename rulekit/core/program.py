@@ -76,6 +76,8 @@ class Question:
     site: Site | None = None
     # Whether it asks for one item of a choice of several.
     several: bool = False
+    # A choice `in secret`, or a `random` that goes into secret state. Before that, `confide` emits the owner.
+    secret: bool = False
 
 
 # The questions that the prelude asks come first in every program.

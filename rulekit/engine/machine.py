@@ -253,6 +253,10 @@ class Machine:
     ) -> None:
         self._several = Several(options, fewest, most, optional, sets, [])
 
+    def _on_confide(self, owner: int | None) -> None:
+        if self.narrator:
+            self.narrator.confidants = [] if owner is None else [owner]
+
     def _on_condition(self, number: int, outcome: int, *_: object) -> None:
         self.outcomes.add((number, bool(outcome)))
         self.state.arrays["watched"][number] = (number, not outcome) not in self.outcomes

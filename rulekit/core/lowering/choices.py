@@ -43,9 +43,8 @@ class ChoiceWriter(ExpressionWriter, ABC):
 
     def _question(self, kind: AskKind, choice: logic.Choose) -> int:
         of, site = self.unit.game.choices[choice.choice], Site(self.role, self.name, choice.span)
-        return self.unit.question(
-            Question(kind, choice.choice, of, choice.optional, site=site, several=bool(choice.counts))
-        )
+        question = Question(kind, choice.choice, of, choice.optional, site=site)
+        return self.unit.question(evolve(question, several=bool(choice.counts), secret=choice.secret))
 
     def _choose(self, choice: logic.Choose) -> None:
         seat, options, *counts = map(self.held, self.terms([choice.player, choice.options, *choice.counts]))

@@ -59,6 +59,8 @@ class ExpressionWriter(Writer):
         self.reader = reader
         # The arrays that `old(...)` reads, and the local that must hold each as it was.
         self.past: dict[str, Local] = {}
+        # Whether what `random` picks is going into secret state.
+        self.is_confiding = False
 
     def terms(self, exprs: Iterable[Expr]) -> list[Term]:
         return self.in_order(partial(self.term, expr) for expr in exprs)
@@ -434,7 +436,8 @@ class ExpressionWriter(Writer):
             case Builtin.RANDOM:
                 with self.when(Binary("==", Len(value := self.held(value)), ZERO)):
                     self.add(core.Fault(site, "random"))
-                return self.by_chance(Question(AskKind.CHANCE, "random", expr.type), value)
+                question = Question(AskKind.CHANCE, "random", expr.type, secret=self.is_confiding)
+                return self.by_chance(question, value)
             case Builtin.TOP:
                 return self._cards_read("top", value)
             case Builtin.BOTTOM:

@@ -17,7 +17,7 @@ from rulekit.core.program import Check, Question, Site
 from rulekit.core.state import variable_array
 from rulekit.model import logic
 from rulekit.model.game import Slot
-from rulekit.model.logic import Builtin, Expr, Stmt
+from rulekit.model.logic import Builtin, Effect, Expr, Stmt, any_has, expressions_in
 from rulekit.model.types import PILE
 from rulekit.spans import Span
 
@@ -87,10 +87,12 @@ class StatementWriter(ChoiceWriter):
             case logic.Follow():
                 self.add(core.Assign(ROUTE.name, Const(parts.tracks[statement.path].spaces[0])))
             case logic.SetTo():
-                value = self.held(self.term(statement.value))
-                self._store(statement.target, self.term(statement.target), value)
+                with self._confiding(statement):
+                    value = self.held(self.term(statement.value))
+                    self._store(statement.target, self.term(statement.target), value)
             case logic.AddTo():
-                self._add_to(statement)
+                with self._confiding(statement):
+                    self._add_to(statement)
             case logic.Let():
                 self._bind(statement.local, self.term(statement.value))
             case logic.Roll():
@@ -203,6 +205,31 @@ class StatementWriter(ChoiceWriter):
             if "REMEMBERS" in self.unit.flags:
                 self.run("forget_pile", core.Load("where", die))
         self.tell("roll_dice", dice)
+
+    @contextmanager
+    def _confiding(self, change: logic.SetTo | logic.AddTo) -> Iterator[None]:
+        """What `random` picks in a change to secret state is for the owner alone."""
+        target, mode = change.target, self.unit.mode
+        if (
+            isinstance(target, logic.StateOf)
+            and self.unit.game.parts.variables[target.variable].secret
+            and any_has(Effect.ASKS_CHANCE, expressions_in([change]))
+        ):
+            self.is_confiding = True
+            if mode.trace or not mode.seeded:
+                self.add(core.Emit("confide", (self._foreseen(target.holder),)))
+        yield
+        self.is_confiding = False
+
+    def _foreseen(self, holder: Expr) -> Term:
+        """Works it out ahead of its turn, or gives none if that could change the game."""
+        if any_has(Effect.ASKS_CHANCE | Effect.READS_CARDS, self.unit.game.with_defines(holder.walk())):
+            return NONE
+        owner, work = self.variable(NONE), self.variable(scalar("work"))
+        with self.inside(lambda body: core.Try(body, "fault", ())):
+            self.add(core.Assign(owner.name, self.term(holder)))
+        self.add(core.Store("work", ZERO, work))
+        return owner
 
     def _add_to(self, statement: logic.AddTo) -> None:
         place = self.term(statement.target)

@@ -29,6 +29,8 @@ class Narrator(StepWriter):
         self._earlier_value: int | None = None
         # How many secret choices are under way, one inside the other.
         self._secrets = 0
+        # Who is told of a `random` that goes into secret state.
+        self.confidants: list[int] = []
 
     @property
     def actor(self) -> str:
@@ -235,9 +237,9 @@ class Narrator(StepWriter):
     def on_chance(self, question: int, value: int) -> None:
         die = self._questions[question]
         lead = "chance picks " if die.name == "random" else f"{self.actor} rolls "
-        self.tell(
-            "roll", ("roll", die.name, self.words.key(die.type, value)), lead, self.shown(die.type, value)
-        )
+        event = "roll", die.name, self.words.key(die.type, value)
+        to = self.confidants if die.secret else range(self.state.players)
+        self.confide("roll", event, to, lead, self.shown(die.type, value))
 
     def on_roll_dice(self, dice: Sequence[int]) -> None:
         piles = {self._piles[self.state.where[die]] for die in dice}

@@ -116,7 +116,7 @@ class ChoiceChecker:
                 self.mistakes.add(Code.MISPLACED, "This would give the secret away.", found.span, hint)
         for part in expressions_in(inside):
             if Effect.ASKS_CHANCE in effect_of(part):
-                hint = "Everybody is told what chance picks. Use it before or after the secret choice."
+                hint = "The answer must not sway what chance picks later. Use it before or after the choice."
                 self.mistakes.add(Code.MISPLACED, "This would give the secret away.", part.span, hint)
 
     def _stays_secret(self, statement: Stmt, chooser: Expr, own_names: set[int]) -> bool:

@@ -175,7 +175,9 @@ class Evidence:
             if name == "known":
                 indices = indices[self._seat :: survey.players]
             elif array.seen is Seen.BY_OWNER:
-                indices = [index for index in indices if self._is_own(name, index)]
+                indices = [
+                    i for i in indices if self._is_own(name, i) or survey.cells[name][i] in witness.current
+                ]
             elif array.seen is not Seen.BY_ALL:
                 continue
             for index in indices:

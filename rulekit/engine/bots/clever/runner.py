@@ -24,7 +24,6 @@ from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
 from rulekit.engine.machine import prepare
 from rulekit.engine.state import Position, State
 from rulekit.errors import RuleFault
-from rulekit.model.logic import Choose
 from rulekit.model.types import CARD, NUMBER, TEXT
 from rulekit.stack import room_for
 
@@ -34,6 +33,7 @@ MOST_PLAYOUTS = 100_000
 _SINGLE_CELLS = (
     *("seed", "seed_after", "seat", "root_answers", "turn_limit", "stage", "line", "depth", "path"),
     *("nodes", "edges", "bucket_count", "lowest", "highest", "is_solved", "is_certain", "known_outcome"),
+    "confidant",
 )
 _LONGEST_LIST = 2**16
 
@@ -159,10 +159,11 @@ class _PythonRunner(Runner):
             name: [0] * length for name, length in program.driver.all_scratch().items()
         }
         questions = program.program.questions
-        primitives: dict[str, Callable[[], object]] = {
+        primitives: dict[str, Callable[..., object]] = {
             "reset_state": state.reset,
             "save_state": lambda: setattr(self, "_saved", state.position()),
             "restore_state": lambda: state.restore(self._saved),
+            "confide": lambda owner: self._entries[DRIVER + "on_confide"](owner),
         }
         self._entries = compiled(program.with_driver).instance(
             {**state.arrays, **self._scratch},
@@ -181,12 +182,11 @@ class _PythonRunner(Runner):
 
 def _constants(program: Program, survey: SecretSurvey) -> Arrays:
     questions = program.questions
-    secret = {found.span for found in survey.game.statements() if isinstance(found, Choose) and found.secret}
     sorts = {CARD: search.CARDS, TEXT: search.OPAQUE}
     return {
         "labels": [survey.label(question) for question in questions],
         "is_optional": [question.optional for question in questions],
-        "is_secret": [bool(question.site and question.site.span in secret) for question in questions],
+        "is_secret": [question.secret for question in questions],
         "sorts": [search.OPAQUE if q.type.item else sorts.get(q.type, search.PLAIN) for q in questions],
         "seat_bits": [2**seat for seat in range(survey.players)],
         # How much of a win or a loss is taken back, if it comes after that many turns.

@@ -243,15 +243,20 @@ def ask_race(
                 return [seat, index]
 
 
+def on_confide(owner: int) -> None:
+    scratch.confidant = owner
+
+
 def ask_chance(question: int, options: list[int]) -> int:
-    if scratch.stage == REPLAYING:
+    seat = scratch.confidant if scratch.is_secret[question] else 0
+    if scratch.stage == REPLAYING and (seat == scratch.seat or not scratch.is_secret[question]):
         fits = comes_next(question, NONE)
         if fits:
             return scripted_answer(options)
     scratch.is_certain = False
     index = random_below(len(options))
-    if scratch.stage == IN_TREE:
-        note_answer(question, 0, options, index)
+    if scratch.stage == IN_TREE and seat != NONE:
+        note_answer(question, seat, options, index)
     return index
 
 

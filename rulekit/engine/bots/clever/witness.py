@@ -55,6 +55,7 @@ class SeatWitness:
 
     `seen` has the sides of cards that showed in the step. `shown` has the cards that a rule showed without
     saying where in their pile they lie. `revealed` has the secret cells that were shown, with their values.
+    `current` has those that were shown after a secret `random`, and have not changed since.
     """
 
     start: Position
@@ -70,7 +71,9 @@ class SeatWitness:
         self.seen: dict[int, int] = {}
         self.shown: set[int] = set()
         self.revealed: dict[int, int | None] = {}
+        self.current: set[int] = set()
         self._secrets = 0
+        self._confidant: int | None = None
         self._entries = compiled(program).instance(
             self.state.arrays,
             lambda number: partial(self._ask, program.questions[number]),
@@ -98,7 +101,7 @@ class SeatWitness:
         self._partners: dict[int, int] = {}
         self._all_shown: set[int] = set()
         self.start = self.state.position()
-        self.answered, self.seen, self.shown, self.revealed = [], {}, set(), {}
+        self.answered, self.seen, self.shown, self.revealed, self.current = [], {}, set(), {}, set()
         self._look()
         with suppress(_Reached), room_for(FRAMES):
             try:
@@ -173,7 +176,9 @@ class SeatWitness:
         return answer
 
     def _note(self, question: Question, seat: int | None, options: Sequence[Any], index: int | None) -> None:
-        self.answered.append(answered := Answered(question, seat, options, index, self._secrets > 0, {}))
+        is_own_luck = question.kind is AskKind.CHANCE and self._confidant == self.seat
+        is_secret = self._secrets > 0 or (question.secret and not is_own_luck)
+        self.answered.append(answered := Answered(question, seat, options, index, is_secret, {}))
         if question.type == CARD and index is not None and options[index] is not None:
             answered.place = self.place_of(card := options[index])
             self._see(card, dict(self.in_sight()).get(card, NEITHER))
@@ -195,6 +200,9 @@ class SeatWitness:
 
     def _on_secret_over(self) -> None:
         self._secrets -= 1
+
+    def _on_confide(self, owner: int | None) -> None:
+        self._confidant = owner
 
     def _on_roll_dice(self, dice: Sequence[int]) -> None:
         for answered, die in zip(reversed(self.answered), reversed(dice), strict=False):
@@ -219,7 +227,14 @@ class SeatWitness:
     def _on_sees_state(self, viewers: Sequence[int], variable: int, slot: int) -> None:
         if self.seat in viewers:
             name = variable_array(self._survey.game.parts.variables[variable])
-            self.revealed[self._survey.cells[name][slot]] = self.state.arrays[name][slot]
+            self.revealed[cell := self._survey.cells[name][slot]] = self.state.arrays[name][slot]
+            if any(done.is_secret and done.question.kind is AskKind.CHANCE for done in self.answered):
+                self.current.add(cell)
+
+    def _on_set(self, variable: int, slot: int) -> None:
+        if self.current:
+            name = variable_array(self._survey.game.parts.variables[variable])
+            self.current.discard(self._survey.cells[name][slot])
 
     def saw_face(self, answered: Answered) -> bool:
         """Of the die that was rolled there, before it was rolled again."""
