@@ -244,6 +244,19 @@ def test_best_play_takes_no_bots(cli):
     assert "takes no bots" in cli("odds", "pig", "--best", "--bot", "timid").err
 
 
+def test_the_clever_bot_is_refused_and_never_suggested(cli, game):
+    ran = cli("odds", "pig", "--bot", "random,Clever-Weak")
+    assert ran.code == 2 and "no exact odds" in ran.err and len(ran.err.splitlines()) == 1
+    with pytest.raises(InputError, match="no exact odds"):
+        odds(load("pig"), seats=Seat("clever"))
+    assert all(
+        "`clever`" not in (err := cli("odds", "pig", "--bot", name).err) and "random" in err
+        for name in ("nope", "clevr")
+    )
+    own = game(1, turn("player may as dare: player wins"), 'bot clever "Dares.":\n  at dare accept')
+    assert odds(own, seats=Seat("clever")).turns == 1
+
+
 RACE_TO_400 = "add random(1 to 6) to player.score\nif player.score >= 400: player wins"
 
 

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_set(parser)
     parser.add_argument("--best", action="store_true", help="the odds under best play, in place of bots")
     options.add_json(parser)
-    add_bots(parser)
+    add_bots(parser, built_in="`random`")
 
 
 def run(args: Namespace) -> int:

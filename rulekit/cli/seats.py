@@ -8,10 +8,10 @@ from rulekit.errors import InputError
 _FLAGS = ("bot", "speed", "errors")
 
 
-def add_bots(parser: ArgumentParser) -> None:
+def add_bots(parser: ArgumentParser, built_in: str = "`random`, `clever`,") -> None:
     group = parser.add_argument_group("bots", "Give one value for all, or one for each, as in --speed 1,2.")
     for flag, read, metavar, described in (
-        ("--bot", _names, "NAME", "`random`, `clever`, or a bot of the game (default: its first)"),
+        ("--bot", _names, "NAME", f"{built_in} or a bot of the game (default: its first)"),
         ("--speed", _numbers, "X", "how quick a bot is in a race (default: 1)"),
         ("--errors", _numbers, "RATE", "how often a bot misjudges an option, as 0.1 or 10%% (default: 0)"),
     ):

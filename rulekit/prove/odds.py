@@ -12,7 +12,8 @@ from attrs import field, frozen
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind, Command
 from rulekit.core.program import Mode
-from rulekit.engine.bots.seeded import Seat
+from rulekit.engine.bots.clever import STRENGTHS
+from rulekit.engine.bots.seeded import Seat, bot_name, is_clever
 from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
@@ -70,12 +71,24 @@ def odds(
     `progress` is called with the positions found so far.
     """
     check_argument("best", best, bool)
-    (setup,) = setups_for([game], players, seats, 0, "python")
-    if not best:
-        return odds_with_bots(game, setup.seats, _EFFORT, progress)
-    if seats:
+    check_argument("game", game, Game)
+    if best and seats:
         raise InputError("Best play makes every choice itself, so it takes no bots.")
-    return _odds_at_best(game, len(setup.seats), progress)
+    for seat in seats if isinstance(seats, Sequence) else [seats]:
+        _check_bot(game, seat)
+    (setup,) = setups_for([game], players, seats, 0, "python")
+    if best:
+        return _odds_at_best(game, len(setup.seats), progress)
+    return odds_with_bots(game, setup.seats, _EFFORT, progress)
+
+
+def _check_bot(game: Game, seat: Seat) -> None:
+    check_argument("seats", seat, Seat)
+    if seat.bot and seat.bot.lower() in STRENGTHS and is_clever(game, seat):
+        raise InputError(
+            f"`{seat.bot}` plays by sampling, so it has no exact odds. Try `rulekit simulate`, or `--best`."
+        )
+    bot_name(game, seat.bot, among=game.bot_names)
 
 
 def odds_with_bots(

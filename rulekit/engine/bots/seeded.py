@@ -44,10 +44,10 @@ class Seat:
             raise InputError(f"A bot's error rate is from 0 to 1, as in 0.1 or 10%, not {self.errors:g}.")
 
 
-def bot_name(game: Game, name: str | None) -> str:
+def bot_name(game: Game, name: str | None, among: Sequence[str] = ()) -> str:
     if name is None:
         return game.bot_names[0]
-    if name.lower() not in (names := all_bot_names(game)):
+    if name.lower() not in (names := among or all_bot_names(game)):
         raise InputError(f"{game.title} has no bot called `{name}`. {suggest(name, names)}")
     return name.lower()
 
