@@ -235,3 +235,12 @@ def test_a_game_goes_on_in_memory_if_the_folder_cannot_be_written(tmp_path):
     assert "only while the workbench runs" in sofa.state["warning"]
     sofa.go_on()
     assert any("rolls" in line for line in sofa.story)
+
+
+@pytest.mark.parametrize("owner", [1, 2])
+def test_what_chance_puts_into_a_secret_reaches_only_the_page_of_its_owner(tmp_path, owner):
+    dealing = f"takes a turn:\n    set seat({owner}).bid = random([8001])"
+    (tmp_path / "bids.rules").write_text(SECRETS.replace("takes a turn:", dealing))
+    sofa = Sofa(tmp_path, "bids.rules", "Anna", "random")
+    sofa.until("choice")
+    assert any(text in str(sofa.state) for text in ("8001", "8,001")) == (owner == 1)

@@ -1,11 +1,11 @@
-"""Finds choices whose options tell the chooser something about cards that they may not see."""
+"""Finds what gives a secret away: options that hang on it, and chance that everybody is told."""
 
 from collections.abc import Iterator
 
 from rulekit.diagnostics import Code, Diagnostic
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Expr, Fact, is_local, statements_in
+from rulekit.model.logic import Effect, Expr, Fact, any_has, is_local, statements_in
 from rulekit.model.types import CARD, PILE, PLAYER
 
 # Parts of expressions to look at in one game, so that loading stays linear.
@@ -22,13 +22,53 @@ def leaking_options(game: Game) -> Iterator[Diagnostic]:
                 statement.value.type.item or statement.value.type in (PLAYER, PILE)
             ):
                 search.meanings[statement.local] = statement.value
-            elif isinstance(statement, logic.Choose) and (pile := search.hidden_pile(statement)):
-                title = f"These options show something of `{pile.span.text}`, which the chooser cannot see."
-                hint = (
-                    "Offer options that do not depend on those cards, and test the choice inside its block.\n"
-                    "If the chooser may look, first put the cards on a pile that they see."
+            elif isinstance(statement, logic.Sees) and isinstance(statement.shown, logic.StateOf):
+                search.shown.add(statement.shown.variable)
+            elif isinstance(statement, logic.Choose) and (leak := search.leak(statement)):
+                part, hidden = leak
+                title = f"These options show something of `{hidden.span.text}`, which the chooser cannot see."
+                what, remedy = (
+                    ("that secret", "show it with `sees`")
+                    if isinstance(hidden, logic.StateOf)
+                    else ("those cards", "put the cards on a pile that they see")
                 )
-                yield Diagnostic(Code.OPTIONS_SHOW_HIDDEN, title, statement.options.span, hint)
+                hint = (
+                    f"Offer options that do not depend on {what}, and test the choice inside its block.\n"
+                    f"If the chooser may look, first {remedy}."
+                )
+                yield Diagnostic(Code.OPTIONS_SHOW_HIDDEN, title, part.span, hint)
+
+
+def open_secrets(game: Game) -> Iterator[Diagnostic]:
+    """Secret state that is set from nothing but what chance picked in the open."""
+    for _, reaction in game.reactions():
+        told: set[int] = set()
+        for statement in statements_in(reaction.body):
+            match statement:
+                case logic.Roll():
+                    told.add(statement.local)
+                # A card is told only to those who see it.
+                case logic.Let(value=value) if value.type.innermost != CARD:
+                    if any_has(Effect.ASKS_CHANCE, value.walk()) or _told_name(value, told):
+                        told.add(statement.local)
+                case logic.SetTo(target=logic.LocalName(number=number)):
+                    told.discard(number)
+                case logic.SetTo(target=logic.StateOf() as target):
+                    # A key that is known gives nothing away if the value is not.
+                    is_constant = isinstance(statement.value, logic.Literal)
+                    part = (target.key or target.holder) if is_constant else statement.value
+                    if game.parts.variables[target.variable].secret and (name := _told_name(part, told)):
+                        title = f"Everybody is told `{name.span.text}`, so this is no secret."
+                        hint = "Only a `random(...)` that stands in this line itself is kept from the others."
+                        yield Diagnostic(Code.OPEN_SECRET, title, statement.span, hint)
+
+
+def _told_name(expr: Expr, told: set[int]) -> Expr | None:
+    """One of those locals, if the value hangs on nothing else."""
+    if any_has(Effect.ASKS_CHANCE | Effect.READS_STATE, expr.walk()):
+        return None
+    names = [part for part in expr.walk() if isinstance(part, logic.LocalName)]
+    return names[0] if names and all(name.number in told for name in names) else None
 
 
 class _Search:
@@ -36,25 +76,44 @@ class _Search:
         self.game = game
         # What a `let` or a define's parameter stands for, and what a `for` in an expression runs over.
         self.meanings: dict[int | None, Expr] = {}
+        # The secret state that a rule further up shows, and that the chooser may therefore know.
+        self.shown: set[int] = set()
         self.parts_left = _MOST_PARTS
 
-    def hidden_pile(self, choice: logic.Choose) -> Expr | None:
-        """A pile whose faces decide the options, though the chooser cannot see them."""
-        chooser, options = choice.player, choice.options
-        for read in self._reads(options):
-            pile = self._origin(read)
-            if not isinstance(pile, logic.Held):
-                continue
-            sight = self.game.parts.piles[pile.first].sight
-            if sight == "owner" and not self._may_be_same(pile.holder, chooser):
-                return pile
-            # To pick fitting cards out of a deck is to search it, which shows the chooser its cards anyway.
-            if sight == "down" and options.type.item != CARD:
-                return pile
-        return None
+    def leak(self, choice: logic.Choose) -> tuple[Expr, Expr] | None:
+        """A part that decides what is offered, and what it reads that the chooser cannot see."""
+        self.meanings[choice.local] = choice.options
+        parts = choice.options, *choice.counts, *filter(None, [choice.condition])
+        leaks = (
+            (part, found)
+            for part in parts
+            for read in self._reads(part)
+            if (found := self._hidden(read, choice))
+        )
+        leak = next(leaks, None)
+        del self.meanings[choice.local]
+        return leak
+
+    def _hidden(self, read: Expr, choice: logic.Choose) -> Expr | None:
+        if isinstance(read, logic.StateOf) and self.game.parts.variables[read.variable].secret:
+            return (
+                read
+                if read.variable not in self.shown and self._is_other(read.holder, choice.player)
+                else None
+            )
+        if not isinstance(source := self._origin(read), logic.Held):
+            return None
+        sight = self.game.parts.piles[source.first].sight
+        if sight == "owner" and self._is_other(source.holder, choice.player):
+            return source
+        # To pick fitting cards out of a deck is to search it, which shows the chooser its cards anyway.
+        return source if sight == "down" and choice.options.type.item != CARD else None
+
+    def _is_other(self, holder: Expr, chooser: Expr) -> bool:
+        return self.game.players[-1] > 1 and not self._may_be_same(holder, chooser)
 
     def _reads(self, root: Expr) -> Iterator[Expr]:
-        """The cards and piles whose faces are looked at."""
+        """The cards whose faces are looked at, and the state that is read."""
         pending = [root]
         while pending and self.parts_left > 0:
             self.parts_left -= 1
@@ -66,6 +125,10 @@ class _Search:
                 pending.append(self.meanings[part.number])
             elif isinstance(part, logic.ColumnOf) and part.row.type == CARD:
                 yield part.row
+            elif isinstance(part, logic.FaceOf):
+                yield part.card
+            elif isinstance(part, logic.StateOf):
+                yield part
             pending += part.operands
 
     def _note_clauses(self, expr: Expr) -> None:
