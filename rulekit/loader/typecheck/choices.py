@@ -11,7 +11,7 @@ from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.typecheck.names import knows
 from rulekit.model import logic
 from rulekit.model.logic import Block, Effect, Expr, Stmt, effect_of, expressions_in, statements_in
-from rulekit.model.types import NONE, NUMBER, PLAYER, YESNO, list_of
+from rulekit.model.types import CARD, NONE, NUMBER, PLAYER, YESNO, list_of
 from rulekit.syntax.tree import Node
 
 SEVERAL = ("chooses_several", "may_choose_several")
@@ -113,6 +113,11 @@ class ChoiceChecker:
                     "and changes to their state that is `seen by owner`.\n"
                     "Keep the answer there, and act on it below."
                 )
+                if isinstance(found, logic.Put | logic.PutAll) and choice.options.type.item == CARD:
+                    hint = (
+                        "Everybody sees that cards move, so leave out `in secret`.\n"
+                        "The others are not told which cards they are, if both piles are hidden from them."
+                    )
                 self.mistakes.add(Code.MISPLACED, "This would give the secret away.", found.span, hint)
         for part in expressions_in(inside):
             if Effect.ASKS_CHANCE in effect_of(part):
