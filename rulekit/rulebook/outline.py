@@ -7,6 +7,7 @@ from itertools import accumulate
 from attrs import frozen
 
 from rulekit.engine.story.wording import Wording
+from rulekit.loader.lint.phases import find_phases
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.game import Game, Rule
@@ -72,24 +73,29 @@ def essentials_of(game: Game, sections: list[Section]) -> dict[str, list[Rule]]:
     def reacts(rule: Rule, event: str) -> bool:
         return any(game.events[r.event].builtin == event and r.timing != "before" for r in rule.reactions)
 
-    rules = [rule for section in sections for rule in section.rules]
+    def says_in_play(rule: Rule, *kinds: type) -> bool:
+        bodies = (r.body for r in rule.reactions if {*phases.get(r, ())} != {"setup"})
+        return any(isinstance(found, kinds) for body in bodies for found in logic.statements_in(body))
+
+    rules, phases = [rule for section in sections for rule in section.rules], find_phases(game)
     starts = [rule for rule in rules if reacts(rule, "setup")]
     starts = starts or [
         rule for section in sections if section.stage is Stage.READY for rule in section.rules
     ]
     turn = [rule for rule in rules if reacts(rule, "takes")]
-    ends = [r for r in rules if any(isinstance(found, logic.Win | logic.Finish) for found in r.statements())]
+    ends = [rule for rule in rules if says_in_play(rule, logic.Win, logic.Finish)]
     turn[1:] = [rule for rule in turn[1:] if rule not in ends]
     # What follows the first rule of a turn in its section mostly says what comes of it.
     for section in sections:
         if turn and turn[0] in section.rules:
             following = section.rules[section.rules.index(turn[0]) :]
             turn += [rule for rule in following if not rule.is_ruling and rule not in (*starts, *turn, *ends)]
-    steps = {
-        "To begin": starts,
-        "Each turn": turn,
-        "The end": [rule for rule in ends if rule not in turn[:1]],
-    }
+    ends = [rule for rule in ends if rule not in turn[:1]]
+    # Rules by which a player only finishes must not crowd out the one that says who wins.
+    wins = [rule for rule in ends if says_in_play(rule, logic.Win)]
+    if wins and wins[0] not in _first_few(ends):
+        ends = wins
+    steps = {"To begin": starts, "Each turn": turn, "The end": ends}
     return {heading: _first_few(found) for heading, found in steps.items() if found}
 
 
