@@ -180,6 +180,19 @@ def test_best_play_refuses_with_the_reason(game, players, parts, reason):
         odds(game(players, *parts), best=True)
 
 
+def test_best_play_refuses_a_blind_pick_but_takes_a_draw(game):
+    def taking(how):
+        return game(
+            1, CARDS.format(sight="face down"), turn(how + " if card.pips is 2: player wins\nnobody wins")
+        )
+
+    with pytest.raises(InputError, match="Without `--best`"):
+        odds(taking("player chooses card from deck as pick:\n "), best=True)
+    assert odds(taking("if yes:\n  draw card from deck onto table\n "), best=True).fractions[
+        "score"
+    ] == Fraction(1, 3)
+
+
 @pytest.mark.parametrize(("pile", "wins"), [(8, (0, 1)), (9, (1, 0))])
 def test_nim_is_won_by_leaving_a_multiple_of_four(game, pile, wins):
     nim = turn(
@@ -238,6 +251,21 @@ def test_a_large_game_is_refused_with_a_pointer_to_simulate(cli, monkeypatch):
     ran = cli("odds", "ladybug")
     assert ran.code == 2 and "positions were counted so far" in ran.err and "rulekit simulate" in ran.err
     assert "`turn_total` has reached" in cli("odds", "pig", "--bot", "random").err
+
+
+@pytest.mark.parametrize(
+    ("reader", "said"),
+    [
+        ('report rolls = turn_number "Rolls."', "`turn_number` has reached .* read by report `rolls`."),
+        (
+            'define late = round_number is 9999\nrule dusk "Dusk.":\n  when round ends if late: nobody wins',
+            "`round_number` has reached .* read by rule `dusk`.",
+        ),
+    ],
+)
+def test_a_clock_without_end_is_named_with_what_reads_it(game, reader, said):
+    with pytest.raises(InputError, match=said):
+        odds_with_bots(game(1, turn("if random(1 to 2) is 1: player wins"), reader), (Seat("random"),), 10**6)
 
 
 def test_best_play_takes_no_bots(cli):

@@ -20,7 +20,7 @@ from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
 
 def refusal(reason: str) -> InputError:
     return InputError(
-        f"Best play cannot be worked out for this game: {reason}.\nWithout it, the bots choose."
+        f"Best play cannot be worked out for this game: {reason}.\nWithout `--best`, the bots choose."
     )
 
 

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from math import inf
 from random import Random
 from time import monotonic
@@ -17,7 +18,10 @@ from scipy.sparse import csgraph, csr_array
 from rulekit import limits
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
+from rulekit.engine.story.wording import listed
 from rulekit.errors import InputError
+from rulekit.model.game import Game
+from rulekit.model.logic import Fact, Status
 from rulekit.model.types import NUMBER
 from rulekit.prove.continuations import Boundary
 from rulekit.prove.stepper import FAULT_POINT, FAULTED, Key, Stepper, TooManyOrders
@@ -37,6 +41,7 @@ _FEWEST_SAMPLES = 20
 # A number that far outgrows any of the games at random is taken to grow without end.
 _RUNAWAY_FACTOR, _LEAST_USUAL_NUMBER, _MORE_IF_CUT_SHORT, _NEWEST_WATCHED = 10, 20, 10, 20
 _MOST_TURNS_TOLD = 9
+_CLOCKS = {"turn": Fact.TURN_NUMBER, "round": Fact.ROUND_NUMBER}
 
 
 @frozen
@@ -119,6 +124,23 @@ def points_asking(stepper: Stepper, *kinds: AskKind | Boundary) -> list[int]:
         for point, pause in stepper.pauses.items()
         if (pause.question.kind if isinstance(pause.question, Question) else pause.question) in kinds
     ]
+
+
+def _runaway(game: Game, array: str, number: int) -> str:
+    """A clock is part of a position only because something reads it, so that is named too."""
+    clock = _CLOCKS.get(array)
+    said = f"`{clock or array.rpartition('.')[2]}` has reached {number:,} and may have no end."
+    parts = {
+        **{f"rule `{rule.name}`": rule.expressions() for rule in game.rules},
+        **{f"bot `{bot.name}`": chain(*(test.walk() for test in bot.accepts.values())) for bot in game.bots},
+        **{f"report `{report.name}`": report.value.walk() for report in game.reports},
+    }
+    readers = [
+        owner
+        for owner, own in parts.items()
+        if any(isinstance(part, Status) and part.fact is clock for part in game.with_defines(own))
+    ]
+    return f"{said} It is read by {listed(readers)}." if readers else said
 
 
 class Explorer:
@@ -236,19 +258,17 @@ class Explorer:
             raise self._too_large()
         name, number = self._largest_number(self._keys[-_NEWEST_WATCHED:])
         if number > _RUNAWAY_FACTOR * self._usual_number:
-            raise TooLarge(
-                len(self._keys), self._by_turn, f"`{name}` has reached {number:,} and may have no end."
-            )
+            raise TooLarge(len(self._keys), self._by_turn, _runaway(self.stepper.program.game, name, number))
 
     def _largest_number(self, keys: Iterable[Key]) -> tuple[str, int]:
-        """Of those that positions hold and that have no bounds of their own, with its name."""
+        """Of those that positions hold and that have no bounds of their own, with its array."""
         stepper, largest = self.stepper, ("", 0)
         for key in filter(None, keys):
             for name, values in stepper.arrays_in(key).items():
                 declared = stepper.program.arrays[name]
                 if declared.type == NUMBER and declared.bounds[-1] >= limits.NUMBER - 1:
                     number = max((abs(value or 0) for value in values), default=0)
-                    largest = (name.rpartition(".")[2], number) if number > largest[1] else largest
+                    largest = (name, number) if number > largest[1] else largest
         return largest
 
     def _at_least(self, effort: float) -> float:
