@@ -68,7 +68,11 @@ def game_of(write):
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 10))])
 @pytest.mark.parametrize(
     ("name", "law"),
-    [("hidden-in-expression", "the_ants_get_their_toll"), ("past-the-ants", "nobody_slips_past_the_ants")],
+    [
+        ("hidden-in-expression", "the_ants_get_their_toll"),
+        ("past-the-ants", "nobody_slips_past_the_ants"),
+        ("hidden-in-a-cap", "every_seed_is_sown"),
+    ],
 )
 def test_a_default_search_finds_a_rare_fault(name, law, seed):
     game = load(RARE / f"{name}.rules")

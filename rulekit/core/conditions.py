@@ -17,7 +17,8 @@ FLAT, NUMBERS, LISTS, AMONG, NESTED = range(5)
 
 @frozen
 class Condition:
-    """`role` is rule, law, sometimes, or divisor for the test that a divisor is 0.
+    """`role` is rule, law or sometimes, or names a test that nobody wrote: divisor, that a divisor is 0, and
+    cap, that the first number of a `min` or `max` of two is the smaller, and right after it the greater.
 
     `owner` is the first rule or law to use it. `span` takes in any `not` before it, which makes it `negated`.
     It `is_part` of an `and` or an `or`, or decides an `if` inside an expression.
@@ -95,6 +96,9 @@ class Conditions:
             inner |= {
                 self._add(expr.right, in_rule, Condition("divisor", owner.owner, expr.span, measure=NUMBERS))
             }
+        if in_rule and (pair := _capped_pair(expr)):
+            cap = Condition("cap", owner.owner, expr.span, measure=NUMBERS)
+            inner |= {self._add(key, in_rule, cap) for key in (pair, pair.items)}
         if expr.type != YESNO:
             return inner
         measure = _measure(expr, has_inner=bool(inner))
@@ -103,8 +107,8 @@ class Conditions:
         )
         return inner | {self._add(expr, in_rule, found)}
 
-    def _add(self, expr: Expr, in_rule: bool, condition: Condition) -> int:
-        number = self._numbers.setdefault((id(expr), in_rule), len(self.all))
+    def _add(self, key: object, in_rule: bool, condition: Condition) -> int:
+        number = self._numbers.setdefault((id(key), in_rule), len(self.all))
         if number == len(self.all):
             self.all.append(condition)
         return number
@@ -112,6 +116,13 @@ class Conditions:
 
 def _is_divisor(expr: Expr) -> bool:
     return expr.type == NUMBER and not isinstance(expr, logic.Literal)
+
+
+def _capped_pair(expr: Expr) -> logic.ListOf | None:
+    match expr:
+        case logic.Apply(function=Builtin.MIN | Builtin.MAX, arguments=[logic.ListOf(items=[a, b]) as pair]):
+            return pair if a.type == b.type == NUMBER and not (a.optional or b.optional) else None
+    return None
 
 
 def _measure(expr: Expr, *, has_inner: bool) -> int:
