@@ -14,19 +14,25 @@ from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
+from rulekit.stats.batches import BLOCK, BatchPlayer, Setup
+from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 SPEC = Path(__file__).parents[2] / "spec"
 WHOLE_GAMES = Driver((), ("seed_generator", "reset_state", "play_game"))
 
 
-def assert_agreement(game, seed, games, *, laws=True):
-    """Gives how the games ended."""
+def random_seats(game, seed):
     luck = Random(seed)
     speeds, errors = luck.choice([[1], [0.5, 1, 3]]), luck.choice([[0], [0, 0.2]])
-    seats = [
+    return tuple(
         Seat(luck.choice(game.bot_names), luck.choice(speeds), luck.choice(errors))
         for _ in range(luck.choice(game.players))
-    ]
+    )
+
+
+def assert_agreement(game, seed, games, *, laws=True):
+    """Gives how the games ended."""
+    seats = random_seats(game, seed)
     program = prepare(game, laws=laws, coverage=True, seeded=True)
     machine = Machine(program, len(seats))
     source = Seeded(machine, f"{seed}/{games}", seats)
@@ -48,6 +54,17 @@ def assert_agreement(game, seed, games, *, laws=True):
         }
         assert instance.generator().getstate() == source.generator.getstate()
     return endings
+
+
+def assert_same_tally(game, seed):
+    """Counting cuts the program down. It must still play every game that does not fault, and no other."""
+    setup = Setup(game, random_seats(game, seed), seed)
+    counted = WasmBatchPlayer(setup).play_some(range(BLOCK))
+    try:
+        assert counted == BatchPlayer(setup).play(range(BLOCK))
+    except RuleFault:
+        assert counted.games == 0
+    return counted.games
 
 
 @pytest.mark.parametrize("path", sorted(SPEC.rglob("*.rules")), ids=lambda path: path.stem)
@@ -75,6 +92,20 @@ def test_on_random_games(write):
 @pytest.mark.parametrize("first", range(0, 10_000, 100))
 def test_on_many_random_games(write, first):
     assert assert_agreement_on_random_games(write, range(first, first + 100))
+
+
+@pytest.mark.parametrize(
+    "first", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(25, 10_000, 25))]
+)
+def test_on_the_tallies_of_random_games(write, first):
+    seeds = range(first, first + 25)
+    assert BLOCK in {assert_same_tally(load(write("random.rules", random_game(n))), n) for n in seeds}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", sorted(SPEC.rglob("*.rules")), ids=lambda path: path.stem)
+def test_on_the_tallies_of_every_shipped_game(path):
+    assert assert_same_tally(load(path), 1) == BLOCK
 
 
 @pytest.mark.parametrize("cards", [1, 17, 64, 65, 160, 161, 700])

@@ -39,12 +39,15 @@ def test_a_slot_that_is_not_there_is_refused(module):
         module.instance().call("save_state", 2)
 
 
-@pytest.mark.parametrize(("prefix", "number"), [("", 0), ("7/", 10), ("é/", 123456), ("x" * 92, 2**63 - 1)])
-def test_the_generator_is_seeded_as_pythons_is(module, prefix, number):
+@pytest.mark.parametrize(("prefix", "first"), [("", 0), ("77/", 7), ("é/", 99_997), ("x" * 92, 2**63 - 7)])
+def test_the_generator_is_seeded_as_pythons_is(module, prefix, first):
+    """Four numbers are seeded at once, unless the next has a digit more."""
     instance = module.instance()
+    instance.call("seed_generator", first)
     instance.set_seed_prefix(prefix)
-    instance.call("seed_generator", number)
-    assert instance.generator().getstate() == Random(f"{prefix}{number}").getstate()
+    for number in [*range(first, first + 7), first + 5, first]:
+        instance.call("seed_generator", number)
+        assert instance.generator().getstate() == Random(f"{prefix}{number}").getstate()
 
 
 def test_a_generator_is_taken_over_in_mid_stream(module):

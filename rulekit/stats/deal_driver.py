@@ -1,6 +1,6 @@
 """The driver that plays numbered deals inside a WebAssembly module. See `backends/wasm`."""
 
-from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, play_game
+from rulekit.backends.wasm.runtime.games import FINISHED, play_game
 from rulekit.backends.wasm.runtime.primitives import reset_state, scratch, state
 from rulekit.backends.wasm.runtime.seeding import seed_generator
 
@@ -10,13 +10,11 @@ MOST_DEALS = 1_000
 
 
 def play_deals(first: int, count: int) -> None:
-    """Stops before a game that faults."""
+    """A game that faults traps, and is not counted."""
     while scratch.games < count:
         seed_generator(first + scratch.games)
         reset_state()
         ending = play_game(scratch.turn_limit)
-        if ending == FAULTED:
-            return
         winners = NOT_FINISHED
         if ending == FINISHED:
             winners = 0

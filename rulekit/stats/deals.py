@@ -33,9 +33,8 @@ class DealPlayer:
     @cached_property
     def _module(self) -> WasmModule | None:
         if self.setup.engine == "wasm":
-            driver = Driver(
-                (deal_driver,), ("play_deals",), {"games": 1, "turn_limit": 1, "endings": MOST_DEALS}
-            )
+            scratch = {"games": 1, "turn_limit": 1, "endings": MOST_DEALS}
+            driver = Driver((deal_driver,), ("play_deals",), scratch, only_counts=True)
             with suppress(WasmUnavailable):
                 return compile_program(prepare(self.setup.game, seeded=True), len(self.setup.seats), driver)
         return None

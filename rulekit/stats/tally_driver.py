@@ -1,9 +1,8 @@
 """The driver that plays and counts batches of games inside a WebAssembly module. See `backends/wasm`."""
 
-from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, play_game
+from rulekit.backends.wasm.runtime.games import FINISHED, play_game
 from rulekit.backends.wasm.runtime.primitives import program, reset_state, scratch, state
 from rulekit.backends.wasm.runtime.seeding import seed_generator
-from rulekit.core.prelude.primitives import RaisedFault
 from rulekit.stats.batches import BLOCK, TRIAL_GAMES, TRIAL_TURNS
 
 # A game's row has its turns, or -1 if it is unfinished, a bit for each winner, and then what is measured.
@@ -19,28 +18,24 @@ DIGITS, SUMS_EACH = 3, 8
 def play_trial() -> None:
     while scratch.games < TRIAL_GAMES and scratch.trial_turns < TRIAL_TURNS:
         reset_state()
-        ending = play_game(scratch.turn_limit)
-        if ending == FAULTED:
-            return
+        play_game(scratch.turn_limit)
         scratch.trial_turns += state.turn
         scratch.games += 1
 
 
 def play_blocks(first: int, count: int) -> None:
-    """Stops before a block in which a game faults. Only whole blocks are counted, even after a trap."""
+    """A game that faults traps, and only the whole blocks before it are counted."""
     while scratch.games < count:
         size = min(BLOCK, count - scratch.games)
         seed_generator((first + scratch.games) // BLOCK)
         for at in range(0, size):
-            is_sound = play_into_row(at * scratch.row_length)
-            if not is_sound:
-                return
+            play_into_row(at * scratch.row_length)
         for at in range(0, size):
             count_row(at * scratch.row_length)
             scratch.games += 1
 
 
-def play_into_row(row: int) -> bool:
+def play_into_row(row: int) -> None:
     reset_state()
     program.clear_hits()
     ending = play_game(scratch.turn_limit)
@@ -51,11 +46,7 @@ def play_into_row(row: int) -> bool:
         for seat in state.winners:
             winners |= 1 << seat
         scratch.rows[row + 1] = winners
-        try:
-            program.measure(row + FIRST_MEASURE)
-        except RaisedFault:
-            return False
-    return ending != FAULTED
+        program.measure(row + FIRST_MEASURE)
 
 
 def count_row(row: int) -> None:

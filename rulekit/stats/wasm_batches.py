@@ -46,7 +46,8 @@ class WasmBatchPlayer:
             "rows": BLOCK * (FIRST_MEASURE + measures),
             "sums": measures * SUMS_EACH,
         }
-        driver = Driver((tally_driver,), ("play_trial", "play_blocks"), scratch, _measuring(program))
+        entries = "play_trial", "play_blocks"
+        driver = Driver((tally_driver,), entries, scratch, _measuring(program), only_counts=True)
         self._module = compile_program(program, len(setup.seats), driver)
         self._playing: set[Instance] = set()
         self._is_stopped = False

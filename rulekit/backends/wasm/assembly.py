@@ -23,7 +23,7 @@ _ANSWERS = "<answers>"
 # wasmtime inlines nothing itself, and these cost less than a call.
 _SMALL_PRIMITIVES = re.compile(
     r"call \$(new_list|copy_cells|list_of_cells|list_copy|list_extend"
-    r"|random_bits|below|ask_below|lowest_bit)\b"
+    r"|random_bits|below|ask_below|lowest_bit|trap)\b"
 )
 
 
@@ -31,7 +31,8 @@ _SMALL_PRIMITIVES = re.compile(
 def module_text(program: Program, driver: Driver, layout: MemoryMap) -> str:
     """Each entry is exported under its index. It gives its result, and whether it raised."""
     entries = [DRIVER + name for name in driver.entries]
-    table = FunctionTable(_reachable({**program.functions, **driver.all_functions()}, entries), layout)
+    known = {**program.functions, **driver.all_functions()}
+    table = FunctionTable(_reachable(known, entries, faults_trap=driver.only_counts), layout)
     parts = [_export(number, name, table) for number, name in enumerate(entries)]
     # The table grows as calls are written.
     parts += (FunctionWriter(table, name, []).text() for name in table.called)
@@ -89,7 +90,9 @@ def _with_primitives_inlined(function: str) -> str:
     return f"{head}{''.join(declared)}\n{body}"
 
 
-def _reachable(known: dict[str, Function], entries: Iterable[str]) -> dict[str, Function]:
+def _reachable(
+    known: dict[str, Function], entries: Iterable[str], *, faults_trap: bool
+) -> dict[str, Function]:
     """What the entries call, with a Call in place of each Ask and Emit."""
 
     def calling(body: Body) -> Body:
@@ -104,6 +107,8 @@ def _reachable(known: dict[str, Function], entries: Iterable[str]) -> dict[str, 
             elif isinstance(command, core.Emit):
                 if (listener := f"{DRIVER}on_{command.kind}") in known:
                     commands.append(Call(None, listener, command.arguments))
+            elif isinstance(command, core.Fault) and faults_trap:
+                commands.append(Call(None, f"{DRIVER}trap", ()))
             elif core.inner_bodies(command):
                 commands.append(core.map_command(command, lambda term: term, calling))
             else:

@@ -14,10 +14,12 @@ from rulekit.backends.wasm.layout import STOP_FLAG, MemoryMap
 from rulekit.backends.wasm.terms import EMPTY_LISTS, TermWriter
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Call, Command, EditOp, Function, ListOp, Local, Term
+from rulekit.core.passes.inline import SELDOM_CALLED
 
 _POLL = f"(if (i32.load (i32.const {STOP_FLAG})) (then unreachable))"
-# In commands: of any function, of one that is called once, and in all into one function.
-_MOST_INLINED, _MOST_INLINED_ONCE, _MOST_ADDED = 16, 60, 300
+# In commands: of any function, of one that is called once or in every turn, and in all into one function.
+_MOST_INLINED, _MOST_INLINED_ONCE, _MOST_INLINED_IN_TURNS, _MOST_ADDED = 16, 60, 200, 500
+_TURN_LOOP = "play_until"
 
 
 class FunctionTable:
@@ -41,10 +43,14 @@ class FunctionTable:
             self.called.append(name)
         return self._symbols[name]
 
-    def is_worth_inlining(self, name: str) -> bool:
-        is_called_once = self._callers[name] == 1 and not name.startswith(DRIVER)
-        most = _MOST_INLINED_ONCE if is_called_once else _MOST_INLINED
-        return name in self.functions and self.effects.facts[name].size <= most
+    def is_worth_inlining(self, name: str, outermost: str) -> bool:
+        if name not in self.functions or name in (_TURN_LOOP, *SELDOM_CALLED):
+            return False
+        most = _MOST_INLINED
+        if not name.startswith(DRIVER):
+            once = _MOST_INLINED_ONCE if self._callers[name] == 1 else most
+            most = _MOST_INLINED_IN_TURNS if outermost == _TURN_LOOP else once
+        return self.effects.facts[name].size <= most
 
 
 class FunctionWriter(TermWriter):
@@ -78,7 +84,8 @@ class FunctionWriter(TermWriter):
     def call(self, function: str, arguments: Sequence[Term]) -> str:
         table, outermost, passing = self._table, self._writers[0], self.values(arguments)
         is_recursive = any(writer._function.name == function for writer in self._writers)
-        if is_recursive or outermost._commands_added > _MOST_ADDED or not table.is_worth_inlining(function):
+        is_full = outermost._commands_added > _MOST_ADDED
+        if is_recursive or is_full or not table.is_worth_inlining(function, outermost._function.name):
             loading, saving = self._work_in_memory(function)
             checking = " br_if $raised" * table.effects[function].raises
             return f"{passing} {saving} call {table.symbol(function)} {loading}{checking}"

@@ -21,7 +21,8 @@ _RUNTIME = (lists, chance, seeding, games)
 _RUNTIME_SCRATCH = {
     **dict.fromkeys(("error_bits", "speed_bits"), limits.PLAYERS),
     **{"distinct_calls": 1, "last_seen": 2**lists.SMALL_BITS},
-    **{"speeds_differ": 1, "seed_prefix_length": 1, "seed_prefix": seeding.MOST_PREFIX_BYTES},
+    **dict.fromkeys(("speeds_differ", "seed_prefix_length", "first_seeded", "seeded_count"), 1),
+    "seed_prefix": seeding.MOST_PREFIX_BYTES,
 }
 _BITWISE = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>"}
 _IN_EXPRESSIONS = {
@@ -37,6 +38,9 @@ class Driver:
     `scratch` has the length of each of the driver's arrays. `functions` are for what differs from game to
     game, such as calling each report, and may use an array as SCRATCH + its name. States and generators are
     saved to slots that are numbered from 0. A function whose name begins with `_` is ordinary Python.
+
+    One that `only_counts` plays games with no laws from their setup, and its host reads nothing but scratch.
+    The program then keeps only what the driver reads, and a Fault traps, which is faster than raising it.
     """
 
     modules: tuple[ModuleType, ...]
@@ -45,10 +49,15 @@ class Driver:
     functions: tuple[Function, ...] = ()
     state_slots: int = 0
     generator_slots: int = 0
+    only_counts: bool = False
 
     def all_functions(self) -> dict[str, Function]:
         read = (function for module in (*_RUNTIME, *self.modules) for function in _functions_of(module))
         return {function.name: function for function in (*read, *self.functions)}
+
+    def arrays_read(self) -> set[str]:
+        commands = core.commands_in(found for each in self.all_functions().values() for found in each.body)
+        return {term.array for term in core.terms_in(commands) if isinstance(term, core.Load)}
 
     def all_scratch(self) -> dict[str, int]:
         return {SCRATCH + name: length for name, length in {**_RUNTIME_SCRATCH, **self.scratch}.items()}

@@ -25,6 +25,7 @@ from rulekit.backends.wasm.layout import (
 )
 from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
 from rulekit.backends.wasm.runtime.seeding import MOST_PREFIX_BYTES
+from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ _writing = threading.Lock()
 
 
 class OutOfRoom(Exception):
-    """A call ran out of memory or stack, or was stopped. The arrays are as it left them."""
+    """A call trapped: out of memory or stack, stopped, or on a Fault. The arrays are as it left them."""
 
 
 @cache
@@ -82,6 +83,9 @@ def compile_program(program: Program, players: int, driver: Driver) -> "WasmModu
 
     program.game.check_players(players)
     driver = evolve(driver, entries=(*driver.entries, "temper"))
+    if driver.only_counts:
+        assert not program.mode.laws
+        program = sliced(program, players, driver.arrays_read())
     layout = MemoryMap(program.arrays, players, driver)
     with _writing:
         text = module_text(program, driver, layout)
@@ -179,6 +183,7 @@ class Instance:
         if len(encoded) > MOST_PREFIX_BYTES:
             raise WasmUnavailable("the seed is too long")
         self.scratch("seed_prefix_length")[0] = len(encoded)
+        self.scratch("seeded_count")[0] = 0
         for at, byte in enumerate(encoded):
             self.scratch("seed_prefix")[at] = byte
 

@@ -35,7 +35,8 @@ _WORD_BYTES = 4 * WORD_COUNT
 BYTES_DRAWN, WORDS = 48, 64
 _DRAWS = WORDS + _WORD_BYTES
 _UNSEEDED_WORDS = _DRAWS + _WORD_BYTES
-_STATE = _UNSEEDED_WORDS + _WORD_BYTES
+_SEEDED_WORDS = _UNSEEDED_WORDS + _WORD_BYTES
+_STATE = _SEEDED_WORDS + 4 * _WORD_BYTES
 
 _OF_THE_GAME = (Lifetime.POSITION, Lifetime.CLOCK, Lifetime.BUDGET, Lifetime.VERDICT)
 
@@ -70,7 +71,7 @@ class MemoryMap:
         self._lists: dict[tuple[Value, ...], int] = {}
         self._holding_bits: dict[str, bool] = {}
         self._texts: dict[str, int] = {}
-        self.image = array("q", bytes(_UNSEEDED_WORDS) + _unseeded_words())
+        self.image = array("q", bytes(_UNSEEDED_WORDS) + _unseeded_words() + bytes(_STATE - _SEEDED_WORDS))
         self.image[BYTES_DRAWN // CELL_BYTES] = _WORD_BYTES
         self.regions: dict[str, Region] = {}
         self.constants = {n: self._values[n] for n, a in arrays.items() if a.lifetime is Lifetime.CONSTANT}
@@ -142,6 +143,7 @@ class MemoryMap:
             "words": WORDS,
             "draws": _DRAWS,
             "unseeded_words": _UNSEEDED_WORDS,
+            "seeded_words": _SEEDED_WORDS,
             "state": _STATE,
             "state_bytes": self.state_bytes,
             "state_slots": self._driver.state_slots,

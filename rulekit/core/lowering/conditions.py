@@ -13,7 +13,7 @@ def watched(writer: Writer, number: int, write: Callable[[], Term]) -> Term:
     condition = writer.unit.conditions[number]
     measure = condition.measure if writer.unit.mode.distances else FLAT
 
-    def tell(outcome: Term, left: Term = ZERO, right: Term = ZERO, about: int = number) -> None:
+    def tell(outcome: Term, left: Term = ZERO, right: Term = ZERO, *, about: int = number) -> None:
         with writer.when(core.Load("watched", Const(about))):
             writer.add(core.Emit("condition", (Const(about), outcome, left, right)))
 
@@ -26,7 +26,7 @@ def watched(writer: Writer, number: int, write: Callable[[], Term]) -> Term:
     if condition.role == "cap":
         left, right = map(writer.held, core.inner_terms(term))
         for about, sign in enumerate("<>", number):
-            tell(Binary(sign, left, right), left, right, about)
+            tell(Binary(sign, left, right), left, right, about=about)
         return OnList(ListOp.MAKE, (left, right))
     term, *sides = _with_sides(writer, term) if measure in (NUMBERS, LISTS, AMONG) else (term,)
     if measure in (LISTS, AMONG) and not sides:

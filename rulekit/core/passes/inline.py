@@ -14,8 +14,9 @@ _MOST_INLINED = 60
 # Python nests at most 20 loops, and a rule's own may take 16.
 _DEEPEST_LOOP_INLINED = 8
 _DEEPEST_CHAIN = 30
-# `spend` is left for `charges.py`. The others are seldom called from the many places that name them.
-_NOT_INLINED = {"spend", "reveal", "reveal_all", "refill", "win"}
+SELDOM_CALLED = ("reveal", "reveal_all", "refill", "win")
+# `spend` is left for `charges.py`.
+_NOT_INLINED = ("spend", *SELDOM_CALLED)
 _LEAVING = (Return, core.Break, core.Fault, core.Halt)
 _FOUND = Local("is found")
 

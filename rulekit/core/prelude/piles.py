@@ -151,16 +151,20 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
         for card in cards:
             note_leaving(card, target, card == cards[-1] and (not under or len(state.piles[target]) == 0))
     homes = []
+    last_home = NONE
     for card in cards:
-        homes.append(state.where[card])
+        if state.where[card] != last_home:
+            last_home = state.where[card]
+            homes.append(last_home)
         state.where[card] = NONE
         if OPEN:
             state.unseen[card] = 0
     for home in distinct(homes):
         staying = []
-        for card in state.piles[home]:
-            if state.where[card] != NONE:
-                staying.append(card)
+        if len(homes) > 1 or len(state.piles[home]) > len(cards):
+            for card in state.piles[home]:
+                if state.where[card] != NONE:
+                    staying.append(card)
         state.piles[home] = staying
     lay_all(cards, target, under)
     tell("put_cards", target, under)

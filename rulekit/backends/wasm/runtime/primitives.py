@@ -27,8 +27,10 @@ below = cast(Callable[[int], int], None)
 # That many `random_bits`.
 random_list = cast(Callable[[int], list[int]], None)
 save_generator = restore_generator = cast(Callable[[int], None], None)
-# Seeds it with words of 32 bits, the lowest first. See also `seed_generator` in seeding.py.
-seed_with_key = cast(Callable[[list[int]], None], None)
+# Seeds four spare generators, by four keys whose words of 32 bits take turns, two to a cell and the lowest
+# first. `take_seeded` makes one of them the generator. See also `seed_generator` in seeding.py.
+seed_four = cast(Callable[[list[int]], None], None)
+take_seeded = cast(Callable[[int], None], None)
 # Takes the bits of a float, and gives those of `-log(1 - random()) / speed`, which sort as the floats do.
 reaction_time = cast(Callable[[int], int], None)
 

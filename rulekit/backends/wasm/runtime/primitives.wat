@@ -116,6 +116,9 @@
 (func $lowest_bit (param $bits i64) (result i64)
   (i64.ctz (local.get $bits)))
 
+(func $trap (result i64)
+  unreachable)
+
 (func $reset_state (result i64)
   (memory.copy (i32.const {state}) (i32.const {fresh_state}) (i32.const {state_bytes}))
   (i64.const 0))
@@ -173,35 +176,48 @@
     (i32.const {generator_bytes}))
   (i64.const 0))
 
-(func $seed_with_key (param $key i64) (result i64)
-  (local $word i32) (local $at i32) (local $index i32) (local $left i32) (local $cells i32) (local $length i32)
-  ;; `init_by_array` of MT19937 (Matsumoto and Nishimura), for a key of at most 624 words.
-  (local.set $cells (i32.load offset=8 (i32.wrap_i64 (local.get $key))))
-  (local.set $length (i32.load (i32.wrap_i64 (local.get $key))))
-  (memory.copy (i32.const {words}) (i32.const {unseeded_words}) (i32.const 2496))
-  (local.set $word (i32.load (i32.const {words})))
-  (local.set $at (i32.const 4))
+(func $seed_four (param $keys i64) (result i64)
+  (local $word v128) (local $at i32) (local $index i32) (local $left i32) (local $cells i32) (local $length i32)
+  ;; `init_by_array` of MT19937 (Matsumoto and Nishimura), for keys of at most 624 words, one in each lane.
+  (local.set $cells (i32.load offset=8 (i32.wrap_i64 (local.get $keys))))
+  (local.set $length (i32.shr_u (i32.load (i32.wrap_i64 (local.get $keys))) (i32.const 1)))
+  (loop $next
+    (v128.store offset={seeded_words} (i32.shl (local.get $at) (i32.const 2))
+      (v128.load32_splat offset={unseeded_words} (local.get $at)))
+    (br_if $next (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 4))) (i32.const 2496))))
+  (local.set $word (v128.load (i32.const {seeded_words})))
+  (local.set $at (i32.const 16))
   (local.set $left (i32.const 624))
   (loop $next
-    (i32.store offset={words} (local.get $at) (local.tee $word (i32.add
-      (i32.xor (i32.load offset={words} (local.get $at))
-        (i32.mul (i32.const 1664525) (i32.xor (local.get $word) (i32.shr_u (local.get $word) (i32.const 30)))))
-      (i32.add (local.get $index)
-        (i32.load (i32.add (local.get $cells) (i32.shl (local.get $index) (i32.const 3))))))))
-    (local.set $at (i32.add (local.get $at) (i32.const 4)))
-    (local.set $at (select (i32.const 4) (local.get $at) (i32.eq (local.get $at) (i32.const 2496))))
+    (v128.store offset={seeded_words} (local.get $at) (local.tee $word (i32x4.add
+      (v128.xor (v128.load offset={seeded_words} (local.get $at))
+        (i32x4.mul (i32x4.splat (i32.const 1664525))
+          (v128.xor (local.get $word) (i32x4.shr_u (local.get $word) (i32.const 30)))))
+      (i32x4.add (i32x4.splat (local.get $index))
+        (v128.load (i32.add (local.get $cells) (i32.shl (local.get $index) (i32.const 4))))))))
+    (local.set $at (i32.add (local.get $at) (i32.const 16)))
+    (local.set $at (select (i32.const 16) (local.get $at) (i32.eq (local.get $at) (i32.const 9984))))
     (local.set $index (i32.add (local.get $index) (i32.const 1)))
     (local.set $index (select (i32.const 0) (local.get $index) (i32.eq (local.get $index) (local.get $length))))
     (br_if $next (local.tee $left (i32.sub (local.get $left) (i32.const 1)))))
   (local.set $left (i32.const 623))
   (loop $next
-    (i32.store offset={words} (local.get $at) (local.tee $word (i32.sub
-      (i32.xor (i32.load offset={words} (local.get $at))
-        (i32.mul (i32.const 1566083941) (i32.xor (local.get $word) (i32.shr_u (local.get $word) (i32.const 30)))))
-      (i32.shr_u (local.get $at) (i32.const 2)))))
-    (local.set $at (i32.add (local.get $at) (i32.const 4)))
-    (local.set $at (select (i32.const 4) (local.get $at) (i32.eq (local.get $at) (i32.const 2496))))
+    (v128.store offset={seeded_words} (local.get $at) (local.tee $word (i32x4.sub
+      (v128.xor (v128.load offset={seeded_words} (local.get $at))
+        (i32x4.mul (i32x4.splat (i32.const 1566083941))
+          (v128.xor (local.get $word) (i32x4.shr_u (local.get $word) (i32.const 30)))))
+      (i32x4.splat (i32.shr_u (local.get $at) (i32.const 4))))))
+    (local.set $at (i32.add (local.get $at) (i32.const 16)))
+    (local.set $at (select (i32.const 16) (local.get $at) (i32.eq (local.get $at) (i32.const 9984))))
     (br_if $next (local.tee $left (i32.sub (local.get $left) (i32.const 1)))))
+  (i64.const 0))
+
+(func $take_seeded (param $lane i64) (result i64) (local $at i32) (local $from i32)
+  (local.set $from (i32.shl (i32.wrap_i64 (local.get $lane)) (i32.const 2)))
+  (loop $next
+    (i32.store offset={words} (local.get $at)
+      (i32.load offset={seeded_words} (i32.add (local.get $from) (i32.shl (local.get $at) (i32.const 2)))))
+    (br_if $next (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 4))) (i32.const 2496))))
   (i32.store (i32.const {words}) (i32.const 0x80000000))
   (i32.store (i32.const {bytes_drawn}) (i32.const 2496))
   (i64.const 0))

@@ -4,8 +4,9 @@ from rulekit.backends.wasm.runtime.primitives import (
     list_copy,
     rotated,
     scratch,
-    seed_with_key,
+    seed_four,
     shifted,
+    take_seeded,
     zeros,
 )
 
@@ -29,14 +30,36 @@ LOW_HALF = 2**32 - 1
 
 
 def seed_generator(number: int) -> None:
-    """As `Random(f"{prefix}{number}")`, for the prefix that the host has set and a number from 0."""
-    size = scratch.seed_prefix_length + 1
-    rest = number
-    while rest > 9:
-        rest //= 10
+    """As `Random(f"{prefix}{number}")`, for the prefix that the host has set and a number from 0.
+
+    Each word of a seeding waits for the one before, so four numbers in a row take little longer than one.
+    """
+    if not 0 <= number - scratch.first_seeded < scratch.seeded_count:
+        size = text_size(number)
+        keys = zeros(2 * (16 + (size + 3) // 4))
+        scratch.first_seeded = number
+        scratch.seeded_count = 0
+        for lane in range(0, 4):
+            next_size = text_size(number + lane)
+            if next_size == size:
+                write_key(keys, lane, number + lane, size)
+                scratch.seeded_count += 1
+        seed_four(keys)
+    take_seeded(number - scratch.first_seeded)
+
+
+def text_size(number: int) -> int:
+    size: int = scratch.seed_prefix_length + 1
+    while number > 9:
+        number //= 10
         size += 1
+    return size
+
+
+def write_key(keys: list[int], lane: int, number: int, size: int) -> None:
+    cell = lane // 2
+    shift = 32 * (lane % 2)
     block = zeros(80)
-    key = zeros(16 + (size + 3) // 4)
     for back in range(0, size):
         at = size - 1 - back
         if at < scratch.seed_prefix_length:
@@ -45,14 +68,13 @@ def seed_generator(number: int) -> None:
             byte = 48 + number % 10
             number //= 10
         block[at // 8] |= byte << (56 - 8 * (at % 8))
-        key[16 + back // 4] |= byte << (8 * (back % 4))
+        keys[2 * (16 + back // 4) + cell] |= byte << (8 * (back % 4) + shift)
     block[size // 8] |= 128 << (56 - 8 * (size % 8))
     block[15] = 8 * size
     digest = sha512_of_block(block)
     for at in range(0, 8):
-        key[2 * at] = digest[7 - at] & LOW_HALF
-        key[2 * at + 1] = shifted(digest[7 - at], 32)
-    seed_with_key(key)
+        keys[4 * at + cell] |= (digest[7 - at] & LOW_HALF) << shift
+        keys[4 * at + 2 + cell] |= shifted(digest[7 - at], 32) << shift
 
 
 def sha512_of_block(words: list[int]) -> list[int]:
