@@ -8,6 +8,7 @@ import pytest
 from conformance.benchmark.odds import CHUTES_TURNS, FOUR_IN_A_ROW, QUESTIONS, positions_by_turn
 from rulekit import InputError, RuleFault, Seat, load, odds
 from rulekit.prove import best_play, chain
+from rulekit.prove.graph import TooLarge
 from rulekit.prove.odds import odds_with_bots
 from rulekit.rulebook.how_it_plays import how_it_plays
 
@@ -244,6 +245,12 @@ def test_best_play_at_a_short_pig_agrees_with_value_iteration():
     assert odds(load("pig", settings={"goal": goal}), best=True).wins[0] == pytest.approx(
         chance[0, 0, 0], abs=1e-12
     )
+
+
+def test_a_large_game_whose_steps_are_dear_is_refused_early_too():
+    with pytest.raises(TooLarge) as refusal:
+        odds(load("four-in-a-row"))
+    assert refusal.value.positions < 10_000
 
 
 def test_a_large_game_is_refused_with_a_pointer_to_simulate(cli, monkeypatch):

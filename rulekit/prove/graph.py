@@ -35,7 +35,9 @@ _FRAMES = 12 * limits.EVENT_DEPTH
 _EFFORT_OF_A_STEP, _BYTES_AN_EFFORT, _WORK_AN_EFFORT = 3, 50, 25
 _ALL_WORK = 2 * limits.WORK_PER_TURN
 _MOST_BYTES, _BYTES_BESIDE_A_KEY, _BYTES_OF_A_STEP = 1_100_000_000, 150, 40
-_CHECKS, _CHECKS_BEFORE_SAMPLING, _STEPS_BETWEEN_CHECKS = 400, 3, 500
+_CHECKS, _STEPS_BETWEEN_CHECKS = 400, 500
+# Games are sampled at these checks, for as long as nearly every position of theirs has been met only once.
+_SAMPLING_CHECKS, _NEARLY_EVERY = (3, 6, 12), 0.95
 _LONG_RUN = 100_000_000
 _FEWEST_SAMPLES = 20
 # A number that far outgrows any of the games at random is taken to grow without end.
@@ -166,6 +168,7 @@ class Explorer:
         self._targets = array("i")
         self._by_turn: list[int] = []
         self._usual_number = inf
+        self._random, self._met, self._needs_samples = Random(0), Counter[Key](), True
 
     # Called after each run with the position, its point, the answer and where it led. The first run of all
     # comes from FAULTED.
@@ -254,7 +257,8 @@ class Explorer:
         used = max(self.effort / budget.effort, count / budget.positions, held / _MOST_BYTES)
         if used > 1 or monotonic() > self._deadline:
             raise self._too_large()
-        if checks == _CHECKS_BEFORE_SAMPLING and self._at_least(self.effort) * used / count > 1.5:
+        samples = checks in _SAMPLING_CHECKS and self._needs_samples
+        if samples and self._at_least(self.effort) * used / count > 1.5:
             raise self._too_large()
         name, number = self._largest_number(self._keys[-_NEWEST_WATCHED:])
         if number > _RUNAWAY_FACTOR * self._usual_number:
@@ -276,7 +280,7 @@ class Explorer:
 
         This is Chao's estimate of a number of species. Openings are left out, as they are alike in any game.
         """
-        stepper, random, met = self.stepper, Random(0), Counter[Key]()
+        stepper, random, met = self.stepper, self._random, self._met
         spent, last_of_each, cut_short = 0.0, [], 0
         while spent < effort:
             keys, limit = [stepper.first()], spent + effort / _FEWEST_SAMPLES
@@ -293,4 +297,5 @@ class Explorer:
         if 2 * cut_short > len(last_of_each):
             self._usual_number *= _MORE_IF_CUT_SHORT
         times = Counter(met.values())
+        self._needs_samples = times[1] > _NEARLY_EVERY * len(met)
         return len(met) + times[1] ** 2 / (2 * (times[2] + 3))
