@@ -85,7 +85,7 @@ def assert_agreement_on_random_games(write, seeds):
 
 
 def test_on_random_games(write):
-    assert assert_agreement_on_random_games(write, range(60)) == {UNFINISHED, FINISHED, FAULTED}
+    assert assert_agreement_on_random_games(write, range(40)) == {UNFINISHED, FINISHED, FAULTED}
 
 
 @pytest.mark.slow

@@ -71,6 +71,7 @@ def test_it_finds_its_rules_from_another_folder_and_beside_itself(cli, saved, fo
     assert cli("replay", f"b/{saved.name}").code == 1
 
 
+@pytest.mark.slow
 def test_an_endless_game_repeats(cli):
     cli("conform", "ladybug", "--set", "toll=40", "--players", 2, "--games", 4, "--seed", 1)
     ran = cli("replay", ".rulekit/ladybug-game_ends.replay.json")

@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 
 import pytest
 
+from rulekit import simulate
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.loader.load import load
@@ -37,14 +38,13 @@ def table_for(game, players):
     return Machine(prepare(load(game)), players)
 
 
-def outcomes(game, players, games):
-    machine = table_for(game, players)
-    source = Seeded(machine, 1)
-    return [machine.play(source) for _ in range(games)]
+def simulated(game, players):
+    return simulate(load(game), players=players, games=50_000, seed=1)
 
 
-def assert_within_sampling_error(samples, published):
-    assert fmean(samples) == pytest.approx(published, abs=3 * stdev(samples) / sqrt(len(samples)))
+def assert_within_sampling_error(estimate, published):
+    """Three standard errors, of which a 95% interval spans 3.92."""
+    assert estimate.value == pytest.approx(published, abs=3 * (estimate.high - estimate.low) / 3.92)
 
 
 class Spin(Seeded):
@@ -85,22 +85,20 @@ def exact_mean_length(game):
 
 def test_one_player_needs_39_2251_turns_at_chutes_and_ladders():
     """Althoen, King and Schilling, Mathematical Gazette 77, 1993, as reported at futilitycloset.com."""
-    assert_within_sampling_error(
-        [found.turns for found in outcomes("chutes-and-ladders", 1, 10_000)], 39.2251
-    )
+    assert_within_sampling_error(simulated("chutes-and-ladders", 1).turns, 39.2251)
     assert round(exact_mean_length("chutes-and-ladders"), 4) == 39.2251
 
 
 def test_one_player_needs_39_5984_turns_with_the_chute_on_48(write):
     """From math.byu.edu/~jeffh. Sampling alone can hardly tell the two boards apart."""
     variant = write("chute-on-48.rules", CHUTE_ON_48)
-    assert_within_sampling_error([found.turns for found in outcomes(variant, 1, 10_000)], 39.5984)
+    assert_within_sampling_error(simulated(variant, 1).turns, 39.5984)
     assert round(exact_mean_length(variant), 4) == 39.5984
 
 
 def test_the_first_of_two_pig_players_wins_0_5347_of_games():
     """Todd Neller, nifty.stanford.edu/2010/neller-pig."""
-    assert_within_sampling_error([found.winners == (0,) for found in outcomes("pig", 2, 20_000)], 0.5347)
+    assert_within_sampling_error(simulated("pig", 2).wins[0], 0.5347)
 
 
 def test_a_pig_turn_scores_nothing_with_chance_0_624541():
@@ -112,7 +110,7 @@ def test_a_pig_turn_scores_nothing_with_chance_0_624541():
         before = machine.state.variables[0][0]
         machine.play_turns(1)
         fruitless.append(machine.state.variables[0][0] == before)
-    assert_within_sampling_error(fruitless, 0.624541)
+    assert fmean(fruitless) == pytest.approx(0.624541, abs=3 * stdev(fruitless) / sqrt(len(fruitless)))
 
 
 class Deal(Seeded):

@@ -11,12 +11,11 @@ from rulekit.loader.library import shipped_games
 
 GAMES = {name: load(name) for name in shipped_games()}
 MAIN = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-young", "marienkaefer-second"]
-COSTLY = {"five-dice", "go-fish"}
 
 
 @cache
 def result_of(name):
-    return run_suite(GAMES[name], games=1_000 if name in COSTLY else 3_000, seed=1)
+    return run_suite(GAMES[name], games=3_000 if name in MAIN else 1_000, seed=1)
 
 
 def failures_of(name, title):

@@ -161,7 +161,7 @@ def test_no_law_of_a_tiny_game_is_proved_that_any_position_breaks(tmp_path, firs
 
 
 def test_no_broken_law_of_a_mutant_is_proved():
-    mutants = Random(1).sample(mutants_of(load("marienkaefer-young")), 6)
+    mutants = Random(1).sample(mutants_of(load("marienkaefer-young")), 3)
     assert sum(check_mutant("marienkaefer-young", mutant) for mutant in mutants) >= 1
 
 

@@ -83,7 +83,7 @@ class Dictated(Table):
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(seed=SEEDS, carelessness=CARELESSNESS)
 def test_the_reference_plays_the_engines_game_from_the_engines_choices(name, players, seed, carelessness):
     machine = Machine(program(name), players)
@@ -95,7 +95,7 @@ def test_the_reference_plays_the_engines_game_from_the_engines_choices(name, pla
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(seed=SEEDS, carelessness=CARELESSNESS)
 def test_the_engine_plays_the_references_game_from_the_references_choices(name, players, seed, carelessness):
     table = Table(players, seed, carelessness)

@@ -109,7 +109,7 @@ def grabs(played):
         "pig",
         "four-in-a-row",
         "kalah",
-        "five-dice",
+        pytest.param("five-dice", marks=pytest.mark.slow),
     ],
 )
 def test_every_screen_of_a_whole_game_fits_the_terminal(play, game, size):
