@@ -2,6 +2,7 @@
 
 import gc
 import signal
+from collections import Counter
 from compileall import compile_dir
 from dataclasses import dataclass
 from json import loads
@@ -40,7 +41,12 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     house_rules = {name for name, path in shipped_games().items() if path.parent.name == "house"}
+    cases = Counter()
     for item in items:
+        if sampled := item.get_closest_marker("slow_after"):
+            cases[item.function] += 1
+            if cases[item.function] > sampled.args[0]:
+                item.add_marker(pytest.mark.slow)
         if item.path.name in ON_EVERY_GAME and item.name.partition("[")[2][:-1] in house_rules:
             item.add_marker(pytest.mark.slow)
         if item.get_closest_marker("slow"):

@@ -40,6 +40,7 @@ def failure_on(law, ran):
     return next(failure for failure in ran.json["failures"] if failure["law"] == law)
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("base", "rule", "law", "most_turns"),
@@ -93,6 +94,7 @@ def test_a_game_that_is_only_long_is_told_how_to_allow_more_turns(cli, counting)
     assert failure["explanation"][-1].endswith("limit 20 turns")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("base", "lines", "law"),
     [
@@ -234,6 +236,7 @@ def test_a_passing_run_names_its_seed_and_what_it_never_reached(cli, counting):
     assert ran.err == ""
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_a_run(variant):
     game = load(variant("ladybug", "drop rule must_stop"))
     assert run_suite(game, games=40, seed=5) == run_suite(game, games=40, seed=5)

@@ -261,6 +261,7 @@ def test_a_game_that_ends_by_the_clock_is_not_said_to_circle_for_ever(cli, write
     assert (said in out, "limit 1000 turns" in out, "for ever" in out) == (True, True, False)
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
     "text",
     [
@@ -282,6 +283,7 @@ def test_an_endless_turn_gets_a_short_report_and_a_small_replay(cli, write, text
     assert Path(failure["replay"]).stat().st_size < 30_000
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("steps", [50_000, 150_000])
 def test_a_game_of_much_work_is_played_few_times(write, steps):
     text = f"""

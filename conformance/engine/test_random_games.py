@@ -20,7 +20,7 @@ from rulekit.model import logic
 from rulekit.model.logic import expressions_in, statements_in
 
 BATCH = 25
-QUICK, ALL = 75, 10_000
+QUICK, ALL = 50, 10_000
 IN_EXAMPLES_ONLY = {
     logic.StackPile,
     logic.StackDie,

@@ -26,6 +26,7 @@ def test_a_file_has_laws_and_an_example_for_each_rule_of_its_own(name):
     assert own_rules <= {rule for example in examples for rule in example.subjects}
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
     "combined",
     [

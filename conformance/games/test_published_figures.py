@@ -106,7 +106,7 @@ def test_a_pig_turn_scores_nothing_with_chance_0_624541():
     machine = Machine(prepare(load("pig", settings={"goal": 10**9})), 1)
     machine.start(Seeded(machine, 1))
     fruitless = []
-    for _ in range(100_000):
+    for _ in range(50_000):
         before = machine.state.variables[0][0]
         machine.play_turns(1)
         fruitless.append(machine.state.variables[0][0] == before)

@@ -63,6 +63,7 @@ def test_the_second_game_is_seen_not_to_end():
     assert [(w.law, w.seen_to_fail) for w in result_of("marienkaefer-second").waived] == [("game_ends", True)]
 
 
+@pytest.mark.slow_after(5)
 @pytest.mark.parametrize(
     ("base", "lines"),
     [

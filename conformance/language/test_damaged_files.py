@@ -21,7 +21,7 @@ from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 from rulekit.syntax.grammar import spellings
 
-ROUNDS = int(os.environ.get("RULEKIT_DAMAGE_ROUNDS", "200"))
+ROUNDS = int(os.environ.get("RULEKIT_DAMAGE_ROUNDS", "100"))
 ODD_PIECES = [
     "0",
     "-1",

@@ -92,6 +92,7 @@ def test_the_javascript_example_passes_and_reaches_every_rule(cli, write):
     assert "pawn" not in ran.json["unreported_state"]
 
 
+@pytest.mark.slow_after(2)
 @needs_node
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_wrong_rule_is_reported_at_the_first_turn_that_differs_from_the_sound_program(cli, write, fault):

@@ -189,6 +189,7 @@ def test_the_site_follows_the_readers_choice_of_dark_colours(page, site):
     playwright.expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 def test_what_is_different_prints_on_one_sheet(page, site, paper):
     page.goto((site / "games/marienkaefer-young.html").as_uri())
@@ -207,6 +208,7 @@ def test_only_the_examples_that_are_open_are_printed(page, site):
     assert page.locator(".rk-logic:visible").count() == 0
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 def test_each_print_and_play_sheet_takes_one_page(page, site, paper):
     visit(page, site, "print/ladybug.html")
@@ -283,6 +285,7 @@ MISFITS = """([pictures, font]) => pictures.flatMap(picture => {
 })"""
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("font", ["DejaVu Sans, Verdana", "serif", "monospace"])
 def test_labels_fit_in_any_font(page, site, font):
     pictures = [file.read_text(encoding="utf-8") for file in site.glob("pictures/*")]

@@ -199,7 +199,8 @@ def games_with_routes(draw):
     return with_routes(tracks.replace("to: space", "leads: space"), ways, draw(st.booleans()))
 
 
-@settings(max_examples=5, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@pytest.mark.slow
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(games_with_routes())
 def test_every_space_of_any_route_has_a_place_of_its_own(write, text):
     game = load(write("ways.rules", text))

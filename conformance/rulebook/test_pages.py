@@ -93,6 +93,7 @@ def page_of(write, cli):
     return build
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("lines", "doubted"),
     [

@@ -71,6 +71,7 @@ def opening(page):
     return page.text.split("How to play")[0]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("toll", [20, 100])
 def test_a_game_that_cannot_end_says_so_at_the_top(cli, toll):
     ran = cli("docs", "ladybug", "--set", f"toll={toll}")
@@ -135,6 +136,7 @@ def test_laws_that_play_does_not_bear_out_are_not_promised(page_of):
     assert "`sometimes` of the law `half`" in page.err
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("lines", "rule", "sentence"),
     [

@@ -97,6 +97,7 @@ def grabs(played):
     return [(seat, value) for _, kind, _, value, seat in played.saved["answers"] if kind == "race" and seat]
 
 
+@pytest.mark.slow_after(8)
 @pytest.mark.parametrize("size", [(79, 24), (39, 12)])
 @pytest.mark.parametrize(
     "game",
