@@ -152,6 +152,13 @@ def run_and_stop(command, folder, env):
     return about
 
 
+def test_programs_that_start_later_may_still_import_from_their_own_folder(bench, tmp_path):
+    assert bench.send("ask", json.dumps({"ask": "mistakes", "game": "pig"}))[0] == 200
+    (tmp_path / "beside.py").write_text("")
+    (tmp_path / "program.py").write_text("import beside")
+    assert subprocess.run([sys.executable, tmp_path / "program.py"]).returncode == 0
+
+
 def test_the_command_serves_until_ctrl_c(tmp_path):
     env = {**os.environ, "PYTHONPATH": str(ROOT)}
     assert run_and_stop([sys.executable, "-P", "-m", "rulekit"], tmp_path, env)["files"] == ["mine.rules"]

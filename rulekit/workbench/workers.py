@@ -6,11 +6,12 @@ import os
 import signal
 import tempfile
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 
 from rulekit.workbench.query import Json
 
@@ -18,6 +19,23 @@ _MOST_BUSY, _MOST_IDLE = 12, 3
 # A request that is nearly done may finish, which spares its process and what that has cached.
 _GRACE_SECONDS = 0.15
 _FORKS = "forkserver" in multiprocessing.get_all_start_methods()
+_ENVIRONMENT_LOCK = Lock()
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Keeps a new process from importing a `random.py` that lies among the rule files."""
+    with _ENVIRONMENT_LOCK:
+        before = os.environ.get("PYTHONSAFEPATH")
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            # A user's own program, started later, may need to import from its folder.
+            if before is None:
+                del os.environ["PYTHONSAFEPATH"]
+            else:
+                os.environ["PYTHONSAFEPATH"] = before
 
 
 def _serve(pipe: Connection, folder: Path, scratch: str) -> None:
@@ -49,7 +67,8 @@ class _Worker:
         context = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, folder, scratch), daemon=True)  # type: ignore[attr-defined]
-        self.process.start()
+        with _safe_path():
+            self.process.start()
         theirs.close()
 
     def ask(self, request: Json) -> Json | None:
@@ -64,12 +83,11 @@ class _Worker:
 
 class WorkerPool:
     def __init__(self, folder: Path) -> None:
-        # Or a new process would import a `random.py` that lies among the rule files.
-        os.environ["PYTHONSAFEPATH"] = "1"
         if _FORKS:
             # It has rulekit imported, so that a killed worker is replaced at no cost.
             forkserver.set_forkserver_preload(["rulekit.workbench.warm_up"])
-            forkserver.ensure_running()
+            with _safe_path():
+                forkserver.ensure_running()
         self._scratch = tempfile.TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True)
         self._folders = folder, self._scratch.name
         self._idle: list[_Worker] = []
