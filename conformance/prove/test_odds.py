@@ -36,7 +36,7 @@ def test_chutes_and_ladders_takes_the_published_number_of_turns(cli):
 
 
 def test_four_in_a_row_has_the_published_numbers_of_positions():
-    assert positions_by_turn("four-in-a-row", 2, 4) == FOUR_IN_A_ROW[:5]
+    assert positions_by_turn("four-in-a-row", 2, 6) == FOUR_IN_A_ROW[:7]
 
 
 @pytest.mark.slow

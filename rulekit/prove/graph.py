@@ -178,6 +178,8 @@ class Explorer:
 
     def explore(self, turns: float = inf) -> Graph:
         """Raises TooLarge. Given `turns`, it leaves the positions after that many without their steps."""
+        # Samples tell the size of the whole game, which says nothing about its first turns.
+        self._needs_samples = turns == inf
         with room_for(_FRAMES), collector_paused():
             try:
                 order, ends = self._visit(turns)
