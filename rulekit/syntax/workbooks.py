@@ -64,7 +64,9 @@ def _read(
     shown = [each.name for each in book.sheets_metadata if each.visible == type(each.visible).Visible]
     filled = [title for title in shown if title in sheets and sheets[title].rows] or [*sheets]
     chosen = _named_sheet(sheet, [*sheets], name, mistakes) if sheet else filled[0]
-    rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False) if sheets[chosen].rows else []
+    rows = []
+    if sheets[chosen].rows:
+        rows = book.get_sheet_by_name(chosen, load_merged_cells=False).to_python(skip_empty_area=False)
     cells = [[_text(value) for value in row] for row in rows]
     for (row, column), error in sheets[chosen].errors.items():
         if row < len(cells) and column < len(cells[row]):
