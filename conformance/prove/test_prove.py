@@ -233,6 +233,14 @@ def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
 
 
 @slow
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_stand_off_takes_nobodys_only_card(players):
+    game = load("marienkaefer-second-ends")
+    result = induct(prepare(game, laws=True), players, law_names(game), 600)
+    assert "never_loses_only_search_card" in result.proved
+
+
+@slow
 def test_all_but_the_end_of_ladybug_is_proved():
     assert prove_laws(load("ladybug"), seconds=600).open == ("game_ends",)
 
@@ -243,8 +251,20 @@ def test_a_toll_that_may_never_be_paid_proves_no_end(cli):
     assert verdicts(ran)["game_ends"]["verdict"] != "proved"
 
 
+ROUGH_RACE = pytest.mark.xfail(
+    strict=True, reason="a race of five or more is followed too roughly to tell that everybody claimed a card"
+)
+
+
 @slow
-@pytest.mark.parametrize("name", [name for name in shipped_games() if name.startswith(("lady", "marien"))])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[ROUGH_RACE] if name == "marienkaefer-second-ends" else [])
+        for name in shipped_games()
+        if name.startswith(("lady", "marien"))
+    ],
+)
 def test_the_two_first_laws_are_proved_in_every_form(name):
     game = load(name)
     wanted = {"exact_landing_on_home", "never_loses_only_search_card"} & {*law_names(game)} - {*game.waivers}
