@@ -49,7 +49,9 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.slow)
         if item.path.name in ON_EVERY_GAME and item.name.partition("[")[2][:-1] in house_rules:
             item.add_marker(pytest.mark.slow)
-        if item.get_closest_marker("slow"):
+        if item.get_closest_marker("ci"):
+            item.add_marker(pytest.mark.timeout(1200))
+        elif item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.timeout(0))
 
 
