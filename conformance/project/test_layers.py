@@ -15,7 +15,7 @@ from rulekit import load
 ROOT = Path(__file__).parents[2]
 # Each may import only those before it, and the plain modules at the top of the package.
 LAYERS = [
-    *("syntax", "model", "loader", "core", "backends", "engine"),
+    *("syntax", "sheets", "model", "loader", "core", "backends", "engine"),
     *("logs", "stats", "conform", "tuning", "prove", "rulebook"),
     *("terminal", "workbench", "cli"),
 ]

@@ -1,1 +1,1 @@
-"""Text to tree: decoding, parsing and tables."""
+"""Text to tree: decoding and parsing."""

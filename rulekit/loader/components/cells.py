@@ -10,8 +10,8 @@ from rulekit.diagnostics import Code
 from rulekit.loader.scope import Names
 from rulekit.model.components import Column
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value
+from rulekit.sheets.cells import name_of
 from rulekit.spans import Span
-from rulekit.syntax.cells import name_of
 from rulekit.syntax.mistakes import Rejected
 
 _YES = {"yes", "y", "x", "true", "ja", "wahr", "✓", "✔", "☑"}

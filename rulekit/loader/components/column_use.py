@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from rulekit.diagnostics import Diagnostic
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.types import CARD, SPACE, Type, kind_type
-from rulekit.syntax.cells import name_of, split_row
+from rulekit.sheets.cells import name_of, split_row
 from rulekit.syntax.tree import Node
 
 _ColumnKey = tuple[Type, str]

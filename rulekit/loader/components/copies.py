@@ -10,9 +10,9 @@ from rulekit.diagnostics import Code, Diagnostic, closest
 from rulekit.loader.components.cells import whole_number
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.variants.declarations import Declaration, Edit
-from rulekit.syntax.cells import Cell, name_of
-from rulekit.syntax.headings import COPIES_NAME, COUNT_WORDS, Heading
-from rulekit.syntax.tables import Table
+from rulekit.sheets.cells import Cell, name_of
+from rulekit.sheets.headings import COPIES_NAME, COUNT_WORDS, Heading
+from rulekit.sheets.tables import Table
 
 _SERIALS = {"number", "no", "nr", "nummer", "#"}
 _DOUBTFUL = {

@@ -11,8 +11,8 @@ from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Components, Look, Stroke
 from rulekit.model.types import NUMBER
-from rulekit.syntax.cells import Cell
-from rulekit.syntax.tables import Table
+from rulekit.sheets.cells import Cell
+from rulekit.sheets.tables import Table
 
 COLOURS = {
     "black": "#222222",

@@ -11,7 +11,7 @@ from rulekit.loader.variants.declarations import Declaration
 from rulekit.model import logic
 from rulekit.model.components import Route, Space
 from rulekit.model.types import NUMBER, PLAYER, SPACE, list_of
-from rulekit.syntax.cells import Cell
+from rulekit.sheets.cells import Cell
 
 
 def build_route(names: Names, declaration: Declaration) -> None:

@@ -14,11 +14,11 @@ from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Column
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value, kind_type, list_of
+from rulekit.sheets.cells import Cell
+from rulekit.sheets.headings import Heading
+from rulekit.sheets.tables import Table
 from rulekit.spans import Span
-from rulekit.syntax.cells import Cell
-from rulekit.syntax.headings import Heading
 from rulekit.syntax.mistakes import Rejected
-from rulekit.syntax.tables import Table
 
 _TEXT_COLUMNS = {"name", "label", "colour", "color", "symbol", "note", "notes"}
 

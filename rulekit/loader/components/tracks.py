@@ -18,7 +18,7 @@ from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Components, Space, Track
 from rulekit.model.types import SPACE, TEXT, list_of
-from rulekit.syntax.cells import Cell
+from rulekit.sheets.cells import Cell
 
 
 def name_spaces(names: Names, declaration: Declaration) -> None:

@@ -15,7 +15,7 @@ from rulekit.model.components import Column, Components
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
 from rulekit.model.types import CARD, NUMBER, SPACE, TEXT, Type, kind_type
-from rulekit.syntax.tables import Table
+from rulekit.sheets.tables import Table
 
 # A column that more rules read gets the benefit of the doubt.
 _MOST_READERS = 50

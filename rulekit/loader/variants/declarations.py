@@ -3,8 +3,8 @@
 from attrs import Factory, define
 
 from rulekit.loader.variants.layers import Layer
+from rulekit.sheets.tables import Table
 from rulekit.spans import Span
-from rulekit.syntax.tables import Table
 from rulekit.syntax.tree import Node
 
 # The sort of declaration, and its name. A holding's name is `holder.name`.

@@ -27,10 +27,10 @@ from rulekit.loader.variants.resize_track import move_end
 from rulekit.loader.variants.waivers import Waivers
 from rulekit.model.game import BUILTIN_LAWS
 from rulekit.model.types import NAMED_TYPES
+from rulekit.sheets.headings import Expected
+from rulekit.sheets.tables import Table, read_table
 from rulekit.spans import Span
-from rulekit.syntax.headings import Expected
 from rulekit.syntax.mistakes import Mistakes, Rejected
-from rulekit.syntax.tables import Table, read_table
 from rulekit.syntax.tree import Node
 
 _KEY_COLUMNS = {"route": "seat", "track": "space", "path": "space", "looks": "of", "drawings": "drawing"}

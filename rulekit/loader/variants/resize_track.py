@@ -7,9 +7,9 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.diagnostics import Code
 from rulekit.loader.variants.declarations import Declaration
-from rulekit.syntax.cells import Cell
+from rulekit.sheets.cells import Cell
+from rulekit.sheets.tables import Table
 from rulekit.syntax.mistakes import Mistakes
-from rulekit.syntax.tables import Table
 from rulekit.syntax.tree import Node
 
 

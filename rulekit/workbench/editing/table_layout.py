@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from wcwidth import width
 
-from rulekit.syntax.cells import split_row
+from rulekit.sheets.cells import split_row
 from rulekit.syntax.tree import Node
 from rulekit.workbench.editing.positions import EditorText, TextEdit
 

@@ -48,7 +48,7 @@ def _read(
 
     from python_calamine import CalamineWorkbook
 
-    from rulekit.syntax.workbook_survey import survey
+    from rulekit.sheets.workbook_survey import survey
 
     archive = ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > WORKBOOK_BYTES:

@@ -11,8 +11,8 @@ from decimal import Decimal
 from attrs import frozen
 
 from rulekit.diagnostics import Code, Diagnostic
-from rulekit.syntax.cells import Cell, looks_numeric, name_of
-from rulekit.syntax.headings import COPIES_NAME, Expected
+from rulekit.sheets.cells import Cell, looks_numeric, name_of
+from rulekit.sheets.headings import COPIES_NAME, Expected
 
 _SUM = (
     "(sub_?)?totals?|totale|totaal|totalt|totaux|sums?|(zwischen|gesamt)?summe|(ins)?gesamt(zahl|anzahl)?"

@@ -8,10 +8,8 @@ from attrs import evolve, frozen
 
 from rulekit import limits
 from rulekit.diagnostics import Code, Diagnostic
-from rulekit.spans import SourceFile, Span
-from rulekit.syntax.cells import Cell, first_rows, looks_numeric, split_file, split_row, stray_quotes
-from rulekit.syntax.decoding import printable, read_file
-from rulekit.syntax.headings import (
+from rulekit.sheets.cells import Cell, first_rows, looks_numeric, split_file, split_row, stray_quotes
+from rulekit.sheets.headings import (
     Expected,
     Heading,
     evidence,
@@ -20,11 +18,13 @@ from rulekit.syntax.headings import (
     sheet_headings,
     written_headings,
 )
+from rulekit.sheets.stray_rows import without_stray_rows
+from rulekit.sheets.workbooks import WORKBOOK_SUFFIXES, read_sheet
+from rulekit.spans import SourceFile, Span
+from rulekit.syntax.decoding import printable, read_file
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.paths import Sources, path_inside
-from rulekit.syntax.stray_rows import without_stray_rows
 from rulekit.syntax.tree import Node
-from rulekit.syntax.workbooks import WORKBOOK_SUFFIXES, read_sheet
 
 _SEPARATOR_CELL = re.compile(r":?[-–—=]+:?")
 _SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)

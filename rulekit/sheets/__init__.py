@@ -1,0 +1,1 @@
+"""Tables, from CSV files, workbooks and the rows of a rule file, as headings and cells."""
