@@ -1,6 +1,22 @@
 """Fixtures for the tests that build a site."""
 
+from functools import partial
+
 import pytest
+
+from rulekit.conform.search import Search
+from rulekit.rulebook import law_search
+
+
+@pytest.fixture(autouse=True)
+def short_search(monkeypatch):
+    """Most tests are not about rare failures, and the whole search would take most of their time."""
+    monkeypatch.setattr(law_search, "Search", partial(Search, engine="python", effort=100_000))
+
+
+@pytest.fixture
+def whole_search(short_search, monkeypatch):
+    monkeypatch.setattr(law_search, "Search", Search)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -110,6 +110,34 @@ def test_a_broken_law_gets_a_notice_and_a_warning(page_of, lines, law):
     assert "Broken" in opening(page)
 
 
+@pytest.mark.usefixtures("whole_search")
+def test_a_rare_breach_that_conform_finds_is_struck_out(cli):
+    path = Path(__file__).parents[1] / "conform" / "rare" / "past-the-ants.rules"
+    warned = re.findall(r"the law `(\w+)` fails in play", cli("docs", path).err)
+    (failure,) = cli("conform", path, "--seed", 1, "--json").json["failures"]
+    assert warned == [failure["law"]]
+    assert f"{failure['sentence']}</s>" in Page("site/games/past-the-ants.html").html
+
+
+def test_a_failure_that_conform_has_saved_is_struck_out(cli, write):
+    write("base.rules", RACE)
+    path = write(
+        "mine.rules",
+        """
+        variant "Mine" of base
+        the game has:
+          lot = 0
+        rule lots "Draw a lot.":
+          when setup: set lot = 200 * random(0 to 199) + random(0 to 199)
+        law rare "It is never this one.":
+          always lot is not 7777
+        """,
+    )
+    assert "fails in play" not in cli("docs", path).err
+    assert cli("conform", path, "--seed", 2).code == 1
+    assert "the law `rare` fails in play" in cli("docs", path).err
+
+
 def test_a_waived_law_gets_no_notice(page_of):
     page = page_of(RACE, 'limit 20 turns\ndrop rule finish\nwaive law game_ends "We stop at bedtime."')
     assert ("Broken" in page.text, page.err) == (False, "")

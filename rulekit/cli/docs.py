@@ -11,6 +11,7 @@ from attrs import Factory, define
 
 from rulekit.cli.docs_server import serving
 from rulekit.cli.options import GAME_HELP, add_set, note_hidden_files
+from rulekit.conform.saved_failures import FOLDER as FAILURES
 from rulekit.diagnostics import Code
 from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError, LoadError
@@ -91,9 +92,8 @@ class _Builder:
         }
         due = [key for key in keys if key not in sound]
         # A process must not be forked once the server's threads run.
-        fresh = write_all(
-            [Wanted(found, self.overrides, name, pages) for found, name in due], spread=not self.written
-        )
+        wanted = [Wanted(found, self.overrides, name, pages, replays=FAILURES) for found, name in due]
+        fresh = write_all(wanted, spread=not self.written)
         known = sound | dict(zip(due, fresh, strict=True))
         self.written = {key: known[key] for key in keys}
         self.ever_read.update(*(written.files for written in fresh))

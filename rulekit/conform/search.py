@@ -49,7 +49,8 @@ class Search:
 
     `never_expected` has the laws whose every `expect` stands in an `if` or a loop that no game entered.
     `report` is told the share of the run that is done, from 0 to 1. Of the `games`, `fair_games` were left
-    wholly to chance. The `steered` ones come on top, and only on WebAssembly.
+    wholly to chance. The `steered` ones come on top, and only on WebAssembly. `effort` is the budget
+    for the games that are played in Python.
     """
 
     def __init__(
@@ -63,6 +64,7 @@ class Search:
         first_is_enough: bool = False,
         engine: str = ENGINES[0],
         jobs: int | None = None,
+        effort: int = _EFFORT,
     ) -> None:
         self.game = game
         self._probes = {probe.name: law.name for law in game.laws if (probe := _probe_for(law))}
@@ -84,6 +86,7 @@ class Search:
         self._counts = counts
         self._engine = engine
         self._jobs = jobs
+        self._effort = effort
         self._bulk_hits = [0] * len(self.referee.program.points)
         self._bulk_outcomes: set[tuple[int, bool]] = set()
 
@@ -136,7 +139,7 @@ class Search:
                     self._try(Finding(case))
 
     def _play_scenarios(self) -> None:
-        affordable = _EFFORT * max(1, self.turns) // (_SCENARIO_TURNS * max(1, self.referee.effort))
+        affordable = self._effort * max(1, self.turns) // (_SCENARIO_TURNS * max(1, self.referee.effort))
         count = min(_SCENARIOS, (self._wanted or _MOST_GAMES) // 20, affordable)
         if count and not self._is_settled():
             from rulekit.conform.plans import scenarios
@@ -216,13 +219,13 @@ class Search:
             )
 
     def _is_settled(self) -> bool:
-        enough = 1 if self.referee.effort > _EFFORT else _COSTLY_FAULTS
+        enough = 1 if self.referee.effort > self._effort else _COSTLY_FAULTS
         return self.failed and (self._first_is_enough or self._costly_faults >= enough)
 
     def _share_done(self) -> float:
         if self._wanted:
             return self.games / self._wanted
-        return max(self.games / _MOST_GAMES, self.referee.effort / _EFFORT)
+        return max(self.games / _MOST_GAMES, self.referee.effort / self._effort)
 
     def _sweep(self) -> None:
         """Every table gets a game. The smallest and the largest, where most goes wrong, get most."""

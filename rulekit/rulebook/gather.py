@@ -26,13 +26,14 @@ _WORTH_PROCESSES = 4
 
 @frozen
 class Wanted:
-    """`pages` has the page of each rule file in the site."""
+    """`pages` has the page of each rule file in the site. `replays` is the folder of saved failures."""
 
     reference: str
     overrides: tuple[str, ...]
     name: str
     pages: Mapping[Path, str]
     sources: Sources = DISK
+    replays: Path | None = None
 
 
 @frozen
@@ -88,7 +89,8 @@ def _write(wanted: Wanted) -> Written:
     ancestors = {path: found for path in rule_files if path != own and (found := _sound(path, game.sources))}
     fields = [asdict(field) for field in log_fields(game)]
     base_page = wanted.pages.get(game.base, "") if game.base else ""
-    chapter = write_chapter(wanted.name, game, base, ancestors, base_page, how_it_plays(game, base), fields)
+    plays = how_it_plays(game, base, wanted.replays)
+    chapter = write_chapter(wanted.name, game, base, ancestors, base_page, plays, fields)
     warnings = (*(warning.render() for warning in game.warnings), *chapter.warnings)
     return Written(chapter, (), warnings, frozenset(file.path for file in game.files if file.path))
 

@@ -2,17 +2,20 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from attrs import evolve
 
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.sources import Pick, Race
 from rulekit.errors import InputError, RuleFault
 from rulekit.loader.library import SUFFIX
 from rulekit.model.game import Game
 from rulekit.rulebook.figures import HowItPlays, Measured, Share
-from rulekit.rulebook.law_trials import Metered, try_laws
+from rulekit.rulebook.law_search import search_laws
 from rulekit.stats.estimates import Estimate, with_margin
 from rulekit.stats.simulation import Simulation, seated, simulate
 from rulekit.stats.verdicts import fairness_in_words, judge
@@ -29,11 +32,11 @@ _SAME_CHANCE = 1e-9
 _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 
 
-def how_it_plays(game: Game, base: Game | None) -> HowItPlays:
+def how_it_plays(game: Game, base: Game | None, replays: Path | None = None) -> HowItPlays:
     allowed, shown = game.players, min(len(game.players), _MOST_PLAYER_COUNTS)
     counts = [allowed[place * (len(allowed) - 1) // max(1, shown - 1)] for place in range(shown)]
     rows: tuple[Measured, ...] = ()
-    laws, problem = try_laws(game, counts), ""
+    laws, problem = search_laws(game, replays), ""
     try:
         rows = tuple(_measured(game, base, players, shown) for players in counts)
         rows = _exact_where_quick(game, rows)
@@ -120,9 +123,23 @@ def _prepared(game: Game) -> Program:
     return prepare(game)
 
 
+class _Metered(Seeded):
+    """Effort is counted in turns. A decision costs half of one, and more for a second and a third option."""
+
+    effort = 0.0
+
+    def pick(self, request: Pick) -> int | None:
+        self.effort += 0.5 + 4 * min(2, len(request.options) - 1)
+        return super().pick(request)
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        self.effort += sum(4 * (len(options) - 1) for options in request.options.values())
+        return super().race(request)
+
+
 def _effort_of_a_game(game: Game, players: int) -> float:
     machine = Machine(_prepared(game), players)
-    source, games = Metered(machine, 0), 0
+    source, games = _Metered(machine, 0), 0
     while games < _TRIAL_GAMES and source.effort < _TRIAL_EFFORT:
         turns = machine.play(source).turns
         source.effort += turns

@@ -28,7 +28,7 @@ def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> li
     tried, promises = plays.laws, []
     broken = {*tried.broken, *("no_faults" for run in runs if run.outcome is ExampleOutcome.FAULT)}
     broken |= {run.breach.site.name for run in runs if run.breach and run.breach.site.role == "law"}
-    games = counted(tried.games, "trial game")
+    games = counted(tried.games, "game")
     only_sometimes = {law.name for law in game.laws if not (law.always or law.reactions)}
     told = {*game.waivers, *broken, *(["game_ends"] if plays.rows else [])}
     builtin = {name: sentence for name, sentence in BUILTIN_LAWS.items() if name in told}
@@ -69,6 +69,6 @@ def warnings_of(game: Game, promises: list[Promise]) -> Iterator[str]:
             )
         elif law.status == UNMET:
             yield (
-                f"{game.id}: no trial game met the `sometimes` of the law `{law.name}`, so the rulebook does "
-                "not promise it. `rulekit conform` tries harder."
+                f"{game.id}: no game met the `sometimes` of the law `{law.name}`, "
+                "so the rulebook does not promise it."
             )
