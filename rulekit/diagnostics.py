@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
 
-from attrs import evolve, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from rulekit.spans import Span
 
@@ -83,14 +83,19 @@ class Fix:
 
 @frozen
 class Diagnostic:
-    """`fixes` follow the hint, if they are all applied."""
+    """`fixes` follow the hint, if they are all applied.
+
+    `upgrade` is for a line that an earlier release played: with these fixes it plays as it did then.
+    `rulekit check --fix` applies them, and they are the `fixes` too, unless others are given.
+    """
 
     code: Code
     title: str = field(converter=_shortened)
     span: Span | None = None
     hint: str = ""
     related: tuple[tuple[str, Span], ...] = ()
-    fixes: tuple[Fix, ...] = ()
+    upgrade: tuple[Fix, ...] = field(default=(), kw_only=True)
+    fixes: tuple[Fix, ...] = field(default=Factory(lambda self: self.upgrade, takes_self=True), kw_only=True)
 
     @property
     def severity(self) -> str:
@@ -104,6 +109,8 @@ class Diagnostic:
         for label, span in self.related:
             lines += [f"  {label}, at {span}:", *excerpt(span)]
         lines += [f"  {line}" for line in self.hint.splitlines()]
+        if self.upgrade:
+            lines.append("  `rulekit check --fix` keeps an older file playing as it did.")
         return "\n".join(lines)
 
     def as_json(self) -> dict[str, object]:
@@ -116,6 +123,7 @@ class Diagnostic:
             "line": self.span.line if self.span else None,
             "column": self.span.column if self.span else None,
             "fixes": [fix.as_json() for fix in self.fixes],
+            "upgrade": [fix.as_json() for fix in self.upgrade],
         }
 
 

@@ -29,9 +29,9 @@ def write_all_new(texts: Mapping[Path, str]) -> None:
         rollback.pop_all()
 
 
-def write_beside(path: Path, text: str) -> Path:
+def write_beside(path: Path, text: str | bytes) -> Path:
     """Numbers the name if it is taken, unless the file there says the same. Returns the path used."""
-    content = _encoded(path, text)
+    content = text if isinstance(text, bytes) else _encoded(path, text)
     for candidate in numbered(path):
         try:
             _create(candidate, content)

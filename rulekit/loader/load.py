@@ -108,11 +108,16 @@ def _analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides
         return analysis
 
     first = attempt(use := ColumnUse())
-    if (better := use.corrected()) and (second := attempt(better)).game:
+    if (better := use.corrected()) and _is_sound(second := attempt(better)):
         return second
-    if not first.game and use.has_interpreted and _misses_a_name(first.diagnostics):
-        return literal if (literal := attempt(ColumnUse(is_literal=True))).game else first
+    if not _is_sound(first) and use.has_interpreted and _misses_a_name(first.diagnostics):
+        return literal if _is_sound(literal := attempt(ColumnUse(is_literal=True))) else first
     return first
+
+
+def _is_sound(analysis: Analysis) -> bool:
+    """Whether it loads, or will after `check --fix`."""
+    return analysis.game is not None or all(found.upgrade for found in analysis.diagnostics)
 
 
 def _misses_a_name(diagnostics: Sequence[Diagnostic]) -> bool:
@@ -198,6 +203,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     warnings += [*merged.use.remarks, *filter(None, map(find_garbled, game.files))]
     tables = (table for found in merged.declarations.values() for table in found.tables())
     warnings += [remark for table in tables for remark in table.remarks]
+    mistakes.found += [found for found in warnings if found.severity == "error"]
     return evolve(game, warnings=tuple(in_file_order([*warnings, *sentences.warnings])))
 
 

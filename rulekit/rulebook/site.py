@@ -28,7 +28,7 @@ _MANUAL_ORDER = (
     *("playing", "clever", "measuring", "odds", "tournaments", "tuning"),
     *("rulebooks", "replays", "implementations"),
     *("commands", "language", "files", "mistakes"),
-    *("editors", "python", "speed", "internals"),
+    *("editors", "python", "changelog", "speed", "internals"),
 )
 _LONGEST_NAME = 60
 

@@ -40,7 +40,7 @@ def tidy(text: str) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -66,7 +66,7 @@ def _first_of_mixed(data: bytes) -> int | None:
 
 def decoded(data: bytes) -> str:
     """Raises UnicodeDecodeError if the bytes are no text."""
-    return data.decode(_encoding_of(data)).removeprefix("\ufeff")
+    return data.decode(encoding_of(data)).removeprefix("\ufeff")
 
 
 def read_bytes(
@@ -87,7 +87,7 @@ def read_file(
 ) -> SourceFile:
     data = read_bytes(sources, path, name, limits.FILE_BYTES, mistakes, named_at)
     mistakes.count_file(len(data), named_at)
-    is_guess = _encoding_of(data) == "cp1252"
+    is_guess = encoding_of(data) == "cp1252"
     if is_guess and (stray := _first_of_mixed(data)) is not None:
         line = data.count(b"\n", 0, stray) + 1
         title = f"{name} is partly in UTF-8 and, first in line {line}, partly in another encoding."

@@ -2,16 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from functools import cached_property
 
 from attrs import frozen
 
-from rulekit.syntax.decoding import tidy
+from rulekit.syntax.raw_text import RawText
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
-# Pieces that can be tidied one by one.
-_PIECE = re.compile(r"\r\r\n|\r\n|[\r\n]|[^\r\n]{1,100}[^\x00-\x7f]{0,30}")
 
 
 @frozen(order=True)
@@ -34,19 +30,15 @@ class TextEdit:
     text: str
 
 
-class EditorText:
-    """A text as the editor has it. Offsets are into `tidied`, as those of spans are, unless called raw."""
+class EditorText(RawText):
+    """A text as the editor has it."""
 
     def __init__(self, raw: str) -> None:
-        self.raw = raw
-        self.tidied = tidy(raw)
+        super().__init__(raw)
         self._line_starts = [0, *(match.end() for match in _LINE_BREAK.finditer(raw))]
 
     def range(self, start: int, end: int) -> TextRange:
         return TextRange(self._position(self._raw_offset(start)), self._position(self._raw_offset(end)))
-
-    def raw_text(self, start: int, end: int) -> str:
-        return self.raw[self._raw_offset(start) : self._raw_offset(end)]
 
     def offset(self, position: TextPosition) -> int:
         """A position past the end of its line, or of the text, means that end."""
@@ -62,26 +54,3 @@ class EditorText:
         return TextPosition(
             line, len(self.raw[self._line_starts[line] : raw_offset].encode("utf-16-le")) // 2
         )
-
-    def _raw_offset(self, offset: int) -> int:
-        return bisect_right(self._offsets, offset) - 1
-
-    @cached_property
-    def _offsets(self) -> Sequence[int]:
-        """The offset for each raw offset."""
-        if self.tidied in (self.raw, self.raw + "\n"):
-            return range(len(self.raw) + 1)
-        offsets = [0]
-        for piece in _PIECE.findall(self.raw):
-            start = offsets[-1]
-            if _tidied_length(piece) == len(piece):
-                offsets += range(start + 1, start + len(piece) + 1)
-            elif piece[0] == "\r":
-                offsets += [start + 1] * len(piece)
-            else:
-                offsets += (start + _tidied_length(piece[: end + 1]) for end in range(len(piece)))
-        return offsets
-
-
-def _tidied_length(piece: str) -> int:
-    return len(tidy(piece + ".")) - len(".\n")
