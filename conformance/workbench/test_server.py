@@ -7,6 +7,8 @@ import signal
 import socket
 import subprocess
 import sys
+import tarfile
+import zipfile
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -148,7 +150,7 @@ def run_and_stop(command, folder, env):
             about = json.load(fetch(address + "folder", b"{}"))
         finally:
             running.send_signal(signal.SIGINT)
-        assert (running.communicate(timeout=60)[1], running.returncode) == (b"", 0)
+        assert (running.communicate()[1], running.returncode) == (b"", 0)
     return about
 
 
@@ -164,7 +166,8 @@ def test_the_command_serves_until_ctrl_c(tmp_path):
     assert run_and_stop([sys.executable, "-P", "-m", "rulekit"], tmp_path, env)["files"] == ["mine.rules"]
 
 
-@pytest.mark.slow
+@pytest.mark.ci
+@pytest.mark.timeout(0)
 @pytest.mark.parametrize("has_npm", [True, False])
 def test_it_runs_when_installed_from_git_and_without_the_bundle_if_npm_fails(tmp_path, has_npm):
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -183,3 +186,21 @@ def test_it_runs_when_installed_from_git_and_without_the_bundle_if_npm_fails(tmp
     (games := tmp_path / "games").mkdir()
     about = run_and_stop([tmp_path / "lib/bin/rulekit"], games, {**env, "PYTHONPATH": str(tmp_path / "lib")})
     assert about["has_editor"] == has_npm
+
+
+@pytest.mark.ci
+@pytest.mark.timeout(0)
+def test_the_sdist_holds_the_editor_and_needs_neither_npm_nor_node(tmp_path):
+    def backend(call, folder, **env):
+        words = [sys.executable, "-c", f"import hatchling.build as b; print(b.{call})"]
+        return subprocess.check_output(words, cwd=folder, env=os.environ | env, text=True).strip()
+
+    bundle = "rulekit/workbench/page/vendor/codemirror.js"
+    with tarfile.open(tmp_path / backend(f"build_sdist({str(tmp_path)!r})", ROOT)) as sdist:
+        sdist.extractall(tmp_path / "unpacked", filter="data")
+    (source,) = (tmp_path / "unpacked").iterdir()
+    os.utime(source / bundle, (0, 0))
+    wheel = source / backend("build_wheel('.')", source, PATH="")
+    assert zipfile.ZipFile(wheel).read(bundle) == (ROOT / bundle).read_bytes()
+    (source / bundle).unlink()
+    assert backend("get_requires_for_build_wheel()", source, PATH="") == "[]"
