@@ -149,6 +149,7 @@ class _Writer:
     def __init__(self, seed: int) -> None:
         self.seed = seed
         self.random = Random(seed)
+        self.aside = Random(-1 - seed)
         self.count = 0
         self.defines: list[tuple[str, str, str]] = []
         self.choices: list[tuple[str, str | None]] = []
@@ -167,6 +168,13 @@ class _Writer:
     def fresh(self, stem: str) -> str:
         self.count += 1
         return f"{stem}{self.count}"
+
+    def at_times(self, share: float, template: str, scope: Scope) -> str:
+        """The template filled in, or nothing. It leaves the rest of the game as it would be without."""
+        self.random, self.aside = self.aside, self.random
+        text = self.filled(template, scope, 1) if self.chance(share) else ""
+        self.random, self.aside = self.aside, self.random
+        return text
 
     def file(self) -> Iterator[str]:
         fewest = self.between(1, 3)
@@ -200,6 +208,11 @@ class _Writer:
             yield from self.law()
         for _ in range(self.between(1, 2)):
             yield f"report {self.fresh('r')} = {self.value(self.pick('number', 'yesno'), Scope('report'), 2)}"
+        own = Scope("report").having("player", "player")
+        yield self.at_times(0.5, 'shown score = <<number>> "Total"', own)
+        yield self.at_times(
+            0.5, f"shown extra = <<{SINGLE[self.seed % len(SINGLE)].replace('pile', 'card')}>>", own
+        )
 
     # Declarations
 
@@ -382,8 +395,11 @@ class _Writer:
             return [*self.choice(self.value("player", scope, 1), scope, body), *otherwise()]
         inner = scope.having(name, "player")
         racers = self.pick("players", self.value("player*", scope, 1))
+        until = self.at_times(0.4, " until <<yesno>>", scope)
+        flags = ("<<player>> sits out", "if <<player>>.sitting_out: <<player>> sits in")
         return [
-            f"race for {name} in {racers}{self.filter(inner, 1)}:",
+            *filter(None, (self.at_times(0.4, flag, scope) for flag in flags)),
+            f"race for {name} in {racers}{self.filter(inner, 1)}{until}:",
             *_indented(self.choice(name, inner, body)),
         ]
 
@@ -391,7 +407,7 @@ class _Writer:
         choice, name, of = self.fresh("choice"), self.fresh("x"), self.pick(*SINGLE, "card", None)
         self.choices.append((choice, of))
         if of is None:
-            return [f"{who} may as {choice}:", *body(scope)]
+            return [f"{who} may as {choice}{self.at_times(0.5, ' if <<yesno>>', scope)}:", *body(scope)]
         inner = scope.having(name, of)
         options = self.value(of + "*", scope, 1) + self.filter(inner, 1)
         return [

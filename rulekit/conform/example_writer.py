@@ -154,6 +154,8 @@ class _Writer:
         for seat, missing in enumerate(now.missing_turn):
             if missing:
                 yield f"{self._value(PLAYER, seat)} misses a turn"
+            if now.sitting_out[seat]:
+                yield f"{self._value(PLAYER, seat)} sits out"
         yield from (f"{self._value(PLAYER, seat)} finishes" for seat in now.finished)
 
     def _pile_sizes(self) -> Iterator[str]:

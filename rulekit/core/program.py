@@ -21,7 +21,7 @@ class Mode:
     `explores` always leaves them open, and has each step of a turn as an entry. Its bots and reports reveal
     the cards that they read. If it has laws, none but rules do, and a read of an open card emits `peek`.
     With `parts` it tells how each part of a rule's conditions comes out. With `distances` it tells that of
-    every condition, with what it compared, and how much work each bot did.
+    every condition, with what it compared, and how much work each bot did. With `scores` it has SCORE_ENTRY.
     """
 
     trace: bool = False
@@ -33,11 +33,12 @@ class Mode:
     explores: bool = False
     parts: bool = False
     distances: bool = False
+    scores: bool = False
 
 
 @frozen
 class Site:
-    """A place in the rules. `role` is rule, law, bot, report or example."""
+    """A place in the rules. `role` is rule, law, bot, report, shown or example."""
 
     role: str
     name: str
@@ -118,6 +119,15 @@ def policy_entry(function: str, choice: str) -> str:
 
 def report_entry(report: str) -> str:
     return f"report {report}"
+
+
+def shown_entry(name: str) -> str:
+    """Takes a viewer and a player. It gives none after a fault, such as a look at what is hidden."""
+    return f"shown {name}"
+
+
+# Takes a player, and gives the score as one who sees everything would, or none after a fault.
+SCORE_ENTRY = "score"
 
 
 def example_entry(number: int) -> str:

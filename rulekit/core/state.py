@@ -10,7 +10,7 @@ from rulekit import limits
 from rulekit.core.nodes import Value
 from rulekit.model.components import Components, Pile, Tokens, Variable, holder_count
 from rulekit.model.game import Game
-from rulekit.model.logic import ReverseOrder, Sees, statements_in
+from rulekit.model.logic import ReverseOrder, Sees, SitIn, SitOut, statements_in
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 # The step that comes next.
@@ -165,6 +165,8 @@ def state_table(game: Game) -> Iterator[Array]:
     yield from map(state, parts.variables)
 
     yield array("missing_turn", PLAYER, YESNO, False)
+    if said & {SitOut, SitIn}:
+        yield array("sitting_out", PLAYER, YESNO, False)
     yield array("place", PLAYER, NUMBER, 0, bounds=range(most + 1))
     yield array("finishers", GAME, NUMBER, 0, bounds=range(most + 1))
     # Who has not had a turn in this round, and how many they are.

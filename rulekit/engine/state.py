@@ -50,6 +50,10 @@ class _Table:
         return len(self.missing_turn)
 
     @property
+    def sitting_out(self) -> Sequence[bool]:
+        return self.arrays.get("sitting_out") or [False] * self.players
+
+    @property
     def winners(self) -> tuple[int, ...] | None:
         return tuple(self.arrays["winners"][0]) if self.over else None
 

@@ -26,11 +26,12 @@ from rulekit.loader.typecheck.events import declare_event
 from rulekit.loader.typecheck.examples import ExampleChecker
 from rulekit.loader.typecheck.hint_names import tailored
 from rulekit.loader.typecheck.rules import BehaviourChecker
+from rulekit.loader.typecheck.shown import declare_shown, implied_score
 from rulekit.loader.variants.declarations import Declaration, Key
 from rulekit.loader.variants.layers import COMMAND_LINE, Layer, LayerReader
 from rulekit.loader.variants.merge import Merged
 from rulekit.model.builtin_events import BUILTIN_EVENTS
-from rulekit.model.game import Game, Remark
+from rulekit.model.game import SCORE, Game, Remark
 from rulekit.spans import SourceFile, Span
 from rulekit.stack import collector_paused
 from rulekit.syntax.mistakes import Mistakes, Rejected
@@ -145,6 +146,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     names.events += BUILTIN_EVENTS
     built(lambda event: declare_event(names, event.node), "event")
     built(lambda define: declare_define(names, define.node), "define")
+    built(lambda shown: declare_shown(names, shown.node), "shown")
     sentences = Sentences(names.parts, names.space_numbers)
     for name, setting in names.parts.settings.items():
         names.parts.settings[name] = evolve(
@@ -158,6 +160,9 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
     built(lambda looks: build_looks(names, looks, inherited=looks.layer is not top), "looks")
     bots, reports = built(checker.bot, "bot"), built(checker.report, "report")
+    shown = built(checker.shown, "shown")
+    if all(found.name != SCORE for found in shown):
+        shown += implied_score(names, rules)
     used_in_play = set(names.used)
     laws = built(checker.law, "law")
     examples = built(ExampleChecker(checker.statements, merged, sentences, players).check, "example")
@@ -185,6 +190,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         examples=examples,
         accepted=merged.accepted,
         reports=reports,
+        shown=shown,
         remarks=built(
             lambda found: Remark(found.node.kind, found.name, sentences.fill(found.node[1]), found.node.span),
             *("credit", "note", "flaw", "reconstructed"),

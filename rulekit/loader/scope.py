@@ -17,6 +17,9 @@ from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes
 from rulekit.syntax.tree import Node
 
+# Goes before the name of a shown value, which a define may have too.
+SHOWN = "shown "
+
 
 @frozen
 class Binding:
@@ -29,9 +32,9 @@ class Binding:
 
 @frozen
 class Scope:
-    """`role` is rule, law, bot, define, example, constant or row. `remembers` allows `old(...)`.
+    """`role` is rule, law, bot, define, shown value, example, constant or row.
 
-    `choice` is the one that a bot's line is about.
+    `remembers` allows `old(...)`. `choice` is the one that a bot's line is about.
     """
 
     role: str
@@ -68,6 +71,7 @@ class Names:
         # The names that the rules have bound where they offer each choice.
         self.around_choices: dict[str, set[str]] = defaultdict(set)
         self.define_nodes: dict[str, Node] = {}
+        self.shown_nodes: dict[str, Node] = {}
         self.defines: list[Define] = []
         self.define_sizes: list[int] = []
         self.defines_asking_memory: set[int] = set()

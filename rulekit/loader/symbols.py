@@ -15,7 +15,7 @@ from rulekit.loader.typecheck.events import Phrases
 from rulekit.loader.variants.declarations import PRESENTATION, SAME_NAMESPACE, SINGLE, Declaration, key_of
 from rulekit.loader.variants.layers import Layer
 from rulekit.model.game import BUILTIN_LAWS, Event, Slot
-from rulekit.model.types import CARD, PAWN, SPACE, Type
+from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, Type
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
@@ -136,7 +136,9 @@ class Symbols:
             return Symbol(name, "column", self._heading(holder, name), column.type)
         if builtin := BUILTIN_MEMBERS.get((holder, name)):
             return Symbol(name, "built-in", None, builtin[1])
-        return self.member(SPACE, name) if holder == PAWN else self.declared(name, "cards")
+        if holder == PAWN:
+            return self.member(SPACE, name)
+        return self.declared(name, "shown" if holder == PLAYER else "cards")
 
     def declared(self, name: str, sort: str = "") -> Symbol | None:
         """Without `sort`, the first of that name."""

@@ -119,6 +119,8 @@ def _standing(game: Game) -> Iterator[Field]:
     used = {type(statement) for statement in game.statements()}
     if logic.MissTurn in used:
         yield _stored("missing_turn", "missing_turn", "Whether the next turn will be missed", PLAYER, YESNO)
+    if logic.SitOut in used:
+        yield _stored("sitting_out", "sitting_out", "Whether the next race will be sat out", PLAYER, YESNO)
     if logic.Finish in used:
         meaning = f"Whether the player has finished{_each(PLAYER)}."
         yield Field("finished", meaning, PLAYER, YESNO, lambda state, seat: seat in state.finished)

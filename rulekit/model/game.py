@@ -134,6 +134,25 @@ class Report:
     value: Expr
 
 
+# The shown value that is the total.
+SCORE = "score"
+
+
+@frozen(eq=False)
+class Shown:
+    """A value for display. If it is each player's, `player` is the local that says whose.
+
+    One that `is_repeat` only reads off something that is on the table anyway.
+    """
+
+    name: str
+    label: str
+    value: Expr
+    player: int | None
+    span: Span
+    is_repeat: bool
+
+
 @frozen
 class Remark:
     """`kind` is credit, note, flaw or reconstructed."""
@@ -183,6 +202,7 @@ class Game:
     examples: tuple[Example, ...]
     accepted: Mapping[str, Span]
     reports: tuple[Report, ...]
+    shown: tuple[Shown, ...]
     remarks: tuple[Remark, ...]
     declarations: Mapping[tuple[str, str], tuple[Span, ...]]
     files: tuple[SourceFile, ...]
@@ -201,6 +221,10 @@ class Game:
     def bot_names(self) -> tuple[str, ...]:
         """The default bot comes first."""
         return tuple(dict.fromkeys([*(bot.name for bot in self.bots), "random"]))
+
+    @property
+    def score(self) -> Shown | None:
+        return next((found for found in self.shown if found.name == SCORE), None)
 
     def reactions(self) -> Iterator[tuple[Rule, Reaction]]:
         return ((rule, reaction) for rule in self.rules for reaction in rule.reactions)

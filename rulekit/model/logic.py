@@ -64,6 +64,7 @@ class Builtin(Enum):
     ROUTE_DISTANCE = auto()
     ROW_NUMBER = auto()
     SEAT_NUMBER = auto()
+    SITTING_OUT = auto()
     SORTED = auto()
     SPACE_NUMBER = auto()
     SPACE_NUMBERED = auto()
@@ -504,6 +505,16 @@ class MissNoTurn(_Action):
 
 
 @frozen(eq=False)
+class SitOut(_Action):
+    player: Expr
+
+
+@frozen(eq=False)
+class SitIn(_Action):
+    player: Expr
+
+
+@frozen(eq=False)
 class ReverseOrder(_Action):
     pass
 
@@ -551,8 +562,9 @@ class Repeat(_Action):
 
 @frozen(eq=False)
 class Choose(_Action):
-    """`optional` says that the player may decline. A yes or no has the one option `yes`, and no `local`.
+    """`optional` says that the player may decline. A yes or no has no `local`.
 
+    Its one option is `yes`, and it has none where its `if` does not hold.
     A choice of several has one or two `counts`. Its `local` is the list, which must meet `condition`.
     """
 
@@ -570,11 +582,12 @@ class Choose(_Action):
 
 @frozen(eq=False)
 class RaceFor(_Action):
-    """`body` is one Choose, whose player is the racer."""
+    """`body` is one Choose, whose player is the racer. `until` is tested before each try."""
 
     racers: Expr
     local: int
     body: Block
+    until: Expr | None = None
 
 
 @frozen(eq=False)
@@ -631,7 +644,7 @@ Stmt = (
     (Put | PutAll | Draw | Shuffle | Transfer | Move | Jump | Place | Stop | Follow)
     | (SetTo | AddTo | Let | Roll | RollDice | Sees | Announce | Nothing)
     | (GoAgain | EndTurn | PassTurn | MissTurn | MissNoTurn | ReverseOrder | EverybodyReturns | Win | Finish)
-    | (IfElse | ForEach | WhileLoop | Repeat | Choose | RaceFor | Expect)
+    | (IfElse | ForEach | WhileLoop | Repeat | Choose | RaceFor | SitOut | SitIn | Expect)
     | (StackPile | StackDie | GiveAnswers | Happen | PlayTurn | PlayTurns)
 )
 Block = tuple[Stmt, ...]
@@ -694,7 +707,7 @@ EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.FAULTS, (Builtin.PLAYER_IN_SEAT, Builtin.SPACE_NUMBERED)),
     (Effect.FAULTS | Effect.ASKS_CHANCE, (Builtin.RANDOM,)),
     (Effect.READS_STATE, (TokensOf, Old, Builtin.PILE_SIZE, Builtin.SPACE_OF, Builtin.SPACES_OF)),
-    (Effect.READS_STATE, (Builtin.FINISHED, Builtin.PLACE_OF, Builtin.MISSING_TURN)),
+    (Effect.READS_STATE, (Builtin.FINISHED, Builtin.PLACE_OF, Builtin.MISSING_TURN, Builtin.SITTING_OUT)),
     (Effect.READS_STATE, (Builtin.NEXT, Builtin.PREVIOUS, Fact.CURRENT_PLAYER, Fact.NEXT_PLAYER)),
     (Effect.READS_STATE, (Fact.WINNERS, Fact.GAME_OVER)),
     (Effect.READS_STATE | Effect.READS_CLOCK, (Fact.TURN_NUMBER, Fact.ROUND_NUMBER)),
@@ -713,7 +726,7 @@ EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.WRITES_VALUES | Effect.FAULTS, (AddTo,)),
     (Effect.WRITES_TURNS, (GoAgain, EndTurn, PassTurn, MissTurn, Finish)),
     (Effect.WRITES_TURNS | Effect.RAISES_NAMED, (PlayTurn, PlayTurns)),
-    (Effect.WRITES_TURNS, (MissNoTurn, ReverseOrder, EverybodyReturns)),
+    (Effect.WRITES_TURNS, (MissNoTurn, ReverseOrder, EverybodyReturns, SitOut, SitIn)),
     (Effect.WRITES_CARDS | Effect.ASKS_CHANCE | Effect.FAULTS, (RollDice,)),
     (Effect.WRITES_KNOWLEDGE, (Sees,)),
     (Effect.ENDS_GAME, (Win,)),

@@ -12,7 +12,8 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 from rulekit.resources import shipped_folder
 
 _GRAMMAR = (shipped_folder("grammars") / "rules.lark").read_text(encoding="utf-8")
-_KEYWORDS = sorted(set(re.findall(r'"([a-z]+)"i', _GRAMMAR)) - {"a", "the", "game", "turn", "down", "up"})
+_MOSTLY_NAMES = {"a", "the", "game", "turn", "down", "up", "shown"}
+_KEYWORDS = sorted(set(re.findall(r'"([a-z]+)"i', _GRAMMAR)) - _MOSTLY_NAMES)
 
 
 class RulesLexer(RegexLexer):
@@ -25,8 +26,10 @@ class RulesLexer(RegexLexer):
             (r"#.*", Comment.Single),
             (r'"(?:[^"\\]|\\.)*"|[“„][^“”"]*[“”]', String),
             (r"\|", Punctuation, "row"),
-            (r"^game\b|\b(?:end turn|turn passes|misses a turn|the game|face (?:down|up))\b", Keyword),
+            (r"^(?:game|shown)\b|(?<=^replace )shown\b|(?<=^drop )shown\b", Keyword),
+            (r"\b(?:end turn|turn passes|misses a turn|the game|face (?:down|up))\b", Keyword),
             (r"(?<![.\w])(?:sees|seen by owner|in secret|turn order reverses|misses no turn)\b", Keyword),
+            (r"(?<![.\w])(?:until|sits (?:out|in))\b", Keyword),
             (words(_KEYWORDS, prefix=r"(?<![.\w])", suffix=r"\b"), Keyword),
             (r"\d+", Number),
             (r"\w+(?=\()", Name.Function),

@@ -84,7 +84,7 @@ def _fed(state: InteractiveParser, terminal: str) -> InteractiveParser:
 
 
 def _words(state: InteractiveParser) -> list[str]:
-    return [terminal for terminal in _accepted(state) if spellings().get(terminal, "").isalpha()]
+    return [terminal for terminal in _accepted(state) if spellings().get(terminal, "")[:1].isalpha()]
 
 
 def _run_of_words(state: InteractiveParser, terminal: str) -> Iterator[str]:

@@ -97,4 +97,5 @@ def parser() -> lark.Lark:
 @cache
 def spellings() -> dict[str, str]:
     """The text of each terminal that is a keyword or a punctuation mark."""
-    return {known.name: known.pattern.value for known in parser().terminals if known.pattern.type == "str"}
+    plain = {known.name: known.pattern.value for known in parser().terminals if known.pattern.type == "str"}
+    return plain | {"_UNTIL": "until", "_SITS_OUT": "sits out", "_SITS_IN": "sits in"}

@@ -134,12 +134,16 @@ class ChoiceWriter(ExpressionWriter, ABC):
         listed, question = self.term(race.racers), self._question(AskKind.RACE, choice)
         is_everybody = isinstance(race.racers, logic.Status) and race.racers.fact is logic.Fact.PLAYERS
         racers = self.variable(listed if is_everybody else core.OnList(core.ListOp.DISTINCT, (listed,)))
+        if "SITS_OUT" in self.unit.flags:
+            racers = self.call("racing", racers)
         waiting, notes = self.variable(core.OnList(core.ListOp.JOIN, (racers, EMPTY))), self.variable(EMPTY)
         self.tell("asking")
         with (
             self._in_secret(choice, racers),
             self.inside(partial(core.While, Binary(">", Len(waiting), ZERO))),
         ):
+            if race.until:
+                self.leave_if(self.term(race.until))
             able, offers = self._offers(choice.options, race.local, waiting)
             self.run(HOOK + "check_laws")
             if self.unit.mode.seeded:

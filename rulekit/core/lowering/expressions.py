@@ -99,7 +99,7 @@ class ExpressionWriter(Writer):
             case logic.Comprehension():
                 return self._outlined(lambda: self._collect(expr))
             case logic.Leaders():
-                return self._identified(self._outlined(lambda: self._leaders(expr)), expr.type)
+                return self.identified(self._outlined(lambda: self._leaders(expr)), expr.type)
             case logic.Not():
                 return negation(self.term(expr.operand))
             case logic.And() | logic.Or():
@@ -252,9 +252,9 @@ class ExpressionWriter(Writer):
 
     def _known(self, expr: Expr) -> Term:
         """A value that is about to be compared."""
-        return self._identified(self._weighed(expr), expr.type)
+        return self.identified(self._weighed(expr), expr.type)
 
-    def _identified(self, value: Term, of: Type) -> Term:
+    def identified(self, value: Term, of: Type) -> Term:
         if self.reader is Reader.BOT and of.innermost == CARD:
             value = self.held(value)
             self.run(with_array("recognise", "front_shown"), value, Const(depth_of(of)), VIEWER, self.site)
@@ -489,6 +489,8 @@ class ExpressionWriter(Writer):
                 return Binary(">", Load("place", value), ZERO)
             case Builtin.MISSING_TURN:
                 return Load("missing_turn", value)
+            case Builtin.SITTING_OUT:
+                return Load("sitting_out", value) if "SITS_OUT" in self.unit.flags else NO
             case _:
                 assert_never(function)
 

@@ -5,15 +5,25 @@ from functools import partial
 from rulekit import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.events import declare_events
-from rulekit.core.lowering.expressions import VIEWER
+from rulekit.core.lowering.expressions import VIEWER, ExpressionWriter, Reader
 from rulekit.core.lowering.statements import StatementWriter
 from rulekit.core.lowering.unit import Unit, local
-from rulekit.core.nodes import ZERO, Const, Function, Local, Term
+from rulekit.core.nodes import NONE, ZERO, Const, Function, Local, Term
 from rulekit.core.optimise import optimiser, reachable
-from rulekit.core.program import Mode, Program, bot_entry, example_entry, policy_entry, report_entry
+from rulekit.core.program import (
+    SCORE_ENTRY,
+    Mode,
+    Program,
+    Site,
+    bot_entry,
+    example_entry,
+    policy_entry,
+    report_entry,
+    shown_entry,
+)
 from rulekit.core.translate import HOOK
 from rulekit.model import logic
-from rulekit.model.game import Example, Game
+from rulekit.model.game import Example, Game, Shown
 from rulekit.model.logic import Expr
 from rulekit.stack import collector_paused, room_for
 
@@ -37,6 +47,8 @@ def lower(game: Game, mode: Mode) -> Program:
             _aside(unit, "report", found.name, report_entry(found.name), found.value)
             for found in game.reports
         ),
+        *(_shown(unit, found, Reader.BOT) for found in game.shown if mode.trace),
+        *([_shown(unit, game.score, Reader.LAW)] if mode.scores and game.score else []),
         *(_example(unit, number, found) for number, found in enumerate(game.examples) if mode.examples),
     ]
     unit.functions |= {function.name: function for function in own}
@@ -101,6 +113,20 @@ def _aside(unit: Unit, role: str, owner: str, name: str, value: Expr, *parameter
         writer.add(core.Emit("work_left", (core.scalar("work"),)))
     writer.add(core.Store("work", ZERO, work), core.Return(result))
     return writer.finish(name, *parameters)
+
+
+def _shown(unit: Unit, shown: Shown, reader: Reader) -> Function:
+    """It reveals no card, has a budget of its own and keeps a fault to itself, so it cannot sway the game."""
+    writer = ExpressionWriter(unit, reader, unit.site(Site("shown", shown.name, shown.span)))
+    player = local(shown.player or 0)
+    work, result = writer.variable(core.scalar("work")), writer.variable(NONE)
+    writer.add(core.Store("work", ZERO, Const(limits.WORK_PER_TURN)))
+    with writer.inside(lambda body: core.Try(body, "fault", ())):
+        writer.add(core.Assign(result.name, writer.identified(writer.term(shown.value), shown.value.type)))
+    writer.add(core.Store("work", ZERO, work), core.Return(result))
+    if reader is Reader.BOT:
+        return writer.finish(shown_entry(shown.name), VIEWER, player)
+    return writer.finish(SCORE_ENTRY, player)
 
 
 def _example(unit: Unit, number: int, example: Example) -> Function:

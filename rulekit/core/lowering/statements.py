@@ -125,6 +125,10 @@ class StatementWriter(ChoiceWriter):
                 run("miss_turn")
             case logic.MissNoTurn():
                 run("miss_no_turn")
+            case logic.SitOut():
+                run("sit_out")
+            case logic.SitIn():
+                run("sit_in")
             case logic.ReverseOrder():
                 run("reverse_order")
             case logic.EverybodyReturns():

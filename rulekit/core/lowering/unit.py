@@ -33,6 +33,7 @@ class Unit:
             "REMEMBERS": "known" in self.arrays,
             "ROUTES": bool(game.parts.routes),
             "REVERSES": "way_round" in self.arrays,
+            "SITS_OUT": "sitting_out" in self.arrays,
         }
         self.flags = frozenset(flag for flag, is_needed in needs.items() if is_needed)
         self.sites: list[Site | None] = [None]

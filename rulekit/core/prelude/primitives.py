@@ -14,8 +14,9 @@ Single = Annotated[T, "single"]
 NONE = cast(int, None)
 # What a program has need of. OPEN: a shuffle may be left open, which is so unless the program is seeded.
 # REMEMBERS: a rule shows cards. ROUTES: pawns have routes. REVERSES: the turn order can reverse.
-FLAGS = ("OPEN", "REMEMBERS", "ROUTES", "REVERSES")
-OPEN = REMEMBERS = ROUTES = REVERSES = cast(bool, None)
+# SITS_OUT: a player can be left out of a race.
+FLAGS = ("OPEN", "REMEMBERS", "ROUTES", "REVERSES", "SITS_OUT")
+OPEN = REMEMBERS = ROUTES = REVERSES = SITS_OUT = cast(bool, None)
 
 
 class Arrays(Protocol):
@@ -28,6 +29,7 @@ class Arrays(Protocol):
     known: list[bool]
     pawns: list[int]
     missing_turn: list[bool]
+    sitting_out: list[bool]
     place: list[int]
     finishers: Single[int]
     due: list[bool]

@@ -6,7 +6,16 @@ Between two steps the state table says all that there is to know.
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import REVERSES, GameOver, distinct, ordered, rules, state, tell
+from rulekit.core.prelude.primitives import (
+    REVERSES,
+    SITS_OUT,
+    GameOver,
+    distinct,
+    ordered,
+    rules,
+    state,
+    tell,
+)
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
 
 
@@ -148,10 +157,35 @@ def miss_no_turn(seat: int) -> None:
         tell("miss_no_turn", seat)
 
 
+def sit_out(seat: int) -> None:
+    state.sitting_out[seat] = True
+    tell("sit_out", seat)
+
+
+def sit_in(seat: int) -> None:
+    if state.sitting_out[seat]:
+        state.sitting_out[seat] = False
+        tell("sit_in", seat)
+
+
+def racing(racers: list[int]) -> list[int]:
+    """Without those who sit out, who have thereby done so."""
+    others = []
+    for seat in racers:
+        if state.sitting_out[seat]:
+            state.sitting_out[seat] = False
+            tell("left_out", seat)
+        else:
+            others.append(seat)
+    return others
+
+
 def everybody_returns() -> None:
     for seat in state.seats:
         state.place[seat] = 0
         state.missing_turn[seat] = False
+        if SITS_OUT:
+            state.sitting_out[seat] = False
     state.finishers = 0
     tell("return")
 

@@ -194,6 +194,15 @@ class Narrator(StepWriter):
     def on_miss_no_turn(self, seat: int) -> None:
         self._about("order", "miss_no_turn", seat, "will not miss a turn after all")
 
+    def on_sit_out(self, seat: int) -> None:
+        self._about("order", "sit_out", seat, "will sit out the next race")
+
+    def on_sit_in(self, seat: int) -> None:
+        self._about("order", "sit_in", seat, "will not sit out after all")
+
+    def on_left_out(self, seat: int) -> None:
+        self._about("order", "left_out", seat, "sits out this race")
+
     def on_reverse(self) -> None:
         self.tell("order", ("reverse",), "play now goes the other way")
 

@@ -33,6 +33,8 @@ _PLAIN: dict[str, tuple[Callable[..., Stmt], tuple[Type, ...]]] = {
     "pass_turn": (logic.PassTurn, (PLAYER,)),
     "miss_turn": (logic.MissTurn, (PLAYER,)),
     "miss_no_turn": (logic.MissNoTurn, (PLAYER,)),
+    "sits_out": (logic.SitOut, (PLAYER,)),
+    "sits_in": (logic.SitIn, (PLAYER,)),
     "reverses": (logic.ReverseOrder, ()),
     "everybody_returns": (logic.EverybodyReturns, ()),
     "finishes": (logic.Finish, (PLAYER,)),
@@ -54,6 +56,8 @@ def _instead_of_changing(verb: str, target: Expr, value: Expr) -> str:
         return f"{first} {amount} {target.tokens} {link} {target.holder.span.text}"
     if (who := argument_of(Builtin.MISSING_TURN, target)) and isinstance(value, logic.Literal):
         return f"{who.span.text} misses {'a' if value.value else 'no'} turn"
+    if (who := argument_of(Builtin.SITTING_OUT, target)) and isinstance(value, logic.Literal):
+        return f"{who.span.text} sits {'out' if value.value else 'in'}"
     return {
         ("set", PAWN, SPACE): f"place {thing} on {amount}",
         ("set", PAWN, NUMBER): f"place {thing} on {amount}",

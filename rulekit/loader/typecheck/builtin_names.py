@@ -39,6 +39,7 @@ BUILTIN_MEMBERS = {
     (PLAYER, "place"): (Builtin.PLACE_OF, NUMBER),
     (PLAYER, "finished"): (Builtin.FINISHED, YESNO),
     (PLAYER, "missing_turn"): (Builtin.MISSING_TURN, YESNO),
+    (PLAYER, "sitting_out"): (Builtin.SITTING_OUT, YESNO),
     (PLAYER, "pawns"): (Builtin.PAWNS_OF, list_of(PAWN)),
     (PAWN, "owner"): (Builtin.PAWN_OWNER, PLAYER),
     (SPACE, "column"): (Builtin.COLUMN_NUMBER, NUMBER),

@@ -29,7 +29,8 @@ class ChoiceChecker:
         self.block = block
 
     def choice(self, node: Node, scope: Scope) -> logic.Choose:
-        who, *middle, (name, secret, so_that), body, orelse = node
+        who, *middle, body, orelse = node
+        name, secret, so_that = middle.pop(0 if node.kind == "may" else -1)
         chooser = self.expressions.typed(who, scope, PLAYER)
         if node.kind in SEVERAL:
             self._refuse_article(node, middle[0][0], scope)
@@ -39,8 +40,7 @@ class ChoiceChecker:
             else []
         )
         if node.kind == "may":
-            options: Expr = logic.Literal(list_of(YESNO), name.span, (True,))
-            inner, local = scope, None
+            options, inner, local = self._yes_if(name, middle[0], scope), scope, None
         else:
             options, inner = self.expressions.filtered(middle[0], middle[1], middle[2], scope)
             local = inner.locals[middle[0].name].number
@@ -53,6 +53,8 @@ class ChoiceChecker:
             inner, local = scope.binding(middle[0].name, chosen), chosen.number
         elif so_that:
             hint = "For one option, put the condition after `if`, before `as`."
+            if node.kind == "may":
+                hint = f"Write: {who.text} may as {name.text} if {so_that.text}:"
             self.mistakes.reject(Code.MISPLACED, "`so that` is for a choice of several.", so_that.span, hint)
         earlier, first_at = self.names.choices.setdefault(name.name, (of, name.span))
         if earlier != of:
@@ -77,6 +79,13 @@ class ChoiceChecker:
         if secret:
             self._keep_secret(choice)
         return choice
+
+    def _yes_if(self, name: Node, condition: Node, scope: Scope) -> Expr:
+        yes, nothing = (logic.Literal(list_of(YESNO), name.span, options) for options in ((True,), ()))
+        tests = self.mistakes.sound(
+            lambda test: self.expressions.typed(test, scope, YESNO), [condition] if condition else []
+        )
+        return logic.Conditional(yes.type, condition.span, tests[0], yes, nothing) if tests else yes
 
     def _refuse_article(self, choice: Node, count: Node, scope: Scope) -> None:
         if count.span.text.lower() in ("a", "an", "one") and not knows(self.names, count.name, scope):
@@ -135,7 +144,7 @@ class ChoiceChecker:
         return isinstance(statement, _IN_SECRET)
 
     def race(self, node: Node, scope: Scope) -> logic.RaceFor:
-        name, source, condition, block = node
+        name, source, condition, until, block = node
         racers, inner = self.expressions.filtered(name, source, condition, scope)
         choice = block[0]
         if choice.kind in SEVERAL:
@@ -154,9 +163,19 @@ class ChoiceChecker:
                 Code.MISPLACED, "In a race it is the racer who chooses.", choice[0].span, hint, fix=fix
             )
         local = inner.locals[name.name].number
-        return logic.RaceFor(
-            node.span, fit(self.names, racers, list_of(PLAYER)), local, (self.choice(choice, inner),)
+        ends = self.mistakes.sound(
+            lambda test: self._until(test, name, inner, local), [until] if until else []
         )
+        racers = fit(self.names, racers, list_of(PLAYER))
+        return logic.RaceFor(node.span, racers, local, (self.choice(choice, inner),), *ends)
+
+    def _until(self, node: Node, name: Node, scope: Scope, racer: int) -> Expr:
+        until = self.expressions.typed(node, scope, YESNO)
+        if any(logic.is_local(part, racer) for part in until.walk()):
+            title = f"`until` ends the race for everybody, so it cannot speak of `{name.text}`."
+            hint = f"Give the choice an `if`, which is tested for each: `{name.text} may as NAME if ...`."
+            self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
+        return until
 
 
 def _is_same(one: Expr, other: Expr) -> bool:

@@ -29,15 +29,16 @@ def declare_define(names: Names, node: Node) -> None:
     names.define_nodes[name.name] = node
 
 
-def call_define(names: Names, name: str, args: list[Expr], span: Span, check: Check) -> Expr:
-    _, parameters, _ = names.define_nodes[name]
+def call_define(names: Names, name: str, args: list[Expr], span: Span, check: Check) -> logic.UseDefine:
+    _, parameters, _ = names.shown_nodes.get(name) or names.define_nodes[name]
     under_way = names.defines_under_way
     if len(args) != len(parameters.children):
         shape = f"{name}({', '.join(parameter.text for parameter in parameters)})".removesuffix("()")
         names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as `{shape}`.", span)
     if name in under_way:
         circle = " -> ".join([*under_way[under_way.index(name) :], name])
-        names.mistakes.reject(Code.CIRCULAR_DEFINE, f"A define cannot use itself: {circle}.", span)
+        title = f"A {_role(names, name)} cannot use itself: {circle}."
+        names.mistakes.reject(Code.CIRCULAR_DEFINE, title, span)
     key = (name, *((argument.type, argument.optional) for argument in args))
     if names.defines_rejected.get(key) is names.mistakes.found:
         raise Rejected
@@ -48,7 +49,7 @@ def call_define(names: Names, name: str, args: list[Expr], span: Span, check: Ch
             names.define_indices[key] = _checked(names, name, args, span, check)
         except Rejected:
             names.defines_rejected[key] = names.mistakes.found
-            if args and len(names.mistakes.found) > mistakes_before:
+            if args and name in names.define_nodes and len(names.mistakes.found) > mistakes_before:
                 names.mistakes.relate_latest(f"`{name}` is used", span)
             raise
         finally:
@@ -58,15 +59,20 @@ def call_define(names: Names, name: str, args: list[Expr], span: Span, check: Ch
     return logic.UseDefine(body.type, span, index, tuple(args), optional=body.optional)
 
 
+def _role(names: Names, name: str) -> str:
+    return "shown value" if name in names.shown_nodes else "define"
+
+
 def _checked(names: Names, name: str, args: list[Expr], span: Span, check: Check) -> int:
     mistakes = names.mistakes
     if len(names.defines_under_way) > limits.DEFINE_DEPTH:
         mistakes.too_much("Too many defines use each other.", limits.DEFINE_DEPTH, span)
-    _, parameters, node = names.define_nodes[name]
+    _, parameters, node = names.shown_nodes.get(name) or names.define_nodes[name]
     # Types can multiply with every level of defines.
     mistakes.spend(_STEPS_PER_PART * sum(1 for _ in node.walk()), span)
     bound = [names.new_local(argument.type, optional=argument.optional) for argument in args]
-    body = check(node, Scope("define", {p.name: local for p, local in zip(parameters, bound, strict=True)}))
+    named = {parameter.name: local for parameter, local in zip(parameters, bound, strict=True)}
+    body = check(node, Scope(_role(names, name), named))
     size = sum(
         names.define_sizes[part.define] if isinstance(part, logic.UseDefine) else 1 for part in body.walk()
     )

@@ -7,12 +7,13 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.diagnostics import Code, Fix, closest
 from rulekit.loader.const_eval import NumberTooLarge, Unsettled, settle
-from rulekit.loader.scope import Names, Scope
+from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck import functions, lists
 from rulekit.loader.typecheck.builtin_names import has_member
 from rulekit.loader.typecheck.coercion import as_list, common_type, fit, mismatch
 from rulekit.loader.typecheck.defines import call_define
-from rulekit.loader.typecheck.names import knows, look_up, member
+from rulekit.loader.typecheck.names import hides_shown, knows, look_up, member
+from rulekit.loader.typecheck.shown import shown_alone, shown_member
 from rulekit.loader.typecheck.unknown_names import refuse_name
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
@@ -136,6 +137,8 @@ class ExpressionChecker:
 
     def _attribute(self, node: Node, scope: Scope) -> Expr:
         holder = self.expecting(node[0], scope, lambda of: has_member(self.names, of, node[1].name))
+        if shown := shown_member(self.names, holder, node, self.check):
+            return functions.refuse_memory_in_rules(self.names, shown, scope)
         found = member(self.names, holder, node[1], node.span)
         if scope.role in ("row", "constant") and (space := argument_of(Builtin.SPACE_NUMBER, found)):
             # A space's value is its number, so this needs no game under way.
@@ -321,6 +324,9 @@ class ExpressionChecker:
         if node.name in self.names.define_nodes and node.name not in scope.locals:
             use = call_define(self.names, node.name, [], node.span, self.check)
             return functions.refuse_memory_in_rules(self.names, use, scope)
+        if SHOWN + node.name in self.names.shown_nodes and not hides_shown(self.names, node.name, scope):
+            shown = shown_alone(self.names, node, scope, self.check)
+            return functions.refuse_memory_in_rules(self.names, shown, scope)
         return look_up(self.names, node, scope)
 
     def _call(self, node: Node, scope: Scope) -> Expr:

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from rulekit import limits
 from rulekit.diagnostics import Code
-from rulekit.loader.scope import Names, Scope
+from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, members_of
 from rulekit.loader.typecheck.coercion import builtin, fit, present
 from rulekit.loader.typecheck.unknown_names import refuse_member, refuse_name
@@ -30,6 +30,11 @@ from rulekit.syntax.tree import Node
 
 
 def knows(names: Names, name: str, scope: Scope) -> bool:
+    return hides_shown(names, name, scope) or SHOWN + name in names.shown_nodes
+
+
+def hides_shown(names: Names, name: str, scope: Scope) -> bool:
+    """Whether the name has any meaning other than a shown value."""
     return any(
         name in place
         for place in (scope.locals, names.values, names.define_nodes, names.built_in, CONSTANTS, STATUS)
@@ -83,7 +88,9 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
         return logic.ColumnOf(NUMBER, span, holder, "number")
     if holder.type == BOX and (cards := names.parts.card_sets.get(name.name)):
         return builtin(Builtin.PILE_SIZE, NUMBER, logic.Literal(PILE, span, cards.box))
-    if key in BUILTIN_MEMBERS:
+    # Files may have settings and tokens that are older than this built-in name.
+    is_own = name.name == "sitting_out" and name.name in (*names.parts.settings, *names.parts.tokens)
+    if key in BUILTIN_MEMBERS and not is_own:
         function, of = BUILTIN_MEMBERS[key]
         return logic.Apply(of, span, function, (holder,), optional=function is Builtin.PAWN_OWNER)
     if holder.type == PAWN:

@@ -1,4 +1,4 @@
-"""Checks rules, laws, bots and reports."""
+"""Checks rules, laws, bots, reports and shown values."""
 
 from contextlib import suppress
 
@@ -10,11 +10,12 @@ from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck import lists
 from rulekit.loader.typecheck.coercion import fit
 from rulekit.loader.typecheck.names import knows
+from rulekit.loader.typecheck.shown import check_shown
 from rulekit.loader.typecheck.statements import StatementChecker
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.loader.variants.merge import Merged
 from rulekit.model import logic
-from rulekit.model.game import Bot, Law, Reaction, Report, Rule, Slot
+from rulekit.model.game import Bot, Law, Reaction, Report, Rule, Shown, Slot
 from rulekit.model.logic import Expr
 from rulekit.model.types import NUMBER, PLAYER, YESNO
 from rulekit.syntax.mistakes import Rejected
@@ -154,6 +155,10 @@ class BehaviourChecker:
         if clause.kind == "at_choose":
             scope = scope.binding(clause[1].name, Binding(1, choices[choice.name][0]))
         return self.expressions.typed(clause[-1], scope, YESNO)
+
+    def shown(self, declaration: Declaration) -> Shown:
+        label = self.sentences.fill(sentence) if (sentence := declaration.node[2]) else ""
+        return check_shown(self.names, declaration.node, label, self.expressions.check)
 
     def report(self, declaration: Declaration) -> Report:
         name, formula, sentence = declaration.node

@@ -17,7 +17,7 @@ SAME_NAMESPACE = {"ruling": "rule", "pawn": "pawns"}
 REWORDABLE = ("rule", "ruling", "law", "bot", "setting")
 DROPPABLE = (
     *("rule", "ruling", "law", "bot", "define", "report", "setting", "tokens", "pile", "pawn", "pawns"),
-    *("state", "credit", "note", "flaw", "reconstructed", "route", "dice", *TABLES),
+    *("state", "shown", "credit", "note", "flaw", "reconstructed", "route", "dice", *TABLES),
 )
 
 

@@ -10,12 +10,12 @@ from itertools import islice
 from attrs import frozen
 
 from rulekit.loader.analysis import Analysis
-from rulekit.loader.scope import Scope
+from rulekit.loader.scope import SHOWN, Scope
 from rulekit.loader.symbols import Symbol, Symbols
 from rulekit.loader.typecheck import functions
 from rulekit.loader.typecheck.builtin_names import CONSTANTS, STATUS, members_of
 from rulekit.loader.variants.declarations import DROPPABLE, REWORDABLE
-from rulekit.model.types import PAWN, SPACE, Type
+from rulekit.model.types import PAWN, PLAYER, SPACE, Type
 from rulekit.spans import Span
 from rulekit.syntax import samples
 from rulekit.syntax.continuations import is_sound, is_whole, keywords_after, line_ending
@@ -130,8 +130,10 @@ def _names_at(analysis: Analysis, offset: int, *, is_base: bool) -> Iterator[Com
 
     place = next((place for span, place in names.lookups.items() if is_probe(span)), None)
     fitting = next((known for span, known in names.mistakes.alternatives.items() if is_probe(span)), [])
+    shown = [name.removeprefix(SHOWN) for name in names.shown_nodes]
     if isinstance(place, Type):
         members = members_of(names, place) + ["space", *members_of(names, SPACE)] * (place == PAWN)
+        members += shown * (place == PLAYER)
         yield from (Completion(name, "property", _detail(symbols.member(place, name))) for name in members)
         return
     items = analysis.merged.top.items if analysis.merged else ()
@@ -145,7 +147,7 @@ def _names_at(analysis: Analysis, offset: int, *, is_base: bool) -> Iterator[Com
                 yield from (Completion(name.name, "variable") for name in define[1])
         # A name of another type may still begin what is wanted, as `player` begins `player.score`.
         in_play = place.role not in ("constant", "row")
-        known = [*reversed(list(place.locals)), *names.values, *names.define_nodes]
+        known = [*reversed(list(place.locals)), *names.values, *names.define_nodes, *shown]
         known += [
             *(STATUS if in_play else ()),
             *CONSTANTS,
