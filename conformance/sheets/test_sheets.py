@@ -1,7 +1,5 @@
 """A designer's sheet gives the right deck, or a message that names the doubt."""
 
-import csv
-import io
 from pathlib import Path
 
 import pytest
@@ -188,36 +186,6 @@ def test_a_variants_sheet_counts_its_own_way(sheet, write):
         6,
         "N701",
     )
-
-
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [
-        *((name, "mac_roman") for name in ("Käfer", "Blüte", "Größe", "Épée", "Flèche", "Dragón", "Straße")),
-        *((name, "cp1250") for name in ("Złoto", "Rytíř", "Černý", "Książę", "Erdő", "Koń", "Město")),
-        *(("Käfer", "cp850"), ("Дракон", "cp1251")),
-    ],
-)
-def test_another_encoding_gets_a_warning(sheet, name, encoding):
-    assert outcome(sheet(f"Name,Copies\n{name},2\n".encode(encoding))) == (2, "W612")
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "Größe „Käfer“ – 5 €",
-        "Flèche d’été, cœur",
-        "¿Dragón niño?",
-        "Poções",
-        "Città più",
-        "Blåbær, sø",
-        "£5, ½ off",
-    ],
-)
-def test_western_text_gets_none(sheet, name):
-    csv.writer(out := io.StringIO()).writerows([["Name"], [name]])
-    game = sheet(out.getvalue().encode("cp1252"))
-    assert (game.parts.cards[0].cells["name"], game.warnings) == (name, ())
 
 
 def test_a_note_is_shown_and_is_no_warning(sheet, cli):

@@ -148,6 +148,32 @@ def test_a_table_gives_the_same_cards(with_table, form):
     assert found == [("käfer", 3, True), ("käfer", 3, True), ("back, back", -1, False), ("rest", 12, False)]
 
 
+LANGUAGES = {
+    "cp1252 mac_roman cp850": "Käfer;Zieh zwei Felder vor|Blüte;Würfle noch einmal|Größe;Gehe zurück auf Los",
+    "cp1252 mac_roman": "Épée;Avancez de deux cases|Forêt;Retournez à la case départ|Flèche;Relancez le dé",
+    "cp1252": "Dragón;Avanza dos casillas|Niño;Vuelve a tirar el dado|Poción;Roba una carta más",
+    "cp1250 iso8859-2": "Mrówka;Wróć na początek|Łąka;Rzuć kostką jeszcze raz|Ślimak;Tracisz kolejkę",
+    "cp1250": "Rytíř;Postup o dvě pole|Meč;Házej ještě jednou|Město;Vrať se na začátek",
+    "cp1251": "Дракон;Вперёд на два поля|Меч;Бросьте кубик ещё раз",
+    "cp932": "ドラゴン;二マス進む|町;スタートに戻る",
+}
+
+
+@pytest.mark.parametrize(
+    ("rows", "encoding"),
+    [(rows, each) for encodings, rows in LANGUAGES.items() for each in encodings.split()],
+)
+def test_a_table_in_an_older_encoding_keeps_its_letters(with_table, rows, encoding):
+    game = load(with_table(f"name;text|{rows}|".replace("|", "\r\n").encode(encoding)))
+    found = "|".join(";".join(card.cells.values()) for card in game.parts.cards)
+    assert (found, game.warnings) == (rows, ())
+
+
+def test_an_accent_far_down_a_file_counts(with_table):
+    data = ("name,text\n" + f"Hop,{'on and ' * 500}\n" * 80 + "Käfer,\n").encode()
+    assert len(data) > 200_000 and load(with_table(data)).parts.cards[-1].cells["name"] == "Käfer"
+
+
 def test_a_column_of_remarks_does_no_harm(with_table):
     cards = load(with_table(b"steps,remarks\n1,checked\n2,see 3\n")).parts.cards
     assert [card.face for card in cards] == ["steps 1", "steps 2"]
@@ -175,10 +201,6 @@ def test_a_table_is_found_whatever_the_case_of_its_name(with_table):
         (b'name\n"Open\nLost\n', "cards.csv:2:1: error E301: This row cannot be read"),
         (b"", "This table is empty"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x21\xff", "is not a plain text file"),
-        (
-            "name\nKäfer\n".encode() + "Blüte\n".encode("cp1252"),
-            "first in line 3, partly in another encoding",
-        ),
     ],
 )
 def test_an_unclear_table_gets_a_message_that_names_the_cause(with_table, data, words):

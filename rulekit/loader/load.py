@@ -35,7 +35,6 @@ from rulekit.model.game import SCORE, Game, Remark
 from rulekit.spans import SourceFile, Span
 from rulekit.stack import collector_paused
 from rulekit.syntax.mistakes import Mistakes, Rejected
-from rulekit.syntax.mojibake import find_garbled
 from rulekit.syntax.paths import Sources
 
 T = TypeVar("T")
@@ -206,7 +205,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     if mistakes.found:
         return game
     warnings = [*find_warnings(game, used_in_play), *find_idle_cells(game, merged, names.columns_read)]
-    warnings += [*merged.use.remarks, *filter(None, map(find_garbled, game.files))]
+    warnings += merged.use.remarks
     tables = (table for found in merged.declarations.values() for table in found.tables())
     warnings += [remark for table in tables for remark in table.remarks]
     mistakes.found += [found for found in warnings if found.severity == "error"]

@@ -1,6 +1,5 @@
 """Gets logs to check: from a file, or by running a program as often as it takes."""
 
-import codecs
 import io
 import json
 import signal
@@ -11,6 +10,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
+import chardet
 from attrs import evolve
 
 from rulekit.engine.story.wording import counted
@@ -28,6 +28,7 @@ _SEEDS = 2**31
 # A program that was stopped fails anyway. The start of its log may still show why.
 _LINES_READ_IF_STOPPED = 10_000
 _LINES_QUOTED = 10
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 
 Advance = Callable[[int], object]
 
@@ -97,9 +98,9 @@ def _check_run(checker: Checker, ran: Ran, origin: Origin, players: int | None, 
 
 
 def _text_lines(file: "io.BufferedReader[Any]") -> Iterator[str]:
-    # PowerShell saves a program's output as UTF-16.
-    is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    with io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8-sig", errors="replace") as text:
+    # A log is read as it comes, and its start tells only which Unicode it is. PowerShell writes UTF-16.
+    found = chardet.detect(file.peek(), include_encodings=_UNICODE, no_match_encoding="utf-8")
+    with io.TextIOWrapper(file, found["encoding"] or "utf-8", errors="replace") as text:
         while line := text.readline(LINE_CHARACTERS + 1):
             yield line
 
