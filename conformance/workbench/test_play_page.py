@@ -74,8 +74,9 @@ def test_two_people_share_the_screen_and_their_game_outlives_the_server(bench, p
         return set(FRUIT.findall("".join(texts) + page.content()))
 
     begin(bench, page, "steps.rules", "Anna", "Ben", pace="Fast")
-    expect(button(page, "I am Anna")).to_be_focused()
+    expect(page.locator(".curtain")).to_be_focused()
     assert named_so_far() == set()
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     annas = hand(page)
     assert named_so_far() == annas and len(annas) == 2

@@ -26,7 +26,7 @@ from rulekit.loader import library
 from rulekit.model import logic
 from rulekit.rulebook.pictures.symbols import seat_colour
 from rulekit.workbench import play_prompts as prompts
-from rulekit.workbench.play_frames import Film, story
+from rulekit.workbench.play_frames import Film, is_shown_to, story
 from rulekit.workbench.play_match import Given, PageMatch, Standing
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.tabletop import Tabletop
@@ -102,7 +102,7 @@ def _setup(query: Query) -> Json:
 
 
 def _play(query: Query) -> Json:
-    """`act` is one of look, new, turn, answer, unpick, race, undo, accept and save.
+    """`act` is one of look, peek, new, turn, answer, unpick, race, undo, accept and save.
 
     An act on another `version` than the saved one is out of date, and counts as a look.
     """
@@ -137,7 +137,13 @@ def _act(query: Query, rules: _Rules, now: "_Round", act: str) -> Json:
         order = prompts.shown_order(match.machine, waiting.seat, waiting.type, waiting.options)
         declines = waiting.optional and query.request.get("option") is None
         given = Given([None if declines else order[_place(query, len(order))]])
-        return now.go_on(given, waiting.seat).respond(waiting.seat, changed=True)
+        # A choice that needed no curtain was made with everybody watching.
+        looking = waiting.seat if prompts.is_private(match, waiting) else None
+        now.go_on(given, looking)
+        is_a_new_deal = any(now.has_learnt(seat) for seat in saved.seating.people if seat != looking)
+        return now.respond(None if is_a_new_deal else looking, changed=True)
+    if act == "peek" and claimed in saved.seating.people:
+        return now.respond(claimed, peeks=True)
     if act == "unpick" and isinstance(waiting, Pick) and waiting.several:
         return _unpick(rules, saved, waiting, _place(query, len(waiting.several.chosen)))
     if act == "race" and isinstance(waiting, Race):
@@ -236,7 +242,8 @@ class _Round:
         machine, everybody = self._machine, self.saved.seating.audience
         self._told, self._turns = len(machine.steps), self._turns + turns
         audiences = {everybody, everybody if looking is None else (looking,)}
-        self._films = {seats: Film(machine, self._rules.tabletop, seats, self._told) for seats in audiences}
+        tabletop, people = self._rules.tabletop, self.saved.seating.people
+        self._films = {seats: Film(machine, tabletop, seats, people, self._told) for seats in audiences}
 
         def after_step() -> None:
             for film in self._films.values():
@@ -269,10 +276,13 @@ class _Round:
         replay = replay_of(self._machine, match.recorder.answers)
         return undone(replay, match.seating.people, in_mid_turn=match.waiting is not None)
 
-    def respond(self, looking: int | None = None, *, changed: bool = False) -> Json:
+    def respond(self, looking: int | None = None, *, changed: bool = False, peeks: bool = False) -> Json:
         """`looking` is who has the screen to themselves. They keep it while it is their business."""
         machine, match, seating = self._machine, self.match, self.saved.seating
-        prompt, looking = self._prompt(looking if len(seating.people) > 1 else None)
+        # What is shown to everybody calls everybody back to the screen.
+        has_showing = any(film.has_showing for film in self._films.values())
+        looking = looking if len(seating.people) > 1 and not has_showing else None
+        prompt, looking = ({"kind": "hide", "seat": looking}, looking) if peeks else self._prompt(looking)
         seats = seating.audience if looking is None else (looking,)
         film, tabletop = self._films.get(seats), self._rules.tabletop
         offers = prompt is not None and prompt["kind"] in ("choice", "race")
@@ -286,19 +296,28 @@ class _Round:
             "can_undo": self.undone() is not None,
             "people": seating.people,
             "looking": looking,
+            # So that the page can put a hand away at once, and with no server.
+            "shared_scene": None if looking is None else tabletop.scene(machine, seating.audience),
         }
         response["prompt"] = prompt or self._next_turn()
-        cards = tabletop.pictures_in([response["scene"], *(frame["scene"] for frame in response["frames"])])
+        is_covered = response["prompt"]["kind"] == "pass"
+        response["waits_for_tap"] = bool(film and (film.is_cut or (has_showing and is_covered)))
+        scenes = response["scene"], response["shared_scene"], *(f["scene"] for f in response["frames"])
+        cards = tabletop.pictures_in(filter(None, scenes))
         kept = {"saved": self._save()} if changed else {}
-        self._films = {}
+        self._films, self._told = {}, len(machine.steps)
         return {**_named(response, seating), "cards": cards, "version": self.saved.version, **kept}
 
     def _prompt(self, looking: int | None) -> tuple[Json | None, int | None]:
         """None between two turns. With it comes whose eyes alone the response is for."""
         machine, match, seating = self._machine, self.match, self.saved.seating
         waiting = match.waiting
+        asked = waiting.seat if isinstance(waiting, Pick) else None
+        peeking = [seat for seat in seating.people if seat != asked and self._has_peeked(seat)]
+        if peeking and looking is None and not (match.fault or match.is_concluded):
+            return {"kind": "pass", "seat": peeking[0], "act": "peek"}, None
         if isinstance(waiting, Pick) and not prompts.is_private(match, waiting):
-            if looking is None or looking == waiting.seat or not self._has_learnt(looking):
+            if looking is None or looking == waiting.seat or not self.has_learnt(looking):
                 return prompts.choice_prompt(machine, waiting), None
         elif isinstance(waiting, Pick) and looking == waiting.seat:
             return prompts.choice_prompt(machine, waiting), looking
@@ -306,13 +325,18 @@ class _Round:
             return prompts.fault_prompt(machine, match.fault), None
         if match.is_concluded:
             return prompts.end_prompt(machine, seating), None
-        if looking is not None and self._has_learnt(looking):
+        if looking is not None and self.has_learnt(looking):
             return {"kind": "hide", "seat": looking}, looking
         if isinstance(waiting, Pick):
             return {"kind": "pass", "seat": waiting.seat, "act": "look"}, None
         return (prompts.race_prompt(match, waiting) if waiting else None), None
 
-    def _has_learnt(self, seat: int) -> bool:
+    def _has_peeked(self, seat: int) -> bool:
+        """Whether they have just been shown something that another person has not."""
+        shown = (step for step in self._machine.steps[self._told :] if is_shown_to(step, seat))
+        return any(not is_shown_to(step, other) for step in shown for other in self.saved.seating.people)
+
+    def has_learnt(self, seat: int) -> bool:
         """Of their own choice they need not be told."""
         steps, since = self._machine.steps, self._told
         while since < len(steps) and steps[since].kind in ("choice", "decline", "set", "rule"):

@@ -20,23 +20,41 @@ _MOST_FRAMES, _TURNS_RECALLED, _STEPS_RECALLED = 60, 30, 400
 
 
 class Film:
-    """The frames of the steps from number `since` on, as all of `seats` may see them."""
+    """The frames of the steps from number `since` on, as all of `seats` may see them.
 
-    def __init__(self, machine: Machine, tabletop: Tabletop, seats: Sequence[int], since: int) -> None:
+    It `has_showing` once something is shown to all the `people`, and then `is_cut` before their next secret.
+    """
+
+    def __init__(
+        self, machine: Machine, tabletop: Tabletop, seats: Sequence[int], people: Sequence[int], since: int
+    ) -> None:
         self.frames: list[Json] = []
+        self.has_showing = self.is_cut = False
+        self._people = people
         self._machine, self._tabletop, self._seats, self._since = machine, tabletop, seats, since
 
     def after_step(self) -> None:
         machine = self._machine
-        if len(machine.steps) <= self._since or len(self.frames) >= _MOST_FRAMES:
+        if len(machine.steps) <= self._since or self.is_cut:
             return
         step = machine.steps[-1]
+        if self._people and all(is_shown_to(step, seat) for seat in self._people):
+            self.has_showing = True
+        elif self.has_showing:
+            shared = history_of(machine.game, [step], machine.seats)
+            self.is_cut = any(history_of(machine.game, [step], (seat,)) != shared for seat in self._people)
+        if self.is_cut or len(self.frames) >= _MOST_FRAMES:
+            return
         # A deal is not worth watching card by card.
         if not step.turn or (step.kind == "rule" and not step.speaks):
             return
         for told in history_of(machine.game, [step], self._seats):
             scene = self._tabletop.scene(machine, self._seats)
             self.frames.append({"line": _line(told), "scene": scene, "walk": _walk(machine, step)})
+
+
+def is_shown_to(step: Step, seat: int) -> bool:
+    return step.kind == "sees" and str(seat + 1) in step.event[1].split()
 
 
 def story(machine: Machine, seats: Sequence[int]) -> list[Json]:

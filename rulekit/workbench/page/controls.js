@@ -167,7 +167,7 @@ function field(column, spelt, attributes, onChange) {
       },
     }, sign);
     const value = () => (isCell && Number(number.value) === 0 && column.name !== "copies" ? "" : number.value);
-    return { element: h("span.stepper", {}, nudge(-1, "One less", "−"), number, nudge(1, "One more", "+")), value };
+    return { element: h("span.stepper", { "data-repeats": true }, nudge(-1, "One less", "−"), number, nudge(1, "One more", "+")), value };
   };
   const made = make();
   made.element.addEventListener("change", () => made.value() && onChange?.(made.value()));

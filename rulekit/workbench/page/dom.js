@@ -46,6 +46,17 @@ export function fill(parent, ...children) {
   }
 }
 
+/** Two presses within so many milliseconds are meant as one. */
+export const DOUBLE_PRESS = 400;
+
+// A double click is one click, but for buttons that are there to be pressed again and again.
+addEventListener("click", event => {
+  const button = event.target instanceof Element && event.target.closest("button");
+  if (event.detail < 2 || !button || button.closest("[data-repeats]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 const LONGEST_CLICK = 600;
 /** The latest press of a pointer. @type {{target: any, done: Promise<unknown>} | null} */
 let press = null;

@@ -1,76 +1,124 @@
 // A race against the clock: a key and a touch area for each person.
 
-import { h, told } from "./dom.js";
+import { DOUBLE_PRESS, h, told } from "./dom.js";
 
 // Runs of neighbouring keys, far apart.
 const KEYS = ["asdfg", "lkjh", "zxcv", "mnb", "qwert", "poiuy"];
 const KEYS_FOR_ONE = "123456789";
 
-/** One race, from the moment that it shows. It tells the server of each press, and of each time when a bot is due. */
+/** A touch area and its key. `wanted` is the option that it stands for, if that is still to be had.
+ * @typedef {{button: HTMLButtonElement, key: string | undefined, wanted: string | null}} Slot */
+
+/**
+ * One race, from the moment that it shows. It tells the server of each press, and of each time when a bot is due.
+ * Every pad and key stays where it is until the race is over, so that a finger on its way never hits another.
+ */
 export class RaceClock {
   #began = performance.now();
   #timer = 0;
-  /** An option keeps its key while it lasts, so that a finger on its way never hits another. @type {Map<string, string>} */
-  #keys = new Map();
-  /** @type {Map<string, () => void>} */
-  #presses = new Map();
+  /** @type {Map<number, {name: string, keys: string, element: HTMLElement, slots: Slot[], pressed: number}>} */
+  #pads = new Map();
   /** Presses not yet sent, in their order. @type {any[]} */
   #queue = [];
   /** @type {any} */
   #prompt = null;
   #isSending = false;
 
-  /** @param {number} number @param {(request: object) => void} send */
-  constructor(number, send) {
-    this.number = number;
+  /** @param {any} prompt @param {any} state @param {(request: object) => void} send */
+  constructor(prompt, { people, scene }, send) {
+    this.number = prompt.number;
     this.send = send;
+    for (const [at, seat] of people.entries()) {
+      const { name, colour } = scene.players[seat];
+      const element = h("div.pad", { style: `--seat: ${colour}`, role: "group", "aria-label": name });
+      this.#pads.set(seat, { name, keys: people.length > 1 ? KEYS[at] ?? "" : KEYS_FOR_ONE, element, slots: [], pressed: -Infinity });
+      this.#addSlot(seat);
+    }
+    const passing = prompt.optional && h("button", { onclick: () => this.#tell({ passes: true }), "aria-keyshortcuts": "Space" }, "Let it go", h("kbd", {}, "Space"));
+    this.element = h("div.pads", {}, [...this.#pads.values()].map(pad => pad.element), passing);
   }
 
-  /** @param {any} prompt @param {any} state */
-  show(prompt, state) {
+  /** @param {number} seat */
+  #addSlot(seat) {
+    const { name, keys, element, slots } = this.#pad(seat);
+    const key = keys[slots.length];
+    const press = () => this.#press(seat, slot.wanted);
+    // Several fingers may be down at once, which gives no click.
+    const button = h("button", { onpointerdown: press, onclick: event => event.detail || press(), "aria-keyshortcuts": key },
+      h("b", {}, name), h("span"), key && h("kbd", {}, key.toUpperCase()));
+    /** @type {Slot} */
+    const slot = { button, key, wanted: null };
+    slots.push(slot);
+    element.append(button);
+    return slot;
+  }
+
+  /** @param {number} seat */
+  #pad(seat) {
+    const pad = this.#pads.get(seat);
+    if (!pad) throw new Error("Only people have pads.");
+    return pad;
+  }
+
+  /** @param {any} prompt */
+  show(prompt) {
     this.stop();
     [this.#prompt, this.#isSending] = [prompt, false];
     if (prompt.next_bot !== null) {
       const due = Math.ceil(prompt.next_bot * 1000);
       this.#timer = setTimeout(() => this.#tell({ milliseconds: due }), this.#began + due - performance.now());
     }
-    const pads = prompt.racers.map(({ seat, options }) => {
-      const { name, colour } = state.scene.players[seat];
-      const bank = [...(state.people.length > 1 ? KEYS[state.people.indexOf(seat)] ?? "" : KEYS_FOR_ONE)];
-      const ids = options.map((_, at) => `${seat} ${identity(options, at)}`);
-      const free = bank.filter(key => !ids.some(id => this.#keys.get(id) === key));
-      return h("div.pad", { style: `--seat: ${colour}`, role: "group", "aria-label": name }, options.map((option, at) => {
-        const key = this.#keys.get(ids[at]) ?? free.shift();
-        const press = () => this.press(seat, at);
-        if (key) this.#keys.set(ids[at], key);
-        if (key) this.#presses.set(key, press);
-        // Several fingers may be down at once, which gives no click.
-        return h("button", { onpointerdown: press, onclick: event => event.detail || press(), "aria-keyshortcuts": key, "aria-label": `${name}: ${option.label}` },
-          h("b", {}, name), options.length > 1 && h("span", {}, told(option.label)), key && h("kbd", {}, key.toUpperCase()));
-      }));
-    });
-    const pass = () => this.#tell({ passes: true });
-    if (prompt.optional) this.#presses.set(" ", pass);
-    const passing = prompt.optional && h("button", { onclick: pass, "aria-keyshortcuts": "Space" }, "Let it go", h("kbd", {}, "Space"));
+    for (const [seat, { name, slots }] of this.#pads) {
+      const options = this.#optionsOf(seat);
+      /** @type {(string | null)[]} */
+      const ids = options.map((_, at) => identity(options, at));
+      for (const slot of slots) if (!ids.includes(slot.wanted)) slot.wanted = null;
+      for (const [at, { label }] of options.entries()) {
+        if (slots.some(slot => slot.wanted === ids[at])) continue;
+        const slot = slots.find(found => !found.wanted) ?? this.#addSlot(seat);
+        slot.wanted = ids[at];
+        slot.button.ariaLabel = `${name}: ${label}`;
+        if (options.length > 1 || slots.length > 1) slot.button.children[1].replaceChildren(...told(label));
+      }
+      for (const slot of slots) slot.button.disabled = !slot.wanted;
+    }
     queueMicrotask(() => this.#flush());
-    return h("div.pads", {}, pads, passing);
+  }
+
+  /** @param {number} seat @returns {any[]} */
+  #optionsOf(seat) {
+    return this.#prompt.racers.find(racer => racer.seat === seat)?.options ?? [];
   }
 
   /** @param {number} seat @param {number} at */
   press(seat, at) {
-    this.#tell({ seat, wanted: identity(this.#prompt.racers.find(racer => racer.seat === seat).options, at) });
+    this.#press(seat, identity(this.#optionsOf(seat), at));
+  }
+
+  /** @param {number} seat @param {string | null} wanted */
+  #press(seat, wanted) {
+    const [pad, now] = [this.#pad(seat), performance.now()];
+    if (!wanted || now < pad.pressed + DOUBLE_PRESS) return;
+    pad.pressed = now;
+    this.#tell({ seat, wanted });
   }
 
   /** Says whether the key is one of the race's. @param {KeyboardEvent} event */
-  hear(event) {
-    const press = this.#presses.get(event.key.toLowerCase());
-    if (!event.repeat) press?.();
-    return Boolean(press);
+  hear({ key, repeat }) {
+    if (key === " " && this.#prompt.optional) {
+      if (!repeat) this.#tell({ passes: true });
+      return true;
+    }
+    for (const [seat, { slots }] of this.#pads) {
+      const slot = slots.find(found => found.key === key.toLowerCase());
+      if (slot && !repeat) this.#press(seat, slot.wanted);
+      if (slot) return true;
+    }
+    return false;
   }
 
   stop() {
     clearTimeout(this.#timer);
-    this.#presses.clear();
   }
 
   /** @param {object} news */
@@ -83,7 +131,7 @@ export class RaceClock {
   #flush() {
     while (!this.#isSending && this.#queue.length) {
       const { wanted, ...news } = this.#queue.shift();
-      const options = this.#prompt.racers.find(racer => racer.seat === news.seat)?.options ?? [];
+      const options = this.#optionsOf(news.seat);
       const option = options.findIndex((_, at) => identity(options, at) === wanted);
       if (wanted && option < 0) continue;
       this.#isSending = true;

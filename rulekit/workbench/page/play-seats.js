@@ -50,14 +50,18 @@ export function seatsForm(setup, sitters, begin, back) {
   }
 
   function draw() {
-    fill(list, sitters.map(row), fewest < most && h("div.actions", {},
+    fill(list, sitters.map(row), fewest < most && h("div.actions", { "data-repeats": true },
       h("button", { onclick: redrawn(add), disabled: sitters.length >= most, "data-key": "more" }, "Add a player"),
       h("button", { onclick: redrawn(() => sitters.pop()), disabled: sitters.length <= fewest, "data-key": "fewer" }, "One fewer")));
   }
 
-  const onsubmit = event => {
+  const onsubmit = async event => {
     event.preventDefault();
-    begin(sitters.map(({ name, bot, speed }) => (bot ? { bot, speed } : { name }))).catch(error => fill(problem, prose(messageOf(error))));
+    const form = event.target;
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    await begin(sitters.map(({ name, bot, speed }) => (bot ? { bot, speed } : { name }))).catch(error => fill(problem, prose(messageOf(error))));
+    form.ariaBusy = null;
   };
   draw();
   return h("form.panel.new-game", { onsubmit }, h("h2", {}, "Who is playing?"), list, problem,

@@ -1,6 +1,6 @@
 // The Play screen. The game itself stays with the server, which sends only what the people at the screen may see.
 
-import { busy, dialog, empty, fill, h, icon, messageOf, prose, toast, told } from "./dom.js";
+import { DOUBLE_PRESS, busy, dialog, empty, fill, h, icon, messageOf, prose, toast, told } from "./dom.js";
 import { storage } from "./drafts.js";
 import { RaceClock } from "./play-race.js";
 import { seatsForm } from "./play-seats.js";
@@ -36,7 +36,7 @@ export function playScreen(session) {
       function chooseSeats(canGoBack) {
         table.stop();
         const sitDown = () => fill(element, table.element);
-        const begin = seats => table.begin(seats).then(sitDown);
+        const begin = seats => table.begin(seats, sitDown);
         const back = () => {
           sitDown();
           table.act("look");
@@ -76,11 +76,20 @@ function focusFirst(parent) {
 }
 
 class PlayTable {
+  /** What is being shown or waited for. */
   #acts = new Latest();
-  #prompt = h("section.prompt", { "aria-label": "What comes next", tabindex: -1 });
-  #curtain = h("div.curtain", { hidden: true });
+  /** A person's request outlives that, or Undo could not know whether it had counted. */
+  #requests = new AbortController();
+  /** Done when every request so far is. @type {Promise<unknown>} */
+  #sent = Promise.resolve();
+  /** Of the game on the server, or null once a request has had no answer. @type {string | null} */
+  #version = null;
+  /** Done when the latest press can no longer become a double one. @type {Promise<unknown>} */
+  #pressEnded = Promise.resolve();
+  #prompt = h("section.prompt", { "aria-label": "What comes next", tabindex: -1, "data-repeats": true });
+  #curtain = h("div.curtain", { hidden: true, tabindex: -1 });
   #said = h("p.unseen", { role: "status" });
-  #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true }, "Undo");
+  #undo = h("button", { onclick: () => this.act("undo", { seat: this.#state?.looking }), disabled: true, "data-repeats": true }, "Undo");
   #pace = h("select", { "aria-label": "Pace", onchange: () => storage()?.setItem("rulekit pace", this.#pace.value) },
     Object.keys(PACES).map(name => h("option", { value: name, selected: name === (storage()?.getItem("rulekit pace") ?? "Usual") }, `${name} pace`)));
   /** The server's latest response. @type {any} */
@@ -91,6 +100,7 @@ class PlayTable {
   #offers = new Map();
   #pressed = "";
   #warning = "";
+  #isSaving = false;
 
   /** @param {import("./app.js").Session} session @param {any} setup @param {AbortSignal} visit @param {(canGoBack: boolean) => void} chooseSeats */
   constructor(session, setup, visit, chooseSeats) {
@@ -100,57 +110,143 @@ class PlayTable {
     this.chooseSeats = chooseSeats;
     this.table = new Tabletop(setup.art);
     this.story = new StoryList(session, setup.rules);
-    this.felt = h("div.felt.scrolls", { onpointerdown: event => this.#race && this.#touch(event), onclick: event => this.#race || this.#touch(event) }, this.table.element);
+    this.felt = h("div.felt.scrolls", { "data-repeats": true, onpointerdown: event => this.#race && this.#touch(event), onclick: event => this.#race || this.#touch(event) }, this.table.element);
     const tools = h("div.tools", {}, this.#undo, h("button", { onclick: () => this.#save() }, "Save replay"),
       h("button", { onclick: () => chooseSeats(true) }, "New game"), this.#pace);
     this.element = h("div.play", {}, this.felt, this.#prompt, this.#curtain, tools, this.story.element, this.#said);
     visit.addEventListener("abort", () => this.stop());
     new ResizeObserver(() => this.#fit()).observe(this.element);
+    const notePress = () => (this.#pressEnded = new Promise(resolve => setTimeout(resolve, DOUBLE_PRESS)));
+    for (const type of ["pointerdown", "click", "keydown"]) addEventListener(type, notePress, { signal: visit, capture: true });
     addEventListener("keydown", event => {
       if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
       // A key that is held down would answer for the next player too.
       if (this.#race?.hear(event) || (event.repeat && ["Enter", " "].includes(event.key) && this.element.isConnected)) event.preventDefault();
     }, { signal: visit });
+    // Whoever wakes the screen may be somebody else.
+    document.addEventListener("visibilitychange", () => document.hidden && this.#state?.shared_scene && this.#hide(), { signal: visit });
   }
 
+  /** Calls off all that is under way, and leaves no secret on the table. */
   stop() {
+    this.#requests.abort();
+    this.#requests = new AbortController();
+    this.#conceal();
+    this.#disable();
+    return this.#interrupt();
+  }
+
+  #interrupt() {
     this.#race?.stop();
     this.#race = null;
     return this.#acts.next();
   }
 
+  #disable() {
+    this.#offer([]);
+    for (const part of [this.#prompt, this.#curtain]) for (const button of part.querySelectorAll("button")) button.disabled = true;
+  }
+
+  /** Takes all that was for one person's eyes out of the page. */
+  #conceal() {
+    const state = this.#state;
+    if (!state?.shared_scene) return;
+    this.#state = { ...state, looking: null, shared_scene: null };
+    this.table.show(state.shared_scene, state.cards);
+    this.story.show([], []);
+    this.#said.textContent = "";
+    this.#offer([]);
+    this.#say("");
+  }
+
+  #hide() {
+    this.#conceal();
+    this.act("look");
+  }
+
   /** @param {string} act @param {object} more @param {AbortSignal} [signal] */
   #ask(act, more, signal = undefined) {
     const { game, text, isShipped } = this.session.file;
-    return post("play", { game, texts: isShipped ? {} : { [game]: text }, act, version: this.#state?.version, ...more }, signal);
+    return post("play", { game, texts: isShipped ? {} : { [game]: text }, act, version: this.#version, ...more }, signal);
   }
 
-  /** @param {object[]} seats */
-  async begin(seats) {
+  /** One at a time, each about the game as the one before left it. @param {string} act @param {object} more @param {AbortSignal} signal */
+  #send(act, more, signal) {
+    const sent = this.#sent.then(async () => {
+      if (act === "undo") this.#version ??= (await this.#ask("look", {}, signal)).version;
+      const asked = this.#ask(act, more, signal);
+      this.#version = null;
+      const state = await asked;
+      this.#version = state.version;
+      return state;
+    });
+    this.#sent = sent.catch(() => {});
+    return sent;
+  }
+
+  /** @param {object[]} seats @param {() => void} sitDown */
+  async begin(seats, sitDown) {
     const signal = this.stop();
-    const state = await this.#ask("new", { seats }, signal);
-    // The table has to be on the page before it takes the focus.
-    setTimeout(() => signal.aborted || this.#settle(state, signal));
+    const state = await this.#send("new", { seats }, signal);
+    await this.#pressEnded;
+    if (signal.aborted) return;
+    sitDown();
+    this.#settle(state, signal);
   }
 
-  /** @param {string} act @param {object} [more] */
-  async act(act, more = {}) {
-    const signal = act === "race" ? this.#acts.next() : this.stop();
-    if (act !== "race") this.#offer([]);
+  /** `isUnasked` is for a turn that no person began. @param {string} act @param {object} [more] */
+  async act(act, more = {}, isUnasked = false) {
+    const signal = act === "race" ? this.#acts.next() : this.#interrupt();
+    if (act !== "race") this.#disable();
+    if (["answer", "turn"].includes(act) && !isUnasked) this.#undo.disabled = false;
     this.element.dataset.prompt = "busy";
-    if (act !== "race") for (const button of this.#prompt.querySelectorAll("button")) button.disabled = true;
     const timer = setTimeout(() => signal.aborted || this.#waitsLong(), LONG_WAIT);
     try {
-      const state = await this.#ask(act, more, signal).finally(() => clearTimeout(timer));
-      await this.#animate(state, signal);
-      this.#settle(state, signal);
+      const state = await this.#send(act, more, isUnasked ? signal : this.#requests.signal).finally(() => clearTimeout(timer));
+      signal.throwIfAborted();
+      const { prompt } = state;
+      if (state.looking !== this.#state?.looking) this.#conceal();
+      const isFirst = !this.#state;
+      this.#state = state;
+      this.#undo.disabled = !state.can_undo;
+      const frames = state.frames ?? [];
+      const shown = state.waits_for_tap ? frames.findLastIndex(frame => frame.line.kind === "sees") + 1 : 0;
+      if (shown) await this.#showToAll(frames.slice(0, shown), state.cards, signal);
+      await this.#animate(frames.slice(shown), state.cards, signal, prompt.kind !== "choice");
+      // The second half of a double press must not answer what comes next.
+      const goesOn = prompt.kind === "race" ? prompt.number === this.#race?.number : prompt.kind === "going" || prompt.chosen?.length || act === "unpick";
+      if (!goesOn) await this.#pressEnded;
+      signal.throwIfAborted();
+      this.#settle(state, signal, isFirst);
     } catch (error) {
       if (!signal.aborted) this.#failed("This did not work", messageOf(error));
     }
   }
 
+  /** What everybody is shown stays on the table until they have seen it. @param {any[]} frames @param {any} cards @param {AbortSignal} signal */
+  async #showToAll(frames, cards, signal) {
+    const { scene } = frames.at(-1);
+    const shown = frames.filter(({ line }) => line.kind === "sees").map(({ line }) => line.text).join("\n");
+    if (!PACES[this.#pace.value]) for (const { line } of frames) this.story.add(line, scene.players);
+    await this.#animate(frames, cards, signal, false);
+    await this.#pressEnded;
+    signal.throwIfAborted();
+    this.#uncover();
+    this.table.show(scene, cards);
+    this.element.dataset.prompt = "showing";
+    this.#said.textContent = shown;
+    await new Promise(resolve => {
+      this.#say("For everybody to see", told(shown), this.#button("Go on", () => resolve(null)));
+      this.#fit();
+    });
+    signal.throwIfAborted();
+    this.#disable();
+    this.element.dataset.prompt = "busy";
+  }
+
   #waitsLong() {
     const stop = () => this.#failed("Stopped", "The game stands where it stood. If a bot takes too long, begin a new game with a weaker one. If a rule never ends, Check will find it.");
+    this.#uncover();
     this.#say([icon("busy"), " Still thinking…"], "", h("button", { onclick: stop }, "Stop"));
   }
 
@@ -164,12 +260,15 @@ class PlayTable {
 
   async #save() {
     const { file } = this.session;
+    if (this.#isSaving) return;
+    this.#isSaving = true;
     try {
       const { name } = await this.#ask("save", {});
       if (name) toast(h("span", {}, prose(`Saved as \`${name}\`.`), !file.isSaved && " Save your rules too, for it to open as it was played."));
     } catch (error) {
       dialog("Not saved", h("p", {}, prose(messageOf(error))), [{ label: "Close", primary: true }]);
     }
+    this.#isSaving = false;
   }
 
   /** @param {number} milliseconds @param {AbortSignal} signal */
@@ -177,13 +276,10 @@ class PlayTable {
     return pause(milliseconds * PACES[this.#pace.value], signal);
   }
 
-  /** Shows each new step in its turn. @param {any} state @param {AbortSignal} signal */
-  async #animate(state, signal) {
-    const frames = state.frames ?? [];
+  /** Shows each new step in its turn. @param {any[]} frames @param {any} cards @param {AbortSignal} signal @param {boolean} restsAtEnd */
+  async #animate(frames, cards, signal, restsAtEnd) {
     if (!frames.length || !PACES[this.#pace.value]) return;
     this.#race?.stop();
-    // Whoever had the screen before must not leave their story on it.
-    if (state.looking !== this.#state?.looking) this.story.show([], []);
     this.#uncover();
     const lengthOf = ({ line }) => (line.kind === "turn" ? 0 : line.kind === "sees" ? GLIMPSE : line.kind === "choice" ? FRAME / 2 : FRAME);
     const haste = Math.min(1, LONGEST_TURN / frames.reduce((sum, frame) => sum + lengthOf(frame) + STRIDE * (frame.walk?.spaces.length ?? 0), 0));
@@ -197,16 +293,15 @@ class PlayTable {
         for (const board of this.table.boards) board.placePawns(pawns, this.setup.art.pawns);
         await this.#rest(STRIDE * haste, signal);
       }
-      this.table.show(scene, state.cards);
+      this.table.show(scene, cards);
       this.table.element.classList.toggle("rolling", line.kind === "roll");
-      if (at < frames.length - 1 || state.prompt.kind !== "choice") await this.#rest(lengthOf(frame) * haste, signal);
+      if (at < frames.length - 1 || restsAtEnd) await this.#rest(lengthOf(frame) * haste, signal);
     }
   }
 
   /** Shows the game as it now stands, and what it waits for. @param {any} state @param {AbortSignal} signal */
-  #settle(state, signal) {
+  #settle(state, signal, isFirst = false) {
     const { prompt, scene } = state;
-    const isFirst = !this.#state;
     this.#state = state;
     this.#undo.disabled = !state.can_undo;
     this.#uncover();
@@ -255,7 +350,7 @@ class PlayTable {
       case "race":
         return isFirst ? this.#say("A race is on", prompt.sentence, this.#button("Ready", () => this.#run(prompt))) : this.#run(prompt);
       case "hide":
-        return this.#say(`For ${name}’s eyes only`, "Have a look, and then hide it from the others.", this.#button("Hide it", () => this.act("look")));
+        return this.#say(`For ${name}’s eyes only`, "Have a look, and then hide it from the others.", this.#button("Hide it", () => this.#hide()));
       case "pass":
         return this.#pass(name, () => this.act(prompt.act, { seat }));
       case "end":
@@ -282,7 +377,7 @@ class PlayTable {
     };
     this.#say(`${name}’s turn`, "", !people.length && h("button", { onclick: hold }, "Pause"));
     const rest = this.setup.has_race && people.length ? pause(BEFORE_RACE, signal) : this.#rest(people.includes(seat) ? 0 : BETWEEN_TURNS, signal);
-    rest.then(() => this.act("turn"), () => {});
+    rest.then(() => this.act("turn", {}, true), () => {});
   }
 
   /** @param {any} prompt */
@@ -312,8 +407,9 @@ class PlayTable {
 
   /** @param {any} prompt */
   #run(prompt) {
-    const race = (this.#race ??= new RaceClock(prompt.number, request => this.act("race", request)));
-    this.#say(prompt.text, prompt.sentence, race.show(prompt, this.#state));
+    const race = (this.#race ??= new RaceClock(prompt, this.#state, request => this.act("race", request)));
+    race.show(prompt);
+    if (!race.element.isConnected) this.#say(prompt.text, prompt.sentence, race.element);
     const [{ seat, options }] = prompt.racers;
     if (this.#state.people.length === 1) this.#offer(options.map((option, at) => [option.target, () => race.press(seat, at)]));
   }
@@ -325,7 +421,8 @@ class PlayTable {
     this.#say("");
     this.#curtain.hidden = false;
     this.#prompt.hidden = true;
-    focusFirst(this.#curtain);
+    // Not its button, which an Enter that was meant for something else would press.
+    if (!document.querySelector("dialog")) this.#curtain.focus({ preventScroll: true });
   }
 
   #uncover() {

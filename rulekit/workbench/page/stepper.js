@@ -53,7 +53,7 @@ export function stepper(session, game, rules) {
   const button = (name, label, to) => h("button.round", { "aria-label": label, title: label, onclick: () => go(to()) }, icon(name));
   go(last);
   return h("div.step-through", {}, table.element, h("div.steps", {},
-    h("div.transport", {}, button("first", "First step", () => 0), button("back", "Step back", () => at - 1), slider,
+    h("div.transport", { "data-repeats": true }, button("first", "First step", () => 0), button("back", "Step back", () => at - 1), slider,
       button("next", "Step on", () => at + 1), button("last", "Last step", () => last)),
     heading, story, said));
 }
