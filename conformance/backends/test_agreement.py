@@ -14,11 +14,12 @@ from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
-from rulekit.stats.batches import BLOCK, BatchPlayer, Setup
+from rulekit.stats.batches import BatchPlayer, Setup
 from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 SPEC = Path(__file__).parents[2] / "spec"
-WHOLE_GAMES = Driver((), ("seed_generator", "reset_state", "play_game"))
+GAMES = 10
+WHOLE_GAMES = Driver((), ("seek_game", "draw", "reset_state", "play_game"))
 
 
 def random_seats(game, seed):
@@ -35,14 +36,14 @@ def assert_agreement(game, seed, games, *, laws=True):
     seats = random_seats(game, seed)
     program = prepare(game, laws=laws, coverage=True, seeded=True)
     machine = Machine(program, len(seats))
-    source = Seeded(machine, f"{seed}/{games}", seats)
+    source = Seeded(machine, seed, seats)
     instance = compile_program(program, len(seats), WHOLE_GAMES).instance()
-    instance.seat([s.bot for s in seats], [s.errors for s in seats], [s.speed for s in seats])
-    instance.set_seed_prefix(f"{seed}/")
-    instance.call("seed_generator", games)
+    instance.seat([seat.bot for seat in seats], source.generator)
     changing = [name for name, array in program.arrays.items() if array.lifetime is not Lifetime.CONSTANT]
     endings = []
-    for _ in range(games):
+    for number in range(games):
+        source.generator.seek_game(number)
+        instance.call("seek_game", number)
         try:
             endings.append(FINISHED if machine.play(source).finished else UNFINISHED)
         except RuleFault:
@@ -52,18 +53,19 @@ def assert_agreement(game, seed, games, *, laws=True):
         assert {name: instance.read(name) for name in changing} == {
             name: machine.state.arrays[name] for name in changing
         }
-        assert instance.generator().getstate() == source.generator.getstate()
+        assert instance.call("draw") == source.generator.draw()
     return endings
 
 
 def assert_same_tally(game, seed):
     """Counting cuts the program down. It must still play every game that does not fault, and no other."""
     setup = Setup(game, random_seats(game, seed), seed)
-    counted = WasmBatchPlayer(setup).play_some(range(BLOCK))
-    try:
-        assert counted == BatchPlayer(setup).play(range(BLOCK))
-    except RuleFault:
-        assert counted.games == 0
+    counted = WasmBatchPlayer(setup).play_some(range(GAMES))
+    reference = BatchPlayer(setup)
+    assert counted == reference.play(range(counted.games))
+    if counted.games < GAMES:
+        with pytest.raises(RuleFault):
+            reference.play(range(counted.games, counted.games + 1))
     return counted.games
 
 
@@ -99,18 +101,17 @@ def test_on_many_random_games(write, first):
 )
 def test_on_the_tallies_of_random_games(write, first):
     seeds = range(first, first + 25)
-    assert BLOCK in {assert_same_tally(load(write("random.rules", random_game(n))), n) for n in seeds}
+    assert GAMES in {assert_same_tally(load(write("random.rules", random_game(n))), n) for n in seeds}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(SPEC.rglob("*.rules")), ids=lambda path: path.stem)
 def test_on_the_tallies_of_every_shipped_game(path):
-    assert assert_same_tally(load(path), 1) == BLOCK
+    assert assert_same_tally(load(path), 1) == GAMES
 
 
-@pytest.mark.parametrize("cards", [1, 17, 64, 65, 160, 161, 700])
+@pytest.mark.parametrize("cards", [1, 2, 17, 700, 5_000])
 def test_on_shuffles_of_every_size(write, cards):
-    """Each way of sorting is reached, and so are keys too close for the quickest."""
     rules = f"""
         game "Shuffling"
         players 1

@@ -92,7 +92,7 @@ def test_the_largest_reports_are_summed_exactly(write):
     assert_engines_agree(game, games=45)
 
 
-@pytest.mark.parametrize("seed", [0, -5, 2**63, 10**90, 10**91])
+@pytest.mark.parametrize("seed", [0, -5, 2**63, -(10**90)])
 def test_any_seed_gives_the_same_games(write, seed):
     short = load(write("short.rules", 'variant "Short" of pig\nlimit 12 turns'))
     assert_engines_agree(short, games=125, seed=seed)

@@ -1,6 +1,5 @@
 """What users stored with an earlier release still opens whole. Never edit the samples."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -64,16 +63,3 @@ def test_a_replay_of_version_2_has_the_same_events_without_its_words():
     assert [step.event for step in retelling.steps if step.event] == [
         s.event for s in replay.steps if s.event
     ]
-
-
-def part_of(found, like):
-    return {key: part_of(found[key], like[key]) for key in like} if isinstance(like, dict) else found
-
-
-FIGURES = [json.loads(line) for line in (FROZEN / "figures-1.jsonl").read_text(encoding="utf-8").splitlines()]
-
-
-@pytest.mark.parametrize("saved", FIGURES, ids=lambda saved: f"{saved['game']}-{saved['players']}")
-def test_a_seed_gives_the_figures_of_release_1(cli, saved):
-    options = [word for key in ("players", "games", "seed") for word in (f"--{key}", saved[key])]
-    assert part_of(cli("simulate", saved["game"], *options, "--json").json, saved) == saved

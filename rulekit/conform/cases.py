@@ -1,12 +1,13 @@
 """The games that a search tries: who sits at the table, and how chance is bent."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, count, cycle, islice
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import cycle, islice
 from random import Random
 
 from attrs import frozen
 
+from rulekit.backends.generator import DRAW_BITS, Generator
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
@@ -16,11 +17,6 @@ LEANS = (0.0, 0.5, 1.5, 4.0)
 SEEDS = 2**32
 # Once a game has been seen not to end, others are given up early, but not before this turn.
 SHORTEST_PATIENCE = 200
-# As many random bits as can be multiplied by the length of any list, within 64.
-DRAW_BITS = 39
-MIX_STEP, MIX_FIRST, MIX_SECOND = (
-    n - 2**64 for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-)
 _CARELESS = 0.2
 # Chance is fair again after so many shuffles and rolls, or a loaded die could keep a sound game from ending.
 _LEANING_LASTS = 100
@@ -40,12 +36,9 @@ def tables_for(game: Game, players: int) -> list[Table]:
 
 @frozen
 class Tape:
-    """The chance of one game: each number from 0 up to 1 that it drew, and how each shuffle came out.
+    """The chance of one game: the bits of each draw, and how each shuffle came out."""
 
-    Where it runs out, or with an empty one, chance is that of `_split_mix`.
-    """
-
-    draws: tuple[float, ...] = ()
+    draws: tuple[int, ...] = ()
     orders: tuple[tuple[int, ...], ...] = ()
 
 
@@ -61,35 +54,35 @@ class Case:
 
     @property
     def is_fair(self) -> bool:
-        return not (self.lean or self.opening or (self.tape and self.tape != Tape()))
+        return not (self.lean or self.opening or self.tape)
 
     def source(self, machine: Machine) -> Source:
+        if self.lean or self.opening:
+            return Rigged(machine, self)
+        source = Seeded(machine, self.seed, self.seats)
         if self.tape:
-            return _Taped(machine, self, self.tape)
-        return Seeded(machine, self.seed, self.seats) if self.is_fair else Rigged(machine, self)
+            source.use(_Taped(self, self.tape))
+        return source
 
 
-class _Taped(Seeded):
-    def __init__(self, machine: Machine, case: Case, tape: Tape) -> None:
-        super().__init__(machine, case.seed, case.seats)
-        self.random = chain(tape.draws, fair := _split_mix(case.seed)).__next__
-        self._fair = fair
-        self._orders = deque(tape.orders)
+class _Taped(Generator):
+    """Where the tape runs out, chance is fair."""
 
-    def shuffle(self, cards: list[int]) -> None:
-        if self._orders and sorted(order := self._orders.popleft()) == cards:
-            cards[:] = order
+    def __init__(self, case: Case, tape: Tape) -> None:
+        super().__init__(case.seed, [seat.errors for seat in case.seats])
+        self._draws, self._orders = deque(tape.draws), deque(tape.orders)
+
+    def below(self, number: int) -> int:
+        return self._draws.popleft() * number >> DRAW_BITS if self._draws else super().below(number)
+
+    def misjudges(self, seat: int) -> bool:
+        return self._draws.popleft() < self.error_bits[seat] if self._draws else super().misjudges(seat)
+
+    def shuffle(self, items: list[int]) -> None:
+        if self._orders and sorted(order := self._orders.popleft()) == items:
+            items[:] = order
         else:
-            cards.sort(key=lambda _: next(self._fair))
-
-
-def _split_mix(seed: int) -> Iterator[float]:
-    """SplitMix64 (Steele, Lea and Flood, 2014). Seeding Python's generator takes as long as a short game."""
-    for bits in count(seed + MIX_STEP, MIX_STEP):
-        bits %= 2**64
-        bits = (bits ^ bits >> 30) * MIX_FIRST % 2**64
-        bits = (bits ^ bits >> 27) * MIX_SECOND % 2**64
-        yield ((bits ^ bits >> 31) >> 64 - DRAW_BITS) / 2**DRAW_BITS
+            super().shuffle(items)
 
 
 class Rigged(Source):

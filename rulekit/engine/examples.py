@@ -3,10 +3,14 @@
 from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from enum import Enum
+from itertools import permutations
+from math import floor
+from random import Random
 from typing import Any
 
 from attrs import evolve, frozen
 
+from rulekit.backends.generator import Generator
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Program, example_entry
 from rulekit.engine.bots.seeded import Seeded
@@ -22,6 +26,7 @@ from rulekit.model.logic import Stmt
 from rulekit.model.types import CARD, list_of
 
 _SEED = 0
+_MOST_RACERS_LISTED = 6
 
 # The options that would do, or ANY_OPTION.
 Wanted = Collection[int] | int
@@ -111,11 +116,35 @@ def example_start(machine: Machine) -> Position:
     return machine.state.position()
 
 
+class _ExampleGenerator(Generator):
+    """What an example leaves to chance is part of its meaning, so these draws must never change.
+
+    They use only `Random.random`, whose results Python keeps the same from version to version.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(_SEED)
+        self._random = Random(_SEED).random
+
+    def below(self, number: int) -> int:
+        return floor(self._random() * number)
+
+    def shuffle(self, items: list[int]) -> None:
+        items.sort(key=lambda _: self._random())
+
+    def fastest_first(self, racers: list[int]) -> list[int]:
+        if len(racers) > _MOST_RACERS_LISTED:
+            return sorted(racers, key=lambda _: self._random())
+        orders = [*permutations(racers)]
+        return [*orders[self.below(len(orders))]]
+
+
 class _Stage(Seeded):
     """Gives the rolls and answers that the example fixes. The rest is seeded, with the default bot."""
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine, _SEED)
+        self.use(_ExampleGenerator())
         self.machine = machine
         self.steps: list[Step] = []
         self.before: Position | None = None

@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import cycle
-from math import floor
 from typing import Any, assert_never
 
 from attrs import frozen
 
 from rulekit import limits
+from rulekit.backends.generator import Generator
 from rulekit.backends.python.compiler import Halted, compiled
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
@@ -18,7 +18,7 @@ from rulekit.core.state import STARTS
 from rulekit.engine.card_visibility import Sight
 from rulekit.engine.faults import worded
 from rulekit.engine.journal import Journal
-from rulekit.engine.sources import Chance, Luck, Pick, Race, Reveal, Several, Source
+from rulekit.engine.sources import Chance, Pick, Race, Reveal, Several, Source
 from rulekit.engine.state import State
 from rulekit.engine.story.narrator import Narrator
 from rulekit.engine.story.steps import Step
@@ -75,7 +75,7 @@ class Machine:
     """
 
     source: Source
-    luck: Luck
+    generator: Generator
     _several: Several
 
     def __init__(self, program: Program, players: int) -> None:
@@ -172,9 +172,9 @@ class Machine:
         choices = (choice for bot in self.game.bots if bot.name == name for choice in bot.accepts)
         return {choice: self._entries[bot_entry(name, choice)] for choice in choices}
 
-    def seat(self, luck: Luck, bots: Sequence[str], errs: Sequence[bool]) -> None:
+    def seat(self, generator: Generator, bots: Sequence[str], errs: Sequence[bool]) -> None:
         """Says which bots answer from now on, and what they draw on."""
-        self.luck = luck
+        self.generator = generator
         self.state.arrays["bot_of"][:] = map(self.game.bot_names.index, bots)
         self.state.arrays["errs"][:] = errs
 
@@ -226,11 +226,11 @@ class Machine:
             case AskKind.RACE:
                 return race
             case AskKind.BELOW:
-                return lambda number: floor(self.luck.random() * number)
+                return lambda number: self.generator.below(number)
             case AskKind.MISJUDGES:
-                return lambda seat: self.luck.misjudges(seat)
+                return lambda seat: self.generator.misjudges(seat)
             case AskKind.ORDER:
-                return lambda racers: self.luck.fastest_first(racers)
+                return lambda racers: self.generator.fastest_first([*racers])
             case AskKind.STAGE:
                 return partial(self._stage, question)
             case _:

@@ -1,8 +1,8 @@
 """The one interface through which the engine gets every shuffle, die, race order and decision."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Any
 
 from attrs import define, evolve
 
@@ -75,15 +75,6 @@ class Race:
     options: dict[int, Sequence[int]]
     optional: bool
     notes: list[int] | None = None
-
-
-class Luck(Protocol):
-    """What the bots draw on. `random` is from 0 up to 1."""
-
-    random: Callable[[], float]
-
-    def misjudges(self, seat: int) -> bool: ...
-    def fastest_first(self, racers: list[int]) -> list[int]: ...
 
 
 Request = Reveal | Chance | Pick | Race

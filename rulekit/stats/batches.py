@@ -16,8 +16,6 @@ from rulekit.model.game import Game
 from rulekit.stats.estimates import Sums
 from rulekit.stats.tallies import Tally
 
-# Seeding takes as long as a short game, so this many games in a row draw on one seeding.
-BLOCK = 10
 _ROWS_HELD = 500
 
 DEFAULT_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
@@ -36,13 +34,6 @@ class Setup:
     @property
     def has_clever(self) -> bool:
         return any(is_clever(self.game, seat) for seat in self.seats)
-
-    @property
-    def seed_prefix(self) -> str:
-        return f"{self.seed}/"
-
-    def seed_of(self, number: int) -> str:
-        return f"{self.seed_prefix}{number // BLOCK}"
 
 
 def counted_program(game: Game, *, seeded: bool = True) -> Program:
@@ -70,25 +61,25 @@ class BatchPlayer:
         self.setup = setup
         program = counted_program(setup.game, seeded=not setup.has_clever)
         self.machine = Machine(program, len(setup.seats))
-        self.source = Seeded(self.machine, 0, setup.seats, setup.engine)
+        self.source = Seeded(self.machine, setup.seed, setup.seats, setup.engine)
         self._rule_points = points_of_rules(program)
 
     def usual_count(self) -> int:
         """How many games to play by default, by a trial that is the same every time."""
         if self.setup.has_clever:
             return CLEVER_COUNT
-        self.source.reseed(0)
+        source = Seeded(self.machine, 0, self.setup.seats)
         games = turns = 0
         # The games that count will report a fault, with a seed that repeats it.
         with suppress(RuleFault):
             while games < TRIAL_GAMES and turns < TRIAL_TURNS:
-                turns += self.machine.play(self.source).turns
+                turns += self.machine.play(source).turns
                 games += 1
         return fitting_count(games, turns)
 
     def play(self, numbers: range) -> Tally:
-        """`numbers` begin at a multiple of BLOCK."""
         tally = Tally()
+        self.source.reseed(self.setup.seed)
         for start in range(0, len(numbers), _ROWS_HELD):
             tally.extend(self._play_some(numbers[start : start + _ROWS_HELD]))
         return tally
@@ -98,8 +89,7 @@ class BatchPlayer:
         game, no_hits = machine.game, [0] * len(hits)
         tally, finished, lengths, endings, fired, reported = Tally(len(numbers)), [], [], [], [], []
         for number in numbers:
-            if not number % BLOCK:
-                source.reseed(self.setup.seed_of(number))
+            source.generator.seek_game(number)
             hits[:] = no_hits
             try:
                 machine.start(source)
@@ -146,13 +136,9 @@ def name_of(game: Game) -> str:
 
 def recorded(setup: Setup, number: int, note: str) -> Replay:
     """Plays that game again, and tells it this time."""
-    quiet = Machine(prepare(setup.game), len(setup.seats))
-    before = Seeded(quiet, setup.seed_of(number), setup.seats, setup.engine)
-    for _ in range(number % BLOCK):
-        quiet.play(before)
     machine = Machine(prepare(setup.game, trace=True), len(setup.seats))
-    source = Seeded(machine, 0, setup.seats, setup.engine)
-    source.generator.setstate(before.generator.getstate())
+    source = Seeded(machine, setup.seed, setup.seats, setup.engine)
+    source.generator.seek_game(number)
     recorder = Recorder(machine, source)
     machine.play(recorder)
     return replay_of(machine, recorder.answers, note=note)

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmModule, WasmUnavailable, compile_program
-from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, is_clever
+from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
 from rulekit.stats import deal_driver
@@ -71,11 +71,10 @@ class DealPlayer:
             return task, []
         try:
             instance = self._module.instance()
-            instance.set_seed_prefix(self.setup.seed_prefix)
         except WasmUnavailable:
             return task, []
         bots = [bot_name(game, seat.bot) for seat in seats]
-        instance.seat(bots, [seat.errors for seat in seats], [seat.speed for seat in seats])
+        instance.seat(bots, generator_for(self.setup.seed, seats))
         instance.scratch("turn_limit")[0] = game.turn_limit
         self._playing.add(instance)
         try:
@@ -98,9 +97,9 @@ class DealPlayer:
         if is_seeded not in self._machines:
             self._machines[is_seeded] = Machine(prepare(setup.game, seeded=is_seeded), len(seats))
         machine, endings = self._machines[is_seeded], []
-        source = Seeded(machine, 0, seats, setup.engine)
+        source = Seeded(machine, setup.seed, seats, setup.engine)
         for deal in deals:
-            source.reseed(f"{setup.seed_prefix}{deal}")
+            source.generator.seek_game(deal)
             try:
                 outcome = machine.play(source)
             except RuleFault as fault:

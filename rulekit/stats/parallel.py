@@ -23,7 +23,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from rulekit.errors import RulekitError
-from rulekit.stats.batches import BLOCK, Setup
+from rulekit.stats.batches import Setup
 from rulekit.stats.tallies import Tally
 from rulekit.stats.wasm_batches import WasmBatchPlayer, batch_player
 
@@ -32,6 +32,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 _Timed = tuple[Tally, float]
 
+BLOCK = 10
 _TASK_SECONDS = 0.1
 _WORTH_PROCESSES_SECONDS = 0.4
 _TASKS_PER_WORKER = 3

@@ -1,9 +1,8 @@
 """The driver that plays and counts batches of games inside a WebAssembly module. See `backends/wasm`."""
 
 from rulekit.backends.wasm.runtime.games import FINISHED, play_game
-from rulekit.backends.wasm.runtime.primitives import program, reset_state, scratch, state
-from rulekit.backends.wasm.runtime.seeding import seed_generator
-from rulekit.stats.batches import BLOCK, TRIAL_GAMES, TRIAL_TURNS
+from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
+from rulekit.stats.batches import TRIAL_GAMES, TRIAL_TURNS
 
 # A game's row has its turns, or -1 if it is unfinished, a bit for each winner, and then what is measured.
 FIRST_MEASURE = 2
@@ -16,6 +15,8 @@ DIGITS, SUMS_EACH = 3, 8
 
 
 def play_trial() -> None:
+    generator.seed_key = 0
+    generator.seek_game(0)
     while scratch.games < TRIAL_GAMES and scratch.trial_turns < TRIAL_TURNS:
         reset_state()
         play_game(scratch.turn_limit)
@@ -23,16 +24,13 @@ def play_trial() -> None:
         scratch.games += 1
 
 
-def play_blocks(first: int, count: int) -> None:
-    """A game that faults traps, and only the whole blocks before it are counted."""
+def play_games(first: int, count: int) -> None:
+    """A game that faults traps, and is not counted."""
     while scratch.games < count:
-        size = min(BLOCK, count - scratch.games)
-        seed_generator((first + scratch.games) // BLOCK)
-        for at in range(0, size):
-            play_into_row(at * scratch.row_length)
-        for at in range(0, size):
-            count_row(at * scratch.row_length)
-            scratch.games += 1
+        generator.seek_game(first + scratch.games)
+        play_into_row(0)
+        count_row(0)
+        scratch.games += 1
 
 
 def play_into_row(row: int) -> None:

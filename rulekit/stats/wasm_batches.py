@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from random import Random
 
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmUnavailable, compile_program
 from rulekit.core import nodes as core
 from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
 from rulekit.core.program import Program, report_entry
-from rulekit.engine.bots.seeded import bot_name
+from rulekit.engine.bots.seeded import bot_name, generator_for
 from rulekit.stats import tally_driver
-from rulekit.stats.batches import BLOCK, BatchPlayer, Setup, counted_program, fitting_count, points_of_rules
+from rulekit.stats.batches import BatchPlayer, Setup, counted_program, fitting_count, points_of_rules
 from rulekit.stats.estimates import Sums
 from rulekit.stats.tallies import Tally
 from rulekit.stats.tally_driver import DIGIT_BITS, DIGITS, FIRST_MEASURE, MOST_GAMES, SUMS_EACH
@@ -43,10 +42,10 @@ class WasmBatchPlayer:
             **dict.fromkeys(_SINGLE_CELLS, 1),
             **dict.fromkeys(("wins", "shared"), len(setup.seats)),
             "lengths": setup.game.turn_limit + 1,
-            "rows": BLOCK * (FIRST_MEASURE + measures),
+            "rows": FIRST_MEASURE + measures,
             "sums": measures * SUMS_EACH,
         }
-        entries = "play_trial", "play_blocks"
+        entries = "play_trial", "play_games"
         driver = Driver((tally_driver,), entries, scratch, _measuring(program), only_counts=True)
         self._module = compile_program(program, len(setup.seats), driver)
         self._playing: set[Instance] = set()
@@ -60,7 +59,6 @@ class WasmBatchPlayer:
 
     def usual_count(self) -> int:
         instance = self._instance()
-        instance.set_generator(Random(0))
         try:
             instance.call("play_trial")
         except OutOfRoom:
@@ -68,15 +66,14 @@ class WasmBatchPlayer:
         return fitting_count(instance.scratch("games")[0], instance.scratch("trial_turns")[0])
 
     def play(self, numbers: range) -> Tally:
-        """`numbers` begin at a multiple of BLOCK."""
         tally = Tally()
         while rest := numbers[tally.games :]:
             some = self.play_some(rest)
-            tally.extend(some if some.games else self._in_python.play(rest[:BLOCK]))
+            tally.extend(some if some.games else self._in_python.play(rest[:1]))
         return tally
 
     def play_some(self, numbers: range) -> Tally:
-        """At most MOST_GAMES, and only up to the first block that faults or runs out of room."""
+        """At most MOST_GAMES, and only up to the first game that faults or runs out of room."""
         try:
             # A new one each time, which gives back whatever memory a game has used.
             instance = self._instance()
@@ -86,7 +83,7 @@ class WasmBatchPlayer:
         try:
             with suppress(OutOfRoom):
                 if not self._is_stopped:
-                    instance.call("play_blocks", numbers.start, min(len(numbers), MOST_GAMES))
+                    instance.call("play_games", numbers.start, min(len(numbers), MOST_GAMES))
         finally:
             self._playing.remove(instance)
         return self._tally(instance, numbers)
@@ -100,8 +97,7 @@ class WasmBatchPlayer:
     def _instance(self) -> Instance:
         instance, setup, seats = self._module.instance(), self.setup, self.setup.seats
         bots = [bot_name(setup.game, seat.bot) for seat in seats]
-        instance.seat(bots, [seat.errors for seat in seats], [seat.speed for seat in seats])
-        instance.set_seed_prefix(setup.seed_prefix)
+        instance.seat(bots, generator_for(setup.seed, seats))
         instance.scratch("turn_limit")[0] = setup.game.turn_limit
         instance.scratch("row_length")[0] = FIRST_MEASURE + self._measures
         return instance

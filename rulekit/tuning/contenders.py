@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 
 from rulekit.model.game import Game
-from rulekit.stats.batches import BLOCK, Setup
+from rulekit.stats.batches import Setup
 from rulekit.stats.parallel import Run, play_out
 from rulekit.stats.simulation import Simulation
 from rulekit.tuning.goals import Goal, judged
@@ -48,8 +48,7 @@ class Contender:
 
     @property
     def next_count(self) -> int:
-        """Only the last count may end inside a block."""
-        wanted = _GROWTH * self.games or -(-self._experiment.first_games // BLOCK) * BLOCK
+        wanted = _GROWTH * self.games or self._experiment.first_games
         return min(wanted, self._experiment.most_games)
 
     def play_up_to(self, games: int) -> None:

@@ -5,8 +5,8 @@ loop as a *driver*: a module in the prelude's part of Python, with what `runtime
 
     def count_turns(games: int) -> int:                 # in counting.py
         total = 0
-        seed_generator(0)
         for number in range(0, games):
+            generator.seek_game(number)
             reset_state()
             ending = play_game(2000)
             scratch.endings[number] = ending
@@ -15,7 +15,7 @@ loop as a *driver*: a module in the prelude's part of Python, with what `runtime
 
     driver = Driver((counting,), entries=("count_turns",), scratch={"endings": 100})
     instance = compile_program(prepare(game, seeded=True), players, driver).instance()
-    instance.set_seed_prefix("7/")                      # so the games are those of Random("7/0")
+    instance.seat(["random"] * 2, Generator(7, errors=[0, 0]))
     turns = instance.call("count_turns", 100)
     endings = instance.scratch("endings").tolist()
 

@@ -9,7 +9,8 @@ from types import ModuleType
 from attrs import field, frozen
 
 from rulekit import limits
-from rulekit.backends.wasm.runtime import chance, games, lists, seeding
+from rulekit.backends import generator
+from rulekit.backends.wasm.runtime import chance, games, lists
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Command, Function, Term
 from rulekit.core.translate import PreludeReader
@@ -17,17 +18,16 @@ from rulekit.core.translate import PreludeReader
 # How the names of a driver's functions and arrays begin, so that none is taken for one of the program's.
 DRIVER, SCRATCH = "driver ", "scratch "
 
-_RUNTIME = (lists, chance, seeding, games)
+_RUNTIME = (lists, generator, chance, games)
 _RUNTIME_SCRATCH = {
-    **dict.fromkeys(("error_bits", "speed_bits"), limits.PLAYERS),
-    **{"distinct_calls": 1, "last_seen": 2**lists.SMALL_BITS},
-    **dict.fromkeys(("speeds_differ", "seed_prefix_length", "first_seeded", "seeded_count"), 1),
-    "seed_prefix": seeding.MOST_PREFIX_BYTES,
+    **dict.fromkeys(("error_bits", "speeds"), limits.PLAYERS),
+    **dict.fromkeys(("seed_key", "counter", "speeds_differ", "distinct_calls"), 1),
+    "last_seen": 2**lists.SMALL_BITS,
 }
 _BITWISE = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>"}
 _IN_EXPRESSIONS = {
     *("len", "abs", "min", "max", "list", "range", "joined", "backwards", "ordered", "distinct"),
-    *("rotated", "shifted"),
+    "shifted",
 }
 
 
@@ -36,8 +36,8 @@ class Driver:
     """The host may call the `entries`: functions of the `modules`, of the runtime, or among the primitives.
 
     `scratch` has the length of each of the driver's arrays. `functions` are for what differs from game to
-    game, such as calling each report, and may use an array as SCRATCH + its name. States and generators are
-    saved to slots that are numbered from 0. A function whose name begins with `_` is ordinary Python.
+    game, such as calling each report, and may use an array as SCRATCH + its name. States are saved to slots
+    that are numbered from 0. A function whose name begins with `_` is ordinary Python.
 
     One that `only_counts` plays games with no laws from their setup, and its host reads nothing but scratch.
     The program then keeps only what the driver reads, and a Fault traps, which is faster than raising it.
@@ -48,7 +48,6 @@ class Driver:
     scratch: Mapping[str, int] = field(factory=dict)
     functions: tuple[Function, ...] = ()
     state_slots: int = 0
-    generator_slots: int = 0
     only_counts: bool = False
 
     def all_functions(self) -> dict[str, Function]:
@@ -66,11 +65,17 @@ class Driver:
 @cache
 def _functions_of(module: ModuleType) -> tuple[Function, ...]:
     reader = _DriverReader(module, "", frozenset())
+    parts = ast.parse(inspect.getsource(module)).body
+    methods = [method for part in parts if isinstance(part, ast.ClassDef) for method in part.body]
     return tuple(
-        Function(DRIVER + found.name, tuple(name.arg for name in found.args.args), reader.body(found.body))
-        for found in ast.parse(inspect.getsource(module)).body
+        Function(DRIVER + found.name, _parameters(found), reader.body(found.body))
+        for found in (*parts, *methods)
         if isinstance(found, ast.FunctionDef) and not found.name.startswith("_")
     )
+
+
+def _parameters(function: ast.FunctionDef) -> tuple[str, ...]:
+    return tuple(name.arg for name in function.args.args if name.arg != "self")
 
 
 class _DriverReader(PreludeReader):
@@ -91,20 +96,22 @@ class _DriverReader(PreludeReader):
         match node:
             case ast.Call(ast.Attribute(ast.Name("program"), name), arguments):
                 return core.Call(result, name, self._terms(arguments))
+            case ast.Call(ast.Attribute(ast.Name("generator" | "self"), name), arguments):
+                return core.Call(result, DRIVER + name, self._terms(arguments))
             case ast.Call(ast.Name(name), arguments) if name not in _IN_EXPRESSIONS:
                 return core.Call(result, DRIVER + name, self._terms(arguments))
         return None
 
     def _term(self, node: ast.expr) -> Term:
         match node:
-            case ast.Attribute(ast.Name("scratch"), array):
+            case ast.Attribute(ast.Name("scratch" | "generator" | "self"), array):
                 return core.scalar(SCRATCH + array)
-            case ast.Subscript(ast.Attribute(ast.Name("scratch"), array), index):
+            case ast.Subscript(ast.Attribute(ast.Name("scratch" | "generator" | "self"), array), index):
                 return core.Load(SCRATCH + array, self._term(index))
             case ast.BinOp(left, op, right) if type(op) in _BITWISE:
                 return core.Binary(_BITWISE[type(op)], self._term(left), self._term(right))
-            case ast.Call(ast.Name("rotated" | "shifted" as sign), [left, right]):
-                return core.Binary(sign, self._term(left), self._term(right))
+            case ast.Call(ast.Name("shifted"), [left, right]):
+                return core.Binary("shifted", self._term(left), self._term(right))
             case ast.Call(ast.Name(name)) if name not in _IN_EXPRESSIONS:
                 raise self._refusal(node)
         return super()._term(node)

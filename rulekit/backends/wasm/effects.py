@@ -14,7 +14,7 @@ from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Command, EditOp, Function, ListOp, Local, Term
 
 _MAKING = (ListOp.MAKE, ListOp.RANGE, ListOp.JOIN, ListOp.REVERSED, ListOp.SORTED, ListOp.DISTINCT)
-_MAKING_PRIMITIVES = {DRIVER + name for name in ("new_list", "zeros", "list_copy", "random_list")}
+_MAKING_PRIMITIVES = {DRIVER + name for name in ("new_list", "zeros", "list_copy")}
 _STATE_PRIMITIVES = {DRIVER + name for name in ("reset_state", "save_state", "restore_state")}
 # Nearly every rule changes this cell, so a function keeps it in a local.
 WORK = core.scalar("work")

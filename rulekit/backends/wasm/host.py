@@ -1,30 +1,19 @@
 """Compiles a program with wasmtime, and runs it."""
 
-import struct
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from math import ceil
-from random import Random
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from attrs import evolve, frozen
+from attrs import frozen
 
+from rulekit.backends.generator import Generator
 from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
-from rulekit.backends.wasm.layout import (
-    BYTES_DRAWN,
-    CELL_BYTES,
-    NONE_CELL,
-    STOP_FLAG,
-    WORD_COUNT,
-    WORDS,
-    MemoryMap,
-    WasmUnavailable,
-)
+from rulekit.backends.wasm.layout import CELL_BYTES, NONE_CELL, STOP_FLAG, MemoryMap, WasmUnavailable
 from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
-from rulekit.backends.wasm.runtime.seeding import MOST_PREFIX_BYTES
 from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 
@@ -82,7 +71,6 @@ def compile_program(program: Program, players: int, driver: Driver) -> "WasmModu
     import wasmtime
 
     program.game.check_players(players)
-    driver = evolve(driver, entries=(*driver.entries, "temper"))
     if driver.only_counts:
         assert not program.mode.laws
         program = sliced(program, players, driver.arrays_read())
@@ -114,7 +102,7 @@ class WasmModule:
 
 
 class Instance:
-    """A game before its setup, with the default bot in every seat. Seed the generator before play."""
+    """A game before its setup, with the default bot in every seat."""
 
     def __init__(self, module: WasmModule) -> None:
         import wasmtime
@@ -168,38 +156,18 @@ class Instance:
         )
         return [_values(self._cells[header[1] // CELL_BYTES :][: header[0]]) for header in headers]
 
-    def seat(self, bots: Sequence[str], errors: Sequence[float], speeds: Sequence[float]) -> None:
-        """Each has one item for each seat."""
-        for seat, (bot, rate, speed) in enumerate(zip(bots, errors, speeds, strict=True)):
+    def seat(self, bots: Sequence[str], generator: Generator) -> None:
+        """Says which bots answer, and what they draw on. A driver must then seek the game to be played."""
+        for seat, bot in enumerate(bots):
             self.cells("bot_of")[seat] = self.module.program.game.bot_names.index(bot)
-            self.cells("errs")[seat] = rate > 0
-            self.scratch("error_bits")[seat] = ceil(rate * 2**53)
-            (self.scratch("speed_bits")[seat],) = struct.unpack("q", struct.pack("d", speed))
-        self.scratch("speeds_differ")[0] = len(set(speeds)) > 1
+            self.cells("errs")[seat] = generator.error_bits[seat] > 0
+        self.write({"error_bits": generator.error_bits, "speeds": generator.speeds})
+        self.write({"seed_key": [generator.seed_key], "speeds_differ": [generator.speeds_differ]})
 
-    def set_seed_prefix(self, prefix: str) -> None:
-        """For the driver's `seed_generator`. Raises WasmUnavailable if it is too long."""
-        encoded = prefix.encode()
-        if len(encoded) > MOST_PREFIX_BYTES:
-            raise WasmUnavailable("the seed is too long")
-        self.scratch("seed_prefix_length")[0] = len(encoded)
-        self.scratch("seeded_count")[0] = 0
-        for at, byte in enumerate(encoded):
-            self.scratch("seed_prefix")[at] = byte
-
-    def generator(self) -> Random:
-        """A copy, which draws what the module would draw next."""
-        copy, words = Random(0), struct.unpack_from(f"{WORD_COUNT}I", self._bytes, WORDS)
-        copy.setstate((Random.VERSION, (*words, self._cells[BYTES_DRAWN // CELL_BYTES] // 4), None))
-        return copy
-
-    def set_generator(self, generator: Random) -> None:
-        """It must have been used only through `random()`, which takes two words at a time."""
-        *words, used = generator.getstate()[1]
-        assert used % 2 == 0
-        struct.pack_into(f"{WORD_COUNT}I", self._bytes, WORDS, *words)
-        self._cells[BYTES_DRAWN // CELL_BYTES] = 4 * used
-        self.call("temper")
+    def write(self, arrays: Mapping[str, Sequence[int]]) -> None:
+        """Sets the first cells of those scratch arrays."""
+        for name, values in arrays.items():
+            self.scratch(name)[: len(values)] = array("q", values)
 
 
 def _values(cells: memoryview) -> list[int | None]:

@@ -2,14 +2,12 @@
 
 A cell is 64 bits. It holds a number, NONE_CELL, or the address of a list's header, whose three cells are
 its length, the address of its items and how many they have room for. A constant list has `as_bits` of them
-in place of its room. In order, memory holds the flag that stops a call, the generator, the state of the
-game, the other arrays, constant lists, the driver's arrays, its slots, and the arena in which lists are
-made.
+in place of its room. In order, memory holds the flag that stops a call, the state of the game, the other
+arrays, constant lists, the driver's arrays, its slots, and the arena in which lists are made.
 """
 
 from array import array
 from collections.abc import Iterable, Mapping
-from functools import cache
 
 from attrs import frozen
 
@@ -28,15 +26,7 @@ _MOST_BYTES = 2**31
 # Copying may write that far past a list's last item.
 _SPARE_CELLS = 4
 
-STOP_FLAG = 0
-# The generator: how much of its draws is used up, its 624 words of 32 bits, and the 312 draws that they make.
-WORD_COUNT = 624
-_WORD_BYTES = 4 * WORD_COUNT
-BYTES_DRAWN, WORDS = 48, 64
-_DRAWS = WORDS + _WORD_BYTES
-_UNSEEDED_WORDS = _DRAWS + _WORD_BYTES
-_SEEDED_WORDS = _UNSEEDED_WORDS + _WORD_BYTES
-_STATE = _SEEDED_WORDS + 4 * _WORD_BYTES
+STOP_FLAG, _STATE = 0, 64
 
 _OF_THE_GAME = (Lifetime.POSITION, Lifetime.CLOCK, Lifetime.BUDGET, Lifetime.VERDICT)
 
@@ -71,20 +61,13 @@ class MemoryMap:
         self._lists: dict[tuple[Value, ...], int] = {}
         self._holding_bits: dict[str, bool] = {}
         self._texts: dict[str, int] = {}
-        self.image = array("q", bytes(_UNSEEDED_WORDS) + _unseeded_words() + bytes(_STATE - _SEEDED_WORDS))
-        self.image[BYTES_DRAWN // CELL_BYTES] = _WORD_BYTES
+        self.image = array("q", bytes(_STATE))
         self.regions: dict[str, Region] = {}
         self.constants = {n: self._values[n] for n, a in arrays.items() if a.lifetime is Lifetime.CONSTANT}
 
         changing = [found for found in arrays.values() if found.lifetime in _OF_THE_GAME]
-        position = [found for found in changing if found.lifetime is Lifetime.POSITION]
-        others = [found for found in changing if found.lifetime is not Lifetime.POSITION]
-        self._reserve(found for found in position if not found.type.item)
-        self._position_lists = self._end
-        self._reserve((found for found in position if found.type.item), has_headers=True)
-        self._position_lists_end = self._end
-        self._reserve(found for found in others if not found.type.item)
-        self._reserve((found for found in others if found.type.item), has_headers=True)
+        self._reserve(found for found in changing if not found.type.item)
+        self._reserve((found for found in changing if found.type.item), has_headers=True)
         # A list that serves a step under way is empty between steps, so its items need no saving.
         self._make_room(found for found in changing if found.lifetime is not Lifetime.BUDGET)
         self.state_bytes = self._end - _STATE
@@ -102,8 +85,7 @@ class MemoryMap:
             self.regions[name] = Region(address, length)
             address += length * CELL_BYTES
         self._saved_states = address
-        self._saved_generators = address + driver.state_slots * self.state_bytes
-        self.arena = self._saved_generators + driver.generator_slots * (_UNSEEDED_WORDS - BYTES_DRAWN)
+        self.arena = address + driver.state_slots * self.state_bytes
         self.pages = (self.arena + ARENA_BYTES) // PAGE_BYTES
         if self.pages * PAGE_BYTES > _MOST_BYTES:
             raise WasmUnavailable("the game takes too much memory")
@@ -135,23 +117,11 @@ class MemoryMap:
         if self._end > self._constants_end:
             raise WasmUnavailable("the game has too many constants")
         return {
-            "generator": BYTES_DRAWN,
-            "generator_bytes": _UNSEEDED_WORDS - BYTES_DRAWN,
-            "generator_slots": self._driver.generator_slots,
-            "saved_generators": self._saved_generators,
-            "bytes_drawn": BYTES_DRAWN,
-            "words": WORDS,
-            "draws": _DRAWS,
-            "unseeded_words": _UNSEEDED_WORDS,
-            "seeded_words": _SEEDED_WORDS,
             "state": _STATE,
             "state_bytes": self.state_bytes,
             "state_slots": self._driver.state_slots,
             "saved_states": self._saved_states,
             "fresh_state": self._fresh_state,
-            "position_cells": (self._position_lists - _STATE) // CELL_BYTES,
-            "position_lists": self._position_lists,
-            "position_lists_end": self._position_lists_end,
             "arena": self.arena,
             "arena_cells": ARENA_BYTES // CELL_BYTES,
         }
@@ -191,12 +161,3 @@ class MemoryMap:
                 self._write(address, items)
                 header = len(items), address, max(room, len(items))
                 self._write(self.regions[found.name].address + index * HEADER_BYTES, header)
-
-
-@cache
-def _unseeded_words() -> bytes:
-    """MT19937's `init_genrand(19650218)`, with which every seeding begins."""
-    words = array("I", [19650218])
-    for index in range(1, WORD_COUNT):
-        words.append((1812433253 * (words[-1] ^ words[-1] >> 30) + index) % 2**32)
-    return words.tobytes()

@@ -15,7 +15,7 @@ _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", 
 _ARITHMETIC = {
     **{"+": "add", "-": "sub", "*": "mul"},
     # Only drivers have these.
-    **{"&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr_s", "shifted": "shr_u", "rotated": "rotr"},
+    **{"&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr_s", "shifted": "shr_u"},
 }
 _RUNTIME = {
     ListOp.RANGE: "list_range",

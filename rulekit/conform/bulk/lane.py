@@ -1,25 +1,25 @@
-"""One instance of the search's module. Lanes quota nothing, so they may play at once and in any order."""
+"""One instance of the search's module. Lanes share nothing, so they may play at once and in any order."""
 
-from array import array
-from math import ceil
+from collections.abc import Sequence
 
 from attrs import frozen
 
+from rulekit.backends.generator import DRAW
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import OutOfRoom, WasmModule
 from rulekit.conform.bulk.checks import conservation, gauges_of, gauging
 from rulekit.conform.bulk.driver import corpus, edits, play, tape
 from rulekit.conform.bulk.driver.corpus import ISLANDS, UNREACHED
 from rulekit.conform.bulk.plan import Quota
-from rulekit.conform.cases import DRAW_BITS, Case, Tape, tables_for
+from rulekit.conform.cases import Case, Tape, tables_for
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
-from rulekit.engine.bots.seeded import bot_name
+from rulekit.engine.bots.seeded import bot_name, generator_for
 
 _SINGLE_CELLS = (
     *("law_count", "point_count", "goal_count", "table_count", "first_seed", "turn_limit", "patience"),
     *("games", "steered", "finished", "cut_short", "turns", "longest", "effort"),
-    *("is_steered", "generator", "table", "island", "conditions_told", "last_distance", "has_gained"),
+    *("is_steered", "table", "island", "conditions_told", "last_distance", "has_gained"),
     *("draw_count", "order_cells", "draw_cursor", "order_cursor", "taped_draw_count", "taped_order_cells"),
     *("echoes", "echo_gap", "shuffles", "shuffled_count", "shuffled_pile", "noted_count", "shelf_count"),
 )
@@ -44,7 +44,7 @@ def search_driver(program: Program, players: int) -> Driver:
         **dict.fromkeys(_FOR_EACH_GOAL, goals),
         **dict.fromkeys(("measures", "began_at"), conditions),
         **dict.fromkeys(("table_bots", "table_errors"), len(tables_for(game, players)) * players),
-        **dict.fromkeys(("card_keys", "keyed_in"), len(game.parts.cards)),
+        **dict.fromkeys(("shuffled_in", "taped_in"), len(game.parts.cards)),
         "is_known": len(game.laws) + len(_BUILT_IN),
         "best": goals * ISLANDS,
         "moments": goals * corpus.HEADER,
@@ -71,7 +71,7 @@ class Lane:
         self._is_stopped = False
         seats = [seat for table in quota.tables for seat in table]
         goals = len(self.instance.scratch("nearest"))
-        cells = {
+        cells: dict[str, Sequence[int]] = {
             "law_count": [len(game.laws)],
             "point_count": [len(module.program.points)],
             "goal_count": [goals],
@@ -79,13 +79,12 @@ class Lane:
             "first_seed": [quota.first_seed],
             **dict.fromkeys(("turn_limit", "patience"), (game.turn_limit,)),
             "table_bots": [game.bot_names.index(bot_name(game, seat.bot)) for seat in seats],
-            "table_errors": [ceil(seat.errors * 2**53) for seat in seats],
+            "table_errors": generator_for(0, seats).error_bits,
             "measures": [condition.measure for condition in module.program.conditions],
             **dict.fromkeys(("nearest", "this_game"), [UNREACHED] * goals),
             "best": [UNREACHED] * goals * ISLANDS,
         }
-        for name, values in cells.items():
-            self.instance.scratch(name)[:] = array("q", values)
+        self.instance.write(cells)
 
     def __getitem__(self, name: str) -> int:
         """One of the driver's counters."""
@@ -129,5 +128,8 @@ class Lane:
         while at < self["order_cells"]:
             orders.append(tuple(cells[at + 1 : at + 1 + cells[at]]))
             at += 1 + cells[at]
-        fractions = tuple((draw & tape.DRAW) / 2**DRAW_BITS for draw in draws)
-        return Case(self.quota.tables[self["table"]], 0, tape=Tape(fractions, tuple(orders)))
+        return Case(
+            self.quota.tables[self["table"]],
+            0,
+            tape=Tape(tuple(draw & DRAW for draw in draws), tuple(orders)),
+        )

@@ -5,7 +5,7 @@ from random import Random
 
 from attrs import frozen
 
-from rulekit.conform.cases import Case, Table, Tape, tables_for
+from rulekit.conform.cases import Case, Table, tables_for
 from rulekit.model.game import Game
 
 _FEWEST_LANES, _MOST_LANES = 2, 64
@@ -25,7 +25,7 @@ class Quota:
         return len(self.tables[0])
 
     def case(self, number: int) -> Case:
-        return Case(self.tables[number % len(self.tables)], self.first_seed + number, tape=Tape())
+        return Case(self.tables[number % len(self.tables)], self.first_seed + number)
 
 
 def quotas_of(game: Game, counts: Sequence[int], seed: int, games: int) -> list[Quota]:

@@ -1,16 +1,14 @@
 """The seeded source: fair chance, and a bot in every seat."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from itertools import permutations, repeat, starmap
-from math import floor, log
-from random import Random
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
 from rulekit import limits
 from rulekit.backends import ENGINES
+from rulekit.backends.generator import DRAWS, Generator
+from rulekit.backends.python.generator import BufferedGenerator
 from rulekit.diagnostics import suggest
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from rulekit.engine.bots.clever.bot import Clever
 
 SLOWEST, FASTEST = 0.001, 1_000
-_MOST_RACERS_LISTED = 6
 
 
 @frozen
@@ -69,41 +66,47 @@ def _clever(machine: Machine, name: str, engine: str) -> "Clever":
     return Clever(machine, STRENGTHS[name], engine)
 
 
+def generator_for(seed: int | str, seats: Sequence[Seat]) -> Generator:
+    return BufferedGenerator(seed, [seat.errors for seat in seats], [seat.speed for seat in seats])
+
+
 class Seeded(Source):
-    """Uses only `Random.random`, whose results Python keeps the same from version to version."""
+    """Begins at the seed's game 0. `generator.seek_game` goes to another."""
 
     decides_cards = False
 
     def __init__(
         self, machine: Machine, seed: int | str, seats: Sequence[Seat] = (), engine: str = ENGINES[0]
     ) -> None:
-        seats = seats or [Seat()] * machine.players
-        self.generator = Random(seed)
-        self.random: Callable[[], float] = self.generator.random
-        # A sort key that ignores its argument, with no Python call behind it.
-        self._lot: Callable[[int], float] = partial(next, starmap(self.random, repeat(())))
+        self._seats = seats = seats or [Seat()] * machine.players
+        self.generator = generator_for(seed, seats)
         self._machine = machine
         names = [bot_name(machine.game, seat.bot) for seat in seats]
         clever = {name: _clever(machine, name, engine) for name in {*names} - {*machine.game.bot_names}}
         self._clever = {seat: clever[name] for seat, name in enumerate(names) if name in clever}
         self._bots = ["random" if name in clever else name for name in names]
-        self._errors = [seat.errors for seat in seats]
-        self._speeds = [seat.speed for seat in seats]
-        self._equally_fast = len(set(self._speeds)) == 1
         self._sit_down()
 
     def _sit_down(self) -> None:
         """A seeded program is played by the source that sat down last."""
-        self._machine.seat(self, self._bots, [errors > 0 for errors in self._errors])
+        self._machine.seat(self.generator, self._bots, [seat.errors > 0 for seat in self._seats])
+
+    def use(self, generator: Generator) -> None:
+        self.generator = generator
+        self._sit_down()
 
     def reseed(self, seed: int | str) -> None:
-        self.generator.seed(seed)
+        self.use(generator_for(seed, self._seats))
+
+    def random(self) -> float:
+        """From 0 up to 1."""
+        return self.generator.draw() / DRAWS
 
     def shuffle(self, cards: list[int]) -> None:
-        cards.sort(key=self._lot)
+        self.generator.shuffle(cards)
 
     def chance(self, request: Chance) -> int:
-        return floor(self.random() * len(request.options))
+        return self.generator.below(len(request.options))
 
     def pick(self, request: Pick) -> int | None:
         several = None if request.seat in self._clever else request.several
@@ -130,10 +133,10 @@ class Seeded(Source):
         """A clever bot that errs gives any answer but the one it found best."""
         if count + optional == 1:
             return 0
-        best = self._clever[seat].choose(seat, floor(self.random() * 2**53))
-        if self._errors[seat] and self.misjudges(seat):
+        best = self._clever[seat].choose(seat, self.generator.draw())
+        if self._seats[seat].errors and self.generator.misjudges(seat):
             others = [answer for answer in (*range(count), *[None] * optional) if answer != best]
-            return others[floor(self.random() * len(others))]
+            return others[self.generator.below(len(others))]
         return best
 
     def race(self, request: Race) -> tuple[int, int] | None:
@@ -149,7 +152,7 @@ class Seeded(Source):
     def _race_with_clever(self, request: Race, notes: list[int]) -> tuple[int, int] | None:
         """As the prelude's `race`, whose bots are all inside the program."""
         if not notes:
-            notes += -1, *reversed(self.fastest_first([*request.racers]))
+            notes += -1, *reversed(self.generator.fastest_first([*request.racers]))
         while notes[1:]:
             if options := request.options.get(seat := notes.pop()):
                 index = self.decide(request.choice, seat, options, request.optional)
@@ -158,23 +161,6 @@ class Seeded(Source):
         return None
 
     def _policy(self, function: str, choice: str, *arguments: object) -> Any:
-        if self._machine.luck is not self:
+        if self._machine.generator is not self.generator:
             self._sit_down()
         return self._machine.policy(function, choice)(*arguments)
-
-    def misjudges(self, seat: int) -> bool:
-        return self.random() < self._errors[seat]
-
-    def fastest_first(self, racers: list[int]) -> list[int]:
-        if self._equally_fast and (orders := _all_orders(tuple(racers))):
-            return orders[floor(self.random() * len(orders))]
-        return sorted(racers, key=self._reaction_time)
-
-    def _reaction_time(self, seat: int) -> float:
-        return -log(1.0 - self.random()) / self._speeds[seat]
-
-
-@lru_cache(maxsize=256)
-def _all_orders(racers: tuple[int, ...]) -> list[list[int]]:
-    """None at all if there are too many to list."""
-    return [*map(list, permutations(racers))] if len(racers) <= _MOST_RACERS_LISTED else []

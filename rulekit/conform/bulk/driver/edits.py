@@ -1,15 +1,14 @@
 """Takes a kept tape, and changes it a little. Changes near its end are the likeliest to help."""
 
-from rulekit.backends.wasm.runtime.primitives import scratch, state
+from rulekit.backends.generator import DRAW, DRAW_BITS
+from rulekit.backends.wasm.runtime.primitives import generator, scratch, state
 from rulekit.conform.bulk.driver.corpus import DEALT, DRAWS, HEADER, ORDER_CELLS, TAPE_CELLS, TURN
-from rulekit.conform.bulk.driver.tape import DRAW, fresh_draw
-from rulekit.conform.cases import DRAW_BITS
 
 MOST_ECHOES = 64
 
 
 def any_below(number: int) -> int:
-    bits = fresh_draw()
+    bits = generator.draw()
     return bits * number >> DRAW_BITS
 
 
@@ -25,7 +24,7 @@ def small_below(number: int) -> int:
 def edited_tape(kept: int) -> int:
     """Gives the turn in which the tape now ends."""
     last_turn: int = scratch.kept[kept + TURN]
-    dice = fresh_draw()
+    dice = generator.draw()
     since = 0
     shift = 0
     if dice & 7 == 0 and scratch.kept[kept + DRAWS] > 0:
@@ -46,7 +45,7 @@ def edited_tape(kept: int) -> int:
         shuffle_beneath(at, scratch.kept[kept + DEALT])
     edits = 0 if shift != 0 or dice >> 9 & 7 == 0 else 1 + (dice >> 12 & 1) * (dice >> 13 & 3)
     for _ in range(0, edits):
-        coin = fresh_draw()
+        coin = generator.draw()
         if scratch.taped_order_cells > 0 and (scratch.taped_draw_count == 0 or coin & 1 == 0):
             edit_order(scratch.kept[kept + DEALT])
         elif scratch.taped_draw_count > 0:
@@ -74,7 +73,7 @@ def load_tape(kept: int, since: int, shift: int) -> None:
 
 
 def place_before(end: int) -> int:
-    coin = fresh_draw()
+    coin = generator.draw()
     if coin & 1 == 0:
         return any_below(end)
     back = small_below(end)
@@ -89,7 +88,7 @@ def edit_draws() -> None:
         at = small_below(count)
         scratch.taped_draw_count = count - 1 - at
         return
-    bits = fresh_draw()
+    bits = generator.draw()
     if way == 2:
         other = place_before(count)
         bits = scratch.taped_draws[other] & DRAW
@@ -114,7 +113,7 @@ def some_order(last: bool) -> int:
 
 def edit_order(dealt: int) -> None:
     """Depths count from the top card. Of the last order, only the cards that were `dealt` have mattered."""
-    dice = fresh_draw()
+    dice = generator.draw()
     at = some_order(dice & 3 == 0)
     size = scratch.taped_orders[at]
     if size < 2:

@@ -2,12 +2,7 @@
 
 from rulekit import limits
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED, play_game
-from rulekit.backends.wasm.runtime.primitives import (
-    program,
-    reset_state,
-    scratch,
-    state,
-)
+from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
 from rulekit.conform.bulk.driver.corpus import (
     CONDITION_EFFORT,
     ISLANDS,
@@ -18,7 +13,7 @@ from rulekit.conform.bulk.driver.corpus import (
     kept_at,
 )
 from rulekit.conform.bulk.driver.edits import any_below, edited_tape, small_below
-from rulekit.conform.bulk.driver.tape import LOG_CELLS, begin_tape, fresh_draw
+from rulekit.conform.bulk.driver.tape import LOG_CELLS, begin_tape
 from rulekit.conform.cases import SHORTEST_PATIENCE
 
 NO_LAW = -1
@@ -39,7 +34,8 @@ def sample(games: int, effort: int) -> int:
     """Random games, until the lane has played so many or spent so much."""
     scratch.is_steered = False
     while scratch.games < games and scratch.effort < effort:
-        scratch.generator = scratch.first_seed + scratch.games
+        generator.seed_key = scratch.first_seed + scratch.games
+        generator.seek_game(0)
         begin_game(scratch.games % scratch.table_count, scratch.games // scratch.table_count % ISLANDS)
         scratch.games += 1
         ending = play_to(scratch.patience)
@@ -84,7 +80,7 @@ def some_goal() -> int:
 
 
 def play_towards(goal: int) -> int:
-    dice = fresh_draw()
+    dice = generator.draw()
     island = dice % ISLANDS
     other = (dice >> 8) % ISLANDS
     if scratch.best[other * scratch.goal_count + goal] < scratch.best[island * scratch.goal_count + goal]:
@@ -144,8 +140,8 @@ def begin_game(table: int, island: int) -> None:
     scratch.effort += GAME_EFFORT
     for seat in state.seats:
         state.bot_of[seat] = scratch.table_bots[table * state.players + seat]
-        scratch.error_bits[seat] = scratch.table_errors[table * state.players + seat]
-        state.errs[seat] = scratch.error_bits[seat] > 0
+        generator.error_bits[seat] = scratch.table_errors[table * state.players + seat]
+        state.errs[seat] = generator.error_bits[seat] > 0
 
 
 def play_to(last_turn: int) -> int:

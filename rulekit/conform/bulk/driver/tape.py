@@ -4,24 +4,11 @@ A draw is a cell with its turn above DRAW_BITS random bits. A tape's draws are u
 so that an edit to one turn leaves the others as they were. An order is its length, and then its cards.
 """
 
-from rulekit.backends.wasm.runtime.chance import MOST_RANKED, sort_by_buckets
-from rulekit.backends.wasm.runtime.primitives import new_list, scratch, shifted, sort_by_rank, state
-from rulekit.conform.cases import DRAW_BITS, MIX_FIRST, MIX_SECOND, MIX_STEP
+from rulekit.backends.generator import DRAW, DRAW_BITS
+from rulekit.backends.wasm.runtime.primitives import generator, scratch, state
 
-# The runtime's keys and rates of error have 53 bits.
-SPARE_BITS = 53 - DRAW_BITS
-DRAW = 2**DRAW_BITS - 1
 LOG_CELLS = 2**21
 DRAW_EFFORT, CARD_EFFORT = 15, 20
-
-
-def fresh_draw() -> int:
-    """As `_split_mix` in `cases.py`."""
-    bits = scratch.generator + MIX_STEP
-    scratch.generator = bits
-    bits = (bits ^ shifted(bits, 30)) * MIX_FIRST
-    bits = (bits ^ shifted(bits, 27)) * MIX_SECOND
-    return shifted(bits ^ shifted(bits, 31), 64 - DRAW_BITS)
 
 
 def begin_tape() -> None:
@@ -32,12 +19,14 @@ def begin_tape() -> None:
     scratch.shuffled_count = 0
 
 
-def next_draw() -> int:
+def next_draw(ways: int) -> int:
     bits = -1
     if scratch.is_steered:
         bits = taped_draw()
     if bits < 0:
-        bits = fresh_draw()
+        bits = generator.draw()
+        if bits * ways & DRAW < ways:
+            bits = generator.evened(bits, ways)
     scratch.draws[scratch.draw_count & (LOG_CELLS - 1)] = state.turn << DRAW_BITS | bits
     scratch.draw_count += 1
     scratch.effort += DRAW_EFFORT
@@ -56,57 +45,45 @@ def taped_draw() -> int:
         bits = scratch.taped_draws[at] & DRAW
     elif scratch.echoes > 0 and scratch.draw_count >= scratch.echo_gap:
         scratch.echoes -= 1
-        coin = fresh_draw()
+        coin = generator.draw()
         if coin & 7 != 0:
             bits = scratch.draws[(scratch.draw_count - scratch.echo_gap) & (LOG_CELLS - 1)] & DRAW
     return bits
 
 
 def below(number: int) -> int:
-    bits = next_draw()
+    bits = next_draw(number)
     return bits * number >> DRAW_BITS
 
 
-def ask_below(question: int, number: int) -> int:
-    bits = next_draw()
-    return bits * number >> DRAW_BITS
-
-
-def ask_misjudges(question: int, seat: int) -> bool:
-    bits = next_draw()
-    is_wrong: bool = bits << SPARE_BITS < scratch.error_bits[seat]
-    return is_wrong
-
-
-def reaction_time(speed: int) -> int:
-    """All racers of a search are equally fast."""
-    return next_draw()
+def misjudges(seat: int) -> bool:
+    bits = next_draw(1)
+    return bits < generator.error_bits[seat]
 
 
 def ask_shuffle(question: int, cards: list[int]) -> bool:
-    """Cards of the tape's next order keep that order, and any others fall among them by chance."""
-    count = len(cards)
-    scratch.shuffles += 1
+    generator.shuffle(cards)
     if scratch.is_steered and scratch.order_cursor < scratch.taped_order_cells:
-        size = scratch.taped_orders[scratch.order_cursor]
-        for place in range(0, size):
-            card = scratch.taped_orders[scratch.order_cursor + 1 + place]
-            scratch.card_keys[card] = (place << DRAW_BITS) // size
-            scratch.keyed_in[card] = scratch.shuffles
-        scratch.order_cursor += size + 1
-    keys = new_list(count)
-    for at in range(0, count):
-        key = scratch.card_keys[cards[at]]
-        if scratch.keyed_in[cards[at]] != scratch.shuffles:
-            key = fresh_draw()
-        keys[at] = key << SPARE_BITS
-    is_sorted = False
-    if 0 < count <= MOST_RANKED:
-        is_sorted = sort_by_rank(cards, keys)
-    if not is_sorted:
-        sort_by_buckets(cards, keys)
+        keep_taped_order(cards)
     log_order(cards)
     return False
+
+
+def keep_taped_order(cards: list[int]) -> None:
+    """Cards of the tape's next order are put into that order, and any others stay where they fell."""
+    first = scratch.order_cursor + 1
+    scratch.order_cursor = first + scratch.taped_orders[first - 1]
+    scratch.shuffles += 1
+    for card in cards:
+        scratch.shuffled_in[card] = scratch.shuffles
+    for at in range(first, scratch.order_cursor):
+        scratch.taped_in[scratch.taped_orders[at]] = scratch.shuffles
+    for place in range(0, len(cards)):
+        if scratch.taped_in[cards[place]] == scratch.shuffles:
+            while scratch.shuffled_in[scratch.taped_orders[first]] != scratch.shuffles:
+                first += 1
+            cards[place] = scratch.taped_orders[first]
+            first += 1
 
 
 def log_order(cards: list[int]) -> None:
