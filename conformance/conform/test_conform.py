@@ -236,7 +236,7 @@ def test_a_passing_run_names_its_seed_and_what_it_never_reached(cli, counting):
     assert ran.err == ""
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 def test_a_seed_repeats_a_run(variant):
     game = load(variant("ladybug", "drop rule must_stop"))
     assert run_suite(game, games=40, seed=5) == run_suite(game, games=40, seed=5)

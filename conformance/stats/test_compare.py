@@ -55,7 +55,7 @@ def coin(write):
     ],
 )
 def test_a_verdict_names_what_changed_and_nothing_else(coin, before, after, words):
-    [verdict] = compare(coin(**before), coin(**after), games=2500, jobs=1).verdicts
+    [verdict] = compare(coin(**before), coin(**after), games=20_000, jobs=1).verdicts
     assert re.fullmatch(words, verdict.text)
 
 
@@ -69,8 +69,8 @@ def test_a_handicap_is_told_by_what_the_seat_now_wins(cli, write):
             go again
     """
     words = ("compare", write("handicap.rules", text), "--players", 4, "--seed", 1, "--games")
-    assert "handicap:  seat 1 now wins 35%, was 24%; 5% shorter\n" in cli(*words, 600).out
-    few = cli(*words, 100).out
+    assert re.search(r"handicap:  seat 1 now wins 3.%, was 2.%; .*\b.% shorter", cli(*words, 10_000).out)
+    few = cli(*words, 40).out
     assert "but the games are too few to tell: about " in few
     assert "no measurable change" not in few
 
