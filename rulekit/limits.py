@@ -31,3 +31,5 @@ JOBS = 256
 # What counts towards WORK_PER_TURN, besides 1 for each space, card or item that is merely gone through.
 PASS_COST = 250
 STEP_COST = 10
+# The sets of options that a turn has the work to try `so that` on.
+SETS = WORK_PER_TURN // PASS_COST

@@ -5,18 +5,20 @@ from typing import Any
 
 from rulekit import limits
 from rulekit.core.program import Program, Site
+from rulekit.engine.overwork import overworked, too_many_sets
 from rulekit.engine.state import State
 from rulekit.engine.story.wording import Wording
-from rulekit.errors import LimitReached, Overworked, RuleFault
-
-_WORK = f"the limit of {limits.WORK_PER_TURN:,} units of work"
+from rulekit.errors import LimitReached, RuleFault
 
 
 def worded(program: Program, state: State, code: str, site_number: int, *values: Any) -> RuleFault:
     site = program.sites[site_number]
     assert site
     if code == "work":
-        return _overworked(site, program.sites[state.arrays["late_go"][0]])
+        late_go = program.sites[state.arrays["late_go"][0]]
+        return overworked(program.game, site, late_go, in_setup=not state.turn)
+    if code == "sets":
+        return too_many_sets(site, program.questions[values[0]].type, *values[1:])
     if code == "depth":
         return _too_deep([raiser for number in state.arrays["trail"][0] if (raiser := program.sites[number])])
     kind = LimitReached if code in ("number", "list") else RuleFault
@@ -71,17 +73,6 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             which = "the back of a card" if is_back else "a card"
             return f"The bot looks at {which} that its player may not see."
     raise AssertionError(f"The fault {code} has no words.")
-
-
-def _overworked(site: Site, late_go: Site | None) -> RuleFault:
-    if site.role in ("law", "bot", "report"):
-        who = "The laws of this turn take" if site.role == "law" else f"This {site.role} takes"
-        return LimitReached(f"{who} more than {_WORK}.", str(site), site.span)
-    if late_go:
-        return Overworked(
-            f"This turn does not end within {_WORK}: `go again` is still said.", str(late_go), late_go.span
-        )
-    return Overworked(f"This turn does not end within {_WORK}.", str(site), site.span)
 
 
 def _too_deep(trail: list[Site]) -> RuleFault:

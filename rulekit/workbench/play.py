@@ -16,6 +16,8 @@ from attrs import Factory, asdict, evolve, frozen
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat, all_bot_names, bot_name
 from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.play.decision import decision_for
+from rulekit.engine.play.numbers import NotOffered, numbers_of
 from rulekit.engine.play.seating import BOT, PERSON, Seating, saved_setting, setting_to_save, sitters_from
 from rulekit.engine.play.undo import before_turn, undone
 from rulekit.engine.replay.compare import retell
@@ -134,9 +136,13 @@ def _act(query: Query, rules: _Rules, now: "_Round", act: str) -> Json:
         looking = claimed if claimed in saved.seating.people and claimed == match.look_ahead().seat else None
         return now.go_on(Given(), looking, turns=1).respond(looking, changed=True)
     if act == "answer" and isinstance(waiting, Pick):
-        order = prompts.shown_order(match.machine, waiting.seat, waiting.type, waiting.options)
-        declines = waiting.optional and query.request.get("option") is None
-        given = Given([None if declines else order[_place(query, len(order))]])
+        try:
+            given = Given([_answer(query, match.machine, waiting)])
+        except NotOffered as error:
+            response = now.respond(looking)
+            if numbers := response["prompt"].get("numbers"):
+                numbers["problem"] = str(error)
+            return response
         # A choice that needed no curtain was made with everybody watching.
         looking = waiting.seat if prompts.is_private(match, waiting) else None
         now.go_on(given, looking)
@@ -149,6 +155,16 @@ def _act(query: Query, rules: _Rules, now: "_Round", act: str) -> Json:
     if act == "race" and isinstance(waiting, Race):
         return now.go_on(_in_race(query, match, waiting)).respond(changed=True)
     return now.respond(looking)
+
+
+def _answer(query: Query, machine: Machine, request: Pick) -> int | None:
+    numbers = numbers_of(request)
+    if request.optional and query.request.get("typed" if numbers else "option") is None:
+        return None
+    if numbers:
+        return numbers.answer(query.get("typed", str))
+    options = decision_for(machine, request).options
+    return options[_place(query, len(options))].index
 
 
 def _place(query: Query, count: int) -> int:

@@ -90,6 +90,9 @@ class ChoiceWriter(ExpressionWriter, ABC):
         self.spend(1, Len(listed))
         options, fewest = self.variable(core.OnList(core.ListOp.DISTINCT, (listed,))), counts[0]
         most, chosen = self.call("upper_count", fewest, counts[-1], options, self.site), self.variable(EMPTY)
+        if choice.condition:
+            with self.when(Binary(">=", Len(options), Const(limits.SETS.bit_length()))):
+                self.run("count_sets", Len(options), fewest, most, Const(question), self.site)
         sets = self._sets(choice, options, fewest, most)
         with self.when(Binary(">", Len(sets), ZERO) if choice.condition else Binary("<=", fewest, most)):
             self.run(HOOK + "check_laws")

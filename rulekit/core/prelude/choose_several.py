@@ -3,6 +3,7 @@
 `sets` are those that meet the choice's condition. Without a condition, there are none.
 """
 
+from rulekit import limits
 from rulekit.core.prelude.primitives import NONE, RaisedFault, joined, ordered, rules
 
 
@@ -10,6 +11,20 @@ def upper_count(fewest: int, most: int, options: list[int], site: int) -> int:
     if fewest < 1 or most < fewest:
         raise RaisedFault(site, "counts", fewest, most)
     return min(most, len(options))
+
+
+def count_sets(options: int, fewest: int, most: int, question: int, site: int) -> None:
+    """Where trying them all is sure to use up the work, it fails at once and can say why."""
+    total = 0
+    for size in range(fewest, most + 1):
+        sets = 1
+        for picked in range(0, min(size, options - size)):
+            sets = sets * (options - picked) // (picked + 1)
+            if sets > limits.SETS:
+                break
+        total += sets
+        if total > limits.SETS:
+            raise RaisedFault(site, "sets", question, options, fewest, most)
 
 
 def items_at(options: list[int], indices: list[int]) -> list[int]:

@@ -1,5 +1,6 @@
 """Records a game's answers, and plays them again. Answers are words, so they outlive edits to the rules."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +8,7 @@ from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Request, Reveal, Source, Waiting
-from rulekit.model.types import CARD, PILE, Type
+from rulekit.model.types import CARD, NUMBER, PILE, Type
 
 
 @frozen
@@ -78,17 +79,24 @@ class Recorder(Source):
         self._note("card", self._wording.key(PILE, request.pile), self._wording.key(CARD, card))
         return card
 
+    def _key(self, of: Type, options: Sequence[int], index: int) -> str:
+        # There may be millions of numbers, and only equal ones are spelt alike.
+        earlier = options[: index + 1]
+        return self._wording.keys(
+            of, [options[index]] * earlier.count(options[index]) if of == NUMBER else earlier
+        )[-1]
+
     def chance(self, request: Chance) -> int:
         index = self.inner.chance(request)
         if request.name == "random":
-            self._note("chance", request.name, self._wording.keys(request.type, request.options)[index])
+            self._note("chance", request.name, self._key(request.type, request.options, index))
         else:
             self._note("chance", request.name, self._wording.key(request.type, request.options[index]))
         return index
 
     def pick(self, request: Pick) -> int | None:
         index = self.inner.pick(request)
-        value = None if index is None else self._wording.keys(request.type, request.options)[index]
+        value = None if index is None else self._key(request.type, request.options, index)
         self._note("pick", request.choice, value, request.seat)
         return index
 
@@ -98,9 +106,7 @@ class Recorder(Source):
             self._note("race", request.choice, None)
         else:
             seat, index = answer
-            self._note(
-                "race", request.choice, self._wording.keys(request.type, request.options[seat])[index], seat
-            )
+            self._note("race", request.choice, self._key(request.type, request.options[seat], index), seat)
         return answer
 
 
@@ -140,6 +146,8 @@ class Script(Source):
         raise Waiting(request, f"The rules now ask for {wanted}, and the saved {saved}.")
 
     def _index(self, answer: Answer | None, of: Type, options: Sequence[int]) -> int | None:
+        if answer and of == NUMBER and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", str(answer.value)):
+            return options.index(number) if (number := int(str(answer.value))) in options else None
         keys = self._wording.keys(of, options)
         return keys.index(answer.value) if answer and answer.value in keys else None
 

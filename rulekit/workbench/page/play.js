@@ -2,6 +2,7 @@
 
 import { DOUBLE_PRESS, busy, dialog, empty, fill, h, icon, messageOf, prose, toast, told } from "./dom.js";
 import { storage } from "./drafts.js";
+import { MOST_LISTED, numberForm, searchable } from "./play-long-lists.js";
 import { RaceClock } from "./play-race.js";
 import { seatsForm } from "./play-seats.js";
 import { StoryList } from "./play-story.js";
@@ -381,7 +382,7 @@ class PlayTable {
   }
 
   /** @param {any} prompt */
-  #choose({ text, how_many: howMany, sentence, options, chosen, refusal }) {
+  #choose({ text, how_many: howMany, sentence, options, chosen, refusal, numbers }) {
     const isScattered = new Set(options.map(option => option.place)).size > 1;
     const answer = option => () => this.act("answer", { option });
     const unpick = option => () => this.act("unpick", { option });
@@ -400,9 +401,10 @@ class PlayTable {
     // Cards come in the order in which they lie, so that a button stays where it is when it is pressed.
     const lying = [...this.felt.querySelectorAll(".cards [data-thing]")].map(card => card.getAttribute("data-thing"));
     buttons.sort((one, other) => lying.indexOf(one.dataset.target ?? "") - lying.indexOf(other.dataset.target ?? ""));
-    (buttons.find(found => chosen.length && found.dataset.target === this.#pressed) ?? buttons[0]).toggleAttribute("data-first");
+    (buttons.find(found => chosen.length && found.dataset.target === this.#pressed) ?? buttons[0])?.toggleAttribute("data-first");
     const refuse = refusal && h("button", { onclick: answer(null), class: chosen.length ? "primary" : "" }, refusal);
-    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, buttons, refuse);
+    const asking = numbers ? [buttons, numberForm(numbers, typed => this.act("answer", { typed }))] : buttons.length > MOST_LISTED ? searchable(buttons) : buttons;
+    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, asking, refuse);
   }
 
   /** @param {any} prompt */

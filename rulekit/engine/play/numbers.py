@@ -1,0 +1,46 @@
+"""A choice among more numbers than a menu can hold, which a person answers by typing one."""
+
+import re
+from collections.abc import Sequence
+from heapq import nsmallest
+
+from attrs import frozen
+
+from rulekit.engine.sources import Pick
+from rulekit.errors import InputError
+from rulekit.model.types import NUMBER
+
+# Of more options than this, no menu shows all at once.
+MOST_LISTED = 100
+_WRITTEN = re.compile(r"[-+]?(?:[0-9]{1,19}|[0-9]{1,3}(?:[, ][0-9]{3}){1,6})")
+
+
+class NotOffered(InputError):
+    """Its words are for the person, who may then try again."""
+
+
+@frozen
+class Numbers:
+    options: Sequence[int]
+
+    def __str__(self) -> str:
+        distinct, low, high = set(self.options), min(self.options), max(self.options)
+        if len(distinct) == high + 1 - low:
+            return f"a number from {low:,} to {high:,}"
+        some = " / ".join(f"{number:,}" for number in nsmallest(3, distinct - {high}))
+        return f"one of {len(distinct):,} numbers ({some}{' ...' * (len(distinct) > 4)} / {high:,})"
+
+    def answer(self, typed: str) -> int:
+        """The index of that option. Raises NotOffered."""
+        if not _WRITTEN.fullmatch(typed := typed.strip().replace("\N{MINUS SIGN}", "-")):
+            raise NotOffered(f"`{typed[:20]}` is not a whole number." if typed else "Which number?")
+        if (number := int(re.sub("[, ]", "", typed))) in self.options:
+            return self.options.index(number)
+        below = max((option for option in self.options if option < number), default=None)
+        above = min((option for option in self.options if option > number), default=None)
+        nearest = " or ".join(f"{option:,}" for option in (below, above) if option is not None)
+        raise NotOffered(f"{number:,} is not on offer. The nearest is {nearest}.")
+
+
+def numbers_of(request: Pick) -> Numbers | None:
+    return Numbers(request.options) if request.type == NUMBER and len(request.options) > MOST_LISTED else None
