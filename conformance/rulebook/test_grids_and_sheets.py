@@ -246,7 +246,7 @@ def test_an_example_shows_sheets_secrets_heaps_and_the_faces_of_dice(harbour):
     assert not {"raft", "7", "3 coins"} & set(words_in(worked.before.picture))
     assert "Player 1's score for paper is 7." in worked.after.words
     assert any(line.text.startswith("d1 gets 5 coins") for line in worked.lines)
-    focus = focus_of(harbour.parts, run, 3)
+    focus = focus_of(harbour, run, 3)
     assert [harbour.parts.faces[face].value for _, face in focus.seen] == [2, 5, 6]
     assert focus.turn_order
 

@@ -98,6 +98,7 @@ def _lines(found: Simulation) -> Iterator[str]:
     yield ""
     yield from _indented(_histogram(found))
     yield from _wins(found)
+    yield from _scores(found)
     sentences = {report.name: report.sentence for report in game.reports}
     if sentences:
         yield "\nReports, on average"
@@ -132,6 +133,18 @@ def _histogram(found: Simulation) -> list[list[str]]:
         label = f"{low:,} to {high:,}" if high > low else f"{low:,}"
         rows.append([label, f"{bars[bar] / bars.total():6.1%}", drawn])
     return rows
+
+
+def _scores(found: Simulation) -> Iterator[str]:
+    if not (score := found.game.score):
+        return
+    finished, rows = found.games - found.unfinished, []
+    for seat, (mean, sums) in enumerate(zip(found.scores, tally_of(found).scores, strict=True), 1):
+        lacking = f"it could not be worked out in {counted(finished - sums.count, 'game')}"
+        whose = "all" if score.player is None else f"seat {seat}"
+        rows.append([whose, mean_in_words(mean) if mean else "", lacking * (sums.count < finished)])
+    yield f"\n{score.label} at the end, on average"
+    yield from _indented(rows[:1] if score.player is None else rows)
 
 
 def _wins(found: Simulation) -> Iterator[str]:

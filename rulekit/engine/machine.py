@@ -13,7 +13,17 @@ from rulekit.backends.generator import Generator
 from rulekit.backends.python.compiler import Halted, compiled
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
-from rulekit.core.program import Mode, Program, Question, Site, bot_entry, policy_entry, report_entry
+from rulekit.core.program import (
+    SCORE_ENTRY,
+    Mode,
+    Program,
+    Question,
+    Site,
+    bot_entry,
+    policy_entry,
+    report_entry,
+    shown_entry,
+)
 from rulekit.core.state import STARTS
 from rulekit.engine.card_visibility import Sight
 from rulekit.engine.faults import worded
@@ -166,6 +176,14 @@ class Machine:
     def reports(self) -> list[int]:
         """The value of each `report`, as the game stands."""
         return [int(self._entries[report_entry(report.name)]()) for report in self.game.reports]
+
+    def shown(self, name: str, viewer: int, player: int) -> Any:
+        """That shown value, or None if the viewer may not see it. The program must trace."""
+        return self._entries[shown_entry(name)](viewer, player)
+
+    def scores(self) -> list[int | None]:
+        """Each player's, as the game stands. The program must have been lowered with `scores`."""
+        return [self._entries[SCORE_ENTRY](seat) for seat in self.seats]
 
     def bot_conditions(self, name: str) -> Mapping[str, Callable[[int, int], bool]]:
         """For each choice that the bot has a view on: whether, in a seat, it accepts an option."""

@@ -81,7 +81,7 @@ def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> E
 def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
     players, example = len(run.after.missing_turn), run.example
     telling = tell(artist.wording, run.steps, example.subjects, players)
-    focus = focus_of(game.parts, run, players)
+    focus = focus_of(game, run, players)
     # A letter means nothing without its card, so these stand in the first picture.
     lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
     first, last = evolve(focus, cards=lettered, seen=() if example.has_when else focus.seen), focus

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from rulekit.engine.examples import ExampleRun
+from rulekit.engine.shown import shown_in
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import Wording, capitalised, counted, is_plural, listed
 from rulekit.model.components import Components, Pile, Track, Variable
+from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, list_of
 from rulekit.rulebook.pictures.scenes import Focus, holder_name, whole_boards
 
@@ -16,9 +18,9 @@ _MOST_SPACES, _MOST_PILES, _MOST_FACTS, _MOST_SEEN = 11, 6, 8, 20
 _WIDEST_GAP = 6
 
 
-def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
+def focus_of(game: Game, run: ExampleRun, players: int) -> Focus:
     """What changed, with what the players hold. With no `when`, all that there is."""
-    before, after, still = run.before, run.after, not run.example.has_when
+    parts, before, after, still = game.parts, run.before, run.after, not run.example.has_when
     seated = parts.pawns_in_play(players)
     moved = [n for n in seated if still or before.pawns[n] != after.pawns[n]]
     moved += [
@@ -61,7 +63,15 @@ def focus_of(parts: Components, run: ExampleRun, players: int) -> Focus:
         seen=_cards_seen(parts, run),
         marked={*altered, *walked},
         turn_order=any(step.event == ("reverse",) for step in run.steps),
+        shown=_shown_that_matter(game, run),
     )
+
+
+def _shown_that_matter(game: Game, run: ExampleRun) -> set[tuple[str, int | None]]:
+    """Those that change, and those of `player` and of the game that are more than nothing."""
+    before, after = ({*shown_in(game, position)} for position in (run.before, run.after))
+    own = {value for value in after if not value.owner and value.value not in ("0", "nothing", False)}
+    return {(value.name, value.owner) for value in (before ^ after) | own if not value.is_repeat}
 
 
 def _on_spaces(parts: Components, position: Position) -> Iterator[tuple[int, object, bool]]:
@@ -196,6 +206,15 @@ def _facts(words: Wording, run: ExampleRun, focus: Focus, position: Position, pl
     yield from (
         f"{words.player(seat)} must miss a turn" for seat in range(players) if position.missing_turn[seat]
     )
+    yield from (
+        f"{words.player(seat)} sits out the next race"
+        for seat in range(players)
+        if position.sitting_out[seat]
+    )
+    for shown in shown_in(words.game, position) if focus.shown else ():
+        if (shown.name, shown.owner) in focus.shown:
+            whose = "" if shown.owner is None else f" for {words.player(shown.owner)}"
+            yield f"{shown.label}{whose}: {shown.text}"
 
 
 def _state_told(words: Wording, variable: Variable, cells: Mapping[int, int | None]) -> Iterator[str]:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from attrs import frozen
 
 from rulekit.backends import ENGINES
-from rulekit.core.program import Program
+from rulekit.core.lowering.games import lower
+from rulekit.core.program import Mode, Program
 from rulekit.engine.bots.seeded import Seat, Seeded, is_clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
@@ -37,7 +38,7 @@ class Setup:
 
 
 def counted_program(game: Game, *, seeded: bool = True) -> Program:
-    return prepare(game, coverage=True, branches=False, seeded=seeded)
+    return lower(game, Mode(coverage=True, branches=False, seeded=seeded, scores=True))
 
 
 def points_of_rules(program: Program) -> list[list[int]]:
@@ -88,6 +89,7 @@ class BatchPlayer:
         machine, source, state, hits = self.machine, self.source, self.machine.state, self.machine.hits
         game, no_hits = machine.game, [0] * len(hits)
         tally, finished, lengths, endings, fired, reported = Tally(len(numbers)), [], [], [], [], []
+        scores, has_score = [], bool(game.score)
         for number in numbers:
             source.generator.seek_game(number)
             hits[:] = no_hits
@@ -100,6 +102,7 @@ class BatchPlayer:
                     endings.append(state.winners)
                     fired.append(hits[:])
                     reported.append(machine.reports() if game.reports else ())
+                    scores.append(machine.scores() if has_score else [])
                 elif tally.first_unfinished is None:
                     tally.first_unfinished = number
             except RuleFault as fault:
@@ -111,6 +114,7 @@ class BatchPlayer:
                 tally.count_winners(winners, games)
             tally.rules = self._firings(fired)
             tally.reports = [Sums.of(values) for values in zip(*reported, strict=True)]
+            tally.scores = [Sums.of([n for n in own if n is not None]) for own in zip(*scores, strict=True)]
         return tally
 
     def _firings(self, fired: list[list[int]]) -> list[Sums]:

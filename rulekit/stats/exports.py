@@ -46,6 +46,7 @@ def json_of(found: Simulation) -> dict[str, Any]:
         "nobody_wins": figure_of(found.nobody_wins),
         "rules": {name: figure_of(mean) for name, mean in found.rules.items()},
         "reports": {name: figure_of(mean) for name, mean in found.reports.items()},
+        "scores": [figure_of(mean) for mean in found.scores],
     }
 
 
@@ -85,7 +86,8 @@ def _record(found: Simulation, verdict: Verdict | None) -> dict[str, object]:
     record |= _columns({"nobody_wins": found.nobody_wins})
     record |= _columns({f"report:{name}": mean for name, mean in found.reports.items()})
     record |= _columns({f"rule:{name}": mean for name, mean in found.rules.items()})
-    return record | _columns({"turns_each": found.turns_each, "gap": found.gap})
+    scores = {f"score_{seat}": mean for seat, mean in enumerate(found.scores, 1)}
+    return record | _columns({"turns_each": found.turns_each, "gap": found.gap, **scores})
 
 
 def _columns(figures: Mapping[str, Estimate | None]) -> dict[str, object]:

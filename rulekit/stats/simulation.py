@@ -107,6 +107,11 @@ class Simulation:
             for report, sums in pairs
         }
 
+    @property
+    def scores(self) -> tuple[Estimate | None, ...]:
+        """For each seat, the mean `score` at the game's end. It is empty if the game has no score."""
+        return tuple(sums.mean() if sums.count else None for sums in self._tally.scores)
+
     def _shares(self, counts: Sequence[int]) -> tuple[Estimate, ...]:
         finished = self.games - self.unfinished
         return tuple(share(count, finished) for count in counts if finished)

@@ -25,6 +25,8 @@ class Tally:
     reports: list[Sums] = Factory(list)
     longest: tuple[int, int] | None = None
     first_unfinished: int | None = None
+    # For each seat, of the games in which the score could be worked out.
+    scores: list[Sums] = Factory(list)
 
     def count_winners(self, winners: tuple[int, ...], games: int) -> None:
         each = dict.fromkeys(winners, games)
@@ -44,6 +46,7 @@ class Tally:
         self.lost_games += later.lost_games
         self.rules = _added(self.rules, later.rules)
         self.reports = _added(self.reports, later.reports)
+        self.scores = _added(self.scores, later.scores)
         if later.longest and (not self.longest or later.longest[0] > self.longest[0]):
             self.longest = later.longest
         if self.first_unfinished is None:

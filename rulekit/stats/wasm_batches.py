@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from attrs import evolve
+
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmUnavailable, compile_program
 from rulekit.core import nodes as core
 from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
-from rulekit.core.program import Program, report_entry
+from rulekit.core.program import SCORE_ENTRY, Program, report_entry
 from rulekit.engine.bots.seeded import bot_name, generator_for
 from rulekit.stats import tally_driver
 from rulekit.stats.batches import BatchPlayer, Setup, counted_program, fitting_count, points_of_rules
@@ -37,7 +39,9 @@ class WasmBatchPlayer:
         self.setup = setup
         program = counted_program(setup.game)
         self._rule_count = len(points_of_rules(program))
-        self._measures = measures = self._rule_count + len(setup.game.reports)
+        self._first_score = self._rule_count + len(setup.game.reports)
+        scored = len(setup.seats) if setup.game.score else 0
+        self._measures = measures = self._first_score + 2 * scored
         scratch = {
             **dict.fromkeys(_SINGLE_CELLS, 1),
             **dict.fromkeys(("wins", "shared"), len(setup.seats)),
@@ -46,7 +50,7 @@ class WasmBatchPlayer:
             "sums": measures * SUMS_EACH,
         }
         entries = "play_trial", "play_games"
-        driver = Driver((tally_driver,), entries, scratch, _measuring(program), only_counts=True)
+        driver = Driver((tally_driver,), entries, scratch, _measuring(program, scored), only_counts=True)
         self._module = compile_program(program, len(setup.seats), driver)
         self._playing: set[Instance] = set()
         self._is_stopped = False
@@ -121,7 +125,9 @@ class WasmBatchPlayer:
                 )
                 for at in range(0, len(digits), SUMS_EACH)
             ]
-            tally.rules, tally.reports = sums[: self._rule_count], sums[self._rule_count :]
+            tally.rules, tally.reports = sums[: self._rule_count], sums[self._rule_count : self._first_score]
+            scores = zip(sums[self._first_score :: 2], sums[self._first_score + 1 :: 2], strict=True)
+            tally.scores = [evolve(score, count=known.total) for score, known in scores]
         return tally
 
 
@@ -129,8 +135,11 @@ def _number(digits: Sequence[int]) -> int:
     return sum(digit << DIGIT_BITS * place for place, digit in enumerate(digits))
 
 
-def _measuring(program: Program) -> tuple[Function, ...]:
-    """`measure` writes into a row how often each rule fired, and then each report."""
+def _measuring(program: Program, scored: int) -> tuple[Function, ...]:
+    """`measure` writes into a row how often each rule fired, and then each report.
+
+    Last, for each of the `scored` seats, come its score and a 1, or two zeros if it has none.
+    """
     row, value, rules = Local("row"), Local("value"), points_of_rules(program)
 
     def cell(at: int) -> Term:
@@ -147,4 +156,9 @@ def _measuring(program: Program) -> tuple[Function, ...]:
     for at, report in enumerate(program.game.reports, len(rules)):
         measuring.append(core.Call(value.name, report_entry(report.name), ()))
         measuring.append(core.Store(SCRATCH + "rows", cell(at), value))
+    for seat in range(scored):
+        at, is_known = len(rules) + len(program.game.reports) + 2 * seat, Binary("!=", value, core.NONE)
+        measuring.append(core.Call(value.name, SCORE_ENTRY, (Const(seat),)))
+        for place, term in enumerate((value, core.ONE), at):
+            measuring.append(core.Store(SCRATCH + "rows", cell(place), core.Select(is_known, term, ZERO)))
     return Function("clear_hits", (), tuple(clearing)), Function("measure", (row.name,), tuple(measuring))

@@ -12,6 +12,7 @@ from rulekit.engine.play.seating import Seating
 from rulekit.engine.play.undo import before_turn, undone
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
+from rulekit.engine.shown import score_sentence
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import Option
@@ -77,7 +78,7 @@ class Sitting:
                     autosave()
                 else:
                     self._file.discard_autosave()
-                host.conclude(self._seating.verdict(self._machine.outcome()), ending_sentence(self._machine))
+                host.conclude(" ".join(self._verdict()), ending_sentence(self._machine))
                 return self._result(keep_finished)
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
@@ -131,12 +132,15 @@ class Sitting:
                 if interruption.wish is Wish.QUIT:
                     raise
 
+    def _verdict(self) -> list[str]:
+        machine, seating = self._machine, self._seating
+        scores = seating.named(score_sentence(machine, seating.audience))
+        return [seating.verdict(machine.outcome()), *filter(None, [scores])]
+
     def _result(self, keep_finished: bool) -> Ending:
         assert self._match
-        over, lines = (
-            self._machine.over,
-            [f"{self._seating.verdict(self._machine.outcome())} (seed {self._seed})"],
-        )
+        over, (verdict, *scores) = self._machine.over, self._verdict()
+        lines = [*scores, f"{verdict} (seed {self._seed})"]
         if keep_finished or not over:
             lines.append(self._saved(self._match.showing.whole(), "To hear it told", "replay"))
         return Ending(0 if over else _FAILED, tuple(lines))

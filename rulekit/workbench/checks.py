@@ -150,7 +150,7 @@ def _outcome(game: Game, example: Example) -> Json:
     program = prepare(evolve(game, examples=(example,)), trace=True, examples=True)
     run, artist = run_example(program, 0), Artist(game)
     players = run.after.players
-    focus = focus_of(game.parts, run, players)
+    focus = focus_of(game, run, players)
     words = position_told(artist.wording, run, focus, run.after, players)
     steps = (step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks)
     has_picture = focus.is_drawn or focus.tokens

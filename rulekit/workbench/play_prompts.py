@@ -6,7 +6,9 @@ from attrs import evolve
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.play.decision import decision_for, ending_sentence, how_many, sentence_for
+from rulekit.engine.play.numbers import numbers_of
 from rulekit.engine.play.seating import Seating
+from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.wording import capitalised
 from rulekit.engine.views import history_of, options_of, view_of
@@ -44,12 +46,15 @@ def shown_order(machine: Machine, seat: int, of: Type, options: Sequence[int]) -
 
 
 def choice_prompt(machine: Machine, request: Pick) -> Json:
-    decision, several = decision_for(machine, request), request.several
+    numbers, several = numbers_of(request), request.several
+    listed = evolve(request, options=()) if numbers else request
+    decision = decision_for(machine, listed)
     chosen = several.chosen if several else []
     return {
         "kind": "choice",
         "seat": request.seat,
-        "text": decision_for(machine, evolve(request, several=None)).text,
+        "text": decision_for(machine, evolve(listed, several=None)).text,
+        "numbers": {"wanted": str(numbers)} if numbers else None,
         "how_many": how_many(request) if several else "",
         "sentence": decision.rule,
         "refusal": capitalised(decision.refusal),
@@ -98,6 +103,7 @@ def fault_prompt(machine: Machine, fault: RuleFault) -> Json:
 
 def end_prompt(machine: Machine, seating: Seating) -> Json:
     text, sentence = seating.verdict(machine.outcome()), ending_sentence(machine)
+    sentence = f"{score_sentence(machine, seating.audience)} {sentence}".strip()
     return {"kind": "end", "text": text, "sentence": sentence, "winners": machine.outcome().winners}
 
 

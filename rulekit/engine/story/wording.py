@@ -45,6 +45,7 @@ def capitalised(text: str) -> str:
 class Wording:
     def __init__(self, game: Game, faces: Sequence[int | None] | None = None) -> None:
         """`faces` is the state's array of that name. Without it, dice in piles show their first face."""
+        self.game = game
         self.parts = game.parts
         self.faces = faces or game.parts.first_faces()
 

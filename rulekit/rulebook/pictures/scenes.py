@@ -6,6 +6,7 @@ from itertools import chain
 from attrs import evolve, frozen
 
 from rulekit.engine.card_visibility import SIDES
+from rulekit.engine.shown import ShownValue, shown_in
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import OUT_OF_THE_GAME, Wording, capitalised, counted
 from rulekit.model.components import Components, Track
@@ -35,6 +36,7 @@ class Focus:
 
     `cards` are shown apart from the piles, each with the sides to show and a letter. `seen` has the cards
     that a rule showed, each with its face if it is a die. `marked` spaces are those that the example changes.
+    `shown` has the name and the owner of shown values.
     """
 
     spaces: Sequence[int]
@@ -46,10 +48,11 @@ class Focus:
     seen: Sequence[tuple[int, int | None]] = ()
     marked: Collection[int] = ()
     turn_order: bool = False
+    shown: Collection[tuple[str, int | None]] = ()
 
     @property
     def is_drawn(self) -> bool:
-        return any((self.spaces, self.piles, self.cards, self.state, self.seen, self.turn_order))
+        return any((self.spaces, self.piles, self.cards, self.state, self.seen, self.turn_order, self.shown))
 
 
 def whole_boards(parts: Components) -> list[tuple[list[Track], list[int]]]:
@@ -134,8 +137,9 @@ def _seen(artist: Artist, card: int, face: int | None) -> Picture:
 
 
 def _state(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:
-    """Sheets, heaps of tokens and secrets. Of a sheet, only the rows that matter are drawn."""
+    """Sheets, heaps, secrets and shown values. Of a sheet, only the rows that matter are drawn."""
     variables, words = artist.parts.variables, artist.wording
+    on_a_sheet: Sequence[int] = ()
     for sheet in score_sheets(artist.parts):
         cells = [sheet.first.cell(slot) for index, slot in focus.state if index in sheet.variables]
         holders = sorted({holder for holder, _ in cells})[:_MOST_HOLDERS]
@@ -147,6 +151,7 @@ def _state(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture
                 )
             elif group:
                 picture = _within(table_picture(artist, sheet, group, keys, position), _ROOM - 44)
+                on_a_sheet = group if sheet.has_totals else on_a_sheet
             else:
                 continue
             yield behind_a_screen(picture, group[0]) if sheet.first.secret else picture
@@ -159,6 +164,15 @@ def _state(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture
         piece, box = variable.type.is_kind and value_picture(artist, variable, value), Box(40, 46, 76, 40)
         body = svg.fitted(piece, box) if piece else svg.words(words.value(variable.type, value), box, 18)
         yield behind_a_screen(Picture(body + svg.words(name, Box(40, 12, 80, 26), 11), 80, 68), slot)
+    for shown in shown_in(artist.game, position) if focus.shown else ():
+        if (shown.name, shown.owner) in focus.shown and shown.owner not in on_a_sheet:
+            yield _shown(artist, shown)
+
+
+def _shown(artist: Artist, shown: ShownValue) -> Picture:
+    name = shown.label if shown.owner is None else f"{artist.wording.player(shown.owner)}: {shown.label}"
+    body = svg.words(name, Box(55, 10, 104, 16), 11, colour=svg.readable(seat_colour(shown.owner)))
+    return Picture(body + svg.words(shown.text, Box(55, 30, 104, 22), 16), 110, 44)
 
 
 def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from rulekit.engine.shown import shown_in
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model.components import Components, Track, Variable, holder_count
+from rulekit.model.game import Game, Shown
 from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
 from rulekit.rulebook.pictures import svg
 from rulekit.rulebook.pictures.pieces import heaped, value_picture
@@ -19,11 +21,15 @@ _ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"
 
 @frozen
 class ScoreSheet:
-    """`variables` share their holder and their keys, and so share cells. With a `grid` there is only one."""
+    """`variables` share their holder and their keys, and so share cells. With a `grid` there is only one.
+
+    The players' shown values stand under the sheet that `has_totals`: the first that they all can read.
+    """
 
     variables: tuple[int, ...]
     first: Variable
     grid: Track | None
+    has_totals: bool = False
 
     def labels(self, artist: Artist, *, ticked: bool) -> str:
         """Of the state that is a box to tick, or of the rest."""
@@ -51,7 +57,13 @@ def score_sheets(parts: Components) -> list[ScoreSheet]:
             key = index if grid else (variable.holder, variable.each, variable.keys, variable.secret)
             earlier = sheets[key].variables if key in sheets else ()
             sheets[key] = ScoreSheet((*earlier, index), variable, grid)
-    return list(sheets.values())
+    shared = (s for s in sheets.values() if s.first.holder == PLAYER and not (s.grid or s.first.secret))
+    totalled = next(shared, None)
+    return [evolve(sheet, has_totals=sheet is totalled) for sheet in sheets.values()]
+
+
+def totals_of(game: Game) -> list[Shown]:
+    return [shown for shown in game.shown if shown.player is not None and not shown.is_repeat]
 
 
 def blank_sheets(artist: Artist, sheet: ScoreSheet, players: int) -> list[Picture]:
@@ -76,7 +88,8 @@ def table_picture(
     words, first = artist.wording, sheet.first
     assert first.each
     cell = _CELL * max(1, sum(artist.parts.variables[n].type != YESNO for n in sheet.variables))
-    width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + 1) + 2
+    totals = totals_of(artist.game) if sheet.has_totals else []
+    width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + len(totals) + 1) + 2
     frame = Box(width / 2, height / 2, width - 2, height - 2)
     body = svg.panel(frame, svg.WHITE, radius=0)
     body += svg.words(sheet.title(artist), Box(_LABEL / 2, _ROW / 2 + 1, _LABEL - 10, _ROW - 4), 13)
@@ -96,6 +109,15 @@ def table_picture(
             box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
             body += svg.panel(box, "none", radius=0, stroke=_RULE)
             body += _cell(artist, sheet, sheet.slot(holder, key), box, position)
+    values = {(v.name, v.owner): v.text for v in shown_in(artist.game, position)} if position else {}
+    for row, total in enumerate(totals, start=len(keys) + 1):
+        y = (row + 0.5) * _ROW + 1
+        body += svg.words(total.label, Box(_LABEL / 2, y, _LABEL - 10, _ROW - 4), 13)
+        for column, holder in enumerate(holders):
+            box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
+            body += svg.panel(box, "none", radius=0, stroke=_RULE)
+            body += svg.words(text, box.scaled(0.9), 15) if (text := values.get((total.name, holder))) else ""
+        body += svg.line(f"M1 {y - _ROW / 2}h{width - 2}", svg.INK, 1)
     body += svg.panel(frame, "none", radius=0, stroke=svg.INK)
     return Picture(body, width, height, f"{sheet.title(artist)}: a sheet to fill in")
 
