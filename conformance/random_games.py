@@ -329,8 +329,8 @@ class _Writer:
             "shuffle <<pile>>",
             "place <<pawn>> on <<space>>",
             "turn passes to <<player>>",
-            "<<player>> misses a turn",
-            self.pick("end turn", "nothing"),
+            "<<player>> misses a turn\nnothing",
+            self.pick("end turn afterwards", "nothing"),
             "if turn_number > 2 and <<yesno>>: <<player>> finishes",
             f"if turn_number > 3 and <<yesno>>: {self.ending(scope)}",
         ]
@@ -339,7 +339,7 @@ class _Writer:
             forms += [f"add 1 to {name}" if of == "number" else f"set {name} = <<{of}>>"] * 4
         if scope.event in ("player leaves space", "player enters space"):
             forms += ["stop"] * 6 + ["if pawn.space is FORK and steps > 0: follow lane"] * 12
-        return [self.filled(self.pick(*forms), scope, 2)]
+        return self.filled(self.pick(*forms), scope, 2).split("\n")
 
     def ending(self, scope: Scope) -> str:
         forms = ("<<player>> wins", "<<player*>> wins", "leaders(p.score for p in players) wins")
@@ -359,7 +359,7 @@ class _Writer:
             "announce (<<player>>) scores (<<number>>)",
             "announce (<<player>>) shows (<<card>>)",
             "announce bell rings",
-            "go again",
+            "go again where possible",
         )
         return self.filled(form, scope, 1).split("\n")
 
@@ -537,6 +537,7 @@ class _Writer:
                 "suit": ["<<card>>.suit"] * 2,
             }
         divisor = "abs(<<number>>)" if self.reckless and self.chance(0.2) else self.pick("2", "3", "(-3)")
+        how = (".space", ".itself")[self.count % 2] * (some == "pawn")
         return (
             cards.get(of, [])
             + {
@@ -558,8 +559,8 @@ class _Writer:
                 ],
                 "yesno": [
                     *(f"(<<number>> {sign} <<number>>)" for sign in ("is", "is not", "<", "<=", ">", ">=")),
-                    *(f"(<<{some}>> {sign} <<{some}>>)" for sign in ("is", "is not")),
-                    *(f"(<<{some}>> {sign} <<{some}*>>)" for sign in ("in", "not in")),
+                    *(f"(<<{some}>>{how} {sign} <<{some}>>)" for sign in ("is", "is not")),
+                    *(f"(<<{some}>>{how} {sign} <<{some}*>>)" for sign in ("in", "not in")),
                     *("(<<yesno>> and <<yesno>>)", "(<<yesno>> or <<yesno>>)", "(not <<yesno>>)"),
                     *("any(<<yesno*>>)", "all(<<yesno*>>)", "(<<rank>> < <<rank>>)", "(<<pawn>> in lane)"),
                     *("(<<number>> in <<number>> mod 2 to <<number>> mod 6)", "(<<space>> in 2 to 6)"),

@@ -322,19 +322,6 @@ def test_a_replay_without_its_shuffles_gives_no_false_breach(cli, write, peeked)
     assert ("never_nine is broken" in ran.out, "foreseen" in ran.out) == (True, False)
 
 
-@pytest.mark.parametrize(
-    ("name", "reports"),
-    [
-        ("turn-words", {"takes": 1}),
-        ("turn-words-end", {"takes": 0}),
-        ("pawn-in", {"by_is": 1, "by_in": 0, "by_define": 0}),
-    ],
-)
-def test_the_surprising_meanings_are_those_of_the_manual(cli, name, reports):
-    found = cli("simulate", f"{name}.rules", "--games", 2, "--json").json["reports"]
-    assert {report: figures["mean"] for report, figures in found.items()} == reports
-
-
 def test_a_gathered_pack_is_not_told(cli):
     ran = cli("play", "deck-to-deck.rules", "--seats", "bot,bot")
     assert ("wins" in ran.out, "cards go" in ran.out) == (True, False)

@@ -41,7 +41,7 @@ def reported_for(path):
         return [(found.span, str(found.code), found.render()) for found in error.diagnostics], 0
     reports = [(found.span, str(found.code), found.render()) for found in game.warnings]
     # What a base declares for its other variants may well be idle in this one.
-    reports = [report for report in reports if report[0].file.path == path or report[1] == "W609"]
+    reports = [report for report in reports if report[0].file.path == path]
     runs = [run for run in run_examples(prepare(game, examples=True)) if not run.example.inherited]
     reports += [(run.fault.span, "fault", str(run.fault)) for run in runs if run.fault]
     reports += [(run.breach.site.span, "broken", str(run.breach.values)) for run in runs if run.breach]
@@ -56,8 +56,7 @@ def test_the_file_does_what_it_says(path):
     places = [(span.file.path.name, span.line, code) for span, code, _ in reports]
     # A conflict is shown in a base, which cannot know of it. The head line stands in for it.
     places = [
-        (path.name, 1, code) if code.startswith(("E5", "W609")) else (name, line, code)
-        for name, line, code in places
+        (path.name, 1, code) if code.startswith("E5") else (name, line, code) for name, line, code in places
     ]
 
     assert sorted(places) == sorted(expected), everything

@@ -1,7 +1,8 @@
-"""Combined variants edit a table in the order named, with a warning where that matters."""
+"""Combined variants edit a table in the order named. Where that matters, `then` must say so."""
 
 import pytest
 
+from rulekit.errors import LoadError
 from rulekit.loader.load import load
 
 BASE = (
@@ -17,7 +18,7 @@ EDITS = {
 
 
 @pytest.mark.parametrize(
-    ("reference", "total", "warns"),
+    ("reference", "total", "matters"),
     [
         ("big+cut", 2, True),
         ("cut+big", 102, True),
@@ -29,11 +30,15 @@ EDITS = {
         ("later", 2, False),
     ],
 )
-def test_the_order_is_kept_and_warned_of(write, reference, total, warns):
+def test_the_order_is_kept_and_must_be_meant(write, reference, total, matters):
     write("b.rules", BASE)
     write("later.rules", f'variant "Later" of big\n{EDITS["cut"]}')
     for name, edit in EDITS.items():
         write(f"{name}.rules", f'variant "{name}" of b\n{edit}')
+    if matters:
+        with pytest.raises(LoadError, match="E504") as refusal:
+            load(reference)
+        reference = refusal.value.diagnostics[0].hint.split()[-1]
     game = load(reference)
     assert sum(card.cells["v"] for card in game.parts.cards) == total
-    assert [str(found.code) for found in game.warnings] == ["W609"] * warns
+    assert not game.warnings

@@ -1,20 +1,28 @@
 """Finds rule files by id or by path."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from rulekit.loader.file_sources import DISK
 from rulekit.resources import shipped_folder
+from rulekit.spans import SourceFile
 from rulekit.syntax.paths import Sources, path_inside, plain
 
 SUFFIX = ".rules"
+# Between combined variants, where the later is meant to edit what the earlier did.
+THEN = "+then+"
 
 
 def shipped_games() -> dict[str, Path]:
     """Every shipped id: the games first, then the folders below them."""
     paths = shipped_folder("spec").rglob(f"*{SUFFIX}")
     return {path.stem: path for path in sorted(paths, key=lambda p: (p.parent.parts, p.stem))}
+
+
+def is_shipped(file: SourceFile) -> bool:
+    return file.path is not None and file.path.is_relative_to(shipped_folder("spec"))
 
 
 def rule_files_in(folder: Path, sources: Sources = DISK) -> dict[str, Path]:
@@ -44,8 +52,16 @@ def hiding_notices(reference: str) -> list[str]:
 
 def parts_of(reference: str, sources: Sources = DISK) -> list[str]:
     """The variants that `a+b` combines. A file may have a plus in its name."""
-    parts = reference.split("+")
+    parts = (reference if find_game("then", sources) else reference.replace(THEN, "+")).split("+")
     return [reference] if find_game(reference, sources) or not all(parts) else parts
+
+
+def is_in_order(reference: str, sources: Sources = DISK) -> bool:
+    return reference.count(THEN) == len(parts_of(reference, sources)) - 1
+
+
+def in_order(parts: Sequence[str]) -> str:
+    return ("+" if find_game("then") else THEN).join(parts)
 
 
 def find_base(reference: str, variant: Path, sources: Sources = DISK) -> Path | None:

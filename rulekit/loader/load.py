@@ -204,7 +204,10 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     )
     if mistakes.found:
         return game
-    warnings = [*find_warnings(game, used_in_play), *find_idle_cells(game, merged, names.columns_read)]
+    warnings = [
+        *find_warnings(game, used_in_play, top.own_file),
+        *find_idle_cells(game, merged, names.columns_read),
+    ]
     warnings += merged.use.remarks
     tables = (table for found in merged.declarations.values() for table in found.tables())
     warnings += [remark for table in tables for remark in table.remarks]

@@ -14,11 +14,10 @@ from rulekit.diagnostics import Diagnostic, Fix
 from rulekit.errors import InputError, LoadError
 from rulekit.files import write_beside, write_over
 from rulekit.loader.file_sources import DISK, DiskSources
-from rulekit.loader.library import display_name
+from rulekit.loader.library import display_name, is_shipped
 from rulekit.loader.load import load_with_overrides
-from rulekit.resources import shipped_folder
 from rulekit.spans import SourceFile
-from rulekit.syntax.decoding import decoded, encoding_of
+from rulekit.syntax.decoding import decoded, encoding_of, tidy
 from rulekit.syntax.raw_text import RawText
 
 # A fix may bring the next mistake to light, and one load reports only so many.
@@ -81,7 +80,7 @@ def _compatible_fixes(found: Iterable[Diagnostic]) -> dict[SourceFile, list[Fix]
 
 
 def _is_users(file: SourceFile) -> bool:
-    return file.path is not None and not file.path.is_relative_to(shipped_folder("spec"))
+    return file.path is not None and not is_shipped(file)
 
 
 def _touches(fix: Fix, others: Iterable[Fix]) -> bool:
@@ -111,6 +110,4 @@ def _saved(path: Path, before: bytes, after: bytes) -> UpgradedFile:
         write_over(path, after, is_users=True)
     except OSError as error:
         raise InputError(f"Cannot write {name}: {error.strerror}.") from None
-    return UpgradedFile(
-        name, display_name(copy), RawText(decoded(before)).tidied, RawText(decoded(after)).tidied
-    )
+    return UpgradedFile(name, display_name(copy), tidy(decoded(before)), tidy(decoded(after)))

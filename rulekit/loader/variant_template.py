@@ -41,7 +41,8 @@ def variant_with_settings(game: Game, path: Path | None) -> str:
 
 def _head(base: Game, path: Path) -> str:
     title = " ".join(re.split(r"[-_\s]+", path.stem)).strip()
-    bases = ", ".join(_base_name(part, path) for part in library.parts_of(base.reference))
+    joiner = " then " if library.is_in_order(base.reference) else ", "
+    bases = joiner.join(_base_name(part, path) for part in library.parts_of(base.reference))
     return f"variant {library.quoted(title[:1].upper() + title[1:])} of {bases}"
 
 

@@ -69,9 +69,9 @@ def _switch_house_rule(query: Query, text: RuleText) -> RuleText:
         raise InputError("Only a variant can take in a shipped house rule.")
     names = [node.text for key, node in bases.items() if key != name] + [name] * query.get("on", bool)
     first, *_, last = (node.span for node in [*bases.values()] * 2)
-    return text.replaced(
-        Span(first.file, first.start, last.end), ", ".join(names) or family_of(shipped()[name])
-    )
+    named = Span(first.file, first.start, last.end)
+    joiner = " then " if "then" in named.text.lower().split() else ", "
+    return text.replaced(named, joiner.join(names) or family_of(shipped()[name]))
 
 
 def _accept(query: Query, text: RuleText) -> RuleText:

@@ -73,6 +73,8 @@ def _happenings(steps: Iterable[Step], has_events: bool) -> list[Step]:
         if step.kind == "rule" or (step.kind == "cards" and not has_events):
             continue
         last = found[-1] if found and found[-1].turn == step.turn else None
+        if _tells_nothing_new(step, last):
+            continue
         if last and not has_events and last.kind == step.kind == "move":
             found[-1] = step
         elif last and last.event[:1] == ("move",) and last.event[:2] == step.event[:2]:
@@ -81,6 +83,17 @@ def _happenings(steps: Iterable[Step], has_events: bool) -> list[Step]:
         else:
             found.append(step)
     return found
+
+
+def _tells_nothing_new(step: Step, last: Step | None) -> bool:
+    """What comes of `go again` and `end turn` shows in the next steps, and a turn is missed only once."""
+    if step.kind != "order":
+        return False
+    if step.event:
+        is_repeat = step.event[0] == "miss_turn" and last is not None and last.event == step.event
+        return is_repeat or step.event[0] in ("go_again", "end_turn")
+    is_repeat = step.text.endswith("will miss a turn.") and last is not None and last.text == step.text
+    return is_repeat or step.text.endswith(("will go again.", "may not go on this turn."))
 
 
 def _same_event(saved: Step, now: Step) -> bool:

@@ -164,7 +164,8 @@ def _replay_from(data: dict[str, Any], folder: Path) -> Replay:
     if not 0 <= _typed(data["turns"], int) <= limits.TURNS:
         raise ValueError
     return Replay(
-        game="+".join(_in_folder(part, folder) for part in parts),
+        # It was played in this order, so the order is meant.
+        game=library.in_order([_in_folder(part, folder) for part in parts]),
         title=_typed(data["title"], str),
         overrides=_words(data["set"]),
         settings={name: _typed(value, str) for name, value in _typed(data["settings"], dict).items()},

@@ -6,15 +6,17 @@ from contextlib import suppress
 from itertools import combinations, count
 from typing import Any
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.errors import LoadError
 from rulekit.loader.components.cells import filled_in
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.const_eval import Unsettled, settle
+from rulekit.loader.library import THEN, as_base
 from rulekit.loader.scope import Binding, Scope
 from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.variants.conflicts import Changes, report_conflict
 from rulekit.loader.variants.declarations import Edit
+from rulekit.loader.variants.layers import Layer
 from rulekit.model.types import TEXT, YESNO, empty_value
 from rulekit.syntax.mistakes import Rejected
 
@@ -36,17 +38,20 @@ def edited(table: TypedTable, rows: list[Row]) -> list[Row]:
         report_conflict(table.mistakes, thing, changers)
     result = list(editor.rows.values())
     if not table.mistakes.found:
-        _warn_if_order_matters(table, rows, result, tries=max(1, _MOST_TRIED // (work + 1)))
+        _doubt_the_order(table, rows, result, tries=max(1, _MOST_TRIED // (work + 1)))
     return result
 
 
-def _warn_if_order_matters(table: TypedTable, rows: list[Row], result: list[Row], tries: int) -> None:
+def _doubt_the_order(table: TypedTable, rows: list[Row], result: list[Row], tries: int) -> None:
     """Tries each two variants that know nothing of each other the other way round."""
     edits = table.declaration.edits
     firsts = {edit.layer: edit for edit in reversed(edits)}
     pairs = [(a, b) for a, b in combinations(reversed(firsts), 2) if b.is_beside(a)]
     pairs.sort(key=lambda pair: edits.index(firsts[pair[1]]) - edits.index(firsts[pair[0]]))
     for early, late in pairs[:tries]:
+        combining = [layer for layer in firsts[late].top.lineage() if {early, late} <= layer.ancestors]
+        if any(layer.is_in_order for layer in combining):
+            continue
         end = max(index for index, edit in enumerate(edits) if edit.layer is late)
         # The earlier variant, and all that build on it, wait until the later one is done.
         order = [e for e in edits[: end + 1] if e.layer is not early and early not in e.layer.ancestors]
@@ -58,15 +63,21 @@ def _warn_if_order_matters(table: TypedTable, rows: list[Row], result: list[Row]
         if _contents(table, other.rows.values()) != _contents(table, result):
             name, one, two = table.declaration.name, early.file.name, late.file.name
             title = f"The order of {one} and {two} matters: the other way round, `{name}` is different."
-            hint = (
-                f"Edits apply in the order named, so {two} also edits what {one} did.\n"
-                f"If you mean that, let {two} be a variant of {one}. If not, name them the other way round."
-            )
+            hint, upgrade = _saying_then(combining[0])
             related = (("The earlier edit is", firsts[early].node.span),)
-            table.use.remarks.append(
-                Diagnostic(Code.ORDER_MATTERS, title, firsts[late].node.span, hint, related)
+            found = Diagnostic(
+                Code.ORDER_MATTERS, title, firsts[late].node.span, hint, related, upgrade=upgrade
             )
+            table.use.remarks.append(found)
             return
+
+
+def _saying_then(combining: Layer) -> tuple[str, tuple[Fix, ...]]:
+    hint = "Name them in the order that you mean, with `then` between, as in: "
+    if not combining.joiners:
+        return hint + THEN.join(base.id for base in combining.bases), ()
+    fixes = tuple(Fix(joiner, " then ") for joiner in combining.joiners)
+    return hint + "of " + " then ".join(as_base(base.id) for base in combining.bases), fixes
 
 
 def _contents(table: TypedTable, rows: Iterable[Row]) -> Counter[tuple[Any, ...]]:
@@ -128,6 +139,11 @@ class _Editor:
                         self.changes.note((serial, column), edit.layer, written[column].span)
 
     def remove(self, edit: Edit) -> None:
+        if edit.node.name.split()[1] == "cells" and self.table.declaration.node.kind not in ("track", "path"):
+            title = "Only spaces can lose their cells and stay."
+            self.mistakes.reject(
+                Code.MISPLACED, title, edit.node.span, "For whole rows, write `remove from`."
+            )
         usable = [column for column in self.table.columns.values() if column.type != TEXT]
         scope = Scope(
             "row", {column.name: Binding(index, column.type) for index, column in enumerate(usable)}

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.components.cells import (
     filled_in,
     read_value,
@@ -142,7 +142,7 @@ def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
             first = [("It is first listed", rows[number].span)]
             mistakes.add(Code.DECLARED_TWICE, f"Space {number} is listed twice.", row.span, hint, first)
         rows[number] = row
-    _warn_of_removed_spaces(declaration, use)
+    _doubt_removed_spaces(declaration, use)
     first_space, last_space = track.spaces[0], track.spaces[-1]
     for number in track.spaces:
         parts.spaces[number] = evolve(
@@ -153,12 +153,18 @@ def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
         )
 
 
-def _warn_of_removed_spaces(declaration: Declaration, use: ColumnUse) -> None:
+def _doubt_removed_spaces(declaration: Declaration, use: ColumnUse) -> None:
     for edit in (edit.node for edit in declaration.edits if edit.node.kind == "remove_rows"):
-        if any(part.name == "space" for part in edit[1].walk()):
-            title = f"This makes those spaces plain, and `{declaration.name}` stays as long as it was."
-            hint = f"To shorten it, write `end {declaration.name} at N`. To clear cells, use `change`."
-            use.remarks.append(Diagnostic(Code.NO_EFFECT, title, edit.span, hint))
+        if edit.name.split()[1] != "cells" and any(part.name == "space" for part in edit[1].walk()):
+            name = declaration.name
+            title = f"Spaces cannot be taken out of `{name}`, since the others would need new numbers."
+            hint = (
+                f"To shorten it, write `end {name} at N`.\n"
+                f"To make spaces plain, empty cells with `change {name}:`, or write `remove cells from`."
+            )
+            word = evolve(edit.span, end=edit.span.start + len("remove"))
+            upgrade = (Fix(word, f"{word.text} cells"),)
+            use.remarks.append(Diagnostic(Code.NO_EFFECT, title, edit.span, hint, upgrade=upgrade, fixes=()))
 
 
 def _connected(names: Names, track: Track, declaration: Declaration) -> Track:

@@ -81,9 +81,17 @@ def _in_order(statements: Sequence[Stmt]) -> Iterator[Diagnostic]:
             ):
                 name = named.span.text
                 title = f"`{name}` is the pawn, which has moved since, and not the space where it stood."
-                hint = f"To remember the space, write: let {name} = {let.value.span.text}.space"
-                fix = Fix(let.value.span, f"{let.value.span.text}.space")
-                yield Diagnostic(Code.MOVED_PAWN, title, named.span, hint, fixes=(fix,))
+                hint = (
+                    f"To remember the space, write: let {name} = {let.value.span.text}.space\n"
+                    f"For where it is now, write `{name}.space` here."
+                )
+                fix, upgrade = (
+                    Fix(let.value.span, f"{let.value.span.text}.space"),
+                    Fix(named.span, f"{name}.space"),
+                )
+                yield Diagnostic(
+                    Code.PAWN_OR_SPACE, title, named.span, hint, fixes=(fix,), upgrade=(upgrade,)
+                )
             moved |= {let.local: let for let in unmoved.pop(_spelling(pawn), [])}
 
 

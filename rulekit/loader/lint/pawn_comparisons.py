@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.loader.typecheck.coercion import is_itself
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import (
@@ -67,7 +68,7 @@ class _Pawns:
             self.owners[local] = owner.span.text.lower()
 
     def _is_held(self, expr: Expr) -> bool:
-        if expr.type not in (PAWN, list_of(PAWN)):
+        if expr.type not in (PAWN, list_of(PAWN)) or is_itself(expr):
             return False
         if isinstance(expr, logic.Present | logic.Comprehension):
             return self._is_held(expr.operands[0])
@@ -86,38 +87,34 @@ class _Pawns:
         if not isinstance(test, logic.Compare | logic.InList):
             return None
         (left, right), sign = test.operands, test.sign if isinstance(test, logic.Compare) else "in"
+        if is_itself(left) or is_itself(right):
+            return None
         if (one := _pawn_for_space(left)) and (other := _pawn_for_space(right)):
             if self.one_each or (self._is_held(one) and self._is_held(other)):
                 return None
-            named, held = (other, one) if self._is_held(one) else (one, other)
-            negation = "not " * (sign == "!=")
-            same_pawn = f"{named.span.text} {negation}in [{held.span.text}]"
-            hint = f"If that is meant, write `{_by_space(test)}`. For the same pawn, write `{same_pawn}`."
-            return Diagnostic(
-                Code.PAWN_OR_SPACE, "This asks whether the pawns share a space.", test.span, hint
-            )
+            held = one if isinstance(one, logic.Held) else other
+            return _mistake(test, held, was="space")
         if left.type != PAWN or logic.Literal in (type(left), type(right)):
             return None
         owners = {self._owner(left), self._owner(right)}
         of_two_players = sign == "==" and len(owners - {None}) == 2
         if not (self._is_held(left) or self._is_held(right) or of_two_players):
             return None
-        title = "This asks whether it is the very same pawn, and not whether they share a space."
-        hint = (
-            f"For the same space, write `{_by_space(test)}`. For the same pawn, "
-            "compare their `owner`s, or write as in `pawn in [player.pawn]`."
-        )
-        return Diagnostic(Code.PAWN_OR_SPACE, title, test.span, hint)
+        return _mistake(test, left, was="itself")
+
+
+def _mistake(test: Expr, pawn: Expr, *, was: str) -> Diagnostic:
+    """Either word after one of the pawns settles it. `was` is the one that earlier releases took."""
+    name = f"({pawn.span.text})" if isinstance(pawn, logic.Conditional) else pawn.span.text
+    fixes = {word: Fix(pawn.span, f"{name}.{word}") for word in ("space", "itself")}
+    hint = f"For the same space, write `{name}.space` here. For the very same pawn, write `{name}.itself`."
+    title = "This could ask whether the pawns share a space, or whether they are the same pawn."
+    return Diagnostic(
+        Code.PAWN_OR_SPACE, title, test.span, hint, fixes=(fixes["space"],), upgrade=(fixes[was],)
+    )
 
 
 def _pawn_for_space(expr: Expr) -> Expr | None:
     """The pawn, if it stands for its space without `.space` being written."""
     pawn = argument_of(Builtin.SPACE_OF, expr)
     return pawn if pawn and pawn.span == expr.span else None
-
-
-def _by_space(test: Expr) -> str:
-    """With a space on one side, the pawns on the other stand for theirs."""
-    left, text = test.operands[0].span, test.span.text
-    cut = left.end - test.span.start
-    return f"{text[:cut]}.space{text[cut:]}"

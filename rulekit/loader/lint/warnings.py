@@ -11,6 +11,7 @@ from rulekit.loader.lint.leaks import leaking_options, open_secrets
 from rulekit.loader.lint.moved_pawns import forestalled, pawns_taken_for_spaces
 from rulekit.loader.lint.pawn_comparisons import doubtful_comparisons
 from rulekit.loader.lint.phases import find_phases
+from rulekit.loader.lint.turn_words import misplaced_turn_words
 from rulekit.loader.row_index import RowIndex
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction
@@ -23,9 +24,10 @@ from rulekit.model.logic import (
     statements_in,
 )
 from rulekit.model.types import CARD, SPACE
+from rulekit.spans import SourceFile
 
 
-def find_warnings(game: Game, used_names: Collection[str]) -> Iterator[Diagnostic]:
+def find_warnings(game: Game, used_names: Collection[str], own: SourceFile) -> Iterator[Diagnostic]:
     phases = find_phases(game)
     live = [found for reaction in phases for found in statements_in(reaction.body)]
     yield from _idle_rules(game, {reaction.event for reaction in phases})
@@ -35,7 +37,8 @@ def find_warnings(game: Game, used_names: Collection[str]) -> Iterator[Diagnosti
             yield Diagnostic(Code.UNUSED_SETTING, title, setting.span, "Changing it changes nothing in play.")
     yield from _unreachable_spaces(game, live)
     yield from pawns_taken_for_spaces(game)
-    yield from idle_statements(phases)
+    idle = [*misplaced_turn_words(game, phases, own), *idle_statements(phases)]
+    yield from {found.span: found for found in idle}.values()
     yield from doubtful_comparisons(game)
     yield from leaking_options(game)
     yield from open_secrets(game)

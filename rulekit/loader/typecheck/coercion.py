@@ -20,6 +20,12 @@ def present(expr: Expr) -> Expr:
     return logic.Present(expr.type, expr.span, expr) if expr.optional else expr
 
 
+def is_itself(expr: Expr) -> bool:
+    """Whether it is written `x.itself`, which asks about a pawn and never about its space."""
+    _, dot, last = expr.span.text.lower().rpartition(".")
+    return bool(dot) and last.strip() == "itself" and not isinstance(expr, logic.Conditional)
+
+
 def fit(names: Names, expr: Expr, wanted: Type, *, may_be_none: bool = False) -> Expr:
     fitted = try_fit(names, expr, wanted)
     if fitted is None or (expr.type == NONE and not may_be_none):

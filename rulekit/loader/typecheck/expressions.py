@@ -9,8 +9,8 @@ from rulekit.diagnostics import Code, Fix, closest
 from rulekit.loader.const_eval import NumberTooLarge, Unsettled, settle
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck import functions, lists
-from rulekit.loader.typecheck.builtin_names import has_member
-from rulekit.loader.typecheck.coercion import as_list, common_type, fit, mismatch
+from rulekit.loader.typecheck.builtin_names import has_member, members_of
+from rulekit.loader.typecheck.coercion import as_list, common_type, fit, is_itself, mismatch
 from rulekit.loader.typecheck.defines import call_define
 from rulekit.loader.typecheck.names import hides_shown, knows, look_up, member
 from rulekit.loader.typecheck.shown import shown_alone, shown_member
@@ -136,6 +136,11 @@ class ExpressionChecker:
         return self._of_one_type(node, self._parts(node, scope))
 
     def _attribute(self, node: Node, scope: Scope) -> Expr:
+        if node[1].name == "itself":
+            # Of any type, as a define may be used with pawns and with other things.
+            same = self.check(node[0], scope)
+            if "itself" not in members_of(self.names, same.type):
+                return evolve(same, span=node.span)
         holder = self.expecting(node[0], scope, lambda of: has_member(self.names, of, node[1].name))
         if shown := shown_member(self.names, holder, node, self.check):
             return functions.refuse_memory_in_rules(self.names, shown, scope)
@@ -265,7 +270,9 @@ class ExpressionChecker:
     def _comparable(self, parts: list[Expr]) -> tuple[Expr, ...]:
         types = {part.type for part in parts}
         # `a.pawn is b.pawn` can only mean "on the same space": `a is b` already asks the other thing.
-        if types == {PAWN} and any(isinstance(part, logic.Held) for part in parts):
+        # Where either could be meant, the lint on pawn comparisons refuses the line.
+        is_held = any(isinstance(part, logic.Held) for part in parts)
+        if types == {PAWN} and is_held and not any(map(is_itself, parts)):
             return tuple(fit(self.names, part, SPACE) for part in parts)
         # Comparing with a number that is no space is simply false.
         return tuple(

@@ -23,10 +23,11 @@ DROPPABLE = (
 
 @define(eq=False)
 class Edit:
-    """A `change`, `add to` or `remove from`."""
+    """A `change`, `add to` or `remove from`. `top` is the layer of the whole game."""
 
     node: Node
     layer: Layer
+    top: Layer
     table: Table | None
 
 

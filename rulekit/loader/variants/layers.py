@@ -1,9 +1,10 @@
 """Reads a rule file and the files that it builds on."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit import limits
 from rulekit.diagnostics import Code, suggest
@@ -21,7 +22,10 @@ COMMAND_LINE = "--set"
 
 @frozen(eq=False)
 class Layer:
-    """One file's own declarations. `a+b` and `--set` are layers too, of files with no path."""
+    """One file's own declarations. `a+b` and `--set` are layers too, of files with no path.
+
+    `joiners` are what stands between the names of its bases. It `is_in_order` if each is `then`.
+    """
 
     file: SourceFile
     id: str
@@ -30,6 +34,13 @@ class Layer:
     bases: tuple["Layer", ...]
     ancestors: frozenset["Layer"]
     sources: Sources
+    joiners: tuple[Span, ...] = ()
+    is_in_order: bool = False
+
+    @property
+    def own_file(self) -> SourceFile:
+        """The file that was asked for, with or without `--set`."""
+        return self.bases[0].file if self.file.name == COMMAND_LINE else self.file
 
     def is_beside(self, earlier: "Layer") -> bool:
         """Whether a layer that was applied earlier is another variant, which this one knows nothing of."""
@@ -64,6 +75,7 @@ class LayerReader:
         if len(layers) > 1:
             name, title = "+".join(part.id for part in layers), " + ".join(part.title for part in layers)
             layer = self._layer(SourceFile(name, "\n"), name, title, (), layers, None)
+            layer = evolve(layer, is_in_order=library.is_in_order(reference, self.sources))
         if overrides or addition:
             lines = "".join(tidy("set " + " ".join(override.split())) for override in overrides)
             file = SourceFile(COMMAND_LINE, lines + (tidy(addition) if addition else ""))
@@ -118,7 +130,10 @@ class LayerReader:
         paths = self.mistakes.each(lambda name: self._find_base(name, path), names)
         bases = [self._from_path(base, name.span) for base, name in zip(paths, names, strict=True)]
         items.remove(heads[0])
-        return self._layer(file, printable(path.stem), title.string, items, bases, heads[0].span)
+        layer = self._layer(file, printable(path.stem), title.string, items, bases, heads[0].span)
+        joiners = tuple(Span(file, one.span.end, two.span.start) for one, two in pairwise(names))
+        is_in_order = bool(joiners) and all(joiner.text.strip().lower() == "then" for joiner in joiners)
+        return evolve(layer, joiners=joiners, is_in_order=is_in_order)
 
     def _find_base(self, name: Node, variant: Path) -> Path:
         reference = name.string if name.kind == "STRING" else name.text

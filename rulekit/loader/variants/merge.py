@@ -242,7 +242,7 @@ class Merged:
         found = self._existing((*TABLES, "route"), node[0].name, node[0].span, "table")
         if len(found.edits) >= limits.TABLE_EDITS:
             self.mistakes.too_much("This table is edited too often.", limits.TABLE_EDITS, node.span)
-        found.edits.append(Edit(node, self._layer, self._table_in(node, found)))
+        found.edits.append(Edit(node, self._layer, self.top, self._table_in(node, found)))
         key = (found.node.kind, found.name)
         # Edits go well together, cell by cell, but not with a new table in the place of the old.
         if self._changes.is_contested(key, self._layer):
