@@ -77,7 +77,7 @@ class Question:
     site: Site | None = None
     # Whether it asks for one item of a choice of several.
     several: bool = False
-    # A choice `in secret`, or a `random` that goes into secret state. Before that, `confide` emits the owner.
+    # A choice `in secret`, or chance that is a secret. Before that, `confide` emits who is told of it.
     secret: bool = False
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import chain
 
 from attrs import frozen
@@ -10,7 +11,16 @@ from rulekit import limits
 from rulekit.core.nodes import Value
 from rulekit.model.components import Components, Pile, Tokens, Variable, holder_count
 from rulekit.model.game import Game
-from rulekit.model.logic import ReverseOrder, Sees, SitIn, SitOut, statements_in
+from rulekit.model.logic import (
+    Builtin,
+    ReverseOrder,
+    Sees,
+    SitIn,
+    SitOut,
+    argument_of,
+    expressions_in,
+    statements_in,
+)
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
 # The step that comes next.
@@ -134,12 +144,13 @@ def state_table(game: Game) -> Iterator[Array]:
         )
     )
 
+    remembers = Sees in said or _recalls(game)
     piles, where = _cards_at_start(parts)
     yield array("piles", PILE, list_of(CARD), piles, seen=Seen.AS_PILES_SHOW)
     yield array("where", CARD, PILE, where, seen=Seen.AS_PILES_SHOW)
     # For a shuffled card whose place is still open, the number of its shuffle.
     yield array("unseen", CARD, NUMBER, [0] * len(parts.cards), seen=Seen.BY_NOBODY)
-    if parts.faces or Sees in said:
+    if parts.faces or remembers:
         # For a die in a pile, an index into the game's faces.
         yield array(
             "faces",
@@ -149,7 +160,7 @@ def state_table(game: Game) -> Iterator[Array]:
             bounds=range(len(parts.faces) or 1),
             seen=Seen.AS_PILES_SHOW,
         )
-    if Sees in said:
+    if remembers:
         # No rule reads it. See the prelude's knowledge.
         yield Array(
             "known",
@@ -204,6 +215,22 @@ def state_table(game: Game) -> Iterator[Array]:
 
     yield by_players("players", Lifetime.CONSTANT, NUMBER, lambda players: players)
     yield by_players("seats", Lifetime.CONSTANT, list_of(PLAYER), lambda players: tuple(range(players)))
+
+
+@lru_cache(maxsize=8)
+def _recalls(game: Game) -> bool:
+    """Whether anything asks what a player knows."""
+    reactions = [reaction for law in game.laws for reaction in law.reactions]
+    roots = chain(
+        (define.body for define in game.defines),
+        (report.value for report in game.reports),
+        (reaction.guard for reaction in reactions if reaction.guard),
+        *(bot.accepts.values() for bot in game.bots),
+        *(law.always + law.sometimes for law in game.laws),
+    )
+    blocks = chain(*(reaction.body for reaction in reactions), *(example.steps for example in game.examples))
+    parts = chain(expressions_in(blocks), *(root.walk() for root in roots))
+    return bool(game.parts.cards) and any(argument_of(Builtin.KNOWN, part) for part in parts)
 
 
 def _cards_at_start(parts: Components) -> tuple[list[Value], list[Value]]:

@@ -123,6 +123,11 @@ class Tables:
         firsts: dict[str, int] = {}
         return [firsts.setdefault(card.face, number) for number, card in enumerate(self._parts.cards)]
 
+    def has_back(self) -> Sequence[Value]:
+        sets = self._parts.card_sets
+        backed = {name for name in sets if any(c.side == "back" for c in sets[name].columns.values())}
+        return [card.set_name in backed for card in self._parts.cards]
+
     def is_fork(self) -> Sequence[Value]:
         return [number in self._forks for number in range(len(self._spaces))]
 

@@ -1,7 +1,7 @@
 """What players may know of a game under way, as plain data that holds no hidden card."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, reduce
 from operator import and_
 
 from attrs import field, frozen
@@ -10,9 +10,9 @@ from rulekit.engine.card_visibility import NEITHER
 from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine
 from rulekit.engine.story.steps import Step
-from rulekit.model import logic
+from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model.game import Game
-from rulekit.model.logic import Expr
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type
 
 
@@ -56,12 +56,14 @@ class Option:
     """`index` is the answer that picks it. `place` says where a card or a pawn is.
 
     `name` is what it can be called by in every position, such as `c4`, if it has such a name.
+    Only an option that `is_placed` may be pointed out on the table.
     """
 
     index: int
     label: str
     place: str = ""
     name: str = ""
+    is_placed: bool = True
 
 
 def view_of(machine: Machine, seats: Sequence[int]) -> View:
@@ -106,14 +108,24 @@ def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[
     That a rule about cards or secrets fired, or had something to offer, may hang on what is hidden. So of
     such a rule only what it did is told.
     """
-    discreet = _rules_about_secrets(game)
+    discreet = rules_about_secrets(game)
     told = (s.told_to(seats) for s in steps if s.kind not in ("rule", "decline") or s.rule not in discreet)
     return [step for step in told if step]
 
 
-def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequence[int]) -> list[Option]:
-    """Cards come in the order in which they lie, as the rules' own order might tell what they are."""
+def options_of(
+    machine: Machine, seats: Sequence[int], choice: str | Type, options: Sequence[int]
+) -> list[Option]:
+    """The options of that choice, as all of `seats` may see them. Not even their order tells any more."""
     state, words = machine.state, machine.wording
+    of, offer = (
+        (machine.game.choices[choice], offers(machine.game)[choice])
+        if isinstance(choice, str)
+        else (choice, Offer.PLAIN)
+    )
+    if offer is Offer.BLIND:
+        order = _as_they_lie(machine, options) if of == CARD else range(len(options))
+        return [Option(index, f"hidden option {at}", is_placed=False) for at, index in enumerate(order, 1)]
     if of == PAWN:
         return [Option(i, words.pawn(pawn), words.space(state.pawns[pawn])) for i, pawn in enumerate(options)]
     if of != CARD:
@@ -122,16 +134,38 @@ def options_of(machine: Machine, seats: Sequence[int], of: Type, options: Sequen
         ]
         # Squares go by column, so that each keeps its place as a grid fills up.
         return sorted(named, key=lambda option: option.name[:1] * option.name[:1].isalpha())
-    lying = sorted(
-        (pile := state.where[card], len(state.piles[pile]) - state.piles[pile].index(card), index)
-        for index, card in enumerate(options)
+    if offer is Offer.NAMED or (offer is Offer.BY_FACE and len(seats) == 1):
+        faces = [card.face for card in machine.game.parts.cards]
+        order = sorted(range(len(options)), key=lambda index: faces.index(faces[options[index]]))
+        return [Option(index, words.card(options[index]), is_placed=False) for index in order]
+    placed, unplaced = [], []
+    for index in _as_they_lie(machine, options):
+        pile, sides = state.where[card := options[index]], _sides(machine, seats, card)
+        name = _name(machine.game, PILE, pile)
+        if sides:
+            placed.append(Option(index, words.card(card, sides), words.pile(pile), name))
+        elif offer is Offer.PLAIN:
+            placed.append(Option(index, f"card {_depth(machine, card)} of {words.pile(pile)}", name=name))
+        else:
+            unplaced.append(Option(index, words.hidden([card]), is_placed=False))
+    return placed + unplaced
+
+
+def is_for_chooser_alone(game: Game, choice: str) -> bool:
+    """Whether its options show cards that the others may not see, even if the table does not."""
+    return offers(game)[choice] is Offer.BY_FACE
+
+
+def _depth(machine: Machine, card: int) -> int:
+    lying = machine.state.piles[machine.state.where[card]]
+    return len(lying) - lying.index(card)
+
+
+def _as_they_lie(machine: Machine, cards: Sequence[int]) -> Sequence[int]:
+    """Indices into `cards`. The rules' own order might tell what they are."""
+    return sorted(
+        range(len(cards)), key=lambda at: (machine.state.where[cards[at]], _depth(machine, cards[at]))
     )
-    return [
-        Option(index, words.card(options[index], sides), words.pile(pile), _name(machine.game, PILE, pile))
-        if (sides := _sides(machine, seats, options[index]))
-        else Option(index, f"card {depth} of {words.pile(pile)}", name=_name(machine.game, PILE, pile))
-        for pile, depth, index in lying
-    ]
 
 
 def _name(game: Game, of: Type, option: int) -> str:
@@ -165,20 +199,3 @@ def _showing(machine: Machine, seats: Sequence[int], pile: int) -> tuple[str, ..
     lying = machine.state.piles[pile]
     cards = lying[::-1] if shows(on_top=False) else lying[-1:] if shows(on_top=True) else []
     return tuple(machine.wording.card(card, _sides(machine, seats, card)) for card in cards)
-
-
-@lru_cache(maxsize=8)
-def _rules_about_secrets(game: Game) -> frozenset[str]:
-    def is_secret(part: Expr) -> bool:
-        if isinstance(part, logic.UseDefine):
-            return defines[part.define]
-        return isinstance(part, logic.StateOf) and game.parts.variables[part.variable].secret
-
-    def about_secrets(parts: Iterable[Expr]) -> bool:
-        return any(part.type.innermost == CARD or is_secret(part) for part in parts)
-
-    # A define comes after those that it uses.
-    defines: list[bool] = []
-    for define in game.defines:
-        defines.append(about_secrets(define.body.walk()))
-    return frozenset(rule.name for rule in game.rules if about_secrets(rule.expressions()))

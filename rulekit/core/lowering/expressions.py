@@ -5,6 +5,8 @@ from enum import Enum
 from functools import partial, reduce
 from typing import Any, assert_never
 
+from attrs import evolve
+
 from rulekit import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.conditions import watched
@@ -35,8 +37,9 @@ from rulekit.core.nodes import (
 from rulekit.core.program import PRELUDE_QUESTIONS, Question, Site
 from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import with_array
+from rulekit.loader.secrets.chance import secret_chance
 from rulekit.model import logic
-from rulekit.model.logic import Builtin, Clause, Expr, Fact
+from rulekit.model.logic import Builtin, Clause, Effect, Expr, Fact, any_has
 from rulekit.model.types import BOX, CARD, SPACE, YESNO, Type, empty_value
 from rulekit.spans import Span
 
@@ -59,8 +62,6 @@ class ExpressionWriter(Writer):
         self.reader = reader
         # The arrays that `old(...)` reads, and the local that must hold each as it was.
         self.past: dict[str, Local] = {}
-        # Whether what `random` picks is going into secret state.
-        self.is_confiding = False
 
     def terms(self, exprs: Iterable[Expr]) -> list[Term]:
         return self.in_order(partial(self.term, expr) for expr in exprs)
@@ -113,6 +114,10 @@ class ExpressionWriter(Writer):
             case logic.InRange():
                 item, low, high = self.terms(expr.operands)
                 return between(low, self.held(item), high)
+            case logic.InPile() if self._may_be_named:
+                return self.call(
+                    with_array("lies_in", "front_shown"), *self.terms(expr.operands), VIEWER, self.site
+                )
             case logic.InPile():
                 card, pile = self.in_order([partial(self._known, expr.card), partial(self.term, expr.pile)])
                 return Binary("==", Load("where", card), pile)
@@ -254,7 +259,14 @@ class ExpressionWriter(Writer):
         """A value that is about to be compared."""
         return self.identified(self._weighed(expr), expr.type)
 
+    @property
+    def _may_be_named(self) -> bool:
+        """Whether a card may be one whose face is known, and not its place."""
+        return self.reader is Reader.BOT and "NAMES" in self.unit.flags
+
     def identified(self, value: Term, of: Type) -> Term:
+        if self._may_be_named and of == CARD:
+            return self.call(with_array("identify", "front_shown"), value, VIEWER, self.site)
         if self.reader is Reader.BOT and of.innermost == CARD:
             value = self.held(value)
             self.run(with_array("recognise", "front_shown"), value, Const(depth_of(of)), VIEWER, self.site)
@@ -277,7 +289,7 @@ class ExpressionWriter(Writer):
         if self.reader is not Reader.BOT:
             return card
         look = self.held(card), VIEWER, Const(side == "back"), self.site
-        if "REMEMBERS" in self.unit.flags:
+        if self.unit.flags & {"REMEMBERS", "NAMES"}:
             return self.call(with_array("look_or_recall", f"{side}_shown"), *look)
         self.run(with_array("look", f"{side}_shown"), *look)
         return look[0]
@@ -436,8 +448,7 @@ class ExpressionWriter(Writer):
             case Builtin.RANDOM:
                 with self.when(Binary("==", Len(value := self.held(value)), ZERO)):
                     self.add(core.Fault(site, "random"))
-                question = Question(AskKind.CHANCE, "random", expr.type, secret=self.is_confiding)
-                return self.by_chance(question, value)
+                return self.by_chance(expr, Question(AskKind.CHANCE, "random", expr.type), value)
             case Builtin.TOP:
                 return self._cards_read("top", value)
             case Builtin.BOTTOM:
@@ -531,11 +542,26 @@ class ExpressionWriter(Writer):
         self.spend(1, Len(items := self.held(items)))
         return items
 
-    def by_chance(self, question: Question, options: Term) -> Term:
-        number = self.unit.question(question)
+    def by_chance(self, source: Expr | logic.Roll, question: Question, options: Term) -> Term:
+        confidants, mode = secret_chance(self.unit.game).confidants, self.unit.mode
+        if source in confidants and (mode.trace or not mode.seeded):
+            options = self.held(options)
+            self.add(core.Emit("confide", (self._foreseen(confidants[source]),)))
+        number = self.unit.question(evolve(question, secret=source in confidants))
         value = self.variable(core.At(options, self.index_by_chance(number, options)))
         self.tell("chance", Const(number), value)
         return value
+
+    def _foreseen(self, player: Expr | None) -> Term:
+        """Works it out ahead of its turn, or gives none if that could change the game."""
+        sways = Effect.ASKS_CHANCE | Effect.READS_CARDS
+        if player is None or any_has(sways, self.unit.game.with_defines(player.walk())):
+            return NONE
+        owner, work = self.variable(NONE), self.variable(scalar("work"))
+        with self.inside(lambda body: core.Try(body, "fault", ())):
+            self.add(core.Assign(owner.name, self.term(player)))
+        self.add(core.Store("work", ZERO, work))
+        return owner
 
     def index_by_chance(self, question: int, options: Term) -> Local:
         if self.unit.mode.seeded:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from attrs import evolve
+
 from rulekit import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.events import declare_events
@@ -22,9 +24,11 @@ from rulekit.core.program import (
     shown_entry,
 )
 from rulekit.core.translate import HOOK
+from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Example, Game, Shown
 from rulekit.model.logic import Expr
+from rulekit.model.types import YESNO
 from rulekit.stack import collector_paused, room_for
 
 # For the deepest blocks, expressions and defines that a file may have.
@@ -39,7 +43,7 @@ def lower(game: Game, mode: Mode) -> Program:
     declare_events(unit)
     own = [
         *(
-            _aside(unit, "bot", bot.name, bot_entry(bot.name, choice), accepts, local(0), local(1))
+            _condition(unit, bot.name, choice, accepts)
             for bot in game.bots
             for choice, accepts in bot.accepts.items()
         ),
@@ -97,6 +101,16 @@ def _accepts(game: Game, name: str, choice: str) -> Function:
     )
     body: core.Body = (core.Assign(accepted.name, core.NO), *asking, core.Return(accepted))
     return Function(name, (BOT.name, *(slot.name for slot in slots)), body)
+
+
+def _condition(unit: Unit, bot: str, choice: str, accepts: Expr) -> Function:
+    """A bot gets no more of an option than its player is shown."""
+    offer, option = offers(unit.game)[choice], local(1)
+    if offer is Offer.BLIND and any(logic.is_local(part, 1) for part in accepts.walk()):
+        accepts = logic.Literal(YESNO, accepts.span, True)
+    function = _aside(unit, "bot", bot, bot_entry(bot, choice), accepts, local(0), option)
+    showing = [core.Call(option.name, "by_face", (option, local(0)))] * offer.shows_faces
+    return evolve(function, body=(*showing, *function.body))
 
 
 def _aside(unit: Unit, role: str, owner: str, name: str, value: Expr, *parameters: Local) -> Function:

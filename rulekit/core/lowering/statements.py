@@ -15,9 +15,10 @@ from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, Len
 from rulekit.core.prelude.walks import STOP
 from rulekit.core.program import Check, Question, Site
 from rulekit.core.state import variable_array
+from rulekit.loader.secrets.chance import secret_chance
 from rulekit.model import logic
 from rulekit.model.game import Slot
-from rulekit.model.logic import Builtin, Effect, Expr, Stmt, any_has, expressions_in
+from rulekit.model.logic import Builtin, Expr, Stmt
 from rulekit.model.types import PILE
 from rulekit.spans import Span
 
@@ -87,17 +88,17 @@ class StatementWriter(ChoiceWriter):
             case logic.Follow():
                 self.add(core.Assign(ROUTE.name, Const(parts.tracks[statement.path].spaces[0])))
             case logic.SetTo():
-                with self._confiding(statement):
-                    value = self.held(self.term(statement.value))
-                    self._store(statement.target, self.term(statement.target), value)
+                value = self.held(self.term(statement.value))
+                self._store(statement.target, self.term(statement.target), value)
             case logic.AddTo():
-                with self._confiding(statement):
-                    self._add_to(statement)
+                self._add_to(statement)
             case logic.Let():
                 self._bind(statement.local, self.term(statement.value))
             case logic.Roll():
                 die = parts.dice[statement.die]
-                face = self.by_chance(Question(AskKind.CHANCE, die.name, die.type), Const(die.faces))
+                face = self.by_chance(
+                    statement, Question(AskKind.CHANCE, die.name, die.type), Const(die.faces)
+                )
                 self._bind(statement.local, face)
             case logic.RollDice():
                 self._roll_dice(
@@ -111,7 +112,11 @@ class StatementWriter(ChoiceWriter):
                 run("show", site)
             case logic.Announce():
                 slots = [self.held(slot) for slot in self.terms(statement.slots)]
-                self.tell("event", Const(statement.event), *slots)
+                self.tell(
+                    "secret_event" if statement in secret_chance(self.unit.game).events else "event",
+                    Const(statement.event),
+                    *slots,
+                )
                 self.run(raising(statement.event), *slots, site)
             case logic.Nothing():
                 pass
@@ -209,31 +214,6 @@ class StatementWriter(ChoiceWriter):
             if "REMEMBERS" in self.unit.flags:
                 self.run("forget_pile", core.Load("where", die))
         self.tell("roll_dice", dice)
-
-    @contextmanager
-    def _confiding(self, change: logic.SetTo | logic.AddTo) -> Iterator[None]:
-        """What `random` picks in a change to secret state is for the owner alone."""
-        target, mode = change.target, self.unit.mode
-        if (
-            isinstance(target, logic.StateOf)
-            and self.unit.game.parts.variables[target.variable].secret
-            and any_has(Effect.ASKS_CHANCE, expressions_in([change]))
-        ):
-            self.is_confiding = True
-            if mode.trace or not mode.seeded:
-                self.add(core.Emit("confide", (self._foreseen(target.holder),)))
-        yield
-        self.is_confiding = False
-
-    def _foreseen(self, holder: Expr) -> Term:
-        """Works it out ahead of its turn, or gives none if that could change the game."""
-        if any_has(Effect.ASKS_CHANCE | Effect.READS_CARDS, self.unit.game.with_defines(holder.walk())):
-            return NONE
-        owner, work = self.variable(NONE), self.variable(scalar("work"))
-        with self.inside(lambda body: core.Try(body, "fault", ())):
-            self.add(core.Assign(owner.name, self.term(holder)))
-        self.add(core.Store("work", ZERO, work))
-        return owner
 
     def _add_to(self, statement: logic.AddTo) -> None:
         place = self.term(statement.target)

@@ -13,6 +13,7 @@ from rulekit.core.state import Array, Lifetime, constant, state_table
 from rulekit.core.tables import Tables
 from rulekit.core.translate import prelude_function
 from rulekit.loader.const_eval import Candidates
+from rulekit.loader.secrets.offers import offers
 from rulekit.model.builtin_events import SPACE_SLOT
 from rulekit.model.game import Game, Law, Reaction, Rule
 from rulekit.model.logic import Choose, Expr, IfElse, statements_in
@@ -31,6 +32,7 @@ class Unit:
             "TRACE": mode.trace,
             "OPEN": mode.explores or not mode.seeded,
             "REMEMBERS": "known" in self.arrays,
+            "NAMES": any(offer.shows_faces for offer in offers(game).values()),
             "ROUTES": bool(game.parts.routes),
             "REVERSES": "way_round" in self.arrays,
             "SITS_OUT": "sitting_out" in self.arrays,

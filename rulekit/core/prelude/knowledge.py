@@ -1,6 +1,7 @@
-"""What players were shown and can still be sure of. `known` has a flag for each card and seat.
+"""What players saw and can still be sure of. `known` has a flag for each card and seat.
 
 A bot gets a remembered card as its number plus `card_count`, which gives its face and nothing else.
+It gets a hidden card that is offered by its face as its number plus twice that, which it may also compare.
 """
 
 from rulekit.core.prelude.budget import spend
@@ -53,6 +54,20 @@ def note_leaving(card: int, target: int, ends_on_top: bool) -> None:
             state.known[card * state.players + seat] = False
         else:
             forget_twin(card, seat)
+
+
+def note_arriving(card: int, target: int, ends_on_top: bool) -> None:
+    """Call it after `note_leaving` for all the cards that move. To know a card is to know both its sides."""
+    source = state.where[card]
+    if source == target:
+        return
+    for seat in state.seats:
+        before = state.front_shown[source][seat]
+        after = state.front_shown[target][seat]
+        was_top = before == TOP_CARD and state.piles[source][-1] == card
+        shows_front = was_top or (after == TOP_CARD and ends_on_top)
+        if after != EVERY_CARD and (before == EVERY_CARD or (shows_front and not state.has_back[card])):
+            state.known[card * state.players + seat] = True
 
 
 def forget_twin(card: int, seat: int) -> None:

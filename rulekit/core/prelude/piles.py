@@ -8,8 +8,9 @@ from typing import Any
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.knowledge import forget_pile, note_leaving
+from rulekit.core.prelude.knowledge import forget_pile, note_arriving, note_leaving
 from rulekit.core.prelude.primitives import (
+    NAMES,
     NONE,
     OPEN,
     REMEMBERS,
@@ -23,7 +24,7 @@ from rulekit.core.prelude.primitives import (
     state,
     tell,
 )
-from rulekit.core.state import EVERY_CARD, NO_CARD
+from rulekit.core.state import EVERY_CARD, NO_CARD, TOP_CARD
 
 
 def shuffle(pile: int, site: int) -> None:
@@ -107,6 +108,7 @@ def draw(source: int, target: int, under: bool, site: int) -> int:
     tell("moving", [card], target)
     if REMEMBERS:
         note_leaving(card, target, not under or len(state.piles[target]) == 0)
+        note_arriving(card, target, not under or len(state.piles[target]) == 0)
     state.piles[source].pop()
     lay(card, target, under)
     tell("draw", card, source, target, under)
@@ -123,6 +125,7 @@ def put(card: int, target: int, under: bool) -> None:
     tell("moving", [card], target)
     if REMEMBERS:
         note_leaving(card, target, not under or len(state.piles[target]) == 0)
+        note_arriving(card, target, not under or len(state.piles[target]) == 0)
     state.piles[state.where[card]].remove(card)
     if OPEN:
         state.unseen[card] = 0
@@ -137,6 +140,7 @@ def put_pile(source: int, target: int, under: bool, site: int) -> None:
         tell("moving", cards, target)
         if REMEMBERS:
             forget_pile(source)
+            note_all_arriving(cards, target, under)
         state.piles[source] = []
         lay_all(cards, target, under)
         tell("put_pile", target, under)
@@ -150,6 +154,7 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
     if REMEMBERS:
         for card in cards:
             note_leaving(card, target, card == cards[-1] and (not under or len(state.piles[target]) == 0))
+        note_all_arriving(cards, target, under)
     homes = []
     last_home = NONE
     for card in cards:
@@ -170,6 +175,11 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
     tell("put_cards", target, under)
 
 
+def note_all_arriving(cards: list[int], target: int, under: bool) -> None:
+    for card in cards:
+        note_arriving(card, target, card == cards[-1] and (not under or len(state.piles[target]) == 0))
+
+
 def lay_all(cards: list[int], target: int, under: bool) -> None:
     for card in cards:
         state.where[card] = target
@@ -186,9 +196,38 @@ def look(card: int, viewer: int, is_back: bool, site: int) -> None:
 
 def look_or_recall(card: int, viewer: int, is_back: bool, site: int) -> int:
     if card >= state.card_count:
-        return card - state.card_count
+        return card % state.card_count
     look(card, viewer, is_back, site)
     return card
+
+
+def by_face(card: int, viewer: int) -> int:
+    """What a bot gets for an option that shows its face. See `knowledge`."""
+    if card == NONE:
+        return NONE
+    pile = state.where[card]
+    shown = state.front_shown[pile][viewer]
+    if shown == EVERY_CARD or (shown == TOP_CARD and state.piles[pile][-1] == card):
+        return card
+    return card + 2 * state.card_count
+
+
+def identify(card: int, viewer: int, site: int) -> int:
+    """The card itself, for a bot to compare."""
+    if card == NONE:
+        return NONE
+    if card >= 2 * state.card_count:
+        return card - 2 * state.card_count
+    recognise(card, 0, viewer, site)
+    return card
+
+
+def lies_in(card: int, pile: int, viewer: int, site: int) -> bool:
+    """Of a card that shows its face and not its place, a bot can tell that only for a pile that it sees."""
+    if card >= 2 * state.card_count and state.front_shown[pile][viewer] != EVERY_CARD:
+        raise RaisedFault(site, "hidden", False)
+    card = identify(card, viewer, site)
+    return state.where[card] == pile
 
 
 def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:
@@ -196,7 +235,7 @@ def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:
     if cards == NONE:
         return
     if depth == 0:
-        if REMEMBERS and cards >= state.card_count:
+        if (REMEMBERS or NAMES) and cards >= state.card_count:
             raise RaisedFault(site, "recalled")
         look(cards, viewer, False, site)
     else:

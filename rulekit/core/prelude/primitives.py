@@ -13,10 +13,11 @@ T = TypeVar("T")
 Single = Annotated[T, "single"]
 NONE = cast(int, None)
 # What a program has need of. OPEN: a shuffle may be left open, which is so unless the program is seeded.
-# REMEMBERS: a rule shows cards. ROUTES: pawns have routes. REVERSES: the turn order can reverse.
+# REMEMBERS: cards are shown or recalled. NAMES: a choice shows the faces of hidden cards.
+# ROUTES: pawns have routes. REVERSES: the turn order can reverse.
 # SITS_OUT: a player can be left out of a race.
-FLAGS = ("OPEN", "REMEMBERS", "ROUTES", "REVERSES", "SITS_OUT")
-OPEN = REMEMBERS = ROUTES = REVERSES = SITS_OUT = cast(bool, None)
+FLAGS = ("OPEN", "REMEMBERS", "NAMES", "ROUTES", "REVERSES", "SITS_OUT")
+OPEN = REMEMBERS = NAMES = ROUTES = REVERSES = SITS_OUT = cast(bool, None)
 
 
 class Arrays(Protocol):
@@ -60,6 +61,7 @@ class Arrays(Protocol):
     owner: list[int]
     front_shown: list[list[int]]
     first_twin: list[int]
+    has_back: list[bool]
     card_count: Single[int]
     beyond: list[list[int]]
     row_number: list[int]

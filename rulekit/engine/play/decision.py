@@ -58,7 +58,7 @@ def decision_for(machine: Machine, request: Pick) -> Decision:
     rule = sentence_for(machine, request.choice)
     if request.type == YESNO and request.optional and list(request.options) == [True]:
         return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
-    options = options_of(machine, (request.seat,), request.type, request.options)
+    options = options_of(machine, (request.seat,), request.choice, request.options)
     if request.several:
         return _one_of_several(machine, request, Decision(f"{who}: {what}?", rule, options))
     return Decision(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
@@ -74,7 +74,7 @@ def how_many(request: Pick) -> str:
 def _one_of_several(machine: Machine, request: Pick, question: Decision) -> Decision:
     several, count = request.several, how_many(request)
     assert several
-    chosen = [option.label for option in options_of(machine, (request.seat,), request.type, several.chosen)]
+    chosen = [option.label for option in options_of(machine, (request.seat,), request.choice, several.chosen)]
     text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(chosen)
     return evolve(question, text=text, refusal=("done" if chosen else "pass") * request.optional)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
+from attrs import evolve
+
 from rulekit.core.program import Program
-from rulekit.engine.card_visibility import BOTH, Sight
+from rulekit.engine.card_visibility import BOTH, NEITHER, Sight
 from rulekit.engine.state import State
 from rulekit.engine.story.phrases import Form
-from rulekit.engine.story.steps import Glimpse, Part, Step, StepWriter
+from rulekit.engine.story.steps import Aside, Glimpse, Part, Step, StepWriter
 from rulekit.engine.story.wording import counted, is_plural, listed, spaced
+from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, YESNO, list_of
 
@@ -29,7 +32,7 @@ class Narrator(StepWriter):
         self._earlier_value: int | None = None
         # How many secret choices are under way, one inside the other.
         self._secrets = 0
-        # Who is told of a `random` that goes into secret state.
+        # Who is told of chance that is a secret.
         self.confidants: list[int] = []
 
     @property
@@ -45,6 +48,11 @@ class Narrator(StepWriter):
 
     def on_leave_rule(self) -> None:
         self.leave_rule()
+
+    def on_secret_event(self, index: int, *values: int) -> None:
+        self.catch_up()
+        with self.untold():
+            self.on_event(index, *values)
 
     def on_event(self, index: int, *values: int) -> None:
         slots, parts, keys = iter(values), [], []
@@ -277,6 +285,7 @@ class Narrator(StepWriter):
     def _chose(self, question: int, seat: int, options: Sequence[int], shown: Part) -> None:
         choice, key = self._questions[question], self.words.key
         who, what = self.words.player(seat), self.words.label(choice.name)
+        shown = shown and self._as_offered(offers(self.game)[choice.name], seat, shown)
         event = "choice", choice.name, key(PLAYER, seat), *(key(choice.type, option) for option in options)
         to = [seat] if self._secrets else range(self.state.players)
         if not options:
@@ -285,6 +294,20 @@ class Narrator(StepWriter):
             self.confide("choice", event, to, f'{who} chooses "{what}"{": " * bool(shown)}', shown)
         else:
             self.say("choice", event, Form.CHOSEN if shown else Form.AGREED, shown, who=who, how=what)
+
+    def _as_offered(self, offer: Offer, seat: int, chosen: Part) -> Part:
+        cards = chosen if isinstance(chosen, tuple) else (chosen,) if isinstance(chosen, Glimpse) else ()
+        if offer is Offer.BLIND and isinstance(chosen, str):
+            return Aside(chosen, "a hidden option")
+        if offer is Offer.BLIND:
+            return tuple(evolve(card, sides=(NEITHER,) * len(card.sides)) for card in cards)
+        if not offer.shows_faces:
+            return chosen
+        told = range(self.state.players) if offer is Offer.NAMED else [seat]
+        return tuple(
+            evolve(card, sides=tuple(BOTH if at in told else own for at, own in enumerate(card.sides)))
+            for card in cards
+        )
 
     def on_no_racer(self, question: int) -> None:
         self.tell("choice", ("nobody", self._questions[question].name), "nobody reacts")

@@ -1,6 +1,7 @@
 """The steps of a story, each as it is told to an onlooker and to every seat."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from operator import and_
 from typing import Any
@@ -66,8 +67,16 @@ class Glimpse:
     told: int
 
 
+@frozen
+class Aside:
+    """Words for the onlooker, and what every player is told in their place."""
+
+    text: str
+    instead: str
+
+
 # Several glimpses in a row are told together.
-Part = str | Glimpse | tuple[Glimpse, ...]
+Part = str | Aside | Glimpse | tuple[Glimpse, ...]
 
 
 class StepWriter:
@@ -80,6 +89,7 @@ class StepWriter:
         self._next_move = Form.WALKED
         self.after_step: Callable[[], object] | None = None
         self._rules: list[str] = []
+        self._is_untold = False
         self._pawns = list(state.pawns)
 
     def begin(self) -> None:
@@ -124,6 +134,15 @@ class StepWriter:
             instead={seat: others for seat in range(self.state.players) if seat not in to},
         )
 
+    @contextmanager
+    def untold(self) -> Iterator[None]:
+        """No player is told of the steps that are added meanwhile."""
+        self._is_untold = True
+        try:
+            yield
+        finally:
+            self._is_untold = False
+
     def _add(
         self,
         kind: str,
@@ -133,26 +152,34 @@ class StepWriter:
         spaces: tuple[int, ...] = (),
         instead: Mapping[int, str] = {},
     ) -> None:
-        def what(sides: Callable[[Glimpse], int]) -> str:
-            return "".join(self._piece(part, sides) for part in parts)
+        def what(sides: Callable[[Glimpse], int], *, to_players: bool = True) -> str:
+            return "".join(self._piece(part, sides, to_players) for part in parts)
 
         def seen_by(seat: int) -> str:
             return instead[seat] if seat in instead else what(lambda glimpse: glimpse.sides[seat])
 
         state, rule = self.state, self._rules[-1] if self._rules else ""
-        runs = (part if isinstance(part, tuple) else (part,) for part in parts if not isinstance(part, str))
+        runs = (
+            part if isinstance(part, tuple) else (part,)
+            for part in parts
+            if not isinstance(part, str | Aside)
+        )
         cards = tuple((glimpse.card, glimpse.told) for run in runs for glimpse in run)
-        phrase = evolve(phrase, what=what(lambda glimpse: glimpse.told))
+        phrase = evolve(phrase, what=what(lambda glimpse: glimpse.told, to_players=False))
         seen: tuple[str, ...] = ()
-        if cards or instead:
+        if self._is_untold:
+            seen = ("",) * (state.players + 1)
+        elif cards or instead or any(isinstance(part, Aside) for part in parts):
             together = next(iter(instead.values())) if instead else what(lambda g: reduce(and_, g.sides))
             seen = *map(seen_by, range(state.players)), together
         told = kind, phrase.text, rule, phrase, seen, cards, spaces
         self._record(Step(state.turn, state.current, *told, event=tuple(event)))
 
-    def _piece(self, part: Part, sides: Callable[[Glimpse], int]) -> str:
+    def _piece(self, part: Part, sides: Callable[[Glimpse], int], to_players: bool) -> str:
         if isinstance(part, str):
             return part
+        if isinstance(part, Aside):
+            return part.instead if to_players else part.text
         glimpses = part if isinstance(part, tuple) else (part,)
         shown = " ".join(self.words.card(one.card, sides(one)) for one in glimpses if sides(one))
         hidden = [one.card for one in glimpses if not sides(one)]

@@ -1,17 +1,22 @@
 """The clever bot, as a host sees it."""
 
 import atexit
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from random import Random
 
 from rulekit.backends import ENGINES
 from rulekit.backends.wasm.host import OutOfRoom
+from rulekit.core.program import Question
 from rulekit.engine.bots.clever.evidence import Evidence
 from rulekit.engine.bots.clever.guess import MODULUS
 from rulekit.engine.bots.clever.runner import MOST_PLAYOUTS, Runner, SearchProgram, SearchTooLarge
 from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.bots.clever.witness import SeatWitness
 from rulekit.engine.machine import Machine
+from rulekit.engine.views import options_of
+from rulekit.loader.secrets.offers import Offer
 from rulekit.model.game import Game
 
 
@@ -55,12 +60,21 @@ class Clever:
     def _choose(self, seat: int, luck: float) -> int | None:
         witness, runner = self._witness, self._runner
         witness.follow(self._machine.journal, seat)
-        evidence = Evidence(self._program.survey, witness)
-        try:
-            runner.write({**evidence.arrays, "seed": [1 + int(luck * (MODULUS - 1))]})
-            best = runner.search(self._playouts)
-        except SearchTooLarge:
-            best = -1
+        question, options = witness.waiting.question, witness.waiting.options
+        best, order = -1, self._unshown(seat, question, options)
+        if not order:
+            evidence = Evidence(self._program.survey, witness)
+            order = evidence.order
+            with suppress(SearchTooLarge):
+                runner.write({**evidence.arrays, "seed": [1 + int(luck * (MODULUS - 1))]})
+                best = runner.search(self._playouts)
         if best < 0:
-            best = int(luck * (len(evidence.order) + witness.waiting.question.optional))
-        return evidence.order[best] if best < len(evidence.order) else None
+            best = int(luck * (len(order) + question.optional))
+        return order[best] if best < len(order) else None
+
+    def _unshown(self, seat: int, question: Question, options: Sequence[int]) -> list[int]:
+        """The options as the player gets them, if some show nothing that a search could go by."""
+        if self._program.survey.offer(question) not in (Offer.UNPLACED, Offer.BLIND):
+            return []
+        shown = options_of(self._machine, [seat], question.name, options)
+        return [] if all(option.is_placed for option in shown) else [option.index for option in shown]

@@ -19,6 +19,8 @@ from rulekit.engine.bots.clever.guess import (
 from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.bots.clever.witness import Answered, SeatWitness
 from rulekit.engine.card_visibility import BOTH, FRONT
+from rulekit.loader.secrets.offers import Offer
+from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model.types import CARD, TEXT
 
 Cells = list[int | None]
@@ -33,7 +35,10 @@ class Evidence:
         start = witness.start.arrays
         self._cells: Cells = [*chain.from_iterable(start[name] for name in survey.cells)]
         known = start.get("known", ())[self._seat :: survey.players]
-        self._known = witness.shown | {card for card, is_known in enumerate(known) if is_known}
+        self._remembered = witness.shown | {card for card, is_known in enumerate(known) if is_known}
+        self._known = self._remembered | witness.pinned
+        # The places of the cards that do not show.
+        self._unseen_places: list[int] = []
         self._blank_cards()
         self._blank_dice()
         self._blank_secrets()
@@ -58,8 +63,9 @@ class Evidence:
             row = [*cards]
             # Of a known card only the pile is known. These go first, and are then mixed with the others.
             loose = [at for at, card in enumerate(cards) if card not in seen]
-            is_down = survey.game.parts.piles[pile].sight == "down"
-            if survey.shows_only_tops and is_down and cards and cards[-1] in self._known:
+            self._unseen_places += (pile * PLACES + at for at in loose)
+            is_stack = survey.game.parts.piles[pile].sight == "down" and pile not in survey.chosen_from
+            if survey.shows_only_tops and is_stack and cards and cards[-1] in self._remembered:
                 loose = [at for at in loose if at < len(cards) - 1]
             if any(cards[at] in self._known for at in loose):
                 mixes += len(loose), pile, *loose
@@ -91,7 +97,7 @@ class Evidence:
     def _blank_dice(self) -> None:
         dice: Cells = []
         for die, faces in self._survey.dice.items():
-            if not self._witness.seen.get(die, 0) & FRONT and die not in self._known:
+            if not self._witness.seen.get(die, 0) & FRONT and die not in self._remembered:
                 dice += (cell := self._survey.cells["faces"][die]), *faces
                 self._cells[cell] = 0
         self.arrays["dice"] = dice
@@ -102,17 +108,33 @@ class Evidence:
     def _blank_secrets(self) -> None:
         """The others' secrets are taken from random games, and if possible from those where its own agree."""
         survey, start, cells = self._survey, self._witness.start, self._survey.secret_cells
-        is_known = [
-            self._is_own(name, index) or self._witness.revealed.get(cell, ...) == self._cells[cell]
-            for name in survey.secret_arrays
-            for index, cell in enumerate(survey.cells[name])
+        is_own = [
+            self._is_own(name, at) for name in survey.secret_arrays for at in range(len(survey.cells[name]))
         ]
-        known = [at for at, flag in enumerate(is_known) if flag]
-        hidden = [at for at, flag in enumerate(is_known) if not flag]
-        rows = survey.secrets_at(start.turn if start.phase else -1) if hidden else []
-        rows = [row for row in rows if all(row[at] == self._cells[cells[at]] for at in known)] or rows
+        hidden = [at for at, flag in enumerate(is_own) if not flag]
+        # State that holds a card does not show which it is.
+        cards = {
+            cell
+            for name in survey.secret_arrays
+            if survey.arrays[name].type == CARD
+            for cell in survey.cells[name]
+        }
+        shown = {cell: value for cell, value in self._witness.revealed.items() if cell not in cards}
+        known = {
+            at: self._cells[cell] if is_own[at] else shown[cell]
+            for at, cell in enumerate(cells)
+            if (is_own[at] and cell not in cards) or cell in shown
+        }
+        every = survey.secrets_at(start.turn if start.phase else -1) if hidden else []
+        rows = [row for row in every if all(row[at] == value for at, value in known.items())] or every
+        guesses = [known.get(at, row[at]) for row in rows for at in hidden]
+        # What was shown may have changed in this step. Other guesses are tried if they can be checked.
+        if checked := [at for at in hidden if at in known and cells[at] in self._witness.current]:
+            guesses += (
+                row[at] if at in checked else known.get(at, row[at]) for row in every for at in hidden
+            )
         self.arrays["secret_cells"] = [cells[at] for at in hidden]
-        self.arrays["secret_rows"] = [row[at] for row in rows for at in hidden]
+        self.arrays["secret_rows"] = guesses
         for at in hidden:
             self._cells[cells[at]] = 0
 
@@ -122,16 +144,23 @@ class Evidence:
         return self._pattern(card, self._witness.seen) % SIDE_SETS != BOTH
 
     def _blank_pointers(self) -> None:
-        """State that holds a hidden card comes to hold whichever is dealt to its place."""
+        """State that holds a hidden card comes to hold any such, unless all know where that card lies."""
         start, guessed = self._witness.start, {*self.arrays["secret_cells"]}
         pointers: Cells = []
         for name, array in self._survey.arrays.items():
             for cell in self._survey.cells[name] if array.type == CARD else ():
-                if (card := self._cells[cell]) is not None and cell not in guessed and self._is_hidden(card):
-                    pile = start.where[card]
-                    pointers += cell, pile * PLACES + start.piles[pile].index(card)
+                if (card := self._cells[cell]) is None or cell in guessed:
+                    continue
+                if card not in self._witness.seen:
+                    pile, depth = self._survey.usual_place(cell) or (0, PLACES)
+                    place = pile * PLACES + len(start.piles[pile]) - 1 - depth
+                    is_there = depth < len(start.piles[pile]) and place in self._unseen_places
+                    pointers += cell, place if is_there else None
                     self._cells[cell] = None
-        self.arrays["pointers"] = pointers
+                elif self._is_hidden(card):
+                    pointers += cell, start.where[card] * PLACES + start.piles[start.where[card]].index(card)
+                    self._cells[cell] = None
+        self.arrays |= {"pointers": pointers, "unseen_places": self._unseen_places if pointers else []}
 
     def _write_script(self) -> None:
         script: Cells = []
@@ -143,33 +172,41 @@ class Evidence:
                 patterns = [self._pattern(card, answered.seen) for card in answered.options]
                 for at in sorted(range(len(patterns)), key=lambda at: -(patterns[at] % SIDE_SETS)):
                     shuffles += at, patterns[at]
-            elif not answered.is_secret or answered.seat == self._seat:
+            elif answered.seat == self._seat or not (answered.is_secret or self._is_untold(answered)):
                 script += label, answered.seat, *self._as_seen(answered)
         script += self._survey.label(self._witness.waiting.question), self._seat, TO_DECIDE, 0
         self.arrays |= {"script": script, "shuffles": shuffles}
 
+    def _is_untold(self, answered: Answered) -> bool:
+        """That another declined would tell that they had something to choose."""
+        site = answered.question.site
+        return answered.index is None and bool(site and site.name in rules_about_secrets(self._survey.game))
+
     def _as_seen(self, answered: Answered) -> tuple[int, int | None]:
-        of, index = answered.question.type, answered.index
+        of, index, offer = answered.question.type, answered.index, self._survey.offer(answered.question)
+        is_own = answered.seat == self._seat
         if index is None:
             return DECLINED, 0
         if answered.die is not None:
             return (BY_INDEX, index) if self._witness.saw_face(answered) else (ANY_OPTION, 0)
         if of.innermost == CARD and of.item:
-            return (BY_INDEX, index) if answered.seat == self._seat else (ANY_OPTION, 0)
+            return (BY_INDEX, index) if is_own else (ANY_OPTION, 0)
+        if offer is Offer.BLIND:
+            return (BY_INDEX, index) if is_own and of != CARD else (ANY_OPTION, 0)
         if of.item or of == TEXT:
             return BY_INDEX, index
         option = answered.options[index]
-        if answered.place is None:
+        if answered.place is None or offer is Offer.NAMED or (is_own and offer.shows_faces):
             return BY_VALUE, option
-        pattern = self._pattern(option, self._witness.seen)
-        if answered.seat == self._seat or 0 < pattern % SIDE_SETS < BOTH:
+        if answered.sides or (is_own and offer is Offer.PLAIN):
             return BY_PLACE, answered.place
         is_seen = self._pattern(option, answered.seen) % SIDE_SETS == BOTH or option in self._witness.shown
-        return (BY_VALUE, option) if is_seen else (ANY_OPTION, 0)
+        return (BY_VALUE, option) if is_seen and answered.is_followed else (ANY_OPTION, 0)
 
     def _write_view(self) -> None:
         survey, witness, now = self._survey, self._witness, self._witness.state.arrays
         cells: Cells = []
+        plain = {None} | {card for card, sides in witness.in_sight() if survey.tells_all(card, sides)}
         for name, array in survey.arrays.items():
             indices: Sequence[int] = range(len(now[name]))
             if name == "known":
@@ -181,7 +218,7 @@ class Evidence:
             elif array.seen is not Seen.BY_ALL:
                 continue
             for index in indices:
-                if array.type != CARD or not self._is_hidden(now[name][index]):
+                if array.type != CARD or now[name][index] in plain:
                     cells += survey.cells[name][index], now[name][index]
         cards: Cells = []
         for card, sides in witness.in_sight():
@@ -192,11 +229,14 @@ class Evidence:
         self.arrays |= {"view_cells": cells if is_guessed else [], "view_cards": cards, "view_sizes": sizes}
 
     def _write_options(self) -> list[int]:
-        """Cards go by their places, as the order in which the rules list them might tell what they are."""
+        """Cards go by their places or by their faces. The rules' own order might tell what they are."""
         waiting = self._witness.waiting
         of, options = waiting.question.type, waiting.options
         order = [*range(len(options))]
-        if of == CARD and None not in options:
+        if self._survey.offer(waiting.question).shows_faces:
+            order.sort(key=lambda at: (self._survey.twins[options[at]], options[at]))
+            found = [(BY_VALUE, options[at]) for at in order]
+        elif of == CARD and None not in options:
             places = [*map(self._witness.place_of, options)]
             order.sort(key=places.__getitem__)
             found = [(BY_PLACE, places[index]) for index in order]

@@ -48,6 +48,9 @@ def deal() -> None:
         at = mix_places(at)
     for at in range(0, scratch.pointers_length // 2):
         place = scratch.pointers[2 * at + 1]
+        if place == NONE:
+            place = random_below(scratch.unseen_places_length)
+            place = scratch.unseen_places[place]
         program.set_cell(scratch.pointers[2 * at], state.piles[place // PLACES][place % PLACES])
     at = 0
     while at < scratch.dice_length:

@@ -53,7 +53,9 @@ class SearchProgram:
         # Each of these comes with its length.
         lists = {
             **dict.fromkeys(("start_sizes", "view_sizes"), piles),
-            **dict.fromkeys(("start_cards", "view_cards", "lots", "mixes", "dice"), 4 * cards),
+            **dict.fromkeys(
+                ("start_cards", "view_cards", "lots", "mixes", "dice", "unseen_places"), 4 * cards
+            ),
             **dict.fromkeys(("start_cells", "view_cells", "secret_cells", "pointers"), 2 * cells),
             **dict.fromkeys(("script", "shuffles", "root_options"), _LONGEST_LIST),
             "secret_rows": survey.most_secret_values,

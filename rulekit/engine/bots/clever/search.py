@@ -202,6 +202,9 @@ def ask_pick(question: int, seat: int, options: list[int]) -> int:
         return any_answer(question, options)
     fits = comes_next(question, seat)
     if not fits:
+        # The script leaves out where others declined, if the player was not told of it.
+        if scratch.is_optional[question] and seat != scratch.seat:
+            return NONE
         raise RaisedFault(0, "misfit")
     if scratch.script[scratch.line + 2] == TO_DECIDE:
         return answer_at_root(question, seat, options)
@@ -218,6 +221,7 @@ def ask_race(
         is_over = comes_next(question, NONE)
         if is_over:
             scripted_answer(able)
+        if is_over or scratch.script[scratch.line] != scratch.labels[question]:
             return [NONE, 0]
     while True:
         waiting = []

@@ -1,7 +1,7 @@
 """What the clever bots know of a game before it begins: how its cards look, and what random games show."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from math import floor
@@ -17,9 +17,24 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.engine.state import State
 from rulekit.errors import RuleFault
+from rulekit.loader.secrets.chance import secret_chance
+from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.game import Game
-from rulekit.model.logic import Apply, Builtin, Expr, Sees, StateOf
-from rulekit.model.types import CARD
+from rulekit.model.logic import (
+    AddTo,
+    Apply,
+    Builtin,
+    Comprehension,
+    Effect,
+    Expr,
+    ForEach,
+    Sees,
+    SetTo,
+    StateOf,
+    Stmt,
+    any_has,
+)
+from rulekit.model.types import CARD, Type
 
 Row = tuple[int | None, ...]
 
@@ -49,7 +64,7 @@ class SecretSurvey:
             self.cell_count = self.cells[name].stop
         self.secret_arrays = [name for name, array in self.arrays.items() if array.seen is Seen.BY_OWNER]
         self.secret_cells = [cell for name in self.secret_arrays for cell in self.cells[name]]
-        self.most_secret_values = len(self.secret_cells) * _GAMES_WITH_SECRETS
+        self.most_secret_values = 2 * len(self.secret_cells) * _GAMES_WITH_SECRETS
         self._labels = {name: number for number, name in enumerate(game.choices, 2)}
         self._tell_cards_apart()
         shown = (found.shown for found in game.statements() if isinstance(found, Sees))
@@ -72,6 +87,11 @@ class SecretSurvey:
         # A forest over the cards and then the piles.
         self._parents = [*range(len(game.parts.cards) + len(game.parts.piles))]
         self._secrets: dict[int, list[Row]] = defaultdict(list)
+        # The piles that cards get chosen from, whose order therefore changes unseen.
+        self.chosen_from: set[int] = set()
+        # For state that holds a card: each pile, and depth in it, where that card was found hidden.
+        self._pointed_at: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        self.changes_unseen = _changed_unseen(game)
         if game.parts.cards or self.secret_cells:
             self._play_at_random()
 
@@ -84,6 +104,13 @@ class SecretSurvey:
         if question.kind in (AskKind.PICK, AskKind.RACE):
             return self._labels[question.name]
         return int(question.kind is AskKind.CHANCE)
+
+    def offer(self, question: Question) -> Offer:
+        return Offer.PLAIN if question.kind is AskKind.CHANCE else offers(self.game)[question.name]
+
+    def usual_place(self, cell: int) -> tuple[int, int] | None:
+        """The pile and the depth of the hidden card that this state holds, if they are always the same."""
+        return next(iter(places)) if len(places := self._pointed_at.get(cell, ())) == 1 else None
 
     def pattern(self, card: int, sides: int) -> int:
         return self.looks[card * SIDE_SETS + sides] * SIDE_SETS + sides
@@ -138,7 +165,8 @@ class SecretSurvey:
                     parents[_root(parents, card)] = root
 
     def _play_at_random(self) -> None:
-        machine, source, steps = Machine(prepare(self.game), self.players), _AtRandom(), 0
+        machine, steps = Machine(prepare(self.game), self.players), 0
+        source = _AtRandom(machine.state, self.chosen_from)
         machine.reset(source)
         self._secrets[-1].append(self._secrets_of(machine.state))
         for number in range(_GAMES_WITH_SECRETS if self.secret_cells else _GAMES):
@@ -147,8 +175,15 @@ class SecretSurvey:
                 steps += 1
                 if number < _GAMES:
                     self._join(self._parents, state.piles)
+                    self._note_pointers(state)
                 if state.phase == STARTS and not state.over:
                     self._secrets[state.turn].append(self._secrets_of(state))
+
+    def _note_pointers(self, state: State) -> None:
+        for name in (name for name, array in self.arrays.items() if array.type == CARD):
+            for cell, card in zip(self.cells[name], state.arrays[name], strict=True):
+                if card is not None and (pile := state.where[card]) in self._hidden_piles:
+                    self._pointed_at[cell].add((pile, state.piles[pile][::-1].index(card)))
 
     def _secrets_of(self, state: State) -> Row:
         return tuple(value for name in self.secret_arrays for value in state.arrays[name])
@@ -162,6 +197,29 @@ def _steps(machine: Machine, source: Source, most: int) -> Iterator[State]:
             yield machine.state
             if machine.over:
                 return
+
+
+def _changed_unseen(game: Game) -> set[int]:
+    """The state of which it may be a secret whether a turn has changed it."""
+
+    def changed(block: Iterable[Stmt], is_open: bool) -> Iterator[int]:
+        for found in block:
+            if isinstance(found, SetTo | AddTo) and isinstance(cell := found.target, StateOf):
+                is_plain = is_open and not cell.key and not any_has(Effect.ASKS_CHANCE, cell.walk())
+                yield from [] if is_plain else [cell.variable]
+            runs_openly = isinstance(found, ForEach) and not isinstance(found.items, Comprehension)
+            for inner in found.blocks.values():
+                yield from changed(inner, is_open and runs_openly)
+
+    swayed = secret_chance(game).rules
+    return {
+        variable
+        for rule, reaction in game.reactions()
+        if (event := game.events[reaction.event].builtin) != "setup"
+        for variable in changed(
+            reaction.body, not reaction.guard and (bool(event) or rule.name not in swayed)
+        )
+    }
 
 
 def _is_top_card(shown: Expr) -> bool:
@@ -183,8 +241,13 @@ class _AtRandom(Source):
 
     decides_cards = False
 
-    def __init__(self) -> None:
+    def __init__(self, state: State, chosen_from: set[int]) -> None:
         self._random = Random(0).random
+        self._state, self._chosen_from = state, chosen_from
+
+    def _note(self, of: Type, options: Sequence[int]) -> None:
+        if of == CARD:
+            self._chosen_from.update(self._state.where[card] for card in options if card is not None)
 
     def _any(self, count: int, optional: bool) -> int | None:
         index = floor(self._random() * (count + optional))
@@ -194,12 +257,15 @@ class _AtRandom(Source):
         cards.sort(key=lambda _: self._random())
 
     def chance(self, request: Chance) -> int:
+        self._note(request.type, request.options)
         return floor(self._random() * len(request.options))
 
     def pick(self, request: Pick) -> int | None:
+        self._note(request.type, request.options)
         return self._any(len(request.options), request.optional)
 
     def race(self, request: Race) -> tuple[int, int] | None:
+        self._note(request.type, [option for own in request.options.values() for option in own])
         answers = [(seat, at) for seat, own in request.options.items() for at in range(len(own))]
         index = self._any(len(answers), request.optional)
         return None if index is None else answers[index]

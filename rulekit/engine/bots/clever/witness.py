@@ -1,7 +1,7 @@
 """Plays the step under way again, and notes what one player saw of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -18,11 +18,12 @@ from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER
 from rulekit.engine.journal import Journal
 from rulekit.engine.state import Position, State
 from rulekit.errors import RuleFault
+from rulekit.loader.secrets.offers import Offer
 from rulekit.model.types import CARD
 from rulekit.stack import room_for
 
 # The events of the story after which a card may show.
-_MOVES = ("draw", "put", "put_pile", "put_cards", "shuffle")
+_MOVES = ("draw", "put_pile", "shuffle")
 
 
 @define(eq=False)
@@ -30,6 +31,7 @@ class Answered:
     """For a shuffle, `options` are the order that it left. `place` is where a chosen card lay.
 
     `die` is the die in a pile that was rolled. `seen` has the sides of cards that showed from then on.
+    `sides` showed of a chosen card as it was chosen. It `is_followed` if it was then moved or shown alone.
     """
 
     question: Question
@@ -40,6 +42,20 @@ class Answered:
     seen: dict[int, int]
     place: int | None = None
     die: int | None = None
+    sides: int = NEITHER
+    is_followed: bool = False
+
+
+@define(eq=False)
+class _Stretch:
+    """A part of the step. The player lost track of the `mixed` cards as it began.
+
+    So to see one of them later does not tell where it lay before, except that the `settled` lay in that pile.
+    """
+
+    seen: dict[int, int]
+    mixed: Sequence[int] = ()
+    settled: Sequence[int] = ()
 
 
 def _exchange(cards: list[int], one: int, other: int) -> None:
@@ -53,14 +69,16 @@ class _Reached(Exception):
 class SeatWitness:
     """After `follow`, `state` is the game at the question that waits, and `start` is how its step began.
 
-    `seen` has the sides of cards that showed in the step. `shown` has the cards that a rule showed without
-    saying where in their pile they lie. `revealed` has the secret cells that were shown, with their values.
-    `current` has those that were shown after a secret `random`, and have not changed since.
+    `seen` has the sides of cards that showed in the step, and that the player can follow back to its start.
+    `shown` has the cards that a rule showed without saying where in their pile they lie, and `pinned` others
+    of which only the pile is known. `revealed` has the secret cells that were shown, with their values.
+    `current` has those that are known not to have changed since.
     """
 
     start: Position
     waiting: Answered
     seat: int
+    pinned: set[int]
     _located: set[int]
     _answers: Iterator[Any]
 
@@ -102,6 +120,10 @@ class SeatWitness:
         self._all_shown: set[int] = set()
         self.start = self.state.position()
         self.answered, self.seen, self.shown, self.revealed, self.current = [], {}, set(), {}, set()
+        self._stretches, self.pinned = [_Stretch(self.seen)], set()
+        # The piles that have got a card unseen, and the cards that are being moved, with their piles.
+        self._unsettled: set[int] = set()
+        self._moving: dict[int, int] = {}
         self._look()
         with suppress(_Reached), room_for(FRAMES):
             try:
@@ -109,12 +131,15 @@ class SeatWitness:
             except Halted:
                 self._entries["end_game"]()
             raise AssertionError("no question is waiting")
-        # So far each has only what showed until the next answer.
+        # So far each has only what showed until the next began.
         later: dict[int, int] = defaultdict(int)
-        for seen in (*(answered.seen for answered in reversed(self.answered)), self.seen):
-            for card, sides in seen.items():
+        for stretch in reversed(self._stretches):
+            for card, sides in stretch.seen.items():
                 later[card] |= sides
-            seen |= later
+            stretch.seen |= later
+            self.pinned.update(c for c in stretch.settled if self._survey.tells_all(c, later.get(c, NEITHER)))
+            for card in stretch.mixed:
+                later.pop(card, None)
 
     def in_sight(self) -> Iterator[tuple[int, int]]:
         """Each card that shows now, with its sides."""
@@ -160,6 +185,7 @@ class SeatWitness:
             case AskKind.SHUFFLE:
                 arguments[0][:] = answer
                 self._note(question, None, answer, None)
+                self._mix({self.state.where[card] for card in answer})
                 return False
             case AskKind.CHANCE:
                 seat, options, index = None, arguments[0], answer
@@ -179,19 +205,63 @@ class SeatWitness:
         is_own_luck = question.kind is AskKind.CHANCE and self._confidant == self.seat
         is_secret = self._secrets > 0 or (question.secret and not is_own_luck)
         self.answered.append(answered := Answered(question, seat, options, index, is_secret, {}))
+        self._stretches.append(_Stretch(answered.seen))
         if question.type == CARD and index is not None and options[index] is not None:
             answered.place = self.place_of(card := options[index])
-            self._see(card, dict(self.in_sight()).get(card, NEITHER))
+            answered.sides = dict(self.in_sight()).get(card, NEITHER)
+            self._see(card, answered.sides)
+            offer = self._survey.offer(question)
+            if not (answered.sides or offer is Offer.NAMED or (seat == self.seat and offer is Offer.PLAIN)):
+                piles = {self.state.where[option] for option in options if option is not None}
+                self._mix(piles if len(piles) == 1 else range(len(self.state.piles)))
+
+    def _mix(self, piles: Iterable[int]) -> None:
+        stretch, in_sight = self._stretches[-1], dict(self.in_sight())
+        lying = [(pile, card) for pile in piles for card in self.state.piles[pile]]
+        is_shuffle = self.answered[-1].question.kind is AskKind.SHUFFLE
+        stretch.mixed = [card for _, card in lying if is_shuffle or card not in in_sight]
+        stretch.settled = [c for p, c in lying if p not in self._unsettled and self.start.where[c] == p]
 
     def _listener(self, kind: str) -> Callable[..., None]:
-        return self._look if kind in _MOVES else getattr(self, f"_on_{kind}", lambda *_: None)
+        return getattr(self, f"_on_{kind}", self._look if kind in _MOVES else lambda *_: None)
+
+    def _on_moving(self, cards: Sequence[int], target: int) -> None:
+        self._moving, in_sight = {card: self.state.where[card] for card in cards}, dict(self.in_sight())
+        if any(pile != target and card not in in_sight for card, pile in self._moving.items()):
+            self._unsettled.add(target)
+
+    def _on_put(self, *_: object) -> None:
+        """Nobody else sees from where in a hand a rule takes a card."""
+        piles = self._survey.game.parts.piles
+        hands = {
+            p for p in self._moving.values() if piles[p].sight == "owner" and piles[p].owner != self.seat
+        }
+        if not self._follow(self._moving) and hands:
+            homes = {card: pile for pile in hands for card in self.state.piles[pile]} | self._moving
+            mixed = [card for card, pile in homes.items() if pile in hands]
+            settled = [
+                c for c in mixed if homes[c] not in self._unsettled and self.start.where[c] == homes[c]
+            ]
+            self._stretches.append(_Stretch({}, mixed, settled))
+        self._look()
+
+    _on_put_cards = _on_put
+
+    def _follow(self, cards: Collection[int]) -> bool:
+        """Whether these are just cards that were chosen."""
+        chosen = {a.options[a.index]: a for a in self.answered if a.place is not None and a.index is not None}
+        if not all(card in chosen for card in cards):
+            return False
+        for card in cards:
+            chosen[card].is_followed = True
+        return True
 
     def _look(self, *_: object) -> None:
         for card, sides in self.in_sight():
             self._see(card, sides)
 
     def _see(self, card: int, sides: int) -> None:
-        seen = self.answered[-1].seen if self.answered else self.seen
+        seen = self._stretches[-1].seen
         if sides:
             seen[card] = seen.get(card, NEITHER) | sides
 
@@ -213,10 +283,12 @@ class SeatWitness:
         if self.seat not in viewers:
             return
         self._all_shown.update(cards)
+        self._follow(cards)
         for card in cards:
             pile = self.state.where[card]
             partner = next((other for other in self.state.piles[pile] if other not in self._all_shown), None)
-            if partner is None or card in self._located or pile != self.start.where[card]:
+            has_come = pile in self._unsettled or pile != self.start.where[card]
+            if partner is None or card in self._located or has_come:
                 self._see(card, BOTH)
             else:
                 self.shown.add(card)
@@ -228,7 +300,7 @@ class SeatWitness:
         if self.seat in viewers:
             name = variable_array(self._survey.game.parts.variables[variable])
             self.revealed[cell := self._survey.cells[name][slot]] = self.state.arrays[name][slot]
-            if any(done.is_secret and done.question.kind is AskKind.CHANCE for done in self.answered):
+            if variable not in self._survey.changes_unseen:
                 self.current.add(cell)
 
     def _on_set(self, variable: int, slot: int) -> None:

@@ -1,0 +1,230 @@
+"""Follows each roll and `random` to where its result goes, to find those that are secrets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import takewhile
+
+from attrs import frozen
+
+from rulekit.model import logic
+from rulekit.model.game import Game, Reaction
+from rulekit.model.logic import FIRST_FREE_LOCAL, Builtin, Effect, Expr, Stmt, any_has, argument_of
+from rulekit.model.types import NUMBER, PILE
+
+# A local, an event's slot, a source of chance, or whether a block runs.
+Node = Hashable
+Edges = dict[Node, list[Node]]
+
+
+@frozen
+class SecretChance:
+    """`confidants` has each secret `roll` and `random`, with the one player who is told of it, if any.
+
+    `events` are the announcements that carry such a result on, and `rules` have a part that it steers.
+    """
+
+    confidants: Mapping[Node, Expr | None]
+    events: frozenset[Stmt] = frozenset()
+    rules: frozenset[str] = frozenset()
+
+
+@lru_cache(maxsize=8)
+def secret_chance(game: Game) -> SecretChance:
+    """Chance is secret if its value goes into a secret, unless its rule at once puts it into the open too.
+
+    It is also secret if it steers secrets and nothing else.
+    """
+    if not (any(variable.secret for variable in game.parts.variables) or game.parts.cards):
+        return SecretChance({})
+    flow = _Flow(game)
+    kept = _reached(flow.secret_values, flow.values)
+    steering = _reached(flow.secret_values + flow.secret_blocks, flow.values, flow.steers)
+    carrying = {found for found in flow.announced if steering.intersection(flow.entries(found))}
+    in_the_open = flow.open + [found for found in flow.announced if found not in carrying]
+    opened = _reached(in_the_open, flow.values, flow.steers)
+    secret = {
+        source: place
+        for source, place in flow.sources.items()
+        if (source in kept and not flow.is_shown(*place, carrying))
+        or (source in steering and source not in opened)
+    }
+    swayed = _reached(secret, _reversed(flow.values), _reversed(flow.steers))
+    return SecretChance(
+        {source: flow.confidant(*place) for source, place in secret.items()},
+        frozenset(carrying & swayed),
+        frozenset(rule.name for rule in game.rules if not swayed.isdisjoint(rule.statements())),
+    )
+
+
+def _reached(starts: Iterable[Node], *graphs: Edges) -> set[Node]:
+    found = set(pending := list(starts))
+    while pending:
+        node = pending.pop()
+        onward = {other for graph in graphs for other in graph.get(node, ())} - found
+        found |= onward
+        pending += onward
+    return found
+
+
+def _reversed(graph: Edges) -> Edges:
+    turned: Edges = defaultdict(list)
+    for node, others in graph.items():
+        for other in others:
+            turned[other].append(node)
+    return turned
+
+
+class _Flow:
+    """`values` has what each node is worked out from, and `steers` what else it hangs on.
+
+    A statement is a node too. It hangs on its operands, and on whether its block runs.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self.values: Edges = defaultdict(list)
+        self.steers: Edges = defaultdict(list)
+        # For each roll and `random`: the block that it stands in, and where. A guard's has no block.
+        self.sources: dict[Node, tuple[Sequence[Stmt], int]] = {}
+        self.secret_values: list[Node] = []
+        self.secret_blocks: list[Node] = []
+        self.open: list[Node] = []
+        self.announced: list[logic.Announce] = []
+        self._reassigned = {
+            found.target.number
+            for found in game.statements()
+            if isinstance(found, logic.SetTo | logic.AddTo) and isinstance(found.target, logic.LocalName)
+        }
+        for _, reaction in game.reactions():
+            guard = self._inputs(reaction, (), 0, reaction.guard) if reaction.guard else []
+            self.steers[reaction] += ("event", reaction.event), *guard
+            if reaction.timing == "instead":
+                # Its guard also decides whether the event's other rules run.
+                self.steers["event", reaction.event] += guard
+            self._block(reaction, reaction.body, reaction)
+
+    def entries(self, announce: logic.Announce) -> list[Node]:
+        return [("event", announce.event), *((announce.event, slot) for slot in range(len(announce.slots)))]
+
+    def _inputs(self, reaction: Reaction, block: Sequence[Stmt], at: int, *exprs: Expr) -> list[Node]:
+        found: list[Node] = []
+        for part in (part for expr in exprs for part in expr.walk()):
+            if isinstance(part, logic.LocalName):
+                found.append(
+                    part.number if part.number >= FIRST_FREE_LOCAL else (reaction.event, part.number)
+                )
+            elif argument_of(Builtin.RANDOM, part):
+                self.sources[part] = block, at
+                found.append(part)
+        return found
+
+    def _block(self, reaction: Reaction, block: Sequence[Stmt], runs: Node) -> None:
+        for at, statement in enumerate(block):
+            self._statement(statement, runs, partial(self._inputs, reaction, block, at))
+            if isinstance(statement, logic.Roll):
+                self.sources[statement] = block, at
+            for inner in statement.blocks.values():
+                self._block(reaction, inner, statement)
+
+    def _statement(self, statement: Stmt, runs: Node, inputs: Callable[..., list[Node]]) -> None:
+        self.steers[statement].append(runs)
+        self.values[statement] += inputs(*statement.operands)
+        match statement:
+            case (
+                logic.SetTo(target=logic.LocalName() as name) | logic.AddTo(target=logic.LocalName() as name)
+            ):
+                self.values[name.number].append(statement)
+            case logic.SetTo() | logic.AddTo() if self._secret_target(statement):
+                self.secret_values.append(statement)
+            case logic.Let() | logic.Roll() | logic.ForEach():
+                self.values[statement.local].append(statement)
+            case logic.Choose(secret=True):
+                self.secret_blocks.append(statement)
+                self.open += runs, *inputs(statement.player)
+            case logic.Announce():
+                self.announced.append(statement)
+                self.steers["event", statement.event].append(runs)
+                for slot, value in enumerate(statement.slots):
+                    self.values[statement.event, slot] += inputs(value)
+            case logic.Put() | logic.PutAll() if self._hides(statement):
+                self.secret_values += inputs(statement.operands[0])
+                self.open += runs, *inputs(statement.target)
+            case logic.IfElse() | logic.WhileLoop() | logic.Repeat() | logic.Nothing():
+                pass
+            case _:
+                self.open.append(statement)
+
+    def _secret_target(self, statement: Stmt) -> logic.StateOf | None:
+        target = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
+        is_secret = isinstance(target, logic.StateOf) and self._game.parts.variables[target.variable].secret
+        return target if is_secret and isinstance(target, logic.StateOf) else None
+
+    def _hides(self, statement: Stmt) -> bool:
+        """Whether it may move cards that not all have seen to where not all see them."""
+
+        def sights(expr: Expr) -> set[str]:
+            piles = (p for p in expr.walk() if isinstance(p, logic.Held) and p.type == PILE)
+            return {self._game.parts.piles[pile.first].sight for pile in piles}
+
+        if not isinstance(statement, logic.Put | logic.PutAll):
+            return False
+        return "up" not in sights(statement.operands[0]) and not sights(statement.target) & {"up", "front"}
+
+    def is_shown(self, block: Sequence[Stmt], at: int, carrying: set[logic.Announce]) -> bool:
+        """Whether the lines that follow use the result openly as it is, before anybody is asked."""
+        first = block[at] if block else None
+        if not isinstance(first, logic.Let | logic.Roll):
+            return False
+        names = {first.local}
+        for found in takewhile(_asks_nobody, block[at + 1 :]):
+            if isinstance(found, logic.Let) and names.intersection(_plain_names(found.value)):
+                names.add(found.local)
+            elif not (found.blocks or found in carrying or self._is_quiet(found)) and any(
+                names.intersection(_plain_names(operand)) for operand in found.operands
+            ):
+                return True
+        return False
+
+    def _is_quiet(self, found: Stmt) -> bool:
+        is_local = isinstance(found, logic.SetTo | logic.AddTo) and isinstance(found.target, logic.LocalName)
+        is_cards = isinstance(found, logic.Sees) or self._hides(found)
+        return is_local or is_cards or bool(self._secret_target(found))
+
+    def confidant(self, block: Sequence[Stmt], at: int) -> Expr | None:
+        """The owner of the secret state that it goes to, if that is one player who is known by then."""
+        first = block[at] if block else None
+        if first and (target := self._secret_target(first)):
+            return target.holder
+        if not isinstance(first, logic.Let | logic.Roll):
+            return None
+        later = list(logic.statements_in(block[at + 1 :]))
+        holders = [target.holder for target in map(self._secret_target, later) if target]
+        owner = holders[0] if holders else None
+        is_settled = (
+            isinstance(owner, logic.LocalName)
+            and owner.number < first.local
+            and owner.number not in self._reassigned
+            and all(logic.is_local(holder, owner.number) for holder in holders)
+        )
+        # The result may also leave by an event, by an outer name, or with a card.
+        leaves = any(
+            isinstance(found, logic.Announce) or (self._is_quiet(found) and not self._secret_target(found))
+            for found in later
+        )
+        return owner if is_settled and not leaves else None
+
+
+def _asks_nobody(statement: Stmt) -> bool:
+    return not any_has(Effect.ASKS_PLAYER, logic.statements_in([statement]))
+
+
+def _plain_names(expr: Expr) -> Iterator[int]:
+    """The locals that are the value, or are added up to it."""
+    is_passed_on = isinstance(expr, logic.Present | logic.Negate) or argument_of(Builtin.SPACE_NUMBERED, expr)
+    is_column = isinstance(expr, logic.ColumnOf) and expr.type == NUMBER
+    if isinstance(expr, logic.LocalName):
+        yield expr.number
+    elif is_passed_on or is_column or (isinstance(expr, logic.Arithmetic) and expr.sign in "+-*"):
+        for operand in expr.operands:
+            yield from _plain_names(operand)

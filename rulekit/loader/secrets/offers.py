@@ -1,0 +1,313 @@
+"""Works out how each choice may show its options, from where they come and what they hang on."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from enum import Enum, auto
+from functools import lru_cache
+
+from attrs import evolve, frozen
+
+from rulekit.model import logic
+from rulekit.model.game import Game
+from rulekit.model.logic import Builtin, Effect, Expr, Fact, Stmt, any_has, statements_in
+from rulekit.model.types import CARD, PILE, PLAYER
+
+# Parts of expressions to follow into defines in one game, so that the work stays linear.
+_MOST_PARTS = 200_000
+_ON_TURN = "on turn"
+
+
+class Offer(Enum):
+    PLAIN = auto()  # a card shows its place, and what the chooser sees of it there
+    NAMED = auto()  # a card shows its face and not its place, and all are told which was named
+    BY_FACE = auto()  # the same, for the chooser alone
+    UNPLACED = auto()  # a hidden card shows neither
+    BLIND = auto()  # no option shows, as they are worked out from what the chooser may not see
+
+    @property
+    def shows_faces(self) -> bool:
+        return self in (Offer.NAMED, Offer.BY_FACE)
+
+
+@frozen
+class _Cards:
+    """The cards of a pile, or its top one. `pile` is the first of that name. `holder` says whose it is."""
+
+    pile: int
+    holder: Hashable
+    is_top: bool = False
+
+
+@frozen
+class _Read:
+    """Of secret state by its number, or of cards. Without a `side`, it is only which cards they are."""
+
+    of: int | _Cards
+    holder: Hashable
+    side: str = ""
+
+
+class _Loose(Enum):
+    """Cards that are not taken from a pile as it lies."""
+
+    LISTED = auto()  # from a set of cards, so all know which they are
+    MOVED = auto()  # in the open, so all know where they are
+    LOST = auto()  # nobody need know either
+
+
+@frozen
+class _Value:
+    """Equal keys are the same value. `homes` is where its cards come from."""
+
+    key: Hashable
+    reads: frozenset[_Read] = frozenset()
+    homes: frozenset[_Cards | _Loose] = frozenset()
+
+    @property
+    def piles(self) -> list[_Cards]:
+        return [home for home in self.homes if isinstance(home, _Cards)]
+
+    def reading(self, reads: Iterable[_Read]) -> "_Value":
+        return evolve(self, reads=self.reads.union(reads))
+
+
+@lru_cache(maxsize=8)
+def offers(game: Game) -> Mapping[str, Offer]:
+    """By the name of the choice. Where several have one name, it shows only what all of them may."""
+    reader = _Reader(game)
+    if game.parts.cards or any(variable.secret for variable in game.parts.variables):
+        for _, reaction in game.reactions():
+            slots = game.events[reaction.event].slots
+            # A name that is set further down may be read further up, in a loop.
+            for _ in range(2):
+                reader.names = {0: _Value(_ON_TURN)} if slots and slots[0].type == PLAYER else {}
+                reader.block(reaction.body, frozenset())
+    found: dict[str, set[Offer]] = {name: set() for name in game.choices}
+    for choice, offer in reader.offers.items():
+        found[choice.choice].add(offer)
+    return {name: _safest(alike) for name, alike in found.items()}
+
+
+def _safest(alike: set[Offer]) -> Offer:
+    if len(alike) <= 1:
+        return next(iter(alike), Offer.PLAIN)
+    if Offer.BLIND in alike:
+        return Offer.BLIND
+    return Offer.BY_FACE if all(offer.shows_faces for offer in alike) else Offer.UNPLACED
+
+
+class _Reader:
+    def __init__(self, game: Game) -> None:
+        self._game, self._piles = game, game.parts.piles
+        self.offers: dict[logic.Choose, Offer] = {}
+        self.names: dict[int | None, _Value] = {}
+        self._assigned: dict[int | None, _Value] = {}
+        self._parts_left = _MOST_PARTS
+        dice = (cards.cards for cards in game.parts.card_sets.values() if cards.faces)
+        self._dice = {die for cards in dice for die in cards}
+        shown = [found.shown for found in game.statements() if isinstance(found, logic.Sees)]
+        # What some rule shows may be known to the chooser.
+        self._shown_state = {found.variable for found in shown if isinstance(found, logic.StateOf)}
+        self._shown_piles = {home.pile for found in shown for home in self._value(found).piles}
+
+    # ---- Statements
+
+    def block(self, block: Iterable[Stmt], steering: frozenset[_Read]) -> None:
+        for statement in block:
+            if isinstance(statement, logic.Choose):
+                self._choice(statement)
+                values = []
+            else:
+                values = [self._value(operand) for operand in statement.operands]
+                self._statement(statement, values, steering)
+            if isinstance(statement, logic.ForEach | logic.WhileLoop | logic.Repeat):
+                for found in statements_in(statement.body):
+                    if isinstance(found, logic.Shuffle):
+                        self._lose(self._value(found.pile).piles)
+            for inner in statement.blocks.values():
+                self.block(inner, steering.union(*(value.reads for value in values)))
+
+    def _statement(self, statement: Stmt, values: list[_Value], steering: frozenset[_Read]) -> None:
+        match statement:
+            case logic.Let():
+                self._bind(statement.local, values[0])
+            case logic.ForEach() | logic.RaceFor():
+                self._bind(statement.local, evolve(values[0], key=statement.local))
+            case (
+                logic.SetTo(target=logic.LocalName() as name) | logic.AddTo(target=logic.LocalName() as name)
+            ):
+                changed = _merged(statement, values).reading(steering)
+                self.names[name.number] = self._assigned[name.number] = changed
+            case (
+                logic.SetTo(target=logic.StateOf() as cell) | logic.AddTo(target=logic.StateOf() as cell)
+            ) if self._game.parts.variables[cell.variable].secret:
+                pass
+            case logic.Shuffle():
+                self._lose(values[0].piles)
+            case logic.Draw():
+                self._move(values[1].piles, values[2])
+                self._bind(statement.local, _Value(statement.local, homes=_tops(values[2])))
+            case logic.Put() | logic.PutAll():
+                self._move(values[0].piles, values[1])
+            case logic.Sees():
+                self._shown_piles |= {home.pile for home in values[1].piles}
+            case _ if not statement.blocks:
+                # What a rule puts into the open is no secret any more.
+                told = frozenset().union(*(value.reads for value in values))
+                if told:
+                    self.names = {n: evolve(v, reads=v.reads - told) for n, v in self.names.items()}
+                if any_has(Effect.RAISES, [statement]):
+                    self._move([], _Value(None))
+                    self._lose([])
+
+    def _bind(self, name: int | None, value: _Value) -> None:
+        self.names[name] = _merged(name, [value, self._assigned[name]]) if name in self._assigned else value
+
+    def _move(self, sources: list[_Cards], target: _Value) -> None:
+        """Cards of these piles, or of any, have moved. Unless they went face down, they may show by now."""
+        piles = {source.pile for source in sources}
+        stay_hidden = target.piles and all(self._piles[home.pile].sight == "down" for home in target.piles)
+
+        def has_moved(cards: object) -> bool:
+            return isinstance(cards, _Cards) and (not piles or cards.pile in piles)
+
+        for name, value in self.names.items():
+            if value.reads or value.homes:
+                reads = (read for read in value.reads if stay_hidden or not has_moved(read.of))
+                homes = (_Loose.MOVED if has_moved(home) else home for home in value.homes)
+                is_pile = isinstance(value.key, _Cards)
+                self.names[name] = _Value(
+                    value.key, frozenset(reads), value.homes if is_pile else frozenset(homes)
+                )
+
+    def _lose(self, shuffled: list[_Cards]) -> None:
+        """These piles, or any, are shuffled."""
+        piles = {source.pile for source in shuffled}
+
+        def is_lost(home: _Cards | _Loose) -> bool:
+            return home is _Loose.MOVED or (isinstance(home, _Cards) and (not piles or home.pile in piles))
+
+        for name, value in self.names.items():
+            if any(map(is_lost, value.homes)) and not isinstance(value.key, _Cards):
+                self.names[name] = evolve(value, homes=value.homes | {_Loose.LOST})
+
+    def _choice(self, choice: logic.Choose) -> None:
+        chooser, options = self._value(choice.player), self._value(choice.options)
+        self.names[choice.local] = options
+        others = (*choice.counts, *filter(None, [choice.condition]))
+        reads = options.reads.union(*(self._value(part).reads for part in others))
+        hidden = {read for read in reads if self._is_hidden(read, chooser)}
+        offer = self.offers[choice] = self._offer(choice, options, hidden)
+        homes = frozenset([_Loose.LOST]) if offer in (Offer.BY_FACE, Offer.UNPLACED) else options.homes
+        self.names[choice.local] = _Value(choice.local, homes=homes)
+
+    def _offer(self, choice: logic.Choose, options: _Value, hidden: set[_Read]) -> Offer:
+        homes = options.homes
+        if homes == {_Loose.LISTED}:
+            if hidden:
+                return Offer.BLIND
+            keeps = (logic.Put, logic.PutAll, logic.Announce)
+            is_kept = any(
+                isinstance(found, keeps)
+                or (isinstance(found, logic.SetTo) and found.target.type.innermost == CARD)
+                for found in statements_in(choice.body)
+            )
+            return Offer.BY_FACE if is_kept or choice.secret else Offer.NAMED
+        if hidden:
+            # To pick fitting cards out of a pile of nobody's is to search it, which shows them.
+            searched = {home for home in options.piles if self._piles[home.pile].sight != "owner"}
+            return Offer.BY_FACE if all(read.of in searched for read in hidden) else Offer.BLIND
+        is_mixed = _Loose.LISTED in homes or _Loose.LOST in homes
+        return Offer.UNPLACED if is_mixed and choice.options.type.item == CARD else Offer.PLAIN
+
+    def _is_hidden(self, read: _Read, chooser: _Value) -> bool:
+        is_other = self._game.players[-1] > 1 and read.holder != chooser.key
+        if isinstance(read.of, int):
+            return is_other and read.of not in self._shown_state
+        sight = self._piles[read.of.pile].sight
+        if sight == "up" or read.of.pile in self._shown_piles:
+            return False
+        if sight in ("front", "back"):
+            # Everybody may have seen the cards below the top one as they were laid.
+            return sight != (read.side or "front")
+        return sight == "down" or is_other
+
+    # ---- Expressions
+
+    def _value(self, expr: Expr) -> _Value:
+        self._parts_left -= 1
+        match expr:
+            case logic.LocalName():
+                return self.names.get(expr.number) or _Value(expr.number, homes=_lost(expr))
+            case logic.Status(fact=Fact.CURRENT_PLAYER):
+                return _Value(_ON_TURN)
+            case logic.Literal() if expr.type.innermost == CARD:
+                cards = expr.value if expr.type.item else ()
+                # Which die is which tells nothing, so dice go by their places.
+                is_listed = cards and self._dice.isdisjoint(cards)
+                return _Value(expr, homes=frozenset([_Loose.LISTED] if is_listed else []))
+            case logic.Comprehension() | logic.Leaders():
+                return self._collected(expr)
+        values = [self._value(operand) for operand in expr.operands]
+        value = _merged((expr.outline, *(value.key for value in values)), values)
+        match expr:
+            case logic.Present():
+                return values[0]
+            case logic.UseDefine() if self._parts_left > 0:
+                define = self._game.defines[expr.define]
+                outer, self.names = self.names, dict(zip(define.parameters, values, strict=True))
+                value, self.names = self._value(define.body), outer
+            case logic.Held() if expr.type == PILE:
+                pile = _Cards(expr.first, values[0].key)
+                return _Value(pile, value.reads, frozenset([pile]))
+            case logic.StateOf():
+                is_secret = self._game.parts.variables[expr.variable].secret
+                reads = [_Read(expr.variable, values[0].key)] * is_secret
+                return evolve(value.reading(reads), homes=_lost(expr))
+            case logic.ColumnOf() | logic.FaceOf() if expr.operands[0].type == CARD:
+                column = self._game.parts.card_columns.get(expr.column)
+                value = value.reading(_looks(value, column.side if column else "front"))
+            case logic.InPile() | logic.InList() | logic.Compare() if _Loose.LISTED in value.homes:
+                value = value.reading(_looks(value))
+            case logic.Apply(function=Builtin.TOP):
+                value = evolve(value, homes=_tops(value))
+            case logic.Apply(function=Builtin.CARDS_IN | Builtin.BOTTOM):
+                value = evolve(value, homes=frozenset(value.piles))
+            case logic.Apply(function=Builtin.RANDOM) if _Loose.LISTED in value.homes:
+                value = evolve(value, homes=frozenset([_Loose.LOST]))
+        return value if expr.type.innermost in (CARD, PILE) else evolve(value, homes=frozenset())
+
+    def _collected(self, expr: logic.Comprehension | logic.Leaders) -> _Value:
+        reads: set[_Read] = set()
+        for clause in expr.clauses:
+            item, test = evolve(self._value(clause.source), key=clause.name.number), clause.condition
+            tests = list(test.parts if isinstance(test, logic.And) else filter(None, [test]))
+            for part in tests[:]:
+                # Those of a set that lie in a pile are that pile's cards.
+                if isinstance(part, logic.InPile) and logic.is_local(part.card, clause.name.number):
+                    pile = self._value(part.pile)
+                    item = evolve(item.reading(pile.reads), homes=pile.homes)
+                    tests.remove(part)
+            self.names[clause.name.number] = item
+            reads.update(item.reads, *(self._value(part).reads for part in tests))
+        if isinstance(expr, logic.Leaders):
+            reads |= self._value(expr.score).reads
+        found = self._value(expr.clauses[0].name if isinstance(expr, logic.Leaders) else expr.element)
+        return evolve(found.reading(reads), key=expr)
+
+
+def _merged(key: Hashable, values: list[_Value]) -> _Value:
+    reads, homes = (value.reads for value in values), (value.homes for value in values)
+    return _Value(key, frozenset().union(*reads), frozenset().union(*homes))
+
+
+def _looks(cards: _Value, side: str = "") -> list[_Read]:
+    return [_Read(home, home.holder, side) for home in cards.piles]
+
+
+def _tops(piles: _Value) -> frozenset[_Cards | _Loose]:
+    return frozenset(evolve(home, is_top=True) for home in piles.piles)
+
+
+def _lost(expr: Expr) -> frozenset[_Cards | _Loose]:
+    """State and an event's slot may hold a card for any time."""
+    return frozenset([_Loose.LOST] if expr.type.innermost == CARD else [])
