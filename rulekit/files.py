@@ -9,6 +9,8 @@ from pathlib import Path
 
 from rulekit.errors import InputError
 
+_TEMPORARY = ".rulekit-{}.tmp"
+
 
 def write_new(path: Path, text: str) -> Path:
     """Refuses a path that is taken."""
@@ -75,6 +77,11 @@ def holds(path: Path, content: bytes) -> bool:
         return False
 
 
+def is_left_over(path: Path) -> bool:
+    """Whether it is the file of a write of ours that was killed."""
+    return path.match(_TEMPORARY.format("[0-9a-f]" * 16))
+
+
 def remove(path: Path) -> None:
     with suppress(OSError, ValueError):
         path.unlink()
@@ -117,7 +124,7 @@ def _create(path: Path, content: bytes) -> None:
 @contextmanager
 def _temporary_beside(path: Path, content: bytes, *, sync: bool) -> Iterator[Path]:
     # Not `tempfile`, whose files only their owner may read.
-    temporary = path.parent / f".rulekit-{os.urandom(8).hex()}.tmp"
+    temporary = path.parent / _TEMPORARY.format(os.urandom(8).hex())
     try:
         with temporary.open("xb") as file:
             file.write(content)

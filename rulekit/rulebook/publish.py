@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rulekit.errors import InputError
-from rulekit.files import holds, write_over
+from rulekit.files import holds, is_left_over, remove, write_over
 
 LIST_OF_FILES = ".rulekit-site"
 
@@ -17,7 +17,7 @@ def files_made(folder: Path) -> set[str]:
             return set((folder / LIST_OF_FILES).read_text(encoding="utf-8", errors="replace").splitlines())
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file, and is left as it is. Name a folder with --out.")
-        if folder.exists() and any(folder.iterdir()):
+        if folder.exists() and not all(map(is_left_over, folder.iterdir())):
             raise InputError(
                 f"{folder} holds files that rulekit did not make, and is left as it is. "
                 "Name a new or empty folder with --out."
@@ -49,6 +49,9 @@ def publish(site: Mapping[str, bytes], folder: Path) -> None:
             with suppress(OSError, ValueError):
                 if _is_inside(top, name):
                     (top / name).unlink()
+        # They would be published with the site.
+        for path in filter(is_left_over, top.rglob(".*")):
+            remove(path)
         _write_list(top, set(site))
     except (OSError, ValueError) as error:
         raise _unwritable(folder, error) from None

@@ -1,13 +1,15 @@
 """Figures from a sample, with their 95% intervals."""
 
 from collections.abc import Sequence
-from math import ceil, inf, pi, sqrt, tan
+from math import ceil, cos, inf, pi, sin, sqrt, tan
 from operator import mul
 from statistics import NormalDist
 
 from attrs import frozen
 
 TAIL = 0.025
+# With more degrees of freedom, a short series is right to six digits.
+_MOST_SUMMED = 100
 
 
 @frozen
@@ -63,12 +65,15 @@ def with_margin(found: Estimate) -> str:
 
 
 def cutoff(tail: float, freedom: float = inf) -> float:
-    """What Student's t exceeds with the chance `tail`. From 3 degrees of freedom on, by Fisher's series."""
-    if freedom == 1:
-        return tan(pi * (0.5 - tail))
-    if freedom == 2:
-        return (1 - 2 * tail) / sqrt(2 * tail * (1 - tail))
+    """What Student's t exceeds with the chance `tail`."""
     z = -NormalDist().inv_cdf(tail)
+    if freedom <= _MOST_SUMMED:
+        low, high = 0.0, pi / 2
+        for _ in range(60):
+            angle = (low + high) / 2
+            low, high = (angle, high) if _inside(angle, int(freedom)) < 1 - 2 * tail else (low, angle)
+        return sqrt(freedom) * tan(low)
+    # Fisher's series.
     terms = (
         z,
         (z**3 + z) / 4,
@@ -77,3 +82,13 @@ def cutoff(tail: float, freedom: float = inf) -> float:
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
     return sum(term / freedom**power for power, term in enumerate(terms))
+
+
+def _inside(angle: float, freedom: int) -> float:
+    """The chance that t is within sqrt(freedom) * tan(angle) of 0, which is a finite sum of cosines."""
+    is_odd = freedom % 2
+    total, term = 0.0, cos(angle) if is_odd else 1.0
+    for power in range(is_odd, freedom - 1, 2):
+        total += term
+        term *= cos(angle) ** 2 * (power + 1) / (power + 2)
+    return (angle + sin(angle) * total) * 2 / pi if is_odd else sin(angle) * total
