@@ -1,126 +1,65 @@
-"""Picks the command, and turns its outcome into an exit code."""
+"""Runs a command so that Ctrl-C stops it cleanly at any moment, also while rulekit is being imported."""
 
 import gc
+import os
+import signal
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+import threading
+from _thread import interrupt_main
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
-from typing import NoReturn
 
-from rulekit import __version__
-from rulekit.diagnostics import suggest
-from rulekit.errors import InputError, LoadError, RulekitError
-from rulekit.stack import collect_seldom, collector_paused
-from rulekit.terminal.output import OutputError, complain, flush, say, say_json, use_safe_streams
-
-# Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.
-_GROUPS = {
-    "To write a game or a house rule": {
-        "workbench": "edit, check, read and play in the browser",
-        "list": "the shipped games and variants",
-        "new": "write a variant, ready to edit",
-        "show": "a game's rules in firing order, each with its file",
-        "lsp": "serve mistakes and completion to a text editor",
-    },
-    "To find what is wrong": {
-        "check": "find the mistakes in rule files without playing",
-        "conform": "test a game's laws and examples, or another program's version of it",
-        "prove": "prove a game's laws for every shuffle, roll and choice",
-        "mutate": "find small changes to the rules that the suite fails to notice",
-    },
-    "To measure and balance": {
-        "simulate": "measure a game's length and fairness",
-        "compare": "measure what a variant does to length and fairness",
-        "odds": "work out a game's odds exactly, with bots or under best play",
-        "tournament": "rank bots against each other, and see how much skill matters",
-        "tune": "find the settings that give the length and fairness you want",
-    },
-    "To play and print": {
-        "play": "play at the terminal, with people and bots",
-        "replay": "tell a saved game again",
-        "docs": "build the rulebook site",
-    },
-    "To test another program": {
-        "vectors": "export games as logs, for another program's tests",
-    },
-}
-COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
-_FAILED, _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
-
-
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{self.prog}: {message}\n`{self.prog} --help` tells more.")
-
-    def _print_message(self, message: str, file: object = None) -> None:
-        """For --help and --version. argparse itself would pass over a failed write in silence."""
-        say(message.removesuffix("\n"))
-        flush()
+_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    use_safe_streams()
-    if argv is None:
-        collect_seldom()
+    """Without `argv`, the process is rulekit's own."""
+    is_own = argv is None
+    pressed = _watch_ctrl_c() if is_own else threading.Event()
     try:
-        code = _run_reporting(words)
-        flush()
-        if argv is None:
+        from rulekit.cli.commands import run
+        from rulekit.stack import collect_seldom
+
+        if is_own:
+            collect_seldom()
+        code = run(list(sys.argv[1:] if argv is None else argv))
+        if is_own:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
             # The process is about to end, and need not search all that it made for garbage first.
             gc.freeze()
         return code
-    except KeyboardInterrupt:
-        with suppress(OSError):
-            complain("\nStopped.")
-        return _INTERRUPTED
-    except BrokenPipeError:
-        return _PIPE_CLOSED
-    except OutputError as error:
-        complain(f"Cannot write to standard output: {error.strerror}.")
-        return _UNUSABLE
+    except (KeyboardInterrupt, Exception) as error:
+        # An import, or a call of a C library, may turn Ctrl-C into an error of its own.
+        if not (pressed.is_set() or isinstance(error, KeyboardInterrupt)):
+            raise
+    if is_own:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(OSError, AttributeError):
+        sys.stderr.write("\nStopped.\n")
+        sys.stderr.flush()
+        sys.stdout.flush()
+    if is_own and threading.active_count() > 1:
+        # Python would wait for a thread that is in the middle of a long call.
+        os._exit(_INTERRUPTED)
+    return _INTERRUPTED
 
 
-def _run_reporting(words: list[str]) -> int:
-    try:
-        return _run(words)
-    except RulekitError as error:
-        if "--json" in words:
-            found = [d.as_json() for d in error.diagnostics] if isinstance(error, LoadError) else []
-            say_json({"ok": False, "error": str(error), "diagnostics": found})
-        complain(str(error))
-        return _UNUSABLE if isinstance(error, InputError) else _FAILED
+def _watch_ctrl_c() -> threading.Event:
+    pressed, usual_hook = threading.Event(), sys.unraisablehook
 
+    def interrupt(*_: object) -> None:
+        pressed.set()
+        raise KeyboardInterrupt
 
-def _run(words: list[str]) -> int:
-    if not words or words[0] not in COMMANDS:
-        return _without_command(words)
-    name, summary = words[0], COMMANDS[words[0]]
-    with collector_paused():
-        command = import_module(f"rulekit.cli.{name}")
-    parser = _Parser(
-        prog=f"rulekit {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
-    )
-    command.add_arguments(parser)
-    return int(command.run(parser.parse_intermixed_args(words[1:])))
+    def press_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops what a `__del__` raises."""
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, interrupt_main).start()
+        else:
+            usual_hook(lost)
 
-
-def _without_command(words: list[str]) -> int:
-    if words and not words[0].startswith("-") and words[0] != "help":
-        raise InputError(f"rulekit has no command `{words[0]}`. {suggest(words[0], COMMANDS)}")
-    commands = "\n\n".join(
-        "\n".join([f"{aim}:", *(f"  {name:<12}{summary}" for name, summary in group.items())])
-        for aim, group in _GROUPS.items()
-    )
-    parser = _Parser(
-        prog="rulekit",
-        usage="rulekit COMMAND ...",
-        description=f"Plays, checks and prints games from their rule files.\n\n{commands}",
-        epilog="`rulekit COMMAND --help` tells more.",
-        formatter_class=RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("--version", action="version", version=f"rulekit {__version__}")
-    parser.parse_args([word for word in words if word != "help"])
-    parser.print_help()
-    return 0
+    # A job in the background ignores Ctrl-C.
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    sys.unraisablehook = press_again
+    return pressed

@@ -1,11 +1,15 @@
 """rulekit prove"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 from rulekit.cli import options
 from rulekit.conform import saved_failures
 from rulekit.prove.proof import DEFAULT_SECONDS, prove_laws
 from rulekit.prove.report import proof_json, proof_lines
+from rulekit.prove.results import Proof
 from rulekit.terminal.output import say_json, say_lines, share_done
 
 _LONGEST = 7 * 24 * 60 * 60
@@ -29,7 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     game = options.load_game(args.game, args)
     with share_done(game.id) as report:
-        proof = prove_laws(
+        proving = partial(
+            prove_laws,
             game,
             players=args.players,
             seconds=args.time,
@@ -37,8 +42,20 @@ def run(args: Namespace) -> int:
             replays=saved_failures.FOLDER,
             progress=report,
         )
+        proof = _aside(proving)
     if args.json:
         say_json(proof_json(proof))
     else:
         say_lines(proof_lines(proof))
     return 0 if proof.ok else 1
+
+
+def _aside(proving: Callable[[], Proof]) -> Proof:
+    """In a thread, as Python takes no notice of Ctrl-C while the solver works on a question."""
+    pool = ThreadPoolExecutor(1)
+    proof = pool.submit(proving)
+    pool.shutdown(wait=False)
+    # On Windows, only a wait with an end lets Ctrl-C through.
+    while not wait([proof], timeout=0.1).done:
+        pass
+    return proof.result()

@@ -28,14 +28,14 @@ def run(args: Namespace) -> int:
     folder, screen = _folder_and_screen(args.place)
     server = WorkbenchServer(folder, args.port)
     address = server.address + screen
-    say(f"The workbench is at {address}")
-    say(f"It keeps your rule files in {server.folder.path}. Ctrl-C stops it.")
-    flush()
-    if not args.no_browser:
-        # A browser in the terminal would not return until it is closed.
-        Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
+        say(f"The workbench is at {address}")
+        say(f"It keeps your rule files in {server.folder.path}. Ctrl-C stops it.")
+        flush()
+        if not args.no_browser:
+            # A browser in the terminal would not return until it is closed.
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.run()
     return 0
 

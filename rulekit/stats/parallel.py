@@ -241,7 +241,7 @@ def _play_parcel(parcel: bytes, numbers: range) -> _Timed:
 
 def _serve_quietly() -> None:
     """Ctrl-C ends a worker without a traceback, and no worker outlives a parent that was killed."""
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def follow_parent() -> None:

@@ -8,7 +8,7 @@ import tempfile
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing import forkserver
+from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Lock, Thread
@@ -81,13 +81,23 @@ class _Worker:
             return None
 
 
+def _start_fork_server() -> None:
+    """It has rulekit imported, so that a killed worker is replaced at no cost."""
+    forkserver.set_forkserver_preload(["rulekit.workbench.warm_up"])
+    with _safe_path():
+        resource_tracker.ensure_running()
+        # The terminal sends Ctrl-C to the new process too, which would meet it with a traceback.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            forkserver.ensure_running()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class WorkerPool:
     def __init__(self, folder: Path) -> None:
         if _FORKS:
-            # It has rulekit imported, so that a killed worker is replaced at no cost.
-            forkserver.set_forkserver_preload(["rulekit.workbench.warm_up"])
-            with _safe_path():
-                forkserver.ensure_running()
+            _start_fork_server()
         self._scratch = tempfile.TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True)
         self._folders = folder, self._scratch.name
         self._idle: list[_Worker] = []

@@ -26,6 +26,8 @@ class Solver:
         self._ref = self._context.ref()
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set("max_memory", _MEGABYTES)
+        # Else z3 takes Ctrl-C for itself, and answers as if its time had run out.
+        self._solver.set("ctrl_c", False)
         self._int, self._bool = z3.IntSort(self._context), z3.BoolSort(self._context)
         self._terms: dict[Formula, Any] = {}
         self._numbers: dict[Num, Any] = {}
@@ -81,8 +83,6 @@ class Solver:
         answer = self._solver.check(z3.BoolRef(self._test(test), self._context))
         if answer == z3.sat:
             self._model = self._solver.model()
-        elif answer == z3.unknown and "interrupted" in self._solver.reason_unknown():
-            raise KeyboardInterrupt
         return None if answer == z3.unknown else bool(answer == z3.sat)
 
     def _catch_up(self) -> None:
