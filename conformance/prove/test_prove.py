@@ -1,5 +1,6 @@
 """`rulekit prove`: its verdicts, its words and its limits."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,13 @@ from rulekit.conform.failures import law_names
 from rulekit.engine.machine import prepare
 from rulekit.errors import RulekitError
 from rulekit.loader.library import shipped_games
+from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.induction import induct
 from rulekit.prove.reasons import by_induction
 
 slow = pytest.mark.slow
+# More time than any machine takes, so that no verdict depends on it.
+AMPLE = 600_000
 # Too large to visit, as nothing bounds the score.
 COUNTING = """
 game "Counting"
@@ -35,16 +39,15 @@ rule count "Roll, and add.":
 def induced(write):
     def run(text, players=2):
         game = load(write("game.rules", text))
-        return induct(prepare(game, laws=True), players, law_names(game), 120)
+        return induct(prepare(game, laws=True), players, law_names(game), AMPLE)
 
     return run
 
 
 @pytest.fixture
 def hasty(monkeypatch):
-    """Gives up visiting and steering at once, so that a test can give induction all the time it needs."""
-    monkeypatch.setattr("rulekit.prove.proof._VISITING", 0.0002)
-    monkeypatch.setattr("rulekit.prove.proof._STEERING", 0.0002)
+    """Gives up visiting after a few positions, so that the verdicts are those of induction."""
+    monkeypatch.setattr("rulekit.prove.proof.visit_all", partial(visit_all, positions=50))
 
 
 def verdicts(ran):
@@ -52,7 +55,7 @@ def verdicts(ran):
 
 
 def test_every_law_of_a_shipped_game_is_proved(cli, hasty):
-    ran = cli("prove", "marienkaefer", "--json", "--seed", 1, "--time", 600, "--players", 6)
+    ran = cli("prove", "marienkaefer", "--json", "--seed", 1, "--time", AMPLE, "--players", 6)
     assert (ran.code, ran.json["ok"], ran.json["failures"]) == (0, True, [])
     assert {found["verdict"] for found in ran.json["laws"]} == {"proved"}
     laws = verdicts(ran)
@@ -63,14 +66,14 @@ def test_every_law_of_a_shipped_game_is_proved(cli, hasty):
 
 
 def test_a_small_game_is_proved_by_visiting_every_position(cli):
-    ran = cli("prove", "chutes-and-ladders", "--players", 1, "--json", "--time", 600)
+    ran = cli("prove", "chutes-and-ladders", "--players", 1, "--json", "--time", AMPLE)
     assert verdicts(ran)["game_ends"]["method"] == "every position"
     assert "can still end" in verdicts(ran)["game_ends"]["reason"]
 
 
 def test_a_broken_law_comes_with_a_game_that_replays(cli, write, hasty):
     name = write("game.rules", COUNTING + 'law small "It stays small.":\n  always total < 9\n')
-    ran = cli("prove", name, "--json", "--seed", 1, "--time", 600)
+    ran = cli("prove", name, "--json", "--seed", 1, "--time", AMPLE)
     assert (ran.code, ran.json["ok"], verdicts(ran)["small"]["verdict"]) == (1, False, "broken")
     (failure,) = ran.json["failures"]
     assert failure["turns"] == 2
@@ -79,7 +82,7 @@ def test_a_broken_law_comes_with_a_game_that_replays(cli, write, hasty):
 
 def test_an_open_law_shows_a_position_and_the_law_that_excludes_it_helps(cli, write, induced, hasty):
     law = 'law even "It is never 7 behind.":\n  always other is not total + 7 or total is 7\n'
-    ran = cli("prove", write("game.rules", COUNTING + law), "--seed", 1, "--time", 600)
+    ran = cli("prove", write("game.rules", COUNTING + law), "--seed", 1, "--time", AMPLE)
     assert ran.code == 0
     assert "open    even" in ran.out
     assert "an `always` law that excludes it would help" in " ".join(ran.out.split())
@@ -186,19 +189,18 @@ law few "The heap stays small before the last racer.":
 
 def test_what_a_proof_leaves_aside_is_said():
     game = load("pig")
-    reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, law_names(game), 120)])
-    assert "leaves aside a turn of more than" in reason
-    assert "a number that passes 1,000,000,000" in reason
+    reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, law_names(game), AMPLE)])
+    assert "leaves aside a turn that misses it 90,000 times running" in reason
 
 
 def test_with_no_time_nothing_is_proved_by_induction():
-    proof = prove_laws(load("ladybug"), seconds=0.001)
+    proof = prove_laws(load("ladybug"), seconds=1e-9)
     assert {"exact_landing_on_home", "no_faults"} <= set(proof.open)
     assert "the time ran out" in proof.laws[0].reason
 
 
 def test_components_are_conserved_with_no_time_at_all():
-    assert "components_conserved" in prove_laws(load("kalah"), seconds=0.001).proved
+    assert "components_conserved" in prove_laws(load("kalah"), seconds=1e-9).proved
 
 
 @pytest.mark.parametrize("holder", ["player", "box", "game", "first(road)"])
@@ -212,7 +214,7 @@ def test_no_statement_makes_or_loses_a_token(write, holder, change):
 
 def test_a_game_that_loses_a_token_outweighs_the_language(monkeypatch, write):
     monkeypatch.setattr("rulekit.conform.referee._lost_component", lambda _: "One is lost.")
-    assert "components_conserved" in prove_laws(load(write("game.rules", COUNTING)), seconds=0.001).broken
+    assert "components_conserved" in prove_laws(load(write("game.rules", COUNTING)), seconds=1e-9).broken
 
 
 @pytest.mark.parametrize("seconds", [0, -1, "1", float("nan")])
@@ -227,7 +229,7 @@ def test_a_passing_conform_points_here(cli):
 
 def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
     game = load("marienkaefer-second")
-    result = induct(prepare(game, laws=True), 2, law_names(game), 120)
+    result = induct(prepare(game, laws=True), 2, law_names(game), AMPLE)
     assert "never_loses_only_search_card" in result.proved
     assert "game_ends" not in result.proved
 
@@ -236,13 +238,21 @@ def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_a_stand_off_takes_nobodys_only_card(players):
     game = load("marienkaefer-second-ends")
-    result = induct(prepare(game, laws=True), players, law_names(game), 600)
+    result = induct(prepare(game, laws=True), players, law_names(game), AMPLE)
     assert "never_loses_only_search_card" in result.proved
 
 
-@slow
-def test_all_but_the_end_of_ladybug_is_proved():
-    assert prove_laws(load("ladybug"), seconds=600).open == ("game_ends",)
+@pytest.mark.ci
+def test_all_but_the_end_of_ladybug_is_proved(hasty):
+    proof = prove_laws(load("ladybug"), seconds=AMPLE)
+    assert (len(proof.proved), proof.open) == (14, ("game_ends",))
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize("name", ["ladybug-die", "ladybug-choices"])
+def test_the_turns_of_a_house_rule_are_shown_to_end(name):
+    game = load(name)
+    assert induct(prepare(game, laws=True), 2, law_names(game), AMPLE).doubts.keys() == {"game_ends"}
 
 
 @slow
@@ -271,9 +281,8 @@ def test_the_two_first_laws_are_proved_in_every_form(name):
     assert wanted <= set(prove_laws(game, seconds=600).proved)
 
 
-@slow
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).with_name("rare").iterdir()), ids=lambda path: path.stem
-)
-def test_a_counterexample_leads_to_a_rare_fault(path):
-    assert prove_laws(load(path), players=2, seconds=600).broken
+@pytest.mark.ci
+@pytest.mark.parametrize("name", ["past-the-ants", "hidden-in-expression"])
+def test_a_rare_fault_is_found(name, hasty):
+    path = Path(__file__).parents[1] / "conform" / "rare" / f"{name}.rules"
+    assert prove_laws(load(path), players=2, seconds=AMPLE).broken

@@ -23,7 +23,6 @@ from rulekit.conform.mutants import mutants_of
 from rulekit.conform.search import Search
 from rulekit.core.passes.fold import OPERATORS
 from rulekit.engine.machine import prepare
-from rulekit.errors import LimitReached, RuleFault
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.graph import TooLarge
 from rulekit.prove.guesses import PHASES, Samples
@@ -31,6 +30,9 @@ from rulekit.prove.induction import induct
 from rulekit.stack import room_for
 
 MAIN_GAMES = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-second", "marienkaefer-young"]
+RARE = Path(__file__).parents[1] / "conform" / "rare"
+# Where a test needs an answer, the solver gets more time than any machine takes.
+AMPLE = 10**6
 slow = pytest.mark.slow
 
 
@@ -45,23 +47,10 @@ def broken_by_play(game, players, games):
     return set(search.found)
 
 
-def check_sound(game, players, broken, seconds=20):
+def check_sound(game, players, broken, seconds=AMPLE):
     result = induct(prepare(game, laws=True), players, law_names(game), seconds)
-    # These are said to be left aside, and the tests of the limits pin down when.
-    aside = {"no_faults"} if result.most_goes or result.large_numbers else set()
-    if wrong := result.proved & broken:
-        assert wrong <= aside
-        assert only_limits_fault(game, players)
+    assert not result.proved & broken
     return result
-
-
-def only_limits_fault(game, players):
-    search = Search(game, [players], 1, games=200)
-    search.run()
-    finding, machine = search.found["no_faults"], search.referee.machine(players)
-    with pytest.raises(RuleFault) as caught:
-        machine.play(finding.source(machine))
-    return isinstance(caught.value, LimitReached)
 
 
 def check_random_game(tmp_path, seed):
@@ -105,14 +94,14 @@ def check_follows_play(game, players, seconds=20):
 def check_mutant(name, mutant):
     players = 5 if name == "marienkaefer-second" and len(mutant.change) % 2 else 2 + len(mutant.change) % 2
     if broken := broken_by_play(mutant.game, players, 30):
-        check_sound(mutant.game, players, broken)
+        check_sound(mutant.game, players, broken, seconds=20)
     return bool(broken)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_formula_has_the_value_that_python_gives(seed):
     random, f = Random(seed), Formulas()
-    solver, table = Solver(f, monotonic() + 60), [random.choice([0, 1, 2, n, n]) for n in range(70)]
+    solver, table = Solver(f, monotonic() + AMPLE), [random.choice([0, 1, 2, n, n]) for n in range(70)]
     signs = {"+": f.add, "-": f.sub, "*": f.times, "//": f.divided, "%": f.remainder}
     signs |= {"<": f.less, "<=": f.at_most, "==": f.equal}
     pairs = [(n, n) for n in (-2, 0, 1, 3)]
@@ -133,16 +122,16 @@ def test_a_formula_has_the_value_that_python_gives(seed):
         elif sign == "table" and 0 <= x < len(table):
             pairs.append((f.pick(a, table), table[x]))
     right = f.both(*(f.equal(*pair) for pair in pairs))
-    assert solver.possible(right, 60) is True
-    assert solver.possible(f.no(right), 60) is False
+    assert solver.possible(right, AMPLE) is True
+    assert solver.possible(f.no(right), AMPLE) is False
 
 
 @pytest.mark.parametrize(("name", "players"), [("marienkaefer-second", 3), ("crazy-eights", 3)])
 def test_the_solver_allows_every_step_of_a_shipped_game(name, players):
-    assert check_follows_play(load(name), players, seconds=120) == 18
+    assert check_follows_play(load(name), players, seconds=AMPLE) == 18
 
 
-@pytest.mark.parametrize(("numbers", "seconds"), [([10], 30), pytest.param(range(50), 8, marks=slow)])
+@pytest.mark.parametrize(("numbers", "seconds"), [([10], AMPLE), pytest.param(range(50), 8, marks=slow)])
 def test_the_solver_allows_every_step_of_random_games(tmp_path, numbers, seconds):
     games = (written(tmp_path, random_game(seed)) for seed in numbers)
     assert sum(check_follows_play(game, game.players[0], seconds) for game in games) > 0
@@ -156,7 +145,7 @@ def test_no_broken_law_of_a_random_game_is_proved(tmp_path, seed):
 @pytest.mark.parametrize("first", seeds({0}, 200))
 def test_no_law_of_a_tiny_game_is_proved_that_any_position_breaks(tmp_path, first):
     games = (written(tmp_path, tiny_game(seed)) for seed in range(10 * first, 10 * first + 10))
-    proved = [check_sound(game, 2, set(visit_all(game, 2).broken)).proved for game in games]
+    proved = [check_sound(game, 2, set(visit_all(game, 2, seconds=AMPLE).broken)).proved for game in games]
     assert set().union(*proved) & {"l0", "l1", "l2"}
 
 
@@ -165,13 +154,13 @@ def test_no_broken_law_of_a_mutant_is_proved():
     assert sum(check_mutant("marienkaefer-young", mutant) for mutant in mutants) >= 1
 
 
-@slow
+@pytest.mark.ci
 @pytest.mark.parametrize(
-    "path", sorted(Path(__file__).with_name("rare").iterdir()), ids=lambda path: path.stem
+    ("name", "law"),
+    [("past-the-ants", "nobody_slips_past_the_ants"), ("hidden-in-expression", "the_ants_get_their_toll")],
 )
-def test_a_rare_fault_is_not_proved_away(path):
-    law = "nobody_slips_past_the_ants" if path.stem == "past-the-ants" else "the_ants_get_their_toll"
-    result = induct(prepare(load(path), laws=True), 2, [law], 120)
+def test_a_rare_fault_is_not_proved_away(name, law):
+    result = induct(prepare(load(RARE / f"{name}.rules"), laws=True), 2, [law], AMPLE)
     assert result.doubts[law].example
 
 

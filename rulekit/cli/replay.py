@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
     is_cut = bool(replay.extra.get("cut"))
     machine = Referee(game, trace=not is_cut).machine(replay.players) if law else None
     machine = machine or Machine(prepare(game, trace=not is_cut), replay.players)
-    turns = game.turn_limit if law == GAME_ENDS else replay.turns
+    turns = game.turn_limit if law == GAME_ENDS and not replay.extra.get("declared") else replay.turns
     retelling = retell(machine, replay, turns, then=Audited(machine) if law == NO_FAULTS or is_cut else None)
     as_saved = is_cut or retelling.differs is not None
     say_lines([*_heading(replay), *story_lines(replay.steps if as_saved else retelling.steps)])

@@ -6,7 +6,7 @@ from textwrap import dedent, indent
 
 from rulekit.cli.options import GAME_HELP, add_json, add_set, load_game
 from rulekit.loader.components.cards import spelling
-from rulekit.model.game import BUILTIN_LAWS, Game, Reaction, Rule, Waiver
+from rulekit.model.game import Game, Reaction, Rule, Waiver
 from rulekit.spans import Span
 from rulekit.terminal.output import say_json, say_lines
 
@@ -51,10 +51,9 @@ def _settings(game: Game) -> Iterator[tuple[str, str, str, Span]]:
 
 
 def _laws(game: Game) -> Iterator[tuple[str, str, Span | None, Waiver | None]]:
-    own = {law.name: (law.sentence, law.span) for law in game.laws}
-    builtin = {name: (sentence, None) for name, sentence in BUILTIN_LAWS.items() if name not in own}
-    for name, (sentence, span) in [*own.items(), *builtin.items()]:
-        yield name, sentence, span, game.waivers.get(name)
+    places = {law.name: law.span for law in game.laws}
+    for name, sentence in game.law_sentences.items():
+        yield name, sentence, places.get(name), game.waivers.get(name)
 
 
 def _place(span: Span | None) -> str:

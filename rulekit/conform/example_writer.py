@@ -8,7 +8,7 @@ from itertools import groupby, product
 from attrs import evolve
 
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
+from rulekit.conform.referee import NO_FAULTS, Referee
 from rulekit.engine.examples import example_start, run_example
 from rulekit.engine.holdings import holdings
 from rulekit.engine.machine import Machine, prepare
@@ -68,6 +68,7 @@ class _Writer:
         self.parts = machine.game.parts
         self.turns = finding.turn - start
         self.every_card = every_card
+        self.endless = finding.endless
         self.fresh = example_start(machine)
         recorder = Recorder(machine, finding.source(machine))
         machine.start(recorder)
@@ -79,16 +80,16 @@ class _Writer:
 
     def lines(self, law: str) -> list[str]:
         given = [*self._holdings(), *self._pile_sizes(), *self._stacks(), *self._faces()]
-        if law == GAME_ENDS:
+        if self.endless:
             when, expected = "the game is played out", "game_over"
         else:
             given += self._rolls_and_choices()
             when, expected = f"{self.turns} turns are played", f"law {law}"
-        if self.turns == 1 and law != GAME_ENDS:
+        if self.turns == 1 and not self.endless:
             when = f"{self._value(PLAYER, self.first_to_play)} takes a turn"
         elif self.position.next != self.fresh.next:
             given.append(f"turn passes to {self._value(PLAYER, self.position.next)}")
-        if law == GAME_ENDS and self.position.turn:
+        if self.endless and self.position.turn:
             given.insert(
                 0, "# The game is stuck already. If your mend keeps it from getting here, delete this."
             )

@@ -24,8 +24,8 @@ from rulekit.engine.replay.format import replay_of
 from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
 from rulekit.engine.story.layout import story_lines
-from rulekit.errors import LimitReached, RuleFault
-from rulekit.model.game import BUILTIN_LAWS, Game
+from rulekit.errors import InputError, LimitReached, RuleFault
+from rulekit.model.game import Game
 from rulekit.spans import Span
 
 # Several broken laws share the effort of this many.
@@ -33,13 +33,13 @@ _FULL_SHRINKS = 2
 
 
 def law_names(game: Game) -> list[str]:
-    return list(dict.fromkeys([*(law.name for law in game.laws), *BUILTIN_LAWS]))
+    return list(game.law_sentences)
 
 
 def law_as_declared(game: Game, name: str) -> tuple[str, Span | None]:
-    """Its sentence and its place."""
+    """Its sentence and its place. A declared law with the name of a built-in one adds to that."""
     law = next((law for law in game.laws if law.name == name), None)
-    return (law.sentence, law.span) if law else (BUILTIN_LAWS[name], None)
+    return game.law_sentences[name], law.span if law else None
 
 
 def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> list[Failure]:
@@ -52,10 +52,11 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
     effort = shrink.EFFORT * _FULL_SHRINKS // max(_FULL_SHRINKS, len(broken))
     failures = []
     for law in broken:
-        if law == GAME_ENDS:
+        if search.found[law].endless:
             endless = explain_endless(referee, search.found[law], search.suspects)
-            failure = _told(referee, teller, law, endless.finding, folder, endless.telling)
-            example = "" if endless.only_long else example_for(referee, law, endless.finding, endless.since)
+            finding = evolve(endless.finding, endless=True)
+            failure = _told(referee, teller, law, finding, folder, endless.telling)
+            example = "" if endless.only_long else example_for(referee, law, finding, endless.since)
             failures.append(evolve(failure, explanation=endless.explanation, example=example))
         else:
             finding = search.found[law]
@@ -116,9 +117,16 @@ def _told(
     game, machine = teller.game, teller.machine(finding.players)
     before, violation, answers, cut = _traced(referee, machine, law, finding)
     violation = violation or Violation(finding.turn, len(machine.steps))
-    answers = finding.answers if law == GAME_ENDS else answers
+    answers = finding.answers if finding.endless else answers
     replay = replay_of(machine, answers, note=f"This game broke the law {law}.")
-    replay = evolve(replay, extra={"law": law, **({"cut": True} if cut else {})})
+    marks = {"cut": cut, "declared": law == GAME_ENDS and not finding.endless}
+    replay = evolve(replay, extra={"law": law, **{mark: True for mark, holds in marks.items() if holds}})
+    saved, unsaved = None, ""
+    try:
+        saved = folder and saved_failures.remember(folder, game, replay)
+    except InputError as error:
+        # That is no reason to lose the report.
+        unsaved = str(error)
     steps = [step for step in machine.steps[: violation.steps_before] if step.turn in turns]
     return Failure(
         "law",
@@ -130,7 +138,9 @@ def _told(
         line=violation.span,
         values=violation.values,
         explanation=(violation.problem,) if violation.problem else (),
-        replay=folder and saved_failures.remember(folder, game, replay),
+        replay=saved,
+        unsaved=unsaved,
+        endless=finding.endless,
         remembered=finding.remembered,
         position=tuple(position_facts(machine, before)) if before else (),
         last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),

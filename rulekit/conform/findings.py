@@ -15,7 +15,8 @@ class Finding:
     """`answers` come first, as far as they fit, and `case` does the rest. `turn` is when the law broke.
 
     A finding is `complete` if its answers lead all the way there. It is `costly` if that turn ends in
-    a fault after so much work that it is played again only to tell it.
+    a fault after so much work that it is played again only to tell it. It is `endless` if it was stopped at
+    the turn limit. The name `game_ends` does not tell that, as a declared law may add to the built-in one.
     """
 
     case: Case
@@ -24,6 +25,7 @@ class Finding:
     remembered: bool = False
     complete: bool = False
     costly: bool = False
+    endless: bool = False
 
     @property
     def players(self) -> int:

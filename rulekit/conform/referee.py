@@ -34,6 +34,7 @@ class Violation:
     span: Span | None = None
     values: tuple[tuple[str, str], ...] = ()
     problem: str = ""
+    endless: bool = False
 
 
 @frozen
@@ -113,8 +114,7 @@ class Referee:
         found = violations_on(machine, fault)
         if not (machine.breaches and recorder and recorder.swapped and self._laws_read_piles):
             return found
-        built_in = {law: found[law] for law in (CONSERVED, NO_FAULTS, GAME_ENDS) if law in found}
-        return _breaches_on(self._settled(machine, recorder.answers)) | built_in
+        return _breaches_on(self._settled(machine, recorder.answers)) | _built_in(machine, fault)
 
     def _settled(self, played: Machine, answers: Sequence[Answer]) -> Machine:
         """The same game with no swap, on a machine of its own so that it does not count as coverage."""
@@ -158,7 +158,11 @@ def _breaches_on(machine: Machine) -> dict[str, Violation]:
 
 def violations_on(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]:
     """Every law that the game on `machine` has broken so far, the built-in ones too."""
-    found = _breaches_on(machine)
+    return _breaches_on(machine) | _built_in(machine, fault)
+
+
+def _built_in(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]:
+    found = {}
     now = machine.state.turn, len(machine.steps)
     if fault:
         owner = f"In {fault.owner}: " if fault.owner else ""
@@ -166,7 +170,7 @@ def violations_on(machine: Machine, fault: RuleFault | None) -> dict[str, Violat
     elif problem := _lost_component(machine):
         found[CONSERVED] = Violation(*now, problem=problem)
     elif not machine.over and machine.state.turn >= machine.game.turn_limit:
-        found[GAME_ENDS] = Violation(*now)
+        found[GAME_ENDS] = Violation(*now, endless=True)
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from rulekit.conform.failures import law_as_declared
-from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.conform.referee import CONSERVED, NO_FAULTS
 from rulekit.conform.results import Change, Conformance, Failure, Gap
 from rulekit.diagnostics import excerpt
 from rulekit.engine.story.wording import capitalised, counted, listed
@@ -170,7 +170,7 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
         head = f"Law {failure.law} is {'broken' if failure.kind == 'law' else 'never met'}{place}"
     paragraphs = [] if failure.kind == "example" else [[f'"{failure.sentence}"']]
     brief = brief and failure.replay is not None
-    if failure.law == GAME_ENDS and failure.kind == "law":
+    if failure.endless:
         paragraphs += [] if brief else [list(failure.explanation), _stuck_turns(failure)]
     elif failure.kind == "sometimes":
         paragraphs.append(evidence_lines(failure.line, failure.values, failure.explanation))
@@ -179,6 +179,8 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
     elif failure.problem:
         paragraphs.append([f"What is wrong: {failure.problem}"])
     ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
+    if failure.unsaved:
+        ways_on.append(f"No replay was saved. {failure.unsaved}")
     if failure.kind != "example" and failure.law not in (NO_FAULTS, CONSERVED):
         ways_on.append(f'If you mean it to be so, add the line: waive law {failure.law} "Your reason."')
     paragraphs.append(ways_on)

@@ -21,7 +21,8 @@ class Failure:
 
     `story` is the whole game up to the failure. `last_turn` is its end, `position` is how things stood before
     that, and `rest_of_turn` what followed. `problem` says in plain words what is wrong. An example `is_fault`
-    if a rule faulted in it. If a turn was too long to tell, the story is `cut` in it.
+    if a rule faulted in it. If a turn was too long to tell, the story is `cut` in it. An `endless` game
+    was stopped at the turn limit. `unsaved` says why there is no `replay`, if one could not be written.
     """
 
     kind: str
@@ -43,6 +44,8 @@ class Failure:
     problem: str = ""
     is_fault: bool = False
     cut: bool = False
+    endless: bool = False
+    unsaved: str = ""
 
 
 @frozen

@@ -20,12 +20,9 @@ def _stem(text: str) -> str:
     return re.sub(r"[^\w+-]", "_", text)[:60]
 
 
-def remember(folder: Path, game: Game, replay: Replay) -> Path | None:
-    """None if the folder cannot be written to, which is no reason to lose the report."""
-    with suppress(InputError):
-        path = folder / f"{_stem(game.id)}-{_stem(replay.extra['law'])}{SUFFIX}"
-        return write_beside(path, replay_text(replay, folder))
-    return None
+def remember(folder: Path, game: Game, replay: Replay) -> Path:
+    path = folder / f"{_stem(game.id)}-{_stem(replay.extra['law'])}{SUFFIX}"
+    return write_beside(path, replay_text(replay, folder))
 
 
 def recall(folder: Path, game: Game, counts: Sequence[int], laws: Sequence[str]) -> Iterator[Finding]:

@@ -67,9 +67,10 @@ class Search:
         effort: int = _EFFORT,
     ) -> None:
         self.game = game
-        self._probes = {probe.name: law.name for law in game.laws if (probe := _probe_for(law))}
-        self.never_expected = set(self._probes.values())
-        probed = evolve(game, laws=(*game.laws, *filter(None, map(_probe_for, game.laws))))
+        watched = {law.name: probe_for(law) for law in game.laws if _may_expect_nothing(law)}
+        self._probes = {probe.name: law for law, probe in watched.items()}
+        self.never_expected = set(watched)
+        probed = evolve(game, laws=(*game.laws, *watched.values()))
         self.referee = Referee(probed, parts=True)
         self.tables = tuple(table for players in counts for table in tables_for(game, players))
         self.found: dict[str, Finding] = {}
@@ -287,19 +288,21 @@ class Search:
         self, finding: Finding, violations: Mapping[str, Violation], costly_turn: int | None = None
     ) -> None:
         for law, violation in violations.items():
-            found = evolve(finding, turn=violation.turn, costly=violation.turn == costly_turn)
+            found = evolve(
+                finding, turn=violation.turn, costly=violation.turn == costly_turn, endless=violation.endless
+            )
             if law in self._probes:
                 self.never_expected.discard(self._probes[law])
             elif law not in self.found or found.size < self.found[law].size:
                 self.found[law] = found
 
 
-def _probe_for(law: Law) -> Law | None:
-    """If a trigger of `law` may come with nothing expected, a law that breaks whenever something is."""
-    if not law.reactions or all(
-        any(isinstance(s, logic.Expect) for s in reaction.body) for reaction in law.reactions
-    ):
-        return None
+def _may_expect_nothing(law: Law) -> bool:
+    return not all(any(isinstance(s, logic.Expect) for s in reaction.body) for reaction in law.reactions)
+
+
+def probe_for(law: Law) -> Law:
+    """A law that breaks whenever a trigger of `law` expects something."""
     reactions = tuple(evolve(reaction, body=_expecting_no(reaction.body)) for reaction in law.reactions)
     return evolve(law, name=f"probe for {law.name}", always=(), sometimes=(), reactions=reactions)
 

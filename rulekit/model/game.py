@@ -223,6 +223,14 @@ class Game:
         return tuple(dict.fromkeys([*(bot.name for bot in self.bots), "random"]))
 
     @property
+    def law_sentences(self) -> dict[str, str]:
+        """Of every law, the built-in ones last. A declared law with the name of one of those adds to it."""
+        sentences = {law.name: law.sentence for law in self.laws}
+        for name, built_in in BUILTIN_LAWS.items():
+            sentences[name] = " ".join(dict.fromkeys([built_in, sentences.get(name, built_in)]))
+        return sentences
+
+    @property
     def score(self) -> Shown | None:
         return next((found for found in self.shown if found.name == SCORE), None)
 

@@ -44,7 +44,7 @@ Numbers = dict[str, Sequence[int | None]]
 
 @frozen
 class Count:
-    """The sum of some cells of an array, which goes down in every turn, or up if `sign` is -1."""
+    """The sum of some cells of an array, which goes down in every turn or go, or up if `sign` is -1."""
 
     array: str
     cells: tuple[int, ...]
@@ -178,10 +178,13 @@ class Samples:
                 if counts == [found[single][0] for found in positions]:
                     yield Claim(phase, name, cells, Aspect.COUNT, 0, 0, minus=single)
 
-    def counts(self) -> Iterator[Count]:
-        turns = [pair for game in self._at(STARTS) for pair in pairwise(game)]
+    def counts(self, phase: int) -> Iterator[Count]:
+        """Those that moved the same way in every turn, or for TAKES in every go before another."""
+        games = self._at(STARTS) if phase == STARTS else self.games
+        pairs = (pair for game in games for pair in pairwise(game))
+        turns = [(a, b) for a, b in pairs if a["phase"][0] == b["phase"][0] == phase]
         for array in self._arrays:
-            if array.name == PILES or (
+            if array.name in (PILES, *["pawns"] * (phase == TAKES)) or (
                 array.name.startswith((TOKENS, VARIABLES)) and array.type in (NUMBER, YESNO)
             ):
                 for cells in self._groups(array):

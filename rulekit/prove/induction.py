@@ -6,6 +6,7 @@ it are tried again, until what is left keeps itself. Only then is anything prove
 
 import gc
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from time import monotonic
 
 from attrs import define, evolve, field, frozen
@@ -16,15 +17,14 @@ from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.formulas import GaveUp, Num, high, low
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import WORK_LEFT, Claim, Counterexample, SymbolicStep
-from rulekit.backends.smt.values import is_none, number
+from rulekit.backends.smt.values import is_none
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program, Site
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
+from rulekit.prove.bounds import has_way_out, number_bounds, within
 from rulekit.prove.guesses import PHASES, Count, Samples
 from rulekit.stack import collector_paused, room_for
 
-# Faults of numbers past the limit are left aside only if no step leads to one from numbers up to this.
-LARGE_NUMBER = 10**9
 # Long turns are left aside only if a turn has work for this many goes.
 _FEWEST_GOES = 200
 _FRAMES = 20_000
@@ -52,26 +52,29 @@ class Doubt:
 class Induction:
     """Of the laws that were asked for, each is `proved` or has a doubt. A `sometimes` line is not judged.
 
-    What is proved leaves aside a turn of more than `most_goes`, if that is given, as it may run out of work.
-    If `large_numbers`, `no_faults` also leaves aside a number past the limit that comes from one past
-    LARGE_NUMBER. `count` is what proves `game_ends`.
+    `most_goes` is given if a turn may have more goes than there is work for, though each could be the last.
+    The laws in `short_turns_only` leave such a turn aside. `count` is what proves `game_ends`.
     """
 
     proved: frozenset[str]
     doubts: Mapping[str, Doubt]
     most_goes: int | None = None
-    large_numbers: bool = False
+    short_turns_only: frozenset[str] = frozenset()
     count: Count | None = None
 
 
 @define
 class _StepFacts:
     """Of the counts, `falls` has those that the step always moves on, and `waits` those that it may leave to
-    the `takes` that follows. `spans` says how far each can go."""
+    the `takes` that follows. `spans` says how far each can go. `most_goes` is what one of them allows a turn.
 
+    `overflows` are the numbers that may pass the limit, unless a game is too short for them to grow so far.
+    """
+
+    step: SymbolicStep
     costs: dict[str, int]
-    goes_again: bool = False
-    large_numbers: bool = False
+    most_goes: int | None = None
+    overflows: list[tuple[Num, Site | None]] = field(factory=list)
     keeps: set[Count] = field(factory=set)
     falls: set[Count] = field(factory=set)
     waits: set[Count] = field(factory=set)
@@ -92,7 +95,7 @@ def induct(
     deadline = began + seconds
     samples = Samples(program, players, monotonic() + seconds / 4)
     claims, result = samples.plain_claims(), None
-    counts = list(samples.counts()) if GAME_ENDS in laws else []
+    counts = {STARTS: [*samples.counts(STARTS)] if GAME_ENDS in laws else [], TAKES: [*samples.counts(TAKES)]}
     try:
         attempt = _Attempt(program, players, laws, claims, counts, deadline, tick)
         result = attempt.run()
@@ -114,7 +117,7 @@ class _Attempt:
         players: int,
         laws: Collection[str],
         claims: Iterable[Claim],
-        counts: Sequence[Count],
+        counts: Mapping[int, Sequence[Count]],
         deadline: float,
         tick: Callable[[], object],
     ) -> None:
@@ -141,6 +144,7 @@ class _Attempt:
             # `takes` comes last, as it is most often the dearest.
             phase = min(self._pending, key=(SETUP, STARTS, ENDS, TAKES).index)
             self._pending.remove(phase)
+            self._facts.pop(phase, None)
             self._try(phase)
             # Else the solver of each step would stay in memory.
             gc.collect(0)
@@ -158,8 +162,9 @@ class _Attempt:
         self._check_standing(step, phase)
         if phase in self._pending:
             return
-        facts = self._facts[phase] = _StepFacts({budget: step.cost(budget) for budget in BUDGETS})
-        facts.goes_again = phase == TAKES and self._ask(step, step.comes_next(TAKES)) is not False
+        facts = self._facts[phase] = _StepFacts(step, {budget: step.cost(budget) for budget in BUDGETS})
+        if phase == TAKES:
+            facts.most_goes = self._most_goes(step)
         self._check_faults(step, phase, facts)
         if phase != SETUP:
             self._check_counts(step, facts)
@@ -219,36 +224,54 @@ class _Attempt:
                 self._pending.add(assuming)
 
     def _check_faults(self, step: SymbolicStep, phase: int, facts: _StepFacts) -> None:
-        f, before = step.f, step.before
         for raised in (*step.run.faults, *step.run.bot_faults):
             if NO_FAULTS not in self._laws or NO_FAULTS in self._doubts:
                 return
             test = step.run.reached(raised.branch)
-            if raised.code == "number" and self._ask(step, test) is not False:
-                facts.large_numbers = True
-                arrays = (
-                    (name, cells) for name, cells in before.arrays.items() if isinstance(cells.base, tuple)
-                )
-                numbers = (
-                    number(step.cell(before, n, at)) for n, cells in arrays for at in range(cells.size)
-                )
-                test = f.both(test, *(f.between(-LARGE_NUMBER, x, LARGE_NUMBER) for x in numbers))
             site = self._program.sites[raised.site] if isinstance(raised.site, int) else None
-            self._check(step, phase, NO_FAULTS, test, site)
+            if raised.code == "number" and self._ask(step, test) is not False:
+                facts.overflows.append((test, site))
+            else:
+                self._check(step, phase, NO_FAULTS, test, site)
+
+    def _check_overflows(self, goes: int) -> None:
+        left = [(phase, *found) for phase, facts in self._facts.items() for found in facts.overflows]
+        steps = {phase: facts.step for phase, facts in self._facts.items()}
+        for bounds in number_bounds(self._program, steps, goes, self._ask) if left else ():
+            tests = {phase: within(step, step.before, bounds) for phase, step in steps.items()} | {SETUP: 1}
+            bounded = ((phase, steps[phase].f.both(test, tests[phase]), site) for phase, test, site in left)
+            if not (
+                left := [found for found in bounded if self._ask(steps[found[0]], found[1]) is not False]
+            ):
+                return
+        for _, _, site in left[:1]:
+            place = f" in {site} ({site.span})" if site else ""
+            self._doubts[NO_FAULTS] = Doubt(f"a number{place} may grow past the limit of {limits.NUMBER:,}")
+
+    def _fall(self, step: SymbolicStep, count: Count) -> tuple[Num, int]:
+        """By how much the step moves the count on, and how far it can go in all."""
+        f, end = step.f, step.after or step.before
+        before, after = (step.total(at, count.array, count.cells) for at in (step.before, end))
+        no_number = f.either(*(is_none(step.cell(end, count.array, at)) for at in count.cells))
+        span = high(before) - low(before)
+        if count.array == PILES:
+            span = min(span, len(self._program.game.parts.cards))
+        return f.ite(no_number, -1, f.times(f.sub(before, after), count.sign)), span
+
+    def _most_goes(self, step: SymbolicStep) -> int | None:
+        """A turn has few if some count moves on in each go before another, and has not far to go."""
+        f, again = step.f, step.comes_next(TAKES)
+        if self._ask(step, again) is False:
+            return 1
+        falls = (self._fall(step, count) for count in dict.fromkeys(chain(*self._counts.values())))
+        spans = (span for fall, span in falls if self._ask(step, f.both(again, f.at_most(fall, 0))) is False)
+        return min((span + 1 for span in spans), default=None)
 
     def _check_counts(self, step: SymbolicStep, facts: _StepFacts) -> None:
-        f, end = step.f, step.after or step.before
-        goes_on = f.both(*end.tests) if step.after else 0
-        for count in self._counts:
-            before, after = (step.total(at, count.array, count.cells) for at in (step.before, end))
-            fall = f.times(f.sub(before, after), count.sign)
-            no_number = f.either(*(is_none(step.cell(end, count.array, at)) for at in count.cells))
-            fall = f.ite(no_number, -1, fall)
+        f, goes_on = step.f, step.f.both(*step.after.tests) if step.after else 0
+        for count in self._counts[STARTS]:
+            fall, facts.spans[count] = self._fall(step, count)
             stays = f.both(goes_on, f.at_most(fall, 0))
-            span = high(before) - low(before)
-            facts.spans[count] = (
-                min(span, len(self._program.game.parts.cards)) if count.array == PILES else span
-            )
             for found, fails in (
                 (facts.keeps, f.both(goes_on, f.less(fall, 0))),
                 (facts.falls, stays),
@@ -258,29 +281,38 @@ class _Attempt:
                     found.add(count)
 
     def _conclusion(self) -> Induction:
-        game, facts, doubts = self._program.game, self._facts, self._doubts
-        goes = {budget: self._most_goes(budget) for budget in BUDGETS}
-        needed = _FEWEST_GOES if facts[TAKES].goes_again else 1
-        too_much = Doubt(f"a turn may take more than the limit of {limits.WORK_PER_TURN:,} units of work")
+        game, takes, doubts = self._program.game, self._facts[TAKES], self._doubts
         # Rules that run out of work only stop the game, but a law that does so is broken.
-        for budget, laws in zip(BUDGETS, ([NO_FAULTS], [law.name for law in game.laws]), strict=True):
-            if goes[budget] < needed:
-                doubts = dict.fromkeys(laws, too_much) | doubts
-        count = next(filter(self._ends_the_game, self._counts), None)
+        payers = dict(zip(BUDGETS, ([NO_FAULTS], [law.name for law in game.laws]), strict=True))
+        paid_for = {budget: self._goes_paid_for(budget) for budget in BUDGETS}
+        # Each further go costs the rules some work, so no turn has more.
+        goes = min(takes.most_goes or limits.WORK_PER_TURN, limits.WORK_PER_TURN // limits.PASS_COST + 1)
+        short = {budget: most for budget, most in paid_for.items() if most < goes}
+        enough = [most for most in short.values() if most >= _FEWEST_GOES]
+        most_goes = min(enough) if enough and has_way_out(takes.step, min(enough), self._ask) else None
+        for budget, most in short.items():
+            if most < _FEWEST_GOES or not most_goes:
+                what = "`go again` may come so often that a turn takes" if most else "a turn may take"
+                too_much = Doubt(f"{what} more than the limit of {limits.WORK_PER_TURN:,} units of work")
+                doubts |= {law: too_much for law in payers[budget] if law not in doubts}
+        if NO_FAULTS in self._laws and NO_FAULTS not in doubts:
+            self._check_overflows(min(goes, paid_for["work"]))
+        count = next(filter(self._ends_the_game, self._counts[STARTS]), None)
         if not count:
-            doubts[GAME_ENDS] = Doubt("no count was found that falls in every turn")
+            doubts.setdefault(GAME_ENDS, Doubt("no count was found that falls in every turn"))
         elif NO_FAULTS in doubts or NO_FAULTS not in self._laws:
             doubts[GAME_ENDS] = Doubt("a count falls in every turn, but a fault may stop the game first")
-        most_goes = min((most for most in goes.values() if most >= needed), default=None)
+        elif "work" in short:
+            doubts[GAME_ENDS] = Doubt("a count falls in every turn, but nothing bounds the goes of one turn")
         return Induction(
             frozenset(self._laws) - doubts.keys(),
             {law: doubt for law, doubt in doubts.items() if law in self._laws},
-            most_goes if facts[TAKES].goes_again else None,
-            any(found.large_numbers for found in facts.values()),
+            most_goes,
+            frozenset(law for budget in short for law in payers[budget]),
             count,
         )
 
-    def _most_goes(self, budget: str) -> int:
+    def _goes_paid_for(self, budget: str) -> int:
         """How many a turn can have, with each of its steps beginning on as much work as was assumed."""
         costs = {phase: found.costs[budget] for phase, found in self._facts.items()}
         if max(costs.values()) > WORK_LEFT:
@@ -293,6 +325,5 @@ class _Attempt:
         return (
             count in starts.keeps & takes.keeps & ends.keeps
             and in_each_turn
-            and (count in takes.falls or not takes.goes_again)
             and starts.spans[count] < self._program.game.turn_limit
         )

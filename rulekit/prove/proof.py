@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import count, islice
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from time import monotonic
@@ -11,10 +11,11 @@ from attrs import evolve
 
 from rulekit.conform import saved_failures
 from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.coverage import untried_laws
 from rulekit.conform.failures import law_failures, law_names
 from rulekit.conform.findings import Finding
-from rulekit.conform.referee import CONSERVED, GAME_ENDS, Referee
-from rulekit.conform.search import Search
+from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS, Referee
+from rulekit.conform.search import Search, probe_for
 from rulekit.conform.suite import player_counts
 from rulekit.core.state import SETUP
 from rulekit.engine.machine import prepare
@@ -22,19 +23,17 @@ from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.sources import Source
 from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError, check_argument
-from rulekit.model.game import Game
+from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
 from rulekit.prove.exhaustive import Visit, visit_all
 from rulekit.prove.graph import TooLarge
 from rulekit.prove.induction import Doubt, Induction, induct
 from rulekit.prove.results import BROKEN, OPEN, PROVED, LawVerdict, Proof
-from rulekit.prove.steering import steer
 
 DEFAULT_SECONDS = 120
 _FIRST_GAMES = 200
-# The shares of the time that visiting positions, and steering for each open law, may take.
-_VISITING, _STEERING = 1 / 12, 1 / 12
-_SAVED_FOR_STEERING = 1 / 10
+# The shares of the time that visiting positions may take, and that induction leaves for the last search.
+_VISITING, _SAVED_FOR_SEARCH = 1 / 12, 1 / 6
 _QUESTIONS_HALFWAY = 60
 
 
@@ -85,6 +84,12 @@ class _Prover:
         self.visits: dict[int, Visit] = {}
         self.inductions: dict[int, Induction] = {}
         self.unmet = {point for point in self.program.points if point.kind == "sometimes"}
+        # The laws that no game is known to have checked, and why that may be.
+        self.untried = {
+            law.name: "It came up in no game that was played."
+            for law in game.laws
+            if law.name not in BUILTIN_LAWS
+        }
         self._search_ends = 0.0
 
     def _left(self) -> float:
@@ -93,11 +98,14 @@ class _Prover:
     def run(self, folder: Path | None) -> None:
         self._play(self.search, folder, self.seconds / 6)
         self._visit()
+        self._visit_untried()
         for number, players in enumerate(self.counts):
             self._induct(players, number)
-        self._steer()
         # A few games do for a law that is then proved. One that is not gets all that `conform` would do.
-        if self._left() > 0 and any(self.verdict(law).verdict == OPEN for law in law_names(self.game)):
+        # So does a game that can always end, but perhaps not before its limit.
+        is_open = any(self.verdict(law).verdict == OPEN for law in law_names(self.game))
+        may_be_long = GAME_ENDS not in self.search.found and bool(self.visits)
+        if self._left() > 0 and (is_open or may_be_long):
             self._play(
                 Search(self.game, self.counts, self.seed, report=self._stop_if_late), None, self._left()
             )
@@ -114,6 +122,8 @@ class _Prover:
                 saved_failures.recall(folder, self.game, self.counts, law_names(self.game)) if folder else ()
             )
         self.unmet &= {search.referee.program.points[number] for number in search.unmet()}
+        untried = untried_laws(search)
+        self.untried = {law: reason for law, reason in self.untried.items() if law in untried}
         self.search.found = search.found | self.search.found
 
     def _visit(self) -> None:
@@ -129,6 +139,21 @@ class _Prover:
             for law, witness in visit.broken.items():
                 self._try_game(law, players, witness.source(), witness.turns)
 
+    def _visit_untried(self) -> None:
+        """A law that comes up too seldom for play to see does so where its probe is broken."""
+        laws = (law for law in self.game.laws if law.name in self.untried and not law.always)
+        probes = {law.name: probe_for(law) for law in laws}
+        if not (probes and self.visits):
+            return
+        probed, seconds = evolve(self.game, laws=tuple(probes.values())), self.seconds * _VISITING
+        with suppress(TooLarge):
+            visits = [visit_all(probed, n, seconds=seconds / len(self.visits)) for n in self.visits]
+            for law, probe in probes.items():
+                if any(probe.name in visit.broken for visit in visits):
+                    del self.untried[law]
+                elif len(visits) == len(self.counts) and all(probe.name in visit.holds for visit in visits):
+                    self.untried[law] = "It never comes up: every position was visited."
+
     def _try_game(self, law: str, players: int, source: Source, turns: int) -> None:
         """Keeps the game if, played again from its recorded answers, it does break the law."""
         if law in self.search.found:
@@ -139,11 +164,12 @@ class _Prover:
         # After a position from which it cannot end, any play runs to the turn limit.
         turns = self.game.turn_limit if law == GAME_ENDS else turns
         if violation := self.referee.play(machine, finding.source(machine), turns).violations.get(law):
-            self.search.found[law] = evolve(finding, turn=violation.turn)
+            self.search.found[law] = evolve(finding, turn=violation.turn, endless=violation.endless)
 
     def _needs_proof(self, law: str) -> bool:
-        declared = next((found for found in self.game.laws if found.name == law), None)
-        return bool(declared.always or declared.reactions) if declared else law != CONSERVED
+        """A declared law with the name of a built-in one asks for more than that one, and never for less."""
+        own = (found for found in self.game.laws if found.name == law)
+        return law in (NO_FAULTS, GAME_ENDS) or any(found.always or found.reactions for found in own)
 
     def _induct(self, players: int, done: int) -> None:
         visit = self.visits.get(players)
@@ -155,7 +181,7 @@ class _Prover:
             asked = next(questions)
             self.report(0.1 + 0.8 * (done + asked / (asked + _QUESTIONS_HALFWAY)) / len(self.counts))
 
-        seconds = self._left() - self.seconds * _SAVED_FOR_STEERING
+        seconds = self._left() - self.seconds * _SAVED_FOR_SEARCH
         if visit and visit.holds.issuperset(laws):
             return
         self.inductions[players] = induct(self.program, players, laws, seconds, tick)
@@ -173,20 +199,9 @@ class _Prover:
                 doubts[players] = (induction and induction.doubts.get(law)) or Doubt("it was not tried")
         return doubts
 
-    def _steer(self) -> None:
-        for law in law_names(self.game):
-            examples = (
-                (n, d.example) for n, d in self._doubts(law).items() if d.example and d.phase != SETUP
-            )
-            for players, example in islice(examples, 1):
-                seconds = min(self._left(), self.seconds * _STEERING)
-                is_wanted = law not in self.search.found and law not in self.game.waivers
-                if is_wanted and (found := steer(self.program, players, law, example, self.seed, seconds)):
-                    self._try_game(law, players, *found)
-
     def verdict(self, law: str) -> LawVerdict:
         if finding := self.search.found.get(law):
-            how = "was still going at the turn limit" if law == GAME_ENDS else "breaks it"
+            how = "was still going at the turn limit" if finding.endless else "breaks it"
             reason = f"A game of {counted(finding.players, 'player')} {how}."
             return LawVerdict(law, BROKEN, (finding.players,), "a game", reason)
         if self._needs_proof(law) and (doubts := self._doubts(law)):
@@ -201,15 +216,18 @@ class _Prover:
             never = len(visits) == len(self.counts) and any(
                 all(n in v.never_met for v in visits) for n in unmet
             )
-            reason = (
-                "No game can meet it: every position was visited."
-                if never
-                else "No game was found that meets it."
-            )
+            reason = "No game was found that meets it."
+            if never:
+                players = reasons.players_in_words(self.counts)
+                reason = f"No game of {players} can meet it: every position was visited."
+            return LawVerdict(law, OPEN, tuple(self.counts), "", reason)
+        if law in self.untried:
+            reason = f"{self.untried[law]} So no game breaks it, but that may say nothing about the rules."
             return LawVerdict(law, OPEN, tuple(self.counts), "", reason)
         ways = self._ways(law) if self._needs_proof(law) else {}
         if law == CONSERVED:
-            ways["induction"] = "No statement can do more than move a card or a token."
+            moved = "No statement can do more than move a card or a token."
+            ways["induction"] = f"{ways.get('induction', '')} {moved}".strip()
         if hopes:
             ways["a game"] = "A game was played that meets it."
         return LawVerdict(law, PROVED, tuple(self.counts), " and ".join(ways), " ".join(ways.values()))

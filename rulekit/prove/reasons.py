@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from rulekit import limits
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import Counterexample
 from rulekit.conform.position_words import position_facts
@@ -13,7 +12,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.model.game import Game, player_range
 from rulekit.prove.guesses import Count
-from rulekit.prove.induction import LARGE_NUMBER, Doubt, Induction
+from rulekit.prove.induction import Doubt, Induction
 
 _STEPS = {SETUP: "the setup", STARTS: "the start of a turn", TAKES: "a go", ENDS: "the end of a turn"}
 
@@ -38,14 +37,12 @@ def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
         how = "Neither the setup nor any step of a turn can ask for the impossible."
     else:
         how = "It holds at the start, and no step of a turn can break it."
-    aside = []
-    if goes := [result.most_goes for result in results if result.most_goes and law != GAME_ENDS]:
-        aside.append(
-            f"a turn of more than {_rounded_down(min(goes)):,} goes, which may run into the limit on work"
+    if goes := [found.most_goes for found in results if found.most_goes and law in found.short_turns_only]:
+        how += (
+            " Some roll or card makes any go the last. This leaves aside a turn that misses it "
+            f"{_rounded_down(min(goes)):,} times running, and so may run into the limit on work."
         )
-    if law in (NO_FAULTS, GAME_ENDS) and any(result.large_numbers for result in results):
-        aside.append(f"a number that passes {LARGE_NUMBER:,} and goes on to the limit of {limits.NUMBER:,}")
-    return how + (f" This leaves aside {', and '.join(aside)}." if aside else "")
+    return how
 
 
 def _rounded_down(number: int) -> int:

@@ -29,10 +29,12 @@ def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> li
     broken = {*tried.broken, *("no_faults" for run in runs if run.outcome is ExampleOutcome.FAULT)}
     broken |= {run.breach.site.name for run in runs if run.breach and run.breach.site.role == "law"}
     games = counted(tried.games, "game")
-    only_sometimes = {law.name for law in game.laws if not (law.always or law.reactions)}
+    only_sometimes = {law.name for law in game.laws if not (law.always or law.reactions)} - {*BUILTIN_LAWS}
     told = {*game.waivers, *broken, *(["game_ends"] if plays.rows else [])}
-    builtin = {name: sentence for name, sentence in BUILTIN_LAWS.items() if name in told}
-    for name, sentence in ({law.name: law.sentence for law in game.laws} | builtin).items():
+    told |= {law.name for law in game.laws}
+    for name, sentence in game.law_sentences.items():
+        if name not in told:
+            continue
         if waiver := game.waivers.get(name):
             verdict = WAIVED, waiver.reason
         elif name in broken:
@@ -47,8 +49,12 @@ def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> li
     return promises
 
 
+def _declares(game: Game, name: str) -> bool:
+    return any(law.name == name for law in game.laws)
+
+
 def _how_broken(game: Game, name: str, plays: HowItPlays) -> str:
-    if name != "game_ends":
+    if name != "game_ends" or (_declares(game, name) and not any(row.unfinished for row in plays.rows)):
         return "This law was seen to fail in play."
     limit = counted(game.turn_limit, "turn")
     if stopped := sum(row.unfinished for row in plays.rows):
@@ -60,9 +66,8 @@ def _how_broken(game: Game, name: str, plays: HowItPlays) -> str:
 def warnings_of(game: Game, promises: list[Promise]) -> Iterator[str]:
     for law in promises:
         if law.status == BROKEN:
-            problem = (
-                "fails in play, as games do not always end" if law.name == "game_ends" else "fails in play"
-            )
+            is_endless = law.name == "game_ends" and not _declares(game, law.name)
+            problem = "fails in play, as games do not always end" if is_endless else "fails in play"
             yield (
                 f"{game.id}: the law `{law.name}` {problem}, and the rulebook says so. "
                 "`rulekit conform` tells why."

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from rulekit.conform.referee import GAME_ENDS
 from rulekit.conform.results import Failure
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Script
@@ -54,5 +53,5 @@ def step_through(game: Game, failure: Failure) -> Json:
         "art": tabletop.art(),
         "cards": tabletop.cards,
         "frames": frames,
-        "goes_on": failure.law == GAME_ENDS,
+        "goes_on": failure.endless,
     }

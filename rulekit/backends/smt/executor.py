@@ -54,6 +54,16 @@ class Raised:
     site: Num
 
 
+@frozen
+class Luck:
+    """A roll or a drawn card, which comes out in one of so many ways."""
+
+    reached: Num
+    value: Num
+    outcomes: int
+    is_card: bool = False
+
+
 class Executor:
     """`breaches` has, for each place where a law may break, its number and the test of getting there.
 
@@ -70,6 +80,7 @@ class Executor:
         self.faults: list[Raised] = []
         self.bot_faults: list[Raised] = []
         self.halts: list[Branch] = []
+        self.luck: list[Luck] = []
         self._summaries = 0
         self._several = values.empty
         self._cards = len(program.game.parts.cards)
@@ -311,6 +322,9 @@ class Executor:
                 case EditOp.APPEND:
                     return v.joined(items, v.listed([(1, arguments[0])]))
                 case EditOp.POP:
+                    if unique:
+                        top = number(items.at(v.f.sub(items.length, 1)))
+                        self.luck.append(Luck(reached, top, self._cards, is_card=True))
                     return v.popped(items, unique=unique)
                 case EditOp.REMOVE:
                     return v.removed(items, arguments[0], reached, unique=unique)
@@ -478,8 +492,8 @@ class Executor:
         sizes = sizes_of(self.v, branch.arrays[PILES])
         branch.arrays |= any_piles(self.v, sizes, self._cards, self.reached(branch))
 
-    def _records(self) -> tuple[list[tuple[int, Num]] | list[Raised] | list[Branch], ...]:
-        return self.breaches, self.faults, self.bot_faults, self.halts, self._returns, self._breaks
+    def _records(self) -> tuple[list[tuple[int, Num]] | list[Raised] | list[Branch] | list[Luck], ...]:
+        return self.breaches, self.faults, self.bot_faults, self.halts, self._returns, self._breaks, self.luck
 
     def _mark(self) -> list[int]:
         return [*map(len, self._records())]
@@ -533,8 +547,10 @@ class Executor:
             case AskKind.REVEAL:
                 answers = [maybe(f.flag(), f.unknown(0, self._cards - 1))]
             case AskKind.CHANCE:
-                (options,) = command.arguments
-                answers = [v.any_index(self._items(options, branch), self.reached(branch))]
+                options = self._items(command.arguments[0], branch)
+                answers = [index := v.any_index(options, self.reached(branch))]
+                if isinstance(options.length, int):
+                    self.luck.append(Luck(self.reached(branch), index, options.length))
             case AskKind.PICK:
                 seat, offered = (self._term(argument, branch) for argument in command.arguments)
                 index = v.any_index(v.items(offered), self.reached(branch))

@@ -59,14 +59,9 @@ class Claim:
 
 @frozen
 class Counterexample:
-    """The arrays of a position, with each list as its length. No game need ever come to it.
-
-    `moved` are the cells that are not as in a new game, and `forced` those that can have no other value.
-    """
+    """The arrays of a position, with each list as its length. No game need ever come to it."""
 
     position: Mapping[str, Sequence[int | None]]
-    moved: tuple[tuple[str, int], ...]
-    forced: tuple[tuple[str, int], ...]
 
 
 class SymbolicStep:
@@ -222,16 +217,14 @@ class SymbolicStep:
         def possible(*tests: Num) -> bool | None:
             return self.solver.possible(f.both(*tests), end - monotonic()) if monotonic() < end else None
 
-        plain, moved = test, []
+        plain = test
         for cell, value in start.items():
             if position[cell[0]][cell[1]] != value:
                 if not possible(plain, is_at(cell, value)):
-                    moved.append(cell)
                     continue
                 position = self._solution()
             plain = f.both(plain, is_at(cell, value))
-        forced = [c for c in moved if possible(test, f.no(is_at(c, position[c[0]][c[1]]))) is False]
-        return Counterexample(position, tuple(moved), tuple(forced))
+        return Counterexample(position)
 
     def _solution(self) -> dict[str, list[int | None]]:
         def known(value: Symbolic) -> int | None:

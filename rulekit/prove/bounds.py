@@ -1,0 +1,110 @@
+"""Shows that a game stays within the limits of play, which no single step can show."""
+
+from collections.abc import Callable, Iterator, Mapping
+from math import prod
+
+from rulekit import limits
+from rulekit.backends.smt.branches import Branch
+from rulekit.backends.smt.formulas import Num
+from rulekit.backends.smt.piles import PILES
+from rulekit.backends.smt.steps import SymbolicStep
+from rulekit.backends.smt.values import is_none, number
+from rulekit.core.program import Program
+from rulekit.core.state import SETUP, TAKES, VARIABLES
+from rulekit.model.types import NUMBER
+
+# Whether the test can hold in that step, or None if that is not known.
+Ask = Callable[[SymbolicStep, Num], bool | None]
+
+_MOST_WAYS_TRIED = 60
+# A way out that comes once in N goes is missed in 30 N of them less than once in 10**13 times.
+_GOES_FOR_EACH_CHANCE = 30
+_RATES = (10, 10**3, 10**6, 10**9, 10**12)
+
+
+def has_way_out(step: SymbolicStep, goes: int, ask: Ask) -> bool:
+    """Whether the same rolls or cards make any go the last, and are all but sure to come in so many.
+
+    A choice to stop is no way out, as a player need never make it.
+    """
+    f, again = step.f, step.comes_next(TAKES)
+    untried = f.no(again)
+    for _ in range(_MOST_WAYS_TRIED):
+        if not ask(step, untried):
+            break
+        met = [
+            (luck, step.solver.value(luck.value)) for luck in step.run.luck if step.solver.value(luck.reached)
+        ]
+        way = f.both(*(f.implies(luck.reached, f.equal(luck.value, value)) for luck, value in met))
+        is_likely = prod(luck.outcomes for luck, _ in met) * _GOES_FOR_EACH_CHANCE <= goes
+        stops = is_likely and ask(step, f.both(again, way)) is False
+        if stops and (not any(luck.is_card for luck, _ in met) or _goes_through_the_deck(step, ask)):
+            return True
+        untried = f.both(untried, f.no(way) if met else f.either(*(luck.reached for luck in step.run.luck)))
+    return False
+
+
+def _goes_through_the_deck(step: SymbolicStep, ask: Ask) -> bool:
+    """Whether each go before another takes one card off a pile that gets all back once it is used up."""
+    if not step.after:
+        return True
+    f, again, piles = step.f, step.comes_next(TAKES), range(step.before.arrays[PILES].size)
+    cards = step.total(step.before, PILES, piles)
+    for pile in piles:
+        before, after = (step.total(position, PILES, [pile]) for position in (step.before, step.after))
+        refilled = f.both(f.at_most(before, 1), f.at_most(f.sub(cards, 1), after))
+        if ask(step, f.both(again, f.no(refilled), f.no(f.equal(f.sub(before, after), 1)))) is False:
+            return True
+    return False
+
+
+def number_bounds(
+    program: Program, steps: Mapping[int, SymbolicStep], goes: int, ask: Ask
+) -> Iterator[dict[str, int]]:
+    """How far from 0 some arrays can get before the turn limit, with more of them each time.
+
+    Numbers that grow by at most a rate in each step are bounded first. Those that are fed by them follow.
+    """
+    turns = program.game.turn_limit
+    bounds = {"turn": turns, "round": turns + 1}
+    waiting = [n for n, array in program.arrays.items() if n.startswith(VARIABLES) and array.type == NUMBER]
+    for rate in _RATES:
+        # The setup, and in a turn its start, its last go, its end, and all of its other goes together.
+        bound = rate * goes * (1 + 4 * turns)
+        if bound > limits.NUMBER:
+            return
+        slow = waiting
+        while fast := {
+            name
+            for phase, step in steps.items()
+            for name, test in _outgrowing(step, phase, bounds, slow, rate, goes)
+            if ask(step, test) is not False
+        }:
+            slow = [name for name in slow if name not in fast]
+        bounds |= dict.fromkeys(slow, bound)
+        waiting = [name for name in waiting if name not in slow]
+        yield bounds
+
+
+def _outgrowing(
+    step: SymbolicStep, phase: int, bounds: Mapping[str, int], names: list[str], rate: int, goes: int
+) -> Iterator[tuple[str, Num]]:
+    """For each array, the test that the step takes it further than the rate beyond the largest of them."""
+    if not step.after:
+        return
+    f, largest = step.f, 0 if phase == SETUP else step.f.unknown(0, limits.NUMBER)
+    start = 1 if phase == SETUP else within(step, step.before, {**bounds, **dict.fromkeys(names, largest)})
+    repeats = step.comes_next(TAKES) if phase == TAKES else 0
+    most = f.add(largest, f.ite(repeats, rate, rate * goes))
+    for name in names:
+        yield name, f.both(start, *step.after.tests, f.no(within(step, step.after, {name: most})))
+
+
+def within(step: SymbolicStep, position: Branch, bounds: Mapping[str, Num]) -> Num:
+    f = step.f
+    cells = (
+        (step.cell(position, name, at), most)
+        for name, most in bounds.items()
+        for at in range(position.arrays[name].size)
+    )
+    return f.both(*(f.either(is_none(x), f.between(f.sub(0, most), number(x), most)) for x, most in cells))
