@@ -21,7 +21,6 @@ class Stopping(Source):
 
     def __init__(self, machine, random, *, decides_cards, stops):
         self.bots = Seeded(machine, 0)
-        self.bots.random = random.random
         self.random, self.decides_cards, self.stops = random, decides_cards, stops
         self.refused = False
 
@@ -29,6 +28,7 @@ class Stopping(Source):
         self.refused = self.stops and not self.refused
         if self.refused:
             raise Waiting(request)
+        self.bots.reseed(self.random.getrandbits(32))
         return answer(request)
 
     def shuffle(self, cards):

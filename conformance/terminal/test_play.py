@@ -164,7 +164,11 @@ def test_a_resumed_game_keeps_its_seats_except_for_what_a_flag_changes(play):
 def edited(play, write):
     def after(change):
         write("mine.rules", 'variant "Mine" of ladybug\n')
-        play("mine.rules --seed 1 --save g.json", 1, 1, 1)
+        for seed in range(100):
+            Path("g.json").unlink(missing_ok=True)
+            play(f"mine.rules --seed {seed} --save g.json", 1, 1, 1)
+            if "pass_space" in {step[4] for step in saved("g.json")["story"]}:
+                break
         write("mine.rules", f'variant "Mine" of ladybug\n{change}\n')
 
     return after
@@ -182,7 +186,9 @@ def test_resuming_under_edited_rules_says_where_they_part_and_goes_on_from_there
 def test_edited_rules_can_play_the_saved_cards_to_where_the_game_was_left(play, edited):
     edited("drop rule pass_space")
     play("g.json --save on.json", 2)
-    assert saved("on.json")["answers"] == saved("g.json")["answers"]
+    # A card may now be drawn in another turn.
+    again, before = ([answer[1:] for answer in saved(name)["answers"]] for name in ("on.json", "g.json"))
+    assert again[: len(before)] == before
     assert "pass_space" not in {step[4] for step in saved("on.json")["story"]}
 
 
@@ -204,7 +210,8 @@ def test_a_replay_from_another_command_can_be_taken_up(play, cli):
 
 
 def test_wrong_answers_are_asked_again_but_not_for_ever(play):
-    ran = play("crazy-eights --seed 1", *["99", "", "\x1b[2J"] * 100)
+    """With so many cards several fit, so that an empty line is no answer."""
+    ran = play("crazy-eights --seed 1 --set hand_size_for_two=20", *["99", "", "\x1b[2J"] * 100)
     assert ran.out.count(PROMPT) == MOST_WRONG_ANSWERS
     assert "`99` is not one of the numbers" in ran.out and "\x1b" not in ran.out and "is saved" in ran.out
 

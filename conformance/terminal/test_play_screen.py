@@ -222,11 +222,11 @@ def test_space_does_not_uncover_a_hand(play):
 
 
 def test_an_option_is_chosen_by_its_number_or_with_the_arrows(play):
-    by_number = play("crazy-eights --seed 1", ("Number, arrows", "2", 0))
-    by_arrows = play(
-        "crazy-eights --seed 1", *[("Number, arrows", key, 0) for key in ("down", "down", ENTER)]
-    )
-    assert by_number.saved["turns"] > 1 and by_number.saved["answers"] == by_arrows.saved["answers"]
+    words = "crazy-eights --seed 1 --set hand_size_for_two=14"
+    by_number = play(words, ("Number, arrows", "2", 0))
+    by_arrows = play(words, *[("Number, arrows", key, 0) for key in ("down", "down", ENTER)])
+    assert "pick" in {answer[1] for answer in by_number.saved["answers"]}
+    assert by_number.saved["answers"] == by_arrows.saved["answers"]
 
 
 def test_a_square_is_chosen_by_as_much_of_its_name_as_tells_it(play):
