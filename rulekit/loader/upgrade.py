@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import frozen
 
 from rulekit import limits
-from rulekit.diagnostics import Diagnostic, Fix
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.errors import InputError, LoadError
 from rulekit.files import write_beside, write_over
 from rulekit.loader.file_sources import DISK, DiskSources
@@ -63,6 +63,9 @@ def upgrade(reference: str, overrides: Sequence[str] = ()) -> list[UpgradedFile]
             drafts.apply(file, own)
     else:
         raise InputError(f"{reference} is left as it is: it needs more than {_MOST_ROUNDS} rounds of fixes.")
+    # A fix can take a line past a limit, such as that on blocks inside each other.
+    if drafts.after and (past := next((each for each in found if each.code is Code.PAST_A_LIMIT), None)):
+        raise InputError(f"{reference} is left as it is, since the fixed text would not load: {past.title}")
     for path in drafts.after:
         if not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR):
             raise InputError(f"{display_name(path)} is read-only, so {reference} is left as it is.")
@@ -91,7 +94,7 @@ def _edited(data: bytes, file: SourceFile, fixes: Iterable[Fix]) -> bytes:
     """Every byte outside the fixes stays, the byte order mark too."""
     with suppress(UnicodeError):
         text = RawText(decoded(data))
-        for encoding in (encoding_of(data), "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+        for encoding in ("utf-8", encoding_of(data), "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
             if text.tidied == file.text and data.endswith(body := text.raw.encode(encoding)):
                 return data.removesuffix(body) + text.with_fixes(fixes).encode(encoding)
     raise InputError(

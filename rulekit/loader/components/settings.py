@@ -1,14 +1,16 @@
 """Builds settings and tokens, with the values that variants give them."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from rulekit.diagnostics import Code
 from rulekit.loader.scope import Names, anyone
 from rulekit.loader.typecheck.expressions import ExpressionChecker
-from rulekit.loader.variants.declarations import Declaration
+from rulekit.loader.variants.declarations import Declaration, builds_on
 from rulekit.model import logic
 from rulekit.model.components import Setting, Tokens
 from rulekit.model.types import BOX, NUMBER, PLAYER, SPACE, YESNO
+from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 
 
@@ -20,6 +22,7 @@ def in_working_order(names: Names, settings: Iterable[Declaration]) -> Iterator[
         while trail:
             setting = trail[-1]
             values = [setting.node[1], *(value for value, _ in setting.new_values)]
+            values += (value for value, whose in setting.replaced_values() if whose)
             mentions = [name for value in values for name in _names_in(value) if name.name != setting.name]
             names.mistakes.spend(len(mentions) + len(trail), setting.node.span)
             if needed := next((name.name for name in mentions if name.name in waiting), None):
@@ -38,23 +41,47 @@ def _names_in(node: Node) -> Iterator[Node]:
 
 
 def _final_value(
-    names: Names, declaration: Declaration, value: logic.Literal, *, seat: int = 0, players: int = 0
+    names: Names, name: str, value: logic.Literal, lines: Iterable[Node], *, players: int = 0
 ) -> logic.Literal:
-    """Within each `set`, the name stands for the value so far. `seat` counts from 1."""
-    for new_value, whose in declaration.new_values:
-        if not whose or int(whose.text) == seat:
-            given = {declaration.name: value}
-            value = ExpressionChecker(names).constant(new_value, value.type, given=given, players=players)
+    """Within each `set`, the name stands for the value so far."""
+    for line in lines:
+        value = ExpressionChecker(names).constant(line, value.type, given={name: value}, players=players)
     return value
 
 
+def _lines_for(name: str, lines: Iterable[tuple[Node, Node]], seat: int = 0) -> list[Node]:
+    """The values that apply to a seat, in order. Its own still apply after a new value for everybody."""
+    found: list[Node] = []
+    own: list[Node] = []
+    for value, whose in lines:
+        if not whose:
+            found += [value] if builds_on(value, name) else [value, *own]
+        elif int(whose.text) == seat:
+            found.append(value)
+            own.append(value)
+    return found
+
+
+def _inherited(names: Names, declaration: Declaration, first: logic.Literal) -> list[tuple[Node, Node]]:
+    """The seats' own values from before a `replace`, as far as they fit the new setting."""
+    found = []
+    for value, whose in declaration.replaced_values():
+        if whose and int(whose.text) <= names.most_players:
+            with names.mistakes.unreported(), suppress(Rejected):
+                _final_value(names, declaration.name, first, [value])
+                found.append((value, whose))
+    return found
+
+
 def _by_seat(names: Names, declaration: Declaration, first: logic.Literal) -> tuple[int, ...]:
-    named = [whose for _, whose in declaration.new_values if whose]
+    name, lines = declaration.name, [*_inherited(names, declaration, first), *declaration.new_values]
+    named = [whose for _, whose in lines if whose]
     for whose in named:
         if not 1 <= int(whose.text) <= names.most_players:
             names.mistakes.reject(Code.BAD_VALUE, f"The seats are 1 to {names.most_players}.", whose.span)
     seats = range(1, names.most_players + 1) if named else ()
-    return tuple(_final_value(names, declaration, first, seat=seat).value for seat in seats)
+    names.mistakes.spend(len(named) * len(lines), declaration.node.span)
+    return tuple(_final_value(names, name, first, _lines_for(name, lines, seat)).value for seat in seats)
 
 
 def build_setting(names: Names, declaration: Declaration) -> None:
@@ -63,7 +90,8 @@ def build_setting(names: Names, declaration: Declaration) -> None:
     if value.type not in (NUMBER, YESNO, SPACE) and not value.type.is_kind:
         title = "A setting is a number, yes or no, a space, or a value of a kind."
         names.mistakes.reject(Code.WRONG_TYPE, title, default.span)
-    value, by_seat = _final_value(names, declaration, value), _by_seat(names, declaration, value)
+    by_seat = _by_seat(names, declaration, value)
+    value = _final_value(names, name.name, value, _lines_for(name.name, declaration.new_values))
     if value.value is None or None in by_seat:
         names.mistakes.reject(Code.BAD_VALUE, "A setting cannot be `none`.", value.span)
     by_seat = by_seat if set(by_seat) - {value.value} else ()
@@ -89,7 +117,8 @@ def build_tokens(names: Names, declaration: Declaration) -> None:
     counts = {}
     for players in names.players:
         first = ExpressionChecker(names).constant(default, NUMBER, players=players)
-        count = _final_value(names, declaration, first, players=players)
+        lines = _lines_for(name.name, declaration.new_values)
+        count = _final_value(names, name.name, first, lines, players=players)
         if count.value < 0:
             names.mistakes.reject(Code.BAD_VALUE, "The box cannot hold fewer than 0 tokens.", count.span)
         counts[players] = count.value

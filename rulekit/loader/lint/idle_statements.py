@@ -48,9 +48,16 @@ def _in_block(block: Sequence[Stmt]) -> Iterator[Diagnostic]:
         else:
             # Any other line may change who is meant.
             said[logic.MissTurn].clear()
-        if place < len(block) and _ends_the_game(statement):
-            yield _never_reached(block[place:])
+        if _ends_the_game(statement):
+            if not all(map(_is_switched_off, block[place:])):
+                yield _never_reached(block[place:])
             return
+
+
+def _is_switched_off(statement: Stmt) -> bool:
+    return (
+        isinstance(statement, logic.IfElse) and statement.condition.span.text == "no" and not statement.orelse
+    )
 
 
 def _never_reached(rest: Sequence[Stmt]) -> Diagnostic:

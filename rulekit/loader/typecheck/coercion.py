@@ -22,8 +22,10 @@ def present(expr: Expr) -> Expr:
 
 def is_itself(expr: Expr) -> bool:
     """Whether it is written `x.itself`, which asks about a pawn and never about its space."""
+    if isinstance(expr, logic.Conditional) and expr.otherwise.span.end == expr.span.end:
+        return False
     _, dot, last = expr.span.text.lower().rpartition(".")
-    return bool(dot) and last.strip() == "itself" and not isinstance(expr, logic.Conditional)
+    return bool(dot) and last.strip() == "itself"
 
 
 def fit(names: Names, expr: Expr, wanted: Type, *, may_be_none: bool = False) -> Expr:

@@ -66,6 +66,10 @@ class Declaration:
         tables = [*reversed(self.replaced_tables()), *self.tables()]
         return list(dict.fromkeys(name for table in tables for name in table.headings))
 
+    def replaced_values(self) -> list[tuple[Node, Node]]:
+        """The `new_values` of the settings that this one has replaced, oldest first."""
+        return [*self.replaced.replaced_values(), *self.replaced.new_values] if self.replaced else []
+
     def replaced_tables(self) -> list[Table]:
         """Newest first."""
         return [*self.replaced.tables(), *self.replaced.replaced_tables()] if self.replaced else []
@@ -90,6 +94,10 @@ def key_of(node: Node, holder: Node | None) -> tuple[Key, Span]:
 def own_name(kind: str, name: str) -> str:
     """`2 pawns` takes the place of `pawn`."""
     return "pawn" if kind == name == "pawns" else name
+
+
+def builds_on(value: Node, setting: str) -> bool:
+    return any(part.kind == "NAME" and part.name == setting for part in value.walk())
 
 
 def has_logic(node: Node) -> bool:

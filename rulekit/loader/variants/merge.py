@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NoReturn
 
 from rulekit import limits
 from rulekit.diagnostics import Code, Fix
 from rulekit.loader.components.column_use import ColumnUse
-from rulekit.loader.variants.conflicts import Changes, report_conflict
+from rulekit.loader.variants.conflicts import Changers, Changes, report_conflict
 from rulekit.loader.variants.declarations import (
     DROPPABLE,
     PRESENTATION,
@@ -18,6 +19,7 @@ from rulekit.loader.variants.declarations import (
     Declaration,
     Edit,
     Key,
+    builds_on,
     has_logic,
     key_of,
     own_name,
@@ -46,6 +48,7 @@ class Merged:
         self._every: dict[Key, Declaration] = {}
         self._keys_named: dict[Key, list[Key]] = defaultdict(list)
         self._changes: Changes[Key] = Changes()
+        self._set_lines: dict[Key, list[tuple[Layer, Node]]] = defaultdict(list)
         self._waivers = Waivers(mistakes)
         # Drops and new sentences: nothing of them is lost if another variant drops the same thing.
         self._yielding: set[Span] = set()
@@ -90,6 +93,7 @@ class Merged:
                 found = self._existing(("setting", "tokens"), node[0].name, node[0].span, "setting")
                 found.new_values.append((node[1], node[2]))
                 found.dropped_at = None
+                self._set_lines[found.node.kind, found.name].append((self._layer, node))
                 self._changes.note((found.node.kind, found.name), self._layer, node.span)
             case "end_at":
                 found = self._existing(("track", "path"), node[0].name, node[0].span, "track")
@@ -288,11 +292,27 @@ class Merged:
         known = [found.name for found in self.all(*kinds)] + [*BUILTIN_LAWS] * ("law" in kinds)
         self.mistakes.unknown(title, span, known)
 
+    def _are_for_different_seats(self, key: Key, changers: Changers) -> bool:
+        """Whether the variants only `set` it, in ways that give the same values in any order."""
+        lines = self._set_lines[key]
+        if not {node.span for _, node in lines}.issuperset(changers.values()):
+            return False
+        if any(self._every[key].layer not in layer.ancestors for layer in changers):
+            return False
+        # Seat 0 stands for everybody. A value that builds on everybody's also changes a seat's own.
+        seats = {(at, int(n[2].text) if n[2] else 0, not n[2] and builds_on(n[1], key[1])) for at, n in lines}
+        return not any(
+            one.is_beside(two) and two.is_beside(one) and (seat == other or touches_all or also)
+            for (one, seat, touches_all), (two, other, also) in combinations(seats, 2)
+        )
+
     def _report_conflicts(self) -> None:
         for (kind, name), changers in self._changes.latest.items():
             if self._yielding.issuperset(changers.values()) and (
                 not changers or self._every[kind, name].dropped_at
             ):
+                continue
+            if len(changers) > 1 and self._are_for_different_seats((kind, name), changers):
                 continue
             report_conflict(self.mistakes, f"{kind} `{name}`" if name else f"`{kind}`", changers)
         self._waivers.report_conflicts()
