@@ -18,7 +18,7 @@ _ColumnKey = tuple[Type, str]
 class ColumnUse:
     """`unread` columns are known not to be read. `clashing` ones are text, as their tables disagree.
 
-    A literal load leaves out no row and takes no other column for `copies`.
+    A literal load leaves out no row that the rule files name, and takes no other column for `copies`.
     """
 
     def __init__(
@@ -28,8 +28,10 @@ class ColumnUse:
         self.is_literal = is_literal
         self.has_interpreted = False
         self.mentioned: set[str] = set()
+        # In a literal load, every word of the rule files.
+        self.needed: set[str] = set()
         self.checked_reads: Collection[_ColumnKey] = ()
-        # Notes and warnings on how the tables were built.
+        # Notes on how the tables were built, and doubts.
         self.remarks: list[Diagnostic] = []
         self._unread = unread
         self._certain: set[str] = set()
@@ -38,6 +40,8 @@ class ColumnUse:
 
     def note_mentions(self, items: Iterable[Node]) -> None:
         pending = list(items)
+        if self.is_literal:
+            self.needed.update(word for node in pending for word in name_of(node.text).split("_"))
         while pending:
             node = pending.pop()
             pending += node.children

@@ -19,6 +19,7 @@ from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Components, Space, Track
 from rulekit.model.types import SPACE, TEXT, list_of
 from rulekit.sheets.cells import Cell
+from rulekit.sheets.tables import Table
 
 
 def name_spaces(names: Names, declaration: Declaration) -> None:
@@ -98,15 +99,37 @@ def _note_lost_names(names: Names, declaration: Declaration) -> None:
         names.mistakes.dropped |= dict.fromkeys(lost, declaration.node.span)
 
 
+def _require_numbers(names: Names, table: Table, *, is_edit: bool) -> None:
+    """Only an edit may give its spaces by name."""
+
+    def numbers(column: str) -> list[int]:
+        return [number for row in table.rows if (number := whole_number(row[column].text)) is not None]
+
+    has_space = "space" in table.headings
+    if has_space and (is_edit or numbers("space") or not table.rows):
+        return
+    title = "A track's table needs a column `space`" + (" that holds numbers." if has_space else ".")
+    hint, place = "Its columns are: " + ", ".join(table.headings) + ".", table.span
+    # The numbers of spaces differ from each other, and lie close together.
+    spreads = {
+        name: max(found) - min(found)
+        for name in table.headings
+        if 2 * len(found := numbers(name)) > len(table.rows) and len(set(found)) == len(found)
+    }
+    if spreads:
+        place = table.headings[min(spreads, key=spreads.__getitem__)].span
+        hint = f"If `{place.text}` has the numbers of the spaces, head it `space`"
+        hint += ", and give the other column another heading." if has_space else "."
+    elif has_space:
+        place = table.headings["space"].span
+    names.mistakes.reject(Code.TABLE_SHAPE, title, place, hint)
+
+
 def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
     given: dict[int, Cell] = {}
     numbers: dict[str, int] = {}
     for table in declaration.tables():
-        if "space" not in table.headings:
-            hint = "Its columns are: " + ", ".join(table.headings) + "."
-            names.mistakes.reject(
-                Code.TABLE_SHAPE, "A track's table needs a column `space`.", table.span, hint
-            )
+        _require_numbers(names, table, is_edit=table is not declaration.table)
         for row in table.rows if "name" in table.headings else ():
             number = whole_number(row["space"].text)
             number = numbers.get(value_name(row["space"].text)) if number is None else number
