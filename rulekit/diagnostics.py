@@ -49,6 +49,7 @@ class Code(StrEnum):
     OPTIONS_SHOW_HIDDEN = "W610"
     DOUBTFUL_TABLE = "W611"
     OPEN_SECRET = "W613"
+    RACE_WORDING = "W614"
 
     TABLE_READING = "N701"
     IDLE_IN_BASE = "N702"

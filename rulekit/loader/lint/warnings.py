@@ -11,6 +11,7 @@ from rulekit.loader.lint.leaks import leaking_options, open_secrets
 from rulekit.loader.lint.moved_pawns import forestalled, pawns_taken_for_spaces
 from rulekit.loader.lint.pawn_comparisons import doubtful_comparisons
 from rulekit.loader.lint.phases import find_phases
+from rulekit.loader.lint.races import doubtful_races
 from rulekit.loader.lint.turn_words import misplaced_turn_words
 from rulekit.loader.row_index import RowIndex
 from rulekit.model import logic
@@ -40,6 +41,7 @@ def find_warnings(game: Game, used_names: Collection[str], own: SourceFile) -> I
     idle = [*misplaced_turn_words(game, phases, own), *idle_statements(phases)]
     yield from {found.span: found for found in idle}.values()
     yield from doubtful_comparisons(game)
+    yield from doubtful_races(game)
     yield from leaking_options(game)
     yield from open_secrets(game)
 
