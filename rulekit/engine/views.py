@@ -9,6 +9,7 @@ from attrs import field, frozen
 from rulekit.engine.card_visibility import NEITHER
 from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine
+from rulekit.engine.shown import ShownValue, shown_values
 from rulekit.engine.story.steps import Step
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.loader.secrets.rules import rules_about_secrets
@@ -49,6 +50,8 @@ class View:
     missing_turn: tuple[bool, ...]
     finished: tuple[int, ...]
     is_reversed: bool = False
+    sitting_out: tuple[bool, ...] = ()
+    shown: tuple[ShownValue, ...] = ()
 
 
 @frozen
@@ -99,7 +102,17 @@ def view_of(machine: Machine, seats: Sequence[int]) -> View:
     pawns = tuple((pawn, state.pawns[pawn]) for pawn in parts.pawns_in_play(machine.players))
     tokens = tuple((name, tuple(counts)) for name, counts in zip(parts.tokens, state.tokens, strict=True))
     is_reversed = state.arrays.get("way_round", [1])[0] < 0
-    return View(piles, pawns, tokens, values, tuple(state.missing_turn), tuple(state.finished), is_reversed)
+    return View(
+        piles,
+        pawns,
+        tokens,
+        values,
+        tuple(state.missing_turn),
+        tuple(state.finished),
+        is_reversed,
+        tuple(state.sitting_out),
+        shown_values(machine, seats),
+    )
 
 
 def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[Step]:

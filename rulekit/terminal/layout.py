@@ -92,6 +92,9 @@ class ScreenLayout:
             ]
         return [*self.text(question.rule, FAINT), *self.text(question.text, "bold"), *lines]
 
+    def typing(self, question: Decision, line: str) -> list[Line]:
+        return [*self.text(question.rule, FAINT), *self.text(question.text, "bold"), *self.text(line)]
+
     def contest(self, contest: Contest) -> list[Line]:
         """A column of keys for each person, and a row for each thing at stake."""
         seats = sorted({seat for _, keys in contest.rows for seat in keys})

@@ -1,9 +1,10 @@
 """Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from rulekit.engine.play.decision import Decision
+from rulekit.engine.play.numbers import MOST_LISTED, NotOffered, Numbers
 from rulekit.terminal.host import WISHES, Host, Interruption, Scene, Wish
 from rulekit.terminal.output import flush, say, say_lines
 from rulekit.terminal.table import TableText, flowed
@@ -21,6 +22,7 @@ class Prompts(Host):
         self._scene: Scene | None = None
         self._table_shown: list[str] = []
         self._heading = ""
+        self._labels: dict[str, str] = {}
         self._hint: Callable[[], str] | None = None
 
     def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
@@ -45,18 +47,33 @@ class Prompts(Host):
 
     def ask(self, question: Decision) -> int | None:
         self._show_table()
-        listing = question.numbered()
-        items = question.labels()
-        bare = flowed("  ", [key for key, label in items.items() if not label], _COLUMNS, gap="  ")
-        lines = [
-            question.rule,
-            question.text,
-            *bare,
-            *(f"{n:>3}  {label}" for n, label in items.items() if label),
-        ]
-        say_lines(map(self._table.seating.named, filter(None, lines)))
+        say_lines(map(self._table.seating.named, filter(None, [question.rule, question.text])))
         self._hint = question.hint if question.advise else None
+        if question.numbers:
+            return self._read_number(question.numbers, question.refusal)
+        listing, labels = question.numbered(), question.labels()
+        self._labels = {key: self._table.seating.named(label) for key, label in labels.items()}
+        self._list(self._labels)
         return listing[self._read(listing)][1]
+
+    def _list(self, labels: Mapping[str, str]) -> None:
+        """Declining is always among those that are listed."""
+        bare = flowed("  ", [key for key, label in labels.items() if not label], _COLUMNS, gap="  ")
+        labelled = [key for key, label in labels.items() if label]
+        listed = [key for at, key in enumerate(labelled) if at < MOST_LISTED or key == "0"]
+        say_lines([*filter(None, bare), *(f"{key:>3}  {labels[key]}" for key in listed)])
+        if rest := len(labelled) - len(listed):
+            say(f"There are {rest:,} more. To list others, type `find` and part of a name.")
+
+    def _read_number(self, numbers: Numbers, refusal: str) -> int | None:
+        for answer in self._answers(str(numbers), refusal):
+            if refusal and answer == refusal:
+                return None
+            try:
+                return numbers.answer(answer)
+            except NotOffered as error:
+                say(str(error))
+        raise Interruption(Wish.QUIT)
 
     def hand_over(self, text: str) -> None:
         self.wait(text)
@@ -81,16 +98,13 @@ class Prompts(Host):
             self._table_shown = lines
 
     def _read(self, numbers: Collection[str]) -> str:
-        hint, self._hint = self._hint, None
+        labels, self._labels = self._labels, {}
         what = "number" if all(map(str.isdigit, numbers)) else "square"
-        for _ in range(MOST_WRONG_ANSWERS):
-            say(f"Type a {what}, or {'hint, ' if hint else ''}undo, save or quit:")
-            flush()
-            answer = _next_line().strip().lower()
-            if answer in _WISHES:
-                raise Interruption(_WISHES[answer])
-            if hint and answer == "hint":
-                self.notify(hint())
+        for answer in self._answers(f"a {what}"):
+            if answer.startswith("find "):
+                words = answer.split()[1:]
+                fitting = {key: text for key, text in labels.items() if all(w in text.lower() for w in words)}
+                self._list(fitting or {"": "Nothing is called that."})
                 continue
             if answer in numbers or (not answer and len(numbers) == 1):
                 return answer or next(iter(numbers))
@@ -99,6 +113,21 @@ class Prompts(Host):
                 return in_column[0]
             say(f"`{answer[:20]}` is not one of the {what}s above." if answer else "Which one?")
         raise Interruption(Wish.QUIT)
+
+    def _answers(self, wanted: str, refusal: str = "") -> Iterator[str]:
+        """Asks again and again, and deals with the words that work at every prompt."""
+        hint, self._hint = self._hint, None
+        words = ", ".join(filter(None, [refusal, "hint" if hint else "", "undo, save or quit"]))
+        for _ in range(MOST_WRONG_ANSWERS):
+            say(f"Type {wanted}, or {words}:")
+            flush()
+            answer = _next_line().strip().lower()
+            if answer in _WISHES:
+                raise Interruption(_WISHES[answer])
+            if hint and answer == "hint":
+                self.notify(hint())
+            else:
+                yield answer
 
 
 def _next_line() -> str:

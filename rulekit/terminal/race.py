@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.play.luck import reaction_time
+from rulekit.engine.play.numbers import MOST_LISTED
 from rulekit.engine.play.seating import Seating
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.views import options_of
@@ -87,7 +88,8 @@ class Heat:
         request = self.request
         banks = dict(zip(self._people, KEYS if len(self._people) > 1 else [KEYS_FOR_ONE], strict=False))
         for seat in self.people:
-            options = request.options[seat]
+            if len(options := request.options[seat]) > MOST_LISTED:
+                return False
             shown = options_of(self._machine, self._people, request.type, options)
             if shown != options_of(self._machine, (seat,), request.type, options):
                 return False

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from rulekit.engine.play.decision import Decision
+from rulekit.engine.play.numbers import NotOffered, Numbers
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import BACKSPACE, ENTER, RESIZED, Console, Line
 from rulekit.terminal.host import WISHES, Contest, Interruption, Scene, TimedHost
@@ -81,6 +82,8 @@ class Screen(TimedHost):
             pass
 
     def ask(self, question: Decision) -> int | None:
+        if question.numbers:
+            return self._ask_number(question, question.numbers)
         listing = question.numbered()
         numbers = list(listing)
         shortcuts = {label[0]: n for n, (label, _) in listing.items() if label in ("yes", "no")}
@@ -113,6 +116,33 @@ class Screen(TimedHost):
                         if len(fitting) == 1:
                             return listing[cursor][1]
                         break
+
+    def _ask_number(self, question: Decision, numbers: Numbers) -> int | None:
+        wanted, refusal, typed = f"Type {numbers}:", question.refusal, ""
+        keys = [
+            "Number, Enter",
+            refusal and f"{refusal[0]} {refusal}",
+            f"{_HINT} hint" * bool(question.advise),
+        ]
+        help_text = "  ".join(filter(None, keys))
+        self._console.forget_keys()
+        while True:
+            prompt = partial(ScreenLayout.typing, question=question, line=f"{wanted} {typed}_")
+            key = self._key(prompt, help_text) or ""
+            if key == _HINT and question.advise:
+                self.notify(question.hint())
+            elif refusal and key == refusal[0]:
+                return None
+            elif key == ENTER:
+                try:
+                    return numbers.answer(typed)
+                except NotOffered as error:
+                    self.notify(str(error))
+                    typed = ""
+            elif key == BACKSPACE:
+                typed = typed[:-1]
+            elif len(key) == 1 and key in "0123456789-,.":
+                typed += key
 
     def get_ready(self) -> None:
         self._notice = ""

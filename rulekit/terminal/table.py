@@ -110,6 +110,7 @@ class TableText:
         items = [
             *(" ".join(self._pile(pile)) for pile in common if pile.size or not crowded),
             *self._values(view.values, None),
+            *_shown(view, None),
             *self._pawns(view, None),
             *["box: " + ", ".join(self._words.tokens(name, n[-1]) for name, n in view.tokens)]
             * bool(view.tokens),
@@ -133,7 +134,9 @@ class TableText:
             *self._pawns(view, seat),
             *(self._words.tokens(name, counts[seat]) for name, counts in view.tokens),
             *self._values(view.values, seat),
+            *_shown(view, seat),
             *["misses the next turn"] * view.missing_turn[seat],
+            *["sits out the next race"] * view.sitting_out[seat],
             *([f"finished in place {view.finished.index(seat) + 1}"] if seat in view.finished else []),
         ]
         piles = [pile for pile in view.piles if pile.owner == seat]
@@ -172,6 +175,12 @@ class TableText:
             name = self._words.pawn(pawn).removeprefix(whose)
             where = self._words.space(space).removeprefix(whose)
             yield f"{name} " * (seat is None or len(own) > 1) + f"on {where}"
+
+
+def _shown(view: View, seat: int | None) -> Iterator[str]:
+    for shown in view.shown:
+        if shown.owner == seat and not shown.is_repeat:
+            yield f"{shown.label}: {shown.text}"
 
 
 def _spread_piles(game: Game) -> set[int]:

@@ -8,6 +8,7 @@ from attrs import Factory, define, frozen
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import Moment, beginning, resume, rewind
 from rulekit.engine.play.luck import FixedLuck, reaction_time
+from rulekit.engine.play.numbers import MOST_LISTED
 from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.sources import Pick, Race, Waiting
@@ -172,7 +173,8 @@ class PageMatch(FixedLuck):
     def _is_open(self, request: Race) -> bool:
         people = self.seating.people
         return all(
-            options_of(self.machine, people, request.type, own)
+            len(own) <= MOST_LISTED
+            and options_of(self.machine, people, request.type, own)
             == options_of(self.machine, (seat,), request.type, own)
             for seat, own in request.options.items()
             if seat in people

@@ -6,7 +6,6 @@ from attrs import evolve
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.play.decision import decision_for, ending_sentence, how_many, sentence_for
-from rulekit.engine.play.numbers import numbers_of
 from rulekit.engine.play.seating import Seating
 from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
@@ -46,15 +45,13 @@ def shown_order(machine: Machine, seat: int, of: Type, options: Sequence[int]) -
 
 
 def choice_prompt(machine: Machine, request: Pick) -> Json:
-    numbers, several = numbers_of(request), request.several
-    listed = evolve(request, options=()) if numbers else request
-    decision = decision_for(machine, listed)
+    decision, several = decision_for(machine, request), request.several
     chosen = several.chosen if several else []
     return {
         "kind": "choice",
         "seat": request.seat,
-        "text": decision_for(machine, evolve(listed, several=None)).text,
-        "numbers": {"wanted": str(numbers)} if numbers else None,
+        "text": decision_for(machine, evolve(request, several=None)).text,
+        "numbers": {"wanted": str(decision.numbers)} if decision.numbers else None,
         "how_many": how_many(request) if several else "",
         "sentence": decision.rule,
         "refusal": capitalised(decision.refusal),

@@ -18,12 +18,13 @@ from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised, listed
 from rulekit.engine.views import ValueView, View, view_of
 from rulekit.model.components import Track
 from rulekit.model.game import Game
-from rulekit.model.types import CARD, GAME, NUMBER, PILE, PLAYER, SPACE, Type
+from rulekit.model.types import CARD, GAME, PILE, PLAYER, SPACE, Type
 from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.rulebook.pictures.cards import card_picture, plain_back
 from rulekit.rulebook.pictures.layout import boards_of
 from rulekit.rulebook.pictures.pieces import room_in, value_picture
 from rulekit.rulebook.pictures.routes import pawns_starting, spaces_of
+from rulekit.rulebook.pictures.score_sheets import score_sheets, totals_of
 from rulekit.rulebook.pictures.spaces import SIZE, described
 from rulekit.rulebook.pictures.svg import Box, Picture
 from rulekit.rulebook.pictures.symbols import Artist, seat_colour
@@ -120,12 +121,20 @@ class Tabletop:
                 lying[owner] += [{"key": key, "count": 1} for key in self._piece(value)]
             elif not state.each:
                 values.append({"label": capitalised(value.label), "owner": value.owner, "value": value.value})
+        sheets = _sheets(machine, view)
+        on_a_sheet = any(sheet["totals"] for sheet in sheets)
+        values += [
+            {"label": shown.label, "owner": shown.owner, "value": shown.text}
+            for shown in view.shown
+            if not shown.is_repeat and (shown.owner is None or not on_a_sheet)
+        ]
         players = [
             {
                 "name": words.player(seat),
                 "colour": seat_colour(seat),
                 "tokens": [[name, words.tokens(name, counts[seat])] for name, counts in view.tokens],
                 "missing_turn": view.missing_turn[seat],
+                "sitting_out": view.sitting_out[seat],
                 "finished": seat in view.finished,
             }
             for seat in machine.seats
@@ -139,7 +148,7 @@ class Tabletop:
             "rolled": self._rolled(machine),
             "box": [[name, words.tokens(name, counts[-1])] for name, counts in view.tokens],
             "values": values,
-            "sheets": _sheets(machine, view),
+            "sheets": sheets,
         }
 
     def pictures_in(self, scenes: Iterable[Json]) -> dict[str, Json]:
@@ -238,8 +247,19 @@ def _turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
     return found
 
 
+def _totals(machine: Machine, view: View) -> list[Json]:
+    cells = {(shown.name, shown.owner): shown.text for shown in view.shown}
+    return [
+        {"label": shown.label, "cells": [cells.get((shown.name, seat), "") for seat in machine.seats]}
+        for shown in totals_of(machine.game)
+    ]
+
+
 def _sheets(machine: Machine, view: View) -> list[Json]:
-    """State `for each` of a type, as one table with a column for each holder."""
+    """State `for each` of a type, as one table with a column for each holder.
+
+    The players' shown values stand under the sheet that the rulebook has them on.
+    """
     words = machine.wording
     grouped: dict[tuple[Type, Type], list[ValueView]] = defaultdict(list)
     for value in view.values:
@@ -259,6 +279,7 @@ def _sheets(machine: Machine, view: View) -> list[Json]:
         return [name if value is True else f"{name} {value}" for name, value in named]
 
     sheets = []
+    totalled = next((sheet.first for sheet in score_sheets(machine.game.parts) if sheet.has_totals), None)
     for (holder, each), values in grouped.items():
         cells: dict[tuple[int, int], list[ValueView]] = defaultdict(list)
         for value in values:
@@ -273,14 +294,13 @@ def _sheets(machine: Machine, view: View) -> list[Json]:
             for key in keys
         ]
         names = list(dict.fromkeys(words.label(value.held.variable.name) for value in values))
-        numbers = [v for v in values if v.held.variable.type == NUMBER]
-        adds_up = len({v.held.variable.name for v in numbers}) == 1
+        has_totals = owners == [*machine.seats] and any(v.held.variable is totalled for v in values)
         sheets.append(
             {
                 "title": capitalised(listed(names)),
                 "columns": ["" if holder == GAME else capitalised(words.value(holder, o)) for o in owners],
                 "rows": [row for row in rows if len(rows) <= _MOST_BLANK_ROWS or any(row["cells"])],
-                "sums": [sum(v.number or 0 for v in numbers if v.held.owner == o) for o in owners] * adds_up,
+                "totals": _totals(machine, view) if has_totals else [],
             }
         )
     return sheets

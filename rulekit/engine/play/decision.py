@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
+from rulekit.engine.play.numbers import MOST_LISTED, Numbers, numbers_of
 from rulekit.engine.sources import Pick
 from rulekit.engine.story.wording import listed
 from rulekit.engine.views import Option, options_of
@@ -17,7 +18,7 @@ from rulekit.model.types import YESNO
 class Decision:
     """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may.
 
-    `advise` works out what the clever bot would answer.
+    `advise` works out what the clever bot would answer. A decision with `numbers` lists no options.
     """
 
     text: str
@@ -25,6 +26,7 @@ class Decision:
     options: Sequence[Option]
     refusal: str = ""
     advise: Callable[[], int | None] | None = None
+    numbers: Numbers | None = None
 
     def numbered(self) -> dict[str, tuple[str, int | None]]:
         """For each number or name that can be typed, its label and its answer."""
@@ -41,6 +43,9 @@ class Decision:
     def hint(self) -> str:
         assert self.advise
         answer = self.advise()
+        if self.numbers:
+            said = self.refusal if answer is None else f"{self.numbers.options[answer]:,}"
+            return f"Hint: the clever bot would answer {said}."
         key = next(key for key, (_, listed) in self.numbered().items() if listed == answer)
         return f"Hint: the clever bot would answer {', '.join(filter(None, [key, self.labels()[key]]))}."
 
@@ -58,10 +63,21 @@ def decision_for(machine: Machine, request: Pick) -> Decision:
     rule = sentence_for(machine, request.choice)
     if request.type == YESNO and request.optional and list(request.options) == [True]:
         return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
-    options = options_of(machine, (request.seat,), request.choice, request.options)
-    if request.several:
-        return _one_of_several(machine, request, Decision(f"{who}: {what}?", rule, options))
-    return Decision(f"{who}: {what}?", rule, options, "pass" if request.optional else "")
+    numbers = numbers_of(request)
+    options = [] if numbers else _options(machine, request)
+    decision = Decision(f"{who}: {what}?", rule, options, "pass" * request.optional, numbers=numbers)
+    return _one_of_several(machine, request, decision) if request.several else decision
+
+
+def _options(machine: Machine, request: Pick) -> list[Option]:
+    """In a long list, an option that comes again is left out."""
+    if len(request.options) <= MOST_LISTED:
+        return options_of(machine, (request.seat,), request.choice, request.options)
+    first: dict[int, int] = {}
+    for index, option in enumerate(request.options):
+        first.setdefault(option, index)
+    places, options = [*first.values()], options_of(machine, (request.seat,), request.choice, [*first])
+    return [evolve(option, index=places[option.index]) for option in options]
 
 
 def how_many(request: Pick) -> str:

@@ -114,10 +114,10 @@ export class Board {
 }
 
 /** @param {any} sheet */
-const sheetTable = ({ title, columns, rows, sums }) => h("table.sheet", {},
+const sheetTable = ({ title, columns, rows, totals }) => h("table.sheet", {},
   h("thead", {}, h("tr", {}, [title, ...columns].map(text => h("th", { scope: "col" }, text)))),
   h("tbody", {}, rows.map(({ thing, label, cells }) => h("tr", { "data-thing": thing }, h("th", { scope: "row" }, label), cells.map(text => h("td", {}, text))))),
-  sums.length > 0 && h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, "Sum"), sums.map(sum => h("td", {}, sum)))));
+  totals.length > 0 && h("tfoot", {}, totals.map(({ label, cells }) => h("tr", {}, h("th", { scope: "row" }, label), cells.map(text => h("td", {}, text))))));
 
 /** What may be chosen has a `data-thing`, such as `pawn 3`, or `card 2 0` for the top card of pile 2. */
 export class Tabletop {
@@ -167,7 +167,8 @@ export class Tabletop {
       h("section.seat", { style: `--seat: ${player.colour}`, class: seat === this.own && scene.piles.some(found => found.owner === seat) ? "own" : "",
         "data-seat": seat, "data-thing": `player ${seat}`, "aria-label": player.name, "aria-current": seat === scene.current },
         h("h4", {}, h("span.seat-number", { "aria-hidden": true }, seat + 1), player.name),
-        things(seat, player.tokens, player.missing_turn && h("span.chip", {}, "Misses a turn"), player.finished && h("span.chip", {}, "Finished")))));
+        things(seat, player.tokens, player.missing_turn && h("span.chip", {}, "Misses a turn"),
+          player.sitting_out && h("span.chip", {}, "Sits out"), player.finished && h("span.chip", {}, "Finished")))));
     fill(this.#sheets, scene.sheets.map(sheetTable));
     this.#shown = new Map(scene.piles.map(found => [found.index, found.cards]));
   }
