@@ -10,12 +10,12 @@ from rulekit import load
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import compile_program
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED
+from rulekit.batch.batches import BatchPlayer, Setup
+from rulekit.batch.wasm_batches import WasmBatchPlayer
 from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
-from rulekit.stats.batches import BatchPlayer, Setup
-from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 SPEC = Path(__file__).parents[2] / "spec"
 GAMES = 10

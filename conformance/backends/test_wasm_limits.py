@@ -9,9 +9,9 @@ import pytest
 
 from rulekit import Seat, limits, load, simulate
 from rulekit.backends.wasm import host, layout
+from rulekit.batch.batches import BatchPlayer, Setup
+from rulekit.batch.wasm_batches import WasmBatchPlayer
 from rulekit.errors import RuleFault
-from rulekit.stats.batches import BatchPlayer, Setup
-from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 NESTED = """
     game "Nested"

@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 from conformance.benchmark import rivals
+from rulekit.batch.batches import BatchPlayer, Setup
+from rulekit.batch.parallel import cores
+from rulekit.batch.wasm_batches import WasmBatchPlayer
 from rulekit.engine.bots.seeded import Seat
 from rulekit.loader.load import load
-from rulekit.stats.batches import BatchPlayer, Setup
-from rulekit.stats.parallel import cores
-from rulekit.stats.wasm_batches import WasmBatchPlayer
 
 ROUNDS = 7
 GAMES_A_ROUND = 20_000

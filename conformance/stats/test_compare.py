@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from rulekit.batch.tallies import Sums, Tally
 from rulekit.engine.bots.seeded import Seat
 from rulekit.loader.load import load
 from rulekit.stats.comparison import compare
-from rulekit.stats.estimates import Sums, cutoff, share
+from rulekit.stats.estimates import cutoff, mean_of, share
 from rulekit.stats.simulation import Simulation
-from rulekit.stats.tallies import Tally
 from rulekit.stats.verdicts import best_and_worst, fairness_in_words, judge
 
 SAME = "no measurable change in length; no measurable change in fairness"
@@ -152,7 +152,7 @@ def test_equal_seats_are_hardly_ever_called_unequal_and_unequal_ones_are():
 
 def test_intervals_hold_the_truth_about_95_times_in_100():
     generator = Random(1)
-    means = [Sums.of([generator.randint(1, 6) for _ in range(12)]).mean() for _ in range(3000)]
+    means = [mean_of(Sums.of([generator.randint(1, 6) for _ in range(12)])) for _ in range(3000)]
     assert sum(mean.low <= 3.5 <= mean.high for mean in means) / 3000 == pytest.approx(0.95, abs=0.012)
     for truth in (0.03, 0.25, 0.5):
         holding = (k for k in range(201) if share(k, 200).low <= truth <= share(k, 200).high)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from rulekit.batch import parallel
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.replay.format import read_replay
 from rulekit.errors import InputError, RuleFault
 from rulekit.loader.load import load
-from rulekit.stats import parallel
 from rulekit.stats.simulation import simulate
 
 # Seat 1 wins on a 1, both win on a 2, nobody on a 3, and on a 4 the game goes on for ever.

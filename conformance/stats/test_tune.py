@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from rulekit import InputError, Seat, Simulation, compare, load, run_suite, tune
-from rulekit.stats.tallies import Tally
+from rulekit.batch.tallies import Tally
 from rulekit.stats.verdicts import FALSE_ALARM, judge_fairness
 from rulekit.tuning import search
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import asdict
 
+from rulekit.batch.batches import name_of
 from rulekit.cli import measuring
 from rulekit.cli.options import GAME_HELP, add_player_counts, load_game
 from rulekit.engine.story.wording import counted
@@ -16,7 +17,6 @@ from rulekit.files import write_new
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 from rulekit.stats import sweeps
-from rulekit.stats.batches import name_of
 from rulekit.stats.charts import chart
 from rulekit.stats.comparison import Comparison, compare_by_players
 from rulekit.stats.estimates import Estimate

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rulekit import limits
+from rulekit.batch.batches import Setup, recorded
 from rulekit.cli import measuring
 from rulekit.cli.measuring import mean_in_words, share_in_words
 from rulekit.cli.options import GAME_HELP, add_players, load_game
@@ -14,7 +15,6 @@ from rulekit.engine.story.wording import counted
 from rulekit.errors import InputError
 from rulekit.files import write_all_new
 from rulekit.quoting import command_line
-from rulekit.stats.batches import Setup, recorded
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.exports import PERCENTILES, csv_of, json_of
 from rulekit.stats.simulation import Simulation, simulate, tally_of

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from attrs import asdict, frozen
 
+from rulekit.batch.parallel import cores, process_pool
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.loader.file_sources import DISK
@@ -18,7 +19,6 @@ from rulekit.logs.listing import log_fields
 from rulekit.model.game import Game
 from rulekit.rulebook.chapter import Chapter, write_chapter
 from rulekit.rulebook.how_it_plays import how_it_plays
-from rulekit.stats.parallel import cores, process_pool
 from rulekit.syntax.paths import Sources
 
 _WORTH_PROCESSES = 4

@@ -1,11 +1,11 @@
 """Figures from a sample, with their 95% intervals."""
 
-from collections.abc import Sequence
 from math import ceil, cos, inf, pi, sin, sqrt, tan
-from operator import mul
 from statistics import NormalDist
 
 from attrs import frozen
+
+from rulekit.batch.tallies import Sums
 
 TAIL = 0.025
 # With more degrees of freedom, a short series is right to six digits.
@@ -21,30 +21,10 @@ class Estimate:
     high: float
 
 
-@frozen
-class Sums:
-    """A sample of whole numbers. Adding samples is exact, so their order does not matter."""
-
-    count: int = 0
-    total: int = 0
-    squares: int = 0
-
-    @classmethod
-    def of(cls, values: Sequence[int]) -> "Sums":
-        return cls(len(values), sum(values), sum(map(mul, values, values)))
-
-    def __add__(self, other: "Sums") -> "Sums":
-        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares)
-
-    @property
-    def variance_of_mean(self) -> float:
-        count = self.count
-        return (count * self.squares - self.total**2) / (count * count * (count - 1)) if count > 1 else inf
-
-    def mean(self) -> Estimate:
-        value = self.total / self.count
-        margin = cutoff(TAIL, self.count - 1) * sqrt(self.variance_of_mean) if self.count > 1 else inf
-        return Estimate(value, value - margin, value + margin)
+def mean_of(sums: Sums) -> Estimate:
+    value = sums.total / sums.count
+    margin = cutoff(TAIL, sums.count - 1) * sqrt(sums.variance_of_mean) if sums.count > 1 else inf
+    return Estimate(value, value - margin, value + margin)
 
 
 def share(count: int, out_of: int) -> Estimate:

@@ -8,8 +8,9 @@ from operator import sub
 
 from attrs import frozen
 
-from rulekit.stats.deal_driver import NOT_FINISHED
-from rulekit.stats.estimates import TAIL, Estimate, Sums, cutoff
+from rulekit.batch.deal_driver import NOT_FINISHED
+from rulekit.batch.tallies import Sums
+from rulekit.stats.estimates import TAIL, Estimate, cutoff
 
 # Deals at either end of the scale are added to a sample, as Agresti and Coull do for a share.
 # Without them, a few deals that all came out alike would seem to leave no doubt.

@@ -9,14 +9,14 @@ from attrs import evolve, field, frozen
 
 from rulekit import limits
 from rulekit.backends import ENGINES
+from rulekit.batch.batches import Setup
+from rulekit.batch.parallel import Executor, Progress, Run, play_out
+from rulekit.batch.tallies import Sums, Tally
 from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.model.types import YESNO
-from rulekit.stats.batches import Setup
-from rulekit.stats.estimates import TAIL, Estimate, Sums, cutoff, share
-from rulekit.stats.parallel import Executor, Progress, Run, play_out
-from rulekit.stats.tallies import Tally
+from rulekit.stats.estimates import TAIL, Estimate, cutoff, mean_of, share
 
 _USUAL_PLAYERS = 2
 
@@ -54,7 +54,7 @@ class Simulation:
     @property
     def turns(self) -> Estimate | None:
         """The mean length."""
-        return length_sums(self).mean() if self._tally.lengths else None
+        return mean_of(length_sums(self)) if self._tally.lengths else None
 
     @property
     def turns_each(self) -> Estimate | None:
@@ -96,21 +96,21 @@ class Simulation:
     def rules(self) -> Mapping[str, Estimate]:
         """How often each rule fires in a game. Rules with no logic are left out."""
         names = (rule.name for rule in self.game.rules if rule.reactions)
-        return {name: sums.mean() for name, sums in zip(names, self._tally.rules, strict=False)}
+        return {name: mean_of(sums) for name, sums in zip(names, self._tally.rules, strict=False)}
 
     @property
     def reports(self) -> Mapping[str, Estimate]:
         """The mean of each `report` at the game's end."""
         pairs = zip(self.game.reports, self._tally.reports, strict=False)
         return {
-            report.name: share(sums.total, sums.count) if report.value.type == YESNO else sums.mean()
+            report.name: share(sums.total, sums.count) if report.value.type == YESNO else mean_of(sums)
             for report, sums in pairs
         }
 
     @property
     def scores(self) -> tuple[Estimate | None, ...]:
         """For each seat, the mean `score` at the game's end. It is empty if the game has no score."""
-        return tuple(sums.mean() if sums.count else None for sums in self._tally.scores)
+        return tuple(mean_of(sums) if sums.count else None for sums in self._tally.scores)
 
     def _shares(self, counts: Sequence[int]) -> tuple[Estimate, ...]:
         finished = self.games - self.unfinished

@@ -6,20 +6,20 @@ from itertools import permutations
 from attrs import evolve, field, frozen
 
 from rulekit.backends import ENGINES
+from rulekit.batch.batches import DEFAULT_COUNTS, Setup
+from rulekit.batch.deal_driver import MOST_DEALS, NOT_FINISHED
+from rulekit.batch.deals import DealPlayer, Seating
+from rulekit.batch.parallel import Progress, workers_for
+from rulekit.batch.wasm_batches import batch_player
 from rulekit.engine.bots.seeded import Seat, is_clever
 from rulekit.errors import InputError
 from rulekit.model.game import Game
-from rulekit.stats.batches import DEFAULT_COUNTS, Setup
-from rulekit.stats.deal_driver import MOST_DEALS, NOT_FINISHED
-from rulekit.stats.deals import DealPlayer, Seating
 from rulekit.stats.entrants import entrants_of
 from rulekit.stats.estimates import Estimate, with_margin
-from rulekit.stats.parallel import Progress, workers_for
 from rulekit.stats.scores import Schedule, Scores
 from rulekit.stats.simulation import check_counts, setups_for
 from rulekit.stats.sweeps import Ranges
 from rulekit.stats.verdicts import FALSE_ALARM
-from rulekit.stats.wasm_batches import batch_player
 
 MOST_SEATINGS = 5_000
 # By default a tournament plays as many games as this many simulations, or about this many with a clever bot.

@@ -6,7 +6,7 @@ from math import ceil, log10, sqrt
 from attrs import frozen
 
 from rulekit.errors import InputError
-from rulekit.stats.estimates import Estimate, cutoff, share, with_margin
+from rulekit.stats.estimates import Estimate, cutoff, mean_of, share, with_margin
 from rulekit.stats.simulation import Simulation, gap_within, leads_of, length_sums, tally_of
 
 # The chance that a whole comparison, however many games it holds, calls any noise a difference.
@@ -233,7 +233,7 @@ def _doubt_of_seats(first: Simulation, other: Simulation, tail: float, margins: 
 
 def _doubt_of_length(first: Simulation, other: Simulation, tail: float) -> _Doubt | None:
     before, after = length_sums(first), length_sums(other)
-    was, now = before.mean().value, after.mean().value
+    was, now = mean_of(before).value, mean_of(after).value
     scale = was or 1
     if _is_small((now - was) / scale, (before.variance_of_mean + after.variance_of_mean) / scale**2):
         return None
@@ -284,7 +284,7 @@ def _change_of_share(before: tuple[int, int], after: tuple[int, int], tail: floa
 def _change_of_length(first: Simulation, other: Simulation, tail: float) -> float | None:
     """Welch's test, with the cautious degrees of freedom."""
     before, after = length_sums(first), length_sums(other)
-    was, now = before.mean().value, after.mean().value
+    was, now = mean_of(before).value, mean_of(after).value
     error = sqrt(before.variance_of_mean + after.variance_of_mean)
     measurable = abs(now - was) > cutoff(tail, min(before.count, after.count) - 1) * error
     return (now - was) / (was or 1) if measurable else None

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
+from rulekit.batch.batches import Setup
+from rulekit.batch.parallel import Run, play_out
 from rulekit.model.game import Game
-from rulekit.stats.batches import Setup
-from rulekit.stats.parallel import Run, play_out
 from rulekit.stats.simulation import Simulation
 from rulekit.tuning.goals import Goal, judged
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from attrs import field, frozen
 
 from rulekit.backends import ENGINES
+from rulekit.batch.parallel import Progress
+from rulekit.batch.wasm_batches import batch_player
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
 from rulekit.engine.bots.seeded import Seat
@@ -17,10 +19,8 @@ from rulekit.loader.load import load_again
 from rulekit.loader.variant_template import variant_with_settings
 from rulekit.model.game import Game
 from rulekit.stats import sweeps
-from rulekit.stats.parallel import Progress
 from rulekit.stats.simulation import Simulation, check_counts, player_counts_of, setups_for
 from rulekit.stats.verdicts import FEWEST_GAMES
-from rulekit.stats.wasm_batches import batch_player
 from rulekit.tuning.contenders import Contender, Experiment
 from rulekit.tuning.goals import Bounds, Goal, goals_of, shortfall
 

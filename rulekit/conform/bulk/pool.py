@@ -8,6 +8,7 @@ from threading import Semaphore
 from typing import Self
 
 from rulekit.backends.wasm.host import compile_program
+from rulekit.batch.parallel import cores
 from rulekit.conform.bulk.goals import Prospect, watch_conditions, weigh_goals
 from rulekit.conform.bulk.lane import Lane, Lead, search_driver
 from rulekit.conform.bulk.plan import Quota
@@ -15,7 +16,6 @@ from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.model.game import Game
 from rulekit.stack import room_for
-from rulekit.stats.parallel import cores
 
 # A default run plays its random games until it has spent the most, or the least and reached its count.
 _LEAST_EFFORT, _MOST_EFFORT = 800_000_000, 3_500_000_000

@@ -22,10 +22,10 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from rulekit.batch.batches import Setup
+from rulekit.batch.tallies import Tally
+from rulekit.batch.wasm_batches import WasmBatchPlayer, batch_player
 from rulekit.errors import RulekitError
-from rulekit.stats.batches import Setup
-from rulekit.stats.tallies import Tally
-from rulekit.stats.wasm_batches import WasmBatchPlayer, batch_player
 
 Progress = Callable[[int, int], object]
 T = TypeVar("T")

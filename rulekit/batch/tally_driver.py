@@ -2,7 +2,7 @@
 
 from rulekit.backends.wasm.runtime.games import FINISHED, play_game
 from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
-from rulekit.stats.batches import TRIAL_GAMES, TRIAL_TURNS
+from rulekit.batch.batches import TRIAL_GAMES, TRIAL_TURNS
 
 # A game's row has its turns, or -1 if it is unfinished, a bit for each winner, and then what is measured.
 FIRST_MEASURE = 2

@@ -6,6 +6,7 @@ from contextlib import suppress
 from attrs import frozen
 
 from rulekit.backends import ENGINES
+from rulekit.batch.tallies import Sums, Tally
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode, Program
 from rulekit.engine.bots.seeded import Seat, Seeded, is_clever
@@ -14,8 +15,6 @@ from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
-from rulekit.stats.estimates import Sums
-from rulekit.stats.tallies import Tally
 
 _ROWS_HELD = 500
 

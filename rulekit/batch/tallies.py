@@ -1,11 +1,33 @@
 """What a number of games came to, in whole numbers whose size does not depend on how many there were."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
+from math import inf
+from operator import mul
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
-from rulekit.stats.estimates import Sums
+
+@frozen
+class Sums:
+    """A sample of whole numbers. Adding samples is exact, so their order does not matter."""
+
+    count: int = 0
+    total: int = 0
+    squares: int = 0
+
+    @classmethod
+    def of(cls, values: Sequence[int]) -> "Sums":
+        return cls(len(values), sum(values), sum(map(mul, values, values)))
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares)
+
+    @property
+    def variance_of_mean(self) -> float:
+        count = self.count
+        return (count * self.squares - self.total**2) / (count * count * (count - 1)) if count > 1 else inf
 
 
 @define

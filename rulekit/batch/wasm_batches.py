@@ -9,15 +9,14 @@ from attrs import evolve
 
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmUnavailable, compile_program
+from rulekit.batch import tally_driver
+from rulekit.batch.batches import BatchPlayer, Setup, counted_program, fitting_count, points_of_rules
+from rulekit.batch.tallies import Sums, Tally
+from rulekit.batch.tally_driver import DIGIT_BITS, DIGITS, FIRST_MEASURE, MOST_GAMES, SUMS_EACH
 from rulekit.core import nodes as core
 from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
 from rulekit.core.program import SCORE_ENTRY, Program, report_entry
 from rulekit.engine.bots.seeded import bot_name, generator_for
-from rulekit.stats import tally_driver
-from rulekit.stats.batches import BatchPlayer, Setup, counted_program, fitting_count, points_of_rules
-from rulekit.stats.estimates import Sums
-from rulekit.stats.tallies import Tally
-from rulekit.stats.tally_driver import DIGIT_BITS, DIGITS, FIRST_MEASURE, MOST_GAMES, SUMS_EACH
 
 _SINGLE_CELLS = (
     *("turn_limit", "row_length", "games", "trial_turns"),

@@ -9,13 +9,13 @@ from attrs import evolve
 
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmModule, WasmUnavailable, compile_program
+from rulekit.batch import deal_driver
+from rulekit.batch.batches import Setup, name_of
+from rulekit.batch.deal_driver import MOST_DEALS, NOT_FINISHED
+from rulekit.batch.parallel import in_processes, in_threads
 from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.errors import RuleFault
-from rulekit.stats import deal_driver
-from rulekit.stats.batches import Setup, name_of
-from rulekit.stats.deal_driver import MOST_DEALS, NOT_FINISHED
-from rulekit.stats.parallel import in_processes, in_threads
 
 Seating = tuple[Seat, ...]
 Task = tuple[Seating, range]

@@ -1,0 +1,1 @@
+"""Many games: the drivers, and where they run."""
