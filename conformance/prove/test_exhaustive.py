@@ -1,16 +1,13 @@
-"""Visiting every position says what playing every game says."""
+"""Pausing plays the same game as a machine, and a visit to every position claims only what it saw."""
 
-from collections import Counter
 from contextlib import suppress
-from fractions import Fraction
 from random import Random
 from textwrap import dedent
 
 import pytest
 
-from conformance.prove.tiny_games import every_game, tiny_game
 from conformance.random_games import random_game
-from rulekit import RuleFault, Seat, load
+from rulekit import RuleFault, load
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.engine.machine import Machine, prepare
@@ -18,43 +15,12 @@ from rulekit.model.types import CARD
 from rulekit.prove.continuations import Boundary
 from rulekit.prove.exhaustive import visit_all, witness_of
 from rulekit.prove.graph import TooLarge
-from rulekit.prove.odds import odds
 from rulekit.prove.stepper import FAULT_POINT, Stepper
 
 
 def batches(quick, slow, size):
     marks = {True: (), False: pytest.mark.slow}
     return [pytest.param(range(n, n + size), marks=marks[n < quick], id=str(n)) for n in range(0, slow, size)]
-
-
-@pytest.mark.parametrize("seeds", batches(20, 1500, 10))
-def test_merging_changes_no_verdict_and_no_figure(write, seeds):
-    for seed in seeds:
-        game = load(write(f"tiny-{seed}.rules", tiny_game(seed)))
-        broken, sums = set(), Counter()
-        for chance, reports, machine in every_game(game):
-            broken |= {breach.site.name for breach in machine.breaches}
-            if reports is None:
-                broken.add("no_faults")
-            else:
-                sums.update(dict.fromkeys(machine.state.winners, chance))
-                sums.update(turns=chance * machine.state.turn, shown=chance * reports[0])
-        hopes = {
-            n: point.owner for n, point in enumerate(machine.program.points) if point.kind == "sometimes"
-        }
-        unmet = {n for n in hopes if not machine.hits[n]}
-        visit = visit_all(game, 2)
-        assert (set(visit.broken), visit.never_met) == (broken, unmet), seed
-        assert visit.holds - {"game_ends"} == {"l0", "l1", "l2", "no_faults"} - broken - {
-            *map(hopes.get, unmet)
-        }
-        if "no_faults" in broken:
-            with pytest.raises(RuleFault):
-                odds(game)
-        else:
-            found = odds(game, seats=Seat("random")).fractions
-            figures = *found["wins"], found["turns"], found["reports"]["shown"]
-            assert figures == tuple(Fraction(sums[name]) for name in (0, 1, "turns", "shown")), seed
 
 
 def table_of(state, program, names):

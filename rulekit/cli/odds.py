@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
     if args.json:
         names = ("wins", "nobody_wins", "never_ends", "turns", "reports", "score", "positions", "error")
         table = {"game": game.id, "players": len(found.wins), "bots": [seat.bot for seat in found.seats]}
-        figures = {name: getattr(found, name) for name in names}
+        figures = {name: getattr(found, name) for name in (*names, "all_visited")}
         say_json(
             {"ok": True, **table, "best": args.best, **figures, "fractions": mapped(str, found.fractions)}
         )
@@ -86,6 +86,8 @@ def _lines(found: Odds) -> Iterator[str]:
     yield bound or "The figures are exact."
     if found.never_ends and found.turns is not None:
         yield "The averages are of the games that end."
+    if not found.all_visited:
+        yield "Play that passes up a win on the spot was searched for faults only part of the way."
 
 
 def _rounded_up(error: float) -> str:

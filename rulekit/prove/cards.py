@@ -1,19 +1,32 @@
-"""Gives one form to positions that differ only in the order of unseen cards, or in which copy lies where."""
+"""Gives one form to positions that differ only in the order of unseen cards, or in which copy lies where.
+
+The unseen cards of a shuffle lie together in one pile. So without a reveal, all that can be asked about the
+place of one is whether it is on top, which matters only where the top card shows.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from typing import Any
 
-from rulekit.core.program import Program
-from rulekit.core.state import VARIABLES
+from attrs import evolve
+
+from rulekit.core import nodes as core
+from rulekit.core.lowering.games import lower
+from rulekit.core.nodes import NONE, ONE, ZERO, AskKind, Binary, Command, Const, Len, Load, Local
+from rulekit.core.program import Mode, Program
+from rulekit.core.state import EVERY_CARD, NO_CARD, TOP_CARD, VARIABLES, exposure
+from rulekit.core.translate import prelude_function
 from rulekit.engine.state import State
 from rulekit.model import logic
+from rulekit.model.builtin_events import events_raised_by
 from rulekit.model.game import Game
-from rulekit.model.logic import Effect, any_has, expressions_in, statements_in
+from rulekit.model.logic import Effect, Expr, any_has, expressions_in, statements_in
 from rulekit.model.types import CARD
+from rulekit.prove.continuations import rewritten
 
 # These treat all cards alike. Any other array about cards might not, and then no two count as copies.
 _EVEN_HANDED = ("piles", "where", "unseen")
+_SHOWING, _REVEALING = "reveal what shows", "reveal one that shows"
 
 
 class CardForms:
@@ -99,8 +112,97 @@ def _numbers_in(values: Iterable[Any]) -> Iterator[int]:
             yield value
 
 
-def lists_cards_in_order(game: Game) -> bool:
-    """A set of cards is a list, by which `first(pack)` could tell two copies apart."""
+def lower_revealing(game: Game, mode: Mode, players: int, *, whole_piles: bool) -> Program:
+    """After each statement, the top card is revealed where it shows, and with `whole_piles` all that show."""
+    place, piles = Local("a place"), []
+    for number, pile in enumerate(game.parts.piles):
+        shown = max(exposure(pile, seat, side) for seat in range(players) for side in ("front", "back"))
+        if shown == TOP_CARD or (whole_piles and shown != NO_CARD):
+            cards = Load("piles", Const(number))
+            first = ZERO if shown == EVERY_CARD else Binary("-", Len(cards), ONE)
+            is_open = Binary(">", Load("unseen", core.At(cards, place)), ZERO)
+            revealing = core.If(is_open, (core.Call(None, _REVEALING, (Const(number), place, NONE)),))
+            each = core.For(place.name, core.OnList(core.ListOp.RANGE, (first, Len(cards))), (revealing,))
+            piles.append(core.If(Binary(">", Len(cards), ZERO), (each,)))
+    if not (piles and any(map(_is_shuffle, game.statements()))):
+        return lower(game, mode)
+
+    def marked(block: logic.Block) -> logic.Block:
+        """The mark is a statement that no rule has, and that is lowered to a plain question for the host."""
+        return tuple(
+            new
+            for old in block
+            for new in (
+                old.with_blocks(marked),
+                *[logic.StackDie(old.span, "", ())] * any_has(Effect.WRITES_CARDS, [old]),
+            )
+        )
+
+    rules = (
+        evolve(rule, reactions=tuple(evolve(found, body=marked(found.body)) for found in rule.reactions))
+        for rule in game.rules
+    )
+    program = lower(evolve(game, rules=tuple(rules)), mode)
+
+    def showing(command: Command) -> Iterable[Command]:
+        if isinstance(command, core.Ask) and command.kind is AskKind.STAGE:
+            return (
+                core.If(Binary(">", core.scalar("open_shuffles"), ZERO), (core.Call(None, _SHOWING, ()),)),
+            )
+        return (command,)
+
+    functions = {name: rewritten(function, showing) for name, function in program.functions.items()}
+    functions[_SHOWING] = core.Function(_SHOWING, (), tuple(piles))
+    functions[_REVEALING] = evolve(prelude_function("reveal", frozenset({"OPEN"})), name=_REVEALING)
+    return evolve(program, game=game, functions=functions)
+
+
+def asks_if_open_card_is_on_top(game: Game) -> bool:
+    """A bot may read a card only while it shows, and `known` hangs on whether one was seen to leave."""
+    asks = game.bots or any(
+        isinstance(p, logic.Apply) and p.function is logic.Builtin.KNOWN for p in parts_of(game)
+    )
+    return (
+        bool(asks)
+        and any(pile.sight in ("front", "back") for pile in game.parts.piles)
+        and may_name_open_card(game)
+    )
+
+
+def may_name_open_card(game: Game) -> bool:
+    """Whether a rule can lay its hand on a card that has been shuffled, and not been revealed since."""
+    shuffling = [found for _, found in game.reactions() if any(map(_is_shuffle, statements_in(found.body)))]
+    raised = {event for statement in game.statements() for event in events_raised_by(statement)}
+    events_shuffle = any(found.event in raised for found in shuffling)
+
+    def across(block: logic.Block, is_held: bool) -> bool:
+        for found in block:
+            if is_held and (_is_shuffle(found) or (events_shuffle and any_has(Effect.RAISES, [found]))):
+                return True
+            names = getattr(found, "local", None) is not None and (
+                isinstance(found, logic.Draw) or any(part.type.innermost == CARD for part in found.operands)
+            )
+            if any(across(inner, is_held or names) for inner in found.blocks.values()):
+                return True
+            is_held |= names and not found.blocks
+        return False
+
+    return bool(shuffling) and (
+        lists_cards_in_order(game)
+        or any(found.type == CARD for found in game.parts.variables)
+        or any(
+            across(found.body, any(slot.type.innermost == CARD for slot in game.events[found.event].slots))
+            for _, found in game.reactions()
+        )
+    )
+
+
+def _is_shuffle(statement: logic.Stmt) -> bool:
+    return isinstance(statement, logic.Shuffle)
+
+
+def parts_of(game: Game) -> list[Expr]:
+    """Every expression that a rule, a law, a bot or a report may work out."""
     watching = [reaction for law in game.laws for reaction in law.reactions]
     whole = [
         *(condition for law in game.laws for condition in (*law.always, *law.sometimes)),
@@ -108,13 +210,17 @@ def lists_cards_in_order(game: Game) -> bool:
         *(condition for bot in game.bots for condition in bot.accepts.values()),
         *(report.value for report in game.reports),
     ]
-    parts = game.with_defines(
-        [
-            *(part for expr in whole for part in expr.walk()),
-            *(part for reaction in watching for part in expressions_in(reaction.body)),
-            *(part for rule in game.rules for part in rule.expressions()),
-        ]
-    )
+    parts = [
+        *(part for expr in whole for part in expr.walk()),
+        *(part for reaction in watching for part in expressions_in(reaction.body)),
+        *(part for rule in game.rules for part in rule.expressions()),
+    ]
+    return [*game.with_defines(parts)]
+
+
+def lists_cards_in_order(game: Game) -> bool:
+    """A set of cards is a list, by which `first(pack)` could tell two copies apart."""
+    parts = parts_of(game)
     harmless = [part.items for part in parts if isinstance(part, logic.InList)]
     # Up to the first shuffle, setup lays out the same cards in every game.
     setups = [found for _, found in game.reactions() if game.events[found.event].builtin == "setup"]
@@ -129,6 +235,4 @@ def lists_cards_in_order(game: Game) -> bool:
 
 
 def _is_plain(statement: logic.Stmt) -> bool:
-    return not (
-        statement.blocks or isinstance(statement, logic.Shuffle) or any_has(Effect.RAISES, [statement])
-    )
+    return not (statement.blocks or _is_shuffle(statement) or any_has(Effect.RAISES, [statement]))

@@ -83,7 +83,7 @@ def pausing(program: Program, players: int, rewrite: Rewrite, *, open_shuffles: 
     """Its entry MAIN plays a whole game. `rewrite` may first put other commands in the place of each."""
     functions = _reachable({**program.functions, MAIN: _main(program, players)}, rewrite)
     if not program.mode.laws:
-        functions = {name: _rewritten(function, _counting_work_aside) for name, function in functions.items()}
+        functions = {name: rewritten(function, _counting_work_aside) for name, function in functions.items()}
     functions = _without_unread_stores(functions)
 
     def pauses(command: Command) -> bool:
@@ -99,7 +99,7 @@ def pausing(program: Program, players: int, rewrite: Rewrite, *, open_shuffles: 
             return _as_while(command, next(numbers))
         return (command,)
 
-    functions = {name: _rewritten(function, unrolled) for name, function in functions.items()}
+    functions = {name: rewritten(function, unrolled) for name, function in functions.items()}
     tracked = _changing(program, functions, players)
     single = {name for name in tracked if len(program.arrays[name].initial(players)) == 1}
     splitter = _Splitter(program, Liveness(functions, tracked, single), may_pause)
@@ -142,7 +142,7 @@ def _main(program: Program, players: int) -> Function:
     return Function(MAIN, (), (setup, core.While(YES, (core.Try(turn, None, ending),))))
 
 
-def _rewritten(function: Function, rewrite: Rewrite) -> Function:
+def rewritten(function: Function, rewrite: Rewrite) -> Function:
     def body(commands: Body) -> Body:
         return tuple(
             new for old in commands for new in rewrite(core.map_command(old, lambda term: term, body))
@@ -155,7 +155,7 @@ def _reachable(functions: Mapping[str, Function], rewrite: Rewrite) -> dict[str,
     found, pending = {}, [MAIN]
     for name in pending:
         if name not in found:
-            found[name] = _rewritten(functions[name], rewrite)
+            found[name] = rewritten(functions[name], rewrite)
             pending += [c.function for c in core.commands_in(found[name].body) if isinstance(c, core.Call)]
     return found
 
@@ -178,7 +178,7 @@ def _without_unread_stores(functions: Mapping[str, Function]) -> dict[str, Funct
     def kept(command: Command) -> Body:
         return () if isinstance(command, core.Store) and command.array not in read else (command,)
 
-    return {name: _rewritten(function, kept) for name, function in functions.items()}
+    return {name: rewritten(function, kept) for name, function in functions.items()}
 
 
 def _changing(program: Program, functions: Mapping[str, Function], players: int) -> set[str]:

@@ -7,7 +7,7 @@ was added on the way from the one before, and those amounts are summed as turns 
 from collections.abc import Iterable
 
 from rulekit.core import nodes as core
-from rulekit.core.nodes import AskKind, Binary, Command, Const, Load
+from rulekit.core.nodes import AskKind, Binary, Command, Const, Load, Local, Term
 from rulekit.core.state import variable_array
 from rulekit.model import logic
 from rulekit.model.components import holder_count
@@ -55,11 +55,29 @@ class Counters:
         }
 
     def starting_anew(self, command: Command) -> Iterable[Command]:
-        """After each pause. Each cell is read to do so, which keeps it in the position."""
+        """The rules read every counter as 0, so what they store in it is what they add.
+
+        That holds wherever a pause falls. After each, a cell is read, so that the position keeps it.
+        """
+        arrays = {array for array, _ in self.cells}
+
+        def zero(term: Term) -> Term:
+            return core.ZERO if isinstance(term, Load) and term.array in arrays else term
+
+        command = core.map_command(command, lambda term: core.map_term(term, zero), lambda body: body)
+        if isinstance(command, core.Store) and command.array in arrays:
+            amount = Local("the amount")
+            yield core.Assign(amount.name, command.value)
+            is_large = Binary(">", core.Unary("abs", amount), Const(LARGEST_STEP))
+            # A large amount must show in the position, even if the same step takes it away again.
+            added = core.Select(is_large, Const(LARGEST_STEP**2), amount)
+            total = Binary("+", Load(command.array, command.index), added)
+            command = core.Store(command.array, command.index, total)
         yield command
         if isinstance(command, core.Ask) and command.kind is not AskKind.SHUFFLE:
             for array, index in self.cells:
-                yield core.Store(array, Const(index), Binary("*", Load(array, Const(index)), core.ZERO))
+                yield core.Assign("what was added", Load(array, Const(index)))
+                yield core.Store(array, Const(index), core.ZERO)
 
 
 def _summed(value: Expr, players: int) -> tuple[int, range] | None:

@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from rulekit import limits
@@ -19,18 +19,21 @@ from rulekit.core import nodes as core
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import NO, ZERO, AskKind, Command, Const, Local
 from rulekit.core.program import Mode, Program, Question, bot_entry
+from rulekit.core.state import Array, Lifetime
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.errors import RuleFault
 from rulekit.model.game import Game
-from rulekit.model.types import CARD
-from rulekit.prove.cards import lists_cards_in_order
+from rulekit.model.types import GAME, NUMBER, list_of
+from rulekit.prove.cards import asks_if_open_card_is_on_top
 from rulekit.prove.continuations import Boundary
-from rulekit.prove.graph import Budget, Explorer, Graph, TooLarge
+from rulekit.prove.graph import Budget, Explorer, Graph, TooLarge, room_for_events
 from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
 
 _LONG_TURN = "a turn can go on for so long that it passes the limit on work"
 _MOST_RELAXED = 50_000_000
+# All the options of a choice of several. A bot judges each of them, whichever are offered.
+_OPTIONS = Array("options of several", Lifetime.BUDGET, GAME, list_of(NUMBER), lambda _: [()])
 
 
 @frozen
@@ -120,7 +123,10 @@ def _inspecting(program: Program, open_shuffles: bool, command: Command) -> Iter
                 core.For(place.name, core.OnList(core.ListOp.RANGE, (ZERO, core.Len(order))), (laying,)),
                 *(core.Assign(result, NO) for result in results),
             )
-        case core.Ask(_, AskKind.PICK, question, (seat, options)):
+        case core.Emit("several", (_, options, *_)):
+            return (core.Store(_OPTIONS.name, ZERO, options),)
+        case core.Ask(_, AskKind.PICK, question, (seat, offered)):
+            options = core.scalar(_OPTIONS.name) if program.questions[question].several else offered
             return *_trying_bots(program, question, seat, options), command
         case core.Ask(_, AskKind.RACE, question, (notes, racers, able, offers)):
             place, racer = Local("a place"), Local("a racer")
@@ -150,20 +156,9 @@ def _trying_bots(program: Program, question: int, seat: core.Term, options: core
     return commands if entries else ()
 
 
-def _asking_what_is_on_top(program: Program) -> set[str]:
-    """Whether a card shows, to a bot or to be remembered, may hang on whether it is the top one.
-
-    That reads the order of open cards too, if one of them can be named without being revealed.
-    """
-    game = program.game
-    if not any(pile.sight in ("front", "back") for pile in game.parts.piles):
-        return set()
-    can_name = lists_cards_in_order(game) or any(found.type == CARD for found in game.parts.variables)
-    return {*["law"] * ("known" in program.arrays), *["bot"] * (can_name and bool(game.bots))}
-
-
 class _Inspector(Explorer):
     def __init__(self, program: Program, players: int, budget: Budget, open_shuffles: bool) -> None:
+        program = evolve(program, arrays={**program.arrays, _OPTIONS.name: _OPTIONS})
         rewrite = partial(_inspecting, program, open_shuffles)
         heard = ("met", "breach", "law_faulted", "peek", "bot_faulted")
         stepper = Stepper(program, players, rewrite=rewrite, open_shuffles=open_shuffles, heard=heard)
@@ -173,13 +168,15 @@ class _Inspector(Explorer):
         self._findings: dict[str | int, int] = {}
         self._bot_fault = ""
         # The roles of those who read an open card.
-        self.peeks = _asking_what_is_on_top(program) if open_shuffles else set()
-        self._work, self._law_work = array("q"), array("q")
+        self.peeks: set[str] = set()
+        if open_shuffles and asks_if_open_card_is_on_top(program.game):
+            self.peeks = {"bot", *["law"] * ("known" in program.arrays)}
+        self._rule_work, self._law_work = array("q"), array("q")
         self.watch = self._note
 
     def _note(self, key: Key, point: int, answer: Any, following: Key) -> None:
-        stepper, program, step = self.stepper, self._program, len(self._work) - 1
-        self._work.append(limits.WORK_PER_TURN - stepper.work[0])
+        stepper, program, step = self.stepper, self._program, len(self._rule_work) - 1
+        self._rule_work.append(limits.WORK_PER_TURN - stepper.work[0])
         self._law_work.append(limits.WORK_PER_TURN - stepper.law_work[0])
         if stepper.point == FAULT_POINT:
             self._findings.setdefault(NO_FAULTS, step)
@@ -228,7 +225,7 @@ class _Inspector(Explorer):
     def _endings(self, graph: Graph) -> tuple[dict[str, Witness], dict[str, str]]:
         """What stands against `no_faults` and `game_ends`, besides a step that faults."""
         broken, unknown = {}, {}
-        work = np.array(self._work)
+        work = np.array(self._rule_work)
         is_short = _most_in_a_turn(graph, work) <= limits.WORK_PER_TURN
         if not is_short:
             unknown[NO_FAULTS] = _LONG_TURN
@@ -255,7 +252,7 @@ class _Inspector(Explorer):
         """A law that runs out of work is broken, whichever law used it up."""
         if "law" in self.peeks:
             return "a law reads shuffled cards that no rule has looked at"
-        work, law_work, most = np.array(self._work), np.array(self._law_work), limits.WORK_PER_TURN
+        work, law_work, most = np.array(self._rule_work), np.array(self._law_work), limits.WORK_PER_TURN
         if _most_in_a_turn(graph, law_work) <= most:
             return ""
         # A turn without a bound is still stopped by the rules' own limit, which may come first.
@@ -272,6 +269,7 @@ class _Inspector(Explorer):
         return witness_of(self.stepper, places, open_shuffles=self._open_shuffles)
 
 
+@room_for_events()
 def witness_of(stepper: Stepper, places: Iterable[int], *, open_shuffles: bool = True) -> Witness:
     """The game that takes, from setup, the answers at those places."""
     key, turns, answers = stepper.first(), 0, []

@@ -1,21 +1,27 @@
-"""Makes sure that a position holds just what the players know, as best play chooses by the position."""
+"""Makes sure that a position holds just what the players know, as best play chooses by the position.
+
+They know no more, as a shuffled card is settled the moment that it shows. They know no less if all that
+chance has settled was in plain view there and then. Nothing that they might work out later counts.
+"""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rulekit.core import nodes as core
-from rulekit.core.nodes import NONE, ONE, ZERO, AskKind, Binary, Command, Const, Load, Local
-from rulekit.core.program import Program, Question
-from rulekit.core.state import EVERY_CARD, NO_CARD, Seen, exposure
+from rulekit.core.nodes import NONE, AskKind, Binary, Body, Command, Const, Load, Local, Term
+from rulekit.core.program import Program
+from rulekit.core.state import EVERY_CARD, TOP_CARD, Seen, exposure
 from rulekit.errors import InputError
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.types import CARD
+from rulekit.model.types import CARD, Type
+from rulekit.prove.cards import lists_cards_in_order, may_name_open_card, parts_of
 from rulekit.prove.graph import Graph
-from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
+from rulekit.prove.stepper import Key, Stepper
+
+SECRET = "a secret"
 
 
 def refusal(reason: str) -> InputError:
@@ -40,84 +46,97 @@ def check_openness(program: Program, players: int) -> None:
         raise refusal("players race, and being quick is no choice")
 
 
-def showing_open_cards(game: Game, players: int, command: Command) -> Iterable[Command]:
-    """Before a choice, it is settled which are the shuffled cards that a player can see."""
-    if isinstance(command, core.Ask) and command.kind is AskKind.PICK:
-        place = Local("a place")
-        for number, pile in enumerate(game.parts.piles):
-            shown = max(exposure(pile, seat, side) for seat in range(players) for side in ("front", "back"))
-            if shown != NO_CARD:
-                cards = Load("piles", Const(number))
-                is_open: core.Term = Binary(">", Load("unseen", core.At(cards, place)), ZERO)
-                if shown != EVERY_CARD:
-                    is_open = core.Logic(
-                        "and", (Binary("==", Binary("+", place, ONE), core.Len(cards)), is_open)
-                    )
-                revealing = core.If(is_open, (core.Call(None, "reveal", (Const(number), place, NONE)),))
-                yield core.For(
-                    place.name, core.OnList(core.ListOp.RANGE, (ZERO, core.Len(cards))), (revealing,)
+class Secrets:
+    """Rewrites a program to emit SECRET wherever chance is about to settle what not all can see."""
+
+    def __init__(self, program: Program, players: int) -> None:
+        game, parts = program.game, program.game.parts
+        self._program = program
+        sides = {column.side for column in parts.card_columns.values()} or {"front"}
+        self._shown = tuple(
+            min(exposure(pile, seat, side) for seat in range(players) for side in sides)
+            for pile in parts.piles
+        )
+        used = {
+            *program.arrays["where"].initial(players),
+            *(n for n, p in enumerate(parts.piles) if not p.is_box),
+        }
+        self._all_show = all(shown == EVERY_CARD for n, shown in enumerate(self._shown) if n in used)
+        self._draws_under = any(isinstance(found, logic.Draw) and found.under for found in game.statements())
+        # To see one of two cards that look alike is not to know which it is.
+        looks = {card.face for card in parts.cards}
+        in_order = lists_cards_in_order(game)
+        self._picks_a_twin = len(looks) < len(parts.cards) and (in_order or _tells_cards_apart(game))
+        self._reveals_a_twin = self._picks_a_twin and may_name_open_card(game)
+        if len(looks) < len({(card.set_name, card.face) for card in parts.cards}) and _asks_for_sets(game):
+            self._picks_a_twin = self._reveals_a_twin = True
+        self.are_possible = False
+        self._positions: set[Key] = set()
+
+    def telling(self, command: Command) -> Iterable[Command]:
+        if before := self._before(command):
+            self.are_possible = True
+        return *before, command
+
+    def _before(self, command: Command) -> Body:
+        match command:
+            case core.Ask(_, AskKind.REVEAL, _, (pile, lying, onto)):
+                on_top = Binary("==", core.last_of(Load("piles", pile)), lying)
+                arrives = self._shows(onto, EVERY_CARD if self._draws_under else TOP_CARD)
+                ways = (
+                    self._shows(pile, EVERY_CARD),
+                    core.Logic("and", (on_top, self._shows(pile, TOP_CARD))),
+                    core.Logic("and", (Binary("!=", onto, NONE), arrives)),
                 )
-    yield command
+                return (core.Emit(SECRET),) if self._reveals_a_twin else self._unless(core.Logic("or", ways))
+            case core.Ask(_, AskKind.CHANCE, question, (options,)):
+                of = self._program.questions[question].type
+                if of.innermost == CARD:
+                    return (core.Emit(SECRET),) if self._picks_a_twin else self._unless_open(options, of)
+            case core.Store("faces", die):
+                return self._unless(self._shows(Load("where", die), EVERY_CARD))
+        return ()
 
+    def _shows(self, pile: Term, least: int) -> Term:
+        return Binary(">=", core.At(Const(self._shown), pile), Const(least))
 
-class SecretWatch:
-    """Notes the positions in which chance has just settled something that the players were not shown."""
+    def _unless(self, is_shown: Term) -> Body:
+        return () if self._all_show else (core.If(core.negation(is_shown), (core.Emit(SECRET),)),)
 
-    def __init__(self, stepper: Stepper) -> None:
-        parts = stepper.program.game.parts
-        self._stepper, self._parts = stepper, parts
-        self._sides = {column.side for column in parts.card_columns.values()} or {"front"}
-        self._secret: set[Key] = set()
-        self._rolled = {face.die for face in parts.faces}
-        self._dice = [card for cubes in parts.card_sets.values() if cubes.faces for card in cubes.cards]
-        used = {*stepper.state.where, *(n for n, pile in enumerate(parts.piles) if not pile.is_box)}
-        self.is_needed = bool(parts.cards) and not all(self._shows(pile, False) for pile in used)
+    def _unless_open(self, options: Term, of: Type) -> Body:
+        one = Local(f"an option of {of}")
+        is_open = core.Logic("or", (Binary("==", one, NONE), self._shows(Load("where", one), EVERY_CARD)))
+        body = self._unless_open(one, of.item) if of.item else self._unless(is_open)
+        return (core.For(one.name, options, body),) if body else ()
 
-    def __call__(self, key: Key, point: int, answer: Any, following: Key) -> None:
-        stepper, state = self._stepper, self._stepper.state
-        if FAULT_POINT in (point, stepper.point):
-            return
-        question = stepper.pauses[point].question
-        if not (isinstance(question, Question) and question.kind in (AskKind.REVEAL, AskKind.CHANCE)):
-            return
-        lying = enumerate(state.piles)
-        shown = {card for n, pile in lying for card in pile if self._shows(n, card == pile[-1])}
-        real = {new: old for old, new in stepper.renamed.items()}
-        shown, faces = {real.get(card, card) for card in shown}, state.arrays.get("faces", [])[:]
-        # From here on, the state is as it was before the step.
-        asked: list[Any] = [question.kind, *stepper.arguments(key)]
-        match asked:
-            case AskKind.REVEAL, pile, _, onto:
-                settled = [] if self._shows(pile if onto is None else onto, False) else [answer]
-            case _, options if question.type.innermost == CARD:
-                picked = options[answer] if isinstance(options[answer], list) else [options[answer]]
-                settled = [card for card in picked if not self._lies_open(card)]
-            case _ if question.name in self._rolled:
-                is_known = "faces" in stepper.pauses[point].live
-                changed = (
-                    die for die in self._dice if not is_known or faces[die] != state.arrays["faces"][die]
-                )
-                settled = [die for die in changed if not self._lies_open(die)]
-            case _:
-                settled = []
-        if not all(isinstance(card, int) and card in shown for card in settled):
-            self._secret.add(following)
-
-    def _lies_open(self, card: object) -> bool:
-        return isinstance(card, int) and self._shows(self._stepper.state.where[card], False)
-
-    def _shows(self, pile: int, on_top: bool) -> bool:
-        shown = partial(exposure, self._parts.piles[pile])
-        least = min(shown(seat, side) for seat in range(self._stepper.players) for side in self._sides)
-        return least == EVERY_CARD or (on_top and least != NO_CARD)
+    def watch(self, stepper: Stepper, key: Key, point: int, answer: Any, following: Key) -> None:
+        if stepper.told:
+            self._positions.add(following)
+            stepper.told.clear()
 
     def check(self, graph: Graph) -> None:
-        if self._secret:
-            after_secrets = np.isfinite(
-                graph.distances(np.array([key in self._secret for key in graph.keys]))
+        if not self._positions:
+            return
+        after_secrets = np.isfinite(graph.distances(np.array([key in self._positions for key in graph.keys])))
+        choices = np.flatnonzero(after_secrets & graph.asking(AskKind.PICK, AskKind.RACE))
+        if any(len(graph.stepper.answers(graph.keys[at], int(graph.points[at]))) > 1 for at in choices):
+            twins = ", or one of two that look alike" * self._picks_a_twin
+            raise refusal(
+                f"a player chooses after chance has settled a card or a die that not all can see{twins}"
             )
-            choices = np.flatnonzero(after_secrets & graph.asking(AskKind.PICK, AskKind.RACE))
-            if any(len(self._stepper.answers(graph.keys[at], int(graph.points[at]))) > 1 for at in choices):
-                raise refusal(
-                    "a player chooses after chance has settled a card or a die that not all can see"
-                )
+
+
+def _tells_cards_apart(game: Game) -> bool:
+    """Whether a card that has been given a name is used for more than to read its face."""
+    parts = parts_of(game)
+    harmless = {part.operands[0] for part in parts if isinstance(part, logic.ColumnOf | logic.FaceOf)}
+    harmless |= {part.operand for part in harmless if isinstance(part, logic.Present)}
+    for part in parts:
+        if isinstance(part, logic.Comprehension | logic.Leaders):
+            harmless |= {clause.name for clause in part.clauses}
+    named = (part for part in parts if isinstance(part, logic.LocalName | logic.StateOf))
+    return any(part.type.innermost == CARD and part not in harmless for part in named)
+
+
+def _asks_for_sets(game: Game) -> bool:
+    return any(isinstance(part, logic.Literal) and part.type.item == CARD for part in parts_of(game))

@@ -2,7 +2,8 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from math import inf
@@ -73,7 +74,9 @@ class TooLarge(InputError):
 class Graph:
     """Position 0 comes first in the game. Steps are listed by position, in the order of the answers.
 
-    `by_turn` counts the positions between turns and at the end, by the fewest turns that lead to them.
+    `by_turn` counts the positions between turns and at the end, by the fewest turns that lead to them. `work`
+    has what rules, laws, bots and reports spend in the run before the first position, and then in each step.
+    `settled` has the positions, with their points, of whose answers only one was followed.
     """
 
     stepper: Stepper
@@ -82,6 +85,9 @@ class Graph:
     starts: Numbers
     targets: Numbers
     by_turn: tuple[int, ...]
+    work: Numbers
+    settled: Sequence[tuple[Key, int]]
+    effort: int
 
     @property
     def size(self) -> int:
@@ -118,6 +124,18 @@ class Graph:
         """The number of each position's strongly connected part."""
         labels: Numbers = csgraph.connected_components(self.links(steps), connection="strong")[1]
         return labels
+
+
+@contextmanager
+def room_for_events() -> Iterator[None]:
+    """For whatever runs a stepper, as events may nest deeper than Python's own calls."""
+    with room_for(_FRAMES):
+        yield
+
+
+def effort_of(stepper: Stepper, key: Key) -> int:
+    """Of a step from there, apart from its work."""
+    return _EFFORT_OF_A_STEP + stepper.effort_for_cards + len(key) // _BYTES_AN_EFFORT
 
 
 def points_asking(stepper: Stepper, *kinds: AskKind | Boundary) -> list[int]:
@@ -165,7 +183,8 @@ class Explorer:
         self._numbers: dict[Key, int] = {}
         self._keys: list[Key] = []
         self._points = array("i")
-        self._targets = array("i")
+        self._targets, self._work = array("i"), array("i")
+        self._settled: list[tuple[Key, int]] = []
         self._by_turn: list[int] = []
         self._usual_number = inf
         self._random, self._met, self._needs_samples = Random(0), Counter[Key](), True
@@ -180,7 +199,7 @@ class Explorer:
         """Raises TooLarge. Given `turns`, it leaves the positions after that many without their steps."""
         # Samples tell the size of the whole game, which says nothing about its first turns.
         self._needs_samples = turns == inf
-        with room_for(_FRAMES), collector_paused():
+        with room_for_events(), collector_paused():
             try:
                 order, ends = self._visit(turns)
             except TooManyOrders:
@@ -190,7 +209,11 @@ class Explorer:
         ranks = np.empty_like(visited)
         ranks[visited] = np.arange(len(visited))
         keys, points = [self._keys[number] for number in order], np.array(self._points)[visited]
-        return Graph(self.stepper, keys, points, np.array(ends), ranks[self._targets], tuple(self._by_turn))
+        steps = np.array(ends), ranks[self._targets]
+        work = np.frombuffer(self._work, np.intc)
+        return Graph(
+            self.stepper, keys, points, *steps, tuple(self._by_turn), work, self._settled, self.effort
+        )
 
     def _visit(self, turns: float) -> tuple["array[int]", "array[int]"]:
         """The positions in the order of their visits, and where the steps of each end."""
@@ -203,6 +226,8 @@ class Explorer:
         keys.append(first := stepper.first())
         numbers[first] = 0
         points.append(stepper.point)
+        costs = self._work
+        costs.append(spent := min(_ALL_WORK, _ALL_WORK - work[0] - law_work[0]))
         if watch:
             watch(FAULTED, FAULT_POINT, None, first)
         this_turn, next_turn = ([], [0]) if stepper.point in between else ([0], [])
@@ -216,12 +241,13 @@ class Explorer:
                 key, point, last = keys[number], points[number], -1
                 if point == FAULT_POINT and self._stops_at_fault and stepper.fault:
                     raise stepper.fault
-                found: list[tuple[Key, int]] = []
-                cost = self._effort_of_a_step + len(key) // _BYTES_AN_EFFORT
+                found: list[tuple[Key, int, int]] = []
+                cost = effort_of(stepper, key)
                 for answer in stepper.answers(key, point) if len(self._by_turn) <= turns else ():
                     if answer != last:
                         following, last = after(key, answer), answer
-                        effort += cost + (_ALL_WORK - work[0] - law_work[0]) // _WORK_AN_EFFORT
+                        spent = _ALL_WORK - work[0] - law_work[0]
+                        effort += cost + spent // _WORK_AN_EFFORT
                         if effort > next_check:
                             self.effort, next_check, checks = effort, effort + interval, checks + 1
                             self._check(len(found), checks)
@@ -230,17 +256,19 @@ class Explorer:
                         after(key, answer)
                     if watch:
                         watch(key, point, answer, following)
-                    found.append((following, stepper.point))
+                    found.append((following, stepper.point, spent))
                     if settles and stepper.point in final and settles(key, point, following):
                         del found[:-1]
+                        self._settled.append((key, point))
                         break
-                for following, point in found:
+                for following, point, spent in found:
                     target = numbers.setdefault(following, len(keys))
                     if target == len(keys):
                         keys.append(following)
                         points.append(point)
                         (next_turn if point in between else this_turn).append(target)
                     targets.append(target)
+                    costs.append(spent if spent < _ALL_WORK else _ALL_WORK)
                 order.append(number)
                 ends.append(len(targets))
             self._by_turn += [len(next_turn)] * bool(next_turn)

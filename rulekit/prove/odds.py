@@ -7,7 +7,7 @@ from math import inf, nextafter
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind, Command
@@ -17,12 +17,14 @@ from rulekit.engine.bots.seeded import Seat, bot_name, is_clever
 from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
+from rulekit.prove.cards import asks_if_open_card_is_on_top, lower_revealing
 from rulekit.prove.chain import Chain, Figures, GameResult, endings_of
 from rulekit.prove.continuations import Boundary, Rewrite
 from rulekit.prove.counters import LARGEST_STEP, Counters
-from rulekit.prove.fair_view import SecretWatch, check_openness, refusal, showing_open_cards
+from rulekit.prove.fair_view import SECRET, Secrets, check_openness, refusal
 from rulekit.prove.graph import Budget, Explorer, Graph, Numbers, TooLarge, points_asking
 from rulekit.prove.stepper import Key, Stepper, unchanged
+from rulekit.prove.work import check_beyond_wins, check_work
 from rulekit.stats.simulation import setups_for
 
 _EFFORT = 80_000_000
@@ -41,7 +43,8 @@ class Odds:
     is what best play makes highest: seat 1's chance to win, with a draw between opponents as half a win.
 
     No figure is off by more than `error`. If that is 0, `fractions` has them all exactly, by the same names.
-    `positions` counts those between turns and at the end.
+    `positions` counts those between turns and at the end. Unless `all_visited`, play that passes up a win
+    on the spot was followed only part of the way. It changes no figure, but may hold a fault.
     """
 
     game: Game = field(eq=False)
@@ -55,6 +58,7 @@ class Odds:
     positions: int
     error: float
     fractions: Mapping[str, Any] | None = field(hash=False)
+    all_visited: bool = True
 
 
 def odds(
@@ -94,14 +98,19 @@ def _check_bot(game: Game, seat: Seat) -> None:
 def odds_with_bots(
     game: Game, seats: tuple[Seat, ...], effort: int, progress: Callable[[int], object] | None = None
 ) -> Odds:
-    program = lower(game, Mode(seeded=True, explores=True))
+    mode = Mode(seeded=True, explores=True)
+    if asks_if_open_card_is_on_top(game):
+        program = lower_revealing(game, mode, len(seats), whole_piles=False)
+    else:
+        program = lower(game, mode)
 
     def explore(rewrite: Rewrite) -> Graph:
         stepper = Stepper(program, len(seats), seats=seats, rewrite=rewrite)
         return Explorer(stepper, Budget(effort), progress, stops_at_fault=True).explore()
 
     graph, amounts = _with_counters_apart(Counters(game, len(seats)), explore)
-    chain = Chain(graph, np.ones(len(graph.targets), bool))
+    check_work(graph, steps := np.ones(len(graph.targets), bool), effort)
+    chain = Chain(graph, steps)
     return _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], effort * _SHARE_FOR_FRACTIONS))
 
 
@@ -119,32 +128,31 @@ def _with_counters_apart(
         if np.abs(table).max() > LARGEST_STEP:
             graph = explore(unchanged)
         else:
-            # The last step's amount is what the report itself gives at the end.
-            table[graph.asking(Boundary.END)] = 0
             columns = {name: [*map(counters.cells.index, cells)] for name, cells in counters.reported.items()}
             added = {name: table[:, own].sum(axis=1) for name, own in columns.items()}
     return graph, {_TURNS: graph.asking(Boundary.TURN).astype(np.int64), **added}
 
 
 def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | None) -> Odds:
-    program = lower(game, Mode(explores=True))
+    program = lower_revealing(game, Mode(explores=True), players, whole_piles=True)
     check_openness(program, players)
 
     def explore(rewrite: Rewrite) -> Graph:
-        def showing(command: Command) -> Iterable[Command]:
-            return (new for old in showing_open_cards(game, players, command) for new in rewrite(old))
+        secrets = Secrets(program, players)
 
-        stepper = Stepper(program, players, rewrite=showing)
-        explorer, secrets = (
-            Explorer(stepper, Budget(_EFFORT), progress, stops_at_fault=True),
-            SecretWatch(stepper),
-        )
-        explorer.watch = secrets if secrets.is_needed else None
+        def telling(command: Command) -> Iterable[Command]:
+            return (new for old in secrets.telling(command) for new in rewrite(old))
+
+        stepper = Stepper(program, players, rewrite=telling, heard=(SECRET,))
+        explorer = Explorer(stepper, Budget(_EFFORT), progress, stops_at_fault=True)
+        explorer.watch = partial(secrets.watch, stepper) if secrets.are_possible else None
         explorer.settles = partial(_settles, stepper, {*points_asking(stepper, AskKind.PICK)})
         secrets.check(graph := explorer.explore())
         return graph
 
     graph, amounts = _with_counters_apart(Counters(game, players), explore)
+    is_whole = check_beyond_wins(graph)
+    check_work(graph, np.ones(len(graph.targets), bool), _EFFORT)
     ends = np.flatnonzero(graph.asking(Boundary.END))
     endings = endings_of(graph, ends)
     are_opponents = any(0 < len(ending.winners) < players for ending in endings)
@@ -164,9 +172,11 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
         ]
     effort = _EFFORT * _SHARE_FOR_FRACTIONS
     strategy = BestPlay(graph, sides, scores, int(are_opponents)).strategy(effort)
+    check_work(graph, strategy.steps, _EFFORT)
     figures = Chain(graph, strategy.steps).figures([*amounts.values()], effort)
     leads = (chance * (halves(ending) - are_opponents) for ending, chance in figures.endings.items())
-    return _odds(graph, (), [*amounts], figures, (strategy, Fraction(sum(leads) + are_opponents) / 2))
+    found = _odds(graph, (), [*amounts], figures, (strategy, Fraction(sum(leads) + are_opponents) / 2))
+    return evolve(found, all_visited=is_whole)
 
 
 def _settles(stepper: Stepper, picks: set[int], key: Key, point: int, following: Key) -> bool:

@@ -115,13 +115,13 @@ class Stepper:
             return self._faulted(fault)
         return self._key()
 
-    def after(self, key: Key, answer: Any) -> Key:
-        """Each run has a whole turn's budget of work, as what was spent before is no part of a position."""
+    def after(self, key: Key, answer: Any, work: int = limits.WORK_PER_TURN) -> Key:
+        """What was spent before is no part of a position, so the run is told how much `work` is left."""
         saved = self._loaded if key is self._loaded_key else self._load(key)
         stack, frames = saved[-1], self._frames
         for values, kept in zip(self._lists[stack[0][0]], saved):  # noqa: B905
             values[:] = kept
-        self.work[0] = self.law_work[0] = limits.WORK_PER_TURN
+        self.work[0], self.law_work[0] = work, limits.WORK_PER_TURN
         done = 0
         for frame in stack:
             done += 1
@@ -197,6 +197,9 @@ class Stepper:
         arguments, held = self._frames_of(key)
         if question.kind is AskKind.REVEAL:
             return self._cards.candidates(arguments[1], held, self._live[point])
+        if question.kind is AskKind.MISJUDGES:
+            # What has no chance is no part of any game.
+            return [True] if self._seats[arguments[0]].errors == 1 else [False, True]
         answers = _answers(question, arguments)
         # Whose choice it is makes no difference to the answers.
         if all(self.pauses[point].are_constant[question.kind is AskKind.PICK :]):
@@ -230,8 +233,6 @@ def _answers(question: Question, arguments: list[Any]) -> Sequence[Any]:
             acts = [[seat, n] for seat, options in zip(able, cycle(offers)) for n in range(len(options))]
             # A racer's one try may have come at a moment with nothing to choose.
             return [*acts, *[[None, 0]] * (question.optional or {*able} <= {*passed})]
-        case AskKind.MISJUDGES, _:
-            return [False, True]
         case AskKind.ORDER | AskKind.SHUFFLE, items:
             if len(items) > _MOST_PUT_IN_ORDER:
                 raise TooManyOrders

@@ -1,0 +1,206 @@
+"""Holds `prove`, `odds` and `odds --best` to what playing a tiny game in every way shows.
+
+`python -m conformance.prove.judge FIRST END` judges those seeds, and `python -m conformance.prove.judge SEED`
+prints one game.
+"""
+
+import sys
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from traceback import format_exc
+from unittest.mock import patch
+
+from conformance.prove.plain_play import AT_LIMIT, CUT, ENDED, FAULTED, best_scores, can_get_stuck, every_game
+from conformance.prove.tiny_games import tiny_game
+from rulekit import InputError, RuleFault, Seat, load, odds
+from rulekit.engine.machine import prepare
+from rulekit.prove.exhaustive import visit_all
+from rulekit.prove.graph import TooLarge
+from rulekit.prove.induction import induct
+from rulekit.prove.proof import prove_laws
+
+# The solver and the search for games are slow, so only one game in so many gets each.
+_INDUCTION, _WHOLE_PROOF = 5, 40
+# Time never decides: this is far more than any tiny game takes.
+_SECONDS = 600
+_POSITIONS, _EFFORT = 1500, 60_000
+
+
+class Case:
+    """`wrong` has each disagreement. `counts` says what was compared and what was refused."""
+
+    def __init__(self, path, seed=0):
+        self.text, self.game, self.random = path.read_text(encoding="utf-8"), load(path), Random(seed)
+        self.seed, self.players, self.wrong, self.counts = seed, self.game.players[0], [], Counter(games=1)
+        program, bots = prepare(self.game, laws=True, seeded=True), self.game.bot_names
+        tables = [(Seat("random"),) * self.players]
+        if bots[1:]:
+            tables.append((Seat(bots[0]),) * self.players)
+        if bots[1:] or "race for" in self.text:
+            tables.append(tuple(self._some_seat(bots) for _ in range(self.players)))
+        self.tables = {seats: every_game(program, seats) for seats in tables}
+        self.any_play = self.tables[tables[0]]
+        games = [game for found in self.tables.values() for game in found]
+        ends = {game.end for game in games}
+        self.broken = {law for game in games for law in game.broken} | {*["no_faults"] * (FAULTED in ends)}
+        self.met = {law for game in games for law in game.met}
+        self.hopes = {law.name for law in self.game.laws if law.sometimes}
+        self.is_cut, self.reaches_limit = CUT in ends, AT_LIMIT in ends
+        self.is_stuck = "turn_number" not in self.text and can_get_stuck(self.any_play)
+
+    def _some_seat(self, bots):
+        choice = self.random.choice
+        return Seat(choice([*bots, bots[0]]), choice([1, 3]), choice([0, 0.25, 0.25, 1]))
+
+    def expect(self, kind, is_right, *details):
+        self.counts[kind] += 1
+        if not is_right:
+            self.wrong.append(" ".join(map(str, (f"{kind}:", *details))))
+
+    def judge(self, *, solver=True):
+        self.judge_visit()
+        if solver and self.seed % _INDUCTION == 0:
+            self.judge_induction()
+        if solver and self.seed % _WHOLE_PROOF == 1:
+            self.judge_proof()
+        # A game without end is refused sooner. Heavy work counts as effort, so it gets more.
+        with patch(
+            "rulekit.prove.odds._EFFORT", _EFFORT * (500 if "000 " in self.text.replace("2000000", "") else 1)
+        ):
+            for seats, games in self.tables.items():
+                self.judge_odds(seats, games)
+            self.judge_best()
+
+    def _judge_proved(self, way, laws):
+        for law in laws:
+            if law == "game_ends":
+                self.expect(f"proved by {way}", not self.is_stuck, law)
+            elif law in self.hopes:
+                self.expect(f"met by {way}", law in self.met or self.is_cut or self.reaches_limit, law)
+            else:
+                self.expect(f"proved by {way}", law not in self.broken, law)
+
+    def judge_visit(self):
+        try:
+            visit = visit_all(self.game, self.players, positions=_POSITIONS, seconds=_SECONDS)
+        except TooLarge:
+            self.counts["visit refused"] += 1
+            return
+        self._judge_proved("visit", visit.holds)
+        self.counts["left open by visit"] += len(visit.unknown)
+        for law, witness in visit.broken.items():
+            is_late = witness.turns > self.game.turn_limit
+            is_right = self.reaches_limit if law == "game_ends" else law in self.broken
+            self.expect("broken by visit", is_right or is_late or self.is_cut, law)
+        points = prepare(self.game, laws=True).points if visit.never_met else ()
+        for law in (points[number].owner for number in visit.never_met):
+            self.expect("never met by visit", law not in self.met, law)
+
+    def judge_induction(self):
+        laws = [law.name for law in self.game.laws if law.name not in self.hopes] + ["no_faults", "game_ends"]
+        found = induct(prepare(self.game, laws=True), self.players, laws, _SECONDS)
+        self._judge_proved("induction", found.proved)
+        self.counts["left open by induction"] += len(found.doubts)
+        if "game_ends" in found.proved:
+            self.expect("ends in time by induction", not self.reaches_limit)
+
+    def judge_proof(self):
+        found = prove_laws(self.game, seconds=_SECONDS, seed=self.seed)
+        self._judge_proved("prove", found.proved)
+        self.counts["left open by prove"] += len(found.open)
+        for law in self.hopes.intersection(found.proved):
+            self.expect("met in time by prove", law in self.met or self.is_cut, law)
+        for law in found.broken:
+            is_right = self.reaches_limit if law == "game_ends" else law in self.broken
+            self.expect("broken by prove", is_right or self.is_cut, law)
+
+    def _odds(self, kind, games, **asked):
+        """The odds, unless they are refused or there is a fault."""
+        ends = {game.end for game in games}
+        try:
+            found = odds(self.game, **asked)
+        except RuleFault as fault:
+            self.expect(f"fault in {kind}", ends != {ENDED}, asked, fault)
+        except InputError as error:
+            self.counts[
+                f"{kind} refused as {'too large' if isinstance(error, TooLarge) else 'not open'}"
+            ] += 1
+        else:
+            if FAULTED not in ends:
+                return found
+            self.expect(f"fault in {kind}", False, asked, "is not reported")
+        return None
+
+    def judge_odds(self, seats, games):
+        if not (found := self._odds("odds", games, seats=seats)):
+            return
+        ended = [game for game in games if game.end == ENDED]
+        unknown = 1 - sum(game.chance for game in ended)
+        figures = found.fractions or {
+            name: getattr(found, name) for name in ("wins", "nobody_wins", "turns", "reports")
+        }
+
+        def compare(name, figure, value_of, slack=unknown):
+            least = sum(game.chance * value_of(game) for game in ended)
+            is_right = least - Fraction(found.error) <= figure <= least + slack + Fraction(found.error)
+            self.expect(
+                "odds within bounds" if unknown else "odds", is_right, seats, name, figure, "is not", least
+            )
+
+        for seat, figure in enumerate(figures["wins"]):
+            compare(f"seat {seat + 1}", figure, lambda game, seat=seat: seat in game.winners)
+        compare("nobody", figures["nobody_wins"], lambda game: not game.winners)
+        if not unknown:
+            compare("turns", figures["turns"], lambda game: game.turns)
+            for n, (name, figure) in enumerate(figures["reports"].items()):
+                compare(name, figure, lambda game, n=n: game.reports[n])
+
+    def judge_best(self):
+        if found := self._odds("best", self.any_play, best=True):
+            least, most = best_scores(self.game, self.players)
+            score, error = Fraction((found.fractions or {}).get("score", found.score)), Fraction(found.error)
+            is_right = least - error <= score <= most + error
+            self.expect(
+                "best" if least == most else "best within bounds",
+                is_right,
+                score,
+                "is not",
+                least,
+                "to",
+                most,
+            )
+
+
+def judge_seeds(seeds, folder, tell=lambda line: None):
+    """Every disagreement, and the counts."""
+    wrong, counts = [], Counter()
+    for seed in seeds:
+        (path := Path(folder) / f"tiny-{seed}.rules").write_text(tiny_game(seed), encoding="utf-8")
+        try:
+            (case := Case(path, seed)).judge()
+            counts += case.counts
+            found = case.wrong
+        except Exception:
+            found = [format_exc(-3)]
+        for line in found:
+            wrong.append(f"seed {seed}: {line}")
+            tell(wrong[-1])
+    return wrong, counts
+
+
+if __name__ == "__main__":
+    numbers = [*map(int, sys.argv[1:])]
+    if not numbers[1:]:
+        print(tiny_game(*numbers))
+        sys.exit()
+    with TemporaryDirectory() as folder:
+        wrong, counts = judge_seeds(range(*numbers), folder, lambda line: print(line, flush=True))
+    print(
+        *(f"{count:>7,} {kind}" for kind, count in sorted(counts.items())),
+        f"{len(wrong):>7,} wrong",
+        sep="\n",
+    )
+    sys.exit(bool(wrong))
