@@ -160,7 +160,10 @@ class Case:
 
     def judge_best(self):
         if found := self._odds("best", self.any_play, best=True):
-            least, most = best_scores(self.game, self.players)
+            if not (scores := best_scores(self.game, self.players)):
+                self.expect("best", False, "is not refused, though a choice is hidden from the other player")
+                return
+            least, most = scores
             score, error = Fraction((found.fractions or {}).get("score", found.score)), Fraction(found.error)
             is_right = least - error <= score <= most + error
             self.expect(

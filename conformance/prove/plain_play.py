@@ -57,9 +57,6 @@ class _Ways(Source):
     def below(self, number):
         return self.one_of(range(number))
 
-    def random(self):
-        return _Share(self)
-
     def misjudges(self, seat):
         errors = Fraction(str(self.seats[seat].errors))
         return True if errors == 1 else self.one_of([False, True], [1 - errors, errors])
@@ -71,14 +68,6 @@ class _Ways(Source):
             order.append(self.one_of(left, [speed / sum(speeds) for speed in speeds]))
             left.remove(order[-1])
         return order
-
-
-class _Share:
-    def __init__(self, ways):
-        self.ways = ways
-
-    def __mul__(self, number):
-        return self.ways.below(number)
 
 
 def _every_way(source_for):
@@ -192,11 +181,11 @@ class _Choosing(_Ways):
         machine = self.machine
         machine.narrator.catch_up()
         told = tuple(step.text for step in history_of(machine.game, machine.steps, [seat]))
-        menu = options_of(machine, [seat], request.type, options)
+        menu = options_of(machine, [seat], request.choice, options)
         answers = [*(option.index for option in menu), *[None] * request.optional]
         place = self.one_of(range(len(answers)), [1] * len(answers))
         known = told, (*self.seen,), request.choice, tuple(option.label for option in menu), len(answers)
-        self.decisions.append((seat, known, place))
+        self.decisions.append((seat, known, place, menu[place].label if menu[place:] else None))
         return answers[place]
 
     def pick(self, request):
@@ -211,13 +200,20 @@ class _Choosing(_Ways):
 def best_scores(game, players):
     """The least and the most that seat 1 can score with best play. They differ if some games were cut short.
 
-    A player gives one answer in all games that have looked the same so far. Two players must see the same.
+    A player gives one answer in all games that have looked the same so far. It is None if one of two
+    players can miss what the other chose.
     """
     machine, games = _Watched(prepare(game, trace=True), players), []
     for source in _every_way(lambda path: _Choosing(path, machine)):
         machine.steps.clear()
         end, _, _ = _play(machine, source)
         games.append((source.odds, source.decisions, machine.state.winners if end == ENDED else None))
+    earlier = defaultdict(set)
+    for _, decisions, _ in games:
+        for at, (seat, known, *_) in enumerate(decisions):
+            earlier[seat, known].add(tuple(said for who, *_, said in decisions[:at] if who != seat))
+    if any(len(answers) > 1 for answers in earlier.values()):
+        return None
     are_opponents = any(0 < len(winners or ()) < players for *_, winners in games)
     if players > 1 and not are_opponents and any(winners is None for *_, winners in games):
         return 0, 1
@@ -233,7 +229,7 @@ def best_scores(game, players):
             if len(decisions) == depth:
                 total += chance * score(winners, unknown)
             else:
-                seat, known, answer = decisions[depth]
+                seat, known, answer, _ = decisions[depth]
                 asked[seat, known][answer].append((chance, decisions, winners))
         for (seat, _), answers in asked.items():
             best = min if are_opponents and seat else max

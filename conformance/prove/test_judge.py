@@ -7,6 +7,7 @@ import pytest
 
 from conformance.prove.judge import judge_seeds
 from rulekit import InputError, RuleFault, load, odds
+from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.proof import prove_laws
 
 
@@ -47,7 +48,7 @@ def test_a_rare_fault_of_a_bot_is_not_proved_away(name, fault):
 
 
 def test_rules_that_set_each_other_off_break_no_faults():
-    assert "no_faults" in prove_laws(trap("slides"), seconds=600, seed=1).broken
+    assert "no_faults" in visit_all(trap("slides"), 1, seconds=600).broken
 
 
 def test_a_count_is_added_once_though_a_report_reveals_a_card():

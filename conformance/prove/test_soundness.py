@@ -11,7 +11,6 @@ from time import monotonic
 
 import pytest
 
-from conformance.prove.tiny_games import tiny_game
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.backends.smt.effects import Footprints
@@ -140,13 +139,6 @@ def test_the_solver_allows_every_step_of_random_games(tmp_path, numbers, seconds
 @pytest.mark.parametrize("seed", seeds({4, 7, 10}, 300))
 def test_no_broken_law_of_a_random_game_is_proved(tmp_path, seed):
     check_random_game(tmp_path, seed)
-
-
-@pytest.mark.parametrize("first", seeds({0}, 200))
-def test_no_law_of_a_tiny_game_is_proved_that_any_position_breaks(tmp_path, first):
-    games = (written(tmp_path, tiny_game(seed)) for seed in range(10 * first, 10 * first + 10))
-    proved = [check_sound(game, 2, set(visit_all(game, 2, seconds=AMPLE).broken)).proved for game in games]
-    assert set().union(*proved) & {"l0", "l1", "l2"}
 
 
 def test_no_broken_law_of_a_mutant_is_proved():

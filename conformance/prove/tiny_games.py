@@ -124,6 +124,10 @@ _THEMES = {
             "player chooses x from table as card:\n  if x is c: WIN",
             "for c in deck:\n  shuffle deck\n  if c is top(deck): add 1 to player.score",
             "if first(pack) is top(deck): WIN",
+            "if size(deck) > 1:\n  let c = top(deck)\n  let d = item(pack, 2)\n  shuffle deck\n"
+            "  player chooses x from [c, d] as card:\n    if x.pips is 2: WIN",
+            "player chooses c from pack as card:\n  put c on away\n"
+            "  next(player) chooses n from 1 to 2 as number:\n    if n is c.pips: WIN",
         ),
         (*_CARD_TESTS, "marked is none or marked in table", "marked is not top(deck)"),
         ("deck is empty or top(deck).pips is 1",),
@@ -136,6 +140,8 @@ _THEMES = {
             _HOLDING + "player sees c\n  player may as dare: WIN",
             "if deck is not empty: player sees END(deck)\nplayer may as dare: WIN",
             "everybody sees deck",
+            "shuffle deck\nput all deck on away\nput all away on table\nput all table on deck\n"
+            "player may as dare:\n  if deck is not empty and top(deck).pips is 1: WIN",
             "draw from deck onto away",
             "draw from deck onto table\nplayer may as dare: WIN",
             "shuffle deck",
@@ -174,7 +180,7 @@ _THEMES = {
             "subtract random(1 to 2) from fuel\nif fuel is 0: player wins\nif fuel < 0: go again",
             "player may as dare:\n  add 1 to points\n  go again",
             "while random([yes, no]): add 1 to points",
-            "if last is 1: end turn",
+            "if last is 1: end turn afterwards",
             "if random(0 to 1) is 1: set fuel = 0\nif fuel > 0: player wins",
         ),
         ("fuel > 0", "fuel >= 0"),
@@ -225,7 +231,8 @@ _THEMES = {
     ),
     "races": Theme(
         (
-            "race for racer in players:\n  racer may as dare:\n    add 1 + last to racer.score\n    set last = 1",
+            "race for racer in players:\n  racer may as dare:\n"
+            "    add 1 + last to racer.score\n    set last = 1",
             "race for racer in players:\n  racer chooses n from 0 to 1 if n > racer.score - last as number:\n"
             "    add 1 to racer.score\n    set last = 1 - last",
             "race for racer in players:\n  racer may choose c from spare as card:\n    put c on table\n"

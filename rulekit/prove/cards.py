@@ -115,9 +115,13 @@ def _numbers_in(values: Iterable[Any]) -> Iterator[int]:
 def lower_revealing(game: Game, mode: Mode, players: int, *, whole_piles: bool) -> Program:
     """After each statement, the top card is revealed where it shows, and with `whole_piles` all that show."""
     place, piles = Local("a place"), []
+    # A whole pile may be put where its top card shows, and that card is then remembered at once.
+    every_top = _recalls(game)
     for number, pile in enumerate(game.parts.piles):
         shown = max(exposure(pile, seat, side) for seat in range(players) for side in ("front", "back"))
-        if shown == TOP_CARD or (whole_piles and shown != NO_CARD):
+        if not whole_piles:
+            shown = TOP_CARD if every_top or shown == TOP_CARD else NO_CARD
+        if shown != NO_CARD:
             cards = Load("piles", Const(number))
             first = ZERO if shown == EVERY_CARD else Binary("-", Len(cards), ONE)
             is_open = Binary(">", Load("unseen", core.At(cards, place)), ZERO)
@@ -159,14 +163,15 @@ def lower_revealing(game: Game, mode: Mode, players: int, *, whole_piles: bool) 
 
 def asks_if_open_card_is_on_top(game: Game) -> bool:
     """A bot may read a card only while it shows, and `known` hangs on whether one was seen to leave."""
-    asks = game.bots or any(
-        isinstance(p, logic.Apply) and p.function is logic.Builtin.KNOWN for p in parts_of(game)
-    )
-    return (
-        bool(asks)
-        and any(pile.sight in ("front", "back") for pile in game.parts.piles)
-        and may_name_open_card(game)
-    )
+    if not any(pile.sight in ("front", "back") for pile in game.parts.piles):
+        return False
+    if _recalls(game):
+        return any(map(_is_shuffle, game.statements()))
+    return bool(game.bots) and may_name_open_card(game)
+
+
+def _recalls(game: Game) -> bool:
+    return any(logic.argument_of(logic.Builtin.KNOWN, part) for part in parts_of(game))
 
 
 def may_name_open_card(game: Game) -> bool:

@@ -4,19 +4,20 @@ They know no more, as a shuffled card is settled the moment that it shows. They 
 chance has settled was in plain view there and then. Nothing that they might work out later counts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from rulekit.core import nodes as core
-from rulekit.core.nodes import NONE, AskKind, Binary, Body, Command, Const, Load, Local, Term
+from rulekit.core.nodes import NONE, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
 from rulekit.core.program import Program
 from rulekit.core.state import EVERY_CARD, TOP_CARD, Seen, exposure
 from rulekit.errors import InputError
+from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.types import CARD, Type
+from rulekit.model.types import CARD, Type, list_of
 from rulekit.prove.cards import lists_cards_in_order, may_name_open_card, parts_of
 from rulekit.prove.graph import Graph
 from rulekit.prove.stepper import Key, Stepper
@@ -47,11 +48,11 @@ def check_openness(program: Program, players: int) -> None:
 
 
 class Secrets:
-    """Rewrites a program to emit SECRET wherever chance is about to settle what not all can see."""
+    """Rewrites a program to emit SECRET wherever chance or a choice settles what not all can see."""
 
     def __init__(self, program: Program, players: int) -> None:
         game, parts = program.game, program.game.parts
-        self._program = program
+        self._program, self._players = program, players
         sides = {column.side for column in parts.card_columns.values()} or {"front"}
         self._shown = tuple(
             min(exposure(pile, seat, side) for seat in range(players) for side in sides)
@@ -74,9 +75,9 @@ class Secrets:
         self._positions: set[Key] = set()
 
     def telling(self, command: Command) -> Iterable[Command]:
-        if before := self._before(command):
-            self.are_possible = True
-        return *before, command
+        before, after = self._before(command), self._after(command)
+        self.are_possible |= bool(before or after)
+        return *before, command, *after
 
     def _before(self, command: Command) -> Body:
         match command:
@@ -92,10 +93,37 @@ class Secrets:
             case core.Ask(_, AskKind.CHANCE, question, (options,)):
                 of = self._program.questions[question].type
                 if of.innermost == CARD:
-                    return (core.Emit(SECRET),) if self._picks_a_twin else self._unless_open(options, of)
+                    return (
+                        (core.Emit(SECRET),)
+                        if self._picks_a_twin
+                        else self._unless_all(options, of, self._is_open)
+                    )
+            case core.Ask(_, AskKind.PICK | AskKind.RACE, question, (*_, options)):
+                asked = self._program.questions[question]
+                if asked.type == CARD and not offers(self._program.game)[asked.name].shows_faces:
+                    # Such cards are picked by where they lie, which is still open.
+                    of = list_of(CARD) if asked.kind is AskKind.RACE else CARD
+                    return self._unless_all(
+                        options, of, lambda card: Binary("==", Load("unseen", card), ZERO)
+                    )
             case core.Store("faces", die):
-                return self._unless(self._shows(Load("where", die), EVERY_CARD))
+                return self._unless(self._is_open(die))
         return ()
+
+    def _after(self, command: Command) -> Body:
+        """The other players must be able to tell what was chosen."""
+        match command:
+            case core.Ask(_, AskKind.PICK, question, (_, options)) if self._players > 1:
+                asked = self._program.questions[question]
+                offer = offers(self._program.game)[asked.name]
+                if offer is Offer.BLIND or (asked.type == CARD and self._picks_a_twin):
+                    return (core.Emit(SECRET),)
+                if asked.type == CARD and offer is not Offer.NAMED:
+                    return self._unless_all(options, CARD, self._is_open)
+        return ()
+
+    def _is_open(self, card: Term) -> Term:
+        return self._shows(Load("where", card), EVERY_CARD)
 
     def _shows(self, pile: Term, least: int) -> Term:
         return Binary(">=", core.At(Const(self._shown), pile), Const(least))
@@ -103,10 +131,10 @@ class Secrets:
     def _unless(self, is_shown: Term) -> Body:
         return () if self._all_show else (core.If(core.negation(is_shown), (core.Emit(SECRET),)),)
 
-    def _unless_open(self, options: Term, of: Type) -> Body:
+    def _unless_all(self, options: Term, of: Type, test: Callable[[Term], Term]) -> Body:
         one = Local(f"an option of {of}")
-        is_open = core.Logic("or", (Binary("==", one, NONE), self._shows(Load("where", one), EVERY_CARD)))
-        body = self._unless_open(one, of.item) if of.item else self._unless(is_open)
+        passes = core.Logic("or", (Binary("==", one, NONE), test(one)))
+        body = self._unless_all(one, of.item, test) if of.item else self._unless(passes)
         return (core.For(one.name, options, body),) if body else ()
 
     def watch(self, stepper: Stepper, key: Key, point: int, answer: Any, following: Key) -> None:
@@ -122,7 +150,8 @@ class Secrets:
         if any(len(graph.stepper.answers(graph.keys[at], int(graph.points[at]))) > 1 for at in choices):
             twins = ", or one of two that look alike" * self._picks_a_twin
             raise refusal(
-                f"a player chooses after chance has settled a card or a die that not all can see{twins}"
+                "a player chooses after chance or a choice has settled a card or a die "
+                f"that not all can see{twins}"
             )
 
 
@@ -134,6 +163,14 @@ def _tells_cards_apart(game: Game) -> bool:
     for part in parts:
         if isinstance(part, logic.Comprehension | logic.Leaders):
             harmless |= {clause.name for clause in part.clauses}
+    for found in game.statements():
+        # Which one was chosen shows as it is moved.
+        if (
+            isinstance(found, logic.Choose)
+            and found.body
+            and isinstance(found.body[0], logic.Put | logic.PutAll)
+        ):
+            harmless |= {part for part in found.body[0].operands if logic.is_local(part, found.local or -1)}
     named = (part for part in parts if isinstance(part, logic.LocalName | logic.StateOf))
     return any(part.type.innermost == CARD and part not in harmless for part in named)
 
