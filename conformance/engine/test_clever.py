@@ -66,7 +66,7 @@ def as_seen(machine, moment, seat):
     story = [told.text for step in machine.steps if (told := step.told_to([seat]))]
     flags = state.arrays.get("known", ())[seat :: machine.players]
     known = [(card, state.where[card]) for card, flag in enumerate(flags) if flag]
-    offered = options_of(machine, [seat], request.type, options)
+    offered = options_of(machine, [seat], request.choice, options)
     labels = {option.index: at for at, option in enumerate(offered)}
     return (story, view_of(machine, [seat]), known, [evolve(o, index=0) for o in offered]), labels
 

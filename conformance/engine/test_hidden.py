@@ -248,7 +248,10 @@ def knowledge(machine, seat, cards):
                 decisions.append(bots.pick(Pick(choice, CARD, seat, cards, True)))
             except RuleFault as fault:
                 decisions.append(type(fault))
-    offered = [(option.label, option.place) for option in options_of(machine, [seat], CARD, sorted(cards))]
+    choices = (name for name, of in game.choices.items() if of == CARD)
+    offered = [
+        (o.label, o.place) for name in choices for o in options_of(machine, [seat], name, sorted(cards))
+    ]
     return view_of(machine, [seat]), history_of(game, machine.steps, [seat]), offered, decisions
 
 

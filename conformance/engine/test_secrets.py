@@ -80,7 +80,9 @@ class Watching(Source):
         self.look()
         if request.seat == self.seat:
             answer = self.bot.pick(request)
-            self.notes.append((options_of(self.machine, [self.seat], request.type, request.options), answer))
+            self.notes.append(
+                (options_of(self.machine, [self.seat], request.choice, request.options), answer)
+            )
             return answer
         luck = self.open if request.choice == "bid" else self.hidden
         return luck.choice([*range(len(request.options)), *[None] * request.optional])

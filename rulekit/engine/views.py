@@ -126,16 +126,10 @@ def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[
     return [step for step in told if step]
 
 
-def options_of(
-    machine: Machine, seats: Sequence[int], choice: str | Type, options: Sequence[int]
-) -> list[Option]:
+def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Option]:
     """The options of that choice, as all of `seats` may see them. Not even their order tells any more."""
     state, words = machine.state, machine.wording
-    of, offer = (
-        (machine.game.choices[choice], offers(machine.game)[choice])
-        if isinstance(choice, str)
-        else (choice, Offer.PLAIN)
-    )
+    of, offer = machine.game.choices[choice], offers(machine.game)[choice]
     if offer is Offer.BLIND:
         order = _as_they_lie(machine, options) if of == CARD else range(len(options))
         return [Option(index, f"hidden option {at}", is_placed=False) for at, index in enumerate(order, 1)]

@@ -14,7 +14,7 @@ from rulekit.engine.play.luck import FixedLuck
 from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
-from rulekit.engine.views import view_of
+from rulekit.engine.views import is_for_chooser_alone, view_of
 from rulekit.errors import RuleFault
 from rulekit.terminal.feed import Showing
 from rulekit.terminal.host import Host, TimedHost
@@ -98,7 +98,8 @@ class Match(FixedLuck):
         several = request.several
         if several and several.chosen and len(request.options) == 1 and not request.optional:
             return 0
-        has_secrets = view_of(machine, (seat,)) != view_of(machine, self._people)
+        looks_alone = len(self._people) > 1 and is_for_chooser_alone(machine.game, request.choice)
+        has_secrets = looks_alone or view_of(machine, (seat,)) != view_of(machine, self._people)
         if seat == self._state.current and (has_secrets or not self._has_news):
             self._turn_led_in = self._state.turn
         if not has_secrets or showing.looking != seat:

@@ -71,7 +71,7 @@ class Heat:
                 shown,
                 {seat: key for seat in self.people if (key := self._keys[seat].get(at_stake[shown.index]))},
             )
-            for shown in options_of(self._machine, self._people, request.type, at_stake)
+            for shown in options_of(self._machine, self._people, request.choice, at_stake)
         ]
         contest = Contest(self._machine.wording.label(request.choice), rule, rows, request.optional)
         pressed = host.listen(contest, None if next_bot is None else self._began + self._due[next_bot])
@@ -90,8 +90,8 @@ class Heat:
         for seat in self.people:
             if len(options := request.options[seat]) > MOST_LISTED:
                 return False
-            shown = options_of(self._machine, self._people, request.type, options)
-            if shown != options_of(self._machine, (seat,), request.type, options):
+            shown = options_of(self._machine, self._people, request.choice, options)
+            if shown != options_of(self._machine, (seat,), request.choice, options):
                 return False
             keys = self._keys[seat] = {o: key for o, key in self._keys[seat].items() if o in options}
             free = [key for key in banks.get(seat, "") if key not in keys.values()]

@@ -178,7 +178,10 @@ def _in_race(query: Query, match: PageMatch, race: Race) -> Given:
     if query.request.get("passes") and race.optional:
         given.passes = True
     elif "seat" in query.request and (own := race.options.get(seat := query.get("seat", int))):
-        given.press = seat, prompts.shown_order(match.machine, seat, race.type, own)[_place(query, len(own))]
+        given.press = (
+            seat,
+            prompts.shown_order(match.machine, seat, race.choice, own)[_place(query, len(own))],
+        )
     return given
 
 

@@ -174,8 +174,8 @@ class PageMatch(FixedLuck):
         people = self.seating.people
         return all(
             len(own) <= MOST_LISTED
-            and options_of(self.machine, people, request.type, own)
-            == options_of(self.machine, (seat,), request.type, own)
+            and options_of(self.machine, people, request.choice, own)
+            == options_of(self.machine, (seat,), request.choice, own)
             for seat, own in request.options.items()
             if seat in people
         )

@@ -10,7 +10,7 @@ from rulekit.engine.play.seating import Seating
 from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.wording import capitalised
-from rulekit.engine.views import history_of, options_of, view_of
+from rulekit.engine.views import Option, history_of, is_for_chooser_alone, options_of, view_of
 from rulekit.errors import RuleFault
 from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE, Type
 from rulekit.workbench.play_match import PageMatch
@@ -34,14 +34,15 @@ def is_private(match: PageMatch, request: Pick) -> bool:
     machine, seating, seat = match.machine, match.seating, request.seat
     return len(seating.people) > 1 and (
         request.choice in match.secret
+        or is_for_chooser_alone(machine.game, request.choice)
         or has_secrets(machine, seating, seat)
         or has_learnt(machine, seating, seat, 0)
     )
 
 
-def shown_order(machine: Machine, seat: int, of: Type, options: Sequence[int]) -> list[int]:
+def shown_order(machine: Machine, seat: int, choice: str, options: Sequence[int]) -> list[int]:
     """The page answers with a place in this list, since the rules' own order might tell what cards are."""
-    return [option.index for option in options_of(machine, (seat,), of, options)]
+    return [option.index for option in options_of(machine, (seat,), choice, options)]
 
 
 def choice_prompt(machine: Machine, request: Pick) -> Json:
@@ -56,13 +57,13 @@ def choice_prompt(machine: Machine, request: Pick) -> Json:
         "sentence": decision.rule,
         "refusal": capitalised(decision.refusal),
         "options": [
-            _option(machine, request.type, request.options[option.index], option.label, option.place)
+            _option(machine, request.type, request.options[option.index], option)
             for option in decision.options
         ],
         "chosen": [
-            _option(machine, request.type, value, option.label, option.place)
+            _option(machine, request.type, value, option)
             for value in chosen
-            for option in options_of(machine, (request.seat,), request.type, [value])
+            for option in options_of(machine, (request.seat,), request.choice, [value])
         ],
     }
 
@@ -74,8 +75,8 @@ def race_prompt(match: PageMatch, request: Race) -> Json:
         {
             "seat": seat,
             "options": [
-                _option(machine, request.type, own[option.index], option.label, option.place)
-                for option in options_of(machine, (seat,), request.type, own)
+                _option(machine, request.type, own[option.index], option)
+                for option in options_of(machine, (seat,), request.choice, own)
             ],
         }
         for seat, own in request.options.items()
@@ -105,15 +106,21 @@ def end_prompt(machine: Machine, seating: Seating) -> Json:
 
 
 def spread_piles(machine: Machine, request: Pick | Race | None) -> set[int]:
-    """The piles from which cards may be chosen."""
+    """The piles from which cards may be chosen by their places."""
     if request is None or request.type != CARD:
         return set()
-    offered = request.options.values() if isinstance(request, Race) else [request.options]
-    return {machine.state.where[card] for cards in offered for card in cards}
+    offered = request.options if isinstance(request, Race) else {request.seat: request.options}
+    return {
+        machine.state.where[cards[option.index]]
+        for seat, cards in offered.items()
+        for option in options_of(machine, (seat,), request.choice, cards)
+        if option.is_placed
+    }
 
 
-def _option(machine: Machine, of: Type, value: int, label: str, place: str) -> Json:
-    return {"label": capitalised(label), "place": place, "target": _target(machine, of, value)}
+def _option(machine: Machine, of: Type, value: int, option: Option) -> Json:
+    target = _target(machine, of, value) if option.is_placed else ""
+    return {"label": capitalised(option.label), "place": option.place, "target": target}
 
 
 def _target(machine: Machine, of: Type, value: int) -> str:

@@ -15,7 +15,7 @@ from attrs import asdict
 from rulekit.engine.card_visibility import BACK, BOTH, FRONT
 from rulekit.engine.machine import Machine
 from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised, listed
-from rulekit.engine.views import ValueView, View, view_of
+from rulekit.engine.views import ValueView, View, history_of, view_of
 from rulekit.model.components import Track
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, PILE, PLAYER, SPACE, Type
@@ -145,7 +145,7 @@ class Tabletop:
             "pawns": view.pawns,
             "piles": piles,
             "lying": [[space, things] for space, things in lying.items() if things],
-            "rolled": self._rolled(machine),
+            "rolled": self._rolled(machine, seats),
             "box": [[name, words.tokens(name, counts[-1])] for name, counts in view.tokens],
             "values": values,
             "sheets": sheets,
@@ -193,10 +193,12 @@ class Tabletop:
             else []
         )
 
-    def _rolled(self, machine: Machine) -> list[str]:
+    def _rolled(self, machine: Machine, seats: Sequence[int]) -> list[str]:
         """The dice of the latest throw. Those in piles show where they lie."""
         dice, keys = machine.game.parts.dice, list[str]()
         for step in reversed(machine.steps) if dice else ():
+            if not history_of(machine.game, [step], seats):
+                continue
             if step.event[:1] == ("roll",) and (die := dice.get(step.event[1])):
                 face = next(f for f in die.faces if machine.wording.key(die.type, f) == step.event[2])
                 keys.insert(0, self._key(step.event, partial(self.artist.die_face, die.name, face)))
@@ -235,7 +237,7 @@ def _turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
     laid, found = set(), set()
     for step in takewhile(lambda step: step.turn == machine.state.turn, reversed(machine.steps)):
         if step.kind in ("draw", "cards", "roll"):
-            laid.add(step.event[1] if step.kind != "roll" else "")
+            laid.update(step.event[1:2] if step.kind != "roll" else [""])
         elif step.event[:1] == ("sees",) and {str(seat + 1) for seat in seats} <= {*step.event[1].split()}:
             card = step.cards[0][0]
             pile = machine.state.where[card]

@@ -47,7 +47,10 @@ def retell(machine: Machine, replay: Replay, turns: int, *, then: Source | None 
     steps = tuple(step for step in machine.steps if step.turn <= replay.turns)
     has_events = any(step.event for step in replay.steps)
     is_same = _same_event if has_events else _same_in_version_1
-    for saved, now in zip_longest(*(_happenings(told, has_events) for told in (replay.steps, steps))):
+    # A rule that has come to show something, as `check --fix` may make it, plays the same game.
+    showing = {step.rule for step in replay.steps if step.kind == "sees"}
+    today = [step for step in steps if step.kind != "sees" or step.rule in showing]
+    for saved, now in zip_longest(*(_happenings(told, has_events) for told in (replay.steps, today))):
         # A game that was saved in the middle of a turn may get a step further now.
         if saved is None and stopped:
             break
@@ -70,7 +73,7 @@ def _happenings(steps: Iterable[Step], has_events: bool) -> list[Step]:
     found: list[Step] = []
     for step in steps:
         # Version 1 also told of cards that stayed in their pile.
-        if step.kind == "rule" or (step.kind == "cards" and not has_events):
+        if step.kind == "rule" or (step.kind == "cards" and not (has_events and step.event)):
             continue
         last = found[-1] if found and found[-1].turn == step.turn else None
         if _tells_nothing_new(step, last):

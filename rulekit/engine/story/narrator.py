@@ -312,7 +312,7 @@ class Narrator(StepWriter):
     def on_no_racer(self, question: int) -> None:
         self.tell("choice", ("nobody", self._questions[question].name), "nobody reacts")
 
-    # ---- Cards. Nothing is told of those that stay where they are.
+    # ---- Cards. Those that stay where they are make no event.
 
     def on_shuffle(self, pile: int) -> None:
         self.tell("shuffle", ("shuffle", self.words.key(PILE, pile)), f"{self.words.pile(pile)} is shuffled")
@@ -340,9 +340,11 @@ class Narrator(StepWriter):
             self._went("draw", event, {source}, target, False, Form.GOES, card)
 
     def on_put(self, card: int, target: int, under: bool) -> None:
-        if self._earlier_pile == self.state.piles[target]:
-            return
         source, event = self._earlier_homes[card], self._laying([card], target, under)
+        if self._earlier_pile == self.state.piles[target]:
+            if not self._may_tell_places(target):
+                return
+            event = ()
         glimpse, giver = self.glimpse(card, self._earlier), self._piles[source]
         if giver.sight == "owner" and self._piles[target].sight not in ("down", "owner") and not under:
             self._laid(event, giver.owner, glimpse, target)
@@ -359,11 +361,20 @@ class Narrator(StepWriter):
     def on_put_cards(self, target: int, under: bool) -> None:
         homes, before = list(self._earlier_homes.values()), self._earlier_pile
         is_reordered = len(homes) < len(before) and before != self.state.piles[target]
-        if told := [home for home in homes if home != target] or homes * is_reordered:
-            event = "all_under" if under else "all_onto", self.words.key(PILE, target), str(len(told))
+        may_be_reordered = is_reordered or (len(homes) < len(before) and self._may_tell_places(target))
+        arrived = [home for home in homes if home != target]
+        if told := arrived or homes * may_be_reordered:
+            way, pile = "all_under" if under else "all_onto", self.words.key(PILE, target)
+            event = (way, pile, str(len(told))) if arrived or is_reordered else ()
             are_dice = all(self.words.faces[card] is not None for card in self._earlier_homes)
             form, what = Form.GOES if len(told) == 1 else Form.GO, ("die", "dice") if are_dice else ("card",)
             self._went("cards", event, set(told), target, under, form, counted(len(told), *what))
+
+    def _may_tell_places(self, pile: int) -> bool:
+        """Whether to say nothing would tell somebody that hidden cards lay just there already."""
+        seats, cards = range(self.state.players), self._earlier_homes
+        is_hidden = any(not self.sight.sides(card, seat) for card in cards for seat in seats)
+        return is_hidden and len(self.state.piles[pile]) > 1
 
     def _laying(self, cards: Iterable[int], target: int, under: bool) -> tuple[str, ...]:
         key = self.words.key
