@@ -28,6 +28,7 @@ class Code(StrEnum):
     FILE_HEAD = "E204"
     TABLE_SHAPE = "E301"
     TABLE_CELL = "E302"
+    DOUBTFUL_TABLE = "E303"
     UNKNOWN_NAME = "E401"
     DECLARED_TWICE = "E402"
     WRONG_TYPE = "E403"
@@ -47,7 +48,6 @@ class Code(StrEnum):
     MISSING_SETTING = "W604"
     IDLE_CELLS = "W605"
     OPTIONS_SHOW_HIDDEN = "W610"
-    DOUBTFUL_TABLE = "W611"
     OPEN_SECRET = "W613"
     RACE_WORDING = "W614"
 

@@ -6,8 +6,10 @@ import pytest
 
 from rulekit.errors import LoadError
 from rulekit.loader.load import load
+from rulekit.loader.upgrade import upgrade
 
 HEAD = "Name,Copies,Steps\nHop,5,1\nLeap,3,4\n"
+WIDE = "Name,Side,Power,Cost,Worth\nOtter,river,2,1,2\nPike,river,3,2,1\nOwl,wood,1,2,1\n"
 STEPS = "report steps = sum(card.steps for card in pack)"
 
 
@@ -18,6 +20,21 @@ def sheet(write):
         return load(write("g.rules", f'game "G"\nplayers 2\ncards pack from "cards.csv"\n{rules}\n'))
 
     return loaded
+
+
+@pytest.fixture
+def reading(sheet):
+    """The outcome. Where there is a doubt, it is that of the rule file after `check --fix`, and `E303`."""
+
+    def read(text, rules=""):
+        try:
+            return outcome(sheet(text, rules))
+        except LoadError as error:
+            assert {str(found.code) for found in error.diagnostics} == {"E303"}
+        assert [file.name for file in upgrade("g.rules")] == ["g.rules"]
+        return len(load("g.rules").parts.cards), "E303"
+
+    return read
 
 
 def outcome(game):
@@ -37,6 +54,8 @@ def outcome(game):
         "Card Count",
         "# of copies",
         "No. of cards",
+        "# in deck",
+        "Sztuk",
     ],
 )
 def test_a_usual_name_is_the_copies(sheet, heading):
@@ -46,8 +65,29 @@ def test_a_usual_name_is_the_copies(sheet, heading):
 
 
 @pytest.mark.parametrize("heading", ["num", "Number", "#", "Amount", "Count (2p)", "Quanity", "copys"])
-def test_a_doubtful_name_gets_a_warning(sheet, heading):
-    assert outcome(sheet(HEAD.replace("Copies", heading))) == (2, "W611")
+def test_a_doubtful_name_is_refused(reading, heading):
+    assert reading(HEAD.replace("Copies", heading)) == (2, "E303")
+
+
+@pytest.mark.parametrize("heading", ["Player Count", "Quality", "Multiplier"])
+def test_a_name_that_only_sounds_so_is_not(reading, heading):
+    assert reading(HEAD.replace("Copies", heading)) == (2, "")
+
+
+def test_the_rule_file_can_say_what_was_meant(write):
+    write("cards.csv", "Name,Amount,Steps\nHop,4,1\nOld,9,9\nLeap,2,3\nRest,,\nSpare,,\n")
+    block = '  amount: copies\n  skip "old"\n  keep "Rest"\n  skip "Spare"\n'
+    text = f'game "G"\nplayers 2\ncards pack from "cards.csv":\n{block}'
+    game = load(write("g.rules", text))
+    assert [card.cells["name"] for card in game.parts.cards] == ["Hop"] * 4 + ["Leap"] * 2 + ["Rest"]
+    with pytest.raises(LoadError, match="rules:5:8: error E302: The table has no row `olde`"):
+        load(write("g.rules", text.replace("old", "olde")))
+
+
+def test_keep_and_skip_are_still_free_as_names(write):
+    write("c.csv", "keep,skip\n1,1\n")
+    text = 'game "G"\nplayers 2\ncards pack from "c.csv":\n  keep\n  skip: yesno\n'
+    assert load(write("g.rules", text)).parts.cards[0].cells == {"keep": 1, "skip": True}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +96,7 @@ def test_a_doubtful_name_gets_a_warning(sheet, heading):
         ("report n = sum(card.count for card in pack)", (2, "")),
         ("remove from pack if count > 4", (1, "")),
         ("each player has:\n  count = 0\nreport n = first(players).count", (8, "N701")),
-        ("looks:\n  | of | label |\n  | count | Pips |", (2, "W611")),
+        ("looks:\n  | of | label |\n  | count | Pips |", (2, "")),
     ],
 )
 def test_a_column_that_the_rules_use_is_not_the_copies(sheet, rules, expected):
@@ -65,8 +105,8 @@ def test_a_column_that_the_rules_use_is_not_the_copies(sheet, rules, expected):
 
 SHEETS = {
     "3x": ("Name,Qty\nHop,5x\nLeap,x3\n", 8, "N701"),
-    "no count": ("Name,Qty\nHop,5\nLeap,2-4\n", 2, "W611"),
-    "two counts": ("Name,Qty,Count\nHop,5,1\nLeap,3,2\n", 8, "N701 W611"),
+    "no count": ("Name,Qty\nHop,5\nLeap,2-4\n", 2, "E303"),
+    "two counts": ("Name,Qty,Count\nHop,5,1\nLeap,3,2\n", 8, "E303"),
     "said to be text": ("Name,Qty: text\nHop,5\nLeap,3\n", 2, ""),
     "serial numbers": ("No,Name\n1,A\n2,B\n3,C\n4,D\n5,E\n", 5, ""),
     "totals after a gap": (HEAD + ",,\nTotal,8,\n", 8, "N701"),
@@ -75,13 +115,13 @@ SHEETS = {
     "totals as formulas": (HEAD + "Total cards,=SUM(B2:B3),\n", 8, "N701"),
     "totals without a label": (HEAD + ",8,\n", 8, "N701"),
     "totals with another label": (HEAD + "\nDeck size,8,\n", 8, "N701"),
-    "totals with another label, close": (HEAD + "All,8,\n", 16, "W611"),
+    "totals with another label, close": (HEAD + "All,8,\n", 16, "E303"),
     "totals on top": ("Name,Copies,Steps\nTotal,8,\nHop,5,1\nLeap,3,4\n", 8, "N701"),
     "totals on top without a label": ("Name,Copies,Steps\n,8,\nHop,5,1\nLeap,3,4\n", 8, "N701"),
     "totals beside the label": ("Copies,Name\n5,Hop\n3,Leap\n8,Total\n", 8, "N701"),
     "totals and a mean": (HEAD + "Total,8,5\nAverage,4,2.5\n", 8, "N701"),
-    "totals that are stale": (HEAD + "Total,9,\n", 8, "W611"),
-    "totals that are stale, without a label": (HEAD + ",9,\n", 17, "W611"),
+    "totals that are stale": (HEAD + "Total,9,\n", 8, "N701"),
+    "totals that are stale, without a label": (HEAD + ",9,\n", 17, "E303"),
     "totals of rows": ("Name,Steps\nHop,1\nLeap,4\nTotal,2\n", 2, "N701"),
     "totals of numbers alone": ("Copies,Steps\n5,1\n3,4\n\n8,5\n", 8, "N701"),
     "subtotals": (HEAD + "Subtotal,8,\nRest,1,0\nNap,2,0\nSubtotal,3,\nTotal,11,\n", 11, "N701"),
@@ -95,39 +135,88 @@ SHEETS = {
     "a footnote with commas": (HEAD + "\nPrint these on paper, cut, and fold, please\n", 8, "N701"),
     "totals and a footnote": (HEAD + "Total,8,\nDraft,,\n", 8, "N701 N701"),
     "a sentence close below": (HEAD + "All steps are forwards,,\n", 8, "N701"),
-    "a remark with a number": (HEAD + "\nVersion,3,\n", 11, "W611"),
-    "sums and a mean under another name": (HEAD + "Rest,2,1\nDeck,10,2\n", 20, "W611"),
-    "a card that is a long sentence": ("Text\nDraw a card.\n\nMove on by two spaces.\n", 2, "W611"),
-    "a long name in a sparse table": ("Name,Again\nHop,yes\nGo to jail now,\n", 2, "W611"),
+    "a remark with a number": (HEAD + "\nVersion,3,\n", 11, "E303"),
+    "sums and a mean under another name": (HEAD + "Rest,2,1\nDeck,10,2\n", 20, "E303"),
+    "a card that is a long sentence": ("Text\nDraw a card.\n\nMove on by two spaces.\n", 2, ""),
+    "a long name in a sparse table": ("Name,Again\nHop,yes\nGo to jail now,\n", 2, ""),
     "a fence from Markdown": (f"```csv\n{HEAD}```\n", 8, "N701"),
     "a comment": (HEAD.replace("Leap", "# the big ones\nLeap"), 8, "N701"),
-    "a section's heading": (HEAD.replace("Leap", "Big ones,,\nLeap"), 9, "W611"),
-    "a name alone": (HEAD + "Get Out of Jail Free,,\n", 9, "W611"),
+    "a section's heading": (HEAD.replace("Leap", "Big ones,,\nLeap"), 9, "E303"),
+    "a name alone": (HEAD + "Get Out of Jail Free,,\n", 9, "E303"),
     "the header again": (HEAD + HEAD, 16, "N701"),
-    "a second table": ("Name,Cost\nHop,1\nLeap,2\n\nToken,Colour\nCoin,gold\n", 4, "W611"),
-    "a row of types": ("Name,Cost,Steps\nstring,int,int\nHop,1,1\nLeap,2,4\n", 3, "W611"),
+    "a second table": ("Name,Cost\nHop,1\nLeap,2\n\nToken,Colour\nCoin,gold\n", 4, "E303"),
+    "a row of types": ("Name,Cost,Steps\nstring,int,int\nHop,1,1\nLeap,2,4\n", 3, "E303"),
     "a column without a heading": ("Name,Copies,\nHop,5,new\nLeap,3,\n,,later\n", 8, "N701"),
     "a heading twice": ("Name,Copies,Icon,Icon\nHop,5,a,b\n", 5, "N701"),
     "headings in groups": (",,Costs,\nName,Copies,Wood,Gold\nHop,5,1,2\n", 5, ""),
     "cards called like headings": ("Title,Sort\nDeep Space,Place\nCount,Noble\n", 2, ""),
     "a title with a count": ("My deck,8,\n" + HEAD, 8, "N701"),
-    "names without a header": ("The Hut\nThe Well\nThe Mill\n", 2, "W611"),
-    "on its side": ("Name,Hop,Leap\nCopies,5,3\nSteps,1,4\n", 2, "W611"),
-    "an open quotation mark": ('Name,Copies\n"Hop,5\nLeap,3\n"Rest",1\n', 1, "W611"),
-    "split by spaces": ("name copies\nHop 5\n", 1, "W611 W611"),
+    "names without a header": ("The Hut\nThe Well\nThe Mill\n", 2, "E303"),
+    "on its side": ("Name,Hop,Leap\nCopies,5,3\nSteps,1,4\n", 2, "E303"),
+    "an open quotation mark": ('Name,Copies\n"Hop,5\nLeap,3\n"Rest",1\n', 1, "E303"),
+    "split by spaces": ("name copies\nHop 5\n", 1, "E303"),
+    "sums at the side": (
+        WIDE + ",,,,0\nRest,wood,1,1,1\n,,,,\n,,,River total,5\n,,,Wood total,5\n",
+        4,
+        "N701 N701",
+    ),
+    "sums at the side without a word for it": (WIDE + "\n,,,River,5\n,,,Wood,4\n", 5, "E303"),
+    "sums by sort": (WIDE + "\nRiver total,,5\nWood total,,4\n", 3, "N701"),
+    "sums by sort without a word for it": (WIDE + "\nRiver,,2\nWood,,1\n", 5, "E303"),
+    "a table of sums beside": ("Name,Cost,,Sort,Count\nA,1,,Spell,2\nB,2,,Item,7\nC,1\n", 3, "N701"),
+    "one sum beside": ("Name,Cost,,Total\nA,1,,4\nB,2\nC,1\n", 3, "N701"),
+    "copies after an empty column": ("Name,,Sort,Qty\nA,,Spell,2\nB,,Item,7\n", 9, "N701"),
+    "a sum in each row": ("Name,Hit,Guard,Total\nA,1,2,3\nB,2,2,4\n", 2, ""),
+    "a mean alone": (WIDE + "Average,,2,1.67,1.33\n", 3, "N701"),
+    "formulas filled down": (WIDE + ",,,,#DIV/0!\n,,,0.00,FALSE\n" * 5, 3, "N701"),
+    "numbered ahead": ("ID,Name,Cost\n1,Hop,1\n2,Leap,2\n3,,\n4,,\n", 2, "N701"),
+    "a sort that is written once": ("Sort,Steps\nHop,1\n,2\nLeap,4\n,0\n", 4, ""),
+    "sections": ("Name,Copies,Steps\nSmall,,\nHop,5,1\n\nBig,,\nLeap,3,4\n", 8, "N701"),
+    "a section between dashes": (HEAD.replace("Leap", "--- Big ---,,\nLeap"), 8, "N701"),
+    "a section in capitals": (HEAD.replace("Leap", "BIG ONES,,\nLeap"), 8, "N701"),
+    "a section that is called so": (HEAD + "Section B,,\n", 8, "N701"),
+    "a section among numbers": ("Copies,Name\n5,Hop\nBig,\n3,Leap\n", 8, "N701"),
+    "a card that costs nothing": ("Name,Cost\nAura,\nShield,2\nSword,3\n", 3, ""),
+    "a card that costs X": ("Name,Cost,Hit\nA,1,2\nB,2,5\nC,3,1\nFireball,X,X\n", 4, ""),
+    "a card with placeholders": (WIDE + "Aura,n/a,n/a,-,n/a\n", 4, ""),
+    "a named card that adds up by chance": ("Name,Copies\nA,2\nB,2\nC,2\nD,6\n", 12, ""),
+    "a few serial numbers": ("#,Name\n1,A\n2,B\n3,C\n", 3, ""),
+    "a list of words": ("Word\nHut\nWell\n", 2, ""),
+    "a card sorted above the header": ("Jump,2,2\n" + HEAD, 8, "E303"),
+    "a line break alone in a cell": ('Name,Flavour,copies\nOtter,"\n",2\nPike,Lurks,3\n', 5, ""),
+    "a line break that ends the last cell": ('Name,Flavour\nOtter,"Dives\n"\nPike,"Dives\n"', 2, ""),
     "prose with commas": ("Karte;Wirkung\nHut;eins, zwei, drei, vier\nTor;nichts\n", 2, ""),
 }
 
 
 @pytest.mark.parametrize(("text", "cards", "codes"), SHEETS.values(), ids=SHEETS)
-def test_the_deck_is_right_or_the_doubt_is_named(sheet, text, cards, codes):
-    assert outcome(sheet(text)) == (cards, codes)
+def test_the_deck_is_right_or_the_doubt_is_named(reading, text, cards, codes):
+    assert reading(text) == (cards, codes)
+
+
+@pytest.mark.parametrize("empty", ["-", "–", "—", "n/a", "N/A", "none"])
+@pytest.mark.parametrize("more", [0, 5])
+def test_a_placeholder_is_an_empty_cell(sheet, empty, more):
+    text = "Name,Steps,Again\nShield,$2,yes\nSword,3 €,no\n" + f"Aura,{empty},{empty}\n" * (1 + more)
+    cards = sheet(text, STEPS + "\nreport again = any(card.again for card in pack)").parts.cards
+    assert [(c.cells["steps"], c.cells["again"]) for c in cards[:3]] == [(2, True), (3, False), (0, False)]
+    assert sheet(text).parts.cards[2].cells["steps"] == empty
+
+
+@pytest.mark.parametrize("heading", ["Space", "Sort"])
+def test_a_track_whose_numbers_have_another_heading_is_one_mistake(write, heading):
+    write("town.csv", f"Name,{heading},Price,Position\nHarbour,Start,0,0\nMill,Street,3,1\nGate,Tax,9,2\n")
+    with pytest.raises(LoadError) as raised:
+        load(
+            write("g.rules", 'game "G"\nplayers 2\ntrack town 0 to 2 from "town.csv"\nreport n = mill.price')
+        )
+    assert [found.span.text for found in raised.value.diagnostics] == ["Position"]
 
 
 def test_a_row_that_a_rule_names_stays(sheet):
     Path("boxes.csv").write_text("Name,Points\nOnes,1\nTwos,2\nTotal,3\n")
     game = sheet(HEAD, 'kind line from "boxes.csv"\nreport n = total.points')
-    assert (game.parts.kinds["line"].values, outcome(game)) == (("Ones", "Twos", "Total"), (8, "W611"))
+    assert (game.parts.kinds["line"].values, outcome(game)) == (("Ones", "Twos", "Total"), (8, ""))
 
 
 @pytest.mark.parametrize(
@@ -171,6 +260,7 @@ def test_two_sheets_may_disagree_about_an_unread_column(sheet):
     [
         ("Hop,5,1\nLeap,3,4\n", "Is the header missing"),
         ("Name,Steps,Steps\nHop,1,2\n", "Two columns are called `steps`"),
+        (HEAD + "Rest,-,2\n", "`-` may mean no copies"),
         (HEAD + "Rest,1,2W\n", "`2W` is not a plain whole number"),
     ],
 )

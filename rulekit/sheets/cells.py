@@ -5,21 +5,25 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 
 from attrs import frozen
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.diagnostics import Code
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes
 
 _NUMERIC = re.compile(r"[-−–+]? ?\d[\d.,]*(?:[eE]\+\d\d)?%?")
+_PLACEHOLDER = re.compile(r"[-−–—_]+|[./∅]|n[/.]? ?a\.?|k\. ?a\.|none|null|nil", re.IGNORECASE)
 
 
 @frozen
 class Cell:
+    """`shown` is how a workbook's format shows the value, such as `25%` for `0.25`."""
+
     text: str
     span: Span
+    shown: str = ""
 
 
 def split_row(row: Span) -> list[Cell]:
@@ -44,48 +48,62 @@ def looks_numeric(text: str) -> bool:
     return bool(_NUMERIC.fullmatch(text))
 
 
+def is_placeholder(text: str) -> bool:
+    """What people write for an empty cell."""
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def is_leftover(text: str) -> bool:
+    """A formula, or the error that one gave."""
+    return bool(re.match(r"=\w+\(|#[A-Z/0]+[!?]$|#N/A$|#NV$|Err:\d+$", text))
+
+
+def is_figure(text: str) -> bool:
+    """A number, or what stands in the place of one."""
+    return looks_numeric(text) or is_leftover(text) or (is_placeholder(text) and not text.isalpha())
+
+
 def name_of(text: str) -> str:
     return re.sub(r"\W+", "_", text.lower()).strip("_")
 
 
-def first_rows(file: SourceFile, delimiter: str, count: int) -> list[list[str]]:
+def first_rows(file: SourceFile, delimiter: str, most: int) -> list[list[str]]:
     """As many as can be read."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True)
-        for row in islice(reader, count):
+        for row in islice(reader, most):
             rows.append([cell.strip() for cell in row])
     return rows
 
 
-def stray_quotes(file: SourceFile, delimiter: str) -> Iterator[Diagnostic]:
-    """A quotation mark that is left open joins all rows up to the next one."""
+def joined_rows(file: SourceFile, delimiter: str) -> Iterator[int]:
+    """The index of each row in which an open quotation mark joins the lines up to the next one."""
     reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
+    for index in count():
         line = reader.line_num
         try:
             if next(reader, None) is None:
                 return
         except csv.Error:
             if reader.line_num > line + 1:
-                start = file.line_starts[line]
-                title = f"Lines {line + 1} to {reader.line_num} are read as one row."
-                hint = 'Is a quotation mark left open? Inside a cell it is written twice: "a ""big"" hut".'
-                yield Diagnostic(Code.DOUBTFUL_TABLE, title, Span(file, start, start + 1), hint)
-                return
+                yield index
 
 
 def split_file(file: SourceFile, delimiter: str, mistakes: Mistakes) -> list[list[Cell]]:
-    reader = csv.reader(io.StringIO(file.text), delimiter=delimiter, skipinitialspace=True)
+    # Only a quotation mark that is never closed takes in the added empty line.
+    reader = csv.reader(io.StringIO(file.text + "\n"), delimiter=delimiter, skipinitialspace=True)
     rows = []
     start = 0
     try:
         for row in reader:
+            if reader.line_num == len(file.line_starts):
+                if row:
+                    raise csv.Error
+                break
             end = file.line_starts[reader.line_num]
             cells = []
             for raw in row:
-                if raw.endswith("\n") and file.text.endswith(raw.replace('"', '""')):
-                    raise csv.Error
                 found = file.text.find(raw, start, end)
                 cells.append(_cell(raw, file, max(found, start)))
                 start = min(end - 1, found + len(raw) + 1) if found >= 0 else start

@@ -17,14 +17,16 @@ _COUNTS = (
     "copies qty quantity quantities qnty quant count counts duplicates multiplicity how_many "
     "anzahl anz stück stueck stk stückzahl stueckzahl menge exemplare kopien kartenanzahl kartenzahl "
     "quantité quantite qté qte exemplaires cantidad copias cópias quantidade qtd quantità quantita copie "
-    "aantal antal antall ilość ilosc počet darab количество 枚数 数量"
+    "aantal antal antall ilość ilosc počet darab количество 枚数 数量 "
+    "dupes kartenmenge nbre sztuk kusů kpl määrä lukumäärä adet кол_во кількість ποσότητα 张数 數量 수량 매수"
 )
 COUNT_WORDS = frozenset(_COUNTS.split())
 # Also as in `Card Count`, `# of copies`, `Qty in deck` and `Number of cards`.
 COPIES_NAME = re.compile(
     rf"((cards?|deck|total|print|(num|number|no|nr|nb|n)(_of)?|of)_?)?({'|'.join(sorted(COUNT_WORDS))})"
     r"(_?((in|per|of|der|im)_?)?(the_)?(deck|game|box|cards?|karten|spiel|total))?"
-    r"|((num|number|no|nr|nb|amount)_?(of_?)?|of_)cards|(cards|number|num|amount)_(in|per)_deck|copy_count"
+    r"|((num|number|no|nr|nb|amount)_?(of_?)?|of_)cards|copy_count"
+    r"|((cards|number|num|no|nr|n|amount|total)_)?(in|per)_(the_)?deck"
 )
 _USUAL = frozenset(("id", "card", "card_name", "title", "type", "cost", "text", "description", "effect"))
 _PLAIN = re.compile(r"[^\W\d]\w*( +\w+)?( *: *(\d+ +)?\w+)?")
@@ -47,7 +49,7 @@ class Expected:
 
     `keys` mark a header, `known` are the columns of the table that this one replaces or edits,
     `read` are those that rules may read, and `types` may follow a heading's colon.
-    With `every_row`, none is left out as totals or as a footnote.
+    A row whose words are all `needed` is not left out as totals or as a footnote.
     """
 
     keys: Collection[str] = ()
@@ -55,7 +57,7 @@ class Expected:
     read: Collection[str] = ()
     types: Collection[str] = ()
     of_cards: bool = False
-    every_row: bool = False
+    needed: Collection[str] = ()
 
 
 def _column_name(text: str, index: int) -> str:

@@ -1,6 +1,6 @@
 """Tells a sheet's own rows from the totals, footnotes and headings that people put among them.
 
-A row is left out only on good evidence, and with a note. A doubtful one stays, with a warning.
+A row is left out only on good evidence, and with a note. A doubtful one is an error.
 """
 
 import re
@@ -11,7 +11,8 @@ from decimal import Decimal
 from attrs import frozen
 
 from rulekit.diagnostics import Code, Diagnostic
-from rulekit.sheets.cells import Cell, looks_numeric, name_of
+from rulekit.sheets.cells import Cell, is_figure, is_leftover, looks_numeric, name_of
+from rulekit.sheets.doubts import RowChoices, likewise
 from rulekit.sheets.headings import COPIES_NAME, Expected
 
 _SUM = (
@@ -22,9 +23,13 @@ _FILLER = (
     "grand|all|of|in|the|no|number|cards?|deck|count|copies|qty|quantity|size|karten|anzahl|der|cartes|de"
 )
 _TOTAL = re.compile(rf"(({_FILLER})_)*({_SUM})(_({_FILLER}|\d+))*")
-_HAS_TOTAL = re.compile(rf"(^|_)({_SUM})(_|$)")
-_STATISTIC = re.compile(r"(average|avg|mean|median|min|max|durchschnitt|mittelwert|count|anzahl)(_\w+)?")
-_NAMING = re.compile(r"(card_?)?(name|title|titel)|card|karte")
+HAS_TOTAL = re.compile(rf"(^|_)({_SUM})(_|$)")
+_ENDS_IN_TOTAL = re.compile(rf"\w+_({_SUM})")
+_AVERAGE = re.compile(r"(average|avg|median|durchschnitt|mittelwert|moyenne|promedio)(_\w+)?|mean|ø")
+_STATISTIC = re.compile(rf"{_AVERAGE.pattern}|(mean|min|max|count|anzahl)(_\w+)?")
+_SERIAL = re.compile(r"(card_?)?(id|no|nr|index)|column_\d+")
+_SECTION = re.compile(r"([-=–—_~*#]{2,}|[-=–—]\s).*\w.*|\[.*\]|.*\w:|(?i:section|abschnitt) \w{1,3}(\W.*)?")
+NAMING = re.compile(r"(card_?)?(name|title|titel)|card|karte")
 _REMARK = re.compile(r"version|(last_)?(updated?|edited|changed)|date|datum|stand|players|spieler|notes?")
 _NOTE_MARK = re.compile(
     r"[*†‡©¹²³]|//|#(?!\w+$)|\(?\d\) |\[\d\]"
@@ -36,42 +41,25 @@ _NOTE_MARK = re.compile(
 
 @frozen
 class _Verdict:
-    code: Code
-    keeps: bool
+    """A row with a verdict is left out, or else it is in doubt."""
+
     title: str
-    hint: str = ""
+    is_doubt: bool = False
+    advice: str = ""
 
 
-_KEEP_IT = "If it is meant as a row of the table, "
-_TOTALS = _Verdict(Code.TABLE_READING, False, "This row is left out, as it holds totals.")
-_FOOTNOTE = _Verdict(
-    Code.TABLE_READING,
-    False,
-    "This row is left out, as a footnote or a remark.",
-    _KEEP_IT + "fill in another cell.",
-)
-_HEADER = _Verdict(Code.TABLE_READING, False, "This row is left out, as it repeats the header.")
-_WRONG_TOTALS = _Verdict(
-    Code.DOUBTFUL_TABLE,
-    False,
-    "This row is left out as totals, but the rows above do not add up to it.",
-    _KEEP_IT + "give it another name. If not, see whether a row is missing.",
-)
-_SETTLE_IT = "If it is none, take it out. If it is one, "
-_MAYBE_TOTALS = _Verdict(
-    Code.DOUBTFUL_TABLE,
+_TOTALS = _Verdict("This row is left out, as it holds totals.")
+_WRONG_TOTALS = _Verdict("This row is left out as totals, but the rows above do not add up to it.")
+_FOOTNOTE = _Verdict("This row is left out, as a footnote or a remark.")
+_HEADER = _Verdict("This row is left out, as it repeats the header.")
+_SECTION_HEADING = _Verdict("This row is left out, as the heading of a section.")
+_LEFTOVER = _Verdict("This row is left out, as it has no name and holds only what was filled in ahead.")
+_MAYBE_TOTALS = _Verdict("This row may hold totals, or be one of the table's own.", True)
+_MAYBE_NO_CARD = _Verdict("This row is unlike the others: it may be a card, or a heading or a remark.", True)
+_ON_ITS_SIDE = _Verdict(
+    "This row begins like a heading, so the table may have a card in each column.",
     True,
-    "This row may hold totals, but is read like any other.",
-    "If it holds totals, take it out, or write `Total` in it. If not, move it up or name it.",
-)
-_MAYBE_NO_CARD = _Verdict(
-    Code.DOUBTFUL_TABLE,
-    True,
-    "This row is unlike the others, but is read as a card.",
-    _SETTLE_IT + "fill in its numbers, such as its `copies`.",
-)
-_NEEDED = _Verdict(
-    Code.DOUBTFUL_TABLE, True, "This row looks like totals or a remark, but stays, as the rule files need it."
+    "Each card needs a row. Turn the table with Paste Special, Transpose.",
 )
 
 
@@ -81,24 +69,37 @@ def without_stray_rows(
     names: Mapping[int, str],
     remarks: list[Diagnostic],
     expected: Expected,
-) -> list[list[Cell]]:
-    """`lines` are those below the header, with an empty list for each gap. Gaps are left out too."""
+    choices: RowChoices,
+) -> list[int]:
+    """The indices of the rows that stay. `lines` are those below the header; a gap is an empty list."""
     rows = [{index: cell.text for index, cell in enumerate(line) if cell.text} for line in lines]
     judge = _Judge(header, rows, names, expected.of_cards)
     kept = []
-    found: dict[_Verdict, list[Cell]] = defaultdict(list)
-    for position, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        verdict = judge.verdict(position) if row else None
-        if verdict and not verdict.keeps and expected.every_row:
-            verdict = _NEEDED
-        if verdict:
-            found[verdict].append(line[min(row)])
-        if row and (not verdict or verdict.keeps):
-            kept.append(line)
-    for verdict, (first, *more) in found.items():
-        numbers = ", ".join(str(cell.span.line) for cell in more[:10]) + ", ..." * (len(more) > 10)
-        title = verdict.title + (f" Likewise line{'s' * (len(more) > 1)} {numbers}." if more else "")
-        remarks.append(Diagnostic(verdict.code, title, first.span, verdict.hint))
+    found: dict[_Verdict, list[list[Cell]]] = defaultdict(list)
+    for position, line in enumerate(lines):
+        if not line:
+            continue
+        verdict, choice = judge.verdict(position), choices.of(line)
+        if verdict and expected.needed and not choice:
+            words = name_of(choices.label(line)).split("_")
+            choice = "keep" if all(word in expected.needed for word in words) else None
+        if verdict and not choice:
+            found[verdict].append(line)
+        if choice == "keep" or not (choice or verdict):
+            judge.count_in()
+        else:
+            judge.leave_out(verdict)
+        if choice == "keep" or not (choice or (verdict and not verdict.is_doubt)):
+            kept.append(position)
+    for verdict, alike in found.items():
+        if verdict.is_doubt:
+            remarks.append(choices.doubt(verdict.title, alike, verdict.advice))
+        else:
+            first, *more = (next(cell.span for cell in line if cell.text) for line in alike)
+            hint = (
+                f'To have it in the table, write `keep "{choices.label(alike[0])}"` in a block after `from`.'
+            )
+            remarks.append(Diagnostic(Code.TABLE_READING, likewise(verdict.title, more), first, hint))
     return kept
 
 
@@ -111,8 +112,11 @@ def _numbers(row: Mapping[int, str]) -> dict[int, Decimal]:
     return {index: number for index, text in row.items() if (number := _number(text)) is not None}
 
 
-def _is_figure(text: str) -> bool:
-    return looks_numeric(text) or bool(re.match(r"=\w+\(|#[A-Z/0]+[!?]$|[-–—]$", text))
+def _says_something(text: str) -> bool:
+    """A formula or a checkbox that is filled down past the last card does not."""
+    return not (
+        is_leftover(text) or re.fullmatch(r"[-–—]|[$€£]?0+([.,]0+)? ?[%€]?|(?i:false|falsch)|☐", text)
+    )
 
 
 class _Sums:
@@ -152,17 +156,17 @@ class _Row:
 
 
 class _Judge:
-    """Is asked about each filled row, from the top down."""
+    """Is asked about each filled row, from the top down, and then told what became of it."""
 
     def __init__(
         self, header: list[Cell], rows: list[dict[int, str]], names: Mapping[int, str], of_cards: bool
     ) -> None:
-        self.rows, self.of_cards, self.width = rows, of_cards, len(names)
+        self.rows, self.names, self.of_cards, self.width = rows, names, of_cards, len(names)
         self.header = {index: cell.text.lower() for index, cell in enumerate(header) if cell.text}
         indices = {name: index for index, name in names.items()}
         counting = (index for name, index in indices.items() if COPIES_NAME.fullmatch(name))
         self.copies, self.space = indices.get("copies", next(counting, None)), indices.get("space")
-        naming = (index for name, index in indices.items() if _NAMING.fullmatch(name))
+        naming = (index for name, index in indices.items() if NAMING.fullmatch(name))
         self.name = next(naming, 1 if self.copies == 0 else 0)
 
         full = [row for row in rows if len(row) > 1]
@@ -173,39 +177,72 @@ class _Judge:
         with_figures = (at for at, row in enumerate(rows) if any(map(looks_numeric, row.values())))
         self.last_figures = max(with_figures, default=-1)
 
+        self.last_wide = max((at for at, row in enumerate(rows) if len(row) > 2), default=-1)
+
+        # What the rows with a name, and more, have in common.
+        named = [row for row in full if not is_figure(row.get(self.name, "0"))]
+        self.usual = set.intersection(*map(set, named)) - {self.name} if named else set()
+        is_name = NAMING.fullmatch(names.get(self.name, "")) or len({r[self.name] for r in named}) == len(
+            named
+        )
+        self.are_named = (
+            bool(is_name)
+            and len(named) > 1
+            and 2 * len(named) > sum(any(map(_says_something, row.values())) for row in full)
+        )
+        self.serials = {index for index, name in names.items() if _SERIAL.fullmatch(name)} - {self.copies}
+        self.is_shouted = all(row[self.name].isupper() for row in named)
+        lone = [at for at, row in enumerate(rows) if len(row) == 1 and self.name in row]
+        # Lone words that begin the table, and then each group of its rows.
+        self.has_sections = len(lone) > 1 and not any(rows[: lone[0]])
+        self.has_sections &= all(len(next(filter(None, rows[at + 1 : at + 3]), ())) > 1 for at in lone)
+
         # What the rows that were kept so far have in each column.
         self.whole, self.section = _Sums(), _Sums()
         self.filled: Counter[int] = Counter()
         self.figures: Counter[int] = Counter()
         self.longest: Counter[int] = Counter()
-        self.after_totals = self.after_gap = False
+        self.after_totals = self.after_gap = self.after_stray = False
 
     def verdict(self, position: int) -> _Verdict | None:
         follows_gap = position > 0 and not self.rows[position - 1] and self.whole.rows > 0
-        self.after_gap = follows_gap or (self.after_gap and position > self.last_figures)
-        row = self._row(position)
+        self.after_gap = follows_gap or (
+            self.after_gap and (self.after_stray or position > self.last_figures)
+        )
+        row = self.latest = self._row(position)
         if self.width > 1 and {index: text.lower() for index, text in row.cells.items()} == self.header:
             return _HEADER
         if self.space in row.numbers:
-            verdict = None
-        elif self.whole.rows:
-            verdict = self._as_totals(row) or self._as_footnote(row) or self._as_no_card(row)
-        else:
-            verdict = self._as_totals_on_top(row, position) or self._as_footnote(row) or self._as_no_card(row)
+            return None
+        totals = self._as_totals(row) if self.whole.rows else self._as_totals_on_top(row, position)
+        return (
+            self._as_nameless(row)
+            or totals
+            or self._as_footnote(row)
+            or self._as_section(row)
+            or self._as_no_card(row, position)
+        )
+
+    def count_in(self) -> None:
+        row = self.latest
+        for sums in (self.whole, self.section):
+            sums.add(row.numbers, self.copies)
+        self.filled.update(row.cells.keys())
+        self.figures.update(row.numbers.keys())
+        self.longest |= Counter({index: len(text.split()) for index, text in row.cells.items()})
+        self.after_totals = self.after_stray = False
+
+    def leave_out(self, verdict: _Verdict | None) -> None:
+        """What stands right under a doubtful row may be more of the same."""
+        self.after_stray = verdict in (_MAYBE_TOTALS, _MAYBE_NO_CARD) and len(self.latest.cells) > 1
         if verdict in (_TOTALS, _WRONG_TOTALS):
             self.section, self.after_totals = _Sums(), self.whole.rows > 0
-        elif not verdict or verdict.keeps:
-            for sums in (self.whole, self.section):
-                sums.add(row.numbers, self.copies)
-            self.filled.update(row.cells.keys())
-            self.figures.update(row.numbers.keys())
-            self.longest |= Counter({index: len(text.split()) for index, text in row.cells.items()})
-            self.after_totals = False
-        return verdict
+        elif verdict is _SECTION_HEADING:
+            self.after_totals = self.after_gap = False
 
     def _row(self, position: int) -> _Row:
         cells, above = self.rows[position], self.whole.rows
-        words = {index: text for index, text in cells.items() if not _is_figure(text)}
+        words = {index: text for index, text in cells.items() if not is_figure(text)}
         return _Row(
             cells,
             numbers := _numbers(cells),
@@ -221,6 +258,25 @@ class _Judge:
     def _adds_up(self, row: _Row) -> bool:
         return self.copies in row.matches or 0 < len(row.matches) == len(row.numbers)
 
+    def _is_nameless(self, row: _Row) -> bool:
+        """In a deck of named cards. A blank card has its copies."""
+        has_copies = self.copies is not None and row.numbers.get(self.copies, 0) > 0
+        return self.of_cards and self.are_named and self.name not in row.words and not has_copies
+
+    def _as_nameless(self, row: _Row) -> _Verdict | None:
+        if not self._is_nameless(row) or _says_something(row.cells.get(self.name, "0")):
+            return None
+        lacks = self.usual - row.cells.keys()
+        said = [text for index, text in row.cells.items() if index not in self.serials]
+        if not any(map(_says_something, said)) and (lacks or any(map(is_leftover, said))):
+            return _LEFTOVER
+        is_sum = any(HAS_TOTAL.search(label) or _STATISTIC.fullmatch(label) for label in row.labels[:1])
+        return (
+            _TOTALS
+            if is_sum and row.cells != row.words and (lacks or self.numeric & row.words.keys())
+            else None
+        )
+
     def _as_totals(self, row: _Row) -> _Verdict | None:
         if row.labels and _TOTAL.fullmatch(row.labels[0]):
             return self._as_labelled_totals(row)
@@ -229,10 +285,23 @@ class _Judge:
         label = row.labels[0] if len(row.labels) == 1 else ""
         if self.after_totals and _STATISTIC.fullmatch(label):
             return _TOTALS if row.lacking or row.is_last else _MAYBE_TOTALS
-        if _HAS_TOTAL.search(label) and (row.matches or (row.is_apart and row.is_last)):
-            stands_out = row.lacking or row.is_apart or len(row.matches) > 1
-            return _TOTALS if stands_out and self._adds_up(row) and self.section.rows > 1 else _MAYBE_TOTALS
+        is_average = _AVERAGE.fullmatch(label) and label.partition("_")[2] in ("", *self.names.values())
+        if is_average and self.whole.rows > 1 and row.is_apart + row.is_last + bool(row.lacking) > 1:
+            return _TOTALS
+        if is_average and row.is_last and any(number % 1 for number in row.numbers.values()):
+            return _TOTALS
+        if _ENDS_IN_TOTAL.fullmatch(label) and (row.lacking or row.is_apart):
+            return _TOTALS if row.lacking and row.is_apart else self._as_sums(row)
+        if HAS_TOTAL.search(label) and (row.matches or (row.is_apart and (row.lacking or row.is_last))):
+            return self._as_sums(row)
         return self._as_unlabelled_totals(row)
+
+    def _as_sums(self, row: _Row) -> _Verdict | None:
+        stands_out = row.lacking or row.is_apart or len(row.matches) > 1
+        adds_up = self._adds_up(row) and self.section.rows > 1
+        if stands_out and adds_up:
+            return _TOTALS
+        return _MAYBE_TOTALS if stands_out or (adds_up and row.is_last) else None
 
     def _as_labelled_totals(self, row: _Row) -> _Verdict | None:
         agrees = bool(row.matches) or self.whole.rows in row.numbers.values()
@@ -240,7 +309,8 @@ class _Judge:
             # It has other words too, as a card that is called Sum would.
             if self._adds_up(row) and row.is_last and (row.lacking or row.is_apart or self.whole.rows > 2):
                 return _TOTALS
-            return _MAYBE_TOTALS if agrees or row.is_apart or row.is_last else None
+            is_odd = bool(row.lacking) and (agrees or row.is_apart or row.is_last)
+            return _MAYBE_TOTALS if is_odd or (self._adds_up(row) and self.section.rows > 1) else None
         if agrees and (self.copies not in row.numbers or self.copies in row.matches):
             return _TOTALS
         if not row.numbers and (row.is_apart or row.cells != row.words or (row.is_last and self.is_dense)):
@@ -266,8 +336,12 @@ class _Judge:
         ):
             return _MAYBE_TOTALS
         # Small numbers add up by chance, as 1, 2 and 3 do.
-        is_large = above > 2 and max(row.numbers[index] for index in row.matches) > 5
-        is_striking = is_large or len(row.matches) == len(row.numbers) > 1
+        largest, are_several = max(row.numbers[index] for index in row.matches), len(row.matches) > 1
+        is_large = above > 2 and largest > 5
+        if not (is_large or (are_several and len(row.matches) == len(row.numbers))):
+            return None
+        is_striking = largest > 11 or (are_several and largest > (5 if row.labels else 3))
+        is_striking |= any(re.fullmatch(_FILLER, label) for label in row.labels[:1])
         return _MAYBE_TOTALS if is_striking and (row.is_last or self.copies in row.matches) else None
 
     def _as_totals_on_top(self, row: _Row, position: int) -> _Verdict | None:
@@ -277,7 +351,7 @@ class _Judge:
         below, rows = _Sums(), list(filter(None, self.rows[position + 1 :]))
         for cells in rows:
             below.add(_numbers(cells), self.copies)
-        are_named = len(rows) > 1 and not any(_is_figure(cells.get(self.name, "0")) for cells in rows)
+        are_named = len(rows) > 1 and not any(is_figure(cells.get(self.name, "0")) for cells in rows)
         if (is_labelled or are_named) and len(below.matches(row.numbers)) == len(row.numbers):
             return _TOTALS
         return _MAYBE_TOTALS if is_labelled else None
@@ -309,22 +383,56 @@ class _Judge:
             3 if row.is_apart else 4 if is_sentence else 7
         )
 
-    def _as_no_card(self, row: _Row) -> _Verdict | None:
-        if row.cells != row.words:
-            is_remark = row.labels[:1] and _REMARK.fullmatch(row.labels[0])
-            is_odd = row.is_last and self.after_totals
-            is_odd |= row.is_apart and bool(
-                is_remark or (row.lacking and self.whole.rows > 1 and len(row.cells) < 3)
-            )
+    def _as_section(self, row: _Row) -> _Verdict | None:
+        if len(row.cells) > 1 or not row.words or not (self.of_cards or self.space is not None):
+            return None
+        ((index, text),) = row.words.items()
+        is_set_off = _SECTION.fullmatch(text) or (text.isupper() and len(text) > 3 and not self.is_shouted)
+        # A sparse table may have a card with nothing but its name.
+        is_lacking = self.is_dense and (self.copies in self.usual or len(self.usual) > 1)
+        is_heading = is_lacking and (self.has_sections or (is_set_off and not row.is_below))
+        is_heading |= self.is_dense and (
+            (index in self.numeric and len(text) > 2) or bool(_SECTION.fullmatch(text))
+        )
+        return _SECTION_HEADING if is_heading else None
+
+    def _as_no_card(self, row: _Row, position: int) -> _Verdict | None:
+        if not self.of_cards:
+            return None
+        label = row.labels[0] if row.labels else ""
+        is_count = label != "count" and COPIES_NAME.fullmatch(label) and row.words.keys() == {min(row.cells)}
+        if is_count and row.numbers and self.copies is None:
+            return _ON_ITS_SIDE
+        words = {index for index, text in row.words.items() if len(text) > 2}
+        if self._is_nameless(row) and self.name not in row.cells:
+            is_odd = 2 * len(self.usual - row.cells.keys()) > len(self.usual) or bool(words & self.numeric)
         else:
-            is_alone = len(row.cells) == 1
-            is_odd = is_alone and self.is_dense
+            is_odd = False
+        if row.cells != row.words:
+            is_odd |= row.is_last and self.after_totals
+            is_short = len(row.cells) < 3 and self.whole.rows > 1
+            is_short &= len(row.lacking) > 1 or bool(row.lacking & self.numeric)
+            is_odd |= row.is_apart and is_short and (position > self.last_wide or self.after_stray)
+            is_odd |= row.is_apart and bool(_REMARK.fullmatch(label)) and (row.is_last or bool(row.lacking))
+        elif len(row.cells) == 1:
+            may_head = (
+                row.is_apart
+                or self.has_sections
+                or label.endswith("s")
+                or row.words[min(row.words)].isupper()
+            )
+            is_odd |= self.is_dense and (self.copies in self.usual or len(self.usual) > 1 or may_head)
+            is_odd |= row.is_below and _is_marked(row)
+        else:
             # Words where the others have numbers: a row of units, or the header of another table.
-            is_odd |= len(self.numeric) > 1 and self.numeric <= row.words.keys()
-            is_odd |= row.is_apart and any(self.figures[index] == self.whole.rows for index in row.words)
-            is_odd |= row.is_below and (_is_marked(row) or (is_alone and self._is_prose(row)))
-            is_odd |= row.is_below and row.is_apart and bool(self.numeric)
-        return _MAYBE_NO_CARD if is_odd and self.of_cards else None
+            is_odd |= (
+                len(self.numeric) > 1 and self.numeric <= words and (row.is_apart or not self.whole.rows)
+            )
+            is_odd |= row.is_apart and any(self.figures[index] == self.whole.rows for index in words)
+            is_odd |= row.is_below and (
+                _is_marked(row) or (row.is_apart and bool(self.numeric - row.words.keys()))
+            )
+        return _MAYBE_NO_CARD if is_odd else None
 
 
 def _is_marked(row: _Row) -> bool:

@@ -4,23 +4,26 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix, closest
+from rulekit.diagnostics import Code, Fix, closest
 from rulekit.loader.components.cells import is_yes_or_no, read_value, value_name, whole_number
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Column
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value, kind_type, list_of
-from rulekit.sheets.cells import Cell
+from rulekit.sheets.cells import Cell, is_placeholder
+from rulekit.sheets.doubts import doubt
 from rulekit.sheets.headings import Heading
 from rulekit.sheets.tables import Table
 from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 
 _TEXT_COLUMNS = {"name", "label", "colour", "color", "symbol", "note", "notes"}
+_PROSE = re.compile(r"text|flavou?r|desc|image|art|picture|icon|comment|remark|title|quote|lore|file|url|id$")
+_CURRENCY = re.compile(r"^([-−–+]?)[$€£¥] ?(?=[-−–]?\d)|(?<=\d) ?[$€£¥]$")
 
 
 @frozen
@@ -67,6 +70,9 @@ class TypedTable:
             return True
         own = (table for table in tables if table.is_sheet and self._age(table))
         cells = {row[name].text: row[name] for table in own for row in table.rows}
+        # A dash or a price stays as it is written, unless a rule needs the number.
+        if any(self._plain(of, text) != text for text in cells):
+            return not self.use.is_read(self.declaration, name)
         with self.mistakes.unreported():
             try:
                 for cell in cells.values():
@@ -100,7 +106,7 @@ class TypedTable:
                     if table.is_sheet:
                         # In a sheet it is a mistake only if the rules then lack a column.
                         unused &= {"space", "copies", *self.use.mentioned}
-                        self._doubt_new_text(heading, unused - {"copies"})
+                        self._doubt_new_text(table, heading, unused - {"copies"})
                     if nearest := closest(name, unused):
                         hint = (
                             f"Did you mean `{nearest}`? Its columns are: {', '.join(sorted(established))}.\n"
@@ -112,15 +118,13 @@ class TypedTable:
                         )
                 established.add(name)
 
-    def _doubt_new_text(self, heading: Heading, missing: set[str]) -> None:
+    def _doubt_new_text(self, table: Table, heading: Heading, missing: set[str]) -> None:
         """A new column of numbers has its own warning, as one that no rule reads."""
-        replaced = self.declaration.replaced and self.declaration.table
-        if missing and replaced and self.columns[heading.name].type == TEXT:
-            title = (
-                f"No rule reads `{heading.name}`, and the table lacks `{min(missing)}`, which they do read."
-            )
-            hint = f"If they are the same, head it `{min(missing)}`. If not, head it `{heading.name}: text`."
-            self.use.remarks.append(Diagnostic(Code.DOUBTFUL_TABLE, title, heading.span, hint))
+        name, replaced = heading.name, self.declaration.replaced and self.declaration.table
+        if missing and replaced and self.columns[name].type == TEXT and not _PROSE.search(name):
+            title = f"No rule reads `{name}`, and the table lacks `{min(missing)}`, which they do read."
+            hint = f"If they are the same, head it `{min(missing)}`. If not, head it `{name}: text`."
+            self.use.remarks.append(doubt(title, heading.span, hint, table.stating(heading, "text")))
 
     def _column(self, name: str, tables: list[Table], fixed: Type | None, known: Column | None) -> Column:
         headings = [table.headings[name] for table in tables]
@@ -135,7 +139,14 @@ class TypedTable:
         # The oldest table that fills the column decides, so that an edit cannot change its type.
         for table in sorted(tables, key=self._age):
             if cells := [row[name] for row in table.rows if row[name].text]:
-                return Column(name, self._type_by_cells(name, cells), side)
+                of = self._type_by_cells(name, cells)
+                plain = [
+                    evolve(cell, text=text) for cell in cells if (text := self._plain(NUMBER, cell.text))
+                ]
+                if of == TEXT and name not in _TEXT_COLUMNS and plain != cells:
+                    meant = self._type_by_cells(name, plain) if plain else NUMBER
+                    of = meant if meant != TEXT and self.use.is_read(self.declaration, name) else TEXT
+                return Column(name, of, side)
         return Column(name, TEXT if name in _TEXT_COLUMNS else NUMBER, side)
 
     def _age(self, table: Table) -> int:
@@ -178,12 +189,33 @@ class TypedTable:
             return TEXT
         return YESNO if answers > numeric else NUMBER
 
+    def _plain(self, of: Type, text: str) -> str:
+        """Without a currency sign, and empty for a placeholder that is no name of anything."""
+        if of == NUMBER and whole_number(bare := _CURRENCY.sub(r"\1", text)) is not None:
+            return bare
+        if not is_placeholder(text):
+            return text
+        names, item = self.names, of.item or of
+        known = names.kind_values[item.name] if item.is_kind else names.space_numbers if item == SPACE else {}
+        word = value_name(text)
+        is_value = (
+            word in known or word in names.parts.settings or (word == "none" and item not in (NUMBER, YESNO))
+        )
+        return text if is_value else ""
+
     def value(self, column: str, cell: Cell) -> Any:
         of = self.columns[column].type
-        if not cell.text:
+        if of == TEXT:
+            # Rules use the names of values and faces.
+            is_name = column == "name" and self.declaration.node.kind != "cards"
+            return cell.text if is_name else cell.shown or cell.text
+        if not (text := self._plain(of, cell.text)):
+            if cell.text and column == "copies":
+                title = f"`{cell.text}` may mean no copies, or the usual one."
+                self.mistakes.reject(Code.TABLE_CELL, title, cell.span, "Write `0` or `1`.")
             return empty_value(of)
         if of.item is None:
-            return read_value(self.names, of, cell.text, cell.span)
+            return read_value(self.names, of, text, cell.span)
         words = re.findall(r"[^\s,;]+", cell.text)
         if (wanted := self.counts.get(column)) and len(words) != wanted:
             title = f"The column `{column}` takes {wanted} values, and this cell has {len(words)}."

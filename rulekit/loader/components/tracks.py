@@ -106,7 +106,7 @@ def _require_numbers(names: Names, table: Table, *, is_edit: bool) -> None:
         return [number for row in table.rows if (number := whole_number(row[column].text)) is not None]
 
     has_space = "space" in table.headings
-    if has_space and (is_edit or numbers("space") or not table.rows):
+    if has_space and (is_edit or numbers("space") or len(table.rows) < 2):
         return
     title = "A track's table needs a column `space`" + (" that holds numbers." if has_space else ".")
     hint, place = "Its columns are: " + ", ".join(table.headings) + ".", table.span
@@ -114,7 +114,7 @@ def _require_numbers(names: Names, table: Table, *, is_edit: bool) -> None:
     spreads = {
         name: max(found) - min(found)
         for name in table.headings
-        if 2 * len(found := numbers(name)) > len(table.rows) and len(set(found)) == len(found)
+        if 2 * len(found := numbers(name)) > len(table.rows) > 1 and len(set(found)) == len(found)
     }
     if spreads:
         place = table.headings[min(spreads, key=spreads.__getitem__)].span

@@ -190,7 +190,7 @@ class Merged:
             *(self._kinds if last.kind == "file" else ()),
         }
         known, use = earlier.headings() if earlier else [], self.use
-        expected = Expected(keys, known, use.mentioned, self._types, sort == "cards", use.is_literal)
+        expected = Expected(keys, known, use.mentioned, self._types, sort == "cards", use.needed)
         table = read_table(last, self.mistakes, expected, self.top.sources)
         use.has_interpreted |= bool(table.remarks)
         return table
