@@ -238,7 +238,7 @@ def _sums_beside(body: list[list[Cell]], headings: dict[int, Heading], expected:
     rows = {i: {at for at, line in enumerate(body) if i < len(line) and line[i].text} for i in headings}
     theirs, own = (set().union(*(rows[i] for i in rows if (i in beside) is side)) for side in (True, False))
     if len(beside) == 1:
-        is_apart = len(theirs) == 1 < len(own) and HAS_TOTAL.search(names[0])
+        is_apart = len(theirs) == 1 < len(own) and bool(HAS_TOTAL.search(names[0]))
     else:
         has_labels = not any(looks_numeric(body[at][beside[0]].text) for at in rows[beside[0]])
         is_apart = has_labels and theirs != own and rows[beside[0]] == rows[beside[1]]

@@ -209,7 +209,7 @@ class TypedTable:
             # Rules use the names of values and faces.
             is_name = column == "name" and self.declaration.node.kind != "cards"
             return cell.text if is_name else cell.shown or cell.text
-        if not (text := self._plain(of, cell.text)):
+        if not (text := cell.text if column == "space" else self._plain(of, cell.text)):
             if cell.text and column == "copies":
                 title = f"`{cell.text}` may mean no copies, or the usual one."
                 self.mistakes.reject(Code.TABLE_CELL, title, cell.span, "Write `0` or `1`.")
