@@ -156,6 +156,9 @@ class _Mutator:
     def _operands(self, node: Node) -> Iterator[Change[Node]]:
         holders = (node, *(node.clauses if isinstance(node, logic.Comprehension | logic.Leaders) else ()))
         conditions = [getattr(holder, "condition", None) for holder in holders]
+        if isinstance(node, logic.RaceFor) and node.until:
+            conditions.append(node.until)
+            yield f"`until {node.until.span.headline}` is dropped", node.until.span, evolve(node, until=None)
         for operand in node.operands:
             changes = self._condition(operand) if operand in conditions else self.expression(operand)
             for change, span, new in changes:

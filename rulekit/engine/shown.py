@@ -1,15 +1,18 @@
 """Works out a game's `shown` values. Every table, sheet and banner gets them from here."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
+from typing import Any
 
 from attrs import frozen
 
 from rulekit.core.program import Program
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.state import Position
+from rulekit.engine.story.wording import listed
 from rulekit.model.game import SCORE, Game
-from rulekit.model.types import YESNO
+from rulekit.model.types import CARD, YESNO, Type
 
 
 @frozen
@@ -39,9 +42,18 @@ def shown_values(machine: Machine, seats: Sequence[int]) -> tuple[ShownValue, ..
             # What two players remember may differ.
             if values[0] is not None and all(value == values[0] for value in values):
                 of = shown.value.type
-                value = bool(values[0]) if of == YESNO else machine.wording.value(of, values[0])
+                value = bool(values[0]) if of == YESNO else _in_words(machine, seats, of, values[0])
                 found.append(ShownValue(shown.name, shown.label, owner, value, shown.is_repeat))
     return tuple(found)
+
+
+def _in_words(machine: Machine, seats: Sequence[int], of: Type, value: Any) -> str:
+    """Of a card, only the sides that show."""
+    if of.innermost != CARD or value is None:
+        return machine.wording.value(of, value)
+    if of.item:
+        return listed([_in_words(machine, seats, of.item, item) for item in value]) or "nothing"
+    return machine.wording.card(value, reduce(and_, (machine.sight.sides(value, seat) for seat in seats)))
 
 
 def shown_in(game: Game, position: Position) -> list[ShownValue]:

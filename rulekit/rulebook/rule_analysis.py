@@ -84,7 +84,9 @@ def _defines_used(game: Game, rule: Rule) -> list[Span]:
         for part in game.with_defines(rule.expressions())
         if isinstance(part, logic.UseDefine)
     )
-    return [game.declarations["define", name][0] for name in dict.fromkeys(called)]
+    # One that stands for a shown value is called `shown NAME`.
+    names = (name.rpartition(" ") for name in dict.fromkeys(called))
+    return [game.declarations[sort or "define", name][0] for sort, _, name in names]
 
 
 def logic_of(game: Game, rule: Rule) -> str:

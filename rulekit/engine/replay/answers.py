@@ -146,10 +146,12 @@ class Script(Source):
         raise Waiting(request, f"The rules now ask for {wanted}, and the saved {saved}.")
 
     def _index(self, answer: Answer | None, of: Type, options: Sequence[int]) -> int | None:
-        if answer and of == NUMBER and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", str(answer.value)):
+        if not answer or answer.value is None:
+            return None
+        if of == NUMBER and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", str(answer.value)):
             return options.index(number) if (number := int(str(answer.value))) in options else None
         keys = self._wording.keys(of, options)
-        return keys.index(answer.value) if answer and answer.value in keys else None
+        return keys.index(answer.value) if answer.value in keys else None
 
     def shuffle(self, cards: list[int]) -> None:
         """A saved order is used only if it is of just these cards."""
