@@ -53,7 +53,7 @@ def _missed_turns(game: Game, races: list[logic.RaceFor]) -> Iterator[Diagnostic
     if all(map(asks, races)) or any(isinstance(found, logic.SitOut) for found in game.statements()):
         return
     penalties = {found for race in races for found in _set_off(game, race)}
-    for _, reaction in game.reactions():
+    for rule, reaction in game.reactions():
         for found in statements_in(reaction.body):
             if not isinstance(found, logic.MissTurn):
                 continue
@@ -61,13 +61,20 @@ def _missed_turns(game: Game, races: list[logic.RaceFor]) -> Iterator[Diagnostic
             who = found.player
             is_next = argument_of(Builtin.NEXT, who) or getattr(who, "fact", None) is Fact.NEXT_PLAYER
             if found in penalties or not (is_next or game.events[reaction.event].builtin in MOVEMENT):
-                line = f"{who.span.text} sits out"
+                # The rule's own examples set up the same thing.
+                steps = (step for case in game.examples if rule.name in case.subjects for step in case.steps)
+                alike = (s for s in (found, *statements_in(steps)) if s.span.file is found.span.file)
+                fixes = [
+                    Fix(s.span, f"{s.player.span.text} sits out")
+                    for s in alike
+                    if isinstance(s, logic.MissTurn)
+                ]
                 yield Diagnostic(
                     Code.RACE_WORDING,
                     "A player who misses a turn still takes part in races.",
                     found.span,
-                    f"To leave them out of the next race, write: {line}\nFor both, write both lines.",
-                    fixes=(Fix(found.span, line),),
+                    f"To leave them out of the next race, write: {fixes[0].text}\nFor both, write both.",
+                    fixes=tuple(fixes),
                 )
 
 
