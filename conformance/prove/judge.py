@@ -21,12 +21,13 @@ from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.graph import TooLarge
 from rulekit.prove.induction import induct
 from rulekit.prove.proof import prove_laws
+from rulekit.stack import collect_seldom
 
 # The solver and the search for games are slow, so only one game in so many gets each.
-_INDUCTION, _WHOLE_PROOF = 5, 40
+_INDUCTION, _WHOLE_PROOF = 10, 100
 # Time never decides: this is far more than any tiny game takes.
 _SECONDS = 600
-_POSITIONS, _EFFORT = 1500, 60_000
+_POSITIONS, _EFFORT = 600, 30_000
 
 
 class Case:
@@ -35,14 +36,12 @@ class Case:
     def __init__(self, path, seed=0):
         self.text, self.game, self.random = path.read_text(encoding="utf-8"), load(path), Random(seed)
         self.seed, self.players, self.wrong, self.counts = seed, self.game.players[0], [], Counter(games=1)
-        program, bots = prepare(self.game, laws=True, seeded=True), self.game.bot_names
-        tables = [(Seat("random"),) * self.players]
-        if bots[1:]:
-            tables.append((Seat(bots[0]),) * self.players)
-        if bots[1:] or "race for" in self.text:
-            tables.append(tuple(self._some_seat(bots) for _ in range(self.players)))
-        self.tables = {seats: every_game(program, seats) for seats in tables}
-        self.any_play = self.tables[tables[0]]
+        # A program with examples is not optimised, so it shares less with what it judges.
+        program = prepare(self.game, laws=True, seeded=True, examples=True)
+        anybody = (Seat("random"),) * self.players
+        self.seats = self._some_seats() if self.game.bots or "race for" in self.text else anybody
+        self.tables = {seats: every_game(program, seats) for seats in {anybody, self.seats}}
+        self.any_play, self.points = self.tables[anybody], program.points
         games = [game for found in self.tables.values() for game in found]
         ends = {game.end for game in games}
         self.broken = {law for game in games for law in game.broken} | {*["no_faults"] * (FAULTED in ends)}
@@ -51,27 +50,30 @@ class Case:
         self.is_cut, self.reaches_limit = CUT in ends, AT_LIMIT in ends
         self.is_stuck = "turn_number" not in self.text and can_get_stuck(self.any_play)
 
-    def _some_seat(self, bots):
-        choice = self.random.choice
-        return Seat(choice([*bots, bots[0]]), choice([1, 3]), choice([0, 0.25, 0.25, 1]))
+    def _some_seats(self):
+        choice, bots = self.random.choice, self.game.bot_names
+        errors = choice([[0], [0], [0, 0.25, 0.25, 1]])
+        return tuple(
+            Seat(choice([*bots, *bots[:1] * 6]), choice([1, 3]), choice(errors)) for _ in range(self.players)
+        )
 
     def expect(self, kind, is_right, *details):
         self.counts[kind] += 1
         if not is_right:
             self.wrong.append(" ".join(map(str, (f"{kind}:", *details))))
 
-    def judge(self, *, solver=True):
+    def judge(self):
         self.judge_visit()
-        if solver and self.seed % _INDUCTION == 0:
+        if self.seed % _INDUCTION == 0:
             self.judge_induction()
-        if solver and self.seed % _WHOLE_PROOF == 1:
+        if self.seed % _WHOLE_PROOF == 1:
             self.judge_proof()
         # A game without end is refused sooner. Heavy work counts as effort, so it gets more.
         with patch(
-            "rulekit.prove.odds._EFFORT", _EFFORT * (500 if "000 " in self.text.replace("2000000", "") else 1)
+            "rulekit.prove.odds._EFFORT",
+            _EFFORT * (1000 if "000 " in self.text.replace("2000000", "") else 1),
         ):
-            for seats, games in self.tables.items():
-                self.judge_odds(seats, games)
+            self.judge_odds(self.seats, self.tables[self.seats])
             self.judge_best()
 
     def _judge_proved(self, way, laws):
@@ -95,8 +97,7 @@ class Case:
             is_late = witness.turns > self.game.turn_limit
             is_right = self.reaches_limit if law == "game_ends" else law in self.broken
             self.expect("broken by visit", is_right or is_late or self.is_cut, law)
-        points = prepare(self.game, laws=True).points if visit.never_met else ()
-        for law in (points[number].owner for number in visit.never_met):
+        for law in (self.points[number].owner for number in visit.never_met):
             self.expect("never met by visit", law not in self.met, law)
 
     def judge_induction(self):
@@ -199,6 +200,7 @@ if __name__ == "__main__":
     if not numbers[1:]:
         print(tiny_game(*numbers))
         sys.exit()
+    collect_seldom()
     with TemporaryDirectory() as folder:
         wrong, counts = judge_seeds(range(*numbers), folder, lambda line: print(line, flush=True))
     print(

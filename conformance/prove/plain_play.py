@@ -185,7 +185,7 @@ class _Choosing(_Ways):
         answers = [*(option.index for option in menu), *[None] * request.optional]
         place = self.one_of(range(len(answers)), [1] * len(answers))
         known = told, (*self.seen,), request.choice, tuple(option.label for option in menu), len(answers)
-        self.decisions.append((seat, known, place, menu[place].label if menu[place:] else None))
+        self.decisions.append((seat, known, place, menu[place].label if menu[place:] else ""))
         return answers[place]
 
     def pick(self, request):
@@ -211,7 +211,8 @@ def best_scores(game, players):
     earlier = defaultdict(set)
     for _, decisions, _ in games:
         for at, (seat, known, *_) in enumerate(decisions):
-            earlier[seat, known].add(tuple(said for who, *_, said in decisions[:at] if who != seat))
+            # Sorted, as the order of the items in a choice of several is no part of it.
+            earlier[seat, known].add((*sorted(said for who, *_, said in decisions[:at] if who != seat),))
     if any(len(answers) > 1 for answers in earlier.values()):
         return None
     are_opponents = any(0 < len(winners or ()) < players for *_, winners in games)

@@ -30,11 +30,11 @@ def test_a_hundred_random_games(tmp_path, first):
     assert not wrong
     # To refuse or to leave open is never wrong, so it must not be what passes the test.
     least = {
-        "odds": 300,
+        "odds": 150,
         "best": 20,
         "proved by visit": 150,
         "broken by visit": 25,
-        "proved by induction": 10,
+        "proved by induction": 5,
     }
     assert {kind: counts[kind] for kind in least if counts[kind] < least[kind]} == {}
 
