@@ -46,8 +46,12 @@ def test_a_game_of_ones_own_has_its_declaration_changed():
 
 
 def test_one_seats_value_is_left_alone():
-    text = 'variant "Mine" of pig\nset goal = 80 for seat 2\n'
-    assert after(text, ("set", {"name": "goal", "value": "50"})) == text + "set goal = 50\n"
+    text = HEAD + "set toll = 5 for seat 2\n"
+    changed = after(text, ("set", {"name": "toll", "value": "9"}))
+    assert changed == text + "set toll = 9\n"
+    toll = next(found for found in ask("controls", changed)["settings"] if found["name"] == "toll")
+    assert "9 (Player 2: 5)" in ask("controls", changed + 'rule r "{toll}"\n')["rules"][-1]["sentence"]
+    assert (toll["value"], toll["was"]) == ("9", "10")
 
 
 def test_switches_write_a_line_and_take_it_out_again():

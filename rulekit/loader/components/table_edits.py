@@ -139,8 +139,8 @@ class _Editor:
                         self.changes.note((serial, column), edit.layer, written[column].span)
 
     def remove(self, edit: Edit) -> None:
-        if edit.node.name.split()[1] == "cells" and self.table.declaration.node.kind not in ("track", "path"):
-            title = "Only spaces can lose their cells and stay."
+        if edit.node.name.startswith("clear") and self.table.declaration.node.kind not in ("track", "path"):
+            title = "Only a track's spaces can be cleared."
             self.mistakes.reject(
                 Code.MISPLACED, title, edit.node.span, "For whole rows, write `remove from`."
             )

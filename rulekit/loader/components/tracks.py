@@ -178,15 +178,14 @@ def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
 
 def _doubt_removed_spaces(declaration: Declaration, use: ColumnUse) -> None:
     for edit in (edit.node for edit in declaration.edits if edit.node.kind == "remove_rows"):
-        if edit.name.split()[1] != "cells" and any(part.name == "space" for part in edit[1].walk()):
+        if edit.name.startswith("remove") and any(part.name == "space" for part in edit[1].walk()):
             name = declaration.name
             title = f"Spaces cannot be taken out of `{name}`, since the others would need new numbers."
             hint = (
                 f"To shorten it, write `end {name} at N`.\n"
-                f"To make spaces plain, empty cells with `change {name}:`, or write `remove cells from`."
+                f"To make spaces plain, write `clear {name} if ...`, or empty cells with `change {name}:`."
             )
-            word = evolve(edit.span, end=edit.span.start + len("remove"))
-            upgrade = (Fix(word, f"{word.text} cells"),)
+            upgrade = (Fix(evolve(edit.span, end=edit[0].span.start), "clear "),)
             use.remarks.append(Diagnostic(Code.NO_EFFECT, title, edit.span, hint, upgrade=upgrade, fixes=()))
 
 
