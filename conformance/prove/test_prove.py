@@ -190,7 +190,7 @@ law few "The heap stays small before the last racer.":
 def test_what_a_proof_leaves_aside_is_said():
     game = load("pig")
     reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, law_names(game), AMPLE)])
-    assert "leaves aside a turn that misses it 90,000 times running" in reason
+    assert "leaves aside a turn that misses them for 90,000 goes" in reason
 
 
 def test_with_no_time_nothing_is_proved_by_induction():

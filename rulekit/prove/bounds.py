@@ -1,10 +1,11 @@
 """Shows that a game stays within the limits of play, which no single step can show."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import prod
 
 from rulekit import limits
 from rulekit.backends.smt.branches import Branch
+from rulekit.backends.smt.executor import Luck
 from rulekit.backends.smt.formulas import Num
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import SymbolicStep
@@ -23,24 +24,35 @@ _RATES = (10, 10**3, 10**6, 10**9, 10**12)
 
 
 def has_way_out(step: SymbolicStep, goes: int, ask: Ask) -> bool:
-    """Whether the same rolls or cards make any go the last, and are all but sure to come in so many.
+    """Whether the same luck ends any turn within a go or two, and is all but sure to come in so many.
 
     A choice to stop is no way out, as a player need never make it.
     """
-    f, again = step.f, step.comes_next(TAKES)
-    untried = f.no(again)
+    again, luck = step.comes_next(TAKES), step.run.luck
+    rolls = [found for found in luck if not found.is_card]
+    counts_cards = len(rolls) < len(luck) and _goes_through_the_deck(step, ask)
+    if _ends_by(step, luck if counts_cards else rolls, 1, again, goes, ask):
+        return True
+    if not rolls:
+        return False
+    once_more, later = step.another_go()
+    rolls += [found for found in later if not found.is_card]
+    return _ends_by(step, rolls, again, once_more, goes // 2, ask)
+
+
+def _ends_by(step: SymbolicStep, luck: Sequence[Luck], start: Num, again: Num, tries: int, ask: Ask) -> bool:
+    """Takes the luck with which one turn ends, and sees if it ends them all."""
+    f, value = step.f, step.solver.value
+    untried = f.both(start, f.no(again), f.either(*(found.reached for found in luck)))
     for _ in range(_MOST_WAYS_TRIED):
         if not ask(step, untried):
             break
-        met = [
-            (luck, step.solver.value(luck.value)) for luck in step.run.luck if step.solver.value(luck.reached)
-        ]
-        way = f.both(*(f.implies(luck.reached, f.equal(luck.value, value)) for luck, value in met))
-        is_likely = prod(luck.outcomes for luck, _ in met) * _GOES_FOR_EACH_CHANCE <= goes
-        stops = is_likely and ask(step, f.both(again, way)) is False
-        if stops and (not any(luck.is_card for luck, _ in met) or _goes_through_the_deck(step, ask)):
+        met = [found for found in luck if value(found.reached)]
+        way = f.both(*(f.implies(found.reached, f.equal(found.value, value(found.value))) for found in met))
+        is_likely = prod(found.outcomes for found in met) * _GOES_FOR_EACH_CHANCE <= tries
+        if is_likely and ask(step, f.both(again, way)) is False:
             return True
-        untried = f.both(untried, f.no(way) if met else f.either(*(luck.reached for luck in step.run.luck)))
+        untried = f.both(untried, f.no(way))
     return False
 
 

@@ -18,14 +18,24 @@ from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 from rulekit.core.nodes import AskKind
+from rulekit.errors import InputError
 from rulekit.prove.continuations import Boundary
 from rulekit.prove.exact import ExactSolver, TooDear
-from rulekit.prove.graph import Flags, Graph, Numbers, TooLarge
+from rulekit.prove.graph import Flags, Graph, Numbers
 
 Floats = NDArray[np.float64]
 EPSILON = float(np.finfo(float).eps)
 _LARGEST_PART_IN_FRACTIONS, _EFFORT_OF_A_FRACTION = 2_500, 5
 _LARGEST_PART_FACTORED, _MOST_FACTORED = 30_000, 300_000
+_NEGLIGIBLE = 1e-9
+
+
+class Imprecise(InputError):
+    def __str__(self) -> str:
+        return (
+            "The figures cannot be worked out: too much precision is lost, as something in this game is "
+            "extremely rare or takes extremely long.\n`rulekit simulate` measures what a game usually does."
+        )
 
 
 @frozen
@@ -110,7 +120,33 @@ class Chain:
         amounts = [found[self.positions] for found in amounts]
         with suppress(TooDear):
             return self._in_fractions(amounts, effort)
-        return self._in_floats(amounts)
+        # What overflows is refused by the bound on the error.
+        with np.errstate(all="ignore"):
+            return self._in_floats(amounts)
+
+    def ending_after(self, turns: int) -> float:
+        """About the chance that a game ends, but only after more than so many turns. Below 1e-9 it is 0."""
+        if not self.size:
+            return 0.0
+        into_turn = sparse.diags_array(1.0 * self._is_turn)
+        across = self._matrix @ into_turn
+        (within := self._matrix - across).eliminate_zeros()
+        sources, targets = within.nonzero()
+        parts = csgraph.connected_components(within, connection="strong")[1]
+        apart = parts[sources] != parts[targets]
+        # In this order the equations are triangular, but for the loops within a turn.
+        levels = heights(parts.max() + 1, parts[sources[apart]], parts[targets[apart]])
+        order = np.lexsort((parts, levels[parts]))
+        turn = _factored((sparse.eye_array(self.size) - within).tocsr()[order][:, order], in_order=True)
+        onward, going = across.tocsr()[order][:, order].T, 1.0 * (order == 0)
+        for _ in range(turns + (not self._is_turn[0])):
+            going = onward @ turn.solve(going, "T")
+            if going.sum() < _NEGLIGIBLE:
+                return 0.0
+        if self._can_go_on:
+            solver = _FloatSolver(self._matrix, self._sources, self._targets, self._is_turn, self._parts)
+            going *= solver.solve(1.0 * self._is_end, back=True)[0][order]
+        return min(1.0, fsum(going)) if going.sum() >= _NEGLIGIBLE else 0.0
 
     def _endings(self, visits: Mapping[int, Fraction] | Floats) -> dict[GameResult, Fraction]:
         ends, chances = np.flatnonzero(self._is_end), defaultdict[GameResult, Fraction](Fraction)
@@ -161,7 +197,7 @@ class Chain:
         visits, misses = solver.solve(1.0 * (np.arange(self.size) == 0), back=False)
         lengths, length_misses = solver.solve(np.ones(self.size), back=True, tolerance=1e-3)
         if not length_misses.max() < 0.5:
-            raise TooLarge(self._graph.size)
+            raise Imprecise
         # No game from a position meets more positions than this, on average.
         lengths /= 1 - length_misses.max()
         ending, off = np.ones(self.size), 0.0
@@ -189,14 +225,14 @@ class _FloatSolver:
         self._order = np.arange(size)
         equations = sparse.eye_array(size, format="csc") - matrix
         if self._is_small:
-            self._factors = linalg.splu(equations.tocsc())
+            self._factors = _factored(equations)
             return
         forward = without_circles(
             size, sources, targets, (parts[sources] != parts[targets]) | ~is_turn[targets]
         )
         self._order = np.argsort(heights(size, sources[forward], targets[forward]), kind="stable")
         triangle = sparse.tril(equations.tocsr()[self._order][:, self._order], format="csc")
-        self._factors = linalg.splu(triangle, "NATURAL", diag_pivot_thresh=0, panel_size=1, relax=1)
+        self._factors = _factored(triangle, in_order=True)
 
     def solve(self, given: Floats, *, back: bool, tolerance: float = 0) -> tuple[Floats, Floats]:
         """The solution, and for each equation the most by which it is missed, rounding included."""
@@ -228,6 +264,17 @@ class _FloatSolver:
         ahead = matrix @ found
         rounding = (self._terms[back] + 4) * EPSILON * (given + ahead + found)
         return found, np.abs(given + ahead - found) + rounding
+
+
+def _factored(equations: Any, *, in_order: bool = False) -> Any:
+    options = (
+        {"permc_spec": "NATURAL", "diag_pivot_thresh": 0, "panel_size": 1, "relax": 1} if in_order else {}
+    )
+    try:
+        return linalg.splu(equations.tocsc(), **options)
+    except RuntimeError:
+        # They have a solution, but not once their numbers are rounded.
+        raise Imprecise from None
 
 
 def without_circles(size: int, sources: Numbers, targets: Numbers, steps: Flags) -> Flags:

@@ -184,7 +184,7 @@ class Samples:
         pairs = (pair for game in games for pair in pairwise(game))
         turns = [(a, b) for a, b in pairs if a["phase"][0] == b["phase"][0] == phase]
         for array in self._arrays:
-            if array.name in (PILES, *["pawns"] * (phase == TAKES)) or (
+            if array.name == PILES or (
                 array.name.startswith((TOKENS, VARIABLES)) and array.type in (NUMBER, YESNO)
             ):
                 for cells in self._groups(array):

@@ -99,7 +99,8 @@ def induct(
     try:
         attempt = _Attempt(program, players, laws, claims, counts, deadline, tick)
         result = attempt.run()
-        if any(doubt.example for doubt in result.doubts.values()) and (more := samples.bold_claims()):
+        may_help = NO_FAULTS in result.doubts or any(doubt.example for doubt in result.doubts.values())
+        if may_help and (more := samples.bold_claims()):
             # Bold guesses must leave time for other numbers of players, and for the search for a game.
             deadline = min(deadline, monotonic() + max(seconds / 10, monotonic() - began))
             second = _Attempt(program, players, laws, [*claims, *more], counts, deadline, tick).run()

@@ -39,8 +39,8 @@ def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
         how = "It holds at the start, and no step of a turn can break it."
     if goes := [found.most_goes for found in results if found.most_goes and law in found.short_turns_only]:
         how += (
-            " Some roll or card makes any go the last. This leaves aside a turn that misses it "
-            f"{_rounded_down(min(goes)):,} times running, and so may run into the limit on work."
+            " The right rolls or cards end any turn. This leaves aside a turn that misses them for "
+            f"{_rounded_down(min(goes)):,} goes, and so may run into the limit on work."
         )
     return how
 

@@ -22,7 +22,7 @@ from rulekit.terminal.host import Host, Interruption, Wish
 from rulekit.terminal.match import Match
 from rulekit.terminal.saving import SaveFile
 
-_FAILED, _INTERRUPTED = 1, 130
+_FAILED, _UNSAVED, _INTERRUPTED = 1, 2, 130
 # An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
 _QUICK_SAVE_SECONDS, _REST_PER_SECOND = 0.02, 10
 
@@ -44,6 +44,7 @@ class Sitting:
         self._file = SaveFile(save_as, seating, seed)
         self._autosave_warning = ""
         self._next_autosave = 0.0
+        self._is_unsaved = False
         self._start = start
         self._match: Match | None = None
 
@@ -57,7 +58,8 @@ class Sitting:
                 return self._result(keep_finished)
             if not self._match:
                 return Ending(code, ("The saved game is left as it was.",))
-            return Ending(code, (self._saved(self._match.showing.so_far(), "To go on", "play"),))
+            saved = self._saved(self._match.showing.so_far(), "To go on", "play")
+            return Ending(code or _UNSAVED * self._is_unsaved, (saved,))
         except RuleFault as fault:
             assert self._match
             saved = self._saved(self._match.showing.whole(), "To hear it told", "replay")
@@ -143,12 +145,16 @@ class Sitting:
         lines = [*scores, f"{verdict} (seed {self._seed})"]
         if keep_finished or not over:
             lines.append(self._saved(self._match.showing.whole(), "To hear it told", "replay"))
+            if self._is_unsaved:
+                return Ending(_UNSAVED, tuple(lines))
         return Ending(0 if over else _FAILED, tuple(lines))
 
     def _saved(self, replay: Replay, invitation: str, command: str) -> str:
+        self._is_unsaved = False
         try:
             path = self._file.save(replay)
         except InputError as error:
+            self._is_unsaved = True
             return f"The game could not be saved. {error}"
         return f"The game is saved. {invitation}: {command_line(['rulekit', command, path])}"
 

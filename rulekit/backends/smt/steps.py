@@ -9,13 +9,13 @@ from attrs import frozen
 from rulekit import limits
 from rulekit.backends.smt.branches import BUDGETS, Branch
 from rulekit.backends.smt.effects import Footprints
-from rulekit.backends.smt.executor import Executor
+from rulekit.backends.smt.executor import Executor, Luck
 from rulekit.backends.smt.formulas import Formulas, Num, low
 from rulekit.backends.smt.piles import PILES, any_piles
 from rulekit.backends.smt.solver import Solver
 from rulekit.backends.smt.values import Algebra, Cells, Symbolic, is_none, maybe, number
 from rulekit.core.program import Program, report_entry
-from rulekit.core.state import SETUP, STARTS, Array, Lifetime
+from rulekit.core.state import SETUP, STARTS, TAKES, Array, Lifetime
 from rulekit.core.translate import HOOK
 
 # What each budget is taken to have left, at the least, as a step begins.
@@ -156,6 +156,15 @@ class SymbolicStep:
         if not self.after:
             return 0
         return self.f.both(*self.after.tests, self.v.same(self.cell(self.after, "phase"), phase))
+
+    def another_go(self) -> tuple[Num, list[Luck]]:
+        """Follows the go that comes next. Gives the test that yet another does, and the luck in it."""
+        if not self.after:
+            return 0, []
+        run, start = self._executor(), self.after.given(self.comes_next(TAKES))
+        start.arrays |= {"phase": Cells(1, (TAKES,)), **{name: self.before.arrays[name] for name in BUDGETS}}
+        end = run.call("step", [], start)
+        return self.f.both(*end.tests, self.v.same(self.cell(end, "phase"), TAKES)) if end else 0, run.luck
 
     def meets(self, position: Branch, claim: Claim) -> Num:
         f, values = self.f, [self.cell(position, claim.array, at) for at in claim.cells]

@@ -122,10 +122,14 @@ def parse_replay(content: bytes, path: Path) -> Replay:
         data = None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f"{path} is not a rulekit replay.")
-    if data.get("version") not in range(1, VERSION + 1):
+    if type(version := data.get("version")) is not int:
+        found = "missing" if version is None else _json(version)[:40]
         raise InputError(
-            f"{path} is a replay of version {data.get('version')}. This rulekit reads 1 to {VERSION}."
+            f"{path} is a damaged replay: its `version` is {found}, "
+            f"but must be a whole number without quotes, such as {VERSION}."
         )
+    if version not in range(1, VERSION + 1):
+        raise InputError(f"{path} is a replay of version {version}. This rulekit reads 1 to {VERSION}.")
     try:
         return _replay_from(data, path.parent)
     except (KeyError, TypeError, ValueError):

@@ -1,0 +1,161 @@
+"""Laws that look true and are not, or say nothing, are not called proved."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+from rulekit import load, prove_laws, run_suite
+from rulekit.conform.failures import law_names
+from rulekit.conform.search import Search
+from rulekit.engine.machine import prepare
+from rulekit.prove.graph import TooLarge
+from rulekit.prove.induction import induct
+
+AMPLE = 600_000
+RARELY = "random(1 to 20) is 11 and random(1 to 20) is 7 and random(1 to 20) is 6"
+DRAWING = "if n > 10:\n  draw card from deck onto used\n  "
+DECK = """
+cards pack:
+  | copies | again |
+  | 3      | yes   |
+  | 1      | no    |
+pile deck of pack face down
+pile used face up
+pile aside face up
+rule refill "Shuffle.":
+  when deck runs out:
+    put all used on deck
+    shuffle deck
+"""
+
+
+@pytest.fixture
+def game(write):
+    def small_game(turn, rest=""):
+        head = 'game "Small"\nplayers 1\ndie d6: 1 to 6\nthe game has:\n  n = 0\n  m = 1\n  stuck = no\n'
+        rule = f'rule r "A turn.":\n  when player takes a turn:\n{indent(dedent(turn).strip(), "    ")}\n'
+        return load(write("small.rules", head + rule + dedent(rest)))
+
+    return small_game
+
+
+@pytest.fixture(autouse=True)
+def few_games(monkeypatch):
+    """A game that breaks a law would hide a false proof of it."""
+    monkeypatch.setattr("rulekit.prove.proof.Search", lambda *a, **k: Search(*a, **k | {"games": 3}))
+
+
+@pytest.fixture(params=["every position", "induction"])
+def route(request, monkeypatch):
+    def too_large(*_, **__):
+        raise TooLarge(0)
+
+    if request.param == "induction":
+        monkeypatch.setattr("rulekit.prove.proof.visit_all", too_large)
+    return request.param
+
+
+def verdicts(game):
+    return {found.law: found for found in prove_laws(game, seconds=AMPLE, seed=1).laws}
+
+
+def proved(game):
+    return induct(prepare(game, laws=True), 1, law_names(game), AMPLE).proved
+
+
+@pytest.mark.parametrize("part", ["sometimes game_over", "always n >= 0"])
+@pytest.mark.parametrize(("law", "harm"), [("game_ends", "set stuck = yes"), ("no_faults", "set m = 1 / n")])
+def test_a_declared_law_does_not_switch_off_the_built_in_one(game, route, law, harm, part):
+    found = game(f"if {RARELY}: {harm}\nif not stuck: player wins", f'law {law} "Mine.":\n  {part}')
+    assert not found.warnings
+    assert verdicts(found)[law].verdict != "proved"
+
+
+@pytest.mark.parametrize("law", ["game_ends", "no_faults", "components_conserved"])
+def test_a_declared_law_with_a_built_in_name_is_broken_like_any_other(cli, game, law):
+    found = game("add 1 to n\nif n is 3: player wins", f'law {law} "Mine.":\n  always n < 2')
+    assert verdicts(found)[law].reason == "A game of 1 player breaks it."
+    ran = cli("conform", "small.rules", "--games", 5, "--json")
+    (failure,) = ran.json["failures"]
+    assert (ran.code, failure["law"], failure["turns"]) == (1, law, 2)
+    assert "n < 2" in cli("replay", failure["replay"]).out
+    assert run_suite(found, games=5).laws.count(law) == 1
+
+
+@pytest.mark.parametrize(
+    "trigger",
+    [
+        "when player cheats:\n    expect n is 2",
+        "after player takes a turn if n > 7:\n    expect n > 6",
+        "when player takes a turn:\n    if n > 7: expect n > 6",
+        "when player takes a turn:\n    for x in 1 to n: expect x > 0",
+    ],
+)
+def test_a_law_that_never_comes_up_is_not_proved(game, route, trigger):
+    found = game(
+        "if n > 0: announce player cheats\nroll pips with d6\nplayer wins",
+        f'event {{player}} cheats\nlaw idle "Idle.":\n  {trigger}',
+    )
+    verdict = verdicts(found)["idle"]
+    assert verdict.verdict == "open"
+    assert ("never comes up" if route == "every position" else "came up in no game") in verdict.reason
+
+
+def test_a_law_that_comes_up_seldom_is_proved(game):
+    found = game(
+        f"if {RARELY}: announce player cheats\nplayer wins",
+        'event {player} cheats\nlaw seldom "Seldom.":\n  when player cheats:\n    expect n is 0',
+    )
+    assert verdicts(found)["seldom"].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("going_on", "rest"),
+    [
+        ("if n > 10: go again", ""),
+        ("if n > 10 and random(1 to 1000000) > 1: go again", ""),
+        ("if n > 10:\n  player may as more: go again", ""),
+        (
+            DRAWING + "if card.again: go again\n  else: put card on aside",
+            DECK,
+        ),
+        (DRAWING + "put card on deck\n  if card.again: go again", DECK),
+    ],
+    ids=["always", "nearly always", "by choice", "the last card leaves", "the same card"],
+)
+def test_goes_without_a_way_out_prove_neither_an_end_nor_no_fault(game, going_on, rest):
+    turn = f"add 1 to n\nif n is 10 and {RARELY}: add 1 to n\nif n is 10: player wins\n{going_on}"
+    assert not {"game_ends", "no_faults"} & proved(game(turn, rest))
+
+
+@pytest.mark.parametrize(
+    ("turn", "rest"),
+    [
+        ("roll a with d6\nroll b with d6\nif a is b: go again", ""),
+        ("draw card from deck onto used\nif card.again: go again", DECK),
+        ("add 1 to n\nif n >= 9: player wins\ngo again", ""),
+    ],
+    ids=["dice", "cards", "a count"],
+)
+def test_goes_with_a_way_out_have_no_fault(game, turn, rest):
+    assert "no_faults" in proved(game(turn, rest))
+
+
+def test_a_law_that_endless_goes_leave_without_work_is_not_proved(game):
+    laws = 'law dear "Dear.":\n  after player takes a turn:\n    expect all(x + m > 0 for x in 1 to 99)'
+    assert "dear" in proved(game(f"if {RARELY}: set stuck = yes", laws))
+    assert "dear" not in proved(game(f"if {RARELY}: set stuck = yes\nif stuck: go again", laws))
+
+
+@pytest.mark.parametrize(
+    ("growth", "is_safe"),
+    [
+        ("add 7 to n\n  add n to m", True),
+        ("set m = 2 * m", False),
+        ("add m to n\n  add n to m", False),
+        ("add 1000000000000000 to m", False),
+    ],
+)
+def test_a_number_must_stay_within_the_limit_for_a_whole_game(game, growth, is_safe):
+    turn = f"if {RARELY}: set stuck = yes\nif stuck:\n  {growth}\nelse: player wins"
+    assert ("no_faults" in proved(game(turn))) == is_safe
