@@ -4,7 +4,7 @@ from textwrap import dedent, indent
 
 import pytest
 
-from rulekit import load, prove_laws, run_suite
+from rulekit import Seat, load, odds, prove_laws, run_suite
 from rulekit.conform.failures import law_names
 from rulekit.conform.search import Search
 from rulekit.engine.machine import prepare
@@ -159,3 +159,84 @@ def test_a_law_that_endless_goes_leave_without_work_is_not_proved(game):
 def test_a_number_must_stay_within_the_limit_for_a_whole_game(game, growth, is_safe):
     turn = f"if {RARELY}: set stuck = yes\nif stuck:\n  {growth}\nelse: player wins"
     assert ("no_faults" in proved(game(turn))) == is_safe
+
+
+LATE = """
+limit 10 turns
+law small "Small.":
+  always n is not {0}
+law big "Big.":
+  sometimes n is {0}
+waive law game_ends "It is stopped."
+"""
+
+
+@pytest.mark.parametrize(("turn", "small", "big"), [(10, "broken", "proved"), (11, "proved", "open")])
+def test_what_comes_after_the_turn_limit_counts_as_in_conform(game, turn, small, big):
+    found = game("add 1 to n\nif n is 20: player wins", LATE.format(turn))
+    laws, tested = verdicts(found), run_suite(found, games=3)
+    assert (laws["small"].verdict, laws["big"].verdict) == (small, big)
+    assert ("small" in tested.broken, "big" in tested.unmet) == (small == "broken", big == "open")
+    assert odds(found).past_limit == 1
+
+
+@pytest.mark.parametrize("back", ["player wins", "set stuck = no"], ids=["ends", "comes back"])
+@pytest.mark.parametrize(("limit", "is_proved"), [(9, False), (10, True)])
+def test_a_rare_game_that_is_longer_than_the_limit_keeps_the_end_unproved(game, back, limit, is_proved):
+    turn = f"""
+        if n is 0 and {RARELY}: set stuck = yes
+        if not stuck: player wins
+        add 1 to n
+        if n is {10 if back == "player wins" else 9}:
+          set n = 0
+          {back}
+    """
+    assert (verdicts(game(turn, f"limit {limit} turns"))["game_ends"].verdict == "proved") == is_proved
+
+
+def test_a_report_that_may_fault_is_named(game):
+    found = game(f"if {RARELY}: set m = 0\nplayer wins", "report share = 1 / m")
+    assert "report share faults" in verdicts(found)["no_faults"].reason
+
+
+def test_odds_say_how_many_games_end_only_after_the_limit(cli, game):
+    found = game(
+        "if n is 0:\n  roll pips with d6\n  if pips is 1: player wins\n  if pips is 6: set n = 1",
+        "limit 3 turns",
+    )
+    assert odds(found).past_limit == pytest.approx((4 / 6) ** 3 / 2)
+    assert "About 14.8% of all games end only then" in cli("odds", "small.rules").out
+    assert odds(game("roll pips with d6\nif pips is 1: player wins")).past_limit == 0
+
+
+STREAK = """
+set m = (m + random(1 to 2)) mod {1}
+set n = n + 1 if random(1 to 2) is 2 else 0
+if n >= {0}: player wins
+"""
+
+
+def test_a_large_exact_figure_has_all_its_digits(cli, game):
+    game(STREAK.format(70, 1))
+    assert f"Turns on average  {2**71 - 2:,}\n" in cli("odds", "small.rules").out
+
+
+@pytest.mark.parametrize(("streak", "ring"), [(700, 2), (100, 15), (1100, 1)])
+def test_an_end_too_rare_to_work_out_is_refused_as_lost_precision(cli, game, monkeypatch, streak, ring):
+    monkeypatch.setattr("rulekit.prove.odds._SHARE_FOR_FRACTIONS", 0 if ring > 1 else 1)
+    game(STREAK.format(streak, ring))
+    ran = cli("odds", "small.rules")
+    assert (ran.code, ran.out) == (2, "")
+    assert "precision is lost" in ran.err
+
+
+def test_a_decimal_shows_no_digit_that_is_in_doubt(cli, game, monkeypatch):
+    monkeypatch.setattr("rulekit.prove.odds._SHARE_FOR_FRACTIONS", 0)
+    game(STREAK.format(25, 1))
+    (shown,) = (line.split()[-1] for line in cli("odds", "small.rules").out.splitlines() if "Turns" in line)
+    assert shown.endswith("000") and int(shown.replace(",", "")) == pytest.approx(2**26 - 2, rel=1e-3)
+
+
+def test_a_bot_that_always_errs_never_takes_its_win(game):
+    found = game("player may as quit: player wins", 'bot keen "Quits.":\n  at quit accept')
+    assert odds(found, seats=Seat(errors=1)).fractions["never_ends"] == 1

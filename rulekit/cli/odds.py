@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from math import floor, log10
 
@@ -40,7 +41,7 @@ def run(args: Namespace) -> int:
     if args.json:
         names = ("wins", "nobody_wins", "never_ends", "turns", "reports", "score", "positions", "error")
         table = {"game": game.id, "players": len(found.wins), "bots": [seat.bot for seat in found.seats]}
-        figures = {name: getattr(found, name) for name in (*names, "all_visited")}
+        figures = {name: getattr(found, name) for name in (*names, "all_visited", "past_limit")}
         say_json(
             {"ok": True, **table, "best": args.best, **figures, "fractions": mapped(str, found.fractions)}
         )
@@ -55,13 +56,13 @@ def _lines(found: Odds) -> Iterator[str]:
     who = "best play" if not bots else f"bot {bots[0]}" if len(set(bots)) == 1 else f"bots {listed(bots)}"
     title = ", ".join([game.title, *game.overrides])
     yield f"{title}: {counted(len(found.wins), 'player')}{f' ({who})' if game.choices else ''}\n"
-    decimals = (
-        min(_MOST_DECIMALS, max(2, -floor(log10(2 * found.error)) - 1)) if found.error else _MOST_DECIMALS
-    )
 
     def row(label: str, value: float, fraction: Fraction | None, *, is_chance: bool = True) -> list[str]:
         is_shown = fraction and fraction.denominator > 1 and len(str(fraction)) <= _LONGEST_FRACTION_SHOWN
-        text = f"{100 * value:.{decimals - 2}f}" if is_chance else f"{value:,.{decimals}f}"
+        decimals = _sure_decimals(found.chance_error if is_chance else found.error)
+        # A float has too few digits for a large figure.
+        whole = round((Fraction(value) if fraction is None else fraction) * Fraction(10) ** decimals)
+        text = f"{Decimal(f'{whole}e{2 * is_chance - decimals}'):,f}"
         if fraction is not None and "." in text and (fraction * 10**decimals).denominator == 1:
             text = text.rstrip("0").rstrip(".")
         return [label, text + "%" * is_chance, f"= {fraction}" if is_shown else ""]
@@ -71,8 +72,12 @@ def _lines(found: Odds) -> Iterator[str]:
         for seat, chance in enumerate(found.wins)
     ]
     for name, label in ("nobody_wins", "Nobody wins"), ("never_ends", "It never ends"):
-        rows += [row(label, getattr(found, name), exact.get(name))] if getattr(found, name) else []
-    if found.score is not None and abs(found.score - found.wins[0]) > found.error:
+        rows += (
+            [row(label, getattr(found, name), exact.get(name))]
+            if exact.get(name, getattr(found, name))
+            else []
+        )
+    if found.score is not None and abs(found.score - found.wins[0]) > found.chance_error:
         rows.append(row("Seat 1, a draw as half", found.score, exact.get("score")))
     if found.turns is not None:
         rows.append(row("Turns on average", found.turns, exact.get("turns"), is_chance=False))
@@ -86,8 +91,19 @@ def _lines(found: Odds) -> Iterator[str]:
     yield bound or "The figures are exact."
     if found.never_ends and found.turns is not None:
         yield "The averages are of the games that end."
+    if found.past_limit:
+        yield (
+            f"They count games that are played on past the limit of {counted(game.turn_limit, 'turn')}. "
+            f"About {Decimal(f'{100 * found.past_limit:.3g}'):f}% of all games end only then, "
+            "and the other commands stop those unfinished."
+        )
     if not found.all_visited:
         yield "Play that passes up a win on the spot was searched for faults only part of the way."
+
+
+def _sure_decimals(error: float) -> int:
+    """It is below 0 if even the units are in doubt."""
+    return min(_MOST_DECIMALS, -floor(log10(2 * error)) - 1) if error else _MOST_DECIMALS
 
 
 def _rounded_up(error: float) -> str:

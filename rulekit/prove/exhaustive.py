@@ -28,6 +28,7 @@ from rulekit.model.types import GAME, NUMBER, list_of
 from rulekit.prove.cards import asks_if_open_card_is_on_top
 from rulekit.prove.continuations import Boundary
 from rulekit.prove.graph import Budget, Explorer, Graph, TooLarge, room_for_events
+from rulekit.prove.length import can_outlast, has_circles
 from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
 
 _LONG_TURN = "a turn can go on for so long that it passes the limit on work"
@@ -82,7 +83,8 @@ class Visit:
     """What is true with one number of players. `met` and `never_met` are points of `sometimes`.
 
     Only the laws in `holds` are proved. `unknown` gives a reason for those that are neither that nor
-    `broken`, unless they merely have a point in `never_met`.
+    `broken`, unless they merely have a point in `never_met`. If the game `has_circles`, `game_ends` holds
+    only in that it can always still end.
     """
 
     positions: int
@@ -91,6 +93,7 @@ class Visit:
     met: Mapping[int, Witness]
     never_met: frozenset[int]
     unknown: Mapping[str, str]
+    has_circles: bool
 
 
 def visit_all(game: Game, players: int, *, positions: int = 200_000, seconds: float = 10.0) -> Visit:
@@ -206,8 +209,10 @@ class _Inspector(Explorer):
         unknown |= dict.fromkeys(checked if blind else (), blind)
         met: dict[int, Witness] = {}
         machine = Machine(prepare(program.game, laws=True), self.stepper.players)
-        for subject, step in self._findings.items():
-            witness = self._witness(graph, step)
+        # Positions are found turn by turn, so no game gets there sooner. Every game is stopped at the limit.
+        found = {subject: self._witness(graph, step) for subject, step in self._findings.items()}
+        found = {subject: game for subject, game in found.items() if game.turns <= program.game.turn_limit}
+        for subject, witness in found.items():
             if subject not in _found_in(machine, witness):
                 name = program.points[subject].owner if isinstance(subject, int) else subject
                 unknown[name] = blind or _LONG_TURN
@@ -217,10 +222,10 @@ class _Inspector(Explorer):
                 broken[subject] = witness
         unmet = {n: p.owner for n, p in enumerate(program.points) if p.kind == "sometimes" and n not in met}
         unknown |= dict.fromkeys(unmet.values() if blind else (), blind)
-        never_met = frozenset(() if blind else unmet.keys() - self._findings.keys())
+        never_met = frozenset(() if blind else unmet.keys() - found.keys())
         holds = {NO_FAULTS, GAME_ENDS, *(law.name for law in laws)} - {*broken, *unknown, *unmet.values()}
         reasons = {law: reason for law, reason in unknown.items() if law not in broken}
-        return Visit(graph.size, frozenset(holds), broken, met, never_met, reasons)
+        return Visit(graph.size, frozenset(holds), broken, met, never_met, reasons, has_circles(graph))
 
     def _endings(self, graph: Graph) -> tuple[dict[str, Witness], dict[str, str]]:
         """What stands against `no_faults` and `game_ends`, besides a step that faults."""
@@ -246,6 +251,8 @@ class _Inspector(Explorer):
                     broken[GAME_ENDS] = witness
         elif not is_short and to_end.max() * work.max() > limits.WORK_PER_TURN:
             unknown[GAME_ENDS] = _LONG_TURN
+        elif can_outlast(graph, limit := self._program.game.turn_limit):
+            unknown[GAME_ENDS] = f"some games take longer than the limit of {limit:,} turns"
         return broken, unknown
 
     def _doubt_of_laws(self, graph: Graph) -> str:

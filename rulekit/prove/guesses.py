@@ -100,6 +100,8 @@ class Samples:
     def plain_claims(self) -> list[Claim]:
         claims = [claim for phase in PHASES for claim in conservation(self._program, self._players, phase)]
         claims += [c for phase in PHASES for array in self._arrays for c in self._plain_claims(phase, array)]
+        # No position meets this, so it says that a step which no game came to never comes.
+        claims += [Claim(phase, "over", (0,), Aspect.EACH, 1, 1) for phase in PHASES if not self._at(phase)]
         return list(dict.fromkeys(claims))
 
     def _plain_claims(self, phase: int, array: Array) -> Iterator[Claim]:

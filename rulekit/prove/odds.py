@@ -18,11 +18,11 @@ from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
 from rulekit.prove.cards import asks_if_open_card_is_on_top, lower_revealing
-from rulekit.prove.chain import Chain, Figures, GameResult, endings_of
+from rulekit.prove.chain import EPSILON, Chain, Figures, GameResult, Imprecise, endings_of
 from rulekit.prove.continuations import Boundary, Rewrite
 from rulekit.prove.counters import LARGEST_STEP, Counters
 from rulekit.prove.fair_view import SECRET, Secrets, check_openness, refusal
-from rulekit.prove.graph import Budget, Explorer, Graph, Numbers, TooLarge, points_asking
+from rulekit.prove.graph import Budget, Explorer, Graph, Numbers, points_asking
 from rulekit.prove.stepper import Key, Stepper, unchanged
 from rulekit.prove.work import check_beyond_wins, check_work
 from rulekit.stats.simulation import setups_for
@@ -33,6 +33,7 @@ _SHARE_FOR_FRACTIONS = 1 / 25
 _TURNS = "the turns"
 _WORST_ERROR = 1e-3
 _LONGEST_FRACTION = 10**1000
+_LARGEST_FIGURE = 10**300
 
 
 @frozen
@@ -45,6 +46,9 @@ class Odds:
     No figure is off by more than `error`. If that is 0, `fractions` has them all exactly, by the same names.
     `positions` counts those between turns and at the end. Unless `all_visited`, play that passes up a win
     on the spot was followed only part of the way. It changes no figure, but may hold a fault.
+
+    The figures are of games that are played on past the turn limit, and `past_limit` is about the chance that
+    one ends only then. No chance is off by more than `chance_error`.
     """
 
     game: Game = field(eq=False)
@@ -59,6 +63,8 @@ class Odds:
     error: float
     fractions: Mapping[str, Any] | None = field(hash=False)
     all_visited: bool = True
+    past_limit: float = 0.0
+    chance_error: float = 0.0
 
 
 def odds(
@@ -111,7 +117,8 @@ def odds_with_bots(
     graph, amounts = _with_counters_apart(Counters(game, len(seats)), explore)
     check_work(graph, steps := np.ones(len(graph.targets), bool), effort)
     chain = Chain(graph, steps)
-    return _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], effort * _SHARE_FOR_FRACTIONS))
+    found = _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], effort * _SHARE_FOR_FRACTIONS))
+    return evolve(found, past_limit=chain.ending_after(game.turn_limit))
 
 
 def _with_counters_apart(
@@ -173,10 +180,11 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
     effort = _EFFORT * _SHARE_FOR_FRACTIONS
     strategy = BestPlay(graph, sides, scores, int(are_opponents)).strategy(effort)
     check_work(graph, strategy.steps, _EFFORT)
-    figures = Chain(graph, strategy.steps).figures([*amounts.values()], effort)
+    chain = Chain(graph, strategy.steps)
+    figures = chain.figures([*amounts.values()], effort)
     leads = (chance * (halves(ending) - are_opponents) for ending, chance in figures.endings.items())
     found = _odds(graph, (), [*amounts], figures, (strategy, Fraction(sum(leads) + are_opponents) / 2))
-    return evolve(found, all_visited=is_whole)
+    return evolve(found, all_visited=is_whole, past_limit=chain.ending_after(game.turn_limit))
 
 
 def _settles(stepper: Stepper, picks: set[int], key: Key, point: int, following: Key) -> bool:
@@ -215,7 +223,7 @@ def _odds(
         off = error * max(abs(at_end(ending)) for ending in endings) + Fraction(its_error)
         doubt = error * figures.can_go_on
         if ended <= doubt:
-            raise TooLarge(graph.size)
+            raise Imprecise
         errors.append((off + abs(value) / ended * doubt) / (ended - doubt))
         return value / ended
 
@@ -230,13 +238,15 @@ def _odds(
         },
         "score": best[1] if best else None,
     }
-    if best:
-        errors.append(error + max(abs(best[1] - best[0].low), abs(best[1] - best[0].high)))
+    chance_error = error + (max(abs(best[1] - best[0].low), abs(best[1] - best[0].high)) if best else 0)
+    errors.append(chance_error)
     exact = _numbers_in(found)
+    if chance_error > _WORST_ERROR or max(map(abs, exact)) > _LARGEST_FIGURE:
+        raise Imprecise
     is_exact = not max(errors) and all(value.denominator < _LONGEST_FRACTION for value in exact)
     bound = max(errors) + max(abs(value - Fraction(float(value))) for value in exact)
     if bound > _WORST_ERROR * max(1.0, *(abs(float(value)) for value in exact)):
-        raise TooLarge(graph.size)
+        raise Imprecise
     return Odds(
         game,
         seats,
@@ -244,6 +254,7 @@ def _odds(
         positions=sum(graph.by_turn),
         error=0.0 if is_exact else nextafter(float(bound), inf),
         fractions=found if is_exact else None,
+        chance_error=0.0 if is_exact else float(chance_error) + EPSILON,
     )
 
 

@@ -22,7 +22,7 @@ from rulekit.engine.machine import prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.sources import Source
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError, check_argument
+from rulekit.errors import InputError, RuleFault, check_argument
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
 from rulekit.prove.exhaustive import Visit, visit_all
@@ -90,6 +90,7 @@ class _Prover:
             for law in game.laws
             if law.name not in BUILTIN_LAWS
         }
+        self.report_fault = ""
         self._search_ends = 0.0
 
     def _left(self) -> float:
@@ -104,7 +105,7 @@ class _Prover:
         # A few games do for a law that is then proved. One that is not gets all that `conform` would do.
         # So does a game that can always end, but perhaps not before its limit.
         is_open = any(self.verdict(law).verdict == OPEN for law in law_names(self.game))
-        may_be_long = GAME_ENDS not in self.search.found and bool(self.visits)
+        may_be_long = GAME_ENDS not in self.search.found and any(v.has_circles for v in self.visits.values())
         if self._left() > 0 and (is_open or may_be_long):
             self._play(
                 Search(self.game, self.counts, self.seed, report=self._stop_if_late), None, self._left()
@@ -165,6 +166,11 @@ class _Prover:
         turns = self.game.turn_limit if law == GAME_ENDS else turns
         if violation := self.referee.play(machine, finding.source(machine), turns).violations.get(law):
             self.search.found[law] = evolve(finding, turn=violation.turn, endless=violation.endless)
+        elif law == NO_FAULTS and machine.over:
+            try:
+                machine.reports()
+            except RuleFault as fault:
+                self.report_fault = f"{fault.owner} faults at the end of some games: {fault.problem}"
 
     def _needs_proof(self, law: str) -> bool:
         """A declared law with the name of a built-in one asks for more than that one, and never for less."""
@@ -192,9 +198,8 @@ class _Prover:
         for players in self.counts:
             visit, induction = self.visits.get(players), self.inductions.get(players)
             if visit and law in visit.broken:
-                doubts[players] = Doubt(
-                    "some position breaks it, but the game to it could not be played again"
-                )
+                known = self.report_fault.rstrip(".") if law == NO_FAULTS else ""
+                doubts[players] = Doubt(known or "some position breaks it, but no game to it could be played")
             elif not ((visit and law in visit.holds) or (induction and law in induction.proved)):
                 doubts[players] = (induction and induction.doubts.get(law)) or Doubt("it was not tried")
         return doubts
@@ -237,7 +242,7 @@ class _Prover:
         induced = [players for players in self.counts if players not in visited]
         ways = {}
         if visited:
-            ways["every position"] = reasons.by_visit(law, sum(self.visits[n].positions for n in visited))
+            ways["every position"] = reasons.by_visit(law, [self.visits[n] for n in visited])
         if induced:
             ways["induction"] = reasons.by_induction(self.game, law, [self.inductions[n] for n in induced])
         if visited and induced:
@@ -252,6 +257,8 @@ class _Prover:
             reason += " There are too many positions to visit them all."
         elif players in self.visits and (unknown := self.visits[players].unknown.get(law)):
             reason += f" Visiting every position did not settle it, as {unknown}."
+        if law in self.untried:
+            reason += f" {self.untried[law]}"
         if proved := [count for count in self.counts if count not in doubts]:
             reason += f" It is proved for {reasons.players_in_words(proved)}."
         example = doubt.example if doubt.phase != SETUP else None

@@ -11,6 +11,7 @@ from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
 from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.model.game import Game, player_range
+from rulekit.prove.exhaustive import Visit
 from rulekit.prove.guesses import Count
 from rulekit.prove.induction import Doubt, Induction
 
@@ -22,10 +23,16 @@ def players_in_words(counts: Sequence[int]) -> str:
     return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
 
 
-def by_visit(law: str, positions: int) -> str:
+def by_visit(law: str, visits: Sequence[Visit]) -> str:
+    positions = sum(visit.positions for visit in visits)
     everywhere = f"every position that a game can come to ({positions:,} in all)"
+    if law == GAME_ENDS and any(visit.has_circles for visit in visits):
+        return (
+            f"The game can still end from {everywhere}. "
+            "Only one that comes back to a position can reach the turn limit, and none was found that does."
+        )
     if law == GAME_ENDS:
-        return f"The game can still end from {everywhere}, whatever the turn limit."
+        return f"The game ends within its turn limit from {everywhere}."
     return f"It holds in {everywhere}."
 
 
