@@ -24,7 +24,7 @@ _FILLER = (
 )
 _TOTAL = re.compile(rf"(({_FILLER})_)*({_SUM})(_({_FILLER}|\d+))*")
 HAS_TOTAL = re.compile(rf"(^|_)({_SUM})(_|$)")
-_ENDS_IN_TOTAL = re.compile(rf"\w+_({_SUM})")
+_PART_TOTAL = re.compile(rf"\w+_({_SUM})|(sub_?total|zwischensumme)_\w+")
 _AVERAGE = re.compile(r"(average|avg|median|durchschnitt|mittelwert|moyenne|promedio)(_\w+)?|mean|ø")
 _STATISTIC = re.compile(rf"{_AVERAGE.pattern}|(mean|min|max|count|anzahl)(_\w+)?")
 _SERIAL = re.compile(r"(card_?)?(id|no|nr|index)|column_\d+")
@@ -190,6 +190,10 @@ class _Judge:
             and len(named) > 1
             and 2 * len(named) > sum(any(map(_says_something, row.values())) for row in full)
         )
+        with_name = (at for at, row in enumerate(rows) if not is_figure(row.get(self.name, "0")))
+        self.last_named = max(with_name, default=-1)
+        last_names = {name_of(row[self.name]).removesuffix("imum") for row in named[-4:]}
+        self.has_extremes = {"min", "max"} <= last_names
         self.serials = {index for index, name in names.items() if _SERIAL.fullmatch(name)} - {self.copies}
         self.is_shouted = all(row[self.name].isupper() for row in named)
         lone = [at for at, row in enumerate(rows) if len(row) == 1 and self.name in row]
@@ -261,6 +265,7 @@ class _Judge:
     def _is_nameless(self, row: _Row) -> bool:
         """In a deck of named cards. A blank card has its copies."""
         has_copies = self.copies is not None and row.numbers.get(self.copies, 0) > 0
+        has_copies &= not any(map(_PART_TOTAL.fullmatch, row.labels))
         return self.of_cards and self.are_named and self.name not in row.words and not has_copies
 
     def _as_nameless(self, row: _Row) -> _Verdict | None:
@@ -270,12 +275,10 @@ class _Judge:
         said = [text for index, text in row.cells.items() if index not in self.serials]
         if not any(map(_says_something, said)) and (lacks or any(map(is_leftover, said))):
             return _LEFTOVER
-        is_sum = any(HAS_TOTAL.search(label) or _STATISTIC.fullmatch(label) for label in row.labels[:1])
-        return (
-            _TOTALS
-            if is_sum and row.cells != row.words and (lacks or self.numeric & row.words.keys())
-            else None
-        )
+        label = row.labels[0] if row.labels and row.cells != row.words else ""
+        is_sum = HAS_TOTAL.search(label) or _STATISTIC.fullmatch(label)
+        stands_out = lacks or self.numeric & row.words.keys() or _PART_TOTAL.fullmatch(label)
+        return _TOTALS if is_sum and stands_out else None
 
     def _as_totals(self, row: _Row) -> _Verdict | None:
         if row.labels and _TOTAL.fullmatch(row.labels[0]):
@@ -290,7 +293,13 @@ class _Judge:
             return _TOTALS
         if is_average and row.is_last and any(number % 1 for number in row.numbers.values()):
             return _TOTALS
-        if _ENDS_IN_TOTAL.fullmatch(label) and (row.lacking or row.is_apart):
+        if (
+            self.has_extremes
+            and label.removesuffix("imum") in ("min", "max")
+            and (row.lacking or row.is_apart)
+        ):
+            return _TOTALS
+        if _PART_TOTAL.fullmatch(label) and (row.lacking or row.is_apart):
             return _TOTALS if row.lacking and row.is_apart else self._as_sums(row)
         if HAS_TOTAL.search(label) and (row.matches or (row.is_apart and (row.lacking or row.is_last))):
             return self._as_sums(row)
@@ -396,6 +405,9 @@ class _Judge:
         )
         return _SECTION_HEADING if is_heading else None
 
+    def _is_heading(self, label: str) -> bool:
+        return label in self.names.values() or bool(COPIES_NAME.fullmatch(label) or _TOTAL.fullmatch(label))
+
     def _as_no_card(self, row: _Row, position: int) -> _Verdict | None:
         if not self.of_cards:
             return None
@@ -404,10 +416,11 @@ class _Judge:
         if is_count and row.numbers and self.copies is None:
             return _ON_ITS_SIDE
         words = {index for index, text in row.words.items() if len(text) > 2}
+        is_odd = False
         if self._is_nameless(row) and self.name not in row.cells:
-            is_odd = 2 * len(self.usual - row.cells.keys()) > len(self.usual) or bool(words & self.numeric)
-        else:
-            is_odd = False
+            lacks = len(self.usual - row.cells.keys())
+            is_odd = 2 * lacks > len(self.usual) or bool(words & self.numeric)
+            is_odd |= position > self.last_named and (row.is_apart or lacks > 0)
         if row.cells != row.words:
             is_odd |= row.is_last and self.after_totals
             is_short = len(row.cells) < 3 and self.whole.rows > 1
@@ -428,6 +441,7 @@ class _Judge:
             is_odd |= (
                 len(self.numeric) > 1 and self.numeric <= words and (row.is_apart or not self.whole.rows)
             )
+            is_odd |= row.is_apart and bool(row.lacking) and all(map(self._is_heading, row.labels))
             is_odd |= row.is_apart and any(self.figures[index] == self.whole.rows for index in words)
             is_odd |= row.is_below and (
                 _is_marked(row) or (row.is_apart and bool(self.numeric - row.words.keys()))

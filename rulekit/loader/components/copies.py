@@ -19,6 +19,7 @@ _DOUBTFUL = {
     *("nb", "x", "q", "ct", "cnt", "amt", "amount", "total", "copy", "cards", "deck", "karten", "cartes"),
     *("freq", "frequency", "times", "repeat", "repeats", "instances", "occurrence", "occurrences", "pcs"),
     *("pieces", "print", "prints", "supply", "zahl", "häufigkeit", "nombre", "liczba"),
+    *("multiples", "dupl", "total_cards", "card_amount", "amount_in_game", "base_count", "print_run"),
     *_SERIALS,
 }
 _TIMES = re.compile(r"^[x×] ?(?=\d+$)|(?<=\d) ?[x×]$", re.IGNORECASE)
@@ -108,15 +109,16 @@ def _is_doubtful(heading: Heading, table: Table) -> bool:
     is_misspelt = is_misspelt and name not in ("quality", "copper", "coins", "copse")
     # A `Player count` counts something else.
     has_count = COUNT_WORDS.intersection(words) and not (words[-1] == "count" and words[0].isalpha())
-    if not (name in _DOUBTFUL or has_count or is_misspelt or name in ("base_count", "print_run")):
+    if not (name in _DOUBTFUL or has_count or is_misspelt):
         return False
     numbers = [whole_number(_TIMES.sub("", text)) for row in table.rows if (text := row[heading.name].text)]
     counts = [number for number in numbers if number is not None and number >= 0]
     if 2 * len(counts) <= len(numbers) or set(counts) == {1}:
         return False
-    if name in _SERIALS and len(counts) > 2:
-        is_rising = len(counts) > 4 and sorted(set(counts)) == counts
-        return not (is_rising or sorted(counts) == list(range(1, len(counts) + 1)))
+    if name in _SERIALS and len(counts) > 4:
+        return counts != sorted(set(counts)) and sorted(counts) != list(range(1, len(counts) + 1))
+    if name in ("no", "nr", "#") and counts in ([1, 2], [1, 2, 3], [1, 2, 3, 4]):
+        return False
     return not ((name == "x" and "y" in table.headings) or (name == "total" and _is_row_sum(name, table)))
 
 

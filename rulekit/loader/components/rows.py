@@ -140,14 +140,16 @@ class TypedTable:
         for table in sorted(tables, key=self._age):
             if cells := [row[name] for row in table.rows if row[name].text]:
                 of = self._type_by_cells(name, cells)
-                plain = [
-                    evolve(cell, text=text) for cell in cells if (text := self._plain(NUMBER, cell.text))
-                ]
-                if of == TEXT and name not in _TEXT_COLUMNS and plain != cells:
-                    meant = self._type_by_cells(name, plain) if plain else NUMBER
-                    of = meant if meant != TEXT and self.use.is_read(self.declaration, name) else TEXT
-                return Column(name, of, side)
+                return Column(name, self._type_if_read(name, cells) if of == TEXT else of, side)
         return Column(name, TEXT if name in _TEXT_COLUMNS else NUMBER, side)
+
+    def _type_if_read(self, name: str, cells: list[Cell]) -> Type:
+        """Dashes and prices make a column text only if no rule reads it."""
+        plain = [evolve(cell, text=text) for cell in cells if (text := self._plain(NUMBER, cell.text))]
+        if name in _TEXT_COLUMNS or plain == cells:
+            return TEXT
+        meant = self._type_by_cells(name, plain) if plain else NUMBER
+        return meant if meant != TEXT and self.use.is_read(self.declaration, name) else TEXT
 
     def _age(self, table: Table) -> int:
         return 1 if any(table is own for own in self.declaration.tables()) else 0
