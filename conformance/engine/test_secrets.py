@@ -125,6 +125,10 @@ each player has:
   peg for each hole = no seen by owner
   score = 0
 define rival(p) = next(p)
+die d6: 1 to 6
+event {{player}} gets {{amount: number}}
+rule gets "It is noted in secret.":
+  when player gets amount: set player.code = amount
 rule luck "Chance has a say.":
   when player takes a turn:
     {}
@@ -141,6 +145,16 @@ rule luck "Chance has a say.":
         ("set seat(2).peg(random(every hole)) = yes", [1]),
         ("set random(players).code = 1", []),
         ("set player.code = 1\n    set player.score = random(1 to 6)", [0, 1]),
+        ("let n = random(1 to 6)\n    set player.code = n", [0]),
+        ("for p in [rival(player)]:\n      roll n with d6\n      set p.code = 2 * n", [1]),
+        ("roll n with d6\n    announce player gets n", []),
+        ("roll n with d6\n    if n > 3: set player.peg(left) = yes", [0]),
+        ("repeat random(1 to 6) times: add 1 to player.code", []),
+        ("let h = random(every hole)\n    set player.peg(h) = yes", [0]),
+        ("let p = random(players)\n    set p.code = 1", []),
+        ("roll n with d6\n    set player.code = n\n    set player.score = n mod 2", [0]),
+        ("roll n with d6\n    set player.code = n\n    set player.score = n + 1", [0, 1]),
+        ("roll n with d6\n    if n > 3:\n      set player.code = 1\n      add 1 to player.score", [0, 1]),
     ],
 )
 def test_chance_that_goes_into_secret_state_is_told_to_its_owner_alone(write, line, told):
@@ -151,7 +165,8 @@ def test_chance_that_goes_into_secret_state_is_told_to_its_owner_alone(write, li
         return any(step.kind == "roll" for step in history_of(machine.game, machine.steps, seats))
 
     assert [seat for seat in (0, 1) if hears(seat)] == told and hears(0, 1) == (told == [0, 1])
-    assert any(step.text.startswith("Chance picks") for step in machine.steps)
+    assert any(step.kind == "roll" for step in machine.steps)
+    assert not any(step.kind == "event" for step in history_of(machine.game, machine.steps, [1]))
 
 
 @pytest.mark.parametrize("seed", range(4))

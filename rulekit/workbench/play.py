@@ -158,7 +158,7 @@ def _act(query: Query, rules: _Rules, now: "_Round", act: str) -> Json:
 
 
 def _answer(query: Query, machine: Machine, request: Pick) -> int | None:
-    numbers = numbers_of(request)
+    numbers = numbers_of(machine.game, request)
     if request.optional and query.request.get("typed" if numbers else "option") is None:
         return None
     if numbers:

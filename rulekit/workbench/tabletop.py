@@ -234,7 +234,7 @@ def _is_drawn(board: Sequence[Track]) -> bool:
 
 def _turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
     """The piles whose one card, or whose dice, all of `seats` were shown in this turn as they now lie."""
-    laid, found = set(), set()
+    laid, found = set[str](), set[int]()
     for step in takewhile(lambda step: step.turn == machine.state.turn, reversed(machine.steps)):
         if step.kind in ("draw", "cards", "roll"):
             laid.update(step.event[1:2] if step.kind != "roll" else [""])

@@ -29,6 +29,14 @@ def known(seat: int, pile: int, viewer: int, site: int) -> list[int]:
     return cards
 
 
+def swap_known(one: int, other: int) -> None:
+    """For two cards of an open shuffle that change places: what was seen is the card in that place."""
+    for seat in state.seats:
+        was_known = state.known[one * state.players + seat]
+        state.known[one * state.players + seat] = state.known[other * state.players + seat]
+        state.known[other * state.players + seat] = was_known
+
+
 def forget_pile(pile: int) -> None:
     for seat in state.seats:
         forget(pile, seat)

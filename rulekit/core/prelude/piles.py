@@ -8,7 +8,7 @@ from typing import Any
 
 from rulekit import limits
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.knowledge import forget_pile, note_arriving, note_leaving
+from rulekit.core.prelude.knowledge import forget_pile, note_arriving, note_leaving, swap_known
 from rulekit.core.prelude.primitives import (
     NAMES,
     NONE,
@@ -52,6 +52,8 @@ def reveal(pile: int, index: int, onto: int) -> None:
         state.where[lying] = home
         state.where[card] = pile
         state.unseen[card] = 0
+        if REMEMBERS:
+            swap_known(card, lying)
 
 
 def top(pile: int, revealing: bool) -> int:

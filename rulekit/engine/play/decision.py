@@ -9,6 +9,7 @@ from rulekit.engine.play.numbers import MOST_LISTED, Numbers, numbers_of
 from rulekit.engine.sources import Pick
 from rulekit.engine.story.wording import listed
 from rulekit.engine.views import Option, options_of
+from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
@@ -63,7 +64,7 @@ def decision_for(machine: Machine, request: Pick) -> Decision:
     rule = sentence_for(machine, request.choice)
     if request.type == YESNO and request.optional and list(request.options) == [True]:
         return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
-    numbers = numbers_of(request)
+    numbers = numbers_of(machine.game, request)
     options = [] if numbers else _options(machine, request)
     decision = Decision(f"{who}: {what}?", rule, options, "pass" * request.optional, numbers=numbers)
     return _one_of_several(machine, request, decision) if request.several else decision
@@ -71,7 +72,7 @@ def decision_for(machine: Machine, request: Pick) -> Decision:
 
 def _options(machine: Machine, request: Pick) -> list[Option]:
     """In a long list, an option that comes again is left out."""
-    if len(request.options) <= MOST_LISTED:
+    if len(request.options) <= MOST_LISTED or offers(machine.game)[request.choice] is Offer.BLIND:
         return options_of(machine, (request.seat,), request.choice, request.options)
     first: dict[int, int] = {}
     for index, option in enumerate(request.options):

@@ -8,6 +8,8 @@ from attrs import frozen
 
 from rulekit.engine.sources import Pick
 from rulekit.errors import InputError
+from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.model.game import Game
 from rulekit.model.types import NUMBER
 
 # Of more options than this, no menu shows all at once.
@@ -42,5 +44,9 @@ class Numbers:
         raise NotOffered(f"{number:,} is not on offer. The nearest is {nearest}.")
 
 
-def numbers_of(request: Pick) -> Numbers | None:
-    return Numbers(request.options) if request.type == NUMBER and len(request.options) > MOST_LISTED else None
+def numbers_of(game: Game, request: Pick) -> Numbers | None:
+    """Options that must not show go by their places."""
+    if request.type != NUMBER or len(request.options) <= MOST_LISTED:
+        return None
+    is_blind = offers(game)[request.choice] is Offer.BLIND
+    return Numbers(range(1, len(request.options) + 1) if is_blind else request.options)

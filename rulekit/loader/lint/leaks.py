@@ -1,12 +1,17 @@
-"""Finds what gives a secret away: options that hang on it, and chance that everybody is told."""
+"""Refuses a choice whose options plainly hang on what the chooser may not see.
 
-from collections.abc import Iterator
+It must not find more than it does, or a file that once loaded would stop. What it misses is offered blind.
+"""
 
-from rulekit.diagnostics import Code, Diagnostic
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Effect, Expr, Fact, any_has, is_local, statements_in
-from rulekit.model.types import CARD, PILE, PLAYER
+from rulekit.model.logic import Builtin, Expr, Fact, Stmt, argument_of, is_local
+from rulekit.model.types import CARD, GAME, PILE, PLAYER, SPACE, Type
 
 # Parts of expressions to look at in one game, so that loading stays linear.
 _MOST_PARTS = 100_000
@@ -17,58 +22,90 @@ _PASSING_ON = (logic.Present, logic.Comprehension, logic.Join, logic.Apply)
 def leaking_options(game: Game) -> Iterator[Diagnostic]:
     search = _Search(game)
     for _, reaction in game.reactions():
-        for statement in statements_in(reaction.body):
+        search.looks.clear()
+        for statement, anchor in _with_anchors(reaction.body):
             if isinstance(statement, logic.Let) and (
                 statement.value.type.item or statement.value.type in (PLAYER, PILE)
             ):
                 search.meanings[statement.local] = statement.value
-            elif isinstance(statement, logic.Sees) and isinstance(statement.shown, logic.StateOf):
-                search.shown.add(statement.shown.variable)
+            elif isinstance(statement, logic.Sees):
+                search.note_showing(statement)
             elif isinstance(statement, logic.Choose) and (leak := search.leak(statement)):
                 part, hidden = leak
                 title = f"These options show something of `{hidden.span.text}`, which the chooser cannot see."
-                what, remedy = (
-                    ("that secret", "show it with `sees`")
-                    if isinstance(hidden, logic.StateOf)
-                    else ("those cards", "put the cards on a pile that they see")
-                )
+                what = "that secret" if isinstance(hidden, logic.StateOf) else "those cards"
                 hint = (
                     f"Offer options that do not depend on {what}, and test the choice inside its block.\n"
-                    f"If the chooser may look, first {remedy}."
+                    "If the chooser may look, first show it with `sees`."
                 )
-                yield Diagnostic(Code.OPTIONS_SHOW_HIDDEN, title, part.span, hint)
+                upgrade = _showing(game, statement, anchor, hidden, search.is_top)
+                yield Diagnostic(Code.OPTIONS_SHOW_HIDDEN, title, part.span, hint, upgrade=upgrade)
 
 
-def open_secrets(game: Game) -> Iterator[Diagnostic]:
-    """Secret state that is set from nothing but what chance picked in the open."""
-    for _, reaction in game.reactions():
-        told: set[int] = set()
-        for statement in statements_in(reaction.body):
-            match statement:
-                case logic.Roll():
-                    told.add(statement.local)
-                # A card is told only to those who see it.
-                case logic.Let(value=value) if value.type.innermost != CARD:
-                    if any_has(Effect.ASKS_CHANCE, value.walk()) or _told_name(value, told):
-                        told.add(statement.local)
-                case logic.SetTo(target=logic.LocalName(number=number)):
-                    told.discard(number)
-                case logic.SetTo(target=logic.StateOf() as target):
-                    # A key that is known gives nothing away if the value is not.
-                    is_constant = isinstance(statement.value, logic.Literal)
-                    part = (target.key or target.holder) if is_constant else statement.value
-                    if game.parts.variables[target.variable].secret and (name := _told_name(part, told)):
-                        title = f"Everybody is told `{name.span.text}`, so this is no secret."
-                        hint = "Only a `random(...)` that stands in this line itself is kept from the others."
-                        yield Diagnostic(Code.OPEN_SECRET, title, statement.span, hint)
+def _with_anchors(block: Sequence[Stmt], anchor: Stmt | None = None) -> Iterator[tuple[Stmt, Stmt]]:
+    """Each statement, with the one before which a `sees` can stand: none can in a race or a secret choice."""
+    for found in block:
+        yield found, anchor or found
+        is_closed = isinstance(found, logic.RaceFor) or (isinstance(found, logic.Choose) and found.secret)
+        for inner in found.blocks.values():
+            yield from _with_anchors(inner, anchor or (found if is_closed else None))
 
 
-def _told_name(expr: Expr, told: set[int]) -> Expr | None:
-    """One of those locals, if the value hangs on nothing else."""
-    if any_has(Effect.ASKS_CHANCE | Effect.READS_STATE, expr.walk()):
-        return None
-    names = [part for part in expr.walk() if isinstance(part, logic.LocalName)]
-    return names[0] if names and all(name.number in told for name in names) else None
+def _showing(
+    game: Game, choice: logic.Choose, anchor: Stmt, hidden: logic.StateOf | logic.Held, is_top: bool
+) -> tuple[Fix, ...]:
+    """Lines that show the chooser what the options give away."""
+    parts, span = game.parts, anchor.span
+    thing = (
+        parts.variables[hidden.variable] if isinstance(hidden, logic.StateOf) else parts.piles[hidden.first]
+    )
+    is_simple = not isinstance(anchor, logic.RaceFor) and not _uses_chance(choice.player)
+    who, heads = choice.player.span.text if is_simple else "everybody", []
+
+    def written(part: Expr, of: Type, name: str, every: str) -> str:
+        """As it stands, if it means the same a line further up. Otherwise a loop over all that it can be."""
+        inner = {
+            c.name.number
+            for found in choice.operands
+            for e in found.walk()
+            for c in getattr(e, "clauses", ())
+        }
+        is_here = (
+            anchor is choice and part.span.file is span.file and span.start <= part.span.start < span.end
+        )
+        names = {found.number for found in part.walk() if isinstance(found, logic.LocalName)}
+        if is_here and not (
+            names & {*inner, choice.local} or _uses_chance(part) or isinstance(part, logic.Present)
+        ):
+            return (
+                part.span.text
+                if part.span.text.isidentifier() or isinstance(part, logic.Apply)
+                else f"({part.span.text})"
+            )
+        heads.append(f"for {name} in {every or ('players' if of == PLAYER else f'every {of.name}')}:")
+        return name
+
+    def spaces(numbers: Sequence[int]) -> str:
+        return " + ".join(dict.fromkeys(parts.spaces[number].track for number in numbers))
+
+    shown = thing.name
+    if thing.holder != GAME:
+        every = spaces([*parts.spaces]) if thing.holder == SPACE else ""
+        shown = f"{written(hidden.holder, thing.holder, 'its_holder', every)}.{shown}"
+    if isinstance(hidden, logic.StateOf) and hidden.key:
+        variable = parts.variables[hidden.variable]
+        every = spaces(variable.keys) if variable.each == SPACE else ""
+        shown += f"({written(hidden.key, hidden.key.type, 'its_key', every)})"
+    if is_top:
+        heads, shown = [*heads, f"if {shown} is not empty:"], f"top({shown})"
+    indent = span.file.line_text(span.line)[: span.column - 1]
+    lines = [*heads, f"{who} sees {shown}"]
+    text = "".join(f"{'  ' * depth}{line}\n{indent}" for depth, line in enumerate(lines))
+    return (Fix(evolve(span, end=span.start), text),)
+
+
+def _uses_chance(expr: Expr) -> bool:
+    return any(argument_of(Builtin.RANDOM, part) for part in expr.walk())
 
 
 class _Search:
@@ -78,9 +115,34 @@ class _Search:
         self.meanings: dict[int | None, Expr] = {}
         # The secret state that a rule further up shows, and that the chooser may therefore know.
         self.shown: set[int] = set()
+        # The piles that this rule shows, each with the viewers and whether it shows only the top card.
+        self.looks: list[tuple[logic.Held, Expr, bool]] = []
+        # Whether the cards that were last followed are only the top one of their pile.
+        self.is_top = False
         self.parts_left = _MOST_PARTS
 
-    def leak(self, choice: logic.Choose) -> tuple[Expr, Expr] | None:
+    def note_showing(self, sees: logic.Sees) -> None:
+        if isinstance(sees.shown, logic.StateOf):
+            self.shown.add(sees.shown.variable)
+            return
+        cards = (
+            sees.shown.items[0] if isinstance(sees.shown, logic.ListOf) and sees.shown.items else sees.shown
+        )
+        if isinstance(pile := self._origin(cards), logic.Held):
+            self.looks.append((pile, sees.viewers, self.is_top))
+
+    def _is_shown(self, pile: logic.Held, chooser: Expr) -> bool:
+        return any(
+            shown.first == pile.first
+            and (self.is_top or not is_top)
+            and (
+                not isinstance(viewers, logic.ListOf)
+                or any(self._may_be_same(v, chooser) for v in viewers.items)
+            )
+            for shown, viewers, is_top in self.looks
+        )
+
+    def leak(self, choice: logic.Choose) -> tuple[Expr, logic.StateOf | logic.Held] | None:
         """A part that decides what is offered, and what it reads that the chooser cannot see."""
         self.meanings[choice.local] = choice.options
         parts = choice.options, *choice.counts, *filter(None, [choice.condition])
@@ -94,14 +156,15 @@ class _Search:
         del self.meanings[choice.local]
         return leak
 
-    def _hidden(self, read: Expr, choice: logic.Choose) -> Expr | None:
+    def _hidden(self, read: Expr, choice: logic.Choose) -> logic.StateOf | logic.Held | None:
+        self.is_top = False
         if isinstance(read, logic.StateOf) and self.game.parts.variables[read.variable].secret:
             return (
                 read
                 if read.variable not in self.shown and self._is_other(read.holder, choice.player)
                 else None
             )
-        if not isinstance(source := self._origin(read), logic.Held):
+        if not isinstance(source := self._origin(read), logic.Held) or self._is_shown(source, choice.player):
             return None
         sight = self.game.parts.piles[source.first].sight
         if sight == "owner" and self._is_other(source.holder, choice.player):
@@ -153,12 +216,14 @@ class _Search:
 
     def _origin(self, cards: Expr) -> Expr:
         """The pile that the cards are taken from, as far as that can be followed."""
+        self.is_top = False
         while self.parts_left > 0:
             cards = self._resolved(cards)
             if isinstance(cards, logic.UseDefine):
                 cards = self._enter(cards)
             elif isinstance(cards, _PASSING_ON):
                 self._note_clauses(cards)
+                self.is_top |= bool(argument_of(Builtin.TOP, cards))
                 cards = cards.operands[0]
             else:
                 break

@@ -7,7 +7,7 @@ from rulekit.diagnostics import Code, Diagnostic
 from rulekit.loader.const_eval import written_out
 from rulekit.loader.lint.guards import is_never_true, no_row_passes
 from rulekit.loader.lint.idle_statements import idle_statements
-from rulekit.loader.lint.leaks import leaking_options, open_secrets
+from rulekit.loader.lint.leaks import leaking_options
 from rulekit.loader.lint.moved_pawns import forestalled, pawns_taken_for_spaces
 from rulekit.loader.lint.pawn_comparisons import doubtful_comparisons
 from rulekit.loader.lint.phases import find_phases
@@ -43,7 +43,6 @@ def find_warnings(game: Game, used_names: Collection[str], own: SourceFile) -> I
     yield from doubtful_comparisons(game)
     yield from doubtful_races(game)
     yield from leaking_options(game)
-    yield from open_secrets(game)
 
 
 def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:

@@ -107,7 +107,7 @@ class _Reader:
         shown = [found.shown for found in game.statements() if isinstance(found, logic.Sees)]
         # What some rule shows may be known to the chooser.
         self._shown_state = {found.variable for found in shown if isinstance(found, logic.StateOf)}
-        self._shown_piles = {home.pile for found in shown for home in self._value(found).piles}
+        self._shown_piles = {(home.pile, home.is_top) for found in shown for home in self._value(found).piles}
 
     # ---- Statements
 
@@ -149,7 +149,7 @@ class _Reader:
             case logic.Put() | logic.PutAll():
                 self._move(values[0].piles, values[1])
             case logic.Sees():
-                self._shown_piles |= {home.pile for home in values[1].piles}
+                self._shown_piles |= {(home.pile, home.is_top) for home in values[1].piles}
             case _ if not statement.blocks:
                 # What a rule puts into the open is no secret any more.
                 told = frozenset().union(*(value.reads for value in values))
@@ -195,13 +195,13 @@ class _Reader:
         self.names[choice.local] = options
         others = (*choice.counts, *filter(None, [choice.condition]))
         reads = options.reads.union(*(self._value(part).reads for part in others))
-        hidden = {read for read in reads if self._is_hidden(read, chooser)}
-        offer = self.offers[choice] = self._offer(choice, options, hidden)
+        unseen = {read for read in reads if self._is_hidden(read, chooser)}
+        offer = self.offers[choice] = self._offer(choice, options, unseen)
         homes = frozenset([_Loose.LOST]) if offer in (Offer.BY_FACE, Offer.UNPLACED) else options.homes
         self.names[choice.local] = _Value(choice.local, homes=homes)
 
-    def _offer(self, choice: logic.Choose, options: _Value, hidden: set[_Read]) -> Offer:
-        homes = options.homes
+    def _offer(self, choice: logic.Choose, options: _Value, unseen: set[_Read]) -> Offer:
+        homes, hidden = options.homes, {read for read in unseen if not self._is_shown(read)}
         if homes == {_Loose.LISTED}:
             if hidden:
                 return Offer.BLIND
@@ -212,19 +212,26 @@ class _Reader:
                 for found in statements_in(choice.body)
             )
             return Offer.BY_FACE if is_kept or choice.secret else Offer.NAMED
-        if hidden:
-            # To pick fitting cards out of a pile of nobody's is to search it, which shows them.
-            searched = {home for home in options.piles if self._piles[home.pile].sight != "owner"}
-            return Offer.BY_FACE if all(read.of in searched for read in hidden) else Offer.BLIND
+        # To pick fitting cards out of a pile of nobody's is to search it, which shows them.
+        searched = {home for home in options.piles if self._piles[home.pile].sight != "owner"}
+        if any(read.of not in searched for read in hidden):
+            return Offer.BLIND
+        if any(read.of in searched for read in unseen):
+            return Offer.BY_FACE
         is_mixed = _Loose.LISTED in homes or _Loose.LOST in homes
         return Offer.UNPLACED if is_mixed and choice.options.type.item == CARD else Offer.PLAIN
+
+    def _is_shown(self, read: _Read) -> bool:
+        if isinstance(read.of, int):
+            return read.of in self._shown_state
+        return not self._shown_piles.isdisjoint([(read.of.pile, False), (read.of.pile, read.of.is_top)])
 
     def _is_hidden(self, read: _Read, chooser: _Value) -> bool:
         is_other = self._game.players[-1] > 1 and read.holder != chooser.key
         if isinstance(read.of, int):
-            return is_other and read.of not in self._shown_state
+            return is_other
         sight = self._piles[read.of.pile].sight
-        if sight == "up" or read.of.pile in self._shown_piles:
+        if sight == "up":
             return False
         if sight in ("front", "back"):
             # Everybody may have seen the cards below the top one as they were laid.
