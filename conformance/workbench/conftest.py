@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from conformance.workbench.pages import MINE, RACE
 from rulekit.workbench.server import WorkbenchServer
 
 
@@ -82,3 +83,11 @@ def page(browser, bench):
     yield context.new_page()
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def mine(bench, page):
+    bench.write("race.rules", RACE)
+    bench.write("mine.rules", MINE)
+    page.goto(bench.address + "#/mine.rules/edit")
+    return page

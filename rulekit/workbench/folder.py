@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 
 from attrs import frozen
@@ -19,6 +20,7 @@ from rulekit.syntax.paths import path_inside
 
 _TEXT_SUFFIXES = (library.SUFFIX, ".csv", ".tsv", REPLAY)
 _WATCHED_SUFFIXES = (library.SUFFIX, ".csv", ".tsv", ".xlsx", ".ods")
+_MOST_FOLDERS_WATCHED = 50
 
 
 @frozen
@@ -47,11 +49,16 @@ class Folder:
 
     def stamps(self) -> dict[str, str]:
         """For each rule file and table, something that changes when it does."""
-        stamps = {}
-        for path in DISK.entries(self.path):
-            with suppress(OSError):
-                if path.suffix.lower() in _WATCHED_SUFFIXES:
-                    stamps[path.name] = f"{path.stat().st_mtime_ns} {path.stat().st_size}"
+        stamps, folders = {}, [self.path]
+        # The list grows while it is read, so the nearest folders come first.
+        for folder in islice(folders, _MOST_FOLDERS_WATCHED):
+            for path in DISK.entries(folder):
+                with suppress(OSError):
+                    if path.suffix.lower() in _WATCHED_SUFFIXES:
+                        name, stat = path.relative_to(self.path).as_posix(), path.stat()
+                        stamps[name] = f"{stat.st_mtime_ns} {stat.st_size}"
+                    elif not path.name.startswith(".") and path.is_dir() and not path.is_symlink():
+                        folders.append(path)
         return stamps
 
     def read(self, name: str) -> Stored:

@@ -3,6 +3,7 @@
 from attrs import asdict
 
 from rulekit.workbench.editing import Document, TextPosition
+from rulekit.workbench.overrides import overrides
 from rulekit.workbench.query import Handler, Json, Query
 
 
@@ -16,11 +17,13 @@ def _position(query: Query) -> TextPosition:
 
 def _mistakes(query: Query) -> Json:
     document = _document(query)
-    game = document.analysis.game
+    game, merged = document.analysis.game, document.analysis.merged
     return {
         "loads": game is not None,
         "title": game.title if game else None,
         "problems": [asdict(problem) for problem in document.problems()],
+        "overrides": overrides(merged) if game and merged else [],
+        "files": [file.name for file in game.files] if game else [],
     }
 
 

@@ -2,8 +2,8 @@
 
 import { checkScreen } from "./check.js";
 import { Checker } from "./checker.js";
-import { betweenClicks, busy, byId, capitalised, download, empty, fill, h, icon, messageOf, notice, prose } from "./dom.js";
-import { storage } from "./drafts.js";
+import { betweenClicks, busy, byId, capitalised, download, empty, fill, h, icon, messageOf, notice, prose, toast, typedDialog } from "./dom.js";
+import { draftedFiles, storage, unstored } from "./drafts.js";
 import { editScreen } from "./edit.js";
 import { playScreen } from "./play.js";
 import { readScreen } from "./read.js";
@@ -27,6 +27,8 @@ const [main, bar, visits] = [byId("main"), byId("bar"), new Latest()];
 let session = null;
 /** @type {Record<string, Screen | Promise<Screen>>} */
 let screens = {};
+/** Done when the game that was last open has all its changes in its draft. */
+let leaving = Promise.resolve();
 let [showing, title, wantedLine] = ["", "", 0];
 
 async function route() {
@@ -38,6 +40,8 @@ async function route() {
     if (session?.file.game !== game) await open(game, signal);
     drawBar();
     if (!session) return;
+    await flush(session.file);
+    signal.throwIfAborted();
     session.checker.want(showing === "edit" || showing === "check");
     const screen = await (screens[showing] ??= SCREENS[showing](session));
     signal.throwIfAborted();
@@ -54,19 +58,24 @@ async function route() {
   }
 }
 
+/** @param {RuleFile} file */
+const flush = file => file.flush().catch(error => toast(prose(messageOf(error)))).then(() => file.acts);
+
 /** With no game, the shelf. @param {string} game @param {AbortSignal} signal */
 async function open(game, signal) {
-  session?.checker.stop();
-  session?.file.keep();
+  const left = session;
   [session, screens, title] = [null, {}, game];
   notice("file");
   document.querySelector("dialog")?.close();
   drawBar();
   fill(main, busy(game ? "Opening the game…" : "Taking the games off the shelf…"));
+  if (left) leaving = flush(left.file).then(() => left.checker.stop());
+  await leaving;
   const folder = await post("folder", {}, signal);
   if (!game) return fill(main, await shelfScreen(folder, signal));
   const file = await RuleFile.open(game, folder.id);
   signal.throwIfAborted();
+  if (file.hadDraft) toast("Your unsaved changes are back.");
   const goToLine = line => {
     wantedLine = line;
     if (showing === "edit") route();
@@ -84,6 +93,7 @@ function drawBar() {
   const theme = h("button.round", { onclick: switchTheme, "aria-label": "Switch between light and dark", "data-key": "theme" }, icon("theme"));
   title = session?.checker.mistakes?.title || title;
   document.title = session ? `${title} · ${capitalised(showing)} · rulekit` : "rulekit workbench";
+  tellOfUnsavedBases();
   if (!session) return fill(bar, home, h("span.grow"), theme);
   const { file, checker } = session;
   const { tone, text } = checker.summary;
@@ -95,6 +105,15 @@ function drawBar() {
       file.isSaved ? [icon("good"), "Saved"] : "Save");
   fill(bar, home, h("h1.grow", {}, title), h("nav", { "aria-label": "Screens" }, Object.keys(SCREENS).map(tab)),
     h("div.grow.end", {}, action, theme));
+}
+
+/** A game is built on the other files as they are on disk. */
+function tellOfUnsavedBases() {
+  if (!session) return notice("bases");
+  const { file, checker: { mistakes }, folder } = session;
+  if (!mistakes || file.isShipped) return;
+  const bases = draftedFiles(folder.id).filter(name => name !== file.game && mistakes.files.includes(name));
+  notice("bases", bases.map(name => h("span", {}, h("a", { href: routeTo(name, "edit") }, name), " has unsaved changes, which count here only once they are saved.")));
 }
 
 function switchTheme() {
@@ -118,10 +137,10 @@ async function watch() {
     if (!watched || watched !== session) return;
     const { file, folder: before } = watched;
     watched.folder = folder;
-    await file.lookAtDisk(() => watched === session);
     // Another file may be this one's base or table.
     const others = ({ stamps }) => String(Object.entries(stamps).filter(([name]) => name !== file.game));
     if (!file.isShipped && others(folder) !== others(before)) file.change(file.text, "disk");
+    await file.lookAtDisk(() => watched === session);
   } catch (error) {
     const file = watched?.file;
     const rescue = error instanceof Unreachable && file && !file.isSaved && [
@@ -136,14 +155,23 @@ const darkWanted = matchMedia("(prefers-color-scheme: dark)");
 const followSystem = () => setTheme(storage()?.getItem("rulekit theme") ?? (darkWanted.matches ? "dark" : "light"));
 darkWanted.addEventListener("change", followSystem);
 addEventListener("hashchange", route);
-// Another tab may have taken this one's draft over.
-addEventListener("pagehide", () => session?.file.keep());
-addEventListener("beforeunload", event => session && !session.file.isKept && event.preventDefault());
-addEventListener("keydown", event => {
-  if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  if (!document.querySelector("dialog")) session?.file.save();
+// Another tab may have taken this one's draft over, or saved it.
+addEventListener("storage", ({ newValue }) => {
+  if (newValue !== null || !session) return;
+  session.file.keep();
+  watch();
 });
+addEventListener("pagehide", () => session?.file.keep());
+addEventListener("beforeunload", event => (unstored.size || typedDialog()) && event.preventDefault());
+addEventListener("keydown", event => {
+  if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  const form = typedDialog();
+  if (event.repeat || !session || (form ? !form.reportValidity() : document.querySelector("dialog"))) return;
+  form?.requestSubmit();
+  session.file.save();
+});
+document.addEventListener("visibilitychange", () => document.hidden || watch());
 setInterval(() => document.hidden || watch(), SECONDS_BETWEEN_LOOKS * 1000);
 followSystem();
 route();

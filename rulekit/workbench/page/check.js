@@ -41,6 +41,7 @@ export function checkScreen(session) {
       h("div.grow", {}, h("h2", {}, summary.text),
         h("p", {}, first ? prose(first.message) : played ?? (checker.breaches[0] && `Not always true: ${checker.breaches[0]}`) ?? (stage && "Playing games in search of a broken law."),
           verdict?.ok && assurance(verdict.laws)),
+        verdict?.ok && checker.doubt && h("p", {}, checker.doubt),
         error && h("p.problem", {}, prose(error))),
       first && h("button.primary", { onclick: () => session.goToLine(first.range.start.line + 1) }, "Mend it"),
       error && h("button", { onclick: () => checker.restart() }, "Try again"),
@@ -149,12 +150,16 @@ export function checkScreen(session) {
   /** @type {any} */
   let drawn = {};
   function draw() {
-    const { verdict, mistakes } = checker;
+    const { verdict } = checker;
     drawHead();
-    // What was true before the last edit stays in place, dimmed, until there is news.
-    body.inert = !verdict;
-    body.hidden = !verdict && (!drawn.verdict || mistakes?.loads === false);
-    if (!verdict) return;
+    body.hidden = !verdict;
+    if (!verdict) {
+      // Nothing that was found for another text may stay.
+      for (const part of [failed, changed, laws, figures]) fill(part);
+      panels.clear();
+      [changesDrawn, drawn] = ["", {}];
+      return;
+    }
     if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges, drawLaws]) part(verdict);
     if (verdict !== drawn.verdict || checker.figures !== drawn.figures) drawFigures();
     drawn = { verdict, figures: checker.figures };

@@ -125,7 +125,20 @@ export class Checker extends EventTarget {
     const broken = verdict.laws.filter(law => law.status === "broken").length;
     if (broken) return { tone: "bad", text: `${counted(broken, "law")} broken` };
     if (!verdict.ok) return { tone: "bad", text: `${counted(verdict.failures.length, "example")} wrong` };
+    const [unmet, untried] = ["not met", "untried"].map(status => verdict.laws.filter(law => law.status === status).length);
+    const warnings = mistakes.problems.filter(found => found.severity === "warning").length;
+    if (unmet) return { tone: "warn", text: `${counted(unmet, "law")} not met` };
     if (verdict.to_look_at) return { tone: "warn", text: `${counted(verdict.to_look_at, "change")} to look at` };
+    if (untried) return { tone: "warn", text: `${counted(untried, "law")} never came up` };
+    if (this.error) return { tone: "warn", text: "Not fully checked" };
+    if (warnings) return { tone: "warn", text: `Passed, with ${counted(warnings, "warning")}` };
+    if (!verdict.deep) return { tone: this.stage ? "busy" : "plain", text: "Passed so far" };
     return { tone: "good", text: "Passed" };
+  }
+
+  /** The first law that no game was seen to keep, in words. @returns {string | undefined} */
+  get doubt() {
+    const first = status => this.verdict?.laws.find(law => law.status === status)?.sentence;
+    return first("not met") ? `No game met this: ${first("not met")}` : first("untried") && `Never came up: ${first("untried")}`;
   }
 }

@@ -1,7 +1,7 @@
 // House rules without typing: settings, switches, and spaces and cards to click.
 
 import { betweenClicks, busy, dialog, empty, fill, h, image, messageOf, prose, toast } from "./dom.js";
-import { Latest, pause } from "./server.js";
+import { Latest, Unreachable, pause } from "./server.js";
 import { Board } from "./tabletop.js";
 
 const PAUSE_IN_TYPING = 400;
@@ -30,10 +30,20 @@ export function controlsPanel(session) {
     }
   }
 
-  const act = (name, request) => file.act(name, request).catch(error => {
-    toast(prose(messageOf(error)));
-    /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
-    draw();
+  const tell = error => toast(prose(messageOf(error)), error instanceof Unreachable && !file.isSaved && file.isKept && " Your change is kept in this browser.");
+  const act = (name, request) => file.act(name, request).catch(tell);
+  file.addEventListener("refusal", () => {
+    // Or the refused value would carry over.
+    if (document.activeElement instanceof HTMLInputElement && body.contains(document.activeElement)) document.activeElement.blur();
+    if (known) draw();
+  });
+
+  /** A typed value is held at each key, and written once the field is left. @param {string} name */
+  const typing = name => ({
+    oninput: ({ target }) => target.matches("input:not(.switch)") && file.hold("set", { name, value: target.value }),
+    onkeydown: ({ key }) => key === "Enter" && file.flush().catch(tell),
+    // A field that is only drawn anew has the focus back by then.
+    onblur: ({ target }) => queueMicrotask(() => document.activeElement?.id === target.id || file.flush().catch(tell)),
   });
 
   const settings = () => [
@@ -41,7 +51,7 @@ export function controlsPanel(session) {
     known.settings.map(({ name, label, sentence, was, ...setting }) => h("div.row", { class: was == null ? "" : "changed" },
       h("label.grow", { for: `setting-${name}` }, h("b", {}, label), h("span", {}, sentence)),
       was != null && h("button.quiet", { onclick: () => act("set", { name, value: null }) }, `Back to ${was}`),
-      field(setting, setting.value, { id: `setting-${name}`, "data-key": `setting ${name}` }, value => act("set", { name, value })).element)),
+      field(setting, setting.value, { id: `setting-${name}`, "data-key": `setting ${name}`, ...typing(name) }, value => act("set", { name, value })).element)),
   ];
 
   const toggle = (key, on, run, disabled = false) =>

@@ -134,6 +134,8 @@ export const empty = (title, text, ...actions) =>
  * @param {string} title @param {any} body @param {Choice[]} choices
  */
 export function dialog(title, body, choices) {
+  // A second press must not open it twice.
+  if ([...document.querySelectorAll("dialog")].some(open => open.open && open.ariaLabel === title && !open.querySelector("[aria-busy]"))) return;
   const problem = h("p.problem", { role: "alert" });
   const take = async (/** @type {Choice | undefined} */ choice) => {
     if (form.ariaBusy) return;
@@ -152,7 +154,7 @@ export function dialog(title, body, choices) {
     event.preventDefault();
     take(choices.find(choice => choice.primary));
   };
-  const form = h("form", { onsubmit }, h("h2", {}, title), body, problem, h("div.actions", {}, buttons));
+  const form = h("form", { onsubmit, oninput: () => form.toggleAttribute("data-typed", true) }, h("h2", {}, title), body, problem, h("div.actions", {}, buttons));
   const opener = document.activeElement?.getAttribute("data-key");
   const onclose = () => {
     box.remove();
@@ -163,6 +165,9 @@ export function dialog(title, body, choices) {
   document.body.append(box);
   box.showModal();
 }
+
+/** The form of a dialog in which something has been entered. @returns {HTMLFormElement | null} */
+export const typedDialog = () => document.querySelector("dialog[open] form[data-typed]");
 
 /** @param {unknown} error */
 export const messageOf = error => (error instanceof Error ? error.message : String(error));

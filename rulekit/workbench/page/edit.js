@@ -15,6 +15,7 @@ export async function editScreen(session) {
   const discard = h("button.quiet", { onclick: () => file.discard() }, "Discard changes");
 
   async function tidy() {
+    await file.flush();
     const text = file.text;
     const { edits } = await file.ask("tidy");
     if (text === file.text) applyEdits(file, edits);
@@ -28,18 +29,22 @@ export async function editScreen(session) {
     verdict.className = `verdict ${summary.tone}`;
     const failure = checker.verdict?.failures[0];
     const broken = failure?.kind === "law" ? failure.sentence : failure ? null : checker.breaches[0];
-    const aside = (broken && `Not always true: ${broken}`) ?? failure?.sentence ?? checker.figures?.verdict
+    const aside = (broken && `Not always true: ${broken}`) ?? failure?.sentence ?? checker.doubt ?? checker.figures?.verdict
       ?? (checker.verdict && stage ? `${stage}…` : checker.error);
     fill(verdict, h("span.badge", {}, icon(summary.tone)), h("b", {}, summary.text), h("span.aside", {}, aside),
       (checker.verdict || checker.breaches.length > 0) && h("span.more", {}, "See the check", icon("next")));
     problems.inert = !mistakes;
+    problems.hidden = !mistakes && Boolean(checker.error);
     if (!mistakes || mistakes === shown) return;
     shown = mistakes;
     editor.underline(mistakes.problems);
     fill(problems, mistakes.problems.map(found => h("li", { class: found.severity },
       h("button.quiet", { onclick: () => editor.goTo(found.range.start) }, `Line ${found.range.start.line + 1}`),
       h("div", {}, h("p", {}, prose(found.message)), found.hint && h("p.hint", {}, prose(found.hint))),
-      found.fix && !file.isShipped && h("button.primary", { onclick: () => applyEdits(file, found.fix.edits), title: found.fix.title }, "Fix it"))));
+      found.fix && !file.isShipped && h("button.primary", { onclick: () => applyEdits(file, found.fix.edits), title: found.fix.title }, "Fix it"))),
+    mistakes.overrides.map(({ message, source }) => h("li.note", {},
+      source.file === file.game && h("button.quiet", { onclick: () => session.goToLine(source.line) }, `Line ${source.line}`),
+      h("div", {}, h("p", {}, source.file !== file.game && `${source.file}, line ${source.line}: `, prose(message))))));
   }
   checker.addEventListener("update", betweenClicks(verdict, draw));
   file.addEventListener("state", () => (discard.hidden = file.isSaved));

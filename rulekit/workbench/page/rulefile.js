@@ -1,16 +1,30 @@
 // The open game's rule file: its text, whether that is saved, and what to do when the disk has another.
 
-import { dialog, h, messageOf, notice, prose, toast } from "./dom.js";
-import { Drafts } from "./drafts.js";
-import { ask, post } from "./server.js";
+import { dialog, download, h, messageOf, notice, prose, toast } from "./dom.js";
+import { Drafts, draftedFiles } from "./drafts.js";
+import { Unreachable, ask, post } from "./server.js";
 
 /** @typedef {{text: string, version: string | null}} Stored */
 
-/** Sends "change" when the rules are different, with `detail` "typed", "act" or "disk", and "state" when it is saved. */
+/** @type {Stored} */
+const MISSING = { text: "", version: null };
+
+/** A later value for a setting or a switch takes the place of an earlier one. @param {string} name @param {any} request */
+const keyOf = (name, request) => `${name} ${request.name ?? JSON.stringify(request)}`;
+
+/** Sends "change" when the rules are different, with `detail` "typed", "act" or "disk", "state" when it may have become saved or
+ * unsaved, and "refusal" when an act is not written. */
 export class RuleFile extends EventTarget {
   /** Done when every act so far is. */
   acts = Promise.resolve();
+  /** Clicks and typed values that are not yet lines of the text, by what they change.
+   * @type {Map<string, {name: string, request: any, done?: Promise<void>}>} */
+  #pending = new Map();
+  /** Done when every save so far is. @type {Promise<unknown>} */
+  #saves = Promise.resolve();
   #saving = false;
+  /** The text as it was opened, saved or taken from the disk, if that is known. @type {string | null} */
+  #untouched = null;
   isKept = true;
 
   /** @param {string} game A shipped id, or a file's name. @param {Stored} stored @param {string} folder */
@@ -18,31 +32,34 @@ export class RuleFile extends EventTarget {
     super();
     this.game = game;
     this.isShipped = !isFileName(game);
+    /** What the disk had at the latest look. */
     this.stored = stored;
-    this.text = stored.text;
-    /** The version on disk that the text grew from. */
-    this.version = stored.version;
     this.drafts = new Drafts(folder, game);
-    const draft = this.drafts.find();
-    if (draft && draft.text === stored.text) this.drafts.forget(draft.text);
-    else if (draft) {
-      ({ text: this.text, version: this.version } = draft);
-      this.drafts.forget(draft.text);
-      this.keep();
-      toast("Your unsaved changes are back.");
-    }
+    if (stored.version !== null) this.drafts.forget(stored.text);
+    const draft = this.drafts.adopt();
+    this.text = (draft ?? stored).text;
+    /** The version on disk that the text grew from. */
+    this.version = (draft ?? stored).version;
+    if (this.version === stored.version) this.#untouched = stored.text;
+    this.hadDraft = Boolean(draft);
+    for (const [name, request] of draft?.acts ?? []) this.#pending.set(keyOf(name, request), { name, request });
+    this.keep();
   }
 
   /** @param {string} game @param {string} folder */
   static async open(game, folder) {
-    const stored = isFileName(game) ? await post("read", { name: game }) : await ask("shipped_text", { game });
-    const file = new RuleFile(game, stored, folder);
-    if (stored.version === null && !file.text) throw new Error(`There is no file \`${game}\` in this folder.`);
-    return file;
+    let problem = new Error(`There is no file \`${game}\` in this folder.`);
+    const read = () => post("read", { name: game }).catch(error => {
+      problem = error;
+      return MISSING;
+    });
+    const stored = await (isFileName(game) ? read() : ask("shipped_text", { game }));
+    if (problem instanceof Unreachable || (stored.version === null && !draftedFiles(folder).includes(game))) throw problem;
+    return new RuleFile(game, stored, folder);
   }
 
   get isSaved() {
-    return this.text === this.stored.text;
+    return this.text === this.stored.text && this.stored.version !== null && !this.#pending.size;
   }
 
   /** Asks about the game as it stands in the editor. @param {string} name @param {object} [request] @param {AbortSignal} [signal] */
@@ -53,24 +70,43 @@ export class RuleFile extends EventTarget {
   /** @param {string} text @param {"typed" | "act" | "disk"} how */
   change(text, how) {
     if (text === this.text && how !== "disk") return;
-    this.drafts.forget(this.text);
     this.text = text;
     this.keep();
     this.dispatchEvent(new CustomEvent("change", { detail: how }));
   }
 
   keep() {
-    this.isKept = this.isSaved || this.drafts.keep(this.text, this.version);
+    /** @type {[string, any][]} */
+    const acts = [...this.#pending.values()].map(({ name, request }) => [name, request]);
+    const hasNothingToLose = this.isSaved || (!this.text && this.stored.version === null);
+    if (hasNothingToLose) this.drafts.drop();
+    this.isKept = hasNothingToLose || this.drafts.keep({ text: this.text, version: this.version, acts });
     notice("draft", !this.isKept && "This browser cannot keep unsaved text. Save before you leave.");
     this.dispatchEvent(new Event("state"));
   }
 
+  /** A value that is still being typed. It counts as unsaved, and `flush` writes it. @param {string} name @param {object} request */
+  hold(name, request) {
+    this.#pending.set(keyOf(name, request), { name, request });
+    this.keep();
+  }
+
+  /** Writes all that is pending into the text. Throws if a value is refused. */
+  async flush() {
+    await Promise.all([...this.#pending.values()].map(({ name, request }) => this.act(name, request)));
+  }
+
   /** Has a click written as lines. Acts wait for each other, and begin again if the text changes meanwhile.
-   * @param {string} name @param {object} request */
+   * @param {string} name @param {any} request */
   act(name, request) {
+    const key = keyOf(name, request);
+    const twin = this.#pending.get(key);
+    if (twin?.done && JSON.stringify(twin.request) === JSON.stringify(request)) return twin.done;
     const run = async () => {
       const before = this.text;
       const { text } = await this.ask(name, request);
+      // It may have been discarded.
+      if (!this.#pending.has(key)) return;
       if (this.text !== before) return run();
       if (text === before) return;
       this.change(text, "act");
@@ -81,26 +117,50 @@ export class RuleFile extends EventTarget {
       toast(whatChanged(before, text), h("button", { onclick: undo }, "Undo"));
     };
     const done = this.acts.then(run);
-    this.acts = done.catch(() => {});
+    this.#pending.set(key, { name, request, done });
+    this.keep();
+    this.acts = done.catch(error => error).then(error => {
+      if (this.#pending.get(key)?.done !== done) return;
+      this.#pending.delete(key);
+      // With no server it waits in the draft. A card is known only by its place, which may change until then.
+      if (error instanceof Unreachable && request.name) this.#pending.set(key, { name, request });
+      this.keep();
+      if (error && !(error instanceof Unreachable)) this.dispatchEvent(new Event("refusal"));
+    });
     return done;
   }
 
-  /** @param {string | null} [version] The one on disk that may be replaced. */
-  async save(version = this.version) {
-    if (this.isShipped || this.#saving) return;
+  /** Says whether all is saved. @param {string | null} [version] The one on disk that may be replaced. */
+  save(version = undefined) {
+    const saved = this.#saves.then(() => !this.isShipped && this.#write(version));
+    this.#saves = saved;
+    return saved;
+  }
+
+  /** @param {string | null | undefined} version */
+  async #write(version) {
     this.#saving = true;
-    const text = this.text;
     try {
-      const saved = await post("save", { name: this.game, text, version });
-      if (saved.conflict) return this.#askWhich(saved.conflict);
-      this.stored = { text, version: saved.version };
-      this.version = saved.version;
+      await this.flush();
+      await this.acts;
+      const text = this.text;
+      const saved = await post("save", { name: this.game, text, version: version === undefined ? this.version : version });
+      if (saved.conflict) {
+        this.#see(saved.conflict);
+        this.#askWhich(saved.conflict);
+        return false;
+      }
+      [this.version, this.#untouched] = [saved.version, text];
       this.drafts.forget(text);
-      this.keep();
+      this.#see({ text, version: saved.version });
       notice("file");
-      toast(`Saved ${this.game}.`);
+      if (this.isSaved) toast(`Saved ${this.game}.`);
+      return this.isSaved;
     } catch (error) {
-      dialog("Not saved", h("p", {}, prose(messageOf(error)), " Your text is still here."), [{ label: "Close", primary: true }]);
+      toast();
+      dialog("Not saved", h("p", {}, prose(messageOf(error)), " Your text is still here."),
+        [{ label: "Download my text", run: () => download(this.game, this.text) }, { label: "Close", primary: true }]);
+      return false;
     } finally {
       this.#saving = false;
     }
@@ -110,19 +170,30 @@ export class RuleFile extends EventTarget {
   async lookAtDisk(isOpen) {
     if (this.isShipped) return;
     const known = this.stored;
+    const isNews = () => !this.#saving && known === this.stored && isOpen();
     /** @type {Stored} */
-    const disk = await post("read", { name: this.game });
-    if (this.#saving || known !== this.stored || !isOpen()) return;
-    if (disk.version === this.version) return notice("file");
-    if (disk.version && (this.isSaved || disk.text === this.text)) return this.#take(disk);
-    const choose = h("button", { onclick: () => this.#askWhich(disk) }, "Choose what to keep");
+    const disk = await post("read", { name: this.game }).catch(error => {
+      if (!(error instanceof Unreachable) && isNews()) this.#see(MISSING);
+      throw error;
+    });
+    if (!isNews()) return;
+    if (disk.version !== known.version) this.#see(disk);
+    if (disk.version && disk.version === this.version) return notice("file");
+    if (disk.version && !this.#pending.size && [this.#untouched, disk.text].includes(this.text)) return this.#take(disk);
+    const choose = h("button", { onclick: () => this.#askWhich(this.stored) }, "Choose what to keep");
     notice("file", `${this.game} ${disk.version ? "has changed on disk, and you have changes here too" : "is no longer on disk"}.`, choose);
   }
 
   /** @param {Stored} disk */
-  #take(disk) {
+  #see(disk) {
     this.stored = disk;
-    this.version = disk.version;
+    this.keep();
+  }
+
+  /** @param {Stored} disk */
+  #take(disk) {
+    [this.stored, this.version, this.#untouched] = [disk, disk.version, disk.text];
+    this.#pending.clear();
     notice("file");
     this.change(disk.text, "disk");
   }
@@ -130,6 +201,7 @@ export class RuleFile extends EventTarget {
   /** @param {Stored} disk */
   #askWhich(disk) {
     const both = async () => {
+      await this.flush();
       const { name } = await post("save-beside", { name: this.game, text: this.text });
       this.#take(disk);
       location.hash = routeTo(name, "edit");
@@ -146,8 +218,13 @@ export class RuleFile extends EventTarget {
   }
 
   discard() {
-    const body = h("p", {}, `${this.game} goes back to how it was last saved.`);
-    dialog("Discard your changes?", body, [{ label: "Cancel", primary: true }, { label: "Discard", run: () => this.#take(this.stored) }]);
+    const isGone = this.stored.version === null;
+    const run = () => {
+      this.#take(this.stored);
+      if (isGone) location.hash = "#/";
+    };
+    const body = h("p", {}, isGone ? `${this.game} is not on disk, so nothing will be left of it.` : `${this.game} goes back to how it is on disk.`);
+    dialog("Discard your changes?", body, [{ label: "Cancel", primary: true }, { label: "Discard", run }]);
   }
 }
 

@@ -1,35 +1,38 @@
 // The start: the folder's own games and the shipped ones, and the way to a new house rule.
 
 import { counted, dialog, h, icon, image } from "./dom.js";
-import { Drafts } from "./drafts.js";
-import { isFileName, routeTo } from "./rulefile.js";
+import { draftedFiles } from "./drafts.js";
+import { RuleFile, isFileName, routeTo } from "./rulefile.js";
 import { ask, post } from "./server.js";
 
 /** @param {import("./app.js").Folder} folder @param {AbortSignal} signal */
 export async function shelfScreen(folder, signal) {
   const { games } = await ask("shelf", { files: folder.files }, signal);
-  const own = games.filter(entry => isFileName(entry.game));
+  const drafted = draftedFiles(folder.id);
+  const gone = drafted.filter(name => !folder.files.includes(name))
+    .map(name => ({ game: name, title: name, about: "It is no longer on disk. Its text is kept in this browser.", cover: [], isGone: true }));
+  const own = [...gone, ...games.filter(entry => isFileName(entry.game))];
   const shipped = games.filter(entry => !isFileName(entry.game));
   const variantsOf = game => shipped.filter(entry => entry.is_variant && entry.family === game.game);
-  const isUnsaved = entry => new Drafts(folder.id, entry.game).find() !== undefined;
   return h("div.shelf.scrolls", {}, h("div.column", {},
     h("div.welcome", {}, h("h1", {}, "What shall we play?"),
       h("p", {}, "Pick a game to read or to play. Or give it a house rule, and see at once whether it still works.")),
     own.length > 0 && [
       h("h2", {}, "Yours ", h("small", {}, `in the folder ${folder.name}`)),
-      h("ul.boxes", {}, own.map(entry => box(entry, [], isUnsaved(entry)))),
+      h("ul.boxes", {}, own.map(entry => box(entry, [], folder.id))),
       h("h2", {}, "On the shelf"),
     ],
-    h("ul.boxes", {}, shipped.filter(entry => !entry.is_variant).map(entry => box(entry, variantsOf(entry), false))),
+    h("ul.boxes", {}, shipped.filter(entry => !entry.is_variant).map(entry => box(entry, variantsOf(entry), folder.id))),
     own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept in the folder ${folder.name}.`)));
 }
 
-function box(entry, variants, isUnsaved) {
+function box(entry, variants, folder) {
   const { game, title } = entry;
+  const isUnsaved = draftedFiles(folder).includes(game);
   const isOwn = isFileName(game);
   const link = (screen, label, kind = "") =>
     h("a.button", { class: kind, href: routeTo(game, screen), "aria-label": `${label} ${title}` }, icon(screen), label);
-  const houseRule = h("button", { onclick: () => makeHouseRule(game, title), "aria-label": `Make a house rule for ${title}` },
+  const houseRule = h("button", { onclick: () => makeHouseRule(game, title, folder), "aria-label": `Make a house rule for ${title}` },
     icon("add"), "Make a house rule");
   return h("li.box", {},
     h("a.cover", { href: routeTo(game, isOwn ? "edit" : "read"), tabindex: -1, "aria-hidden": true, class: entry.cover.length > 1 ? "fan" : "" },
@@ -41,22 +44,31 @@ function box(entry, variants, isUnsaved) {
         isUnsaved && h("span.tag.warn", {}, "Unsaved changes")),
       h("p.about", {}, entry.about),
       h("div.actions", {}, isOwn && link("edit", "Edit", "primary"),
-        !entry.mistakes && [link("play", "Play", isOwn ? "" : "primary"), link("read", "Read"), houseRule]),
+        !entry.mistakes && !entry.isGone && [link("play", "Play", isOwn ? "" : "primary"), link("read", "Read"), houseRule]),
       variants.length > 0 && h("details", {}, h("summary", {}, `${counted(variants.length, "other way")} to play`),
         h("ul", {}, variants.map(variant => h("li", {}, h("a", { href: routeTo(variant.game, "read") }, variant.short_title)))))));
 }
 
-/** @param {string} game @param {string} title */
-export function makeHouseRule(game, title) {
+/** @param {string} game @param {string} title @param {string} [folder] Needed for a game of the user's. */
+export function makeHouseRule(game, title, folder = "") {
+  const isUnsaved = draftedFiles(folder).includes(game);
   const name = h("input", { value: "My house rule", required: true, maxlength: 80, autocomplete: "off" });
   const create = async () => {
     const made = await post("save-beside", await ask("new_variant", { game, title: name.value }));
     location.hash = routeTo(made.name, "edit");
   };
+  const saveAndCreate = async () => {
+    if (!await (await RuleFile.open(game, folder)).save()) throw new Error(`${game} is not saved, so no house rule was made.`);
+    await create();
+  };
+  const choices = isUnsaved
+    ? [{ label: "Make it without them", run: create }, { label: "Save them and make it", primary: true, run: saveAndCreate }]
+    : [{ label: "Make it", primary: true, run: create }];
   const body = [
     h("p", {}, `It begins just like ${title}, and has only what you change. The game itself stays as it is.`),
     h("label.stacked", {}, "What is it called?", name),
+    isUnsaved && h("p.notice", {}, `${game} has unsaved changes. A house rule has them only once they are saved.`),
   ];
-  dialog("Make a house rule", body, [{ label: "Cancel" }, { label: "Make it", primary: true, run: create }]);
+  dialog("Make a house rule", body, [{ label: "Cancel" }, ...choices]);
   name.select();
 }
