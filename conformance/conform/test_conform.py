@@ -205,6 +205,7 @@ def test_an_unmet_sometimes_fails_its_own_file_and_only_warns_a_variant(cli, cou
     assert failure_on("big", cli("conform", file, "--games", 500, "--json"))["kind"] == "sometimes"
     ran = cli("conform", write("child.rules", 'variant "Child" of mine\n'), "--games", 500)
     assert (ran.code, "Warning: no game met law big" in ran.out) == (0, True)
+    assert "(child): passed, with 1 law not met\n" in ran.out and "All passed" not in ran.out
 
 
 def test_a_sometimes_that_cannot_be_worked_out_is_merely_not_met(counting):
@@ -232,7 +233,7 @@ def test_a_passing_run_names_its_seed_and_what_it_never_reached(cli, counting):
     assert "Never fired: rule never" in ran.out
     assert "Never taken: `if player.score < 0` in rule half (mine.rules:7)" in ran.out
     assert "Never came up: law idle" in ran.out
-    assert "seed 77. Passing 30 games is evidence, not proof." in ran.out
+    assert "Passed, with 1 law that never came up. Seed 77. Passing 30 games is evidence, not proof." in ran.out
     assert ran.err == ""
 
 

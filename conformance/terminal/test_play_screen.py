@@ -221,6 +221,16 @@ def test_space_does_not_uncover_a_hand(play):
     assert not any("hand (7): [" in screen for screen in played.screens)
 
 
+@pytest.mark.parametrize(
+    ("pauses", "shows"), [([0.1], False), ([0.5, *[0.03] * 60], False), ([0.1, 1], True)]
+)
+def test_a_repeated_enter_does_not_uncover_a_hand(play, pauses, shows):
+    played = play(
+        "crazy-eights --seats Anna,Ben --seed 1", *[("look away", ENTER, pause) for pause in pauses]
+    )
+    assert any("hand (7): [" in screen for screen in played.screens) == shows
+
+
 def test_an_option_is_chosen_by_its_number_or_with_the_arrows(play):
     words = "crazy-eights --seed 1 --set hand_size_for_two=14"
     by_number = play(words, ("Number, arrows", "2", 0))

@@ -35,12 +35,19 @@ def _quoted(span: Span) -> str:
     return f"`{text if len(text) <= _WIDEST_QUOTE else text[: _WIDEST_QUOTE - 3].rstrip() + '...'}`"
 
 
-def _passed(to_look_at: int) -> str:
-    return f"passed, with {counted(to_look_at, 'change')} to look at" if to_look_at else "passed"
+def _passed(results: Sequence[Conformance]) -> str:
+    """With all that keeps it from being a clean pass."""
+    counts = [
+        (sum(len(result.unmet) for result in results), "law", "not met"),
+        (sum(len(result.untried) for result in results), "law", "that never came up"),
+        (sum(result.to_look_at for result in results), "change", "to look at"),
+    ]
+    doubts = [f"{counted(count, thing)} {words}" for count, thing, words in counts if count]
+    return f"passed, with {listed(doubts)}" if doubts else "passed"
 
 
 def result_lines(result: Conformance) -> Iterator[str]:
-    yield f"{result.game.title} ({result.game.id}): {_passed(result.to_look_at) if result.ok else 'FAILED'}"
+    yield f"{result.game.title} ({result.game.id}): {_passed([result]) if result.ok else 'FAILED'}"
     yield from _indented(_summary(result))
     open_changes = [change for change in result.changes if not change.accepted]
     for change in open_changes:
@@ -62,17 +69,13 @@ def result_lines(result: Conformance) -> Iterator[str]:
 def last_line(results: Sequence[Conformance], seed: int) -> str:
     if failed := [result.game.id for result in results if not result.ok]:
         return f"Failed: {', '.join(failed)}. Seed {seed}."
-    to_look_at = sum(result.to_look_at for result in results)
+    passed = _passed(results)
     verdict = (
-        f"{capitalised(_passed(to_look_at))}. Seed {seed}."
-        if to_look_at
-        else f"All passed, with seed {seed}."
+        f"All passed, with seed {seed}." if passed == "passed" else f"{capitalised(passed)}. Seed {seed}."
     )
     played = counted(sum(result.games for result in results), "game")
-    unseen = sum(len(result.untried) + len(result.unmet) for result in results)
-    doubt = f" {counted(unseen, 'law was', 'laws were')} not seen to hold." if unseen else ""
     pointer = "`rulekit prove` tries to prove the laws for every game."
-    return f"{pointer}\n{verdict} Passing {played} is evidence, not proof.{doubt}"
+    return f"{pointer}\n{verdict} Passing {played} is evidence, not proof."
 
 
 def _players(counts: Sequence[int]) -> str:

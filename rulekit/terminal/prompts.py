@@ -76,7 +76,10 @@ class Prompts(Host):
         raise Interruption(Wish.QUIT)
 
     def hand_over(self, text: str) -> None:
-        self.wait(text)
+        self._show_table()
+        say(self._table.seating.named(text) + "\n  1  go on")
+        # A person's Enter may be a repeat of the one that ended the last answer.
+        self._read(["1"], may_be_empty=not (sys.stdin and sys.stdin.isatty()))
 
     def conceal(self) -> None:
         say("\n" * _LINES_THAT_HIDE_A_HAND)
@@ -97,7 +100,7 @@ class Prompts(Host):
             say_lines(lines if lines != self._table_shown else [""])
             self._table_shown = lines
 
-    def _read(self, numbers: Collection[str]) -> str:
+    def _read(self, numbers: Collection[str], *, may_be_empty: bool = True) -> str:
         labels, self._labels = self._labels, {}
         what = "number" if all(map(str.isdigit, numbers)) else "square"
         for answer in self._answers(f"a {what}"):
@@ -106,7 +109,7 @@ class Prompts(Host):
                 fitting = {key: text for key, text in labels.items() if all(w in text.lower() for w in words)}
                 self._list(fitting or {"": "Nothing is called that."})
                 continue
-            if answer in numbers or (not answer and len(numbers) == 1):
+            if answer in numbers or (may_be_empty and not answer and len(numbers) == 1):
                 return answer or next(iter(numbers))
             in_column = [square for square in numbers if answer.isalpha() and square.startswith(answer)]
             if len(in_column) == 1:

@@ -66,7 +66,7 @@ class Screen(TimedHost):
 
     def hand_over(self, text: str) -> None:
         # Not Space, which somebody may still be tapping to hurry a bot.
-        self._wait_for((ENTER,), f"{text} Press Enter.", "Enter show them")
+        self._wait_for((ENTER,), f"{text} Press Enter.", "Enter show them", stillness=STILLNESS)
 
     def wait(self, text: str) -> None:
         self._wait_for(_GO_ON, f"{text} Press Space.", "Space go on")
@@ -75,11 +75,14 @@ class Screen(TimedHost):
         self._notice = self._notice or reason
         self._wait_for((ENTER,), f"{text} Press Enter to leave.", "Enter leave")
 
-    def _wait_for(self, keys: Sequence[str], text: str, help_text: str) -> None:
-        """Keys that were meant for what came before do not count."""
+    def _wait_for(self, keys: Sequence[str], text: str, help_text: str, *, stillness: float = 0) -> None:
+        """Keys that were meant for what came before do not count. One counts after `stillness` with none."""
         self._console.forget_keys()
-        while self._key(partial(ScreenLayout.text, text=text, style="bold"), help_text) not in keys:
-            pass
+        while True:
+            since = self.now()
+            key = self._key(partial(ScreenLayout.text, text=text, style="bold"), help_text)
+            if key in keys and self.now() >= since + stillness:
+                return
 
     def ask(self, question: Decision) -> int | None:
         if question.numbers:
