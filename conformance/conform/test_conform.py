@@ -233,7 +233,9 @@ def test_a_passing_run_names_its_seed_and_what_it_never_reached(cli, counting):
     assert "Never fired: rule never" in ran.out
     assert "Never taken: `if player.score < 0` in rule half (mine.rules:7)" in ran.out
     assert "Never came up: law idle" in ran.out
-    assert "Passed, with 1 law that never came up. Seed 77. Passing 30 games is evidence, not proof." in ran.out
+    assert (
+        "Passed, with 1 law that never came up. Seed 77. Passing 30 games is evidence, not proof." in ran.out
+    )
     assert ran.err == ""
 
 
