@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
-from rulekit.diagnostics import Code, Diagnostic
+from attrs import evolve
+
+from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.const_eval import written_out
 from rulekit.loader.lint.guards import is_never_true, no_row_passes
 from rulekit.loader.lint.idle_statements import idle_statements
@@ -55,6 +57,7 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
             overruled[reaction.event] = (rule.name, reaction)
     for rule, reaction in game.reactions():
         event, reason = game.events[reaction.event], ""
+        fixes: tuple[Fix, ...] = ()
         winner, overruling = overruled.get(reaction.event, ("", reaction))
         earlier.add(reaction)
         guard = reaction.guard and written_out(reaction.guard, game.defines)
@@ -68,14 +71,14 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
             reason = "Its condition is never true."
         elif mover := movers.get(reaction):
             reason = f"The rule `{mover}` moves the pawn on first. Begin this line with `before`, not `when`."
+            fixes = (Fix(evolve(reaction.span, end=reaction.span.start + len("when")), "before"),)
         for number, slot in enumerate(event.slots):
             if not reason and slot.type in indexes and no_row_passes(indexes[slot.type], guard, number):
                 reason = f"No {slot.type.name} meets its condition."
         if reason:
             which = "The rule" if len(rule.reactions) == 1 else "This part of the rule"
-            yield Diagnostic(
-                Code.NEVER_FIRES, f"{which} `{rule.name}` can never fire.", reaction.span, reason
-            )
+            title = f"{which} `{rule.name}` can never fire."
+            yield Diagnostic(Code.NEVER_FIRES, title, reaction.span, reason, fixes=fixes)
 
 
 def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
