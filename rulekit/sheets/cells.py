@@ -13,6 +13,7 @@ from rulekit.diagnostics import Code
 from rulekit.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes
 
+SEPARATOR_CELL = re.compile(r":?[-–—=]+:?")
 _NUMERIC = re.compile(r"[-−–+]? ?\d[\d.,]*(?:[eE]\+\d\d)?%?")
 _PLACEHOLDER = re.compile(r"[-−–—_]+|[./∅]|n[/.]? ?a\.?|k\. ?a\.|none|null|nil", re.IGNORECASE)
 
@@ -42,6 +43,10 @@ def _cell(raw: str, file: SourceFile, start: int) -> Cell:
     text = raw.strip()
     start += len(raw) - len(raw.lstrip()) if text else 0
     return Cell(" ".join(text.split()), Span(file, start, start + len(text)))
+
+
+def is_blank(line: list[Cell]) -> bool:
+    return all(not cell.text or SEPARATOR_CELL.fullmatch(cell.text) for cell in line)
 
 
 def looks_numeric(text: str) -> bool:
