@@ -4,14 +4,15 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from attrs import evolve
 
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.backends.wasm.driver import Driver
-from rulekit.backends.wasm.host import compile_program
+from rulekit.backends.wasm.host import WasmModule
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED
-from rulekit.batch.batches import BatchPlayer, Setup
-from rulekit.batch.wasm_batches import WasmBatchPlayer
+from rulekit.batch.player import BatchPlayer
+from rulekit.batch.setups import Setup
 from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
@@ -37,7 +38,7 @@ def assert_agreement(game, seed, games, *, laws=True):
     program = prepare(game, laws=laws, coverage=True, seeded=True)
     machine = Machine(program, len(seats))
     source = Seeded(machine, seed, seats)
-    instance = compile_program(program, len(seats), WHOLE_GAMES).instance()
+    instance = WasmModule(program, len(seats), WHOLE_GAMES).instance()
     instance.seat([seat.bot for seat in seats], source.generator)
     changing = [name for name, array in program.arrays.items() if array.lifetime is not Lifetime.CONSTANT]
     endings = []
@@ -57,15 +58,15 @@ def assert_agreement(game, seed, games, *, laws=True):
     return endings
 
 
-def assert_same_tally(game, seed):
+def assert_same_tally(game, seed, deals=False):
     """Counting cuts the program down. It must still play every game that does not fault, and no other."""
     setup = Setup(game, random_seats(game, seed), seed)
-    counted = WasmBatchPlayer(setup).play_some(range(GAMES))
-    reference = BatchPlayer(setup)
-    assert counted == reference.play(range(counted.games))
+    counted = BatchPlayer(setup, deals).batch(range(GAMES)).begin()
+    reference = BatchPlayer(evolve(setup, engine="python"), deals)
+    assert counted == reference.batch(range(counted.games)).play()
     if counted.games < GAMES:
         with pytest.raises(RuleFault):
-            reference.play(range(counted.games, counted.games + 1))
+            reference.batch(range(counted.games, counted.games + 1)).play()
     return counted.games
 
 
@@ -101,7 +102,9 @@ def test_on_many_random_games(write, first):
 )
 def test_on_the_tallies_of_random_games(write, first):
     seeds = range(first, first + 25)
-    assert GAMES in {assert_same_tally(load(write("random.rules", random_game(n))), n) for n in seeds}
+    assert GAMES in {
+        assert_same_tally(load(write("random.rules", random_game(n))), n, n % 4 == 3) for n in seeds
+    }
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from conformance.backends import sample_driver
 from rulekit import load
 from rulekit.backends.generator import Generator
 from rulekit.backends.wasm.driver import Driver
-from rulekit.backends.wasm.host import OutOfRoom, compile_program
+from rulekit.backends.wasm.host import OutOfRoom, WasmModule
 from rulekit.engine.machine import prepare
 
 
@@ -17,7 +17,7 @@ def module():
     entries = ("play_on_twice", "divide", "save_state")
     scratch = dict.fromkeys(("before", "after"), 2)
     driver = Driver((sample_driver,), entries, scratch, state_slots=2)
-    return compile_program(prepare(load("crazy-eights"), seeded=True), 3, driver)
+    return WasmModule(prepare(load("crazy-eights"), seeded=True), 3, driver)
 
 
 @pytest.mark.parametrize("same_luck", [True, False])

@@ -9,8 +9,10 @@ import pytest
 
 from rulekit import Seat, limits, load, simulate
 from rulekit.backends.wasm import host, layout
-from rulekit.batch.batches import BatchPlayer, Setup
-from rulekit.batch.wasm_batches import WasmBatchPlayer
+from rulekit.batch.player import Batch, BatchPlayer
+from rulekit.batch.runner import TaskRunner
+from rulekit.batch.runs import usual_count
+from rulekit.batch.setups import Setup
 from rulekit.errors import RuleFault
 
 NESTED = """
@@ -56,7 +58,9 @@ PONDERING = """
 
 def played_in_wasm(game, games=10):
     """How many of the games the module finishes with no help."""
-    return WasmBatchPlayer(Setup(game, (Seat(),) * game.players[0], 0)).play_some(range(games)).games
+    player = BatchPlayer(Setup(game, (Seat(),) * game.players[0], 0))
+    assert player.module
+    return player.batch(range(games)).begin().games
 
 
 def assert_engines_agree(game, **asked):
@@ -99,17 +103,20 @@ def test_any_seed_gives_the_same_games(write, seed):
 
 
 def test_the_default_number_of_games_is_the_same():
-    setup = Setup(load("pig", settings={"goal": 1000}), (Seat(),) * 2, 0)
-    assert WasmBatchPlayer(setup).usual_count() == BatchPlayer(setup).usual_count() < 10_000
+    game = load("pig", settings={"goal": 1000})
+    players = (BatchPlayer(Setup(game, (Seat(),) * 2, 0, engine)) for engine in ("wasm", "python"))
+    (count,) = {*map(usual_count, players)}
+    assert count < 10_000
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there a signal cannot be sent to one thread")
-def test_ctrl_c_stops_a_turn_that_would_take_hours(write):
-    player = WasmBatchPlayer(Setup(load(write("pondering.rules", PONDERING)), (Seat(),), 0))
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_stops_a_turn_that_would_take_hours(write, jobs):
+    player = BatchPlayer(Setup(load(write("pondering.rules", PONDERING)), (Seat(),), 0))
     before = set(threading.enumerate())
     threading.Timer(0.3, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        player.play(range(10))
+        TaskRunner(jobs).run(Batch.begin, [player.batch(range(10))] * 20, print, is_compiled=True)
     for thread in set(threading.enumerate()) - before:
         thread.join(30)
     assert set(threading.enumerate()) <= before

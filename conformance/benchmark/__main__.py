@@ -11,10 +11,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
+from attrs import evolve
+
 from conformance.benchmark import rivals
-from rulekit.batch.batches import BatchPlayer, Setup
-from rulekit.batch.parallel import cores
-from rulekit.batch.wasm_batches import WasmBatchPlayer
+from rulekit.backends.wasm import host
+from rulekit.batch.player import BatchPlayer
+from rulekit.batch.runner import cores
+from rulekit.batch.setups import Setup
 from rulekit.engine.bots.seeded import Seat
 from rulekit.loader.load import load
 
@@ -31,10 +34,10 @@ def side_by_side(
     setup: Setup, rival: Callable[[int, int], object], games: int = GAMES_A_ROUND
 ) -> tuple[str, str, str]:
     """Games a second of CPU time. The two take turns, so that a busy moment costs both alike."""
-    player = WasmBatchPlayer(setup)
+    player = BatchPlayer(setup)
 
     def ours(count: int, number: int) -> None:
-        player.play(range(number * count, (number + 1) * count))
+        player.batch(range(number * count, (number + 1) * count)).play()
 
     rounds = [(rate(ours, GAMES_A_ROUND, number), rate(rival, games, number)) for number in range(ROUNDS)]
     return compared(*map(median, zip(*rounds, strict=True)))
@@ -51,8 +54,9 @@ def compared(ours: float, theirs: float) -> tuple[str, str, str]:
 
 
 def seconds_to_compile(setup: Setup) -> float:
+    host._compiled.cache_clear()
     start = process_time()
-    WasmBatchPlayer(setup)
+    BatchPlayer(setup)
     return process_time() - start
 
 
@@ -97,8 +101,8 @@ def rows(folder: Path) -> Iterator[Row]:
         else:
             yield *row, "not measured", "OpenSpiel is not installed", ""
     setup = Setup(load("ladybug"), (Seat(),) * 4, 0)
-    in_python = BatchPlayer(setup)
-    rates = side_by_side(setup, lambda games, _: in_python.play(range(games)), GAMES_IN_PYTHON)
+    in_python = BatchPlayer(evolve(setup, engine="python"))
+    rates = side_by_side(setup, lambda games, _: in_python.batch(range(games)).play(), GAMES_IN_PYTHON)
     yield "`ladybug`, 4 players", "`--engine python`", *rates
     command_seconds("simulate ladybug --games 1")
     if cores() > 1:

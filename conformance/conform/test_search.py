@@ -8,6 +8,7 @@ from attrs import evolve
 
 from rulekit import InputError, load, run_suite
 from rulekit.backends.wasm import host
+from rulekit.batch.runner import SERIAL, TaskRunner
 from rulekit.conform.bulk.goals import Prospect
 from rulekit.conform.bulk.plan import quotas_of
 from rulekit.conform.bulk.pool import Pool
@@ -106,16 +107,16 @@ def test_a_steered_game_is_endless_only_if_fair_chance_does_not_end_it(game_of, 
     lines = ["limit 14 turns", "the game has:", "  stuck = no", 'rule trap "Twelve sixes.":']
     lines += ["  when player takes a turn if player.run is 12: set stuck = yes"]
     game = game_of(DICE.replace("turn_number is 12 * size(players)", ending), *lines)
-    with Pool(game, quotas_of(game, [1], 1, 20_000), 1) as pool:
-        for _ in chain(pool.sample(lambda: None, exactly=True), pool.steer(Prospect.MUCH)):
-            pass
+    pool = Pool(game, quotas_of(game, [1], 1, 20_000), SERIAL)
+    for _ in chain(pool.sample(lambda: None, exactly=True), pool.steer(Prospect.MUCH)):
+        pass
     assert all(pool.hits())
     assert sorted({lead.law for lead in pool.take_leads()}) == broken
 
 
 def test_a_seed_fixes_the_run_on_any_number_of_cores(game_of):
     game = game_of(PATTERN)
-    searches = [Search(game, game.players, 3, games=5_000, jobs=jobs) for jobs in (1, 3)]
+    searches = [Search(game, game.players, 3, games=5_000, runner=TaskRunner(jobs)) for jobs in (1, 3)]
     for search in searches:
         search.run()
     first, *others = [(s.games, s.steered, s.turns, s.found, s.coverage()) for s in searches]
@@ -134,8 +135,8 @@ def test_both_engines_play_the_same_random_games(game_of):
 def test_a_lane_reaches_each_rule_as_often_as_python_does(name):
     game = load(name)
     quota, referee = quotas_of(game, [3], 1, 40)[0], Referee(game)
-    with Pool(game, [quota], 1) as pool:
-        assert [*pool.sample(lambda: None, exactly=True)][-1] == 1
+    pool = Pool(game, [quota], SERIAL)
+    assert [*pool.sample(lambda: None, exactly=True)][-1] == 1
     machine = referee.machine(3, hopes=True)
     for number in range(quota.games):
         referee.play(machine, quota.case(number).source(machine), game.turn_limit)
@@ -152,22 +153,18 @@ def test_a_lane_reaches_each_rule_as_often_as_python_does(name):
 def test_a_steered_game_is_the_same_game_in_python(name):
     game = load(name)
     players, referee = game.players[-1], Referee(game)
-    with Pool(game, quotas_of(game, [players], 1, 200)[:1], 1) as pool:
-        (lane,), machine = pool.lanes, referee.machine(players)
-        lane.sample(100, 10**9)
-        for goal in range(lane["goal_count"]):
-            lane.instance.scratch("weights")[goal] = 1
-        for _ in range(10):
-            lane.steer(1)
-            (turns,) = lane.instance.read("turn")
-            referee.play(machine, lane.last_case().source(machine), turns)
-            for array in machine.program.arrays.values():
-                if (
-                    array.lifetime is Lifetime.POSITION
-                    and array.name != "unseen"
-                    and turns <= game.turn_limit
-                ):
-                    assert lane.instance.read(array.name) == machine.state.arrays[array.name]
+    pool = Pool(game, quotas_of(game, [players], 1, 200)[:1], SERIAL)
+    (lane,), machine = pool.lanes, referee.machine(players)
+    lane.sample(100, 10**9)
+    for goal in range(lane["goal_count"]):
+        lane.instance.scratch("weights")[goal] = 1
+    for _ in range(10):
+        lane.steer(1)
+        (turns,) = lane.instance.read("turn")
+        referee.play(machine, lane.last_case().source(machine), turns)
+        for array in machine.program.arrays.values():
+            if array.lifetime is Lifetime.POSITION and array.name != "unseen" and turns <= game.turn_limit:
+                assert lane.instance.read(array.name) == machine.state.arrays[array.name]
     assert lane["steered"] >= 10
 
 

@@ -117,7 +117,7 @@ def test_processes_threads_signals_and_sockets_stay_out_of_what_a_browser_would_
         if layer_of(module) not in (*WAYS_IN, "logs")
         and any(name.split(".")[0] in NOT_IN_A_BROWSER for name in names_imported(module, tree))
     }
-    assert users == {"rulekit.batch.parallel", "rulekit.backends.wasm.host", "rulekit.conform.bulk.pool"}
+    assert users == {"rulekit.batch.workers"}
 
 
 def test_no_class_name_means_two_things():

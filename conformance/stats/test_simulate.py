@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rulekit.batch import parallel
+from rulekit.batch import runs, workers
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.replay.format import read_replay
 from rulekit.errors import InputError, RuleFault
@@ -59,7 +59,7 @@ RARE_FAULT = """
 @pytest.fixture
 def eager(monkeypatch):
     """Processes are started however short the run."""
-    monkeypatch.setattr(parallel, "_WORTH_PROCESSES_SECONDS", 0)
+    monkeypatch.setattr(runs, "_WORTH_PROCESSES_SECONDS", 0)
 
 
 def near(estimate, truth):
@@ -135,13 +135,11 @@ def test_memory_does_not_grow_with_the_number_of_games(write):
 def test_only_a_few_tasks_wait_at_a_time_and_none_after_an_interrupt(write):
     handed_out = []
 
-    class Interrupted(Future):
-        def result(self, timeout=None):
-            raise KeyboardInterrupt
-
     class Idle(ThreadPoolExecutor):
         def submit(self, *_):
-            handed_out.append(Interrupted())
+            handed_out.append(Future())
+            if len(handed_out) == 1:
+                handed_out[0].set_exception(KeyboardInterrupt())
             return handed_out[-1]
 
     with pytest.raises(KeyboardInterrupt):
@@ -151,7 +149,7 @@ def test_only_a_few_tasks_wait_at_a_time_and_none_after_an_interrupt(write):
 
 
 def test_a_worker_that_dies_is_reported_without_a_traceback(cli, eager, monkeypatch):
-    monkeypatch.setattr(parallel, "_serve_quietly", partial(os._exit, 1))
+    monkeypatch.setattr(workers, "_serve_quietly", partial(os._exit, 1))
     ran = cli("simulate", "ladybug", "--jobs", 2, "--games", 1000, "--engine", "python")
     assert (ran.code, ran.err) == (1, "A worker process was stopped. With 1 job, none is started.\n")
 

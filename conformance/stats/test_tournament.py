@@ -84,8 +84,8 @@ def test_copies_of_one_bot_are_called_different_no_more_often_than_stated(
     """Exact copies would tie on every deal. One that could err draws more numbers, and has other luck."""
     game, runs = load(highest), 200
     bots = [Seat("sensible", errors=n * 1e-15) for n in range(copies)]
-    compiled = tournaments.DealPlayer(tournaments.setups_for([game], 2, (), 0, "python")[0])
-    monkeypatch.setattr(tournaments, "DealPlayer", lambda setup: compiled.with_seed(setup.seed))
+    compiled = tournaments.BatchPlayer(tournaments.setups_for([game], 2, (), 0, "python")[0], deals=True)
+    monkeypatch.setattr(tournaments, "BatchPlayer", lambda *_, **__: compiled)
     monkeypatch.setattr(tournaments, "_is_played_together", lambda _: False)
     found = [tournament(game, bots=bots, games=deals, seed=seed, jobs=1) for seed in range(runs)]
     assert len({one.standings[0].score.value for one in found}) > 5

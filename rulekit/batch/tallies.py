@@ -1,4 +1,4 @@
-"""What a number of games came to, in whole numbers whose size does not depend on how many there were."""
+"""What a number of games came to, in whole numbers."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,9 @@ from math import inf
 from operator import mul
 
 from attrs import Factory, define, frozen
+
+# A game's ending has a bit for each winning seat, or is this.
+NOT_FINISHED = -1
 
 
 @frozen
@@ -49,6 +52,8 @@ class Tally:
     first_unfinished: int | None = None
     # For each seat, of the games in which the score could be worked out.
     scores: list[Sums] = Factory(list)
+    # Of every game, and only in a tally of deals.
+    endings: list[int] = Factory(list)
 
     def count_winners(self, winners: tuple[int, ...], games: int) -> None:
         each = dict.fromkeys(winners, games)
@@ -61,6 +66,7 @@ class Tally:
 
     def extend(self, later: "Tally") -> None:
         self.games += later.games
+        self.endings += later.endings
         self.lengths.update(later.lengths)
         self.wins.update(later.wins)
         self.shared.update(later.shared)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import asdict
 
-from rulekit.batch.batches import name_of
+from rulekit.batch.setups import name_of
 from rulekit.cli import measuring
 from rulekit.cli.options import GAME_HELP, add_player_counts, load_game
 from rulekit.engine.story.wording import counted

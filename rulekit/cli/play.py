@@ -11,6 +11,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from rulekit.batch.runner import allow_interrupts
 from rulekit.cli.options import GAME_HELP, add_players, add_seed, add_set, load_game
 from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.bots.seeded import Seat, bot_name
@@ -65,6 +66,8 @@ def run(args: Namespace) -> int:
         start = replay_of(machine, ())
     seating = _seating(args, machine, earlier)
     sitting = Sitting(machine, seating, seed, start, args.save or Path(f"{game.id}{SUFFIX}"))
+    # A hint or a clever bot may think for long.
+    allow_interrupts()
     with _host(TableText(game, seating)) as host:
         ending = sitting.run(host, keep_finished=bool(args.save))
     try:

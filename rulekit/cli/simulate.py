@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rulekit import limits
-from rulekit.batch.batches import Setup, recorded
+from rulekit.batch.setups import Setup, recorded
 from rulekit.cli import measuring
 from rulekit.cli.measuring import mean_in_words, share_in_words
 from rulekit.cli.options import GAME_HELP, add_players, load_game

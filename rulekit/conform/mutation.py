@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from attrs import frozen
 
 from rulekit.backends import ENGINES
+from rulekit.batch.runner import TaskRunner
 from rulekit.conform.cell_mutants import cell_mutants
 from rulekit.conform.mutants import Mutant, mutants_of
 from rulekit.conform.results import Conformance
@@ -41,7 +42,13 @@ def mutate(
 
     def breaks_a_law(game: Game) -> bool:
         search = Search(
-            game, counts, passed.seed, games=games, first_is_enough=True, engine=engine, jobs=jobs
+            game,
+            counts,
+            passed.seed,
+            games=games,
+            first_is_enough=True,
+            engine=engine,
+            runner=TaskRunner(jobs),
         )
         search.run()
         excused, points = {*passed.unmet, *game.waivers}, search.referee.program.points

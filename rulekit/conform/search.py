@@ -9,6 +9,7 @@ from attrs import evolve
 
 from rulekit.backends import ENGINES
 from rulekit.backends.wasm.host import WasmUnavailable
+from rulekit.batch.runner import ALL_CORES, TaskRunner
 from rulekit.conform.bulk.goals import Prospect
 from rulekit.conform.bulk.lane import Lead
 from rulekit.conform.bulk.plan import quotas_of
@@ -63,7 +64,7 @@ class Search:
         report: Callable[[float], object] = lambda _: None,
         first_is_enough: bool = False,
         engine: str = ENGINES[0],
-        jobs: int | None = None,
+        runner: TaskRunner = ALL_CORES,
         effort: int = _EFFORT,
     ) -> None:
         self.game = game
@@ -86,7 +87,7 @@ class Search:
         self._longest = 0
         self._counts = counts
         self._engine = engine
-        self._jobs = jobs
+        self._runner = runner
         self._effort = effort
         self._bulk_hits = [0] * len(self.referee.program.points)
         self._bulk_outcomes: set[tuple[int, bool]] = set()
@@ -160,10 +161,9 @@ class Search:
         quotas, pool = quotas_of(self.game, self._counts, self._seed, games), None
         if self._engine == "wasm" and not self._is_settled():
             with suppress(WasmUnavailable):
-                pool = Pool(self.referee.game, quotas, self._jobs)
+                pool = Pool(self.referee.game, quotas, self._runner)
         if pool:
-            with pool:
-                self._play_on(pool, meanwhile)
+            self._play_on(pool, meanwhile)
         if self._wanted:
             played = [lane["games"] for lane in pool.lanes] if pool else [0] * len(quotas)
             for quota, first in zip(quotas, played, strict=True):

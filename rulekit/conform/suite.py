@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from rulekit.backends import ENGINES
+from rulekit.batch.runner import AnyExecutor, TaskRunner
 from rulekit.conform import saved_failures
 from rulekit.conform.changes import changes_of, needless_accepts
 from rulekit.conform.coverage import dead_rules, gaps, untried_laws
@@ -31,24 +32,24 @@ def run_suite(
     progress: Callable[[float], object] | None = None,
     engine: str = ENGINES[0],
     jobs: int | None = None,
+    executor: AnyExecutor | None = None,
 ) -> Conformance:
     """Plays games in search of a broken law, shrinks what it finds, and runs the examples.
 
     Failing games are saved in the folder `replays`, if given, and those found there are tried first.
     `progress` is called with the share of the search that is done. `engine` is "wasm", or "python" for a
-    smaller search. The result does not depend on `jobs`, the most cores to use.
+    smaller search. The result does not depend on `jobs`, the most cores to use, or on `executor`.
     """
     check_argument("seed", seed, int)
     if games is not None and not (isinstance(games, int) and games >= 1):
         raise InputError("`games` must be a whole number, and at least 1.")
-    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
-        raise InputError("`jobs` must be a whole number, and at least 1.")
+    runner = TaskRunner(jobs, executor)
     if engine not in ENGINES:
         raise InputError(f"`engine` must be {' or '.join(map(repr, ENGINES))}, not {engine!r}.")
     counts = player_counts(game, players)
     folder = None if replays is None else Path(replays)
     search = Search(
-        game, counts, seed, games=games, report=progress or (lambda _: None), engine=engine, jobs=jobs
+        game, counts, seed, games=games, report=progress or (lambda _: None), engine=engine, runner=runner
     )
     run_examples = cache(partial(_run_examples, game))
     search.run(saved_failures.recall(folder, game, counts, law_names(game)) if folder else (), run_examples)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
 from math import ceil
 from pathlib import Path
 
 from attrs import asdict, frozen
 
-from rulekit.batch.parallel import cores, process_pool
+from rulekit.batch.runner import TaskRunner, cores
 from rulekit.diagnostics import Diagnostic
 from rulekit.errors import LoadError
 from rulekit.loader.file_sources import DISK
@@ -52,10 +51,9 @@ def write_all(wanted: Sequence[Wanted], *, spread: bool) -> list[Written]:
     if not spread or cores() == 1 or len(wanted) < _WORTH_PROCESSES:
         return list(map(_write, wanted))
     workers = min(cores(), len(wanted) // 2)
-    parcels = list(_parcels(wanted, ceil(len(wanted) / workers)))
-    with process_pool(workers) as pool:
-        results = zip(chain(*parcels), chain(*pool.map(_write_each, parcels)), strict=True)
-        written = {found.name: result for found, result in results}
+    written: dict[str, Written] = {}
+    parcels = _parcels(wanted, ceil(len(wanted) / workers))
+    TaskRunner(workers).run(_write_each, parcels, lambda _, results: written.update(results))
     return [written[found.name] for found in wanted]
 
 
@@ -72,8 +70,8 @@ def _parcels(wanted: Sequence[Wanted], largest: int) -> Iterator[list[Wanted]]:
         yield from (members[start : start + largest] for members in by_size if members[start:])
 
 
-def _write_each(parcel: Sequence[Wanted]) -> list[Written]:
-    return list(map(_write, parcel))
+def _write_each(parcel: Sequence[Wanted]) -> dict[str, Written]:
+    return {found.name: _write(found) for found in parcel}
 
 
 def _write(wanted: Wanted) -> Written:

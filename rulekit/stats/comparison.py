@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from rulekit.backends import ENGINES
-from rulekit.batch.parallel import Executor, Progress
+from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
 from rulekit.engine.bots.seeded import Seat
 from rulekit.errors import InputError
 from rulekit.model.game import Game
@@ -34,7 +34,7 @@ def compare(
     seed: int = 0,
     seats: Seat | Sequence[Seat] = (),
     jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: AnyExecutor | None = None,
     progress: Progress | None = None,
     engine: str = ENGINES[0],
     fair_within: float | None = None,
@@ -58,7 +58,7 @@ def compare_by_players(
     seed: int,
     seats: Seat | Sequence[Seat],
     jobs: int | None,
-    executor: Executor | None,
+    executor: AnyExecutor | None,
     progress: Progress | None,
     engine: str,
     fair_within: float | None,
@@ -68,7 +68,7 @@ def compare_by_players(
         check_margin("fair_within", fair_within)
     counts = player_counts_of(players)
     setups = [setup for count in counts for setup in setups_for(compared, count, seats, seed, engine)]
-    found, comparisons = simulate_all(setups, games, jobs, executor, progress), []
+    found, comparisons = simulate_all(setups, games, TaskRunner(jobs, executor), progress), []
     for start in range(0, len(found), len(compared)):
         first, *rest = table = found[start : start + len(compared)]
         verdicts = [judge(first, other, comparisons=len(found) - len(counts)) for other in rest]

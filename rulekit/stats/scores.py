@@ -8,8 +8,7 @@ from operator import sub
 
 from attrs import frozen
 
-from rulekit.batch.deal_driver import NOT_FINISHED
-from rulekit.batch.tallies import Sums
+from rulekit.batch.tallies import NOT_FINISHED, Sums
 from rulekit.stats.estimates import TAIL, Estimate, cutoff
 
 # Deals at either end of the scale are added to a sample, as Agresti and Coull do for a share.

@@ -9,8 +9,9 @@ from attrs import evolve, field, frozen
 
 from rulekit import limits
 from rulekit.backends import ENGINES
-from rulekit.batch.batches import Setup
-from rulekit.batch.parallel import Executor, Progress, Run, play_out
+from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
+from rulekit.batch.runs import Run, play_out
+from rulekit.batch.setups import Setup
 from rulekit.batch.tallies import Sums, Tally
 from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.errors import InputError, check_argument
@@ -158,7 +159,7 @@ def simulate(
     seed: int = 0,
     seats: Seat | Sequence[Seat] = (),
     jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: AnyExecutor | None = None,
     progress: Progress | None = None,
     engine: str = ENGINES[0],
 ) -> Simulation:
@@ -169,7 +170,7 @@ def simulate(
     `progress` is called with games done and in all.
     """
     setups = setups_for([game], players, seats, seed, engine)
-    return simulate_all(setups, games, jobs, executor, progress)[0]
+    return simulate_all(setups, games, TaskRunner(jobs, executor), progress)[0]
 
 
 def setups_for(
@@ -192,22 +193,17 @@ def setups_for(
 
 
 def simulate_all(
-    setups: Sequence[Setup],
-    games: int | None,
-    jobs: int | None,
-    executor: Executor | None,
-    progress: Progress | None,
+    setups: Sequence[Setup], games: int | None, runner: TaskRunner, progress: Progress | None
 ) -> list[Simulation]:
-    check_counts(games, jobs, limits.GAMES if executor else limits.JOBS)
+    check_games(games)
     runs = [Run(setup, games) for setup in setups]
-    play_out(runs, jobs, executor, progress)
+    play_out(runs, runner, progress)
     return [Simulation(s.game, s.seats, s.seed, run.tally) for s, run in zip(setups, runs, strict=True)]
 
 
-def check_counts(games: int | None, jobs: int | None, most_jobs: int = limits.JOBS) -> None:
-    for name, count, most in (("games", games, limits.GAMES), ("jobs", jobs, most_jobs)):
-        if count is not None and not (isinstance(count, int) and 1 <= count <= most):
-            raise InputError(f"`{name}` must be a whole number from 1 to {most:,}, not {count}.")
+def check_games(games: int | None) -> None:
+    if games is not None and not (isinstance(games, int) and 1 <= games <= limits.GAMES):
+        raise InputError(f"`games` must be a whole number from 1 to {limits.GAMES:,}, not {games}.")
 
 
 def player_counts_of(players: int | Sequence[int] | None) -> Sequence[int | None]:

@@ -1,23 +1,23 @@
 """Plays bots against each other, and ranks them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import permutations
 
 from attrs import evolve, field, frozen
 
 from rulekit.backends import ENGINES
-from rulekit.batch.batches import DEFAULT_COUNTS, Setup
-from rulekit.batch.deal_driver import MOST_DEALS, NOT_FINISHED
-from rulekit.batch.deals import DealPlayer, Seating
-from rulekit.batch.parallel import Progress, workers_for
-from rulekit.batch.wasm_batches import batch_player
+from rulekit.batch.driver import MOST_DEALS
+from rulekit.batch.player import Batch, BatchPlayer
+from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
+from rulekit.batch.runs import DEFAULT_COUNTS, usual_count
+from rulekit.batch.tallies import NOT_FINISHED, Tally
 from rulekit.engine.bots.seeded import Seat, is_clever
 from rulekit.errors import InputError
 from rulekit.model.game import Game
 from rulekit.stats.entrants import entrants_of
 from rulekit.stats.estimates import Estimate, with_margin
 from rulekit.stats.scores import Schedule, Scores
-from rulekit.stats.simulation import check_counts, setups_for
+from rulekit.stats.simulation import check_games, setups_for
 from rulekit.stats.sweeps import Ranges
 from rulekit.stats.verdicts import FALSE_ALARM
 
@@ -74,6 +74,7 @@ def tournament(
     games: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    executor: AnyExecutor | None = None,
     progress: Progress | None = None,
     engine: str = ENGINES[0],
 ) -> Tournament:
@@ -83,9 +84,10 @@ def tournament(
     read. The other arguments are those of `simulate`.
     """
     (setup,) = setups_for([game], players, Seat("random"), seed, engine)
-    check_counts(games, jobs)
+    check_games(games)
+    runner = TaskRunner(jobs, executor)
     with_copies, entrants = entrants_of(game, bots, sweep or {})
-    player, seats = DealPlayer(evolve(setup, game=with_copies)), [*entrants.values()]
+    player, seats = BatchPlayer(evolve(setup, game=with_copies), deals=True), [*entrants.values()]
     schedule = Schedule(len(seats), len(setup.seats), _is_played_together(player))
     if schedule.size > MOST_SEATINGS:
         raise InputError(
@@ -93,10 +95,9 @@ def tournament(
         )
     seatings = [tuple(seats[entrant] for entrant in seating) for seating in schedule.seatings()]
     slow = sum(any(is_clever(with_copies, seat) for seat in seating) for seating in seatings)
-    deals = games or _usual_deals(setup, len(seatings), slow)
+    deals = games or _usual_deals(player, len(seatings), slow)
     scores = Scores(schedule)
-    for endings in _endings(player, seatings, deals, workers_for(jobs), progress, has_clever=slow > 0):
-        scores.add(endings)
+    _play(player, seatings, seed, deals, scores, runner, progress)
     names = [*entrants]
     return Tournament(
         game=game,
@@ -115,46 +116,50 @@ def tournament(
     )
 
 
-def _is_played_together(player: DealPlayer) -> bool:
+def _is_played_together(player: BatchPlayer) -> bool:
     """Whether random play never sets one player above another. The trial is the same for every seed."""
     seats = player.setup.seats
-    endings = {*player.with_seed(0).play((seats, range(_TRIAL_DEALS)))} - {NOT_FINISHED}
+    endings = {*Batch(player, seats, 0, range(_TRIAL_DEALS)).play().endings} - {NOT_FINISHED}
     return len(seats) == 1 or (bool(endings) and endings <= {0, (1 << len(seats)) - 1})
 
 
-def _usual_deals(setup: Setup, seatings: int, slow: int) -> int:
+def _usual_deals(player: BatchPlayer, seatings: int, slow: int) -> int:
     if slow:
         return max(_FEWEST_DEALS, _CLEVER_GAMES // slow)
-    usual = batch_player(setup).usual_count()
+    usual = usual_count(player)
     fitting = min(usual, _SIMULATIONS * usual // seatings)
     return next((count for count in DEFAULT_COUNTS if count <= fitting), _FEWEST_DEALS)
 
 
-def _endings(
-    player: DealPlayer,
-    seatings: Sequence[Seating],
+def _play(
+    player: BatchPlayer,
+    seatings: Sequence[tuple[Seat, ...]],
+    seed: int,
     deals: int,
-    workers: int,
+    scores: Scores,
+    runner: TaskRunner,
     progress: Progress | None,
-    *,
-    has_clever: bool,
-) -> Iterator[list[list[int]]]:
-    """Some deals at a time, the endings of each seating."""
+) -> None:
+    """Some deals at a time, in each seating. A deal has a number of its own, so all begin it alike."""
+    has_clever = any(is_clever(player.setup.game, seat) for seating in seatings for seat in seating)
     step = _CLEVER_DEALS_AT_ONCE if has_clever else min(MOST_DEALS, _GAMES_HELD // len(seatings))
-    tasks = (
-        (seating, range(first, min(deals, first + step)))
+    batches = (
+        Batch(player, seating, seed, range(first, min(deals, first + step)))
         for first in range(0, deals, step)
         for seating in seatings
     )
-    rows, done = [], 0
-    for row in player.play_all(tasks, workers, has_clever=has_clever):
-        rows.append(row)
-        done += len(row)
+    rows: list[list[int]] = []
+
+    def add(batch: Batch, begun: Tally) -> None:
+        rows.append(batch.finish(begun).endings)
         if progress:
+            done = batch.numbers.start * len(seatings) + len(batch.numbers) * len(rows)
             progress(done, deals * len(seatings))
         if len(rows) == len(seatings):
-            yield rows
-            rows = []
+            scores.add(rows)
+            rows.clear()
+
+    runner.run(Batch.begin, batches, add, is_compiled=bool(player.module) and not has_clever)
 
 
 def _standings(names: Sequence[str], scores: Scores, schedule: Schedule) -> tuple[Entrant, ...]:

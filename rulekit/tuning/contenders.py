@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from rulekit.batch.batches import Setup
-from rulekit.batch.parallel import Run, play_out
+from rulekit.batch.runner import TaskRunner
+from rulekit.batch.runs import Run, play_out
+from rulekit.batch.setups import Setup
 from rulekit.model.game import Game
 from rulekit.stats.simulation import Simulation
 from rulekit.tuning.goals import Goal, judged
@@ -22,7 +23,7 @@ class Experiment:
     first_games: int
     usual_games: int
     most_games: int
-    jobs: int | None
+    runner: TaskRunner
 
 
 class Contender:
@@ -55,7 +56,7 @@ class Contender:
         if games > self.games:
             for run in self._runs:
                 run.games = games
-            play_out(self._runs, self._experiment.jobs, None, None)
+            play_out(self._runs, self._experiment.runner)
             self.games = games
             self.goals = [
                 judged(goal, found) for found in self.simulations for goal in self._experiment.goals

@@ -8,8 +8,9 @@ from pathlib import Path
 from attrs import field, frozen
 
 from rulekit.backends import ENGINES
-from rulekit.batch.parallel import Progress
-from rulekit.batch.wasm_batches import batch_player
+from rulekit.batch.player import BatchPlayer
+from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
+from rulekit.batch.runs import usual_count
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
 from rulekit.engine.bots.seeded import Seat
@@ -19,7 +20,7 @@ from rulekit.loader.load import load_again
 from rulekit.loader.variant_template import variant_with_settings
 from rulekit.model.game import Game
 from rulekit.stats import sweeps
-from rulekit.stats.simulation import Simulation, check_counts, player_counts_of, setups_for
+from rulekit.stats.simulation import Simulation, check_games, player_counts_of, setups_for
 from rulekit.stats.verdicts import FEWEST_GAMES
 from rulekit.tuning.contenders import Contender, Experiment
 from rulekit.tuning.goals import Bounds, Goal, goals_of, shortfall
@@ -69,6 +70,7 @@ def tune(
     seed: int = 0,
     seats: Seat | Sequence[Seat] = (),
     jobs: int | None = None,
+    executor: AnyExecutor | None = None,
     progress: Progress | None = None,
     engine: str = ENGINES[0],
     path: str | PathLike[str] | None = None,
@@ -79,7 +81,8 @@ def tune(
     in all. `path` is where the variant is meant to be saved, so that it can name its base.
     """
     tables = [setups_for([game], count, seats, seed, engine)[0] for count in player_counts_of(players)]
-    check_counts(games, jobs)
+    check_games(games)
+    runner = TaskRunner(jobs, executor)
     goals, axes = goals_of(game, turns_each, gap, reports or {}), sweeps.axes_of(game, ranges)
     if not axes:
         raise InputError("Give a range of values for at least one setting, such as goal=4..16.")
@@ -90,19 +93,22 @@ def tune(
     place = None if path is None else Path(path)
     # If the variant cannot name its base, say so before the games.
     variant_with_settings(game, place)
-    usual = batch_player(tables[-1]).usual_count()
+    usual = usual_count(BatchPlayer(tables[-1]))
     experiment = Experiment(
-        tables, goals, max(FEWEST_GAMES, usual // _FIRST_SHARE), usual, games or _MOST_TIMES * usual, jobs
+        tables, goals, max(FEWEST_GAMES, usual // _FIRST_SHARE), usual, games or _MOST_TIMES * usual, runner
     )
     search = _Search(game, experiment)
     best = search.run(_nearest_first(game, axes, len(tables[-1].seats)), progress or (lambda *_: None))
+    checked = (
+        run_suite(best.game, seed=seed, engine=engine, jobs=jobs, executor=executor) if best.met else None
+    )
     return Tuning(
         game=best.game,
         settings=dict(value.split("=", 1) for value in best.values),
         met=bool(best.met),
         goals=tuple(best.goals),
         simulations=tuple(best.simulations),
-        conformance=run_suite(best.game, seed=seed, engine=engine, jobs=jobs) if best.met else None,
+        conformance=checked,
         variant=variant_with_settings(best.game, place),
         combinations=size,
         tried=search.tried,

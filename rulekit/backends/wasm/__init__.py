@@ -14,7 +14,7 @@ loop as a *driver*: a module in the prelude's part of Python, with what `runtime
         return total
 
     driver = Driver((counting,), entries=("count_turns",), scratch={"endings": 100})
-    instance = compile_program(prepare(game, seeded=True), players, driver).instance()
+    instance = WasmModule(prepare(game, seeded=True), players, driver).instance()
     instance.seat(["random"] * 2, Generator(7, errors=[0, 0]))
     turns = instance.call("count_turns", 100)
     endings = instance.scratch("endings").tolist()
@@ -27,5 +27,5 @@ the game again on the Python back end. Do the same on `WasmUnavailable` and `Out
     driver.py     Driver, and how its Python is read      layout.py    where each array lies in memory
     compiler.py   commands, and terms.py expressions      effects.py   what may raise, and when lists die
     assembly.py   the text of a whole module              runtime/     lists, chance, snapshots
-    host.py       compile_program, WasmModule, Instance
+    host.py       WasmModule, Instance
 """

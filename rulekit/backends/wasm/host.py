@@ -1,14 +1,13 @@
 """Compiles a program with wasmtime, and runs it."""
 
+import atexit
 import sys
-import threading
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
-
+from rulekit import limits
 from rulekit.backends.generator import Generator
 from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
@@ -20,18 +19,21 @@ from rulekit.core.program import Program
 if TYPE_CHECKING:
     import wasmtime
 
-__all__ = ["Instance", "OutOfRoom", "WasmModule", "WasmUnavailable", "compile_program", "why_unavailable"]
+__all__ = ["Instance", "OutOfRoom", "WasmModule", "WasmUnavailable", "why_unavailable"]
 
-T = TypeVar("T")
-
-# The most that wasmtime allows. A thread's own stack must be larger, and not every system's is.
-_WASM_STACK_BYTES = 2**21
-_THREAD_STACK_BYTES = 2**23
+# Half of the smallest stack that Python's main thread has, which is on Windows.
+_WASM_STACK_BYTES = 2**20
 # More would take longer to compile than most runs take in Python.
 _MOST_TEXT = 6_000_000
-_WAKING_SECONDS = 0.1
-# Threads gain nothing by writing their texts at once. In turn, one is compiled while the next is written.
-_writing = threading.Lock()
+_PAGE = bytes(2**12)
+
+
+def _directly(work: Callable[[], Any], stop: Callable[[], None]) -> Any:
+    return work()
+
+
+# All long work in wasmtime goes through this. `batch/workers.py` puts in one that Ctrl-C can stop.
+call_through = _directly
 
 
 class OutOfRoom(Exception):
@@ -64,53 +66,65 @@ def _engine() -> "wasmtime.Engine":
     return wasmtime.Engine(config)
 
 
-def compile_program(program: Program, players: int, driver: Driver) -> "WasmModule":
-    """Raises WasmUnavailable."""
+@lru_cache(maxsize=limits.PLAYERS)
+def _compiled(text: str) -> "wasmtime.Module":
     if reason := why_unavailable():
         raise WasmUnavailable(reason)
     import wasmtime
 
-    program.game.check_players(players)
-    if driver.only_counts:
-        assert not program.mode.laws
-        program = sliced(program, players, driver.arrays_read())
-    layout = MemoryMap(program.arrays, players, driver)
-    with _writing:
-        text = module_text(program, driver, layout)
-    if len(text) > _MOST_TEXT:
-        raise WasmUnavailable("the rules are too long")
     try:
-        module = _in_a_thread(lambda: wasmtime.Module(_engine(), text))
+        module: wasmtime.Module = call_through(lambda: wasmtime.Module(_engine(), text), lambda: None)
     except wasmtime.WasmtimeError as error:
         raise WasmUnavailable(str(error)) from error
-    return WasmModule(program, layout, driver.entries, _engine(), module)
+    return module
 
 
-@frozen(eq=False)
+# wasmtime cannot free anything once Python has begun to shut down.
+atexit.register(_compiled.cache_clear)
+atexit.register(_engine.cache_clear)
+
+
 class WasmModule:
-    """Threads may share one, each with an instance of its own."""
+    """Raises WasmUnavailable. Threads may share one, each with an instance of its own."""
 
-    program: Program
-    layout: MemoryMap
-    entries: tuple[str, ...]
-    engine: "wasmtime.Engine"
-    compiled: "wasmtime.Module"
+    _code: "wasmtime.Module | None" = None
+
+    def __init__(self, program: Program, players: int, driver: Driver) -> None:
+        if reason := why_unavailable():
+            raise WasmUnavailable(reason)
+        program.game.check_players(players)
+        if driver.only_counts:
+            assert not program.mode.laws
+            program = sliced(program, players, driver.arrays_read())
+        self.bots, self.entries = program.game.bot_names, driver.entries
+        self.layout = MemoryMap(program.arrays, players, driver)
+        self._text = module_text(program, driver, self.layout)
+        if len(self._text) > _MOST_TEXT:
+            raise WasmUnavailable("the rules are too long")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_code": None}
 
     def instance(self) -> "Instance":
-        """Raises WasmUnavailable if there is no memory for it."""
+        """The first one compiles the module. Raises WasmUnavailable if that fails, or there is no memory."""
         return Instance(self)
+
+    def compile(self) -> "wasmtime.Module":
+        self._code = self._code or _compiled(self._text)
+        return self._code
 
 
 class Instance:
-    """A game before its setup, with the default bot in every seat."""
+    """A game before its setup, with the default bot in every seat. It can be pickled between calls."""
 
     def __init__(self, module: WasmModule) -> None:
+        code = module.compile()
         import wasmtime
 
         self.module = module
-        self._store = wasmtime.Store(module.engine)
+        self._store = wasmtime.Store(_engine())
         try:
-            exports: Any = wasmtime.Instance(self._store, module.compiled, []).exports(self._store)
+            exports: Any = wasmtime.Instance(self._store, code, []).exports(self._store)
         except wasmtime.WasmtimeError as error:
             raise WasmUnavailable(str(error)) from error
         self._entries = {name: exports[str(number)] for number, name in enumerate(module.entries)}
@@ -121,18 +135,29 @@ class Instance:
         self._cells = self._bytes.cast("q")
         self._cells[: len(module.layout.image)] = module.layout.image
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Most of memory is zeros, and nothing in the arena outlives a call."""
+        layout, size = self.module.layout, len(_PAGE)
+        pages = ((at, bytes(self._bytes[at : at + size])) for at in range(0, layout.arena, size))
+        image_end = len(layout.image) * CELL_BYTES
+        return Instance, (self.module,), {at: page for at, page in pages if at < image_end or page != _PAGE}
+
+    def __setstate__(self, pages: Mapping[int, bytes]) -> None:
+        for at, page in pages.items():
+            self._bytes[at : at + len(page)] = page
+
     def call(self, entry: str, *arguments: int) -> int:
-        """Raises OutOfRoom. Other threads run meanwhile, and Ctrl-C stops it."""
+        """Raises OutOfRoom. Other threads run meanwhile."""
         import wasmtime
 
         try:
-            result, raised = _in_a_thread(lambda: self._entries[entry](self._store, *arguments), self.stop)
+            result, raised = call_through(lambda: self._entries[entry](self._store, *arguments), self._stop)
         except wasmtime.Trap as trap:
             raise OutOfRoom(trap.message) from None
         assert not raised, f"`{entry}` let a Fault or a Halt out"
         return int(result)
 
-    def stop(self) -> None:
+    def _stop(self) -> None:
         """From any thread: ends the call under way, and every later one that loops."""
         self._bytes[STOP_FLAG] = 1
 
@@ -159,7 +184,7 @@ class Instance:
     def seat(self, bots: Sequence[str], generator: Generator) -> None:
         """Says which bots answer, and what they draw on. A driver must then seek the game to be played."""
         for seat, bot in enumerate(bots):
-            self.cells("bot_of")[seat] = self.module.program.game.bot_names.index(bot)
+            self.cells("bot_of")[seat] = self.module.bots.index(bot)
             self.cells("errs")[seat] = generator.error_bits[seat] > 0
         self.write({"error_bits": generator.error_bits, "speeds": generator.speeds})
         self.write({"seed_key": [generator.seed_key], "speeds_differ": [generator.speeds_differ]})
@@ -172,31 +197,3 @@ class Instance:
 
 def _values(cells: memoryview) -> list[int | None]:
     return [None if cell == NONE_CELL else cell for cell in cells]
-
-
-def _in_a_thread(work: Callable[[], T], stop: Callable[[], None] = lambda: None) -> T:
-    """Python hears Ctrl-C only between its own instructions, and so must not be the one to wait inside."""
-    results: list[T] = []
-    errors: list[BaseException] = []
-    done = threading.Event()
-
-    def run() -> None:
-        try:
-            results.append(work())
-        except BaseException as error:
-            errors.append(error)
-        finally:
-            done.set()
-
-    # The size is the whole process's setting. It stays, as another thread may be about to rely on it.
-    threading.stack_size(max(threading.stack_size(_THREAD_STACK_BYTES), _THREAD_STACK_BYTES))
-    try:
-        threading.Thread(target=run, daemon=True).start()
-        while not done.wait(_WAKING_SECONDS):
-            pass
-    except BaseException:
-        stop()
-        raise
-    if errors:
-        raise errors.pop()
-    return results[0]

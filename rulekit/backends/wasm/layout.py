@@ -56,7 +56,7 @@ class MemoryMap:
     """`image` is memory as it begins. It grows with each new constant, until `addresses` is called."""
 
     def __init__(self, arrays: Mapping[str, Array], players: int, driver: Driver) -> None:
-        self._driver = driver
+        self._state_slots = driver.state_slots
         self._values = {name: found.initial(players) for name, found in arrays.items()}
         self._lists: dict[tuple[Value, ...], int] = {}
         self._holding_bits: dict[str, bool] = {}
@@ -119,7 +119,7 @@ class MemoryMap:
         return {
             "state": _STATE,
             "state_bytes": self.state_bytes,
-            "state_slots": self._driver.state_slots,
+            "state_slots": self._state_slots,
             "saved_states": self._saved_states,
             "fresh_state": self._fresh_state,
             "arena": self.arena,

@@ -1,6 +1,7 @@
 """One instance of the search's module. Lanes share nothing, so they may play at once and in any order."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from attrs import frozen
 
@@ -26,6 +27,7 @@ _SINGLE_CELLS = (
 _FOR_EACH_GOAL = ("nearest", "ties", "is_common", "weights", "rare_weights", "this_game", "noted", "shelves")
 _BUILT_IN = {play.NO_FAULTS: NO_FAULTS, play.CONSERVED: CONSERVED, play.GAME_ENDS: GAME_ENDS}
 _MOST_OUT_OF_ROOM = 3
+ANY_NUMBER = 2**62
 
 
 @frozen
@@ -53,34 +55,31 @@ def search_driver(program: Program, players: int) -> Driver:
         "kept": min(goals, corpus.MOST_GOALS_KEPT) * ISLANDS * corpus.KEPT_CELLS,
     }
     functions = gauging(gauges, 2 * conditions), conservation(program, players)
-    driver = Driver((tape, corpus, edits, play), ("sample", "steer"), scratch, functions)
-    # Read here, as the module is compiled in a thread, and Python cannot parse in two at once.
-    driver.all_functions()
-    return driver
+    return Driver((tape, corpus, edits, play), ("sample", "steer"), scratch, functions)
 
 
 class Lane:
     """`leads` gathers what it finds. One that keeps running out of room `is_retired`, and plays no more."""
 
-    def __init__(self, module: WasmModule, quota: Quota) -> None:
+    def __init__(self, program: Program, module: WasmModule, quota: Quota) -> None:
         self.quota = quota
         self.leads: list[Lead] = []
         self.instance = module.instance()
-        self._game = game = module.program.game
+        game = program.game
+        self._laws = [*(law.name for law in game.laws), *_BUILT_IN.values()]
         self._out_of_room = 0
-        self._is_stopped = False
         seats = [seat for table in quota.tables for seat in table]
         goals = len(self.instance.scratch("nearest"))
         cells: dict[str, Sequence[int]] = {
             "law_count": [len(game.laws)],
-            "point_count": [len(module.program.points)],
+            "point_count": [len(program.points)],
             "goal_count": [goals],
             "table_count": [len(quota.tables)],
             "first_seed": [quota.first_seed],
             **dict.fromkeys(("turn_limit", "patience"), (game.turn_limit,)),
             "table_bots": [game.bot_names.index(bot_name(game, seat.bot)) for seat in seats],
             "table_errors": generator_for(0, seats).error_bits,
-            "measures": [condition.measure for condition in module.program.conditions],
+            "measures": [condition.measure for condition in program.conditions],
             **dict.fromkeys(("nearest", "this_game"), [UNREACHED] * goals),
             "best": [UNREACHED] * goals * ISLANDS,
         }
@@ -92,18 +91,18 @@ class Lane:
 
     @property
     def is_retired(self) -> bool:
-        return self._is_stopped or self._out_of_room >= _MOST_OUT_OF_ROOM
+        return self._out_of_room >= _MOST_OUT_OF_ROOM
 
-    def sample(self, games: int, effort: int) -> None:
-        """Until it has played that many in all, or spent that much more."""
+    def sample(self, games: int, effort: int, least: int = 0) -> Self:
+        """Until it has played that many in all or spent that much more, but to the `least` effort in all."""
         self._play("sample", games, self["effort"] + effort)
+        if self["effort"] < least:
+            self._play("sample", ANY_NUMBER, least)
+        return self
 
-    def steer(self, effort: int) -> None:
+    def steer(self, effort: int) -> Self:
         self._play("steer", self["effort"] + effort)
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        self.instance.stop()
+        return self
 
     def _play(self, entry: str, *limits: int) -> None:
         while not self.is_retired:
@@ -116,9 +115,7 @@ class Lane:
                 continue
             if law == play.NO_LAW:
                 return
-            laws = self._game.laws
-            name = laws[law].name if law < len(laws) else _BUILT_IN[law - len(laws)]
-            self.leads.append(Lead(self.last_case(), name))
+            self.leads.append(Lead(self.last_case(), self._laws[law]))
 
     def last_case(self) -> Case:
         if not self["is_steered"]:

@@ -13,7 +13,7 @@ from attrs import evolve
 from rulekit import limits
 from rulekit.backends.python.compiler import compiled
 from rulekit.backends.wasm.driver import DRIVER, SCRATCH, Driver
-from rulekit.backends.wasm.host import WasmModule, WasmUnavailable, compile_program
+from rulekit.backends.wasm.host import WasmModule, WasmUnavailable
 from rulekit.backends.wasm.layout import NONE_CELL
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Binary, Body, Command, Const, Function, Local
@@ -79,7 +79,7 @@ class SearchProgram:
     @cached_property
     def module(self) -> WasmModule | None:
         with suppress(WasmUnavailable):
-            return compile_program(self.program, self.survey.players, self.driver)
+            return WasmModule(self.program, self.survey.players, self.driver)
         return None
 
     @cached_property

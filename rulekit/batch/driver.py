@@ -1,0 +1,64 @@
+"""The driver that plays and counts numbered games inside a WebAssembly module. See `backends/wasm`."""
+
+from rulekit.backends.wasm.runtime.games import FINISHED, play_game
+from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
+from rulekit.batch.tallies import NOT_FINISHED
+
+# A number is summed as three digits in this base, so that no sum of MOST_GAMES outgrows a cell.
+DIGIT_BITS = 20
+DIGIT = 2**DIGIT_BITS - 1
+MOST_GAMES = 1_000_000
+# The endings of so many games are kept.
+MOST_DEALS = 1_024
+# For each measure: the sum of each digit, and the sum of each of the five digits of its square.
+DIGITS, SUMS_EACH = 3, 8
+
+
+def play_games(first: int, count: int) -> None:
+    """A game that faults traps, and is not counted."""
+    while scratch.games < count:
+        generator.seek_game(first + scratch.games)
+        reset_state()
+        program.clear_hits()
+        ending = play_game(scratch.turn_limit)
+        winners = NOT_FINISHED
+        if ending == FINISHED:
+            program.measure()
+            winners = count_game()
+        elif scratch.first_unfinished == 0:
+            scratch.first_unfinished = scratch.games + 1
+        scratch.endings[scratch.games % MOST_DEALS] = winners
+        scratch.games += 1
+
+
+def count_game() -> int:
+    """Gives its ending. `longest_game` and `first_unfinished` count from 1, so that 0 is no game."""
+    scratch.lengths[state.turn] += 1
+    if state.turn > scratch.most_turns or scratch.longest_game == 0:
+        scratch.most_turns = state.turn
+        scratch.longest_game = scratch.games + 1
+    winners = 0
+    for seat in state.winners:
+        winners |= 1 << seat
+    is_shared = winners & (winners - 1) != 0
+    scratch.shared_games += is_shared
+    scratch.lost_games += winners == 0
+    for seat in state.seats:
+        scratch.wins[seat] += winners >> seat & 1
+        scratch.shared[seat] += winners >> seat & is_shared
+    for measure in range(0, scratch.measure_count):
+        value = scratch.measured[measure]
+        sums = measure * SUMS_EACH
+        if 0 <= value <= DIGIT:
+            scratch.sums[sums] += value
+            scratch.sums[sums + DIGITS] += value * value
+        else:
+            add_digits(sums, [value & DIGIT, value >> DIGIT_BITS & DIGIT, value >> 2 * DIGIT_BITS])
+    return winners
+
+
+def add_digits(sums: int, digits: list[int]) -> None:
+    for place in range(0, DIGITS):
+        scratch.sums[sums + place] += digits[place]
+        for other in range(0, DIGITS):
+            scratch.sums[sums + DIGITS + place + other] += digits[place] * digits[other]

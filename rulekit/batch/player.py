@@ -1,0 +1,255 @@
+"""Plays numbered games. A game depends only on the seed and its number, never on who plays it."""
+
+import atexit
+import pickle
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Any
+
+from attrs import evolve, frozen
+
+from rulekit.backends.wasm.driver import SCRATCH, Driver
+from rulekit.backends.wasm.host import OutOfRoom, WasmModule, WasmUnavailable, why_unavailable
+from rulekit.batch import driver
+from rulekit.batch.driver import DIGIT_BITS, DIGITS, MOST_DEALS, MOST_GAMES, SUMS_EACH
+from rulekit.batch.runner import allow_interrupts
+from rulekit.batch.setups import Setup, name_of
+from rulekit.batch.tallies import NOT_FINISHED, Sums, Tally
+from rulekit.core import nodes as core
+from rulekit.core.lowering.games import lower
+from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
+from rulekit.core.program import SCORE_ENTRY, Mode, Program, report_entry
+from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_clever
+from rulekit.engine.machine import Machine
+from rulekit.errors import RuleFault
+
+_SINGLE_CELLS = (
+    *("turn_limit", "measure_count", "games"),
+    *("most_turns", "longest_game", "first_unfinished", "shared_games", "lost_games"),
+)
+_ROWS_HELD = 500
+
+
+@frozen
+class Batch:
+    """Games of the player's rules and number of players."""
+
+    player: "BatchPlayer"
+    seats: tuple[Seat, ...]
+    seed: int
+    numbers: range
+
+    def begin(self) -> Tally:
+        """As far as one back end gets. WebAssembly stops before a game that faults or runs out of room."""
+        if self.player.module and not self.has_clever:
+            return self.player.play_compiled(self, self.player.module)
+        return self.player.play_in_python(self)
+
+    def finish(self, tally: Tally) -> Tally:
+        """Adds the games that `begin` left. Python plays each one that WebAssembly cannot."""
+        while rest := self.numbers[tally.games :]:
+            some = evolve(self, numbers=rest).begin()
+            tally.extend(some if some.games else self.player.play_in_python(evolve(self, numbers=rest[:1])))
+        return tally
+
+    def play(self) -> Tally:
+        return self.finish(Tally())
+
+    @property
+    def has_clever(self) -> bool:
+        return any(is_clever(self.player.setup.game, seat) for seat in self.seats)
+
+
+class BatchPlayer:
+    """The compiled rules, which threads may share. A tally of `deals` has endings, and measures nothing.
+
+    What is measured of a finished game is how often each rule fired, and each report. Last, for each seat,
+    come its score and a 1, or two zeros if it has none.
+    """
+
+    def __init__(self, setup: Setup, deals: bool = False) -> None:
+        game = evolve(setup.game, reports=()) if deals else setup.game
+        self.setup, self._deals = evolve(setup, game=game), deals
+        self._mode = Mode(coverage=not deals, branches=False, seeded=not setup.has_clever, scores=not deals)
+        self._program = lower(game, self._mode)
+        self._rules = [] if deals else _points_of_rules(self._program)
+        self._scored = len(setup.seats) if game.score and not deals else 0
+        self._measures = len(self._rules) + len(game.reports) + 2 * self._scored
+        self.module: WasmModule | None = None
+        if setup.engine == "wasm" and not why_unavailable():
+            allow_interrupts()
+            with suppress(WasmUnavailable):
+                self.module = None if setup.has_clever else self._compiled()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (self._parcel,)
+
+    @cached_property
+    def _parcel(self) -> bytes:
+        """The whole model travels, as a worker elsewhere does not have the rule files."""
+        game = evolve(self.setup.game, laws=(), examples=(), warnings=())
+        return pickle.dumps((evolve(self.setup, game=game), self._deals))
+
+    @cached_property
+    def _unseeded_program(self) -> Program:
+        return (
+            lower(self.setup.game, evolve(self._mode, seeded=False)) if self._mode.seeded else self._program
+        )
+
+    def batch(self, numbers: range) -> Batch:
+        return Batch(self, self.setup.seats, self.setup.seed, numbers)
+
+    def _compiled(self) -> WasmModule:
+        scratch = {
+            **dict.fromkeys(_SINGLE_CELLS, 1),
+            **dict.fromkeys(("wins", "shared"), len(self.setup.seats)),
+            "lengths": self.setup.game.turn_limit + 1,
+            "endings": MOST_DEALS,
+            "measured": self._measures,
+            "sums": self._measures * SUMS_EACH,
+        }
+        counting = Driver((driver,), ("play_games",), scratch, self._measuring(), only_counts=True)
+        module = WasmModule(self._program, len(self.setup.seats), counting)
+        # If this fails, it does so while there is still a choice of back end.
+        module.instance()
+        return module
+
+    def _measuring(self) -> tuple[Function, ...]:
+        value = Local("value")
+        clearing: list[core.Command] = []
+        measuring: list[core.Command] = []
+        places = map(Const, range(self._measures))
+
+        def noting(term: Term) -> core.Store:
+            return core.Store(SCRATCH + "measured", next(places), term)
+
+        for points in self._rules:
+            measuring.append(core.Assign(value.name, ZERO))
+            for point in map(Const, points):
+                clearing.append(core.Store("hits", point, ZERO))
+                measuring.append(core.Assign(value.name, Binary("+", value, core.Load("hits", point))))
+            measuring.append(noting(value))
+        for report in self.setup.game.reports:
+            measuring += core.Call(value.name, report_entry(report.name), ()), noting(value)
+        for seat in range(self._scored):
+            is_known = Binary("!=", value, core.NONE)
+            measuring.append(core.Call(value.name, SCORE_ENTRY, (Const(seat),)))
+            measuring += noting(core.Select(is_known, value, ZERO)), noting(is_known)
+        return Function("clear_hits", (), tuple(clearing)), Function("measure", (), tuple(measuring))
+
+    def play_compiled(self, batch: Batch, module: WasmModule) -> Tally:
+        game, numbers = self.setup.game, batch.numbers[: MOST_DEALS if self._deals else MOST_GAMES]
+        try:
+            # A new one each time, which gives back whatever memory a game has used.
+            instance = module.instance()
+        except WasmUnavailable:
+            return Tally()
+        instance.seat([bot_name(game, s.bot) for s in batch.seats], generator_for(batch.seed, batch.seats))
+        instance.write({"turn_limit": [game.turn_limit], "measure_count": [self._measures]})
+        with suppress(OutOfRoom):
+            instance.call("play_games", numbers.start, len(numbers))
+        cells = {name: instance.scratch(name)[0] for name in _SINGLE_CELLS}
+        tally = Tally(cells["games"], shared_games=cells["shared_games"], lost_games=cells["lost_games"])
+        if self._deals:
+            tally.endings = [*instance.scratch("endings")[: tally.games]]
+        if cells["first_unfinished"]:
+            tally.first_unfinished = numbers[cells["first_unfinished"] - 1]
+        if cells["longest_game"]:
+            tally.longest = cells["most_turns"], numbers[cells["longest_game"] - 1]
+            tally.lengths = _counter(instance.scratch("lengths")[: cells["most_turns"] + 1])
+            tally.wins, tally.shared = (
+                _counter(instance.scratch("wins")),
+                _counter(instance.scratch("shared")),
+            )
+            digits, finished = instance.scratch("sums"), tally.lengths.total()
+            each = (digits[at : at + SUMS_EACH] for at in range(0, len(digits), SUMS_EACH))
+            self._note(tally, [Sums(finished, _number(own[:DIGITS]), _number(own[DIGITS:])) for own in each])
+        return tally
+
+    def play_in_python(self, batch: Batch) -> Tally:
+        machine = Machine(self._unseeded_program if batch.has_clever else self._program, len(batch.seats))
+        source, tally = Seeded(machine, batch.seed, batch.seats, self.setup.engine), Tally()
+        for start in range(0, len(batch.numbers), _ROWS_HELD):
+            tally.extend(
+                self._play_rows(machine, source, evolve(batch, numbers=batch.numbers[start:][:_ROWS_HELD]))
+            )
+        return tally
+
+    def _play_rows(self, machine: Machine, source: Seeded, batch: Batch) -> Tally:
+        tally, hits, no_hits = Tally(len(batch.numbers)), machine.hits, [0] * len(machine.hits)
+        lengths, endings, rows = {}, [], []
+        for number in batch.numbers:
+            source.generator.seek_game(number)
+            hits[:] = no_hits
+            try:
+                outcome = machine.play(source)
+                if outcome.finished:
+                    lengths[number] = outcome.turns
+                    rows.append(self._row(machine))
+                elif tally.first_unfinished is None:
+                    tally.first_unfinished = number
+            except RuleFault as fault:
+                problem = f"{fault.problem}\n{self._place(batch, number, machine.state.turn)}"
+                raise type(fault)(problem, fault.owner, fault.span) from None
+            endings.append(outcome.winners if outcome.finished else None)
+        if self._deals:
+            tally.endings = [NOT_FINISHED if won is None else sum({1 << s for s in won}) for won in endings]
+        if lengths:
+            tally.lengths.update(lengths.values())
+            longest = max(lengths, key=lengths.__getitem__)
+            tally.longest = lengths[longest], longest
+            for winners, games in Counter(won for won in endings if won is not None).items():
+                tally.count_winners(winners, games)
+            columns = [*zip(*rows, strict=True)]
+            fired = ([*map(sum, zip(*(columns[p] for p in points), strict=True))] for points in self._rules)
+            self._note(tally, [*map(Sums.of, (*fired, *columns[len(hits) :]))])
+        return tally
+
+    def _row(self, machine: Machine) -> list[int]:
+        """As what is measured, but with the hits of every point in place of the rules' firings."""
+        row = machine.hits + machine.reports()
+        for score in machine.scores() if self._scored else ():
+            row += score or 0, score is not None
+        return row
+
+    def _note(self, tally: Tally, measured: list[Sums]) -> None:
+        first_report, first_score = len(self._rules), len(measured) - 2 * self._scored
+        tally.rules, tally.reports = measured[:first_report], measured[first_report:first_score]
+        scores = zip(measured[first_score::2], measured[first_score + 1 :: 2], strict=True)
+        tally.scores = [evolve(score, count=known.total) for score, known in scores]
+
+    def _place(self, batch: Batch, number: int, turn: int) -> str:
+        which = f"{number + 1:,} of {name_of(self.setup.game)}"
+        if self._deals:
+            bots = ", ".join(str(seat.bot) for seat in batch.seats)
+            return f"This was on deal {which} with seed {batch.seed}, and these bots in the seats: {bots}."
+        moment = f"turn {turn:,}" if turn else "the setup"
+        return f"This was in {moment} of game {which}, with --players {len(batch.seats)} --seed {batch.seed}."
+
+
+@lru_cache(maxsize=4)
+def _unpacked(parcel: bytes) -> BatchPlayer:
+    return BatchPlayer(*pickle.loads(parcel))
+
+
+# wasmtime cannot free a module once Python has begun to shut down.
+atexit.register(_unpacked.cache_clear)
+
+
+def _points_of_rules(program: Program) -> list[list[int]]:
+    """For each rule that has logic, the places in `hits` that count its firings."""
+    points: dict[str, list[int]] = {rule.name: [] for rule in program.game.rules if rule.reactions}
+    for index, point in enumerate(program.points):
+        if point.kind == "rule":
+            points[point.owner].append(index)
+    return [*points.values()]
+
+
+def _counter(counts: Sequence[int]) -> Counter[int]:
+    return Counter({index: count for index, count in enumerate(counts) if count})
+
+
+def _number(digits: Sequence[int]) -> int:
+    return sum(digit << DIGIT_BITS * place for place, digit in enumerate(digits))

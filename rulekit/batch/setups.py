@@ -1,0 +1,36 @@
+"""What is played, and by whom."""
+
+from attrs import frozen
+
+from rulekit.backends import ENGINES
+from rulekit.engine.bots.seeded import Seat, Seeded, is_clever
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.replay.answers import Recorder
+from rulekit.engine.replay.format import Replay, replay_of
+from rulekit.model.game import Game
+
+
+@frozen
+class Setup:
+    game: Game
+    seats: tuple[Seat, ...]
+    seed: int
+    engine: str = ENGINES[0]
+
+    @property
+    def has_clever(self) -> bool:
+        return any(is_clever(self.game, seat) for seat in self.seats)
+
+
+def name_of(game: Game) -> str:
+    return " ".join([game.id, *game.overrides])
+
+
+def recorded(setup: Setup, number: int, note: str) -> Replay:
+    """Plays that game again, and tells it this time."""
+    machine = Machine(prepare(setup.game, trace=True), len(setup.seats))
+    source = Seeded(machine, setup.seed, setup.seats, setup.engine)
+    source.generator.seek_game(number)
+    recorder = Recorder(machine, source)
+    machine.play(recorder)
+    return replay_of(machine, recorder.answers, note=note)
