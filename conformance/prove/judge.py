@@ -53,9 +53,9 @@ class Case:
     def _some_seats(self):
         choice, bots = self.random.choice, self.game.bot_names
         errors = choice([[0], [0], [0, 0.25, 0.25, 1]])
-        return tuple(
-            Seat(choice([*bots, *bots[:1] * 6]), choice([1, 3]), choice(errors)) for _ in range(self.players)
-        )
+        # The last bot is `random`, which every game is played with anyway.
+        names = choice(bots[:-1] or bots), choice([*bots, bots[0]])
+        return tuple(Seat(name, choice([1, 3]), choice(errors)) for name in names[: self.players])
 
     def expect(self, kind, is_right, *details):
         self.counts[kind] += 1

@@ -73,3 +73,92 @@ def test_work_adds_up_over_the_rolls_of_a_turn(best):
 def test_best_play_reports_a_fault_beside_a_win_on_the_spot():
     with pytest.raises(RuleFault, match="divided by 0"):
         odds(trap("best-fault"), best=True)
+
+
+_SMALL = """\
+game "Small"
+players {players}
+cards pack:
+  | copies | pips |
+  | 2      | 1    |
+  | 1      | 2    |
+dice cubes: 2 times coin
+die coin: 0 to 1
+pile deck of pack {sight}
+pile table face up
+pile away face down
+pile tray of cubes face up
+the game has:
+  points = 0
+report points
+rule go "A turn.":
+  when player takes a turn:
+    {turn}
+"""
+_GUESS = "chooses n from 1 to 2 as guess:\n  if n is top(away).pips: everybody wins\nnobody wins"
+
+
+@pytest.fixture
+def small(write):
+    def small_game(turn, sight="face down", players=1):
+        text = _SMALL.format(players=players, sight=sight, turn=turn.replace("\n", "\n    "))
+        return load(write("small.rules", text))
+
+    return small_game
+
+
+def test_a_count_is_added_once_though_its_amount_is_rolled(small):
+    game = small("add 5 to points\nadd random(0 to 1) to points\nplayer wins")
+    assert odds(game).fractions["reports"] == {"points": Fraction(11, 2)}
+
+
+def test_best_play_remembers_a_card_that_showed_only_for_a_moment(small):
+    game = small("shuffle deck\nput all deck on away\nplayer " + _GUESS, "showing front")
+    assert odds(game, best=True).fractions["score"] == 1
+
+
+@pytest.mark.parametrize(
+    ("turn", "sight", "players"),
+    [
+        (
+            "let c = top(deck)\nshuffle deck\nplayer chooses x from deck as pick:\n"
+            "  if x is c: player wins\nnobody wins",
+            "face up",
+            1,
+        ),
+        (
+            "let a = top(deck)\nlet b = bottom(deck)\nshuffle deck\nplayer chooses x from [a, b] as pick:\n"
+            "  if x.pips is 2: player wins\nnobody wins",
+            "face down",
+            1,
+        ),
+        ("player chooses c from pack as pick: put c on away\nnext(player) " + _GUESS, "face down", 2),
+    ],
+    ids=["one of two alike", "by a hidden place", "hidden from the other"],
+)
+def test_best_play_refuses_what_a_chooser_cannot_tell(small, turn, sight, players):
+    with pytest.raises(InputError, match="not all can see"):
+        odds(small(turn, sight, players), best=True)
+
+
+def test_two_players_may_choose_among_dice_that_look_alike(small):
+    turn = "roll tray\nplayer may choose 1 to 2 ds from tray as again: roll ds\n"
+    turn += "seat(2) may choose 1 to 2 ds from tray as again: roll ds\n"
+    turn += "if all(d.number is 1 for d in tray): everybody wins\nnobody wins"
+    assert odds(small(turn, players=2), best=True).fractions["score"] == Fraction(49, 64)
+
+
+def test_a_loop_is_left_aside_only_if_it_all_but_never_runs_out_of_work(small):
+    turn = "repeat {} times: nothing\nif random([yes, no]): go again\nelse: player wins"
+    assert odds(small(turn.format(10))).fractions["wins"] == (1,)
+    with pytest.raises(RuleFault, match="units of work"):
+        odds(small(turn.format(10_000)))
+
+
+def test_play_past_a_win_on_the_spot_is_searched_as_far_as_it_says(small, monkeypatch):
+    monkeypatch.setattr("rulekit.prove.work._LEAST_EFFORT", 2_000)
+    turn = "player may as stop_now: player wins\nset points = {}"
+    assert odds(small(turn.format("min(points + 1, 9)")), best=True).all_visited
+    assert not odds(small(turn.format("points + 1")), best=True).all_visited
+    with pytest.raises(RuleFault, match="divided by 0"):
+        odds(small(turn.format("points + 1 + 0 / (9 - points)")), best=True)

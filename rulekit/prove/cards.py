@@ -181,12 +181,11 @@ def may_name_open_card(game: Game) -> bool:
     events_shuffle = any(found.event in raised for found in shuffling)
 
     def across(block: logic.Block, is_held: bool) -> bool:
+        cards = _card_names(block)
         for found in block:
             if is_held and (_is_shuffle(found) or (events_shuffle and any_has(Effect.RAISES, [found]))):
                 return True
-            names = getattr(found, "local", None) is not None and (
-                isinstance(found, logic.Draw) or any(part.type.innermost == CARD for part in found.operands)
-            )
+            names = getattr(found, "local", None) in cards
             if any(across(inner, is_held or names) for inner in found.blocks.values()):
                 return True
             is_held |= names and not found.blocks
@@ -200,6 +199,11 @@ def may_name_open_card(game: Game) -> bool:
             for _, found in game.reactions()
         )
     )
+
+
+def _card_names(block: logic.Block) -> set[int]:
+    names = (part for part in expressions_in(block) if isinstance(part, logic.LocalName))
+    return {name.number for name in names if name.type.innermost == CARD}
 
 
 def _is_shuffle(statement: logic.Stmt) -> bool:

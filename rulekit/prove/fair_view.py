@@ -17,6 +17,7 @@ from rulekit.errors import InputError
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Game
+from rulekit.model.logic import Effect, any_has, statements_in
 from rulekit.model.types import CARD, Type, list_of
 from rulekit.prove.cards import lists_cards_in_order, may_name_open_card, parts_of
 from rulekit.prove.graph import Graph
@@ -71,6 +72,8 @@ class Secrets:
         self._reveals_a_twin = self._picks_a_twin and may_name_open_card(game)
         if len(looks) < len({(card.set_name, card.face) for card in parts.cards}) and _asks_for_sets(game):
             self._picks_a_twin = self._reveals_a_twin = True
+        choices = (found for found in game.statements() if isinstance(found, logic.Choose))
+        self._lingering = {found.choice for found in choices if _keeps_a_card(game, found)}
         self.are_possible = False
         self._positions: set[Key] = set()
 
@@ -82,13 +85,8 @@ class Secrets:
     def _before(self, command: Command) -> Body:
         match command:
             case core.Ask(_, AskKind.REVEAL, _, (pile, lying, onto)):
-                on_top = Binary("==", core.last_of(Load("piles", pile)), lying)
                 arrives = self._shows(onto, EVERY_CARD if self._draws_under else TOP_CARD)
-                ways = (
-                    self._shows(pile, EVERY_CARD),
-                    core.Logic("and", (on_top, self._shows(pile, TOP_CARD))),
-                    core.Logic("and", (Binary("!=", onto, NONE), arrives)),
-                )
+                ways = self._shows_in(pile, lying), core.Logic("and", (Binary("!=", onto, NONE), arrives))
                 return (core.Emit(SECRET),) if self._reveals_a_twin else self._unless(core.Logic("or", ways))
             case core.Ask(_, AskKind.CHANCE, question, (options,)):
                 of = self._program.questions[question].type
@@ -116,14 +114,19 @@ class Secrets:
             case core.Ask(_, AskKind.PICK, question, (_, options)) if self._players > 1:
                 asked = self._program.questions[question]
                 offer = offers(self._program.game)[asked.name]
-                if offer is Offer.BLIND or (asked.type == CARD and self._picks_a_twin):
+                if offer is Offer.BLIND or (self._picks_a_twin and asked.name in self._lingering):
                     return (core.Emit(SECRET),)
                 if asked.type == CARD and offer is not Offer.NAMED:
                     return self._unless_all(options, CARD, self._is_open)
         return ()
 
     def _is_open(self, card: Term) -> Term:
-        return self._shows(Load("where", card), EVERY_CARD)
+        return self._shows_in(Load("where", card), card)
+
+    def _shows_in(self, pile: Term, card: Term) -> Term:
+        on_top = Binary("==", core.last_of(Load("piles", pile)), card)
+        shows_on_top = core.Logic("and", (self._shows(pile, TOP_CARD), on_top))
+        return core.Logic("or", (self._shows(pile, EVERY_CARD), shows_on_top))
 
     def _shows(self, pile: Term, least: int) -> Term:
         return Binary(">=", core.At(Const(self._shown), pile), Const(least))
@@ -173,6 +176,15 @@ def _tells_cards_apart(game: Game) -> bool:
             harmless |= {part for part in found.body[0].operands if logic.is_local(part, found.local or -1)}
     named = (part for part in parts if isinstance(part, logic.LocalName | logic.StateOf))
     return any(part.type.innermost == CARD and part not in harmless for part in named)
+
+
+def _keeps_a_card(game: Game, choice: logic.Choose) -> bool:
+    """Whether the chosen card may still have its name at a later choice."""
+    return game.choices[choice.choice] == CARD and any(
+        any_has(Effect.ASKS_PLAYER | Effect.RAISES, [found])
+        or (isinstance(found, logic.SetTo) and found.target.type.innermost == CARD)
+        for found in statements_in(choice.body)
+    )
 
 
 def _asks_for_sets(game: Game) -> bool:

@@ -133,9 +133,11 @@ def room_for_events() -> Iterator[None]:
         yield
 
 
-def effort_of(stepper: Stepper, key: Key) -> int:
-    """Of a step from there, apart from its work."""
-    return _EFFORT_OF_A_STEP + stepper.effort_for_cards + len(key) // _BYTES_AN_EFFORT
+def effort_of(stepper: Stepper, key: Key, work: int = 0) -> int:
+    """Of a step from there that takes so much work."""
+    return (
+        _EFFORT_OF_A_STEP + stepper.effort_for_cards + len(key) // _BYTES_AN_EFFORT + work // _WORK_AN_EFFORT
+    )
 
 
 def points_asking(stepper: Stepper, *kinds: AskKind | Boundary) -> list[int]:

@@ -37,7 +37,8 @@ def check_work(graph: Graph, steps: Flags, effort: float) -> None:
         while pending:
             left, key, point = heappop(pending)
             for following in _followers(stepper, key, point, left) if left == least[key] else ():
-                if (effort := effort - effort_of(stepper, key)) < 0:
+                effort -= effort_of(stepper, key, max(0, left - stepper.work[0]))
+                if effort < 0:
                     raise TooLarge(graph.size, cause="A turn may go on until it passes the limit on work.")
                 rest = limits.WORK_PER_TURN if stepper.point in between else stepper.work[0]
                 if rest < least.get(following, rest + 1):
@@ -75,6 +76,8 @@ def _followers(stepper: Stepper, key: Key, point: int, work: int) -> Iterator[Ke
 def _most_work(graph: Graph, steps: Flags) -> float:
     """No turn takes more, unless it stays in a loop for more than _HALVINGS."""
     sources, targets, work = graph.sources, graph.targets, graph.work[1:]
+    if not steps.all():
+        steps = steps & np.isfinite(graph.distances(np.arange(graph.size) == 0, steps))[sources]
     within = steps & ~graph.asking(Boundary.TURN)[targets]
     parts = graph.parts(within)
     looping = within & (parts[sources] == parts[targets])
