@@ -239,6 +239,9 @@ class ExpressionWriter(Writer):
         look_through = self.term if is_written else self._weighed
         # A bot's look at the item may take as long as the comparison.
         look_at = self._known if self.reader is Reader.BOT else self.term
+        if self._may_be_named and expr.item.type == CARD and not isinstance(items, logic.Literal):
+            card, cards = self.in_order([partial(self.term, expr.item), partial(look_through, items)])
+            return self.call(with_array("is_among", "front_shown"), card, cards, VIEWER, self.site)
         item, listed = self.in_order([partial(look_at, expr.item), partial(look_through, items)])
         contains = OnList(ListOp.CONTAINS, (listed, item), depth_of(items.type) - 1)
         may_be_no_list = expr.item.optional and expr.item.type.item

@@ -232,6 +232,14 @@ def lies_in(card: int, pile: int, viewer: int, site: int) -> bool:
     return state.where[card] == pile
 
 
+def is_among(card: int, cards: list[int], viewer: int, site: int) -> bool:
+    """The same for a list, all of whose cards it must see."""
+    if card != NONE and card >= 2 * state.card_count:
+        recognise(cards, 1, viewer, site)
+    card = identify(card, viewer, site)
+    return card in cards
+
+
 def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:
     """Telling one card from another takes as much as reading its front. `cards` are lists to that depth."""
     if cards == NONE:

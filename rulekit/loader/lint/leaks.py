@@ -10,7 +10,16 @@ from attrs import evolve
 from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Builtin, Expr, Fact, Stmt, argument_of, is_local
+from rulekit.model.logic import (
+    FIRST_FREE_LOCAL,
+    Builtin,
+    Expr,
+    Fact,
+    Stmt,
+    argument_of,
+    is_local,
+    statements_in,
+)
 from rulekit.model.types import CARD, GAME, PILE, PLAYER, SPACE, Type
 
 # Parts of expressions to look at in one game, so that loading stays linear.
@@ -38,7 +47,8 @@ def leaking_options(game: Game) -> Iterator[Diagnostic]:
                     f"Offer options that do not depend on {what}, and test the choice inside its block.\n"
                     "If the chooser may look, first show it with `sees`."
                 )
-                upgrade = _showing(game, statement, anchor, hidden, search.is_top)
+                names = _bound_in(reaction.body) - _bound_in([anchor])
+                upgrade = _showing(search, statement, anchor, hidden, names)
                 yield Diagnostic(Code.OPTIONS_SHOW_HIDDEN, title, part.span, hint, upgrade=upgrade)
 
 
@@ -51,11 +61,15 @@ def _with_anchors(block: Sequence[Stmt], anchor: Stmt | None = None) -> Iterator
             yield from _with_anchors(inner, anchor or (found if is_closed else None))
 
 
+def _bound_in(block: Sequence[Stmt]) -> set[int]:
+    return {getattr(found, "local", None) or 0 for found in statements_in(block)}
+
+
 def _showing(
-    game: Game, choice: logic.Choose, anchor: Stmt, hidden: logic.StateOf | logic.Held, is_top: bool
+    search: "_Search", choice: logic.Choose, anchor: Stmt, hidden: logic.StateOf | logic.Held, names: set[int]
 ) -> tuple[Fix, ...]:
-    """Lines that show the chooser what the options give away."""
-    parts, span = game.parts, anchor.span
+    """Lines that show the chooser what the options give away. `names` may be used at the anchor."""
+    parts, span = search.game.parts, anchor.span
     thing = (
         parts.variables[hidden.variable] if isinstance(hidden, logic.StateOf) else parts.piles[hidden.first]
     )
@@ -63,25 +77,11 @@ def _showing(
     who, heads = choice.player.span.text if is_simple else "everybody", []
 
     def written(part: Expr, of: Type, name: str, every: str) -> str:
-        """As it stands, if it means the same a line further up. Otherwise a loop over all that it can be."""
-        inner = {
-            c.name.number
-            for found in choice.operands
-            for e in found.walk()
-            for c in getattr(e, "clauses", ())
-        }
-        is_here = (
-            anchor is choice and part.span.file is span.file and span.start <= part.span.start < span.end
-        )
-        names = {found.number for found in part.walk() if isinstance(found, logic.LocalName)}
-        if is_here and not (
-            names & {*inner, choice.local} or _uses_chance(part) or isinstance(part, logic.Present)
-        ):
-            return (
-                part.span.text
-                if part.span.text.isidentifier() or isinstance(part, logic.Apply)
-                else f"({part.span.text})"
-            )
+        """As it is written, if it means the same at the anchor. Otherwise a loop over all that it can be."""
+        for form in (part, search.resolved(part)):
+            used = {found.number for found in form.walk() if isinstance(found, logic.LocalName)}
+            if all(n < FIRST_FREE_LOCAL or n in names for n in used) and not _uses_chance(form):
+                return f"({form.span.text})" if " " in form.span.text else form.span.text
         heads.append(f"for {name} in {every or ('players' if of == PLAYER else f'every {of.name}')}:")
         return name
 
@@ -96,7 +96,7 @@ def _showing(
         variable = parts.variables[hidden.variable]
         every = spaces(variable.keys) if variable.each == SPACE else ""
         shown += f"({written(hidden.key, hidden.key.type, 'its_key', every)})"
-    if is_top:
+    if search.is_top:
         heads, shown = [*heads, f"if {shown} is not empty:"], f"top({shown})"
     indent = span.file.line_text(span.line)[: span.column - 1]
     lines = [*heads, f"{who} sees {shown}"]
@@ -200,10 +200,10 @@ class _Search:
 
     def _enter(self, use: logic.UseDefine) -> Expr:
         define = self.game.defines[use.define]
-        self.meanings |= dict(zip(define.parameters, map(self._resolved, use.arguments), strict=True))
+        self.meanings |= dict(zip(define.parameters, map(self.resolved, use.arguments), strict=True))
         return define.body
 
-    def _resolved(self, expr: Expr) -> Expr:
+    def resolved(self, expr: Expr) -> Expr:
         while self.parts_left > 0:
             self.parts_left -= 1
             if isinstance(expr, logic.Present):
@@ -218,7 +218,7 @@ class _Search:
         """The pile that the cards are taken from, as far as that can be followed."""
         self.is_top = False
         while self.parts_left > 0:
-            cards = self._resolved(cards)
+            cards = self.resolved(cards)
             if isinstance(cards, logic.UseDefine):
                 cards = self._enter(cards)
             elif isinstance(cards, _PASSING_ON):
@@ -230,7 +230,7 @@ class _Search:
         return cards
 
     def _may_be_same(self, one: Expr, other: Expr) -> bool:
-        one, other = self._resolved(one), self._resolved(other)
+        one, other = self.resolved(one), self.resolved(other)
         if one is other or (_is_on_turn(one) and _is_on_turn(other)):
             return True
         alike = one.outline == other.outline

@@ -6,14 +6,17 @@ from functools import lru_cache
 
 from attrs import evolve, frozen
 
+from rulekit.loader.secrets.chance import secret_chance
 from rulekit.model import logic
-from rulekit.model.game import Game
+from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import Builtin, Effect, Expr, Fact, Stmt, any_has, statements_in
-from rulekit.model.types import CARD, PILE, PLAYER
+from rulekit.model.types import CARD, PILE, PLAYER, Type
 
 # Parts of expressions to follow into defines in one game, so that the work stays linear.
 _MOST_PARTS = 200_000
 _ON_TURN = "on turn"
+# In place of the number of some state: a result of secret chance.
+_CHANCE = -1
 
 
 class Offer(Enum):
@@ -44,6 +47,8 @@ class _Read:
     of: int | _Cards
     holder: Hashable
     side: str = ""
+    # Whether it only rules these cards out.
+    is_absence: bool = False
 
 
 class _Loose(Enum):
@@ -76,11 +81,7 @@ def offers(game: Game) -> Mapping[str, Offer]:
     reader = _Reader(game)
     if game.parts.cards or any(variable.secret for variable in game.parts.variables):
         for _, reaction in game.reactions():
-            slots = game.events[reaction.event].slots
-            # A name that is set further down may be read further up, in a loop.
-            for _ in range(2):
-                reader.names = {0: _Value(_ON_TURN)} if slots and slots[0].type == PLAYER else {}
-                reader.block(reaction.body, frozenset())
+            reader.reaction(reaction)
     found: dict[str, set[Offer]] = {name: set() for name in game.choices}
     for choice, offer in reader.offers.items():
         found[choice.choice].add(offer)
@@ -104,17 +105,31 @@ class _Reader:
         self._parts_left = _MOST_PARTS
         dice = (cards.cards for cards in game.parts.card_sets.values() if cards.faces)
         self._dice = {die for cards in dice for die in cards}
-        shown = [found.shown for found in game.statements() if isinstance(found, logic.Sees)]
-        # What some rule shows may be known to the chooser.
-        self._shown_state = {found.variable for found in shown if isinstance(found, logic.StateOf)}
-        self._shown_piles = {(home.pile, home.is_top) for found in shown for home in self._value(found).piles}
+        self._chance = secret_chance(game)
+        self._secret_events = {e.event for e in self._chance.events if isinstance(e, logic.Announce)}
+        # What a `sees` further up shows to another than its owner: state, or a pile and whether only its top.
+        self._shown: set[int | tuple[int, bool]] = set()
+        # The names that statements bind, unlike the `for` of an expression.
+        self._bound: set[int | None] = set()
+        self._keys: dict[Hashable, object] = {}
 
     # ---- Statements
+
+    def reaction(self, reaction: Reaction) -> None:
+        slots, shown = self._game.events[reaction.event].slots, self._shown
+        # A name that is set further down may be read further up, in a loop.
+        for _ in range(2):
+            self.names, self._shown = {}, set(shown)
+            if reaction.event in self._secret_events:
+                self.names = {n: _by_chance(n, _lost(slot.type)) for n, slot in enumerate(slots)}
+            if slots and slots[0].type == PLAYER:
+                self.names[0] = _Value(_ON_TURN)
+            self.block(reaction.body, frozenset())
 
     def block(self, block: Iterable[Stmt], steering: frozenset[_Read]) -> None:
         for statement in block:
             if isinstance(statement, logic.Choose):
-                self._choice(statement)
+                self._choice(statement, steering)
                 values = []
             else:
                 values = [self._value(operand) for operand in statement.operands]
@@ -137,10 +152,10 @@ class _Reader:
             ):
                 changed = _merged(statement, values).reading(steering)
                 self.names[name.number] = self._assigned[name.number] = changed
-            case (
-                logic.SetTo(target=logic.StateOf() as cell) | logic.AddTo(target=logic.StateOf() as cell)
-            ) if self._game.parts.variables[cell.variable].secret:
-                pass
+            case logic.SetTo() | logic.AddTo() if cell := self._secret_cell(statement):
+                self._keep(values[1], _Read(cell.variable, self._value(cell.holder).key))
+            case logic.Roll() if statement in self._chance.confidants:
+                self._bind(statement.local, _by_chance(statement, frozenset()))
             case logic.Shuffle():
                 self._lose(values[0].piles)
             case logic.Draw():
@@ -148,8 +163,10 @@ class _Reader:
                 self._bind(statement.local, _Value(statement.local, homes=_tops(values[2])))
             case logic.Put() | logic.PutAll():
                 self._move(values[0].piles, values[1])
+            case logic.Sees(viewers=logic.ListOf(items=[viewer])):
+                self._show(statement.shown, values[1], self._value(viewer).key)
             case logic.Sees():
-                self._shown_piles |= {(home.pile, home.is_top) for home in values[1].piles}
+                self._show(statement.shown, values[1], statement)
             case _ if not statement.blocks:
                 # What a rule puts into the open is no secret any more.
                 told = frozenset().union(*(value.reads for value in values))
@@ -159,7 +176,24 @@ class _Reader:
                     self._move([], _Value(None))
                     self._lose([])
 
+    def _secret_cell(self, statement: Stmt) -> logic.StateOf | None:
+        cell = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
+        variables = self._game.parts.variables
+        return cell if isinstance(cell, logic.StateOf) and variables[cell.variable].secret else None
+
+    def _keep(self, value: _Value, cell: _Read) -> None:
+        """From now on, to read what chance gave for this value is to read that cell."""
+        if luck := {read for read in value.reads if read.of == _CHANCE}:
+            self.names = {n: v.reading([cell]) if v.reads & luck else v for n, v in self.names.items()}
+
+    def _show(self, shown: Expr, value: _Value, viewer: Hashable) -> None:
+        if isinstance(shown, logic.StateOf):
+            self._shown.update([shown.variable] * (self._value(shown.holder).key != viewer))
+        else:
+            self._shown.update((home.pile, home.is_top) for home in value.piles if home.holder != viewer)
+
     def _bind(self, name: int | None, value: _Value) -> None:
+        self._bound.add(name)
         self.names[name] = _merged(name, [value, self._assigned[name]]) if name in self._assigned else value
 
     def _move(self, sources: list[_Cards], target: _Value) -> None:
@@ -190,28 +224,46 @@ class _Reader:
             if any(map(is_lost, value.homes)) and not isinstance(value.key, _Cards):
                 self.names[name] = evolve(value, homes=value.homes | {_Loose.LOST})
 
-    def _choice(self, choice: logic.Choose) -> None:
+    def _choice(self, choice: logic.Choose, steering: frozenset[_Read]) -> None:
         chooser, options = self._value(choice.player), self._value(choice.options)
         self.names[choice.local] = options
         others = (*choice.counts, *filter(None, [choice.condition]))
         reads = options.reads.union(*(self._value(part).reads for part in others))
         unseen = {read for read in reads if self._is_hidden(read, chooser)}
+        options = evolve(options, reads=reads)
+        if _Loose.LISTED in options.homes and self._is_singled_out(choice, chooser, reads, steering):
+            options = evolve(options, homes=options.homes | {_Loose.LOST})
         offer = self.offers[choice] = self._offer(choice, options, unseen)
         homes = frozenset([_Loose.LOST]) if offer in (Offer.BY_FACE, Offer.UNPLACED) else options.homes
         self.names[choice.local] = _Value(choice.local, homes=homes)
+
+    def _is_singled_out(
+        self, choice: logic.Choose, chooser: _Value, reads: frozenset[_Read], steering: frozenset[_Read]
+    ) -> bool:
+        """Whether secret chance, or a test of secrets around the choice, may have picked cards of a set."""
+        names = (part for part in choice.options.walk() if isinstance(part, logic.LocalName))
+        is_held = any(name.type == CARD and name.number in self._bound for name in names)
+        is_steered = any(read.of == _CHANCE or self._is_hidden(read, chooser) for read in steering)
+        return (is_held and is_steered) or any(read.of == _CHANCE for read in reads)
+
+    def _is_aloud(self, choice: logic.Choose, options: _Value) -> bool:
+        """Whether the card is only named, and to hear which does not give away what the chooser holds."""
+
+        def keeps(found: Stmt) -> bool:
+            if isinstance(found, logic.SetTo | logic.AddTo):
+                is_open = isinstance(found.target, logic.StateOf) and not self._secret_cell(found)
+                return not is_open or found.target.type == CARD
+            return isinstance(found, logic.Put | logic.PutAll | logic.Announce | logic.Sees)
+
+        tells = any(not read.is_absence and self._is_hidden(read, _Value(None)) for read in options.reads)
+        return not (choice.secret or tells or any(map(keeps, statements_in(choice.body))))
 
     def _offer(self, choice: logic.Choose, options: _Value, unseen: set[_Read]) -> Offer:
         homes, hidden = options.homes, {read for read in unseen if not self._is_shown(read)}
         if homes == {_Loose.LISTED}:
             if hidden:
                 return Offer.BLIND
-            keeps = (logic.Put, logic.PutAll, logic.Announce)
-            is_kept = any(
-                isinstance(found, keeps)
-                or (isinstance(found, logic.SetTo) and found.target.type.innermost == CARD)
-                for found in statements_in(choice.body)
-            )
-            return Offer.BY_FACE if is_kept or choice.secret else Offer.NAMED
+            return Offer.NAMED if self._is_aloud(choice, options) else Offer.BY_FACE
         # To pick fitting cards out of a pile of nobody's is to search it, which shows them.
         searched = {home for home in options.piles if self._piles[home.pile].sight != "owner"}
         if any(read.of not in searched for read in hidden):
@@ -223,13 +275,13 @@ class _Reader:
 
     def _is_shown(self, read: _Read) -> bool:
         if isinstance(read.of, int):
-            return read.of in self._shown_state
-        return not self._shown_piles.isdisjoint([(read.of.pile, False), (read.of.pile, read.of.is_top)])
+            return read.of in self._shown
+        return not self._shown.isdisjoint([(read.of.pile, False), (read.of.pile, read.of.is_top)])
 
     def _is_hidden(self, read: _Read, chooser: _Value) -> bool:
         is_other = self._game.players[-1] > 1 and read.holder != chooser.key
         if isinstance(read.of, int):
-            return is_other
+            return is_other and read.of != _CHANCE
         sight = self._piles[read.of.pile].sight
         if sight == "up":
             return False
@@ -244,7 +296,7 @@ class _Reader:
         self._parts_left -= 1
         match expr:
             case logic.LocalName():
-                return self.names.get(expr.number) or _Value(expr.number, homes=_lost(expr))
+                return self.names.get(expr.number) or _Value(expr.number, homes=_lost(expr.type))
             case logic.Status(fact=Fact.CURRENT_PLAYER):
                 return _Value(_ON_TURN)
             case logic.Literal() if expr.type.innermost == CARD:
@@ -255,7 +307,8 @@ class _Reader:
             case logic.Comprehension() | logic.Leaders():
                 return self._collected(expr)
         values = [self._value(operand) for operand in expr.operands]
-        value = _merged((expr.outline, *(value.key for value in values)), values)
+        key = self._keys.setdefault((expr.outline, *(value.key for value in values)), object())
+        value = _merged(key, values)
         match expr:
             case logic.Present():
                 return values[0]
@@ -269,7 +322,7 @@ class _Reader:
             case logic.StateOf():
                 is_secret = self._game.parts.variables[expr.variable].secret
                 reads = [_Read(expr.variable, values[0].key)] * is_secret
-                return evolve(value.reading(reads), homes=_lost(expr))
+                return evolve(value.reading(reads), homes=_lost(expr.type))
             case logic.ColumnOf() | logic.FaceOf() if expr.operands[0].type == CARD:
                 column = self._game.parts.card_columns.get(expr.column)
                 value = value.reading(_looks(value, column.side if column else "front"))
@@ -279,8 +332,12 @@ class _Reader:
                 value = evolve(value, homes=_tops(value))
             case logic.Apply(function=Builtin.CARDS_IN | Builtin.BOTTOM):
                 value = evolve(value, homes=frozenset(value.piles))
-            case logic.Apply(function=Builtin.RANDOM) if _Loose.LISTED in value.homes:
-                value = evolve(value, homes=frozenset([_Loose.LOST]))
+            case logic.Apply(function=Builtin.RANDOM):
+                value = evolve(
+                    value.reading([_Read(_CHANCE, expr)] * (expr in self._chance.confidants)), key=expr
+                )
+                if _Loose.LISTED in value.homes:
+                    value = evolve(value, homes=frozenset([_Loose.LOST]))
         return value if expr.type.innermost in (CARD, PILE) else evolve(value, homes=frozenset())
 
     def _collected(self, expr: logic.Comprehension | logic.Leaders) -> _Value:
@@ -295,7 +352,10 @@ class _Reader:
                     item = evolve(item.reading(pile.reads), homes=pile.homes)
                     tests.remove(part)
             self.names[clause.name.number] = item
-            reads.update(item.reads, *(self._value(part).reads for part in tests))
+            reads |= item.reads
+            for part in tests:
+                rules_out = isinstance(part, logic.Not) and isinstance(part.operand, logic.InPile)
+                reads.update(evolve(read, is_absence=rules_out) for read in self._value(part).reads)
         if isinstance(expr, logic.Leaders):
             reads |= self._value(expr.score).reads
         found = self._value(expr.clauses[0].name if isinstance(expr, logic.Leaders) else expr.element)
@@ -307,6 +367,10 @@ def _merged(key: Hashable, values: list[_Value]) -> _Value:
     return _Value(key, frozenset().union(*reads), frozenset().union(*homes))
 
 
+def _by_chance(source: Hashable, homes: frozenset[_Cards | _Loose]) -> _Value:
+    return _Value(source, frozenset([_Read(_CHANCE, source)]), homes)
+
+
 def _looks(cards: _Value, side: str = "") -> list[_Read]:
     return [_Read(home, home.holder, side) for home in cards.piles]
 
@@ -315,6 +379,6 @@ def _tops(piles: _Value) -> frozenset[_Cards | _Loose]:
     return frozenset(evolve(home, is_top=True) for home in piles.piles)
 
 
-def _lost(expr: Expr) -> frozenset[_Cards | _Loose]:
+def _lost(of: Type) -> frozenset[_Cards | _Loose]:
     """State and an event's slot may hold a card for any time."""
-    return frozenset([_Loose.LOST] if expr.type.innermost == CARD else [])
+    return frozenset([_Loose.LOST] if of.innermost == CARD else [])

@@ -1,0 +1,229 @@
+"""Random games that are full of secrets.
+
+Their names say what a player may learn, so that the test need not ask the code under test:
+
+- Chance is open if it is the die `d3` or `random(1 to 3)`. Any other is for the player on turn at most.
+- At a choice `named_...` all hear the card, and at `face_...` the chooser sees it. Neither shows its place.
+- At `held_...` a hidden card shows nothing, and at `blind_...` no option does.
+- An event with the word `secretly` is nobody's business.
+"""
+
+from random import Random
+
+HEAD = """\
+game "Secrets {seed}"
+players {players}
+kind suit: sun, moon
+kind hole: left, right
+die d3: 1 to 3
+die hush: 1 to 4
+die pip: 1 to 3
+dice cubes: {players} times pip
+cards pack:
+{cards}
+pile deck of pack face down
+pile envelope face down
+pile table face up
+pile stack showing {side}
+pile tray of cubes face up
+each player has:
+  pile hand seen by owner
+  pile cup seen by owner
+  code = 0 seen by owner
+  peg for each hole = 0 seen by owner
+  bet: card seen by owner
+  score = 0
+the game has:
+  prize: card
+event {{player}} secretly gets {{amount: number}}
+event {{player}} secretly wonders
+event {{player}} offers {{card}}
+define twice(n) = 2 * n
+define cards_of(p) = [c for c in p.hand]
+define worth(p) = p.score + p.code + p.peg(left) + sum(c.n for c in p.hand) + sum(d.number for d in p.cup)
+
+rule deal "Deal.":
+  when setup:
+    shuffle deck
+    draw from deck onto envelope
+    for p in players:
+      draw 2 from deck onto p.hand
+      draw from tray onto p.cup
+{setup}
+rule gets "It goes behind the screen.":
+  when player secretly gets amount:
+    set player.code = amount
+rule wonders "It is passed on.":
+  when player secretly wonders:
+    announce player secretly gets 7
+rule offered "Take it or leave it.":
+  when player offers card:
+    next(player) may choose c from [card] as held_offer:
+      add 1 to next(player).score
+{rules}
+rule showdown "The secrets decide.":
+  when player ends a turn if turn_number is {turns}:
+    leaders(worth(p) for p in players) wins
+"""
+
+SETUPS = [
+    "for p in players:\n  let n = random(101 to 104)\n  set p.code = n",
+    "for p in players:\n  roll n with hush\n  set p.code = twice(n)",
+    "for p in players:\n  roll n with hush\n  announce p secretly gets n",
+    "for p in players:\n  roll p.cup",
+    "let p = random(players)\nset p.peg(right) = 1",
+    "for p in players:\n  let h = random(every hole)\n  set p.peg(h) = 1",
+    "set prize = top(deck)\nshuffle deck",
+    "set prize = random(pack)",
+    "let k = random(every suit)\nlet c = first(c for c in deck if c.suit is k)\n"
+    "put c on envelope\nshuffle deck",
+    "draw from deck onto stack",
+    "draw from deck onto table",
+]
+
+CHANCE = [
+    "let n = random(101 to 104)\nset OWNER.code = n",
+    "roll n with hush\nlet m = twice(n) + 1\nset OWNER.code = m",
+    "roll n with hush\nadd n to OWNER.code",
+    "set OWNER.peg(left) = random(101 to 104)",
+    "roll n with hush\nannounce OWNER secretly gets n",
+    "roll n with hush\nif n > 2:\n  set player.peg(left) = 5",
+    "roll n with hush\nif n > 2:\n  announce player secretly wonders",
+    "roll n with hush\nrepeat n times:\n  add 1 to player.code",
+    "let total = 0\nfor h in hole:\n  add random(101 to 104) to total\nset player.code = total",
+    "for h in [random(every hole)]:\n  add 1 to player.peg(h)",
+    "roll n with hush\nset player.code = item([4, 9, 2, 6], n)",
+    "if player.code mod 2 is 0:\n  set player.code = random(101 to 104)",
+    "roll n with d3\nadd n to player.score",
+    "add random(1 to 3) to player.score",
+    "let whose = WHO\nroll whose.cup",
+]
+
+CARDS = [
+    "shuffle PILE",
+    "if SOURCE is not empty:\n  draw from SOURCE onto PILE",
+    "if deck is not empty:\n  draw from deck onto WHO.hand",
+    "if SOURCE is not empty:\n  draw from SOURCE under PILE",
+    "put all table on PILE",
+    "put all stack on deck\nshuffle deck",
+    "put all envelope on PILE",
+    "if WHO.hand is not empty:\n  put random(WHO.hand) on PILE",
+    "if deck is not empty:\n  WHO sees top(deck)",
+    "WHO sees envelope",
+    "player sees next(player).hand",
+    "WHO sees next(player).cup",
+    "WHO sees next(player).code",
+    "if deck is not empty:\n  announce player offers (top(deck))",
+]
+
+CHOICES = [
+    "WHO CHOOSES c from WHO.hand as place_NAME:\n  put c on PILE",
+    "player CHOOSES c from cards_of(player) if c.suit is sun as place_NAME:\n  put c on next(player).hand",
+    "next(player) may choose c from next(player).hand if c.n > 2 as place_NAME:\n  put c on PILE",
+    "player CHOOSES c from next(player).hand as place_NAME:\n  put c on PILE",
+    "player CHOOSES c from player.hand as place_NAME:\n  next(player) sees c",
+    "player CHOOSES c from player.hand as place_NAME:\n  set player.code = c.n",
+    "WHO CHOOSES c from deck + envelope as place_NAME:\n  set player.bet = c",
+    "WHO CHOOSES c from pack if c in envelope as place_NAME:\n  nothing",
+    "player CHOOSES 1 to 2 cs from player.hand as place_NAME:\n  put all cs on PILE",
+    "player CHOOSES d from cubes as place_NAME:\n  nothing",
+    "WHO CHOOSES c from pack as named_NAME:\n  if c in envelope:\n    add 1 to player.score",
+    "player CHOOSES c from pack if c not in player.hand as named_NAME:\n"
+    "  if c in deck:\n    add 1 to player.score",
+    "let some = [c for c in pack if c.suit is moon]\nWHO CHOOSES c from some as named_NAME:\n  nothing",
+    "WHO CHOOSES 2 cs from reversed(pack) as named_NAME so that sum(c.n for c in cs) < 5:\n  nothing",
+    "player CHOOSES c from pack as face_NAME in secret:\n  set player.bet = c",
+    "player CHOOSES c from deck if c.suit is sun as face_NAME:\n  put c on player.hand\n  shuffle deck",
+    "let target = top(deck)\nshuffle deck\nput all deck on table\n"
+    "player CHOOSES c from table as place_NAME:\n  if c is target:\n    add 9 to player.score\n"
+    "put all table on deck\nshuffle deck",
+    "let kept = [c for c in table]\nput all table on deck\nshuffle deck\n"
+    "player CHOOSES c from kept as held_NAME:\n  nothing",
+    "if prize is not none:\n  WHO CHOOSES c from [prize] as held_NAME:\n    nothing",
+    "WHO CHOOSES c from envelope + [c for c in pack if c.n is 1] as held_NAME:\n  nothing",
+    "player CHOOSES c from deck as place_NAME:\n  if c is prize:\n    add 9 to player.score",
+    "let theirs = next(player).peg(left)\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "let m = random(101 to 104)\nset player.peg(left) = m\n"
+    "next(player) CHOOSES n from [1, m] as blind_NAME:\n  nothing",
+    "player CHOOSES c from pack if c in player.hand or c in table as face_NAME:\n  nothing",
+    "for k in pack:\n  if k is top(envelope):\n    player CHOOSES c from [k] as held_NAME:\n      nothing",
+    "WHO CHOOSES n from 1 to 3 as open_NAME:\n  add n to player.score",
+    "player CHOOSES n from distinct(c.n for c in player.hand) as open_NAME:\n  nothing",
+    "next(player) may choose h from hole if next(player).code mod 2 is 0 as open_NAME:\n  nothing",
+    "for p in players:\n  p CHOOSES n from 1 to 3 as hush_NAME in secret:\n    set p.code = n",
+    "player may choose 1 to 2 hs from hole if player.peg(hs) is 0 as hush_NAME in secret:\n"
+    "  for h in hs:\n    set player.peg(h) = 2",
+    "race for racer in players:\n  racer may choose c from table as place_NAME:\n    put c on racer.hand",
+    "race for racer in players:\n"
+    "  racer may choose c from racer.hand if c.n > 3 as place_NAME:\n    put c on PILE",
+    "race for racer in players:\n  racer CHOOSES c from pack as named_NAME:\n    nothing",
+    "race for racer in players:\n"
+    "  racer may choose n from 1 to 2 as hush_NAME in secret:\n    set racer.code = n",
+]
+
+# Some of these peek, which must be a fault whatever is hidden.
+CARD_VIEWS = [
+    "c.suit is sun",
+    "c not in player.hand",
+    "c in envelope",
+    "c is top(table)",
+    "c in envelope + table",
+    "c is top(envelope)",
+    "any(k.n is c.n for k in known(player, next(player).hand))",
+    "size(known(player, deck)) > 0",
+]
+NUMBER_VIEWS = [
+    "n > 1",
+    "n > player.code mod 3",
+    "n > next(player).code",
+    "n in [k.n for k in known(player, envelope) + known(player, stack)]",
+]
+
+
+def secret_game(seed):
+    luck, names, views = Random(seed), iter(range(100)), []
+
+    def filled(template, depth):
+        name, who = str(next(names)), luck.choice(["player", "player", "next(player)"])
+        source, pile = luck.sample(
+            ["deck", "envelope", "table", "stack", "player.hand", "next(player).hand"], 2
+        )
+        words = {"NAME": name, "WHO": who, "OWNER": who, "SOURCE": source, "PILE": pile}
+        for word, text in (words | {"CHOOSES": luck.choice(["chooses", "may choose"])}).items():
+            template = template.replace(word, text)
+        if " as " in template:
+            choice = template.partition(" as ")[2].split()[0].rstrip(":")
+            if " n from" in template:
+                views.append(f"  at {choice} choose n if {luck.choice(NUMBER_VIEWS)}")
+            elif " c from" in template or " cs from" in template:
+                views.append(f"  at {choice} choose c if {luck.choice(CARD_VIEWS)}")
+        # A block of its own keeps its names from the next.
+        return "".join(f"{'  ' * depth}{line}\n" for line in ["repeat 1 times:", *_indented(template)])
+
+    rules = ""
+    for number in range(luck.randint(2, 3)):
+        event = luck.choice(["starts a turn", "takes a turn", "takes a turn"])
+        sorts = [luck.choice([CHANCE, CARDS, CARDS, CHOICES]) for _ in range(luck.randint(0, 2))]
+        sorts.append(CHOICES if number == 0 else luck.choice([CHANCE, CHOICES]))
+        rules += f'rule r{number} "Rule {number}.":\n  when player {event}:\n'
+        rules += "".join(filled(luck.choice(sort), 2) for sort in sorts)
+    has_backs = luck.random() < 0.3
+    rows = [
+        f"  | {n} | {suit} |" + f" {n % 2} |" * has_backs for n in range(1, 7) for suit in ("sun", "moon")
+    ]
+    if not has_backs and luck.random() < 0.4:
+        rows[-2:] = rows[:2]
+    text = HEAD.format(
+        seed=seed,
+        players=luck.choice([2, 2, 3]),
+        cards="\n".join(["  | n | suit |" + " back mark: number |" * has_backs, *rows]),
+        side=luck.choice(["front", "back"] if has_backs else ["front"]),
+        setup="".join(filled(template, 2) for template in luck.sample(SETUPS, 2)),
+        rules=rules,
+        turns=luck.randint(3, 4),
+    )
+    return text + "\n".join(['bot keen "Has its views.":', *views, ""]) * bool(views)
+
+
+def _indented(template):
+    return [f"  {line}" for line in template.splitlines()]

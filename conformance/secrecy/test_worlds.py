@@ -1,0 +1,36 @@
+"""What a seat gets does not change when only what it may not see does."""
+
+import pytest
+
+from conformance.secrecy.worlds import compare_random_game, compare_worlds
+from rulekit import load
+
+
+def compare_random_games(seeds, folder):
+    compared = [compare_random_game(seed, folder) for seed in seeds]
+    assert sum(map(bool, compared)) > len(compared) / 2
+
+
+def test_a_few_random_games(folder):
+    compare_random_games(range(1, 21), folder)
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize("first", range(100, 600, 100))
+def test_hundreds_of_random_games(folder, first):
+    compare_random_games(range(first, first + 100), folder)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", range(0, 5000, 250))
+def test_thousands_of_random_games(folder, first):
+    compare_random_games(range(first, first + 250), folder)
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(2), pytest.param(range(2, 14), marks=pytest.mark.ci)], ids=["few", "more"]
+)
+@pytest.mark.parametrize("name", ["crazy-eights", "go-fish", "liars-dice", "memory", "switch", "whist"])
+def test_shipped_games(name, seeds):
+    game = load(name)
+    assert sum(compare_worlds(game, seed, searching=seed == 2, turns=4) for seed in seeds) > 0
