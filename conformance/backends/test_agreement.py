@@ -107,7 +107,7 @@ def test_on_the_tallies_of_random_games(write, first):
     }
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 @pytest.mark.parametrize("path", sorted(SPEC.rglob("*.rules")), ids=lambda path: path.stem)
 def test_on_the_tallies_of_every_shipped_game(path):
     assert assert_same_tally(load(path), 1) == GAMES
