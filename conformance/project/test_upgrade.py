@@ -128,3 +128,7 @@ def test_a_fix_that_would_pass_a_limit_is_not_written(cli, write, folder):
     text = f'game "G"\nplayers 2\nrule r "R.":\n{body}{body.splitlines()[-1]}\n'
     ran = cli("check", "--fix", write("a.rules", text))
     assert ("would not load" in ran.err, (folder / "a.rules").read_text()) == (True, text)
+
+
+def test_a_fix_takes_a_bracketed_pawn_whole(cli, samples):
+    assert "if (((pawn) if yes else (thief)).itself) is" in cli("check", "--fix", "W608-same-pawn.rules").out

@@ -68,7 +68,7 @@ def upgrade(reference: str, overrides: Sequence[str] = ()) -> list[UpgradedFile]
         raise InputError(f"{reference} is left as it is, since the fixed text would not load: {past.title}")
     for path in drafts.after:
         if not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR):
-            raise InputError(f"{display_name(path)} is read-only, so {reference} is left as it is.")
+            raise InputError(f"{display_name(path)} is read-only, so nothing of this game is fixed.")
     return [_saved(path, drafts.before[path], after) for path, after in drafts.after.items()]
 
 

@@ -1,6 +1,7 @@
 """Finds `is` and `in` on pawns that a reader could take for "the same space" or for "the same pawn"."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from rulekit.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.typecheck.coercion import is_itself
@@ -16,6 +17,7 @@ from rulekit.model.logic import (
     statements_in,
 )
 from rulekit.model.types import PAWN, list_of
+from rulekit.spans import Span
 
 
 def doubtful_comparisons(game: Game) -> Iterator[Diagnostic]:
@@ -105,13 +107,25 @@ class _Pawns:
 
 def _mistake(test: Expr, pawn: Expr, *, was: str) -> Diagnostic:
     """Either word after one of the pawns settles it. `was` is the one that earlier releases took."""
-    name = f"({pawn.span.text})" if isinstance(pawn, logic.Conditional) else pawn.span.text
-    fixes = {word: Fix(pawn.span, f"{name}.{word}") for word in ("space", "itself")}
+    span = _with_brackets(pawn.span)
+    name = f"({span.text})" if isinstance(pawn, logic.Conditional) else span.text
+    fixes = {word: Fix(span, f"{name}.{word}") for word in ("space", "itself")}
     hint = f"For the same space, write `{name}.space` here. For the very same pawn, write `{name}.itself`."
     title = "This could ask whether the pawns share a space, or whether they are the same pawn."
     return Diagnostic(
         Code.PAWN_OR_SPACE, title, test.span, hint, fixes=(fixes["space"],), upgrade=(fixes[was],)
     )
+
+
+def _with_brackets(span: Span) -> Span:
+    """A span leaves out the brackets around its first and its last part."""
+    depths = [0, *accumulate((letter == "(") - (letter == ")") for letter in span.text)]
+    text, start, end = span.file.text, span.start, span.end
+    for _ in range(-min(depths)):
+        start = text.rindex("(", 0, start)
+    for _ in range(depths[-1] - min(depths)):
+        end = text.index(")", end) + 1
+    return Span(span.file, start, end)
 
 
 def _pawn_for_space(expr: Expr) -> Expr | None:

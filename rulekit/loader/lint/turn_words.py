@@ -57,7 +57,8 @@ class _TurnWords:
         file = statement.span.file
         if file is self.own or (cause.span.file is file and doubtful[0] in plain and not is_shipped(file)):
             fix = Fix(statement.span, f"{statement.span.text} where possible")
-            found = idle(statement, what, f"{hint} If that is as you want it, write `{fix.text}`.", fix)
+            hint += f" Set it off under `takes a turn`.\nIf no go is due at other times, write `{fix.text}`."
+            found = idle(statement, what, hint, fix)
             yield evolve(found, related=(("That is set off", cause.span),))
         else:
             title = f"This may set off a `go again`, which {what}."
