@@ -208,7 +208,7 @@ def test_a_game_can_be_taken_back_after_its_end(play):
 
 def test_at_one_keyboard_a_hand_shows_only_while_its_owner_is_asked(play):
     played = play("crazy-eights --seats Anna,Ben --seed 1", console=Eager)
-    showing = [(found, s) for s in played.screens if (found := re.findall(r"(\w+): +hand \(\d+\): \[", s))]
+    showing = [(found, s) for s in played.screens if (found := re.findall(r"(\w+):.* hand \(\d+\): \[", s))]
     assert {tuple(found) for found, _ in showing} == {("Anna",), ("Ben",)}
     assert all(re.search(rf"\n{found[0]}: [\w ]+\?", screen) for found, screen in showing)
     for screen in played.screens:
