@@ -20,7 +20,7 @@ HEAD = 'variant "Mine" of ladybug\n'
 # What is typed, the words that are waited for, the request that brings them, and the target in seconds.
 CASES = {
     "a mistake": ("set tol = {n}", "1 mistake", "mistakes", 0.3),
-    "a first verdict that passes": ("set passes = 1{n}", "Passed|to look at", "conform", 2),
+    "a first verdict that passes": ("set passes = 1{n}", "Passed|to look at|so far", "conform", 2),
     "a first verdict that fails": ("set toll = 2{n}", "broken", "first_breach", 2),
 }
 STOPWATCH = """words => {

@@ -127,9 +127,10 @@ export class Checker extends EventTarget {
     if (!verdict.ok) return { tone: "bad", text: `${counted(verdict.failures.length, "example")} wrong` };
     const [unmet, untried] = ["not met", "untried"].map(status => verdict.laws.filter(law => law.status === status).length);
     const warnings = mistakes.problems.filter(found => found.severity === "warning").length;
-    if (unmet) return { tone: "warn", text: `${counted(unmet, "law")} not met` };
+    const soFar = verdict.deep ? "" : " so far";
+    if (unmet) return { tone: "warn", text: `${counted(unmet, "law")} not met${soFar}` };
     if (verdict.to_look_at) return { tone: "warn", text: `${counted(verdict.to_look_at, "change")} to look at` };
-    if (untried) return { tone: "warn", text: `${counted(untried, "law")} never came up` };
+    if (untried) return { tone: "warn", text: `${counted(untried, "law")} never came up${soFar}` };
     if (this.error) return { tone: "warn", text: "Not fully checked" };
     if (warnings) return { tone: "warn", text: `Passed, with ${counted(warnings, "warning")}` };
     if (!verdict.deep) return { tone: this.stage ? "busy" : "plain", text: "Passed so far" };
