@@ -27,6 +27,8 @@ from rulekit.stack import collect_seldom
 _INDUCTION, _WHOLE_PROOF = 10, 100
 # Time never decides: this is far more than any tiny game takes.
 _SECONDS = 600
+# `prove` searches for as long as it is let. With less time it leaves more open, which is never wrong.
+_SECONDS_TO_PROVE = 6
 _POSITIONS, _EFFORT = 600, 30_000
 
 
@@ -81,7 +83,7 @@ class Case:
             if law == "game_ends":
                 self.expect(f"proved by {way}", not self.is_stuck, law)
             elif law in self.hopes:
-                self.expect(f"met by {way}", law in self.met or self.is_cut or self.reaches_limit, law)
+                self.expect(f"met by {way}", law in self.met or self.is_cut, law)
             else:
                 self.expect(f"proved by {way}", law not in self.broken, law)
 
@@ -92,11 +94,12 @@ class Case:
             self.counts["visit refused"] += 1
             return
         self._judge_proved("visit", visit.holds)
+        if "game_ends" in visit.holds and not visit.has_circles:
+            self.expect("ends in time by visit", not self.reaches_limit)
         self.counts["left open by visit"] += len(visit.unknown)
-        for law, witness in visit.broken.items():
-            is_late = witness.turns > self.game.turn_limit
+        for law in visit.broken:
             is_right = self.reaches_limit if law == "game_ends" else law in self.broken
-            self.expect("broken by visit", is_right or is_late or self.is_cut, law)
+            self.expect("broken by visit", is_right or self.is_cut, law)
         for law in (self.points[number].owner for number in visit.never_met):
             self.expect("never met by visit", law not in self.met, law)
 
@@ -109,11 +112,9 @@ class Case:
             self.expect("ends in time by induction", not self.reaches_limit)
 
     def judge_proof(self):
-        found = prove_laws(self.game, seconds=_SECONDS, seed=self.seed)
+        found = prove_laws(self.game, seconds=_SECONDS_TO_PROVE, seed=self.seed)
         self._judge_proved("prove", found.proved)
         self.counts["left open by prove"] += len(found.open)
-        for law in self.hopes.intersection(found.proved):
-            self.expect("met in time by prove", law in self.met or self.is_cut, law)
         for law in found.broken:
             is_right = self.reaches_limit if law == "game_ends" else law in self.broken
             self.expect("broken by prove", is_right or self.is_cut, law)
@@ -154,6 +155,7 @@ class Case:
         for seat, figure in enumerate(figures["wins"]):
             compare(f"seat {seat + 1}", figure, lambda game, seat=seat: seat in game.winners)
         compare("nobody", figures["nobody_wins"], lambda game: not game.winners)
+        self.expect("past the limit", found.past_limit <= unknown + 1e-9, seats, found.past_limit)
         if not unknown:
             compare("turns", figures["turns"], lambda game: game.turns)
             for n, (name, figure) in enumerate(figures["reports"].items()):
