@@ -133,8 +133,9 @@ def test_best_play_remembers_a_card_that_showed_only_for_a_moment(small):
             1,
         ),
         ("player chooses c from pack as pick: put c on away\nnext(player) " + _GUESS, "face down", 2),
+        ("let k = random(2 to 3)\nput item(pack, k) on away\nplayer " + _GUESS, "face down", 1),
     ],
-    ids=["one of two alike", "by a hidden place", "hidden from the other"],
+    ids=["one of two alike", "by a hidden place", "hidden from the other", "a secret roll"],
 )
 def test_best_play_refuses_what_a_chooser_cannot_tell(small, turn, sight, players):
     with pytest.raises(InputError, match="not all can see"):

@@ -124,6 +124,7 @@ _THEMES = {
             "player chooses x from table as card:\n  if x is c: WIN",
             "for c in deck:\n  shuffle deck\n  if c is top(deck): add 1 to player.score",
             "if first(pack) is top(deck): WIN",
+            "roll k with coin\nput item(pack, k + 1) on away\n" + _GUESS.format("top(away)"),
             "if size(deck) > 1:\n  let c = top(deck)\n  let d = item(pack, 2)\n  shuffle deck\n"
             "  player chooses x from [c, d] as card:\n    if x.pips is 2: WIN",
             "player chooses c from pack as card:\n  put c on away\n"
@@ -211,6 +212,8 @@ _THEMES = {
             "let k = random(0 to 1)\nset next(player).code = k",
             "player chooses n from 0 to 1 as number in secret: set player.code = n",
             "player chooses n from 0 to 1 as number:\n  if n is next(player).code: WIN",
+            "let k = random(0 to 1)\nset random(players).code = k / 2\n"
+            "player chooses n from 0 to 1 as number:\n  if n is k: WIN",
             "draw from deck onto player.hand",
             "player chooses c from player.hand as card:\n  if c.pips is 2: WIN\n  put c on table",
         ),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rulekit.core import nodes as core
-from rulekit.core.nodes import NONE, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
+from rulekit.core.nodes import NONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
 from rulekit.core.program import Program
 from rulekit.core.state import EVERY_CARD, TOP_CARD, Seen, exposure
 from rulekit.errors import InputError
@@ -104,6 +104,10 @@ class Secrets:
                     return self._unless_all(
                         options, of, lambda card: Binary("==", Load("unseen", card), ZERO)
                     )
+            case core.Emit("confide", (told,)):
+                # Only that player, if any, is told how the chance that follows comes out.
+                is_secret = Binary("==", told, NONE) if self._players == 1 else YES
+                return (core.If(is_secret, (core.Emit(SECRET),)),)
             case core.Store("faces", die):
                 return self._unless(self._is_open(die))
         return ()
@@ -153,8 +157,7 @@ class Secrets:
         if any(len(graph.stepper.answers(graph.keys[at], int(graph.points[at]))) > 1 for at in choices):
             twins = ", or one of two that look alike" * self._picks_a_twin
             raise refusal(
-                "a player chooses after chance or a choice has settled a card or a die "
-                f"that not all can see{twins}"
+                f"a player chooses after chance or a choice has settled something that not all can see{twins}"
             )
 
 
