@@ -71,7 +71,7 @@ SETUPS = [
     "for p in players:\n  roll n with hush\n  set p.code = twice(n)",
     "for p in players:\n  roll n with hush\n  announce p secretly gets n",
     "for p in players:\n  roll p.cup",
-    "let p = random(players)\nset p.peg(right) = 1",
+    "let p = random(players)\nset p.peg(right) = 3",
     "for p in players:\n  let h = random(every hole)\n  set p.peg(h) = 1",
     "set prize = top(deck)\nshuffle deck",
     "set prize = random(pack)",

@@ -37,7 +37,7 @@ class Showing:
 
     @property
     def unshown(self) -> Sequence[Step]:
-        return self._machine.steps[self._steps_shown :]
+        return history_of(self._machine.game, self._machine.steps[self._steps_shown :], self._audience)
 
     def whole(self) -> Replay:
         return replay_of(self._machine, self._answers)
@@ -58,7 +58,12 @@ class Showing:
     def _take_frame(self) -> None:
         machine = self._machine
         is_wanted = machine.state.turn > self.turn and len(self._frames) < _MOST_FRAMES
-        if is_wanted and machine.steps[-1].kind != "rule":
+        # A pause for a step that is not told would give it away.
+        if (
+            is_wanted
+            and machine.steps[-1].kind != "rule"
+            and history_of(machine.game, machine.steps[-1:], self._audience)
+        ):
             self._frames.append((len(machine.steps), view_of(machine, self._audience)))
 
     def _show(self, seats: Sequence[int], in_mid_turn: bool, frames: Sequence[tuple[int, View]]) -> None:

@@ -12,7 +12,7 @@ from rulekit.engine.play.numbers import MOST_LISTED
 from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.sources import Pick, Race, Waiting
-from rulekit.engine.views import options_of
+from rulekit.engine.views import history_of, options_of
 from rulekit.errors import RuleFault
 
 
@@ -107,7 +107,7 @@ class PageMatch(FixedLuck):
         seat = machine.upcoming()
         try:
             _, waiting = resume(machine, moment, trial.recorder, turns=machine.state.turn + 1)
-            steps = machine.steps[len(moment.story) :]
+            steps = history_of(machine.game, machine.steps[len(moment.story) :], self.seating.audience)
         except RuleFault:
             return NextTurn(seat, needs_nod=True)
         finally:

@@ -63,7 +63,10 @@ class Evidence:
             row = [*cards]
             # Of a known card only the pile is known. These go first, and are then mixed with the others.
             loose = [at for at, card in enumerate(cards) if card not in seen]
-            self._unseen_places += (pile * PLACES + at for at in loose)
+            of_all, of_top = survey.sides[self._seat][pile]
+            self._unseen_places += (
+                pile * PLACES + at for at in range(0 if of_all else len(cards) - bool(of_top))
+            )
             is_stack = survey.game.parts.piles[pile].sight == "down" and pile not in survey.chosen_from
             if survey.shows_only_tops and is_stack and cards and cards[-1] in self._remembered:
                 loose = [at for at in loose if at < len(cards) - 1]
@@ -113,12 +116,7 @@ class Evidence:
         ]
         hidden = [at for at, flag in enumerate(is_own) if not flag]
         # State that holds a card does not show which it is.
-        cards = {
-            cell
-            for name in survey.secret_arrays
-            if survey.arrays[name].type == CARD
-            for cell in survey.cells[name]
-        }
+        cards = {cell for name in survey.card_arrays for cell in survey.cells[name]}
         shown = {cell: value for cell, value in self._witness.revealed.items() if cell not in cards}
         known = {
             at: self._cells[cell] if is_own[at] else shown[cell]
@@ -147,11 +145,11 @@ class Evidence:
         """State that holds a hidden card comes to hold any such, unless all know where that card lies."""
         start, guessed = self._witness.start, {*self.arrays["secret_cells"]}
         pointers: Cells = []
-        for name, array in self._survey.arrays.items():
-            for cell in self._survey.cells[name] if array.type == CARD else ():
+        for name in self._survey.card_arrays:
+            for cell in self._survey.cells[name]:
                 if (card := self._cells[cell]) is None or cell in guessed:
                     continue
-                if card not in self._witness.seen:
+                if card not in self._witness.seen or (cell, card) not in self._witness.pointed:
                     pile, depth = self._survey.usual_place(cell) or (0, PLACES)
                     place = pile * PLACES + len(start.piles[pile]) - 1 - depth
                     is_there = depth < len(start.piles[pile]) and place in self._unseen_places

@@ -63,6 +63,7 @@ class SecretSurvey:
             self.cells[name] = range(self.cell_count, self.cell_count + len(array.initial(players)))
             self.cell_count = self.cells[name].stop
         self.secret_arrays = [name for name, array in self.arrays.items() if array.seen is Seen.BY_OWNER]
+        self.card_arrays = [name for name, array in self.arrays.items() if array.type == CARD]
         self.secret_cells = [cell for name in self.secret_arrays for cell in self.cells[name]]
         self.most_secret_values = 2 * len(self.secret_cells) * _GAMES_WITH_SECRETS
         self._labels = {name: number for number, name in enumerate(game.choices, 2)}
@@ -180,7 +181,7 @@ class SecretSurvey:
                     self._secrets[state.turn].append(self._secrets_of(state))
 
     def _note_pointers(self, state: State) -> None:
-        for name in (name for name, array in self.arrays.items() if array.type == CARD):
+        for name in self.card_arrays:
             for cell, card in zip(self.cells[name], state.arrays[name], strict=True):
                 if card is not None and (pile := state.where[card]) in self._hidden_piles:
                     self._pointed_at[cell].add((pile, state.piles[pile][::-1].index(card)))

@@ -72,13 +72,15 @@ class SeatWitness:
     `seen` has the sides of cards that showed in the step, and that the player can follow back to its start.
     `shown` has the cards that a rule showed without saying where in their pile they lie, and `pinned` others
     of which only the pile is known. `revealed` has the secret cells that were shown, with their values.
-    `current` has those that are known not to have changed since.
+    `current` has those that are known not to have changed since. `pointed` has each cell of state that held
+    a card while that showed, with the card.
     """
 
     start: Position
     waiting: Answered
     seat: int
     pinned: set[int]
+    pointed: set[tuple[int, int]]
     _located: set[int]
     _answers: Iterator[Any]
 
@@ -120,7 +122,7 @@ class SeatWitness:
         self._all_shown: set[int] = set()
         self.start = self.state.position()
         self.answered, self.seen, self.shown, self.revealed, self.current = [], {}, set(), {}, set()
-        self._stretches, self.pinned = [_Stretch(self.seen)], set()
+        self._stretches, self.pinned, self.pointed = [_Stretch(self.seen)], set(), set()
         # The piles that have got a card unseen, and the cards that are being moved, with their piles.
         self._unsettled: set[int] = set()
         self._moving: dict[int, int] = {}
@@ -257,8 +259,12 @@ class SeatWitness:
         return True
 
     def _look(self, *_: object) -> None:
-        for card, sides in self.in_sight():
+        in_sight = dict(self.in_sight())
+        for card, sides in in_sight.items():
             self._see(card, sides)
+        for name in self._survey.card_arrays:
+            held = zip(self._survey.cells[name], self.state.arrays[name], strict=True)
+            self.pointed.update((cell, card) for cell, card in held if card in in_sight)
 
     def _see(self, card: int, sides: int) -> None:
         seen = self._stretches[-1].seen
