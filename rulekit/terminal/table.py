@@ -134,13 +134,13 @@ class TableText:
             *self._pawns(view, seat),
             *(self._words.tokens(name, counts[seat]) for name, counts in view.tokens),
             *self._values(view.values, seat),
-            *_shown(view, seat),
             *["misses the next turn"] * view.missing_turn[seat],
             *["sits out the next race"] * view.sitting_out[seat],
             *([f"finished in place {view.finished.index(seat) + 1}"] if seat in view.finished else []),
         ]
         piles = [pile for pile in view.piles if pile.owner == seat]
         groups = [[fact] for fact in facts] + [self._pile(p) for p in piles if p.size or p is piles[0]]
+        groups += [[fact] for fact in _shown(view, seat)]
         for number, pieces in enumerate(groups, 1):
             yield from pieces[:-1]
             yield pieces[-1] + "," * (number < len(groups))
