@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from attrs import evolve
 
+from conformance.backends.memory import read_array
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.backends.wasm.driver import Driver
@@ -51,7 +52,7 @@ def assert_agreement(game, seed, games, *, laws=True):
             endings.append(FAULTED)
         instance.call("reset_state")
         assert instance.call("play_game", game.turn_limit) == endings[-1]
-        assert {name: instance.read(name) for name in changing} == {
+        assert {name: read_array(instance, name) for name in changing} == {
             name: machine.state.arrays[name] for name in changing
         }
         assert instance.call("draw") == source.generator.draw()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
+from conformance.backends.memory import read_array
 from rulekit import InputError, load, run_suite
 from rulekit.backends.wasm import host
 from rulekit.batch.runner import SERIAL, TaskRunner
@@ -160,11 +161,11 @@ def test_a_steered_game_is_the_same_game_in_python(name):
         lane.instance.scratch("weights")[goal] = 1
     for _ in range(10):
         lane.steer(1)
-        (turns,) = lane.instance.read("turn")
+        (turns,) = read_array(lane.instance, "turn")
         referee.play(machine, lane.last_case().source(machine), turns)
         for array in machine.program.arrays.values():
             if array.lifetime is Lifetime.POSITION and array.name != "unseen" and turns <= game.turn_limit:
-                assert lane.instance.read(array.name) == machine.state.arrays[array.name]
+                assert read_array(lane.instance, array.name) == machine.state.arrays[array.name]
     assert lane["steered"] >= 10
 
 

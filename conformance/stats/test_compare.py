@@ -100,9 +100,9 @@ def drawn(game, generator, games, weights):
     for _ in range(games):
         if generator.random() > 0.04:
             tally.lengths[1 + int(generator.expovariate(0.1))] += 1
-    endings = [(seat,) for seat in range(len(weights))]
+    endings = [1 << seat for seat in range(len(weights))]
     for winners, count in Counter(
-        generator.choices([*endings, ()], [*weights, 0.3], k=tally.lengths.total())
+        generator.choices([*endings, 0], [*weights, 0.3], k=tally.lengths.total())
     ).items():
         tally.count_winners(winners, count)
     return Simulation(game, (Seat(),) * len(weights), 0, tally)

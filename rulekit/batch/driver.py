@@ -40,12 +40,10 @@ def count_game() -> int:
     winners = 0
     for seat in state.winners:
         winners |= 1 << seat
-    is_shared = winners & (winners - 1) != 0
-    scratch.shared_games += is_shared
-    scratch.lost_games += winners == 0
-    for seat in state.seats:
-        scratch.wins[seat] += winners >> seat & 1
-        scratch.shared[seat] += winners >> seat & is_shared
+    if scratch.ending_counts[winners] == 0:
+        scratch.endings_seen[scratch.seen_count] = winners
+        scratch.seen_count += 1
+    scratch.ending_counts[winners] += 1
     for measure in range(0, scratch.measure_count):
         value = scratch.measured[measure]
         sums = measure * SUMS_EACH

@@ -5,7 +5,7 @@ import pickle
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from attrs import evolve, frozen
@@ -25,11 +25,7 @@ from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is
 from rulekit.engine.machine import Machine
 from rulekit.errors import RuleFault
 
-_SINGLE_CELLS = (
-    *("turn_limit", "measure_count", "games"),
-    *("most_turns", "longest_game", "first_unfinished", "shared_games", "lost_games"),
-)
-_ROWS_HELD = 500
+_COUNTERS = ("games", "seen_count", "most_turns", "longest_game", "first_unfinished")
 
 
 @frozen
@@ -72,9 +68,9 @@ class BatchPlayer:
     def __init__(self, setup: Setup, deals: bool = False) -> None:
         game = evolve(setup.game, reports=()) if deals else setup.game
         self.setup, self._deals = evolve(setup, game=game), deals
-        self._mode = Mode(coverage=not deals, branches=False, seeded=not setup.has_clever, scores=not deals)
-        self._program = lower(game, self._mode)
-        self._rules = [] if deals else _points_of_rules(self._program)
+        mode = Mode(coverage=not deals, branches=False, scores=not deals)
+        self._program = cache(lambda has_clever: lower(game, evolve(mode, seeded=not has_clever)))
+        self._rules = [] if deals else _points_of_rules(self._program(setup.has_clever))
         self._scored = len(setup.seats) if game.score and not deals else 0
         self._measures = len(self._rules) + len(game.reports) + 2 * self._scored
         self.module: WasmModule | None = None
@@ -92,26 +88,20 @@ class BatchPlayer:
         game = evolve(self.setup.game, laws=(), examples=(), warnings=())
         return pickle.dumps((evolve(self.setup, game=game), self._deals))
 
-    @cached_property
-    def _unseeded_program(self) -> Program:
-        return (
-            lower(self.setup.game, evolve(self._mode, seeded=False)) if self._mode.seeded else self._program
-        )
-
     def batch(self, numbers: range) -> Batch:
         return Batch(self, self.setup.seats, self.setup.seed, numbers)
 
     def _compiled(self) -> WasmModule:
         scratch = {
-            **dict.fromkeys(_SINGLE_CELLS, 1),
-            **dict.fromkeys(("wins", "shared"), len(self.setup.seats)),
+            **dict.fromkeys(("turn_limit", "measure_count", *_COUNTERS), 1),
+            **dict.fromkeys(("ending_counts", "endings_seen"), 2 ** len(self.setup.seats)),
             "lengths": self.setup.game.turn_limit + 1,
             "endings": MOST_DEALS,
             "measured": self._measures,
             "sums": self._measures * SUMS_EACH,
         }
         counting = Driver((driver,), ("play_games",), scratch, self._measuring(), only_counts=True)
-        module = WasmModule(self._program, len(self.setup.seats), counting)
+        module = WasmModule(self._program(False), len(self.setup.seats), counting)
         # If this fails, it does so while there is still a choice of back end.
         module.instance()
         return module
@@ -150,34 +140,26 @@ class BatchPlayer:
         instance.write({"turn_limit": [game.turn_limit], "measure_count": [self._measures]})
         with suppress(OutOfRoom):
             instance.call("play_games", numbers.start, len(numbers))
-        cells = {name: instance.scratch(name)[0] for name in _SINGLE_CELLS}
-        tally = Tally(cells["games"], shared_games=cells["shared_games"], lost_games=cells["lost_games"])
+        cells = {name: instance.scratch(name)[0] for name in _COUNTERS}
+        tally = Tally(cells["games"])
         if self._deals:
             tally.endings = [*instance.scratch("endings")[: tally.games]]
         if cells["first_unfinished"]:
             tally.first_unfinished = numbers[cells["first_unfinished"] - 1]
         if cells["longest_game"]:
             tally.longest = cells["most_turns"], numbers[cells["longest_game"] - 1]
-            tally.lengths = _counter(instance.scratch("lengths")[: cells["most_turns"] + 1])
-            tally.wins, tally.shared = (
-                _counter(instance.scratch("wins")),
-                _counter(instance.scratch("shared")),
-            )
+            lengths = instance.scratch("lengths")[: cells["most_turns"] + 1]
+            tally.lengths.update({turns: games for turns, games in enumerate(lengths) if games})
+            for ending in instance.scratch("endings_seen")[: cells["seen_count"]]:
+                tally.count_winners(ending, instance.scratch("ending_counts")[ending])
             digits, finished = instance.scratch("sums"), tally.lengths.total()
             each = (digits[at : at + SUMS_EACH] for at in range(0, len(digits), SUMS_EACH))
             self._note(tally, [Sums(finished, _number(own[:DIGITS]), _number(own[DIGITS:])) for own in each])
         return tally
 
     def play_in_python(self, batch: Batch) -> Tally:
-        machine = Machine(self._unseeded_program if batch.has_clever else self._program, len(batch.seats))
-        source, tally = Seeded(machine, batch.seed, batch.seats, self.setup.engine), Tally()
-        for start in range(0, len(batch.numbers), _ROWS_HELD):
-            tally.extend(
-                self._play_rows(machine, source, evolve(batch, numbers=batch.numbers[start:][:_ROWS_HELD]))
-            )
-        return tally
-
-    def _play_rows(self, machine: Machine, source: Seeded, batch: Batch) -> Tally:
+        machine = Machine(self._program(batch.has_clever), len(batch.seats))
+        source = Seeded(machine, batch.seed, batch.seats, self.setup.engine)
         tally, hits, no_hits = Tally(len(batch.numbers)), machine.hits, [0] * len(machine.hits)
         lengths, endings, rows = {}, [], []
         for number in batch.numbers:
@@ -193,15 +175,15 @@ class BatchPlayer:
             except RuleFault as fault:
                 problem = f"{fault.problem}\n{self._place(batch, number, machine.state.turn)}"
                 raise type(fault)(problem, fault.owner, fault.span) from None
-            endings.append(outcome.winners if outcome.finished else None)
+            endings.append(sum({1 << seat for seat in outcome.winners}) if outcome.finished else NOT_FINISHED)
         if self._deals:
-            tally.endings = [NOT_FINISHED if won is None else sum({1 << s for s in won}) for won in endings]
+            tally.endings = endings
         if lengths:
             tally.lengths.update(lengths.values())
             longest = max(lengths, key=lengths.__getitem__)
             tally.longest = lengths[longest], longest
-            for winners, games in Counter(won for won in endings if won is not None).items():
-                tally.count_winners(winners, games)
+            for ending, games in Counter(e for e in endings if e != NOT_FINISHED).items():
+                tally.count_winners(ending, games)
             columns = [*zip(*rows, strict=True)]
             fired = ([*map(sum, zip(*(columns[p] for p in points), strict=True))] for points in self._rules)
             self._note(tally, [*map(Sums.of, (*fired, *columns[len(hits) :]))])
@@ -245,10 +227,6 @@ def _points_of_rules(program: Program) -> list[list[int]]:
         if point.kind == "rule":
             points[point.owner].append(index)
     return [*points.values()]
-
-
-def _counter(counts: Sequence[int]) -> Counter[int]:
-    return Counter({index: count for index, count in enumerate(counts) if count})
 
 
 def _number(digits: Sequence[int]) -> int:

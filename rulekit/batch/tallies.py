@@ -55,13 +55,13 @@ class Tally:
     # Of every game, and only in a tally of deals.
     endings: list[int] = Factory(list)
 
-    def count_winners(self, winners: tuple[int, ...], games: int) -> None:
-        each = dict.fromkeys(winners, games)
+    def count_winners(self, ending: int, games: int) -> None:
+        each = {seat: games for seat in range(ending.bit_length()) if ending >> seat & 1}
         self.wins.update(each)
-        if len(winners) > 1:
+        if len(each) > 1:
             self.shared.update(each)
             self.shared_games += games
-        elif not winners:
+        elif not each:
             self.lost_games += games
 
     def extend(self, later: "Tally") -> None:

@@ -11,8 +11,7 @@ from rulekit import limits
 from rulekit.backends.generator import Generator
 from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
-from rulekit.backends.wasm.layout import CELL_BYTES, NONE_CELL, STOP_FLAG, MemoryMap, WasmUnavailable
-from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
+from rulekit.backends.wasm.layout import CELL_BYTES, STOP_FLAG, MemoryMap, WasmUnavailable
 from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 
@@ -171,16 +170,6 @@ class Instance:
         assert not region.has_headers
         return self._cells[region.address // CELL_BYTES :][: region.length]
 
-    def read(self, array: str) -> list[Any]:
-        """A copy of an array that play changes, as the Python back end holds it."""
-        region = self.module.layout.regions[array]
-        if not region.has_headers:
-            return _values(self.cells(array))
-        headers = (
-            self._cells[(region.address + at * HEADER_BYTES) // CELL_BYTES :] for at in range(region.length)
-        )
-        return [_values(self._cells[header[1] // CELL_BYTES :][: header[0]]) for header in headers]
-
     def seat(self, bots: Sequence[str], generator: Generator) -> None:
         """Says which bots answer, and what they draw on. A driver must then seek the game to be played."""
         for seat, bot in enumerate(bots):
@@ -193,7 +182,3 @@ class Instance:
         """Sets the first cells of those scratch arrays."""
         for name, values in arrays.items():
             self.scratch(name)[: len(values)] = array("q", values)
-
-
-def _values(cells: memoryview) -> list[int | None]:
-    return [None if cell == NONE_CELL else cell for cell in cells]

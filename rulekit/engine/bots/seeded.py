@@ -79,21 +79,17 @@ class Seeded(Source):
         self, machine: Machine, seed: int | str, seats: Sequence[Seat] = (), engine: str = ENGINES[0]
     ) -> None:
         self._seats = seats = seats or [Seat()] * machine.players
-        self.generator = generator_for(seed, seats)
         self._machine = machine
         names = [bot_name(machine.game, seat.bot) for seat in seats]
         clever = {name: _clever(machine, name, engine) for name in {*names} - {*machine.game.bot_names}}
         self._clever = {seat: clever[name] for seat, name in enumerate(names) if name in clever}
         self._bots = ["random" if name in clever else name for name in names]
-        self._sit_down()
-
-    def _sit_down(self) -> None:
-        """A seeded program is played by the source that sat down last."""
-        self._machine.seat(self.generator, self._bots, [seat.errors > 0 for seat in self._seats])
+        self.reseed(seed)
 
     def use(self, generator: Generator) -> None:
+        """A seeded program is played by the source that did this last."""
         self.generator = generator
-        self._sit_down()
+        self._machine.seat(generator, self._bots, [seat.errors > 0 for seat in self._seats])
 
     def reseed(self, seed: int | str) -> None:
         self.use(generator_for(seed, self._seats))
@@ -162,5 +158,5 @@ class Seeded(Source):
 
     def _policy(self, function: str, choice: str, *arguments: object) -> Any:
         if self._machine.generator is not self.generator:
-            self._sit_down()
+            self.use(self.generator)
         return self._machine.policy(function, choice)(*arguments)
