@@ -3,10 +3,15 @@
 All of them load. Most play to their end, and a few fault or break a law, so that this is compared too.
 """
 
+import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 from attrs import evolve, frozen
+
+from rulekit.loader.upgrade import upgrade
 
 RANKS = ("low", "mid", "high", "peak")
 SUITS = ("sun", "moon")
@@ -138,7 +143,24 @@ class Scope:
 
 def random_game(seed: int) -> str:
     writer = _WideWriter if seed % 3 == 2 else _Writer
-    return "\n".join(writer(seed).file()) + "\n"
+    text = "\n".join(writer(seed).file()) + "\n"
+    return _with_secrets_shown(text) if _may_offer_secrets(text) else text
+
+
+def _may_offer_secrets(text: str) -> bool:
+    hidden = ["hand", "deck", "cup", "plan", "ships"]
+    for name, value in re.findall(r"(?:let|define) (\w+)(.*)", text):
+        hidden += [name] * any(word in value for word in hidden)
+    return any(re.search(rf"\b({'|'.join(hidden)})\b", line) for line in re.findall(r"chooses? .* as ", text))
+
+
+def _with_secrets_shown(text: str) -> str:
+    """Options that hang on a secret need a `sees` before them."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "random.rules")
+        path.write_text(text, encoding="utf-8")
+        upgrade(str(path))
+        return path.read_text(encoding="utf-8")
 
 
 def _indented(lines: list[str]) -> list[str]:
