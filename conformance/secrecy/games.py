@@ -147,6 +147,11 @@ CHOICES = [
     "next(player) CHOOSES n from [1, m] as blind_NAME:\n  nothing",
     "player CHOOSES c from pack if c in player.hand or c in table as face_NAME:\n  nothing",
     "for k in pack:\n  if k is top(envelope):\n    player CHOOSES c from [k] as held_NAME:\n      nothing",
+    "player CHOOSES c from pack as face_NAME:\n  put c on envelope",
+    "next(player) CHOOSES c from next(player).hand if c.n < 3 as place_NAME:\n  player sees c",
+    "draw min(1, size(deck)) from deck onto player.hand\n"
+    "player CHOOSES c from player.hand as place_NAME:\n  put c on table\n"
+    "next(player) may as open_NAME:\n  nothing",
     "WHO CHOOSES n from 1 to 3 as open_NAME:\n  add n to player.score",
     "player CHOOSES n from distinct(c.n for c in player.hand) as open_NAME:\n  nothing",
     "next(player) may choose h from hole if next(player).code mod 2 is 0 as open_NAME:\n  nothing",
