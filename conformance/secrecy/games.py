@@ -41,6 +41,8 @@ event {{player}} offers {{card}}
 define twice(n) = 2 * n
 define cards_of(p) = [c for c in p.hand]
 define worth(p) = p.score + p.code + p.peg(left) + sum(c.n for c in p.hand) + sum(d.number for d in p.cup)
+shown held = player.code + sum(c.n for c in player.hand) "Held"
+shown next_up = top(stack).n "Next"
 
 rule deal "Deal.":
   when setup:

@@ -110,6 +110,15 @@ BLIND = ["hidden option 1", "hidden option 2"], "a hidden option", "a hidden opt
         ),
         ("let n = random(5 to 9)\nset next(player).code = n\nplayer chooses g from [1, n] as x:", BLIND),
         ("let w = top(envelope).who\nplayer chooses g from [w, green] as x:", BLIND),
+        ("next(player) sees top(deck)\nlet w = top(deck).who\nplayer chooses g from [w, plum] as x:", BLIND),
+        (
+            "player sees deck\nshuffle deck\nlet w = top(deck).who\nplayer chooses g from [w, plum] as x:",
+            BLIND,
+        ),
+        (
+            "player sees deck\nlet w = top(deck).who\nplayer chooses g from [w] as x:",
+            (["peacock"], "peacock", "peacock"),
+        ),
         ("let n = player.code\nplayer chooses g from [1, n] as x:", (["1", "701"], "1", "1")),
         (
             "player sees next(player).code\nplayer chooses g from [1, next(player).code] as x:",

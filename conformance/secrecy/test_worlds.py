@@ -28,9 +28,11 @@ def test_thousands_of_random_games(folder, first):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(2), pytest.param(range(2, 14), marks=pytest.mark.ci)], ids=["few", "more"]
+    "seeds", [range(3, 7), pytest.param(range(7, 19), marks=pytest.mark.ci)], ids=["few", "more"]
 )
-@pytest.mark.parametrize("name", ["crazy-eights", "go-fish", "liars-dice", "memory", "switch", "whist"])
+@pytest.mark.parametrize(
+    "name", ["crazy-eights", "go-fish", "liars-dice", "marienkaefer", "memory", "switch", "whist"]
+)
 def test_shipped_games(name, seeds):
     game = load(name)
-    assert sum(compare_worlds(game, seed, searching=seed == 2, turns=4) for seed in seeds) > 0
+    assert sum(compare_worlds(game, seed, searching=seed == 7, turns=4) for seed in seeds) > 0

@@ -17,6 +17,8 @@ _MOST_PARTS = 200_000
 _ON_TURN = "on turn"
 # In place of the number of some state: a result of secret chance.
 _CHANCE = -1
+# State by its number, or a pile and whether only its top card; and the viewer, or None for anybody.
+_Showing = tuple[int | tuple[int, bool], Hashable]
 
 
 class Offer(Enum):
@@ -107,8 +109,8 @@ class _Reader:
         self._dice = {die for cards in dice for die in cards}
         self._chance = secret_chance(game)
         self._secret_events = {e.event for e in self._chance.events if isinstance(e, logic.Announce)}
-        # What a `sees` further up shows to another than its owner: state, or a pile and whether only its top.
-        self._shown: set[int | tuple[int, bool]] = set()
+        # What a `sees` further up shows to another than its owner.
+        self._shown: set[_Showing] = set()
         # The names that statements bind, unlike the `for` of an expression.
         self._bound: set[int | None] = set()
         self._keys: dict[Hashable, object] = {}
@@ -116,7 +118,9 @@ class _Reader:
     # ---- Statements
 
     def reaction(self, reaction: Reaction) -> None:
-        slots, shown = self._game.events[reaction.event].slots, self._shown
+        slots = self._game.events[reaction.event].slots
+        # Another rule ran at another time: who saw is not known, and its cards may have moved since.
+        shown: set[_Showing] = {(what, None) for what, _ in self._shown if isinstance(what, int)}
         # A name that is set further down may be read further up, in a loop.
         for _ in range(2):
             self.names, self._shown = {}, set(shown)
@@ -158,6 +162,8 @@ class _Reader:
                 self._bind(statement.local, _by_chance(statement, frozenset()))
             case logic.Shuffle():
                 self._lose(values[0].piles)
+                gone = {(home.pile, is_top) for home in values[0].piles for is_top in (False, True)}
+                self._shown = {found for found in self._shown if found[0] not in gone}
             case logic.Draw():
                 self._move(values[1].piles, values[2])
                 self._bind(statement.local, _Value(statement.local, homes=_tops(values[2])))
@@ -166,7 +172,7 @@ class _Reader:
             case logic.Sees(viewers=logic.ListOf(items=[viewer])):
                 self._show(statement.shown, values[1], self._value(viewer).key)
             case logic.Sees():
-                self._show(statement.shown, values[1], statement)
+                self._show(statement.shown, values[1], None)
             case _ if not statement.blocks:
                 # What a rule puts into the open is no secret any more.
                 told = frozenset().union(*(value.reads for value in values))
@@ -187,10 +193,12 @@ class _Reader:
             self.names = {n: v.reading([cell]) if v.reads & luck else v for n, v in self.names.items()}
 
     def _show(self, shown: Expr, value: _Value, viewer: Hashable) -> None:
+        # A name that a loop has made may be any player.
+        seer = None if isinstance(viewer, int) else viewer
         if isinstance(shown, logic.StateOf):
-            self._shown.update([shown.variable] * (self._value(shown.holder).key != viewer))
+            self._shown.update([(shown.variable, seer)] * (self._value(shown.holder).key != viewer))
         else:
-            self._shown.update((home.pile, home.is_top) for home in value.piles if home.holder != viewer)
+            self._shown.update(((p.pile, p.is_top), seer) for p in value.piles if p.holder != viewer)
 
     def _bind(self, name: int | None, value: _Value) -> None:
         self._bound.add(name)
@@ -233,7 +241,7 @@ class _Reader:
         options = evolve(options, reads=reads)
         if _Loose.LISTED in options.homes and self._is_singled_out(choice, chooser, reads, steering):
             options = evolve(options, homes=options.homes | {_Loose.LOST})
-        offer = self.offers[choice] = self._offer(choice, options, unseen)
+        offer = self.offers[choice] = self._offer(choice, chooser, options, unseen)
         homes = frozenset([_Loose.LOST]) if offer in (Offer.BY_FACE, Offer.UNPLACED) else options.homes
         self.names[choice.local] = _Value(choice.local, homes=homes)
 
@@ -258,8 +266,8 @@ class _Reader:
         tells = any(not read.is_absence and self._is_hidden(read, _Value(None)) for read in options.reads)
         return not (choice.secret or tells or any(map(keeps, statements_in(choice.body))))
 
-    def _offer(self, choice: logic.Choose, options: _Value, unseen: set[_Read]) -> Offer:
-        homes, hidden = options.homes, {read for read in unseen if not self._is_shown(read)}
+    def _offer(self, choice: logic.Choose, chooser: _Value, options: _Value, unseen: set[_Read]) -> Offer:
+        homes, hidden = options.homes, {read for read in unseen if not self._is_shown(read, chooser)}
         if homes == {_Loose.LISTED}:
             if hidden:
                 return Offer.BLIND
@@ -273,10 +281,10 @@ class _Reader:
         is_mixed = _Loose.LISTED in homes or _Loose.LOST in homes
         return Offer.UNPLACED if is_mixed and choice.options.type.item == CARD else Offer.PLAIN
 
-    def _is_shown(self, read: _Read) -> bool:
-        if isinstance(read.of, int):
-            return read.of in self._shown
-        return not self._shown.isdisjoint([(read.of.pile, False), (read.of.pile, read.of.is_top)])
+    def _is_shown(self, read: _Read, chooser: _Value) -> bool:
+        of = read.of
+        things: list[object] = [of] if isinstance(of, int) else [(of.pile, False), (of.pile, of.is_top)]
+        return any((thing, viewer) in self._shown for thing in things for viewer in (None, chooser.key))
 
     def _is_hidden(self, read: _Read, chooser: _Value) -> bool:
         is_other = self._game.players[-1] > 1 and read.holder != chooser.key
