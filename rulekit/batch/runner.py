@@ -42,15 +42,14 @@ def allow_interrupts() -> None:
 
 @frozen
 class TaskRunner:
-    """Where a job runs. `jobs` is how many cores to use, or how many of the executor's workers."""
+    """Where a job runs. `jobs` is the most cores to use, or the most of the executor's workers."""
 
     jobs: int | None = None
     executor: AnyExecutor | None = None
 
     def __attrs_post_init__(self) -> None:
-        most = limits.GAMES if self.executor else limits.JOBS
-        if self.jobs is not None and not (isinstance(self.jobs, int) and 1 <= self.jobs <= most):
-            raise InputError(f"`jobs` must be a whole number from 1 to {most:,}, not {self.jobs}.")
+        if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs >= 1):
+            raise InputError(f"`jobs` must be a whole number, and at least 1, not {self.jobs}.")
         if self.executor is not None and not hasattr(self.executor, "submit"):
             raise InputError("`executor` must be a `concurrent.futures` executor.")
 
@@ -58,7 +57,7 @@ class TaskRunner:
     def workers(self) -> int:
         if self.executor:
             return self.jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR)
-        return (self.jobs or cores()) if _has_threads() else 1
+        return min(self.jobs or cores(), limits.JOBS) if _has_threads() else 1
 
     def run(
         self,
