@@ -293,7 +293,7 @@ class _Attempt:
         most_goes = min(enough) if enough and has_way_out(takes.step, min(enough), self._ask) else None
         for budget, most in short.items():
             if most < _FEWEST_GOES or not most_goes:
-                what = "`go again` may come so often that a turn takes" if most else "a turn may take"
+                what = "no go breaks it, but so many may come that they take" if most else "a turn may take"
                 too_much = Doubt(f"{what} more than the limit of {limits.WORK_PER_TURN:,} units of work")
                 doubts |= {law: too_much for law in payers[budget] if law not in doubts}
         if NO_FAULTS in self._laws and NO_FAULTS not in doubts:
