@@ -143,7 +143,7 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
         return sorted(named, key=lambda option: option.name[:1] * option.name[:1].isalpha())
     if offer is Offer.NAMED or (offer is Offer.BY_FACE and len(seats) == 1):
         faces = [card.face for card in machine.game.parts.cards]
-        order = sorted(range(len(options)), key=lambda index: faces.index(faces[options[index]]))
+        order = sorted(range(len(options)), key=lambda at: (faces.index(faces[options[at]]), options[at]))
         return [Option(index, words.card(options[index]), is_placed=False) for index in order]
     placed, unplaced = [], []
     for index in _as_they_lie(machine, options):

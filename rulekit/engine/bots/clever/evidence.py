@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, groupby
 
 from rulekit.core.nodes import AskKind
 from rulekit.core.state import Seen
@@ -163,15 +163,21 @@ class Evidence:
     def _write_script(self) -> None:
         script: Cells = []
         shuffles: Cells = []
-        for answered in self._witness.answered:
-            label = self._survey.label(answered.question)
-            if answered.question.kind is AskKind.SHUFFLE:
-                script += label, len(answered.options), BY_INDEX, len(shuffles)
-                patterns = [self._pattern(card, answered.seen) for card in answered.options]
+        for first, group in groupby(self._witness.answered, key=lambda item: item.first_item or item):
+            label = self._survey.label(first.question)
+            if first.question.kind is AskKind.SHUFFLE:
+                script += label, len(first.options), BY_INDEX, len(shuffles)
+                patterns = [self._pattern(card, first.seen) for card in first.options]
                 for at in sorted(range(len(patterns)), key=lambda at: -(patterns[at] % SIDE_SETS)):
                     shuffles += at, patterns[at]
-            elif answered.seat == self._seat or not (answered.is_secret or self._is_untold(answered)):
-                script += label, answered.seat, *self._as_seen(answered)
+            elif first.seat == self._seat or not first.is_secret:
+                is_own = first.seat == self._seat
+                answers = [self._as_seen(item) for item in group if is_own or not self._is_untold(item)]
+                # Nobody is told in which order another picked several.
+                for answer in (
+                    answers if is_own else sorted(answers, key=lambda seen: (seen[0], seen[1] or 0))
+                ):
+                    script += label, first.seat, *answer
         script += self._survey.label(self._witness.waiting.question), self._seat, TO_DECIDE, 0
         self.arrays |= {"script": script, "shuffles": shuffles}
 

@@ -44,6 +44,8 @@ class Answered:
     die: int | None = None
     sides: int = NEITHER
     is_followed: bool = False
+    # For a later item of a choice of several, its first.
+    first_item: "Answered | None" = None
 
 
 @define(eq=False)
@@ -126,6 +128,7 @@ class SeatWitness:
         # The piles that have got a card unseen, and the cards that are being moved, with their piles.
         self._unsettled: set[int] = set()
         self._moving: dict[int, int] = {}
+        self._first_item: Answered | None = None
         self._look()
         with suppress(_Reached), room_for(FRAMES):
             try:
@@ -208,17 +211,22 @@ class SeatWitness:
         is_secret = self._secrets > 0 or (question.secret and not is_own_luck)
         self.answered.append(answered := Answered(question, seat, options, index, is_secret, {}))
         self._stretches.append(_Stretch(answered.seen))
+        answered.first_item = self._first_item
+        if question.several and not self._first_item:
+            self._first_item = answered
         if question.type == CARD and index is not None and options[index] is not None:
             answered.place = self.place_of(card := options[index])
             answered.sides = dict(self.in_sight()).get(card, NEITHER)
             self._see(card, answered.sides)
             offer = self._survey.offer(question)
-            if not (answered.sides or offer is Offer.NAMED or (seat == self.seat and offer is Offer.PLAIN)):
+            is_told = answered.sides or offer is Offer.NAMED or (seat == self.seat and offer is Offer.PLAIN)
+            if not is_told:
                 piles = {self.state.where[option] for option in options if option is not None}
-                self._mix(piles if len(piles) == 1 else range(len(self.state.piles)))
+                self._mix(piles if len(piles) == 1 else range(len(self.state.piles)), answered.first_item)
 
-    def _mix(self, piles: Iterable[int]) -> None:
-        stretch, in_sight = self._stretches[-1], dict(self.in_sight())
+    def _mix(self, piles: Iterable[int], since: Answered | None = None) -> None:
+        stretch = next(s for s in reversed(self._stretches) if not since or s.seen is since.seen)
+        in_sight = dict(self.in_sight())
         lying = [(pile, card) for pile in piles for card in self.state.piles[pile]]
         is_shuffle = self.answered[-1].question.kind is AskKind.SHUFFLE
         stretch.mixed = [card for _, card in lying if is_shuffle or card not in in_sight]
@@ -226,6 +234,9 @@ class SeatWitness:
 
     def _listener(self, kind: str) -> Callable[..., None]:
         return getattr(self, f"_on_{kind}", self._look if kind in _MOVES else lambda *_: None)
+
+    def _on_choices(self, *_: object) -> None:
+        self._first_item = None
 
     def _on_moving(self, cards: Sequence[int], target: int) -> None:
         self._moving, in_sight = {card: self.state.where[card] for card in cards}, dict(self.in_sight())
