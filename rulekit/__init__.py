@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rulekit.base.errors import InputError, LoadError, RuleFault, RulekitError
     from rulekit.conform.results import Conformance, Failure
     from rulekit.conform.strategies import PlayedGame, played_games
     from rulekit.conform.suite import run_suite
     from rulekit.engine.bots.seeded import Seat
-    from rulekit.errors import InputError, LoadError, RuleFault, RulekitError
     from rulekit.loader.load import load
     from rulekit.model.game import Game
     from rulekit.prove.odds import Odds, odds

@@ -7,13 +7,14 @@ import threading
 
 import pytest
 
-from rulekit import Seat, limits, load, simulate
+from rulekit import Seat, load, simulate
 from rulekit.backends.wasm import host, layout
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
 from rulekit.batch.player import Batch, BatchPlayer
 from rulekit.batch.runner import TaskRunner
 from rulekit.batch.runs import usual_count
 from rulekit.batch.setups import Setup
-from rulekit.errors import RuleFault
 
 NESTED = """
     game "Nested"

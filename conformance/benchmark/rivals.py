@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rulekit.resources import shipped_folder
+from rulekit.base.resources import shipped_folder
 
 COMPILER = shutil.which("cc")
 # For each game, the rules that play it as OpenSpiel does, and its name there.

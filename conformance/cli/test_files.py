@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rulekit.errors import InputError
-from rulekit.files import write_all_new, write_beside, write_new, write_over
+from rulekit.base.errors import InputError
+from rulekit.base.files import write_all_new, write_beside, write_new, write_over
 
 
 def rulekit(*words, stderr=subprocess.PIPE, **options):

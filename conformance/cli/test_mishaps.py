@@ -101,7 +101,7 @@ def test_ctrl_c_stops_a_command_that_is_being_imported(folder, mishap):
     before = f"""
 import signal, threading
 def hear(event, arguments):
-    if event == "import" and arguments[0] == "rulekit.errors":
+    if event == "import" and arguments[0] == "rulekit.base.errors":
         {mishap}
 sys.addaudithook(hear)
 """
@@ -116,7 +116,7 @@ def read_only(monkeypatch):
     def refuse(*_, **__):
         raise OSError(30, "Read-only file system")
 
-    monkeypatch.setattr("rulekit.files._temporary_beside", refuse)
+    monkeypatch.setattr("rulekit.base.files._temporary_beside", refuse)
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 
 from rulekit import load, simulate
+from rulekit.base.quoting import command_line
 from rulekit.logs.process import is_start_failure
-from rulekit.quoting import command_line
 
 FOR_EVERY_SHELL = [
     *(

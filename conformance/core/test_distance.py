@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from rulekit import load
+from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.errors import RuleFault
 
 HEAD = """\
 game "Board"

@@ -7,7 +7,9 @@ from unittest.mock import patch
 import pytest
 
 from conformance.random_games import random_game
-from rulekit import limits, load
+from rulekit import load
+from rulekit.base import limits
+from rulekit.base.errors import LimitReached, RuleFault
 from rulekit.core import nodes as core
 from rulekit.core.lowering import games
 from rulekit.core.nodes import Binary, Const, Local, Unary
@@ -16,7 +18,6 @@ from rulekit.core.passes.ranges import ArrayRanges, Ranges, decided
 from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.errors import LimitReached, RuleFault
 from rulekit.loader.library import shipped_games
 
 BATCH, QUICK, ALL = 10, 30, 3_000

@@ -12,6 +12,7 @@ from attrs import evolve
 from conformance.benchmark import clever as benchmark
 from conformance.random_games import random_game
 from rulekit import Seat, load, simulate
+from rulekit.base.errors import RuleFault
 from rulekit.core.state import Seen
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.bots.seeded import Seeded
@@ -19,7 +20,6 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.moment import answers_to, beginning, resume
 from rulekit.engine.sources import Pick, Race, Unanswered
 from rulekit.engine.views import options_of, view_of
-from rulekit.errors import RuleFault
 
 FOLDER = Path(__file__).parent / "clever"
 RANDOM, WEAK, CLEVER = Seat("random"), Seat("clever-weak"), Seat("clever")

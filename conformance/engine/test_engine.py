@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 
+from rulekit.base.errors import LimitReached, RuleFault
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
-from rulekit.errors import LimitReached, RuleFault
 from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 

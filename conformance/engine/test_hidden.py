@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Source
 from rulekit.engine.views import history_of, options_of, view_of
-from rulekit.errors import RuleFault
 from rulekit.loader.load import load
 from rulekit.model.types import CARD
 

@@ -7,11 +7,11 @@ import pytest
 
 from conformance.random_games import random_game
 from rulekit import load
+from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.moment import answers_to, beginning, moment_of, resume
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source, Waiting
-from rulekit.errors import RuleFault
 
 TURNS = 8
 

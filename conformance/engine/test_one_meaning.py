@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from rulekit import limits, load
+from rulekit import load
+from rulekit.base import limits
+from rulekit.base.errors import LimitReached, LoadError, RuleFault
 from rulekit.conform.cases import Case
 from rulekit.conform.referee import Referee
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
-from rulekit.errors import LimitReached, LoadError, RuleFault
 
 MODES = [{}, {"trace": True, "laws": True, "coverage": True}]
 in_every_mode = pytest.mark.parametrize("mode", MODES, ids=["plain", "watched"])

@@ -2,9 +2,9 @@
 
 import pytest
 
+from rulekit.base.errors import LimitReached
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.errors import LimitReached
 from rulekit.loader.load import load
 
 GAME = """\

@@ -7,6 +7,7 @@ import pytest
 
 from conformance.random_games import random_game
 from rulekit import load
+from rulekit.base.errors import RuleFault
 from rulekit.conform.cases import Audited, Case
 from rulekit.conform.referee import Referee, violations_on
 from rulekit.engine.bots.seeded import Seat, Seeded
@@ -14,7 +15,6 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder, Script
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import read_replay, replay_of, replay_text
-from rulekit.errors import RuleFault
 from rulekit.loader.typecheck import functions
 from rulekit.model import logic
 from rulekit.model.logic import expressions_in, statements_in

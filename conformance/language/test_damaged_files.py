@@ -12,11 +12,11 @@ from random import Random
 
 import pytest
 
+from rulekit.base.errors import LoadError, RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.story.layout import story_lines
-from rulekit.errors import LoadError, RuleFault
 from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 from rulekit.syntax.grammar import spellings

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.loader.load import load
 
 HERE = Path(__file__).resolve().parent

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import pytest
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
+from rulekit.base.errors import LoadError
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import prepare
-from rulekit.errors import LoadError
 from rulekit.loader.load import load
 
 HERE = Path(__file__).resolve().parent

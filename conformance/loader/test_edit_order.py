@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.loader.load import load
 
 BASE = (

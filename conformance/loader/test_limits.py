@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import LoadError
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.errors import LoadError
 from rulekit.loader.load import load
 
 HEAD = 'game "Large"\nplayers 2\n'

@@ -18,7 +18,7 @@ from textwrap import dedent, indent
 
 import pytest
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.loader.load import load
 
 ROOT = Path(__file__).parents[2]

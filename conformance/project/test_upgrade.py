@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rulekit import limits, load
+from rulekit import load
+from rulekit.base import limits
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.compare import retell

@@ -16,12 +16,12 @@ from unittest.mock import patch
 from conformance.prove.plain_play import AT_LIMIT, CUT, ENDED, FAULTED, best_scores, can_get_stuck, every_game
 from conformance.prove.tiny_games import tiny_game
 from rulekit import InputError, RuleFault, Seat, load, odds
+from rulekit.base.stack import collect_seldom
 from rulekit.engine.machine import prepare
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.graph import TooLarge
 from rulekit.prove.induction import induct
 from rulekit.prove.proof import prove_laws
-from rulekit.stack import collect_seldom
 
 # The solver and the search for games are slow, so only one game in so many gets each.
 _INDUCTION, _WHOLE_PROOF = 10, 100

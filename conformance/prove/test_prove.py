@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from rulekit import InputError, load, prove_laws
+from rulekit.base.errors import RulekitError
 from rulekit.conform.failures import law_names
 from rulekit.engine.machine import prepare
-from rulekit.errors import RulekitError
 from rulekit.loader.library import shipped_games
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.induction import induct

@@ -17,6 +17,7 @@ from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.formulas import Formulas, GaveUp
 from rulekit.backends.smt.solver import Solver
 from rulekit.backends.smt.steps import SymbolicStep
+from rulekit.base.stack import room_for
 from rulekit.conform.failures import law_names
 from rulekit.conform.mutants import mutants_of
 from rulekit.conform.search import Search
@@ -26,7 +27,6 @@ from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.graph import TooLarge
 from rulekit.prove.guesses import PHASES, Samples
 from rulekit.prove.induction import induct
-from rulekit.stack import room_for
 
 MAIN_GAMES = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-second", "marienkaefer-young"]
 RARE = Path(__file__).parents[1] / "conform" / "rare"

@@ -12,8 +12,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from rulekit.base.errors import InputError
 from rulekit.cli import docs_server
-from rulekit.errors import InputError
 from rulekit.rulebook.publish import publish
 from rulekit.rulebook.site import build_site, page_names
 

@@ -5,12 +5,12 @@ import io
 import pytest
 
 from rulekit import Seat, load, simulate
+from rulekit.base.errors import LoadError, RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.play.decision import decision_for
 from rulekit.engine.views import history_of
-from rulekit.errors import LoadError, RuleFault
 
 # Unshuffled, plum is in the envelope, green and white are in the hands, and the rest is in the deck.
 GAME = """\

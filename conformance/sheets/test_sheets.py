@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.loader.load import load
 from rulekit.loader.upgrade import upgrade
 

@@ -9,7 +9,7 @@ from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 from odf.text import P
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.loader.load import load
 
 DECK = [["Our cards"], [], ["Name", "Copies", "Gold Cost"], ["Käfer,\nbig", 5, 1], ["Leap", 3, -4]]

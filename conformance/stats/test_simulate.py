@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from rulekit.base.errors import InputError, RuleFault
 from rulekit.batch import runs, workers
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.replay.format import read_replay
-from rulekit.errors import InputError, RuleFault
 from rulekit.loader.load import load
 from rulekit.stats.simulation import simulate
 

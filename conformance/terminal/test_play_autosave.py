@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rulekit.errors import InputError
+from rulekit.base.errors import InputError
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from rulekit import limits
-from rulekit.errors import InputError
-from rulekit.resources import shipped_folder
+from rulekit.base import limits
+from rulekit.base.errors import InputError
+from rulekit.base.resources import shipped_folder
 from rulekit.workbench import server
 from rulekit.workbench.folder import Folder
 

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.host import OutOfRoom, WasmModule, WasmUnavailable, why_unavailable
+from rulekit.base.errors import RuleFault
 from rulekit.batch import driver
 from rulekit.batch.driver import DIGIT_BITS, DIGITS, MOST_DEALS, MOST_GAMES, SUMS_EACH
 from rulekit.batch.runner import allow_interrupts
@@ -23,7 +24,6 @@ from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
 from rulekit.core.program import SCORE_ENTRY, Mode, Program, report_entry
 from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_clever
 from rulekit.engine.machine import Machine
-from rulekit.errors import RuleFault
 
 _COUNTERS = ("games", "seen_count", "most_turns", "longest_game", "first_unfinished")
 

@@ -7,8 +7,8 @@ from typing import Any, Protocol, TypeVar
 
 from attrs import frozen
 
-from rulekit import limits
-from rulekit.errors import InputError
+from rulekit.base import limits
+from rulekit.base.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -6,11 +6,11 @@ from time import perf_counter
 
 from attrs import evolve
 
+from rulekit.base.errors import RuleFault
 from rulekit.batch.player import Batch, BatchPlayer
 from rulekit.batch.runner import SERIAL, Progress, TaskRunner
 from rulekit.batch.setups import Setup
 from rulekit.batch.tallies import Tally
-from rulekit.errors import RuleFault
 
 DEFAULT_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
 _CLEVER_COUNT = 100

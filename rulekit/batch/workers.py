@@ -24,7 +24,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from rulekit.backends.wasm import host
-from rulekit.errors import RulekitError
+from rulekit.base.errors import RulekitError
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from rulekit.base.errors import InputError
 from rulekit.cli.options import load_game, whole_number
-from rulekit.errors import InputError
 from rulekit.terminal.output import progress, say_json, say_lines
 
 _GAMES = 200

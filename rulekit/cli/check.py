@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 
 from attrs import frozen
 
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.errors import InputError, LoadError
 from rulekit.cli.options import GAME_HELP, add_json, add_set, note_hidden_files
-from rulekit.diagnostics import Diagnostic
-from rulekit.errors import InputError, LoadError
 from rulekit.loader.load import load_with_overrides
 from rulekit.loader.upgrade import UpgradedFile, upgrade
 from rulekit.terminal.output import complain, say, say_json

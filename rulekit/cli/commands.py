@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from rulekit import __version__
-from rulekit.diagnostics import suggest
-from rulekit.errors import InputError, LoadError, RulekitError
-from rulekit.stack import collector_paused
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import InputError, LoadError, RulekitError
+from rulekit.base.stack import collector_paused
 from rulekit.terminal.output import OutputError, complain, flush, say, say_json, use_safe_streams
 
 # Each has a module of its name with `add_arguments` and `run`. Only the one that is asked for is imported.

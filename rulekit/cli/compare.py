@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from attrs import asdict
 
+from rulekit.base.errors import InputError
+from rulekit.base.files import write_new
 from rulekit.batch.setups import name_of
 from rulekit.cli import measuring
 from rulekit.cli.options import GAME_HELP, add_player_counts, load_game
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError
-from rulekit.files import write_new
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 from rulekit.stats import sweeps

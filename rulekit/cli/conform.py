@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
+from rulekit.base.errors import InputError
+from rulekit.base.resources import shipped_folder
 from rulekit.cli import against, options
 from rulekit.conform import saved_failures
 from rulekit.conform.report import failure_json, last_line, result_json, result_lines
 from rulekit.conform.suite import player_counts, run_suite
-from rulekit.errors import InputError
 from rulekit.loader import library
-from rulekit.resources import shipped_folder
 from rulekit.terminal.output import say, say_json, say_lines, share_done
 
 

@@ -9,12 +9,12 @@ from time import sleep
 
 from attrs import Factory, define
 
+from rulekit.base.diagnostics import Code
+from rulekit.base.errors import InputError, LoadError
 from rulekit.cli.docs_server import serving
 from rulekit.cli.options import GAME_HELP, add_set, note_hidden_files
 from rulekit.conform.saved_failures import FOLDER as FAILURES
-from rulekit.diagnostics import Code
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError, LoadError
 from rulekit.loader import library
 from rulekit.rulebook.gather import Wanted, Written, write_all
 from rulekit.rulebook.publish import files_made, publish

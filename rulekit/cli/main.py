@@ -17,8 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     is_own = argv is None
     pressed = _watch_ctrl_c() if is_own else threading.Event()
     try:
+        from rulekit.base.stack import collect_seldom
         from rulekit.cli.commands import run
-        from rulekit.stack import collect_seldom
 
         if is_own:
             collect_seldom()

@@ -7,11 +7,11 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from rulekit.base.errors import InputError
+from rulekit.base.files import check_free
 from rulekit.cli import options
 from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.story.wording import counted, listed
-from rulekit.errors import InputError
-from rulekit.files import check_free
 from rulekit.stats.entrants import bot_in_words
 from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation

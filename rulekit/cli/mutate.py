@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from rulekit.base.diagnostics import excerpt
+from rulekit.base.errors import RulekitError
 from rulekit.cli import options
 from rulekit.conform.mutation import Mutation, mutate
 from rulekit.conform.report import place_json
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import player_counts, run_suite
-from rulekit.diagnostics import excerpt
 from rulekit.engine.story.wording import counted
-from rulekit.errors import RulekitError
 from rulekit.terminal.output import say_json, say_lines, share_done
 
 

@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from rulekit.base.errors import InputError
+from rulekit.base.files import write_all_new
+from rulekit.base.quoting import command_line
 from rulekit.cli.options import GAME_HELP, note_hidden_files
 from rulekit.engine.story.wording import listed
-from rulekit.errors import InputError
-from rulekit.files import write_all_new
 from rulekit.loader.library import SUFFIX, with_suffix
 from rulekit.loader.load import load
 from rulekit.loader.table_export import exported
 from rulekit.loader.variant_template import new_variant
-from rulekit.quoting import command_line
 from rulekit.terminal.output import say
 
 

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
 from random import SystemRandom
 
-from rulekit import limits
 from rulekit.backends import ENGINES
-from rulekit.diagnostics import Diagnostic
-from rulekit.errors import LoadError
+from rulekit.base import limits
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.errors import LoadError
 from rulekit.loader.library import hiding_notices
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from rulekit.base.errors import InputError
 from rulekit.batch.runner import allow_interrupts
 from rulekit.cli.options import GAME_HELP, add_players, add_seed, add_set, load_game
 from rulekit.cli.seats import add_bots, seats_given
@@ -19,7 +20,6 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
 from rulekit.engine.replay.format import SUFFIX, read_replay, replay_of
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError
 from rulekit.terminal.host import Host
 from rulekit.terminal.output import complain, say, say_lines
 from rulekit.terminal.prompts import Prompts

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from rulekit.base.errors import InputError
 from rulekit.cli import options
 from rulekit.conform.cases import Audited
 from rulekit.conform.failures import law_as_declared, law_names
@@ -14,7 +15,6 @@ from rulekit.engine.replay.compare import Retelling, retell
 from rulekit.engine.replay.format import Replay, read_replay, settings_of
 from rulekit.engine.story.layout import story_lines
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 from rulekit.terminal.output import complain, say, say_lines

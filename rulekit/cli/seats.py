@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from rulekit.base.errors import InputError
 from rulekit.engine.bots.seeded import Seat
-from rulekit.errors import InputError
 
 _FLAGS = ("bot", "speed", "errors")
 

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from textwrap import dedent, indent
 
+from rulekit.base.spans import Span
 from rulekit.cli.options import GAME_HELP, add_json, add_set, load_game
 from rulekit.loader.components.cards import spelling
 from rulekit.model.game import Game, Reaction, Rule, Waiver
-from rulekit.spans import Span
 from rulekit.terminal.output import say_json, say_lines
 
 

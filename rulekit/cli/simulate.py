@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import InputError
+from rulekit.base.files import write_all_new
+from rulekit.base.quoting import command_line
 from rulekit.batch.setups import Setup, recorded
 from rulekit.cli import measuring
 from rulekit.cli.measuring import mean_in_words, share_in_words
 from rulekit.cli.options import GAME_HELP, add_players, load_game
 from rulekit.engine.replay.format import replay_text
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError
-from rulekit.files import write_all_new
-from rulekit.quoting import command_line
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.exports import PERCENTILES, csv_of, json_of
 from rulekit.stats.simulation import Simulation, simulate, tally_of

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rulekit.base.errors import InputError
+from rulekit.base.files import check_free, write_new
+from rulekit.base.quoting import command_line
 from rulekit.cli import measuring, options
 from rulekit.cli.seats import add_bots
 from rulekit.conform.report import failure_json, result_json, result_lines
 from rulekit.engine.story.wording import counted, listed
-from rulekit.errors import InputError
-from rulekit.files import check_free, write_new
 from rulekit.loader.library import with_suffix
-from rulekit.quoting import command_line
 from rulekit.stats import sweeps
 from rulekit.stats.exports import figure_of, json_of
 from rulekit.terminal.output import say_json, say_lines, table_lines

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
 
+from rulekit.base.files import write_new
 from rulekit.cli import options
 from rulekit.engine.story.wording import counted, listed
-from rulekit.files import write_new
 from rulekit.logs.vectors import MOST_GAMES, choose_vectors
 from rulekit.logs.writer import log_text
 from rulekit.terminal.output import complain, say, say_json

@@ -8,9 +8,9 @@ from pathlib import Path
 from threading import Thread
 from urllib.parse import quote
 
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import InputError
 from rulekit.cli.options import note_hidden_files, whole_number
-from rulekit.diagnostics import suggest
-from rulekit.errors import InputError
 from rulekit.loader import library
 from rulekit.terminal.output import flush, say
 from rulekit.workbench.server import WorkbenchServer

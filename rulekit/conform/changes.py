@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from attrs import evolve, frozen
 
+from rulekit.base.spans import Span
 from rulekit.conform.explain import what_is_wrong
 from rulekit.conform.results import Change
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
@@ -13,7 +14,6 @@ from rulekit.loader.partial import game_without, top_layer
 from rulekit.loader.variants.layers import Layer
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
-from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 
 _MOST_LOADS = 100

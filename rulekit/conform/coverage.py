@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle
 
+from rulekit.base.errors import LoadError
+from rulekit.base.spans import Span
 from rulekit.conform.cases import Case, tables_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.conform.results import DeadRule, Gap
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleRun
-from rulekit.errors import LoadError
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
-from rulekit.spans import Span
 
 _BASE_GAMES = 100
 _BASE_EFFORT = 300_000

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
 from rulekit.conform.cases import Case
 from rulekit.conform.findings import Finding
 from rulekit.conform.position_words import frozen_facts, position_facts
@@ -14,7 +15,6 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import counted
-from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Game
 

@@ -7,6 +7,7 @@ from itertools import groupby, product
 
 from attrs import evolve
 
+from rulekit.base.errors import LoadError, RuleFault
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import NO_FAULTS, Referee
 from rulekit.engine.examples import example_start, run_example
@@ -14,7 +15,6 @@ from rulekit.engine.holdings import holdings
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.state import Position
-from rulekit.errors import LoadError, RuleFault
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
 from rulekit.loader.load import load_again

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from rulekit.base.spans import Span
 from rulekit.engine.story.wording import Wording, capitalised, counted, listed, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of, expressions_in
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
-from rulekit.spans import Span
 
 _WANTED = {"==": "", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from rulekit.base.errors import InputError, LimitReached, RuleFault
+from rulekit.base.spans import Span
 from rulekit.conform import saved_failures, shrink
 from rulekit.conform.endless import explain_endless
 from rulekit.conform.example_writer import example_for
@@ -24,9 +26,7 @@ from rulekit.engine.replay.format import replay_of
 from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
 from rulekit.engine.story.layout import story_lines
-from rulekit.errors import InputError, LimitReached, RuleFault
 from rulekit.model.game import Game
-from rulekit.spans import Span
 
 # Several broken laws share the effort of this many.
 _FULL_SHRINKS = 2

@@ -8,13 +8,13 @@ from typing import TypeGuard, TypeVar, cast
 
 from attrs import evolve, field, frozen
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
+from rulekit.base.spans import Span
 from rulekit.loader.load import load_again
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction, Rule
 from rulekit.model.logic import Builtin, Expr, Stmt, expressions_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
-from rulekit.spans import Span
 
 T = TypeVar("T")
 Node = TypeVar("Node", bound=Expr | Stmt)

@@ -28,7 +28,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _begins_as_ours(path: Path) -> bool:
-    from rulekit import limits
+    from rulekit.base import limits
     from rulekit.syntax.decoding import decoded, tidy
 
     try:

@@ -7,15 +7,15 @@ from typing import Any
 
 import pytest
 
+from rulekit.base.errors import InputError, LoadError
+from rulekit.base.spans import Span
 from rulekit.conform import saved_failures
 from rulekit.conform.failures import law_as_declared, law_names
 from rulekit.conform.report import change_lines, failure_lines
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
-from rulekit.errors import InputError, LoadError
 from rulekit.loader.load import load
 from rulekit.model.game import Game
-from rulekit.spans import Span
 
 
 class RuleFile(pytest.File):

@@ -7,17 +7,17 @@ from operator import mul
 
 from attrs import frozen
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
+from rulekit.base.spans import Span
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Source, Waiting
-from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, any_has, expressions_in
-from rulekit.spans import Span
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
 # A choice asks a bot and checks every standing law.

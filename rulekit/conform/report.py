@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
+from rulekit.base.diagnostics import excerpt
+from rulekit.base.quoting import command_line
+from rulekit.base.spans import Span
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.referee import CONSERVED, NO_FAULTS
 from rulekit.conform.results import Change, Conformance, Failure, Gap
-from rulekit.diagnostics import excerpt
 from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.loader import library
 from rulekit.model.game import Game, player_range
-from rulekit.quoting import command_line
-from rulekit.spans import Span
 
 _LONGEST_STORY = 70
 _TOLD_IN_FULL = 3

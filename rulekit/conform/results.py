@@ -5,9 +5,9 @@ from pathlib import Path
 
 from attrs import frozen
 
+from rulekit.base.spans import Span
 from rulekit.conform.referee import NO_FAULTS
 from rulekit.model.game import Game
-from rulekit.spans import Span
 
 _DOUBT = 0.05
 

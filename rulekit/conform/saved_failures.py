@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rulekit.base.errors import InputError
+from rulekit.base.files import write_beside
 from rulekit.conform.cases import Case, tables_for
 from rulekit.conform.findings import Finding
 from rulekit.engine.replay.format import SUFFIX, Replay, read_replay, replay_text
-from rulekit.errors import InputError
-from rulekit.files import write_beside
 from rulekit.model.game import Game
 
 FOLDER = Path(".rulekit")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
+from rulekit.base.errors import RuleFault
 from rulekit.conform.cases import Case, Rigged
 from rulekit.conform.findings import Finding
 from rulekit.conform.plans import Action, Plan, ScenarioStep
@@ -11,7 +12,6 @@ from rulekit.conform.referee import Referee, Violation
 from rulekit.engine.long_turns import TurnTooLong, capped
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
-from rulekit.errors import RuleFault
 
 Note = Callable[[Finding, Mapping[str, Violation]], None]
 

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from rulekit.backends import ENGINES
 from rulekit.backends.wasm.host import WasmUnavailable
+from rulekit.base.errors import RulekitError
 from rulekit.batch.runner import ALL_CORES, TaskRunner
 from rulekit.conform.bulk.goals import Prospect
 from rulekit.conform.bulk.lane import Lead
@@ -18,7 +19,6 @@ from rulekit.conform.cases import LEANS, SEEDS, SHORTEST_PATIENCE, Case, tables_
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Trial, Violation
 from rulekit.core.program import Point
-from rulekit.errors import RulekitError
 from rulekit.model import logic
 from rulekit.model.game import Game, Law
 from rulekit.model.logic import Stmt

@@ -6,13 +6,13 @@ from typing import Any
 from attrs import field, frozen
 from hypothesis import strategies as st
 
+from rulekit.base.errors import RuleFault
 from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
 from rulekit.conform.plans import ANSWERS, LONGEST_OPENING
 from rulekit.conform.referee import Referee
 from rulekit.conform.suite import player_counts
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.story.layout import story_lines
-from rulekit.errors import RuleFault
 from rulekit.logs.fields import state_fields, written_field
 from rulekit.logs.values import Values
 from rulekit.model.game import Game

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from rulekit.backends import ENGINES
+from rulekit.base.errors import InputError, LimitReached, check_argument
 from rulekit.batch.runner import AnyExecutor, TaskRunner
 from rulekit.conform import saved_failures
 from rulekit.conform.changes import changes_of, needless_accepts
@@ -15,7 +16,6 @@ from rulekit.conform.results import Conformance, Failure, Waived
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
 from rulekit.engine.machine import prepare
-from rulekit.errors import InputError, LimitReached, check_argument
 from rulekit.model.game import Game
 
 # Fewer games than these may well miss a `sometimes` that is true.

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from attrs import evolve, frozen
 
+from rulekit.base.spans import Span
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT, SPACE_SLOT
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import Builtin, Expr, is_local, statements_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
-from rulekit.spans import Span
 
 # What the two values of an Emit "condition" are. A NESTED one has none, and is also told as it begins.
 FLAT, NUMBERS, LISTS, AMONG, NESTED = range(5)

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
+from rulekit.base.spans import Span
 from rulekit.core.conditions import Condition
 from rulekit.core.nodes import AskKind, Function
 from rulekit.core.state import Array
 from rulekit.model.game import Game
 from rulekit.model.logic import Stmt
 from rulekit.model.types import NUMBER, Type
-from rulekit.spans import Span
 
 
 @frozen

@@ -7,7 +7,7 @@ from itertools import chain
 
 from attrs import frozen
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.nodes import Value
 from rulekit.model.components import Components, Pile, Tokens, Variable, holder_count
 from rulekit.model.game import Game

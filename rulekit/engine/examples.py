@@ -11,6 +11,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from rulekit.backends.generator import Generator
+from rulekit.base.errors import RuleFault
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Program, example_entry
 from rulekit.engine.bots.seeded import Seeded
@@ -19,7 +20,6 @@ from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.sources import Chance, Pick, Race, Several
 from rulekit.engine.state import Position
 from rulekit.engine.story.steps import Step
-from rulekit.errors import RuleFault
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.logic import Stmt

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import LimitReached, RuleFault
 from rulekit.core.program import Program, Site
 from rulekit.engine.overwork import overworked, too_many_sets
 from rulekit.engine.state import State
 from rulekit.engine.story.wording import Wording
-from rulekit.errors import LimitReached, RuleFault
 
 
 def worded(program: Program, state: State, code: str, site_number: int, *values: Any) -> RuleFault:

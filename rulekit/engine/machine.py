@@ -8,9 +8,10 @@ from typing import Any, assert_never
 
 from attrs import frozen
 
-from rulekit import limits
 from rulekit.backends.generator import Generator
 from rulekit.backends.python.compiler import Halted, compiled
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import (
@@ -33,7 +34,6 @@ from rulekit.engine.state import State
 from rulekit.engine.story.narrator import Narrator
 from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import Wording
-from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 
 # Python's frames for the deepest events that the language allows.

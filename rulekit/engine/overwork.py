@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from math import comb
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import LimitReached, Overworked, RuleFault
+from rulekit.base.spans import Span
 from rulekit.core.program import Site
-from rulekit.errors import LimitReached, Overworked, RuleFault
 from rulekit.model import logic
 from rulekit.model.builtin_events import events_raised_by
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import Expr, Stmt, statements_in
 from rulekit.model.types import Type
-from rulekit.spans import Span
 
 _WORK = f"the limit of {limits.WORK_PER_TURN:,} units of work"
 _LOOPS = {logic.WhileLoop: "while", logic.Repeat: "repeat", logic.ForEach: "for"}

@@ -2,7 +2,7 @@
 
 from attrs import define
 
-from rulekit.diagnostics import Diagnostic
+from rulekit.base.diagnostics import Diagnostic
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.merge import Merged
 from rulekit.model.game import Game

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.loader.row_index import RowIndex
 from rulekit.model import logic
 from rulekit.model.components import Components

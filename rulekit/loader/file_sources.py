@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from rulekit.resources import shipped_folder
+from rulekit.base.resources import shipped_folder
 
 # Files in memory need paths too, even where they lie over no folder.
 _NO_FOLDER = Path(os.path.realpath("/rulekit-memory"))

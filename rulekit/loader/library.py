@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rulekit.base.resources import shipped_folder
+from rulekit.base.spans import SourceFile
 from rulekit.loader.file_sources import DISK
-from rulekit.resources import shipped_folder
-from rulekit.spans import SourceFile
 from rulekit.syntax.paths import Sources, path_inside, plain
 
 SUFFIX = ".rules"

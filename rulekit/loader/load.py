@@ -9,9 +9,11 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, in_file_order, without_repeats
-from rulekit.errors import LoadError
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, in_file_order, without_repeats
+from rulekit.base.errors import LoadError
+from rulekit.base.spans import SourceFile, Span
+from rulekit.base.stack import collector_paused
 from rulekit.loader.analysis import Analysis
 from rulekit.loader.components.assemble import build_components
 from rulekit.loader.components.column_use import ColumnUse
@@ -32,8 +34,6 @@ from rulekit.loader.variants.layers import COMMAND_LINE, Layer, LayerReader
 from rulekit.loader.variants.merge import Merged
 from rulekit.model.builtin_events import BUILTIN_EVENTS
 from rulekit.model.game import SCORE, Game, Remark
-from rulekit.spans import SourceFile, Span
-from rulekit.stack import collector_paused
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.paths import Sources
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.loader.load import load_layers
 from rulekit.loader.variants.layers import Layer, LayerReader
 from rulekit.model.game import Game

@@ -6,14 +6,14 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import Span
 from rulekit.loader.row_index import RowIndex
 from rulekit.model import logic
 from rulekit.model.components import Components
 from rulekit.model.game import Define, Event
 from rulekit.model.logic import FIRST_FREE_LOCAL, Expr
 from rulekit.model.types import NAMED_TYPES, Type, kind_type
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes
 from rulekit.syntax.tree import Node
 

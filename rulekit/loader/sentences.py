@@ -2,11 +2,11 @@
 
 import re
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, respelling, suggest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, respelling, suggest
+from rulekit.base.spans import Span
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import Components, Setting, Tokens
-from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 
 _PLACEHOLDER = re.compile(r"\{ *([^\W\d]\w*(?:\.\w+)*) *\}")

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
+from rulekit.base.spans import Span
 from rulekit.loader.analysis import Analysis
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.scope import Scope
@@ -16,7 +17,6 @@ from rulekit.loader.variants.declarations import PRESENTATION, SAME_NAMESPACE, S
 from rulekit.loader.variants.layers import Layer
 from rulekit.model.game import BUILTIN_LAWS, Event, Slot
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, Type
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 

@@ -7,14 +7,14 @@ from itertools import groupby
 
 from attrs import frozen
 
-from rulekit.diagnostics import suggest
-from rulekit.errors import InputError
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import InputError
+from rulekit.base.spreadsheets import as_text
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.model.components import CardSet, Cells, Column, Components, Track
 from rulekit.model.types import TEXT, empty_value
-from rulekit.spreadsheets import as_text
 
 _Rows = list[list[int | str]]
 

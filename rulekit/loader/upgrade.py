@@ -9,14 +9,14 @@ from pathlib import Path
 
 from attrs import frozen
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix
-from rulekit.errors import InputError, LoadError
-from rulekit.files import write_beside, write_over
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.errors import InputError, LoadError
+from rulekit.base.files import write_beside, write_over
+from rulekit.base.spans import SourceFile
 from rulekit.loader.file_sources import DISK, DiskSources
 from rulekit.loader.library import display_name, is_shipped
 from rulekit.loader.load import load_with_overrides
-from rulekit.spans import SourceFile
 from rulekit.syntax.decoding import decoded, encoding_of, tidy
 from rulekit.syntax.raw_text import RawText
 

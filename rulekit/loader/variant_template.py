@@ -6,12 +6,12 @@ from os.path import commonpath
 from pathlib import Path
 from textwrap import wrap
 
-from rulekit.errors import InputError
+from rulekit.base.errors import InputError
+from rulekit.base.quoting import command_line
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.table_export import Exported
 from rulekit.model.game import Game
-from rulekit.quoting import command_line
 
 _WIDTH = 100
 _HOW_TO_ADD = """

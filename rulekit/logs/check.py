@@ -7,10 +7,10 @@ from itertools import chain, islice
 
 from attrs import frozen
 
+from rulekit.base.errors import InputError
 from rulekit.core.program import Program
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.story.layout import story_lines
-from rulekit.errors import InputError
 from rulekit.logs.causes import Cause, Causes
 from rulekit.logs.compare import Comparer
 from rulekit.logs.follow import Following

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rulekit.diagnostics import suggest
+from rulekit.base.diagnostics import suggest
 from rulekit.engine.holdings import owners
 from rulekit.engine.state import State
 from rulekit.logs.fields import Field, state_fields

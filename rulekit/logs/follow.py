@@ -3,11 +3,11 @@
 from contextlib import suppress
 from itertools import compress, count
 
-from rulekit.diagnostics import suggest
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import moment_of, rewind
 from rulekit.engine.story.wording import listed
-from rulekit.errors import RuleFault
 from rulekit.logs.compare import Comparer
 from rulekit.logs.follower import Follower
 from rulekit.logs.parser import BadLog, Line, LoggedGame, Turn

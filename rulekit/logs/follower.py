@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulekit.diagnostics import suggest
+from rulekit.base.diagnostics import suggest
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.engine.story.wording import listed

@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
-from rulekit import limits
-from rulekit.diagnostics import suggest
+from rulekit.base import limits
+from rulekit.base.diagnostics import suggest
 from rulekit.engine.story.wording import counted, listed
 from rulekit.logs.values import folded, quoted, shortened
 

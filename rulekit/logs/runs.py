@@ -13,8 +13,8 @@ from typing import Any
 import chardet
 from attrs import evolve
 
+from rulekit.base.errors import InputError
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError
 from rulekit.logs.check import Checker, Findings, LogFailure, Origin
 from rulekit.logs.parser import FIRST_LINE, LINE_CHARACTERS
 from rulekit.logs.process import Ran, run_program

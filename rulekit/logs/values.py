@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-from rulekit.diagnostics import suggest
+from rulekit.base.diagnostics import suggest
 from rulekit.engine.state import State
 from rulekit.engine.story.wording import Wording, listed
 from rulekit.loader.components.cells import value_name, whole_number

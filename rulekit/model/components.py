@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
+from rulekit.base.spans import Span
 from rulekit.model.types import CARD, GAME, PAWN, PLAYER, SPACE, Type
-from rulekit.spans import Span
 
 Cells = Mapping[str, Any]
 # The built-in kind of a game that has rows, with how far each of its values goes across and up.

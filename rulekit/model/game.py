@@ -5,13 +5,13 @@ from pathlib import Path
 
 from attrs import frozen
 
-from rulekit.diagnostics import Diagnostic
-from rulekit.errors import InputError
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.errors import InputError
+from rulekit.base.spans import SourceFile, Span
 from rulekit.model import logic
 from rulekit.model.components import Components
 from rulekit.model.logic import Expr, Stmt, expressions_in, statements_in
 from rulekit.model.types import Type
-from rulekit.spans import SourceFile, Span
 from rulekit.syntax.paths import Sources
 
 

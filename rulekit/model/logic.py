@@ -9,8 +9,8 @@ from typing import Any, Self, cast
 
 from attrs import evolve, field, fields, frozen
 
+from rulekit.base.spans import Span
 from rulekit.model.types import Type
-from rulekit.spans import Span
 
 # Locals are numbered. An event's slots are 0, 1, ..., and all others start here.
 FIRST_FREE_LOCAL = 100

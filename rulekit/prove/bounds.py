@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import prod
 
-from rulekit import limits
 from rulekit.backends.smt.branches import Branch
 from rulekit.backends.smt.executor import Luck
 from rulekit.backends.smt.formulas import Num
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import SymbolicStep
 from rulekit.backends.smt.values import is_none, number
+from rulekit.base import limits
 from rulekit.core.program import Program
 from rulekit.core.state import SETUP, TAKES, VARIABLES
 from rulekit.model.types import NUMBER

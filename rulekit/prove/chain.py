@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from rulekit.base.errors import InputError
 from rulekit.core.nodes import AskKind
-from rulekit.errors import InputError
 from rulekit.prove.continuations import Boundary
 from rulekit.prove.exact import ExactSolver, TooDear
 from rulekit.prove.graph import Flags, Graph, Numbers

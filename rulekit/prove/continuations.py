@@ -11,7 +11,7 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core import nodes as core
 from rulekit.core.nodes import (
     NO,

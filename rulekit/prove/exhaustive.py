@@ -13,7 +13,8 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core import nodes as core
 from rulekit.core.lowering.games import lower
@@ -22,7 +23,6 @@ from rulekit.core.program import Mode, Program, Question, bot_entry
 from rulekit.core.state import Array, Lifetime
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
-from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 from rulekit.model.types import GAME, NUMBER, list_of
 from rulekit.prove.cards import asks_if_open_card_is_on_top

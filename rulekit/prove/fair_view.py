@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from rulekit.base.errors import InputError
 from rulekit.core import nodes as core
 from rulekit.core.nodes import NONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
 from rulekit.core.program import Program
 from rulekit.core.state import EVERY_CARD, TOP_CARD, Seen, exposure
-from rulekit.errors import InputError
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Game

@@ -16,17 +16,17 @@ from attrs import frozen
 from numpy.typing import NDArray
 from scipy.sparse import csgraph, csr_array
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import InputError
+from rulekit.base.stack import collector_paused, room_for
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
 from rulekit.engine.story.wording import listed
-from rulekit.errors import InputError
 from rulekit.model.game import Game
 from rulekit.model.logic import Fact, Status
 from rulekit.model.types import NUMBER
 from rulekit.prove.continuations import Boundary
 from rulekit.prove.stepper import FAULT_POINT, FAULTED, Key, Stepper, TooManyOrders
-from rulekit.stack import collector_paused, room_for
 
 Numbers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]

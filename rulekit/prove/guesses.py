@@ -13,6 +13,7 @@ from rulekit.backends.smt.branches import BUDGETS
 from rulekit.backends.smt.formulas import HUGE, runs_of
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import CHANGING, CURRENT, OTHERS, Aspect, Claim
+from rulekit.base.errors import RuleFault
 from rulekit.conform.cases import Case, tables_for
 from rulekit.core import nodes as core
 from rulekit.core.program import Program
@@ -28,7 +29,6 @@ from rulekit.core.state import (
     variable_array,
 )
 from rulekit.engine.machine import Machine
-from rulekit.errors import RuleFault
 from rulekit.model.types import NUMBER, PAWN, PLAYER, SPACE, YESNO
 
 PHASES = (STARTS, TAKES, ENDS)

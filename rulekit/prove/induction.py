@@ -11,19 +11,19 @@ from time import monotonic
 
 from attrs import define, evolve, field, frozen
 
-from rulekit import limits
 from rulekit.backends.smt.branches import BUDGETS
 from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.formulas import GaveUp, Num, high, low
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import WORK_LEFT, Claim, Counterexample, SymbolicStep
 from rulekit.backends.smt.values import is_none
+from rulekit.base import limits
+from rulekit.base.stack import collector_paused, room_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program, Site
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
 from rulekit.prove.bounds import has_way_out, number_bounds, within
 from rulekit.prove.guesses import PHASES, Count, Samples
-from rulekit.stack import collector_paused, room_for
 
 # Long turns are left aside only if a turn has work for this many goes.
 _FEWEST_GOES = 200

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
+from rulekit.base.errors import InputError, check_argument
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind, Command
 from rulekit.core.program import Mode
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.bots.seeded import Seat, bot_name, is_clever
-from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
 from rulekit.prove.cards import asks_if_open_card_is_on_top, lower_revealing

@@ -9,6 +9,7 @@ from time import monotonic
 
 from attrs import evolve
 
+from rulekit.base.errors import InputError, RuleFault, check_argument
 from rulekit.conform import saved_failures
 from rulekit.conform.cases import Case, tables_for
 from rulekit.conform.coverage import untried_laws
@@ -22,7 +23,6 @@ from rulekit.engine.machine import prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.sources import Source
 from rulekit.engine.story.wording import counted
-from rulekit.errors import InputError, RuleFault, check_argument
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
 from rulekit.prove.exhaustive import Visit, visit_all

@@ -11,15 +11,15 @@ from itertools import accumulate, chain, cycle, permutations
 from math import prod
 from typing import Any
 
-from rulekit import limits
 from rulekit.backends.python.compiler import Halted, compiled
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
 from rulekit.core.nodes import AskKind, Command
 from rulekit.core.program import Program, Question
 from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.faults import worded
 from rulekit.engine.state import State
-from rulekit.errors import RuleFault
 from rulekit.prove.cards import CardForms
 from rulekit.prove.continuations import FRAMES, HALTING, MAIN, Boundary, Rewrite, continuation, pausing
 

@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 import numpy as np
 from scipy.sparse import csr_array
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.nodes import AskKind
 from rulekit.prove.chain import heights
 from rulekit.prove.continuations import Boundary

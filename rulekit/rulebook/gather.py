@@ -8,9 +8,9 @@ from pathlib import Path
 
 from attrs import asdict, frozen
 
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.errors import LoadError
 from rulekit.batch.runner import TaskRunner, cores
-from rulekit.diagnostics import Diagnostic
-from rulekit.errors import LoadError
 from rulekit.loader.file_sources import DISK
 from rulekit.loader.library import SUFFIX, find_game
 from rulekit.loader.load import load_with_overrides

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from attrs import evolve
 
+from rulekit.base.errors import InputError, RuleFault
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
-from rulekit.errors import InputError, RuleFault
 from rulekit.loader.library import SUFFIX
 from rulekit.model.game import Game
 from rulekit.rulebook.figures import HowItPlays, Measured, Share

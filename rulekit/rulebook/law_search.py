@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from rulekit.base.resources import shipped_folder
 from rulekit.conform import saved_failures
 from rulekit.conform.coverage import untried_laws
 from rulekit.conform.failures import law_names
 from rulekit.conform.referee import GAME_ENDS
 from rulekit.conform.search import Search
 from rulekit.model.game import Game
-from rulekit.resources import shipped_folder
 from rulekit.rulebook.figures import LawsTried
 
 # The seed of the workbench's Check screen, so that the two agree.

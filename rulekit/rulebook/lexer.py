@@ -9,7 +9,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexer import RegexLexer, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text
 
-from rulekit.resources import shipped_folder
+from rulekit.base.resources import shipped_folder
 
 _GRAMMAR = (shipped_folder("grammars") / "rules.lark").read_text(encoding="utf-8")
 _MOSTLY_NAMES = {"a", "the", "game", "turn", "down", "up", "shown"}

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from rulekit.errors import InputError
-from rulekit.files import holds, is_left_over, remove, write_over
+from rulekit.base.errors import InputError
+from rulekit.base.files import holds, is_left_over, remove, write_over
 
 LIST_OF_FILES = ".rulekit-site"
 

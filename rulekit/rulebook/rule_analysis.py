@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from textwrap import dedent
 
+from rulekit.base.spans import Span
 from rulekit.model import logic
 from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
 from rulekit.model.logic import Expr
 from rulekit.model.types import SPACE, Type
-from rulekit.spans import Span
 
 
 def spaces_sought(game: Game, rule: Rule) -> set[int]:

@@ -14,8 +14,8 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rulekit.base.errors import InputError
 from rulekit.engine.story.wording import capitalised
-from rulekit.errors import InputError
 from rulekit.rulebook import search
 from rulekit.rulebook.chapter import Chapter
 from rulekit.rulebook.lexer import highlighted

@@ -9,8 +9,8 @@ from itertools import count, islice
 
 from attrs import frozen
 
-from rulekit.diagnostics import Code
-from rulekit.spans import SourceFile, Span
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes
 
 SEPARATOR_CELL = re.compile(r":?[-–—=]+:?")

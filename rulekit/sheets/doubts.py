@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import Span
 from rulekit.sheets.cells import Cell, is_figure
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes
 from rulekit.syntax.tree import Node
 

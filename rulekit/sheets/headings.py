@@ -6,9 +6,9 @@ from itertools import count
 
 from attrs import evolve, frozen
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import Span
 from rulekit.sheets.cells import Cell, looks_numeric, name_of
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes
 from rulekit.syntax.parser import parse_heading
 from rulekit.syntax.tree import Node

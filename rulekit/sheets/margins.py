@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.base.diagnostics import Code, Diagnostic
 from rulekit.sheets.cells import (
     Cell,
     is_blank,

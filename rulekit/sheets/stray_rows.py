@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from attrs import frozen
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.base.diagnostics import Code, Diagnostic
 from rulekit.sheets.cells import Cell, is_figure, is_leftover, looks_numeric, name_of
 from rulekit.sheets.doubts import RowChoices, likewise
 from rulekit.sheets.headings import COPIES_NAME, Expected

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import SourceFile, Span
 from rulekit.sheets.cells import (
     SEPARATOR_CELL,
     Cell,
@@ -29,7 +30,6 @@ from rulekit.sheets.margins import clear_margins, missing_header, rows_above
 from rulekit.sheets.stray_rows import without_stray_rows
 from rulekit.sheets.workbook_cells import as_in_workbook, workbook_doubts
 from rulekit.sheets.workbooks import WORKBOOK_SUFFIXES, SheetText, read_sheet
-from rulekit.spans import SourceFile, Span
 from rulekit.syntax.decoding import printable, read_file
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.paths import Sources, path_inside

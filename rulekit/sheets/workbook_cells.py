@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic
+from rulekit.base.diagnostics import Code, Diagnostic
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.doubts import RowChoices
 from rulekit.sheets.headings import (

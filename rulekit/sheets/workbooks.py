@@ -9,12 +9,12 @@ from pathlib import Path
 
 from attrs import Factory, frozen
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix, suggest
-from rulekit.errors import LoadError
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, Fix, suggest
+from rulekit.base.errors import LoadError
+from rulekit.base.spans import SourceFile
 from rulekit.sheets.cells import name_of
 from rulekit.sheets.doubts import doubt
-from rulekit.spans import SourceFile
 from rulekit.syntax.decoding import printable, read_bytes, tidy
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.paths import Sources

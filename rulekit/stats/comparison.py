@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from rulekit.backends import ENGINES
+from rulekit.base.errors import InputError
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
 from rulekit.engine.bots.seeded import Seat
-from rulekit.errors import InputError
 from rulekit.model.game import Game
 from rulekit.stats.simulation import Simulation, player_counts_of, setups_for, simulate_all
 from rulekit.stats.verdicts import Fairness, Verdict, check_margin, judge, judge_fairness

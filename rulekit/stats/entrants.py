@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from rulekit.base.errors import InputError, check_argument
 from rulekit.engine.bots.seeded import Seat, bot_name
-from rulekit.errors import InputError, check_argument
 from rulekit.loader.load import load_again
 from rulekit.model.game import Bot, Game
 from rulekit.model.logic import Expr, UseDefine

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import asdict
 
-from rulekit.spreadsheets import as_text
+from rulekit.base.spreadsheets import as_text
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.simulation import Simulation, tally_of
 from rulekit.stats.verdicts import Fairness, Verdict

@@ -7,14 +7,14 @@ from math import sqrt
 
 from attrs import evolve, field, frozen
 
-from rulekit import limits
 from rulekit.backends import ENGINES
+from rulekit.base import limits
+from rulekit.base.errors import InputError, check_argument
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
 from rulekit.batch.runs import Run, play_out
 from rulekit.batch.setups import Setup
 from rulekit.batch.tallies import Sums, Tally
 from rulekit.engine.bots.seeded import Seat, bot_name
-from rulekit.errors import InputError, check_argument
 from rulekit.model.game import Game
 from rulekit.model.types import YESNO
 from rulekit.stats.estimates import TAIL, Estimate, cutoff, mean_of, share

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 from math import prod
 
-from rulekit.diagnostics import suggest
-from rulekit.errors import InputError
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import InputError
 from rulekit.model.game import Game
 
 MOST_GAMES = 200

@@ -5,7 +5,7 @@ from math import ceil, log10, sqrt
 
 from attrs import frozen
 
-from rulekit.errors import InputError
+from rulekit.base.errors import InputError
 from rulekit.stats.estimates import Estimate, cutoff, mean_of, share, with_margin
 from rulekit.stats.simulation import Simulation, gap_within, leads_of, length_sums, tally_of
 

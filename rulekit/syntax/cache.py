@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from rulekit.files import write_over
-from rulekit.resources import cache_folder, shipped_folder
-from rulekit.spans import SourceFile
+from rulekit.base.files import write_over
+from rulekit.base.resources import cache_folder, shipped_folder
+from rulekit.base.spans import SourceFile
 from rulekit.syntax.mistakes import Mistakes
 from rulekit.syntax.parser import parse
 from rulekit.syntax.tree import Node
@@ -48,7 +48,7 @@ def _parser_stamp() -> bytes:
     here = Path(__file__).parent
     sources = [
         shipped_folder("grammars") / "rules.lark",
-        here.parent / "spans.py",
+        here.parent / "base" / "spans.py",
         *sorted(here.glob("*.py")),
     ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()

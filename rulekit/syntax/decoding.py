@@ -4,10 +4,10 @@ import re
 import unicodedata
 from pathlib import Path
 
-from rulekit import limits
-from rulekit.diagnostics import Code
-from rulekit.resources import shipped_folder
-from rulekit.spans import SourceFile, Span
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
+from rulekit.base.resources import shipped_folder
+from rulekit.base.spans import SourceFile, Span
 from rulekit.syntax.mistakes import Mistakes
 from rulekit.syntax.paths import Sources
 

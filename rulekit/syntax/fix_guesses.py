@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 import lark
 
-from rulekit.diagnostics import closest
+from rulekit.base.diagnostics import closest
 from rulekit.syntax.common_slips import ADVICE, REWRITES
 from rulekit.syntax.grammar import BadIndentation, parser
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS, VERBS

@@ -12,8 +12,8 @@ from typing import ClassVar
 import lark
 from lark.indenter import Indenter
 
-from rulekit.files import remove
-from rulekit.resources import cache_folder, shipped_folder
+from rulekit.base.files import remove
+from rulekit.base.resources import cache_folder, shipped_folder
 
 
 class BadIndentation(Exception):

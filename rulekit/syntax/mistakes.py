@@ -10,10 +10,10 @@ from typing import NoReturn, TypeVar
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix, respelling, suggest, without_repeats
-from rulekit.errors import LoadError
-from rulekit.spans import Span
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, Fix, respelling, suggest, without_repeats
+from rulekit.base.errors import LoadError
+from rulekit.base.spans import Span
 
 T = TypeVar("T")
 R = TypeVar("R")

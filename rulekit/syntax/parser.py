@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import lark
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix
-from rulekit.spans import SourceFile, Span
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import SourceFile, Span
 from rulekit.syntax.fix_guesses import without_comment
 from rulekit.syntax.grammar import BadIndentation, parser
 from rulekit.syntax.mistakes import Mistakes, Rejected

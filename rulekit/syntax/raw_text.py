@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from rulekit.diagnostics import Fix
+from rulekit.base.diagnostics import Fix
 from rulekit.syntax.decoding import tidy
 
 # Pieces that can be tidied one by one.

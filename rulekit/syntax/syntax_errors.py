@@ -5,8 +5,8 @@ import re
 import lark
 from attrs import frozen
 
-from rulekit.diagnostics import Code, Diagnostic, Fix, closest
-from rulekit.spans import Span
+from rulekit.base.diagnostics import Code, Diagnostic, Fix, closest
+from rulekit.base.spans import Span
 from rulekit.syntax.fix_guesses import advice_for, mended, offering, statement_start, without_comment
 from rulekit.syntax.grammar import BadIndentation, spellings
 from rulekit.syntax.samples import DECLARATIONS, STATEMENTS, VERBS, sample_like

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from rulekit.spans import Span
+from rulekit.base.spans import Span
 
 ABSENT = "absent"
 

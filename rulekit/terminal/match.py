@@ -5,6 +5,7 @@ from functools import partial
 
 from attrs import evolve
 
+from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.machine import Machine
@@ -15,7 +16,6 @@ from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.views import is_for_chooser_alone, view_of
-from rulekit.errors import RuleFault
 from rulekit.terminal.feed import Showing
 from rulekit.terminal.host import Host, TimedHost
 from rulekit.terminal.race import Heat

@@ -11,7 +11,7 @@ from errno import EINVAL
 from pathlib import Path
 from typing import TextIO
 
-from rulekit.files import csv_bytes
+from rulekit.base.files import csv_bytes
 from rulekit.syntax.decoding import printable
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from attrs import evolve
 from platformdirs import user_data_path
 
+from rulekit.base.errors import InputError
+from rulekit.base.files import holds, numbered, remove, write_new, write_over
 from rulekit.engine.play.seating import Seating, setting_to_save
 from rulekit.engine.replay.format import SUFFIX, Replay, replay_text
-from rulekit.errors import InputError
-from rulekit.files import holds, numbered, remove, write_new, write_over
 
 
 class SaveFile:

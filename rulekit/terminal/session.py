@@ -6,6 +6,8 @@ from time import monotonic, process_time
 
 from attrs import frozen
 
+from rulekit.base.errors import InputError, RuleFault
+from rulekit.base.quoting import command_line
 from rulekit.engine.machine import Machine
 from rulekit.engine.play.decision import Decision, ending_sentence
 from rulekit.engine.play.seating import Seating
@@ -16,8 +18,6 @@ from rulekit.engine.shown import score_sentence
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import Option
-from rulekit.errors import InputError, RuleFault
-from rulekit.quoting import command_line
 from rulekit.terminal.host import Host, Interruption, Wish
 from rulekit.terminal.match import Match
 from rulekit.terminal.saving import SaveFile

@@ -5,8 +5,8 @@ from math import inf, isnan
 
 from attrs import frozen
 
-from rulekit.diagnostics import suggest
-from rulekit.errors import InputError
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import InputError
 from rulekit.model.game import Game
 from rulekit.stats.estimates import Estimate, share
 from rulekit.stats.simulation import Simulation

@@ -8,13 +8,13 @@ from pathlib import Path
 from attrs import field, frozen
 
 from rulekit.backends import ENGINES
+from rulekit.base.errors import InputError, LoadError, RuleFault, RulekitError
 from rulekit.batch.player import BatchPlayer
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
 from rulekit.batch.runs import usual_count
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
 from rulekit.engine.bots.seeded import Seat
-from rulekit.errors import InputError, LoadError, RuleFault, RulekitError
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.load import load_again
 from rulekit.loader.variant_template import variant_with_settings

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from rulekit.errors import InputError, LoadError
+from rulekit.base.errors import InputError, LoadError
+from rulekit.base.spans import Span
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import CardSet, Column, Components
 from rulekit.model.game import Game
 from rulekit.model.types import TEXT, YESNO
-from rulekit.spans import Span
 from rulekit.workbench.controls import cell_text
 from rulekit.workbench.query import Handler, Json, Query
 from rulekit.workbench.rule_text import RuleText

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rulekit.errors import InputError, LoadError, RulekitError
+from rulekit.base.errors import InputError, LoadError, RulekitError
 from rulekit.loader.file_sources import MemorySources
 from rulekit.workbench import acts, checks, controls, play, reading, services, shelf
 from rulekit.workbench.query import Handler, Json, Query

@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 
 from attrs import asdict, evolve
 
+from rulekit.base.errors import InputError, LoadError
+from rulekit.base.quoting import command_line
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import result_json
 from rulekit.conform.results import Change, Conformance, Failure
@@ -16,11 +18,9 @@ from rulekit.conform.suite import run_suite
 from rulekit.engine.examples import run_example
 from rulekit.engine.machine import prepare
 from rulekit.engine.story.layout import condensed
-from rulekit.errors import InputError, LoadError
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Example, Game
 from rulekit.prove.proof import prove_laws
-from rulekit.quoting import command_line
 from rulekit.rulebook.pictures.scenes import scene_picture
 from rulekit.rulebook.pictures.symbols import Artist, seat_colour
 from rulekit.rulebook.positions import focus_of, position_told

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from rulekit.base.errors import LoadError
 from rulekit.engine.story.wording import Wording, capitalised, spaced
-from rulekit.errors import LoadError
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import Cells, Column, Components

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from attrs import frozen
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import InputError
+from rulekit.base.files import write_beside, write_new, write_over
+from rulekit.base.resources import shipped_folder
 from rulekit.engine.replay.format import SUFFIX as REPLAY
-from rulekit.errors import InputError
-from rulekit.files import write_beside, write_new, write_over
 from rulekit.loader import library
 from rulekit.loader.file_sources import DISK
-from rulekit.resources import shipped_folder
 from rulekit.syntax.decoding import decoded
 from rulekit.syntax.paths import path_inside
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from rulekit.base.spans import Span
 from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.loader.variants.declarations import TABLES, Declaration
 from rulekit.loader.variants.merge import Merged
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.tables import Table
-from rulekit.spans import Span
 from rulekit.workbench.query import Json, source_json
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from attrs import Factory, asdict, evolve, frozen
 
+from rulekit.base.errors import InputError
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat, all_bot_names, bot_name
 from rulekit.engine.machine import Machine, prepare
@@ -23,7 +24,6 @@ from rulekit.engine.play.undo import before_turn, undone
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay, parse_replay, replay_of, replay_text
 from rulekit.engine.sources import Pick, Race
-from rulekit.errors import InputError
 from rulekit.loader import library
 from rulekit.model import logic
 from rulekit.rulebook.pictures.symbols import seat_colour

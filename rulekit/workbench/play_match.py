@@ -5,6 +5,7 @@ from math import inf
 
 from attrs import Factory, define, frozen
 
+from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import Moment, beginning, resume, rewind
 from rulekit.engine.play.luck import FixedLuck, reaction_time
@@ -13,7 +14,6 @@ from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.sources import Pick, Race, Waiting
 from rulekit.engine.views import history_of, options_of
-from rulekit.errors import RuleFault
 
 
 @define

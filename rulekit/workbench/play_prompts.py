@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
 from rulekit.engine.play.decision import decision_for, ending_sentence, how_many, sentence_for
 from rulekit.engine.play.seating import Seating
@@ -11,7 +12,6 @@ from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.wording import capitalised
 from rulekit.engine.views import Option, history_of, is_for_chooser_alone, options_of, view_of
-from rulekit.errors import RuleFault
 from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE, Type
 from rulekit.workbench.play_match import PageMatch
 from rulekit.workbench.query import Json, source_json

@@ -4,8 +4,8 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
+from rulekit.base.errors import InputError
 from rulekit.engine.replay.format import SUFFIX
-from rulekit.errors import InputError
 from rulekit.loader import library
 from rulekit.workbench.folder import Folder
 from rulekit.workbench.query import Json

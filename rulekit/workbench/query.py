@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from rulekit.errors import InputError
+from rulekit.base.errors import InputError
+from rulekit.base.spans import Span
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
-from rulekit.spans import Span
 
 T = TypeVar("T")
 Json = dict[str, Any]

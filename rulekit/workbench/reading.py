@@ -2,7 +2,7 @@
 
 from markdown import markdown
 
-from rulekit.errors import LoadError
+from rulekit.base.errors import LoadError
 from rulekit.rulebook.gather import Wanted, write_all
 from rulekit.rulebook.site import ASSETS
 from rulekit.workbench.query import Handler, Json, Query

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from rulekit.errors import InputError
-from rulekit.spans import SourceFile, Span
+from rulekit.base.errors import InputError
+from rulekit.base.spans import SourceFile, Span
 from rulekit.syntax.decoding import tidy
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parser import parse

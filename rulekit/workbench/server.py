@@ -20,8 +20,8 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import Message, Receive, Scope, Send
 
+from rulekit.base.errors import InputError
 from rulekit.engine.replay.format import SUFFIX as REPLAY
-from rulekit.errors import InputError
 from rulekit.workbench.folder import ChangedOnDisk, Folder
 from rulekit.workbench.play_store import GamesUnderWay
 from rulekit.workbench.query import Json

@@ -4,12 +4,12 @@ import re
 from functools import cache
 from pathlib import Path
 
+from rulekit.base.errors import InputError, LoadError
+from rulekit.base.resources import shipped_folder
 from rulekit.engine.story.wording import capitalised
-from rulekit.errors import InputError, LoadError
 from rulekit.loader import library
 from rulekit.loader.load import load, load_with_overrides
 from rulekit.model.game import Game, player_range
-from rulekit.resources import shipped_folder
 from rulekit.rulebook.contents import box_items
 from rulekit.rulebook.pictures.cards import card_picture
 from rulekit.rulebook.pictures.symbols import Artist

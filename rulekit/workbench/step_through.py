@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
+from rulekit.base.errors import RuleFault
 from rulekit.conform.results import Failure
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Script
 from rulekit.engine.replay.format import read_replay
 from rulekit.engine.sources import Waiting
-from rulekit.errors import RuleFault
 from rulekit.model.game import Game
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop

@@ -2,8 +2,8 @@
 
 import gc
 
+from rulekit.base.stack import collect_seldom
 from rulekit.conform.suite import run_suite
-from rulekit.stack import collect_seldom
 from rulekit.workbench import api, shelf
 
 __all__ = ["api"]

@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
+from rulekit.base.errors import RuleFault
+from rulekit.base.stack import collector_paused, room_for
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Command, EditOp, ListOp, Term, Value
 from rulekit.core.program import Program
 from rulekit.core.state import Array
-from rulekit.errors import RuleFault
-from rulekit.stack import collector_paused, room_for
 
 _ARITHMETIC = {"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "//": ast.FloorDiv(), "%": ast.Mod()}
 _COMPARISONS = {

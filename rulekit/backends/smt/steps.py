@@ -6,7 +6,6 @@ from time import monotonic
 
 from attrs import frozen
 
-from rulekit import limits
 from rulekit.backends.smt.branches import BUDGETS, Branch
 from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.executor import Executor, Luck
@@ -14,6 +13,7 @@ from rulekit.backends.smt.formulas import Formulas, Num, low
 from rulekit.backends.smt.piles import PILES, any_piles
 from rulekit.backends.smt.solver import Solver
 from rulekit.backends.smt.values import Algebra, Cells, Symbolic, is_none, maybe, number
+from rulekit.base import limits
 from rulekit.core.program import Program, report_entry
 from rulekit.core.state import SETUP, STARTS, TAKES, Array, Lifetime
 from rulekit.core.translate import HOOK

@@ -13,10 +13,10 @@ from rulekit.backends.wasm.compiler import FunctionTable, FunctionWriter
 from rulekit.backends.wasm.driver import DRIVER, Driver
 from rulekit.backends.wasm.layout import MemoryMap
 from rulekit.backends.wasm.terms import runtime_calls
+from rulekit.base.stack import room_for
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Call, Command, Const, Function, Local
 from rulekit.core.program import Program
-from rulekit.stack import room_for
 
 _FRAMES = 10_000
 _ANSWERS = "<answers>"

@@ -8,9 +8,9 @@ from types import ModuleType
 
 from attrs import field, frozen
 
-from rulekit import limits
 from rulekit.backends import generator
 from rulekit.backends.wasm.runtime import chance, games, lists
+from rulekit.base import limits
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Command, Function, Term
 from rulekit.core.translate import PreludeReader

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from rulekit import limits
 from rulekit.backends.generator import Generator
 from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.layout import CELL_BYTES, STOP_FLAG, MemoryMap, WasmUnavailable
+from rulekit.base import limits
 from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Mapping
 
 from attrs import frozen
 
-from rulekit import limits
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
+from rulekit.base import limits
 from rulekit.core.nodes import Value
 from rulekit.core.state import Array, Lifetime
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from attrs import evolve
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.expressions import EMPTY, ExpressionWriter
 from rulekit.core.lowering.unit import Writer, local

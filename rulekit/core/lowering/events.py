@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.spans import Span
 from rulekit.core import nodes as core
 from rulekit.core.lowering.expressions import SITE
 from rulekit.core.lowering.statements import REMEMBER, ROUTE, StatementWriter, raising
@@ -16,7 +17,6 @@ from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT, PAWN_SLOT, SPACE_SLOT, events_raised_by
 from rulekit.model.game import Reaction, Slot
 from rulekit.model.logic import Effect, any_has, effect_of, statements_in
-from rulekit.spans import Span
 
 
 def declare_events(unit: Unit) -> None:

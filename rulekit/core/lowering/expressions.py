@@ -7,7 +7,8 @@ from typing import Any, assert_never
 
 from attrs import evolve
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.spans import Span
 from rulekit.core import nodes as core
 from rulekit.core.lowering.conditions import watched
 from rulekit.core.lowering.past import in_the_past
@@ -41,7 +42,6 @@ from rulekit.loader.secrets.chance import secret_chance
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Effect, Expr, Fact, any_has
 from rulekit.model.types import BOX, CARD, SPACE, YESNO, Type, empty_value
-from rulekit.spans import Span
 
 SITE, VIEWER = Local("site"), Local("viewer")
 EMPTY = OnList(ListOp.MAKE, ())

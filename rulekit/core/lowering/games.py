@@ -4,7 +4,8 @@ from functools import partial
 
 from attrs import evolve
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.stack import collector_paused, room_for
 from rulekit.core import nodes as core
 from rulekit.core.lowering.events import declare_events
 from rulekit.core.lowering.expressions import VIEWER, ExpressionWriter, Reader
@@ -29,7 +30,6 @@ from rulekit.model import logic
 from rulekit.model.game import Example, Game, Shown
 from rulekit.model.logic import Expr
 from rulekit.model.types import YESNO
-from rulekit.stack import collector_paused, room_for
 
 # For the deepest blocks, expressions and defines that a file may have.
 _FRAMES = 20_000

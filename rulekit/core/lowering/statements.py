@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import assert_never
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.spans import Span
 from rulekit.core import nodes as core
 from rulekit.core.lowering.choices import ChoiceWriter
 from rulekit.core.lowering.expressions import Reader, between
@@ -20,7 +21,6 @@ from rulekit.model import logic
 from rulekit.model.game import Slot
 from rulekit.model.logic import Builtin, Expr, Stmt
 from rulekit.model.types import PILE
-from rulekit.spans import Span
 
 # What `stop` and `follow` have said in the event at hand.
 ROUTE = Local("route")

@@ -3,7 +3,7 @@
 Each function is written once for each choice, which `rules.has_view` and `rules.accepts` are about.
 """
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.prelude.choose_several import is_within
 from rulekit.core.prelude.primitives import NONE, backwards, host, joined, ordered, rules, state
 

@@ -1,6 +1,6 @@
 """The limits of play. They are part of the language, so every back end faults at the same step."""
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.prelude.primitives import RaisedFault, state
 
 

@@ -3,7 +3,7 @@
 `sets` are those that meet the choice's condition. Without a condition, there are none.
 """
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.prelude.primitives import NONE, RaisedFault, joined, ordered, rules
 
 

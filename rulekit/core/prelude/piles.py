@@ -6,7 +6,7 @@ and reports do not ask it: they read the cards as they lie.
 
 from typing import Any
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.prelude.budget import spend
 from rulekit.core.prelude.knowledge import forget_pile, note_arriving, note_leaving, swap_known
 from rulekit.core.prelude.primitives import (

@@ -4,7 +4,7 @@ A game is a row of steps: the setup, and for each turn one `starts`, any number 
 Between two steps the state table says all that there is to know.
 """
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.prelude.budget import spend
 from rulekit.core.prelude.primitives import (
     REVERSES,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rulekit import limits
+from rulekit.base import limits
 from rulekit.core.prelude.budget import spend
 from rulekit.core.prelude.primitives import NONE, RaisedFault, joined, state
 

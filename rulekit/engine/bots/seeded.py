@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from rulekit import limits
 from rulekit.backends import ENGINES
 from rulekit.backends.generator import DRAWS, Generator
 from rulekit.backends.python.generator import BufferedGenerator
-from rulekit.diagnostics import suggest
+from rulekit.base import limits
+from rulekit.base.diagnostics import suggest
+from rulekit.base.errors import InputError
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Source
-from rulekit.errors import InputError
 from rulekit.model.game import Game
 
 if TYPE_CHECKING:

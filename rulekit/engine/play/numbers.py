@@ -6,8 +6,8 @@ from heapq import nsmallest
 
 from attrs import frozen
 
+from rulekit.base.errors import InputError
 from rulekit.engine.sources import Pick
-from rulekit.errors import InputError
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER

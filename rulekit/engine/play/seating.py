@@ -8,11 +8,11 @@ from typing import Any
 
 from attrs import asdict, frozen
 
+from rulekit.base.errors import InputError
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.machine import Outcome
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.story.wording import counted, listed
-from rulekit.errors import InputError
 
 BOT, PERSON = "bot", "person"
 LONGEST_NAME = 20

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from attrs import Factory, frozen
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import InputError
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.story.phrases import saved_phrase
 from rulekit.engine.story.steps import Step
-from rulekit.errors import InputError
 from rulekit.loader import library
 from rulekit.syntax.decoding import decoded
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import filled_in
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.components.rows import Row, TypedTable

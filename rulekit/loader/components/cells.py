@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import Span
 from rulekit.loader.scope import Names
 from rulekit.model.components import Column
 from rulekit.model.types import NUMBER, SPACE, TEXT, YESNO, Type, empty_value
 from rulekit.sheets.cells import name_of
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 
 _YES = {"yes", "y", "x", "true", "ja", "wahr", "✓", "✔", "☑"}

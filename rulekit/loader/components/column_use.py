@@ -6,7 +6,7 @@ another thing of the same name. Where the guess made a difference and proves wro
 
 from collections.abc import Collection, Iterable
 
-from rulekit.diagnostics import Diagnostic
+from rulekit.base.diagnostics import Diagnostic
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.types import CARD, SPACE, Type, kind_type
 from rulekit.sheets.cells import name_of, split_row

@@ -4,8 +4,8 @@ import re
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, closest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, closest
 from rulekit.loader.components.cells import whole_number
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.variants.declarations import Declaration, Edit

@@ -1,7 +1,7 @@
 """Builds `dice`: a set of cards whose faces can change."""
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cards import add_card_set
 from rulekit.loader.scope import Names
 from rulekit.loader.typecheck.expressions import ExpressionChecker

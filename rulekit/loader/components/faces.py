@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rulekit.diagnostics import Code, Fix, respelling
+from rulekit.base.diagnostics import Code, Fix, respelling
+from rulekit.base.spans import Span
 from rulekit.loader.components.cells import value_name
 from rulekit.loader.components.rows import Row
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
-from rulekit.spans import Span
 
 
 def refuse_taken_names(names: Names, declaration: Declaration, rows: Sequence[Row]) -> None:

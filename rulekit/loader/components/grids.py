@@ -1,11 +1,11 @@
 """Lays a track out in rows, and gives such a game its directions and the names of its squares."""
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import Span
 from rulekit.loader.scope import Names
 from rulekit.model import logic
 from rulekit.model.components import DIRECTION, DIRECTIONS, Column, Kind
 from rulekit.model.types import NUMBER, SPACE, YESNO, kind_type, list_of
-from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 
 

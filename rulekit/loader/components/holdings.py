@@ -2,8 +2,8 @@
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
 from rulekit.loader.scope import Names, anyone
 from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.variants.declarations import Declaration

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import filled_in, read_value, value_name, whole_number
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.components.faces import refuse_mixed_faces, refuse_taken_names

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import read_value, value_name
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import read_value, whole_number
 from rulekit.loader.scope import Names, anyone
 from rulekit.loader.variants.declarations import Declaration

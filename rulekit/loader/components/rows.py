@@ -6,8 +6,9 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Fix, closest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Fix, closest
+from rulekit.base.spans import Span
 from rulekit.loader.components.cells import is_yes_or_no, read_value, value_name, whole_number
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.scope import Names
@@ -18,7 +19,6 @@ from rulekit.sheets.cells import Cell, is_placeholder
 from rulekit.sheets.doubts import doubt
 from rulekit.sheets.headings import Heading
 from rulekit.sheets.tables import Table
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 
 _TEXT_COLUMNS = {"name", "label", "colour", "color", "symbol", "note", "notes"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
 from rulekit.loader.scope import Names, anyone
 from rulekit.loader.typecheck.expressions import ExpressionChecker
 from rulekit.loader.variants.declarations import Declaration, builds_on

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import combinations, count
 from typing import Any
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
-from rulekit.errors import LoadError
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.errors import LoadError
 from rulekit.loader.components.cells import filled_in
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.const_eval import Unsettled, settle

@@ -2,8 +2,8 @@
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.components.cells import (
     filled_in,
     read_value,

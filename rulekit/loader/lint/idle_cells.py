@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.components.cells import whole_number
 from rulekit.loader.const_eval import written_out
 from rulekit.loader.lint.guards import may_pass

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import Span
 from rulekit.loader.lint.phases import Phases
 from rulekit.model import logic
 from rulekit.model.logic import Effect, Stmt, any_has, expressions_in, statements_in
-from rulekit.spans import Span
 
 _ONCE_IS_ENOUGH: dict[type, str] = {
     logic.GoAgain: "It gives one more go, however often it is said. For more, count them in state.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.const_eval import Candidates, Unsettled, settle, written_out
 from rulekit.model import logic
 from rulekit.model.builtin_events import PAWN_SLOT, SPACE_SLOT

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import Span
 from rulekit.loader.typecheck.coercion import is_itself
 from rulekit.model import logic
 from rulekit.model.game import Game
@@ -17,7 +18,6 @@ from rulekit.model.logic import (
     statements_in,
 )
 from rulekit.model.types import PAWN, list_of
-from rulekit.spans import Span
 
 
 def doubtful_comparisons(game: Game) -> Iterator[Diagnostic]:

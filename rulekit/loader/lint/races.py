@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import Span
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT, events_raised_by
 from rulekit.model.game import Game
@@ -20,7 +21,6 @@ from rulekit.model.logic import (
     statements_in,
 )
 from rulekit.model.types import PAWN, PILE
-from rulekit.spans import Span
 
 # What is read or changed, and the expression that says whose it is, if there is one.
 Place = tuple[Hashable, Expr | None]

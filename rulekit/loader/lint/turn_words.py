@@ -7,7 +7,8 @@ from functools import cached_property
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import SourceFile
 from rulekit.loader.library import is_shipped
 from rulekit.loader.lint.idle_statements import idle
 from rulekit.loader.lint.phases import Phases
@@ -15,7 +16,6 @@ from rulekit.model import logic
 from rulekit.model.builtin_events import events_raised_by
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import Stmt, statements_in
-from rulekit.spans import SourceFile
 
 _WHEN = {
     "setup": "in `setup`",

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.base.spans import SourceFile
 from rulekit.loader.const_eval import written_out
 from rulekit.loader.lint.guards import is_never_true, no_row_passes
 from rulekit.loader.lint.idle_statements import idle_statements
@@ -27,7 +28,6 @@ from rulekit.model.logic import (
     statements_in,
 )
 from rulekit.model.types import CARD, SPACE
-from rulekit.spans import SourceFile
 
 
 def find_warnings(game: Game, used_names: Collection[str], own: SourceFile) -> Iterator[Diagnostic]:

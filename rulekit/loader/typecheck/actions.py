@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Fix
+from rulekit.base.diagnostics import Code, Fix
 from rulekit.loader.scope import Scope
 from rulekit.loader.typecheck.coercion import fit, mismatch, present
 from rulekit.loader.typecheck.events import Phrases

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Fix
+from rulekit.base.diagnostics import Code, Fix
 from rulekit.loader.scope import Scope
 from rulekit.loader.typecheck.coercion import fit, mismatch
 from rulekit.loader.typecheck.expressions import ExpressionChecker

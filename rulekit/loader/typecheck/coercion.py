@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Fix
+from rulekit.base.diagnostics import Code, Fix
 from rulekit.loader.scope import Names
 from rulekit.loader.typecheck.conversions import advice, conversion
 from rulekit.model import logic

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import Span
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck import functions
 from rulekit.loader.typecheck.names import knows
@@ -11,7 +12,6 @@ from rulekit.loader.typecheck.unknown_names import refuse_name
 from rulekit.model import logic
 from rulekit.model.game import Define
 from rulekit.model.logic import Expr
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NoReturn
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Fix, closest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Fix, closest
 from rulekit.loader.scope import Names
 from rulekit.model.game import Event, Slot
 from rulekit.syntax.mistakes import Rejected

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from rulekit import limits
-from rulekit.diagnostics import Code, closest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, closest
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import read_value, value_name
 from rulekit.loader.scope import Names, Scope

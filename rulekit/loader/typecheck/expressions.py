@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Fix, closest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Fix, closest
 from rulekit.loader.const_eval import NumberTooLarge, Unsettled, settle
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck import functions, lists

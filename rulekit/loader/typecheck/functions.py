@@ -2,14 +2,14 @@
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import Span
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck.coercion import as_list, builtin, common_type, fit, mismatch, present
 from rulekit.model import logic
 from rulekit.model.components import DIRECTION
 from rulekit.model.logic import Builtin, Expr, argument_of
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, kind_type, list_of
-from rulekit.spans import Span
 
 USAGE = {
     "abs": "abs(number)",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Diagnostic, Fix, without_repeats
+from rulekit.base.diagnostics import Code, Diagnostic, Fix, without_repeats
 from rulekit.model.components import Components
 from rulekit.model.types import GAME, NUMBER, PLAYER
 from rulekit.syntax.fix_guesses import offering

@@ -2,13 +2,13 @@
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Fix
+from rulekit.base.diagnostics import Code, Fix
+from rulekit.base.spans import Span
 from rulekit.loader.scope import Names
 from rulekit.loader.typecheck.coercion import as_list, builtin, common_type, fit, present
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, SPACE, YESNO, list_of
-from rulekit.spans import Span
 
 
 def listed(names: Names, parts: list[Expr], span: Span) -> Expr:

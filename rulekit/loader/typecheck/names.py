@@ -2,8 +2,9 @@
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import SourceFile, Span
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, members_of
 from rulekit.loader.typecheck.coercion import builtin, fit, present
@@ -25,7 +26,6 @@ from rulekit.model.types import (
     YESNO,
     Type,
 )
-from rulekit.spans import SourceFile, Span
 from rulekit.syntax.tree import Node
 
 

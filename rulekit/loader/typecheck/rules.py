@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
 from rulekit.loader.scope import Binding, Names, Scope
 from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck import lists

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import SourceFile, Span
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS
 from rulekit.loader.typecheck.coercion import fit, mismatch, present
@@ -13,7 +14,6 @@ from rulekit.model import logic
 from rulekit.model.game import SCORE, Define, Rule, Shown
 from rulekit.model.logic import Builtin, Effect, Expr, any_has, argument_of, is_local
 from rulekit.model.types import NUMBER, PILE, PLAYER
-from rulekit.spans import SourceFile, Span
 from rulekit.syntax.tree import Node
 
 

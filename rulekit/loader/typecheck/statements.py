@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Fix
+from rulekit.base.diagnostics import Code, Fix
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck import example_statements
 from rulekit.loader.typecheck.actions import ActionChecker

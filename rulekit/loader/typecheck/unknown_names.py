@@ -6,7 +6,8 @@ from typing import NoReturn
 
 from attrs import evolve
 
-from rulekit.diagnostics import Code, Fix, closest, respelling
+from rulekit.base.diagnostics import Code, Fix, closest, respelling
+from rulekit.base.spans import Span
 from rulekit.loader.scope import Names, Scope
 from rulekit.loader.typecheck.builtin_names import CONSTANTS, STATUS, has_member, members_of
 from rulekit.loader.typecheck.coercion import mismatch
@@ -22,7 +23,6 @@ from rulekit.model.types import (
     YESNO,
     Type,
 )
-from rulekit.spans import Span
 from rulekit.syntax.common_slips import NUMBER_WORDS
 from rulekit.syntax.tree import Node
 

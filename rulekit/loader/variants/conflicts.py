@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import Generic, TypeVar
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
+from rulekit.base.spans import Span
 from rulekit.loader.library import as_base
 from rulekit.loader.variants.layers import Layer
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes
 
 Thing = TypeVar("Thing", bound=Hashable)

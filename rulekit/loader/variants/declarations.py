@@ -2,9 +2,9 @@
 
 from attrs import Factory, define
 
+from rulekit.base.spans import Span
 from rulekit.loader.variants.layers import Layer
 from rulekit.sheets.tables import Table
-from rulekit.spans import Span
 from rulekit.syntax.tree import Node
 
 # The sort of declaration, and its name. A holding's name is `holder.name`.

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from rulekit import limits
-from rulekit.diagnostics import Code, suggest
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, suggest
+from rulekit.base.spans import SourceFile, Span
 from rulekit.loader import library
-from rulekit.spans import SourceFile, Span
 from rulekit.syntax.cache import parsed_once
 from rulekit.syntax.decoding import printable, read_file, tidy
 from rulekit.syntax.mistakes import Mistakes, Rejected

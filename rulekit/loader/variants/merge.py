@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NoReturn
 
-from rulekit import limits
-from rulekit.diagnostics import Code, Fix
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code, Fix
+from rulekit.base.spans import Span
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.variants.conflicts import Changers, Changes, report_conflict
 from rulekit.loader.variants.declarations import (
@@ -31,7 +32,6 @@ from rulekit.model.game import BUILTIN_LAWS
 from rulekit.model.types import NAMED_TYPES
 from rulekit.sheets.headings import Expected
 from rulekit.sheets.tables import Table, read_table
-from rulekit.spans import Span
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.tree import Node
 

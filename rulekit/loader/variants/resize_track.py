@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from attrs import evolve
 
-from rulekit import limits
-from rulekit.diagnostics import Code
+from rulekit.base import limits
+from rulekit.base.diagnostics import Code
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.tables import Table

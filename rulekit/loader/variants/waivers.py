@@ -1,6 +1,6 @@
 """Keeps track of which laws are waived, as one variant after another is applied."""
 
-from rulekit.diagnostics import Code
+from rulekit.base.diagnostics import Code
 from rulekit.loader.variants.conflicts import Changes, report_conflict
 from rulekit.loader.variants.layers import Layer
 from rulekit.model.game import Waiver

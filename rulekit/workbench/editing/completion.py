@@ -9,6 +9,7 @@ from itertools import islice
 
 from attrs import frozen
 
+from rulekit.base.spans import Span
 from rulekit.loader.analysis import Analysis
 from rulekit.loader.scope import SHOWN, Scope
 from rulekit.loader.symbols import Symbol, Symbols
@@ -16,7 +17,6 @@ from rulekit.loader.typecheck import functions
 from rulekit.loader.typecheck.builtin_names import CONSTANTS, STATUS, members_of
 from rulekit.loader.variants.declarations import DROPPABLE, REWORDABLE
 from rulekit.model.types import PAWN, PLAYER, SPACE, Type
-from rulekit.spans import Span
 from rulekit.syntax import samples
 from rulekit.syntax.continuations import is_sound, is_whole, keywords_after, line_ending
 from rulekit.syntax.parser import DECLARATION_START

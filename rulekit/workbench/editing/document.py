@@ -6,15 +6,15 @@ from pathlib import Path
 
 from attrs import frozen
 
-from rulekit import limits
-from rulekit.diagnostics import Diagnostic
-from rulekit.errors import LoadError
+from rulekit.base import limits
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.errors import LoadError
+from rulekit.base.spans import SourceFile, Span
 from rulekit.loader import library
 from rulekit.loader.analysis import Analysis
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import analyse
 from rulekit.loader.symbols import Symbol, Symbols
-from rulekit.spans import SourceFile, Span
 from rulekit.syntax.decoding import decoded
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parser import parse

@@ -1,8 +1,8 @@
 """The loops of a search. Each returns early with a law's number, when a game is the first to break it."""
 
-from rulekit import limits
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED, play_game
 from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
+from rulekit.base import limits
 from rulekit.conform.bulk.driver.corpus import (
     CONDITION_EFFORT,
     ISLANDS,

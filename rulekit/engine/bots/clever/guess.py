@@ -4,8 +4,8 @@ It deals the hidden cards as the step began, and then answers the step's questio
 that comes to another choice, or shows the player another table, is a misfit and raises a fault.
 """
 
-from rulekit import limits
 from rulekit.backends.wasm.runtime.primitives import program, reset_state, save_state, scratch, state
+from rulekit.base import limits
 from rulekit.core.prelude.primitives import NONE, RaisedFault
 
 # A line of the script has the label of a question, a seat, how the answer is given, and a value.

@@ -10,11 +10,13 @@ from typing import Any
 
 from attrs import evolve
 
-from rulekit import limits
 from rulekit.backends.python.compiler import compiled
 from rulekit.backends.wasm.driver import DRIVER, SCRATCH, Driver
 from rulekit.backends.wasm.host import WasmModule, WasmUnavailable
 from rulekit.backends.wasm.layout import NONE_CELL
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
+from rulekit.base.stack import room_for
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Binary, Body, Command, Const, Function, Local
 from rulekit.core.program import Program
@@ -23,9 +25,7 @@ from rulekit.engine.bots.clever import guess, search, tree
 from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
 from rulekit.engine.machine import prepare
 from rulekit.engine.state import Position, State
-from rulekit.errors import RuleFault
 from rulekit.model.types import CARD, NUMBER, TEXT
-from rulekit.stack import room_for
 
 Arrays = Mapping[str, Sequence[int | None]]
 

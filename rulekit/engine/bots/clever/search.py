@@ -5,9 +5,9 @@ that player could tell it by: the rolls and open choices since the root, its own
 It all goes in whole numbers, so that both back ends choose alike.
 """
 
-from rulekit import limits
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED, play_game, play_step
 from rulekit.backends.wasm.runtime.primitives import restore_state, scratch, state
+from rulekit.base import limits
 from rulekit.core.prelude.primitives import NONE, RaisedFault
 from rulekit.engine.bots.clever.guess import (
     TO_DECIDE,

@@ -7,7 +7,8 @@ from functools import cached_property
 from math import floor
 from random import Random
 
-from rulekit import limits
+from rulekit.base import limits
+from rulekit.base.errors import RuleFault
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Program, Question
 from rulekit.core.state import EVERY_CARD, STARTS, TOP_CARD, Lifetime, Seen, exposure, state_table
@@ -16,7 +17,6 @@ from rulekit.engine.card_visibility import BACK, BOTH, FRONT, NEITHER, SIDES
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.engine.state import State
-from rulekit.errors import RuleFault
 from rulekit.loader.secrets.chance import secret_chance
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.game import Game

@@ -4,8 +4,8 @@ neither chance nor anything hidden has a say (Winands, Björnsson and Saito, 200
 A node has an edge for each answer. Node 0 is the root. The trail has the edges that a playout took.
 """
 
-from rulekit import limits
 from rulekit.backends.wasm.runtime.primitives import scratch, state
+from rulekit.base import limits
 from rulekit.core.prelude.primitives import NONE
 from rulekit.engine.bots.clever.guess import random_below
 

@@ -9,6 +9,8 @@ from typing import Any
 from attrs import define
 
 from rulekit.backends.python.compiler import Halted, compiled
+from rulekit.base.errors import RuleFault
+from rulekit.base.stack import room_for
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
 from rulekit.core.state import variable_array
@@ -17,10 +19,8 @@ from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
 from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER
 from rulekit.engine.journal import Journal
 from rulekit.engine.state import Position, State
-from rulekit.errors import RuleFault
 from rulekit.loader.secrets.offers import Offer
 from rulekit.model.types import CARD
-from rulekit.stack import room_for
 
 # The events of the story after which a card may show.
 _MOVES = ("draw", "put_pile", "shuffle")

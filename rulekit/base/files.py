@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from rulekit.errors import InputError
+from rulekit.base.errors import InputError
 
 _TEMPORARY = ".rulekit-{}.tmp"
 

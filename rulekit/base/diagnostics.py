@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from attrs import Factory, evolve, field, frozen
 
-from rulekit.spans import Span
+from rulekit.base.spans import Span
 
 _WIDEST_EXCERPT = 160
 _MOST_REPEATS_SHOWN = 3

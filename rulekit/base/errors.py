@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rulekit.diagnostics import Diagnostic
-from rulekit.spans import Span
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.spans import Span
 
 
 class RulekitError(Exception):

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, diagnostics, spans, limits and whole-file writes."""
