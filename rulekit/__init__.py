@@ -14,16 +14,16 @@ if TYPE_CHECKING:
     from rulekit.engine.bots.seeded import Seat
     from rulekit.loader.load import load
     from rulekit.model.game import Game
-    from rulekit.prove.odds import Odds, odds
+    from rulekit.probability.odds import Odds, odds
     from rulekit.prove.proof import prove_laws
     from rulekit.prove.results import LawVerdict, Proof
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
     from rulekit.stats.simulation import Simulation, simulate
     from rulekit.stats.tournaments import Entrant, Tournament, tournament
+    from rulekit.stats.tuning.goals import Goal
+    from rulekit.stats.tuning.search import Tuning, tune
     from rulekit.stats.verdicts import Fairness, Verdict
-    from rulekit.tuning.goals import Goal
-    from rulekit.tuning.search import Tuning, tune
 
 __version__ = "1.0.0"
 
@@ -69,7 +69,7 @@ _HOMES = {
     "errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
     "model.game": ("Game",),
     "loader.load": ("load",),
-    "prove.odds": ("Odds", "odds"),
+    "probability.odds": ("Odds", "odds"),
     "prove.proof": ("prove_laws",),
     "prove.results": ("LawVerdict", "Proof"),
     "stats.comparison": ("Comparison", "compare"),
@@ -77,8 +77,8 @@ _HOMES = {
     "stats.simulation": ("Simulation", "simulate"),
     "stats.tournaments": ("Entrant", "Tournament", "tournament"),
     "stats.verdicts": ("Fairness", "Verdict"),
-    "tuning.goals": ("Goal",),
-    "tuning.search": ("Tuning", "tune"),
+    "stats.tuning.goals": ("Goal",),
+    "stats.tuning.search": ("Tuning", "tune"),
 }
 
 if not TYPE_CHECKING:

@@ -14,8 +14,8 @@ from time import process_time
 from rulekit import load, odds
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
-from rulekit.prove.graph import Budget, Explorer
-from rulekit.prove.stepper import Stepper
+from rulekit.explore.graph import Budget, Explorer
+from rulekit.explore.stepper import Stepper
 
 CHUTES_TURNS = Fraction(
     225837582538403273407117496273279920181931269186581786048583,

@@ -18,8 +18,8 @@ from conformance.prove.tiny_games import tiny_game
 from rulekit import InputError, RuleFault, Seat, load, odds
 from rulekit.base.stack import collect_seldom
 from rulekit.engine.machine import prepare
+from rulekit.explore.graph import TooLarge
 from rulekit.prove.exhaustive import visit_all
-from rulekit.prove.graph import TooLarge
 from rulekit.prove.induction import induct
 from rulekit.prove.proof import prove_laws
 
@@ -72,7 +72,7 @@ class Case:
             self.judge_proof()
         # A game without end is refused sooner. Heavy work counts as effort, so it gets more.
         with patch(
-            "rulekit.prove.odds._EFFORT",
+            "rulekit.probability.odds._EFFORT",
             _EFFORT * (1000 if "000 " in self.text.replace("2000000", "") else 1),
         ):
             self.judge_odds(self.seats, self.tables[self.seats])

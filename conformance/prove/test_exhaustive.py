@@ -11,11 +11,11 @@ from rulekit import RuleFault, load
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.engine.machine import Machine, prepare
+from rulekit.explore.continuations import Boundary
+from rulekit.explore.graph import TooLarge
+from rulekit.explore.stepper import FAULT_POINT, Stepper
 from rulekit.model.types import CARD
-from rulekit.prove.continuations import Boundary
 from rulekit.prove.exhaustive import visit_all, witness_of
-from rulekit.prove.graph import TooLarge
-from rulekit.prove.stepper import FAULT_POINT, Stepper
 
 
 def batches(quick, slow, size):

@@ -157,7 +157,7 @@ def test_a_loop_is_left_aside_only_if_it_all_but_never_runs_out_of_work(small):
 
 
 def test_play_past_a_win_on_the_spot_is_searched_as_far_as_it_says(small, monkeypatch):
-    monkeypatch.setattr("rulekit.prove.work._LEAST_EFFORT", 2_000)
+    monkeypatch.setattr("rulekit.explore.work._LEAST_EFFORT", 2_000)
     turn = "player may as stop_now: player wins\nset points = {}"
     assert odds(small(turn.format("min(points + 1, 9)")), best=True).all_visited
     assert not odds(small(turn.format("points + 1")), best=True).all_visited

@@ -23,8 +23,8 @@ from rulekit.conform.mutants import mutants_of
 from rulekit.conform.search import Search
 from rulekit.core.passes.fold import OPERATORS
 from rulekit.engine.machine import prepare
+from rulekit.explore.graph import TooLarge
 from rulekit.prove.exhaustive import visit_all
-from rulekit.prove.graph import TooLarge
 from rulekit.prove.guesses import PHASES, Samples
 from rulekit.prove.induction import induct
 

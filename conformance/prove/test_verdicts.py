@@ -8,7 +8,7 @@ from rulekit import Seat, load, odds, prove_laws, run_suite
 from rulekit.conform.failures import law_names
 from rulekit.conform.search import Search
 from rulekit.engine.machine import prepare
-from rulekit.prove.graph import TooLarge
+from rulekit.explore.graph import TooLarge
 from rulekit.prove.induction import induct
 
 AMPLE = 600_000
@@ -223,7 +223,7 @@ def test_a_large_exact_figure_has_all_its_digits(cli, game):
 
 @pytest.mark.parametrize(("streak", "ring"), [(700, 2), (100, 15), (1100, 1)])
 def test_an_end_too_rare_to_work_out_is_refused_as_lost_precision(cli, game, monkeypatch, streak, ring):
-    monkeypatch.setattr("rulekit.prove.odds._SHARE_FOR_FRACTIONS", 0 if ring > 1 else 1)
+    monkeypatch.setattr("rulekit.probability.odds._SHARE_FOR_FRACTIONS", 0 if ring > 1 else 1)
     game(STREAK.format(streak, ring))
     ran = cli("odds", "small.rules")
     assert (ran.code, ran.out) == (2, "")
@@ -231,7 +231,7 @@ def test_an_end_too_rare_to_work_out_is_refused_as_lost_precision(cli, game, mon
 
 
 def test_a_decimal_shows_no_digit_that_is_in_doubt(cli, game, monkeypatch):
-    monkeypatch.setattr("rulekit.prove.odds._SHARE_FOR_FRACTIONS", 0)
+    monkeypatch.setattr("rulekit.probability.odds._SHARE_FOR_FRACTIONS", 0)
     game(STREAK.format(25, 1))
     (shown,) = (line.split()[-1] for line in cli("odds", "small.rules").out.splitlines() if "Turns" in line)
     assert shown.endswith("000") and int(shown.replace(",", "")) == pytest.approx(2**26 - 2, rel=1e-3)

@@ -8,8 +8,8 @@ import pytest
 
 from rulekit import InputError, Seat, Simulation, compare, load, run_suite, tune
 from rulekit.batch.tallies import Tally
+from rulekit.stats.tuning import search
 from rulekit.stats.verdicts import FALSE_ALARM, judge_fairness
-from rulekit.tuning import search
 
 # Each player has exactly `rounds` turns. Of two, seat 1 wins `luck` games in 10.
 GAME = """

@@ -9,7 +9,7 @@ from math import floor, log10
 from rulekit.cli import options
 from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.story.wording import counted, listed
-from rulekit.prove.odds import Odds, mapped, odds
+from rulekit.probability.odds import Odds, mapped, odds
 from rulekit.stats.entrants import bot_in_words
 from rulekit.terminal.output import progress, say_json, say_lines, table_lines
 

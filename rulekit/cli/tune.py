@@ -16,9 +16,9 @@ from rulekit.engine.story.wording import counted, listed
 from rulekit.loader.library import with_suffix
 from rulekit.stats import sweeps
 from rulekit.stats.exports import figure_of, json_of
+from rulekit.stats.tuning.goals import Bounds, Goal
+from rulekit.stats.tuning.search import Tuning, tune
 from rulekit.terminal.output import say_json, say_lines, table_lines
-from rulekit.tuning.goals import Bounds, Goal
-from rulekit.tuning.search import Tuning, tune
 
 _NUMBER = r"\s*(-?\d{1,15}(?:\.\d+)?%?)?\s*"
 _LABELS = {"turns_each": "turns each", "gap": "gap between seats", "unfinished": "unfinished games"}

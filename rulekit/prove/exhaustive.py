@@ -23,13 +23,13 @@ from rulekit.core.program import Mode, Program, Question, bot_entry
 from rulekit.core.state import Array, Lifetime
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.explore.cards import asks_if_open_card_is_on_top
+from rulekit.explore.continuations import Boundary
+from rulekit.explore.graph import Budget, Explorer, Graph, TooLarge, room_for_events
+from rulekit.explore.length import can_outlast, has_circles
+from rulekit.explore.stepper import FAULT_POINT, Key, Stepper
 from rulekit.model.game import Game
 from rulekit.model.types import GAME, NUMBER, list_of
-from rulekit.prove.cards import asks_if_open_card_is_on_top
-from rulekit.prove.continuations import Boundary
-from rulekit.prove.graph import Budget, Explorer, Graph, TooLarge, room_for_events
-from rulekit.prove.length import can_outlast, has_circles
-from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
 
 _LONG_TURN = "a turn can go on for so long that it passes the limit on work"
 _MOST_RELAXED = 50_000_000

@@ -23,10 +23,10 @@ from rulekit.engine.machine import prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.sources import Source
 from rulekit.engine.story.wording import counted
+from rulekit.explore.graph import TooLarge
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
 from rulekit.prove.exhaustive import Visit, visit_all
-from rulekit.prove.graph import TooLarge
 from rulekit.prove.induction import Doubt, Induction, induct
 from rulekit.prove.results import BROKEN, OPEN, PROVED, LawVerdict, Proof
 

@@ -70,7 +70,7 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured, ...]:
     """Once it is too much work, more players are not tried."""
-    from rulekit.prove.odds import odds_with_bots
+    from rulekit.probability.odds import odds_with_bots
 
     exact = []
     with suppress(InputError, RuleFault):

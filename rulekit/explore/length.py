@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from rulekit.prove.chain import heights
-from rulekit.prove.continuations import Boundary
-from rulekit.prove.graph import Graph
+from rulekit.explore.chain import heights
+from rulekit.explore.continuations import Boundary
+from rulekit.explore.graph import Graph
 
 
 def has_circles(graph: Graph) -> bool:

@@ -9,7 +9,7 @@ from rulekit.batch.runs import Run, play_out
 from rulekit.batch.setups import Setup
 from rulekit.model.game import Game
 from rulekit.stats.simulation import Simulation
-from rulekit.tuning.goals import Goal, judged
+from rulekit.stats.tuning.goals import Goal, judged
 
 _GROWTH = 4
 

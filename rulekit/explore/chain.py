@@ -19,9 +19,9 @@ from scipy.sparse import csgraph, linalg
 
 from rulekit.base.errors import InputError
 from rulekit.core.nodes import AskKind
-from rulekit.prove.continuations import Boundary
-from rulekit.prove.exact import ExactSolver, TooDear
-from rulekit.prove.graph import Flags, Graph, Numbers
+from rulekit.explore.continuations import Boundary
+from rulekit.explore.exact import ExactSolver, TooDear
+from rulekit.explore.graph import Flags, Graph, Numbers
 
 Floats = NDArray[np.float64]
 EPSILON = float(np.finfo(float).eps)

@@ -29,8 +29,8 @@ from rulekit.core.nodes import (
 )
 from rulekit.core.program import Program, Question, report_entry
 from rulekit.core.state import TAKES, Array, Lifetime
+from rulekit.explore.liveness import ARRAY, Liveness, arrays_read, callers_of
 from rulekit.model.types import GAME, NUMBER, YESNO, list_of
-from rulekit.prove.liveness import ARRAY, Liveness, arrays_read, callers_of
 
 FRAMES, HALTING, MAIN = "frames", "halting", "whole game"
 # The host fills these up after each pause, so they are no part of a position.

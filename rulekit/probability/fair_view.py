@@ -14,14 +14,14 @@ from rulekit.core import nodes as core
 from rulekit.core.nodes import NONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
 from rulekit.core.program import Program
 from rulekit.core.state import EVERY_CARD, TOP_CARD, Seen, exposure
+from rulekit.explore.cards import lists_cards_in_order, may_name_open_card, parts_of
+from rulekit.explore.graph import Graph
+from rulekit.explore.stepper import Key, Stepper
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, any_has, statements_in
 from rulekit.model.types import CARD, Type, list_of
-from rulekit.prove.cards import lists_cards_in_order, may_name_open_card, parts_of
-from rulekit.prove.graph import Graph
-from rulekit.prove.stepper import Key, Stepper
 
 SECRET = "a secret"
 

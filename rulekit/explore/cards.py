@@ -17,12 +17,12 @@ from rulekit.core.program import Mode, Program
 from rulekit.core.state import EVERY_CARD, NO_CARD, TOP_CARD, VARIABLES, exposure
 from rulekit.core.translate import prelude_function
 from rulekit.engine.state import State
+from rulekit.explore.continuations import rewritten
 from rulekit.model import logic
 from rulekit.model.builtin_events import events_raised_by
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, Expr, any_has, expressions_in, statements_in
 from rulekit.model.types import CARD
-from rulekit.prove.continuations import rewritten
 
 # These treat all cards alike. Any other array about cards might not, and then no two count as copies.
 _EVEN_HANDED = ("piles", "where", "unseen")

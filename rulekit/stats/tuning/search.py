@@ -21,9 +21,9 @@ from rulekit.loader.variant_template import variant_with_settings
 from rulekit.model.game import Game
 from rulekit.stats import sweeps
 from rulekit.stats.simulation import Simulation, check_games, player_counts_of, setups_for
+from rulekit.stats.tuning.contenders import Contender, Experiment
+from rulekit.stats.tuning.goals import Bounds, Goal, goals_of, shortfall
 from rulekit.stats.verdicts import FEWEST_GAMES
-from rulekit.tuning.contenders import Contender, Experiment
-from rulekit.tuning.goals import Bounds, Goal, goals_of, shortfall
 
 MOST_COMBINATIONS = 5_000
 # A combination's first games and its most, as a part and a multiple of those that `simulate` would play.

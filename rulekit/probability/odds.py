@@ -15,16 +15,16 @@ from rulekit.core.nodes import AskKind, Command
 from rulekit.core.program import Mode
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.bots.seeded import Seat, bot_name, is_clever
+from rulekit.explore.cards import asks_if_open_card_is_on_top, lower_revealing
+from rulekit.explore.chain import EPSILON, Chain, Figures, GameResult, Imprecise, endings_of
+from rulekit.explore.continuations import Boundary, Rewrite
+from rulekit.explore.graph import Budget, Explorer, Graph, Numbers, points_asking
+from rulekit.explore.stepper import Key, Stepper, unchanged
+from rulekit.explore.work import check_beyond_wins, check_work
 from rulekit.model.game import Game
-from rulekit.prove.best_play import LOWERS, RAISES, BestPlay, Strategy
-from rulekit.prove.cards import asks_if_open_card_is_on_top, lower_revealing
-from rulekit.prove.chain import EPSILON, Chain, Figures, GameResult, Imprecise, endings_of
-from rulekit.prove.continuations import Boundary, Rewrite
-from rulekit.prove.counters import LARGEST_STEP, Counters
-from rulekit.prove.fair_view import SECRET, Secrets, check_openness, refusal
-from rulekit.prove.graph import Budget, Explorer, Graph, Numbers, points_asking
-from rulekit.prove.stepper import Key, Stepper, unchanged
-from rulekit.prove.work import check_beyond_wins, check_work
+from rulekit.probability.best_play import LOWERS, RAISES, BestPlay, Strategy
+from rulekit.probability.counters import LARGEST_STEP, Counters
+from rulekit.probability.fair_view import SECRET, Secrets, check_openness, refusal
 from rulekit.stats.simulation import setups_for
 
 _EFFORT = 80_000_000

@@ -14,10 +14,10 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from rulekit.prove.chain import EPSILON, Chain, Floats, heights, without_circles
-from rulekit.prove.continuations import Boundary
-from rulekit.prove.exact import TooDear
-from rulekit.prove.graph import Flags, Graph, Numbers
+from rulekit.explore.chain import EPSILON, Chain, Floats, heights, without_circles
+from rulekit.explore.continuations import Boundary
+from rulekit.explore.exact import TooDear
+from rulekit.explore.graph import Flags, Graph, Numbers
 
 # Who acts in a position.
 LOWERS, CHANCE, RAISES = -1, 0, 1

@@ -20,8 +20,8 @@ from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.faults import worded
 from rulekit.engine.state import State
-from rulekit.prove.cards import CardForms
-from rulekit.prove.continuations import FRAMES, HALTING, MAIN, Boundary, Rewrite, continuation, pausing
+from rulekit.explore.cards import CardForms
+from rulekit.explore.continuations import FRAMES, HALTING, MAIN, Boundary, Rewrite, continuation, pausing
 
 Key = bytes
 # The one position to which every fault leads, and its point.

@@ -7,9 +7,10 @@ import pytest
 
 from conformance.benchmark.odds import CHUTES_TURNS, FOUR_IN_A_ROW, QUESTIONS, positions_by_turn
 from rulekit import InputError, RuleFault, Seat, load, odds
-from rulekit.prove import best_play, chain
-from rulekit.prove.graph import TooLarge
-from rulekit.prove.odds import odds_with_bots
+from rulekit.explore import chain
+from rulekit.explore.graph import TooLarge
+from rulekit.probability import best_play
+from rulekit.probability.odds import odds_with_bots
 from rulekit.rulebook.how_it_plays import how_it_plays
 
 
@@ -254,7 +255,7 @@ def test_a_large_game_whose_steps_are_dear_is_refused_early_too():
 
 
 def test_a_large_game_is_refused_with_a_pointer_to_simulate(cli, monkeypatch):
-    monkeypatch.setattr("rulekit.prove.odds._EFFORT", 2_000_000)
+    monkeypatch.setattr("rulekit.probability.odds._EFFORT", 2_000_000)
     ran = cli("odds", "ladybug")
     assert ran.code == 2 and "positions were counted so far" in ran.err and "rulekit simulate" in ran.err
     assert "`turn_total` has reached" in cli("odds", "pig", "--bot", "random").err

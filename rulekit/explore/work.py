@@ -13,10 +13,10 @@ from scipy.sparse import csr_array
 
 from rulekit.base import limits
 from rulekit.core.nodes import AskKind
-from rulekit.prove.chain import heights
-from rulekit.prove.continuations import Boundary
-from rulekit.prove.graph import Flags, Graph, TooLarge, effort_of, points_asking, room_for_events
-from rulekit.prove.stepper import FAULT_POINT, Key, Stepper
+from rulekit.explore.chain import heights
+from rulekit.explore.continuations import Boundary
+from rulekit.explore.graph import Flags, Graph, TooLarge, effort_of, points_asking, room_for_events
+from rulekit.explore.stepper import FAULT_POINT, Key, Stepper
 
 # A loop is left aside once the chance to be still in it has halved this often.
 _HALVINGS = 100
