@@ -9,10 +9,10 @@ from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.shown import shown_values
 from rulekit.loader.load import load
+from rulekit.model.rule_analysis import logic_of
+from rulekit.pictures.score_sheets import blank_sheets, score_sheets
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.examples import worked_examples
-from rulekit.rulebook.pictures.score_sheets import blank_sheets, score_sheets
-from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.rule_analysis import logic_of
 
 GAME = """\
 game "Hands"

@@ -13,15 +13,15 @@ from conformance.random_games import random_game
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import prepare
 from rulekit.loader.load import load
+from rulekit.pictures.board import board_picture
+from rulekit.pictures.layout import boards_of
+from rulekit.pictures.pieces import pieces_on
+from rulekit.pictures.svg import Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 from rulekit.rulebook.changes import changes_of
 from rulekit.rulebook.chapter import write_chapter
 from rulekit.rulebook.examples import worked_examples
 from rulekit.rulebook.figures import HowItPlays, LawsTried
-from rulekit.rulebook.pictures.board import board_picture
-from rulekit.rulebook.pictures.layout import boards_of
-from rulekit.rulebook.pictures.pieces import pieces_on
-from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
 from rulekit.rulebook.positions import focus_of
 from rulekit.rulebook.sheets import piece_sheets
 

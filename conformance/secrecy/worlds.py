@@ -26,11 +26,11 @@ from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.clever import survey
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.play.decision import decision_for
 from rulekit.engine.sources import Pick, Source
 from rulekit.engine.views import history_of, view_of
 from rulekit.model.logic import Choose
 from rulekit.model.types import CARD, NUMBER
+from rulekit.play.decision import decision_for
 from rulekit.workbench import play_prompts
 from rulekit.workbench.tabletop import Tabletop
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from wcwidth import width
 
-from rulekit.engine.play.luck import QUICKEST
 from rulekit.loader.library import shipped_games
+from rulekit.play.luck import QUICKEST
 from rulekit.terminal.console import ENTER
 from rulekit.terminal.screen import STILLNESS, Screen
 

@@ -17,9 +17,9 @@ from rulekit.cli.options import GAME_HELP, add_players, add_seed, add_set, load_
 from rulekit.cli.seats import add_bots, seats_given
 from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
 from rulekit.engine.replay.format import SUFFIX, read_replay, replay_of
 from rulekit.engine.story.wording import counted
+from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
 from rulekit.terminal.host import Host
 from rulekit.terminal.output import complain, say, say_lines
 from rulekit.terminal.prompts import Prompts

@@ -8,13 +8,13 @@ from attrs import frozen
 from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.model.components import Components, Track
 from rulekit.model.game import BUILTIN_LAWS, Game, player_range
+from rulekit.model.rule_analysis import logic_of
 from rulekit.model.types import PLAYER, empty_value
+from rulekit.pictures.cards import both_sides
+from rulekit.pictures.spaces import described, space_picture
+from rulekit.pictures.svg import Picture
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.contents import card_sets, course_of, dice_needed, setting_rows, tokens_told, way_told
-from rulekit.rulebook.pictures.cards import both_sides
-from rulekit.rulebook.pictures.spaces import described, space_picture
-from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.rule_analysis import logic_of
 
 NEW, CHANGED, DROPPED = "New", "Changed", "Dropped"
 # More would not fit on the one sheet.

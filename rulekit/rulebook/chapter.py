@@ -11,6 +11,15 @@ from rulekit.engine.machine import prepare
 from rulekit.model import logic
 from rulekit.model.components import Track
 from rulekit.model.game import Game, player_range
+from rulekit.model.rule_analysis import logic_of
+from rulekit.pictures.board import MOST_SPACES_DRAWN, board_picture
+from rulekit.pictures.cards import both_sides
+from rulekit.pictures.layout import boards_of
+from rulekit.pictures.routes import spaces_of
+from rulekit.pictures.score_sheets import ScoreSheet, blank_sheets, score_sheets
+from rulekit.pictures.signs import behind_a_screen, turn_order_picture
+from rulekit.pictures.svg import Picture
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook import contents, sheets
 from rulekit.rulebook.changes import NO_CHANGES, Novelties, changes_of
 from rulekit.rulebook.doubts import Doubts, doubts_of
@@ -21,15 +30,6 @@ from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
 from rulekit.rulebook.outline import Stage, essentials_of, sections_of
 from rulekit.rulebook.picture_set import Album, Image
-from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
-from rulekit.rulebook.pictures.cards import both_sides
-from rulekit.rulebook.pictures.layout import boards_of
-from rulekit.rulebook.pictures.routes import spaces_of
-from rulekit.rulebook.pictures.score_sheets import ScoreSheet, blank_sheets, score_sheets
-from rulekit.rulebook.pictures.signs import behind_a_screen, turn_order_picture
-from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist
-from rulekit.rulebook.rule_analysis import logic_of
 
 MOST_CARDS_SHOWN = 300
 _NARROW_COLUMNS, _MOST_SPACES_NARROW = 5, 70

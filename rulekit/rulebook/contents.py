@@ -10,16 +10,16 @@ from rulekit.engine.story.wording import Wording, capitalised, counted, listed, 
 from rulekit.model import logic
 from rulekit.model.components import CardSet, Components, Route, Setting, Tokens, Track, Variable
 from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.board import board_picture, extent_of
-from rulekit.rulebook.pictures.cards import card_picture, has_back, plain_back
-from rulekit.rulebook.pictures.layout import boards_of
-from rulekit.rulebook.pictures.routes import spaces_of
-from rulekit.rulebook.pictures.scenes import whole_boards
-from rulekit.rulebook.pictures.signs import behind_a_screen
-from rulekit.rulebook.pictures.spaces import LOOK_COLUMNS, space_picture
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import SILHOUETTE, STYLES, Artist
+from rulekit.pictures import svg
+from rulekit.pictures.board import board_picture, extent_of
+from rulekit.pictures.cards import card_picture, has_back, plain_back
+from rulekit.pictures.layout import boards_of
+from rulekit.pictures.routes import spaces_of
+from rulekit.pictures.scenes import whole_boards
+from rulekit.pictures.signs import behind_a_screen
+from rulekit.pictures.spaces import LOOK_COLUMNS, space_picture
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import SILHOUETTE, STYLES, Artist
 
 _MOST_IN_A_ROW = 8
 _DIE_BY_ITS_SIDES = re.compile(r"d\d+|die")

@@ -12,7 +12,7 @@ from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_examples
 from rulekit.engine.machine import prepare
 from rulekit.engine.story.wording import listed
 from rulekit.model.game import Game, Rule
-from rulekit.rulebook.rule_analysis import logic_of
+from rulekit.model.rule_analysis import logic_of
 from rulekit.rulebook.stale_numbers import stale_numbers
 
 _END_OF_SENTENCE = re.compile(r'["“”«»][^"“”«»\n]*:[ \t]*(?:#.*)?\n')

@@ -9,10 +9,10 @@ from rulekit.engine.examples import ExampleRun
 from rulekit.engine.state import Position
 from rulekit.engine.story.summary import ExampleLine, tell
 from rulekit.model.game import Game, Rule
-from rulekit.rulebook.pictures.cards import card_picture
-from rulekit.rulebook.pictures.scenes import Focus, scene_picture
-from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.pictures.cards import card_picture
+from rulekit.pictures.scenes import Focus, scene_picture
+from rulekit.pictures.svg import Picture
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.positions import focus_of, position_told
 
 _MOST_CARDS, _SHORT = 4, 7

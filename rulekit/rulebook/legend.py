@@ -8,14 +8,14 @@ from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
+from rulekit.model.rule_analysis import reads_column, rules_leading_onto, spaces_sought, values_named
 from rulekit.model.types import NUMBER, PLAYER, SPACE
+from rulekit.pictures.board import path_colour, road_picture
+from rulekit.pictures.routes import spaces_of
+from rulekit.pictures.spaces import Mark, leap_name, marks_of, space_picture
+from rulekit.pictures.svg import Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 from rulekit.rulebook.contents import way_told
-from rulekit.rulebook.pictures.board import path_colour, road_picture
-from rulekit.rulebook.pictures.routes import spaces_of
-from rulekit.rulebook.pictures.spaces import Mark, leap_name, marks_of, space_picture
-from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
-from rulekit.rulebook.rule_analysis import reads_column, rules_leading_onto, spaces_sought, values_named
 
 _MOST_RULES = 4
 

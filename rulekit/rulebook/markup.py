@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rulekit.engine.story.wording import capitalised, counted, listed, spaced
-from rulekit.rulebook.lexer import highlighted
+from rulekit.syntax.highlighting import highlighted
 
 
 def render(template: str, **values: Any) -> str:

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from attrs import Factory, define, frozen
 
-from rulekit.rulebook.pictures.svg import Picture
+from rulekit.pictures.svg import Picture
 
 
 @frozen

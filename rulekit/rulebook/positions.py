@@ -12,7 +12,7 @@ from rulekit.engine.story.wording import Wording, capitalised, counted, is_plura
 from rulekit.model.components import Components, Pile, Track, Variable
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, list_of
-from rulekit.rulebook.pictures.scenes import Focus, holder_name, whole_boards
+from rulekit.pictures.scenes import Focus, holder_name, whole_boards
 
 _MOST_SPACES, _MOST_PILES, _MOST_FACTS, _MOST_SEEN = 11, 6, 8, 20
 _WIDEST_GAP = 6

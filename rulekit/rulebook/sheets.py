@@ -6,11 +6,11 @@ from attrs import frozen
 
 from rulekit.model.components import Components
 from rulekit.model.types import SPACE
+from rulekit.pictures.cards import card_picture, has_back
+from rulekit.pictures.spaces import SIZE
+from rulekit.pictures.svg import Picture
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.contents import card_sets, markers
-from rulekit.rulebook.pictures.cards import card_picture, has_back
-from rulekit.rulebook.pictures.spaces import SIZE
-from rulekit.rulebook.pictures.svg import Picture
-from rulekit.rulebook.pictures.symbols import Artist
 
 MOST_CARDS_PRINTED = 1_000
 MOST_TOKENS_PRINTED = 200

@@ -18,8 +18,8 @@ from rulekit.base.errors import InputError
 from rulekit.engine.story.wording import capitalised
 from rulekit.rulebook import search
 from rulekit.rulebook.chapter import Chapter
-from rulekit.rulebook.lexer import highlighted
 from rulekit.rulebook.markup import render
+from rulekit.syntax.highlighting import highlighted
 
 GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.play.undo import before_turn
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import View, history_of, view_of
+from rulekit.play.undo import before_turn
 from rulekit.terminal.host import Host, Scene, TimedHost
 
 STEPS_RECALLED = 300

@@ -6,9 +6,9 @@ from enum import Enum, auto
 
 from attrs import frozen
 
-from rulekit.engine.play.decision import Decision
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import Option, View
+from rulekit.play.decision import Decision
 
 
 class Wish(Enum):

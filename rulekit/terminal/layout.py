@@ -5,7 +5,7 @@ from itertools import dropwhile
 
 from wcwidth import center, ljust, width
 
-from rulekit.engine.play.decision import Decision
+from rulekit.play.decision import Decision
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import Line
 from rulekit.terminal.host import Contest, Scene

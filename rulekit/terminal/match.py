@@ -10,12 +10,12 @@ from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, resume
-from rulekit.engine.play.decision import decision_for, sentence_for
-from rulekit.engine.play.luck import FixedLuck
-from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.views import is_for_chooser_alone, view_of
+from rulekit.play.decision import decision_for, sentence_for
+from rulekit.play.luck import FixedLuck
+from rulekit.play.seating import Seating
 from rulekit.terminal.feed import Showing
 from rulekit.terminal.host import Host, TimedHost
 from rulekit.terminal.race import Heat

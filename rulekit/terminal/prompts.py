@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from rulekit.engine.play.decision import Decision
-from rulekit.engine.play.numbers import MOST_LISTED, NotOffered, Numbers
+from rulekit.play.decision import Decision
+from rulekit.play.numbers import MOST_LISTED, NotOffered, Numbers
 from rulekit.terminal.host import WISHES, Host, Interruption, Scene, Wish
 from rulekit.terminal.output import flush, say, say_lines
 from rulekit.terminal.table import TableText, flowed

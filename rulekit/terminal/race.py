@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.play.luck import reaction_time
-from rulekit.engine.play.numbers import MOST_LISTED
-from rulekit.engine.play.seating import Seating
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.views import options_of
+from rulekit.play.luck import reaction_time
+from rulekit.play.numbers import MOST_LISTED
+from rulekit.play.seating import Seating
 from rulekit.terminal.host import Contest, TimedHost
 
 # Runs of neighbouring keys, far apart, without the letters of undo, save and quit.

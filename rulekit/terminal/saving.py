@@ -9,8 +9,8 @@ from platformdirs import user_data_path
 
 from rulekit.base.errors import InputError
 from rulekit.base.files import holds, numbered, remove, write_new, write_over
-from rulekit.engine.play.seating import Seating, setting_to_save
 from rulekit.engine.replay.format import SUFFIX, Replay, replay_text
+from rulekit.play.seating import Seating, setting_to_save
 
 
 class SaveFile:

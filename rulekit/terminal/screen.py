@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
-from rulekit.engine.play.decision import Decision
-from rulekit.engine.play.numbers import NotOffered, Numbers
+from rulekit.play.decision import Decision
+from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.terminal.colours import FAINT, Colouring
 from rulekit.terminal.console import BACKSPACE, ENTER, RESIZED, Console, Line
 from rulekit.terminal.host import WISHES, Contest, Interruption, Scene, TimedHost

@@ -9,15 +9,15 @@ from attrs import frozen
 from rulekit.base.errors import InputError, RuleFault
 from rulekit.base.quoting import command_line
 from rulekit.engine.machine import Machine
-from rulekit.engine.play.decision import Decision, ending_sentence
-from rulekit.engine.play.seating import Seating
-from rulekit.engine.play.undo import before_turn, undone
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.shown import score_sentence
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
 from rulekit.engine.views import Option
+from rulekit.play.decision import Decision, ending_sentence
+from rulekit.play.seating import Seating
+from rulekit.play.undo import before_turn, undone
 from rulekit.terminal.host import Host, Interruption, Wish
 from rulekit.terminal.match import Match
 from rulekit.terminal.saving import SaveFile

@@ -7,7 +7,6 @@ from itertools import zip_longest
 from attrs import evolve
 from wcwidth import ljust, width, wrap
 
-from rulekit.engine.play.seating import Seating
 from rulekit.engine.story.layout import story_lines
 from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Step
@@ -16,6 +15,7 @@ from rulekit.engine.views import PileView, ValueView, View
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, argument_of
+from rulekit.play.seating import Seating
 from rulekit.terminal.grid import SpaceContents, grid_lines
 from rulekit.terminal.track import PLAIN, TrackPicture
 

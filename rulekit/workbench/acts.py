@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from rulekit.base.errors import InputError, LoadError
 from rulekit.base.spans import Span
+from rulekit.editor.rule_text import RuleText
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import CardSet, Column, Components
@@ -14,7 +15,6 @@ from rulekit.model.game import Game
 from rulekit.model.types import TEXT, YESNO
 from rulekit.workbench.controls import cell_text
 from rulekit.workbench.query import Handler, Json, Query
-from rulekit.workbench.rule_text import RuleText
 from rulekit.workbench.shelf import family_of, shipped
 
 Row = Mapping[str, str]

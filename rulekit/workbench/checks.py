@@ -20,9 +20,9 @@ from rulekit.engine.machine import prepare
 from rulekit.engine.story.layout import condensed
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Example, Game
+from rulekit.pictures.scenes import scene_picture
+from rulekit.pictures.symbols import Artist, seat_colour
 from rulekit.prove.proof import prove_laws
-from rulekit.rulebook.pictures.scenes import scene_picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
 from rulekit.rulebook.positions import focus_of, position_told
 from rulekit.stats.comparison import compare
 from rulekit.stats.estimates import Estimate, share

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from rulekit.base.errors import LoadError
+from rulekit.editor.rule_text import RuleText
 from rulekit.engine.story.wording import Wording, capitalised, spaced
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import Cells, Column, Components
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, SPACE, YESNO, Type, empty_value
+from rulekit.pictures.cards import both_sides
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.contents import cards_counted, faces_of
-from rulekit.rulebook.pictures.cards import both_sides
-from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.workbench.query import Handler, Json, Query, source_json
-from rulekit.workbench.rule_text import RuleText
 from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
 from rulekit.workbench.tabletop import boards_json, picture_json
 

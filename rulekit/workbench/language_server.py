@@ -12,12 +12,12 @@ from pygls.protocol.language_server import lsp_method
 from pygls.uris import from_fs_path, to_fs_path
 
 from rulekit import __version__
+from rulekit.editor import Document, TextPosition
+from rulekit.editor.colours import COLOUR_KINDS, Colour
+from rulekit.editor.document import Location, Problem
+from rulekit.editor.positions import TextEdit, TextRange
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.library import SUFFIX
-from rulekit.workbench.editing import Document, TextPosition
-from rulekit.workbench.editing.colours import COLOUR_KINDS, Colour
-from rulekit.workbench.editing.document import Location, Problem
-from rulekit.workbench.editing.positions import TextEdit, TextRange
 
 _PAUSE_IN_TYPING = 0.1
 _SEVERITIES = {

@@ -17,16 +17,16 @@ from rulekit.base.errors import InputError
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat, all_bot_names, bot_name
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.play.decision import decision_for
-from rulekit.engine.play.numbers import NotOffered, numbers_of
-from rulekit.engine.play.seating import BOT, PERSON, Seating, saved_setting, setting_to_save, sitters_from
-from rulekit.engine.play.undo import before_turn, undone
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay, parse_replay, replay_of, replay_text
 from rulekit.engine.sources import Pick, Race
 from rulekit.loader import library
 from rulekit.model import logic
-from rulekit.rulebook.pictures.symbols import seat_colour
+from rulekit.pictures.symbols import seat_colour
+from rulekit.play.decision import decision_for
+from rulekit.play.numbers import NotOffered, numbers_of
+from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, setting_to_save, sitters_from
+from rulekit.play.undo import before_turn, undone
 from rulekit.workbench import play_prompts as prompts
 from rulekit.workbench.play_frames import Film, is_shown_to, story
 from rulekit.workbench.play_match import Given, PageMatch, Standing

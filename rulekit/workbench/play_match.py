@@ -8,12 +8,12 @@ from attrs import Factory, define, frozen
 from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import Moment, beginning, resume, rewind
-from rulekit.engine.play.luck import FixedLuck, reaction_time
-from rulekit.engine.play.numbers import MOST_LISTED
-from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.sources import Pick, Race, Waiting
 from rulekit.engine.views import history_of, options_of
+from rulekit.play.luck import FixedLuck, reaction_time
+from rulekit.play.numbers import MOST_LISTED
+from rulekit.play.seating import Seating
 
 
 @define

@@ -6,13 +6,13 @@ from attrs import evolve
 
 from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
-from rulekit.engine.play.decision import decision_for, ending_sentence, how_many, sentence_for
-from rulekit.engine.play.seating import Seating
 from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.wording import capitalised
 from rulekit.engine.views import Option, history_of, is_for_chooser_alone, options_of, view_of
 from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE, Type
+from rulekit.play.decision import decision_for, ending_sentence, how_many, sentence_for
+from rulekit.play.seating import Seating
 from rulekit.workbench.play_match import PageMatch
 from rulekit.workbench.query import Json, source_json
 

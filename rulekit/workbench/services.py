@@ -2,7 +2,7 @@
 
 from attrs import asdict
 
-from rulekit.workbench.editing import Document, TextPosition
+from rulekit.editor import Document, TextPosition
 from rulekit.workbench.overrides import overrides
 from rulekit.workbench.query import Handler, Json, Query
 

@@ -10,9 +10,9 @@ from rulekit.engine.story.wording import capitalised
 from rulekit.loader import library
 from rulekit.loader.load import load, load_with_overrides
 from rulekit.model.game import Game, player_range
+from rulekit.pictures.cards import card_picture
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.contents import box_items
-from rulekit.rulebook.pictures.cards import card_picture
-from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.workbench.query import Handler, Json, Query
 from rulekit.workbench.tabletop import boards_json, picture_json
 

@@ -19,15 +19,15 @@ from rulekit.engine.views import ValueView, View, history_of, view_of
 from rulekit.model.components import Track
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, PILE, PLAYER, SPACE, Type
-from rulekit.rulebook.pictures.board import MOST_SPACES_DRAWN, board_picture
-from rulekit.rulebook.pictures.cards import card_picture, plain_back
-from rulekit.rulebook.pictures.layout import boards_of
-from rulekit.rulebook.pictures.pieces import room_in, value_picture
-from rulekit.rulebook.pictures.routes import pawns_starting, spaces_of
-from rulekit.rulebook.pictures.score_sheets import score_sheets, totals_of
-from rulekit.rulebook.pictures.spaces import SIZE, described
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.board import MOST_SPACES_DRAWN, board_picture
+from rulekit.pictures.cards import card_picture, plain_back
+from rulekit.pictures.layout import boards_of
+from rulekit.pictures.pieces import room_in, value_picture
+from rulekit.pictures.routes import pawns_starting, spaces_of
+from rulekit.pictures.score_sheets import score_sheets, totals_of
+from rulekit.pictures.spaces import SIZE, described
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 from rulekit.workbench.query import Json
 
 _MOST_CARDS_SPREAD, _MOST_CARDS_FANNED, _MOST_BACKS, _MOST_ROLLS = 120, 4, 13, 8

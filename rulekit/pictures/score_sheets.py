@@ -10,10 +10,10 @@ from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model.components import Components, Track, Variable, holder_count
 from rulekit.model.game import Game, Shown
 from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.pieces import heaped, value_picture
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+from rulekit.pictures import svg
+from rulekit.pictures.pieces import heaped, value_picture
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 
 MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
 _ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"

@@ -3,10 +3,10 @@
 from cmath import rect
 from math import pi
 
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.arrows import pointer, written
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+from rulekit.pictures import svg
+from rulekit.pictures.arrows import pointer, written
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 
 _MOST_SEATS = 12
 

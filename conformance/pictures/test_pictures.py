@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from rulekit.loader.load import load
 from rulekit.model.components import Track
+from rulekit.pictures import svg
+from rulekit.pictures.board import board_picture
+from rulekit.pictures.cards import card_picture
+from rulekit.pictures.layout import boards_of, lay_out
+from rulekit.pictures.symbols import Artist
 from rulekit.rulebook.legend import legend_of
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.board import board_picture
-from rulekit.rulebook.pictures.cards import card_picture
-from rulekit.rulebook.pictures.layout import boards_of, lay_out
-from rulekit.rulebook.pictures.symbols import Artist
 from rulekit.rulebook.sheets import card_sheets, piece_sheets
 
 SHAPES = """

@@ -10,6 +10,7 @@ from itertools import islice
 from attrs import frozen
 
 from rulekit.base.spans import Span
+from rulekit.editor.positions import EditorText, TextRange
 from rulekit.loader.analysis import Analysis
 from rulekit.loader.scope import SHOWN, Scope
 from rulekit.loader.symbols import Symbol, Symbols
@@ -21,7 +22,6 @@ from rulekit.syntax import samples
 from rulekit.syntax.continuations import is_sound, is_whole, keywords_after, line_ending
 from rulekit.syntax.parser import DECLARATION_START
 from rulekit.syntax.tree import Node
-from rulekit.workbench.editing.positions import EditorText, TextRange
 
 _PROBE = "zq_probe_qz"
 _DOTTED = re.compile(r"[\w.]*")

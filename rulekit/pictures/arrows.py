@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise, product
 from math import inf
 
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.spaces import SIZE
+from rulekit.pictures import svg
+from rulekit.pictures.spaces import SIZE
 
 Curve = tuple[complex, complex, complex, complex]
 

@@ -7,11 +7,11 @@ from attrs import frozen
 from rulekit.engine.story.wording import capitalised, spaced
 from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Space
+from rulekit.model.rule_analysis import sure_destination
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import STYLES, Artist, seat_colour
-from rulekit.rulebook.rule_analysis import sure_destination
+from rulekit.pictures import svg
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import STYLES, Artist, seat_colour
 
 SIZE = 84
 _SQUARE = Box(0, 0, SIZE, SIZE)

@@ -10,6 +10,10 @@ from rulekit.base import limits
 from rulekit.base.diagnostics import Diagnostic
 from rulekit.base.errors import LoadError
 from rulekit.base.spans import SourceFile, Span
+from rulekit.editor.colours import Colour, colours_in
+from rulekit.editor.completion import Completions, complete
+from rulekit.editor.positions import EditorText, TextEdit, TextPosition, TextRange
+from rulekit.editor.table_layout import aligned_tables
 from rulekit.loader import library
 from rulekit.loader.analysis import Analysis
 from rulekit.loader.file_sources import MemorySources
@@ -20,10 +24,6 @@ from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parser import parse
 from rulekit.syntax.paths import path_inside
 from rulekit.syntax.tree import Node
-from rulekit.workbench.editing.colours import Colour, colours_in
-from rulekit.workbench.editing.completion import Completions, complete
-from rulekit.workbench.editing.positions import EditorText, TextEdit, TextPosition, TextRange
-from rulekit.workbench.editing.table_layout import aligned_tables
 
 _LONGEST_SHOWN = 300
 

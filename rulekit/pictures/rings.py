@@ -9,8 +9,8 @@ from itertools import combinations
 from math import ceil, pi, sin, sqrt, tan
 
 from rulekit.model.components import Track
-from rulekit.rulebook.pictures.layout import Layout, Spot, overlap
-from rulekit.rulebook.pictures.routes import Spur
+from rulekit.pictures.layout import Layout, Spot, overlap
+from rulekit.pictures.routes import Spur
 
 _ARMS = (4, 3, 5, 6, 7, 8)
 _FEWEST_SPACES, _MOST_IN_A_CIRCLE = 6, 64

@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from wcwidth import width
 
+from rulekit.editor.positions import EditorText, TextEdit
 from rulekit.sheets.cells import split_row
 from rulekit.syntax.tree import Node
-from rulekit.workbench.editing.positions import EditorText, TextEdit
 
 
 def aligned_tables(declarations: Iterable[Node], text: EditorText) -> Iterator[TextEdit]:

@@ -7,7 +7,7 @@ from math import ceil, sqrt
 from attrs import evolve, frozen
 
 from rulekit.model.components import Components, Track
-from rulekit.rulebook.pictures.routes import Spur, route_spurs
+from rulekit.pictures.routes import Spur, route_spurs
 
 MOST_COLUMNS = 20
 

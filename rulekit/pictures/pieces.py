@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from rulekit.engine.state import Position, State
 from rulekit.model.components import Variable
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.cards import card_picture, plain_back
-from rulekit.rulebook.pictures.routes import pawns_starting
-from rulekit.rulebook.pictures.spaces import SIZE
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist
+from rulekit.pictures import svg
+from rulekit.pictures.cards import card_picture, plain_back
+from rulekit.pictures.routes import pawns_starting
+from rulekit.pictures.spaces import SIZE
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import Artist
 
 _MOST_ON_A_SPACE, _MOST_SEEDS = 16, 12
 _WHOLE = Box(50, 50, 100, 100)

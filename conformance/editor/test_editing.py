@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
+from rulekit.editor import Document, TextPosition
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.library import shipped_games
 from rulekit.syntax.continuations import keywords_after
-from rulekit.workbench.editing import Document, TextPosition
 
 BASE = """game "Market"
 players 2 to 4

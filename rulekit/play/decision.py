@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.play.numbers import MOST_LISTED, Numbers, numbers_of
 from rulekit.engine.sources import Pick
 from rulekit.engine.story.wording import listed
 from rulekit.engine.views import Option, options_of
@@ -13,6 +12,7 @@ from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
+from rulekit.play.numbers import MOST_LISTED, Numbers, numbers_of
 
 
 @frozen

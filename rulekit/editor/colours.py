@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from attrs import frozen
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String
 
-from rulekit.rulebook.lexer import RulesLexer
-from rulekit.workbench.editing.positions import EditorText, TextRange
+from rulekit.editor.positions import EditorText, TextRange
+from rulekit.syntax.highlighting import RulesLexer
 
 _KIND_OF_TOKEN = {
     Keyword: "keyword",

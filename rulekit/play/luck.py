@@ -5,10 +5,10 @@ from math import log
 
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
-from rulekit.engine.play.seating import Seating
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Source
 from rulekit.model import logic
+from rulekit.play.seating import Seating
 
 # Seconds, for a bot of speed 1 with one option. Each further option adds a share of the time.
 QUICKEST, USUAL_DELAY, LONGEST_DELAY, EACH_FURTHER_OPTION = 1.5, 1.5, 5.0, 0.25

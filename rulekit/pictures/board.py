@@ -9,15 +9,15 @@ from rulekit.engine.state import Position, State
 from rulekit.engine.story.wording import Wording, capitalised, counted
 from rulekit.model.components import Track
 from rulekit.model.types import PLAYER, SPACE
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.arrows import Arrows, pointer, written
-from rulekit.rulebook.pictures.layout import MOST_COLUMNS, Layout, lay_out, links_of
-from rulekit.rulebook.pictures.pieces import pieces_on, room_in
-from rulekit.rulebook.pictures.rings import ring_layout
-from rulekit.rulebook.pictures.routes import Spur, pawns_starting, spaces_of, spurs_of, steps_of
-from rulekit.rulebook.pictures.spaces import SIZE, marks_of, space_face, space_ground
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+from rulekit.pictures import svg
+from rulekit.pictures.arrows import Arrows, pointer, written
+from rulekit.pictures.layout import MOST_COLUMNS, Layout, lay_out, links_of
+from rulekit.pictures.pieces import pieces_on, room_in
+from rulekit.pictures.rings import ring_layout
+from rulekit.pictures.routes import Spur, pawns_starting, spaces_of, spurs_of, steps_of
+from rulekit.pictures.spaces import SIZE, marks_of, space_face, space_ground
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 
 MOST_SPACES_DRAWN = 500
 # More would hide the board. Each space still says where it leads.

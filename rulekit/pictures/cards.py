@@ -8,9 +8,9 @@ from attrs import Factory, define
 from rulekit.engine.story.wording import capitalised, spaced
 from rulekit.model.components import Card, CardSet, Column, Look
 from rulekit.model.types import CARD, NUMBER, TEXT, YESNO, empty_value
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import STYLES, Artist
+from rulekit.pictures import svg
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import STYLES, Artist
 
 WIDTH, HEIGHT = 120, 168
 _MOST_REPEATS, _MOST_DOTS = 6, 10

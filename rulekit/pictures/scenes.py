@@ -11,16 +11,16 @@ from rulekit.engine.state import Position
 from rulekit.engine.story.wording import OUT_OF_THE_GAME, Wording, capitalised, counted
 from rulekit.model.components import Components, Track
 from rulekit.model.types import PLAYER, Type
-from rulekit.rulebook.pictures import cards, svg
-from rulekit.rulebook.pictures.board import board_picture
-from rulekit.rulebook.pictures.layout import boards_of
-from rulekit.rulebook.pictures.pieces import card_as_it_lies, pieces_on, value_picture
-from rulekit.rulebook.pictures.routes import spaces_of
-from rulekit.rulebook.pictures.score_sheets import grid_picture, score_sheets, table_picture
-from rulekit.rulebook.pictures.signs import behind_a_screen, turn_order_picture, with_an_eye
-from rulekit.rulebook.pictures.spaces import SIZE, space_picture
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.pictures.symbols import Artist, seat_colour
+from rulekit.pictures import cards, svg
+from rulekit.pictures.board import board_picture
+from rulekit.pictures.layout import boards_of
+from rulekit.pictures.pieces import card_as_it_lies, pieces_on, value_picture
+from rulekit.pictures.routes import spaces_of
+from rulekit.pictures.score_sheets import grid_picture, score_sheets, table_picture
+from rulekit.pictures.signs import behind_a_screen, turn_order_picture, with_an_eye
+from rulekit.pictures.spaces import SIZE, space_picture
+from rulekit.pictures.svg import Box, Picture
+from rulekit.pictures.symbols import Artist, seat_colour
 
 _WIDTH, _MARGIN = 340, 8
 _ROOM = _WIDTH - 2 * _MARGIN

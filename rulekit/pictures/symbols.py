@@ -6,11 +6,11 @@ from rulekit.engine.story.wording import Wording
 from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Space, Stroke
 from rulekit.model.game import Game
+from rulekit.model.rule_analysis import rules_of_spaces
 from rulekit.model.types import SPACE, Type
-from rulekit.rulebook.pictures import svg
-from rulekit.rulebook.pictures.routes import starts_of
-from rulekit.rulebook.pictures.svg import Box, Picture
-from rulekit.rulebook.rule_analysis import rules_of_spaces
+from rulekit.pictures import svg
+from rulekit.pictures.routes import starts_of
+from rulekit.pictures.svg import Box, Picture
 
 SILHOUETTE, CROSSED_OUT = "silhouette", "crossed-out"
 STYLES = (SILHOUETTE, CROSSED_OUT)
