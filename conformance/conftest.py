@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 from hypothesis import HealthCheck, settings
 
-from rulekit.cli.main import main
+from rulekit.hosts.cli.main import main
 from rulekit.loader.library import shipped_games
 
 # The rule files here are material for tests, and many are wrong on purpose.

@@ -1,4 +1,4 @@
-from rulekit.cli.main import main
+from rulekit.hosts.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

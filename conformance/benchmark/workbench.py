@@ -12,8 +12,8 @@ from time import process_time
 
 from playwright.sync_api import Page, sync_playwright
 
+from rulekit.hosts.server.server import WorkbenchServer
 from rulekit.workbench.api import respond
-from rulekit.workbench.server import WorkbenchServer
 
 ROUNDS = 5
 HEAD = 'variant "Mine" of ladybug\n'

@@ -9,7 +9,7 @@ import pytest
 
 from rulekit.base.errors import InputError
 from rulekit.base.files import write_beside, write_new
-from rulekit.cli.main import main
+from rulekit.hosts.cli.main import main
 
 BROKEN = 'variant "Mine" of ladybug\ndrop rule must_stop\n'
 SAVED = ".rulekit/mine-nobody_walks_past.replay.json"

@@ -79,17 +79,17 @@ def test_a_layer_imports_only_those_below_it():
 @pytest.mark.parametrize(
     "line",
     [
-        "import rulekit.cli.main",
-        "import os, rulekit.cli as commands",
+        "import rulekit.hosts.cli.main",
+        "import os, rulekit.hosts.cli as commands",
         "from rulekit import cli",
         "from rulekit import simulate",
-        "from rulekit.cli.main import main",
+        "from rulekit.hosts.cli.main import main",
         "from ..cli import main",
         "from .. import cli",
-        "def late():\n  from rulekit.cli import main",
-        "importlib.import_module('rulekit.cli.main')",
-        "import_module(f'rulekit.cli.{name}')",
-        "__import__('rulekit.cli')",
+        "def late():\n  from rulekit.hosts.cli import main",
+        "importlib.import_module('rulekit.hosts.cli.main')",
+        "import_module(f'rulekit.hosts.cli.{name}')",
+        "__import__('rulekit.hosts.cli')",
     ],
 )
 def test_every_form_of_import_is_seen(line):

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rulekit.cli import docs_server
-from rulekit.cli.docs import _Builder
-from rulekit.cli.main import main
+from rulekit.hosts.cli import docs_server
+from rulekit.hosts.cli.docs import _Builder
+from rulekit.hosts.cli.main import main
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 

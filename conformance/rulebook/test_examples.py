@@ -6,7 +6,7 @@ import pytest
 
 from conformance.rulebook.test_pages import Page
 from rulekit import load
-from rulekit.cli.main import main
+from rulekit.hosts.cli.main import main
 from rulekit.rulebook.outline import essentials_of, sections_of
 
 

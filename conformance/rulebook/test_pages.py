@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rulekit.cli.main import main
+from rulekit.hosts.cli.main import main
 
 RACE = """
     game "Race"

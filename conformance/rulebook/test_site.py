@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from rulekit.base.errors import InputError
-from rulekit.cli import docs_server
+from rulekit.hosts.cli import docs_server
 from rulekit.rulebook.publish import publish
 from rulekit.rulebook.site import build_site, page_names
 

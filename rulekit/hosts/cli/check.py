@@ -1,0 +1,86 @@
+"""`rulekit check`"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from attrs import frozen
+
+from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.errors import InputError, LoadError
+from rulekit.hosts.cli.options import GAME_HELP, add_json, add_set, note_hidden_files
+from rulekit.hosts.terminal.output import complain, say, say_json
+from rulekit.loader.load import load_with_overrides
+from rulekit.loader.upgrade import UpgradedFile, upgrade
+
+
+@frozen
+class _Checked:
+    reference: str
+    loads: bool
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("games", nargs="+", metavar="GAME", help=GAME_HELP)
+    described = "rewrite the lines that an earlier release let pass, so that they play as they did"
+    parser.add_argument("--fix", action="store_true", help=described)
+    add_set(parser)
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    fixed = [file for reference in args.games for file in _fixed(reference, args.set)] if args.fix else []
+    results = [_check(reference, args.set) for reference in dict.fromkeys(args.games)]
+    # Variants of one base share its mistakes, which are told once.
+    distinct = {found.render(): found for result in results for found in result.diagnostics}
+    all_load = all(result.loads for result in results)
+    if args.json:
+        games = [{"game": result.reference, "ok": result.loads} for result in results]
+        report = {"ok": all_load, "games": games, "diagnostics": [d.as_json() for d in distinct.values()]}
+        say_json(report | ({"fixed": [{"file": f.name, "copy": f.copy} for f in fixed]} if args.fix else {}))
+    else:
+        note_hidden_files(result.reference for result in results)
+        for file in fixed:
+            say("\n".join([f"Fixed {file.name}. Its old text is in {file.copy}.", *_changed_lines(file), ""]))
+        for text in distinct:
+            complain(text + "\n")
+        for result in results:
+            say(f"{result.reference}: {_summary(result)}")
+    return 0 if all_load else 2
+
+
+def _fixed(reference: str, overrides: Sequence[str]) -> list[UpgradedFile]:
+    try:
+        return upgrade(reference, overrides)
+    except InputError as error:
+        complain(f"{error}\n")
+        return []
+
+
+def _changed_lines(file: UpgradedFile) -> Iterator[str]:
+    old, new = file.before.split("\n"), file.after.split("\n")
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(a=old, b=new).get_opcodes():
+        if change != "equal":
+            yield from (f"{line + 1:>5} - {old[line]}" for line in range(old_start, old_end))
+            yield from (f"{line + 1:>5} + {new[line]}" for line in range(new_start, new_end))
+
+
+def _check(reference: str, overrides: Sequence[str]) -> _Checked:
+    try:
+        return _Checked(reference, True, load_with_overrides(reference, overrides).warnings)
+    except LoadError as error:
+        return _Checked(reference, False, error.diagnostics)
+
+
+def _summary(result: _Checked) -> str:
+    found = Counter(diagnostic.severity for diagnostic in result.diagnostics)
+    if not result.loads:
+        return f"{_counted(found.total(), 'mistake')}."
+    others = (_counted(found[severity], severity) for severity in ("warning", "note") if found[severity])
+    return ", ".join(["no mistakes", *others]) + "."
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"

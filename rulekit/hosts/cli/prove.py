@@ -1,0 +1,61 @@
+"""rulekit prove"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+
+from rulekit.conform import saved_failures
+from rulekit.hosts.cli import options
+from rulekit.hosts.terminal.output import say_json, say_lines, share_done
+from rulekit.prove.proof import DEFAULT_SECONDS, prove_laws
+from rulekit.prove.report import proof_json, proof_lines
+from rulekit.prove.results import Proof
+
+_LONGEST = 7 * 24 * 60 * 60
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=options.GAME_HELP)
+    options.add_players(parser)
+    parser.add_argument(
+        "--time",
+        type=options.whole_number(1, _LONGEST),
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help=f"what is not settled by then is open (default: {DEFAULT_SECONDS})",
+    )
+    options.add_seed(parser)
+    options.add_set(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    game = options.load_game(args.game, args)
+    with share_done(game.id) as report:
+        proving = partial(
+            prove_laws,
+            game,
+            players=args.players,
+            seconds=args.time,
+            seed=args.seed,
+            replays=saved_failures.FOLDER,
+            progress=report,
+        )
+        proof = _aside(proving)
+    if args.json:
+        say_json(proof_json(proof))
+    else:
+        say_lines(proof_lines(proof))
+    return 0 if proof.ok else 1
+
+
+def _aside(proving: Callable[[], Proof]) -> Proof:
+    """In a thread, as Python takes no notice of Ctrl-C while the solver works on a question."""
+    pool = ThreadPoolExecutor(1)
+    proof = pool.submit(proving)
+    pool.shutdown(wait=False)
+    # On Windows, only a wait with an end lets Ctrl-C through.
+    while not wait([proof], timeout=0.1).done:
+        pass
+    return proof.result()

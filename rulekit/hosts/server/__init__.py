@@ -1,0 +1,1 @@
+"""Serves the workbench, and previews of a site, to a browser on this machine."""

@@ -1,0 +1,145 @@
+"""Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
+
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+
+from rulekit.hosts.terminal.host import WISHES, Host, Interruption, Scene, Wish
+from rulekit.hosts.terminal.output import flush, say, say_lines
+from rulekit.hosts.terminal.table import TableText, flowed
+from rulekit.play.decision import Decision
+from rulekit.play.numbers import MOST_LISTED, NotOffered, Numbers
+
+_COLUMNS = 80
+_LINES_THAT_HIDE_A_HAND = 60
+# A program that keeps sending the same wrong answer must not keep the game going for ever.
+MOST_WRONG_ANSWERS = 20
+_WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
+
+
+class Prompts(Host):
+    def __init__(self, table: TableText) -> None:
+        self._table = table
+        self._scene: Scene | None = None
+        self._table_shown: list[str] = []
+        self._heading = ""
+        self._labels: dict[str, str] = {}
+        self._hint: Callable[[], str] | None = None
+
+    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
+        self._scene = scene
+        for line in self._table.story(scene.news):
+            if line != self._heading:
+                say(line)
+            if not line.startswith(" "):
+                self._heading = line
+
+    def notify(self, text: str) -> None:
+        self._heading = ""
+        say(self._table.seating.named(text))
+
+    def pause(self, text: str) -> None:
+        """A reader sets their own pace."""
+
+    def wait(self, text: str) -> None:
+        self._show_table()
+        say(self._table.seating.named(text) + "\n  1  go on")
+        self._read(["1"])
+
+    def ask(self, question: Decision) -> int | None:
+        self._show_table()
+        say_lines(map(self._table.seating.named, filter(None, [question.rule, question.text])))
+        self._hint = question.hint if question.advise else None
+        if question.numbers:
+            return self._read_number(question.numbers, question.refusal)
+        listing, labels = question.numbered(), question.labels()
+        self._labels = {key: self._table.seating.named(label) for key, label in labels.items()}
+        self._list(self._labels)
+        return listing[self._read(listing)][1]
+
+    def _list(self, labels: Mapping[str, str]) -> None:
+        """Declining is always among those that are listed."""
+        bare = flowed("  ", [key for key, label in labels.items() if not label], _COLUMNS, gap="  ")
+        labelled = [key for key, label in labels.items() if label]
+        listed = [key for at, key in enumerate(labelled) if at < MOST_LISTED or key == "0"]
+        say_lines([*filter(None, bare), *(f"{key:>3}  {labels[key]}" for key in listed)])
+        if rest := len(labelled) - len(listed):
+            say(f"There are {rest:,} more. To list others, type `find` and part of a name.")
+
+    def _read_number(self, numbers: Numbers, refusal: str) -> int | None:
+        for answer in self._answers(str(numbers), refusal):
+            if refusal and answer == refusal:
+                return None
+            try:
+                return numbers.answer(answer)
+            except NotOffered as error:
+                say(str(error))
+        raise Interruption(Wish.QUIT)
+
+    def hand_over(self, text: str) -> None:
+        self._show_table()
+        say(self._table.seating.named(text) + "\n  1  go on")
+        # A person's Enter may be a repeat of the one that ended the last answer.
+        self._read(["1"], may_be_empty=not (sys.stdin and sys.stdin.isatty()))
+
+    def conceal(self) -> None:
+        say("\n" * _LINES_THAT_HIDE_A_HAND)
+
+    def conclude(self, text: str, reason: str) -> None:
+        self._show_table()
+        say_lines(filter(None, [self._table.seating.named(reason)]))
+
+    def _show_table(self) -> None:
+        if self._scene:
+            table, view = self._table, self._scene.view
+            lines = [
+                "",
+                *table.board(view, _COLUMNS),
+                *table.holdings(view, _COLUMNS, table.seating.named),
+                "",
+            ]
+            say_lines(lines if lines != self._table_shown else [""])
+            self._table_shown = lines
+
+    def _read(self, numbers: Collection[str], *, may_be_empty: bool = True) -> str:
+        labels, self._labels = self._labels, {}
+        what = "number" if all(map(str.isdigit, numbers)) else "square"
+        for answer in self._answers(f"a {what}"):
+            if answer.startswith("find "):
+                words = answer.split()[1:]
+                fitting = {key: text for key, text in labels.items() if all(w in text.lower() for w in words)}
+                self._list(fitting or {"": "Nothing is called that."})
+                continue
+            if answer in numbers or (may_be_empty and not answer and len(numbers) == 1):
+                return answer or next(iter(numbers))
+            in_column = [square for square in numbers if answer.isalpha() and square.startswith(answer)]
+            if len(in_column) == 1:
+                return in_column[0]
+            say(f"`{answer[:20]}` is not one of the {what}s above." if answer else "Which one?")
+        raise Interruption(Wish.QUIT)
+
+    def _answers(self, wanted: str, refusal: str = "") -> Iterator[str]:
+        """Asks again and again, and deals with the words that work at every prompt."""
+        hint, self._hint = self._hint, None
+        words = ", ".join(filter(None, [refusal, "hint" if hint else "", "undo, save or quit"]))
+        for _ in range(MOST_WRONG_ANSWERS):
+            say(f"Type {wanted}, or {words}:")
+            flush()
+            answer = _next_line().strip().lower()
+            if answer in _WISHES:
+                raise Interruption(_WISHES[answer])
+            if hint and answer == "hint":
+                self.notify(hint())
+            else:
+                yield answer
+
+
+def _next_line() -> str:
+    try:
+        line = sys.stdin.readline(_COLUMNS) if sys.stdin else ""
+    except UnicodeDecodeError:
+        return "?"
+    except OSError:
+        line = ""
+    if not line:
+        raise Interruption(Wish.QUIT)
+    return line
