@@ -131,7 +131,9 @@ def test_rules_too_long_to_compile_are_played_in_python(monkeypatch):
 
 def test_without_wasmtime_a_command_says_so_once_and_gives_the_same_figures(cli):
     words = ["compare", "pig", "--set", "goal=50,60", "--games", "30", "--seed", "1"]
-    script = "import sys; sys.modules['wasmtime'] = None; from rulekit.hosts.cli.main import main; sys.exit(main())"
+    script = (
+        "import runpy, sys; sys.modules['wasmtime'] = None; runpy.run_module('rulekit', None, '__main__')"
+    )
     ran = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, timeout=60)
     assert (ran.returncode, ran.stdout) == (0, cli(*words).out)
     assert ran.stderr.count("WebAssembly cannot run here") == 1

@@ -13,13 +13,14 @@ import rulekit
 from rulekit import load
 
 ROOT = Path(__file__).parents[2]
-# Each may import only those before it, and the plain modules at the top of the package.
+# Each may import only those before it.
 LAYERS = [
-    *("syntax", "sheets", "model", "loader", "core", "backends", "engine"),
-    *("batch", "logs", "stats", "conform", "tuning", "prove", "rulebook"),
-    *("terminal", "workbench", "cli"),
+    *("base", "syntax", "sheets", "model", "loader", "core", "backends", "engine", "view"),
+    *("batch", "play", "explore", "logs", "conform", "stats", "prove", "probability"),
+    *("pictures", "rulebook", "editor", "workbench", "hosts", "web"),
 ]
-WAYS_IN = {"terminal", "workbench", "cli"}
+# The page's folder has the hook that builds it.
+WAYS_IN = {"hosts", "web"}
 NOT_IN_A_BROWSER = {
     "concurrent",
     "http",
@@ -81,11 +82,11 @@ def test_a_layer_imports_only_those_below_it():
     [
         "import rulekit.hosts.cli.main",
         "import os, rulekit.hosts.cli as commands",
-        "from rulekit import cli",
+        "from rulekit import hosts",
         "from rulekit import simulate",
         "from rulekit.hosts.cli.main import main",
-        "from ..cli import main",
-        "from .. import cli",
+        "from ..hosts.cli import main",
+        "from .. import hosts",
         "def late():\n  from rulekit.hosts.cli import main",
         "importlib.import_module('rulekit.hosts.cli.main')",
         "import_module(f'rulekit.hosts.cli.{name}')",

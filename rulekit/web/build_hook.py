@@ -67,4 +67,4 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]
                 _bundle()
         except (OSError, ImportError, subprocess.SubprocessError) as error:
             sys.stderr.write(f"CodeMirror is not bundled, so the workbench has a plain text box: {error}\n")
-        build_data["artifacts"].append(f"/rulekit/workbench/{_BUNDLE.as_posix()}")
+        build_data["artifacts"].append(f"/rulekit/web/{_BUNDLE.as_posix()}")
