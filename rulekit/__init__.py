@@ -66,7 +66,7 @@ _HOMES = {
     "conform.strategies": ("PlayedGame", "played_games"),
     "conform.suite": ("run_suite",),
     "engine.bots.seeded": ("Seat",),
-    "errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
+    "base.errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
     "model.game": ("Game",),
     "loader.load": ("load",),
     "probability.odds": ("Odds", "odds"),
