@@ -1,0 +1,1 @@
+"""What people are shown and told of a game, as plain data."""

@@ -1,0 +1,1 @@
+"""Tells any rule, law, statement or expression in plain sentences, from its logic and the labels."""

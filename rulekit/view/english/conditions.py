@@ -1,0 +1,214 @@
+"""Tells a condition as a clause. A `not` is pushed inward, until it changes a verb or a comparison."""
+
+import re
+
+from attrs import evolve
+
+from rulekit.engine.story.wording import listed, spaced
+from rulekit.model import logic
+from rulekit.model.logic import Builtin, Expr, Fact, argument_of
+from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
+from rulekit.view.english.grammar import Claim, Compound, Proposition, led_by, plural
+from rulekit.view.english.phrases import Phrases, is_used_once
+
+OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_HOW_MUCH = {"==": "", "!=": "", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
+_HOW_MANY = _HOW_MUCH | {"==": "exactly ", "!=": "exactly ", "<": "fewer than "}
+_HOW_HIGH = _HOW_MUCH | {
+    "<": "lower than ",
+    "<=": "no higher than ",
+    ">": "higher than ",
+    ">=": "no lower than ",
+}
+_AS_MANY = {"==": "as many {} as", "!=": "as many {} as", "<": "fewer {} than", ">": "more {} than"}
+_AS_MANY |= {"<=": "no more {} than", ">=": "at least as many {} as"}
+_OF_A_PLAYER = {
+    Builtin.FINISHED: ("have done", "finished"),
+    Builtin.MISSING_TURN: ("be", "due to miss a turn"),
+    Builtin.SITTING_OUT: ("be", "due to sit out a race"),
+}
+_PARTICIPLE = re.compile(r"(\w+ed|paid|laid|made|won|lost|had|met|seen|taken|drawn|found|bought|sold)\b")
+
+
+def turned(test: logic.Compare) -> logic.Compare:
+    """With what is spoken of on the left, and what it is measured against on the right."""
+    if isinstance(test.left, logic.Literal | logic.Old) and not isinstance(
+        test.right, logic.Literal | logic.Old
+    ):
+        return evolve(test, sign=_MIRRORED[test.sign], left=test.right, right=test.left)
+    return test
+
+
+class Conditions(Phrases):
+    def claim(self, expr: Expr, holds: bool = True) -> Proposition:
+        """That it is so or, unless it `holds`, that it is not."""
+        match expr:
+            case logic.Not():
+                return self.claim(expr.operand, not holds)
+            case logic.And() | logic.Or():
+                joiner = "and" if isinstance(expr, logic.And) == holds else "or"
+                return _joined(joiner, [self.claim(part, holds) for part in expr.parts])
+            case logic.Conditional(condition=test):
+                ways = ((True, expr.then), (False, expr.otherwise))
+                return _joined(
+                    "or",
+                    [_joined("and", [self.claim(test, way), self.claim(then, holds)]) for way, then in ways],
+                )
+            case logic.Compare():
+                test = turned(expr)
+                return self.compared(test.left, test.sign if holds else OPPOSITE[test.sign], test.right)
+            case logic.InList():
+                return self._in_list(expr.item, expr.items, holds)
+            case logic.InRange(low=low, high=high):
+                return self.is_value(
+                    expr.item, f"between {self.operand(low)} and {self.operand(high)} inclusive", holds
+                )
+            case logic.InPile():
+                return Claim(self.operand(expr.card), "be", f"in {self.operand(expr.pile)}", holds)
+            case logic.Old():
+                return led_by("before that", self.claim(expr.operand, holds))
+            case logic.Status():
+                return Claim("the game", "be", "over", holds)
+            case logic.Literal() if self.setting_note(expr):
+                now = f"{'on' if holds else 'off'} (it is {'on' if expr.value else 'off'})"
+                return Claim(f'the setting "{spaced(expr.span.text.lower())}"', "be", now)
+            case logic.Literal():
+                return Claim("this", "be", "always so" if bool(expr.value) == holds else "never so")
+            case logic.LocalName():
+                return Claim(self.described(expr), "be", "so", holds)
+            case logic.StateOf():
+                return self._marked(expr, holds)
+            case logic.ColumnOf(row=row) | logic.FaceOf(card=row):
+                label = f'"{self.words.label(expr.column)}"'
+                return Claim(self.operand(row), "show" if row.type in (CARD, SPACE) else "be", label, holds)
+            case logic.UseDefine(arguments=arguments):
+                about = f" for {listed([*map(self.operand, arguments)])}" * bool(arguments)
+                return Claim(f"the test {self.term(expr)}{about}", "be", "met", holds)
+            case logic.Apply(function=Builtin.ANY | Builtin.ALL, arguments=[items]):
+                return self._quantified(items, (expr.function is Builtin.ALL) == holds, holds)
+            case logic.Apply(function=function, arguments=[player]) if function in _OF_A_PLAYER:
+                return Claim(self.operand(player), *_OF_A_PLAYER[function], holds)
+        return Claim(self.phrase(expr), "be", "yes" if holds else "no")
+
+    def is_value(self, expr: Expr, value: str, holds: bool = True) -> Claim:
+        if pawn := argument_of(Builtin.SPACE_OF, expr):
+            return Claim(self.operand(pawn), "be", f"on {value}", holds)
+        return Claim(self.operand(expr), "be", value, holds)
+
+    def compared(self, left: Expr, sign: str, right: Expr) -> Proposition:
+        holds = sign != "!="
+        if isinstance(right, logic.Literal) and right.value == ():
+            size = Builtin.PILE_SIZE if (pile := argument_of(Builtin.CARDS_IN, left)) else Builtin.LENGTH
+            left, right = (
+                logic.Apply(NUMBER, left.span, size, (pile or left,)),
+                evolve(right, type=NUMBER, value=0),
+            )
+        if amount := self._amount(left, sign, right):
+            return amount
+        match left, right:
+            case _, logic.Literal(value=None):
+                return Claim(self.operand(left), "be", self.phrase(right), holds)
+            case logic.Apply(function=Builtin.DISTANCE, arguments=[start, end]), logic.Literal(value=0) if (
+                sign in (">", "<=")
+            ):
+                pawn = argument_of(Builtin.SPACE_OF, end)
+                return Claim(self.operand(pawn or end), "be", f"beyond {self.operand(start)}", sign == ">")
+            case _ if left.type == YESNO and not (left.optional or right.optional):
+                if isinstance(right, logic.Literal) and not self.setting_note(right):
+                    return self.claim(left, bool(right.value) == holds)
+                return Compound("exactly when", (self.claim(left), self.claim(right, holds)))
+            case _, logic.Old(operand=earlier) if earlier.span.text == left.span.text:
+                return self.is_value(left, (_HOW_MUCH[sign] or "the same as ") + "before", holds)
+        degrees = _HOW_HIGH if left.type.is_kind else _HOW_MUCH
+        if left.type == NUMBER and (pawn := argument_of(Builtin.SPACE_OF, right)):
+            return Claim(self.operand(pawn), "be", f"on space {self.operand(left)}", holds)
+        return self.is_value(left, degrees[sign] + self.operand(right), holds)
+
+    def stock(self, expr: Expr) -> tuple[str, str, str, str] | None:
+        """If it counts things: a subject, a verb, and what one and several of the things are called."""
+        if isinstance(expr, logic.TokensOf):
+            return self.holder(expr.holder), "have", *self.token_nouns(expr.tokens)
+        if pile := argument_of(Builtin.PILE_SIZE, expr):
+            return self.operand(pile), "have", self.item_noun(pile), plural(self.item_noun(pile))
+        many = self.counted_things(expr)
+        return ("there", "be", self.counted_things(expr, many=False), many) if many else None
+
+    def _amount(self, left: Expr, sign: str, right: Expr) -> Claim | None:
+        """As in "you have fewer than 20 coins"."""
+        if not (stock := self.stock(left)):
+            return None
+        (subject, verb, one, many), holds = stock, sign != "!="
+        if isinstance(right, logic.Literal) and right.value is not None:
+            number, note = right.value, self.setting_note(right)
+            if not note and (sign, number) in (
+                ("==", 0),
+                ("<=", 0),
+                ("<", 1),
+                ("!=", 0),
+                (">", 0),
+                (">=", 1),
+            ):
+                is_none = sign in ("==", "<=", "<")
+                if argument_of(Builtin.PILE_SIZE, left) and subject != "the box":
+                    return Claim(subject, "be", "empty", is_none)
+                return Claim(subject, verb, f"no {many}" if is_none else f"at least one {one}")
+            return Claim(
+                subject, verb, f"{_HOW_MANY[sign]}{number:,} {one if number == 1 else many}{note}", holds
+            )
+        if verb != "have":
+            return None
+        other = self.stock(right)
+        if isinstance(right, logic.Old) and right.operand.span.text == left.span.text:
+            return Claim(subject, verb, f"{_AS_MANY[sign].format(many)} before", holds)
+        if other and other[1:] == stock[1:]:
+            return Claim(subject, verb, f"{_AS_MANY[sign].format(many)} {other[0]}", holds)
+        return None
+
+    def _in_list(self, item: Expr, items: Expr, holds: bool) -> Claim:
+        if isinstance(items, logic.ListOf) and items.items:
+            options = [*map(self.operand, items.items)]
+            if holds or len(options) == 1:
+                return self.is_value(item, listed(options, "or"), holds)
+            return self.is_value(item, f"neither {' nor '.join(options)}")
+        if isinstance(items, logic.Status) and items.fact is Fact.WINNERS:
+            return Claim(self.operand(item), "be", "among the winners", holds)
+        return self.is_value(item, f"one of {self.operand(items)}", holds)
+
+    def _marked(self, state: logic.StateOf, holds: bool) -> Claim:
+        label = self.words.label(self.game.parts.variables[state.variable].name)
+        key = self.operand(state.key) if state.key else ""
+        # With an object, "filled" is something done. Alone, "cursed" may be something suffered.
+        if state.holder.type == PLAYER and _PARTICIPLE.match(label) and (key or " " in label):
+            return Claim(self.operand(state.holder), "have done", f"{label} {key}".rstrip(), holds)
+        subject = "the game" if state.holder.type == GAME else self.operand(state.holder)
+        return Claim(subject, "be", f'marked "{label}"' + f" for {key}" * bool(key), holds)
+
+    def _quantified(self, items: Expr, is_every: bool, holds: bool) -> Proposition:
+        """That every item, or some item, is as `holds` says."""
+        if not isinstance(items, logic.Comprehension):
+            which = "every one" if is_every else "at least one"
+            return Claim(f"{which} of {self.operand(items)}", "be", "yes" if holds else "no")
+        clause, element = items.clauses[0], items.element
+        lead, inner = self.each_of(items.clauses, "every" if is_every else "some")
+        body = inner.claim(element, holds)
+        if len(items.clauses) == 1 and isinstance(body, Claim) and is_used_once(clause, element):
+            name, each = inner.names[clause.name.number], lead.removeprefix("for ")
+            is_subject = body.subject.endswith(name) or (
+                body.subject.startswith(name) and each.count(" ") == 1
+            )
+            if is_subject and "where" not in each and name not in each:
+                # "No card is red" is plainer than "every card is not red".
+                if is_every and not body.holds:
+                    each, body = "no" + each.removeprefix("every"), evolve(body, holds=True)
+                return evolve(body, subject=body.subject.replace(name, each))
+        return led_by(lead, body)
+
+
+def _joined(joiner: str, parts: list[Proposition]) -> Proposition:
+    flat: list[Proposition] = []
+    for part in parts:
+        flat += (
+            part.parts if isinstance(part, Compound) and (part.joiner, part.lead) == (joiner, "") else [part]
+        )
+    return Compound(joiner, tuple(flat)) if flat[1:] else flat[0]

@@ -1,0 +1,115 @@
+"""Tells whole rules and laws: each trigger with its block, and then the terms that they use."""
+
+from collections.abc import Iterator
+
+from rulekit.engine.story.wording import Wording
+from rulekit.model import logic
+from rulekit.model.game import Game, Law, Reaction, Rule, Slot
+from rulekit.model.logic import Expr
+from rulekit.model.types import NUMBER, PLAYER, YESNO
+from rulekit.view.english.grammar import YOU, Claim, Sentence, sentence, with_condition
+from rulekit.view.english.names import introduced
+from rulekit.view.english.phrases import relative
+from rulekit.view.english.simplify import simplified
+from rulekit.view.english.statements import Statements, event_in_words
+
+_TIMINGS = {
+    "when": "when {}",
+    "before": "first of all when {}",
+    "instead": "in place of the usual rules, when {}",
+    "after": "after {}",
+}
+
+
+def rule_in_words(game: Game, rule: Rule) -> list[Sentence]:
+    """Empty for a rule that has no logic."""
+    return reactions_in_words(game, *rule.reactions)
+
+
+def reactions_in_words(game: Game, *reactions: Reaction) -> list[Sentence]:
+    teller = Statements(Wording(game))
+    return [
+        *(line for reaction in reactions for line in _reaction(teller, reaction)),
+        *terms_in_words(teller),
+    ]
+
+
+def law_in_words(game: Game, law: Law) -> list[Sentence]:
+    teller, told = Statements(Wording(game)), []
+    for lead, conditions in (("at all times,", law.always), ("at some time in some game,", law.sometimes)):
+        for condition in conditions:
+            told += with_condition(lead, teller.claim(simplified(game, condition)))
+    for reaction in law.reactions:
+        told += _reaction(teller, reaction)
+    return [*told, *terms_in_words(teller)]
+
+
+def in_event(teller: Statements, reaction: Reaction) -> Statements:
+    """With names for the event's slots. Its `player` is the reader."""
+    for number, slot in enumerate(teller.game.events[reaction.event].slots):
+        is_reader = (slot.name, slot.type) == ("player", PLAYER)
+        teller = teller.naming(number, YOU if is_reader else teller.written(slot.name, slot.type))
+    return teller
+
+
+def _reaction(teller: Statements, reaction: Reaction) -> list[Sentence]:
+    event, teller = teller.game.events[reaction.event], in_event(teller, reaction)
+    slots = [introduced(teller.names[n]) for n in range(sum(isinstance(part, Slot) for part in event.phrase))]
+    guard = simplified(teller.game, reaction.guard) if reaction.guard else None
+    tests = []
+    for test in guard.parts if isinstance(guard, logic.And) else [guard] if guard else []:
+        match test:
+            case logic.Compare(
+                sign="==", left=logic.LocalName(number=n), right=logic.Literal() as constant
+            ) if (
+                n < len(slots)
+                and slots[n] != YOU
+                and slots[n] == introduced(teller.names[n]) != teller.names[n]
+            ):
+                slots[n] = teller.phrase(constant)
+                teller = teller.naming(n, slots[n])
+            case _:
+                tests.append(test)
+    condition = teller.claim(logic.And(YESNO, reaction.span, tuple(tests))) if tests else None
+    if isinstance(condition, Claim) and len(slots) > 1 and isinstance(event.phrase[-1], Slot):
+        last = len(slots) - 1
+        narrowed = relative(teller.names[last], condition, teller.noun(event.slots[last].type))
+        if slots[last] != teller.names[last] and not narrowed.startswith("where"):
+            slots[last], condition = f"{slots[last]} {narrowed}", None
+    trigger, body = (
+        _TIMINGS[reaction.timing].format(event_in_words(event, slots)),
+        teller.block(reaction.body),
+    )
+    return with_condition(f"{trigger}, if", condition, body) if condition else [sentence(trigger, body)]
+
+
+def terms_in_words(teller: Statements) -> Iterator[Sentence]:
+    """Explains each define that has been called by its name. Doing so may bring up more."""
+    game = teller.game
+    for number in teller.terms:
+        define, inner = game.defines[number], Statements(teller.words, terms=teller.terms)
+        body = simplified(game, define.body)
+        uses = {part.number: part for part in define.body.walk() if isinstance(part, logic.LocalName)}
+        arguments = tuple(
+            uses.get(local) or logic.LocalName(NUMBER, body.span, local) for local in define.parameters
+        )
+        for argument in arguments:
+            noun = inner.noun(argument.type) if argument.number in uses else "thing"
+            inner = inner.naming(argument.number, inner.unused(f"the {noun}"))
+        heading = Statements(teller.words, {n: introduced(name) for n, name in inner.names.items()})
+        use = logic.UseDefine(body.type, body.span, number, arguments)
+        if body.type == YESNO:
+            yield from with_condition(f"here, {heading.claim(use)} if", inner.claim(body))
+        elif isinstance(body, logic.Conditional):
+            yield sentence(
+                f"here, {heading.phrase(use)} is the first of these that applies", _cases(inner, body)
+            )
+        else:
+            yield sentence(f"here, {heading.phrase(use)} means {inner.phrase(body)}")
+
+
+def _cases(teller: Statements, expr: Expr) -> Iterator[Sentence]:
+    while isinstance(expr, logic.Conditional):
+        yield sentence(f"if {teller.claim(expr.condition)}: {teller.phrase(expr.then)}")
+        expr = expr.otherwise
+    yield sentence(f"otherwise: {teller.phrase(expr)}")

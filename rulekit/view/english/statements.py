@@ -1,0 +1,248 @@
+"""Tells statements as sentences, and the blocks inside them as lists."""
+
+from collections.abc import Sequence
+from typing import Self, assert_never
+
+from rulekit.engine.story.wording import listed, spaced
+from rulekit.model import logic
+from rulekit.model.game import Event, Slot
+from rulekit.model.logic import Block, Expr, Fact, Stmt, expressions_in
+from rulekit.model.types import BOX, PILE, PLAYER, YESNO, Type
+from rulekit.view.english.conditions import Conditions
+from rulekit.view.english.grammar import (
+    Claim,
+    Sentence,
+    after_you,
+    indefinite,
+    is_many,
+    plural,
+    sentence,
+    with_condition,
+)
+from rulekit.view.english.simplify import simplified
+
+_BUILT_IN = {
+    "setup": "the game is set up",
+    "round_ends": "a round ends",
+    "leaves": "{} steps off {}",
+    "enters": "{} steps onto {}",
+    "overshoots": "{} reaches the last space with steps left over",
+}
+_NOTHING = (sentence("nothing happens"),)
+
+
+def event_in_words(event: Event, slots: Sequence[str]) -> str:
+    form = _BUILT_IN.get(event.builtin) or " ".join(
+        "{}" if isinstance(part, Slot) else spaced(part) for part in event.phrase
+    )
+    words = form.split()
+    if words[0] == "{}" and is_many(slots[0]):
+        words[1] = after_you(words[1])
+    return " ".join(words).format(*slots)
+
+
+class Statements(Conditions):
+    def block(self, block: Block) -> list[Sentence]:
+        told, teller = [], self
+        for place, written in enumerate(block):
+            statement = written.with_operands(lambda operand: simplified(self.game, operand))
+            after = teller._after(statement, block[place + 1 :])
+            words = teller._told(statement, after)
+            told += [sentence(words)] if isinstance(words, str) else words
+            teller = after
+        return told or [*_NOTHING]
+
+    def _after(self, statement: Stmt, rest: Block) -> Self:
+        """With the name that the statement gives for the `rest` of its block."""
+        match statement:
+            case logic.Draw(local=int(local)):
+                return self.naming(local, self.unused(f"the drawn {self.item_noun(statement.source)}"))
+            case logic.Roll(local=local):
+                return self.naming(
+                    local, self.unused(f"the rolled {self.noun(self.game.parts.dice[statement.die].type)}")
+                )
+            case logic.Let(local=local):
+                uses = (part.span.text for part in expressions_in(rest) if logic.is_local(part, local))
+                name = next(filter(str.isidentifier, uses), "result")
+                return self.naming(local, self.unused(self.written(name, statement.value.type)))
+        return self
+
+    def _told(self, it: Stmt, after: Self) -> str | list[Sentence]:
+        say = self.phrase
+        match it:
+            case logic.Put(card=cards) | logic.PutAll(cards=cards):
+                what = f"all of {say(cards)}" if cards.type == PILE else self.operand(cards)
+                return f"put {what} {'under' if it.under else 'on'} {say(it.target)}"
+            case logic.Draw():
+                noun = self.item_noun(it.source)
+                what = self._so_many(it.count, noun, plural(noun))
+                return f"draw {what} from {say(it.source)}, to go {'under' if it.under else 'on'} {say(it.target)}"
+            case logic.Shuffle():
+                return f"shuffle {say(it.pile)}"
+            case logic.Transfer():
+                return self._transfer(it)
+            case logic.Move():
+                return f"move {say(it.pawn)} by {self._so_many(it.steps, 'space', 'spaces')}"
+            case logic.Jump():
+                return f"{Claim(say(it.pawn), 'jump')} straight to {say(it.space)}, and lands there"
+            case logic.Place():
+                return f"put {say(it.pawn)} on {say(it.space)}, which does not count as landing there"
+            case logic.Stop():
+                return "the move stops here"
+            case logic.Follow():
+                return f"the next step goes along the {self.words.label(it.path).removeprefix('the ')}"
+            case logic.SetTo(target=target, value=value) if target.type == YESNO:
+                if isinstance(value, logic.Literal) and not self.setting_note(value):
+                    return f"from now on, {self.claim(target, bool(value.value))}"
+                yes, no = ([sentence(f"from now on, {self.claim(target, way)}")] for way in (True, False))
+                return [*with_condition("if", self.claim(value), yes), sentence("otherwise", no)]
+            case logic.SetTo():
+                return str(Claim(say(it.target), "become", say(it.value)))
+            case logic.AddTo():
+                verb, link = ("add", "to") if it.sign == "+" else ("subtract", "from")
+                return f"{verb} {self.operand(it.amount)} {link} {say(it.target)}"
+            case logic.Let() if it.value.type == YESNO:
+                return with_condition(
+                    f"let {after.names[it.local]} mean that right now", self.claim(it.value)
+                )
+            case logic.Let():
+                return f"let {after.names[it.local]} be {say(it.value)}"
+            case logic.Roll():
+                return f"roll {self._die(it.die)}"
+            case logic.RollDice():
+                return f"roll {say(it.dice)}"
+            case logic.Sees():
+                return str(Claim(self._people(it.viewers), "see", say(it.shown)))
+            case logic.Announce():
+                happening = event_in_words(self.game.events[it.event], [*map(self.operand, it.slots)])
+                return f"now {happening}: follow the rules for that"
+            case logic.Nothing():
+                return [*_NOTHING]
+            case logic.GoAgain():
+                return "whoever is playing gets another go"
+            case logic.EndTurn():
+                return "there is no further go in this turn"
+            case logic.PassTurn():
+                return str(Claim(say(it.player), "take", "the next turn"))
+            case logic.MissTurn() | logic.MissNoTurn():
+                return str(Claim(say(it.player), "miss", "a turn", isinstance(it, logic.MissTurn)))
+            case logic.SitOut() | logic.SitIn():
+                return str(Claim(say(it.player), "sit", "out the next race", isinstance(it, logic.SitOut)))
+            case logic.ReverseOrder():
+                return "from now on, turns go round the other way"
+            case logic.EverybodyReturns():
+                return "everybody is back in play, and nobody has to miss a turn or a race"
+            case logic.Win():
+                return f"the game ends, and {Claim(self._people(it.players), 'win')}"
+            case logic.Finish():
+                return f"{Claim(say(it.player), 'have done', 'finished')}, and any others play on"
+            case logic.IfElse():
+                return self._if(it, "if")
+            case logic.ForEach():
+                each, inner = self._going_through(it.items, it.local)
+                return [sentence(f"for each {each}", inner.block(it.body))]
+            case logic.WhileLoop():
+                return with_condition(
+                    "again and again, as long as", self.claim(it.condition), self.block(it.body)
+                )
+            case logic.Repeat():
+                return [sentence(f"do this {self._so_many(it.count, 'time', 'times')}", self.block(it.body))]
+            case logic.Choose():
+                return self._choice(it)
+            case logic.RaceFor():
+                each, _ = self._going_through(it.racers, it.local)
+                until = f", until {self.claim(it.until)}" if it.until else ""
+                racer = self.naming(it.local, self.unused("the racer"))
+                return [
+                    sentence(
+                        f"there is a race. Each {each} gets one try, fastest first{until}",
+                        racer.block(it.body),
+                    )
+                ]
+            case logic.Expect():
+                return with_condition("it must be true that", self.claim(it.condition))
+            case logic.StackPile():
+                cards = listed([self.words.card(fitting[0]) for fitting in it.cards])
+                return f"arrange {say(it.pile)} so that it begins, from the top, with {cards}"
+            case logic.StackDie():
+                faces = self.words.value(Type("list", self.game.parts.dice[it.die].type), it.faces)
+                return f"{self._die(it.die)} is going to show {faces}"
+            case logic.GiveAnswers():
+                who = say(it.player) if it.player else "nobody"
+                return f'{who} is ready with an answer to "{self.words.label(it.choice)}"'
+            case logic.Happen():
+                return self.block(it.body)
+            case logic.PlayTurn():
+                return str(Claim(say(it.player), "take", "a turn"))
+            case logic.PlayTurns():
+                return (
+                    f"play {self._so_many(it.count, 'turn', 'turns') if it.count else 'the rest of the game'}"
+                )
+            case _:
+                assert_never(it)
+
+    def _so_many(self, amount: Expr, one: str, many: str) -> str:
+        if isinstance(amount, logic.Literal):
+            return f"{amount.value:,} {one if abs(amount.value) == 1 else many}{self.setting_note(amount)}"
+        return f"as many {many} as {self.operand(amount)}"
+
+    def _die(self, name: str) -> str:
+        is_only = len(self.game.parts.dice) == 1 and not self.game.parts.look(name).label
+        return "the die" if is_only else f"the {self.words.label(name)}"
+
+    def _people(self, players: Expr) -> str:
+        if isinstance(players, logic.Status) and players.fact is Fact.PLAYERS:
+            return "everybody"
+        return self.phrase(players) if players.operands or not isinstance(players, logic.ListOf) else "nobody"
+
+    def _transfer(self, it: logic.Transfer) -> str:
+        (one, many), giver, taker = self.token_nouns(it.tokens), self.holder(it.giver), self.holder(it.taker)
+        what, limit = f"all the {many}", ""
+        if it.amount:
+            what = self._so_many(it.amount, one, many)
+            limit = ", if there is one" if what == f"1 {one}" else ", or all that there are if that is fewer"
+        if it.giver.type == PLAYER and it.amount:
+            return f"{Claim(giver, 'give', what)} to {taker}{limit}"
+        if it.taker.type == PLAYER and it.giver.type == BOX:
+            return f"{Claim(taker, 'take', what)} from the box{limit}"
+        return f"move {what} from {giver} to {taker}{limit}"
+
+    def _if(self, it: logic.IfElse, word: str) -> list[Sentence]:
+        told = with_condition(word, self.claim(simplified(self.game, it.condition)), self.block(it.body))
+        match it.orelse:
+            case [logic.IfElse() as further]:
+                return told + self._if(further, "otherwise, if")
+        return told + [sentence("otherwise", self.block(it.orelse))] if it.orelse else told
+
+    def _going_through(self, items: Expr, local: int) -> tuple[str, Self]:
+        match items:
+            case logic.Comprehension(element=logic.LocalName(number=n), clauses=[clause]) if (
+                n == clause.name.number
+            ):
+                text, inner = self.each(clause)
+                return text, self.naming(local, inner.names[n])
+        return self.each(logic.Clause(logic.LocalName(items.type.innermost, items.span, local), items))
+
+    def _choice(self, it: logic.Choose) -> list[Sentence]:
+        who, label = self.phrase(it.player), f'"{self.words.label(it.choice)}"'
+        chooses = (
+            f"{who} may choose" if it.optional else str(Claim(who, "choose"))
+        ) + ", in secret," * it.secret
+        if it.local is None:
+            test = (
+                f"if {self.claim(it.options.condition)}, "
+                if isinstance(it.options, logic.Conditional)
+                else ""
+            )
+            head, inner = f"{test}{chooses} {label}. If so", self
+        else:
+            noun, (each, _) = self.item_noun(it.options), self._going_through(it.options, it.local)
+            inner = self.naming(it.local, self.unused(f"the chosen {plural(noun) if it.counts else noun}"))
+            what = indefinite(each)
+            if it.counts:
+                what = f"{' to '.join(map(self.operand, it.counts))} {plural(noun)}{each.removeprefix(noun)}"
+            so_that = f", so that {inner.claim(it.condition)}" if it.condition else ""
+            head = f"{chooses} {what}{so_that}. {'If so' if it.optional else 'Then'}"
+        told = [sentence(head, inner.block(it.body))]
+        lack = "if not" if it.optional else "if there is no such choice to make"
+        return told + [sentence(lack, self.block(it.orelse))] if it.orelse else told
