@@ -4,11 +4,11 @@ import re
 
 from attrs import evolve
 
-from rulekit.engine.story.wording import listed, spaced
+from rulekit.engine.story.wording import listed
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
-from rulekit.view.english.grammar import Claim, Compound, Proposition, led_by, plural
+from rulekit.view.english.grammar import Claim, Compound, Proposition, indefinite, led_by
 from rulekit.view.english.phrases import Phrases, is_used_once
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -21,8 +21,19 @@ _HOW_HIGH = _HOW_MUCH | {
     ">": "higher than ",
     ">=": "no lower than ",
 }
+_THAN_BEFORE = {"==": "the same as before", "!=": "the same as before", "<": "lower than before"}
+_THAN_BEFORE |= {"<=": "no higher than before", ">": "higher than before", ">=": "no lower than before"}
 _AS_MANY = {"==": "as many {} as", "!=": "as many {} as", "<": "fewer {} than", ">": "more {} than"}
 _AS_MANY |= {"<=": "no more {} than", ">=": "at least as many {} as"}
+# The comparisons of a count that come to "none" (True) or "some".
+_NONE_OR_SOME = {
+    ("==", 0): True,
+    ("<=", 0): True,
+    ("<", 1): True,
+    ("!=", 0): False,
+    (">", 0): False,
+    (">=", 1): False,
+}
 _OF_A_PLAYER = {
     Builtin.FINISHED: ("have done", "finished"),
     Builtin.MISSING_TURN: ("be", "due to miss a turn"),
@@ -70,9 +81,12 @@ class Conditions(Phrases):
                 return led_by("before that", self.claim(expr.operand, holds))
             case logic.Status():
                 return Claim("the game", "be", "over", holds)
-            case logic.Literal() if self.setting_note(expr):
-                now = f"{'on' if holds else 'off'} (it is {'on' if expr.value else 'off'})"
-                return Claim(f'the setting "{spaced(expr.span.text.lower())}"', "be", now)
+            case logic.Literal() if self.setting(expr):
+                return Claim(
+                    f"{self.setting(expr)} (now {'on' if expr.value else 'off'})",
+                    "be",
+                    "on" if holds else "off",
+                )
             case logic.Literal():
                 return Claim("this", "be", "always so" if bool(expr.value) == holds else "never so")
             case logic.LocalName():
@@ -91,78 +105,90 @@ class Conditions(Phrases):
                 return Claim(self.operand(player), *_OF_A_PLAYER[function], holds)
         return Claim(self.phrase(expr), "be", "yes" if holds else "no")
 
+    def side(self, expr: Expr) -> str:
+        """Of a comparison, whose verb ends any sum."""
+        return self.operand(expr) if isinstance(expr, logic.Conditional) else self.phrase(expr)
+
     def is_value(self, expr: Expr, value: str, holds: bool = True) -> Claim:
         if pawn := argument_of(Builtin.SPACE_OF, expr):
             return Claim(self.operand(pawn), "be", f"on {value}", holds)
-        return Claim(self.operand(expr), "be", value, holds)
+        if isinstance(expr, logic.Literal) and (setting := self.setting(expr)):
+            now = f" ({self.words.value(expr.type, expr.value)})" * (expr is not self.measured)
+            return Claim(setting + now, "be", value, holds)
+        return Claim(self.side(expr), "be", value, holds)
 
     def compared(self, left: Expr, sign: str, right: Expr) -> Proposition:
-        holds = sign != "!="
+        holds, about = sign != "!=", evolve(self, measured=left)
         if isinstance(right, logic.Literal) and right.value == ():
             size = Builtin.PILE_SIZE if (pile := argument_of(Builtin.CARDS_IN, left)) else Builtin.LENGTH
-            left, right = (
+            return self.compared(
                 logic.Apply(NUMBER, left.span, size, (pile or left,)),
+                sign,
                 evolve(right, type=NUMBER, value=0),
             )
         if amount := self._amount(left, sign, right):
             return amount
         match left, right:
             case _, logic.Literal(value=None):
-                return Claim(self.operand(left), "be", self.phrase(right), holds)
+                return self._exists(left, not holds)
             case logic.Apply(function=Builtin.DISTANCE, arguments=[start, end]), logic.Literal(value=0) if (
                 sign in (">", "<=")
             ):
                 pawn = argument_of(Builtin.SPACE_OF, end)
                 return Claim(self.operand(pawn or end), "be", f"beyond {self.operand(start)}", sign == ">")
             case _ if left.type == YESNO and not (left.optional or right.optional):
-                if isinstance(right, logic.Literal) and not self.setting_note(right):
+                if isinstance(right, logic.Literal) and not self.setting(right):
                     return self.claim(left, bool(right.value) == holds)
                 return Compound("exactly when", (self.claim(left), self.claim(right, holds)))
-            case _, logic.Old(operand=earlier) if earlier.span.text == left.span.text:
-                return self.is_value(left, (_HOW_MUCH[sign] or "the same as ") + "before", holds)
+            case _, logic.Old(operand=earlier) if about.is_measured(earlier):
+                return self.is_value(left, _THAN_BEFORE[sign], holds)
         degrees = _HOW_HIGH if left.type.is_kind else _HOW_MUCH
-        if left.type == NUMBER and (pawn := argument_of(Builtin.SPACE_OF, right)):
-            return Claim(self.operand(pawn), "be", f"on space {self.operand(left)}", holds)
-        return self.is_value(left, degrees[sign] + self.operand(right), holds)
+        return self.is_value(left, degrees[sign] + about.side(right), holds)
 
-    def stock(self, expr: Expr) -> tuple[str, str, str, str] | None:
-        """If it counts things: a subject, a verb, and what one and several of the things are called."""
-        if isinstance(expr, logic.TokensOf):
-            return self.holder(expr.holder), "have", *self.token_nouns(expr.tokens)
-        if pile := argument_of(Builtin.PILE_SIZE, expr):
-            return self.operand(pile), "have", self.item_noun(pile), plural(self.item_noun(pile))
-        many = self.counted_things(expr)
-        return ("there", "be", self.counted_things(expr, many=False), many) if many else None
+    def _exists(self, expr: Expr, holds: bool) -> Claim:
+        match expr:
+            case logic.ColumnOf(row=holder):
+                thing = self.column(expr)
+            case logic.StateOf(holder=holder, key=None):
+                thing = self.words.label(self.game.parts.variables[expr.variable].name)
+            case _:
+                return Claim(self.side(expr), "exist", holds=holds)
+        rest = indefinite(thing) if holds else f"no {thing}"
+        return (
+            Claim("there", "be", rest) if holder.type == GAME else Claim(self.operand(holder), "have", rest)
+        )
 
     def _amount(self, left: Expr, sign: str, right: Expr) -> Claim | None:
         """As in "you have fewer than 20 coins"."""
         if not (stock := self.stock(left)):
             return None
-        (subject, verb, one, many), holds = stock, sign != "!="
+        subject, verb, holds = stock.subject, stock.verb, sign != "!="
         if isinstance(right, logic.Literal) and right.value is not None:
             number, note = right.value, self.setting_note(right)
-            if not note and (sign, number) in (
-                ("==", 0),
-                ("<=", 0),
-                ("<", 1),
-                ("!=", 0),
-                (">", 0),
-                (">=", 1),
-            ):
-                is_none = sign in ("==", "<=", "<")
+            if not note and (sign, number) in _NONE_OR_SOME:
+                is_none = _NONE_OR_SOME[sign, number]
                 if argument_of(Builtin.PILE_SIZE, left) and subject != "the box":
                     return Claim(subject, "be", "empty", is_none)
-                return Claim(subject, verb, f"no {many}" if is_none else f"at least one {one}")
-            return Claim(
-                subject, verb, f"{_HOW_MANY[sign]}{number:,} {one if number == 1 else many}{note}", holds
-            )
-        if verb != "have":
-            return None
+                return Claim(subject, verb, f"no {stock.many}" if is_none else f"at least one {stock.one}")
+            things = stock.one if number == 1 else stock.many
+            amount = f"{number:,} {things}{note}" if verb == "have" else f"{number:,}{note} {things}"
+            return Claim(subject, verb, _HOW_MANY[sign] + amount, holds)
         other = self.stock(right)
-        if isinstance(right, logic.Old) and right.operand.span.text == left.span.text:
-            return Claim(subject, verb, f"{_AS_MANY[sign].format(many)} before", holds)
-        if other and other[1:] == stock[1:]:
-            return Claim(subject, verb, f"{_AS_MANY[sign].format(many)} {other[0]}", holds)
+        match right:
+            case logic.Arithmetic(
+                sign="+" | "-", left=logic.Old(operand=earlier), right=logic.Literal(value=gap)
+            ) if self.stock(earlier) == stock and gap > 0 and (right.sign == "+" or sign in ("==", "!=")):
+                things = f"{gap:,} {stock.one if gap == 1 else stock.many}{self.setting_note(right.right)}"
+                return Claim(
+                    subject,
+                    verb,
+                    f"{_HOW_MANY[sign]}{things} {'more' if right.sign == '+' else 'fewer'} than before",
+                    holds,
+                )
+        if isinstance(right, logic.Old) and self.stock(right.operand) == stock:
+            return Claim(subject, verb, f"{_AS_MANY[sign].format(stock.many)} before", holds)
+        if other and verb == "have" and evolve(other, subject=subject) == stock:
+            return Claim(subject, verb, f"{_AS_MANY[sign].format(stock.many)} {other.subject}", holds)
         return None
 
     def _in_list(self, item: Expr, items: Expr, holds: bool) -> Claim:
@@ -197,7 +223,12 @@ class Conditions(Phrases):
             is_subject = body.subject.endswith(name) or (
                 body.subject.startswith(name) and each.count(" ") == 1
             )
-            if is_subject and "where" not in each and name not in each:
+            if (
+                is_subject
+                and "where" not in each
+                and name not in each
+                and not body.rest.startswith(("no ", "neither "))
+            ):
                 # "No card is red" is plainer than "every card is not red".
                 if is_every and not body.holds:
                     each, body = "no" + each.removeprefix("every"), evolve(body, holds=True)

@@ -12,6 +12,9 @@ YOU = "you"
 _AUXILIARIES = {"be": ("is", "are"), "have done": ("has", "have")}
 _IRREGULAR = {"is": "are", "has": "have", "does": "do", "goes": "go", "was": "were"}
 _AFTER_THE_HEAD = re.compile(r" (?:of|in|on|for|from|among|after|before|that|who|whose|where|with) | \(")
+_ONE = re.compile(
+    r"an? |(exactly|at least|at most|more than|fewer than) (1|one) |1 |no \S+(?<![s\d])(?<!dice)( |$)"
+)
 _LONGEST_CONDITION = 130
 
 
@@ -45,7 +48,7 @@ class Claim:
 
     @property
     def predicate(self) -> str:
-        many = is_many(self.rest if self.subject == "there" else self.subject)
+        many = not _ONE.match(self.rest) if self.subject == "there" else is_many(self.subject)
         if self.verb in _AUXILIARIES:
             verb = _AUXILIARIES[self.verb][many] + ("" if self.holds else " not")
         elif self.holds:
@@ -60,7 +63,7 @@ class Claim:
 
 @frozen
 class Compound:
-    """Conditions that are joined by `and` or by `or`. A `lead`, such as "for every card", covers them all."""
+    """`joiner` is "and", "or" or "exactly when". A `lead`, such as "for every card", covers all parts."""
 
     joiner: str
     parts: tuple["Claim | Compound", ...]
@@ -85,23 +88,23 @@ def led_by(lead: str, condition: Proposition) -> Compound:
 
 def with_condition(before: str, condition: Proposition, body: Iterable[Sentence] = ()) -> list[Sentence]:
     """`before` and the condition in one sentence or, if that would be hard to follow, over a list."""
-    parts = condition.parts if isinstance(condition, Compound) else ()
-    is_nested = any(isinstance(part, Compound) for part in parts)
-    if (
-        isinstance(condition, Claim)
-        or len(parts) < 2
-        or not (is_nested or len(str(condition)) > _LONGEST_CONDITION)
-    ):
+    if isinstance(condition, Claim) or not _needs_a_list(condition):
         return [sentence(f"{before} {condition}".lstrip(), body)]
     which = "all of these are so" if condition.joiner == "and" else "at least one of these is so"
     head = " ".join(filter(None, [before, condition.lead and f"{condition.lead},", which]))
-    listing = sentence(head, (line for part in parts for line in with_condition("", part)))
+    listing = sentence(head, (line for part in condition.parts for line in with_condition("", part)))
     return [listing, sentence("then", then)] if (then := tuple(body)) else [listing]
+
+
+def _needs_a_list(condition: Compound) -> bool:
+    is_nested = any(isinstance(part, Compound) for part in condition.parts)
+    is_list = condition.joiner in ("and", "or") and len(condition.parts) > 1
+    return is_list and (is_nested or len(str(condition)) > _LONGEST_CONDITION)
 
 
 def is_many(phrase: str) -> bool:
     """Whether its verb is in the plural."""
-    head = _AFTER_THE_HEAD.split(phrase)[0].rstrip('"')
+    head = _AFTER_THE_HEAD.split(phrase)[0]
     return (
         head == YOU
         or head.endswith("dice")

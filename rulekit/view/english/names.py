@@ -11,7 +11,7 @@ from rulekit.engine.story.wording import Wording, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
-from rulekit.model.types import CARD, NONE, PAWN, PILE, YESNO, Type
+from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, YESNO, Type
 from rulekit.spans import Span
 from rulekit.view.english.grammar import indefinite, ordinal, plural
 
@@ -28,13 +28,15 @@ _ADJECTIVES = {"one", "other", "first", "second", "last", "next", "new", "best",
 class Vocabulary:
     """`names` are those of the locals at hand. `values` are what parts came to, in a game that failed.
 
-    `terms` gathers the defines that were called by name, and so have to be explained.
+    `terms` gathers the defines that were called by name, and so have to be explained. `measured` is the
+    subject of the comparison at hand.
     """
 
     words: Wording
     names: Mapping[int, str] = {}
     values: Mapping[tuple[Span, Type], str] = {}
     terms: list[int] = Factory(list)
+    measured: Expr | None = None
 
     @property
     def game(self) -> Game:
@@ -79,15 +81,19 @@ class Vocabulary:
         if of == YESNO:
             return f'"{spaced(name)}"'
         if name == of.name or not name.isidentifier():
-            return f"the {noun}"
+            return self.definite(of)
         if len(name) <= 2:
             return f"{plural(self.noun(of.item)) if of.item else noun} {name.upper()}"
         is_adjective = name in _ADJECTIVES or (name.endswith("ed") and not of.item)
         return f"the {spaced(name)}" + f" {noun}" * is_adjective
 
+    def definite(self, of: Type) -> str:
+        """With `the`, it would come to "whose rank is the rank"."""
+        return f"{'that' if of.is_kind or of == NUMBER else 'the'} {self.noun(of)}"
+
     def unused(self, name: str) -> str:
         """`the drawn card` or, if that is taken, `the second drawn card`."""
-        later = (f"the {ordinal(number)} {name.removeprefix('the ')}" for number in count(2))
+        later = (f"the {ordinal(number)} {name.split(' ', 1)[-1]}" for number in count(2))
         return next(found for found in chain([name], later) if found not in self.names.values())
 
     def each_one(self, noun: str) -> tuple[str, str]:
@@ -99,7 +105,7 @@ class Vocabulary:
 
 def introduced(name: str) -> str:
     """`a card` for `the card`, where it is first spoken of."""
-    if not name.startswith("the "):
+    article, _, noun = name.partition(" ")
+    if article not in ("the", "that"):
         return name
-    noun = name.removeprefix("the ")
     return noun if noun.startswith("one ") else f"an{noun}" if noun.startswith("other ") else indefinite(noun)

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Self, assert_never
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from rulekit.engine.story.wording import is_plural, listed, spaced
+from rulekit.engine.story.wording import OUT_OF_THE_GAME, is_plural, listed, spaced
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Expr, Fact, argument_of
-from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
-from rulekit.view.english.grammar import Claim, Proposition, ordinal, plural, possessive
+from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
+from rulekit.view.english.grammar import YOU, Claim, Proposition, ordinal, plural, possessive
 from rulekit.view.english.names import Vocabulary
 
 _FACTS = {
@@ -28,15 +28,15 @@ _OPERATORS |= {"/": "{} divided by {} (rounded down)", "mod": "the remainder of 
 # The functions whose words are always the same. `{item}` is what one of the first argument is called.
 _FUNCTIONS = {
     Builtin.ABS: "{} without its sign",
-    Builtin.AHEAD: "the space {1} ahead of {0}",
+    Builtin.AHEAD: "the space that {0} would reach by moving {1}",
     Builtin.BOTTOM: "the bottom {item} of {}",
     Builtin.CARDS_IN: "the {items} in {}",
     Builtin.COLUMN_NUMBER: "the column of {}",
     Builtin.DISTANCE: "the distance from {} to {}",
-    Builtin.DISTINCT: "{}, without repeats",
+    Builtin.DISTINCT: "{} (without repeats)",
     Builtin.FIRST: "the first of {}",
-    Builtin.ITEM: "the one in place {1} among {0}",
-    Builtin.KNOWN: "the cards in {1} that are known to {0}",
+    Builtin.ITEM: "the {item} at position {1} among {0}",
+    Builtin.KNOWN: "the cards in {1} known to {0}",
     Builtin.LAST: "the last of {}",
     Builtin.LINE: "the spaces in a line of up to {2} from {0} going {1}",
     Builtin.MAX: "the highest of {}",
@@ -47,10 +47,10 @@ _FUNCTIONS = {
     Builtin.PLAYER_IN_SEAT: "the player whose seat is {}",
     Builtin.PREVIOUS: "the player before {}",
     Builtin.RANDOM: "a random one of {}",
-    Builtin.REVERSED: "{}, in reverse order",
+    Builtin.REVERSED: "{} (in reverse order)",
     Builtin.ROUTE_DISTANCE: "the number of steps that {} must take to reach {}",
     Builtin.ROW_NUMBER: "the row of {}",
-    Builtin.SORTED: "{}, lowest first",
+    Builtin.SORTED: "{} (lowest first)",
     Builtin.SPACE_NUMBER: "the number of {}",
     Builtin.SPACE_NUMBERED: "the space whose number is {}",
     Builtin.SPACE_OF: "the space of {}",
@@ -58,6 +58,16 @@ _FUNCTIONS = {
     Builtin.SUM: "the total of {}",
     Builtin.TOP: "the top {item} of {}",
 }
+
+
+@frozen
+class Stock:
+    """How an amount is told: "you have", or "there are", so many of the things."""
+
+    subject: str
+    verb: str
+    one: str
+    many: str
 
 
 class Phrases(Vocabulary, ABC):
@@ -68,7 +78,7 @@ class Phrases(Vocabulary, ABC):
 
     def phrase(self, expr: Expr) -> str:
         value = self.values.get((expr.span, expr.type))
-        if value is None or expr.type == YESNO or isinstance(expr, logic.Literal):
+        if value is None or expr.type == YESNO or isinstance(expr, logic.Literal) or expr is self.measured:
             return self.described(expr)
         is_name = expr.type == PLAYER or (isinstance(expr, logic.LocalName) and expr.type != NUMBER)
         return value if is_name and value != "none" else f"{self.described(expr)} ({value})"
@@ -96,7 +106,7 @@ class Phrases(Vocabulary, ABC):
             case logic.Comprehension(element=logic.LocalName(number=n), clauses=[clause]) if (
                 n == clause.name.number
             ):
-                return f"the {self.each(clause, many=True)[0]}"
+                return f"the {self.some(clause, many=True)}"
             case logic.Comprehension():
                 return self._for_each(expr.element, expr.clauses)
             case logic.Leaders():
@@ -123,7 +133,7 @@ class Phrases(Vocabulary, ABC):
             case _ if expr.type == YESNO and self.is_claim(expr):
                 return f"whether {self.claim(expr)}"
             case logic.ColumnOf(row=holder) | logic.FaceOf(card=holder):
-                return f"the {self._column(expr.column, expr.type == NUMBER)} of {self.operand(holder)}"
+                return f"the {self.column(expr)} of {self.operand(holder)}"
             case logic.StateOf():
                 thing = self.belonging(
                     expr.holder, self.words.label(self.game.parts.variables[expr.variable].name)
@@ -132,13 +142,14 @@ class Phrases(Vocabulary, ABC):
             case logic.ForSeat():
                 return self._for_seat(expr)
             case logic.TokensOf():
-                has = Claim(self.holder(expr.holder), "have")
-                return f"the number of {self.token_nouns(expr.tokens)[1]} that {has}"
+                where = {BOX: "in", GAME: "in", SPACE: "on"}.get(expr.holder.type, "held by")
+                return f"the number of {self.token_nouns(expr.tokens)[1]} {where} {self.holder(expr.holder)}"
             case logic.Held():
                 things = self.game.parts.pawns if expr.type == PAWN else self.game.parts.piles
+                label = self.words.label(things[expr.first].name)
                 is_first = expr.type == PAWN and self.game.parts.pawns[expr.first].ordinal > 0
                 return self.belonging(
-                    expr.holder, "first " * is_first + self.words.label(things[expr.first].name)
+                    expr.holder, "first " * is_first + "cards " * (label == OUT_OF_THE_GAME) + label
                 )
             case logic.UseDefine(arguments=arguments):
                 if len(arguments) == 1:
@@ -149,7 +160,9 @@ class Phrases(Vocabulary, ABC):
             case logic.Apply():
                 return self._applied(expr)
             case logic.Old():
-                earlier = self.described(expr.operand)
+                if self.is_measured(expr.operand):
+                    return "what it was before"
+                earlier = self.operand(expr.operand)
                 return f"what {earlier} {'were' if expr.type.item else 'was'} before"
             case logic.Present():
                 return self.described(expr.operand)
@@ -163,6 +176,10 @@ class Phrases(Vocabulary, ABC):
             return expr.function not in _FUNCTIONS
         return not isinstance(expr, logic.ForSeat | logic.Present)
 
+    def is_measured(self, expr: Expr) -> bool:
+        plain = evolve(self, values={}, measured=None)
+        return self.measured is not None and plain.described(expr) == plain.described(self.measured)
+
     def holder(self, expr: Expr) -> str:
         return "the common pot" if expr.type == GAME else self.operand(expr)
 
@@ -175,22 +192,35 @@ class Phrases(Vocabulary, ABC):
     def term(self, use: logic.UseDefine) -> str:
         if use.define not in self.terms:
             self.terms.append(use.define)
-        name = self.game.defines[use.define].name.removeprefix("shown ")
+        name = self.game.defines[use.define].name.removeprefix("shown ").removesuffix("_of")
         return f'"{spaced(name)}"'
 
-    def setting_note(self, expr: Expr) -> str:
+    def setting(self, expr: Expr) -> str:
+        """What it is called, if it is a setting."""
         name = expr.span.text.lower()
-        return f" (the {spaced(name)})" if name in self.game.parts.settings else ""
+        if name not in self.game.parts.settings or not isinstance(expr, logic.Literal):
+            return ""
+        is_noun = not re.search(r"(ed|_from|_to|_at|_by)$", name) and expr.type != YESNO
+        return f"the {spaced(name)}" if is_noun else f'the setting "{spaced(name)}"'
 
-    def each(self, clause: Clause, *, many: bool = False) -> tuple[str, Self]:
+    def setting_note(self, expr: Expr) -> str:
+        return f" ({name})" if (name := self.setting(expr)) else ""
+
+    def each(self, clause: Clause) -> tuple[str, Self]:
         """As in "card in your hand whose suit is hearts", and the wording in which that card has a name."""
-        noun = self.item_noun(clause.source)
-        name, letter = self.each_one(noun)
-        inner = self.naming(clause.name.number, name)
-        text = (plural(noun) if many else noun) + letter + self._among(clause.source)
+        name, letter = self.each_one(self.item_noun(clause.source))
+        return self.some(clause, letter=letter), self.naming(clause.name.number, name)
+
+    def some(self, clause: Clause, *, many: bool = False, letter: str = "") -> str:
+        """The same words, for items that are not spoken of again."""
+        noun, narrowed = self.item_noun(clause.source), ""
         if clause.condition:
-            text += " " + relative(name, inner.claim(clause.condition), noun, many=many)
-        return text, inner
+            name, own_letter = self.each_one(noun)
+            narrowed = " " + relative(
+                name, self.naming(clause.name.number, name).claim(clause.condition), noun, many=many
+            )
+            letter = own_letter if name in narrowed else letter
+        return (plural(noun) if many else noun) + letter + self._among(clause.source) + narrowed
 
     def each_of(self, clauses: Sequence[Clause], word: str) -> tuple[str, Self]:
         texts, inner = [], self
@@ -202,6 +232,8 @@ class Phrases(Vocabulary, ABC):
     def _among(self, source: Expr) -> str:
         if pile := argument_of(Builtin.CARDS_IN, source):
             return f" in {self.operand(pile)}"
+        if owner := argument_of(Builtin.PAWNS_OF, source):
+            return " of yours" if self.operand(owner) == YOU else f" of {self.operand(owner)}"
         whole, nouns = self.described(source), f"the {plural(self.item_noun(source))}"
         is_narrowed = isinstance(source, logic.Range | logic.Literal) and whole.startswith(f"{nouns} ")
         return (
@@ -210,22 +242,29 @@ class Phrases(Vocabulary, ABC):
 
     def _for_each(self, element: Expr, clauses: Sequence[Clause]) -> str:
         lead, inner = self.each_of(clauses, "each")
+        if logic.is_local(element, clauses[-1].name.number) and len(clauses) == 2:
+            lead, inner = self.each_of(clauses[:1], "each")
+            return f"the {inner.some(clauses[1], many=True)} ({lead})"
         if len(clauses) == 1 and is_used_once(clauses[0], element) and not element.type == YESNO:
             return self.naming(clauses[0].name.number, lead.removeprefix("for ")).operand(element)
         return f"({inner.phrase(element)}, {lead})"
 
     def _leaders(self, expr: logic.Leaders) -> str:
         first, *others = expr.clauses
-        text, inner = self.each(first, many=True)
+        _, inner = self.each(first)
         lead, inner = inner.each_of(others, "some")
-        score, end = (
-            (expr.score.operand, "lowest")
-            if isinstance(expr.score, logic.Negate)
-            else (expr.score, "highest")
+        score, is_lowest = (
+            (expr.score.operand, True) if isinstance(expr.score, logic.Negate) else (expr.score, False)
         )
-        best = Claim(inner.operand(score), "be", end + f", {lead}" * bool(others))
-        name = inner.names[first.name.number]
-        return f"the {text}{', and' * bool(first.condition)} {relative(name, best, self.item_noun(first.source), many=True)}"
+        if (stock := inner.stock(score)) and stock.subject != "there":
+            best = Claim(stock.subject, "have", f"the {'fewest' if is_lowest else 'most'} {stock.many}")
+        else:
+            best = Claim(inner.operand(score), "be", "lowest" if is_lowest else "highest")
+        which = relative(inner.names[first.name.number], best, self.item_noun(first.source), many=True)
+        return (
+            f"the {self.some(first, many=True)}{', and of those the ones' * bool(first.condition)} {which}"
+            + f", {lead}" * bool(others)
+        )
 
     def _literal(self, expr: logic.Literal) -> str:
         parts, name, item = self.game.parts, expr.span.text.lower(), expr.type.item
@@ -241,11 +280,13 @@ class Phrases(Vocabulary, ABC):
             return f"the {plural(self.noun(item))} {link} {label}"
         return self.words.value(expr.type, expr.value) + self.setting_note(expr)
 
-    def _column(self, column: str, is_number: bool) -> str:
-        label = self.words.column_look(column).label
-        if "{n}" in label and (printed := re.sub(r"\s*[+-]?\{n\}", "", label).strip()):
-            return f'"{printed}" {"number" if is_number else "value"}'
-        return spaced(column) if "{n}" in label or not label else label
+    def column(self, expr: logic.ColumnOf | logic.FaceOf) -> str:
+        """A label is what is printed, and need not be a noun. So it stands in quotation marks before one."""
+        printed = re.sub(r"\s*[+-]?\{n\}", "", self.words.column_look(expr.column).label).strip()
+        if expr.column in (expr.type.name, "face") or (expr.type == NUMBER and not printed):
+            return printed or spaced(expr.column)
+        noun = self.noun(expr.type.innermost)
+        return f'"{printed or spaced(expr.column)}" {plural(noun) if expr.type.item else noun}'
 
     def _for_seat(self, expr: logic.ForSeat) -> str:
         thing = self.belonging(expr.holder, self.words.label(expr.name))
@@ -258,31 +299,63 @@ class Phrases(Vocabulary, ABC):
         )
         return f"{thing} ({usual}{''.join(odd)})"
 
-    def counted_things(self, expr: Expr, *, many: bool = True) -> str:
+    def stock(self, expr: Expr) -> Stock | None:
+        if isinstance(expr, logic.TokensOf):
+            return Stock(self.holder(expr.holder), "have", *self.token_nouns(expr.tokens))
+        if pile := argument_of(Builtin.PILE_SIZE, expr):
+            noun = self.item_noun(pile)
+            return Stock(
+                self.operand(pile), "have", noun + self._of_set(pile), plural(noun) + self._of_set(pile)
+            )
+        many = self._counted(expr)
+        return Stock("there", "be", self._counted(expr, many=False), many) if many else None
+
+    def _of_set(self, pile: Expr) -> str:
+        """The box has a pile for each set of cards."""
+        sets = self.game.parts.card_sets.values()
+        boxed = (cards.name for cards in sets if isinstance(pile, logic.Literal) and cards.box == pile.value)
+        return next((f" of the {self.words.label(name)}" for name in boxed), "") if len(sets) > 1 else ""
+
+    def _counted(self, expr: Expr, *, many: bool = True) -> str:
         """What a `size` or a `count` counts, as in "dice in the tray whose number is 6". Else nothing."""
         match expr:
             case logic.Apply(
                 function=Builtin.SUM, arguments=[logic.Comprehension(clauses=[clause]) as each]
             ) if each.element.type == YESNO:
                 tests = (clause.condition, each.element) if clause.condition else (each.element,)
-                return self.each(evolve(clause, condition=logic.And(YESNO, each.span, tests)), many=many)[0]
+                return self.some(evolve(clause, condition=logic.And(YESNO, each.span, tests)), many=many)
             case logic.Apply(function=Builtin.LENGTH, arguments=[logic.Comprehension(clauses=[clause])]):
-                return self.each(clause, many=many)[0]
+                return self.some(clause, many=many)
             case logic.Apply(function=Builtin.LENGTH | Builtin.PILE_SIZE, arguments=[items]):
                 noun = self.item_noun(items)
-                where = f" in {self.operand(items)}" if items.type == PILE else self._among(items)
+                where = (
+                    f"{self._of_set(items)} in {self.operand(items)}"
+                    if items.type == PILE
+                    else self._among(items)
+                )
                 return (plural(noun) if many else noun) + where
         return ""
 
     def _applied(self, expr: logic.Apply) -> str:
         first = expr.arguments[0]
-        if things := self.counted_things(expr):
+        if things := self._counted(expr):
             return f"the number of {things}"
         match expr.function, expr.arguments:
             case Builtin.PLAYER_IN_SEAT, [logic.Literal(value=seat)] if not self.setting_note(first):
                 return self.words.player(seat - 1)
             case Builtin.ITEM, [_, logic.Literal(value=place)] if place > 0:
                 return f"the {ordinal(place)} {self.item_noun(first)}{self._among(first)}"
+            case Builtin.FIRST | Builtin.LAST | Builtin.RANDOM, _ if not (
+                among := self._among(first)
+            ).startswith(" among"):
+                one = self.item_noun(first) + among
+                is_random = expr.function is Builtin.RANDOM
+                return f"a random {one}" if is_random else f"the {expr.function.name.lower()} {one}"
+            case Builtin.MAX | Builtin.MIN, [logic.ListOf(items=[_, _])]:
+                return f"the {'higher' if expr.function is Builtin.MAX else 'lower'} of {self.phrase(first)}"
+            case Builtin.SUM, [logic.Comprehension(element=test, clauses=clauses)] if test.type == YESNO:
+                lead, inner = self.each_of(clauses, "each")
+                return f"the number of times that {inner.claim(test)} (counting {lead})"
             case Builtin.SUM, _ if first.type.item == YESNO:
                 return f"the number of times that the answer is yes to {self.operand(first)}"
             case Builtin.SEAT_NUMBER, _:
@@ -309,10 +382,14 @@ def relative(name: str, condition: Proposition, noun: str, *, many: bool = False
     if not isinstance(condition, Claim):
         parts = [relative(name, part, noun, many=many) for part in condition.parts]
         is_plain = not condition.lead and all(isinstance(part, Claim) for part in condition.parts)
-        return f" {condition.joiner} ".join(parts) if is_plain else f"(where {condition})"
+        if is_plain and not any(part.startswith("where") for part in parts):
+            return f" {condition.joiner} ".join(parts)
+        return f"(where {condition})"
     if condition.subject == name:
         pronoun = "who" if noun in ("player", "winner") else "that"
         return f"{pronoun} {evolve(condition, subject=plural(noun) if many else noun).predicate}"
+    if condition.verb == "have done" and condition.rest.endswith(name) and name not in condition.subject:
+        return f"that {str(condition).removesuffix(name).rstrip()}"
     owned = re.fullmatch(
         rf"{re.escape(name)}'s (.+)|the ((?:(?! of ).)+) of {re.escape(name)}", condition.subject
     )

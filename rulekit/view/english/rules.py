@@ -59,10 +59,9 @@ def _reaction(teller: Statements, reaction: Reaction) -> list[Sentence]:
     tests = []
     for test in guard.parts if isinstance(guard, logic.And) else [guard] if guard else []:
         match test:
-            case logic.Compare(
-                sign="==", left=logic.LocalName(number=n), right=logic.Literal() as constant
-            ) if (
-                n < len(slots)
+            case logic.Compare(sign="==", left=logic.LocalName(number=n), right=constant) if (
+                _is_constant(constant)
+                and n < len(slots)
                 and slots[n] != YOU
                 and slots[n] == introduced(teller.names[n]) != teller.names[n]
             ):
@@ -83,6 +82,10 @@ def _reaction(teller: Statements, reaction: Reaction) -> list[Sentence]:
     return with_condition(f"{trigger}, if", condition, body) if condition else [sentence(trigger, body)]
 
 
+def _is_constant(expr: Expr) -> bool:
+    return all(isinstance(part, logic.Literal | logic.Held) for part in expr.walk())
+
+
 def terms_in_words(teller: Statements) -> Iterator[Sentence]:
     """Explains each define that has been called by its name. Doing so may bring up more."""
     game = teller.game
@@ -94,8 +97,8 @@ def terms_in_words(teller: Statements) -> Iterator[Sentence]:
             uses.get(local) or logic.LocalName(NUMBER, body.span, local) for local in define.parameters
         )
         for argument in arguments:
-            noun = inner.noun(argument.type) if argument.number in uses else "thing"
-            inner = inner.naming(argument.number, inner.unused(f"the {noun}"))
+            name = inner.definite(argument.type) if argument.number in uses else "the thing"
+            inner = inner.naming(argument.number, inner.unused(name))
         heading = Statements(teller.words, {n: introduced(name) for n, name in inner.names.items()})
         use = logic.UseDefine(body.type, body.span, number, arguments)
         if body.type == YESNO:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Self, assert_never
 
-from rulekit.engine.story.wording import listed, spaced
+from attrs import evolve
+
+from rulekit.engine.story.wording import OUT_OF_THE_GAME, listed, spaced
 from rulekit.model import logic
 from rulekit.model.game import Event, Slot
 from rulekit.model.logic import Block, Expr, Fact, Stmt, expressions_in
-from rulekit.model.types import BOX, PILE, PLAYER, YESNO, Type
+from rulekit.model.types import BOX, GAME, PILE, PLAYER, YESNO, Type
 from rulekit.view.english.conditions import Conditions
 from rulekit.view.english.grammar import (
     Claim,
@@ -71,18 +73,21 @@ class Statements(Conditions):
         say = self.phrase
         match it:
             case logic.Put(card=cards) | logic.PutAll(cards=cards):
-                what = f"all of {say(cards)}" if cards.type == PILE else self.operand(cards)
+                what = f"all that is in {say(cards)}" if cards.type == PILE else self.operand(cards)
+                if say(it.target) == f"the cards {OUT_OF_THE_GAME}" and not it.under:
+                    return f"take {what} {OUT_OF_THE_GAME}"
                 return f"put {what} {'under' if it.under else 'on'} {say(it.target)}"
             case logic.Draw():
                 noun = self.item_noun(it.source)
-                what = self._so_many(it.count, noun, plural(noun))
-                return f"draw {what} from {say(it.source)}, to go {'under' if it.under else 'on'} {say(it.target)}"
+                what, way = self._so_many(it.count, noun, plural(noun)), "under" if it.under else "on"
+                them = "it" if what == f"1 {noun}" else "them"
+                return f"draw {what} from {say(it.source)} and put {them} {way} {say(it.target)}"
             case logic.Shuffle():
                 return f"shuffle {say(it.pile)}"
             case logic.Transfer():
                 return self._transfer(it)
             case logic.Move():
-                return f"move {say(it.pawn)} by {self._so_many(it.steps, 'space', 'spaces')}"
+                return self._move(it)
             case logic.Jump():
                 return f"{Claim(say(it.pawn), 'jump')} straight to {say(it.space)}, and lands there"
             case logic.Place():
@@ -96,6 +101,11 @@ class Statements(Conditions):
                     return f"from now on, {self.claim(target, bool(value.value))}"
                 yes, no = ([sentence(f"from now on, {self.claim(target, way)}")] for way in (True, False))
                 return [*with_condition("if", self.claim(value), yes), sentence("otherwise", no)]
+            case logic.SetTo(target=logic.StateOf(holder=holder), value=value) if (
+                holder.type,
+                value.type,
+            ) == (GAME, PLAYER):
+                return str(Claim(self.operand(value), "become", say(it.target)))
             case logic.SetTo():
                 return str(Claim(say(it.target), "become", say(it.value)))
             case logic.AddTo():
@@ -132,6 +142,8 @@ class Statements(Conditions):
                 return "from now on, turns go round the other way"
             case logic.EverybodyReturns():
                 return "everybody is back in play, and nobody has to miss a turn or a race"
+            case logic.Win(players=logic.Leaders()):
+                return f"the game ends, and the winners are {say(it.players)}"
             case logic.Win():
                 return f"the game ends, and {Claim(self._people(it.players), 'win')}"
             case logic.Finish():
@@ -162,8 +174,8 @@ class Statements(Conditions):
             case logic.Expect():
                 return with_condition("it must be true that", self.claim(it.condition))
             case logic.StackPile():
-                cards = listed([self.words.card(fitting[0]) for fitting in it.cards])
-                return f"arrange {say(it.pile)} so that it begins, from the top, with {cards}"
+                top = listed([self.words.card(fitting[0]) for fitting in it.cards])
+                return f"arrange {say(it.pile)} so that it begins, from the top, with {top}"
             case logic.StackDie():
                 faces = self.words.value(Type("list", self.game.parts.dice[it.die].type), it.faces)
                 return f"{self._die(it.die)} is going to show {faces}"
@@ -184,7 +196,19 @@ class Statements(Conditions):
     def _so_many(self, amount: Expr, one: str, many: str) -> str:
         if isinstance(amount, logic.Literal):
             return f"{amount.value:,} {one if abs(amount.value) == 1 else many}{self.setting_note(amount)}"
+        if isinstance(amount, logic.Conditional):
+            then, otherwise = (self._so_many(side, one, many) for side in (amount.then, amount.otherwise))
+            return f"({then} if {self.claim(amount.condition)}, otherwise {otherwise})"
         return f"as many {many} as {self.operand(amount)}"
+
+    def _move(self, it: logic.Move) -> str:
+        steps, way = (it.steps.operand, "back ") if isinstance(it.steps, logic.Negate) else (it.steps, "")
+        if isinstance(steps, logic.Literal) and steps.value < 0 and not way:
+            steps, way = evolve(steps, value=-steps.value), "back "
+        words = f"move {self.phrase(it.pawn)} {way}by {self._so_many(steps, 'space', 'spaces')}"
+        if isinstance(steps, logic.ColumnOf) and (label := self.game.parts.look(steps.column).negative_label):
+            return f'{words}, and the other way for "{label.replace("{n}", "").strip()}"'
+        return words
 
     def _die(self, name: str) -> str:
         is_only = len(self.game.parts.dice) == 1 and not self.game.parts.look(name).label
@@ -200,11 +224,11 @@ class Statements(Conditions):
         what, limit = f"all the {many}", ""
         if it.amount:
             what = self._so_many(it.amount, one, many)
-            limit = ", if there is one" if what == f"1 {one}" else ", or all that there are if that is fewer"
+            limit = ", if there is one" if what == f"1 {one}" else ", as far as there are enough"
         if it.giver.type == PLAYER and it.amount:
             return f"{Claim(giver, 'give', what)} to {taker}{limit}"
         if it.taker.type == PLAYER and it.giver.type == BOX:
-            return f"{Claim(taker, 'take', what)} from the box{limit}"
+            return f"from the box, {Claim(taker, 'take', what)}{limit}"
         return f"move {what} from {giver} to {taker}{limit}"
 
     def _if(self, it: logic.IfElse, word: str) -> list[Sentence]:
@@ -239,6 +263,8 @@ class Statements(Conditions):
             noun, (each, _) = self.item_noun(it.options), self._going_through(it.options, it.local)
             inner = self.naming(it.local, self.unused(f"the chosen {plural(noun) if it.counts else noun}"))
             what = indefinite(each)
+            if isinstance(it.options, logic.ListOf) and it.options.items:
+                what = listed([*map(self.operand, it.options.items)], "or")
             if it.counts:
                 what = f"{' to '.join(map(self.operand, it.counts))} {plural(noun)}{each.removeprefix(noun)}"
             so_that = f", so that {inner.claim(it.condition)}" if it.condition else ""

@@ -1,0 +1,139 @@
+"""Says why a condition of a law or an example failed, and puts a fault's quotations of code into words."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from rulekit.core.lowering.probes import telling_parts
+from rulekit.engine.story.wording import Wording, spaced
+from rulekit.model import logic
+from rulekit.model.game import Game
+from rulekit.model.logic import Expr, expressions_in
+from rulekit.model.types import NUMBER, PAWN, SPACE, YESNO, Type
+from rulekit.spans import Span
+from rulekit.view.english.conditions import turned
+from rulekit.view.english.grammar import Claim, Sentence, indented_lines, sentence
+from rulekit.view.english.rules import terms_in_words
+from rulekit.view.english.simplify import simplified
+from rulekit.view.english.statements import Statements
+
+Values = Sequence[tuple[str, str]]
+
+
+def what_is_wrong(game: Game, line: Span | None, values: Values) -> str:
+    """`line` is the condition that failed, and `values` came with it, by the text of each part."""
+    condition = next((part for part in _expressions(game) if part.span == line and part.type == YESNO), None)
+    if condition is None:
+        return ""
+    teller = Statements(Wording(game), values=_by_place(game, condition, dict(values)))
+    return _paragraph([*_failed(teller, simplified(game, condition)), *terms_in_words(teller)])
+
+
+def without_code(game: Game, problem: str) -> str:
+    """A fault quotes a name or an expression in backticks."""
+
+    def in_words(quoted: re.Match[str]) -> str:
+        parts = (part for part in _expressions(game) if isinstance(part, logic.Present))
+        if found := next((part for part in parts if part.span.headline == quoted[1]), None):
+            return Statements(Wording(game)).phrase(simplified(game, found))
+        return f'"{spaced(quoted[1])}"'
+
+    told = re.sub(r"`([^`]+)`", in_words, problem)
+    return re.sub(r"(^|: )the ", r"\1The ", told).replace(" is none here,", " does not exist here,")
+
+
+def _expressions(game: Game) -> Iterator[Expr]:
+    for law in game.laws:
+        roots = [*law.always, *law.sometimes, *(found.guard for found in law.reactions if found.guard)]
+        yield from (part for root in roots for part in root.walk())
+        yield from (part for reaction in law.reactions for part in expressions_in(reaction.body))
+    yield from (part for example in game.examples for part in expressions_in(example.steps))
+    yield from (part for rule in game.rules for part in rule.expressions())
+    yield from (part for bot in game.bots for root in bot.accepts.values() for part in root.walk())
+    yield from (part for define in game.defines for part in define.body.walk())
+
+
+def _by_place(game: Game, condition: Expr, values: dict[str, str]) -> dict[tuple[Span, Type], str]:
+    parts = list(condition.walk())
+    loops = (part for part in parts if isinstance(part, logic.Comprehension | logic.Leaders))
+    bound = {clause.name.number for loop in loops for clause in loop.clauses}
+    named = [part for part in parts if isinstance(part, logic.LocalName) and part.number not in bound]
+    pawns = {Wording(game).pawn(pawn) for pawn in range(len(game.parts.pawns))}
+    found = {}
+    for part in [*telling_parts(condition), *named]:
+        value = values.get(" ".join(part.span.text.split()))
+        # A pawn and its space are written alike, and only one of them has been kept.
+        if value is not None and (part.type not in (PAWN, SPACE) or (value in pawns) == (part.type == PAWN)):
+            found[part.span, part.type] = value
+    return found
+
+
+def _paragraph(sentences: Sequence[Sentence]) -> str:
+    return " ".join(line.strip() for line in indented_lines(sentences))
+
+
+def _failed(teller: Statements, condition: Expr, holds: bool = True) -> list[Sentence]:
+    """How the condition is not as `holds` says."""
+    if isinstance(condition, logic.Not):
+        return _failed(teller, condition.operand, not holds)
+    if told := _measured(teller, condition, holds):
+        return [sentence(told)]
+    now, wanted = teller.claim(condition, not holds), teller.claim(condition, holds)
+    if (
+        isinstance(wanted, Claim)
+        and wanted.verb in ("be", "have done")
+        and now == evolve(wanted, holds=not wanted.holds)
+    ):
+        return [sentence(f"{now}, but {_should(evolve(wanted, rest=''))}")]
+    return [sentence(str(now)), sentence("that should not be so")]
+
+
+def _measured(teller: Statements, condition: Expr, holds: bool) -> str:
+    """As in "Player 1 has 3 coins, but should have at least 4", if the value is known."""
+    source = ""
+    if isinstance(condition, logic.Compare):
+        condition = turned(condition)
+        subject, target = condition.left, condition.right
+        teller = evolve(teller, measured=subject)
+        if (number := _number(teller, target)) is not None and not isinstance(target, logic.Literal):
+            source = f": that is {teller.described(target)}"
+            condition = evolve(condition, right=logic.Literal(NUMBER, target.span, number))
+    elif isinstance(condition, logic.InList | logic.InRange):
+        subject = condition.item
+        teller = evolve(teller, measured=subject)
+    else:
+        return ""
+    value, wanted = teller.values.get((subject.span, subject.type)), teller.claim(condition, holds)
+    if value is None or subject.type == YESNO or not isinstance(wanted, Claim):
+        return ""
+    now = teller.is_value(subject, "nothing" if value == "none" else value)
+    if (stock := teller.stock(subject)) and stock.subject == wanted.subject:
+        now = Claim(stock.subject, stock.verb, f"{value} {stock.one if value == '1' else stock.many}")
+        wanted = evolve(
+            wanted,
+            rest=wanted.rest.replace(f" {stock.many}", "", 1)
+            if source or stock.verb == "be"
+            else wanted.rest,
+        )
+    if now.subject != wanted.subject:
+        return ""
+    if not wanted.holds and now.rest == wanted.rest:
+        return f"{now}, but {_should(evolve(wanted, rest=''))}{source}"
+    return f"{now}, but {_should(wanted)}{source}"
+
+
+def _number(teller: Statements, expr: Expr) -> int | None:
+    digits = teller.values.get((expr.span, expr.type), "").replace(",", "")
+    return int(digits) if expr.type == NUMBER and digits.lstrip("-").isdigit() else None
+
+
+def _should(wanted: Claim) -> str:
+    words = [
+        "there" * (wanted.subject == "there"),
+        "should",
+        "not" * (not wanted.holds),
+        wanted.verb.removesuffix(" done"),
+        wanted.rest,
+    ]
+    return " ".join(filter(None, words))
