@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from attrs import evolve, frozen
 
 from rulekit.base.spans import Span
-from rulekit.conform.explain import what_is_wrong
 from rulekit.conform.results import Change
+from rulekit.conform.results import CausingLine, Change
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
 from rulekit.engine.machine import prepare
 from rulekit.loader.partial import game_without, top_layer
@@ -15,6 +15,8 @@ from rulekit.loader.variants.layers import Layer
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.syntax.tree import Node
+from rulekit.view.english.edits import edit_in_words
+from rulekit.view.english.failures import what_is_wrong, without_code
 
 _MOST_LOADS = 100
 _NO_PART_IN_PLAY = {"about", "accept", "credit", "drawings", "example", "flaw", "looks", "note"}
@@ -52,7 +54,7 @@ def changes_of(game: Game, runs: Sequence[ExampleRun]) -> list[Change]:
         if key not in accepted:
             origins = (layer for layer in top.lineage() if key in _titles(layer, "example", "accept"))
             by_origin[[*origins][-1]].append(key)
-    causes: dict[str, tuple[Span, ...]] = {}
+    causes: dict[str, tuple[CausingLine, ...]] = {}
     for origin, keys in by_origin.items():
         causes |= _causes(top, origin, keys, with_laws=any(changed[key].example.laws for key in keys))
     return [_change(game, run, key in accepted, causes.get(key)) for key, run in changed.items()]
@@ -66,7 +68,7 @@ def needless_accepts(game: Game, runs: Sequence[ExampleRun]) -> list[Span]:
     return [line for line in lines if top and line.file.path == top.file.path]
 
 
-def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[Span, ...] | None) -> Change:
+def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[CausingLine, ...] | None) -> Change:
     example, breach, fault = run.example, run.breach, run.fault
     line, values = (breach.site.span, breach.values) if breach else (fault.span if fault else None, ())
     problem = breach.problem if breach else fault.problem if fault else ""
@@ -76,7 +78,7 @@ def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[Span, ...
         example.span,
         fits=breach is not None,
         line=line,
-        now=problem or what_is_wrong(game, line, values),
+        now=without_code(game, problem) or what_is_wrong(game, line, values),
         values=values,
         causes=causes,
         accepted=accepted,
@@ -105,7 +107,7 @@ def _accepted(game: Game, top: Layer, keys: Sequence[str]) -> set[str]:
 
 def _causes(
     top: Layer, origin: Layer, keys: Sequence[str], *, with_laws: bool
-) -> Mapping[str, tuple[Span, ...]]:
+) -> Mapping[str, tuple[CausingLine, ...]]:
     """Takes away the lines that came after `origin`, last first, and blames each whose loss shows."""
     items = [item for layer in top.lineage() if layer not in origin.lineage() for item in layer.items]
     left_out = {
@@ -118,15 +120,18 @@ def _causes(
     if not game:
         return {}
     results = _results(game, keys)
-    causes: dict[str, list[Span]] = {key: [] for key in results}
-    for lines, game in _ever_fewer(top, [item for item in items if item not in left_out], left_out):
-        if game is None:
+    causes: dict[str, list[CausingLine]] = {key: [] for key in results}
+    for lines, without in _ever_fewer(top, [item for item in items if item not in left_out], left_out):
+        if without is None:
             return {key: tuple(found) for key, found in causes.items() if found}
-        for key, result in _results(game, [key for key in results if results[key]]).items():
+        for key, result in _results(without, [key for key in results if results[key]]).items():
             if result != results[key]:
                 # What else would ail an example that cannot be played is beside the point.
                 results[key] = _Result() if results[key].problem and not causes[key] else result
-                causes[key][:0] = (line.span for line in lines)
+                causes[key][:0] = (
+                    CausingLine(line.span, edit_in_words(line, without, game)) for line in lines
+                )
+        game = without
         if not any(results.values()):
             break
     return {key: tuple(found) for key, found in causes.items()}

@@ -1,6 +1,6 @@
 """Explains a game that does not end: the position that comes back, or what has stopped changing."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from attrs import evolve, frozen
@@ -11,7 +11,7 @@ from rulekit.conform.cases import Case
 from rulekit.conform.findings import Finding
 from rulekit.conform.position_words import frozen_facts, position_facts
 from rulekit.conform.referee import Referee
-from rulekit.engine.machine import Machine
+from rulekit.conform.stalled_rules import stalled_rules
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import counted
@@ -82,7 +82,7 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     finding = evolve(finding, answers=tuple(recorder.answers))
     lead = f"A game of {counted(finding.players, 'player')} was still going after {counted(limit, 'turn')}."
     late_hits = [now - then for now, then in zip(machine.hits, halfway_hits, strict=True)]
-    stalled = list(_stalled(machine, late_hits, needed))
+    stalled = list(stalled_rules(machine, positions[limit // 2 :], late_hits, needed))
     longer = min(_LONGER * limit, limits.TURNS)
     allow_more = f"If the game is only long, allow it more: limit {longer} turns"
     machine.source = recorder.inner
@@ -112,7 +112,7 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     lines += [f"  {fact}" + (f" (Since turn {turn}.)" if 0 < turn < since else "") for turn, fact in facts]
     lines += stalled
     if (clock or not facts) and longer > limit:
-        doubt = f"The rules read `{clock}`, so it may yet end." if clock else "Things still change."
+        doubt = f"The rules count the {clock}, so it may yet end." if clock else "Things still change."
         lines.append(f"{doubt} {allow_more}")
     last = min(limit, since + finding.players)
     telling = {*onsets[-_TURNING_POINTS:], *range(since + 1, last + 1)}
@@ -120,11 +120,11 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
 
 
 def _clock_read(game: Game) -> str:
-    """`turn_number` or `round_number`, if a rule or a bot reads it."""
+    """Turns or rounds, if a rule or a bot reads their number."""
     parts = [part for rule in game.rules for part in rule.expressions()]
     parts += [part for bot in game.bots for condition in bot.accepts.values() for part in condition.walk()]
     read = {part.fact for part in game.with_defines(parts) if isinstance(part, logic.Status)}
-    return next((name for name in ("turn_number", "round_number") if name in read), "")
+    return next((f"{unit}s" for unit in ("turn", "round") if f"{unit}_number" in read), "")
 
 
 def _cycle(positions: Sequence[Position]) -> tuple[int, int] | None:
@@ -137,19 +137,3 @@ def _cycle(positions: Sequence[Position]) -> tuple[int, int] | None:
         if start < min(last // 2, last - 2 * period + 1):
             return start + 1, period
     return None
-
-
-def _stalled(machine: Machine, late_hits: Sequence[int], needed: Collection[int]) -> Iterator[str]:
-    """The rules that keep coming up and never go one way, and the endings that never come up."""
-    rules = {rule.name: rule for rule in machine.game.rules}
-    points = list(zip(machine.program.points, late_hits, strict=True))
-    firing = {point.owner for point, hits in points if point.kind == "rule" and hits}
-    missed = [points[number][0] for number in sorted(needed, reverse=True) if not late_hits[number]]
-    stuck = {point.owner: point.span for point in missed if point.kind == "then"}
-    for name, rule in rules.items():
-        endings = (isinstance(s, logic.Win | logic.Finish) for s in rule.statements())
-        if name in firing and name in stuck:
-            yield f"Rule {name} still comes up, but `{stuck[name].headline}` no longer holds:"
-            yield f'  "{rule.sentence}"'
-        elif name not in firing and any(endings):
-            yield f'Rule {name}, which would end it, never comes up: "{rule.sentence}"'

@@ -12,7 +12,6 @@ from rulekit.base.spans import Span
 from rulekit.conform import saved_failures, shrink
 from rulekit.conform.endless import explain_endless
 from rulekit.conform.example_writer import example_for
-from rulekit.conform.explain import what_is_wrong
 from rulekit.conform.findings import Finding
 from rulekit.conform.position_words import position_facts
 from rulekit.conform.referee import GAME_ENDS, Referee, Violation, violations_on
@@ -27,6 +26,7 @@ from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
 from rulekit.engine.story.layout import story_lines
 from rulekit.model.game import Game
+from rulekit.view.english.failures import what_is_wrong, without_code
 
 # Several broken laws share the effort of this many.
 _FULL_SHRINKS = 2
@@ -127,6 +127,7 @@ def _told(
     except InputError as error:
         # That is no reason to lose the report.
         unsaved = str(error)
+    fault = without_code(game, violation.problem)
     steps = [step for step in machine.steps[: violation.steps_before] if step.turn in turns]
     return Failure(
         "law",
@@ -137,7 +138,7 @@ def _told(
         story=tuple(story_lines(steps)),
         line=violation.span,
         values=violation.values,
-        explanation=(violation.problem,) if violation.problem else (),
+        explanation=(fault,) if fault else (),
         replay=saved,
         unsaved=unsaved,
         endless=finding.endless,
@@ -145,7 +146,7 @@ def _told(
         position=tuple(position_facts(machine, before)) if before else (),
         last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),
         rest_of_turn=tuple(story_lines(machine.steps[violation.steps_before :]))[1:],
-        problem=violation.problem or what_is_wrong(game, violation.span, violation.values),
+        problem=fault or what_is_wrong(game, violation.span, violation.values),
         cut=cut and violation.steps_before == len(machine.steps),
     )
 
@@ -153,7 +154,7 @@ def _told(
 def example_failure(game: Game, run: ExampleRun) -> Failure:
     example, fault = run.example, run.fault
     breach = None if run.outcome is ExampleOutcome.FAULT else run.breach
-    problem = breach.problem if breach else fault.problem if fault else ""
+    problem = without_code(game, breach.problem if breach else fault.problem if fault else "")
     if fault and run.outcome is ExampleOutcome.FAULT:
         problem = f"In {fault.owner}: {problem}"
     line, values = (breach.site.span, breach.values) if breach else (fault.span if fault else None, ())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rulekit.engine.holdings import Holding, holdings
 from rulekit.engine.machine import Machine
 from rulekit.engine.state import Position
-from rulekit.engine.story.wording import capitalised, counted, listed
+from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model.types import PLAYER, SPACE
 
 _MOST_FACTS = 12
@@ -24,7 +24,7 @@ def position_facts(machine: Machine, position: Position) -> list[str]:
     ]
     for pile, cards in enumerate(position.piles):
         if len(cards) > _CARDS_SHOWN or any(position.unseen[card] for card in cards):
-            facts.append(f"{words.pile(pile)} has {counted(len(cards), 'card')}.")
+            facts.append(f"{words.pile(pile)} has {_so_many(machine, cards)}.")
         elif cards:
             facts.append(f"{words.pile(pile)}, from the top:")
             facts += [f"  {words.card(card)}" for card in reversed(cards)]
@@ -55,7 +55,7 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
             else:
                 roaming.append((_last_change(within), fact))
     histories += [
-        ([len(p.piles[pile]) for p in positions], f"{words.pile(pile)} has {counted(len(cards), 'card')}.")
+        ([len(p.piles[pile]) for p in positions], f"{words.pile(pile)} has {_so_many(machine, cards)}.")
         for pile, cards in enumerate(last.piles)
         if len(cards) != len(positions[0].piles[pile])
     ]
@@ -70,6 +70,10 @@ def frozen_facts(machine: Machine, positions: Sequence[Position]) -> list[tuple[
     since = max((turn for turn, _ in settled), default=0) or half
     settled += [(turn, fact) for turn, fact in roaming if turn <= since]
     return [(turn, capitalised(fact)) for turn, fact in settled[:_MOST_FACTS]]
+
+
+def _so_many(machine: Machine, cards: Sequence[int]) -> str:
+    return machine.wording.hidden(cards) if cards else "nothing"
 
 
 def _last_change(history: Sequence[object]) -> int:

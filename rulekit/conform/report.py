@@ -1,6 +1,5 @@
 """Puts a suite's results into words, and into JSON."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
@@ -13,13 +12,13 @@ from rulekit.conform.results import Change, Conformance, Failure, Gap
 from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.loader import library
 from rulekit.model.game import Game, player_range
+from rulekit.view.english.failures import Values
 
 _LONGEST_STORY = 70
 _TOLD_IN_FULL = 3
 _LONGEST_TURN = 30
 _CUT_TURN = 10
 _WIDEST_QUOTE = 70
-_PLAIN_NAME = re.compile(r"[\w.]+")
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
@@ -46,13 +45,13 @@ def _passed(results: Sequence[Conformance]) -> str:
     return f"passed, with {listed(doubts)}" if doubts else "passed"
 
 
-def result_lines(result: Conformance) -> Iterator[str]:
+def result_lines(result: Conformance, *, code: bool = False) -> Iterator[str]:
     yield f"{result.game.title} ({result.game.id}): {_passed([result]) if result.ok else 'FAILED'}"
     yield from _indented(_summary(result))
     open_changes = [change for change in result.changes if not change.accepted]
     for change in open_changes:
         yield ""
-        yield from change_lines(change)
+        yield from change_lines(change, code=code)
     if open_changes:
         game = result.game
         has_file = not game.overrides and len(library.parts_of(game.reference, game.sources)) == 1
@@ -63,7 +62,7 @@ def result_lines(result: Conformance) -> Iterator[str]:
         yield from (change.accept_line for change in open_changes)
     for number, failure in enumerate(result.failures):
         yield ""
-        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL)
+        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL, code=code)
 
 
 def last_line(results: Sequence[Conformance], seed: int) -> str:
@@ -128,18 +127,14 @@ def _summary(result: Conformance) -> Iterator[str]:
         yield f"A fault in 1 random game in {result.rules_out:,} would have shown, 19 times in 20."
 
 
-def change_lines(change: Change) -> list[str]:
+def change_lines(change: Change, *, code: bool = False) -> list[str]:
     what = "comes out differently" if change.fits else "no longer fits"
     lines = []
     if earlier := change.earlier_accept:
         lines.append(f"It is accepted at {_place(earlier)}, but as it came out there.")
-    if change.fits and change.line:
-        lines.append(f"Expected: {' '.join(change.line.text.split())}")
-    elif change.line and change.line != change.place:
-        lines.append(f"At:       {_quoted(change.line)} ({_place(change.line)})")
-    values = "; ".join(f"{name} is {value}" for name, value in change.values)
-    lines.append(f"Now:      {change.now or values or 'That is not so.'}")
-    lines += [f"Cause:    {_quoted(line)} ({_place(line)})" for line in change.causes or ()]
+    lines += evidence_lines(f"Now:      {change.now}", line=change.line, values=change.values, code=code)
+    for cause in change.causes or ():
+        lines += evidence_lines(f"Cause:    {cause.words}", line=cause.place, code=code)
     if not change.causes:
         lines.append(
             f"Cause:    {'not known' if change.causes is None else 'none here; it fails in the base too'}"
@@ -164,8 +159,8 @@ def _gap_line(gap: Gap) -> str:
     return f"{what} ({_place(gap.place)})" + (", except in an example." if gap.reached_by_example else ".")
 
 
-def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
-    """`brief` leaves the story to the replay, if there is one."""
+def failure_lines(failure: Failure, *, brief: bool = False, code: bool = False) -> list[str]:
+    """`brief` leaves the story to the replay, if there is one. `code` adds the line, and an example."""
     place = f" ({_place(failure.place)})" if failure.place else ""
     if failure.kind == "example":
         head = f'Example "{failure.law}" does not come out as written{place}'
@@ -176,9 +171,9 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
     if failure.endless:
         paragraphs += [] if brief else [list(failure.explanation), _stuck_turns(failure)]
     elif failure.kind == "sometimes":
-        paragraphs.append(evidence_lines(failure.line, failure.values, failure.explanation))
+        paragraphs.append(evidence_lines(*failure.explanation, line=failure.line, code=code))
     elif not brief:
-        paragraphs += [*_how_it_came_about(failure), _what_is_wrong(failure)]
+        paragraphs += [*_how_it_came_about(failure), _what_is_wrong(failure, code)]
     elif failure.problem:
         paragraphs.append([f"What is wrong: {failure.problem}"])
     ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
@@ -186,9 +181,11 @@ def failure_lines(failure: Failure, *, brief: bool = False) -> list[str]:
         ways_on.append(f"No replay was saved. {failure.unsaved}")
     if failure.kind != "example" and failure.law not in (NO_FAULTS, CONSERVED):
         ways_on.append(f'If you mean it to be so, add the line: waive law {failure.law} "Your reason."')
+    if failure.example and not (brief or code):
+        ways_on.append("`--code` adds an example that keeps it as a test.")
     paragraphs.append(ways_on)
     lines = [head, *_indented(line for part in paragraphs if part for line in (*part, ""))][:-1]
-    if failure.example and not brief:
+    if failure.example and code and not brief:
         # Not indented, so that it can be pasted as it is.
         lines += [
             "  To keep it as a test, paste this into your rule file:",
@@ -230,27 +227,18 @@ def _how_it_came_about(failure: Failure) -> list[list[str]]:
     return [[f"{lead}.{' Before that turn:' * bool(failure.position)}", *_indented(failure.position)], story]
 
 
-def _what_is_wrong(failure: Failure) -> list[str]:
-    """Values that only the writer of the rules can read are left to the JSON, if a sentence tells it."""
-    sentence = failure.problem or (
-        "What the example expects is not so."
-        if failure.kind == "example"
-        else f'"{failure.sentence}" is not true now.'
+def _what_is_wrong(failure: Failure, code: bool) -> list[str]:
+    return evidence_lines(
+        f"What is wrong: {failure.problem}", line=failure.line, values=failure.values, code=code
     )
-    lines = [f"What is wrong: {sentence}"]
-    if failure.line:
-        lines += [f"At {_place(failure.line)}:", *excerpt(failure.line)]
-    values = (pair for pair in failure.values if not failure.problem or _PLAIN_NAME.fullmatch(pair[0]))
-    return lines + _indented(f"{name} is {value}" for name, value in values)
 
 
-def evidence_lines(
-    line: Span | None, values: Sequence[tuple[str, str]], explanation: Sequence[str]
-) -> list[str]:
-    lines = list(explanation)
-    if line:
-        lines += [f"{'At' if explanation else 'Now this is not true, at'} {_place(line)}:", *excerpt(line)]
-    return lines + _indented(f"{name} is {value}" for name, value in values)
+def evidence_lines(words: str, *, line: Span | None, values: Values = (), code: bool) -> list[str]:
+    """`words` with their place and, if the `code` is asked for, with the line and its values."""
+    lines = f"{words} ({_place(line)})".splitlines() if line else words.splitlines()
+    if code and line:
+        lines += [*excerpt(line), *_indented(f"{name} is {value}" for name, value in values)]
+    return lines
 
 
 class _OfAGame(Protocol):
@@ -317,6 +305,7 @@ def _change_json(change: Change) -> dict[str, object]:
         "expected": change.line.text if change.fits and change.line else None,
         "now": change.now or None,
         "values": dict(change.values),
-        "causes": None if change.causes is None else [*map(place_json, change.causes)],
+        "causes": None if change.causes is None else [place_json(cause.place) for cause in change.causes],
+        "reasons": [cause.words for cause in change.causes or ()],
         "accept": change.accept_line,
     }

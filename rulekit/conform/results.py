@@ -49,6 +49,14 @@ class Failure:
 
 
 @frozen
+class CausingLine:
+    """A line of a variant, and what it does, in `words`."""
+
+    place: Span
+    words: str
+
+
+@frozen
 class Change:
     """An inherited example that comes out differently or, unless it `fits`, cannot be played any more.
 
@@ -62,7 +70,7 @@ class Change:
     line: Span | None
     now: str
     values: tuple[tuple[str, str], ...]
-    causes: tuple[Span, ...] | None
+    causes: tuple[CausingLine, ...] | None
     accepted: bool
     earlier_accept: Span | None
     accept_line: str

@@ -17,6 +17,7 @@ from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
 from rulekit.engine.machine import prepare
 from rulekit.model.game import Game
+from rulekit.view.english.failures import never_true
 
 # Fewer games than these may well miss a `sometimes` that is true.
 _ENOUGH_TO_MEET_HOPES = 500
@@ -69,7 +70,7 @@ def run_suite(
             continue
         sentence, place = law_as_declared(game, law)
         if is_thorough and law not in inherited:
-            problem = f"This was not true at any time in {search.games:,} games."
+            problem = never_true(game, line, search.games)
             failures.append(Failure("sometimes", law, sentence, place, line=line, explanation=(problem,)))
         else:
             excused.append(law)

@@ -69,9 +69,12 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             return "The bot asks what another player remembers."
         case ["recalled"]:
             return "The bot compares a remembered card. It may read only its face, as in `card.rank`."
-        case ["hidden", is_back]:
-            which = "the back of a card" if is_back else "a card"
-            return f"The bot looks at {which} that its player may not see."
+        case ["hidden", is_back, pile, is_top]:
+            card = f"{'the top card of' if is_top else 'a card in'} {Wording(game).pile(pile)}"
+            side = "back" if is_back else "front"
+            return f"The bot looks at the {side} of {card}, which its player may not see."
+        case ["whereabouts"]:
+            return "The bot asks whether a card lies in a pile that its player may not see."
     raise AssertionError(f"The fault {code} has no words.")
 
 

@@ -14,7 +14,7 @@ _WIDTH = 100
 _TOLD_IN_FULL = 3
 
 
-def proof_lines(proof: Proof) -> Iterator[str]:
+def proof_lines(proof: Proof, *, code: bool = False) -> Iterator[str]:
     yield f"{proof.game.title} ({proof.game.id}), for {players_in_words(proof.players)}"
     for verdict in (PROVED, OPEN, BROKEN):
         alike: dict[tuple[str, tuple[str, ...]], list[LawVerdict]] = defaultdict(list)
@@ -32,7 +32,7 @@ def proof_lines(proof: Proof) -> Iterator[str]:
                 yield from (f"      {fact}" for fact in position)
     for number, failure in enumerate(proof.failures):
         yield ""
-        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL)
+        yield from failure_lines(failure, brief=number >= _TOLD_IN_FULL, code=code)
     others = [(len(proof.open), OPEN), (len(proof.broken), BROKEN)]
     rest = "".join(f", {count} {verdict}" for count, verdict in others if count)
     yield ""

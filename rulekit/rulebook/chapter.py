@@ -30,6 +30,7 @@ from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
 from rulekit.rulebook.outline import Stage, essentials_of, sections_of
 from rulekit.rulebook.picture_set import Album, Image
+from rulekit.view.english.rules import rule_in_words
 
 MOST_CARDS_SHOWN = 300
 _NARROW_COLUMNS, _MOST_SPACES_NARROW = 5, 70
@@ -118,6 +119,7 @@ def write_chapter(
         examples=examples.of_rule,
         featured=examples.featured,
         logic_of=partial(logic_of, game),
+        in_words=partial(rule_in_words, game),
         promises=promises,
         plays=plays,
         log_fields=log_fields,

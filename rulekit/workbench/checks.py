@@ -111,7 +111,6 @@ def _failure(game: Game, failure: Failure) -> Json:
         "turns": failure.turns,
         "problem": failure.problem,
         "explanation": [line for line in failure.explanation if line != failure.problem],
-        "values": failure.values,
         "source": source_json(failure.line or failure.place),
         "example": _outcome(game, _example(game, failure.law)) if failure.kind == "example" else None,
         "game": step_through(game, failure) if failure.replay else None,
@@ -123,9 +122,11 @@ def _change(game: Game, change: Change) -> Json:
         "title": change.title,
         "written_title": _example(game, change.title).written_title,
         "accepted": change.accepted,
-        "now": change.now or "; ".join(f"{name} is {value}" for name, value in change.values),
+        "now": change.now,
         "fits": change.fits,
-        "causes": [source_json(line) for line in change.causes or ()],
+        "causes": [
+            {"words": cause.words, "source": source_json(cause.place)} for cause in change.causes or ()
+        ],
     }
 
 

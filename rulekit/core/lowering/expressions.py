@@ -333,18 +333,24 @@ class ExpressionWriter(Writer):
         return tokens_array(tokens) if heap is None else variable_array(parts.variables[heap])
 
     def _context(self) -> list[Term]:
-        return [self.site, VIEWER] if self.reader is Reader.BOT else [self.site]
+        return [VIEWER] if self.reader is Reader.BOT else [self.site]
+
+    def _bot_site(self) -> Site | None:
+        assert isinstance(self.site, Const) and isinstance(self.site.value, int)
+        return self.unit.sites[self.site.value]
 
     def _define(self, index: int) -> str:
+        """A bot has its own copy, whose faults name the define's line: that may stand in another file."""
         define = self.unit.game.defines[index]
-        name = f"define {index} {define.name} for a {self.reader.value}"
+        user = self._bot_site() if self.reader is Reader.BOT else None
+        name = f"define {index} {define.name} for {user or f'a {self.reader.value}'}"
 
         def write() -> Function:
-            inner = ExpressionWriter(self.unit, self.reader, SITE)
+            site = self.unit.site(evolve(user, span=define.body.span)) if user else SITE
+            inner = ExpressionWriter(self.unit, self.reader, site)
             inner.spend(limits.STEP_COST)
             inner.add(core.Return(inner.term(define.body)))
-            context = [SITE, VIEWER] if self.reader is Reader.BOT else [SITE]
-            return inner.finish(name, *map(local, define.parameters), *context)
+            return inner.finish(name, *map(local, define.parameters), VIEWER if user else SITE)
 
         self.unit.writers[name] = write
         return name

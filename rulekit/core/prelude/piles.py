@@ -193,7 +193,7 @@ def look(card: int, viewer: int, is_back: bool, site: int) -> None:
     pile = state.where[card]
     shown = state.given[pile][viewer]
     if shown != EVERY_CARD and (shown == NO_CARD or state.piles[pile][-1] != card):
-        raise RaisedFault(site, "hidden", is_back)
+        raise RaisedFault(site, "hidden", is_back, pile, state.piles[pile][-1] == card)
 
 
 def look_or_recall(card: int, viewer: int, is_back: bool, site: int) -> int:
@@ -227,7 +227,7 @@ def identify(card: int, viewer: int, site: int) -> int:
 def lies_in(card: int, pile: int, viewer: int, site: int) -> bool:
     """Of a card that shows its face and not its place, a bot can tell that only for a pile that it sees."""
     if card >= 2 * state.card_count and state.front_shown[pile][viewer] != EVERY_CARD:
-        raise RaisedFault(site, "hidden", False)
+        raise RaisedFault(site, "whereabouts")
     card = identify(card, viewer, site)
     return state.where[card] == pile
 

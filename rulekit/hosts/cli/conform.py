@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--strict", action="store_true", help="exit with 1 also if a variant has changes to look at"
     )
+    options.add_code(parser)
     options.add_json(parser)
     against.add_arguments(parser)
 
@@ -58,7 +59,7 @@ def run(args: Namespace) -> int:
             )
         results.append(result)
         if not args.json:
-            say_lines([*result_lines(result), ""])
+            say_lines([*result_lines(result, code=args.code), ""])
     failed = any(not result.ok or (args.strict and result.to_look_at) for result in results)
     if args.json:
         failures = [failure_json(result, failure) for result in results for failure in result.failures]

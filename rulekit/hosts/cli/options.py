@@ -89,6 +89,12 @@ def engine_given(args: Namespace) -> str:
     return str(args.engine)
 
 
+def add_code(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--code", action="store_true", help="with each failure, also show the lines of the rule file"
+    )
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
 

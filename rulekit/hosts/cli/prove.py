@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_seed(parser)
     options.add_set(parser)
+    options.add_code(parser)
     options.add_json(parser)
 
 
@@ -46,7 +47,7 @@ def run(args: Namespace) -> int:
     if args.json:
         say_json(proof_json(proof))
     else:
-        say_lines(proof_lines(proof))
+        say_lines(proof_lines(proof, code=args.code))
     return 0 if proof.ok else 1
 
 

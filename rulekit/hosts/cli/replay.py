@@ -18,12 +18,14 @@ from rulekit.hosts.cli import options
 from rulekit.hosts.terminal.output import complain, say, say_lines
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
+from rulekit.view.english.failures import what_is_wrong, without_code
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a saved game")
     parser.add_argument("--game", metavar="GAME", help="play it under these rules instead of its own")
     options.add_set(parser)
+    options.add_code(parser)
 
 
 def run(args: Namespace) -> int:
@@ -55,7 +57,7 @@ def run(args: Namespace) -> int:
     found = violations_on(machine, retelling.fault)
     broken = {name: v for name, v in found.items() if (law or name == NO_FAULTS) and name not in game.waivers}
     for name, violation in broken.items():
-        say_lines(_violation_lines(game, name, violation))
+        say_lines(_violation_lines(game, name, violation, args.code))
     if law in law_names(game) and law not in broken:
         is_whole = not (is_cut or retelling.stopped or retelling.fault)
         say(f"\nLaw {law} {_standing(game, law, is_whole=is_whole)}")
@@ -90,8 +92,9 @@ def _changes(replay: Replay, retelling: Retelling, machine: Machine) -> Iterator
         yield retelling.stopped
 
 
-def _violation_lines(game: Game, law: str, violation: Violation) -> Iterator[str]:
+def _violation_lines(game: Game, law: str, violation: Violation, code: bool) -> Iterator[str]:
     yield ""
     yield f'Law {law} is broken in turn {violation.turn:,}: "{law_as_declared(game, law)[0]}"'
-    problem = [violation.problem] if violation.problem else []
-    yield from (f"  {line}" for line in evidence_lines(violation.span, violation.values, problem))
+    problem = without_code(game, violation.problem) or what_is_wrong(game, violation.span, violation.values)
+    lines = evidence_lines(problem, line=violation.span, values=violation.values, code=code)
+    yield from (f"  {line}" for line in lines)

@@ -9,10 +9,15 @@ from rulekit.hosts.cli.options import GAME_HELP, add_json, add_set, load_game
 from rulekit.hosts.terminal.output import say_json, say_lines
 from rulekit.loader.components.cards import spelling
 from rulekit.model.game import Game, Reaction, Rule, Waiver
+from attrs import asdict
+from rulekit.model.game import Game, Law, Reaction, Rule, Waiver
+from rulekit.view.english.grammar import indented_lines
+from rulekit.view.english.rules import law_in_words, rule_in_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    parser.add_argument("--words", action="store_true", help="tell the logic in English, and not as code")
     add_set(parser)
     add_json(parser)
 
@@ -22,7 +27,7 @@ def run(args: Namespace) -> int:
     if args.json:
         say_json(_as_json(game))
     else:
-        say_lines(_lines(game))
+        say_lines(_words(game) if args.words else _lines(game))
     return 0
 
 
@@ -90,6 +95,18 @@ def _lines(game: Game) -> Iterator[str]:
             yield f"    Waived {_place(waiver.span)}: {waiver.reason}"
 
 
+def _words(game: Game) -> Iterator[str]:
+    yield game.title
+    told = [(rule, rule_in_words(game, rule)) for rule in game.rules]
+    for heading, owners in (("Rules", told), ("Laws", [(law, law_in_words(game, law)) for law in game.laws])):
+        yield f"\n{heading}"
+        for owner, sentences in owners:
+            yield f'\n  "{owner.sentence}"  {_place(owner.span)}'
+            if isinstance(owner, Law) and (waiver := game.waivers.get(owner.name)):
+                yield f"    Waived {_place(waiver.span)}: {waiver.reason}"
+            yield from (f"    {line}" for line in indented_lines(sentences))
+
+
 def _origin(span: Span | None) -> dict[str, object]:
     return {"file": span.file.name if span else None, "line": span.line if span else None}
 
@@ -105,7 +122,13 @@ def _as_json(game: Game) -> dict[str, object]:
             for name, value, sentence, span in _settings(game)
         ],
         "rules": [
-            {"name": rule.name, "sentence": rule.sentence, **_origin(rule.span)} for rule in game.rules
+            {
+                "name": rule.name,
+                "sentence": rule.sentence,
+                "words": [*map(asdict, rule_in_words(game, rule))],
+                **_origin(rule.span),
+            }
+            for rule in game.rules
         ],
         "events": [
             {"event": str(game.events[event]), "rules": [rule.name for rule, _ in pairs]}

@@ -8,8 +8,8 @@ from rulekit.engine.story.wording import listed
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
-from rulekit.view.english.grammar import Claim, Compound, Proposition, indefinite, led_by
-from rulekit.view.english.phrases import Phrases, is_used_once
+from rulekit.view.english.grammar import Assertion, Compound, Proposition, indefinite, led_by
+from rulekit.view.english.phrases import PhraseTeller, is_used_once
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -51,7 +51,7 @@ def turned(test: logic.Compare) -> logic.Compare:
     return test
 
 
-class Conditions(Phrases):
+class ConditionTeller(PhraseTeller):
     def claim(self, expr: Expr, holds: bool = True) -> Proposition:
         """That it is so or, unless it `holds`, that it is not."""
         match expr:
@@ -76,46 +76,48 @@ class Conditions(Phrases):
                     expr.item, f"between {self.operand(low)} and {self.operand(high)} inclusive", holds
                 )
             case logic.InPile():
-                return Claim(self.operand(expr.card), "be", f"in {self.operand(expr.pile)}", holds)
+                return Assertion(self.operand(expr.card), "be", f"in {self.operand(expr.pile)}", holds)
             case logic.Old():
                 return led_by("before that", self.claim(expr.operand, holds))
             case logic.Status():
-                return Claim("the game", "be", "over", holds)
+                return Assertion("the game", "be", "over", holds)
             case logic.Literal() if self.setting(expr):
-                return Claim(
+                return Assertion(
                     f"{self.setting(expr)} (now {'on' if expr.value else 'off'})",
                     "be",
                     "on" if holds else "off",
                 )
             case logic.Literal():
-                return Claim("this", "be", "always so" if bool(expr.value) == holds else "never so")
+                return Assertion("this", "be", "always so" if bool(expr.value) == holds else "never so")
             case logic.LocalName():
-                return Claim(self.described(expr), "be", "so", holds)
+                return Assertion(self.described(expr), "be", "so", holds)
             case logic.StateOf():
                 return self._marked(expr, holds)
             case logic.ColumnOf(row=row) | logic.FaceOf(card=row):
                 label = f'"{self.words.label(expr.column)}"'
-                return Claim(self.operand(row), "show" if row.type in (CARD, SPACE) else "be", label, holds)
+                return Assertion(
+                    self.operand(row), "show" if row.type in (CARD, SPACE) else "be", label, holds
+                )
             case logic.UseDefine(arguments=arguments):
                 about = f" for {listed([*map(self.operand, arguments)])}" * bool(arguments)
-                return Claim(f"the test {self.term(expr)}{about}", "be", "met", holds)
+                return Assertion(f"the test {self.term(expr)}{about}", "be", "met", holds)
             case logic.Apply(function=Builtin.ANY | Builtin.ALL, arguments=[items]):
                 return self._quantified(items, (expr.function is Builtin.ALL) == holds, holds)
             case logic.Apply(function=function, arguments=[player]) if function in _OF_A_PLAYER:
-                return Claim(self.operand(player), *_OF_A_PLAYER[function], holds)
-        return Claim(self.phrase(expr), "be", "yes" if holds else "no")
+                return Assertion(self.operand(player), *_OF_A_PLAYER[function], holds)
+        return Assertion(self.phrase(expr), "be", "yes" if holds else "no")
 
     def side(self, expr: Expr) -> str:
         """Of a comparison, whose verb ends any sum."""
         return self.operand(expr) if isinstance(expr, logic.Conditional) else self.phrase(expr)
 
-    def is_value(self, expr: Expr, value: str, holds: bool = True) -> Claim:
+    def is_value(self, expr: Expr, value: str, holds: bool = True) -> Assertion:
         if pawn := argument_of(Builtin.SPACE_OF, expr):
-            return Claim(self.operand(pawn), "be", f"on {value}", holds)
+            return Assertion(self.operand(pawn), "be", f"on {value}", holds)
         if isinstance(expr, logic.Literal) and (setting := self.setting(expr)):
             now = f" ({self.words.value(expr.type, expr.value)})" * (expr is not self.measured)
-            return Claim(setting + now, "be", value, holds)
-        return Claim(self.side(expr), "be", value, holds)
+            return Assertion(setting + now, "be", value, holds)
+        return Assertion(self.side(expr), "be", value, holds)
 
     def compared(self, left: Expr, sign: str, right: Expr) -> Proposition:
         holds, about = sign != "!=", evolve(self, measured=left)
@@ -135,7 +137,9 @@ class Conditions(Phrases):
                 sign in (">", "<=")
             ):
                 pawn = argument_of(Builtin.SPACE_OF, end)
-                return Claim(self.operand(pawn or end), "be", f"beyond {self.operand(start)}", sign == ">")
+                return Assertion(
+                    self.operand(pawn or end), "be", f"beyond {self.operand(start)}", sign == ">"
+                )
             case _ if left.type == YESNO and not (left.optional or right.optional):
                 if isinstance(right, logic.Literal) and not self.setting(right):
                     return self.claim(left, bool(right.value) == holds)
@@ -145,20 +149,22 @@ class Conditions(Phrases):
         degrees = _HOW_HIGH if left.type.is_kind else _HOW_MUCH
         return self.is_value(left, degrees[sign] + about.side(right), holds)
 
-    def _exists(self, expr: Expr, holds: bool) -> Claim:
+    def _exists(self, expr: Expr, holds: bool) -> Assertion:
         match expr:
             case logic.ColumnOf(row=holder):
                 thing = self.column(expr)
             case logic.StateOf(holder=holder, key=None):
                 thing = self.words.label(self.game.parts.variables[expr.variable].name)
             case _:
-                return Claim(self.side(expr), "exist", holds=holds)
+                return Assertion(self.side(expr), "exist", holds=holds)
         rest = indefinite(thing) if holds else f"no {thing}"
         return (
-            Claim("there", "be", rest) if holder.type == GAME else Claim(self.operand(holder), "have", rest)
+            Assertion("there", "be", rest)
+            if holder.type == GAME
+            else Assertion(self.operand(holder), "have", rest)
         )
 
-    def _amount(self, left: Expr, sign: str, right: Expr) -> Claim | None:
+    def _amount(self, left: Expr, sign: str, right: Expr) -> Assertion | None:
         """As in "you have fewer than 20 coins"."""
         if not (stock := self.stock(left)):
             return None
@@ -168,57 +174,59 @@ class Conditions(Phrases):
             if not note and (sign, number) in _NONE_OR_SOME:
                 is_none = _NONE_OR_SOME[sign, number]
                 if argument_of(Builtin.PILE_SIZE, left) and subject != "the box":
-                    return Claim(subject, "be", "empty", is_none)
-                return Claim(subject, verb, f"no {stock.many}" if is_none else f"at least one {stock.one}")
+                    return Assertion(subject, "be", "empty", is_none)
+                return Assertion(
+                    subject, verb, f"no {stock.many}" if is_none else f"at least one {stock.one}"
+                )
             things = stock.one if number == 1 else stock.many
             amount = f"{number:,} {things}{note}" if verb == "have" else f"{number:,}{note} {things}"
-            return Claim(subject, verb, _HOW_MANY[sign] + amount, holds)
+            return Assertion(subject, verb, _HOW_MANY[sign] + amount, holds)
         other = self.stock(right)
         match right:
             case logic.Arithmetic(
                 sign="+" | "-", left=logic.Old(operand=earlier), right=logic.Literal(value=gap)
             ) if self.stock(earlier) == stock and gap > 0 and (right.sign == "+" or sign in ("==", "!=")):
                 things = f"{gap:,} {stock.one if gap == 1 else stock.many}{self.setting_note(right.right)}"
-                return Claim(
+                return Assertion(
                     subject,
                     verb,
                     f"{_HOW_MANY[sign]}{things} {'more' if right.sign == '+' else 'fewer'} than before",
                     holds,
                 )
         if isinstance(right, logic.Old) and self.stock(right.operand) == stock:
-            return Claim(subject, verb, f"{_AS_MANY[sign].format(stock.many)} before", holds)
+            return Assertion(subject, verb, f"{_AS_MANY[sign].format(stock.many)} before", holds)
         if other and verb == "have" and evolve(other, subject=subject) == stock:
-            return Claim(subject, verb, f"{_AS_MANY[sign].format(stock.many)} {other.subject}", holds)
+            return Assertion(subject, verb, f"{_AS_MANY[sign].format(stock.many)} {other.subject}", holds)
         return None
 
-    def _in_list(self, item: Expr, items: Expr, holds: bool) -> Claim:
+    def _in_list(self, item: Expr, items: Expr, holds: bool) -> Assertion:
         if isinstance(items, logic.ListOf) and items.items:
             options = [*map(self.operand, items.items)]
             if holds or len(options) == 1:
                 return self.is_value(item, listed(options, "or"), holds)
             return self.is_value(item, f"neither {' nor '.join(options)}")
         if isinstance(items, logic.Status) and items.fact is Fact.WINNERS:
-            return Claim(self.operand(item), "be", "among the winners", holds)
+            return Assertion(self.operand(item), "be", "among the winners", holds)
         return self.is_value(item, f"one of {self.operand(items)}", holds)
 
-    def _marked(self, state: logic.StateOf, holds: bool) -> Claim:
+    def _marked(self, state: logic.StateOf, holds: bool) -> Assertion:
         label = self.words.label(self.game.parts.variables[state.variable].name)
         key = self.operand(state.key) if state.key else ""
         # With an object, "filled" is something done. Alone, "cursed" may be something suffered.
         if state.holder.type == PLAYER and _PARTICIPLE.match(label) and (key or " " in label):
-            return Claim(self.operand(state.holder), "have done", f"{label} {key}".rstrip(), holds)
+            return Assertion(self.operand(state.holder), "have done", f"{label} {key}".rstrip(), holds)
         subject = "the game" if state.holder.type == GAME else self.operand(state.holder)
-        return Claim(subject, "be", f'marked "{label}"' + f" for {key}" * bool(key), holds)
+        return Assertion(subject, "be", f'marked "{label}"' + f" for {key}" * bool(key), holds)
 
     def _quantified(self, items: Expr, is_every: bool, holds: bool) -> Proposition:
         """That every item, or some item, is as `holds` says."""
         if not isinstance(items, logic.Comprehension):
             which = "every one" if is_every else "at least one"
-            return Claim(f"{which} of {self.operand(items)}", "be", "yes" if holds else "no")
+            return Assertion(f"{which} of {self.operand(items)}", "be", "yes" if holds else "no")
         clause, element = items.clauses[0], items.element
         lead, inner = self.each_of(items.clauses, "every" if is_every else "some")
         body = inner.claim(element, holds)
-        if len(items.clauses) == 1 and isinstance(body, Claim) and is_used_once(clause, element):
+        if len(items.clauses) == 1 and isinstance(body, Assertion) and is_used_once(clause, element):
             name, each = inner.names[clause.name.number], lead.removeprefix("for ")
             is_subject = body.subject.endswith(name) or (
                 body.subject.startswith(name) and each.count(" ") == 1

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from rulekit.core.lowering.probes import telling_parts
-from rulekit.engine.story.wording import Wording, spaced
+from rulekit.engine.story.wording import Wording, counted, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
 from rulekit.model.types import NUMBER, PAWN, SPACE, YESNO, Type
-from rulekit.spans import Span
+from rulekit.base.spans import Span
 from rulekit.view.english.conditions import turned
-from rulekit.view.english.grammar import Claim, Sentence, indented_lines, sentence
+from rulekit.view.english.grammar import Assertion, Sentence, indented_lines, sentence
 from rulekit.view.english.rules import terms_in_words
 from rulekit.view.english.simplify import simplified
-from rulekit.view.english.statements import Statements
+from rulekit.view.english.statements import StatementTeller
 
 Values = Sequence[tuple[str, str]]
 
@@ -25,9 +25,19 @@ def what_is_wrong(game: Game, line: Span | None, values: Values) -> str:
     """`line` is the condition that failed, and `values` came with it, by the text of each part."""
     condition = next((part for part in _expressions(game) if part.span == line and part.type == YESNO), None)
     if condition is None:
-        return ""
-    teller = Statements(Wording(game), values=_by_place(game, condition, dict(values)))
+        return "What is expected here is not so." if line else ""
+    teller = StatementTeller(Wording(game), values=_by_place(game, condition, dict(values)))
     return _paragraph([*_failed(teller, simplified(game, condition)), *terms_in_words(teller)])
+
+
+def never_true(game: Game, line: Span, games: int) -> str:
+    """`line` is the condition of a `sometimes`."""
+    condition = next(found for law in game.laws for found in law.sometimes if found.span == line)
+    teller = StatementTeller(Wording(game))
+    claim = teller.claim(simplified(game, condition))
+    return _paragraph(
+        [sentence(f"in {counted(games, 'game')}, it was never true that {claim}"), *terms_in_words(teller)]
+    )
 
 
 def without_code(game: Game, problem: str) -> str:
@@ -36,7 +46,7 @@ def without_code(game: Game, problem: str) -> str:
     def in_words(quoted: re.Match[str]) -> str:
         parts = (part for part in _expressions(game) if isinstance(part, logic.Present))
         if found := next((part for part in parts if part.span.headline == quoted[1]), None):
-            return Statements(Wording(game)).phrase(simplified(game, found))
+            return StatementTeller(Wording(game)).phrase(simplified(game, found))
         return f'"{spaced(quoted[1])}"'
 
     told = re.sub(r"`([^`]+)`", in_words, problem)
@@ -73,7 +83,7 @@ def _paragraph(sentences: Sequence[Sentence]) -> str:
     return " ".join(line.strip() for line in indented_lines(sentences))
 
 
-def _failed(teller: Statements, condition: Expr, holds: bool = True) -> list[Sentence]:
+def _failed(teller: StatementTeller, condition: Expr, holds: bool = True) -> list[Sentence]:
     """How the condition is not as `holds` says."""
     if isinstance(condition, logic.Not):
         return _failed(teller, condition.operand, not holds)
@@ -81,7 +91,7 @@ def _failed(teller: Statements, condition: Expr, holds: bool = True) -> list[Sen
         return [sentence(told)]
     now, wanted = teller.claim(condition, not holds), teller.claim(condition, holds)
     if (
-        isinstance(wanted, Claim)
+        isinstance(wanted, Assertion)
         and wanted.verb in ("be", "have done")
         and now == evolve(wanted, holds=not wanted.holds)
     ):
@@ -89,7 +99,7 @@ def _failed(teller: Statements, condition: Expr, holds: bool = True) -> list[Sen
     return [sentence(str(now)), sentence("that should not be so")]
 
 
-def _measured(teller: Statements, condition: Expr, holds: bool) -> str:
+def _measured(teller: StatementTeller, condition: Expr, holds: bool) -> str:
     """As in "Player 1 has 3 coins, but should have at least 4", if the value is known."""
     source = ""
     if isinstance(condition, logic.Compare):
@@ -105,11 +115,11 @@ def _measured(teller: Statements, condition: Expr, holds: bool) -> str:
     else:
         return ""
     value, wanted = teller.values.get((subject.span, subject.type)), teller.claim(condition, holds)
-    if value is None or subject.type == YESNO or not isinstance(wanted, Claim):
+    if value is None or subject.type == YESNO or not isinstance(wanted, Assertion):
         return ""
     now = teller.is_value(subject, "nothing" if value == "none" else value)
     if (stock := teller.stock(subject)) and stock.subject == wanted.subject:
-        now = Claim(stock.subject, stock.verb, f"{value} {stock.one if value == '1' else stock.many}")
+        now = Assertion(stock.subject, stock.verb, f"{value} {stock.one if value == '1' else stock.many}")
         wanted = evolve(
             wanted,
             rest=wanted.rest.replace(f" {stock.many}", "", 1)
@@ -123,12 +133,12 @@ def _measured(teller: Statements, condition: Expr, holds: bool) -> str:
     return f"{now}, but {_should(wanted)}{source}"
 
 
-def _number(teller: Statements, expr: Expr) -> int | None:
+def _number(teller: StatementTeller, expr: Expr) -> int | None:
     digits = teller.values.get((expr.span, expr.type), "").replace(",", "")
     return int(digits) if expr.type == NUMBER and digits.lstrip("-").isdigit() else None
 
 
-def _should(wanted: Claim) -> str:
+def _should(wanted: Assertion) -> str:
     words = [
         "there" * (wanted.subject == "there"),
         "should",

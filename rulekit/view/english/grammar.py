@@ -38,7 +38,7 @@ def indented_lines(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 @frozen
-class Claim:
+class Assertion:
     """A clause that is true or false. `verb` is an infinitive, which is denied unless it `holds`."""
 
     subject: str
@@ -66,7 +66,7 @@ class Compound:
     """`joiner` is "and", "or" or "exactly when". A `lead`, such as "for every card", covers all parts."""
 
     joiner: str
-    parts: tuple["Claim | Compound", ...]
+    parts: tuple["Assertion | Compound", ...]
     lead: str = ""
 
     def __str__(self) -> str:
@@ -77,18 +77,18 @@ class Compound:
         return f"{self.lead}, {joined}" if self.lead else joined
 
 
-Proposition = Claim | Compound
+Proposition = Assertion | Compound
 
 
 def led_by(lead: str, condition: Proposition) -> Compound:
-    if isinstance(condition, Claim):
+    if isinstance(condition, Assertion):
         return Compound("and", (condition,), lead)
     return Compound(condition.joiner, condition.parts, ", ".join(filter(None, [lead, condition.lead])))
 
 
 def with_condition(before: str, condition: Proposition, body: Iterable[Sentence] = ()) -> list[Sentence]:
     """`before` and the condition in one sentence or, if that would be hard to follow, over a list."""
-    if isinstance(condition, Claim) or not _needs_a_list(condition):
+    if isinstance(condition, Assertion) or not _needs_a_list(condition):
         return [sentence(f"{before} {condition}".lstrip(), body)]
     which = "all of these are so" if condition.joiner == "and" else "at least one of these is so"
     head = " ".join(filter(None, [before, condition.lead and f"{condition.lead},", which]))

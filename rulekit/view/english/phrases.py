@@ -11,7 +11,7 @@ from rulekit.engine.story.wording import OUT_OF_THE_GAME, is_plural, listed, spa
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Expr, Fact, argument_of
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
-from rulekit.view.english.grammar import YOU, Claim, Proposition, ordinal, plural, possessive
+from rulekit.view.english.grammar import YOU, Assertion, Proposition, ordinal, plural, possessive
 from rulekit.view.english.names import Vocabulary
 
 _FACTS = {
@@ -70,7 +70,7 @@ class Stock:
     many: str
 
 
-class Phrases(Vocabulary, ABC):
+class PhraseTeller(Vocabulary, ABC):
     """All expressions have been `simplified`."""
 
     @abstractmethod
@@ -100,7 +100,8 @@ class Phrases(Vocabulary, ABC):
             case logic.ListOf():
                 return listed([*map(self.operand, expr.items)]) or "nothing"
             case logic.Range():
-                return f"the {plural(self.item_noun(expr))} from {self.operand(expr.low)} to {self.operand(expr.high)}"
+                low, high = map(self.operand, expr.operands)
+                return f"the {plural(self.item_noun(expr))} from {low} to {high}"
             case logic.Join():
                 return " followed by ".join(map(self.operand, expr.lists))
             case logic.Comprehension(element=logic.LocalName(number=n), clauses=[clause]) if (
@@ -112,7 +113,8 @@ class Phrases(Vocabulary, ABC):
             case logic.Leaders():
                 return self._leaders(expr)
             case logic.Conditional():
-                return f"{self.operand(expr.then)} if {self.claim(expr.condition)}, otherwise {self.phrase(expr.otherwise)}"
+                then, otherwise = self.operand(expr.then), self.phrase(expr.otherwise)
+                return f"{then} if {self.claim(expr.condition)}, otherwise {otherwise}"
             case logic.Arithmetic(left=left, right=right):
                 is_chain = isinstance(left, logic.Arithmetic) and {left.sign, expr.sign} <= {"+", "-"}
                 return _OPERATORS[expr.sign].format(
@@ -245,7 +247,7 @@ class Phrases(Vocabulary, ABC):
         if logic.is_local(element, clauses[-1].name.number) and len(clauses) == 2:
             lead, inner = self.each_of(clauses[:1], "each")
             return f"the {inner.some(clauses[1], many=True)} ({lead})"
-        if len(clauses) == 1 and is_used_once(clauses[0], element) and not element.type == YESNO:
+        if len(clauses) == 1 and is_used_once(clauses[0], element) and element.type != YESNO:
             return self.naming(clauses[0].name.number, lead.removeprefix("for ")).operand(element)
         return f"({inner.phrase(element)}, {lead})"
 
@@ -257,9 +259,9 @@ class Phrases(Vocabulary, ABC):
             (expr.score.operand, True) if isinstance(expr.score, logic.Negate) else (expr.score, False)
         )
         if (stock := inner.stock(score)) and stock.subject != "there":
-            best = Claim(stock.subject, "have", f"the {'fewest' if is_lowest else 'most'} {stock.many}")
+            best = Assertion(stock.subject, "have", f"the {'fewest' if is_lowest else 'most'} {stock.many}")
         else:
-            best = Claim(inner.operand(score), "be", "lowest" if is_lowest else "highest")
+            best = Assertion(inner.operand(score), "be", "lowest" if is_lowest else "highest")
         which = relative(inner.names[first.name.number], best, self.item_noun(first.source), many=True)
         return (
             f"the {self.some(first, many=True)}{', and of those the ones' * bool(first.condition)} {which}"
@@ -379,9 +381,9 @@ def is_used_once(clause: Clause, element: Expr) -> bool:
 
 def relative(name: str, condition: Proposition, noun: str, *, many: bool = False) -> str:
     """A clause that narrows down the thing of that name, as in "whose suit is hearts"."""
-    if not isinstance(condition, Claim):
+    if not isinstance(condition, Assertion):
         parts = [relative(name, part, noun, many=many) for part in condition.parts]
-        is_plain = not condition.lead and all(isinstance(part, Claim) for part in condition.parts)
+        is_plain = not condition.lead and all(isinstance(part, Assertion) for part in condition.parts)
         if is_plain and not any(part.startswith("where") for part in parts):
             return f" {condition.joiner} ".join(parts)
         return f"(where {condition})"

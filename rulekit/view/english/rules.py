@@ -7,11 +7,11 @@ from rulekit.model import logic
 from rulekit.model.game import Game, Law, Reaction, Rule, Slot
 from rulekit.model.logic import Expr
 from rulekit.model.types import NUMBER, PLAYER, YESNO
-from rulekit.view.english.grammar import YOU, Claim, Sentence, sentence, with_condition
+from rulekit.view.english.grammar import YOU, Assertion, Sentence, sentence, with_condition
 from rulekit.view.english.names import introduced
 from rulekit.view.english.phrases import relative
 from rulekit.view.english.simplify import simplified
-from rulekit.view.english.statements import Statements, event_in_words
+from rulekit.view.english.statements import StatementTeller, event_in_words
 
 _TIMINGS = {
     "when": "when {}",
@@ -27,7 +27,7 @@ def rule_in_words(game: Game, rule: Rule) -> list[Sentence]:
 
 
 def reactions_in_words(game: Game, *reactions: Reaction) -> list[Sentence]:
-    teller = Statements(Wording(game))
+    teller = StatementTeller(Wording(game))
     return [
         *(line for reaction in reactions for line in _reaction(teller, reaction)),
         *terms_in_words(teller),
@@ -35,7 +35,7 @@ def reactions_in_words(game: Game, *reactions: Reaction) -> list[Sentence]:
 
 
 def law_in_words(game: Game, law: Law) -> list[Sentence]:
-    teller, told = Statements(Wording(game)), []
+    teller, told = StatementTeller(Wording(game)), []
     for lead, conditions in (("at all times,", law.always), ("at some time in some game,", law.sometimes)):
         for condition in conditions:
             told += with_condition(lead, teller.claim(simplified(game, condition)))
@@ -44,15 +44,15 @@ def law_in_words(game: Game, law: Law) -> list[Sentence]:
     return [*told, *terms_in_words(teller)]
 
 
-def in_event(teller: Statements, reaction: Reaction) -> Statements:
-    """With names for the event's slots. Its `player` is the reader."""
+def in_event(teller: StatementTeller, reaction: Reaction, player: str = YOU) -> StatementTeller:
+    """With names for the event's slots."""
     for number, slot in enumerate(teller.game.events[reaction.event].slots):
-        is_reader = (slot.name, slot.type) == ("player", PLAYER)
-        teller = teller.naming(number, YOU if is_reader else teller.written(slot.name, slot.type))
+        is_player = (slot.name, slot.type) == ("player", PLAYER)
+        teller = teller.naming(number, player if is_player else teller.written(slot.name, slot.type))
     return teller
 
 
-def _reaction(teller: Statements, reaction: Reaction) -> list[Sentence]:
+def _reaction(teller: StatementTeller, reaction: Reaction) -> list[Sentence]:
     event, teller = teller.game.events[reaction.event], in_event(teller, reaction)
     slots = [introduced(teller.names[n]) for n in range(sum(isinstance(part, Slot) for part in event.phrase))]
     guard = simplified(teller.game, reaction.guard) if reaction.guard else None
@@ -70,7 +70,7 @@ def _reaction(teller: Statements, reaction: Reaction) -> list[Sentence]:
             case _:
                 tests.append(test)
     condition = teller.claim(logic.And(YESNO, reaction.span, tuple(tests))) if tests else None
-    if isinstance(condition, Claim) and len(slots) > 1 and isinstance(event.phrase[-1], Slot):
+    if isinstance(condition, Assertion) and len(slots) > 1 and isinstance(event.phrase[-1], Slot):
         last = len(slots) - 1
         narrowed = relative(teller.names[last], condition, teller.noun(event.slots[last].type))
         if slots[last] != teller.names[last] and not narrowed.startswith("where"):
@@ -86,11 +86,11 @@ def _is_constant(expr: Expr) -> bool:
     return all(isinstance(part, logic.Literal | logic.Held) for part in expr.walk())
 
 
-def terms_in_words(teller: Statements) -> Iterator[Sentence]:
+def terms_in_words(teller: StatementTeller) -> Iterator[Sentence]:
     """Explains each define that has been called by its name. Doing so may bring up more."""
     game = teller.game
     for number in teller.terms:
-        define, inner = game.defines[number], Statements(teller.words, terms=teller.terms)
+        define, inner = game.defines[number], StatementTeller(teller.words, terms=teller.terms)
         body = simplified(game, define.body)
         uses = {part.number: part for part in define.body.walk() if isinstance(part, logic.LocalName)}
         arguments = tuple(
@@ -99,7 +99,7 @@ def terms_in_words(teller: Statements) -> Iterator[Sentence]:
         for argument in arguments:
             name = inner.definite(argument.type) if argument.number in uses else "the thing"
             inner = inner.naming(argument.number, inner.unused(name))
-        heading = Statements(teller.words, {n: introduced(name) for n, name in inner.names.items()})
+        heading = StatementTeller(teller.words, {n: introduced(name) for n, name in inner.names.items()})
         use = logic.UseDefine(body.type, body.span, number, arguments)
         if body.type == YESNO:
             yield from with_condition(f"here, {heading.claim(use)} if", inner.claim(body))
@@ -111,7 +111,7 @@ def terms_in_words(teller: Statements) -> Iterator[Sentence]:
             yield sentence(f"here, {heading.phrase(use)} means {inner.phrase(body)}")
 
 
-def _cases(teller: Statements, expr: Expr) -> Iterator[Sentence]:
+def _cases(teller: StatementTeller, expr: Expr) -> Iterator[Sentence]:
     while isinstance(expr, logic.Conditional):
         yield sentence(f"if {teller.claim(expr.condition)}: {teller.phrase(expr.then)}")
         expr = expr.otherwise

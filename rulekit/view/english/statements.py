@@ -10,9 +10,9 @@ from rulekit.model import logic
 from rulekit.model.game import Event, Slot
 from rulekit.model.logic import Block, Expr, Fact, Stmt, expressions_in
 from rulekit.model.types import BOX, GAME, PILE, PLAYER, YESNO, Type
-from rulekit.view.english.conditions import Conditions
+from rulekit.view.english.conditions import ConditionTeller
 from rulekit.view.english.grammar import (
-    Claim,
+    Assertion,
     Sentence,
     after_you,
     indefinite,
@@ -43,7 +43,7 @@ def event_in_words(event: Event, slots: Sequence[str]) -> str:
     return " ".join(words).format(*slots)
 
 
-class Statements(Conditions):
+class StatementTeller(ConditionTeller):
     def block(self, block: Block) -> list[Sentence]:
         told, teller = [], self
         for place, written in enumerate(block):
@@ -89,7 +89,7 @@ class Statements(Conditions):
             case logic.Move():
                 return self._move(it)
             case logic.Jump():
-                return f"{Claim(say(it.pawn), 'jump')} straight to {say(it.space)}, and lands there"
+                return f"{Assertion(say(it.pawn), 'jump')} straight to {say(it.space)}, and lands there"
             case logic.Place():
                 return f"put {say(it.pawn)} on {say(it.space)}, which does not count as landing there"
             case logic.Stop():
@@ -105,9 +105,9 @@ class Statements(Conditions):
                 holder.type,
                 value.type,
             ) == (GAME, PLAYER):
-                return str(Claim(self.operand(value), "become", say(it.target)))
+                return str(Assertion(self.operand(value), "become", say(it.target)))
             case logic.SetTo():
-                return str(Claim(say(it.target), "become", say(it.value)))
+                return str(Assertion(say(it.target), "become", say(it.value)))
             case logic.AddTo():
                 verb, link = ("add", "to") if it.sign == "+" else ("subtract", "from")
                 return f"{verb} {self.operand(it.amount)} {link} {say(it.target)}"
@@ -122,7 +122,7 @@ class Statements(Conditions):
             case logic.RollDice():
                 return f"roll {say(it.dice)}"
             case logic.Sees():
-                return str(Claim(self._people(it.viewers), "see", say(it.shown)))
+                return str(Assertion(self._people(it.viewers), "see", say(it.shown)))
             case logic.Announce():
                 happening = event_in_words(self.game.events[it.event], [*map(self.operand, it.slots)])
                 return f"now {happening}: follow the rules for that"
@@ -133,11 +133,13 @@ class Statements(Conditions):
             case logic.EndTurn():
                 return "there is no further go in this turn"
             case logic.PassTurn():
-                return str(Claim(say(it.player), "take", "the next turn"))
+                return str(Assertion(say(it.player), "take", "the next turn"))
             case logic.MissTurn() | logic.MissNoTurn():
-                return str(Claim(say(it.player), "miss", "a turn", isinstance(it, logic.MissTurn)))
+                return str(Assertion(say(it.player), "miss", "a turn", isinstance(it, logic.MissTurn)))
             case logic.SitOut() | logic.SitIn():
-                return str(Claim(say(it.player), "sit", "out the next race", isinstance(it, logic.SitOut)))
+                return str(
+                    Assertion(say(it.player), "sit", "out the next race", isinstance(it, logic.SitOut))
+                )
             case logic.ReverseOrder():
                 return "from now on, turns go round the other way"
             case logic.EverybodyReturns():
@@ -145,9 +147,9 @@ class Statements(Conditions):
             case logic.Win(players=logic.Leaders()):
                 return f"the game ends, and the winners are {say(it.players)}"
             case logic.Win():
-                return f"the game ends, and {Claim(self._people(it.players), 'win')}"
+                return f"the game ends, and {Assertion(self._people(it.players), 'win')}"
             case logic.Finish():
-                return f"{Claim(say(it.player), 'have done', 'finished')}, and any others play on"
+                return f"{Assertion(say(it.player), 'have done', 'finished')}, and any others play on"
             case logic.IfElse():
                 return self._if(it, "if")
             case logic.ForEach():
@@ -185,7 +187,7 @@ class Statements(Conditions):
             case logic.Happen():
                 return self.block(it.body)
             case logic.PlayTurn():
-                return str(Claim(say(it.player), "take", "a turn"))
+                return str(Assertion(say(it.player), "take", "a turn"))
             case logic.PlayTurns():
                 return (
                     f"play {self._so_many(it.count, 'turn', 'turns') if it.count else 'the rest of the game'}"
@@ -226,9 +228,9 @@ class Statements(Conditions):
             what = self._so_many(it.amount, one, many)
             limit = ", if there is one" if what == f"1 {one}" else ", as far as there are enough"
         if it.giver.type == PLAYER and it.amount:
-            return f"{Claim(giver, 'give', what)} to {taker}{limit}"
+            return f"{Assertion(giver, 'give', what)} to {taker}{limit}"
         if it.taker.type == PLAYER and it.giver.type == BOX:
-            return f"from the box, {Claim(taker, 'take', what)}{limit}"
+            return f"from the box, {Assertion(taker, 'take', what)}{limit}"
         return f"move {what} from {giver} to {taker}{limit}"
 
     def _if(self, it: logic.IfElse, word: str) -> list[Sentence]:
@@ -236,7 +238,7 @@ class Statements(Conditions):
         match it.orelse:
             case [logic.IfElse() as further]:
                 return told + self._if(further, "otherwise, if")
-        return told + [sentence("otherwise", self.block(it.orelse))] if it.orelse else told
+        return [*told, sentence("otherwise", self.block(it.orelse))] if it.orelse else told
 
     def _going_through(self, items: Expr, local: int) -> tuple[str, Self]:
         match items:
@@ -250,7 +252,7 @@ class Statements(Conditions):
     def _choice(self, it: logic.Choose) -> list[Sentence]:
         who, label = self.phrase(it.player), f'"{self.words.label(it.choice)}"'
         chooses = (
-            f"{who} may choose" if it.optional else str(Claim(who, "choose"))
+            f"{who} may choose" if it.optional else str(Assertion(who, "choose"))
         ) + ", in secret," * it.secret
         if it.local is None:
             test = (
@@ -271,4 +273,4 @@ class Statements(Conditions):
             head = f"{chooses} {what}{so_that}. {'If so' if it.optional else 'Then'}"
         told = [sentence(head, inner.block(it.body))]
         lack = "if not" if it.optional else "if there is no such choice to make"
-        return told + [sentence(lack, self.block(it.orelse))] if it.orelse else told
+        return [*told, sentence(lack, self.block(it.orelse))] if it.orelse else told

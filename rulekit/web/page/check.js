@@ -29,8 +29,8 @@ export function checkScreen(session) {
   const [laws, figures] = [h("section.panel"), h("section.panel")];
   const body = h("div.stack", {}, failed, changed, h("div.two", {}, figures, laws));
   const act = (name, request) => file.act(name, request).catch(error => toast(prose(messageOf(error))));
-  const sourceButton = (source, title) =>
-    h("button.rule", { onclick: () => showSource(session, title, "", source) }, source.text.split("\n")[0].slice(0, 70));
+  const cause = ({ words, source }) => h("p", {}, h("span.faint", {}, "Cause: "), words, " ",
+    h("button.rule", { onclick: () => showSource(session, "The cause", "", source) }, "Show the line"));
 
   function drawHead() {
     const { summary, verdict, stage, error, mistakes } = checker;
@@ -66,8 +66,7 @@ export function checkScreen(session) {
       && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
     return h("details.panel.failure", { open: isOpen },
       h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? `Not always true: ${found.sentence}` : found.sentence)),
-      h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line))),
-        !found.problem && found.values.map(([name, value]) => h("p", {}, h("code", {}, name), ` is ${value}`))),
+      h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line)))),
       found.game?.frames.length > 0 && stepper(session, found.game, rules),
       found.example && outcome("What happens", found.example, rules),
       h("div.actions", {},
@@ -110,8 +109,8 @@ export function checkScreen(session) {
       open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}`, ontoggle: event => compare(event.target, found, rules) },
         h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose(found.now.replace(", but should be ", ", and the example says ")))),
         h("div.two", {}, busy("Playing it both ways…")),
-        h("div.actions", {}, accept([found], "Accept this change", "primary"),
-          found.causes.length > 0 && h("span.faint", {}, "Because of"), found.causes.map(cause => sourceButton(cause, "The cause"))))),
+        found.causes.map(cause),
+        h("div.actions", {}, accept([found], "Accept this change", "primary")))),
       dead.map(({ name, sentence }) => h("div.row", {}, h("span.grow", {}, h("b", {}, "This rule no longer comes up"), h("span", {}, sentence)),
         !file.isShipped && h("button", { onclick: () => act("switch_rule", { name, on: false }) }, "Drop it"))));
   }
