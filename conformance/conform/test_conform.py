@@ -70,7 +70,10 @@ def test_the_report_gives_the_sentence_the_story_the_values_and_the_command(cli,
     assert "Law nobody_walks_past is broken (spec/ladybug.rules:" in out
     assert '"No move carries a ladybug past the Mantis or the Ants."' in out
     assert "to MANTIS (9).  (moving_card)" in out
-    assert "space is MANTIS (9)" in out
+    assert "but should be MANTIS (9). (spec/ladybug.rules:" in out
+    assert "expect origin" not in out
+    replayed = cli("replay", ".rulekit/mine-nobody_walks_past.replay.json", "--code").out
+    assert ("expect origin is space" in replayed, "space is MANTIS (9)" in replayed) == (True, True)
     assert "rulekit replay .rulekit/mine-nobody_walks_past.replay.json" in out
 
 
@@ -78,7 +81,9 @@ def test_a_locked_game_is_explained_by_what_has_stopped_changing(cli, variant):
     ran = cli("conform", variant("ladybug", "set toll = 20"), "--seed", 1, "--games", 60, "--json")
     explanation = "\n".join(failure_on("game_ends", ran)["explanation"])
     assert "The box is empty of aphids, and the players hold" in explanation
-    assert "Rule ants still comes up, but `if player.paid` no longer holds" in explanation
+    assert 'This rule still comes up: "Give the Ants 20 aphids' in explanation
+    assert "Nobody can gather 20 aphids, because the box is empty and each player holds fewer" in explanation
+    assert "`" not in explanation
 
 
 def test_a_circling_game_is_explained_by_the_position_that_comes_back(cli, variant):
@@ -132,7 +137,9 @@ def test_an_offered_example_begins_before_any_law_is_broken(cli, counting):
 
 
 def test_the_offered_waiver_settles_the_law_and_its_pasted_example(cli, variant):
-    out = cli("conform", variant("ladybug", "drop rule exact_landing"), "--seed", 1, "--games", 40).out
+    out = cli(
+        "conform", variant("ladybug", "drop rule exact_landing"), "--seed", 1, "--games", 40, "--code"
+    ).out
     waiver = out.partition("add the line: ")[2].splitlines()[0]
     block = out[out.index('example "Keeps') : out.index("Failed:")]
     assert (

@@ -94,10 +94,9 @@ def test_a_variant_that_kills_rules_shows_them_and_each_changed_example(cli, var
     dead = [line.split()[4] for line in ran.out.splitlines() if "No longer fires" in line]
     assert dead == ["move_space", "lose_a_turn", "rose_branch"]
     assert (
-        "  Expected: player.pawn is 19\n"
-        "  Now:      Player 1's ladybug is on space 17, but should be on space 19.\n"
-        '  Cause:    `rule bonus "On space 20 you also get an aphid."` (mine.rules:3)\n'
+        "  Now:      Player 1's ladybug is on space 17, but should be on space 19. (spec/ladybug.rules:"
     ) in ran.out
+    assert '  Cause:    This rule is new: "On space 20 you also get an aphid." (mine.rules:3)\n' in ran.out
     assert ran.out.count("(mine.rules:3)") == 6
 
     offered = "\n".join(line for line in ran.out.splitlines() if line.startswith("accept example"))
@@ -127,7 +126,7 @@ def test_too_few_games_do_not_show_a_rule_to_be_dead(variant):
 def test_only_the_lines_that_matter_are_blamed(variant):
     lines = 'rule gift "A gift.":\n  when player takes a turn: add bonus to player.score\nset coins = 50\n'
     (change,) = changes(variant("steps", lines + "setting bonus = 1\nset prize = 2"))
-    assert [cause.headline for cause in change.causes] == ['rule gift "A gift."', "set prize = 2"]
+    assert [cause.place.headline for cause in change.causes] == ['rule gift "A gift."', "set prize = 2"]
 
 
 def test_an_accept_covers_only_the_result_in_its_own_file(variant):
@@ -137,7 +136,7 @@ def test_an_accept_covers_only_the_result_in_its_own_file(variant):
     # `prize` alters only the second half of an expectation whose first half has failed already.
     for line in ("set stride = 4", "set prize = 2"):
         (change,) = changes(variant("long", line))
-        assert (change.accepted, [cause.text.strip() for cause in change.causes]) == (False, [line])
+        assert (change.accepted, [cause.place.text.strip() for cause in change.causes]) == (False, [line])
         assert change.earlier_accept.file.name == "long.rules"
         assert changes(variant("long", f"{line}\n{ACCEPT}"))[0].accepted
     assert not changes(file, stride=4)[0].accepted
@@ -214,7 +213,7 @@ def test_a_failure_shows_the_position_the_last_turn_and_what_is_wrong(cli, varia
     assert ("Turn 3, Player 1:" in out, "Turn 2," in out, "+ stride is" in out) == (True, False, False)
     assert (
         "What is wrong: Player 1 has 3 coins, but should have at least 4: "
-        "that is the 2 from before plus the stride (2)."
+        "that is what it was before (2) plus 2 (the stride)."
     ) in out
     failure = cli("conform", file, "--games", 5, "--json").json["failures"][0]
     assert "Turn 1, Player 1:" in failure["story"]
@@ -224,24 +223,30 @@ def test_a_failure_shows_the_position_the_last_turn_and_what_is_wrong(cli, varia
 @pytest.mark.parametrize(
     ("condition", "sentence"),
     [
-        ("3 < player.aphids", "Player 1 has 0 aphids, but should have more than 3."),
-        ("not box.aphids > toll", "The box has 61 aphids, but should have at most 10, which is the toll."),
-        ("player.pawn is not START", "Player 1's ladybug is on START (0), which must not happen."),
-        ("seat(2).paid", 'Player 2\'s "paid the Ants" is no, but should be yes.'),
+        ("3 < player.aphids", "Player 1 has 0 aphids, but should have more than 3 aphids."),
+        ("not box.aphids > toll", "The box has 61 aphids, but should have at most 10 aphids (the toll)."),
+        ("player.pawn is not START", "Player 1's ladybug is on START (0), but should not be."),
+        ("seat(2).paid", "Player 2 has not paid the Ants, but should have."),
         ("draw_pile is empty", "The draw pile is not empty, but should be."),
         ("discards is not empty", "The discard pile is empty, but should not be."),
-        ("size(discards) in 1 to 3", "The discard pile has 0 cards, but should have from 1 to 3."),
-        ("player.passes in [1, 2]", "Player 1 has 0 passes, but should have 1 or 2."),
-        ("sum(p.aphids for p in players) is 1", "The count is 0, but should be 1."),
+        (
+            "size(discards) in 1 to 3",
+            "The number of cards in the discard pile is 0, but should be between 1 and 3 inclusive.",
+        ),
+        ("player.passes in [1, 2]", "The number of passes held by Player 1 is 0, but should be 1 or 2."),
+        (
+            "sum(p.aphids for p in players) is 1",
+            "The total of the number of aphids held by each player (0 and 0) is 0, but should be 1.",
+        ),
         ("game_over", "The game is not over, but should be."),
         (
             "game_over or player in winners",
-            "One of these must change: the game is not over; Player 1 is not among the winners.",
+            "The game is not over and Player 1 is not among the winners. That should not be so.",
         ),
-        ("any(p.paid for p in players)", ""),
+        ("any(p.paid for p in players)", "No player has paid the Ants. That should not be so."),
     ],
 )
-def test_what_is_wrong_is_said_in_words_or_not_at_all(variant, condition, sentence):
+def test_what_is_wrong_is_said_in_words(variant, condition, sentence):
     game = load(variant("ladybug", f'example "Mine":\n  expect {condition}'))
     assert [failure.problem for failure in run_suite(game, games=1).failures] == [sentence]
 
@@ -250,7 +255,7 @@ def test_what_is_wrong_is_said_in_words_or_not_at_all(variant, condition, senten
     ("clock", "said"),
     [
         ("turn_number is 250", "it ended in turn 250"),
-        ("round_number is 9000", "The rules read `round_number`"),
+        ("round_number is 9000", "The rules count the rounds"),
     ],
 )
 def test_a_game_that_ends_by_the_clock_is_not_said_to_circle_for_ever(cli, write, clock, said):

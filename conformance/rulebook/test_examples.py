@@ -18,7 +18,9 @@ def pages(tmp_path_factory):
 
 
 def told(page, title):
-    return page.text.split(f"Example: {title}")[1].split("Example:")[0].split("Logic")[0]
+    return (
+        page.text.split(f"Example: {title}")[1].split("Example:")[0].split("Step by step")[0].split("Code")[0]
+    )
 
 
 def test_how_to_play_comes_first(pages):

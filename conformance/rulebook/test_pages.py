@@ -228,11 +228,12 @@ def test_a_failing_example_is_left_out_with_a_warning(page_of):
 
 def test_a_rules_logic_is_folded_highlighted_and_has_its_file(page_of):
     page = page_of('replace rule walk "Hop.":\n  when player takes a turn:\n    move player.pawn by 1')
-    logic = page.html.split('id="rule-walk"')[1].split("</details>")[0]
+    words, logic, *_ = page.html.split('id="rule-walk"')[1].split("</details>")
+    assert "<li>When you take a turn:<ul><li>Move your pawn by 1 space.</li></ul></li>" in words
     assert '<details class="rk-logic"><summary>' in logic
     assert "from mine.rules, line 2" in logic
     assert '<span class="k">move</span>' in logic
-    assert "from race.rules" in page.html.split('id="rule-gate"')[1].split("</details>")[0]
+    assert "from race.rules" in page.html.split('id="rule-gate"')[1].split("</pre>")[0]
 
 
 def test_the_board_shows_every_space_and_the_legend_explains_it(shipped):

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from attrs import evolve, frozen
 
 from rulekit.base.spans import Span
-from rulekit.conform.results import Change
 from rulekit.conform.results import CausingLine, Change
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
 from rulekit.engine.machine import prepare

@@ -335,19 +335,25 @@ class ExpressionWriter(Writer):
     def _context(self) -> list[Term]:
         return [VIEWER] if self.reader is Reader.BOT else [self.site]
 
-    def _bot_site(self) -> Site | None:
+    def _blamed(self, body: Span) -> Site:
+        """Of a bot's line and that of a define that it uses, the one in the later file."""
         assert isinstance(self.site, Const) and isinstance(self.site.value, int)
-        return self.unit.sites[self.site.value]
+        user = self.unit.sites[self.site.value]
+        assert user
+        order = {file.name: place for place, file in enumerate(self.unit.game.files)}
+        is_later = order.get(body.file.name, 0) >= order.get(user.span.file.name, 0)
+        return evolve(user, span=body) if is_later else user
 
     def _define(self, index: int) -> str:
-        """A bot has its own copy, whose faults name the define's line: that may stand in another file."""
+        """A bot has a copy of its own, so that a fault can name the bot and yet the define's line."""
         define = self.unit.game.defines[index]
-        user = self._bot_site() if self.reader is Reader.BOT else None
-        name = f"define {index} {define.name} for {user or f'a {self.reader.value}'}"
+        user = self._blamed(define.body.span) if self.reader is Reader.BOT else None
+        name = f"define {index} {define.name} for " + (
+            f"{user} at {user.span}" if user else f"a {self.reader.value}"
+        )
 
         def write() -> Function:
-            site = self.unit.site(evolve(user, span=define.body.span)) if user else SITE
-            inner = ExpressionWriter(self.unit, self.reader, site)
+            inner = ExpressionWriter(self.unit, self.reader, self.unit.site(user) if user else SITE)
             inner.spend(limits.STEP_COST)
             inner.add(core.Return(inner.term(define.body)))
             return inner.finish(name, *map(local, define.parameters), VIEWER if user else SITE)

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from textwrap import dedent, indent
 
+from attrs import asdict
+
 from rulekit.base.spans import Span
 from rulekit.hosts.cli.options import GAME_HELP, add_json, add_set, load_game
 from rulekit.hosts.terminal.output import say_json, say_lines
 from rulekit.loader.components.cards import spelling
-from rulekit.model.game import Game, Reaction, Rule, Waiver
-from attrs import asdict
 from rulekit.model.game import Game, Law, Reaction, Rule, Waiver
 from rulekit.view.english.grammar import indented_lines
 from rulekit.view.english.rules import law_in_words, rule_in_words

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from rulekit.base.spans import Span
 from rulekit.core.lowering.probes import telling_parts
 from rulekit.engine.story.wording import Wording, counted, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
 from rulekit.model.types import NUMBER, PAWN, SPACE, YESNO, Type
-from rulekit.base.spans import Span
 from rulekit.view.english.conditions import turned
 from rulekit.view.english.grammar import Assertion, Sentence, indented_lines, sentence
 from rulekit.view.english.rules import terms_in_words
