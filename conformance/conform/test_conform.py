@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rulekit import load, run_suite
-from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.referee import Referee, violations_on
 
 COUNTING = """
@@ -256,7 +256,7 @@ def test_a_seed_repeats_a_run(variant):
 def test_a_card_or_token_from_nowhere_is_noticed(damage):
     game = load("ladybug")
     machine = Referee(game).machine(2)
-    machine.start(Case(tables_for(game, 2)[0], 1).source(machine))
+    machine.start(Case(lineups_for(game, 2)[0], 1).source(machine))
     assert not violations_on(machine, None)
     damage(machine.state)
     assert list(violations_on(machine, None)) == ["components_conserved"]

@@ -112,7 +112,7 @@ def test_a_steered_game_is_endless_only_if_fair_chance_does_not_end_it(game_of, 
     for _ in chain(pool.sample(lambda: None, exactly=True), pool.steer(Prospect.MUCH)):
         pass
     assert all(pool.hits())
-    assert sorted({lead.law for lead in pool.take_leads()}) == broken
+    assert sorted({found.law for found in pool.take_candidates()}) == broken
 
 
 def test_a_seed_fixes_the_run_on_any_number_of_cores(game_of):

@@ -10,7 +10,7 @@ import pytest
 from rulekit import load
 from rulekit.base import limits
 from rulekit.base.errors import LimitReached, LoadError, RuleFault
-from rulekit.conform.cases import Case
+from rulekit.conform.cases import Case, opening
 from rulekit.conform.referee import Referee
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
@@ -303,7 +303,7 @@ def test_a_law_that_read_a_card_before_it_was_swapped_is_not_broken(cli, write):
     """
     referee = Referee(load(write("foresight.rules", law)))
     machine = referee.machine(2)
-    source = Case((Seat(),) * 2, 1, opening=(3, 1, 4, 1, 5)).source(machine)
+    source = Case((Seat(),) * 2, 1, tape=opening((30, 10, 40, 10, 50))).source(machine)
     assert (referee.play(machine, source, 9).violations, len(machine.breaches)) == ({}, 1)
     assert cli("conform", "foresight.rules", "--seed", 1, "--games", 100).code == 0
 

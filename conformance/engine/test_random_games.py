@@ -8,7 +8,7 @@ import pytest
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.base.errors import RuleFault
-from rulekit.conform.cases import Audited, Case
+from rulekit.conform.cases import Audited, Case, opening
 from rulekit.conform.referee import Referee, violations_on
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
@@ -90,7 +90,9 @@ def compare_modes(game, seed):
     # A replay asks no bot, so one that ends in a bot's fault stops there too, with the laws checked.
     assert breaches(both) == breaches(watched)
 
-    compare_swapped(referee, both, Case(tuple(seats), seed, opening=tuple(range(seed % 7, 60, 3))))
+    compare_swapped(
+        referee, both, Case(tuple(seats), seed, tape=opening([n * 27 % 64 for n in range(seed % 7, 60, 3)]))
+    )
 
 
 def compare_swapped(referee, machine, case):

@@ -1,20 +1,21 @@
-"""The games that a search tries: who sits at the table, and how chance is bent."""
+"""The games that a search tries: which bots play, and how chance is bent."""
 
-from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Hashable, Sequence
 from itertools import cycle, islice
-from random import Random
 
 from attrs import frozen
 
-from rulekit.backends.generator import DRAW_BITS, Generator
+from rulekit.backends.generator import DRAW_BITS, DRAWS
+from rulekit.backends.python.generator import BufferedGenerator
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine
-from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.engine.sources import Pick, Race, Reveal, Source
 from rulekit.model.game import Game
 
 LEANS = (0.0, 0.5, 1.5, 4.0)
 SEEDS = 2**32
+ANSWERS = 64
 # Once a game has been seen not to end, others are given up early, but not before this turn.
 SHORTEST_PATIENCE = 200
 _CARELESS = 0.2
@@ -22,10 +23,10 @@ _CARELESS = 0.2
 _LEANING_LASTS = 100
 _SHUFFLE_COUNTS_AS = 40
 
-Table = tuple[Seat, ...]
+Lineup = tuple[Seat, ...]
 
 
-def tables_for(game: Game, players: int) -> list[Table]:
+def lineups_for(game: Game, players: int) -> list[Lineup]:
     """Each bot in every seat, faultless and careless, and then a mix of them."""
     if not game.choices:
         return [(Seat("random"),) * players]
@@ -36,106 +37,97 @@ def tables_for(game: Game, players: int) -> list[Table]:
 
 @frozen
 class Tape:
-    """The chance of one game: the bits of each draw, and how each shuffle came out."""
+    """The choices of one game: the bits of each draw, for chance and bots alike, and each shuffle's order.
+
+    If it `picks_cards`, a draw also says which card comes next, each time that an unseen one is turned up.
+    """
 
     draws: tuple[int, ...] = ()
     orders: tuple[tuple[int, ...], ...] = ()
+    picks_cards: bool = False
+
+
+def opening(numbers: Sequence[int]) -> Tape | None:
+    """Each number, below `ANSWERS`, picks the option that lies so far along the list."""
+    draws = tuple((2 * number + 1) * DRAWS // (2 * ANSWERS) for number in numbers)
+    return Tape(draws, picks_cards=True) if draws else None
 
 
 @frozen
 class Case:
-    """`lean` stacks the deck and loads the dice. `opening` forces the first cards, rolls and choices."""
+    """The game follows the `tape`. Where that runs out, `lean` stacks the deck and loads the dice."""
 
-    seats: Table
+    seats: Lineup
     seed: int
     lean: float = 0.0
-    opening: tuple[int, ...] = ()
     tape: Tape | None = None
 
     @property
     def is_fair(self) -> bool:
-        return not (self.lean or self.opening or self.tape)
+        return not (self.lean or self.tape)
+
+    @property
+    def picks_cards(self) -> bool:
+        return bool(self.tape and self.tape.picks_cards)
 
     def source(self, machine: Machine) -> Source:
-        if self.lean or self.opening:
-            return Rigged(machine, self)
-        source = Seeded(machine, self.seed, self.seats)
-        if self.tape:
-            source.use(_Taped(self, self.tape))
-        return source
+        return Seeded(machine, self.seed, self.seats) if self.is_fair else TapedSource(machine, self)
 
 
-class _Taped(Generator):
-    """Where the tape runs out, chance is fair."""
+class TapedSource(Seeded):
+    """More may be added to `draws` as the game goes."""
 
-    def __init__(self, case: Case, tape: Tape) -> None:
+    def __init__(self, machine: Machine, case: Case) -> None:
+        super().__init__(machine, case.seed, case.seats)
+        self.use(generator := _TapedGenerator(machine.game, case))
+        self.draws = generator.draws
+        self.decides_cards = case.picks_cards
+
+    def reveal(self, request: Reveal) -> int:
+        if not self.draws:
+            return request.lying
+        return request.candidates[self.generator.below(len(request.candidates))]
+
+
+class _TapedGenerator(BufferedGenerator):
+    def __init__(self, game: Game, case: Case) -> None:
         super().__init__(case.seed, [seat.errors for seat in case.seats])
-        self._draws, self._orders = deque(tape.draws), deque(tape.orders)
+        tape = case.tape or Tape()
+        self.draws, self._orders = deque(tape.draws), deque(tape.orders)
+        self._cards = game.parts.cards
+        self._lean = case.lean
+        self._leaning_left = _LEANING_LASTS if case.lean else 0
+        self._tastes: dict[Hashable, float] = defaultdict(self._fraction)
+
+    def _fraction(self) -> float:
+        return self.draw() / DRAWS
 
     def below(self, number: int) -> int:
-        return self._draws.popleft() * number >> DRAW_BITS if self._draws else super().below(number)
+        if self.draws:
+            return self.draws.popleft() * number >> DRAW_BITS
+        self._leaning_left -= 1
+        if self._leaning_left > 0 and self._fraction() < self._lean / (1 + self._lean):
+            return int(self._tastes[number] * number)
+        return super().below(number)
 
     def misjudges(self, seat: int) -> bool:
-        return self._draws.popleft() < self.error_bits[seat] if self._draws else super().misjudges(seat)
+        return self.draws.popleft() < self.error_bits[seat] if self.draws else super().misjudges(seat)
 
     def shuffle(self, items: list[int]) -> None:
         if self._orders and sorted(order := self._orders.popleft()) == items:
             items[:] = order
+        elif self._leaning_left > 0:
+            self._leaning_left -= _SHUFFLE_COUNTS_AS
+            items.sort(key=self._appeal)
         else:
             super().shuffle(items)
 
-
-class Rigged(Source):
-    """Each number in `forced` answers one request, counted round its options."""
-
-    def __init__(self, machine: Machine, case: Case) -> None:
-        self.forced = deque(case.opening)
-        self.decides_cards = bool(case.opening)
-        self._fair = Seeded(machine, case.seed, case.seats)
-        self._random = Random(case.seed + SEEDS).random
-        self._cards = machine.game.parts.cards
-        self._lean = case.lean
-        self._leaning_left = _LEANING_LASTS if case.lean else 0
-        self._tastes: dict[Hashable, float] = {}
-
-    def _appeal(self, traits: Iterable[Hashable]) -> float:
-        """Things with a trait in common come up together, such as all cards with the same mark."""
-        tastes = sum(self._tastes.setdefault(trait, self._random()) for trait in traits)
-        return self._lean * tastes + self._random()
-
-    def _force(self, options: Sequence[object], *, optional: bool = False) -> int | None:
-        index = self.forced.popleft() % (len(options) + optional)
-        return index if index < len(options) else None
-
-    def shuffle(self, cards: list[int]) -> None:
-        if self._leaning_left <= 0:
-            self._fair.shuffle(cards)
-            return
-        self._leaning_left -= _SHUFFLE_COUNTS_AS
-        cards.sort(key=lambda card: self._appeal(self._cards[card].cells.items()))
-
-    def reveal(self, request: Reveal) -> int:
-        return request.candidates[self._force(request.candidates) or 0] if self.forced else request.lying
-
-    def chance(self, request: Chance) -> int:
-        if self.forced:
-            return self._force(request.options) or 0
-        if self._leaning_left <= 0:
-            return self._fair.chance(request)
-        self._leaning_left -= 1
-        return max(range(len(request.options)), key=lambda index: self._appeal([(request.name, index)]))
-
-    def pick(self, request: Pick) -> int | None:
-        if self.forced:
-            return self._force(request.options, optional=request.optional)
-        return self._fair.pick(request)
-
-    def race(self, request: Race) -> tuple[int, int] | None:
-        if not self.forced:
-            return self._fair.race(request)
-        tries = [(seat, index) for seat, options in request.options.items() for index in range(len(options))]
-        chosen = self._force(tries, optional=request.optional)
-        return None if chosen is None else tries[chosen]
+    def _appeal(self, card: int) -> float:
+        """Cards with a cell in common come up together."""
+        return (
+            self._lean * sum(self._tastes[cell] for cell in self._cards[card].cells.items())
+            + self._fraction()
+        )
 
 
 class Audited(Seeded):

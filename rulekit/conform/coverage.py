@@ -6,7 +6,7 @@ from itertools import cycle
 
 from rulekit.base.errors import LoadError
 from rulekit.base.spans import Span
-from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.conform.results import DeadRule, Gap
 from rulekit.conform.search import Search
@@ -91,9 +91,9 @@ def dead_rules(search: Search, excused: Collection[str]) -> list[DeadRule]:
 def _games_firing(game: Game, counts: Sequence[int]) -> tuple[int, Counter[str]]:
     """How many games were played, and in how many of them each rule fired."""
     referee, games, firing = Referee(game), 0, Counter[str]()
-    tables = cycle(table for players in counts for table in tables_for(game, players))
+    lineups = cycle(lineup for players in counts for lineup in lineups_for(game, players))
     while games < _BASE_GAMES and referee.effort < _BASE_EFFORT:
-        case = Case(next(tables), games)
+        case = Case(next(lineups), games)
         machine = referee.machine(len(case.seats))
         before = machine.hits[:]
         referee.play(machine, case.source(machine), game.turn_limit)

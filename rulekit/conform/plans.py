@@ -1,4 +1,4 @@
-"""What Hypothesis picks: tables, stacked decks, openings, and the steps of scenarios.
+"""What Hypothesis picks: lineups, stacked decks, openings, and the steps of scenarios.
 
 It is asked only for yes or no. For a number it may take a constant of any module that happens to be loaded,
 and then a seed would not fix a run. It only generates, as whole games are too long for its shrinker.
@@ -15,12 +15,11 @@ from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis import seed as with_seed
 from hypothesis import strategies as st
 
-from rulekit.conform.cases import LEANS, SEEDS, Case, Table
+from rulekit.conform.cases import ANSWERS, LEANS, SEEDS, Case, Lineup, opening
 
 T = TypeVar("T")
 
 LONGEST_OPENING = 12
-ANSWERS = 64
 _SCENARIO_STEPS = 10
 _LONGEST_STRETCH = 32
 _FEW = 4
@@ -67,9 +66,9 @@ class _Picker:
         pool = [self.below(ANSWERS) for _ in range(min(count, self.one_of((1, 2, count, count))))]
         return tuple(pool if len(pool) == count else (self.one_of(pool) for _ in range(count)))
 
-    def case(self, tables: Sequence[Table], seed: int) -> Case:
-        table, deal = self.one_of(tables), Random(f"{seed} {self.below(_DEALS)}").randrange(SEEDS)
-        return Case(table, deal, self.one_of(LEANS), self.answers(self.below(LONGEST_OPENING + 1)))
+    def case(self, lineups: Sequence[Lineup], seed: int) -> Case:
+        lineup, deal = self.one_of(lineups), Random(f"{seed} {self.below(_DEALS)}").randrange(SEEDS)
+        return Case(lineup, deal, self.one_of(LEANS), opening(self.answers(self.below(LONGEST_OPENING + 1))))
 
     def step(self) -> ScenarioStep:
         action = self.one_of([*Action])
@@ -79,14 +78,14 @@ class _Picker:
 
 
 @lru_cache(maxsize=4)
-def openings(tables: tuple[Table, ...], count: int, seed: int) -> Sequence[Case]:
-    return _generated(lambda picker: picker.case(tables, seed), count, f"openings {seed}")
+def openings(lineups: tuple[Lineup, ...], count: int, seed: int) -> Sequence[Case]:
+    return _generated(lambda picker: picker.case(lineups, seed), count, f"openings {seed}")
 
 
 @lru_cache(maxsize=4)
-def scenarios(tables: tuple[Table, ...], count: int, seed: int) -> Sequence[Plan]:
+def scenarios(lineups: tuple[Lineup, ...], count: int, seed: int) -> Sequence[Plan]:
     def plan(picker: _Picker) -> Plan:
-        return Plan(picker.case(tables, seed), tuple(picker.step() for _ in range(_SCENARIO_STEPS)))
+        return Plan(picker.case(lineups, seed), tuple(picker.step() for _ in range(_SCENARIO_STEPS)))
 
     return _generated(plan, count, f"scenarios {seed}")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rulekit.base.errors import InputError
 from rulekit.base.files import write_beside
-from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.findings import Finding
 from rulekit.engine.replay.format import SUFFIX, Replay, read_replay, replay_text
 from rulekit.model.game import Game
@@ -37,4 +37,4 @@ def recall(folder: Path, game: Game, counts: Sequence[int], laws: Sequence[str])
         with suppress(InputError):
             replay = read_replay(path)
             if replay.players in counts:
-                yield Finding(Case(tables_for(game, replay.players)[0], 0), replay.answers, remembered=True)
+                yield Finding(Case(lineups_for(game, replay.players)[0], 0), replay.answers, remembered=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from attrs import evolve
 
 from rulekit.base.errors import RuleFault
-from rulekit.conform.cases import Case, Rigged
+from rulekit.conform.cases import Case, TapedSource, opening
 from rulekit.conform.findings import Finding
 from rulekit.conform.plans import Action, Plan, ScenarioStep
 from rulekit.conform.referee import Referee, Violation
@@ -25,8 +25,8 @@ class Scenario:
         self._note = note
         self._seats = case.seats
         self._machine = machine = referee.machine(len(case.seats))
-        self._rigged = Rigged(machine, case)
-        self._recorder = Recorder(machine, capped(machine, self._rigged))
+        self._source = TapedSource(machine, case)
+        self._recorder = Recorder(machine, capped(machine, self._source))
         self._earlier: list[tuple[Position, int]] = []
         self._stopped = False
 
@@ -47,10 +47,11 @@ class Scenario:
             return
         if self._stopped and step.action is Action.FORCE_A_TURN:
             self._go_back(1)
-        self._rigged.forced.extend(step.answers)
+        if forced := opening(step.answers):
+            self._source.draws.extend(forced.draws)
         for _ in range(step.turns):
             self._play_turn()
-        self._rigged.forced.clear()
+        self._source.draws.clear()
 
     def _go_back(self, turns: int) -> None:
         if self._earlier:

@@ -12,10 +12,10 @@ from rulekit.backends.wasm.host import WasmUnavailable
 from rulekit.base.errors import RulekitError
 from rulekit.batch.runner import ALL_CORES, TaskRunner
 from rulekit.conform.bulk.goals import Prospect
-from rulekit.conform.bulk.lane import Lead
+from rulekit.conform.bulk.lane import Candidate
 from rulekit.conform.bulk.plan import quotas_of
 from rulekit.conform.bulk.pool import Pool
-from rulekit.conform.cases import LEANS, SEEDS, SHORTEST_PATIENCE, Case, tables_for
+from rulekit.conform.cases import LEANS, SEEDS, SHORTEST_PATIENCE, Case, lineups_for
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Trial, Violation
 from rulekit.core.program import Point
@@ -73,7 +73,7 @@ class Search:
         self.never_expected = set(watched)
         probed = evolve(game, laws=(*game.laws, *watched.values()))
         self.referee = Referee(probed, parts=True)
-        self.tables = tuple(table for players in counts for table in tables_for(game, players))
+        self.lineups = tuple(lineup for players in counts for lineup in lineups_for(game, players))
         self.found: dict[str, Finding] = {}
         self.suspects: list[Finding] = []
         self.games = self.fair_games = self.steered = self.finished = self.turns = self.scenarios = 0
@@ -120,11 +120,11 @@ class Search:
         for finding in remembered:
             if self._wanted is None or self.games < self._wanted:
                 self._try(finding)
-        if self._wanted is None or self._wanted > _FEW_GAMES + len(self.tables):
+        if self._wanted is None or self._wanted > _FEW_GAMES + len(self.lineups):
             # A game that is too costly to play twice, or fails at once, is not worth compiling.
-            for table in self.tables:
+            for lineup in self.lineups:
                 if not self._is_settled():
-                    self._try(Finding(Case(table, Random(f"first {self._seed}").randrange(SEEDS))))
+                    self._try(Finding(Case(lineup, Random(f"first {self._seed}").randrange(SEEDS))))
             if not (self._is_settled() or self._costly_faults) and self._play_in_bulk(meanwhile):
                 return
         self._play_openings()
@@ -136,7 +136,7 @@ class Search:
             # Imported here, as Hypothesis takes a while to load, and a very short run has no use for it.
             from rulekit.conform.plans import openings
 
-            for case in openings(self.tables, count, self._seed):
+            for case in openings(self.lineups, count, self._seed):
                 if not self._is_settled() and self._share_done() < 1 / 3:
                     self._try(Finding(case))
 
@@ -147,7 +147,7 @@ class Search:
             from rulekit.conform.plans import scenarios
             from rulekit.conform.scenarios import Scenario
 
-            for plan in scenarios(self.tables, count, self._seed):
+            for plan in scenarios(self.lineups, count, self._seed):
                 if not self._is_settled():
                     Scenario(self.referee, plan, self._note).run()
                     self.scenarios += 1
@@ -192,8 +192,8 @@ class Search:
 
         most = 0.0
         for done in rounds():
-            for lead in pool.take_leads():
-                self._follow(lead)
+            for candidate in pool.take_candidates():
+                self._follow(candidate)
             report(most := max(most, done))
             if self._is_settled() or (
                 self.failed and not self._wanted and pool.total("games") >= _ENOUGH_IF_FAILED
@@ -208,15 +208,16 @@ class Search:
         self.turns += pool.total("turns")
         self.got_past_setup |= pool.total("turns") > 0
 
-    def _follow(self, lead: Lead) -> None:
+    def _follow(self, candidate: Candidate) -> None:
         """Plays the game again in Python, which is what counts, and so checks one back end by the other."""
         if self._is_settled():
             return
-        violations = self._play(Finding(lead.case), self.game.turn_limit).violations
-        if lead.law and lead.law not in violations:
+        violations = self._play(Finding(candidate.case), self.game.turn_limit).violations
+        if candidate.law and candidate.law not in violations:
             raise RulekitError(
-                f"A game broke the law {lead.law} on WebAssembly, but not in Python, with seed {self._seed}. "
-                "That is a fault in rulekit. Please report it, and meanwhile use `--engine python`."
+                f"A game broke the law {candidate.law} on WebAssembly, but not in Python, "
+                f"with seed {self._seed}. That is a fault in rulekit. "
+                "Please report it, and meanwhile use `--engine python`."
             )
 
     def _is_settled(self) -> bool:
@@ -229,17 +230,17 @@ class Search:
         return max(self.games / _MOST_GAMES, self.referee.effort / self._effort)
 
     def _sweep(self) -> None:
-        """Every table gets a game. The smallest and the largest, where most goes wrong, get most."""
-        extremes = len(self.tables[0]), len(self.tables[-1])
+        """Every lineup gets a game. The smallest and the largest, where most goes wrong, get most."""
+        extremes = len(self.lineups[0]), len(self.lineups[-1])
         random = Random(self._seed)
-        waiting = [(0, number) for number in range(len(self.tables))]
+        waiting = [(0, number) for number in range(len(self.lineups))]
         heapify(waiting)
         while not self._is_settled() and self._wants_more(untried=waiting[0][0] == 0):
             spent, number = heappop(waiting)
             before = self.referee.effort
             lean = random.choice(LEANS[1:]) if random.random() < _BENT_SHARE else 0.0
-            self._try(Finding(Case(self.tables[number], random.randrange(SEEDS), lean)))
-            price = 1 if len(self.tables[number]) in extremes else 2
+            self._try(Finding(Case(self.lineups[number], random.randrange(SEEDS), lean)))
+            price = 1 if len(self.lineups[number]) in extremes else 2
             heappush(waiting, (spent + price * (self.referee.effort - before), number))
 
     def _wants_more(self, *, untried: bool) -> bool:
@@ -266,7 +267,9 @@ class Search:
         self._report(min(1.0, self._share_done()))
 
     def _play(self, finding: Finding, turns: int) -> Trial:
-        machine = self.referee.machine(finding.players, hopes=not (finding.case.opening or finding.answers))
+        machine = self.referee.machine(
+            finding.players, hopes=not (finding.case.picks_cards or finding.answers)
+        )
         before = self.referee.effort
         trial = self.referee.play(machine, finding.source(machine), turns)
         faulted = NO_FAULTS in trial.violations

@@ -5,7 +5,7 @@ from random import Random
 
 from attrs import evolve, frozen
 
-from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
+from rulekit.conform.cases import LEANS, SEEDS, Case, lineups_for
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import Referee
 from rulekit.engine.long_turns import LONG_TURN, TurnTooLong, capped
@@ -51,7 +51,7 @@ def shrunk(referee: Referee, law: str, finding: Finding, counts: Sequence[int], 
     shrinker.shorten(referee.effort + effort)
     shrinker.tidy(referee.effort + effort // 5)
     best = shrinker.best
-    case = Case(tables_for(referee.game, best.players)[0], 0)
+    case = Case(lineups_for(referee.game, best.players)[0], 0)
     return Finding(case, [answer for _, answer in best.moves], best.turns, finding.remembered, complete=True)
 
 
@@ -62,7 +62,7 @@ class _Shrinker:
         self.referee = referee
         self.law = law
         self.counts = counts
-        self.tables = {players: tables_for(referee.game, players) for players in counts}
+        self.lineups = {players: lineups_for(referee.game, players) for players in counts}
         self.random = Random(0)
         first = self._witness(finding.players, finding.source, finding.turn)
         if first is None:
@@ -106,7 +106,7 @@ class _Shrinker:
 
     def _any_case(self, players: int) -> Case:
         random = self.random
-        return Case(random.choice(self.tables[players]), random.randrange(SEEDS), random.choice(LEANS))
+        return Case(random.choice(self.lineups[players]), random.randrange(SEEDS), random.choice(LEANS))
 
     def _most_turns(self, players: int) -> int:
         """A game with fewer players is worth having even if it is longer at first."""

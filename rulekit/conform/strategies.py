@@ -7,8 +7,8 @@ from attrs import field, frozen
 from hypothesis import strategies as st
 
 from rulekit.base.errors import RuleFault
-from rulekit.conform.cases import LEANS, SEEDS, Case, tables_for
-from rulekit.conform.plans import ANSWERS, LONGEST_OPENING
+from rulekit.conform.cases import ANSWERS, LEANS, SEEDS, Case, lineups_for, opening
+from rulekit.conform.plans import LONGEST_OPENING
 from rulekit.conform.referee import Referee
 from rulekit.conform.suite import player_counts
 from rulekit.engine.replay.answers import Recorder
@@ -36,7 +36,7 @@ class PlayedGame:
 
 def played_games(game: Game, *, players: int | None = None) -> st.SearchStrategy[PlayedGame]:
     """Whole games, over the player counts, bots, stacked decks and openings that the suite uses."""
-    tables = [table for count in player_counts(game, players) for table in tables_for(game, count)]
+    lineups = [lineup for count in player_counts(game, players) for lineup in lineups_for(game, count)]
     referee, values, fields = Referee(game, trace=True), Values(game), state_fields(game)
 
     def play(case: Case) -> PlayedGame:
@@ -62,6 +62,6 @@ def played_games(game: Game, *, players: int | None = None) -> st.SearchStrategy
             machine.players, outcome.turns, outcome.finished, winners, broken, tuple(states), story
         )
 
-    openings = st.lists(st.integers(0, ANSWERS - 1), max_size=LONGEST_OPENING).map(tuple)
+    openings = st.lists(st.integers(0, ANSWERS - 1), max_size=LONGEST_OPENING).map(opening)
     seeds = st.integers(0, SEEDS - 1)
-    return st.builds(Case, st.sampled_from(tables), seeds, st.sampled_from(LEANS), openings).map(play)
+    return st.builds(Case, st.sampled_from(lineups), seeds, st.sampled_from(LEANS), openings).map(play)

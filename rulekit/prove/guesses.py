@@ -14,7 +14,7 @@ from rulekit.backends.smt.formulas import HUGE, runs_of
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import CHANGING, CURRENT, OTHERS, Aspect, Claim
 from rulekit.base.errors import RuleFault
-from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.cases import Case, lineups_for
 from rulekit.core import nodes as core
 from rulekit.core.program import Program
 from rulekit.core.state import (
@@ -64,13 +64,13 @@ class Samples:
         changing = [array for array in program.arrays.values() if array.lifetime in CHANGING]
         self._arrays = [array for array in changing if array.name not in _LEFT_OUT]
         self.games: list[list[Numbers]] = []
-        machine, tables = Machine(program, players), tables_for(program.game, players)
+        machine, lineups = Machine(program, players), lineups_for(program.game, players)
         noted = [*self._arrays, program.arrays["phase"]]
         for seed in range(_GAMES):
             positions: list[Numbers] = []
             self.games.append(positions)
             with suppress(RuleFault):
-                machine.start(Case(tables[seed % len(tables)], seed).source(machine))
+                machine.start(Case(lineups[seed % len(lineups)], seed).source(machine))
                 while not machine.over and len(positions) < _STEPS_A_GAME and monotonic() < deadline:
                     positions.append(numbers_of(machine, noted))
                     machine.run("step")

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from rulekit.base.errors import InputError, RuleFault, check_argument
 from rulekit.conform import saved_failures
-from rulekit.conform.cases import Case, tables_for
+from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.coverage import untried_laws
 from rulekit.conform.failures import law_failures, law_names
 from rulekit.conform.findings import Finding
@@ -161,7 +161,7 @@ class _Prover:
             return
         machine = self.referee.machine(players)
         self.referee.play(machine, recorder := Recorder(machine, source), turns)
-        finding = Finding(Case(tables_for(self.game, players)[0], self.seed), tuple(recorder.answers))
+        finding = Finding(Case(lineups_for(self.game, players)[0], self.seed), tuple(recorder.answers))
         # After a position from which it cannot end, any play runs to the turn limit.
         turns = self.game.turn_limit if law == GAME_ENDS else turns
         if violation := self.referee.play(machine, finding.source(machine), turns).violations.get(law):

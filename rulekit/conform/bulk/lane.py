@@ -12,15 +12,15 @@ from rulekit.conform.bulk.checks import conservation, gauges_of, gauging
 from rulekit.conform.bulk.driver import corpus, edits, play, tape
 from rulekit.conform.bulk.driver.corpus import ISLANDS, UNREACHED
 from rulekit.conform.bulk.plan import Quota
-from rulekit.conform.cases import Case, Tape, tables_for
+from rulekit.conform.cases import Case, Tape, lineups_for
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import bot_name, generator_for
 
 _SINGLE_CELLS = (
-    *("law_count", "point_count", "goal_count", "table_count", "first_seed", "turn_limit", "patience"),
+    *("law_count", "point_count", "goal_count", "lineup_count", "first_seed", "turn_limit", "patience"),
     *("games", "steered", "finished", "cut_short", "turns", "longest", "effort"),
-    *("is_steered", "table", "island", "conditions_told", "last_distance", "has_gained"),
+    *("is_steered", "lineup", "island", "conditions_told", "last_distance", "has_gained"),
     *("draw_count", "order_cells", "draw_cursor", "order_cursor", "taped_draw_count", "taped_order_cells"),
     *("echoes", "echo_gap", "shuffles", "shuffled_count", "shuffled_pile", "noted_count", "shelf_count"),
 )
@@ -31,7 +31,7 @@ ANY_NUMBER = 2**62
 
 
 @frozen
-class Lead:
+class Candidate:
     """A game for the Python back end to play again. It broke `law`, or with None it ran out of room."""
 
     case: Case
@@ -45,7 +45,7 @@ def search_driver(program: Program, players: int) -> Driver:
         **dict.fromkeys(_SINGLE_CELLS, 1),
         **dict.fromkeys(_FOR_EACH_GOAL, goals),
         **dict.fromkeys(("measures", "began_at"), conditions),
-        **dict.fromkeys(("table_bots", "table_errors"), len(tables_for(game, players)) * players),
+        **dict.fromkeys(("lineup_bots", "lineup_errors"), len(lineups_for(game, players)) * players),
         **dict.fromkeys(("shuffled_in", "taped_in"), len(game.parts.cards)),
         "is_known": len(game.laws) + len(_BUILT_IN),
         "best": goals * ISLANDS,
@@ -59,26 +59,26 @@ def search_driver(program: Program, players: int) -> Driver:
 
 
 class Lane:
-    """`leads` gathers what it finds. One that keeps running out of room `is_retired`, and plays no more."""
+    """`candidates` has what it finds. One that keeps running out of room `is_retired`, and stops."""
 
     def __init__(self, program: Program, module: WasmModule, quota: Quota) -> None:
         self.quota = quota
-        self.leads: list[Lead] = []
+        self.candidates: list[Candidate] = []
         self.instance = module.instance()
         game = program.game
         self._laws = [*(law.name for law in game.laws), *_BUILT_IN.values()]
         self._out_of_room = 0
-        seats = [seat for table in quota.tables for seat in table]
+        seats = [seat for lineup in quota.lineups for seat in lineup]
         goals = len(self.instance.scratch("nearest"))
         cells: dict[str, Sequence[int]] = {
             "law_count": [len(game.laws)],
             "point_count": [len(program.points)],
             "goal_count": [goals],
-            "table_count": [len(quota.tables)],
+            "lineup_count": [len(quota.lineups)],
             "first_seed": [quota.first_seed],
             **dict.fromkeys(("turn_limit", "patience"), (game.turn_limit,)),
-            "table_bots": [game.bot_names.index(bot_name(game, seat.bot)) for seat in seats],
-            "table_errors": generator_for(0, seats).error_bits,
+            "lineup_bots": [game.bot_names.index(bot_name(game, seat.bot)) for seat in seats],
+            "lineup_errors": generator_for(0, seats).error_bits,
             "measures": [condition.measure for condition in program.conditions],
             **dict.fromkeys(("nearest", "this_game"), [UNREACHED] * goals),
             "best": [UNREACHED] * goals * ISLANDS,
@@ -111,11 +111,11 @@ class Lane:
             except OutOfRoom:
                 self._out_of_room += 1
                 if entry == "sample":
-                    self.leads.append(Lead(self.last_case(), None))
+                    self.candidates.append(Candidate(self.last_case(), None))
                 continue
             if law == play.NO_LAW:
                 return
-            self.leads.append(Lead(self.last_case(), self._laws[law]))
+            self.candidates.append(Candidate(self.last_case(), self._laws[law]))
 
     def last_case(self) -> Case:
         if not self["is_steered"]:
@@ -126,7 +126,7 @@ class Lane:
             orders.append(tuple(cells[at + 1 : at + 1 + cells[at]]))
             at += 1 + cells[at]
         return Case(
-            self.quota.tables[self["table"]],
+            self.quota.lineups[self["lineup"]],
             0,
             tape=Tape(tuple(draw & DRAW for draw in draws), tuple(orders)),
         )

@@ -5,7 +5,7 @@ from random import Random
 
 from attrs import frozen
 
-from rulekit.conform.cases import Case, Table, tables_for
+from rulekit.conform.cases import Case, Lineup, lineups_for
 from rulekit.model.game import Game
 
 _FEWEST_LANES, _MOST_LANES = 2, 64
@@ -14,24 +14,24 @@ _GAMES_A_LANE = 250_000
 
 @frozen
 class Quota:
-    """The tables take turns, and each game has the next seed."""
+    """The lineups take turns, and each game has the next seed."""
 
-    tables: tuple[Table, ...]
+    lineups: tuple[Lineup, ...]
     first_seed: int
     games: int
 
     @property
     def players(self) -> int:
-        return len(self.tables[0])
+        return len(self.lineups[0])
 
     def case(self, number: int) -> Case:
-        return Case(self.tables[number % len(self.tables)], self.first_seed + number)
+        return Case(self.lineups[number % len(self.lineups)], self.first_seed + number)
 
 
 def quotas_of(game: Game, counts: Sequence[int], seed: int, games: int) -> list[Quota]:
     wanted = min(_MOST_LANES, max(_FEWEST_LANES, games // _GAMES_A_LANE))
     lanes, random = [*counts] * -(-wanted // len(counts)), Random(f"lanes {seed}")
     return [
-        Quota(tuple(tables_for(game, players)), random.getrandbits(62), len(range(lane, games, len(lanes))))
+        Quota(tuple(lineups_for(game, players)), random.getrandbits(62), len(range(lane, games, len(lanes))))
         for lane, players in enumerate(lanes)
     ]

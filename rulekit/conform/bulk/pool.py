@@ -9,7 +9,7 @@ from attrs import evolve
 from rulekit.backends.wasm.host import WasmModule
 from rulekit.batch.runner import ALL_CORES, TaskRunner, allow_interrupts
 from rulekit.conform.bulk.goals import Prospect, watch_conditions, weigh_goals
-from rulekit.conform.bulk.lane import ANY_NUMBER, Lane, Lead, search_driver
+from rulekit.conform.bulk.lane import ANY_NUMBER, Candidate, Lane, search_driver
 from rulekit.conform.bulk.plan import Quota
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
@@ -54,11 +54,11 @@ class Pool:
         nearest = [lane.instance.scratch("nearest") for lane in self.lanes]
         return {(goal // 2, bool(goal % 2)) for goal in goals if any(near[goal] == 0 for near in nearest)}
 
-    def take_leads(self) -> list[Lead]:
-        leads = [lead for lane in self.lanes for lead in lane.leads]
+    def take_candidates(self) -> list[Candidate]:
+        candidates = [candidate for lane in self.lanes for candidate in lane.candidates]
         for lane in self.lanes:
-            lane.leads.clear()
-        return leads
+            lane.candidates.clear()
+        return candidates
 
     def sample(self, meanwhile: Callable[[], None], *, exactly: bool) -> Iterator[float]:
         """Plays each lane's quota of games: `exactly`, or else more if they are cheap and fewer if dear."""

@@ -14,7 +14,7 @@ from rulekit.core.prelude.primitives import NONE
 ISLANDS = 8
 FAR, UNREACHED = 2**61, 2**62
 # A kept tape has these cells, then its draws, and then its orders. It ends at the moment when it was nearest.
-TURN, TABLE, DRAWS, ORDER_CELLS, DEALT, HEADER = range(6)
+TURN, LINEUP, DRAWS, ORDER_CELLS, DEALT, HEADER = range(6)
 TAPE_CELLS = 4_096
 KEPT_CELLS = HEADER + 2 * TAPE_CELLS
 MOST_GOALS_KEPT = 512
@@ -142,7 +142,7 @@ def keep_tape(goal: int) -> None:
     for at in range(0, cells):
         scratch.kept[kept + HEADER + draws + at] = scratch.orders[at]
     scratch.kept[kept + TURN] = scratch.moments[moment + TURN]
-    scratch.kept[kept + TABLE] = scratch.table
+    scratch.kept[kept + LINEUP] = scratch.lineup
     scratch.kept[kept + DRAWS] = draws
     scratch.kept[kept + ORDER_CELLS] = cells
     scratch.kept[kept + DEALT] = scratch.moments[moment + DEALT]

@@ -6,7 +6,7 @@ from rulekit.base import limits
 from rulekit.conform.bulk.driver.corpus import (
     CONDITION_EFFORT,
     ISLANDS,
-    TABLE,
+    LINEUP,
     UNREACHED,
     forget_notes,
     keep_nearest,
@@ -36,7 +36,7 @@ def sample(games: int, effort: int) -> int:
     while scratch.games < games and scratch.effort < effort:
         generator.seed_key = scratch.first_seed + scratch.games
         generator.seek_game(0)
-        begin_game(scratch.games % scratch.table_count, scratch.games // scratch.table_count % ISLANDS)
+        begin_game(scratch.games % scratch.lineup_count, scratch.games // scratch.lineup_count % ISLANDS)
         scratch.games += 1
         ending = play_to(scratch.patience)
         keep_nearest(-1)
@@ -90,10 +90,10 @@ def play_towards(goal: int) -> int:
         parent = (parent + 1) % ISLANDS
     kept = kept_at(goal, parent)
     last_turn = edited_tape(kept)
-    table = scratch.kept[kept + TABLE]
+    lineup = scratch.kept[kept + LINEUP]
     if dice >> 16 & 15 == 0:
-        table = any_below(scratch.table_count)
-    begin_game(table, island)
+        lineup = any_below(scratch.lineup_count)
+    begin_game(lineup, island)
     scratch.steered += 1
     rounds = small_below(8)
     ending = play_to(min(scratch.patience, last_turn + state.players * (1 + rounds)))
@@ -131,16 +131,16 @@ def stays_unfinished() -> bool:
     return ending == UNFINISHED
 
 
-def begin_game(table: int, island: int) -> None:
+def begin_game(lineup: int, island: int) -> None:
     reset_state()
     begin_tape()
     forget_notes()
-    scratch.table = table
+    scratch.lineup = lineup
     scratch.island = island * scratch.goal_count
     scratch.effort += GAME_EFFORT
     for seat in state.seats:
-        state.bot_of[seat] = scratch.table_bots[table * state.players + seat]
-        generator.error_bits[seat] = scratch.table_errors[table * state.players + seat]
+        state.bot_of[seat] = scratch.lineup_bots[lineup * state.players + seat]
+        generator.error_bits[seat] = scratch.lineup_errors[lineup * state.players + seat]
         state.errs[seat] = generator.error_bits[seat] > 0
 
 
