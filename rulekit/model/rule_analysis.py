@@ -1,14 +1,15 @@
 """Reads a rule's logic, to learn what the rule is about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from textwrap import dedent
 
 from rulekit.base.spans import Span
 from rulekit.model import logic
-from rulekit.model.components import Column, Track
+from rulekit.model.components import Column, Pawn, Pile, Track
 from rulekit.model.game import Game, Rule
-from rulekit.model.logic import Expr
-from rulekit.model.types import SPACE, Type
+from rulekit.model.logic import Builtin, Expr, argument_of
+from rulekit.model.types import PAWN, PILE, SPACE, Type
 
 
 def spaces_sought(game: Game, rule: Rule) -> set[int]:
@@ -56,6 +57,41 @@ def reads_column(parts: Iterable[Expr], column: Column) -> bool:
 def values_named(parts: Iterable[Expr], kind: Type) -> set[int]:
     constants = (e for e in parts if isinstance(e, logic.Literal) and kind in (e.type, e.type.item))
     return {value for e in constants for value in (e.value if e.type.item else [e.value])}
+
+
+def names_read(game: Game, parts: Iterable[Expr]) -> set[str]:
+    """Of the piles, pawns, tokens and state that any of them reads, also through defines."""
+    names: set[str] = set()
+    things: dict[Type, Sequence[Pile | Pawn]] = {PILE: game.parts.piles, PAWN: game.parts.pawns}
+    for part in game.with_defines(parts):
+        if isinstance(part, logic.StateOf):
+            names.add(game.parts.variables[part.variable].name)
+        elif isinstance(part, logic.TokensOf):
+            names.add(part.tokens)
+        elif isinstance(part, logic.Held):
+            names.add(things[part.type.innermost][part.first].name)
+        elif argument_of(Builtin.PAWNS_OF, part):
+            names.update(pawn.name for pawn in game.parts.pawns)
+        elif isinstance(part, logic.Literal) and part.type in things and part.value is not None:
+            names.add(things[part.type][part.value].name)
+    return names
+
+
+@lru_cache(maxsize=8)
+def searched_piles(game: Game) -> set[int]:
+    """Hands, and the piles that the rules look through. Of any other, the top card matters most."""
+    parts = [part for rule in game.rules for part in rule.expressions()]
+    parts += [part for define in game.defines for part in define.body.walk()]
+    searched = [
+        part.operands[-1]
+        for part in parts
+        if isinstance(part, logic.InPile) or argument_of(Builtin.CARDS_IN, part)
+    ]
+    piles = game.parts.piles
+    if any(not isinstance(pile, logic.Held | logic.Literal) for pile in searched):
+        return set(range(len(piles)))
+    names = names_read(game, searched)
+    return {index for index, pile in enumerate(piles) if pile.name in names or pile.sight == "owner"}
 
 
 def rules_leading_onto(game: Game, path: Track) -> list[Rule]:

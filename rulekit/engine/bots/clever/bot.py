@@ -15,7 +15,7 @@ from rulekit.engine.bots.clever.runner import MOST_PLAYOUTS, Runner, SearchProgr
 from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.bots.clever.witness import SeatWitness
 from rulekit.engine.machine import Machine
-from rulekit.engine.views import options_of
+from rulekit.engine.offered import as_offered
 from rulekit.loader.secrets.offers import Offer
 from rulekit.model.game import Game
 
@@ -76,5 +76,5 @@ class Clever:
         """The options as the player gets them, if some show nothing that a search could go by."""
         if self._program.survey.offer(question) not in (Offer.UNPLACED, Offer.BLIND):
             return []
-        shown = options_of(self._machine, [seat], question.name, options)
-        return [] if all(option.is_placed for option in shown) else [option.index for option in shown]
+        shown = as_offered(self._machine, [seat], question.name, options)
+        return [] if all(option.is_placed for option in shown) else [option.at for option in shown]

@@ -1,0 +1,32 @@
+"""The order in which a player gets the options of a choice, and how much shows of each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rulekit.engine.card_visibility import BOTH, NEITHER
+from rulekit.engine.machine import Machine
+from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.model.types import CARD
+
+
+class Offered(NamedTuple):
+    at: int
+    sides: int
+    is_placed: bool
+
+
+def as_offered(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Offered]:
+    """As all of `seats` may see them. The rules' own order of cards might tell what they are."""
+    offer, order = offers(machine.game)[choice], list(range(len(options)))
+    if machine.game.choices[choice] != CARD:
+        return [Offered(at, NEITHER, offer is not Offer.BLIND) for at in order]
+    if offer is Offer.NAMED or (offer is Offer.BY_FACE and len(seats) == 1):
+        faces = [card.face for card in machine.game.parts.cards]
+        order.sort(key=lambda at: (faces.index(faces[options[at]]), options[at]))
+        return [Offered(at, BOTH, False) for at in order]
+    order.sort(key=lambda at: machine.sight.place(options[at]))
+    if offer is Offer.BLIND:
+        return [Offered(at, NEITHER, False) for at in order]
+    seen = ((at, machine.sight.sides_for_all(options[at], seats)) for at in order)
+    found = (Offered(at, sides, bool(sides) or offer is Offer.PLAIN) for at, sides in seen)
+    return sorted(found, key=lambda option: not option.is_placed)

@@ -1,0 +1,200 @@
+"""Makes the view of a position. This is the one place that decides what a viewer sees of it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any
+
+from attrs import evolve
+
+from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER, SIDES, Sight
+from rulekit.engine.holdings import holdings, owners
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.sources import Pick, Race
+from rulekit.engine.state import Position, State
+from rulekit.engine.story.wording import Wording, listed
+from rulekit.model.game import Game
+from rulekit.model.rule_analysis import searched_piles
+from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, YESNO, Type
+from rulekit.view.data import (
+    CardView,
+    Item,
+    PawnView,
+    PileView,
+    QuestionView,
+    ShownValue,
+    Standing,
+    TokenView,
+    ValueView,
+    View,
+)
+from rulekit.view.history import latest_throw, turned_up
+from rulekit.view.options import options_of
+
+# More numbers than this are asked for, and not listed.
+MOST_LISTED = 100
+
+
+class Onlooker(Enum):
+    # Whatever any player may see.
+    OPEN_HANDS = auto()
+    # Face-down cards too, once chance has settled which they are.
+    ALL = auto()
+
+
+Viewer = Sequence[int] | Onlooker
+
+
+def view_of(machine: Machine, viewer: Viewer, request: Pick | Race | None = None) -> View:
+    """What an onlooker sees, or what all of some seats do. `request` is what the game waits for."""
+    seats = machine.seats if isinstance(viewer, Onlooker) else viewer
+    asked = {request.seat: request.options} if isinstance(request, Pick) else {}
+    asked = dict(request.options) if isinstance(request, Race) else asked
+    questions, offered = [], set[int]()
+    for seat, values in asked.items():
+        assert request
+        is_listed = request.type != NUMBER or len(values) <= MOST_LISTED
+        options = options_of(machine, (seat,), request.choice, values) if is_listed else []
+        if seat in seats and (len(seats) == 1 or isinstance(request, Race)):
+            numbered = tuple(evolve(option, index=at) for at, option in enumerate(options))
+            questions.append(QuestionView(seat, machine.wording.label(request.choice), numbered))
+        if seat in seats and request.type == CARD:
+            offered |= {machine.state.where[values[option.index]] for option in options if option.thing}
+    reader = _Reader(machine.game, machine.state, viewer)
+    view = reader.view(machine, turned_up(machine, seats), offered)
+    return evolve(view, rolled=latest_throw(machine, seats), questions=tuple(questions))
+
+
+def view_at(game: Game, position: Position, viewer: Viewer) -> View:
+    machine = _machine(game, position.players) if game.shown else None
+    if machine:
+        machine.state.restore(position)
+    return _Reader(game, position, viewer).view(machine)
+
+
+@lru_cache(maxsize=4)
+def _machine(game: Game, players: int) -> Machine:
+    return Machine(prepare(game, trace=True), players)
+
+
+@lru_cache(maxsize=32)
+def _lookalikes(game: Game, sides: int) -> list[int | None]:
+    """For each card, the first that looks the same on those sides. None if nothing is on them."""
+    first: dict[str, int] = {}
+    found = []
+    for index, card in enumerate(game.parts.cards):
+        columns = game.parts.card_sets[card.set_name].columns.values()
+        seen = [(column.name, card.cells[column.name]) for column in columns if sides & SIDES[column.side]]
+        seen += [("", card.set_name)] if sides & FRONT else []
+        found.append(first.setdefault(repr(seen), index) if seen else None)
+    return found
+
+
+class _Reader:
+    """It takes cards as they lie, since a look must change nothing: revealing one would ask the source."""
+
+    def __init__(self, game: Game, state: State | Position, viewer: Viewer) -> None:
+        self._game, self._parts, self._state, self._viewer = game, game.parts, state, viewer
+        self._words = Wording(game, state.arrays.get("faces"))
+        self._sight = Sight(game.parts, state)
+        self._seats = range(state.players)
+
+    def view(
+        self, machine: Machine | None, turned_up: Collection[int] = (), offered: Collection[int] = ()
+    ) -> View:
+        items: list[Item] = [*self._pawns(), *self._tokens(), *self._values(), *self._standings()]
+        items += self._piles(turned_up, offered)
+        items += self._shown(machine) if machine and machine.program.mode.trace else ()
+        return View(self._state.players, self._state.current if self._state.turn else None, tuple(items))
+
+    def _sides(self, card: int) -> int:
+        if not isinstance(self._viewer, Onlooker):
+            return self._sight.sides_for_all(card, self._viewer)
+        if self._state.unseen[card]:
+            return NEITHER
+        return BOTH if self._viewer is Onlooker.ALL else max(self._sight.sides(card, s) for s in self._seats)
+
+    def _card(self, card: int, sides: int, usual_set: str | None) -> CardView:
+        face, text = self._words.faces[card], self._words.card(card, sides)
+        if (like := _lookalikes(self._game, sides)[card]) is not None:
+            set_name = self._parts.cards[like].set_name
+            return CardView(text, set_name, face is not None, like, sides, face if sides & FRONT else None)
+        # A die cannot pass for a card.
+        sets = [
+            name for name, found in self._parts.card_sets.items() if bool(found.faces) == (face is not None)
+        ]
+        return CardView(text, usual_set if usual_set in sets else sets[0], face is not None)
+
+    def _piles(self, turned_up: Collection[int], offered: Collection[int]) -> Iterator[PileView]:
+        for index, pile in enumerate(self._parts.piles):
+            if pile.is_box or pile.owner not in owners(self._game, pile.holder, self._state.players):
+                continue
+            cards = tuple(
+                self._card(card, BOTH if index in turned_up else self._sides(card), pile.starts_with)
+                for card in reversed(self._state.piles[index])
+            )
+            is_held = pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
+            yield PileView(
+                *(pile.name, pile.holder, pile.owner, index, self._words.label(pile.name), not cards),
+                cards,
+                is_face_down=pile.sight == "down",
+                is_hand=is_held or any(card.is_die for card in cards),
+                is_searched=index in searched_piles(self._game),
+                is_offered=index in offered,
+            )
+
+    def _pawns(self) -> Iterator[PawnView]:
+        for index in self._parts.pawns_in_play(self._state.players):
+            pawn, space = self._parts.pawns[index], self._state.pawns[index]
+            holder, label = GAME if pawn.owner is None else PLAYER, self._words.label(pawn.name)
+            yield PawnView(pawn.name, holder, pawn.owner or 0, index, label, space == pawn.start, space)
+
+    def _tokens(self) -> Iterator[TokenView]:
+        holders = [*((PLAYER, seat) for seat in self._seats), (BOX, 0)]
+        for name, counts in zip(self._parts.tokens, self._state.tokens, strict=True):
+            for (holder, owner), count in zip(holders, counts, strict=True):
+                yield TokenView(name, holder, owner, 0, self._words.tokens(name, count), not count, count)
+
+    def _values(self) -> Iterator[ValueView]:
+        for held in holdings(self._game, self._state.players):
+            if isinstance(self._viewer, Onlooker) or held.is_seen_by(self._viewer):
+                state, stored = held.variable, held.value_in(self._state)
+                value = bool(stored) if state.type == YESNO else self._text(state.type, stored)
+                about = state.name, state.holder, held.owner, held.key, self._words.label(state.name)
+                number = None if state.type == CARD else stored
+                yield ValueView(*about, stored == state.initial, state, value, number)
+
+    def _standings(self) -> Iterator[Standing]:
+        state = self._state
+        if state.arrays.get("way_round", [1])[0] < 0:
+            yield Standing("reversed", GAME, 0, 0, "play goes the other way", False)
+        for seat in self._seats:
+            if state.missing_turn[seat]:
+                yield Standing("missing_turn", PLAYER, seat, 0, "misses the next turn", False)
+            if state.sitting_out[seat]:
+                yield Standing("sitting_out", PLAYER, seat, 0, "sits out the next race", False)
+        for place, seat in enumerate(state.finished, 1):
+            yield Standing("finished", PLAYER, seat, 0, f"finished in place {place}", False)
+
+    def _shown(self, machine: Machine) -> Iterator[ShownValue]:
+        """One that is none, or meets a fault, is left out for the moment."""
+        seats = self._seats if isinstance(self._viewer, Onlooker) else self._viewer
+        for shown in self._game.shown:
+            holder = GAME if shown.player is None else PLAYER
+            for owner in owners(self._game, holder, self._state.players):
+                values = [machine.shown(shown.name, seat, owner) for seat in seats]
+                if isinstance(self._viewer, Onlooker):
+                    values = [value for value in values if value is not None][-1:] or [None]
+                # What two players remember may differ.
+                if values[0] is not None and all(value == values[0] for value in values):
+                    text = self._text(shown.value.type, values[0])
+                    about = shown.name, holder, owner, 0, shown.label
+                    yield ShownValue(*about, text in ("0", "nothing", "no"), text, shown.is_repeat)
+
+    def _text(self, of: Type, value: Any) -> str:
+        """Of a card, only the sides that show."""
+        if of.innermost != CARD or value is None:
+            return self._words.value(of, value)
+        if of.item:
+            return listed([self._text(of.item, item) for item in value]) or "nothing"
+        return self._words.card(value, self._sides(value))

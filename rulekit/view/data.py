@@ -1,0 +1,162 @@
+"""A position as somebody sees it: plain data, which holds nothing that is hidden from them."""
+
+from functools import cached_property
+from itertools import takewhile
+from typing import TypeVar
+
+from attrs import field, frozen
+
+from rulekit.model.components import Variable
+from rulekit.model.types import PLAYER, SPACE, Type
+
+_MOST_FANNED = 4
+
+
+@frozen
+class CardView:
+    """A card or a die. `like` is the first card that looks the same on the `sides` that show, if any do.
+
+    A hidden card has the `set_name` of its pile, since its own might tell what it is.
+    """
+
+    text: str
+    set_name: str
+    is_die: bool
+    like: int | None = None
+    sides: int = 0
+    face: int | None = None
+
+
+@frozen
+class Item:
+    """Something that a holder has. With its `name`, `index` tells it from the holder's others.
+
+    It `is_idle` if it is empty, or still as it began.
+    """
+
+    name: str
+    holder: Type
+    owner: int
+    index: int
+    label: str
+    is_idle: bool
+
+    @property
+    def id(self) -> tuple[object, ...]:
+        """The same in every position."""
+        return type(self), self.name, self.holder, self.owner, self.index
+
+    @property
+    def seat(self) -> int | None:
+        return self.owner if self.holder == PLAYER else None
+
+
+@frozen
+class PileView(Item):
+    """`cards` go from the top down. A pile `is_hand` if it is held or laid out, and not stacked.
+
+    It `is_searched` if the rules look through it, and `is_offered` if cards are being chosen from it.
+    """
+
+    cards: tuple[CardView, ...]
+    is_face_down: bool
+    is_hand: bool
+    is_searched: bool
+    is_offered: bool
+
+    @property
+    def open_cards(self) -> tuple[CardView, ...]:
+        return tuple(takewhile(lambda card: card.sides, self.cards))
+
+    @property
+    def laid_out(self) -> tuple[CardView, ...]:
+        """What a picture has room for: of a stack, the top card, or a few if it is open."""
+        if self.is_hand or self.is_offered:
+            return self.cards
+        return self.open_cards[:_MOST_FANNED] or self.cards[:1]
+
+
+@frozen
+class PawnView(Item):
+    space: int
+
+
+@frozen
+class TokenView(Item):
+    """Those of a player or of the box. Any other holder's are state."""
+
+    count: int
+
+
+@frozen
+class ValueView(Item):
+    """A cell of state, whose `index` is its key if the state is `for each`.
+
+    `value` is in words, or is a bool for a yes/no. `number` is how it is stored, unless it is a card.
+    """
+
+    variable: Variable = field(eq=False, repr=False)
+    value: str | bool
+    number: int | None
+
+    @property
+    def is_on_space(self) -> bool:
+        return self.holder == SPACE and not self.variable.each
+
+
+@frozen
+class ShownValue(Item):
+    """One that `is_repeat` is in view anyway, as state, tokens or a pile."""
+
+    text: str
+    is_repeat: bool
+
+
+@frozen
+class Standing(Item):
+    """Something about the order of play, such as a missed turn. It is there only while it holds."""
+
+
+@frozen
+class Option:
+    """`index` is the answer that picks it. `place` says where a card or a pawn is.
+
+    `name` is what it is called in every position, such as `c4` or `7`, if it has such a name.
+    `thing` points it out, as in `pawn 3`, or `card 2 0` for the top of pile 2, if its place may be known.
+    """
+
+    index: int
+    label: str
+    place: str = ""
+    name: str = ""
+    thing: str = ""
+
+
+@frozen
+class QuestionView:
+    """The options are numbered as they are listed, since the rules' own order might tell what they are."""
+
+    seat: int
+    label: str
+    options: tuple[Option, ...]
+
+
+T = TypeVar("T", bound=Item)
+
+
+@frozen(slots=False)
+class View:
+    """`rolled` has each die of the latest throw, with its face. `questions` are those put to the viewer."""
+
+    players: int
+    current: int | None
+    items: tuple[Item, ...]
+    rolled: tuple[tuple[str, int], ...] = ()
+    questions: tuple[QuestionView, ...] = ()
+
+    def all(self, sort: type[T]) -> list[T]:
+        return [item for item in self.items if isinstance(item, sort)]
+
+    @cached_property
+    def cells(self) -> dict[tuple[str, Type, int, int], ValueView]:
+        return {(v.name, v.holder, v.owner, v.index): v for v in self.all(ValueView)}

@@ -1,0 +1,51 @@
+"""What players know of what has happened: the steps, the latest throw, and cards that were turned up."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.story.steps import Step
+from rulekit.loader.secrets.rules import rules_about_secrets
+from rulekit.model.game import Game
+from rulekit.model.types import PILE
+
+
+def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[Step]:
+    """The steps as all of `seats` may know them.
+
+    That a rule about cards or secrets fired, or had something to offer, may hang on what is hidden. So of
+    such a rule only what it did is told.
+    """
+    discreet = rules_about_secrets(game)
+    told = (s.told_to(seats) for s in steps if s.kind not in ("rule", "decline") or s.rule not in discreet)
+    return [step for step in told if step]
+
+
+def latest_throw(machine: Machine, seats: Sequence[int]) -> tuple[tuple[str, int], ...]:
+    """Each die and its face. Dice in piles show where they lie."""
+    dice, thrown = machine.game.parts.dice, list[tuple[str, int]]()
+    for step in reversed(machine.steps) if dice else ():
+        die = dice.get(step.event[1]) if step.event[:1] == ("roll",) else None
+        if (die or thrown) and history_of(machine.game, [step], seats):
+            if not die:
+                break
+            face = next(f for f in die.faces if machine.wording.key(die.type, f) == step.event[2])
+            thrown.append((die.name, face))
+    return tuple(reversed(thrown))
+
+
+def turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
+    """The piles whose one card, or whose dice, all of `seats` were shown in this turn as they now lie."""
+    laid, found = set[str](), set[int]()
+    for step in takewhile(lambda step: step.turn == machine.state.turn, reversed(machine.steps)):
+        if step.kind in ("draw", "cards", "roll"):
+            laid.update(step.event[1:2] if step.kind != "roll" else [""])
+        elif step.event[:1] == ("sees",) and {str(seat + 1) for seat in seats} <= {*step.event[1].split()}:
+            card = step.cards[0][0]
+            pile = machine.state.where[card]
+            is_there = machine.wording.key(PILE, pile) == step.event[2] and step.event[2] not in laid
+            are_dice = machine.wording.faces[card] is not None
+            is_whole = {shown for shown, _ in step.cards} >= set(machine.state.piles[pile])
+            if is_there and is_whole and ("" not in laid if are_dice else len(step.cards) == 1):
+                found.add(pile)
+    return found

@@ -1,0 +1,51 @@
+"""The options of a choice, as those who choose may see them."""
+
+from collections.abc import Sequence
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.offered import as_offered
+from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.model.components import Components
+from rulekit.model.game import Game
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, Type
+from rulekit.view.data import Option
+
+
+def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Option]:
+    """As all of `seats` may see them. Not even their order tells any more."""
+    words, parts, of = machine.wording, machine.game.parts, machine.game.choices[choice]
+    offered = as_offered(machine, seats, choice, options)
+    if offers(machine.game)[choice] is Offer.BLIND:
+        return [Option(found.at, f"hidden option {number}") for number, found in enumerate(offered, 1)]
+
+    def option(at: int, sides: int, is_placed: bool) -> Option:
+        value = options[at]
+        if of != CARD:
+            place = words.space(machine.state.pawns[value]) if of == PAWN else ""
+            return Option(at, words.value(of, value), place, *_name_and_thing(parts, of, value))
+        if not is_placed:
+            return Option(at, words.card(value, sides))
+        pile, depth = machine.sight.place(value)
+        name, thing = _name_and_thing(parts, PILE, pile)
+        thing = thing if name else f"card {pile} {depth}"
+        if sides:
+            return Option(at, words.card(value, sides), words.pile(pile), name, thing)
+        return Option(at, f"card {depth + 1} of {words.pile(pile)}", "", name, thing)
+
+    found = [option(*one) for one in offered]
+    # Squares go by column, so that each keeps its place as a grid fills up.
+    return found if of == CARD else sorted(found, key=lambda o: o.name[:1] * o.name[:1].isalpha())
+
+
+def is_for_chooser_alone(game: Game, choice: str) -> bool:
+    """Whether its options show cards that the others may not see, even if the view does not."""
+    return offers(game)[choice] is Offer.BY_FACE
+
+
+def _name_and_thing(parts: Components, of: Type, value: int) -> tuple[str, str]:
+    """A number is called by itself, and a space, or a pile on one, by what is written on it."""
+    if of == PILE and parts.piles[value].holder == SPACE:
+        of, value = SPACE, parts.piles[value].owner
+    track = parts.tracks.get(parts.spaces[value].track) if of == SPACE else None
+    name = (track and track.square(value)) or str(value) * (of in (SPACE, NUMBER))
+    return name, f"{of.name} {value}" if of in (SPACE, PILE, PAWN, PLAYER) else f"key {of.name} {value}"
