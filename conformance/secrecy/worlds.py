@@ -58,8 +58,9 @@ def what_a_seat_gets(machine, seat, request, clever, tabletop):
 def _verdict(accepts, seat, option):
     try:
         return bool(accepts(seat, option))
-    except RuleFault as fault:
-        return fault.problem
+    except RuleFault:
+        # That ends the game. The message is for the bot's author, and says where it looked.
+        return "fault"
 
 
 class Searching(Clever):

@@ -22,17 +22,24 @@ from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.game import Game
 from rulekit.model.logic import (
     AddTo,
+    Announce,
     Apply,
     Builtin,
+    Choose,
     Comprehension,
     Effect,
     Expr,
     ForEach,
+    Put,
+    PutAll,
     Sees,
     SetTo,
     StateOf,
     Stmt,
     any_has,
+    expressions_in,
+    is_local,
+    statements_in,
 )
 from rulekit.model.types import CARD, Type
 
@@ -92,6 +99,7 @@ class SecretSurvey:
         self.chosen_from: set[int] = set()
         # For state that holds a card: each pile, and depth in it, where that card was found hidden.
         self._pointed_at: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        self._handing_on = {s.choice for s in game.statements() if isinstance(s, Choose) and _hands_on(s)}
         self.changes_unseen = _changed_unseen(game)
         if game.parts.cards or self.secret_cells:
             self._play_at_random()
@@ -108,6 +116,10 @@ class SecretSurvey:
 
     def offer(self, question: Question) -> Offer:
         return Offer.PLAIN if question.kind is AskKind.CHANCE else offers(self.game)[question.name]
+
+    def hands_on(self, question: Question) -> bool:
+        """Whether the rules move or show the very card that is picked there."""
+        return question.kind is AskKind.CHANCE or question.name in self._handing_on
 
     def usual_place(self, cell: int) -> tuple[int, int] | None:
         """The pile and the depth of the hidden card that this state holds, if they are always the same."""
@@ -221,6 +233,11 @@ def _changed_unseen(game: Game) -> set[int]:
             reaction.body, not reaction.guard and (bool(event) or rule.name not in swayed)
         )
     }
+
+
+def _hands_on(choice: Choose) -> bool:
+    uses = (s for s in statements_in(choice.body) if isinstance(s, Put | PutAll | Sees | Announce))
+    return any(is_local(part, choice.local or 0) for part in expressions_in(uses))
 
 
 def _is_top_card(shown: Expr) -> bool:

@@ -222,7 +222,8 @@ class SeatWitness:
             is_told = answered.sides or offer is Offer.NAMED or (seat == self.seat and offer is Offer.PLAIN)
             if not is_told:
                 piles = {self.state.where[option] for option in options if option is not None}
-                self._mix(piles if len(piles) == 1 else range(len(self.state.piles)), answered.first_item)
+                is_one = len(piles) == 1 and offer is Offer.PLAIN
+                self._mix(piles if is_one else range(len(self.state.piles)), answered.first_item)
 
     def _mix(self, piles: Iterable[int], since: Answered | None = None) -> None:
         stretch = next(s for s in reversed(self._stretches) if not since or s.seen is since.seen)
@@ -262,7 +263,8 @@ class SeatWitness:
 
     def _follow(self, cards: Collection[int]) -> bool:
         """Whether these are just cards that were chosen."""
-        chosen = {a.options[a.index]: a for a in self.answered if a.place is not None and a.index is not None}
+        picks = (a for a in self.answered if a.place is not None and self._survey.hands_on(a.question))
+        chosen = {a.options[a.index]: a for a in picks if a.index is not None}
         if not all(card in chosen for card in cards):
             return False
         for card in cards:
