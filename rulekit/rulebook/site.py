@@ -24,11 +24,10 @@ from rulekit.syntax.highlighting import highlighted
 GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
-    *("index", "tutorial", "workbench", "recipes", "new-game", "cookbook", "conformance", "proof"),
-    *("playing", "clever", "measuring", "odds", "tournaments", "tuning"),
-    *("rulebooks", "replays", "implementations"),
-    *("commands", "language", "files", "mistakes"),
-    *("editors", "python", "changelog", "speed", "internals"),
+    *("index", "tutorial", "workbench", "recipes", "new-game"),
+    *("conformance", "playing", "measuring", "rulebooks", "implementations"),
+    *("language", "files", "mistakes", "json", "python"),
+    *("changelog", "speed", "internals"),
 )
 _LONGEST_NAME = 60
 
