@@ -3,6 +3,7 @@
 Each is the time in a real browser from the last key to the answer on the page, the pause in typing included.
 """
 
+import asyncio
 from pathlib import Path
 from shutil import which
 from statistics import median
@@ -14,6 +15,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from rulekit.hosts.server.server import WorkbenchServer
 from rulekit.workbench.api import respond
+from rulekit.workbench.storage import MemoryStorage
 
 ROUNDS = 5
 HEAD = 'variant "Mine" of ladybug\n'
@@ -44,7 +46,8 @@ def on_the_page(page: Page, text: str, words: str) -> float:
 
 def of_the_processor(text: str, ask: str) -> float:
     start = process_time()
-    respond({"ask": ask, "game": "mine.rules", "texts": {"mine.rules": text}, "deep": False})
+    storage = MemoryStorage({"mine.rules": text.encode()})
+    asyncio.run(respond({"ask": ask, "game": "mine.rules", "deep": False}, storage))
     return process_time() - start
 
 

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rulekit.hosts.cli import docs_server
 from rulekit.hosts.cli.docs import _Builder
 from rulekit.hosts.cli.main import main
+from rulekit.hosts.server.preview import serving
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 
@@ -252,8 +252,8 @@ def test_copy_gives_the_commands_alone(page, site_with_manual):
 
 
 def test_a_page_that_was_missing_comes_back_by_itself(browser, folder, monkeypatch):
-    monkeypatch.setattr(docs_server, "USUAL_PORT", 0)
-    with docs_server.serving(folder) as preview, browser.new_page() as page:
+    monkeypatch.setattr("rulekit.hosts.server.preview.USUAL_PORT", 0)
+    with serving(folder) as preview, browser.new_page() as page:
         assert page.goto(preview.address + "toss.html").status == 404
         (folder / "toss.html").write_text("<body><h1>Toss</h1></body>")
         preview.announce("")

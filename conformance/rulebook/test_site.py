@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from rulekit.base.errors import InputError
-from rulekit.hosts.cli import docs_server
+from rulekit.hosts.server.preview import serving
 from rulekit.rulebook.publish import publish
 from rulekit.rulebook.site import build_site, page_names
 
@@ -146,19 +146,19 @@ def test_serving_shows_a_mistake_and_catches_up_once_it_is_mended(write):
     "path", ["games/gone.html?h=x", "games/", "games", "", "a%00b.html", pytest.param("x" * 300, id="long")]
 )
 def test_whatever_is_missing_gets_a_page_that_waits_for_the_next_build(folder, monkeypatch, path):
-    monkeypatch.setattr(docs_server, "USUAL_PORT", 0)
+    monkeypatch.setattr("rulekit.hosts.server.preview.USUAL_PORT", 0)
     (folder / "games").mkdir()
-    with docs_server.serving(folder) as preview, pytest.raises(HTTPError) as raised:
+    with serving(folder) as preview, pytest.raises(HTTPError) as raised:
         build_opener(ProxyHandler({})).open(preview.address + path, timeout=30)
     with raised.value as reply:
         assert (reply.code, b"location.reload()" in reply.read()) == (404, True)
 
 
 def test_a_second_server_takes_another_port(folder, monkeypatch):
-    monkeypatch.setattr(docs_server, "USUAL_PORT", 0)
-    with docs_server.serving(folder) as first:
-        monkeypatch.setattr(docs_server, "USUAL_PORT", urlsplit(first.address).port)
-        with docs_server.serving(folder) as second:
+    monkeypatch.setattr("rulekit.hosts.server.preview.USUAL_PORT", 0)
+    with serving(folder) as first:
+        monkeypatch.setattr("rulekit.hosts.server.preview.USUAL_PORT", urlsplit(first.address).port)
+        with serving(folder) as second:
             assert second.address != first.address
 
 

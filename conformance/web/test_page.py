@@ -195,7 +195,7 @@ def test_an_endless_rule_freezes_nothing_and_an_edit_cancels_it(mine, bench):
     expect(mine.locator(".verdict")).to_contain_text("Passed")
     spin = "    repeat 150000 times:\n      roll n with coin\n"
     endless = f'die coin: 1, 2\ndrop rule win\nrule spin "Spin.":\n  when player starts a turn:\n{spin}'
-    with mine.expect_request(lambda sent: "conform" in (sent.post_data or "") and "spin" in sent.post_data):
+    with mine.expect_request(lambda sent: sent.url.endswith("/conform") and "spin" in sent.post_data):
         add(mine, endless)
     mine.wait_for_timeout(300)
     spinning = list(bench.server.workers._busy)

@@ -67,7 +67,7 @@ def test_two_people_share_the_screen_and_their_game_outlives_the_server(bench, p
 
     def named_so_far():
         # The other screens' requests are about the rules, which name every card.
-        ours = [r for r in replies if r.url.endswith("/play") or "play_setup" in (r.request.post_data or "")]
+        ours = [r for r in replies if r.url.endswith(("/play", "/play_setup"))]
         texts = [reply.text() for reply in ours]
         assert len(texts) >= 3
         assert not re.search('"(seed|answers|saved)"', "".join(texts))

@@ -132,13 +132,13 @@ def test_check_shows_no_result_of_an_older_text_and_no_green_over_an_unmet_law(m
     expect(mine.locator("[data-law=game_ends] .tag")).to_have_text("Proved")
     is_open, ask = Event(), bench.server.workers.ask
 
-    async def held_back(request):
-        if request["ask"] == "conform":
+    async def held_back(query):
+        if query.request["ask"] == "conform":
             await asyncio.to_thread(is_open.wait, 120)
-        return await ask(request)
+        return await ask(query)
 
     bench.server.workers.ask = held_back
-    with mine.expect_request(lambda sent: '"ask":"conform"' in (sent.post_data or "")):
+    with mine.expect_request(lambda sent: sent.url.endswith("/conform")):
         bench.write("race.rules", RACE + 'law back "Somebody slips back.":\n  sometimes seat(1).pawn is 1\n')
     expect(mine.locator(".check")).not_to_contain_text(re.compile("Held|Proved|Passed"))
     expect(mine.locator("#bar .dot.busy")).to_be_visible()

@@ -1,4 +1,4 @@
-"""The Play screen's requests, with the server's store but no server."""
+"""The Play screen's requests, with no server."""
 
 import asyncio
 import json
@@ -12,8 +12,7 @@ from rulekit.engine.replay.format import read_replay
 from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 from rulekit.workbench.api import respond
-from rulekit.workbench.folder import Folder
-from rulekit.workbench.play_store import GamesUnderWay
+from rulekit.workbench.storage import DiskStorage
 
 SEED = 987_654_321_012
 SECRETS = """
@@ -40,16 +39,13 @@ class Sofa:
     """Seats are names, which begin with a capital, or bots. `state` is the latest response."""
 
     def __init__(self, folder, game, *seats):
-        async def ask(request):
-            return respond(request, folder)
-
         self.game, self.state, self.luck = game, {}, Random(1)
-        self.store = GamesUnderWay(Folder(folder), ask)
+        self.storage = DiskStorage(folder)
         self.act("new", seats=[{"name": s} if s[0].isupper() else {"bot": s, "speed": 1} for s in seats])
 
     def send(self, act, **more):
         request = {"game": self.game, "act": act, "version": self.state.get("version"), **more}
-        return json.loads(json.dumps(asyncio.run(self.store.play(request))))
+        return json.loads(json.dumps(asyncio.run(respond({"ask": "play", **request}, self.storage))))
 
     def act(self, act, **more):
         self.state = self.send(act, **more)

@@ -1,14 +1,20 @@
 """The back end alone: what clicks write, and that its answers are the commands' answers."""
 
+import asyncio
 import json
 from textwrap import dedent
 
 import pytest
 
-from rulekit.workbench.api import HANDLERS, respond
+from rulekit.workbench import api
 from rulekit.workbench.shelf import shipped
+from rulekit.workbench.storage import DiskStorage, MemoryStorage
 
 HEAD = 'variant "Mine" of ladybug\n'
+
+
+def respond(request, folder=None):
+    return asyncio.run(api.respond(request, DiskStorage(folder) if folder else MemoryStorage({})))
 
 
 def ask(name, text=HEAD, /, **request):
@@ -140,7 +146,7 @@ def test_what_cannot_be_done_is_refused(name, request_, told):
     assert told in ask(name, **request_)["error"]
 
 
-@pytest.mark.parametrize("name", HANDLERS)
+@pytest.mark.parametrize("name", api.HANDLERS)
 def test_a_request_with_nothing_in_it_gets_an_error(name):
     assert "error" in respond({"ask": name})
 

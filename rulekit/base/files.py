@@ -15,7 +15,7 @@ _TEMPORARY = ".rulekit-{}.tmp"
 def write_new(path: Path, text: str) -> Path:
     """Refuses a path that is taken."""
     try:
-        _create(path, _encoded(path, text))
+        _create(path, encoded(path, text))
     except FileExistsError:
         raise _taken(path) from None
     return path
@@ -33,7 +33,7 @@ def write_all_new(texts: Mapping[Path, str]) -> None:
 
 def write_beside(path: Path, text: str | bytes) -> Path:
     """Numbers the name if it is taken, unless the file there says the same. Returns the path used."""
-    content = text if isinstance(text, bytes) else _encoded(path, text)
+    content = text if isinstance(text, bytes) else encoded(path, text)
     for candidate in numbered(path):
         try:
             _create(candidate, content)
@@ -92,7 +92,7 @@ def csv_bytes(text: str) -> bytes:
     return (b"" if text.isascii() else codecs.BOM_UTF8) + _utf8(text.removeprefix("\ufeff"))
 
 
-def _encoded(path: Path, text: str) -> bytes:
+def encoded(path: Path, text: str) -> bytes:
     return csv_bytes(text) if path.suffix.lower() in (".csv", ".tsv") else _utf8(text)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from rulekit.base.resources import shipped_folder
 
 # Files in memory need paths too, even where they lie over no folder.
-_NO_FOLDER = Path(os.path.realpath("/rulekit-memory"))
+NO_FOLDER = Path(os.path.realpath("/rulekit-memory"))
 
 
 class DiskSources:
@@ -51,7 +51,7 @@ class MemorySources:
     """
 
     def __init__(self, files: Mapping[str, str | bytes], folder: Path | None = None) -> None:
-        self._folder = DISK.resolve(folder) if folder else _NO_FOLDER
+        self._folder = DISK.resolve(folder) if folder else NO_FOLDER
         self._on_disk = (shipped_folder("spec"), *([self._folder] if folder else []))
         self._files = {self.resolve(Path(name)): _as_bytes(content) for name, content in files.items()}
 
@@ -59,7 +59,7 @@ class MemorySources:
         """A copy, in which that file has this content."""
         files = {str(known): data for known, data in self._files.items()}
         files[str(self.resolve(path))] = _as_bytes(content)
-        return MemorySources(files, None if self._folder == _NO_FOLDER else self._folder)
+        return MemorySources(files, None if self._folder == NO_FOLDER else self._folder)
 
     def resolve(self, path: Path) -> Path:
         with suppress(ValueError):

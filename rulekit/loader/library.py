@@ -11,6 +11,8 @@ from rulekit.loader.file_sources import DISK
 from rulekit.syntax.paths import Sources, path_inside, plain
 
 SUFFIX = ".rules"
+# Of all the files that a game can be loaded from.
+SOURCE_SUFFIXES = (SUFFIX, ".csv", ".tsv", ".xlsx", ".ods")
 # Between combined variants, where the later is meant to edit what the earlier did.
 THEN = "+then+"
 

@@ -1,36 +1,51 @@
-"""The workbench's back end: one function from a request to a response, both plain data.
+"""The workbench's back end: one function from a request to a response, both plain data."""
 
-It changes no file of the user's. The server runs it in processes that can be killed.
-"""
-
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from rulekit.base.errors import InputError, LoadError, RulekitError
-from rulekit.loader.file_sources import MemorySources
-from rulekit.workbench import acts, checks, controls, play, reading, services, shelf
+from rulekit.base.errors import InputError, RulekitError
+from rulekit.workbench import checks, control_edits, controls, editor, files, play, rulebook, shelf
 from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.storage import Storage
+from rulekit.workbench.stored_matches import play_stored
 
+# These load rules, which may be endless. They can read the storage, and cannot change it.
 HANDLERS: Mapping[str, Handler] = {
     name: handler
-    for module in (shelf, services, controls, acts, checks, reading, play)
+    for module in (shelf, editor, controls, control_edits, checks, rulebook, play)
     for name, handler in module.HANDLERS.items()
 }
 
 
-def respond(request: Mapping[str, Any], folder: Path | None = None) -> Json:
-    """`ask` names the handler, and `texts` has files that lie over those in `folder`.
+def compute(query: Query) -> Json:
+    """What a host's worker calls. To kill it at any moment loses nothing."""
+    try:
+        return HANDLERS[query.get("ask", str)](query)
+    except RulekitError as error:
+        return {"error": str(error)}
 
-    Whatever is wrong with the request or the rules comes back as `error`.
+
+async def _compute_here(query: Query) -> Json:
+    return compute(query)
+
+
+async def respond(
+    request: Mapping[str, Any], storage: Storage, worker: Callable[[Query], Awaitable[Json]] = _compute_here
+) -> Json:
+    """`ask` names the handler, and `texts` has unsaved files that lie over the stored ones.
+
+    Whatever is wrong with the request or the rules comes back as `error`. Only `worker` is ever awaited,
+    so neither a cancellation nor another request can come between a look at a file and its saving.
     """
     try:
-        ask, texts = request.get("ask"), request.get("texts", {})
-        if not isinstance(ask, str) or ask not in HANDLERS:
-            raise InputError(f"`ask` must be one of: {', '.join(HANDLERS)}.")
+        ask, texts, known = request.get("ask"), request.get("texts", {}), [*files.HANDLERS, *HANDLERS]
+        if ask not in known:
+            raise InputError(f"`ask` must be one of: {', '.join(known)}.")
         if not isinstance(texts, dict) or not all(isinstance(text, str) for text in texts.values()):
             raise InputError("`texts` must give the text of each file by its name.")
-        return HANDLERS[ask](Query(request, MemorySources(texts, folder=folder)))
+        query = Query(request, storage.sources(texts))
+        if ask in files.HANDLERS:
+            return files.HANDLERS[ask](query, storage)
+        return await (play_stored(query, storage, worker) if ask == "play" else worker(query))
     except RulekitError as error:
-        found = error.diagnostics if isinstance(error, LoadError) else ()
-        return {"error": str(error), "diagnostics": [diagnostic.as_json() for diagnostic in found]}
+        return {"error": str(error)}

@@ -18,7 +18,7 @@ from rulekit.base import limits
 from rulekit.base.errors import InputError
 from rulekit.base.resources import shipped_folder
 from rulekit.hosts.server import server
-from rulekit.workbench.folder import Folder
+from rulekit.workbench.storage import DiskStorage
 
 ROOT = Path(__file__).parents[3]
 SAVE = json.dumps({"name": "a.rules", "text": "x"})
@@ -53,7 +53,9 @@ def test_another_host_or_origin_is_refused(bench, headers):
 
 def test_only_the_pages_own_files_are_served(bench):
     bench.write("a.rules", "x")
-    assert {bench.send(path)[0] for path in ("../server.py", "%2e%2e/server.py", "a.rules", "save")} == {404}
+    assert {
+        bench.send(path)[0] for path in ("../build_hook.py", "%2e%2e/build_hook.py", "a.rules", "save")
+    } == {404}
 
 
 def test_only_rule_files_tables_and_replays_inside_the_folder_are_touched(bench, tmp_path):
@@ -72,7 +74,7 @@ def test_only_rule_files_tables_and_replays_inside_the_folder_are_touched(bench,
     ]
     for name in (*names, "notes.txt", "new.py", "new/a.rules", "a\0.rules", "a" * 300 + ".rules", ""):
         assert "theirs" not in str(bench.post("read", name=name))
-        for path in ("save", "save-beside"):
+        for path in ("save", "save_beside"):
             assert "error" in bench.post(path, name=name, text="mine"), (path, name)
     assert bench.post("folder")["files"] == []
     assert {path.name for path in tmp_path.iterdir()} == {"games", "outside.rules"}
@@ -81,7 +83,7 @@ def test_only_rule_files_tables_and_replays_inside_the_folder_are_touched(bench,
 
 def test_the_shipped_games_are_never_written():
     with pytest.raises(InputError, match="stay as they are"):
-        Folder(shipped_folder("spec")).save("ladybug.rules", "", None)
+        DiskStorage(shipped_folder("spec")).save("ladybug.rules", "", None)
 
 
 def test_a_file_is_replaced_only_in_the_version_that_was_read(bench):
@@ -95,14 +97,14 @@ def test_a_file_is_replaced_only_in_the_version_that_was_read(bench):
     assert (conflict["text"], bench.read("a.rules")) == ("# theirs\n", "# theirs\n")
     bench.post("save", name="a.rules", text="# mine\n", version=conflict["version"])
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"# mine\r\n", 0o600)
-    assert bench.post("save-beside", name="a.rules", text="# other\n") == {"name": "a-2.rules"}
+    assert bench.post("save_beside", name="a.rules", text="# other\n") == {"name": "a-2.rules"}
 
 
 def test_a_save_that_fails_leaves_the_file_whole(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    folder = Folder(tmp_path)
+    folder = DiskStorage(tmp_path)
     version = folder.save("a.rules", "old", None).version
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space left"):
@@ -111,18 +113,19 @@ def test_a_save_that_fails_leaves_the_file_whole(tmp_path, monkeypatch):
 
 
 def test_a_bad_request_gets_a_clear_error(bench, monkeypatch):
-    for body in ("", "[]", "{", "[" * 100_000, '{"name": 3}', b"\xff"):
+    for body in ("", "[]", "{", "[" * 100_000, b"\xff"):
         status, text, _ = bench.send("save", body)
         assert status == 400 and "request" in json.loads(text)["error"]
+    assert "needs `name`" in bench.post("save", name=3)["error"]
     assert "too large" in bench.post("save", name="a.rules", text="#" * (limits.FILE_BYTES + 1))["error"]
     monkeypatch.setattr(server, "MOST_REQUEST_BYTES", 10)
     assert "at most 10 bytes" in bench.post("read", name="a.rules")["error"]
 
 
 def test_work_past_the_time_limit_is_stopped(bench, monkeypatch):
-    assert "text" in bench.post("ask", ask="shipped_text", game="pig")
+    assert "text" in bench.post("shipped_text", game="pig")
     monkeypatch.setattr(server, "MOST_SECONDS", 0.01)
-    assert "was stopped after" in bench.post("ask", ask="conform", game="ladybug", deep=True)["error"]
+    assert "was stopped after" in bench.post("conform", game="ladybug", deep=True)["error"]
     assert bench.server.workers.busy == 0
 
 
@@ -146,7 +149,7 @@ def run_and_stop(command, folder, env):
                 r"(http://127\S+/)#(\S+)", running.stdout.readline().decode()
             ).groups()
             assert screen == "/mine.rules/edit" and b"app.js" in fetch(address).read()
-            assert json.load(fetch(address + "ask", b'{"ask": "mistakes", "game": "mine.rules"}'))["loads"]
+            assert json.load(fetch(address + "mistakes", b'{"game": "mine.rules"}'))["loads"]
             about = json.load(fetch(address + "folder", b"{}"))
         finally:
             running.send_signal(signal.SIGINT)
@@ -155,7 +158,7 @@ def run_and_stop(command, folder, env):
 
 
 def test_programs_that_start_later_may_still_import_from_their_own_folder(bench, tmp_path):
-    assert bench.send("ask", json.dumps({"ask": "mistakes", "game": "pig"}))[0] == 200
+    assert bench.send("mistakes", json.dumps({"game": "pig"}))[0] == 200
     (tmp_path / "beside.py").write_text("")
     (tmp_path / "program.py").write_text("import beside")
     assert subprocess.run([sys.executable, tmp_path / "program.py"]).returncode == 0
@@ -184,8 +187,8 @@ def test_it_runs_when_installed_from_git_and_without_the_bundle_if_npm_fails(tmp
         [*pip, "install", "--no-deps", "-t", tmp_path / "lib", *tmp_path.glob("*.whl")], env=env, check=True
     )
     (games := tmp_path / "games").mkdir()
-    about = run_and_stop([tmp_path / "lib/bin/rulekit"], games, {**env, "PYTHONPATH": str(tmp_path / "lib")})
-    assert about["has_editor"] == has_npm
+    run_and_stop([tmp_path / "lib/bin/rulekit"], games, {**env, "PYTHONPATH": str(tmp_path / "lib")})
+    assert (tmp_path / "lib/rulekit/web/page/vendor/codemirror.js").is_file() == has_npm
 
 
 @pytest.mark.ci

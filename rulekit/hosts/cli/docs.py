@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from time import sleep
@@ -13,16 +13,17 @@ from rulekit.base.diagnostics import Code
 from rulekit.base.errors import InputError, LoadError
 from rulekit.conform.saved_failures import FOLDER as FAILURES
 from rulekit.engine.story.wording import counted
-from rulekit.hosts.cli.docs_server import serving
 from rulekit.hosts.cli.options import GAME_HELP, add_set, note_hidden_files
+from rulekit.hosts.server.preview import serving
 from rulekit.hosts.terminal.output import complain, say
 from rulekit.loader import library
+from rulekit.loader.file_sources import DISK
 from rulekit.rulebook.gather import Wanted, Written, write_all
 from rulekit.rulebook.publish import files_made, publish
 from rulekit.rulebook.site import GAMES, build_site, page_names
 
 _SECONDS_BETWEEN_LOOKS = 0.3
-_WATCHED_SUFFIXES = (library.SUFFIX, ".csv", ".tsv", ".xlsx", ".ods", ".md")
+_WATCHED_SUFFIXES = (*library.SOURCE_SUFFIXES, ".md")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -112,20 +113,13 @@ class _Builder:
 
     def stamps(self) -> dict[Path, tuple[int, int]]:
         files, folders = self.watched()
+        beside = (path for folder in folders for path in DISK.entries(folder))
         stamps = {}
-        for path in (*files, *_watched_in(folders)):
+        for path in (*files, *(path for path in beside if path.suffix.lower() in _WATCHED_SUFFIXES)):
             with suppress(OSError):
                 status = path.stat()
                 stamps[path] = status.st_mtime_ns, status.st_size
         return stamps
-
-
-def _watched_in(folders: Iterable[Path]) -> list[Path]:
-    found: list[Path] = []
-    for folder in folders:
-        with suppress(OSError):
-            found += [path for path in folder.iterdir() if path.suffix.lower() in _WATCHED_SUFFIXES]
-    return found
 
 
 def _serve(builder: _Builder) -> None:

@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         say(f"The workbench is at {address}")
-        say(f"It keeps your rule files in {server.folder.path}. Ctrl-C stops it.")
+        say(f"It keeps your rule files in {server.storage.folder}. Ctrl-C stops it.")
         flush()
         if not args.no_browser:
             # A browser in the terminal would not return until it is closed.

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import Connection
-from pathlib import Path
 from threading import Lock, Thread
 
-from rulekit.workbench.query import Json
+from rulekit.workbench.api import compute
+from rulekit.workbench.query import Json, Query
 
 _MOST_BUSY, _MOST_IDLE = 12, 3
 # A request that is nearly done may finish, which spares its process and what that has cached.
@@ -38,18 +38,16 @@ def _safe_path() -> Iterator[None]:
                 os.environ["PYTHONSAFEPATH"] = before
 
 
-def _serve(pipe: Connection, folder: Path, scratch: str) -> None:
-    from rulekit.workbench.api import respond
-
+def _serve(pipe: Connection, scratch: str) -> None:
     # A killed worker cannot clear up after itself.
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            request = pipe.recv()
+            query = pipe.recv()
             try:
-                response = respond(request, folder)
+                response = compute(query)
             except Exception as error:
                 traceback.print_exc()
                 response = {"error": f"rulekit has a bug here ({error!r}). The terminal tells more."}
@@ -63,18 +61,18 @@ def _end_with_parent() -> None:
 
 
 class _Worker:
-    def __init__(self, folder: Path, scratch: str) -> None:
+    def __init__(self, scratch: str) -> None:
         context = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, folder, scratch), daemon=True)  # type: ignore[attr-defined]
+        self.process = context.Process(target=_serve, args=(theirs, scratch), daemon=True)  # type: ignore[attr-defined]
         with _safe_path():
             self.process.start()
         theirs.close()
 
-    def ask(self, request: Json) -> Json | None:
+    def ask(self, query: Query) -> Json | None:
         """None if the process has ended."""
         try:
-            self.pipe.send(request)
+            self.pipe.send(query)
             return dict(self.pipe.recv())
         except (EOFError, OSError):
             self.process.join()
@@ -95,26 +93,25 @@ def _start_fork_server() -> None:
 
 
 class WorkerPool:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self) -> None:
         if _FORKS:
             _start_fork_server()
         self._scratch = tempfile.TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True)
-        self._folders = folder, self._scratch.name
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._places = asyncio.Semaphore(_MOST_BUSY)
 
-    async def ask(self, request: Json) -> Json:
+    async def ask(self, query: Query) -> Json:
         """To cancel this is to kill the work."""
         async with self._places:
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
-            worker = self._idle.pop() if self._idle else await asyncio.to_thread(_Worker, *self._folders)
+            worker = self._idle.pop() if self._idle else await asyncio.to_thread(_Worker, self._scratch.name)
             self._busy.add(worker)
             loop = asyncio.get_running_loop()
             reply: asyncio.Future[Json | None] = loop.create_future()
 
             def wait() -> None:
-                response = worker.ask(request)
+                response = worker.ask(query)
                 with suppress(RuntimeError):
                     loop.call_soon_threadsafe(reply.set_result, response)
 

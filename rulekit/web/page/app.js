@@ -8,11 +8,11 @@ import { editScreen } from "./edit.js";
 import { playScreen } from "./play.js";
 import { readScreen } from "./read.js";
 import { RuleFile, routeTo } from "./rulefile.js";
-import { Latest, Unreachable, post } from "./server.js";
+import { Latest, Unreachable, ask } from "./server.js";
 import { makeHouseRule, shelfScreen } from "./shelf.js";
 
 /**
- * @typedef {{id: string, name: string, files: string[], stamps: Record<string, string>, has_editor: boolean}} Folder
+ * @typedef {{id: string, name: string, files: string[], stamps: Record<string, string>}} Folder
  * @typedef {{file: RuleFile, checker: Checker, folder: Folder, goToLine: (line: number) => void}} Session
  * A screen is made once for a game. `show` is called each time that it comes up, with a signal for when it goes.
  * @typedef {{element: HTMLElement, show?: (signal: AbortSignal) => void, goToLine?: (line: number) => void}} Screen
@@ -71,7 +71,7 @@ async function open(game, signal) {
   fill(main, busy(game ? "Opening the game…" : "Taking the games off the shelf…"));
   if (left) leaving = flush(left.file).then(() => left.checker.stop());
   await leaving;
-  const folder = await post("folder", {}, signal);
+  const folder = await ask("folder", {}, signal);
   if (!game) return fill(main, await shelfScreen(folder, signal));
   const file = await RuleFile.open(game, folder.id);
   signal.throwIfAborted();
@@ -132,7 +132,7 @@ function setTheme(theme) {
 async function watch() {
   const watched = session;
   try {
-    const folder = await post("folder");
+    const folder = await ask("folder");
     notice("server");
     if (!watched || watched !== session) return;
     const { file, folder: before } = watched;

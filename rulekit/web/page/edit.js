@@ -9,7 +9,7 @@ import { makeHouseRule } from "./shelf.js";
 /** @param {import("./app.js").Session} session @returns {Promise<import("./app.js").Screen>} */
 export async function editScreen(session) {
   const { file, checker } = session;
-  const editor = await makeEditor(file, session.folder.has_editor);
+  const editor = await makeEditor(file);
   const problems = h("ul.problems", { "aria-label": "Mistakes and warnings" });
   const verdict = h("a.verdict", { href: routeTo(file.game, "check") });
   const discard = h("button.quiet", { onclick: () => file.discard() }, "Discard changes");

@@ -28,10 +28,10 @@ export function applyEdits(file, edits) {
   file.change(lastFirst.reduce((text, edit) => text.slice(0, edit.from) + edit.text + text.slice(edit.to), file.text), "act");
 }
 
-/** @param {RuleFile} file @param {boolean} isBundled @returns {Promise<Editor>} */
-export async function makeEditor(file, isBundled) {
+/** @param {RuleFile} file @returns {Promise<Editor>} */
+export async function makeEditor(file) {
   const bundle = "./vendor/codemirror.js";
-  const library = isBundled && await import(bundle).catch(() => null);
+  const library = await import(bundle).catch(() => null);
   return library ? codeEditor(file, library) : textBox(file);
 }
 

@@ -7,7 +7,7 @@ import { RaceClock } from "./play-race.js";
 import { seatsForm } from "./play-seats.js";
 import { StoryList } from "./play-story.js";
 import { routeTo } from "./rulefile.js";
-import { Latest, pause, post } from "./server.js";
+import { Latest, ask, pause } from "./server.js";
 import { showSource } from "./stepper.js";
 import { Tabletop } from "./tabletop.js";
 
@@ -168,7 +168,7 @@ class PlayTable {
   /** @param {string} act @param {object} more @param {AbortSignal} [signal] */
   #ask(act, more, signal = undefined) {
     const { game, text, isShipped } = this.session.file;
-    return post("play", { game, texts: isShipped ? {} : { [game]: text }, act, version: this.#version, ...more }, signal);
+    return ask("play", { game, texts: isShipped ? {} : { [game]: text }, act, version: this.#version, ...more }, signal);
   }
 
   /** One at a time, each about the game as the one before left it. @param {string} act @param {object} more @param {AbortSignal} signal */

@@ -2,7 +2,7 @@
 
 import { dialog, download, h, messageOf, notice, prose, toast } from "./dom.js";
 import { Drafts, draftedFiles } from "./drafts.js";
-import { Unreachable, ask, post } from "./server.js";
+import { Unreachable, ask } from "./server.js";
 
 /** @typedef {{text: string, version: string | null}} Stored */
 
@@ -49,7 +49,7 @@ export class RuleFile extends EventTarget {
   /** @param {string} game @param {string} folder */
   static async open(game, folder) {
     let problem = new Error(`There is no file \`${game}\` in this folder.`);
-    const read = () => post("read", { name: game }).catch(error => {
+    const read = () => ask("read", { name: game }).catch(error => {
       problem = error;
       return MISSING;
     });
@@ -144,7 +144,7 @@ export class RuleFile extends EventTarget {
       await this.flush();
       await this.acts;
       const text = this.text;
-      const saved = await post("save", { name: this.game, text, version: version === undefined ? this.version : version });
+      const saved = await ask("save", { name: this.game, text, version: version === undefined ? this.version : version });
       if (saved.conflict) {
         this.#see(saved.conflict);
         this.#askWhich(saved.conflict);
@@ -172,7 +172,7 @@ export class RuleFile extends EventTarget {
     const known = this.stored;
     const isNews = () => !this.#saving && known === this.stored && isOpen();
     /** @type {Stored} */
-    const disk = await post("read", { name: this.game }).catch(error => {
+    const disk = await ask("read", { name: this.game }).catch(error => {
       if (!(error instanceof Unreachable) && isNews()) this.#see(MISSING);
       throw error;
     });
@@ -202,7 +202,7 @@ export class RuleFile extends EventTarget {
   #askWhich(disk) {
     const both = async () => {
       await this.flush();
-      const { name } = await post("save-beside", { name: this.game, text: this.text });
+      const { name } = await ask("save_beside", { name: this.game, text: this.text });
       this.#take(disk);
       location.hash = routeTo(name, "edit");
     };

@@ -2,12 +2,12 @@
 
 export class Unreachable extends Error {}
 
-/** Throws what the server calls an `error`. To abort a request stops its work.
- * @param {string} path @param {object} body @param {AbortSignal} [signal] @returns {Promise<any>} */
-export async function post(path, body = {}, signal = undefined) {
+/** One of the handlers in api.py. Throws what that calls an `error`. To abort a request stops its work.
+ * @param {string} name @param {object} request @param {AbortSignal} [signal] @returns {Promise<any>} */
+export async function ask(name, request = {}, signal = undefined) {
   let answer;
   try {
-    const reply = await fetch(path, { method: "POST", body: JSON.stringify(body), signal });
+    const reply = await fetch(name, { method: "POST", body: JSON.stringify(request), signal });
     answer = await reply.json();
     signal?.throwIfAborted();
   } catch {
@@ -17,9 +17,6 @@ export async function post(path, body = {}, signal = undefined) {
   if (answer.error) throw new Error(answer.error);
   return answer;
 }
-
-/** One of the handlers in api.py. @param {string} name @param {object} [request] @param {AbortSignal} [signal] */
-export const ask = (name, request = {}, signal = undefined) => post("ask", { ...request, ask: name }, signal);
 
 /** @param {number} milliseconds @param {AbortSignal} signal */
 export async function pause(milliseconds, signal) {

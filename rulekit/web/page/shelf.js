@@ -3,7 +3,7 @@
 import { counted, dialog, h, icon, image } from "./dom.js";
 import { draftedFiles } from "./drafts.js";
 import { RuleFile, isFileName, routeTo } from "./rulefile.js";
-import { ask, post } from "./server.js";
+import { ask } from "./server.js";
 
 /** @param {import("./app.js").Folder} folder @param {AbortSignal} signal */
 export async function shelfScreen(folder, signal) {
@@ -54,7 +54,7 @@ export function makeHouseRule(game, title, folder = "") {
   const isUnsaved = draftedFiles(folder).includes(game);
   const name = h("input", { value: "My house rule", required: true, maxlength: 80, autocomplete: "off" });
   const create = async () => {
-    const made = await post("save-beside", await ask("new_variant", { game, title: name.value }));
+    const made = await ask("save_beside", await ask("new_variant", { game, title: name.value }));
     location.hash = routeTo(made.name, "edit");
   };
   const saveAndCreate = async () => {
