@@ -212,7 +212,7 @@ def test_a_failure_shows_the_position_the_last_turn_and_what_is_wrong(cli, varia
     assert "A game of 1 player breaks it in turn 3. Before that turn:\n    The box has 97 coins" in out
     assert ("Turn 3, Player 1:" in out, "Turn 2," in out, "+ stride is" in out) == (True, False, False)
     assert (
-        "What is wrong: Player 1 has 3 coins, but should have at least 4: "
+        "What is wrong: Player 1 has 3 coins, but should have at least 4 coins: "
         "that is what it was before (2) plus 2 (the stride)."
     ) in out
     failure = cli("conform", file, "--games", 5, "--json").json["failures"][0]
@@ -241,7 +241,13 @@ def test_a_failure_shows_the_position_the_last_turn_and_what_is_wrong(cli, varia
         ("game_over", "The game is not over, but should be."),
         (
             "game_over or player in winners",
-            "The game is not over and Player 1 is not among the winners. That should not be so.",
+            "This should be so, but is not: the game is over or Player 1 is among the winners.",
+        ),
+        ("player in winners", "Player 1 is not among the winners, but should be."),
+        ("winners is [player]", "The winners are nobody, but should be Player 1."),
+        (
+            "count(p.paid for p in players) is 1",
+            "There are 0 players who have paid the Ants, but there should be exactly 1.",
         ),
         ("any(p.paid for p in players)", "No player has paid the Ants. That should not be so."),
     ],

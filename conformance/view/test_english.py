@@ -9,6 +9,7 @@ from rulekit import load
 from rulekit.conform.mutants import mutants_of
 from rulekit.engine.story.wording import Wording
 from rulekit.loader.library import shipped_games
+from rulekit.model.logic import UseDefine, is_local
 from rulekit.view.english.grammar import indented_lines
 from rulekit.view.english.rules import law_in_words, rule_in_words
 from rulekit.view.english.statements import StatementTeller
@@ -47,12 +48,25 @@ def assert_no_code(game):
     assert [line for line in lines if CODE.search(line) or line[-1] not in ".:"] == []
 
 
+def is_unread(game, place):
+    """Whether it is in an argument that its define never reads, and so makes no difference."""
+    parts = game.with_defines(part for rule in game.rules for part in rule.expressions())
+    return any(
+        argument.span.start <= place.start < argument.span.end
+        and not any(is_local(part, parameter) for part in game.defines[use.define].body.walk())
+        for use in parts
+        if isinstance(use, UseDefine)
+        for parameter, argument in zip(game.defines[use.define].parameters, use.arguments, strict=True)
+    )
+
+
 def assert_mutants_read_differently(game):
     words = told_rules(game)
     # A count of tokens is in no rule, and a setting may be in a table or a law only.
     mutants = [found for found in mutants_of(game) if found.owner.split()[0] in ("rule", "define")]
     assert mutants
-    assert [(found.owner, found.change) for found in mutants if told_rules(found.game) == words] == []
+    alike = (found for found in mutants if told_rules(found.game) == words)
+    assert [(found.owner, found.change) for found in alike if not is_unread(game, found.place)] == []
 
 
 @pytest.mark.parametrize("name", shipped_games())

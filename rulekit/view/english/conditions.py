@@ -108,7 +108,7 @@ class ConditionTeller(PhraseTeller):
         return Assertion(self.phrase(expr), "be", "yes" if holds else "no")
 
     def side(self, expr: Expr) -> str:
-        """Of a comparison, whose verb ends any sum."""
+        """For a place where a verb ends any sum, so that only an `if` needs brackets."""
         return self.operand(expr) if isinstance(expr, logic.Conditional) else self.phrase(expr)
 
     def is_value(self, expr: Expr, value: str, holds: bool = True) -> Assertion:

@@ -11,7 +11,7 @@ from rulekit.engine.story.wording import Wording, counted, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
-from rulekit.model.types import NUMBER, PAWN, SPACE, YESNO, Type
+from rulekit.model.types import NUMBER, PAWN, PLAYER, SPACE, YESNO, Type
 from rulekit.view.english.conditions import turned
 from rulekit.view.english.grammar import Assertion, Sentence, indented_lines, sentence
 from rulekit.view.english.rules import terms_in_words
@@ -89,12 +89,11 @@ def _failed(teller: StatementTeller, condition: Expr, holds: bool = True) -> lis
         return _failed(teller, condition.operand, not holds)
     if told := _measured(teller, condition, holds):
         return [sentence(told)]
-    now, wanted = teller.claim(condition, not holds), teller.claim(condition, holds)
-    if (
-        isinstance(wanted, Assertion)
-        and wanted.verb in ("be", "have done")
-        and now == evolve(wanted, holds=not wanted.holds)
-    ):
+    wanted = teller.claim(condition, holds)
+    if not isinstance(wanted, Assertion):
+        return [sentence(f"this should be so, but is not: {wanted}")]
+    now = teller.claim(condition, not holds)
+    if wanted.verb in ("be", "have done") and now == evolve(wanted, holds=not wanted.holds):
         return [sentence(f"{now}, but {_should(evolve(wanted, rest=''))}")]
     return [sentence(str(now)), sentence("that should not be so")]
 
@@ -109,7 +108,7 @@ def _measured(teller: StatementTeller, condition: Expr, holds: bool) -> str:
         if (number := _number(teller, target)) is not None and not isinstance(target, logic.Literal):
             source = f": that is {teller.described(target)}"
             condition = evolve(condition, right=logic.Literal(NUMBER, target.span, number))
-    elif isinstance(condition, logic.InList | logic.InRange):
+    elif isinstance(condition, logic.InList | logic.InRange) and condition.item.type != PLAYER:
         subject = condition.item
         teller = evolve(teller, measured=subject)
     else:
@@ -117,15 +116,15 @@ def _measured(teller: StatementTeller, condition: Expr, holds: bool) -> str:
     value, wanted = teller.values.get((subject.span, subject.type)), teller.claim(condition, holds)
     if value is None or subject.type == YESNO or not isinstance(wanted, Assertion):
         return ""
-    now = teller.is_value(subject, "nothing" if value == "none" else value)
+    if value in ("none", "nothing"):
+        value = "nobody" if subject.type.innermost == PLAYER else "nothing"
+    now = teller.is_value(subject, value)
     if (stock := teller.stock(subject)) and stock.subject == wanted.subject:
         now = Assertion(stock.subject, stock.verb, f"{value} {stock.one if value == '1' else stock.many}")
-        wanted = evolve(
-            wanted,
-            rest=wanted.rest.replace(f" {stock.many}", "", 1)
-            if source or stock.verb == "be"
-            else wanted.rest,
-        )
+        if stock.verb == "be" and not wanted.rest.startswith("no "):
+            wanted = evolve(
+                wanted, rest=wanted.rest.removesuffix(stock.many).removesuffix(stock.one).rstrip()
+            )
     if now.subject != wanted.subject:
         return ""
     if not wanted.holds and now.rest == wanted.rest:

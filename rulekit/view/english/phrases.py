@@ -80,12 +80,17 @@ class PhraseTeller(Vocabulary, ABC):
         value = self.values.get((expr.span, expr.type))
         if value is None or expr.type == YESNO or isinstance(expr, logic.Literal) or expr is self.measured:
             return self.described(expr)
-        is_name = expr.type == PLAYER or (isinstance(expr, logic.LocalName) and expr.type != NUMBER)
-        return value if is_name and value != "none" else f"{self.described(expr)} ({value})"
+        is_name = isinstance(expr, logic.LocalName | logic.UseDefine) and expr.type != NUMBER
+        if (is_name or expr.type == PLAYER) and value != "none":
+            return value
+        # One bracket is enough, so its own parts go without their values.
+        names = {key: it for key, it in self.values.items() if key[1] == PLAYER or key[0].text.isidentifier()}
+        return f"{evolve(self, values=names).described(expr)} ({value})"
 
     def operand(self, expr: Expr) -> str:
         """In brackets, if the words after it might be taken for a part of it."""
         is_open = isinstance(expr, logic.Arithmetic | logic.Conditional | logic.Join | logic.Negate)
+        is_open |= argument_of(Builtin.ABS, expr) is not None
         return f"({self.phrase(expr)})" if is_open else self.phrase(expr)
 
     def described(self, expr: Expr) -> str:
@@ -94,7 +99,9 @@ class PhraseTeller(Vocabulary, ABC):
             case logic.Literal():
                 return self._literal(expr)
             case logic.LocalName():
-                return self.names.get(expr.number) or self.written(expr.span.text, expr.type)
+                return self.names.get(expr.number) or self.written(
+                    expr.span.text if expr.span.text[2:] else "", expr.type
+                )
             case logic.Status():
                 return _FACTS[expr.fact]
             case logic.ListOf():
@@ -328,6 +335,10 @@ class PhraseTeller(Vocabulary, ABC):
                 return self.some(evolve(clause, condition=logic.And(YESNO, each.span, tests)), many=many)
             case logic.Apply(function=Builtin.LENGTH, arguments=[logic.Comprehension(clauses=[clause])]):
                 return self.some(clause, many=many)
+            case logic.Apply(function=Builtin.LENGTH, arguments=[logic.Literal(value=[_, *_]) as items]) if (
+                many and items.type.item == CARD
+            ):
+                return self.described(items).removeprefix("the ")
             case logic.Apply(function=Builtin.LENGTH | Builtin.PILE_SIZE, arguments=[items]):
                 noun = self.item_noun(items)
                 where = (
@@ -357,7 +368,7 @@ class PhraseTeller(Vocabulary, ABC):
                 return f"the {'higher' if expr.function is Builtin.MAX else 'lower'} of {self.phrase(first)}"
             case Builtin.SUM, [logic.Comprehension(element=test, clauses=clauses)] if test.type == YESNO:
                 lead, inner = self.each_of(clauses, "each")
-                return f"the number of times that {inner.claim(test)} (counting {lead})"
+                return f"the number of cases where {inner.claim(test)} (counting {lead})"
             case Builtin.SUM, _ if first.type.item == YESNO:
                 return f"the number of times that the answer is yes to {self.operand(first)}"
             case Builtin.SEAT_NUMBER, _:

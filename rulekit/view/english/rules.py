@@ -23,13 +23,9 @@ _TIMINGS = {
 
 def rule_in_words(game: Game, rule: Rule) -> list[Sentence]:
     """Empty for a rule that has no logic."""
-    return reactions_in_words(game, *rule.reactions)
-
-
-def reactions_in_words(game: Game, *reactions: Reaction) -> list[Sentence]:
     teller = StatementTeller(Wording(game))
     return [
-        *(line for reaction in reactions for line in _reaction(teller, reaction)),
+        *(line for reaction in rule.reactions for line in _reaction(teller, reaction)),
         *terms_in_words(teller),
     ]
 

@@ -70,7 +70,7 @@ class StatementTeller(ConditionTeller):
         return self
 
     def _told(self, it: Stmt, after: Self) -> str | list[Sentence]:
-        say = self.phrase
+        say = self.side
         match it:
             case logic.Put(card=cards) | logic.PutAll(cards=cards):
                 what = f"all that is in {say(cards)}" if cards.type == PILE else self.operand(cards)
@@ -107,7 +107,7 @@ class StatementTeller(ConditionTeller):
             ) == (GAME, PLAYER):
                 return str(Assertion(self.operand(value), "become", say(it.target)))
             case logic.SetTo():
-                return str(Assertion(say(it.target), "become", say(it.value)))
+                return str(Assertion(say(it.target), "become", self.phrase(it.value)))
             case logic.AddTo():
                 verb, link = ("add", "to") if it.sign == "+" else ("subtract", "from")
                 return f"{verb} {self.operand(it.amount)} {link} {say(it.target)}"
@@ -116,7 +116,7 @@ class StatementTeller(ConditionTeller):
                     f"let {after.names[it.local]} mean that right now", self.claim(it.value)
                 )
             case logic.Let():
-                return f"let {after.names[it.local]} be {say(it.value)}"
+                return f"let {after.names[it.local]} be {self.phrase(it.value)}"
             case logic.Roll():
                 return f"roll {self._die(it.die)}"
             case logic.RollDice():
@@ -207,7 +207,7 @@ class StatementTeller(ConditionTeller):
         steps, way = (it.steps.operand, "back ") if isinstance(it.steps, logic.Negate) else (it.steps, "")
         if isinstance(steps, logic.Literal) and steps.value < 0 and not way:
             steps, way = evolve(steps, value=-steps.value), "back "
-        words = f"move {self.phrase(it.pawn)} {way}by {self._so_many(steps, 'space', 'spaces')}"
+        words = f"move {self.side(it.pawn)} {way}by {self._so_many(steps, 'space', 'spaces')}"
         if isinstance(steps, logic.ColumnOf) and (label := self.game.parts.look(steps.column).negative_label):
             return f'{words}, and the other way for "{label.replace("{n}", "").strip()}"'
         return words
@@ -219,7 +219,7 @@ class StatementTeller(ConditionTeller):
     def _people(self, players: Expr) -> str:
         if isinstance(players, logic.Status) and players.fact is Fact.PLAYERS:
             return "everybody"
-        return self.phrase(players) if players.operands or not isinstance(players, logic.ListOf) else "nobody"
+        return self.side(players) if players.operands or not isinstance(players, logic.ListOf) else "nobody"
 
     def _transfer(self, it: logic.Transfer) -> str:
         (one, many), giver, taker = self.token_nouns(it.tokens), self.holder(it.giver), self.holder(it.taker)
@@ -250,7 +250,7 @@ class StatementTeller(ConditionTeller):
         return self.each(logic.Clause(logic.LocalName(items.type.innermost, items.span, local), items))
 
     def _choice(self, it: logic.Choose) -> list[Sentence]:
-        who, label = self.phrase(it.player), f'"{self.words.label(it.choice)}"'
+        who, label = self.side(it.player), f'"{self.words.label(it.choice)}"'
         chooses = (
             f"{who} may choose" if it.optional else str(Assertion(who, "choose"))
         ) + ", in secret," * it.secret
