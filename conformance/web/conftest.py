@@ -1,5 +1,5 @@
 """Fixtures for the tests of the page."""
 
-from conformance.serving import bench, browser, page
+from conformance.serving import bench, browser, mine, page
 
-__all__ = ["bench", "browser", "page"]
+__all__ = ["bench", "browser", "mine", "page"]
