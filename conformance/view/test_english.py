@@ -79,13 +79,13 @@ def test_a_random_game_is_told_without_code(write, seed):
     assert_no_code(load(write("random.rules", random_game(seed))))
 
 
-@pytest.mark.slow_after(4)
+@pytest.mark.slow_after(3)
 @pytest.mark.parametrize("name", dict.fromkeys(["ladybug", "whist", "ludo", "five-dice", *shipped_games()]))
 def test_a_change_to_a_shipped_game_changes_the_words(name):
     assert_mutants_read_differently(load(name))
 
 
-@pytest.mark.slow_after(2)
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("seed", range(20))
 def test_a_change_to_a_random_game_changes_the_words(write, seed):
     assert_mutants_read_differently(load(write("random.rules", random_game(seed))))
@@ -139,6 +139,22 @@ def test_blocks_and_mixed_conditions_are_lists_and_a_term_is_explained(write):
         "      That player misses a turn.",
         "Here, a player's \"lead\" means the player's score minus the score of the player after the player.",
     ]
+
+
+@pytest.mark.parametrize(
+    "shell",
+    [
+        "count(p for p in players if {}) > 1",
+        "first(p for p in (q for q in players if {})) is player",
+        "(player.finished if {} else deck is empty)",
+    ],
+)
+def test_deep_nesting_does_not_multiply_the_work_or_the_words(write, shell):
+    condition = "player.finished"
+    for _ in range(14):
+        condition = shell.format(condition)
+    game = load(write("table.rules", f"{TABLE}      when player takes a turn if {condition}: player wins"))
+    assert len("".join(told_rules(game))) < 3000
 
 
 def test_show_tells_rules_and_laws_in_words(cli):

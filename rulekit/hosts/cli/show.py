@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from textwrap import dedent, indent
 
-from attrs import asdict
-
 from rulekit.base.spans import Span
 from rulekit.hosts.cli.options import GAME_HELP, add_json, add_set, load_game
 from rulekit.hosts.terminal.output import say_json, say_lines
@@ -125,7 +123,6 @@ def _as_json(game: Game) -> dict[str, object]:
             {
                 "name": rule.name,
                 "sentence": rule.sentence,
-                "words": [*map(asdict, rule_in_words(game, rule))],
                 **_origin(rule.span),
             }
             for rule in game.rules

@@ -9,6 +9,7 @@ from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
 from rulekit.view.english.grammar import Assertion, Compound, Proposition, indefinite, led_by
+from rulekit.view.english.names import remembered
 from rulekit.view.english.phrases import PhraseTeller, is_used_once
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -52,6 +53,7 @@ def turned(test: logic.Compare) -> logic.Compare:
 
 
 class ConditionTeller(PhraseTeller):
+    @remembered
     def claim(self, expr: Expr, holds: bool = True) -> Proposition:
         """That it is so or, unless it `holds`, that it is not."""
         match expr:
@@ -60,7 +62,10 @@ class ConditionTeller(PhraseTeller):
             case logic.And() | logic.Or():
                 joiner = "and" if isinstance(expr, logic.And) == holds else "or"
                 return _joined(joiner, [self.claim(part, holds) for part in expr.parts])
-            case logic.Conditional(condition=test):
+            # The test is told twice, so one that holds another `if` is left to the last line.
+            case logic.Conditional(condition=test) if not any(
+                isinstance(p, logic.Conditional) for p in test.walk()
+            ):
                 ways = ((True, expr.then), (False, expr.otherwise))
                 return _joined(
                     "or",
@@ -105,7 +110,7 @@ class ConditionTeller(PhraseTeller):
                 return self._quantified(items, (expr.function is Builtin.ALL) == holds, holds)
             case logic.Apply(function=function, arguments=[player]) if function in _OF_A_PLAYER:
                 return Assertion(self.operand(player), *_OF_A_PLAYER[function], holds)
-        return Assertion(self.phrase(expr), "be", "yes" if holds else "no")
+        return Assertion(self.side(expr), "be", "yes" if holds else "no")
 
     def side(self, expr: Expr) -> str:
         """For a place where a verb ends any sum, so that only an `if` needs brackets."""

@@ -1,9 +1,9 @@
 """What the things of a game are called in a sentence, and the names that a rule gives as it goes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import chain, count
 from string import ascii_uppercase
-from typing import Self
+from typing import Any, Self, TypeVar, cast
 
 from attrs import Factory, evolve, frozen
 
@@ -37,6 +37,7 @@ class Vocabulary:
     values: Mapping[tuple[Span, Type], str] = {}
     terms: list[int] = Factory(list)
     measured: Expr | None = None
+    told: dict[object, Any] = Factory(dict)
 
     @property
     def game(self) -> Game:
@@ -101,6 +102,21 @@ class Vocabulary:
         letters = chain(ascii_uppercase[1:], map(str, count(27)))
         names = chain([(f"that {noun}", "")], ((f"{noun} {letter}", f" {letter}") for letter in letters))
         return next(pair for pair in names if pair[0] not in self.names.values())
+
+
+Method = TypeVar("Method", bound=Callable[..., object])
+
+
+def remembered(tell: Method) -> Method:
+    """A part is tried in several wordings, so without this each level of nesting would double the work."""
+
+    def once(self: Vocabulary, *arguments: object) -> object:
+        key = tell, arguments, tuple(self.names.items()), len(self.values), self.measured
+        if key not in self.told:
+            self.told[key] = tell(self, *arguments)
+        return self.told[key]
+
+    return cast(Method, once)
 
 
 def introduced(name: str) -> str:

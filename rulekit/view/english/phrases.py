@@ -12,7 +12,7 @@ from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Expr, Fact, argument_of
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
 from rulekit.view.english.grammar import YOU, Assertion, Proposition, ordinal, plural, possessive
-from rulekit.view.english.names import Vocabulary
+from rulekit.view.english.names import Vocabulary, remembered
 
 _FACTS = {
     Fact.PLAYERS: "the players",
@@ -93,6 +93,7 @@ class PhraseTeller(Vocabulary, ABC):
         is_open |= argument_of(Builtin.ABS, expr) is not None
         return f"({self.phrase(expr)})" if is_open else self.phrase(expr)
 
+    @remembered
     def described(self, expr: Expr) -> str:
         """What it is, and not what it came to."""
         match expr:
