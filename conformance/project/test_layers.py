@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -21,7 +23,11 @@ LAYERS = [
 ]
 # The page's folder has the hook that builds it.
 WAYS_IN = {"hosts", "web"}
+# It runs while rulekit is built, and is not installed.
+BUILD_HOOK = "rulekit.web.build_hook"
 NOT_IN_A_BROWSER = {
+    "_thread",
+    "asyncio",
     "concurrent",
     "http",
     "multiprocessing",
@@ -111,14 +117,24 @@ def test_only_the_ways_in_print():
     assert printing <= WAYS_IN
 
 
-def test_processes_threads_signals_and_sockets_stay_out_of_what_a_browser_would_run():
-    users = {
+def needing_a_system():
+    return {
         module
         for module, tree in MODULES.items()
-        if layer_of(module) not in (*WAYS_IN, "logs")
-        and any(name.split(".")[0] in NOT_IN_A_BROWSER for name in names_imported(module, tree))
+        if any(name.split(".")[0] in NOT_IN_A_BROWSER for name in names_imported(module, tree))
     }
-    assert users == {"rulekit.batch.workers"}
+
+
+def test_threads_processes_signals_and_sockets_are_only_in_hosts_logs_and_one_module_of_batch():
+    layers = [layer_of(module) for module in needing_a_system() - {BUILD_HOOK}]
+    assert [layer for layer in layers if layer not in ("hosts", "logs")] == ["batch"]
+
+
+def test_the_request_function_loads_none_of_them_and_no_heavy_library():
+    script = "import sys, rulekit.workbench.api; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split())
+    assert "rulekit.workbench.checks" in loaded
+    assert loaded & {*needing_a_system(), "z3", "scipy", "numpy", "wasmtime", "mkdocs"} == set()
 
 
 def test_no_class_name_means_two_things():

@@ -165,30 +165,37 @@ def test_no_file_outside_the_folder_is_read(tmp_path):
             assert "treasure" not in str(response) and not response.get("colours")
 
 
+def is_within(part, whole):
+    """Whether they are the same, but for further fields of `whole`."""
+    if isinstance(part, dict):
+        return all(is_within(value, whole[key]) for key, value in part.items())
+    if isinstance(part, list):
+        return len(part) == len(whole) and all(map(is_within, part, whole))
+    return part == whole
+
+
 def test_the_answers_are_the_commands_answers(cli, write):
     text = 'variant "Mine" of pig\nset goal = 20\nlaw modest "Nobody gets far.":\n  always turn_number < 4\n'
     write("mine.rules", text)
     verdict = ask("conform", text, deep=False)
     command = cli(*verdict["command"].split()[1:], "--json").json
-    assert [(f["law"], f["turns"]) for f in verdict["failures"]] == [
-        (f["law"], f["turns"]) for f in command["failures"]
-    ]
-    assert [law["name"] for law in verdict["laws"] if law["status"] == "held"] == command["results"][0][
-        "held"
-    ]
+    assert is_within(command["results"][0], verdict)
+    assert is_within([failure | {"replay": None} for failure in command["failures"]], verdict["failures"])
+    assert [law["name"] for law in verdict["statuses"] if law["status"] == "held"] == verdict["held"]
     assert ask("first_breach", text)["broken"] == ["Nobody gets far."]
-    assert verdict["failures"][0]["game"]["frames"][-1]["turn"] == command["failures"][0]["turns"]
+    assert verdict["failures"][0]["stepper"]["frames"][-1]["turn"] == command["failures"][0]["turns"]
     figures = ask("compare", text)
     command = cli(*figures["command"].split()[1:], "--json", "--jobs", "1").json
     assert figures["verdict"] == command["results"][1]["verdict"]["text"]
+    assert is_within(figures["rows"], command["results"])
 
 
 def test_the_proof_is_the_commands_proof(cli, write):
     text = 'game "Mine"\nplayers 2\nrule win "Win.":\n  when player takes a turn:\n    player wins\n'
     write("mine.rules", text := text + 'law never "Nobody wins.":\n  always winners is empty\n')
     proof = ask("prove", text)
-    verdicts = {law: found["verdict"] for law, found in proof["laws"].items()}
+    verdicts = {found["law"]: found["verdict"] for found in proof["laws"]}
     assert (verdicts["never"], verdicts["game_ends"]) == ("broken", "proved")
-    assert proof["failures"][0]["game"]["frames"]
-    command = cli(*proof["command"].split()[1:])
-    assert command.code == 1 and proof["laws"]["never"]["reason"] in " ".join(command.out.split())
+    assert proof["failures"][0]["stepper"]["frames"]
+    command = cli(*proof["command"].split()[1:], "--json")
+    assert (command.code, command.json["laws"]) == (1, proof["laws"])

@@ -69,11 +69,11 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 
 def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured, ...]:
-    """Once it is too much work, more players are not tried."""
-    from rulekit.probability.odds import odds_with_bots
-
+    """Once it is too much work, more players are not tried. Without SciPy, the estimates stand."""
     exact = []
-    with suppress(InputError, RuleFault):
+    with suppress(InputError, RuleFault, ModuleNotFoundError):
+        from rulekit.probability.odds import odds_with_bots
+
         for row in rows:
             found = odds_with_bots(game, seated(game, row.players, ()), _EFFORT_OF_ODDS)
             exact.append(

@@ -1,18 +1,17 @@
-"""The Check screen's requests: what `conform`, `compare` and `prove` find, ready to be shown."""
+"""The Check screen's requests: the JSON of `conform`, `compare` and `prove`, and what only the page shows."""
 
 from contextlib import suppress
 from itertools import islice
-from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attrs import asdict, evolve
+from attrs import evolve
 
 from rulekit.base.errors import InputError, LoadError
 from rulekit.base.quoting import command_line
 from rulekit.conform.failures import law_as_declared
-from rulekit.conform.report import result_json
-from rulekit.conform.results import Change, Conformance, Failure
+from rulekit.conform.report import failure_json, result_json
+from rulekit.conform.results import Conformance, Failure
 from rulekit.conform.search import Search
 from rulekit.conform.suite import run_suite
 from rulekit.engine.examples import run_example
@@ -22,11 +21,10 @@ from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Example, Game
 from rulekit.pictures.scenes import scene_picture
 from rulekit.pictures.symbols import Artist, seat_colour
-from rulekit.prove.proof import prove_laws
 from rulekit.rulebook.positions import focus_of, position_told
 from rulekit.stats.comparison import compare
-from rulekit.stats.estimates import Estimate, share
-from rulekit.stats.simulation import Simulation, player_count, simulate
+from rulekit.stats.exports import json_of
+from rulekit.stats.simulation import player_count, simulate
 from rulekit.stats.verdicts import fairness_in_words
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.step_through import step_through
@@ -57,39 +55,40 @@ def _conform(query: Query) -> Json:
     game, is_deep = query.load(), query.get("deep", bool)
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         result = run_suite(game, games=None if is_deep else FIRST_GAMES, seed=SEED, replays=Path(scratch))
-        failures = [_failure(game, failure) for failure in result.failures]
-    fewer = [] if is_deep else ["--games", str(FIRST_GAMES)]
-    return {
-        **result_json(result),
-        "deep": is_deep,
-        "command": command_line(["rulekit", "conform", query.game, *fewer, "--seed", str(SEED)]),
-        "laws": [_law(result, name) for name in result.laws],
+        failures = [failure_json(result, failure) | _shown(game, failure) for failure in result.failures]
+    found: Json = result_json(result)
+    for entry, change in zip(found["changes"], result.changes, strict=True):
+        entry["written_title"] = _example(game, change.title).written_title
+        entry["sources"] = [source_json(cause.place) for cause in change.causes or ()]
+    for entry, rule in zip(found["dead_rules"], result.dead_rules, strict=True):
+        entry |= {"sentence": rule.sentence, "is_open": not rule.has_change}
+    return found | {
         "failures": failures,
-        "changes": [_change(game, change) for change in result.changes],
-        "dead_rules": [
-            {"name": rule.name, "sentence": rule.sentence, "is_open": not rule.has_change}
-            for rule in result.dead_rules
-        ],
-        "rules": {
-            rule.name: {"sentence": rule.sentence, "source": source_json(rule.span)} for rule in game.rules
-        },
+        "deep": is_deep,
+        "command": _command("conform", query, *([] if is_deep else ["--games", FIRST_GAMES])),
+        "statuses": [_status(result, name) for name in result.laws],
+        "rules": {r.name: {"sentence": r.sentence, "source": source_json(r.span)} for r in game.rules},
     }
 
 
 def _prove(query: Query) -> Json:
+    # These load z3, which no other request needs.
+    from rulekit.prove.proof import prove_laws
+    from rulekit.prove.report import proof_json
+
     game = query.load()
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         proof = prove_laws(game, seconds=PROOF_SECONDS, seed=SEED, replays=Path(scratch))
-        failures = [_failure(game, failure) for failure in proof.failures]
-    words = ["rulekit", "prove", query.game, "--time", str(PROOF_SECONDS), "--seed", str(SEED)]
-    return {
-        "laws": {found.law: {"verdict": found.verdict, "reason": found.reason} for found in proof.laws},
-        "failures": failures,
-        "command": command_line(words),
-    }
+        failures = [failure_json(proof, failure) | _shown(game, failure) for failure in proof.failures]
+    command = _command("prove", query, "--time", PROOF_SECONDS)
+    return proof_json(proof) | {"failures": failures, "command": command}
 
 
-def _law(result: Conformance, name: str) -> Json:
+def _command(name: str, query: Query, *options: object) -> str:
+    return command_line(["rulekit", name, query.game, *map(str, options), "--seed", str(SEED)])
+
+
+def _status(result: Conformance, name: str) -> Json:
     sentence, place = law_as_declared(result.game, name)
     waiver = result.game.waivers.get(name)
     lists = {"broken": result.broken, "held": result.held, "not met": result.unmet, "untried": result.untried}
@@ -102,31 +101,13 @@ def _law(result: Conformance, name: str) -> Json:
     }
 
 
-def _failure(game: Game, failure: Failure) -> Json:
+def _shown(game: Game, failure: Failure) -> Json:
+    """The page steps through the replay, whose file is not kept."""
     return {
-        "kind": failure.kind,
-        "law": failure.law,
-        "sentence": failure.sentence,
-        "players": failure.players,
-        "turns": failure.turns,
-        "problem": failure.problem,
-        "explanation": [line for line in failure.explanation if line != failure.problem],
+        "replay": None,
+        "stepper": step_through(game, failure) if failure.replay else None,
+        "outcome": _outcome(game, _example(game, failure.law)) if failure.kind == "example" else None,
         "source": source_json(failure.line or failure.place),
-        "example": _outcome(game, _example(game, failure.law)) if failure.kind == "example" else None,
-        "game": step_through(game, failure) if failure.replay else None,
-    }
-
-
-def _change(game: Game, change: Change) -> Json:
-    return {
-        "title": change.title,
-        "written_title": _example(game, change.title).written_title,
-        "accepted": change.accepted,
-        "now": change.now,
-        "fits": change.fits,
-        "causes": [
-            {"words": cause.words, "source": source_json(cause.place)} for cause in change.causes or ()
-        ],
     }
 
 
@@ -162,20 +143,6 @@ def _outcome(game: Game, example: Example) -> Json:
     }
 
 
-def _estimate(found: Estimate) -> Json:
-    return {name: value if isfinite(value) else None for name, value in asdict(found).items()}
-
-
-def _figures(found: Simulation) -> Json:
-    return {
-        "title": found.game.title,
-        "games": found.games,
-        "turns": _estimate(found.turns) if found.turns else None,
-        "wins": [_estimate(wins) for wins in found.wins],
-        "unfinished": _estimate(share(found.unfinished, found.games)),
-    }
-
-
 def _compare(query: Query) -> Json:
     game = query.load()
     base, wanted = _base_of(game), query.request.get("players")
@@ -186,14 +153,13 @@ def _compare(query: Query) -> Json:
     else:
         rows = [simulate(game, players=players, seed=SEED, jobs=1)]
         verdict, command = fairness_in_words(rows[0]), "simulate"
-    words = ["rulekit", command, query.game, "--players", str(players), "--seed", str(SEED)]
     return {
         "players": players,
         "counts": list(game.players),
         "colours": [seat_colour(seat) for seat in range(players)],
-        "rows": [_figures(row) for row in rows],
+        "rows": [json_of(row) for row in rows],
         "verdict": verdict,
-        "command": command_line(words),
+        "command": _command(command, query, "--players", players),
     }
 
 

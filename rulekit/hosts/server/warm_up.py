@@ -4,9 +4,10 @@ import gc
 
 from rulekit.base.stack import collect_seldom
 from rulekit.conform.suite import run_suite
+from rulekit.prove import proof
 from rulekit.workbench import api, shelf
 
-__all__ = ["api"]
+__all__ = ["api", "proof"]
 
 collect_seldom()
 # The first check of a process also loads Hypothesis and reads the prelude.

@@ -29,7 +29,7 @@ export function checkScreen(session) {
   const [laws, figures] = [h("section.panel"), h("section.panel")];
   const body = h("div.stack", {}, failed, changed, h("div.two", {}, figures, laws));
   const act = (name, request) => file.act(name, request).catch(error => toast(prose(messageOf(error))));
-  const cause = ({ words, source }) => h("p", {}, h("span.faint", {}, "Cause: "), words, " ",
+  const cause = (words, source) => h("p", {}, h("span.faint", {}, "Cause: "), words, " ",
     h("button.rule", { onclick: () => showSource(session, "The cause", "", source) }, "Show the line"));
 
   function drawHead() {
@@ -40,7 +40,7 @@ export function checkScreen(session) {
     fill(head, h("span.badge", {}, icon(summary.tone)),
       h("div.grow", {}, h("h2", {}, summary.text),
         h("p", {}, first ? prose(first.message) : played ?? (checker.breaches[0] && `Not always true: ${checker.breaches[0]}`) ?? (stage && "Playing games in search of a broken law."),
-          verdict?.ok && assurance(verdict.laws)),
+          verdict?.ok && assurance(verdict.statuses)),
         verdict?.ok && checker.doubt && h("p", {}, checker.doubt),
         error && h("p.problem", {}, prose(error))),
       first && h("button.primary", { onclick: () => session.goToLine(first.range.start.line + 1) }, "Mend it"),
@@ -62,13 +62,14 @@ export function checkScreen(session) {
 
   function failure(found, rules, isOpen) {
     const isExample = found.kind === "example";
-    const when = found.kind === "law" && !found.game?.goes_on
+    const when = found.kind === "law" && !found.stepper?.goes_on
       && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
     return h("details.panel.failure", { open: isOpen },
       h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? `Not always true: ${found.sentence}` : found.sentence)),
-      h("div.why", {}, h("p", {}, when, " ", prose(found.problem)), found.explanation.map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line)))),
-      found.game?.frames.length > 0 && stepper(session, found.game, rules),
-      found.example && outcome("What happens", found.example, rules),
+      h("div.why", {}, h("p", {}, when, " ", prose(found.problem ?? "")),
+        found.explanation.filter(line => line !== found.problem).map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line)))),
+      found.stepper?.frames.length > 0 && stepper(session, found.stepper, rules),
+      found.outcome && outcome("What happens", found.outcome, rules),
       h("div.actions", {},
         found.source && h("button", { onclick: () => showSource(session, "Where it fails", "", found.source) }, "Show the line that fails"),
         !isExample && !file.isShipped && !ALWAYS_BINDING.includes(found.law) && h("button", { onclick: () => waive(found.law) }, "I mean it: waive this law")));
@@ -88,7 +89,7 @@ export function checkScreen(session) {
     if (!fold.open || place.querySelector(".outcome")) return;
     try {
       const { before, after } = await file.ask("before_and_after", { title, fits });
-      const misfit = h("figure.outcome", {}, h("figcaption", {}, "After"), h("p", {}, "It can no longer be played. ", prose(now)));
+      const misfit = h("figure.outcome", {}, h("figcaption", {}, "After"), h("p", {}, "It can no longer be played. ", prose(now ?? "")));
       fill(place, before && outcome("Before", before, {}), after ? outcome("After", after, rules) : misfit);
     } catch (error) {
       fill(place, h("p.problem", {}, prose(messageOf(error))));
@@ -107,9 +108,9 @@ export function checkScreen(session) {
       h("header", {}, h("h2.grow", {}, "What else changes"), open.length > 1 && accept(open, `Accept all ${open.length}`)),
       h("p.faint", {}, "The game comes with worked examples, written for its old rules. These now come out differently, which is no mistake if you meant it."),
       open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}`, ontoggle: event => compare(event.target, found, rules) },
-        h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose(found.now.replace(", but should be ", ", and the example says ")))),
+        h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose((found.now ?? "").replace(", but should be ", ", and the example says ")))),
         h("div.two", {}, busy("Playing it both ways…")),
-        found.causes.map(cause),
+        found.reasons.map((words, n) => cause(words, found.sources[n])),
         h("div.actions", {}, accept([found], "Accept this change", "primary")))),
       dead.map(({ name, sentence }) => h("div.row", {}, h("span.grow", {}, h("b", {}, "This rule no longer comes up"), h("span", {}, sentence)),
         !file.isShipped && h("button", { onclick: () => act("switch_rule", { name, on: false }) }, "Drop it"))));
@@ -117,7 +118,7 @@ export function checkScreen(session) {
 
   function drawLaws(verdict) {
     const order = Object.keys(STATUSES);
-    const rows = verdict.laws.toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status)).map(law => {
+    const rows = verdict.statuses.toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status)).map(law => {
       const [tone, word] = STATUSES[law.status];
       return h("li", { "data-law": law.name }, h("span.tag", { class: `${tone} ${law.status === "proved" ? "solid" : ""}` }, word),
         law.how

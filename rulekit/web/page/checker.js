@@ -10,12 +10,12 @@ const HEAD_START_OF_VERDICT = 500;
 /** A game that breaks a law outweighs a proof of it, whichever search found it. */
 function withProof(verdict, proof) {
   const failures = [...verdict.failures, ...proof.failures.filter(found => !verdict.failures.some(known => known.law === found.law))];
-  const laws = verdict.laws.map(law => {
-    const { verdict: found, reason } = proof.laws[law.name];
+  const statuses = verdict.statuses.map(law => {
+    const { verdict: found, reason } = proof.laws.find(each => each.law === law.name);
     if (law.status === "broken" || law.status === "waived") return law;
     return { ...law, status: found === "open" ? law.status : found, how: reason };
   });
-  return { ...verdict, laws, failures, ok: failures.length === 0, proof };
+  return { ...verdict, statuses, failures, ok: failures.length === 0, proof };
 }
 
 /** Sends "update" whenever it knows more. All that it holds is about the text as it is now. */
@@ -122,10 +122,10 @@ export class Checker extends EventTarget {
     if (!verdict && this.breaches.length) return { tone: "bad", text: `${counted(this.breaches.length, "law")} broken` };
     if (!verdict && this.error) return { tone: "warn", text: "Not checked" };
     if (!verdict) return this.stage ? { tone: "busy", text: "Checking…" } : { tone: "plain", text: "No mistakes" };
-    const broken = verdict.laws.filter(law => law.status === "broken").length;
+    const broken = verdict.statuses.filter(law => law.status === "broken").length;
     if (broken) return { tone: "bad", text: `${counted(broken, "law")} broken` };
     if (!verdict.ok) return { tone: "bad", text: `${counted(verdict.failures.length, "example")} wrong` };
-    const [unmet, untried] = ["not met", "untried"].map(status => verdict.laws.filter(law => law.status === status).length);
+    const [unmet, untried] = ["not met", "untried"].map(status => verdict.statuses.filter(law => law.status === status).length);
     const warnings = mistakes.problems.filter(found => found.severity === "warning").length;
     const soFar = verdict.deep ? "" : " so far";
     if (unmet) return { tone: "warn", text: `${counted(unmet, "law")} not met${soFar}` };
@@ -139,7 +139,7 @@ export class Checker extends EventTarget {
 
   /** The first law that no game was seen to keep, in words. @returns {string | undefined} */
   get doubt() {
-    const first = status => this.verdict?.laws.find(law => law.status === status)?.sentence;
+    const first = status => this.verdict?.statuses.find(law => law.status === status)?.sentence;
     return first("not met") ? `No game met this: ${first("not met")}` : first("untried") && `Never came up: ${first("untried")}`;
   }
 }
