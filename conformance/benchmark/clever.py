@@ -1,4 +1,4 @@
-"""Prints the figures of docs/playing.md. Run `python -m conformance.benchmark.clever [GAMES]`."""
+"""Prints its figures in docs/speed.md. Run `python -m conformance.benchmark.clever [GAMES]`."""
 
 import sys
 from collections import Counter

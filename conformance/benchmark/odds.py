@@ -1,4 +1,4 @@
-"""Prints the table of docs/measuring.md. Run `python -m conformance.benchmark.odds` on an idle machine.
+"""Prints the odds in docs/speed.md. Run `python -m conformance.benchmark.odds` on an idle machine.
 
 Each question gets a process of its own, so that its memory can be measured. Name some to run only those.
 """
