@@ -66,7 +66,7 @@ _ALWAYS = Theme(
         "if TEST: WIN",
         "player may as dare:\n  WIN\nelse: set last = 1",
         "player chooses n from 0 to 1 as number:\n  if n is last: WIN",
-        "player may as dare if TEST: WIN",
+        "player may as dare if last is 0: WIN",
         "roll n with coin\nset last = n",
         "if player.score is 1: next(player) misses a turn",
     ),
