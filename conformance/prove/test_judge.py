@@ -7,7 +7,9 @@ import pytest
 
 from conformance.prove.judge import judge_seeds
 from rulekit import InputError, RuleFault, load, odds
-from rulekit.prove.exhaustive import visit_all
+from rulekit.engine.sources import Chance, Reveal
+from rulekit.model.types import NUMBER
+from rulekit.prove.exhaustive import Witness, visit_all
 from rulekit.prove.proof import prove_laws
 
 
@@ -163,3 +165,10 @@ def test_play_past_a_win_on_the_spot_is_searched_as_far_as_it_says(small, monkey
     assert not odds(small(turn.format("points + 1")), best=True).all_visited
     with pytest.raises(RuleFault, match="divided by 0"):
         odds(small(turn.format("points + 1 + 0 / (9 - points)")), best=True)
+
+
+def test_a_game_given_by_whole_shuffles_spends_no_answer_on_a_reveal():
+    source = Witness(1, ([1, 0], 1), open_shuffles=False).source()
+    source.shuffle([0, 1])
+    assert source.reveal(Reveal(0, 0, [0, 1])) == 0
+    assert source.chance(Chance("coin", NUMBER, [0, 1])) == 1

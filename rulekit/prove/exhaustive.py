@@ -64,7 +64,8 @@ class _Following(Source):
             cards[:] = self._next(cards)
 
     def reveal(self, request: Reveal) -> int:
-        return int(self._next(request.lying))
+        # A recorder asks even if the shuffle was given whole.
+        return int(self._next(request.lying)) if self.decides_cards else request.lying
 
     def chance(self, request: Chance) -> int:
         return int(self._next(0))
