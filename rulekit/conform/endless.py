@@ -9,14 +9,16 @@ from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.conform.cases import Case
 from rulekit.conform.findings import Finding
-from rulekit.conform.position_words import frozen_facts, position_facts
 from rulekit.conform.referee import Referee
 from rulekit.conform.stalled_rules import stalled_rules
+from rulekit.conform.stuck import frozen_facts
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
 from rulekit.engine.story.wording import counted
 from rulekit.model import logic
 from rulekit.model.game import Game
+from rulekit.view.build import Onlooker, view_at
+from rulekit.view.facts import position_facts
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3
@@ -96,16 +98,17 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     clock = _clock_read(machine.game)
     if not clock and (cycle := _cycle(positions)):
         since, period = cycle
+        view = view_at(machine.game, positions[since], Onlooker.ALL)
         lines = [
             lead,
             f"After turn {since + period} everything is as it was "
             + (f"after turn {since}" if since else "at the start")
             + f", and the same {counted(period, 'turn comes', 'turns come')} round for ever. The position:",
-            *(f"  {fact}" for fact in position_facts(machine, positions[since])),
+            *(f"  {fact}" for fact in position_facts(machine.wording, view)),
         ]
         last = since + period
         return Endless(evolve(finding, turn=last), since, range(max(1, since), last + 1), (*lines, *stalled))
-    facts = frozen_facts(machine, positions)
+    facts = frozen_facts(machine.game, positions)
     onsets = sorted({turn for turn, _ in facts if turn})
     since = max(onsets, default=0)
     lines = [lead, f"From turn {since + 1} on, this did not change:"] if facts else [lead]

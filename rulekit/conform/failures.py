@@ -13,7 +13,6 @@ from rulekit.conform import saved_failures, shrink
 from rulekit.conform.endless import explain_endless
 from rulekit.conform.example_writer import example_for
 from rulekit.conform.findings import Finding
-from rulekit.conform.position_words import position_facts
 from rulekit.conform.referee import GAME_ENDS, Referee, Violation, violations_on
 from rulekit.conform.results import Failure
 from rulekit.conform.search import Search
@@ -26,7 +25,10 @@ from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
 from rulekit.engine.story.layout import story_lines
 from rulekit.model.game import Game
+from rulekit.model.rule_analysis import read_by_law
+from rulekit.view.build import Onlooker, view_at
 from rulekit.view.english.failures import what_is_wrong, without_code
+from rulekit.view.facts import position_facts
 
 # Several broken laws share the effort of this many.
 _FULL_SHRINKS = 2
@@ -129,6 +131,8 @@ def _told(
         unsaved = str(error)
     fault = without_code(game, violation.problem)
     steps = [step for step in machine.steps[: violation.steps_before] if step.turn in turns]
+    view = before and view_at(game, before, Onlooker.ALL)
+    reads = read_by_law(game, law, violation.span)
     return Failure(
         "law",
         law,
@@ -143,7 +147,7 @@ def _told(
         unsaved=unsaved,
         endless=finding.endless,
         remembered=finding.remembered,
-        position=tuple(position_facts(machine, before)) if before else (),
+        position=tuple(position_facts(machine.wording, view, reads)) if view else (),
         last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),
         rest_of_turn=tuple(story_lines(machine.steps[violation.steps_before :]))[1:],
         problem=fault or what_is_wrong(game, violation.span, violation.values),

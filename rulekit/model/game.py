@@ -80,6 +80,11 @@ class Law:
     span: Span
     inherited: bool = False
 
+    def expressions(self) -> Iterator[Expr]:
+        roots = [*self.always, *self.sometimes, *(found.guard for found in self.reactions if found.guard)]
+        yield from (part for root in roots for part in root.walk())
+        yield from (part for reaction in self.reactions for part in expressions_in(reaction.body))
+
 
 @frozen(eq=False)
 class Define:

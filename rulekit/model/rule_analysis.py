@@ -77,6 +77,15 @@ def names_read(game: Game, parts: Iterable[Expr]) -> set[str]:
     return names
 
 
+def read_by_law(game: Game, name: str, line: Span | None = None) -> set[str]:
+    """For a built-in law, it is what the rule reads in which that `line` went wrong."""
+    parts = [part for law in game.laws if law.name == name for part in law.expressions()]
+    for rule in game.rules if line else ():
+        if any(part.span == line for part in (*rule.expressions(), *rule.statements())):
+            parts += rule.expressions()
+    return names_read(game, parts)
+
+
 @lru_cache(maxsize=8)
 def searched_piles(game: Game) -> set[int]:
     """Hands, and the piles that the rules look through. Of any other, the top card matters most."""

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from rulekit.engine.state import Position, State
 from rulekit.engine.story.wording import Wording, capitalised, counted
 from rulekit.model.components import Track
 from rulekit.model.types import PLAYER, SPACE
@@ -18,6 +17,7 @@ from rulekit.pictures.routes import Spur, pawns_starting, spaces_of, spurs_of, s
 from rulekit.pictures.spaces import SIZE, marks_of, space_face, space_ground
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.view.data import View
 
 MOST_SPACES_DRAWN = 500
 # More would hide the board. Each space still says where it leads.
@@ -41,9 +41,9 @@ def board_picture(
     *,
     changed: Collection[int] = (),
     widest: int = MOST_COLUMNS,
-    position: Position | State | None = None,
+    view: View | None = None,
 ) -> Picture:
-    """`changed` spaces get a star. With a `position`, it shows the pawns and all else that lies on it."""
+    """`changed` spaces get a star. With a `view`, it shows the pawns and all else that lies on it."""
     parts, main, spurs = artist.parts, board[0], spurs_of(artist.parts, board)
     marks = {n: marks_of(artist, parts.spaces[n]) for n in spaces_of(parts, board)}
     leaps = [(n, mark.target, mark.colour) for n in marks for mark in marks[n] if mark.target is not None]
@@ -83,8 +83,8 @@ def board_picture(
     layers += Arrows(centres, {number for number in marks if marks[number]}).draw_all([*links, *far, *leaps])
     layers += [_at(face, centres[number]) for number, (_, face) in faces.items()] + pointers
     layers += [_at(_star(), centres[number] + 38 - 38j) for number in centres if number in changed]
-    if position:
-        layers += [pieces_on(artist, boxes, position, parts.pawns_in_play(position.players))]
+    if view:
+        layers += [pieces_on(artist, boxes, view)]
     return Picture("".join(layers), width, height, extent_of(artist.wording, main), boxes)
 
 

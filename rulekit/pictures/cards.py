@@ -5,12 +5,14 @@ from math import ceil, sqrt
 
 from attrs import Factory, define
 
+from rulekit.engine.card_visibility import FRONT
 from rulekit.engine.story.wording import capitalised, spaced
 from rulekit.model.components import Card, CardSet, Column, Look
 from rulekit.model.types import CARD, NUMBER, TEXT, YESNO, empty_value
 from rulekit.pictures import svg
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import STYLES, Artist
+from rulekit.view.data import CardView
 
 WIDTH, HEIGHT = 120, 168
 _MOST_REPEATS, _MOST_DOTS = 6, 10
@@ -24,12 +26,12 @@ def has_back(cards: CardSet) -> bool:
     return any(column.side == "back" for column in cards.columns.values())
 
 
-def card_picture(artist: Artist, index: int, side: str, faces: Sequence[int | None] = ()) -> Picture:
-    """A die in a pile shows what the state's array of `faces` says, or else its first face."""
+def card_picture(artist: Artist, index: int, side: str, die_face: int | None = None) -> Picture:
+    """A die in a pile shows `die_face`, or else its first face."""
     card = artist.parts.cards[index]
     cards = artist.parts.card_sets[card.set_name]
     if cards.faces and side == "front":
-        shown = artist.parts.faces[(faces and faces[index]) or cards.faces[0]]
+        shown = artist.parts.faces[die_face or cards.faces[0]]
         return artist.die_face(shown.die, shown.value)
     if side == "back" and not has_back(cards):
         return plain_back(artist, cards)
@@ -38,6 +40,12 @@ def card_picture(artist: Artist, index: int, side: str, faces: Sequence[int | No
         if column.side == side and card.cells[column.name] != empty_value(column.type):
             face.add(column)
     return Picture(face.drawn(), WIDTH, HEIGHT, capitalised(artist.wording.card_side(index, side)))
+
+
+def card_in_view(artist: Artist, card: CardView) -> Picture:
+    if card.like is None:
+        return plain_back(artist, artist.parts.card_sets[card.set_name])
+    return card_picture(artist, card.like, "front" if card.sides & FRONT else "back", card.face)
 
 
 def both_sides(artist: Artist, index: int) -> Picture:

@@ -1,17 +1,23 @@
 """Draws what lies on spaces in a position: pawns, state, tokens and the tops of piles."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from rulekit.engine.state import Position, State
 from rulekit.model.components import Variable
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO
 from rulekit.pictures import svg
-from rulekit.pictures.cards import card_picture, plain_back
+from rulekit.pictures.cards import card_in_view
 from rulekit.pictures.routes import pawns_starting
 from rulekit.pictures.spaces import SIZE
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Artist
+from rulekit.view.data import (
+    Item,
+    PawnView,
+    PileView,
+    ValueView,
+    View,
+)
 
 _MOST_ON_A_SPACE, _MOST_SEEDS = 16, 12
 _WHOLE = Box(50, 50, 100, 100)
@@ -24,24 +30,14 @@ def room_in(box: Box) -> Box:
     return Box(box.x, box.y + box.height * 0.07, max(SIZE, box.width * 0.66), box.height * 0.66)
 
 
-def pieces_on(
-    artist: Artist, boxes: Mapping[int, Box], position: Position | State, pawns: Iterable[int] = ()
-) -> str:
-    """What every player may see on those spaces, to be drawn over them."""
-    parts, lying = artist.parts, defaultdict(list)
-    for variable, values in zip(parts.variables, position.variables, strict=True):
-        if variable.holder == SPACE and not variable.each:
-            for number in boxes:
-                if piece := value_picture(artist, variable, values[number]):
-                    lying[number].append(piece)
-    for pile, held in zip(parts.piles, position.piles, strict=True):
-        if pile.holder == SPACE and pile.owner in boxes and held:
-            sight = "down" if pile.sight == "owner" else pile.sight
-            lying[pile.owner].append(card_as_it_lies(artist, held[-1], sight, position))
-    standing = defaultdict(list)
-    for pawn in pawns:
-        if position.pawns[pawn] in boxes:
-            standing[position.pawns[pawn]].append(artist.pawn(pawn))
+def pieces_on(artist: Artist, boxes: Mapping[int, Box], view: View, *, with_pawns: bool = True) -> str:
+    """What lies on those spaces, to be drawn over them."""
+    parts, lying, standing = artist.parts, defaultdict(list), defaultdict(list)
+    for item in view.items:
+        if item.holder == SPACE and item.owner in boxes and (piece := piece_of(artist, item)):
+            lying[item.owner].append(piece)
+        elif isinstance(item, PawnView) and with_pawns and item.space in boxes:
+            standing[item.space].append(artist.pawn(item.index))
     body = "".join(heaped(pieces, room_in(boxes[number])) for number, pieces in lying.items())
     for number, pieces in standing.items():
         box = boxes[number]
@@ -55,19 +51,22 @@ def pieces_on(
 
 def heaped(pieces: list[Picture], room: Box, places: int = 0) -> str:
     """Side by side, on the first of so many `places` if they are enough."""
-    shown = pieces[-_MOST_ON_A_SPACE:]
+    shown, rest = pieces, len(pieces) - _MOST_ON_A_SPACE + 1
+    if rest > 1:
+        shown = [*pieces[rest:], Picture(svg.words(f"+{rest}", _WHOLE, 70, halo=svg.WHITE), 100, 100)]
     return "".join(
         svg.fitted(piece, tile.scaled(min(1, SIZE * 0.9 / tile.width)))
         for piece, tile in zip(shown, room.tiles(max(places, len(shown))), strict=False)
     )
 
 
-def card_as_it_lies(artist: Artist, card: int, sight: str, position: Position | State) -> Picture:
-    if sight == "down" or position.unseen[card]:
-        return plain_back(artist, artist.parts.card_sets[artist.parts.cards[card].set_name])
-    return card_picture(
-        artist, card, "back" if sight == "back" else "front", position.arrays.get("faces", ())
-    )
+def piece_of(artist: Artist, item: Item) -> Picture | None:
+    """What stands for it on a space: the top card of a pile, or the value of state."""
+    if isinstance(item, PileView) and item.cards:
+        return card_in_view(artist, item.cards[0])
+    if isinstance(item, ValueView) and item.is_on_space:
+        return value_picture(artist, item.variable, item.number)
+    return None
 
 
 def value_picture(artist: Artist, variable: Variable, value: int | None) -> Picture | None:

@@ -1,58 +1,62 @@
 """Draws the part of a position that matters to an example: some spaces or a board, piles and state."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from attrs import evolve, frozen
 
 from rulekit.engine.card_visibility import SIDES
-from rulekit.engine.shown import ShownValue, shown_in
-from rulekit.engine.state import Position
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, Wording, capitalised, counted
+from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised
 from rulekit.model.components import Components, Track
-from rulekit.model.types import PLAYER, Type
+from rulekit.model.types import CARD, SPACE
 from rulekit.pictures import cards, svg
 from rulekit.pictures.board import board_picture
 from rulekit.pictures.layout import boards_of
-from rulekit.pictures.pieces import card_as_it_lies, pieces_on, value_picture
+from rulekit.pictures.pieces import pieces_on, value_picture
 from rulekit.pictures.routes import spaces_of
 from rulekit.pictures.score_sheets import grid_picture, score_sheets, table_picture
 from rulekit.pictures.signs import behind_a_screen, turn_order_picture, with_an_eye
 from rulekit.pictures.spaces import SIZE, space_picture
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.view.data import (
+    Item,
+    ItemId,
+    PawnView,
+    PileView,
+    ShownValue,
+    Standing,
+    TokenView,
+    ValueView,
+    View,
+)
+from rulekit.view.facts import holder_name, pile_size
 
 _WIDTH, _MARGIN = 340, 8
 _ROOM = _WIDTH - 2 * _MARGIN
 _SPACE, _PAWN, _DIE = 54, 34, 30
 _CARD_SCALE, _HAND_SCALE = 0.74, 0.42
 _MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_MARKED = 12, 4, 8, 4
+_MOST_OF_A_SORT, _MOST_SEEN = 6, 20
 _MOST_SPACES_WHOLE = 400
 
 
 @frozen
 class Focus:
-    """Indices of what to draw. `tokens` has a token's index and a seat, and `state` a variable and a slot.
+    """What to draw. Of the `items`, the last are left out first, and `more_spaces` already have been.
 
     `cards` are shown apart from the piles, each with the sides to show and a letter. `seen` has the cards
     that a rule showed, each with its face if it is a die. `marked` spaces are those that the example changes.
-    `shown` has the name and the owner of shown values.
     """
 
     spaces: Sequence[int]
-    pawns: Sequence[int]
-    piles: Sequence[int]
-    tokens: Sequence[tuple[int, int]]
+    items: Sequence[ItemId]
     cards: Sequence[tuple[int, int, str]] = ()
-    state: Sequence[tuple[int, int]] = ()
     seen: Sequence[tuple[int, int | None]] = ()
     marked: Collection[int] = ()
     turn_order: bool = False
-    shown: Collection[tuple[str, int | None]] = ()
-
-    @property
-    def is_drawn(self) -> bool:
-        return any((self.spaces, self.piles, self.cards, self.state, self.seen, self.turn_order, self.shown))
+    more_spaces: int = 0
 
 
 def whole_boards(parts: Components) -> list[tuple[list[Track], list[int]]]:
@@ -66,22 +70,29 @@ def whole_boards(parts: Components) -> list[tuple[list[Track], list[int]]]:
     ]
 
 
-def scene_picture(artist: Artist, focus: Focus, position: Position, alt: str) -> Picture:
+def scene_picture(artist: Artist, focus: Focus, view: View, alt: str) -> Picture | None:
+    """None if there is nothing to draw but the players' tokens."""
     whole = [found for found in whole_boards(artist.parts) if set(found[1]) & set(focus.spaces)]
-    boards = [_board(artist, board, focus, position) for board, _ in whole]
-    rest = [number for number in focus.spaces if not any(number in spaces for _, spaces in whole)]
-    strip = list(_rows(list(_strip(artist, evolve(focus, spaces=rest), position))))
-    piles = [_pile(artist, index, position) for index in focus.piles]
-    tokens = [
-        _tokens(artist, list(artist.parts.tokens)[index], PLAYER, seat, position.tokens[index][seat])
-        for index, seat in focus.tokens
-    ]
+    boards = [_board(artist, board, focus, view) for board, _ in whole]
+    on_boards = {number for _, spaces in whole for number in spaces}
+    rest = [number for number in focus.spaces if number not in on_boards]
+    items = view.among(focus.items)
+    strip = list(_rows(list(_strip(artist, rest, view, items))))
+    drawn, left_out = _within_room([item for item in items if _stands_apart(item, on_boards)])
+    drawn.sort(key=lambda item: (item.seat is None, view.items.index(item)))
+    piles = [_pile(artist, item) for item in drawn if isinstance(item, PileView)]
+    tokens = [_tokens(artist, item, item.count) for item in drawn if isinstance(item, TokenView)]
     apart = [_lettered(artist, *card) for card in focus.cards]
-    seen = [_seen(artist, *card) for card in focus.seen]
-    state = list(_state(artist, focus, position))
+    seen = [_seen(artist, *card) for card in focus.seen[:_MOST_SEEN]]
+    state = list(_state(artist, drawn, view))
     if focus.turn_order:
-        state += [_within(turn_order_picture(artist, position.players, position.arrays["way_round"][0]), 96)]
-    groups = (_rows(group) for group in (piles, apart, seen, tokens, state))
+        way = -1 if any(found.name == "reversed" for found in view.all(Standing)) else 1
+        state += [_within(turn_order_picture(artist, view.players, way), 96)]
+    if not any((boards, strip, piles, apart, seen, state)):
+        return None
+    left_out += focus.more_spaces + len(focus.seen) - len(seen)
+    more = Picture(svg.words(f"and {left_out:,} more", Box(55, 9, 104, 16), 12), 110, 18)
+    groups = (_rows(group) for group in (piles, apart, seen, tokens, state, [more] * bool(left_out)))
     body, top = "", float(_MARGIN)
     for row in chain(_rows(boards), strip, *groups):
         goes_on = len(strip) > 1 and row in strip
@@ -94,6 +105,34 @@ def scene_picture(artist: Artist, focus: Focus, position: Position, alt: str) ->
     return Picture(
         svg.panel(Box(_WIDTH / 2, height / 2, _WIDTH, height), svg.PAPER) + body, _WIDTH, height, alt
     )
+
+
+def _stands_apart(item: Item, on_boards: Collection[int]) -> bool:
+    """Of state, that is sheets, secrets and heaps. The rest is only told, or lies on its space."""
+    if isinstance(item, ValueView):
+        state = item.variable
+        return bool(
+            state.each or (state.secret and state.type != CARD) or (state.tokens and item.holder != SPACE)
+        )
+    if isinstance(item, PileView):
+        return item.holder != SPACE or item.owner not in on_boards
+    return isinstance(item, TokenView | ShownValue)
+
+
+def _within_room(items: Sequence[Item]) -> tuple[list[Item], int]:
+    """The first of each sort, and how many are left out. A sheet has room for some rows and columns."""
+    taken: dict[object, set[object]] = defaultdict(set)
+    kept = []
+    for item in items:
+        needs: list[tuple[object, object, int]] = [(type(item), item.id, _MOST_OF_A_SORT)]
+        if isinstance(item, ValueView) and (each := item.variable.each):
+            needs = [(item.holder, item.owner, _MOST_HOLDERS)]
+            needs += [((item.holder, each), item.index, _MOST_KEYS)] * (each != SPACE)
+        if all(len(taken[room] | {place}) <= most for room, place, most in needs):
+            kept.append(item)
+            for room, place, _ in needs:
+                taken[room].add(place)
+    return kept, len(items) - len(kept)
 
 
 def _rows(pieces: Sequence[Picture]) -> Iterator[list[Picture]]:
@@ -115,8 +154,8 @@ def _within(picture: Picture, width: float, height: float = _WIDTH) -> Picture:
     )
 
 
-def _board(artist: Artist, board: Sequence[Track], focus: Focus, position: Position) -> Picture:
-    picture = board_picture(artist, board, position=position)
+def _board(artist: Artist, board: Sequence[Track], focus: Focus, view: View) -> Picture:
+    picture = board_picture(artist, board, view=view)
     rings = "".join(
         svg.panel(
             evolve(box, width=box.width + 8, height=box.height + 8),
@@ -132,61 +171,60 @@ def _board(artist: Artist, board: Sequence[Track], focus: Focus, position: Posit
 
 
 def _seen(artist: Artist, card: int, face: int | None) -> Picture:
-    faces = [face] * len(artist.parts.cards)
-    return _within(with_an_eye(cards.card_picture(artist, card, "front", faces)), 52 if face is None else 32)
+    return _within(with_an_eye(cards.card_picture(artist, card, "front", face)), 52 if face is None else 32)
 
 
-def _state(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:
+def _state(artist: Artist, items: Sequence[Item], view: View) -> Iterator[Picture]:
     """Sheets, heaps, secrets and shown values. Of a sheet, only the rows that matter are drawn."""
-    variables, words = artist.parts.variables, artist.wording
+    words, values = artist.wording, [item for item in items if isinstance(item, ValueView)]
     on_a_sheet: Sequence[int] = ()
     for sheet in score_sheets(artist.parts):
-        cells = [sheet.first.cell(slot) for index, slot in focus.state if index in sheet.variables]
-        holders = sorted({holder for holder, _ in cells})[:_MOST_HOLDERS]
-        keys = sorted({key for _, key in cells})[:_MOST_KEYS]
+        cells = [value for value in values if artist.parts.variables.index(value.variable) in sheet.variables]
+        holders, keys = sorted({cell.owner for cell in cells}), sorted({cell.index for cell in cells})
         for group in [[holder] for holder in holders] if sheet.grid or sheet.first.secret else [holders]:
             if sheet.grid:
-                picture = _within(
-                    grid_picture(artist, sheet, group[0], position), _ROOM / 2 - 44 * sheet.first.secret
-                )
+                room = _ROOM / 2 - 44 * sheet.first.secret
+                picture = _within(grid_picture(artist, sheet, group[0], view), room)
             elif group:
-                picture = _within(table_picture(artist, sheet, group, keys, position), _ROOM - 44)
+                picture = _within(table_picture(artist, sheet, group, keys, view), _ROOM - 44)
                 on_a_sheet = group if sheet.has_totals else on_a_sheet
             else:
                 continue
             yield behind_a_screen(picture, group[0]) if sheet.first.secret else picture
-    for index, slot in [cell for cell in focus.state if not variables[cell[0]].each][:_MOST_KEYS]:
-        variable, value = variables[index], position.variables[index][slot]
-        if variable.tokens:
-            yield _tokens(artist, variable.name, variable.holder, slot, value or 0)
-            continue
-        name = capitalised(words.state_cell(variable, slot, words.label(variable.name)))
-        piece, box = variable.type.is_kind and value_picture(artist, variable, value), Box(40, 46, 76, 40)
-        body = svg.fitted(piece, box) if piece else svg.words(words.value(variable.type, value), box, 18)
-        yield behind_a_screen(Picture(body + svg.words(name, Box(40, 12, 80, 26), 11), 80, 68), slot)
-    for shown in shown_in(artist.game, position) if focus.shown else ():
-        if (shown.name, shown.owner) in focus.shown and shown.owner not in on_a_sheet:
-            yield _shown(artist, shown)
+    for value in values:
+        if value.variable.tokens:
+            yield _tokens(artist, value, value.number or 0)
+        elif not value.variable.each:
+            name, box = (
+                capitalised(words.belonging(value.holder, value.owner, value.label)),
+                Box(40, 46, 76, 40),
+            )
+            piece = value.variable.type.is_kind and value_picture(artist, value.variable, value.number)
+            body = svg.fitted(piece, box) if piece else svg.words(value.text, box, 18)
+            body += svg.words(name, Box(40, 12, 80, 26), 11)
+            yield behind_a_screen(Picture(body, 80, 68), value.owner)
+    yield from (_shown(artist, i) for i in items if isinstance(i, ShownValue) and i.seat not in on_a_sheet)
 
 
 def _shown(artist: Artist, shown: ShownValue) -> Picture:
-    name = shown.label if shown.owner is None else f"{artist.wording.player(shown.owner)}: {shown.label}"
-    body = svg.words(name, Box(55, 10, 104, 16), 11, colour=svg.readable(seat_colour(shown.owner)))
+    name = shown.label if shown.seat is None else f"{artist.wording.player(shown.owner)}: {shown.label}"
+    body = svg.words(name, Box(55, 10, 104, 16), 11, colour=svg.readable(seat_colour(shown.seat)))
     return Picture(body + svg.words(shown.text, Box(55, 30, 104, 22), 16), 110, 44)
 
 
-def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture]:
+def _strip(artist: Artist, numbers: Sequence[int], view: View, items: Sequence[Item]) -> Iterator[Picture]:
     """Pawns stand above their spaces, and dots take the place of spaces that are left out."""
     rise, spaces = _PAWN - 5, artist.parts.spaces
-    for previous, number in zip((None, *focus.spaces), focus.spaces, strict=False):
+    for previous, number in zip((None, *numbers), numbers, strict=False):
         if previous is not None and previous != spaces[number].behind and spaces[previous].ahead != number:
             dots = "".join(f"M{x} {rise + _SPACE / 2}h0" for x in (3, 9, 15))
             yield Picture(svg.line(dots, svg.FAINT_INK, 3), 18, rise + _SPACE)
         space = space_picture(artist, number, small=True)
         body = svg.placed(space.body, 0, rise, scale=_SPACE / space.width)
-        lying = pieces_on(artist, {number: Box(space.width / 2, space.height / 2, SIZE, SIZE)}, position)
+        box = Box(space.width / 2, space.height / 2, SIZE, SIZE)
+        lying = pieces_on(artist, {number: box}, view, with_pawns=False)
         body += svg.placed(lying, 0, rise, scale=_SPACE / space.width) if lying else ""
-        here = [pawn for pawn in focus.pawns if position.pawns[pawn] == number]
+        here = sorted(item.index for item in items if isinstance(item, PawnView) and item.space == number)
         step = (_SPACE - _PAWN) / max(1, len(here) - 1)
         for place, pawn in reversed(list(enumerate(here))):
             left = place * step if len(here) > 1 else step / 2
@@ -194,32 +232,30 @@ def _strip(artist: Artist, focus: Focus, position: Position) -> Iterator[Picture
         yield Picture(body, _SPACE, rise + _SPACE)
 
 
-def _pile(artist: Artist, index: int, position: Position) -> Picture:
-    pile, held = artist.parts.piles[index], position.piles[index]
-    sets = artist.parts.card_sets
-    held_sets = [sets[artist.parts.cards[card].set_name] for card in held] or list(sets.values())
-    are_dice = all(found.faces for found in held_sets)
-    spread = are_dice or pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
-    scale = _HAND_SCALE if spread else _CARD_SCALE
+def _pile(artist: Artist, pile: PileView) -> Picture:
+    shown, sets = pile.laid_out[:_MOST_FANNED], artist.parts.card_sets.values()
+    are_dice = all(card.is_die for card in shown) if shown else all(found.faces for found in sets)
+    scale = _HAND_SCALE if pile.is_hand else _CARD_SCALE
     wide, high = (_DIE, _DIE) if are_dice else (cards.WIDTH * scale, cards.HEIGHT * scale)
-    # Dice lie as they are told, from the top down.
-    shown = held[-_MOST_FANNED:][:: -1 if are_dice else 1] if spread else held[-1:]
-    step = min(wide, (_WIDTH - 2 * _MARGIN - 12 - wide) / max(1, len(shown) - 1))
+    step = min(wide if pile.is_hand else 12, (_ROOM - 12 - wide) / max(1, len(shown) - 1))
     fan = wide + step * max(0, len(shown) - 1)
     width = max(110, fan + 12)
     body = ""
-    for place, card in enumerate(shown):
-        face = card_as_it_lies(artist, card, pile.sight, position)
+    # Dice lie as they are told, from the top down.
+    for place, card in enumerate(shown if are_dice else shown[::-1]):
+        face = cards.card_in_view(artist, card)
         body += svg.fitted(face, Box((width - fan + wide) / 2 + place * step, high / 2, wide, high))
-    if not held:
+    if not shown:
         outline = Box(width / 2, high / 2, wide - 2, high - 2)
         body = svg.panel(outline, "none", radius=6, stroke=svg.FAINT_INK, stroke_dasharray="4 4")
-    colour = svg.readable(seat_colour(pile.owner)) if pile.holder == PLAYER else svg.INK
+    colour = svg.INK if pile.seat is None else svg.readable(seat_colour(pile.seat))
     name = capitalised(
-        artist.wording.pile(index).removeprefix("the ").replace(f"cards {OUT_OF_THE_GAME}", OUT_OF_THE_GAME)
+        artist.wording.pile(pile.index)
+        .removeprefix("the ")
+        .replace(f"cards {OUT_OF_THE_GAME}", OUT_OF_THE_GAME)
     )
     body += svg.words(name, Box(width / 2, high + 11, width - 4, 17), 13, colour=colour)
-    size = counted(len(held), *(("die", "dice") if are_dice else ("card",))) if held else "empty"
+    size = pile_size(pile) if shown else "empty"
     body += svg.words(size, Box(width / 2, high + 26, width, 14), 12, colour=svg.FAINT_INK)
     return Picture(body, width, high + 34)
 
@@ -238,15 +274,9 @@ def _lettered(artist: Artist, card: int, sides: int, letter: str) -> Picture:
     )
 
 
-def _tokens(artist: Artist, name: str, holder: Type, owner: int, count: int) -> Picture:
-    body = svg.placed(artist.token(name).body, 6, 4, scale=0.3)
-    colour = svg.readable(seat_colour(owner if holder == PLAYER else None))
-    body += svg.words(
-        capitalised(holder_name(artist.wording, holder, owner)), Box(73, 11, 68, 13), 11, colour=colour
-    )
-    body += svg.words(artist.wording.tokens(name, count), Box(73, 26, 68, 16), 14)
+def _tokens(artist: Artist, item: Item, count: int) -> Picture:
+    body = svg.placed(artist.token(item.name).body, 6, 4, scale=0.3)
+    name, colour = capitalised(holder_name(artist.wording, item)), svg.readable(seat_colour(item.seat))
+    body += svg.words(name, Box(73, 11, 68, 13), 11, colour=colour)
+    body += svg.words(artist.wording.tokens(item.name, count), Box(73, 26, 68, 16), 14)
     return Picture(body, 110, 38)
-
-
-def holder_name(words: Wording, holder: Type, owner: int) -> str:
-    return ("the " if holder.is_kind else "") + words.value(holder, owner)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from rulekit.engine.shown import shown_in
-from rulekit.engine.state import Position
 from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model.components import Components, Track, Variable, holder_count
 from rulekit.model.game import Game, Shown
@@ -14,6 +12,7 @@ from rulekit.pictures import svg
 from rulekit.pictures.pieces import heaped, value_picture
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.view.data import ShownValue, View
 
 MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
 _ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"
@@ -43,9 +42,6 @@ class ScoreSheet:
         if self.first.holder == SPACE:
             return sorted(parts.spaces)
         return range(holder_count(parts, self.first.holder, players))
-
-    def slot(self, holder: int, key: int) -> int:
-        return holder * len(self.first.keys) + self.first.keys.index(key)
 
 
 def score_sheets(parts: Components) -> list[ScoreSheet]:
@@ -82,7 +78,7 @@ def table_picture(
     sheet: ScoreSheet,
     holders: Sequence[int],
     keys: Sequence[int],
-    position: Position | None = None,
+    view: View | None = None,
 ) -> Picture:
     """A row for each key and a column for each holder. A yes or no is a box to tick."""
     words, first = artist.wording, sheet.first
@@ -108,8 +104,8 @@ def table_picture(
         for column, holder in enumerate(holders):
             box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
             body += svg.panel(box, "none", radius=0, stroke=_RULE)
-            body += _cell(artist, sheet, sheet.slot(holder, key), box, position)
-    values = {(v.name, v.owner): v.text for v in shown_in(artist.game, position)} if position else {}
+            body += _cell(artist, sheet, holder, key, box, view)
+    values = {(v.name, v.seat): v.text for v in view.all(ShownValue)} if view else {}
     for row, total in enumerate(totals, start=len(keys) + 1):
         y = (row + 0.5) * _ROW + 1
         body += svg.words(total.label, Box(_LABEL / 2, y, _LABEL - 10, _ROW - 4), 13)
@@ -122,10 +118,15 @@ def table_picture(
     return Picture(body, width, height, f"{sheet.title(artist)}: a sheet to fill in")
 
 
-def _cell(artist: Artist, sheet: ScoreSheet, slot: int, box: Box, position: Position | None) -> str:
+def _number(state: Variable, holder: int, key: int, view: View | None) -> int | None:
+    cell = view and view.cells.get((state.name, state.holder, holder, key))
+    return cell.number if cell else state.initial
+
+
+def _cell(artist: Artist, sheet: ScoreSheet, holder: int, key: int, box: Box, view: View | None) -> str:
     """A number that is still what it began as is left blank, unless a tick stands beside it."""
     variables = artist.parts.variables
-    values = {n: position.variables[n][slot] if position else variables[n].initial for n in sheet.variables}
+    values = {n: _number(variables[n], holder, key, view) for n in sheet.variables}
     ticks = [n for n in values if variables[n].type == YESNO]
     body, left = "", box.x - box.width / 2
     for place, index in enumerate(ticks[:3]):
@@ -136,7 +137,7 @@ def _cell(artist: Artist, sheet: ScoreSheet, slot: int, box: Box, position: Posi
     rest = Box(box.x + taken / 2 - 2, box.y, box.width - taken, box.height - 4)
     for index, part in zip(others, rest.columns(len(others)) if others else (), strict=True):
         variable, value = variables[index], values[index]
-        if value is not None and (value != variable.initial or (position and any(values[n] for n in ticks))):
+        if value is not None and (value != variable.initial or (view and any(values[n] for n in ticks))):
             piece = variable.type != NUMBER and value_picture(artist, variable, value)
             text = artist.wording.value(variable.type, value)
             body += (
@@ -145,7 +146,7 @@ def _cell(artist: Artist, sheet: ScoreSheet, slot: int, box: Box, position: Posi
     return body
 
 
-def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, position: Position | None = None) -> Picture:
+def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, view: View | None = None) -> Picture:
     grid, variable = sheet.grid, sheet.first
     assert grid
     rows = len(grid.spaces) // grid.row_length
@@ -164,7 +165,7 @@ def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, position: Posit
             body += svg.words(grid.square(number)[:1] or str(column), Box(box.x, box.y + 26, 26, 20), 14)
         if column == 1:
             body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
-        value = position.variables[sheet.variables[0]][sheet.slot(holder, number)] if position else None
+        value = _number(variable, holder, number, view)
         if value != variable.initial and (piece := value_picture(artist, variable, value)):
             body += heaped([piece], box.scaled(0.9))
     return Picture(body, width, height, f"{title}: a grid to fill in")

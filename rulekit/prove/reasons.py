@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import Counterexample
-from rulekit.conform.position_words import position_facts
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
 from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.model.game import Game, player_range
+from rulekit.model.rule_analysis import read_by_law
 from rulekit.prove.exhaustive import Visit
 from rulekit.prove.guesses import Count
 from rulekit.prove.induction import Doubt, Induction
+from rulekit.view.build import Onlooker, view_of
+from rulekit.view.facts import position_facts
 
 _STEPS = {SETUP: "the setup", STARTS: "the start of a turn", TAKES: "a go", ENDS: "the end of a turn"}
 
@@ -83,7 +85,7 @@ def doubted(doubt: Doubt, players: int) -> str:
     )
 
 
-def position_lines(program: Program, players: int, example: Counterexample) -> tuple[str, ...]:
+def position_lines(program: Program, players: int, example: Counterexample, law: str) -> tuple[str, ...]:
     machine = Machine(program, players)
     state = machine.state
     for name, values in example.position.items():
@@ -100,4 +102,5 @@ def position_lines(program: Program, players: int, example: Counterexample) -> t
             ]
     seat = state.next if state.phase == STARTS else state.current
     turn = capitalised(f"it is the turn of {machine.wording.player(seat)}.")
-    return turn, *position_facts(machine, state.position())
+    view = view_of(machine, Onlooker.ALL)
+    return turn, *position_facts(machine.wording, view, read_by_law(program.game, law))

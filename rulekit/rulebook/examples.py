@@ -6,14 +6,14 @@ from attrs import Factory, define, evolve, frozen
 
 from rulekit.engine.card_visibility import FRONT
 from rulekit.engine.examples import ExampleRun
-from rulekit.engine.state import Position
 from rulekit.engine.story.summary import ExampleLine, tell
 from rulekit.model.game import Game, Rule
 from rulekit.pictures.cards import card_picture
 from rulekit.pictures.scenes import Focus, scene_picture
 from rulekit.pictures.svg import Picture
 from rulekit.pictures.symbols import Artist
-from rulekit.rulebook.positions import focus_of, position_told
+from rulekit.rulebook.focus import ExampleViews
+from rulekit.view.data import PileView, View
 
 _MOST_CARDS, _SHORT = 4, 7
 
@@ -79,31 +79,39 @@ def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> E
 
 
 def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
-    players, example = len(run.after.missing_turn), run.example
-    telling = tell(artist.wording, run.steps, example.subjects, players)
-    focus = focus_of(game, run, players)
+    views, example = ExampleViews(game, run), run.example
+    telling = tell(artist.wording, run.steps, example.subjects, views.after.players)
+    focus = views.focus
     # A letter means nothing without its card, so these stand in the first picture.
     lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
     first, last = evolve(focus, cards=lettered, seen=() if example.has_when else focus.seen), focus
-    before = _illustration(artist, run, first, run.before) if example.has_when else None
-    after = _illustration(artist, run, last if before else first, run.after)
-    in_view = {card for pile in focus.piles for card in _fronts_in_view(game, run, pile)}
-    fronts = (card for card, sides in telling.cards.items() if sides & FRONT)
-    unseen = [card for card in fronts if card not in {*in_view, *telling.letters, *dict(focus.seen)}]
+    before = _illustration(artist, run, views, first, views.before) if example.has_when else None
+    after = _illustration(artist, run, views, last if before else first, views.after)
+    in_view = {*_faces_in(game, views.before, focus), *_faces_in(game, views.after, focus)}
+    fronts = (
+        card
+        for card, sides in telling.cards.items()
+        if sides & FRONT and game.parts.cards[card].face not in in_view
+    )
+    unseen = [card for card in fronts if card not in {*telling.letters, *dict(focus.seen)}]
     cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
     acting = frozenset(step.rule for step in run.steps if step.kind not in ("turn", "rule") or step.speaks)
     return Worked(example.title, before, telling.lines, cards, after, acting)
 
 
-def _illustration(artist: Artist, run: ExampleRun, focus: Focus, position: Position) -> Illustration:
-    words = position_told(artist.wording, run, focus, position, len(position.missing_turn))
+def _illustration(
+    artist: Artist, run: ExampleRun, views: ExampleViews, focus: Focus, view: View
+) -> Illustration:
+    words = views.told(view)
     named = (
         f"Card {letter}: {artist.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
     )
     alt = " ".join([words or run.example.title, *named])
-    return Illustration(words, scene_picture(artist, focus, position, alt) if focus.is_drawn else None)
+    return Illustration(words, scene_picture(artist, focus, view, alt))
 
 
-def _fronts_in_view(game: Game, run: ExampleRun, pile: int) -> tuple[int, ...]:
-    hidden = game.parts.piles[pile].sight in ("down", "back")
-    return () if hidden else (*run.before.piles[pile], *run.after.piles[pile])
+def _faces_in(game: Game, view: View, focus: Focus) -> list[str]:
+    cards = (card for item in view.among(focus.items) if isinstance(item, PileView) for card in item.laid_out)
+    return [
+        game.parts.cards[card.like].face for card in cards if card.like is not None and card.sides & FRONT
+    ]

@@ -137,7 +137,7 @@ class _Reader:
             yield PileView(
                 *(pile.name, pile.holder, pile.owner, index, self._words.label(pile.name), not cards),
                 cards,
-                is_face_down=pile.sight == "down",
+                is_public=pile.sight not in ("down", "owner"),
                 is_hand=is_held or any(card.is_die for card in cards),
                 is_searched=index in searched_piles(self._game),
                 is_offered=index in offered,
@@ -153,7 +153,8 @@ class _Reader:
         holders = [*((PLAYER, seat) for seat in self._seats), (BOX, 0)]
         for name, counts in zip(self._parts.tokens, self._state.tokens, strict=True):
             for (holder, owner), count in zip(holders, counts, strict=True):
-                yield TokenView(name, holder, owner, 0, self._words.tokens(name, count), not count, count)
+                label, is_idle = self._words.tokens(name, count), holder == PLAYER and not count
+                yield TokenView(name, holder, owner, 0, label, is_idle, count)
 
     def _values(self) -> Iterator[ValueView]:
         for held in holdings(self._game, self._state.players):

@@ -1,5 +1,6 @@
 """A position as somebody sees it: plain data, which holds nothing that is hidden from them."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
@@ -9,7 +10,9 @@ from attrs import field, frozen
 from rulekit.model.components import Variable
 from rulekit.model.types import PLAYER, SPACE, Type
 
-_MOST_FANNED = 4
+MOST_FANNED = 4
+
+ItemId = tuple[object, ...]
 
 
 @frozen
@@ -42,7 +45,7 @@ class Item:
     is_idle: bool
 
     @property
-    def id(self) -> tuple[object, ...]:
+    def id(self) -> ItemId:
         """The same in every position."""
         return type(self), self.name, self.holder, self.owner, self.index
 
@@ -55,11 +58,12 @@ class Item:
 class PileView(Item):
     """`cards` go from the top down. A pile `is_hand` if it is held or laid out, and not stacked.
 
-    It `is_searched` if the rules look through it, and `is_offered` if cards are being chosen from it.
+    It `is_public` if all see some of it, `is_searched` if the rules look through it, and `is_offered` if
+    cards are being chosen from it.
     """
 
     cards: tuple[CardView, ...]
-    is_face_down: bool
+    is_public: bool
     is_hand: bool
     is_searched: bool
     is_offered: bool
@@ -73,7 +77,7 @@ class PileView(Item):
         """What a picture has room for: of a stack, the top card, or a few if it is open."""
         if self.is_hand or self.is_offered:
             return self.cards
-        return self.open_cards[:_MOST_FANNED] or self.cards[:1]
+        return self.open_cards[:MOST_FANNED] or self.cards[:1]
 
 
 @frozen
@@ -98,6 +102,10 @@ class ValueView(Item):
     variable: Variable = field(eq=False, repr=False)
     value: str | bool
     number: int | None
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else "yes" if self.value else "no"
 
     @property
     def is_on_space(self) -> bool:
@@ -156,6 +164,11 @@ class View:
 
     def all(self, sort: type[T]) -> list[T]:
         return [item for item in self.items if isinstance(item, sort)]
+
+    def among(self, ids: Iterable[ItemId]) -> list[Item]:
+        """In that order, as far as they are there."""
+        items = {item.id: item for item in self.items}
+        return [items[found] for found in ids if found in items]
 
     @cached_property
     def cells(self) -> dict[tuple[str, Type, int, int], ValueView]:

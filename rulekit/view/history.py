@@ -1,11 +1,14 @@
 """What players know of what has happened: the steps, the latest throw, and cards that were turned up."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from rulekit.engine.examples import ExampleRun
 from rulekit.engine.machine import Machine
 from rulekit.engine.story.steps import Step
 from rulekit.loader.secrets.rules import rules_about_secrets
+from rulekit.model.components import Components
 from rulekit.model.game import Game
 from rulekit.model.types import PILE
 
@@ -49,3 +52,23 @@ def turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
             if is_there and is_whole and ("" not in laid if are_dice else len(step.cards) == 1):
                 found.add(pile)
     return found
+
+
+def cards_shown(parts: Components, run: ExampleRun) -> list[tuple[int, int | None]]:
+    """Those that an example's rules show, each with its face if it is a die.
+
+    A die that was rolled both before and after it was shown is left out: no position has that face.
+    """
+    seen: dict[int, int | None] = {}
+    rolled = defaultdict(list)
+    for place, step in enumerate(run.steps):
+        for card, _ in step.cards if step.kind == "roll" else ():
+            rolled[card].append(place)
+    for place, step in enumerate(run.steps):
+        for card, _ in step.cards if step.kind == "sees" else ():
+            rolls = rolled[card]
+            if not parts.card_sets[parts.cards[card].set_name].faces:
+                seen[card] = None
+            elif not rolls or rolls[0] > place or rolls[-1] < place:
+                seen[card] = (run.before if rolls and rolls[0] > place else run.after).arrays["faces"][card]
+    return list(seen.items())

@@ -9,6 +9,7 @@ from rulekit.engine.replay.answers import Script
 from rulekit.engine.replay.format import read_replay
 from rulekit.engine.sources import Waiting
 from rulekit.model.game import Game
+from rulekit.view.build import Onlooker, view_of
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 
@@ -36,7 +37,7 @@ def step_through(game: Game, failure: Failure) -> Json:
         if (broken and len(machine.steps) > broken[0]) or (in_turn and step.turn == replay.turns):
             raise _Enough
         if step.turn >= first_turn and not in_turn and (step.kind != "rule" or step.speaks):
-            now = tabletop.scene(machine, machine.seats, open_hands=True)
+            now = tabletop.scene(view_of(machine, Onlooker.OPEN_HANDS))
             changes = {
                 name: value for name, value in now.items() if name not in scene or scene[name] != value
             }

@@ -6,10 +6,10 @@ from string import ascii_lowercase
 
 from wcwidth import center, clip, rjust, width
 
-from rulekit.engine.views import PileView, ValueView, View
 from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Components, Track
 from rulekit.model.types import PLAYER, SPACE
+from rulekit.view.data import PileView, ValueView, View
 
 _WIDEST_CELL = 12
 _EMPTY, _FACE_DOWN, _YES = ".", "##", "x"
@@ -49,19 +49,17 @@ class SpaceContents:
         self.common: dict[int, str] = defaultdict(str)
         self.own: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
         self.drawn: set[ValueView | PileView] = set()
-        for value in view.values:
-            state, held = value.held.variable, value.held
-            if state.holder == SPACE and not state.each and (state.tokens or self._has_room(held.owner)):
-                self._add(held.owner, value, self._sign(value))
-            elif state.holder == PLAYER and state.each == SPACE and self._is_square(held.key):
-                self.own[held.owner, state.name][held.key] = self._sign(value)
+        for value in view.all(ValueView):
+            state = value.variable
+            if value.is_on_space and (state.tokens or self._has_room(value.owner)):
+                self._add(value.owner, value, self._sign(value))
+            elif state.holder == PLAYER and state.each == SPACE and self._is_square(value.index):
+                self.own[value.owner, state.name][value.index] = self._sign(value)
                 self.drawn.add(value)
-        for pile in view.piles:
-            lying = parts.piles[pile.index]
-            if lying.holder == SPACE and self._is_square(lying.owner):
-                self._add(
-                    lying.owner, pile, pile.cards[0][1:-1] if pile.cards else _FACE_DOWN * bool(pile.size)
-                )
+        for pile in view.all(PileView):
+            if pile.holder == SPACE and self._is_square(pile.owner):
+                signs = (card.text[1:-1] if card.sides else _FACE_DOWN for card in pile.cards)
+                self._add(pile.owner, pile, next(signs, ""))
 
     def _add(self, space: int, thing: ValueView | PileView, sign: str) -> None:
         self.common[space] = f"{self.common[space]} {sign}".strip()
@@ -75,7 +73,7 @@ class SpaceContents:
         return self._is_square(space) or bool(self._parts.routes)
 
     def _sign(self, value: ValueView) -> str:
-        of = value.held.variable.type
+        of = value.variable.type
         if isinstance(value.value, bool) or value.number is None:
             return _YES * (value.value is True)
         if of == PLAYER:
@@ -86,4 +84,4 @@ class SpaceContents:
             ).symbol
             # A longer symbol names a drawing.
             return symbol if 0 < len(symbol) <= 2 else value.value
-        return value.value.strip("[]") if value.value != "0" or value.held.variable.tokens else ""
+        return value.value.strip("[]") if value.value != "0" or value.variable.tokens else ""

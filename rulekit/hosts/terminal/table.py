@@ -1,7 +1,7 @@
 """Puts a view of the game, and its story, into lines of plain text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import zip_longest
 
 from attrs import evolve
@@ -11,13 +11,22 @@ from rulekit.engine.story.layout import story_lines
 from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import A_CARD, Wording, capitalised
-from rulekit.engine.views import PileView, ValueView, View
 from rulekit.hosts.terminal.grid import SpaceContents, grid_lines
 from rulekit.hosts.terminal.track import PLAIN, TrackPicture
-from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Builtin, argument_of
+from rulekit.model.types import BOX
 from rulekit.play.seating import Seating
+from rulekit.view.data import (
+    MOST_FANNED,
+    PawnView,
+    PileView,
+    ShownValue,
+    Standing,
+    TokenView,
+    ValueView,
+    View,
+)
+from rulekit.view.facts import caption
 
 _GAP = "   "
 
@@ -44,7 +53,6 @@ class TableText:
         self.game = game
         self.seating = seating
         self._words = Wording(game)
-        self._spread = _spread_piles(game)
         self.track = TrackPicture(game.parts, self._words, len(seating.sitters))
 
     def story(self, steps: Iterable[Step]) -> list[str]:
@@ -55,9 +63,8 @@ class TableText:
     def board(self, view: View, columns: int, room: int | None = None) -> list[str]:
         """The fullest form of the track that fits into `room` lines."""
         badges: dict[int, str] = defaultdict(str)
-        for pawn, space in view.pawns:
-            owner = self.game.parts.pawns[pawn].owner
-            badges[space] += "*" if owner is None else self.seating.badge(owner)
+        for pawn in view.all(PawnView):
+            badges[pawn.space] += "*" if pawn.seat is None else self.seating.badge(pawn.seat)
         contents = SpaceContents(self.game.parts, view, self.seating.badge)
         rows = list(self.track.rows(badges, columns, contents.common))
         grids = list(self._grids(badges, contents, columns))
@@ -104,96 +111,61 @@ class TableText:
     def holdings(self, view: View, columns: int, dressed: Callable[[str], str]) -> list[str]:
         """What lies in the middle, and then a row for each player."""
         drawn = SpaceContents(self.game.parts, view, self.seating.badge).drawn
-        view = evolve(view, values=tuple(value for value in view.values if value not in drawn))
-        common = [pile for pile in view.piles if pile.owner is None and pile not in drawn]
-        crowded = len(common) > len({pile.name for pile in self.game.parts.piles})
-        items = [
-            *(" ".join(self._pile(pile)) for pile in common if pile.size or not crowded),
-            *self._values(view.values, None),
-            *_shown(view, None),
-            *self._pawns(view, None),
-            *["box: " + ", ".join(self._words.tokens(name, n[-1]) for name, n in view.tokens)]
-            * bool(view.tokens),
-            *["play goes the other way"] * view.is_reversed,
-        ]
-        items = [capitalised(dressed(item.removeprefix("the "))) for item in items]
+        view = evolve(view, items=tuple(item for item in view.items if item not in drawn))
+        middle = (" ".join(pieces).removeprefix("the ") for pieces in self._held(view, None))
+        items = [capitalised(dressed(item)) for item in middle]
         lines = flowed("", items, columns) if items else []
-        seats = range(len(self.seating.sitters))
+        has_badges = bool(self.game.parts.pawns or self.track.grids)
         leads = [
-            f"@{self.seating.badge(s)} " * bool(view.pawns or self.track.grids) + f"{self.seating.name(s)}:"
-            for s in seats
+            f"@{self.seating.badge(s)} " * has_badges + f"{self.seating.name(s)}:"
+            for s in range(view.players)
         ]
-        for seat in seats:
-            lead = ljust(leads[seat], max(map(width, leads)) + 1)
-            lines += flowed(lead, map(dressed, self._player(view, seat)), columns, gap=" ")
+        for seat, lead in enumerate(leads):
+            # A line may break between any two pieces, and so between the cards of a hand.
+            pieces = [piece for *others, last in self._held(view, seat) for piece in (*others, f"{last},")]
+            pieces[-1:] = [piece.removesuffix(",") for piece in pieces[-1:]]
+            lead = ljust(lead, max(map(width, leads)) + 1)
+            lines += flowed(lead, map(dressed, pieces), columns, gap=" ")
         return lines
 
-    def _player(self, view: View, seat: int) -> Iterator[str]:
-        """A line may break between any two pieces, and so between the cards of a hand."""
-        facts = [
-            *self._pawns(view, seat),
-            *(self._words.tokens(name, counts[seat]) for name, counts in view.tokens),
-            *self._values(view.values, seat),
-            *["misses the next turn"] * view.missing_turn[seat],
-            *["sits out the next race"] * view.sitting_out[seat],
-            *([f"finished in place {view.finished.index(seat) + 1}"] if seat in view.finished else []),
-        ]
-        piles = [pile for pile in view.piles if pile.owner == seat]
-        groups = [[fact] for fact in facts] + [self._pile(p) for p in piles if p.size or p is piles[0]]
-        groups += [[fact] for fact in _shown(view, seat)]
-        for number, pieces in enumerate(groups, 1):
-            yield from pieces[:-1]
-            yield pieces[-1] + "," * (number < len(groups))
-
-    def _pile(self, pile: PileView) -> list[str]:
-        if not pile.size:
-            return [f"{pile.label}: empty"]
-        if not pile.cards:
-            return [f"{pile.label} ({pile.size})"]
-        top, *others = pile.cards
-        return [f"{pile.label} ({pile.size}): {top}", *(others if pile.index in self._spread else ())]
-
-    def _values(self, values: Sequence[ValueView], seat: int | None) -> Iterator[str]:
-        """Of state `for each`, the cells that have changed, with its name said once."""
-        named: set[str] = set()
-        for value in values:
-            state = value.held.variable
-            if value.owner != seat or value.value in (False, "none"):
-                continue
-            if not state.each:
-                yield value.label if value.value is True else f"{value.label}: {value.value}"
-            elif value.number != state.initial:
-                key = self._words.value(state.each, value.held.key)
-                name = value.label.removesuffix(f" for {key}")
-                yield f"{name}: " * (name not in named) + key + f" {value.value}" * (value.value is not True)
-                named.add(name)
-
-    def _pawns(self, view: View, seat: int | None) -> Iterator[str]:
-        own = [(pawn, space) for pawn, space in view.pawns if self.game.parts.pawns[pawn].owner == seat]
-        whose = "" if seat is None else f"{self._words.player(seat)}'s "
-        for pawn, space in own:
-            name = self._words.pawn(pawn).removeprefix(whose)
-            where = self._words.space(space).removeprefix(whose)
-            yield f"{name} " * (seat is None or len(own) > 1) + f"on {where}"
+    def _held(self, view: View, seat: int | None) -> Iterator[list[str]]:
+        """Each thing in pieces. Of state `for each`, the cells that have changed, with its name said once."""
+        words, named = self._words, set[str]()
+        items = [item for item in view.items if item.seat == seat]
+        piles = [item for item in items if isinstance(item, PileView)]
+        is_crowded = len(piles) > len({pile.name for pile in self.game.parts.piles})
+        whose = "" if seat is None else f"{words.player(seat)}'s "
+        is_one_pawn = sum(isinstance(item, PawnView) for item in items) == 1 and seat is not None
+        for item in items:
+            name = caption(words, item)
+            match item:
+                case PawnView():
+                    pawn, where = (
+                        t.removeprefix(whose) for t in (words.pawn(item.index), words.space(item.space))
+                    )
+                    yield [f"{pawn} " * (not is_one_pawn) + f"on {where}"]
+                case TokenView() | Standing():
+                    yield ["box: " * (item.holder == BOX) + item.label]
+                case PileView() if item.cards or (not is_crowded if seat is None else item is piles[0]):
+                    yield _pile(name, item)
+                case ShownValue() if not item.is_repeat:
+                    yield [f"{item.label}: {item.text}"]
+                case ValueView() if item.value not in (False, "none"):
+                    value = f" {item.value}" * (item.value is not True)
+                    if not item.variable.each:
+                        yield [name + ":" * bool(value) + value]
+                    elif not item.is_idle:
+                        key = words.value(item.variable.each, item.index)
+                        yield [f"{name}: " * (name not in named) + key + value]
+                        named.add(name)
 
 
-def _shown(view: View, seat: int | None) -> Iterator[str]:
-    for shown in view.shown:
-        if shown.owner == seat and not shown.is_repeat:
-            yield f"{shown.label}: {shown.text}"
-
-
-def _spread_piles(game: Game) -> set[int]:
-    """Hands, and the piles that the rules look through. Of any other, only the top card matters."""
-    parts = [part for rule in game.rules for part in rule.expressions()]
-    parts += [part for define in game.defines for part in define.body.walk()]
-    searched = [
-        part.operands[-1]
-        for part in parts
-        if isinstance(part, logic.InPile) or argument_of(Builtin.CARDS_IN, part)
-    ]
-    piles = game.parts.piles
-    if any(not isinstance(pile, logic.Held) for pile in searched):
-        return set(range(len(piles)))
-    spans = {piles[pile.first].span for pile in searched if isinstance(pile, logic.Held)}
-    return {index for index, pile in enumerate(piles) if pile.span in spans or pile.sight == "owner"}
+def _pile(name: str, pile: PileView) -> list[str]:
+    cards = [card.text for card in pile.open_cards]
+    if not cards:
+        return [f"{name} ({len(pile.cards)})" if pile.cards else f"{name}: empty"]
+    top = f"{name} ({len(pile.cards)}): {cards[0]}"
+    if pile.is_searched or pile.cards[0].is_die or len(cards) == 1:
+        return [top, *cards[1:]]
+    rest = len(cards) - MOST_FANNED
+    return [top, "on", *cards[1:MOST_FANNED], *[f"and {rest} more"] * (rest > 0)]

@@ -157,9 +157,9 @@ export class Tabletop {
     };
     const token = ([name, text]) => h("span.chip", {}, image(this.art.tokens[name], { alt: "" }), text);
     const value = ({ label, value: now }) => now !== false && now !== "none" && h("span.chip", {}, label, now !== true && h("b", {}, now));
-    const things = (owner, tokens, ...more) => [
+    const things = (owner, tokens) => [
       h("div.piles", {}, scene.piles.filter(found => found.owner === owner).map(pile)),
-      h("div.chips", {}, tokens.map(token), scene.values.filter(found => found.owner === owner).map(value), more),
+      h("div.chips", {}, tokens.map(token), scene.values.filter(found => found.owner === owner).map(value)),
     ];
     const rolled = scene.rolled.map(key => image(cards[key], { alt: `Rolled: ${cards[key].alt}` }));
     fill(this.#middle, h("div.rolled", {}, rolled), things(null, scene.box.map(([name, text]) => [name, `${text} in the box`])));
@@ -167,8 +167,7 @@ export class Tabletop {
       h("section.seat", { style: `--seat: ${player.colour}`, class: seat === this.own && scene.piles.some(found => found.owner === seat) ? "own" : "",
         "data-seat": seat, "data-thing": `player ${seat}`, "aria-label": player.name, "aria-current": seat === scene.current },
         h("h4", {}, h("span.seat-number", { "aria-hidden": true }, seat + 1), player.name),
-        things(seat, player.tokens, player.missing_turn && h("span.chip", {}, "Misses a turn"),
-          player.sitting_out && h("span.chip", {}, "Sits out"), player.finished && h("span.chip", {}, "Finished")))));
+        things(seat, player.tokens))));
     fill(this.#sheets, scene.sheets.map(sheetTable));
     this.#shown = new Map(scene.piles.map(found => [found.index, found.cards]));
   }
