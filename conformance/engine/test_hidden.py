@@ -12,7 +12,9 @@ from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Source
-from rulekit.engine.views import history_of, options_of, view_of
+from rulekit.view.history import history_of
+from rulekit.view.options import options_of
+from rulekit.view.build import view_of
 from rulekit.loader.load import load
 from rulekit.model.types import CARD
 

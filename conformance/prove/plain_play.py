@@ -14,7 +14,8 @@ from attrs import frozen
 from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Source
-from rulekit.engine.views import history_of, options_of
+from rulekit.view.history import history_of
+from rulekit.view.options import options_of
 
 ENDED, FAULTED, AT_LIMIT, CUT = "ended", "faulted", "at the turn limit", "cut"
 # A game is cut once the counts of its options multiply to more than this, or it has asked this often.

@@ -27,7 +27,8 @@ from rulekit.engine.bots.clever import survey
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Source
-from rulekit.engine.views import history_of, view_of
+from rulekit.view.history import history_of
+from rulekit.view.build import view_of
 from rulekit.model.logic import Choose
 from rulekit.model.types import CARD, NUMBER
 from rulekit.play.decision import decision_for

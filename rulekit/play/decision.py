@@ -7,7 +7,8 @@ from attrs import evolve, frozen
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick
 from rulekit.engine.story.wording import listed
-from rulekit.engine.views import Option, options_of
+from rulekit.view.data import Option
+from rulekit.view.options import options_of
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
@@ -33,13 +34,15 @@ class Decision:
         """For each number or name that can be typed, its label and its answer."""
         scattered = len({option.place for option in self.options}) > 1
         names = [option.name for option in self.options]
-        if not all(names) or len(set(names)) < len(names):
+        # The same number or space may be offered twice. Two cards on one square need the list.
+        if not all(names) or len({(o.name, o.label, o.thing) for o in self.options}) > len(set(names)):
             names = [str(number + 1) for number in range(len(names))]
         listing: dict[str, tuple[str, int | None]] = {
             name: (option.label + f" ({option.place})" * bool(scattered and option.place), option.index)
             for name, option in zip(names, self.options, strict=True)
         }
-        return listing | ({"0": (self.refusal, None)} if self.refusal else {})
+        declining = self.refusal if "0" in listing else "0"
+        return listing | ({declining: (self.refusal, None)} if self.refusal else {})
 
     def hint(self) -> str:
         assert self.advise

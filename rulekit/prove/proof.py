@@ -262,5 +262,5 @@ class _Prover:
         if proved := [count for count in self.counts if count not in doubts]:
             reason += f" It is proved for {reasons.players_in_words(proved)}."
         example = doubt.example if doubt.phase != SETUP else None
-        position = reasons.position_lines(self.program, players, example) if example else ()
+        position = reasons.position_lines(self.program, players, example, law) if example else ()
         return LawVerdict(law, OPEN, tuple(doubts), "", reason, position)

@@ -27,7 +27,7 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
             return Option(at, words.card(value, sides))
         pile, depth = machine.sight.place(value)
         name, thing = _name_and_thing(parts, PILE, pile)
-        thing = thing if name else f"card {pile} {depth}"
+        thing = thing if parts.piles[pile].holder == SPACE else f"card {pile} {depth}"
         if sides:
             return Option(at, words.card(value, sides), words.pile(pile), name, thing)
         return Option(at, f"card {depth + 1} of {words.pile(pile)}", "", name, thing)
@@ -43,9 +43,10 @@ def is_for_chooser_alone(game: Game, choice: str) -> bool:
 
 
 def _name_and_thing(parts: Components, of: Type, value: int) -> tuple[str, str]:
-    """A number is called by itself, and a space, or a pile on one, by what is written on it."""
+    """A number or a space is called by itself, and a pile by its square if it lies on one."""
+    name = str(value) if of in (SPACE, NUMBER) else ""
     if of == PILE and parts.piles[value].holder == SPACE:
         of, value = SPACE, parts.piles[value].owner
-    track = parts.tracks.get(parts.spaces[value].track) if of == SPACE else None
-    name = (track and track.square(value)) or str(value) * (of in (SPACE, NUMBER))
+    if of == SPACE and (track := parts.tracks.get(parts.spaces[value].track)):
+        name = track.square(value) or name
     return name, f"{of.name} {value}" if of in (SPACE, PILE, PAWN, PLAYER) else f"key {of.name} {value}"

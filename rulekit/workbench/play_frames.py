@@ -10,7 +10,7 @@ from rulekit.engine.story.layout import condensed
 from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import capitalised
-from rulekit.engine.views import history_of
+from rulekit.view.history import history_of
 from rulekit.model.components import Components, Pawn
 from rulekit.model.types import PAWN
 from rulekit.workbench.query import Json

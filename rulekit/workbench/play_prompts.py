@@ -9,7 +9,11 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.wording import capitalised
-from rulekit.engine.views import Option, history_of, is_for_chooser_alone, options_of, view_of
+from rulekit.view.data import Option
+from rulekit.view.history import history_of
+from rulekit.view.options import is_for_chooser_alone
+from rulekit.view.options import options_of
+from rulekit.view.build import view_of
 from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE, Type
 from rulekit.play.decision import decision_for, ending_sentence, how_many, sentence_for
 from rulekit.play.seating import Seating

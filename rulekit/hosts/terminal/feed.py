@@ -6,7 +6,9 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.engine.story.steps import Step
-from rulekit.engine.views import View, history_of, view_of
+from rulekit.view.data import View
+from rulekit.view.history import history_of
+from rulekit.view.build import view_of
 from rulekit.hosts.terminal.host import Host, Scene, TimedHost
 from rulekit.play.undo import before_turn
 

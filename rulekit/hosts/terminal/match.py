@@ -12,7 +12,8 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, resume
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
-from rulekit.engine.views import is_for_chooser_alone, view_of
+from rulekit.view.options import is_for_chooser_alone
+from rulekit.view.build import view_of
 from rulekit.hosts.terminal.feed import Showing
 from rulekit.hosts.terminal.host import Host, TimedHost
 from rulekit.hosts.terminal.race import Heat

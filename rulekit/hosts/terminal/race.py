@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick, Race
-from rulekit.engine.views import options_of
+from rulekit.view.options import options_of
 from rulekit.hosts.terminal.host import Contest, TimedHost
 from rulekit.play.luck import reaction_time
 from rulekit.play.numbers import MOST_LISTED

@@ -14,7 +14,7 @@ from rulekit.engine.replay.format import Replay
 from rulekit.engine.shown import score_sentence
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
-from rulekit.engine.views import Option
+from rulekit.view.data import Option
 from rulekit.hosts.terminal.host import Host, Interruption, Wish
 from rulekit.hosts.terminal.match import Match
 from rulekit.hosts.terminal.saving import SaveFile
