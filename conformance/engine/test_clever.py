@@ -19,8 +19,8 @@ from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.moment import answers_to, beginning, resume
 from rulekit.engine.sources import Pick, Race, Unanswered
-from rulekit.view.options import options_of
 from rulekit.view.build import view_of
+from rulekit.view.options import options_of
 
 FOLDER = Path(__file__).parent / "clever"
 RANDOM, WEAK, CLEVER = Seat("random"), Seat("clever-weak"), Seat("clever")

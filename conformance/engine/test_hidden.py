@@ -12,11 +12,12 @@ from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Source
-from rulekit.view.history import history_of
-from rulekit.view.options import options_of
-from rulekit.view.build import view_of
 from rulekit.loader.load import load
 from rulekit.model.types import CARD
+from rulekit.view.build import view_of
+from rulekit.view.data import PileView
+from rulekit.view.history import history_of
+from rulekit.view.options import options_of
 
 # Its rules look at hidden cards in every way that leaves no trace on the table.
 SECRETS = """\
@@ -301,6 +302,8 @@ def test_the_table_is_shown_only_what_all_its_people_may_see(program_of):
     machine.start(Seeded(machine, 1))
 
     def hands(*seats):
-        return [len(pile.cards) for pile in view_of(machine, seats).piles if pile.label == "hand"]
+        return [
+            len(pile.open_cards) for pile in view_of(machine, seats).all(PileView) if pile.label == "hand"
+        ]
 
     assert (hands(0), hands(1), hands(0, 1)) == ([3, 0], [0, 3], [0, 0])

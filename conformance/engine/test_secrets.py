@@ -11,9 +11,9 @@ from rulekit import load
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Source
+from rulekit.view.build import view_of
 from rulekit.view.history import history_of
 from rulekit.view.options import options_of
-from rulekit.view.build import view_of
 
 # Rules read every secret here, and put none into the open.
 GAME = """\

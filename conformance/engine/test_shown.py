@@ -7,12 +7,13 @@ import pytest
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.shown import shown_values
 from rulekit.loader.load import load
 from rulekit.model.rule_analysis import logic_of
 from rulekit.pictures.score_sheets import blank_sheets, score_sheets
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.examples import worked_examples
+from rulekit.view.build import view_of
+from rulekit.view.data import ShownValue
 
 GAME = """\
 game "Hands"
@@ -59,7 +60,7 @@ def test_only_those_who_may_see_all_that_it_reads_are_shown_it(write):
     machine.start(Seeded(machine, 1))
 
     def seen(*seats):
-        return {(value.name, value.owner): value.value for value in shown_values(machine, seats)}
+        return {(value.name, value.seat): value.text for value in view_of(machine, seats).all(ShownValue)}
 
     everybody = {("cards_left", None), ("upcard", None), ("heavy", None), ("score", 0), ("score", 1)}
     assert seen(0, 1).keys() == everybody
@@ -77,7 +78,7 @@ def test_a_fault_in_one_leaves_it_out_and_the_game_as_it_is(write):
         courses.append([])
         while not machine.over:
             machine.play_turns(1)
-            shown = {(value.name, value.owner) for value in shown_values(machine, (0,))}
+            shown = {(value.name, value.seat) for value in view_of(machine, (0,)).all(ShownValue)}
             left_out |= {("heavy", None)} - shown if more else set()
             turns = machine.state.variables[1]
             assert not more or [("score", seat) in shown for seat in (0, 1)] == [n != 1 for n in turns]
@@ -120,11 +121,11 @@ def test_the_terminal_has_them_on_the_table(cli, write, monkeypatch):
 
 def test_the_rulebook_has_them_under_the_sheet_and_in_examples():
     game = load("five-dice")
-    artist = Artist(game)
-    (blank,) = blank_sheets(artist, score_sheets(game.parts)[0], 2)
+    theme = Theme(game)
+    (blank,) = blank_sheets(theme, score_sheets(game.parts)[0], 2)
     assert ">Bonus<" in blank.body and ">Total<" in blank.body
     runs = run_examples(prepare(game, trace=True, examples=True))
-    (worked,) = worked_examples(game, artist, runs).of_rule["highest"]
+    (worked,) = worked_examples(game, theme, runs).of_rule["highest"]
     assert all(f">{number}<" in worked.after.picture.body for number in (63, 35, 98))
 
 

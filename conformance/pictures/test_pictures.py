@@ -13,7 +13,7 @@ from rulekit.pictures import svg
 from rulekit.pictures.board import board_picture
 from rulekit.pictures.cards import card_picture
 from rulekit.pictures.layout import boards_of, lay_out
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.legend import legend_of
 from rulekit.rulebook.sheets import card_sheets, piece_sheets
 
@@ -77,17 +77,17 @@ def test_a_board_without_looks_names_its_columns(write):
           | 6     |      |       |           | 5           |
     """
     game = load(write("plain.rules", rules))
-    picture = board_picture(Artist(game), boards_of(game.parts)[0])
+    picture = board_picture(Theme(game), boards_of(game.parts)[0])
     words = " ".join(text.text for text in elements(picture, "text"))
     for expected in ("Well", "−2", "Bonus", "Wait here", "to 5"):
         assert expected in words
 
 
 def test_a_column_can_show_its_values_as_silhouettes_or_crossed_out(write):
-    artist = Artist(load(write("shapes.rules", SHAPES)))
+    theme = Theme(load(write("shapes.rules", SHAPES)))
 
     def fills(card, side):
-        return [path.get("fill") for path in elements(card_picture(artist, card, side), "path")]
+        return [path.get("fill") for path in elements(card_picture(theme, card, side), "path")]
 
     assert fills(0, "front") == ["#00aa00"]
     assert fills(0, "back") == [svg.INK]
@@ -95,16 +95,16 @@ def test_a_column_can_show_its_values_as_silhouettes_or_crossed_out(write):
 
 
 def test_backs_are_mirrored_to_lie_behind_their_fronts(write):
-    artist = Artist(load(write("shapes.rules", SHAPES)))
-    fronts, backs = card_sheets(artist, two_sided=True)
-    assert list(fronts.pictures) == [card_picture(artist, card, "front") for card in (0, 1)]
-    assert list(backs.pictures) == [None, *(card_picture(artist, card, "back") for card in (1, 0))]
+    theme = Theme(load(write("shapes.rules", SHAPES)))
+    fronts, backs = card_sheets(theme, two_sided=True)
+    assert list(fronts.pictures) == [card_picture(theme, card, "front") for card in (0, 1)]
+    assert list(backs.pictures) == [None, *(card_picture(theme, card, "back") for card in (1, 0))]
 
 
 def test_the_sheets_hold_every_card_and_piece():
-    artist = Artist(load("ladybug"))
-    assert sum(len(sheet.pictures) for sheet in card_sheets(artist, two_sided=False)) == 38
-    assert sum(len(sheet.pictures) for sheet in piece_sheets(artist)) == 4 + 61 + 8
+    theme = Theme(load("ladybug"))
+    assert sum(len(sheet.pictures) for sheet in card_sheets(theme, two_sided=False)) == 38
+    assert sum(len(sheet.pictures) for sheet in piece_sheets(theme)) == 4 + 61 + 8
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ rule slip "Ice speeds you.":
 
 def legend(reference):
     game = load(reference)
-    return {entry.title: entry for entry in legend_of(game, Artist(game), boards_of(game.parts)[0])}
+    return {entry.title: entry for entry in legend_of(game, Theme(game), boards_of(game.parts)[0])}
 
 
 def test_the_legend_tells_every_rule_of_a_space_and_what_a_path_is():

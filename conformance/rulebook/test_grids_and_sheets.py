@@ -17,12 +17,12 @@ from rulekit.pictures.board import board_picture
 from rulekit.pictures.layout import boards_of
 from rulekit.pictures.pieces import pieces_on
 from rulekit.pictures.svg import Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.rulebook.changes import changes_of
 from rulekit.rulebook.chapter import write_chapter
 from rulekit.rulebook.examples import worked_examples
 from rulekit.rulebook.figures import HowItPlays, LawsTried
-from rulekit.rulebook.positions import focus_of
+from rulekit.rulebook.focus import ExampleViews
 from rulekit.rulebook.sheets import piece_sheets
 
 HARBOUR = """
@@ -92,7 +92,7 @@ def words_in(picture):
 
 
 def board_of(game):
-    return board_picture(Artist(game), boards_of(game.parts)[0])
+    return board_picture(Theme(game), boards_of(game.parts)[0])
 
 
 def runs_of(game):
@@ -100,7 +100,7 @@ def runs_of(game):
 
 
 def example_of(game):
-    found = worked_examples(game, Artist(game), list(runs_of(game).values()))
+    found = worked_examples(game, Theme(game), list(runs_of(game).values()))
     return next(iter(found.of_rule.values()))[0]
 
 
@@ -137,20 +137,20 @@ def test_a_grid_begins_at_the_bottom_left_and_is_lettered_and_numbered(harbour):
 
 
 def test_what_a_space_holds_is_drawn_inside_it(harbour):
-    after, spaces = runs_of(harbour)["Everything"].after, board_of(harbour).spaces
-    drawn = {n: words_in(Picture(pieces_on(Artist(harbour), {n: spaces[n]}, after), 1, 1)) for n in spaces}
+    after, spaces = ExampleViews(harbour, runs_of(harbour)["Everything"]).after, board_of(harbour).spaces
+    drawn = {n: words_in(Picture(pieces_on(Theme(harbour), {n: spaces[n]}, after), 1, 1)) for n in spaces}
     assert {number: words for number, words in drawn.items() if words} == {1: ["12"], 4: ["5"], 11: ["hay"]}
 
 
 def test_a_player_on_a_space_is_a_disc_and_a_pile_shows_no_hidden_card():
     game = load("four-in-a-row")
     run = next(iter(runs_of(game).values()))
-    picture = board_picture(Artist(game), boards_of(game.parts)[0], position=run.after)
+    picture = board_picture(Theme(game), boards_of(game.parts)[0], view=ExampleViews(game, run).after)
     assert seat_colour(0) in picture.body
     assert seat_colour(0) not in board_of(game).body
     game = load("memory")
     run = next(iter(runs_of(game).values()))
-    lying = pieces_on(Artist(game), board_of(game).spaces, run.after)
+    lying = pieces_on(Theme(game), board_of(game).spaces, ExampleViews(game, run).after)
     assert lying
     assert words_in(Picture(lying, 1, 1)) == []
 
@@ -183,7 +183,7 @@ def test_stores_stand_at_the_ends_of_the_pits():
     first, second = (spaces[n] for n, space in game.parts.spaces.items() if space.owner is not None)
     assert second.x < spaces[1].x < spaces[6].x < first.x
     assert first.height > 2 * spaces[1].height
-    assert not Artist(game).rules_of_spaces
+    assert not Theme(game).rules_of_spaces
 
 
 @st.composite
@@ -204,7 +204,7 @@ def games_with_routes(draw):
 @given(games_with_routes())
 def test_every_space_of_any_route_has_a_place_of_its_own(write, text):
     game = load(write("ways.rules", text))
-    pictures = [board_picture(Artist(game), board) for board in boards_of(game.parts)]
+    pictures = [board_picture(Theme(game), board) for board in boards_of(game.parts)]
     assert sorted(number for picture in pictures for number in picture.spaces) == sorted(game.parts.spaces)
     for picture in pictures:
         assert all(apart(one, other) >= 84 for one, other in combinations(picture.spaces.values(), 2))
@@ -235,7 +235,7 @@ def test_every_player_gets_sheets_to_print_and_a_disc_for_each_space(harbour):
     printed = re.findall('alt="([^"]* to fill in)"', unescape(chapter_of(harbour).files["print/game.html"]))
     grids = [f"Player {seat}'s ship: a grid to fill in" for seat in (1, 2, 3)]
     assert printed == [*grids, "Score: a sheet to fill in", *["Plan: a sheet to fill in"] * 3]
-    assert sum(sheet.pawns for sheet in piece_sheets(Artist(load("four-in-a-row")))) == 2 * 42
+    assert sum(sheet.pawns for sheet in piece_sheets(Theme(load("four-in-a-row")))) == 2 * 42
 
 
 def test_an_example_shows_sheets_secrets_heaps_and_the_faces_of_dice(harbour):
@@ -246,7 +246,7 @@ def test_an_example_shows_sheets_secrets_heaps_and_the_faces_of_dice(harbour):
     assert not {"raft", "7", "3 coins"} & set(words_in(worked.before.picture))
     assert "Player 1's score for paper is 7." in worked.after.words
     assert any(line.text.startswith("d1 gets 5 coins") for line in worked.lines)
-    focus = focus_of(harbour, run, 3)
+    focus = ExampleViews(harbour, run).focus
     assert [harbour.parts.faces[face].value for _, face in focus.seen] == [2, 5, 6]
     assert focus.turn_order
 

@@ -9,8 +9,8 @@ from rulekit.base.errors import LoadError, RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.view.history import history_of
 from rulekit.play.decision import decision_for
+from rulekit.view.history import history_of
 
 # Unshuffled, plum is in the envelope, green and white are in the hands, and the rest is in the deck.
 GAME = """\

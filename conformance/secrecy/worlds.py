@@ -27,26 +27,28 @@ from rulekit.engine.bots.clever import survey
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Source
-from rulekit.view.history import history_of
-from rulekit.view.build import view_of
 from rulekit.model.logic import Choose
 from rulekit.model.types import CARD, NUMBER
 from rulekit.play.decision import decision_for
+from rulekit.view.build import view_of
+from rulekit.view.history import history_of
 from rulekit.workbench import play_prompts
 from rulekit.workbench.tabletop import Tabletop
 
 
 def what_a_seat_gets(machine, seat, request, clever, tabletop):
     """All that it is shown, told and offered, and what its bots make of it."""
-    gets = {"view": view_of(machine, [seat]), "story": history_of(machine.game, machine.steps, [seat])}
-    spread = play_prompts.spread_piles(machine, request)
+    gets = {
+        "view": view_of(machine, [seat], request),
+        "story": history_of(machine.game, machine.steps, [seat]),
+    }
     if tabletop:
-        gets["scene"] = tabletop.scene(machine, [seat], spread=spread)
+        gets["scene"] = tabletop.scene(gets["view"])
     if request:
         decision = decision_for(machine, request)
         order = [option.index for option in decision.options]
         gets["decision"] = evolve(decision, options=[evolve(o, index=0) for o in decision.options])
-        gets["page"] = play_prompts.choice_prompt(machine, request), spread
+        gets["page"] = play_prompts.choice_prompt(machine, request)
         # A declared bot picks evenly among the options that it accepts.
         accepts = (machine.bot_conditions(bot.name).get(request.choice) for bot in machine.game.bots)
         gets["bots"] = [[_verdict(a, seat, request.options[at]) for at in order] for a in accepts if a]

@@ -16,19 +16,19 @@ class _Array(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, table: "_Table", owner: type) -> T:
+    def __get__(self, table: "_Arrays", owner: type) -> T:
         return table.arrays[self.name]  # type: ignore[no-any-return]
 
 
 class _Single(_Array[T]):
-    def __get__(self, table: "_Table", owner: type) -> T:
+    def __get__(self, table: "_Arrays", owner: type) -> T:
         return table.arrays[self.name][0]  # type: ignore[no-any-return]
 
-    def __set__(self, table: "_Table", value: T) -> None:
+    def __set__(self, table: "_Arrays", value: T) -> None:
         table.arrays[self.name][0] = value
 
 
-class _Table:
+class _Arrays:
     """The arrays of `core/state.py` by their names. A pile's top card is its last."""
 
     arrays: Mapping[str, Any]
@@ -77,7 +77,7 @@ class _Table:
 
 
 @frozen(eq=False, slots=False)
-class Position(_Table):
+class Position(_Arrays):
     """The state between two steps. Two positions are equal whatever turn and round it is."""
 
     arrays: Mapping[str, tuple[Any, ...]]
@@ -94,7 +94,7 @@ class Position(_Table):
         return hash(self._key)
 
 
-class State(_Table):
+class State(_Arrays):
     """Its lists are changed in place, because the running program holds on to them."""
 
     def __init__(self, declared: Collection[Array], players: int) -> None:

@@ -16,7 +16,7 @@ from rulekit.pictures.rings import ring_layout
 from rulekit.pictures.routes import Spur, pawns_starting, spaces_of, spurs_of, steps_of
 from rulekit.pictures.spaces import SIZE, marks_of, space_face, space_ground
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.view.data import View
 
 MOST_SPACES_DRAWN = 500
@@ -31,12 +31,12 @@ _ROAD = 30
 _MEADOW, _SAND, _CHANGED = "#7fb069", "#e6d3a8", "#7a3fd1"
 
 
-def path_colour(artist: Artist, path: Track) -> str:
-    return artist.look(path.name).colour or svg.palette(list(artist.parts.tracks).index(path.name) + 1)
+def path_colour(theme: Theme, path: Track) -> str:
+    return theme.look(path.name).colour or svg.palette(list(theme.parts.tracks).index(path.name) + 1)
 
 
 def board_picture(
-    artist: Artist,
+    theme: Theme,
     board: Sequence[Track],
     *,
     changed: Collection[int] = (),
@@ -44,8 +44,8 @@ def board_picture(
     view: View | None = None,
 ) -> Picture:
     """`changed` spaces get a star. With a `view`, it shows the pawns and all else that lies on it."""
-    parts, main, spurs = artist.parts, board[0], spurs_of(artist.parts, board)
-    marks = {n: marks_of(artist, parts.spaces[n]) for n in spaces_of(parts, board)}
+    parts, main, spurs = theme.parts, board[0], spurs_of(theme.parts, board)
+    marks = {n: marks_of(theme, parts.spaces[n]) for n in spaces_of(parts, board)}
     leaps = [(n, mark.target, mark.colour) for n in marks for mark in marks[n] if mark.target is not None]
     steps = steps_of(parts, marks)
     leaps = leaps if len(leaps) <= _MOST_ARROWS else []
@@ -59,7 +59,7 @@ def board_picture(
         margins = (30, 30, 30, 30) if ring else (62, 26, 26, 62)
     boxes, width, height = _boxes(layout, _DOWN if winds else _ACROSS, margins)
     centres = {number: complex(box.x, box.y) for number, box in boxes.items()}
-    own_colour = artist.look(main.name).colour
+    own_colour = theme.look(main.name).colour
     ground = svg.tint(own_colour or _MEADOW, 0.55 if own_colour and main.row_length else 0.2)
     layers = [svg.panel(Box(width / 2, height / 2, width, height), ground, radius=22)]
     if main.row_length:
@@ -74,18 +74,18 @@ def board_picture(
             _road(spur.spaces, centres, layout, _spur_colour(spur)) for spur in spurs if spur.spaces[1:]
         ]
     for path in board[1:]:
-        layers += [_road(path.spaces, centres, layout, svg.tint(path_colour(artist, path), 0.45))]
-    is_round = layout.round or (main.row_length > 0 and _holds_counters(artist))
-    faces = {n: _space(artist, n, box, is_round=is_round) for n, box in boxes.items()}
+        layers += [_road(path.spaces, centres, layout, svg.tint(path_colour(theme, path), 0.45))]
+    is_round = layout.round or (main.row_length > 0 and _holds_counters(theme))
+    faces = {n: _space(theme, n, box, is_round=is_round) for n, box in boxes.items()}
     layers += [_at(under, centres[number]) for number, (under, _) in faces.items()]
-    links = [(*link, path_colour(artist, path)) for path in board[1:] for link in links_of([main, path])]
+    links = [(*link, path_colour(theme, path)) for path in board[1:] for link in links_of([main, path])]
     pointers, far = _steps(steps, boxes, by_road=_by_road(board, spurs, straight=bool(ring), winds=winds))
     layers += Arrows(centres, {number for number in marks if marks[number]}).draw_all([*links, *far, *leaps])
     layers += [_at(face, centres[number]) for number, (_, face) in faces.items()] + pointers
     layers += [_at(_star(), centres[number] + 38 - 38j) for number in centres if number in changed]
     if view:
-        layers += [pieces_on(artist, boxes, view)]
-    return Picture("".join(layers), width, height, extent_of(artist.wording, main), boxes)
+        layers += [pieces_on(theme, boxes, view)]
+    return Picture("".join(layers), width, height, extent_of(theme.wording, main), boxes)
 
 
 def extent_of(words: Wording, track: Track) -> str:
@@ -114,22 +114,22 @@ def _boxes(layout: Layout, down: float, margins: Sequence[float]) -> tuple[dict[
     return boxes, max(across) + margins[1] - left, max(upright) + margins[3] - top
 
 
-def _holds_counters(artist: Artist) -> bool:
+def _holds_counters(theme: Theme) -> bool:
     """Spaces that take discs or tokens are holes and pits."""
-    return any(v.holder == SPACE and (v.tokens or v.type == PLAYER) for v in artist.parts.variables)
+    return any(v.holder == SPACE and (v.tokens or v.type == PLAYER) for v in theme.parts.variables)
 
 
-def _space(artist: Artist, number: int, box: Box, *, is_round: bool) -> tuple[str, str]:
+def _space(theme: Theme, number: int, box: Box, *, is_round: bool) -> tuple[str, str]:
     """Its ground and its face. A yard or a store says whose it is, and has a place for each pawn."""
-    space, shape = artist.parts.spaces[number], Box(0, 0, box.width, box.height)
-    ground = space_ground(artist, space, shape, radius=min(box.width, box.height) / 2 if is_round else 16)
+    space, shape = theme.parts.spaces[number], Box(0, 0, box.width, box.height)
+    ground = space_ground(theme, space, shape, radius=min(box.width, box.height) / 2 if is_round else 16)
     if space.owner is None or box.height <= SIZE:
-        shrunk = is_round and marks_of(artist, space)
-        return ground, svg.placed(space_face(artist, space), 0, 0, scale=0.76 if shrunk else 1)
+        shrunk = is_round and marks_of(theme, space)
+        return ground, svg.placed(space_face(theme, space), 0, 0, scale=0.76 if shrunk else 1)
     colour = seat_colour(space.owner)
-    title = capitalised(artist.wording.space(number))
+    title = capitalised(theme.wording.space(number))
     face = svg.words(title, Box(0, -box.height * 0.35, box.width * 0.66, 40), 30, colour=svg.readable(colour))
-    pawns = pawns_starting(artist.parts, number)
+    pawns = pawns_starting(theme.parts, number)
     for place in room_in(shape).tiles(pawns) if pawns else ():
         radius = min(place.width * 0.46, SIZE / 2)
         face += svg.tag(

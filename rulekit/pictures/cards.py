@@ -11,7 +11,7 @@ from rulekit.model.components import Card, CardSet, Column, Look
 from rulekit.model.types import CARD, NUMBER, TEXT, YESNO, empty_value
 from rulekit.pictures import svg
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import STYLES, Artist
+from rulekit.pictures.symbols import STYLES, Theme
 from rulekit.view.data import CardView
 
 WIDTH, HEIGHT = 120, 168
@@ -26,53 +26,53 @@ def has_back(cards: CardSet) -> bool:
     return any(column.side == "back" for column in cards.columns.values())
 
 
-def card_picture(artist: Artist, index: int, side: str, die_face: int | None = None) -> Picture:
+def card_picture(theme: Theme, index: int, side: str, die_face: int | None = None) -> Picture:
     """A die in a pile shows `die_face`, or else its first face."""
-    card = artist.parts.cards[index]
-    cards = artist.parts.card_sets[card.set_name]
+    card = theme.parts.cards[index]
+    cards = theme.parts.card_sets[card.set_name]
     if cards.faces and side == "front":
-        shown = artist.parts.faces[die_face or cards.faces[0]]
-        return artist.die_face(shown.die, shown.value)
+        shown = theme.parts.faces[die_face or cards.faces[0]]
+        return theme.die_face(shown.die, shown.value)
     if side == "back" and not has_back(cards):
-        return plain_back(artist, cards)
-    face = _Face(artist, card)
+        return plain_back(theme, cards)
+    face = _Face(theme, card)
     for column in cards.columns.values():
         if column.side == side and card.cells[column.name] != empty_value(column.type):
             face.add(column)
-    return Picture(face.drawn(), WIDTH, HEIGHT, capitalised(artist.wording.card_side(index, side)))
+    return Picture(face.drawn(), WIDTH, HEIGHT, capitalised(theme.wording.card_side(index, side)))
 
 
-def card_in_view(artist: Artist, card: CardView) -> Picture:
+def card_in_view(theme: Theme, card: CardView) -> Picture:
     if card.like is None:
-        return plain_back(artist, artist.parts.card_sets[card.set_name])
-    return card_picture(artist, card.like, "front" if card.sides & FRONT else "back", card.face)
+        return plain_back(theme, theme.parts.card_sets[card.set_name])
+    return card_picture(theme, card.like, "front" if card.sides & FRONT else "back", card.face)
 
 
-def both_sides(artist: Artist, index: int) -> Picture:
+def both_sides(theme: Theme, index: int) -> Picture:
     """The front, and beside it the back if that has anything to say."""
-    front = card_picture(artist, index, "front")
-    if not has_back(artist.parts.card_sets[artist.parts.cards[index].set_name]):
+    front = card_picture(theme, index, "front")
+    if not has_back(theme.parts.card_sets[theme.parts.cards[index].set_name]):
         return front
-    back = card_picture(artist, index, "back")
+    back = card_picture(theme, index, "back")
     body = front.body + svg.placed(back.body, WIDTH + 2, 0)
     return Picture(body, 2 * WIDTH + 2, HEIGHT, f"Front: {front.alt}. Back: {back.alt}.")
 
 
-def plain_back(artist: Artist, cards: CardSet) -> Picture:
+def plain_back(theme: Theme, cards: CardSet) -> Picture:
     """For a two-sided card it is grey, and stands for a card that nobody looks at."""
     if cards.faces:
         body = svg.panel(Box(50, 50, 92, 92), _EITHER_SIDE, radius=18, stroke=svg.FAINT_INK, stroke_width=5)
         return Picture(
             body + svg.words("?", Box(50, 50, 70, 70), 56, colour=svg.WHITE), 100, 100, "A hidden die"
         )
-    look = artist.look(cards.name)
+    look = theme.look(cards.name)
     colour = _EITHER_SIDE if has_back(cards) else look.colour or _PLAIN_BACK
     body = _blank(colour) + svg.panel(Box(60, 84, 104, 152), colour, radius=6)
     dots = "".join(f"M{x + y % 32 // 2} {y}h0" for y in range(20, 150, 16) for x in range(16, 100, 16))
     body += svg.line(dots, svg.tint(colour, 0.6), 4)
     if look.symbol:
         body += svg.tag("circle", cx=60, cy=84, r=36, fill=svg.PAPER)
-        body += artist.symbol(look.symbol, Box(60, 84, 52, 52), colour=colour)
+        body += theme.symbol(look.symbol, Box(60, 84, 52, 52), colour=colour)
     return Picture(body, WIDTH, HEIGHT, "A card, face down")
 
 
@@ -92,7 +92,7 @@ def _dots(count: int, box: Box, colour: str) -> str:
 class _Face:
     """Gathers a side's cells: drawings in a spread, signs such as a rank in a stack, then the rest."""
 
-    artist: Artist
+    theme: Theme
     card: Card
     colour: str = ""
     drawings: list[tuple[str, str]] = Factory(list)
@@ -102,14 +102,14 @@ class _Face:
     banners: list[Block] = Factory(list)
 
     def add(self, column: Column) -> None:
-        artist, value = self.artist, self.card.cells[column.name]
-        look = artist.look(column.name, within=self.card.set_name)
-        text = capitalised(artist.wording.cell(column, value, self.card.set_name))
-        colour = look.colour or svg.palette(list(artist.parts.card_columns).index(column.name))
+        theme, value = self.theme, self.card.cells[column.name]
+        look = theme.look(column.name, within=self.card.set_name)
+        text = capitalised(theme.wording.cell(column, value, self.card.set_name))
+        colour = look.colour or svg.palette(list(theme.parts.card_columns).index(column.name))
         if (of := column.type.item or column.type).is_kind:
             for item in value if column.type.item else [value]:
-                own = artist.look_of_value(of, item)
-                self._add_symbol(own.symbol or artist.wording.value(of, item), look.symbol)
+                own = theme.look_of_value(of, item)
+                self._add_symbol(own.symbol or theme.wording.value(of, item), look.symbol)
                 self.colour = self.colour or own.colour
         elif column.type == NUMBER:
             colour = svg.BEHIND if value < 0 else colour
@@ -127,12 +127,12 @@ class _Face:
             self.blocks.append((2, lambda box: svg.words(value, box, 13)))
 
     def _add_symbol(self, symbol: str, style: str) -> None:
-        (self.drawings if self.artist.is_drawing(symbol) else self.signs).append((symbol, style))
+        (self.drawings if self.theme.is_drawing(symbol) else self.signs).append((symbol, style))
 
     def _add_number(self, column: Column, look: Look, text: str, colour: str) -> None:
-        artist, value = self.artist, self.card.cells[column.name]
-        numeral = artist.numeral(column, value, CARD)
-        self.blocks.append((2.2, lambda box: artist.symbol(numeral, box, colour=colour)))
+        theme, value = self.theme, self.card.cells[column.name]
+        numeral = theme.numeral(column, value, CARD)
+        self.blocks.append((2.2, lambda box: theme.symbol(numeral, box, colour=colour)))
         if look.symbol and look.symbol not in STYLES:
             copies = [(look.symbol, "")] * (value if 0 < value <= _MOST_REPEATS else 1)
             self.blocks.append((1.9, lambda box: self._grid(copies, box, min(3, len(copies)))))
@@ -148,7 +148,7 @@ class _Face:
         room = height if symbol else 0
         if symbol:
             icon = Box(box.x - box.width / 2 + room / 2 + 2, box.y, room - 4, room - 4)
-            body += self.artist.symbol(symbol, icon, colour=colour)
+            body += self.theme.symbol(symbol, icon, colour=colour)
         return body + svg.words(text, Box(box.x + room / 2, box.y, box.width - room - 8, height), 14)
 
     def _grid(self, symbols: Sequence[tuple[str, str]], box: Box, columns: int) -> str:
@@ -159,7 +159,7 @@ class _Face:
             for cell in row.columns(min(columns, len(symbols) - n * columns))
         ]
         return "".join(
-            self.artist.symbol(symbol, cell, colour=self.colour, style=style)
+            self.theme.symbol(symbol, cell, colour=self.colour, style=style)
             for (symbol, style), cell in zip(symbols, cells, strict=True)
         )
 
@@ -172,7 +172,7 @@ class _Face:
         across, down = (box.width - size) / 2 - 1, (box.height - size) / (count - 1)
         top = box.y - (box.height - size) / 2
         return "".join(
-            self.artist.symbol(
+            self.theme.symbol(
                 symbol, Box(box.x - across * (-1) ** n, top + n * down, size, size), style=style
             )
             for n, (symbol, style) in enumerate(self.drawings)

@@ -10,7 +10,7 @@ from rulekit.pictures.cards import card_in_view
 from rulekit.pictures.routes import pawns_starting
 from rulekit.pictures.spaces import SIZE
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.view.data import (
     Item,
     PawnView,
@@ -30,14 +30,14 @@ def room_in(box: Box) -> Box:
     return Box(box.x, box.y + box.height * 0.07, max(SIZE, box.width * 0.66), box.height * 0.66)
 
 
-def pieces_on(artist: Artist, boxes: Mapping[int, Box], view: View, *, with_pawns: bool = True) -> str:
+def pieces_on(theme: Theme, boxes: Mapping[int, Box], view: View, *, with_pawns: bool = True) -> str:
     """What lies on those spaces, to be drawn over them."""
-    parts, lying, standing = artist.parts, defaultdict(list), defaultdict(list)
+    parts, lying, standing = theme.parts, defaultdict(list), defaultdict(list)
     for item in view.items:
-        if item.holder == SPACE and item.owner in boxes and (piece := piece_of(artist, item)):
+        if item.holder == SPACE and item.owner in boxes and (piece := piece_of(theme, item)):
             lying[item.owner].append(piece)
         elif isinstance(item, PawnView) and with_pawns and item.space in boxes:
-            standing[item.space].append(artist.pawn(item.index))
+            standing[item.space].append(theme.pawn(item.index))
     body = "".join(heaped(pieces, room_in(boxes[number])) for number, pieces in lying.items())
     for number, pieces in standing.items():
         box = boxes[number]
@@ -60,43 +60,43 @@ def heaped(pieces: list[Picture], room: Box, places: int = 0) -> str:
     )
 
 
-def piece_of(artist: Artist, item: Item) -> Picture | None:
+def piece_of(theme: Theme, item: Item) -> Picture | None:
     """What stands for it on a space: the top card of a pile, or the value of state."""
     if isinstance(item, PileView) and item.cards:
-        return card_in_view(artist, item.cards[0])
+        return card_in_view(theme, item.cards[0])
     if isinstance(item, ValueView) and item.is_on_space:
-        return value_picture(artist, item.variable, item.number)
+        return value_picture(theme, item.variable, item.number)
     return None
 
 
-def value_picture(artist: Artist, variable: Variable, value: int | None) -> Picture | None:
+def value_picture(theme: Theme, variable: Variable, value: int | None) -> Picture | None:
     """Nothing stands for none, no and 0. A card may be hidden where it lies, so it is not drawn."""
     of = variable.type
     if value is None or of == CARD or (not value and of not in (PLAYER, PAWN, SPACE) and not of.is_kind):
         return None
     if of == PLAYER:
-        return artist.disc(value)
+        return theme.disc(value)
     if of == PAWN:
-        return artist.pawn(value)
+        return theme.pawn(value)
     if of.is_kind:
-        return artist.value(of, value)
-    if of == YESNO and not artist.look(variable.name).symbol:
+        return theme.value(of, value)
+    if of == YESNO and not theme.look(variable.name).symbol:
         tick = svg.line("M26 54L44 72L76 30", svg.WHITE, 20) + svg.line("M26 54L44 72L76 30", svg.AHEAD, 11)
-        return Picture(tick, 100, 100, artist.wording.label(variable.name))
+        return Picture(tick, 100, 100, theme.wording.label(variable.name))
     if variable.tokens:
-        return _heap(artist, variable.name, value)
-    look = artist.look(variable.name)
-    text = look.symbol if of == YESNO else artist.wording.value(of, value)
+        return _heap(theme, variable.name, value)
+    look = theme.look(variable.name)
+    text = look.symbol if of == YESNO else theme.wording.value(of, value)
     body = svg.panel(_WHOLE.scaled(0.66), svg.WHITE, radius=20, opacity=0.85)
-    return Picture(body + artist.symbol(text, _WHOLE.scaled(0.62), colour=look.colour), 100, 100, text)
+    return Picture(body + theme.symbol(text, _WHOLE.scaled(0.62), colour=look.colour), 100, 100, text)
 
 
-def _heap(artist: Artist, name: str, count: int) -> Picture:
+def _heap(theme: Theme, name: str, count: int) -> Picture:
     """The count, under as many dots as can be told at a glance."""
-    colour = artist.look(name).colour or svg.palette(list(artist.parts.tokens).index(name))
+    colour = theme.look(name).colour or svg.palette(list(theme.parts.tokens).index(name))
     body = "".join(
         svg.tag("circle", cx=tile.x, cy=tile.y, r=min(8, tile.width * 0.44), fill=colour)
         for tile in Box(50, 42, 76, 34).tiles(min(abs(count), _MOST_SEEDS))
     )
     body += svg.words(str(count), Box(50, 78, 60, 36), 34, halo=svg.WHITE)
-    return Picture(body, 100, 100, artist.wording.tokens(name, count))
+    return Picture(body, 100, 100, theme.wording.tokens(name, count))

@@ -19,7 +19,7 @@ from rulekit.pictures.score_sheets import grid_picture, score_sheets, table_pict
 from rulekit.pictures.signs import behind_a_screen, turn_order_picture, with_an_eye
 from rulekit.pictures.spaces import SIZE, space_picture
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.view.data import (
     Item,
     ItemId,
@@ -70,24 +70,24 @@ def whole_boards(parts: Components) -> list[tuple[list[Track], list[int]]]:
     ]
 
 
-def scene_picture(artist: Artist, focus: Focus, view: View, alt: str) -> Picture | None:
+def scene_picture(theme: Theme, focus: Focus, view: View, alt: str) -> Picture | None:
     """None if there is nothing to draw but the players' tokens."""
-    whole = [found for found in whole_boards(artist.parts) if set(found[1]) & set(focus.spaces)]
-    boards = [_board(artist, board, focus, view) for board, _ in whole]
+    whole = [found for found in whole_boards(theme.parts) if set(found[1]) & set(focus.spaces)]
+    boards = [_board(theme, board, focus, view) for board, _ in whole]
     on_boards = {number for _, spaces in whole for number in spaces}
     rest = [number for number in focus.spaces if number not in on_boards]
     items = view.among(focus.items)
-    strip = list(_rows(list(_strip(artist, rest, view, items))))
+    strip = list(_rows(list(_strip(theme, rest, view, items))))
     drawn, left_out = _within_room([item for item in items if _stands_apart(item, on_boards)])
     drawn.sort(key=lambda item: (item.seat is None, view.items.index(item)))
-    piles = [_pile(artist, item) for item in drawn if isinstance(item, PileView)]
-    tokens = [_tokens(artist, item, item.count) for item in drawn if isinstance(item, TokenView)]
-    apart = [_lettered(artist, *card) for card in focus.cards]
-    seen = [_seen(artist, *card) for card in focus.seen[:_MOST_SEEN]]
-    state = list(_state(artist, drawn, view))
+    piles = [_pile(theme, item) for item in drawn if isinstance(item, PileView)]
+    tokens = [_tokens(theme, item, item.count) for item in drawn if isinstance(item, TokenView)]
+    apart = [_lettered(theme, *card) for card in focus.cards]
+    seen = [_seen(theme, *card) for card in focus.seen[:_MOST_SEEN]]
+    state = list(_state(theme, drawn, view))
     if focus.turn_order:
         way = -1 if any(found.name == "reversed" for found in view.all(Standing)) else 1
-        state += [_within(turn_order_picture(artist, view.players, way), 96)]
+        state += [_within(turn_order_picture(theme, view.players, way), 96)]
     if not any((boards, strip, piles, apart, seen, state)):
         return None
     left_out += focus.more_spaces + len(focus.seen) - len(seen)
@@ -154,8 +154,8 @@ def _within(picture: Picture, width: float, height: float = _WIDTH) -> Picture:
     )
 
 
-def _board(artist: Artist, board: Sequence[Track], focus: Focus, view: View) -> Picture:
-    picture = board_picture(artist, board, view=view)
+def _board(theme: Theme, board: Sequence[Track], focus: Focus, view: View) -> Picture:
+    picture = board_picture(theme, board, view=view)
     rings = "".join(
         svg.panel(
             evolve(box, width=box.width + 8, height=box.height + 8),
@@ -170,70 +170,70 @@ def _board(artist: Artist, board: Sequence[Track], focus: Focus, view: View) -> 
     return _within(evolve(picture, body=picture.body + rings), _ROOM)
 
 
-def _seen(artist: Artist, card: int, face: int | None) -> Picture:
-    return _within(with_an_eye(cards.card_picture(artist, card, "front", face)), 52 if face is None else 32)
+def _seen(theme: Theme, card: int, face: int | None) -> Picture:
+    return _within(with_an_eye(cards.card_picture(theme, card, "front", face)), 52 if face is None else 32)
 
 
-def _state(artist: Artist, items: Sequence[Item], view: View) -> Iterator[Picture]:
+def _state(theme: Theme, items: Sequence[Item], view: View) -> Iterator[Picture]:
     """Sheets, heaps, secrets and shown values. Of a sheet, only the rows that matter are drawn."""
-    words, values = artist.wording, [item for item in items if isinstance(item, ValueView)]
+    words, values = theme.wording, [item for item in items if isinstance(item, ValueView)]
     on_a_sheet: Sequence[int] = ()
-    for sheet in score_sheets(artist.parts):
-        cells = [value for value in values if artist.parts.variables.index(value.variable) in sheet.variables]
+    for sheet in score_sheets(theme.parts):
+        cells = [value for value in values if theme.parts.variables.index(value.variable) in sheet.variables]
         holders, keys = sorted({cell.owner for cell in cells}), sorted({cell.index for cell in cells})
         for group in [[holder] for holder in holders] if sheet.grid or sheet.first.secret else [holders]:
             if sheet.grid:
                 room = _ROOM / 2 - 44 * sheet.first.secret
-                picture = _within(grid_picture(artist, sheet, group[0], view), room)
+                picture = _within(grid_picture(theme, sheet, group[0], view), room)
             elif group:
-                picture = _within(table_picture(artist, sheet, group, keys, view), _ROOM - 44)
+                picture = _within(table_picture(theme, sheet, group, keys, view), _ROOM - 44)
                 on_a_sheet = group if sheet.has_totals else on_a_sheet
             else:
                 continue
             yield behind_a_screen(picture, group[0]) if sheet.first.secret else picture
     for value in values:
         if value.variable.tokens:
-            yield _tokens(artist, value, value.number or 0)
+            yield _tokens(theme, value, value.number or 0)
         elif not value.variable.each:
             name, box = (
                 capitalised(words.belonging(value.holder, value.owner, value.label)),
                 Box(40, 46, 76, 40),
             )
-            piece = value.variable.type.is_kind and value_picture(artist, value.variable, value.number)
+            piece = value.variable.type.is_kind and value_picture(theme, value.variable, value.number)
             body = svg.fitted(piece, box) if piece else svg.words(value.text, box, 18)
             body += svg.words(name, Box(40, 12, 80, 26), 11)
             yield behind_a_screen(Picture(body, 80, 68), value.owner)
-    yield from (_shown(artist, i) for i in items if isinstance(i, ShownValue) and i.seat not in on_a_sheet)
+    yield from (_shown(theme, i) for i in items if isinstance(i, ShownValue) and i.seat not in on_a_sheet)
 
 
-def _shown(artist: Artist, shown: ShownValue) -> Picture:
-    name = shown.label if shown.seat is None else f"{artist.wording.player(shown.owner)}: {shown.label}"
+def _shown(theme: Theme, shown: ShownValue) -> Picture:
+    name = shown.label if shown.seat is None else f"{theme.wording.player(shown.owner)}: {shown.label}"
     body = svg.words(name, Box(55, 10, 104, 16), 11, colour=svg.readable(seat_colour(shown.seat)))
     return Picture(body + svg.words(shown.text, Box(55, 30, 104, 22), 16), 110, 44)
 
 
-def _strip(artist: Artist, numbers: Sequence[int], view: View, items: Sequence[Item]) -> Iterator[Picture]:
+def _strip(theme: Theme, numbers: Sequence[int], view: View, items: Sequence[Item]) -> Iterator[Picture]:
     """Pawns stand above their spaces, and dots take the place of spaces that are left out."""
-    rise, spaces = _PAWN - 5, artist.parts.spaces
+    rise, spaces = _PAWN - 5, theme.parts.spaces
     for previous, number in zip((None, *numbers), numbers, strict=False):
         if previous is not None and previous != spaces[number].behind and spaces[previous].ahead != number:
             dots = "".join(f"M{x} {rise + _SPACE / 2}h0" for x in (3, 9, 15))
             yield Picture(svg.line(dots, svg.FAINT_INK, 3), 18, rise + _SPACE)
-        space = space_picture(artist, number, small=True)
+        space = space_picture(theme, number, small=True)
         body = svg.placed(space.body, 0, rise, scale=_SPACE / space.width)
         box = Box(space.width / 2, space.height / 2, SIZE, SIZE)
-        lying = pieces_on(artist, {number: box}, view, with_pawns=False)
+        lying = pieces_on(theme, {number: box}, view, with_pawns=False)
         body += svg.placed(lying, 0, rise, scale=_SPACE / space.width) if lying else ""
         here = sorted(item.index for item in items if isinstance(item, PawnView) and item.space == number)
         step = (_SPACE - _PAWN) / max(1, len(here) - 1)
         for place, pawn in reversed(list(enumerate(here))):
             left = place * step if len(here) > 1 else step / 2
-            body += svg.placed(artist.pawn(pawn).body, left, 0, scale=_PAWN / 100)
+            body += svg.placed(theme.pawn(pawn).body, left, 0, scale=_PAWN / 100)
         yield Picture(body, _SPACE, rise + _SPACE)
 
 
-def _pile(artist: Artist, pile: PileView) -> Picture:
-    shown, sets = pile.laid_out[:_MOST_FANNED], artist.parts.card_sets.values()
+def _pile(theme: Theme, pile: PileView) -> Picture:
+    shown, sets = pile.laid_out[:_MOST_FANNED], theme.parts.card_sets.values()
     are_dice = all(card.is_die for card in shown) if shown else all(found.faces for found in sets)
     scale = _HAND_SCALE if pile.is_hand else _CARD_SCALE
     wide, high = (_DIE, _DIE) if are_dice else (cards.WIDTH * scale, cards.HEIGHT * scale)
@@ -243,14 +243,14 @@ def _pile(artist: Artist, pile: PileView) -> Picture:
     body = ""
     # Dice lie as they are told, from the top down.
     for place, card in enumerate(shown if are_dice else shown[::-1]):
-        face = cards.card_in_view(artist, card)
+        face = cards.card_in_view(theme, card)
         body += svg.fitted(face, Box((width - fan + wide) / 2 + place * step, high / 2, wide, high))
     if not shown:
         outline = Box(width / 2, high / 2, wide - 2, high - 2)
         body = svg.panel(outline, "none", radius=6, stroke=svg.FAINT_INK, stroke_dasharray="4 4")
     colour = svg.INK if pile.seat is None else svg.readable(seat_colour(pile.seat))
     name = capitalised(
-        artist.wording.pile(pile.index)
+        theme.wording.pile(pile.index)
         .removeprefix("the ")
         .replace(f"cards {OUT_OF_THE_GAME}", OUT_OF_THE_GAME)
     )
@@ -260,13 +260,13 @@ def _pile(artist: Artist, pile: PileView) -> Picture:
     return Picture(body, width, high + 34)
 
 
-def _lettered(artist: Artist, card: int, sides: int, letter: str) -> Picture:
-    two_sided = cards.has_back(artist.parts.card_sets[artist.parts.cards[card].set_name])
+def _lettered(theme: Theme, card: int, sides: int, letter: str) -> Picture:
+    two_sided = cards.has_back(theme.parts.card_sets[theme.parts.cards[card].set_name])
     shown = [side for side, bit in SIDES.items() if sides & bit and (two_sided or side == "front")]
     wide, high = cards.WIDTH * _CARD_SCALE, cards.HEIGHT * _CARD_SCALE
     width = wide * len(shown) + 18
     body = "".join(
-        svg.placed(cards.card_picture(artist, card, side).body, 9 + place * wide, 0, scale=_CARD_SCALE)
+        svg.placed(cards.card_picture(theme, card, side).body, 9 + place * wide, 0, scale=_CARD_SCALE)
         for place, side in enumerate(shown)
     )
     return Picture(
@@ -274,9 +274,9 @@ def _lettered(artist: Artist, card: int, sides: int, letter: str) -> Picture:
     )
 
 
-def _tokens(artist: Artist, item: Item, count: int) -> Picture:
-    body = svg.placed(artist.token(item.name).body, 6, 4, scale=0.3)
-    name, colour = capitalised(holder_name(artist.wording, item)), svg.readable(seat_colour(item.seat))
+def _tokens(theme: Theme, item: Item, count: int) -> Picture:
+    body = svg.placed(theme.token(item.name).body, 6, 4, scale=0.3)
+    name, colour = capitalised(holder_name(theme.wording, item)), svg.readable(seat_colour(item.seat))
     body += svg.words(name, Box(73, 11, 68, 13), 11, colour=colour)
-    body += svg.words(artist.wording.tokens(item.name, count), Box(73, 26, 68, 16), 14)
+    body += svg.words(theme.wording.tokens(item.name, count), Box(73, 26, 68, 16), 14)
     return Picture(body, 110, 38)

@@ -11,7 +11,7 @@ from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
 from rulekit.pictures import svg
 from rulekit.pictures.pieces import heaped, value_picture
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.view.data import ShownValue, View
 
 MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
@@ -30,13 +30,13 @@ class ScoreSheet:
     grid: Track | None
     has_totals: bool = False
 
-    def labels(self, artist: Artist, *, ticked: bool) -> str:
+    def labels(self, theme: Theme, *, ticked: bool) -> str:
         """Of the state that is a box to tick, or of the rest."""
-        variables = (artist.parts.variables[n] for n in self.variables)
-        return listed([artist.wording.label(v.name) for v in variables if (v.type == YESNO) == ticked])
+        variables = (theme.parts.variables[n] for n in self.variables)
+        return listed([theme.wording.label(v.name) for v in variables if (v.type == YESNO) == ticked])
 
-    def title(self, artist: Artist) -> str:
-        return capitalised(self.labels(artist, ticked=False) or self.labels(artist, ticked=True))
+    def title(self, theme: Theme) -> str:
+        return capitalised(self.labels(theme, ticked=False) or self.labels(theme, ticked=True))
 
     def holders(self, parts: Components, players: int) -> Sequence[int]:
         if self.first.holder == SPACE:
@@ -62,33 +62,33 @@ def totals_of(game: Game) -> list[Shown]:
     return [shown for shown in game.shown if shown.player is not None and not shown.is_repeat]
 
 
-def blank_sheets(artist: Artist, sheet: ScoreSheet, players: int) -> list[Picture]:
+def blank_sheets(theme: Theme, sheet: ScoreSheet, players: int) -> list[Picture]:
     """To fill in. A grid or a secret sheet is one holder's. There are none if it is too large to draw."""
-    holders, keys = sheet.holders(artist.parts, players), sheet.first.keys
+    holders, keys = sheet.holders(theme.parts, players), sheet.first.keys
     if len(holders) > MOST_COLUMNS or len(keys) > (MOST_SQUARES if sheet.grid else MOST_ROWS):
         return []
     if sheet.grid:
-        return [grid_picture(artist, sheet, holder) for holder in holders]
+        return [grid_picture(theme, sheet, holder) for holder in holders]
     groups = [[holder] for holder in holders] if sheet.first.secret else [holders]
-    return [table_picture(artist, sheet, group, keys) for group in groups]
+    return [table_picture(theme, sheet, group, keys) for group in groups]
 
 
 def table_picture(
-    artist: Artist,
+    theme: Theme,
     sheet: ScoreSheet,
     holders: Sequence[int],
     keys: Sequence[int],
     view: View | None = None,
 ) -> Picture:
     """A row for each key and a column for each holder. A yes or no is a box to tick."""
-    words, first = artist.wording, sheet.first
+    words, first = theme.wording, sheet.first
     assert first.each
-    cell = _CELL * max(1, sum(artist.parts.variables[n].type != YESNO for n in sheet.variables))
-    totals = totals_of(artist.game) if sheet.has_totals else []
+    cell = _CELL * max(1, sum(theme.parts.variables[n].type != YESNO for n in sheet.variables))
+    totals = totals_of(theme.game) if sheet.has_totals else []
     width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + len(totals) + 1) + 2
     frame = Box(width / 2, height / 2, width - 2, height - 2)
     body = svg.panel(frame, svg.WHITE, radius=0)
-    body += svg.words(sheet.title(artist), Box(_LABEL / 2, _ROW / 2 + 1, _LABEL - 10, _ROW - 4), 13)
+    body += svg.words(sheet.title(theme), Box(_LABEL / 2, _ROW / 2 + 1, _LABEL - 10, _ROW - 4), 13)
     for column, holder in enumerate(holders):
         head = Box(_LABEL + (column + 0.5) * cell + 1, _ROW / 2 + 1, cell, _ROW)
         colour = seat_colour(holder if first.holder == PLAYER else None)
@@ -104,7 +104,7 @@ def table_picture(
         for column, holder in enumerate(holders):
             box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
             body += svg.panel(box, "none", radius=0, stroke=_RULE)
-            body += _cell(artist, sheet, holder, key, box, view)
+            body += _cell(theme, sheet, holder, key, box, view)
     values = {(v.name, v.seat): v.text for v in view.all(ShownValue)} if view else {}
     for row, total in enumerate(totals, start=len(keys) + 1):
         y = (row + 0.5) * _ROW + 1
@@ -115,7 +115,7 @@ def table_picture(
             body += svg.words(text, box.scaled(0.9), 15) if (text := values.get((total.name, holder))) else ""
         body += svg.line(f"M1 {y - _ROW / 2}h{width - 2}", svg.INK, 1)
     body += svg.panel(frame, "none", radius=0, stroke=svg.INK)
-    return Picture(body, width, height, f"{sheet.title(artist)}: a sheet to fill in")
+    return Picture(body, width, height, f"{sheet.title(theme)}: a sheet to fill in")
 
 
 def _number(state: Variable, holder: int, key: int, view: View | None) -> int | None:
@@ -123,9 +123,9 @@ def _number(state: Variable, holder: int, key: int, view: View | None) -> int | 
     return cell.number if cell else state.initial
 
 
-def _cell(artist: Artist, sheet: ScoreSheet, holder: int, key: int, box: Box, view: View | None) -> str:
+def _cell(theme: Theme, sheet: ScoreSheet, holder: int, key: int, box: Box, view: View | None) -> str:
     """A number that is still what it began as is left blank, unless a tick stands beside it."""
-    variables = artist.parts.variables
+    variables = theme.parts.variables
     values = {n: _number(variables[n], holder, key, view) for n in sheet.variables}
     ticks = [n for n in values if variables[n].type == YESNO]
     body, left = "", box.x - box.width / 2
@@ -138,22 +138,20 @@ def _cell(artist: Artist, sheet: ScoreSheet, holder: int, key: int, box: Box, vi
     for index, part in zip(others, rest.columns(len(others)) if others else (), strict=True):
         variable, value = variables[index], values[index]
         if value is not None and (value != variable.initial or (view and any(values[n] for n in ticks))):
-            piece = variable.type != NUMBER and value_picture(artist, variable, value)
-            text = artist.wording.value(variable.type, value)
+            piece = variable.type != NUMBER and value_picture(theme, variable, value)
+            text = theme.wording.value(variable.type, value)
             body += (
                 svg.fitted(piece, part) if piece and not variable.type.is_kind else svg.words(text, part, 15)
             )
     return body
 
 
-def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, view: View | None = None) -> Picture:
+def grid_picture(theme: Theme, sheet: ScoreSheet, holder: int, view: View | None = None) -> Picture:
     grid, variable = sheet.grid, sheet.first
     assert grid
     rows = len(grid.spaces) // grid.row_length
     width, height = max(120, (grid.row_length + 1) * _SQUARE + 8), (rows + 2) * _SQUARE
-    title = capitalised(
-        artist.wording.belonging(variable.holder, holder, artist.wording.label(variable.name))
-    )
+    title = capitalised(theme.wording.belonging(variable.holder, holder, theme.wording.label(variable.name)))
     colour = svg.readable(seat_colour(holder if variable.holder == PLAYER else None))
     body = svg.panel(Box(width / 2, height / 2, width, height), svg.WHITE, radius=6)
     body += svg.words(title, Box(width / 2, _SQUARE / 2, width - 8, _SQUARE - 4), 16, colour=colour)
@@ -166,6 +164,6 @@ def grid_picture(artist: Artist, sheet: ScoreSheet, holder: int, view: View | No
         if column == 1:
             body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
         value = _number(variable, holder, number, view)
-        if value != variable.initial and (piece := value_picture(artist, variable, value)):
+        if value != variable.initial and (piece := value_picture(theme, variable, value)):
             body += heaped([piece], box.scaled(0.9))
     return Picture(body, width, height, f"{title}: a grid to fill in")

@@ -6,7 +6,7 @@ from math import pi
 from rulekit.pictures import svg
 from rulekit.pictures.arrows import pointer, written
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 
 _MOST_SEATS = 12
 
@@ -28,13 +28,13 @@ def with_an_eye(shown: Picture) -> Picture:
     return Picture(body, shown.width, shown.height + 30, f"Shown: {shown.alt}")
 
 
-def turn_order_picture(artist: Artist, players: int, way: int = 1) -> Picture:
+def turn_order_picture(theme: Theme, players: int, way: int = 1) -> Picture:
     """The seats clockwise round a table, with an arrow that goes their way (1) or the other (-1)."""
     middle, seats = 70 + 70j, min(players, _MOST_SEATS)
     side = min(36, 300 / seats)
     places = (middle + rect(51, 2 * pi * seat / seats - pi / 2) for seat in range(seats))
     body = "".join(
-        svg.fitted(artist.disc(seat), Box(place.real, place.imag, side, side))
+        svg.fitted(theme.disc(seat), Box(place.real, place.imag, side, side))
         for seat, place in enumerate(places)
     )
     tail, tip = rect(22, -pi / 2 + way * 0.5), rect(22, -pi / 2 - way * 0.7)

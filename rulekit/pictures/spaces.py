@@ -11,7 +11,7 @@ from rulekit.model.rule_analysis import sure_destination
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.pictures import svg
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import STYLES, Artist, seat_colour
+from rulekit.pictures.symbols import STYLES, Theme, seat_colour
 
 SIZE = 84
 _SQUARE = Box(0, 0, SIZE, SIZE)
@@ -34,14 +34,14 @@ class Mark:
     target: int | None = None
 
 
-def marks_of(artist: Artist, space: Space) -> list[Mark]:
-    own, named = artist.parts.looks.get(f"space.{space.number}", Look()), artist.look(value_name(space.name))
+def marks_of(theme: Theme, space: Space) -> list[Mark]:
+    own, named = theme.parts.looks.get(f"space.{space.number}", Look()), theme.look(value_name(space.name))
     label, symbol = own.label or named.label or spaced(space.name), own.symbol or named.symbol
-    rule = artist.rules_of_spaces.get(space.number)
+    rule = theme.rules_of_spaces.get(space.number)
     label = label or (capitalised(spaced(rule.name)) if rule else "")
     marks = [
-        _mark(artist, space, column, svg.palette(index))
-        for index, column in enumerate(artist.parts.space_columns.values())
+        _mark(theme, space, column, svg.palette(index))
+        for index, column in enumerate(theme.parts.space_columns.values())
         if space.cells[column.name] != empty_value(column.type) and column.name not in LOOK_COLUMNS
     ]
     colour = own.colour or named.colour or (marks[0].colour if marks else _NAMED)
@@ -49,12 +49,12 @@ def marks_of(artist: Artist, space: Space) -> list[Mark]:
     return [Mark(label, label, colour, symbol, target=target), *marks] if label or symbol else marks
 
 
-def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Mark:
-    value, look = space.cells[column.name], artist.look(column.name, within=space.track)
-    text = value if column.type == TEXT else capitalised(artist.wording.cell(column, value, space.track))
+def _mark(theme: Theme, space: Space, column: Column, plain_colour: str) -> Mark:
+    value, look = space.cells[column.name], theme.look(column.name, within=space.track)
+    text = value if column.type == TEXT else capitalised(theme.wording.cell(column, value, space.track))
     symbol = "" if look.symbol in STYLES else look.symbol
     if column.type == SPACE:
-        back, there = value < space.number, artist.space_name(value)
+        back, there = value < space.number, theme.space_name(value)
         title = (look.negative_label if back else "") or look.label or spaced(column.name)
         text = capitalised(
             title.replace("{n}", there) if "{n}" in title else f"{leap_name(title)} to {there}"
@@ -66,9 +66,9 @@ def _mark(artist: Artist, space: Space, column: Column, plain_colour: str) -> Ma
         colour = svg.BEHIND if value < 0 else look.colour or plain_colour
         caption = text if "{n}" in look.label else capitalised(look.label or spaced(column.name))
         caption = text if value < 0 and look.negative_label else caption
-        return Mark(text, caption, colour, symbol, artist.numeral(column, value, SPACE), column, value < 0)
+        return Mark(text, caption, colour, symbol, theme.numeral(column, value, SPACE), column, value < 0)
     if column.type.is_kind:
-        own = artist.look_of_value(column.type, value)
+        own = theme.look_of_value(column.type, value)
         return Mark(
             text, text, own.colour or look.colour or plain_colour, own.symbol or symbol, column=column
         )
@@ -80,24 +80,24 @@ def leap_name(label: str) -> str:
     return re.sub(r"\bto\s*$", "", label, flags=re.IGNORECASE).strip() or "go"
 
 
-def described(artist: Artist, space: Space) -> str:
-    return ", ".join(mark.text for mark in marks_of(artist, space) if mark.text) or "Plain"
+def described(theme: Theme, space: Space) -> str:
+    return ", ".join(mark.text for mark in marks_of(theme, space) if mark.text) or "Plain"
 
 
-def space_ground(artist: Artist, space: Space, box: Box = _SQUARE, *, radius: float = 16) -> str:
+def space_ground(theme: Theme, space: Space, box: Box = _SQUARE, *, radius: float = 16) -> str:
     """Ground and face are apart so that an arrow can pass between them. Both are centred on 0, 0."""
-    marks, seat = marks_of(artist, space), artist.seat_of(space)
-    colour = artist.parts.look(f"space.{space.number}").colour or ("" if seat is None else seat_colour(seat))
+    marks, seat = marks_of(theme, space), theme.seat_of(space)
+    colour = theme.parts.look(f"space.{space.number}").colour or ("" if seat is None else seat_colour(seat))
     colour = colour or (marks[0].colour if marks else "")
     fill = svg.tint(colour, 0.24 if seat is None else 0.38) if colour else svg.WHITE
     edge = 2 if not colour else 3 if seat is None else 4
     return svg.panel(box, fill, radius=radius, stroke=colour or _PLAIN_EDGE, stroke_width=edge)
 
 
-def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
+def space_face(theme: Theme, space: Space, *, small: bool = False) -> str:
     """A `small` face leaves out the words that its symbols say."""
-    marks, number = marks_of(artist, space), artist.space_name(space.number)
-    if not marks and artist.spaces_hold_things:
+    marks, number = marks_of(theme, space), theme.space_name(space.number)
+    if not marks and theme.spaces_hold_things:
         return svg.words(number, Box(0, -28, 40, 16), 15, colour=svg.FAINT_INK)
     if not marks:
         return svg.words(number, Box(0, 0, 64, 40), 28, colour=svg.FAINT_INK, halo=svg.WHITE)
@@ -115,7 +115,7 @@ def space_face(artist: Artist, space: Space, *, small: bool = False) -> str:
     tall = svg.text_width(caption) * 11 > 76
     area = Box(0, 9, 76, 54) if not caption else Box(0, -5, 72, 36) if tall else Box(0, -1, 72, 44)
     for (mark, sign), box in zip(signs, area.columns(len(signs)), strict=True):
-        body += artist.symbol(sign, box, colour=mark.colour)
+        body += theme.symbol(sign, box, colour=mark.colour)
     return body + svg.words(caption, Box(0, 25, 70, 25) if tall else Box(0, 29, 70, 14), 12)
 
 
@@ -131,9 +131,9 @@ def _stacked(marks: list[Mark]) -> str:
     )
 
 
-def space_picture(artist: Artist, number: int, *, small: bool = False) -> Picture:
-    space = artist.parts.spaces[number]
-    body = space_ground(artist, space) + space_face(artist, space, small=small)
+def space_picture(theme: Theme, number: int, *, small: bool = False) -> Picture:
+    space = theme.parts.spaces[number]
+    body = space_ground(theme, space) + space_face(theme, space, small=small)
     middle = SIZE / 2 + 2
-    alt = f"Space {artist.space_name(number)}: {described(artist, space)}"
+    alt = f"Space {theme.space_name(number)}: {described(theme, space)}"
     return Picture(svg.placed(body, middle, middle), 2 * middle, 2 * middle, alt)

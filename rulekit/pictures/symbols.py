@@ -26,7 +26,9 @@ def seat_colour(seat: int | None) -> str:
     return svg.FAINT_INK if seat is None else _SEAT_COLOURS[seat % len(_SEAT_COLOURS)]
 
 
-class Artist:
+class Theme:
+    """How the things of one game look."""
+
     def __init__(self, game: Game) -> None:
         self.game = game
         self.parts = game.parts

@@ -7,13 +7,14 @@ from attrs import evolve, frozen
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick
 from rulekit.engine.story.wording import listed
-from rulekit.view.data import Option
-from rulekit.view.options import options_of
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
-from rulekit.play.numbers import MOST_LISTED, Numbers, numbers_of
+from rulekit.play.numbers import Numbers, numbers_of
+from rulekit.view.build import MOST_LISTED
+from rulekit.view.data import Option
+from rulekit.view.options import options_of
 
 
 @frozen
@@ -59,6 +60,10 @@ class Decision:
         return {
             key: label * (label != key or key not in named) for key, (label, _) in self.numbered().items()
         }
+
+
+def is_square(name: str) -> bool:
+    return name[0].isalpha() and name[-1].isdigit()
 
 
 def decision_for(machine: Machine, request: Pick) -> Decision:

@@ -11,9 +11,9 @@ from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER
+from rulekit.view.build import MOST_LISTED
 
 # Of more options than this, no menu shows all at once.
-MOST_LISTED = 100
 _WRITTEN = re.compile(r"[-+]?(?:[0-9]{1,19}|[0-9]{1,3}(?:[, ][0-9]{3}){1,6})")
 
 

@@ -13,7 +13,7 @@ from rulekit.model.types import PLAYER, empty_value
 from rulekit.pictures.cards import both_sides
 from rulekit.pictures.spaces import described, space_picture
 from rulekit.pictures.svg import Picture
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import card_sets, course_of, dice_needed, setting_rows, tokens_told, way_told
 
 NEW, CHANGED, DROPPED = "New", "Changed", "Dropped"
@@ -47,7 +47,7 @@ NO_CHANGES = Novelties((), {}, frozenset(), {}, {})
 
 def changes_of(game: Game, base: Game, holding: Collection[str]) -> Novelties:
     """`holding` names the laws that play bears out."""
-    artist, old = Artist(game), Artist(base)
+    theme, old = Theme(game), Theme(base)
     now, was = game.parts, base.parts
     before = {rule.name: (rule.sentence, logic_of(base, rule)) for rule in base.rules}
     rules = {}
@@ -62,20 +62,20 @@ def changes_of(game: Game, base: Game, holding: Collection[str]) -> Novelties:
         if name not in was.settings
         or (was.settings[name].value, was.settings[name].by_seat) != (found.value, found.by_seat)
     }
-    spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(artist, n) != _space(old, n))
+    spaces = frozenset(n for n in now.spaces if n not in was.spaces or _space(theme, n) != _space(old, n))
     faces, old_faces = (_cards_by_face(parts) for parts in (now, was))
     cards = {face: CHANGED if old_faces[face] else NEW for face in faces if faces[face] != old_faces[face]}
     dropped = (rule for rule in base.rules if rule.name in before)
     said = " ".join(rule.span.text.lower() for rule in game.rules if rule.name in rules)
     listing += [
-        *_of_the_table(game, base, artist),
+        *_of_the_table(game, base, theme),
         *(
             Novelty(settings[row.name], f"{row.meaning}: {row.value}.")
-            for row in setting_rows(artist)
+            for row in setting_rows(theme)
             if row.name in settings and f"{{{row.name}}}" not in said
         ),
-        *_of_the_board(artist, was, spaces),
-        *_of_the_cards(artist, old, faces, old_faces),
+        *_of_the_board(theme, was, spaces),
+        *_of_the_cards(theme, old, faces, old_faces),
         *(Novelty(DROPPED, rule.sentence) for rule in dropped),
         *_of_the_laws(game, base, holding),
     ]
@@ -86,9 +86,9 @@ def _cards_by_face(parts: Components) -> Counter[str]:
     return Counter(parts.cards[card].face for cards in card_sets(parts) for card in cards.cards)
 
 
-def _space(artist: Artist, number: int) -> object:
-    parts = artist.parts
-    space, rule = parts.spaces[number], artist.rules_of_spaces.get(number)
+def _space(theme: Theme, number: int) -> object:
+    parts = theme.parts
+    space, rule = parts.spaces[number], theme.rules_of_spaces.get(number)
     filled = {
         name: cell
         for name, cell in space.cells.items()
@@ -97,8 +97,8 @@ def _space(artist: Artist, number: int) -> object:
     return space.name or (rule and rule.name), filled
 
 
-def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
-    now, was, words = game.parts, base.parts, artist.wording
+def _of_the_table(game: Game, base: Game, theme: Theme) -> Iterator[Novelty]:
+    now, was, words = game.parts, base.parts, theme.wording
     if game.players != base.players:
         yield Novelty(CHANGED, f"The game is for {player_range(game.players)}.")
     for name, tokens in now.tokens.items():
@@ -106,12 +106,12 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
             was.tokens[name].count_for(n) != tokens.count_for(n) for n in game.players
         ):
             text = f"Play with {tokens_told(words, tokens)}."
-            yield Novelty(CHANGED if name in was.tokens else NEW, text, artist.token(name))
-    old_dice = list(dice_needed(Artist(base)))
-    for name, text in dice_needed(artist):
+            yield Novelty(CHANGED if name in was.tokens else NEW, text, theme.token(name))
+    old_dice = list(dice_needed(Theme(base)))
+    for name, text in dice_needed(theme):
         faces = now.dice[name].faces
         if (name, text) not in old_dice or was.dice[name].faces != faces:
-            picture = artist.die_face(name, faces[-1])
+            picture = theme.die_face(name, faces[-1])
             yield Novelty(CHANGED if name in was.dice else NEW, f"Play with {text}.", picture)
     secrets = {(variable.holder, variable.name): variable.secret for variable in was.variables}
     for variable in now.variables:
@@ -126,7 +126,7 @@ def _of_the_table(game: Game, base: Game, artist: Artist) -> Iterator[Novelty]:
     if each and each != each_before:
         yield Novelty(CHANGED, f"Each player has {counted(each, words.label('pawn'))}.")
     gone = [
-        Artist(base).wording.label(name).rpartition("/")[2]
+        Theme(base).wording.label(name).rpartition("/")[2]
         for old_things, things in (
             (was.tokens, now.tokens),
             (was.dice, now.dice),
@@ -145,35 +145,33 @@ def _shape(track: Track) -> object:
     return track.spaces, track.leaves, track.joins, track.loops, track.row_length
 
 
-def _of_the_board(artist: Artist, was: Components, changed: frozenset[int]) -> Iterator[Novelty]:
-    parts, words = artist.parts, artist.wording
+def _of_the_board(theme: Theme, was: Components, changed: frozenset[int]) -> Iterator[Novelty]:
+    parts, words = theme.parts, theme.wording
     for name, track in parts.tracks.items():
         old = was.tracks.get(name)
         if not old or _shape(old) != _shape(track):
             yield Novelty(CHANGED if old else NEW, course_of(words, track))
     for name, route in parts.routes.items():
         before = was.routes.get(name)
-        for seat, way in enumerate(route.ways[: artist.most_players]):
+        for seat, way in enumerate(route.ways[: theme.most_players]):
             if not before or (before.ways[seat : seat + 1], before.loops) != ((way,), route.loops):
                 whose = words.belonging(PLAYER, seat, words.label(name))
                 yield Novelty(
-                    CHANGED if before else NEW, f"{whose}, in order: {way_told(artist, route, seat)}."
+                    CHANGED if before else NEW, f"{whose}, in order: {way_told(theme, route, seat)}."
                 )
     if len(changed) > _MOST_PICTURED:
         yield Novelty(CHANGED, f"{len(changed)} spaces are different. Each has a star on the board.")
         return
     for number in sorted(changed):
-        text = f"Space {artist.space_name(number)}: {described(artist, parts.spaces[number])}."
-        yield Novelty(CHANGED if number in was.spaces else NEW, text, space_picture(artist, number))
+        text = f"Space {theme.space_name(number)}: {described(theme, parts.spaces[number])}."
+        yield Novelty(CHANGED if number in was.spaces else NEW, text, space_picture(theme, number))
 
 
-def _of_the_cards(
-    artist: Artist, old: Artist, faces: Counter[str], before: Counter[str]
-) -> Iterator[Novelty]:
-    kept = {card.set_name for card in artist.parts.cards}
+def _of_the_cards(theme: Theme, old: Theme, faces: Counter[str], before: Counter[str]) -> Iterator[Novelty]:
+    kept = {card.set_name for card in theme.parts.cards}
     added = faces - before
     removed = before - faces - Counter(card.face for card in old.parts.cards if card.set_name not in kept)
-    for mark, verb, counts, owner in ((NEW, "Add", added, artist), (CHANGED, "Take out", removed, old)):
+    for mark, verb, counts, owner in ((NEW, "Add", added, theme), (CHANGED, "Take out", removed, old)):
         first_of = {card.face: index for index, card in enumerate(owner.parts.cards)}
         if len(counts) > _MOST_PICTURED:
             yield Novelty(

@@ -19,7 +19,7 @@ from rulekit.pictures.routes import spaces_of
 from rulekit.pictures.score_sheets import ScoreSheet, blank_sheets, score_sheets
 from rulekit.pictures.signs import behind_a_screen, turn_order_picture
 from rulekit.pictures.svg import Picture
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook import contents, sheets
 from rulekit.rulebook.changes import NO_CHANGES, Novelties, changes_of
 from rulekit.rulebook.doubts import Doubts, doubts_of
@@ -77,18 +77,18 @@ def write_chapter(
 
     `ancestors` has the game of each rule file that this one builds on.
     """
-    artist, album = Artist(game), Album()
+    theme, album = Theme(game), Album()
     runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
-    examples, doubts = worked_examples(game, artist, runs), doubts_of(game, runs, ancestors)
+    examples, doubts = worked_examples(game, theme, runs), doubts_of(game, runs, ancestors)
     promises, sections = promises_of(game, plays, runs), sections_of(game)
     holding = [law.name for law in promises if law.status in (ALWAYS, SOMETIMES)]
     changes = changes_of(game, base, holding) if base else NO_CHANGES
     game = evolve(game, title=" ".join(game.title.split()) or name)
-    boards = [_board(_with_marks(game, doubts), artist, board, changes) for board in boards_of(game.parts)]
-    items = list(contents.box_items(artist))
-    two_sided, one_sided = (list(sheets.card_sheets(artist, two_sided=both)) for both in (True, False))
-    pieces = list(sheets.piece_sheets(artist))
-    forms = [_form(artist, sheet) for sheet in score_sheets(game.parts)]
+    boards = [_board(_with_marks(game, doubts), theme, board, changes) for board in boards_of(game.parts)]
+    items = list(contents.box_items(theme))
+    two_sided, one_sided = (list(sheets.card_sheets(theme, two_sided=both)) for both in (True, False))
+    pieces = list(sheets.piece_sheets(theme))
+    forms = [_form(theme, sheet) for sheet in score_sheets(game.parts)]
     printable = bool(boards or two_sided or one_sided or any(form.blanks for form in forms))
     fill = partial(
         render,
@@ -98,7 +98,7 @@ def write_chapter(
         forms=forms,
         doubt=doubts.about,
         image=album.add,
-        words=artist.wording,
+        words=theme.wording,
     )
     reverses = any(
         isinstance(found, logic.ReverseOrder) for rule in game.rules for found in rule.statements()
@@ -109,11 +109,11 @@ def write_chapter(
         base_page=base_page,
         changes=changes,
         players=player_range(game.players),
-        turn_order=turn_order_picture(artist, game.players[-1]) if reverses else None,
+        turn_order=turn_order_picture(theme, game.players[-1]) if reverses else None,
         items=items,
-        galleries=list(contents.galleries(artist)),
-        decks=_decks(artist, changes),
-        settings=contents.setting_rows(artist),
+        galleries=list(contents.galleries(theme)),
+        decks=_decks(theme, changes),
+        settings=contents.setting_rows(theme),
         sections=sections,
         essentials=essentials_of(game, sections),
         examples=examples.of_rule,
@@ -127,7 +127,7 @@ def write_chapter(
     )
     files = {}
     if printable:
-        dice = [text for _, text in contents.dice_needed(artist)]
+        dice = [text for _, text in contents.dice_needed(theme)]
         files[f"print/{name}.html"] = fill(
             "sheets.html.jinja",
             two_sided=two_sided,
@@ -162,14 +162,14 @@ def _with_marks(game: Game, doubts: Doubts) -> Game:
     return evolve(game, rules=tuple(rules))
 
 
-def _board(game: Game, artist: Artist, board: Sequence[Track], changes: Novelties) -> Board:
+def _board(game: Game, theme: Theme, board: Sequence[Track], changes: Novelties) -> Board:
     spaces = set(spaces_of(game.parts, board))
-    draw = partial(board_picture, artist, board, changed=changes.spaces)
+    draw = partial(board_picture, theme, board, changed=changes.spaces)
     return Board(
         draw() if len(spaces) <= MOST_SPACES_DRAWN else None,
         draw(widest=_NARROW_COLUMNS) if len(spaces) <= _MOST_SPACES_NARROW else None,
-        tuple(contents.course_of(artist.wording, track) for track in board),
-        tuple(legend_of(game, artist, board)),
+        tuple(contents.course_of(theme.wording, track) for track in board),
+        tuple(legend_of(game, theme, board)),
         bool(spaces & changes.spaces),
     )
 
@@ -184,8 +184,8 @@ class SheetToFill:
     blanks: tuple[Picture, ...]
 
 
-def _form(artist: Artist, sheet: ScoreSheet) -> SheetToFill:
-    blanks, first, words = blank_sheets(artist, sheet, artist.most_players), sheet.first, artist.wording
+def _form(theme: Theme, sheet: ScoreSheet) -> SheetToFill:
+    blanks, first, words = blank_sheets(theme, sheet, theme.most_players), sheet.first, theme.wording
     assert first.each
     holder, key = words.label(first.holder.name), words.label(first.each.name)
     if sheet.grid:
@@ -194,12 +194,12 @@ def _form(artist: Artist, sheet: ScoreSheet) -> SheetToFill:
         about = (
             f"There is a row for each {key}, and a {'sheet' if first.secret else 'column'} for each {holder}."
         )
-    if not sheet.grid and (ticks := sheet.labels(artist, ticked=True)):
+    if not sheet.grid and (ticks := sheet.labels(theme, ticked=True)):
         about += f" A tick means {ticks}."
     about += " Keep yours secret." * first.secret + " It is too large to draw." * (not blanks)
     sample = blanks[0] if blanks else None
     shown = behind_a_screen(sample, 0) if sample and first.secret else sample
-    return SheetToFill(sheet.title(artist), about, shown, tuple(blanks))
+    return SheetToFill(sheet.title(theme), about, shown, tuple(blanks))
 
 
 @frozen
@@ -211,14 +211,14 @@ class Deck:
     left_out: int
 
 
-def _decks(artist: Artist, changes: Novelties) -> list[Deck]:
+def _decks(theme: Theme, changes: Novelties) -> list[Deck]:
     decks = []
-    for cards in contents.card_sets(artist.parts):
-        faces = list(contents.faces_of(artist, cards).items())
+    for cards in contents.card_sets(theme.parts):
+        faces = list(contents.faces_of(theme, cards).items())
         shown = (
-            (both_sides(artist, card), copies, changes.cards.get(artist.parts.cards[card].face, ""))
+            (both_sides(theme, card), copies, changes.cards.get(theme.parts.cards[card].face, ""))
             for card, copies in faces[:MOST_CARDS_SHOWN]
         )
-        title = "The " + contents.cards_counted(artist.wording, cards)
+        title = "The " + contents.cards_counted(theme.wording, cards)
         decks.append(Deck(title, tuple(shown), max(0, len(faces) - MOST_CARDS_SHOWN)))
     return decks

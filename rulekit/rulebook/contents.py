@@ -19,7 +19,7 @@ from rulekit.pictures.scenes import whole_boards
 from rulekit.pictures.signs import behind_a_screen
 from rulekit.pictures.spaces import LOOK_COLUMNS, space_picture
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import SILHOUETTE, STYLES, Artist
+from rulekit.pictures.symbols import SILHOUETTE, STYLES, Theme
 
 _MOST_IN_A_ROW = 8
 _DIE_BY_ITS_SIDES = re.compile(r"d\d+|die")
@@ -52,16 +52,16 @@ def course_of(words: Wording, track: Track) -> str:
     return text + (f" and coming out at {words.space(track.joins)}." if track.joins is not None else ".")
 
 
-def way_told(artist: Artist, route: Route, seat: int) -> str:
+def way_told(theme: Theme, route: Route, seat: int) -> str:
     """As in `yard, 11 to 40, 1 to 10`."""
     runs: list[list[int]] = []
     for number in route.ways[seat]:
         run = runs[-1] if runs else []
-        if run and abs(number - run[-1]) == 1 and _side_by_side(artist.parts, number, run[-1]):
+        if run and abs(number - run[-1]) == 1 and _side_by_side(theme.parts, number, run[-1]):
             run.append(number)
         else:
             runs.append([number])
-    names = ([artist.parts.look(f"space.{n}").label or artist.space_name(n) for n in run] for run in runs)
+    names = ([theme.parts.look(f"space.{n}").label or theme.space_name(n) for n in run] for run in runs)
     text = ", ".join(f"{run[0]} to {run[-1]}" if run[2:] else ", ".join(run) for run in names)
     return text + (", and round again" if route.loops else "")
 
@@ -81,43 +81,43 @@ def cards_counted(words: Wording, cards: CardSet) -> str:
     return counted(count, f"{label} card" if len(card_sets(words.parts)) > 1 else "card")
 
 
-def faces_of(artist: Artist, cards: CardSet) -> dict[int, int]:
+def faces_of(theme: Theme, cards: CardSet) -> dict[int, int]:
     """The first card that looks each way, and how many there are of it."""
     first: dict[tuple[object, ...], int] = {}
-    return Counter(first.setdefault(tuple(artist.parts.cards[n].cells.values()), n) for n in cards.cards)
+    return Counter(first.setdefault(tuple(theme.parts.cards[n].cells.values()), n) for n in cards.cards)
 
 
-def box_items(artist: Artist) -> Iterator[Item]:
-    parts, words = artist.parts, artist.wording
+def box_items(theme: Theme) -> Iterator[Item]:
+    parts, words = theme.parts, theme.wording
     whole = {board[0].name for board, _ in whole_boards(parts)}
     for board in boards_of(parts):
         spaces = spaces_of(parts, board)
         main = board[0].spaces or spaces
-        ends = tuple(space_picture(artist, number) for number in dict.fromkeys([main[0], main[-1]]))
-        pictures = (board_picture(artist, board),) if board[0].name in whole else ends
+        ends = tuple(space_picture(theme, number) for number in dict.fromkeys([main[0], main[-1]]))
+        pictures = (board_picture(theme, board),) if board[0].name in whole else ends
         yield Item(f"A board of {counted(len(spaces), 'space')}", pictures)
     for name, count in Counter(pawn.name for pawn in parts.pawns).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
         each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""
-        yield Item(counted(count, words.label(name)) + each, tuple(map(artist.pawn, pawns[:_MOST_IN_A_ROW])))
-    for variable, pieces in markers(artist):
+        yield Item(counted(count, words.label(name)) + each, tuple(map(theme.pawn, pawns[:_MOST_IN_A_ROW])))
+    for variable, pieces in markers(theme):
         text = f"Markers for the {words.label(variable.name)} of a space"
         yield Item(
             "Discs in each player's colour" if variable.type == PLAYER else text,
             tuple(pieces[:_MOST_IN_A_ROW]),
         )
     for cards in card_sets(parts):
-        sides = [card_picture(artist, card, side) for card in cards.cards[:1] for side in ("back", "front")]
+        sides = [card_picture(theme, card, side) for card in cards.cards[:1] for side in ("back", "front")]
         yield Item(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
     for name, tokens in parts.tokens.items():
-        yield Item(tokens_told(words, tokens), (artist.token(name),))
-    for name, text in dice_needed(artist):
-        faces = tuple(artist.die_face(name, face) for face in parts.dice[name].faces[:_MOST_IN_A_ROW])
+        yield Item(tokens_told(words, tokens), (theme.token(name),))
+    for name, text in dice_needed(theme):
+        faces = tuple(theme.die_face(name, face) for face in parts.dice[name].faces[:_MOST_IN_A_ROW])
         yield Item(capitalised(text), faces)
     if parts.faces and not card_sets(parts) and any(pile.sight == "owner" for pile in parts.piles):
         yield Item(
             "A cup for each player, to hide their dice",
-            (plain_back(artist, next(iter(parts.card_sets.values()))),),
+            (plain_back(theme, next(iter(parts.card_sets.values()))),),
         )
     if hidden := listed([words.label(variable.name) for variable in parts.variables if variable.secret]):
         screen = behind_a_screen(Picture(svg.words("?", Box(28, 28, 50, 50), 44), 56, 56, hidden), None)
@@ -129,14 +129,14 @@ def card_sets(parts: Components) -> list[CardSet]:
     return [cards for cards in parts.card_sets.values() if not cards.faces]
 
 
-def markers(artist: Artist) -> Iterator[tuple[Variable, list[Picture]]]:
+def markers(theme: Theme) -> Iterator[tuple[Variable, list[Picture]]]:
     """The state of spaces that takes pieces to show, with one piece of each sort."""
-    held = {v.type: v for v in reversed(artist.parts.variables) if v.holder == SPACE and not v.each}
+    held = {v.type: v for v in reversed(theme.parts.variables) if v.holder == SPACE and not v.each}
     for of, variable in reversed(held.items()):
         if of == PLAYER:
-            yield variable, [artist.disc(seat) for seat in range(artist.most_players)]
+            yield variable, [theme.disc(seat) for seat in range(theme.most_players)]
         elif of.is_kind:
-            yield variable, [artist.value(of, n) for n in range(len(artist.parts.kinds[of.name].values))]
+            yield variable, [theme.value(of, n) for n in range(len(theme.parts.kinds[of.name].values))]
 
 
 def tokens_told(words: Wording, tokens: Tokens) -> str:
@@ -148,72 +148,70 @@ def tokens_told(words: Wording, tokens: Tokens) -> str:
     return words.tokens(tokens.name, tokens.count) + (f" (only {listed(fewer)})" if fewer else "")
 
 
-def dice_needed(artist: Artist) -> Iterator[tuple[str, str]]:
+def dice_needed(theme: Theme) -> Iterator[tuple[str, str]]:
     """Each die's name, and its count in words. The die of a set is listed again if it is rolled alone."""
-    game, parts, in_sets = artist.game, artist.parts, set()
+    game, parts, in_sets = theme.game, theme.parts, set()
     for cards in parts.card_sets.values():
         if cards.faces:
             in_sets.add(name := parts.faces[cards.faces[0]].die)
-            yield name, dice_told(artist, cards)
+            yield name, dice_told(theme, cards)
     rolled = {
         found.die for rule in game.rules for found in rule.statements() if isinstance(found, logic.Roll)
     }
-    yield from (
-        (name, die_told(artist, name)) for name in parts.dice if name in rolled or name not in in_sets
-    )
+    yield from ((name, die_told(theme, name)) for name in parts.dice if name in rolled or name not in in_sets)
 
 
-def dice_told(artist: Artist, dice: CardSet) -> str:
-    label = artist.parts.look(dice.name).label
+def dice_told(theme: Theme, dice: CardSet) -> str:
+    label = theme.parts.look(dice.name).label
     count = f"{len(dice.cards):,} {label}" if label else counted(len(dice.cards), "die", "dice")
-    return f"{count} ({_faces_told(artist, artist.parts.faces[dice.faces[0]].die)})"
+    return f"{count} ({_faces_told(theme, theme.parts.faces[dice.faces[0]].die)})"
 
 
-def die_told(artist: Artist, name: str) -> str:
-    label = artist.wording.label(name)
-    return f"{'a die' if _DIE_BY_ITS_SIDES.fullmatch(label) else label} ({_faces_told(artist, name)})"
+def die_told(theme: Theme, name: str) -> str:
+    label = theme.wording.label(name)
+    return f"{'a die' if _DIE_BY_ITS_SIDES.fullmatch(label) else label} ({_faces_told(theme, name)})"
 
 
-def _faces_told(artist: Artist, name: str) -> str:
-    die = artist.parts.dice[name]
+def _faces_told(theme: Theme, name: str) -> str:
+    die = theme.parts.dice[name]
     in_a_run = not die.type.is_kind and die.faces == tuple(range(die.faces[0], die.faces[0] + len(die.faces)))
     if in_a_run and len(die.faces) > 2:
         return f"{die.faces[0]} to {die.faces[-1]}"
-    return artist.wording.value(list_of(die.type), die.faces)
+    return theme.wording.value(list_of(die.type), die.faces)
 
 
-def galleries(artist: Artist) -> Iterator[Gallery]:
-    parts, words = artist.parts, artist.wording
+def galleries(theme: Theme) -> Iterator[Gallery]:
+    parts, words = theme.parts, theme.wording
     in_shadow = {
         column.type.item or column.type
         for cards in parts.card_sets.values()
         for column in cards.columns.values()
-        if artist.look(column.name, within=cards.name).symbol in STYLES
+        if theme.look(column.name, within=cards.name).symbol in STYLES
     }
     for name, kind in parts.kinds.items():
         if kind.is_built_in:
             continue
         of, items = kind_type(name), []
         columns = [column for column in kind.columns.values() if column.name not in LOOK_COLUMNS]
-        drawn = any(artist.is_drawing(artist.look_of_value(of, n).symbol) for n in range(len(kind.values)))
+        drawn = any(theme.is_drawing(theme.look_of_value(of, n).symbol) for n in range(len(kind.values)))
         for value, row in enumerate(kind.rows if drawn or (columns and kind.values[0] != "face 1") else ()):
             cells = (row[c.name] if c.type == TEXT else words.cell(c, row[c.name], name) for c in columns)
             text = ", ".join(filter(None, [capitalised(words.value(of, value)), *cells]))
             styles = ("", SILHOUETTE)[: drawn * (1 + (of in in_shadow))]
-            pictures = tuple(artist.value(of, value, style=style) for style in styles)
-            items.append(Item(text, (artist.die_face(name, value),) if name in parts.dice else pictures))
+            pictures = tuple(theme.value(of, value, style=style) for style in styles)
+            items.append(Item(text, (theme.die_face(name, value),) if name in parts.dice else pictures))
         if items:
             yield Gallery(f"Each {'face of the ' * (name in parts.dice)}{words.label(name)}", tuple(items))
 
 
-def setting_rows(artist: Artist) -> list[SettingRow]:
+def setting_rows(theme: Theme) -> list[SettingRow]:
     return [
         SettingRow(
             name,
             setting.sentence.rstrip(".") or capitalised(spaced(name)),
-            _setting_told(artist.wording, setting),
+            _setting_told(theme.wording, setting),
         )
-        for name, setting in artist.parts.settings.items()
+        for name, setting in theme.parts.settings.items()
     ]
 
 

@@ -11,7 +11,7 @@ from rulekit.model.game import Game, Rule
 from rulekit.pictures.cards import card_picture
 from rulekit.pictures.scenes import Focus, scene_picture
 from rulekit.pictures.svg import Picture
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.focus import ExampleViews
 from rulekit.view.data import PileView, View
 
@@ -58,13 +58,13 @@ class Examples:
         )
 
 
-def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> Examples:
+def worked_examples(game: Game, theme: Theme, runs: Sequence[ExampleRun]) -> Examples:
     """An example goes under its first rule, and under any other that would else have none."""
     examples, rules, others = Examples(), {rule.name for rule in game.rules}, []
     for run in runs:
         example = run.example
         if run.passed:
-            worked = _worked(game, artist, run)
+            worked = _worked(game, theme, run)
             first, *rest = [name for name in example.subjects if name in rules] or [""]
             examples.of_rule.setdefault(first, []).append(worked)
             others += [(name, worked) for name in rest]
@@ -78,15 +78,15 @@ def worked_examples(game: Game, artist: Artist, runs: Sequence[ExampleRun]) -> E
     return examples
 
 
-def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
+def _worked(game: Game, theme: Theme, run: ExampleRun) -> Worked:
     views, example = ExampleViews(game, run), run.example
-    telling = tell(artist.wording, run.steps, example.subjects, views.after.players)
+    telling = tell(theme.wording, run.steps, example.subjects, views.after.players)
     focus = views.focus
     # A letter means nothing without its card, so these stand in the first picture.
     lettered = [(card, telling.cards[card], letter) for card, letter in telling.letters.items()]
     first, last = evolve(focus, cards=lettered, seen=() if example.has_when else focus.seen), focus
-    before = _illustration(artist, run, views, first, views.before) if example.has_when else None
-    after = _illustration(artist, run, views, last if before else first, views.after)
+    before = _illustration(theme, run, views, first, views.before) if example.has_when else None
+    after = _illustration(theme, run, views, last if before else first, views.after)
     in_view = {*_faces_in(game, views.before, focus), *_faces_in(game, views.after, focus)}
     fronts = (
         card
@@ -94,20 +94,20 @@ def _worked(game: Game, artist: Artist, run: ExampleRun) -> Worked:
         if sides & FRONT and game.parts.cards[card].face not in in_view
     )
     unseen = [card for card in fronts if card not in {*telling.letters, *dict(focus.seen)}]
-    cards = tuple(card_picture(artist, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
+    cards = tuple(card_picture(theme, card, "front") for card in unseen if len(unseen) <= _MOST_CARDS)
     acting = frozenset(step.rule for step in run.steps if step.kind not in ("turn", "rule") or step.speaks)
     return Worked(example.title, before, telling.lines, cards, after, acting)
 
 
 def _illustration(
-    artist: Artist, run: ExampleRun, views: ExampleViews, focus: Focus, view: View
+    theme: Theme, run: ExampleRun, views: ExampleViews, focus: Focus, view: View
 ) -> Illustration:
     words = views.told(view)
     named = (
-        f"Card {letter}: {artist.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
+        f"Card {letter}: {theme.wording.card(card, sides)[1:-1]}." for card, sides, letter in focus.cards
     )
     alt = " ".join([words or run.example.title, *named])
-    return Illustration(words, scene_picture(artist, focus, view, alt))
+    return Illustration(words, scene_picture(theme, focus, view, alt))
 
 
 def _faces_in(game: Game, view: View, focus: Focus) -> list[str]:

@@ -14,7 +14,7 @@ from rulekit.pictures.board import path_colour, road_picture
 from rulekit.pictures.routes import spaces_of
 from rulekit.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.pictures.svg import Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.rulebook.contents import way_told
 
 _MOST_RULES = 4
@@ -28,22 +28,22 @@ class Entry:
     meaning: str
 
 
-def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[Entry]:
+def legend_of(game: Game, theme: Theme, board: Sequence[Track]) -> Iterator[Entry]:
     sorts: dict[tuple[object, ...], dict[int, Mark]] = {}
     alone = set()
     onto = {path.name: rules_leading_onto(game, path) for path in board[1:]}
     told_with_a_path = {rule for rules in onto.values() for rule in rules}
     sought = {rule: spaces_sought(game, rule) for rule in game.rules}
     for number in spaces_of(game.parts, board):
-        marks = marks_of(artist, game.parts.spaces[number])
+        marks = marks_of(theme, game.parts.spaces[number])
         alone |= {number} if len(marks) == 1 else set()
         for mark in marks:
-            sorts.setdefault(_sort(artist, board[0], mark), {})[number] = mark
+            sorts.setdefault(_sort(theme, board[0], mark), {})[number] = mark
     for spaces in sorted(sorts.values(), key=lambda spaces: next(iter(spaces.values())).column is not None):
         sample = min(spaces, key=lambda number: number not in alone)
         mark = spaces[sample]
         if column := mark.column:
-            title = _title(artist, board[0], column, spaces)
+            title = _title(theme, board[0], column, spaces)
             rules = _rules_of_cell(game, column, game.parts.spaces[sample].cells[column.name])
         else:
             title = mark.text or spaced(game.parts.spaces[sample].name)
@@ -52,42 +52,40 @@ def legend_of(game: Game, artist: Artist, board: Sequence[Track]) -> Iterator[En
             rules = [rule for rule in moving if rule not in told_with_a_path] or moving or rules[:1]
         # A seat's own space says what it is, and its way has an entry.
         if mark.column or rules or (sample in alone and game.parts.spaces[sample].owner is None):
-            yield Entry(
-                capitalised(title), _where(artist, spaces), space_picture(artist, sample), _told(rules)
-            )
+            yield Entry(capitalised(title), _where(theme, spaces), space_picture(theme, sample), _told(rules))
     for path in board[1:]:
-        yield _path_entry(artist, path, onto[path.name])
+        yield _path_entry(theme, path, onto[path.name])
     here = set(spaces_of(game.parts, board))
     for route in game.parts.routes.values():
-        for seat, way in enumerate(route.ways[: artist.most_players]):
+        for seat, way in enumerate(route.ways[: theme.most_players]):
             if here.intersection(way):
-                title = artist.wording.belonging(PLAYER, seat, artist.wording.label(route.name))
+                title = theme.wording.belonging(PLAYER, seat, theme.wording.label(route.name))
                 picture = road_picture(seat_colour(seat), title)
                 yield Entry(
-                    title, counted(len(way), "space"), picture, f"In order: {way_told(artist, route, seat)}."
+                    title, counted(len(way), "space"), picture, f"In order: {way_told(theme, route, seat)}."
                 )
 
 
-def _sort(artist: Artist, track: Track, mark: Mark) -> tuple[object, ...]:
+def _sort(theme: Theme, track: Track, mark: Mark) -> tuple[object, ...]:
     """A column of numbers or of arrows is one sort, or two if going back has a label of its own."""
     if mark.column and mark.column.type in (NUMBER, SPACE):
-        look = artist.look(mark.column.name, within=track.name)
+        look = theme.look(mark.column.name, within=track.name)
         return mark.column.name, mark.backwards and bool(look.negative_label)
     return mark.column and mark.column.name, mark.text
 
 
-def _title(artist: Artist, track: Track, column: Column, spaces: dict[int, Mark]) -> str:
+def _title(theme: Theme, track: Track, column: Column, spaces: dict[int, Mark]) -> str:
     mark = next(iter(spaces.values()))
     if len({found.text for found in spaces.values()}) == 1:
         return mark.text
-    look = artist.look(column.name, within=track.name)
+    look = theme.look(column.name, within=track.name)
     own_label = (look.negative_label if mark.backwards else "") or look.label
     label = own_label or spaced(column.name)
     if column.type == SPACE:
         if "{n}" in label:
             return capitalised(label.replace("{n}", "another space"))
         return capitalised(label if leap_name(label) == own_label else f"{leap_name(label)} to another space")
-    values = sorted({artist.parts.spaces[number].cells[column.name] for number in spaces}, key=abs)
+    values = sorted({theme.parts.spaces[number].cells[column.name] for number in spaces}, key=abs)
     if mark.backwards and look.negative_label:
         numerals = [str(abs(value)) for value in values]
     elif min(values) < 0:
@@ -99,22 +97,22 @@ def _title(artist: Artist, track: Track, column: Column, spaces: dict[int, Mark]
     return capitalised(label.replace("{n}", numbers) if "{n}" in label else f"{label} {numbers}")
 
 
-def _where(artist: Artist, spaces: dict[int, Mark]) -> str:
-    name = artist.space_name
+def _where(theme: Theme, spaces: dict[int, Mark]) -> str:
+    name = theme.space_name
     leaps = [f"{name(n)}\u00a0to\u00a0{name(m.target)}" for n, m in spaces.items() if m.target is not None]
     if len(spaces) > 1 and leaps:
         return f"From {listed(leaps)}"
     return f"Space{'s' * (len(spaces) > 1)} {listed([name(number) for number in spaces])}"
 
 
-def _path_entry(artist: Artist, path: Track, rules: Sequence[Rule]) -> Entry:
+def _path_entry(theme: Theme, path: Track, rules: Sequence[Rule]) -> Entry:
     assert path.leaves is not None
-    words, first, last = artist.wording, path.spaces[0], path.spaces[-1]
+    words, first, last = theme.wording, path.spaces[0], path.spaces[-1]
     end = "is a dead end" if path.joins is None else f"comes out at {words.space(path.joins)}"
     return Entry(
         capitalised(words.label(path.name)),
         f"Spaces {first} to {last}" if last > first else f"Space {first}",
-        road_picture(path_colour(artist, path), capitalised(words.label(path.name))),
+        road_picture(path_colour(theme, path), capitalised(words.label(path.name))),
         f"It leaves from {words.space(path.leaves)} and {end}. {_told(rules)}".strip(),
     )
 

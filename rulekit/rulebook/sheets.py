@@ -9,7 +9,7 @@ from rulekit.model.types import SPACE
 from rulekit.pictures.cards import card_picture, has_back
 from rulekit.pictures.spaces import SIZE
 from rulekit.pictures.svg import Picture
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import card_sets, markers
 
 MOST_CARDS_PRINTED = 1_000
@@ -32,30 +32,30 @@ class Sheet:
     pawns: int = 0
 
 
-def card_sheets(artist: Artist, *, two_sided: bool) -> Iterator[Sheet]:
+def card_sheets(theme: Theme, *, two_sided: bool) -> Iterator[Sheet]:
     """A sheet of backs follows its fronts, mirrored, so that printing on both sides pairs them."""
-    chosen = [cards for cards in card_sets(artist.parts) if has_back(cards) == two_sided]
+    chosen = [cards for cards in card_sets(theme.parts) if has_back(cards) == two_sided]
     cards = [card for found in chosen for card in found.cards][:MOST_CARDS_PRINTED]
     for start in range(0, len(cards), _ACROSS * _DOWN):
         batch = cards[start : start + _ACROSS * _DOWN]
         title = f"Cards {start + 1} to {start + len(batch)}"
         yield Sheet(
-            f"{title}, fronts" if two_sided else title, [card_picture(artist, n, "front") for n in batch]
+            f"{title}, fronts" if two_sided else title, [card_picture(theme, n, "front") for n in batch]
         )
         if two_sided:
-            backs = [*(card_picture(artist, n, "back") for n in batch), *[None] * (-len(batch) % _ACROSS)]
+            backs = [*(card_picture(theme, n, "back") for n in batch), *[None] * (-len(batch) % _ACROSS)]
             rows = (backs[first : first + _ACROSS] for first in range(0, len(backs), _ACROSS))
             yield Sheet(f"{title}, backs", [back for row in rows for back in reversed(row)])
 
 
-def piece_sheets(artist: Artist) -> Iterator[Sheet]:
-    pieces = [artist.pawn(index) for index in range(len(artist.parts.pawns))]
-    for _, sorts in markers(artist):
-        copies = min(len(artist.parts.spaces), max(1, MOST_MARKERS_PRINTED // len(sorts)))
+def piece_sheets(theme: Theme) -> Iterator[Sheet]:
+    pieces = [theme.pawn(index) for index in range(len(theme.parts.pawns))]
+    for _, sorts in markers(theme):
+        copies = min(len(theme.parts.spaces), max(1, MOST_MARKERS_PRINTED // len(sorts)))
         pieces += [piece for piece in sorts[:MOST_MARKERS_PRINTED] for _ in range(copies)]
     on_spaces = len(pieces)
-    for name, tokens in artist.parts.tokens.items():
-        pieces += [artist.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)
+    for name, tokens in theme.parts.tokens.items():
+        pieces += [theme.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)
     for start in range(0, len(pieces), _PIECES_A_SHEET):
         yield Sheet("Pieces", pieces[start : start + _PIECES_A_SHEET], max(0, on_spaces - start))
 

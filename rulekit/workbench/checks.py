@@ -20,8 +20,8 @@ from rulekit.engine.story.layout import condensed
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Example, Game
 from rulekit.pictures.scenes import scene_picture
-from rulekit.pictures.symbols import Artist, seat_colour
-from rulekit.rulebook.positions import focus_of, position_told
+from rulekit.pictures.symbols import Theme, seat_colour
+from rulekit.rulebook.focus import ExampleViews
 from rulekit.stats.comparison import compare
 from rulekit.stats.exports import json_of
 from rulekit.stats.simulation import player_count, simulate
@@ -130,16 +130,15 @@ def _before_and_after(query: Query) -> Json:
 def _outcome(game: Game, example: Example) -> Json:
     """How an example goes and how it ends, as the rulebook would tell it."""
     program = prepare(evolve(game, examples=(example,)), trace=True, examples=True)
-    run, artist = run_example(program, 0), Artist(game)
-    players = run.after.players
-    focus = focus_of(game, run, players)
-    words = position_told(artist.wording, run, focus, run.after, players)
+    run, theme = run_example(program, 0), Theme(game)
+    views = ExampleViews(game, run)
+    words = views.told(views.after)
+    picture = scene_picture(theme, views.focus, views.after, words)
     steps = (step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks)
-    has_picture = focus.is_drawn or focus.tokens
     return {
         "steps": [{"text": step.text, "rule": step.rule} for step in islice(steps, _MOST_LINES)],
         "words": words,
-        "picture": picture_json(scene_picture(artist, focus, run.after, words)) if has_picture else None,
+        "picture": picture and picture_json(picture),
     }
 
 

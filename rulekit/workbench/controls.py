@@ -13,7 +13,7 @@ from rulekit.model.components import Cells, Column, Components
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, SPACE, YESNO, Type, empty_value
 from rulekit.pictures.cards import both_sides
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import cards_counted, faces_of
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
@@ -113,8 +113,8 @@ def _house_rules(game: Game, text: RuleText) -> list[Json]:
     ]
 
 
-def _board(artist: Artist, base: Game | None) -> Json:
-    parts, words = artist.parts, artist.wording
+def _board(theme: Theme, base: Game | None) -> Json:
+    parts, words = theme.parts, theme.wording
     before = base.parts.spaces if base else parts.spaces
     changed = [n for n, space in parts.spaces.items() if n not in before or before[n].cells != space.cells]
     cells = {
@@ -128,26 +128,26 @@ def _board(artist: Artist, base: Game | None) -> Json:
         if space.track in parts.tracks and parts.tracks[space.track].columns
     }
     columns = {name: _columns(words, track.columns.values(), name) for name, track in parts.tracks.items()}
-    return {"boards": boards_json(artist, changed), "spaces": cells, "columns": columns}
+    return {"boards": boards_json(theme, changed), "spaces": cells, "columns": columns}
 
 
-def _decks(artist: Artist) -> list[Json]:
-    parts = artist.parts
+def _decks(theme: Theme) -> list[Json]:
+    parts = theme.parts
     return [
         {
             "table": name,
-            "title": capitalised(cards_counted(artist.wording, cards)),
-            "columns": _columns(artist.wording, cards.columns.values(), name),
+            "title": capitalised(cards_counted(theme.wording, cards)),
+            "columns": _columns(theme.wording, cards.columns.values(), name),
             "faces": [
                 {
                     "card": card,
                     "copies": copies,
-                    "picture": picture_json(both_sides(artist, card)),
+                    "picture": picture_json(both_sides(theme, card)),
                     "cells": {
                         n: cell_text(parts, c, parts.cards[card].cells) for n, c in cards.columns.items()
                     },
                 }
-                for card, copies in list(faces_of(artist, cards).items())[:_MOST_FACES]
+                for card, copies in list(faces_of(theme, cards).items())[:_MOST_FACES]
             ],
         }
         for name, cards in parts.card_sets.items()
@@ -174,14 +174,14 @@ def _controls(query: Query) -> Json:
         if base is None:
             return {"loads": False}
         return {"loads": False, "rules": _rules(base, None, text), "house_rules": _house_rules(base, text)}
-    artist = Artist(game)
+    theme = Theme(game)
     return {
         "loads": True,
         "settings": _settings(game, base, text),
         "rules": _rules(game, base, text),
         "house_rules": _house_rules(game, text),
-        "board": _board(artist, base),
-        "decks": _decks(artist),
+        "board": _board(theme, base),
+        "decks": _decks(theme),
     }
 
 

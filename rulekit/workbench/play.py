@@ -27,6 +27,7 @@ from rulekit.play.decision import decision_for
 from rulekit.play.numbers import NotOffered, numbers_of
 from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, setting_to_save, sitters_from
 from rulekit.play.undo import before_turn, undone
+from rulekit.view.build import view_of
 from rulekit.workbench import play_prompts as prompts
 from rulekit.workbench.play_frames import Film, is_shown_to, story
 from rulekit.workbench.play_match import Given, PageMatch, Standing
@@ -306,9 +307,7 @@ class _Round:
         film, tabletop = self._films.get(seats), self._rules.tabletop
         offers = prompt is not None and prompt["kind"] in ("choice", "race")
         response: Json = {
-            "scene": tabletop.scene(
-                machine, seats, spread=prompts.spread_piles(machine, match.waiting) if offers else ()
-            ),
+            "scene": tabletop.scene(view_of(machine, seats, match.waiting if offers else None)),
             # In a race the table has to show at the moment when the clock starts.
             "frames": film.frames if film and not isinstance(match.waiting, Race) and not match.fault else [],
             "story": story(machine, seats),
@@ -316,7 +315,7 @@ class _Round:
             "people": seating.people,
             "looking": looking,
             # So that the page can put a hand away at once, and with no server.
-            "shared_scene": None if looking is None else tabletop.scene(machine, seating.audience),
+            "shared_scene": None if looking is None else tabletop.scene(view_of(machine, seating.audience)),
         }
         response["prompt"] = prompt or self._next_turn()
         is_covered = response["prompt"]["kind"] == "pass"

@@ -10,9 +10,10 @@ from rulekit.engine.story.layout import condensed
 from rulekit.engine.story.phrases import Form
 from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import capitalised
-from rulekit.view.history import history_of
 from rulekit.model.components import Components, Pawn
 from rulekit.model.types import PAWN
+from rulekit.view.build import view_of
+from rulekit.view.history import history_of
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 
@@ -49,7 +50,7 @@ class Film:
         if not step.turn or (step.kind == "rule" and not step.speaks):
             return
         for told in history_of(machine.game, [step], self._seats):
-            scene = self._tabletop.scene(machine, self._seats)
+            scene = self._tabletop.scene(view_of(machine, self._seats))
             self.frames.append({"line": _line(told), "scene": scene, "walk": _walk(machine, step)})
 
 

@@ -10,11 +10,11 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.moment import Moment, beginning, resume, rewind
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.sources import Pick, Race, Waiting
+from rulekit.play.luck import FixedLuck, reaction_time
+from rulekit.play.seating import Seating
+from rulekit.view.build import MOST_LISTED
 from rulekit.view.history import history_of
 from rulekit.view.options import options_of
-from rulekit.play.luck import FixedLuck, reaction_time
-from rulekit.play.numbers import MOST_LISTED
-from rulekit.play.seating import Seating
 
 
 @define

@@ -6,17 +6,15 @@ from attrs import evolve
 
 from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
-from rulekit.engine.shown import score_sentence
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.wording import capitalised
-from rulekit.view.data import Option
-from rulekit.view.history import history_of
-from rulekit.view.options import is_for_chooser_alone
-from rulekit.view.options import options_of
-from rulekit.view.build import view_of
-from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE, Type
 from rulekit.play.decision import decision_for, ending_sentence, how_many, sentence_for
 from rulekit.play.seating import Seating
+from rulekit.view.build import view_of
+from rulekit.view.data import Option
+from rulekit.view.facts import score_sentence
+from rulekit.view.history import history_of
+from rulekit.view.options import is_for_chooser_alone, options_of
 from rulekit.workbench.play_match import PageMatch
 from rulekit.workbench.query import Json, source_json
 
@@ -60,12 +58,9 @@ def choice_prompt(machine: Machine, request: Pick) -> Json:
         "how_many": how_many(request) if several else "",
         "sentence": decision.rule,
         "refusal": capitalised(decision.refusal),
-        "options": [
-            _option(machine, request.type, request.options[option.index], option)
-            for option in decision.options
-        ],
+        "options": [_option(option) for option in decision.options],
         "chosen": [
-            _option(machine, request.type, value, option)
+            _option(option)
             for value in chosen
             for option in options_of(machine, (request.seat,), request.choice, [value])
         ],
@@ -78,10 +73,7 @@ def race_prompt(match: PageMatch, request: Race) -> Json:
     racers = [
         {
             "seat": seat,
-            "options": [
-                _option(machine, request.type, own[option.index], option)
-                for option in options_of(machine, (seat,), request.choice, own)
-            ],
+            "options": [_option(option) for option in options_of(machine, (seat,), request.choice, own)],
         }
         for seat, own in request.options.items()
         if seat in match.seating.people and seat not in match.standing.gone
@@ -105,34 +97,10 @@ def fault_prompt(machine: Machine, fault: RuleFault) -> Json:
 
 def end_prompt(machine: Machine, seating: Seating) -> Json:
     text, sentence = seating.verdict(machine.outcome()), ending_sentence(machine)
-    sentence = f"{score_sentence(machine, seating.audience)} {sentence}".strip()
+    scores = score_sentence(machine.wording, view_of(machine, seating.audience))
+    sentence = f"{scores} {sentence}".strip()
     return {"kind": "end", "text": text, "sentence": sentence, "winners": machine.outcome().winners}
 
 
-def spread_piles(machine: Machine, request: Pick | Race | None) -> set[int]:
-    """The piles from which cards may be chosen by their places."""
-    if request is None or request.type != CARD:
-        return set()
-    offered = request.options if isinstance(request, Race) else {request.seat: request.options}
-    return {
-        machine.state.where[cards[option.index]]
-        for seat, cards in offered.items()
-        for option in options_of(machine, (seat,), request.choice, cards)
-        if option.is_placed
-    }
-
-
-def _option(machine: Machine, of: Type, value: int, option: Option) -> Json:
-    target = _target(machine, of, value) if option.is_placed else ""
-    return {"label": capitalised(option.label), "place": option.place, "target": target}
-
-
-def _target(machine: Machine, of: Type, value: int) -> str:
-    """As in the `data-thing` of what tabletop.js draws."""
-    parts, state = machine.game.parts, machine.state
-    if of in (CARD, PILE):
-        pile = state.where[value] if of == CARD else value
-        if parts.piles[pile].holder == SPACE:
-            return f"space {parts.piles[pile].owner}"
-        return f"card {pile} {state.piles[pile][::-1].index(value)}" if of == CARD else f"pile {pile}"
-    return f"{of.name} {value}" if of in (SPACE, PAWN, PLAYER) else f"key {of.name} {value}"
+def _option(option: Option) -> Json:
+    return {"label": capitalised(option.label), "place": option.place, "target": option.thing}

@@ -11,7 +11,7 @@ from rulekit.loader import library
 from rulekit.loader.load import load, load_with_overrides
 from rulekit.model.game import Game, player_range
 from rulekit.pictures.cards import card_picture
-from rulekit.pictures.symbols import Artist
+from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import box_items
 from rulekit.workbench.query import Handler, Json, Query
 from rulekit.workbench.tabletop import boards_json, picture_json
@@ -45,12 +45,12 @@ def gist_of(game: Game) -> str:
 
 def _cover(game: Game) -> list[Json]:
     """The board, or else a few cards, or else what is in the box."""
-    artist, cards = Artist(game), len(game.parts.cards)
-    if boards := boards_json(artist):
+    theme, cards = Theme(game), len(game.parts.cards)
+    if boards := boards_json(theme):
         return [{**boards[0], "spaces": ()}]
     some = sorted({cards * (2 * n + 1) // (2 * _CARDS_ON_A_COVER) for n in range(_CARDS_ON_A_COVER)})
-    pictures = [card_picture(artist, card, "front") for card in some if cards]
-    pictures = pictures or [picture for item in box_items(artist) for picture in item.pictures]
+    pictures = [card_picture(theme, card, "front") for card in some if cards]
+    pictures = pictures or [picture for item in box_items(theme) for picture in item.pictures]
     return [picture_json(picture) for picture in pictures[-_CARDS_ON_A_COVER:]]
 
 

@@ -22,7 +22,7 @@ from rulekit.pictures.routes import pawns_starting, spaces_of
 from rulekit.pictures.score_sheets import score_sheets, totals_of
 from rulekit.pictures.spaces import SIZE, described
 from rulekit.pictures.svg import Box, Picture
-from rulekit.pictures.symbols import Artist, seat_colour
+from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.view.data import (
     Item,
     PawnView,
@@ -43,20 +43,20 @@ def picture_json(picture: Picture) -> Json:
     return {"svg": picture.document(), "width": picture.width, "height": picture.height, "alt": picture.alt}
 
 
-def boards_json(artist: Artist, changed: Collection[int] = ()) -> list[Json]:
+def boards_json(theme: Theme, changed: Collection[int] = ()) -> list[Json]:
     """Spaces are placed by their centres, in the picture's units. A board too large to draw is left out."""
 
     def places(number: int, box: Box) -> list[Box]:
         """A yard has one for each pawn that begins there."""
-        pawns = pawns_starting(artist.parts, number) if box.height > SIZE else 0
+        pawns = pawns_starting(theme.parts, number) if box.height > SIZE else 0
         return room_in(box).tiles(pawns) if pawns else []
 
     def board_json(board: Sequence[Track]) -> Json:
-        picture = board_picture(artist, board, changed=changed)
+        picture = board_picture(theme, board, changed=changed)
         spaces = [
             {
                 "number": number,
-                "label": f"Space {number}: {described(artist, artist.parts.spaces[number])}",
+                "label": f"Space {number}: {described(theme, theme.parts.spaces[number])}",
                 **asdict(box),
                 "places": [asdict(place) for place in places(number, box)],
             }
@@ -64,7 +64,7 @@ def boards_json(artist: Artist, changed: Collection[int] = ()) -> list[Json]:
         ]
         return {**picture_json(picture), "spaces": spaces}
 
-    boards = boards_of(artist.parts)
+    boards = boards_of(theme.parts)
     return [board_json(b) for b in boards if _is_drawn(b)]
 
 
@@ -72,7 +72,7 @@ class Tabletop:
     """`cards` gathers the picture of each card, die and piece that a scene has shown, and of no other."""
 
     def __init__(self, game: Game) -> None:
-        self.artist = Artist(game)
+        self.theme = Theme(game)
         self.cards: dict[str, Json] = {}
         self._keys: dict[Hashable, str] = {}
         boards = (board for board in boards_of(game.parts) if _is_drawn(board))
@@ -80,23 +80,23 @@ class Tabletop:
 
     def art(self) -> Json:
         """What is the same in every scene. It tells nothing of any position."""
-        artist, parts = self.artist, self.artist.parts
+        theme, parts = self.theme, self.theme.parts
         return {
-            "boards": boards_json(artist),
-            "pawns": [picture_json(artist.pawn(index)) for index in range(len(parts.pawns))],
-            "tokens": {name: picture_json(artist.token(name)) for name in parts.tokens},
+            "boards": boards_json(theme),
+            "pawns": [picture_json(theme.pawn(index)) for index in range(len(parts.pawns))],
+            "tokens": {name: picture_json(theme.token(name)) for name in parts.tokens},
         }
 
     def scene(self, view: View) -> Json:
         """A pile's top card is first."""
-        words, piles, values = self.artist.wording, [], []
+        words, piles, values = self.theme.wording, [], []
         lying: dict[int, list[Json]] = defaultdict(list)
-        sheets = _sheets(self.artist, view)
+        sheets = _sheets(self.theme, view)
         on_a_sheet = any(sheet["totals"] for sheet in sheets)
         for item in view.items:
             label = capitalised(caption(words, item).replace(f"the {OUT_OF_THE_GAME}", OUT_OF_THE_GAME))
             if self._lies_on_board(item):
-                piece = self._key(item, partial(piece_of, self.artist, item))
+                piece = self._key(item, partial(piece_of, self.theme, item))
                 count = len(item.cards) if isinstance(item, PileView) else 1
                 lying[item.owner] += [{"key": piece, "count": count}] * bool(piece)
             elif isinstance(item, PileView):
@@ -122,7 +122,7 @@ class Tabletop:
             "pawns": [(pawn.index, pawn.space) for pawn in view.all(PawnView)],
             "piles": piles,
             "lying": [[space, things] for space, things in lying.items() if things],
-            "rolled": [self._key(die, partial(self.artist.die_face, *die)) for die in view.rolled],
+            "rolled": [self._key(die, partial(self.theme.die_face, *die)) for die in view.rolled],
             "box": tokens(None),
             "values": values,
             "sheets": sheets,
@@ -139,7 +139,7 @@ class Tabletop:
         cards = pile.laid_out[: _MOST_CARDS_SPREAD if pile.open_cards or pile.is_offered else _MOST_BACKS]
         return {
             "size": len(pile.cards),
-            "cards": [self._key(card, partial(card_in_view, self.artist, card)) for card in cards],
+            "cards": [self._key(card, partial(card_in_view, self.theme, card)) for card in cards],
             "are_dice": any(card.is_die for card in cards),
             "is_spread": pile.is_offered,
         }
@@ -175,12 +175,12 @@ def _totals(game: Game, view: View) -> list[Json]:
     ]
 
 
-def _sheets(artist: Artist, view: View) -> list[Json]:
+def _sheets(theme: Theme, view: View) -> list[Json]:
     """State `for each` of a type, as one table with a column for each holder.
 
     The players' shown values stand under the sheet that the rulebook has them on.
     """
-    words = artist.wording
+    words = theme.wording
     grouped: dict[tuple[Type, Type], list[ValueView]] = defaultdict(list)
     for value in view.all(ValueView):
         if each := value.variable.each:
@@ -199,7 +199,7 @@ def _sheets(artist: Artist, view: View) -> list[Json]:
         return [name if value is True else f"{name} {value}" for name, value in named]
 
     sheets = []
-    totalled = next((sheet.first for sheet in score_sheets(artist.parts) if sheet.has_totals), None)
+    totalled = next((sheet.first for sheet in score_sheets(theme.parts) if sheet.has_totals), None)
     for (holder, each), values in grouped.items():
         cells: dict[tuple[int, int], list[ValueView]] = defaultdict(list)
         for value in values:
@@ -220,7 +220,7 @@ def _sheets(artist: Artist, view: View) -> list[Json]:
                 "title": capitalised(listed(names)),
                 "columns": ["" if holder == GAME else capitalised(words.value(holder, o)) for o in owners],
                 "rows": [row for row in rows if len(rows) <= _MOST_BLANK_ROWS or any(row["cells"])],
-                "totals": _totals(artist.game, view) if has_totals else [],
+                "totals": _totals(theme.game, view) if has_totals else [],
             }
         )
     return sheets

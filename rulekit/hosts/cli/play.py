@@ -21,10 +21,10 @@ from rulekit.hosts.cli.options import GAME_HELP, add_players, add_seed, add_set,
 from rulekit.hosts.cli.seats import add_bots, seats_given
 from rulekit.hosts.terminal.host import Host
 from rulekit.hosts.terminal.output import complain, say, say_lines
+from rulekit.hosts.terminal.position import PositionText
 from rulekit.hosts.terminal.prompts import Prompts
 from rulekit.hosts.terminal.session import Sitting
 from rulekit.hosts.terminal.signals import on_being_stopped
-from rulekit.hosts.terminal.table import TableText
 from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
 
 _USUAL_PLAYERS = 2
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
     sitting = Sitting(machine, seating, seed, start, args.save or Path(f"{game.id}{SUFFIX}"))
     # A hint or a clever bot may think for long.
     allow_interrupts()
-    with _host(TableText(game, seating)) as host:
+    with _host(PositionText(game, seating)) as host:
         ending = sitting.run(host, keep_finished=bool(args.save))
     try:
         if ending.problem:
@@ -106,7 +106,7 @@ def _seating(args: Namespace, machine: Machine, earlier: Seating | None) -> Seat
 
 
 @contextmanager
-def _host(table: TableText) -> Iterator[Host]:
+def _host(table: PositionText) -> Iterator[Host]:
     streams = (sys.stdin, sys.stdout)
     if not all(stream and stream.isatty() for stream in streams) or os.environ.get("TERM") == "dumb":
         say(table.game.title)

@@ -5,7 +5,7 @@ from itertools import cycle
 
 from rulekit.engine.story.wording import Wording
 from rulekit.hosts.terminal.console import Line
-from rulekit.hosts.terminal.table import TableText
+from rulekit.hosts.terminal.position import PositionText
 from rulekit.loader.components.cells import value_name
 from rulekit.loader.components.looks import COLOURS
 from rulekit.model.components import Kind
@@ -20,7 +20,7 @@ _CARD = re.compile(r"\[[^\[\]]*\]")
 
 
 class Colouring:
-    def __init__(self, table: TableText) -> None:
+    def __init__(self, table: PositionText) -> None:
         self._table = table
         self._words = Wording(table.game)
         seats = list(zip(range(len(table.seating.sitters)), cycle(_SEAT_COLOURS)))

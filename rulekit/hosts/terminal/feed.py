@@ -6,11 +6,11 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.engine.story.steps import Step
-from rulekit.view.data import View
-from rulekit.view.history import history_of
-from rulekit.view.build import view_of
 from rulekit.hosts.terminal.host import Host, Scene, TimedHost
 from rulekit.play.undo import before_turn
+from rulekit.view.build import view_of
+from rulekit.view.data import View
+from rulekit.view.history import history_of
 
 STEPS_RECALLED = 300
 _MOST_FRAMES = 100

@@ -7,9 +7,8 @@ from enum import Enum, auto
 from attrs import frozen
 
 from rulekit.engine.story.steps import Step
-from rulekit.view.data import Option
-from rulekit.view.data import View
 from rulekit.play.decision import Decision
+from rulekit.view.data import Option, View
 
 
 class Wish(Enum):

@@ -8,7 +8,7 @@ from wcwidth import center, ljust, width
 from rulekit.hosts.terminal.colours import FAINT, Colouring
 from rulekit.hosts.terminal.console import Line
 from rulekit.hosts.terminal.host import Contest, Scene
-from rulekit.hosts.terminal.table import TableText, flowed, wrapped
+from rulekit.hosts.terminal.position import PositionText, flowed, wrapped
 from rulekit.play.decision import Decision
 
 _SHORTEST_STORY, _LONGEST_STORY = 4, 14
@@ -19,7 +19,7 @@ _NARROWEST = 20
 class ScreenLayout:
     """For one size of screen."""
 
-    def __init__(self, table: TableText, colouring: Colouring, columns: int, rows: int) -> None:
+    def __init__(self, table: PositionText, colouring: Colouring, columns: int, rows: int) -> None:
         self._table = table
         self._colouring = colouring
         self._dressed = colouring.dressed

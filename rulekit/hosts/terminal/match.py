@@ -12,14 +12,14 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, resume
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
-from rulekit.view.options import is_for_chooser_alone
-from rulekit.view.build import view_of
 from rulekit.hosts.terminal.feed import Showing
 from rulekit.hosts.terminal.host import Host, TimedHost
 from rulekit.hosts.terminal.race import Heat
 from rulekit.play.decision import decision_for, sentence_for
 from rulekit.play.luck import FixedLuck
 from rulekit.play.seating import Seating
+from rulekit.view.build import view_of
+from rulekit.view.options import is_for_chooser_alone
 
 
 class Match(FixedLuck):

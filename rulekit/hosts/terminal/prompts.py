@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from rulekit.hosts.terminal.host import WISHES, Host, Interruption, Scene, Wish
 from rulekit.hosts.terminal.output import flush, say, say_lines
-from rulekit.hosts.terminal.table import TableText, flowed
-from rulekit.play.decision import Decision
-from rulekit.play.numbers import MOST_LISTED, NotOffered, Numbers
+from rulekit.hosts.terminal.position import PositionText, flowed
+from rulekit.play.decision import Decision, is_square
+from rulekit.play.numbers import NotOffered, Numbers
+from rulekit.view.build import MOST_LISTED
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60
@@ -17,7 +18,7 @@ _WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
 
 
 class Prompts(Host):
-    def __init__(self, table: TableText) -> None:
+    def __init__(self, table: PositionText) -> None:
         self._table = table
         self._scene: Scene | None = None
         self._table_shown: list[str] = []
@@ -60,7 +61,7 @@ class Prompts(Host):
         """Declining is always among those that are listed."""
         bare = flowed("  ", [key for key, label in labels.items() if not label], _COLUMNS, gap="  ")
         labelled = [key for key, label in labels.items() if label]
-        listed = [key for at, key in enumerate(labelled) if at < MOST_LISTED or key == "0"]
+        listed = [key for at, key in enumerate(labelled) if at < MOST_LISTED or key in ("0", "pass", "done")]
         say_lines([*filter(None, bare), *(f"{key:>3}  {labels[key]}" for key in listed)])
         if rest := len(labelled) - len(listed):
             say(f"There are {rest:,} more. To list others, type `find` and part of a name.")
@@ -102,7 +103,7 @@ class Prompts(Host):
 
     def _read(self, numbers: Collection[str], *, may_be_empty: bool = True) -> str:
         labels, self._labels = self._labels, {}
-        what = "number" if all(map(str.isdigit, numbers)) else "square"
+        what = "square" if any(map(is_square, numbers)) else "number"
         for answer in self._answers(f"a {what}"):
             if answer.startswith("find "):
                 words = answer.split()[1:]

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick, Race
-from rulekit.view.options import options_of
 from rulekit.hosts.terminal.host import Contest, TimedHost
 from rulekit.play.luck import reaction_time
-from rulekit.play.numbers import MOST_LISTED
 from rulekit.play.seating import Seating
+from rulekit.view.build import MOST_LISTED
+from rulekit.view.options import options_of
 
 # Runs of neighbouring keys, far apart, without the letters of undo, save and quit.
 KEYS = ("12345", "ghjkl", "zxcvb", "67890", "werty", "iopnm")

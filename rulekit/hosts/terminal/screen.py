@@ -7,8 +7,8 @@ from rulekit.hosts.terminal.colours import FAINT, Colouring
 from rulekit.hosts.terminal.console import BACKSPACE, ENTER, RESIZED, Console, Line
 from rulekit.hosts.terminal.host import WISHES, Contest, Interruption, Scene, TimedHost
 from rulekit.hosts.terminal.layout import ScreenLayout
-from rulekit.hosts.terminal.table import TableText
-from rulekit.play.decision import Decision
+from rulekit.hosts.terminal.position import PositionText
+from rulekit.play.decision import Decision, is_square
 from rulekit.play.numbers import NotOffered, Numbers
 
 # In seconds.
@@ -25,7 +25,7 @@ Prompt = Callable[[ScreenLayout], Sequence[Line]]
 
 
 class Screen(TimedHost):
-    def __init__(self, table: TableText, console: Console) -> None:
+    def __init__(self, table: PositionText, console: Console) -> None:
         self._table = table
         self._console = console
         self._colouring = Colouring(table)
@@ -90,7 +90,7 @@ class Screen(TimedHost):
         listing = question.numbered()
         numbers = list(listing)
         shortcuts = {label[0]: n for n, (label, _) in listing.items() if label in ("yes", "no")}
-        letters = {square[0] for square in numbers if not square.isdigit()}
+        letters = {square[0] for square in numbers if is_square(square)}
         cursor, typed = numbers[0] if len(numbers) == 1 else "", ""
         self._console.forget_keys()
         while True:
@@ -112,7 +112,7 @@ class Screen(TimedHost):
             elif key == BACKSPACE:
                 typed = typed[:-1]
                 cursor = typed * (typed in listing)
-            elif key.isalnum():
+            elif key.isalnum() or key == "-":
                 for begun in (typed + key, key):
                     if fitting := [number for number in numbers if number.startswith(begun)]:
                         typed, cursor = begun, begun if begun in listing else fitting[0]

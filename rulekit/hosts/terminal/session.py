@@ -11,16 +11,17 @@ from rulekit.base.quoting import command_line
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
-from rulekit.engine.shown import score_sentence
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
-from rulekit.view.data import Option
 from rulekit.hosts.terminal.host import Host, Interruption, Wish
 from rulekit.hosts.terminal.match import Match
 from rulekit.hosts.terminal.saving import SaveFile
 from rulekit.play.decision import Decision, ending_sentence
 from rulekit.play.seating import Seating
 from rulekit.play.undo import before_turn, undone
+from rulekit.view.build import view_of
+from rulekit.view.data import Option
+from rulekit.view.facts import score_sentence
 
 _FAILED, _UNSAVED, _INTERRUPTED = 1, 2, 130
 # An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
@@ -136,7 +137,7 @@ class Sitting:
 
     def _verdict(self) -> list[str]:
         machine, seating = self._machine, self._seating
-        scores = seating.named(score_sentence(machine, seating.audience))
+        scores = seating.named(score_sentence(machine.wording, view_of(machine, seating.audience)))
         return [seating.verdict(machine.outcome()), *filter(None, [scores])]
 
     def _result(self, keep_finished: bool) -> Ending:

@@ -55,9 +55,7 @@ def without_code(game: Game, problem: str) -> str:
 
 def _expressions(game: Game) -> Iterator[Expr]:
     for law in game.laws:
-        roots = [*law.always, *law.sometimes, *(found.guard for found in law.reactions if found.guard)]
-        yield from (part for root in roots for part in root.walk())
-        yield from (part for reaction in law.reactions for part in expressions_in(reaction.body))
+        yield from law.expressions()
     yield from (part for example in game.examples for part in expressions_in(example.steps))
     yield from (part for rule in game.rules for part in rule.expressions())
     yield from (part for bot in game.bots for root in bot.accepts.values() for part in root.walk())

@@ -48,7 +48,7 @@ def wrapped(line: str, columns: int, indent: str = "") -> list[str]:
     return [line.rstrip()] if width(line) <= columns else wrap(line, columns, subsequent_indent=indent)
 
 
-class TableText:
+class PositionText:
     def __init__(self, game: Game, seating: Seating) -> None:
         self.game = game
         self.seating = seating
