@@ -18,13 +18,10 @@ class Sight:
         self.where = state.where
         self._declared = parts.piles
 
-    def sides_at(self, pile: int, seat: int, *, on_top: bool) -> int:
-        needed = TOP_CARD if on_top else EVERY_CARD
-        return sum(bit for side, bit in SIDES.items() if exposure(self._declared[pile], seat, side) >= needed)
-
     def sides(self, card: int, seat: int) -> int:
         pile = self.where[card]
-        return self.sides_at(pile, seat, on_top=self.piles[pile][-1] == card)
+        needed = TOP_CARD if self.piles[pile][-1] == card else EVERY_CARD
+        return sum(bit for side, bit in SIDES.items() if exposure(self._declared[pile], seat, side) >= needed)
 
     def sides_for_all(self, card: int, seats: Sequence[int]) -> int:
         return reduce(and_, (self.sides(card, seat) for seat in seats))

@@ -37,15 +37,13 @@ class ExampleViews:
         expected = (step for step in run.example.steps if isinstance(step, logic.Expect))
         ranked = what_matters(self.after, names_read(game, logic.expressions_in([*expected])), self.before)
         items = {item.id: item for item in (*self.before.items, *self.after.items)}
-        moved = [p for p in self.after.all(PawnView) if p.id in self._changed or not run.example.has_when]
-        if all(pawn.seat != 0 for pawn in moved):
-            moved += [pawn for pawn in self.after.all(PawnView) if pawn.seat == 0]
-        self._moved = [pawn.id for pawn in moved]
-        stops = (view.among(self._moved) for view in (self.before, self.after))
+        pairs = list(zip(self.before.all(PawnView), self.after.all(PawnView), strict=True))
+        moved = [(old, new) for old, new in pairs if old != new or not run.example.has_when]
+        if all(pawn.seat != 0 for pawn, _ in moved):
+            moved += [(old, new) for old, new in pairs if new.seat == 0]
+        self._moved = {pawn.id for pawn, _ in moved}
         altered = sorted({item.owner for item in differing if _lies_on_space(item)})
-        visited = [
-            pawn.space for pair in zip(*stops, strict=True) for pawn in pair if isinstance(pawn, PawnView)
-        ]
+        visited = [pawn.space for pair in moved for pawn in pair]
         visited += [*(space for step in run.steps for space in step.spaces), *altered]
         # A board that is drawn whole is worth a look even if nothing on it changes.
         in_use = {*visited, *(i.owner for i in self.after.items if _lies_on_space(i) and not i.is_idle)}

@@ -12,7 +12,7 @@ from rulekit.model.types import PLAYER, SPACE
 from rulekit.view.data import PileView, ValueView, View
 
 _WIDEST_CELL = 12
-_EMPTY, _FACE_DOWN, _YES = ".", "##", "x"
+_EMPTY, _FACE_DOWN, _YES, _CUT = ".", "##", "x", "+"
 
 
 def grid_lines(track: Track, contents: Mapping[int, str], columns: int) -> list[str]:
@@ -26,9 +26,8 @@ def grid_lines(track: Track, contents: Mapping[int, str], columns: int) -> list[
     size = max(2, min(wanted, _WIDEST_CELL, (columns - margin) // across - 1))
 
     def line(head: str, cells: Iterator[str]) -> str:
-        return " ".join(
-            [rjust(head, margin), *(center(clip(cell, 0, size), size) for cell in cells)]
-        ).rstrip()
+        fitted = (cell if width(cell) <= size else clip(cell, 0, size - 1) + _CUT for cell in cells)
+        return " ".join([rjust(head, margin), *(center(cell, size) for cell in fitted)]).rstrip()
 
     body = [
         line(head, (contents.get(space) or _EMPTY for space in range(first, first + across)))
