@@ -62,9 +62,7 @@ class Sofa:
             press = {"seat": prompt["racers"][0]["seat"], "option": 0}
             passes = prompt["optional"] and self.luck.random() < 0.7
             return self.act("race", milliseconds=100, **({"passes": True} if passes else press))
-        return self.act(
-            prompt.get("act", "look" if prompt["kind"] == "hide" else "turn"), seat=prompt["seat"]
-        )
+        return self.act("look" if prompt["kind"] == "hide" else "turn", seat=prompt["seat"])
 
     def until(self, *kinds):
         while self.prompt["kind"] not in kinds:
@@ -99,7 +97,7 @@ def test_a_game_is_played_to_its_end_and_its_replay_tells_the_same(tmp_path, gam
 
 def test_a_hand_goes_only_to_its_owner_once_the_screen_is_theirs(tmp_path):
     sofa = Sofa(tmp_path, "crazy-eights", "Anna", "Ben", "thrifty")
-    assert sofa.prompt == {"kind": "pass", "seat": 0, "act": "turn"}
+    assert sofa.prompt == {"kind": "pass", "seat": 0}
     public = json.dumps(sofa.state).lower()
     assert sofa.faces(0) == sofa.faces(1) == sofa.faces(2) == {"A card, face down"}
     sofa.go_on()

@@ -45,14 +45,18 @@ class Decision:
         declining = self.refusal if "0" in listing else "0"
         return listing | ({declining: (self.refusal, None)} if self.refusal else {})
 
-    def hint(self) -> str:
+    def hint(self, *, is_typed: bool = True) -> str:
+        """Where options are typed, it says what to type."""
         assert self.advise
         answer = self.advise()
-        if self.numbers:
-            said = self.refusal if answer is None else f"{self.numbers.options[answer]:,}"
-            return f"Hint: the clever bot would answer {said}."
-        key = next(key for key, (_, listed) in self.numbered().items() if listed == answer)
-        return f"Hint: the clever bot would answer {', '.join(filter(None, [key, self.labels()[key]]))}."
+        if answer is None and (self.numbers or not is_typed):
+            said = self.refusal
+        elif answer is not None and self.numbers:
+            said = f"{self.numbers.options[answer]:,}"
+        else:
+            key, label = next((key, label) for key, (label, at) in self.numbered().items() if at == answer)
+            said = ", ".join(filter(None, [key, self.labels()[key]])) if is_typed else label
+        return f"Hint: the clever bot would answer {said}."
 
     def labels(self) -> dict[str, str]:
         """The label beside each, or nothing where that only repeats a name."""

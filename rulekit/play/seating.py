@@ -99,9 +99,9 @@ def saved_setting(replay: Replay, path: Path) -> tuple[Seating, int] | None:
         found = replay.extra["play"]
         bots = tuple(Seat(**bot) for bot in found["bots"])
         seating = Seating(sitters_from(found["seats"], replay.players), bots)
-        if len(bots) + len(seating.people) == replay.players and all(
-            isinstance(b.bot or "", str) for b in bots
-        ):
+        is_whole = len(bots) + len(seating.people) == replay.players
+        has_lists = all(isinstance(found.get(key, []), list) for key in ("tried", "unseen"))
+        if is_whole and has_lists and all(isinstance(bot.bot or "", str) for bot in bots):
             return seating, int(found["seed"])
     except (KeyError, TypeError, ValueError, OverflowError, InputError):
         pass

@@ -13,6 +13,7 @@ def before_turn(replay: Replay, turn: int) -> Replay:
         turns=max(0, turn - 1),
         answers=tuple(answer for answer in replay.answers if answer.turn < turn),
         steps=tuple(step for step in replay.steps if step.turn < turn),
+        extra={},
     )
 
 

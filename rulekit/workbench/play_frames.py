@@ -1,6 +1,5 @@
 """What has happened, for the Play screen to show: the story, and the table after each new step."""
 
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,56 +11,23 @@ from rulekit.engine.story.steps import Step
 from rulekit.engine.story.wording import capitalised
 from rulekit.model.components import Components, Pawn
 from rulekit.model.types import PAWN
-from rulekit.view.build import view_of
-from rulekit.view.history import history_of
+from rulekit.play.match import MOST_FRAMES, Match
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 
-_MOST_FRAMES, _TURNS_RECALLED, _STEPS_RECALLED = 60, 30, 400
+_STEPS_RECALLED = 400
 
 
-class Film:
-    """The frames of the steps from number `since` on, as all of `seats` may see them.
-
-    It `has_showing` once something is shown to all the `people`, and then `is_cut` before their next secret.
-    """
-
-    def __init__(
-        self, machine: Machine, tabletop: Tabletop, seats: Sequence[int], people: Sequence[int], since: int
-    ) -> None:
-        self.frames: list[Json] = []
-        self.has_showing = self.is_cut = False
-        self._people = people
-        self._machine, self._tabletop, self._seats, self._since = machine, tabletop, seats, since
-
-    def after_step(self) -> None:
-        machine = self._machine
-        if len(machine.steps) <= self._since or self.is_cut:
-            return
-        step = machine.steps[-1]
-        if self._people and all(is_shown_to(step, seat) for seat in self._people):
-            self.has_showing = True
-        elif self.has_showing:
-            shared = history_of(machine.game, [step], machine.seats)
-            self.is_cut = any(history_of(machine.game, [step], (seat,)) != shared for seat in self._people)
-        if self.is_cut or len(self.frames) >= _MOST_FRAMES:
-            return
-        # A deal is not worth watching card by card.
-        if not step.turn or (step.kind == "rule" and not step.speaks):
-            return
-        for told in history_of(machine.game, [step], self._seats):
-            scene = self._tabletop.scene(view_of(machine, self._seats))
-            self.frames.append({"line": _line(told), "scene": scene, "walk": _walk(machine, step)})
+def frames(match: Match, tabletop: Tabletop) -> list[Json]:
+    return [
+        {"line": _line(told), "scene": tabletop.scene(frame.view), "walk": _walk(match.machine, frame.step)}
+        for frame in match.frames()
+        for told in match.story(frame.number, frame.number + 1)
+    ]
 
 
-def is_shown_to(step: Step, seat: int) -> bool:
-    return step.kind == "sees" and str(seat + 1) in step.event[1].split()
-
-
-def story(machine: Machine, seats: Sequence[int]) -> list[Json]:
-    """Of whole turns, since a cut at so many steps would tell how many of them are secret."""
-    since = bisect_left(machine.steps, machine.state.turn - _TURNS_RECALLED, key=lambda step: step.turn)
-    steps = condensed(history_of(machine.game, machine.steps[since:], seats)[-_STEPS_RECALLED:])
+def story(match: Match) -> list[Json]:
+    steps = condensed(match.story()[-_STEPS_RECALLED:])
     return [_line(step) for step in steps if step.kind != "rule" or step.speaks]
 
 
@@ -79,7 +45,7 @@ def _walk(machine: Machine, step: Step) -> Json | None:
     links = _links(parts, parts.pawns[pawn])
     if step.phrase.form is Form.WALKED_BACK:
         links = [(end, start) for start, end in links]
-    return {"pawn": pawn, "spaces": _shortest_way(links, *step.spaces)[1:-1][:_MOST_FRAMES]}
+    return {"pawn": pawn, "spaces": _shortest_way(links, *step.spaces)[1:-1][:MOST_FRAMES]}
 
 
 def _links(parts: Components, pawn: Pawn) -> list[tuple[int, int]]:

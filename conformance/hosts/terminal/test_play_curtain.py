@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from rulekit.hosts.terminal.host import Interruption
 from rulekit.hosts.terminal.prompts import Prompts
+from rulekit.hosts.terminal.wishes import Interruption
 
 
 class Nameless:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from errno import EIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -19,13 +20,15 @@ from rulekit.engine.replay.format import SUFFIX, read_replay, replay_of
 from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli.options import GAME_HELP, add_players, add_seed, add_set, load_game
 from rulekit.hosts.cli.seats import add_bots, seats_given
-from rulekit.hosts.terminal.host import Host
 from rulekit.hosts.terminal.output import complain, say, say_lines
 from rulekit.hosts.terminal.position import PositionText
 from rulekit.hosts.terminal.prompts import Prompts
-from rulekit.hosts.terminal.session import Sitting
+from rulekit.hosts.terminal.session import Session
 from rulekit.hosts.terminal.signals import on_being_stopped
 from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
+
+if TYPE_CHECKING:
+    from rulekit.hosts.terminal.screen import Screen
 
 _USUAL_PLAYERS = 2
 
@@ -65,11 +68,11 @@ def run(args: Namespace) -> int:
         machine = Machine(prepare(game, trace=True), args.players or max(usual, len(args.seats or ())))
         start = replay_of(machine, ())
     seating = _seating(args, machine, earlier)
-    sitting = Sitting(machine, seating, seed, start, args.save or Path(f"{game.id}{SUFFIX}"))
     # A hint or a clever bot may think for long.
     allow_interrupts()
     with _host(PositionText(game, seating)) as host:
-        ending = sitting.run(host, keep_finished=bool(args.save))
+        session = Session(host, args.save or Path(f"{game.id}{SUFFIX}"), keep_finished=bool(args.save))
+        ending = session.run(machine, seating, seed, start)
     try:
         if ending.problem:
             complain(ending.problem)
@@ -106,7 +109,7 @@ def _seating(args: Namespace, machine: Machine, earlier: Seating | None) -> Seat
 
 
 @contextmanager
-def _host(table: PositionText) -> Iterator[Host]:
+def _host(table: PositionText) -> Iterator["Prompts | Screen"]:
     streams = (sys.stdin, sys.stdout)
     if not all(stream and stream.isatty() for stream in streams) or os.environ.get("TERM") == "dumb":
         say(table.game.title)

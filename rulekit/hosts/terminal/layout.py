@@ -3,17 +3,26 @@
 from collections.abc import Sequence
 from itertools import dropwhile
 
+from attrs import frozen
 from wcwidth import center, ljust, width
 
+from rulekit.engine.story.steps import Step
 from rulekit.hosts.terminal.colours import FAINT, Colouring
 from rulekit.hosts.terminal.console import Line
-from rulekit.hosts.terminal.host import Contest, Scene
 from rulekit.hosts.terminal.position import PositionText, flowed, wrapped
+from rulekit.hosts.terminal.race import Stakes
 from rulekit.play.decision import Decision
+from rulekit.view.data import View
 
 _SHORTEST_STORY, _LONGEST_STORY = 4, 14
 _RUN_ON = "    "
 _NARROWEST = 20
+
+
+@frozen
+class Scene:
+    view: View
+    story: Sequence[Step]
 
 
 class ScreenLayout:
@@ -33,7 +42,7 @@ class ScreenLayout:
         ]
 
     def story(self, scene: Scene) -> list[str]:
-        told = self._table.story([*scene.earlier, *scene.news])
+        told = self._table.story(scene.story)
         return [line for entry in told for line in wrapped(self._dressed(entry), self.columns, _RUN_ON)]
 
     def page(
@@ -95,22 +104,22 @@ class ScreenLayout:
     def typing(self, question: Decision, line: str) -> list[Line]:
         return [*self.text(question.rule, FAINT), *self.text(question.text, "bold"), *self.text(line)]
 
-    def contest(self, contest: Contest) -> list[Line]:
+    def race(self, choice: str, rule: str, stakes: Stakes, optional: bool) -> list[Line]:
         """A column of keys for each person, and a row for each thing at stake."""
-        seats = sorted({seat for _, keys in contest.rows for seat in keys})
+        seats = sorted({seat for _, keys in stakes for seat in keys})
         names = {seat: self._table.seating.name(seat) for seat in seats}
         sizes = {seat: max(3, width(name)) for seat, name in names.items()}
         heading = "".join(center(names[seat], sizes[seat]) + "  " for seat in seats)
-        call = f"NOW: {contest.choice}?" + " (Space to pass)" * contest.optional
-        lines = [*self.text(contest.rule, FAINT), *self.text(heading + call, "bold")]
-        for option, keys in contest.rows:
+        call = f"NOW: {choice}?" + " (Space to pass)" * optional
+        lines = [*self.text(rule, FAINT), *self.text(heading + call, "bold")]
+        for option, keys in stakes:
             line: list[tuple[str, str]] = []
             for seat in seats:
                 before = (sizes[seat] - 3) // 2
                 key = ("bold reverse", f" {keys[seat]} ") if seat in keys else ("", "   ")
                 line += [("", " " * before), key, ("", " " * (sizes[seat] - before - 1))]
-            label = contest.choice if option.label == "yes" else option.label
-            pieces = [label, f"({option.place})"] if option.place and len(contest.rows) > 1 else [label]
+            label = choice if option.label == "yes" else option.label
+            pieces = [label, f"({option.place})"] if option.place and len(stakes) > 1 else [label]
             first, *rest = flowed(" " * width(heading), map(self._dressed, pieces), self.columns, gap=" ")
             lines.append([*line, *self._colouring.line(first[width(heading) :], "bold")])
             lines += [self._colouring.line(more, "bold") for more in rest]

@@ -1,14 +1,15 @@
 """Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
-from rulekit.hosts.terminal.host import WISHES, Host, Interruption, Scene, Wish
 from rulekit.hosts.terminal.output import flush, say, say_lines
 from rulekit.hosts.terminal.position import PositionText, flowed
+from rulekit.hosts.terminal.wishes import WISHES, Interruption, Wish
 from rulekit.play.decision import Decision, is_square
+from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
-from rulekit.view.build import MOST_LISTED
+from rulekit.view.build import MOST_LISTED, view_of
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60
@@ -17,18 +18,21 @@ MOST_WRONG_ANSWERS = 20
 _WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
 
 
-class Prompts(Host):
+class Prompts:
     def __init__(self, table: PositionText) -> None:
         self._table = table
-        self._scene: Scene | None = None
+        self._match: Match | None = None
+        self._looking: int | None = None
         self._table_shown: list[str] = []
         self._heading = ""
         self._labels: dict[str, str] = {}
         self._hint: Callable[[], str] | None = None
 
-    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
-        self._scene = scene
-        for line in self._table.story(scene.news):
+    def show(self, match: Match) -> None:
+        if self._looking not in (None, match.looking):
+            say("\n" * _LINES_THAT_HIDE_A_HAND)
+        self._match, self._looking = match, match.looking
+        for line in self._table.story(match.news()):
             if line != self._heading:
                 say(line)
             if not line.startswith(" "):
@@ -82,16 +86,15 @@ class Prompts(Host):
         # A person's Enter may be a repeat of the one that ended the last answer.
         self._read(["1"], may_be_empty=not (sys.stdin and sys.stdin.isatty()))
 
-    def conceal(self) -> None:
-        say("\n" * _LINES_THAT_HIDE_A_HAND)
+    take_back = wait
 
     def conclude(self, text: str, reason: str) -> None:
         self._show_table()
         say_lines(filter(None, [self._table.seating.named(reason)]))
 
     def _show_table(self) -> None:
-        if self._scene:
-            table, view = self._table, self._scene.view
+        if self._match:
+            table, view = self._table, view_of(self._match.machine, self._match.viewers)
             lines = [
                 "",
                 *table.board(view, _COLUMNS),

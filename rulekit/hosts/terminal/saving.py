@@ -1,16 +1,14 @@
-"""A game in progress as a replay, with the seed and the seating in its `extra`."""
+"""The file of a game in progress."""
 
 from contextlib import suppress
 from os.path import lexists
 from pathlib import Path
 
-from attrs import evolve
 from platformdirs import user_data_path
 
 from rulekit.base.errors import InputError
 from rulekit.base.files import holds, numbered, remove, write_new, write_over
 from rulekit.engine.replay.format import SUFFIX, Replay, replay_text
-from rulekit.play.seating import Seating, setting_to_save
 
 
 class SaveFile:
@@ -19,15 +17,13 @@ class SaveFile:
     Only the autosave is ever replaced or removed: a file that this object made, and nobody has changed.
     """
 
-    def __init__(self, path: Path, seating: Seating, seed: int) -> None:
+    def __init__(self, path: Path) -> None:
         self.wanted = path
-        self._extra = setting_to_save(seating, seed)
         self._autosave: Path | None = None
         self._content = b""
 
     def autosave(self, replay: Replay) -> Path:
         """Where the wanted path cannot be written, the game goes to the user's own folder."""
-        replay = evolve(replay, extra=self._extra)
         if self._autosave and holds(self._autosave, self._content):
             content = replay_text(replay, self._autosave.parent).encode()
             with suppress(OSError):

@@ -1,15 +1,20 @@
 """Play on a terminal: the whole screen, and keys that act as they are pressed."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from rulekit.engine.sources import Race
 from rulekit.hosts.terminal.colours import FAINT, Colouring
 from rulekit.hosts.terminal.console import BACKSPACE, ENTER, RESIZED, Console, Line
-from rulekit.hosts.terminal.host import WISHES, Contest, Interruption, Scene, TimedHost
-from rulekit.hosts.terminal.layout import ScreenLayout
+from rulekit.hosts.terminal.layout import Scene, ScreenLayout
 from rulekit.hosts.terminal.position import PositionText
-from rulekit.play.decision import Decision, is_square
+from rulekit.hosts.terminal.race import RaceKeys
+from rulekit.hosts.terminal.wishes import WISHES, Interruption
+from rulekit.play.decision import Decision, is_square, sentence_for
+from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
+from rulekit.play.players import Given
+from rulekit.view.build import view_of
 
 # In seconds.
 BOT_PAUSE, STEP_PAUSE, STILLNESS, LATE_KEYS = 0.6, 0.6, 0.8, 0.4
@@ -24,7 +29,7 @@ _OTHERWISE = "u undo  s save  q quit  ? rules  PgUp story"
 Prompt = Callable[[ScreenLayout], Sequence[Line]]
 
 
-class Screen(TimedHost):
+class Screen:
     def __init__(self, table: PositionText, console: Console) -> None:
         self._table = table
         self._console = console
@@ -33,26 +38,26 @@ class Screen(TimedHost):
         self._notice = ""
         self._scrolled = 0
         self._race_ended = -LATE_KEYS
+        self._race_keys, self._race_began = RaceKeys(()), 0.0
 
     def now(self) -> float:
         return self._console.now()
 
-    def show(self, scene: Scene, *, on_the_way: Iterable[Scene] = ()) -> None:
+    def show(self, match: Match) -> None:
+        """A new turn unrolls line by line, unless it is for one person's eyes."""
         self._scrolled = 0
-        told: list[str] = []
-        for passing in on_the_way:
-            before, told = told, self._table.story(passing.news)
-            if len(told) > max(1, len(before)):
-                self._scene = passing
+        frames, lines = match.frames(), 1
+        unrolls = frames and frames[0].step.kind == "turn" and match.looking is None
+        for frame in frames[:-1] if unrolls else ():
+            before, lines = lines, len(self._table.story(match.story(frames[0].number, frame.number + 1)))
+            if lines > before:
+                self._scene = Scene(frame.view, match.story(until=frame.number + 1))
                 if self._is_hurried("", STEP_PAUSE):
                     break
-        self._scene = scene
+        self._scene = Scene(view_of(match.machine, match.viewers), match.story())
 
     def notify(self, text: str) -> None:
         self._notice = text
-
-    def conceal(self) -> None:
-        self._scene = None
 
     def pause(self, text: str) -> None:
         self._is_hurried(text, BOT_PAUSE)
@@ -67,6 +72,9 @@ class Screen(TimedHost):
     def hand_over(self, text: str) -> None:
         # Not Space, which somebody may still be tapping to hurry a bot.
         self._wait_for((ENTER,), f"{text} Press Enter.", "Enter show them", stillness=STILLNESS)
+
+    def take_back(self, text: str) -> None:
+        self._wait_for((ENTER,), f"{text} Press Enter.", "Enter hide it")
 
     def wait(self, text: str) -> None:
         self._wait_for(_GO_ON, f"{text} Press Space.", "Space go on")
@@ -147,22 +155,28 @@ class Screen(TimedHost):
             elif len(key) == 1 and key in "0123456789-,.":
                 typed += key
 
-    def get_ready(self) -> None:
+    def get_ready(self, people: Sequence[int]) -> None:
+        """A race begins once all hands have been off the keys for a moment."""
         self._notice = ""
         prompt = partial(ScreenLayout.text, text="Get ready...", style="bold")
         while self._key(prompt, "", self.now() + STILLNESS, urgent=True) is not None:
             prompt = partial(prompt, text="Too early! Hands off the keys...")
+        self._race_keys, self._race_began = RaceKeys(people), self.now()
 
-    def listen(self, contest: Contest, until: float | None) -> str | None:
-        keys = {key for _, by_seat in contest.rows for key in by_seat.values()}
-        help_text = "Space pass" if contest.optional else ""
+    def race(self, match: Match, race: Race) -> Given:
+        """Until somebody presses a key of theirs, the people pass, or the next bot is due."""
+        choice, rule = match.machine.wording.label(race.choice), sentence_for(match.machine, race.choice)
+        stakes, due = self._race_keys.hand_out(match, race), match.players.next_bot
+        prompt = partial(ScreenLayout.race, choice=choice, rule=rule, stakes=stakes, optional=race.optional)
+        until = None if due is None else self._race_began + due
         while True:
-            key = self._key(lambda layout: layout.contest(contest), help_text, until, urgent=True)
+            key = self._key(prompt, "Space pass" * race.optional, until, urgent=True)
             self._race_ended = self.now()
-            if key is None or key in keys:
-                return key
-            if key in _GO_ON and contest.optional:
-                return ""
+            if key is None:
+                return Given(seconds=due or 0.0)
+            press, passes = self._race_keys.press(match, race, key), key in _GO_ON and race.optional
+            if press or passes:
+                return Given(seconds=self.now() - self._race_began, press=press, passes=passes)
 
     def _key(
         self,

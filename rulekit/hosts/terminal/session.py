@@ -1,27 +1,32 @@
-"""One sitting at a game, from its first screen until it is over or put aside."""
+"""A match at the terminal, from its first screen until it is over or put aside."""
 
-from functools import partial
 from pathlib import Path
 from time import monotonic, process_time
+from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from rulekit.base.errors import InputError, RuleFault
+from rulekit.base.errors import InputError
 from rulekit.base.quoting import command_line
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
+from rulekit.engine.sources import Pick, Race
 from rulekit.engine.story.phrases import without_cards
 from rulekit.engine.story.steps import Step
-from rulekit.hosts.terminal.host import Host, Interruption, Wish
-from rulekit.hosts.terminal.match import Match
+from rulekit.hosts.terminal.prompts import Prompts
+from rulekit.hosts.terminal.race import keys_each
 from rulekit.hosts.terminal.saving import SaveFile
-from rulekit.play.decision import Decision, ending_sentence
+from rulekit.hosts.terminal.wishes import Interruption, Wish
+from rulekit.play.decision import Decision, decision_for, ending_sentence
+from rulekit.play.match import Match, Need
+from rulekit.play.players import Given
 from rulekit.play.seating import Seating
-from rulekit.play.undo import before_turn, undone
-from rulekit.view.build import view_of
+from rulekit.play.undo import before_turn
 from rulekit.view.data import Option
-from rulekit.view.facts import score_sentence
+
+if TYPE_CHECKING:
+    from rulekit.hosts.terminal.screen import Screen
 
 _FAILED, _UNSAVED, _INTERRUPTED = 1, 2, 130
 # An autosave that takes longer is followed by a rest, or a long game fed from a file would crawl.
@@ -37,70 +42,96 @@ class Ending:
     problem: str = ""
 
 
-class Sitting:
-    def __init__(self, machine: Machine, seating: Seating, seed: int, start: Replay, save_as: Path) -> None:
-        self._machine = machine
-        self._seating = seating
-        self._seed = seed
-        self._file = SaveFile(save_as, seating, seed)
+class Session:
+    def __init__(self, host: "Prompts | Screen", save_as: Path, *, keep_finished: bool) -> None:
+        self._host, self._file, self._keep_finished = host, SaveFile(save_as), keep_finished
         self._autosave_warning = ""
         self._next_autosave = 0.0
         self._is_unsaved = False
-        self._start = start
-        self._match: Match | None = None
+        self._race_under_way: int | None = None
 
-    def run(self, host: Host, *, keep_finished: bool) -> Ending:
+    def run(self, machine: Machine, seating: Seating, seed: int, start: Replay) -> Ending:
+        match, is_timed = None, not isinstance(self._host, Prompts)
         try:
-            self._settle_differences(host)
-            return self._play(host, keep_finished)
+            start = self._settle_differences(machine, start)
+            keys = keys_each(len(seating.people)) if is_timed else 0
+            match = Match(machine, seating, seed, start, keys=keys, animates=is_timed)
+            self._play(match)
         except (Interruption, EOFError, KeyboardInterrupt) as stop:
             code = _INTERRUPTED if isinstance(stop, KeyboardInterrupt) else 0
-            if self._match and self._match.concluded:
-                return self._result(keep_finished)
-            if not self._match:
+            if not match:
                 return Ending(code, ("The saved game is left as it was.",))
-            saved = self._saved(self._match.showing.so_far(), "To go on", "play")
-            return Ending(code or _UNSAVED * self._is_unsaved, (saved,))
-        except RuleFault as fault:
-            assert self._match
-            saved = self._saved(self._match.showing.whole(), "To hear it told", "replay")
-            turn = self._machine.state.turn
-            when = f"in turn {turn}" if turn else "while getting ready"
-            return Ending(
-                _FAILED, (saved,), f"The rules went wrong {when}, so the game cannot go on.\n{fault}"
-            )
+            if not match.is_concluded:
+                saved = self._saved(match, "To go on", "play")
+                return Ending(code or _UNSAVED * self._is_unsaved, (saved,))
+        return self._result(match)
 
-    def _play(self, host: Host, keep_finished: bool) -> Ending:
+    def _play(self, match: Match) -> None:
+        host = self._host
         while True:
-            autosave = partial(self._autosave, host)
-            match = self._match = Match(self._machine, self._seating, self._seed, self._start, host, autosave)
+            need = match.need()
             try:
-                match.play()
-                if keep_finished or not self._machine.over:
-                    self._next_autosave = 0.0
-                    autosave()
-                else:
-                    self._file.discard_autosave()
-                host.conclude(" ".join(self._verdict()), ending_sentence(self._machine))
-                return self._result(keep_finished)
+                if need.kind == "race" and match.players.race_number != self._race_under_way:
+                    assert not isinstance(host, Prompts)
+                    self._race_under_way = match.players.race_number
+                    self._autosave(match)
+                    host.get_ready(match.seating.people)
+                host.show(match)
+                if need.kind == "end":
+                    self._conclude(match)
+                if need.kind in ("end", "fault"):
+                    return
+                # In a race a save would cost time on the clock, and numbered prompts never wait for a bot.
+                if need.kind != "race" and not (need.kind == "going" and isinstance(host, Prompts)):
+                    self._autosave(match)
+                self._attend(match, need)
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
                     raise
-                self._start = match.showing.so_far()
                 if interruption.wish is Wish.SAVE:
-                    host.notify(self._saved(self._start, "To go on from here", "play"))
+                    host.notify(self._saved(match, "To go on from here", "play"))
                 else:
-                    earlier = undone(self._start, self._seating.people, in_mid_turn=match.showing.in_mid_turn)
-                    host.notify("Undone." if earlier else "There is nothing to undo.")
-                    self._start = earlier or self._start
+                    self._race_under_way = None
+                    host.notify("Undone." if match.undo() else "There is nothing to undo.")
 
-    def _autosave(self, host: Host) -> None:
-        assert self._match
+    def _attend(self, match: Match, need: Need) -> None:
+        host, machine, request, seat = self._host, match.machine, match.waiting, need.seat or 0
+        name, parts = match.seating.name(seat), machine.game.parts
+        if need.kind == "pass":
+            hidden = "secrets" if parts.faces or any(state.secret for state in parts.variables) else "cards"
+            host.hand_over(f"{name}'s {hidden} come next. Everybody else, look away!")
+            match.look(seat)
+        elif need.kind == "hide":
+            host.take_back(f"{name}: have you seen it?")
+            match.hide()
+        elif isinstance(request, Pick):
+            match.give(Given([host.ask(evolve(decision_for(machine, request), advise=match.hint))]))
+        elif isinstance(request, Race):
+            assert not isinstance(host, Prompts)
+            match.give(host.race(match, request))
+        else:
+            if need.kind == "turn":
+                host.wait(f"{name}'s turn." + " Is everybody ready?" * match.follows_race)
+            elif machine.state.missing_turn[seat]:
+                host.pause(f"{name} misses a turn...")
+            elif seat not in match.seating.people:
+                host.pause(f"{name} is playing...")
+            match.next_turn()
+
+    def _conclude(self, match: Match) -> None:
+        if self._keep_finished or not match.machine.over:
+            self._next_autosave = 0.0
+            self._autosave(match)
+        else:
+            self._file.discard_autosave()
+        self._host.conclude(" ".join(filter(None, match.verdict())), ending_sentence(match.machine))
+
+    def _autosave(self, match: Match) -> None:
         if monotonic() < self._next_autosave:
             return
         began = process_time()
         try:
-            path = self._file.autosave(self._match.showing.so_far())
+            path = self._file.autosave(match.replay())
             is_elsewhere = path.parent != self._file.wanted.parent
             warning = f"The game is being saved in {path.parent}." if is_elsewhere else ""
         except InputError as error:
@@ -108,14 +139,13 @@ class Sitting:
         if (seconds := process_time() - began) > _QUICK_SAVE_SECONDS:
             self._next_autosave = monotonic() + _REST_PER_SECOND * seconds
         if warning and warning != self._autosave_warning:
-            host.notify(warning)
+            self._host.notify(warning)
         self._autosave_warning = warning
 
-    def _settle_differences(self, host: Host) -> None:
-        machine, start = self._machine, self._start
+    def _settle_differences(self, machine: Machine, start: Replay) -> Replay:
         found = retell(machine, start, start.turns) if start.steps else None
         if not found or found.differs is None:
-            return
+            return start
         when = f"turn {found.differs}" if found.differs else "the setup"
         saved, now = map(_discreetly, found.parting)
         report = (
@@ -126,34 +156,30 @@ class Sitting:
         if machine.state.turn == start.turns and not found.fault:
             options.append(Option(1, "from where it was saved, with all of it played by today's rules"))
         while True:
-            host.notify(report)
+            self._host.notify(report)
             try:
-                if not host.ask(Decision("Where shall the game go on?", "", options)):
-                    self._start = before_turn(start, found.differs)
-                return
+                keeps_all = self._host.ask(Decision("Where shall the game go on?", "", options))
+                return start if keeps_all else before_turn(start, found.differs)
             except Interruption as interruption:
                 if interruption.wish is Wish.QUIT:
                     raise
 
-    def _verdict(self) -> list[str]:
-        machine, seating = self._machine, self._seating
-        scores = seating.named(score_sentence(machine.wording, view_of(machine, seating.audience)))
-        return [seating.verdict(machine.outcome()), *filter(None, [scores])]
-
-    def _result(self, keep_finished: bool) -> Ending:
-        assert self._match
-        over, (verdict, *scores) = self._machine.over, self._verdict()
-        lines = [*scores, f"{verdict} (seed {self._seed})"]
-        if keep_finished or not over:
-            lines.append(self._saved(self._match.showing.whole(), "To hear it told", "replay"))
+    def _result(self, match: Match) -> Ending:
+        if match.fault:
+            saved = self._saved(match, "To hear it told", "replay")
+            return Ending(_FAILED, (saved,), f"{match.mishap()}, so the game cannot go on.\n{match.fault}")
+        over, (verdict, scores) = match.machine.over, match.verdict()
+        lines = [*filter(None, [scores]), f"{verdict} (seed {match.seed})"]
+        if self._keep_finished or not over:
+            lines.append(self._saved(match, "To hear it told", "replay"))
             if self._is_unsaved:
                 return Ending(_UNSAVED, tuple(lines))
         return Ending(0 if over else _FAILED, tuple(lines))
 
-    def _saved(self, replay: Replay, invitation: str, command: str) -> str:
+    def _saved(self, match: Match, invitation: str, command: str) -> str:
         self._is_unsaved = False
         try:
-            path = self._file.save(replay)
+            path = self._file.save(match.replay())
         except InputError as error:
             self._is_unsaved = True
             return f"The game could not be saved. {error}"

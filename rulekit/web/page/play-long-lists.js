@@ -4,15 +4,14 @@ import { fill, h } from "./dom.js";
 
 export const MOST_LISTED = 100;
 
-/** @param {{wanted: string, problem?: string}} numbers @param {(typed: string) => void} answer */
-export function numberForm({ wanted, problem }, answer) {
+/** @param {{wanted: string}} numbers @param {(typed: string) => void} answer */
+export function numberForm({ wanted }, answer) {
   const field = h("input", { type: "text", inputmode: wanted.includes("-") ? "text" : "numeric", autocomplete: "off", required: true, "data-first": true });
   const onsubmit = event => {
     event.preventDefault();
     answer(/** @type {HTMLInputElement} */ (field).value);
   };
-  return h("form.long-list", { onsubmit }, h("label", {}, `Type ${wanted}`, field), h("button.primary", {}, "Choose"),
-    problem && h("p", { role: "alert" }, problem.replaceAll("`", "")));
+  return h("form.long-list", { onsubmit }, h("label", {}, `Type ${wanted}`, field), h("button.primary", {}, "Choose"));
 }
 
 /** The first buttons whose words hold what is typed. @param {HTMLElement[]} buttons */

@@ -215,7 +215,7 @@ class PlayTable {
       if (shown) await this.#showToAll(frames.slice(0, shown), state.cards, signal);
       await this.#animate(frames.slice(shown), state.cards, signal, prompt.kind !== "choice");
       // The second half of a double press must not answer what comes next.
-      const goesOn = prompt.kind === "race" ? prompt.number === this.#race?.number : prompt.kind === "going" || prompt.chosen?.length || act === "unpick";
+      const goesOn = prompt.kind === "race" ? prompt.number === this.#race?.number : prompt.kind === "going" || prompt.chosen?.length || ["unpick", "hint"].includes(act);
       if (!goesOn) await this.#pressEnded;
       signal.throwIfAborted();
       this.#settle(state, signal, isFirst);
@@ -343,7 +343,7 @@ class PlayTable {
     const { seat } = prompt;
     switch (prompt.kind) {
       case "turn":
-        return this.#say(`${name}’s turn`, "", this.#button("Take my turn", () => this.act("turn")));
+        return this.#say(`${name}’s turn`, "", this.#button(this.#state.people.includes(seat) ? "Take my turn" : "Go on", () => this.act("turn")));
       case "going":
         return this.#goOn(name, seat, signal);
       case "choice":
@@ -353,7 +353,7 @@ class PlayTable {
       case "hide":
         return this.#say(`For ${name}’s eyes only`, "Have a look, and then hide it from the others.", this.#button("Hide it", () => this.#hide()));
       case "pass":
-        return this.#pass(name, () => this.act(prompt.act, { seat }));
+        return this.#pass(name, () => this.act("turn", { seat }));
       case "end":
         return this.#say(prompt.text, prompt.sentence, this.#button("Play again", () => this.chooseSeats(true)));
       case "fault": {
@@ -404,7 +404,9 @@ class PlayTable {
     (buttons.find(found => chosen.length && found.dataset.target === this.#pressed) ?? buttons[0])?.toggleAttribute("data-first");
     const refuse = refusal && h("button", { onclick: answer(null), class: chosen.length ? "primary" : "" }, refusal);
     const asking = numbers ? [buttons, numberForm(numbers, typed => this.act("answer", { typed }))] : buttons.length > MOST_LISTED ? searchable(buttons) : buttons;
-    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, asking, refuse);
+    const hint = h("button", { onclick: () => this.act("hint") }, "Hint");
+    const { remark } = this.#state;
+    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, asking, refuse, hint, remark && h("p", { role: "alert" }, told(remark.replaceAll("`", ""))));
   }
 
   /** @param {any} prompt */

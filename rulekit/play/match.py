@@ -1,0 +1,314 @@
+"""The one play loop. It plays on until it needs somebody, and says whom and for what."""
+
+from bisect import bisect_left
+from itertools import dropwhile, takewhile
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from rulekit.base.errors import RuleFault
+from rulekit.engine.bots.clever import STRENGTHS
+from rulekit.engine.machine import Machine
+from rulekit.engine.moment import beginning, moment_of, resume, rewind
+from rulekit.engine.replay.format import Replay, replay_of
+from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
+from rulekit.engine.story.steps import Step
+from rulekit.play.players import Given, Players
+from rulekit.play.privacy import has_secrets, learners, shown_to
+from rulekit.play.seating import Seating, setting_to_save
+from rulekit.play.undo import undone
+from rulekit.view.build import view_of
+from rulekit.view.data import View
+from rulekit.view.facts import score_sentence
+from rulekit.view.history import history_of
+from rulekit.view.options import is_for_chooser_alone
+
+TURNS_RECALLED, MOST_FRAMES = 30, 60
+
+
+@frozen
+class Need:
+    """What a host does next, for `seat`.
+
+    At `turn` it waits for a go-ahead, and at `going` only pauses; then it calls `next_turn`. At `pass` it
+    has the others look away and calls `look`, and at `hide` it lets that person read and calls `hide`.
+    At `choice` and `race` it calls `give`.
+    """
+
+    kind: Literal["turn", "going", "pass", "hide", "choice", "race", "end", "fault"]
+    seat: int | None = None
+
+
+@frozen
+class Frame:
+    """The table after a step. `number` is the step's place in the whole story."""
+
+    number: int
+    step: Step
+    view: View
+
+
+class _Trial(Unanswered):
+    """For a look ahead, which asks only whether anything happens before the first decision."""
+
+    def reveal(self, request: Reveal) -> int:
+        return request.lying
+
+    def chance(self, request: Chance) -> int:
+        return 0
+
+
+class Match:
+    """Plays through `start`, and goes on from there. A host shows only what all the `viewers` may see.
+
+    `keys` is for how many options in a race each person has a key. A host that `animates` gets `frames`.
+    """
+
+    def __init__(
+        self, machine: Machine, seating: Seating, seed: int, start: Replay, *, keys: int, animates: bool
+    ) -> None:
+        self.machine, self.seating, self.seed = machine, seating, seed
+        self._people, self._keys, self._animates = seating.people, keys, animates
+        # A hint plays the step under way again.
+        machine.journal.is_kept = True
+        self._load(start)
+
+    def _load(self, start: Replay) -> None:
+        machine, saved = self.machine, start.extra.get("play", {})
+        self.players = Players(machine, self.seating, self.seed, start.answers, self._keys)
+        self.players.race_number = saved.get("race")
+        self.players.tried = [seat for seat in machine.seats if seat in saved.get("tried", ())]
+        self.fault: RuleFault | None = None
+        # Who has the screen to themselves, and whether they have something new to read there.
+        self.looking: int | None = None
+        self._has_news = False
+        # Who has yet to see what a rule showed them, and who has ever been told more than the others.
+        self._unseen = {seat for seat in self._people if seat in saved.get("unseen", ())}
+        self._informed: set[int] = set()
+        # For each set of viewers, how far their `news` has come.
+        self._read: dict[tuple[int, ...], int] = {}
+        self._frames: dict[tuple[int, ...], list[Frame]] = {}
+        # The machine holds only the latest turns, from step `_first` on, as each pause copies its steps.
+        self._steps: list[Step] = []
+        self._first, self._moment = 0, beginning(machine)
+        # Whether the latest move showed something to everybody, and then went on to a new secret.
+        self.has_showing = self.is_cut = False
+        self._play(min(start.turns, machine.game.turn_limit))
+        if self.players.race_number is None:
+            self.players.tried = []
+        self._loaded = bisect_left(self._steps, machine.state.turn, key=lambda step: step.turn)
+
+    @property
+    def viewers(self) -> tuple[int, ...]:
+        return self.seating.audience if self.looking is None else (self.looking,)
+
+    def frames(self) -> list[Frame]:
+        """Of the latest move, and only once. A race has none, as its table shows when the clock starts."""
+        frames, self._frames = self._frames.get(self.viewers, []), {}
+        return [] if self.fault or isinstance(self.waiting, Race) else frames
+
+    def story(self, since: int = 0, until: int | None = None) -> list[Step]:
+        """Of whole turns, since a cut at so many steps would tell how many of them are secret."""
+        return history_of(self.machine.game, self._steps[max(since, self._first) : until], self.viewers)
+
+    def news(self) -> list[Step]:
+        """The story since these viewers last asked for it."""
+        since, self._read[self.viewers] = self._read.get(self.viewers, self._loaded), len(self._steps)
+        return self.story(since)
+
+    def need(self) -> Need:
+        """Whoever has no more business with the screen gives it back."""
+        machine, waiting = self.machine, self.waiting
+        asked = waiting.seat if isinstance(waiting, Pick) else None
+        is_private = isinstance(waiting, Pick) and self._is_private(waiting)
+        if self.fault or self.is_concluded:
+            self.hide()
+            return Need("fault" if self.fault else "end")
+        if is_private and self.looking == asked:
+            return Need("choice", asked)
+        if self.looking is not None and self._has_news:
+            return Need("hide", self.looking)
+        self.hide()
+        if unseen := self._unseen - {asked}:
+            return Need("pass", min(unseen))
+        if waiting:
+            return Need("race" if asked is None else "pass" if is_private else "choice", asked)
+        seat = machine.upcoming()
+        if seat not in self._people or machine.state.missing_turn[seat]:
+            return Need("turn" if self.follows_race else "going", seat)
+        if has_secrets(machine, self._people, seat):
+            return Need("pass", seat)
+        return Need("going" if self._begins_with_question() else "turn", seat)
+
+    def next_turn(self) -> None:
+        if not (self.waiting or self.fault or self.is_concluded):
+            self._move(self._turns + 1, Given())
+
+    def look(self, seat: int) -> None:
+        """That person alone has the screen. Unless they are to see something first, their turn begins."""
+        self.looking, self._has_news = seat, seat in self._unseen
+        self._unseen.discard(seat)
+        if not self._has_news:
+            self.next_turn()
+
+    def hide(self) -> None:
+        self.looking = None
+
+    def give(self, given: Given) -> None:
+        """A choice that needs no curtain is made with everybody watching."""
+        waiting = self.waiting
+        self.looking = waiting.seat if isinstance(waiting, Pick) and self._is_private(waiting) else None
+        # After a new deal, even the one who was looking has to ask for the screen again.
+        if self._move(self._turns, given) - {self.looking}:
+            self.looking = None
+
+    def hint(self) -> int | None:
+        """The clever bot's answer. Its luck is not the game's, which hangs on what is hidden."""
+        # Imported late, as most games never need the search.
+        from rulekit.engine.bots.clever.bot import Clever
+
+        assert isinstance(self.waiting, Pick)
+        return Clever(self.machine, STRENGTHS["clever"]).choose(self.waiting.seat, f"hint {self._turns}")
+
+    def verdict(self) -> tuple[str, str]:
+        """Who has won, and the scores if the game has any."""
+        view = view_of(self.machine, self.seating.audience)
+        scores = self.seating.named(score_sentence(self.machine.wording, view))
+        return self.seating.verdict(self.machine.outcome()), scores
+
+    def mishap(self) -> str:
+        return "The rules went wrong " + (
+            f"in turn {self._turns:,}" if self._turns else "while getting ready"
+        )
+
+    def replay(self) -> Replay:
+        """As of the latest pause, so it is whole even if a move was interrupted."""
+        players = self.players
+        answers = players.recorder.answers[: self._answered]
+        steps = tuple(step for step in self._steps if step.kind != "rule" or step.speaks)
+        saved = setting_to_save(self.seating, self.seed)
+        saved["play"] |= {
+            "race": players.race_number,
+            "tried": players.tried[:],
+            "unseen": sorted(self._unseen),
+        }
+        return evolve(replay_of(self.machine, answers), turns=self._turns, steps=steps, extra=saved)
+
+    def undone(self) -> Replay | None:
+        return undone(self.replay(), self._people, in_mid_turn=self.waiting is not None)
+
+    def undo(self) -> bool:
+        """Somebody who is choosing several things keeps the screen."""
+        waiting, looking = self.waiting, self.looking
+        if earlier := self.undone():
+            self._load(earlier)
+            if isinstance(waiting, Pick) and waiting.several and waiting.several.chosen:
+                self.looking = looking
+        return earlier is not None
+
+    def unpick(self, place: int) -> None:
+        """Takes one item out of a list that is being chosen, by choosing the others again."""
+        assert isinstance(self.waiting, Pick) and self.waiting.several
+        chosen, replay, looking = self.waiting.several.chosen, self.replay(), self.looking
+        self._load(evolve(replay, answers=replay.answers[: place - len(chosen)]))
+        for item in chosen[place + 1 :]:
+            if isinstance(self.waiting, Pick) and item in self.waiting.options:
+                self.give(Given([self.waiting.options.index(item)]))
+        self.looking, self._frames = looking, {}
+
+    def _move(self, turns: int, given: Given) -> set[int]:
+        """Plays on, and settles who may look. Says who has learnt something by it."""
+        machine, people = self.machine, self._people
+        self._frames = {self.seating.audience: [], self.viewers: []}
+        self.players.given = given
+        assert machine.narrator
+        machine.narrator.after_step = self._take_frames if self._animates else None
+        first, steps = len(self._steps), self._play(turns)
+        showings = [shown_to(people, step) for step in steps]
+        public = [at for at, seats in enumerate(showings) if people and len(seats) == len(people)]
+        peeking = {seat for seats in showings if len(seats) < len(people) for seat in seats}
+        # What is shown to everybody calls everybody back to the screen.
+        self.has_showing, self.is_cut = bool(public), False
+        if public or peeking - {self.looking}:
+            self.looking = None
+        if public:
+            self._cut_frames(first + public[0])
+        # Of their own choice nobody need be told.
+        own = ("choice", "decline", "set", "rule")
+        learnt = learners(machine, people, [*dropwhile(lambda step: step.kind in own, steps)])
+        self._unseen |= peeking - {self.looking}
+        self._has_news = self.looking in learnt
+        return learnt
+
+    def _play(self, turns: int) -> list[Step]:
+        """Until that turn is over, or somebody is asked. Gives the new steps."""
+        machine, players, told = self.machine, self.players, len(self._steps)
+        self.waiting: Pick | Race | None = None
+        try:
+            self._moment, stop = resume(machine, self._moment, players.recorder, turns=turns)
+            self.waiting = stop.request if stop and isinstance(stop.request, Pick | Race) else None
+        except RuleFault as fault:
+            self.fault = fault
+        assert machine.narrator
+        machine.narrator.after_step = None
+        self._steps[self._first :] = machine.steps
+        self._turns, self._answered = machine.state.turn, len(players.recorder.answers)
+        if not (self.waiting or self.fault):
+            old = bisect_left(machine.steps, self._turns - TURNS_RECALLED, key=lambda step: step.turn)
+            del machine.steps[:old]
+            self._first, self._moment = self._first + old, moment_of(machine)
+        self._informed |= learners(machine, self._people, self._steps[told:])
+        return self._steps[told:]
+
+    def _take_frames(self) -> None:
+        machine, step = self.machine, self.machine.steps[-1]
+        number = self._first + len(machine.steps) - 1
+        # A deal is not worth watching card by card.
+        if number < len(self._steps) or not step.turn or (step.kind == "rule" and not step.speaks):
+            return
+        for seats, frames in self._frames.items():
+            # A pause for a step that is not told would give it away.
+            if len(frames) < MOST_FRAMES and history_of(machine.game, [step], seats):
+                frames.append(Frame(number, step, view_of(machine, seats)))
+
+    def _cut_frames(self, showing: int) -> None:
+        """What is shown to everybody stays on the table, so the frames end before the next secret."""
+        game, everybody = self.machine.game, self.machine.seats
+        for number, step in enumerate(self._steps[showing:], showing):
+            told = [history_of(game, [step], seats) for seats in (everybody, *zip(self._people))]
+            if told.count(told[0]) < len(told) and shown_to(self._people, step) != {*self._people}:
+                self._frames = {s: [f for f in own if f.number < number] for s, own in self._frames.items()}
+                self.is_cut = True
+                return
+
+    @property
+    def is_concluded(self) -> bool:
+        return not self.waiting and (self.machine.over or self._turns >= self.machine.game.turn_limit)
+
+    @property
+    def follows_race(self) -> bool:
+        """People who race by keys get a rest after a turn in which somebody has acted."""
+        latest = takewhile(lambda a: a.turn == self._turns, reversed(self.players.recorder.answers))
+        return bool(self._keys and self._people) and any(a.kind == "race" and a.value for a in latest)
+
+    def _is_private(self, request: Pick) -> bool:
+        return len(self._people) > 1 and (
+            request.choice in self.players.secret
+            or request.seat in self._informed
+            or is_for_chooser_alone(self.machine.game, request.choice)
+            or has_secrets(self.machine, self._people, request.seat)
+        )
+
+    def _begins_with_question(self) -> bool:
+        """Plays into the next turn, and takes that back."""
+        machine = self.machine
+        try:
+            _, stop = resume(machine, self._moment, _Trial(), turns=self._turns + 1)
+            steps = history_of(machine.game, machine.steps[len(self._moment.story) :], self.seating.audience)
+        except RuleFault:
+            return False
+        finally:
+            rewind(machine, self._moment)
+        if not stop or (isinstance(stop.request, Race) and self.players.is_by_keys(stop.request)):
+            return False
+        return all(step.kind in ("turn", "rule", "secret") for step in steps)

@@ -1,0 +1,96 @@
+"""Answers for every seat: a bot at once, and a person with what they have given, or else the game waits."""
+
+from collections.abc import Iterable
+from math import inf
+
+from attrs import Factory, define
+
+from rulekit.engine.machine import Machine
+from rulekit.engine.replay.answers import Answer
+from rulekit.engine.sources import Pick, Race, Waiting
+from rulekit.play.luck import FixedLuck, reaction_time
+from rulekit.play.seating import Seating
+from rulekit.view.options import options_of
+
+
+@define
+class Given:
+    """What people have just done. `picks` are options by their index, and None declines.
+
+    In a race `seconds` have passed, and then a seat may `press`. With `passes`, all the people let it go.
+    """
+
+    picks: list[int | None] = Factory(list)
+    seconds: float = 0.0
+    press: tuple[int, int] | None = None
+    passes: bool = False
+
+
+class Players(FixedLuck):
+    """`keys` is for how many options in a race each person has a key."""
+
+    def __init__(
+        self, machine: Machine, seating: Seating, seed: int, earlier: Iterable[Answer], keys: int
+    ) -> None:
+        super().__init__(machine, seating, seed, earlier)
+        self._machine, self._seating, self._keys = machine, seating, keys
+        self.given = Given()
+        self.race_number: int | None = None
+        # Who has had their try in that race. A replay holds only those who act.
+        self.tried: list[int] = []
+        # In a race that waits: the people at their keys, and after how many seconds the next bot reacts.
+        self.racers: list[int] = []
+        self.next_bot: float | None = None
+
+    def pick(self, request: Pick) -> int | None:
+        self.reseed(request)
+        return self._decide(request)
+
+    def _decide(self, request: Pick) -> int | None:
+        if request.seat not in self._seating.people:
+            return self.seeded.pick(request)
+        if not self.given.picks:
+            raise Waiting(request)
+        return self.given.picks.pop()
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        """Those who react by the time given go first. People who have no keys react like bots."""
+        assert request.notes
+        if self.race_number not in (None, request.notes[0]):
+            self.tried = []
+        self.race_number, given, seats = request.notes[0], self.given, self._seating.seats
+        self.seeded.reseed(f"{self.seed} race {self.race_number}")
+        luck = {seat: self.seeded.random() for seat in request.racers}
+        able = {seat: own for seat, own in request.options.items() if seat not in self.tried}
+        at_keys = [seat for seat in able if seat in self._seating.people and self.is_by_keys(request)]
+        self.tried += at_keys if given.passes else []
+        self.racers = [] if given.passes else at_keys
+        due = {s: reaction_time(luck[s], seats[s].speed, len(able[s])) for s in able if s not in at_keys}
+        for seat in sorted(due, key=due.__getitem__):
+            if due[seat] > (given.seconds if self.racers else inf):
+                break
+            self.seeded.reseed(f"{self.seed} race {self.race_number} seat {seat}")
+            index = self._decide(Pick(request.choice, request.type, seat, able[seat], request.optional))
+            self.tried.append(seat)
+            del due[seat]
+            if index is not None:
+                # What was given was meant for the table as it stood.
+                self.given = Given()
+                return seat, index
+        self.given, self.next_bot = Given(), min(due.values(), default=None)
+        if given.press and given.press[0] in self.racers:
+            return given.press
+        if self.racers:
+            raise Waiting(request)
+        return None
+
+    def is_by_keys(self, request: Race) -> bool:
+        """Whether the keys suffice, and no person has options that the others may not see."""
+        machine, people = self._machine, self._seating.people
+        return all(
+            len(own) <= self._keys
+            and options_of(machine, people, request.choice, own)
+            == options_of(machine, (seat,), request.choice, own)
+            for seat, own in request.options.items()
+            if seat in people
+        )
