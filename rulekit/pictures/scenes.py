@@ -179,7 +179,7 @@ def _state(theme: Theme, items: Sequence[Item], view: View) -> Iterator[Picture]
     words, values = theme.wording, [item for item in items if isinstance(item, ValueView)]
     on_a_sheet: Sequence[int] = ()
     for sheet in score_sheets(theme.parts):
-        cells = [value for value in values if theme.parts.variables.index(value.variable) in sheet.variables]
+        cells = [value for value in values if value.variable in sheet.variables]
         holders, keys = sorted({cell.owner for cell in cells}), sorted({cell.index for cell in cells})
         for group in [[holder] for holder in holders] if sheet.grid or sheet.first.secret else [holders]:
             if sheet.grid:

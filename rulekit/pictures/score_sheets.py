@@ -1,18 +1,19 @@
 """Draws state that has a cell for each of something: a score sheet, or a grid for each of its holders."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
 from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model.components import Components, Track, Variable, holder_count
-from rulekit.model.game import Game, Shown
+from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
 from rulekit.pictures import svg
 from rulekit.pictures.pieces import heaped, value_picture
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Theme, seat_colour
-from rulekit.view.data import ShownValue, View
+from rulekit.view.data import ShownValue, ValueView, View
 
 MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
 _ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"
@@ -25,15 +26,31 @@ class ScoreSheet:
     The players' shown values stand under the sheet that `has_totals`: the first that they all can read.
     """
 
-    variables: tuple[int, ...]
-    first: Variable
+    variables: tuple[Variable, ...]
     grid: Track | None
     has_totals: bool = False
 
+    @property
+    def first(self) -> Variable:
+        return self.variables[0]
+
+    def cells(self, view: View | None) -> dict[tuple[int, int], list[ValueView]]:
+        """By key and holder."""
+        cells = defaultdict(list)
+        for value in view.all(ValueView) if view else ():
+            if value.variable in self.variables:
+                cells[value.index, value.owner].append(value)
+        return cells
+
+    def totals(self, game: Game, seats: Sequence[int], view: View | None) -> list[tuple[str, list[str]]]:
+        """Each label, with its text for each seat."""
+        texts = {(value.name, value.seat): value.text for value in view.all(ShownValue)} if view else {}
+        shown = (s for s in game.shown if self.has_totals and s.player is not None and not s.is_repeat)
+        return [(total.label, [texts.get((total.name, seat), "") for seat in seats]) for total in shown]
+
     def labels(self, theme: Theme, *, ticked: bool) -> str:
         """Of the state that is a box to tick, or of the rest."""
-        variables = (theme.parts.variables[n] for n in self.variables)
-        return listed([theme.wording.label(v.name) for v in variables if (v.type == YESNO) == ticked])
+        return listed([theme.wording.label(v.name) for v in self.variables if (v.type == YESNO) == ticked])
 
     def title(self, theme: Theme) -> str:
         return capitalised(self.labels(theme, ticked=False) or self.labels(theme, ticked=True))
@@ -52,14 +69,10 @@ def score_sheets(parts: Components) -> list[ScoreSheet]:
             grid = track if track and track.row_length else None
             key = index if grid else (variable.holder, variable.each, variable.keys, variable.secret)
             earlier = sheets[key].variables if key in sheets else ()
-            sheets[key] = ScoreSheet((*earlier, index), variable, grid)
+            sheets[key] = ScoreSheet((*earlier, variable), grid)
     shared = (s for s in sheets.values() if s.first.holder == PLAYER and not (s.grid or s.first.secret))
     totalled = next(shared, None)
     return [evolve(sheet, has_totals=sheet is totalled) for sheet in sheets.values()]
-
-
-def totals_of(game: Game) -> list[Shown]:
-    return [shown for shown in game.shown if shown.player is not None and not shown.is_repeat]
 
 
 def blank_sheets(theme: Theme, sheet: ScoreSheet, players: int) -> list[Picture]:
@@ -83,8 +96,8 @@ def table_picture(
     """A row for each key and a column for each holder. A yes or no is a box to tick."""
     words, first = theme.wording, sheet.first
     assert first.each
-    cell = _CELL * max(1, sum(theme.parts.variables[n].type != YESNO for n in sheet.variables))
-    totals = totals_of(theme.game) if sheet.has_totals else []
+    cell = _CELL * max(1, sum(variable.type != YESNO for variable in sheet.variables))
+    cells, totals = sheet.cells(view), sheet.totals(theme.game, holders, view)
     width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + len(totals) + 1) + 2
     frame = Box(width / 2, height / 2, width - 2, height - 2)
     body = svg.panel(frame, svg.WHITE, radius=0)
@@ -104,50 +117,40 @@ def table_picture(
         for column, holder in enumerate(holders):
             box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
             body += svg.panel(box, "none", radius=0, stroke=_RULE)
-            body += _cell(theme, sheet, holder, key, box, view)
-    values = {(v.name, v.seat): v.text for v in view.all(ShownValue)} if view else {}
-    for row, total in enumerate(totals, start=len(keys) + 1):
+            body += _cell(theme, sheet, cells[key, holder], box)
+    for row, (label, texts) in enumerate(totals, start=len(keys) + 1):
         y = (row + 0.5) * _ROW + 1
-        body += svg.words(total.label, Box(_LABEL / 2, y, _LABEL - 10, _ROW - 4), 13)
-        for column, holder in enumerate(holders):
+        body += svg.words(label, Box(_LABEL / 2, y, _LABEL - 10, _ROW - 4), 13)
+        for column, text in enumerate(texts):
             box = Box(_LABEL + (column + 0.5) * cell + 1, y, cell, _ROW)
             body += svg.panel(box, "none", radius=0, stroke=_RULE)
-            body += svg.words(text, box.scaled(0.9), 15) if (text := values.get((total.name, holder))) else ""
+            body += svg.words(text, box.scaled(0.9), 15) if text else ""
         body += svg.line(f"M1 {y - _ROW / 2}h{width - 2}", svg.INK, 1)
     body += svg.panel(frame, "none", radius=0, stroke=svg.INK)
     return Picture(body, width, height, f"{sheet.title(theme)}: a sheet to fill in")
 
 
-def _number(state: Variable, holder: int, key: int, view: View | None) -> int | None:
-    cell = view and view.cells.get((state.name, state.holder, holder, key))
-    return cell.number if cell else state.initial
-
-
-def _cell(theme: Theme, sheet: ScoreSheet, holder: int, key: int, box: Box, view: View | None) -> str:
+def _cell(theme: Theme, sheet: ScoreSheet, values: Sequence[ValueView], box: Box) -> str:
     """A number that is still what it began as is left blank, unless a tick stands beside it."""
-    variables = theme.parts.variables
-    values = {n: _number(variables[n], holder, key, view) for n in sheet.variables}
-    ticks = [n for n in values if variables[n].type == YESNO]
-    body, left = "", box.x - box.width / 2
-    for place, index in enumerate(ticks[:3]):
+    ticks = [variable for variable in sheet.variables if variable.type == YESNO][:3]
+    ticked = [value.variable for value in values if value.value is True]
+    body, left, taken = "", box.x - box.width / 2, 15 * len(ticks) + 4
+    for place, variable in enumerate(ticks):
         x = left + 11 + 15 * place
         body += svg.panel(Box(x, box.y, 11, 11), "none", radius=2, stroke=svg.FAINT_INK)
-        body += svg.line(f"M{x - 4} {box.y}l3 4l7 -10", svg.AHEAD, 2.5) if values[index] else ""
-    others, taken = [n for n in values if n not in ticks], 15 * len(ticks[:3]) + 4
+        body += svg.line(f"M{x - 4} {box.y}l3 4l7 -10", svg.AHEAD, 2.5) if variable in ticked else ""
+    others = [value for value in values if value.variable.type != YESNO]
     rest = Box(box.x + taken / 2 - 2, box.y, box.width - taken, box.height - 4)
-    for index, part in zip(others, rest.columns(len(others)) if others else (), strict=True):
-        variable, value = variables[index], values[index]
-        if value is not None and (value != variable.initial or (view and any(values[n] for n in ticks))):
-            piece = variable.type != NUMBER and value_picture(theme, variable, value)
-            text = theme.wording.value(variable.type, value)
-            body += (
-                svg.fitted(piece, part) if piece and not variable.type.is_kind else svg.words(text, part, 15)
-            )
+    for value, part in zip(others, rest.columns(len(others)) if others else (), strict=True):
+        if value.text != "none" and (ticked or not value.is_idle):
+            of = value.variable.type
+            piece = of != NUMBER and not of.is_kind and value_picture(theme, value.variable, value.number)
+            body += svg.fitted(piece, part) if piece else svg.words(value.text, part, 15)
     return body
 
 
 def grid_picture(theme: Theme, sheet: ScoreSheet, holder: int, view: View | None = None) -> Picture:
-    grid, variable = sheet.grid, sheet.first
+    grid, variable, cells = sheet.grid, sheet.first, sheet.cells(view)
     assert grid
     rows = len(grid.spaces) // grid.row_length
     width, height = max(120, (grid.row_length + 1) * _SQUARE + 8), (rows + 2) * _SQUARE
@@ -163,7 +166,7 @@ def grid_picture(theme: Theme, sheet: ScoreSheet, holder: int, view: View | None
             body += svg.words(grid.square(number)[:1] or str(column), Box(box.x, box.y + 26, 26, 20), 14)
         if column == 1:
             body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
-        value = _number(variable, holder, number, view)
-        if value != variable.initial and (piece := value_picture(theme, variable, value)):
-            body += heaped([piece], box.scaled(0.9))
+        for value in cells[number, holder]:
+            if not value.is_idle and (piece := value_picture(theme, variable, value.number)):
+                body += heaped([piece], box.scaled(0.9))
     return Picture(body, width, height, f"{title}: a grid to fill in")

@@ -1,7 +1,6 @@
 """A position as somebody sees it: plain data, which holds nothing that is hidden from them."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
 
@@ -152,7 +151,7 @@ class QuestionView:
 T = TypeVar("T", bound=Item)
 
 
-@frozen(slots=False)
+@frozen
 class View:
     """`rolled` has each die of the latest throw, with its face. `questions` are those put to the viewer."""
 
@@ -169,7 +168,3 @@ class View:
         """In that order, as far as they are there."""
         items = {item.id: item for item in self.items}
         return [items[found] for found in ids if found in items]
-
-    @cached_property
-    def cells(self) -> dict[tuple[str, Type, int, int], ValueView]:
-        return {(v.name, v.holder, v.owner, v.index): v for v in self.all(ValueView)}

@@ -49,4 +49,8 @@ def _name_and_thing(parts: Components, of: Type, value: int) -> tuple[str, str]:
         of, value = SPACE, parts.piles[value].owner
     if of == SPACE and (track := parts.tracks.get(parts.spaces[value].track)):
         name = track.square(value) or name
-    return name, f"{of.name} {value}" if of in (SPACE, PILE, PAWN, PLAYER) else f"key {of.name} {value}"
+    return name, thing_of(of, value)
+
+
+def thing_of(of: Type, value: int) -> str:
+    return f"{of.name} {value}" if of in (SPACE, PILE, PAWN, PLAYER) else f"key {of.name} {value}"

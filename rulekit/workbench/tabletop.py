@@ -10,16 +10,16 @@ from hashlib import sha256
 
 from attrs import asdict
 
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised, listed
+from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised
 from rulekit.model.components import Track
 from rulekit.model.game import Game
-from rulekit.model.types import CARD, GAME, PLAYER, SPACE, Type
+from rulekit.model.types import CARD, GAME, SPACE
 from rulekit.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.pictures.cards import card_in_view
 from rulekit.pictures.layout import boards_of
 from rulekit.pictures.pieces import piece_of, room_in
 from rulekit.pictures.routes import pawns_starting, spaces_of
-from rulekit.pictures.score_sheets import score_sheets, totals_of
+from rulekit.pictures.score_sheets import ScoreSheet, score_sheets
 from rulekit.pictures.spaces import SIZE, described
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Theme, seat_colour
@@ -34,6 +34,7 @@ from rulekit.view.data import (
     View,
 )
 from rulekit.view.facts import caption
+from rulekit.view.options import thing_of
 from rulekit.workbench.query import Json
 
 _MOST_CARDS_SPREAD, _MOST_BACKS, _MOST_BLANK_ROWS = 120, 13, 24
@@ -91,7 +92,7 @@ class Tabletop:
         """A pile's top card is first."""
         words, piles, values = self.theme.wording, [], []
         lying: dict[int, list[Json]] = defaultdict(list)
-        sheets = _sheets(self.theme, view)
+        sheets = [_sheet(self.theme, s, view) for s in score_sheets(self.theme.parts) if s.cells(view)]
         on_a_sheet = any(sheet["totals"] for sheet in sheets)
         for item in view.items:
             label = capitalised(caption(words, item).replace(f"the {OUT_OF_THE_GAME}", OUT_OF_THE_GAME))
@@ -167,60 +168,34 @@ def _is_drawn(board: Sequence[Track]) -> bool:
     return sum(len(track.spaces) for track in board) <= MOST_SPACES_DRAWN
 
 
-def _totals(game: Game, view: View) -> list[Json]:
-    cells = {(shown.name, shown.seat): shown.text for shown in view.all(ShownValue)}
-    return [
-        {"label": shown.label, "cells": [cells.get((shown.name, seat), "") for seat in range(view.players)]}
-        for shown in totals_of(game)
+def _sheet(theme: Theme, sheet: ScoreSheet, view: View) -> Json:
+    """A table with a row for each key, and a column for each holder whose cells are in view."""
+    words, holder, each = theme.wording, sheet.first.holder, sheet.first.each
+    assert each
+    cells = sheet.cells(view)
+    keys, owners = (list(dict.fromkeys(place[at] for place in cells)) for at in (0, 1))
+    rows = [
+        {
+            "thing": thing_of(each, key),
+            "label": capitalised(words.value(each, key)),
+            "cells": [_cell(cells[key, owner]) for owner in owners],
+        }
+        for key in keys
     ]
+    totals = sheet.totals(theme.game, owners, view)
+    return {
+        "title": sheet.title(theme),
+        "columns": ["" if holder == GAME else capitalised(words.value(holder, owner)) for owner in owners],
+        "rows": [row for row in rows if len(rows) <= _MOST_BLANK_ROWS or any(row["cells"])],
+        "totals": [{"label": label, "cells": texts} for label, texts in totals],
+    }
 
 
-def _sheets(theme: Theme, view: View) -> list[Json]:
-    """State `for each` of a type, as one table with a column for each holder.
-
-    The players' shown values stand under the sheet that the rulebook has them on.
-    """
-    words = theme.wording
-    grouped: dict[tuple[Type, Type], list[ValueView]] = defaultdict(list)
-    for value in view.all(ValueView):
-        if each := value.variable.each:
-            grouped[value.variable.holder, each].append(value)
-
-    def cell(values: Sequence[ValueView]) -> list[str]:
-        """A yes that stands beside a number only says that the number counts, even if it is 0."""
-        if all(v.is_idle for v in values):
-            return []
-        others = [v.value for v in values if isinstance(v.value, str)]
-        if len(values) <= 2 and len(others) == 1:
-            return others
-        if len(values) == 1:
-            return [values[0].text]
-        named = ((v.label, v.value) for v in values if v.value is not False)
-        return [name if value is True else f"{name} {value}" for name, value in named]
-
-    sheets = []
-    totalled = next((sheet.first for sheet in score_sheets(theme.parts) if sheet.has_totals), None)
-    for (holder, each), values in grouped.items():
-        cells: dict[tuple[int, int], list[ValueView]] = defaultdict(list)
-        for value in values:
-            cells[value.index, value.owner].append(value)
-        keys, owners = (list(dict.fromkeys(place[at] for place in cells)) for at in (0, 1))
-        rows = [
-            {
-                "thing": f"{each.name} {key}" if each in (SPACE, PLAYER) else f"key {each.name} {key}",
-                "label": capitalised(words.value(each, key)),
-                "cells": [", ".join(cell(cells[key, owner])) for owner in owners],
-            }
-            for key in keys
-        ]
-        names = list(dict.fromkeys(value.label for value in values))
-        has_totals = owners == [*range(view.players)] and any(v.variable is totalled for v in values)
-        sheets.append(
-            {
-                "title": capitalised(listed(names)),
-                "columns": ["" if holder == GAME else capitalised(words.value(holder, o)) for o in owners],
-                "rows": [row for row in rows if len(rows) <= _MOST_BLANK_ROWS or any(row["cells"])],
-                "totals": _totals(theme.game, view) if has_totals else [],
-            }
-        )
-    return sheets
+def _cell(values: Sequence[ValueView]) -> str:
+    """A yes that stands beside a number only says that the number counts, even if it is 0."""
+    if all(value.is_idle for value in values):
+        return ""
+    others = [value for value in values if isinstance(value.value, str)]
+    if len(values) == 1 or (len(values), len(others)) == (2, 1):
+        return (others or values)[0].text
+    return ", ".join(v.label + f" {v.text}" * (v in others) for v in values if v.value is not False)
