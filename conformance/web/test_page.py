@@ -198,7 +198,7 @@ def test_an_endless_rule_freezes_nothing_and_an_edit_cancels_it(mine, bench):
     with mine.expect_request(lambda sent: sent.url.endswith("/conform") and "spin" in sent.post_data):
         add(mine, endless)
     mine.wait_for_timeout(300)
-    spinning = list(bench.server.workers._busy)
+    spinning = list(bench.server.workers.busy)
     text_box(mine).fill(MINE)
     expect(mine.locator(".verdict")).to_contain_text("Passed")
     assert any(not worker.process.is_alive() for worker in spinning)

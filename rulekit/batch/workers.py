@@ -1,4 +1,4 @@
-"""The threads, processes and signals that `runner.py` needs. Only it imports this, and only when it must."""
+"""The threads, processes and signals that `runner.py` needs. It imports this only when it must."""
 
 import os
 import pickle
@@ -176,7 +176,10 @@ def _serve_quietly() -> None:
     """Ctrl-C ends a worker without a traceback, and no worker outlives a parent that was killed."""
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()
 
+
+def end_with_parent() -> None:
     def follow_parent() -> None:
         if parent := parent_process():
             parent.join()

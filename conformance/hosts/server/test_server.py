@@ -126,7 +126,7 @@ def test_work_past_the_time_limit_is_stopped(bench, monkeypatch):
     assert "text" in bench.post("shipped_text", game="pig")
     monkeypatch.setattr(server, "MOST_SECONDS", 0.01)
     assert "was stopped after" in bench.post("conform", game="ladybug", deep=True)["error"]
-    assert bench.server.workers.busy == 0
+    assert not bench.server.workers.busy
 
 
 def test_what_cannot_be_opened_is_told(cli):

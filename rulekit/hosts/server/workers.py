@@ -12,6 +12,7 @@ from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
 
+from rulekit.batch.workers import end_with_parent
 from rulekit.workbench.api import compute
 from rulekit.workbench.query import Json, Query
 
@@ -42,7 +43,7 @@ def _serve(pipe: Connection, scratch: str) -> None:
     # A killed worker cannot clear up after itself.
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     with suppress(EOFError, OSError):
         while True:
             query = pipe.recv()
@@ -52,12 +53,6 @@ def _serve(pipe: Connection, scratch: str) -> None:
                 traceback.print_exc()
                 response = {"error": f"rulekit has a bug here ({error!r}). The terminal tells more."}
             pipe.send(response)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
 
 
 class _Worker:
@@ -98,7 +93,7 @@ class WorkerPool:
             _start_fork_server()
         self._scratch = tempfile.TemporaryDirectory(prefix="rulekit-", ignore_cleanup_errors=True)
         self._idle: list[_Worker] = []
-        self._busy: set[_Worker] = set()
+        self.busy: set[_Worker] = set()
         self._places = asyncio.Semaphore(_MOST_BUSY)
 
     async def ask(self, query: Query) -> Json:
@@ -106,7 +101,7 @@ class WorkerPool:
         async with self._places:
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
             worker = self._idle.pop() if self._idle else await asyncio.to_thread(_Worker, self._scratch.name)
-            self._busy.add(worker)
+            self.busy.add(worker)
             loop = asyncio.get_running_loop()
             reply: asyncio.Future[Json | None] = loop.create_future()
 
@@ -122,17 +117,13 @@ class WorkerPool:
                 await asyncio.wait([reply], timeout=_GRACE_SECONDS)
                 raise
             finally:
-                self._busy.remove(worker)
+                self.busy.remove(worker)
                 if reply.done() and reply.result() is not None and len(self._idle) < _MOST_IDLE:
                     self._idle.append(worker)
                 else:
                     worker.process.kill()
 
-    @property
-    def busy(self) -> int:
-        return len(self._busy)
-
     def close(self) -> None:
-        for worker in (*self._idle, *self._busy):
+        for worker in (*self._idle, *self.busy):
             worker.process.kill()
         self._scratch.cleanup()
