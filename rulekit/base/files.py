@@ -143,8 +143,8 @@ def _rename_unless_taken(temporary: Path, path: Path) -> None:
         return
     try:
         os.link(temporary, path)
-    except OSError:
-        # A memory stick has no hard links, so the name is reserved first.
+    except (OSError, AttributeError):
+        # A memory stick and a browser have no hard links, so the name is reserved first.
         path.touch(exist_ok=False)
         try:
             temporary.replace(path)
