@@ -7,10 +7,10 @@ from rulekit import load
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.story.layout import story_lines
-from rulekit.engine.story.phrases import Form, Phrase, saved_phrase
-from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import Wording
+from rulekit.engine.steps import Step
+from rulekit.view.layout import story_lines
+from rulekit.view.phrases import Form, Phrase, saved_phrase
+from rulekit.view.wording import Wording
 
 
 def told(game, title):

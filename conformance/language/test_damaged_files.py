@@ -16,10 +16,10 @@ from rulekit.base.errors import LoadError, RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.story.layout import story_lines
 from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 from rulekit.syntax.grammar import spellings
+from rulekit.view.layout import story_lines
 
 ROUNDS = int(os.environ.get("RULEKIT_DAMAGE_ROUNDS", "100"))
 ODD_PIECES = [

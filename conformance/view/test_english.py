@@ -7,12 +7,12 @@ import pytest
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.conform.mutants import mutants_of
-from rulekit.engine.story.wording import Wording
 from rulekit.loader.library import shipped_games
 from rulekit.model.logic import UseDefine, is_local
 from rulekit.view.english.grammar import indented_lines
 from rulekit.view.english.rules import law_in_words, rule_in_words
 from rulekit.view.english.statements import StatementTeller
+from rulekit.view.wording import Wording
 
 CODE = re.compile(r"[_`=<>{}]|\w\.\w|\w\(|\b(None|True|False|yesno|mod|announce)\b|  |\b(the|a) (the|a)\b")
 TABLE = """

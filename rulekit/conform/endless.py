@@ -14,11 +14,11 @@ from rulekit.conform.stalled_rules import stalled_rules
 from rulekit.conform.stuck import frozen_facts
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
-from rulekit.engine.story.wording import counted
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.view.build import Onlooker, view_at
 from rulekit.view.facts import position_facts
+from rulekit.view.wording import counted
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3

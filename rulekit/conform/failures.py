@@ -23,12 +23,12 @@ from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.replay.format import replay_of
 from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
-from rulekit.engine.story.layout import story_lines
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import read_by_law
 from rulekit.view.build import Onlooker, view_at
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.facts import position_facts
+from rulekit.view.layout import story_lines
 
 # Several broken laws share the effort of this many.
 _FULL_SHRINKS = 2

@@ -9,10 +9,10 @@ from rulekit.base.spans import Span
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.referee import CONSERVED, NO_FAULTS
 from rulekit.conform.results import Change, Conformance, Failure, Gap
-from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.loader import library
 from rulekit.model.game import Game, player_range
 from rulekit.view.english.failures import Values
+from rulekit.view.wording import capitalised, counted, listed
 
 _LONGEST_STORY = 70
 _TOLD_IN_FULL = 3

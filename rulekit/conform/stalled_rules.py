@@ -6,7 +6,6 @@ from itertools import pairwise
 from rulekit.engine.holdings import holdings
 from rulekit.engine.machine import Machine
 from rulekit.engine.state import Position
-from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model import logic
 from rulekit.model.game import Reaction
 from rulekit.model.logic import Expr, statements_in
@@ -16,6 +15,7 @@ from rulekit.view.english.grammar import indented_lines, with_condition
 from rulekit.view.english.rules import in_event, terms_in_words
 from rulekit.view.english.simplify import simplified
 from rulekit.view.english.statements import StatementTeller
+from rulekit.view.wording import capitalised, listed
 
 _LATE = "after any turn of the game's second half"
 

@@ -12,10 +12,10 @@ from rulekit.conform.plans import LONGEST_OPENING
 from rulekit.conform.referee import Referee
 from rulekit.conform.suite import player_counts
 from rulekit.engine.replay.answers import Recorder
-from rulekit.engine.story.layout import story_lines
 from rulekit.logs.fields import state_fields, written_field
 from rulekit.logs.values import Values
 from rulekit.model.game import Game
+from rulekit.view.layout import story_lines
 
 
 @frozen

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rulekit.engine.holdings import holdings
 from rulekit.engine.state import Position
-from rulekit.engine.story.wording import Wording, capitalised, listed
 from rulekit.model.game import Game
 from rulekit.model.types import SPACE
 from rulekit.view.build import Onlooker, view_at
 from rulekit.view.data import Item, PawnView, PileView, TokenView, ValueView
 from rulekit.view.facts import facts
+from rulekit.view.wording import Wording, capitalised, listed
 
 _MOST_FACTS = _SPACES_SHOWN = 12
 

@@ -19,7 +19,7 @@ from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, cap_story
 from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.sources import Chance, Pick, Race, Several
 from rulekit.engine.state import Position
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.logic import Stmt

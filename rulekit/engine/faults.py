@@ -8,7 +8,7 @@ from rulekit.base.errors import LimitReached, RuleFault
 from rulekit.core.program import Program, Site
 from rulekit.engine.overwork import overworked, too_many_sets
 from rulekit.engine.state import State
-from rulekit.engine.story.wording import Wording
+from rulekit.view.wording import Wording
 
 
 def worded(program: Program, state: State, code: str, site_number: int, *values: Any) -> RuleFault:

@@ -31,10 +31,10 @@ from rulekit.engine.faults import worded
 from rulekit.engine.journal import Journal
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Several, Source
 from rulekit.engine.state import State
-from rulekit.engine.story.narrator import Narrator
-from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import Wording
+from rulekit.engine.steps import Step
 from rulekit.model.game import Game
+from rulekit.view.narrator import Narrator
+from rulekit.view.wording import Wording
 
 # Python's frames for the deepest events that the language allows.
 _FRAMES = 12 * limits.EVENT_DEPTH

@@ -9,7 +9,7 @@ from rulekit.core.state import STARTS
 from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.sources import Chance, Pick, Race, Request, Reveal, Source, Unanswered, Waiting
 from rulekit.engine.state import Position
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 
 
 @frozen

@@ -21,12 +21,12 @@ from rulekit.base.errors import InputError
 from rulekit.base.stack import collector_paused, room_for
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
-from rulekit.engine.story.wording import listed
 from rulekit.explore.continuations import Boundary
 from rulekit.explore.stepper import FAULT_POINT, FAULTED, Key, Stepper, TooManyOrders
 from rulekit.model.game import Game
 from rulekit.model.logic import Fact, Status
 from rulekit.model.types import NUMBER
+from rulekit.view.wording import listed
 
 Numbers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]

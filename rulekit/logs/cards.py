@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Reveal
-from rulekit.engine.story.wording import counted, listed
 from rulekit.logs.marks import Marks
 from rulekit.logs.parser import Line
 from rulekit.logs.pending import Difference, Mismatch, Pending
 from rulekit.logs.readings import Reading, is_read_when_dealt
 from rulekit.logs.values import Meanings, quoted
 from rulekit.model.types import CARD
+from rulekit.view.wording import counted, listed
 
 _FACE_SHOWS = ("up", "front")
 

@@ -10,7 +10,6 @@ from attrs import frozen
 from rulekit.base.errors import InputError
 from rulekit.core.program import Program
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.story.layout import story_lines
 from rulekit.logs.causes import Cause, Causes
 from rulekit.logs.compare import Comparer
 from rulekit.logs.follow import Following
@@ -19,6 +18,7 @@ from rulekit.logs.pending import Difference, Mismatch
 from rulekit.logs.readings import READINGS, Reading
 from rulekit.logs.values import Values
 from rulekit.model.game import Game
+from rulekit.view.layout import story_lines
 
 # How many games of a log are tried, to tell how it tells the deal.
 _SAMPLE = 4

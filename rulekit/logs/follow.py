@@ -7,7 +7,6 @@ from rulekit.base.diagnostics import suggest
 from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import moment_of, rewind
-from rulekit.engine.story.wording import listed
 from rulekit.logs.compare import Comparer
 from rulekit.logs.follower import Follower
 from rulekit.logs.parser import BadLog, Line, LoggedGame, Turn
@@ -15,6 +14,7 @@ from rulekit.logs.pending import Difference, Mismatch, Pending
 from rulekit.logs.readings import Reading
 from rulekit.logs.values import Unreadable, folded, quoted, shortened
 from rulekit.model.types import PLAYER
+from rulekit.view.wording import listed
 
 
 class Following:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from rulekit.base.diagnostics import suggest
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
-from rulekit.engine.story.wording import listed
 from rulekit.logs.cards import Cards
 from rulekit.logs.parser import BadLog, Line
 from rulekit.logs.pending import Difference, Mismatch, Pending, is_accepted, is_declined, law_of
 from rulekit.logs.readings import Reading
 from rulekit.logs.values import folded, quoted, shortened
 from rulekit.model.types import CARD, PAWN, PILE, YESNO, Type
+from rulekit.view.wording import listed
 
 _MOST_LISTED = 8
 _UNASKED = {

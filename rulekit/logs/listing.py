@@ -9,7 +9,6 @@ from attrs import frozen
 
 from rulekit.core.state import state_table
 from rulekit.engine.state import State
-from rulekit.engine.story.wording import listed
 from rulekit.logs.fields import state_fields, written_field
 from rulekit.logs.parser import VERSION
 from rulekit.logs.values import Values
@@ -17,6 +16,7 @@ from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Stmt, argument_of, expressions_in
 from rulekit.model.types import CARD, NUMBER, YESNO, Type
+from rulekit.view.wording import listed
 
 _MOST_IN_EXAMPLE = 3
 

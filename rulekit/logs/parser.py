@@ -8,8 +8,8 @@ from attrs import Factory, define, frozen
 
 from rulekit.base import limits
 from rulekit.base.diagnostics import suggest
-from rulekit.engine.story.wording import counted, listed
 from rulekit.logs.values import folded, quoted, shortened
+from rulekit.view.wording import counted, listed
 
 VERSION = 1
 FIRST_LINE = f'{{"rulekit_log": {VERSION}, "players": 2}}'

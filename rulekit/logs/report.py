@@ -6,11 +6,11 @@ from typing import Any
 from attrs import asdict
 
 from rulekit.base.quoting import command_line
-from rulekit.engine.story.wording import counted, listed
 from rulekit.logs.check import Findings, LogFailure
 from rulekit.logs.parser import Line
 from rulekit.logs.pending import Difference
 from rulekit.model.game import Game
+from rulekit.view.wording import counted, listed
 
 _MOST_SHOWN = 30
 _WIDEST_COLUMN = 40

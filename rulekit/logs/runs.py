@@ -14,13 +14,13 @@ import chardet
 from attrs import evolve
 
 from rulekit.base.errors import InputError
-from rulekit.engine.story.wording import counted
 from rulekit.logs.check import Checker, Findings, LogFailure, Origin
 from rulekit.logs.parser import FIRST_LINE, LINE_CHARACTERS
 from rulekit.logs.process import Ran, run_program
 from rulekit.logs.values import shortened
 from rulekit.logs.writer import written_settings
 from rulekit.model.game import Game
+from rulekit.view.wording import counted
 
 GAMES_PER_RUN = 100
 # Seeds fit a signed 32-bit number, which every language has.

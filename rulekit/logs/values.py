@@ -11,11 +11,11 @@ from unicodedata import normalize
 
 from rulekit.base.diagnostics import suggest
 from rulekit.engine.state import State
-from rulekit.engine.story.wording import Wording, listed
 from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.model.components import Cells, Column
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, YESNO, Type, empty_value
+from rulekit.view.wording import Wording, listed
 
 Meanings = frozenset[Any]
 

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from rulekit.engine.story.wording import Wording, capitalised, counted
 from rulekit.model.components import Track
 from rulekit.model.types import PLAYER, SPACE
 from rulekit.pictures import svg
@@ -18,6 +17,7 @@ from rulekit.pictures.spaces import SIZE, marks_of, space_face, space_ground
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.view.data import View
+from rulekit.view.wording import Wording, capitalised, counted
 
 MOST_SPACES_DRAWN = 500
 # More would hide the board. Each space still says where it leads.

@@ -6,13 +6,13 @@ from math import ceil, sqrt
 from attrs import Factory, define
 
 from rulekit.engine.card_visibility import FRONT
-from rulekit.engine.story.wording import capitalised, spaced
 from rulekit.model.components import Card, CardSet, Column, Look
 from rulekit.model.types import CARD, NUMBER, TEXT, YESNO, empty_value
 from rulekit.pictures import svg
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import STYLES, Theme
 from rulekit.view.data import CardView
+from rulekit.view.wording import capitalised, spaced
 
 WIDTH, HEIGHT = 120, 168
 _MOST_REPEATS, _MOST_DOTS = 6, 10

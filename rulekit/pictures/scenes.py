@@ -7,7 +7,6 @@ from itertools import chain
 from attrs import evolve, frozen
 
 from rulekit.engine.card_visibility import SIDES
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised
 from rulekit.model.components import Components, Track
 from rulekit.model.types import CARD, SPACE
 from rulekit.pictures import cards, svg
@@ -32,6 +31,7 @@ from rulekit.view.data import (
     View,
 )
 from rulekit.view.facts import holder_name, pile_size
+from rulekit.view.wording import OUT_OF_THE_GAME, capitalised
 
 _WIDTH, _MARGIN = 340, 8
 _ROOM = _WIDTH - 2 * _MARGIN

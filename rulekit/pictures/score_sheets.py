@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from rulekit.engine.story.wording import capitalised, listed
 from rulekit.model.components import Components, Track, Variable, holder_count
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
@@ -14,6 +13,7 @@ from rulekit.pictures.pieces import heaped, value_picture
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.view.data import ShownValue, ValueView, View
+from rulekit.view.wording import capitalised, listed
 
 MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
 _ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"

@@ -4,7 +4,6 @@ import re
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import capitalised, spaced
 from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Space
 from rulekit.model.rule_analysis import sure_destination
@@ -12,6 +11,7 @@ from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.pictures import svg
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import STYLES, Theme, seat_colour
+from rulekit.view.wording import capitalised, spaced
 
 SIZE = 84
 _SQUARE = Box(0, 0, SIZE, SIZE)

@@ -2,7 +2,6 @@
 
 from attrs import evolve
 
-from rulekit.engine.story.wording import Wording
 from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Space, Stroke
 from rulekit.model.game import Game
@@ -11,6 +10,7 @@ from rulekit.model.types import SPACE, Type
 from rulekit.pictures import svg
 from rulekit.pictures.routes import starts_of
 from rulekit.pictures.svg import Box, Picture
+from rulekit.view.wording import Wording
 
 SILHOUETTE, CROSSED_OUT = "silhouette", "crossed-out"
 STYLES = (SILHOUETTE, CROSSED_OUT)

@@ -6,7 +6,6 @@ from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick
-from rulekit.engine.story.wording import listed
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
@@ -15,6 +14,7 @@ from rulekit.play.numbers import Numbers, numbers_of
 from rulekit.view.build import MOST_LISTED
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
+from rulekit.view.wording import listed
 
 
 @frozen

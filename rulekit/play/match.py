@@ -12,7 +12,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, moment_of, resume, rewind
 from rulekit.engine.replay.format import Replay, replay_of
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.play.players import Given, Players
 from rulekit.play.privacy import has_secrets, learners, shown_to
 from rulekit.play.seating import Seating, setting_to_save

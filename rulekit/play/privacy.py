@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.view.build import view_of
 from rulekit.view.history import history_of
 

@@ -12,7 +12,7 @@ from rulekit.base.errors import InputError
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.machine import Outcome
 from rulekit.engine.replay.format import Replay
-from rulekit.engine.story.wording import counted, listed
+from rulekit.view.wording import counted, listed
 
 BOT, PERSON = "bot", "person"
 LONGEST_NAME = 20

@@ -22,13 +22,13 @@ from rulekit.core.state import SETUP
 from rulekit.engine.machine import prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.sources import Source
-from rulekit.engine.story.wording import counted
 from rulekit.explore.graph import TooLarge
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
 from rulekit.prove.exhaustive import Visit, visit_all
 from rulekit.prove.induction import Doubt, Induction, induct
 from rulekit.prove.results import BROKEN, OPEN, PROVED, LawVerdict, Proof
+from rulekit.view.wording import counted
 
 DEFAULT_SECONDS = 120
 _FIRST_GAMES = 200

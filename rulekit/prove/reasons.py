@@ -8,7 +8,6 @@ from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
-from rulekit.engine.story.wording import capitalised, counted, listed
 from rulekit.model.game import Game, player_range
 from rulekit.model.rule_analysis import read_by_law
 from rulekit.prove.exhaustive import Visit
@@ -16,6 +15,7 @@ from rulekit.prove.guesses import Count
 from rulekit.prove.induction import Doubt, Induction
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.facts import position_facts
+from rulekit.view.wording import capitalised, counted, listed
 
 _STEPS = {SETUP: "the setup", STARTS: "the start of a turn", TAKES: "a go", ENDS: "the end of a turn"}
 

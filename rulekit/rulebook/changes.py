@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.model.components import Components, Track
 from rulekit.model.game import BUILTIN_LAWS, Game, player_range
 from rulekit.model.rule_analysis import logic_of
@@ -15,6 +14,7 @@ from rulekit.pictures.spaces import described, space_picture
 from rulekit.pictures.svg import Picture
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import card_sets, course_of, dice_needed, setting_rows, tokens_told, way_told
+from rulekit.view.wording import capitalised, counted, listed, spaced
 
 NEW, CHANGED, DROPPED = "New", "Changed", "Dropped"
 # More would not fit on the one sheet.

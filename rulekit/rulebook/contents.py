@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import Wording, capitalised, counted, listed, spaced
 from rulekit.model import logic
 from rulekit.model.components import CardSet, Components, Route, Setting, Tokens, Track, Variable
 from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
@@ -20,6 +19,7 @@ from rulekit.pictures.signs import behind_a_screen
 from rulekit.pictures.spaces import LOOK_COLUMNS, space_picture
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import SILHOUETTE, STYLES, Theme
+from rulekit.view.wording import Wording, capitalised, counted, listed, spaced
 
 _MOST_IN_A_ROW = 8
 _DIE_BY_ITS_SIDES = re.compile(r"d\d+|die")

@@ -10,10 +10,10 @@ from attrs import Factory, define
 from rulekit.base.spans import Span
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_examples
 from rulekit.engine.machine import prepare
-from rulekit.engine.story.wording import listed
 from rulekit.model.game import Game, Rule
 from rulekit.model.rule_analysis import logic_of
 from rulekit.rulebook.stale_numbers import stale_numbers
+from rulekit.view.wording import listed
 
 _END_OF_SENTENCE = re.compile(r'["“”«»][^"“”«»\n]*:[ \t]*(?:#.*)?\n')
 _MOST_NAMED = 3

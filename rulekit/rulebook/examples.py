@@ -6,7 +6,6 @@ from attrs import Factory, define, evolve, frozen
 
 from rulekit.engine.card_visibility import FRONT
 from rulekit.engine.examples import ExampleRun
-from rulekit.engine.story.summary import ExampleLine, tell
 from rulekit.model.game import Game, Rule
 from rulekit.pictures.cards import card_picture
 from rulekit.pictures.scenes import Focus, scene_picture
@@ -14,6 +13,7 @@ from rulekit.pictures.svg import Picture
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.focus import ExampleViews
 from rulekit.view.data import PileView, View
+from rulekit.view.summary import ExampleLine, tell
 
 _MOST_CARDS, _SHORT = 4, 7
 

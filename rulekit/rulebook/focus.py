@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from rulekit.engine.examples import ExampleRun
-from rulekit.engine.story.wording import Wording
 from rulekit.model import logic
 from rulekit.model.components import Components, Track
 from rulekit.model.game import Game
@@ -21,6 +20,7 @@ from rulekit.view.data import (
 )
 from rulekit.view.facts import facts, what_matters
 from rulekit.view.history import cards_shown
+from rulekit.view.wording import Wording
 
 _MOST_SPACES, _MOST_FACTS, _WIDEST_GAP = 11, 8, 6
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from rulekit.engine.examples import ExampleOutcome, ExampleRun
-from rulekit.engine.story.wording import counted
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.rulebook.figures import HowItPlays
+from rulekit.view.wording import counted
 
 ALWAYS, SOMETIMES = "always", "sometimes"
 BROKEN, UNMET, UNTRIED, WAIVED = "Broken", "Not seen", "Not tested", "Waived"

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.components import Column, Track
 from rulekit.model.game import Game, Rule
@@ -16,6 +15,7 @@ from rulekit.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.pictures.svg import Picture
 from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.rulebook.contents import way_told
+from rulekit.view.wording import capitalised, counted, listed, spaced
 
 _MOST_RULES = 4
 

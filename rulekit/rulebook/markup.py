@@ -8,8 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rulekit.engine.story.wording import capitalised, counted, listed, spaced
 from rulekit.syntax.highlighting import highlighted
+from rulekit.view.wording import capitalised, counted, listed, spaced
 
 
 def render(template: str, **values: Any) -> str:

@@ -6,11 +6,11 @@ from itertools import accumulate
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import Wording
 from rulekit.loader.lint.phases import find_phases
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.game import Game, Rule
+from rulekit.view.wording import Wording
 
 
 class Stage(IntEnum):

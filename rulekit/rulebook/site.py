@@ -15,11 +15,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from rulekit.base.errors import InputError
-from rulekit.engine.story.wording import capitalised
 from rulekit.rulebook import search
 from rulekit.rulebook.chapter import Chapter
 from rulekit.rulebook.markup import render
 from rulekit.syntax.highlighting import highlighted
+from rulekit.view.wording import capitalised
 
 GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")

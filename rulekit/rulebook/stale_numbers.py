@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import spaced
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, SPACE
+from rulekit.view.wording import spaced
 
 # "One" is left out, as it is mostly no count.
 _WORDS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"

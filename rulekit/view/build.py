@@ -12,7 +12,6 @@ from rulekit.engine.holdings import holdings, owners
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
-from rulekit.engine.story.wording import Wording, listed
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import searched_piles
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, YESNO, Type
@@ -30,6 +29,7 @@ from rulekit.view.data import (
 )
 from rulekit.view.history import latest_throw, turned_up
 from rulekit.view.options import options_of
+from rulekit.view.wording import Wording, listed
 
 # More numbers than this are asked for, and not listed.
 MOST_LISTED = 100

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from rulekit.engine.story.wording import Wording, capitalised, is_plural, listed
 from rulekit.model.game import SCORE
 from rulekit.model.types import BOX, GAME, NUMBER, PLAYER, SPACE
 from rulekit.view.data import Item, ItemId, PawnView, PileView, ShownValue, TokenView, ValueView, View
+from rulekit.view.wording import Wording, capitalised, is_plural, listed
 
 _MOST_FACTS, _MOST_CARDS, _MOST_LISTED = 36, 8, 60
 

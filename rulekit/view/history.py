@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.machine import Machine
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model.components import Components
 from rulekit.model.game import Game

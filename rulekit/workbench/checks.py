@@ -16,7 +16,6 @@ from rulekit.conform.search import Search
 from rulekit.conform.suite import run_suite
 from rulekit.engine.examples import run_example
 from rulekit.engine.machine import prepare
-from rulekit.engine.story.layout import condensed
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Example, Game
 from rulekit.pictures.scenes import scene_picture
@@ -26,6 +25,7 @@ from rulekit.stats.comparison import compare
 from rulekit.stats.exports import json_of
 from rulekit.stats.simulation import player_count, simulate
 from rulekit.stats.verdicts import fairness_in_words
+from rulekit.view.layout import condensed
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.step_through import step_through
 from rulekit.workbench.tabletop import picture_json

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from rulekit.base.errors import LoadError
 from rulekit.editor.rule_text import RuleText
-from rulekit.engine.story.wording import Wording, capitalised, spaced
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import Cells, Column, Components
@@ -15,6 +14,7 @@ from rulekit.model.types import NUMBER, SPACE, YESNO, Type, empty_value
 from rulekit.pictures.cards import both_sides
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import cards_counted, faces_of
+from rulekit.view.wording import Wording, capitalised, spaced
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
 from rulekit.workbench.tabletop import boards_json, picture_json

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.story.layout import condensed
-from rulekit.engine.story.phrases import Form
-from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import capitalised
+from rulekit.engine.steps import Step
 from rulekit.model.components import Components, Pawn
 from rulekit.model.types import PAWN
 from rulekit.play.match import MOST_FRAMES, Match
+from rulekit.view.layout import condensed
+from rulekit.view.phrases import Form
+from rulekit.view.wording import capitalised
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 

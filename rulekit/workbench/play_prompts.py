@@ -4,11 +4,11 @@ from attrs import evolve
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick, Race
-from rulekit.engine.story.wording import capitalised
 from rulekit.play.decision import decision_for, ending_sentence, how_many, sentence_for
 from rulekit.play.match import Match, Need
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
+from rulekit.view.wording import capitalised
 from rulekit.workbench.query import Json, source_json
 
 

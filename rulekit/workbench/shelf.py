@@ -6,13 +6,13 @@ from pathlib import Path
 
 from rulekit.base.errors import InputError, LoadError
 from rulekit.base.resources import shipped_folder
-from rulekit.engine.story.wording import capitalised
 from rulekit.loader import library
 from rulekit.loader.load import load, load_with_overrides
 from rulekit.model.game import Game, player_range
 from rulekit.pictures.cards import card_picture
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import box_items
+from rulekit.view.wording import capitalised
 from rulekit.workbench.query import Handler, Json, Query
 from rulekit.workbench.tabletop import boards_json, picture_json
 

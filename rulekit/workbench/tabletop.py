@@ -10,7 +10,6 @@ from hashlib import sha256
 
 from attrs import asdict
 
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, capitalised
 from rulekit.model.components import Track
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, SPACE
@@ -35,6 +34,7 @@ from rulekit.view.data import (
 )
 from rulekit.view.facts import caption
 from rulekit.view.options import thing_of
+from rulekit.view.wording import OUT_OF_THE_GAME, capitalised
 from rulekit.workbench.query import Json
 
 _MOST_CARDS_SPREAD, _MOST_BACKS, _MOST_BLANK_ROWS = 120, 13, 24

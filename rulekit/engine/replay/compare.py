@@ -12,7 +12,7 @@ from rulekit.engine.moment import beginning, resume
 from rulekit.engine.replay.answers import Recorder, Script
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Source
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 
 # Version 1 stored no events. But its wording is fixed for ever, so the number that ends an event can be read.
 _FIGURES_OF_VERSION_1 = {

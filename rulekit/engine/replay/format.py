@@ -13,10 +13,10 @@ from rulekit.base import limits
 from rulekit.base.errors import InputError
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
-from rulekit.engine.story.phrases import saved_phrase
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.loader import library
 from rulekit.syntax.decoding import decoded
+from rulekit.view.phrases import saved_phrase
 
 FORMAT = "rulekit replay"
 VERSION = 2

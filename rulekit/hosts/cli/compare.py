@@ -11,7 +11,6 @@ from attrs import asdict
 from rulekit.base.errors import InputError
 from rulekit.base.files import write_new
 from rulekit.batch.setups import name_of
-from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli import measuring
 from rulekit.hosts.cli.options import GAME_HELP, add_player_counts, load_game
 from rulekit.hosts.terminal.output import complain, say, say_csv, say_json, say_lines, table_lines
@@ -24,6 +23,7 @@ from rulekit.stats.estimates import Estimate
 from rulekit.stats.exports import csv_of, json_of
 from rulekit.stats.simulation import Simulation
 from rulekit.stats.verdicts import Fairness, Verdict, percent
+from rulekit.view.wording import counted
 
 
 class _Row(NamedTuple):

@@ -12,7 +12,6 @@ from attrs import Factory, define
 from rulekit.base.diagnostics import Code
 from rulekit.base.errors import InputError, LoadError
 from rulekit.conform.saved_failures import FOLDER as FAILURES
-from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli.options import GAME_HELP, add_set, note_hidden_files
 from rulekit.hosts.server.preview import serving
 from rulekit.hosts.terminal.output import complain, say
@@ -21,6 +20,7 @@ from rulekit.loader.file_sources import DISK
 from rulekit.rulebook.gather import Wanted, Written, write_all
 from rulekit.rulebook.publish import files_made, publish
 from rulekit.rulebook.site import GAMES, build_site, page_names
+from rulekit.view.wording import counted
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 _WATCHED_SUFFIXES = (*library.SOURCE_SUFFIXES, ".md")

@@ -9,13 +9,13 @@ from typing import Any
 
 from rulekit.base.errors import InputError
 from rulekit.base.files import check_free
-from rulekit.engine.story.wording import counted, listed
 from rulekit.hosts.cli import options
 from rulekit.hosts.cli.seats import add_bots, seats_given
 from rulekit.hosts.terminal.output import progress
 from rulekit.stats.entrants import bot_in_words
 from rulekit.stats.estimates import Estimate
 from rulekit.stats.simulation import Simulation
+from rulekit.view.wording import counted, listed
 
 
 def add_measuring(parser: ArgumentParser) -> None:

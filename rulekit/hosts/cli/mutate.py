@@ -9,9 +9,9 @@ from rulekit.conform.mutation import Mutation, mutate
 from rulekit.conform.report import place_json
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import player_counts, run_suite
-from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli import options
 from rulekit.hosts.terminal.output import say_json, say_lines, share_done
+from rulekit.view.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from rulekit.base.errors import InputError
 from rulekit.base.files import write_all_new
 from rulekit.base.quoting import command_line
-from rulekit.engine.story.wording import listed
 from rulekit.hosts.cli.options import GAME_HELP, note_hidden_files
 from rulekit.hosts.terminal.output import say
 from rulekit.loader.library import SUFFIX, with_suffix
 from rulekit.loader.load import load
 from rulekit.loader.table_export import exported
 from rulekit.loader.variant_template import new_variant
+from rulekit.view.wording import listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,12 +6,12 @@ from decimal import Decimal
 from fractions import Fraction
 from math import floor, log10
 
-from rulekit.engine.story.wording import counted, listed
 from rulekit.hosts.cli import options
 from rulekit.hosts.cli.seats import add_bots, seats_given
 from rulekit.hosts.terminal.output import progress, say_json, say_lines, table_lines
 from rulekit.probability.odds import Odds, mapped, odds
 from rulekit.stats.entrants import bot_in_words
+from rulekit.view.wording import counted, listed
 
 _MOST_DECIMALS = 9
 _LONGEST_FRACTION_SHOWN = 130

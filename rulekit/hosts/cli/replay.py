@@ -12,13 +12,13 @@ from rulekit.conform.report import evidence_lines
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.compare import Retelling, retell
 from rulekit.engine.replay.format import Replay, read_replay, settings_of
-from rulekit.engine.story.layout import story_lines
-from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli import options
 from rulekit.hosts.terminal.output import complain, say, say_lines
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 from rulekit.view.english.failures import what_is_wrong, without_code
+from rulekit.view.layout import story_lines
+from rulekit.view.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,7 +11,6 @@ from rulekit.base.files import write_all_new
 from rulekit.base.quoting import command_line
 from rulekit.batch.setups import Setup, recorded
 from rulekit.engine.replay.format import replay_text
-from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli import measuring
 from rulekit.hosts.cli.measuring import mean_in_words, share_in_words
 from rulekit.hosts.cli.options import GAME_HELP, add_players, load_game
@@ -21,6 +20,7 @@ from rulekit.stats.exports import PERCENTILES, csv_of, json_of
 from rulekit.stats.simulation import Simulation, simulate, tally_of
 from rulekit.stats.sweeps import is_sweep
 from rulekit.stats.verdicts import fairness_in_words
+from rulekit.view.wording import counted
 
 _BARS, _BAR_WIDTH = 14, 40
 

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from rulekit.engine.story.wording import counted
 from rulekit.hosts.cli import measuring, options
 from rulekit.hosts.cli.measuring import share_in_words
 from rulekit.hosts.cli.seats import add_bots, seats_given
@@ -12,6 +11,7 @@ from rulekit.hosts.terminal.output import say_json, say_lines, table_lines
 from rulekit.stats import sweeps
 from rulekit.stats.exports import figure_of
 from rulekit.stats.tournaments import Entrant, Tournament, tournament
+from rulekit.view.wording import counted
 
 _MOST_IN_A_CROSS_TABLE = 6
 

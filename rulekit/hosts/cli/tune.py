@@ -10,7 +10,6 @@ from rulekit.base.errors import InputError
 from rulekit.base.files import check_free, write_new
 from rulekit.base.quoting import command_line
 from rulekit.conform.report import failure_json, result_json, result_lines
-from rulekit.engine.story.wording import counted, listed
 from rulekit.hosts.cli import measuring, options
 from rulekit.hosts.cli.seats import add_bots
 from rulekit.hosts.terminal.output import say_json, say_lines, table_lines
@@ -19,6 +18,7 @@ from rulekit.stats import sweeps
 from rulekit.stats.exports import figure_of, json_of
 from rulekit.stats.tuning.goals import Bounds, Goal
 from rulekit.stats.tuning.search import Tuning, tune
+from rulekit.view.wording import counted, listed
 
 _NUMBER = r"\s*(-?\d{1,15}(?:\.\d+)?%?)?\s*"
 _LABELS = {"turns_each": "turns each", "gap": "gap between seats", "unfinished": "unfinished games"}

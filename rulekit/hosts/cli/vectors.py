@@ -5,11 +5,11 @@ from itertools import chain
 from pathlib import Path
 
 from rulekit.base.files import write_new
-from rulekit.engine.story.wording import counted, listed
 from rulekit.hosts.cli import options
 from rulekit.hosts.terminal.output import complain, say, say_json
 from rulekit.logs.vectors import MOST_GAMES, choose_vectors
 from rulekit.logs.writer import log_text
+from rulekit.view.wording import counted, listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:

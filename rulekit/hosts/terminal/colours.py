@@ -3,13 +3,13 @@
 import re
 from itertools import cycle
 
-from rulekit.engine.story.wording import Wording
 from rulekit.hosts.terminal.console import Line
 from rulekit.hosts.terminal.position import PositionText
 from rulekit.loader.components.cells import value_name
 from rulekit.loader.components.looks import COLOURS
 from rulekit.model.components import Kind
 from rulekit.model.types import kind_type
+from rulekit.view.wording import Wording
 
 FAINT = "fg:ansibrightblack"
 _SEAT_COLOURS = ("ansicyan", "ansimagenta", "ansigreen", "ansiyellow", "ansired", "ansibrightblue")

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from attrs import frozen
 from wcwidth import center, ljust, width
 
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.hosts.terminal.colours import FAINT, Colouring
 from rulekit.hosts.terminal.console import Line
 from rulekit.hosts.terminal.position import PositionText, flowed, wrapped

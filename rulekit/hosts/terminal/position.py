@@ -7,10 +7,7 @@ from itertools import zip_longest
 from attrs import evolve
 from wcwidth import ljust, width, wrap
 
-from rulekit.engine.story.layout import story_lines
-from rulekit.engine.story.phrases import Form
-from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import A_CARD, Wording, capitalised
+from rulekit.engine.steps import Step
 from rulekit.hosts.terminal.grid import SpaceContents, grid_lines
 from rulekit.hosts.terminal.track import PLAIN, TrackPicture
 from rulekit.model.game import Game
@@ -27,6 +24,9 @@ from rulekit.view.data import (
     View,
 )
 from rulekit.view.facts import caption
+from rulekit.view.layout import story_lines
+from rulekit.view.phrases import Form
+from rulekit.view.wording import A_CARD, Wording, capitalised
 
 _GAP = "   "
 

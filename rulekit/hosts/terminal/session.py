@@ -12,8 +12,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
-from rulekit.engine.story.phrases import without_cards
-from rulekit.engine.story.steps import Step
+from rulekit.engine.steps import Step
 from rulekit.hosts.terminal.prompts import Prompts
 from rulekit.hosts.terminal.race import keys_each
 from rulekit.hosts.terminal.saving import SaveFile
@@ -24,6 +23,7 @@ from rulekit.play.players import Given
 from rulekit.play.seating import Seating
 from rulekit.play.undo import before_turn
 from rulekit.view.data import Option
+from rulekit.view.phrases import without_cards
 
 if TYPE_CHECKING:
     from rulekit.hosts.terminal.screen import Screen

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import evolve, frozen
 from wcwidth import ljust, width
 
-from rulekit.engine.story.wording import Wording, capitalised, spaced
 from rulekit.model.components import Column, Components, Space, Track
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
+from rulekit.view.wording import Wording, capitalised, spaced
 
 _NARROWEST_CELL, _LONGEST_NAME = 4, 10
 _SHORTEST_MARK = 2

@@ -4,13 +4,13 @@ import re
 
 from attrs import evolve
 
-from rulekit.engine.story.wording import listed
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
 from rulekit.view.english.grammar import Assertion, Compound, Proposition, indefinite, led_by
 from rulekit.view.english.names import remembered
 from rulekit.view.english.phrases import PhraseTeller, is_used_once
+from rulekit.view.wording import listed
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}

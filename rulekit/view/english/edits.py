@@ -1,8 +1,8 @@
 """Tells what one line of a variant does to its base."""
 
-from rulekit.engine.story.wording import Wording, spaced
 from rulekit.model.game import Game
 from rulekit.syntax.tree import Node
+from rulekit.view.wording import Wording, spaced
 
 _TABLE_EDITS = {
     "change": "Something is changed in the {}.",

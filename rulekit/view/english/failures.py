@@ -7,7 +7,6 @@ from attrs import evolve
 
 from rulekit.base.spans import Span
 from rulekit.core.lowering.probes import telling_parts
-from rulekit.engine.story.wording import Wording, counted, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
@@ -17,6 +16,7 @@ from rulekit.view.english.grammar import Assertion, Sentence, indented_lines, se
 from rulekit.view.english.rules import terms_in_words
 from rulekit.view.english.simplify import simplified
 from rulekit.view.english.statements import StatementTeller
+from rulekit.view.wording import Wording, counted, spaced
 
 Values = Sequence[tuple[str, str]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import capitalised, is_plural
+from rulekit.view.wording import capitalised, is_plural
 
 YOU = "you"
 # Verbs that take `not` without `do`, for one and for several. "have done" is the `have` of "have paid".

@@ -8,12 +8,12 @@ from typing import Any, Self, TypeVar, cast
 from attrs import Factory, evolve, frozen
 
 from rulekit.base.spans import Span
-from rulekit.engine.story.wording import Wording, spaced
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, YESNO, Type
 from rulekit.view.english.grammar import indefinite, ordinal, plural
+from rulekit.view.wording import Wording, spaced
 
 # What a movement rule can read.
 _OF_A_MOVE = {

@@ -7,12 +7,12 @@ from typing import Self, assert_never
 
 from attrs import evolve, frozen
 
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, is_plural, listed, spaced
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Expr, Fact, argument_of
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
 from rulekit.view.english.grammar import YOU, Assertion, Proposition, ordinal, plural, possessive
 from rulekit.view.english.names import Vocabulary, remembered
+from rulekit.view.wording import OUT_OF_THE_GAME, is_plural, listed, spaced
 
 _FACTS = {
     Fact.PLAYERS: "the players",

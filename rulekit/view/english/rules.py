@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from rulekit.engine.story.wording import Wording
 from rulekit.model import logic
 from rulekit.model.game import Game, Law, Reaction, Rule, Slot
 from rulekit.model.logic import Expr
@@ -12,6 +11,7 @@ from rulekit.view.english.names import introduced
 from rulekit.view.english.phrases import relative
 from rulekit.view.english.simplify import simplified
 from rulekit.view.english.statements import StatementTeller, event_in_words
+from rulekit.view.wording import Wording
 
 _TIMINGS = {
     "when": "when {}",

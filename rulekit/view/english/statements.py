@@ -5,7 +5,6 @@ from typing import Self, assert_never
 
 from attrs import evolve
 
-from rulekit.engine.story.wording import OUT_OF_THE_GAME, listed, spaced
 from rulekit.model import logic
 from rulekit.model.game import Event, Slot
 from rulekit.model.logic import Block, Expr, Fact, Stmt, expressions_in
@@ -22,6 +21,7 @@ from rulekit.view.english.grammar import (
     with_condition,
 )
 from rulekit.view.english.simplify import simplified
+from rulekit.view.wording import OUT_OF_THE_GAME, listed, spaced
 
 _BUILT_IN = {
     "setup": "the game is set up",

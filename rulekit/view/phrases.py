@@ -6,7 +6,7 @@ from functools import cache
 
 from attrs import frozen
 
-from rulekit.engine.story.wording import A_CARD, capitalised
+from rulekit.view.wording import A_CARD, capitalised
 
 
 class Form(Enum):

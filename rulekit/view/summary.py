@@ -7,10 +7,10 @@ from string import ascii_uppercase
 
 from attrs import evolve, frozen
 
-from rulekit.engine.story.layout import condensed
-from rulekit.engine.story.phrases import Form, Phrase
-from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import A_CARD, Wording, counted
+from rulekit.engine.steps import Step
+from rulekit.view.layout import condensed
+from rulekit.view.phrases import Form, Phrase
+from rulekit.view.wording import A_CARD, Wording, counted
 
 _FIRST_LINES, _LAST_LINES = 10, 5
 _LONGEST_NAME, _MOST_LETTERS, _MOST_DEALT = 24, 6, 3

@@ -7,12 +7,12 @@ from attrs import evolve
 from rulekit.core.program import Program
 from rulekit.engine.card_visibility import BOTH, NEITHER, Sight
 from rulekit.engine.state import State
-from rulekit.engine.story.phrases import Form
-from rulekit.engine.story.steps import Aside, Glimpse, Part, Step, StepWriter
-from rulekit.engine.story.wording import counted, is_plural, listed, spaced
+from rulekit.engine.steps import Aside, Glimpse, Part, Step, StepWriter
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, YESNO, list_of
+from rulekit.view.phrases import Form
+from rulekit.view.wording import counted, is_plural, listed, spaced
 
 # These cause no step, so their rule's sentence has to tell what happened.
 _UNTOLD = (logic.Stop, logic.Follow, logic.Nothing)

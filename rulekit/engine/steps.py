@@ -10,10 +10,10 @@ from attrs import Factory, evolve, frozen
 
 from rulekit.engine.card_visibility import BOTH, Sight
 from rulekit.engine.state import State
-from rulekit.engine.story.phrases import Form, Phrase
-from rulekit.engine.story.wording import Wording
 from rulekit.model.game import Game, Rule
 from rulekit.model.types import CARD, PAWN, Type
+from rulekit.view.phrases import Form, Phrase
+from rulekit.view.wording import Wording
 
 
 @frozen

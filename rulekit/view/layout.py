@@ -5,9 +5,9 @@ from itertools import groupby
 
 from attrs import evolve
 
-from rulekit.engine.story.phrases import Form, Phrase
-from rulekit.engine.story.steps import Step
-from rulekit.engine.story.wording import A_CARD, OUT_OF_THE_GAME, listed
+from rulekit.engine.steps import Step
+from rulekit.view.phrases import Form, Phrase
+from rulekit.view.wording import A_CARD, OUT_OF_THE_GAME, listed
 
 _LEAVING = {Form.GOES: "leaves the game", Form.GO: "leave the game"}
 
