@@ -20,6 +20,7 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.moment import answers_to, beginning, resume
 from rulekit.engine.sources import Pick, Race, Unanswered
 from rulekit.view.build import view_of
+from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
 
 FOLDER = Path(__file__).parent / "clever"
@@ -64,7 +65,7 @@ def as_seen(machine, moment, seat):
     else:
         return None
     state = machine.state
-    story = [told.text for step in machine.steps if (told := step.told_to([seat]))]
+    story = [told.text for told in history_of(machine, machine.steps, [seat])]
     flags = state.arrays.get("known", ())[seat :: machine.players]
     known = [(card, state.where[card]) for card, flag in enumerate(flags) if flag]
     offered = options_of(machine, [seat], request.choice, options)
@@ -324,7 +325,7 @@ def test_a_seed_fixes_its_play_on_any_host():
         machine = Machine(prepare(game, trace=True), 2)
         source = Seeded(machine, 5, [WEAK, RANDOM])
         resume(machine, beginning(machine), source) if is_resumed else machine.play(source)
-        stories.append([step.text for step in machine.steps])
+        stories.append([told.text for told in history_of(machine, machine.steps)])
     assert machine.over and stories[0] == stories[1]
 
 

@@ -16,7 +16,7 @@ from rulekit.loader.load import load
 from rulekit.model.types import CARD
 from rulekit.view.build import view_of
 from rulekit.view.data import PileView
-from rulekit.view.history import history_of
+from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
 
 # Its rules look at hidden cards in every way that leaves no trace on the table.
@@ -230,7 +230,7 @@ def sides_ever_seen(machine, seat):
             elif cards and pile.sight in ("front", "back"):
                 seen[cards[-1]].add(pile.sight)
 
-    machine.narrator.after_step = look
+    machine.tracer.after_step = look
     return seen
 
 
@@ -255,7 +255,7 @@ def knowledge(machine, seat, cards):
     offered = [
         (o.label, o.place) for name in choices for o in options_of(machine, [seat], name, sorted(cards))
     ]
-    return view_of(machine, [seat]), history_of(game, machine.steps, [seat]), offered, decisions
+    return view_of(machine, [seat]), history_of(machine, machine.steps, [seat]), offered, decisions
 
 
 def compare_with_a_swap(program, seed, turns):

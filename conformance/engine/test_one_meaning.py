@@ -15,6 +15,7 @@ from rulekit.conform.referee import Referee
 from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
+from rulekit.view.narrator import history_of
 
 MODES = [{}, {"trace": True, "laws": True, "coverage": True}]
 in_every_mode = pytest.mark.parametrize("mode", MODES, ids=["plain", "watched"])
@@ -339,7 +340,8 @@ def test_a_gathered_pack_is_not_told(cli):
     ],
 )
 def test_only_cards_that_move_are_told(write, lines, told):
-    texts = [step.text for step in one_turn(write, lines, MODES[1]).steps if step.kind in ("cards", "draw")]
+    machine = one_turn(write, lines, MODES[1])
+    texts = [step.text for step in history_of(machine, machine.steps) if step.kind in ("cards", "draw")]
     assert texts[-1:] == told
 
 

@@ -14,10 +14,11 @@ from rulekit.engine.bots.seeded import Seat, Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder, Script
 from rulekit.engine.replay.compare import retell
-from rulekit.engine.replay.format import read_replay, replay_of, replay_text
+from rulekit.engine.replay.format import read_replay, replay_text
 from rulekit.loader.typecheck import functions
 from rulekit.model import logic
 from rulekit.model.logic import expressions_in, statements_in
+from rulekit.view.narrator import replay_of
 
 BATCH = 25
 QUICK, ALL = 50, 10_000

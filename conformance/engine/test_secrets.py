@@ -12,7 +12,7 @@ from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Source
 from rulekit.view.build import view_of
-from rulekit.view.history import history_of
+from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
 
 # Rules read every secret here, and put none into the open.
@@ -105,7 +105,7 @@ def test_other_secrets_give_the_same_views_story_options_and_bot(write):
         machine = Machine(program, players)
         watching = Watching(machine, seat, seed, hidden)
         machine.play(watching)
-        return (watching.notes, history_of(machine.game, machine.steps, [seat])), machine.state.position()
+        return (watching.notes, history_of(machine, machine.steps, [seat])), machine.state.position()
 
     @settings(max_examples=40)
     @given(st.integers(2, 3), st.integers(0, 5), st.integers(0, 999), st.integers(1, 999))
@@ -164,11 +164,11 @@ def test_chance_that_goes_into_secret_state_is_told_to_its_owner_alone(write, li
     machine.play(Seeded(machine, 1))
 
     def hears(*seats):
-        return any(step.kind == "roll" for step in history_of(machine.game, machine.steps, seats))
+        return any(step.kind == "roll" for step in history_of(machine, machine.steps, seats))
 
     assert [seat for seat in (0, 1) if hears(seat)] == told and hears(0, 1) == (told == [0, 1])
     assert any(step.kind == "roll" for step in machine.steps)
-    assert not any(step.kind == "event" for step in history_of(machine.game, machine.steps, [1]))
+    assert not any(step.kind == "event" for step in history_of(machine, machine.steps, [1]))
 
 
 @pytest.mark.parametrize("seed", range(4))

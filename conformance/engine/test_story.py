@@ -1,23 +1,21 @@
 """A game is told in plain words, and nothing is told twice."""
 
 import pytest
-from attrs import evolve
 
 from rulekit import load
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.steps import Step
 from rulekit.view.layout import story_lines
-from rulekit.view.phrases import Form, Phrase, saved_phrase
+from rulekit.view.narrator import Passage, history_of, narrated, replay_of
 from rulekit.view.wording import Wording
 
 
 def told(game, title):
-    runs = run_examples(prepare(load(game), trace=True, examples=True))
-    return [
-        line.strip() for line in story_lines(next(run for run in runs if run.example.title == title).steps)
-    ]
+    game = load(game)
+    runs = run_examples(prepare(game, trace=True, examples=True))
+    steps = next(run for run in runs if run.example.title == title).steps
+    return [line.strip() for line in story_lines(narrated(Wording(game), steps))]
 
 
 def test_each_step_names_its_rule():
@@ -48,24 +46,13 @@ def test_a_choice_is_told_by_its_event_and_a_default_order_not_at_all():
     [(["[a and b]", "[c]", "[d]"], "[a and b], [c] and [d]"), (["a card"] * 3, "3 cards")],
 )
 def test_cards_dealt_in_a_row_are_told_in_one_line(cards, joined):
-    steps = [
-        Step(0, 0, "draw", "").reworded(Phrase(Form.DEALT, card, "Player 1", "the deck")) for card in cards
-    ]
+    deal, sentence = Passage(0, 0, "", "draw", "", form="dealt"), "{who} is dealt {what} from {where}"
+    steps = [deal.reworded(sentence, who="Player 1", what=card, where="the deck") for card in cards]
     assert list(story_lines(steps))[1:] == [f"  Player 1 is dealt {joined} from the deck."]
 
 
-@pytest.mark.parametrize("game", ["ladybug", "marienkaefer", "crazy-eights"])
-def test_a_story_is_joined_by_its_phrases_and_a_saved_one_alike(game):
-    machine = Machine(prepare(load(game), trace=True), 2)
-    machine.start(Seeded(machine, 1))
-    machine.play_turns(30)
-    saved = [evolve(step, phrase=saved_phrase(step.kind, step.text)) for step in machine.steps]
-    unjoined = [evolve(step, phrase=Phrase()) for step in machine.steps]
-    assert list(story_lines(saved)) == list(story_lines(machine.steps)) != list(story_lines(unjoined))
-
-
 def test_an_empty_turn_says_so_unless_it_may_be_under_way():
-    steps = [Step(1, 0, "turn", ""), Step(2, 1, "turn", "")]
+    steps = [Passage(1, 0, "Player 1", "turn", ""), Passage(2, 1, "Player 2", "turn", "")]
     assert list(story_lines(steps)) == ["Turn 1, Player 1:", "  Nothing happens.", "Turn 2, Player 2:"]
 
 
@@ -80,3 +67,34 @@ def test_a_card_drawn_between_rounds_is_nobodys_draw(write):
     example = 'example "Round":\n  when 2 turns are played\n  expect size(discards) > 2\n'
     story = told(write("mine.rules", f'variant "Mine" of ladybug\n{rule}{example}'), "Round")
     assert story[-1].endswith("] goes from the draw pile to the discard pile.  (burn)")
+
+
+NAMED = """game "Names"
+players 2
+cards notes:
+  | label: text |
+  | Player 2    |
+pile deck of notes face up
+each player has:
+  pile hand face up
+rule take_one "Player 1 and Player 2 each take one.":
+  when player starts a turn: nothing
+rule win "Draw and win.":
+  when player takes a turn:
+    draw from deck onto player.hand
+    player wins
+"""
+
+
+@pytest.mark.parametrize("name", ["Anna", "Player 2", "{what}", "Zoë 🐞"])
+def test_a_name_goes_where_a_player_is_meant_and_nowhere_else(write, name):
+    machine = Machine(prepare(load(write("names.rules", NAMED)), trace=True), 2)
+    machine.names = (name, "Ben")
+    machine.play(Seeded(machine, 1))
+    assert list(story_lines(history_of(machine, machine.steps, [1])))[-4:] == [
+        f"Turn 1, {name}:",
+        "  Player 1 and Player 2 each take one.  (take_one)",
+        f"  {name} draws [Player 2] from the deck.  (win)",
+        f"  {name} wins.  (win)",
+    ]
+    assert replay_of(machine, ()).steps[-1].written == "Player 1 wins."

@@ -20,6 +20,7 @@ from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 from rulekit.syntax.grammar import spellings
 from rulekit.view.layout import story_lines
+from rulekit.view.narrator import history_of
 
 ROUNDS = int(os.environ.get("RULEKIT_DAMAGE_ROUNDS", "100"))
 ODD_PIECES = [
@@ -81,7 +82,7 @@ def loads_and_plays(path, random):
         machine.start(Seeded(machine, 1))
         machine.play_turns(12)
         machine.reports()
-    list(story_lines(machine.steps))
+    list(story_lines(history_of(machine, machine.steps)))
     return True
 
 

@@ -10,11 +10,11 @@ import pytest
 
 from conformance.workbench.test_play_requests import Sofa
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.replay.format import replay_of
 from rulekit.loader.load import load
 from rulekit.play.match import TURNS_RECALLED, Match, Need
 from rulekit.play.players import Given
 from rulekit.play.seating import Seating
+from rulekit.view.narrator import replay_of
 
 SAVED = Path(__file__).parent / "saved"
 GAME = """\

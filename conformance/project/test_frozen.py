@@ -25,7 +25,7 @@ def test_a_replay_of_version_1_plays_to_the_same_end():
     machine = Machine(prepare(load(replay.game), trace=True), replay.players)
     retelling = retell(machine, replay, replay.turns)
     assert (retelling.stopped, retelling.fault, machine.state.turn) == ("", None, 9)
-    assert [f"Player {seat + 1} wins." for seat in machine.state.winners] == [replay.steps[-1].text]
+    assert [f"Player {seat + 1} wins." for seat in machine.state.winners] == [replay.steps[-1].written]
 
 
 def test_a_replay_of_version_1_is_told(cli):
@@ -58,7 +58,7 @@ def test_a_replay_differs_where_only_an_amount_does(cli, write, folder, version)
 
 def test_a_replay_of_version_2_has_the_same_events_without_its_words():
     replay = read_replay(FROZEN / "replay-2.replay.json")
-    retelling = retold(evolve(replay, steps=tuple(evolve(step, text="") for step in replay.steps)))
+    retelling = retold(evolve(replay, steps=tuple(evolve(step, written="") for step in replay.steps)))
     assert (retelling.differs, retelling.stopped, retelling.fault) == (None, "", None)
     assert [step.event for step in retelling.steps if step.event] == [
         s.event for s in replay.steps if s.event

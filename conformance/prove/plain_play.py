@@ -14,7 +14,7 @@ from attrs import frozen
 from rulekit.base.errors import RuleFault
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Source
-from rulekit.view.history import history_of
+from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
 
 ENDED, FAULTED, AT_LIMIT, CUT = "ended", "faulted", "at the turn limit", "cut"
@@ -159,7 +159,7 @@ class _Watched(Machine):
             raise AttributeError(name)
 
         def note(*told):
-            getattr(self.narrator, name.removeprefix("_"))(*told)
+            getattr(self.tracer, name.removeprefix("_"))(*told)
             self.source.seen.append(self.showing())
 
         return note
@@ -180,8 +180,8 @@ class _Choosing(_Ways):
 
     def _decide(self, seat, request, options):
         machine = self.machine
-        machine.narrator.catch_up()
-        told = tuple(step.text for step in history_of(machine.game, machine.steps, [seat]))
+        machine.tracer.catch_up()
+        told = tuple(step.text for step in history_of(machine, machine.steps, [seat]))
         menu = options_of(machine, [seat], request.choice, options)
         answers = [*(option.index for option in menu), *[None] * request.optional]
         place = self.one_of(range(len(answers)), [1] * len(answers))

@@ -10,7 +10,7 @@ from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
 from rulekit.play.decision import decision_for
-from rulekit.view.history import history_of
+from rulekit.view.narrator import history_of
 
 # Unshuffled, plum is in the envelope, green and white are in the hands, and the rest is in the deck.
 GAME = """\
@@ -65,7 +65,7 @@ def played(game):
 
     machine.play(First(machine, 1))
     told = (
-        [s.text for s in history_of(game, machine.steps, [seat]) if s.kind == "choice"] for seat in (0, 1)
+        [s.text for s in history_of(machine, machine.steps, [seat]) if s.kind == "choice"] for seat in (0, 1)
     )
     return labels, *(texts[0].partition(": ")[2].removesuffix(".") for texts in told)
 

@@ -31,7 +31,7 @@ from rulekit.model.logic import Choose
 from rulekit.model.types import CARD, NUMBER
 from rulekit.play.decision import decision_for
 from rulekit.view.build import view_of
-from rulekit.view.history import history_of
+from rulekit.view.narrator import history_of
 from rulekit.workbench import play_prompts
 from rulekit.workbench.tabletop import Tabletop
 
@@ -40,7 +40,7 @@ def what_a_seat_gets(machine, seat, request, clever, tabletop):
     """All that it is shown, told and offered, and what its bots make of it."""
     gets = {
         "view": view_of(machine, [seat], request),
-        "story": history_of(machine.game, machine.steps, [seat]),
+        "story": history_of(machine, machine.steps, [seat]),
     }
     if tabletop:
         gets["scene"] = tabletop.scene(gets["view"])
@@ -111,18 +111,18 @@ class Table(Machine):
     def _on_sees(self, viewers, cards):
         world, where = self.source, self.state.where
         world.note("sees", *viewers, [(where[c], world.card(c, shown=world.seat in viewers)) for c in cards])
-        self.narrator.on_sees(viewers, cards)
+        self.tracer.on_sees(viewers, cards)
 
     def _on_sees_state(self, viewers, variable, slot):
         value = self.source.seat in viewers and self.state.variables[variable][slot]
         self.source.note("sees", *viewers, variable, slot, value)
-        self.narrator.on_sees_state(viewers, variable, slot)
+        self.tracer.on_sees_state(viewers, variable, slot)
 
     def _on_event(self, index, *values):
         event = self.game.events[index]
         if "secretly" not in event.phrase:
             self.source.note(index, *map(self.source.value, (slot.type for slot in event.slots), values))
-        self.narrator.on_event(index, *values)
+        self.tracer.on_event(index, *values)
 
 
 class Parted(Exception):
@@ -148,7 +148,7 @@ class World(Source):
         self.cup_dice = {face.die for face in self.parts.faces}
 
     def play(self, turns):
-        self.table.narrator.after_step = self.look
+        self.table.tracer.after_step = self.look
         with suppress(Parted, RuleFault):
             self.table.start(self)
             self.table.play_turns(turns)
@@ -164,7 +164,7 @@ class World(Source):
         is_open = pile.sight == "up" or (pile.sight == "owner" and pile.owner == self.seat)
         if shown or is_open or (is_top and pile.sight == "front"):
             self.latest.get(card, set()).discard(card)
-            return card, self.table.wording.faces[card]
+            return card, self.table.faces[card]
         if is_top and pile.sight == "back":
             backs = (name for name, column in self.parts.card_columns.items() if column.side == "back")
             return [self.parts.cards[card].cells[name] for name in backs]

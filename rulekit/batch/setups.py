@@ -6,8 +6,9 @@ from rulekit.backends import ENGINES
 from rulekit.engine.bots.seeded import Seat, Seeded, is_clever
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
-from rulekit.engine.replay.format import Replay, replay_of
+from rulekit.engine.replay.format import Replay
 from rulekit.model.game import Game
+from rulekit.view.narrator import replay_of
 
 
 @frozen

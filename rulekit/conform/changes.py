@@ -16,6 +16,7 @@ from rulekit.model.game import Example, Game
 from rulekit.syntax.tree import Node
 from rulekit.view.english.edits import edit_in_words
 from rulekit.view.english.failures import what_is_wrong, without_code
+from rulekit.view.wording import breach_values
 
 _MOST_LOADS = 100
 _NO_PART_IN_PLAY = {"about", "accept", "credit", "drawings", "example", "flaw", "looks", "note"}
@@ -69,7 +70,7 @@ def needless_accepts(game: Game, runs: Sequence[ExampleRun]) -> list[Span]:
 
 def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[CausingLine, ...] | None) -> Change:
     example, breach, fault = run.example, run.breach, run.fault
-    line, values = (breach.site.span, breach.values) if breach else (fault.span if fault else None, ())
+    line, values = breach.site.span if breach else fault.span if fault else None, breach_values(game, breach)
     problem = breach.problem if breach else fault.problem if fault else ""
     title = example.written_title.replace("\\", "\\\\").replace('"', '\\"')
     return Change(
@@ -168,7 +169,7 @@ def _results(game: Game, keys: Sequence[str]) -> dict[str, _Result]:
         if run.fault:
             results[part.key] = _Result(problem=run.fault.problem)
         elif breach := run.breach:
-            failed = breach.site.span.text, breach.values, breach.problem
+            failed = breach.site.span.text, breach_values(game, breach), breach.problem
             results[part.key] = _Result((*results[part.key].failed, failed))
     return results
 

@@ -18,7 +18,7 @@ from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.view.build import Onlooker, view_at
 from rulekit.view.facts import position_facts
-from rulekit.view.wording import counted
+from rulekit.view.wording import Wording, counted
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3
@@ -104,7 +104,7 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
             f"After turn {since + period} everything is as it was "
             + (f"after turn {since}" if since else "at the start")
             + f", and the same {counted(period, 'turn comes', 'turns come')} round for ever. The position:",
-            *(f"  {fact}" for fact in position_facts(machine.wording, view)),
+            *(f"  {fact}" for fact in position_facts(Wording.of(machine), view)),
         ]
         last = since + period
         return Endless(evolve(finding, turn=last), since, range(max(1, since), last + 1), (*lines, *stalled))

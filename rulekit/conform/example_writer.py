@@ -20,6 +20,7 @@ from rulekit.loader.components.cells import value_name
 from rulekit.loader.load import load_again
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, GAME, PAWN, PILE, PLAYER, SPACE, TEXT, YESNO, Type, empty_value
+from rulekit.view.wording import Wording
 
 _LONGEST_RUN = 30
 
@@ -172,7 +173,7 @@ class _Writer:
     def _stacks(self) -> Iterator[str]:
         unseen = self.position.unseen
         for index, cards in enumerate(self.position.piles):
-            key = self.machine.wording.key(PILE, index)
+            key = self.machine.spelling.key(PILE, index)
             blind = [
                 self.faces[a.value] for a in self.answers if (a.kind, a.subject) == ("card", key) and a.value
             ]
@@ -238,7 +239,7 @@ class _Writer:
                 yield f"{self._value(PLAYER, seat)} answers {choice} with {options}"
 
     def _option(self, choice: str, key: str | None) -> str:
-        of, words = self.machine.game.choices[choice], self.machine.wording
+        of, words = self.machine.game.choices[choice], Wording.of(self.machine)
         if key is None or of == YESNO:
             return "no" if key is None else "yes"
         key = key.partition(" #")[0]

@@ -20,7 +20,6 @@ from rulekit.engine.examples import ExampleOutcome, ExampleRun
 from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, capped
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer, Recorder
-from rulekit.engine.replay.format import replay_of
 from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
 from rulekit.model.game import Game
@@ -29,6 +28,8 @@ from rulekit.view.build import Onlooker, view_at
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.facts import position_facts
 from rulekit.view.layout import story_lines
+from rulekit.view.narrator import history_of, narrated, replay_of
+from rulekit.view.wording import Wording, breach_values
 
 # Several broken laws share the effort of this many.
 _FULL_SHRINKS = 2
@@ -130,7 +131,7 @@ def _told(
         # That is no reason to lose the report.
         unsaved = str(error)
     fault = without_code(game, violation.problem)
-    steps = [step for step in machine.steps[: violation.steps_before] if step.turn in turns]
+    steps = history_of(machine, (s for s in machine.steps[: violation.steps_before] if s.turn in turns))
     view = before and view_at(game, before, Onlooker.ALL)
     reads = read_by_law(game, law, violation.span)
     return Failure(
@@ -147,9 +148,9 @@ def _told(
         unsaved=unsaved,
         endless=finding.endless,
         remembered=finding.remembered,
-        position=tuple(position_facts(machine.wording, view, reads)) if view else (),
+        position=tuple(position_facts(Wording.of(machine), view, reads)) if view else (),
         last_turn=tuple(story_lines(step for step in steps if step.turn == finding.turn)),
-        rest_of_turn=tuple(story_lines(machine.steps[violation.steps_before :]))[1:],
+        rest_of_turn=tuple(story_lines(history_of(machine, machine.steps[violation.steps_before :])))[1:],
         problem=fault or what_is_wrong(game, violation.span, violation.values),
         cut=cut and violation.steps_before == len(machine.steps),
     )
@@ -161,7 +162,7 @@ def example_failure(game: Game, run: ExampleRun) -> Failure:
     problem = without_code(game, breach.problem if breach else fault.problem if fault else "")
     if fault and run.outcome is ExampleOutcome.FAULT:
         problem = f"In {fault.owner}: {problem}"
-    line, values = (breach.site.span, breach.values) if breach else (fault.span if fault else None, ())
+    line, values = breach.site.span if breach else fault.span if fault else None, breach_values(game, breach)
     return Failure(
         "example",
         example.title,
@@ -169,7 +170,7 @@ def example_failure(game: Game, run: ExampleRun) -> Failure:
         example.span,
         players=example.players,
         turns=run.after.turn - run.before.turn,
-        story=tuple(story_lines(run.steps)),
+        story=tuple(story_lines(narrated(Wording(game), run.steps))),
         line=line,
         values=values,
         explanation=(problem,) if problem else (),

@@ -18,6 +18,7 @@ from rulekit.engine.sources import Source, Waiting
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, any_has, expressions_in
+from rulekit.view.wording import breach_values
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
 # A choice asks a bot and checks every standing law.
@@ -149,7 +150,11 @@ def _laws_read_piles(game: Game) -> bool:
 def _breaches_on(machine: Machine) -> dict[str, Violation]:
     return {
         breach.site.name: Violation(
-            breach.turn, breach.steps_before, breach.site.span, breach.values, breach.problem
+            breach.turn,
+            breach.steps_before,
+            breach.site.span,
+            breach_values(machine.game, breach),
+            breach.problem,
         )
         for breach in machine.breaches
         if breach.site.role == "law"

@@ -15,7 +15,7 @@ from rulekit.view.english.grammar import indented_lines, with_condition
 from rulekit.view.english.rules import in_event, terms_in_words
 from rulekit.view.english.simplify import simplified
 from rulekit.view.english.statements import StatementTeller
-from rulekit.view.wording import capitalised, listed
+from rulekit.view.wording import Wording, capitalised, listed
 
 _LATE = "after any turn of the game's second half"
 
@@ -69,7 +69,7 @@ def _never_so(
     lead = (
         "but it is then never true that" if test in reaction.body else "but it never gets to the part where"
     )
-    teller = in_event(StatementTeller(machine.wording), reaction, player="the player")
+    teller = in_event(StatementTeller(Wording.of(machine)), reaction, player="the player")
     told = with_condition(lead, teller.claim(simplified(machine.game, condition)))
     yield from (f"  {line}" for line in indented_lines([*told, *terms_in_words(teller)]))
     yield from _lacks(machine, late, condition)
@@ -110,7 +110,7 @@ def _lack(machine: Machine, late: Sequence[Position], have: Expr, least: int) ->
             cells = [held for held in holdings(machine.game, machine.players) if held.variable is variable]
             most = max((held.value_in(position) for held in cells for position in late), default=least)
             if most < least:
-                label = machine.wording.label(variable.name)
+                label = Wording.of(machine).label(variable.name)
                 return f'"{label}" has to reach {least:,}, but {_LATE} it is never above {most:,}'
     return ""
 
@@ -121,7 +121,7 @@ def _too_few_tokens(machine: Machine, late: Sequence[Position], name: str, least
     most = max(count[seat] for count in counts for seat in machine.seats)
     if most >= least:
         return ""
-    amount, supply = machine.wording.tokens(name, least), tokens[name].count_for(machine.players)
+    amount, supply = Wording.of(machine).tokens(name, least), tokens[name].count_for(machine.players)
     if supply < least:
         return f"nobody can gather {amount}, because the game has only {supply:,}"
     (*held, in_box), *other_counts = counts

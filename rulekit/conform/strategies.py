@@ -16,6 +16,7 @@ from rulekit.logs.fields import state_fields, written_field
 from rulekit.logs.values import Values
 from rulekit.model.game import Game
 from rulekit.view.layout import story_lines
+from rulekit.view.narrator import history_of
 
 
 @frozen
@@ -53,7 +54,7 @@ def played_games(game: Game, *, players: int | None = None) -> st.SearchStrategy
                 machine.play_turns(1)
         except RuleFault as error:
             fault = error
-        outcome, story = machine.outcome(), "\n".join(story_lines(machine.steps))
+        outcome, story = machine.outcome(), "\n".join(story_lines(history_of(machine, machine.steps)))
         winners, broken = (
             tuple(seat + 1 for seat in outcome.winners),
             tuple(referee.violations(machine, fault, recorder)),

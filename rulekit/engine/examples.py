@@ -23,7 +23,7 @@ from rulekit.engine.steps import Step
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.model.logic import Stmt
-from rulekit.model.types import CARD, list_of
+from rulekit.model.types import CARD
 
 _SEED = 0
 _MOST_RACERS_LISTED = 6
@@ -182,12 +182,12 @@ class _Stage(Seeded):
             machine.forget_broken_laws()
         self._stacked.clear()
         self._is_in_when = True
-        if machine.narrator:
-            machine.narrator.begin()
+        if machine.tracer:
+            machine.tracer.begin()
 
     def end_when(self) -> None:
-        if self._is_in_when and self.machine.narrator:
-            self.machine.narrator.pause()
+        if self._is_in_when and self.machine.tracer:
+            self.machine.tracer.pause()
             self.steps += self.machine.steps
         self._is_in_when = False
 
@@ -239,7 +239,7 @@ class _Stage(Seeded):
         if index is None and (wanted or not request.optional):
             self.answer_refused = True
             offered, chosen = (
-                self.machine.wording.value(list_of(request.type), items)
+                ", ".join(f"`{key}`" for key in self.machine.spelling.keys(request.type, items))
                 for items in (request.options, several.chosen if several else ())
             )
             problem = f"{who} is not offered the example's answer at `{request.choice}`"

@@ -7,8 +7,9 @@ from rulekit.base import limits
 from rulekit.base.errors import LimitReached, RuleFault
 from rulekit.core.program import Program, Site
 from rulekit.engine.overwork import overworked, too_many_sets
+from rulekit.engine.spelling import Spelling
 from rulekit.engine.state import State
-from rulekit.view.wording import Wording
+from rulekit.model.types import PILE
 
 
 def worded(program: Program, state: State, code: str, site_number: int, *values: Any) -> RuleFault:
@@ -51,7 +52,7 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
         case ["tokens", amount]:
             return f"{amount} tokens cannot be given or taken."
         case ["empty", pile]:
-            return f"A card must be drawn from {Wording(game).pile(pile)}, which is empty."
+            return f"A card must be drawn from `{Spelling(game).key(PILE, pile)}`, which is empty."
         case ["rows", space]:
             return f"`line` needs a track in rows, and space {space} is on none."
         case ["key", variable, space]:
@@ -70,7 +71,7 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
         case ["recalled"]:
             return "The bot compares a remembered card. It may read only its face, as in `card.rank`."
         case ["hidden", is_back, pile, is_top]:
-            card = f"{'the top card of' if is_top else 'a card in'} {Wording(game).pile(pile)}"
+            card = f"{'the top card of' if is_top else 'a card in'} `{Spelling(game).key(PILE, pile)}`"
             side = "back" if is_back else "front"
             return f"The bot looks at the {side} of {card}, which its player may not see."
         case ["whereabouts"]:

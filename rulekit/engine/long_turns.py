@@ -14,7 +14,7 @@ class TurnTooLong(Exception):
 
 def cap_story(machine: Machine, most: int = LONG_TURN) -> None:
     """If the machine traces, it raises TurnTooLong when one turn has more than `most` steps."""
-    narrator, steps = machine.narrator, machine.steps
+    narrator, steps = machine.tracer, machine.steps
 
     def check() -> None:
         if narrator and len(steps) > most and steps[-most - 1].turn == steps[-1].turn:

@@ -1,10 +1,11 @@
 """Plays a prepared game for a given number of players, on the Python back end."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from functools import partial
 from itertools import cycle
-from typing import Any, assert_never
+from typing import Any, assert_never, cast
 
 from attrs import frozen
 
@@ -30,11 +31,12 @@ from rulekit.engine.card_visibility import Sight
 from rulekit.engine.faults import worded
 from rulekit.engine.journal import Journal
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Several, Source
+from rulekit.engine.spelling import Spelling
 from rulekit.engine.state import State
 from rulekit.engine.steps import Step
+from rulekit.engine.tracer import Tracer
 from rulekit.model.game import Game
-from rulekit.view.narrator import Narrator
-from rulekit.view.wording import Wording
+from rulekit.model.types import Type
 
 # Python's frames for the deepest events that the language allows.
 _FRAMES = 12 * limits.EVENT_DEPTH
@@ -67,13 +69,14 @@ class Outcome:
 class Breach:
     """An expectation that failed. `values` explain it, or `problem` does if it could not be worked out.
 
-    `steps_before` is how much of the story had been told by then.
+    `steps_before` is how much of the story had been told by then, and `faces` what the dice showed.
     """
 
     site: Site
     turn: int
-    values: tuple[tuple[str, str], ...]
+    values: tuple[tuple[str, Type, Any], ...]
     steps_before: int
+    faces: tuple[int | None, ...]
     problem: str = ""
 
 
@@ -95,20 +98,23 @@ class Machine:
         self.players = players
         self.seats = tuple(range(players))
         self.state = state = State(program.arrays.values(), players)
-        self.wording = Wording(game, state.arrays.get("faces"))
+        # What the players are called, if not by their seats.
+        self.names: Sequence[str] = ()
+        self.faces = state.arrays.get("faces") or game.parts.first_faces()
+        self.spelling = Spelling(game)
         self.sight = Sight(game.parts, state)
         self.hits: list[int] = state.arrays["hits"]
         self.breaches: list[Breach] = []
         # Each watched condition's number, with each way that it has come out.
         self.outcomes: set[tuple[int, bool]] = set()
         self.steps: list[Step] = []
-        self.narrator = Narrator(program, state, self.sight, self.steps) if program.mode.trace else None
+        self.tracer = Tracer(program, state, self.sight, self.steps) if program.mode.trace else None
         self.journal = Journal(state)
         self._probed: dict[int, Any] = {}
         self._entries = compiled(program).instance(
             state.arrays,
             lambda at: self.journal.noting(program.questions[at], self._asker(program.questions[at])),
-            lambda kind: getattr(self, f"_on_{kind}", None) or getattr(self.narrator, f"on_{kind}"),
+            lambda kind: getattr(self, f"_on_{kind}", None) or cast(Tracer, self.tracer).listener(kind),
             partial(worded, program, state),
         )
 
@@ -117,8 +123,8 @@ class Machine:
         self.state.reset()
         self.source = source
         self.breaches.clear()
-        if self.narrator:
-            self.narrator.begin()
+        if self.tracer:
+            self.tracer.begin()
 
     def start(self, source: Source) -> None:
         """Begins a new game, and plays its setup."""
@@ -153,8 +159,8 @@ class Machine:
             return False
         finally:
             sys.setrecursionlimit(frames)
-            if self.narrator:
-                self.narrator.pause()
+            if self.tracer:
+                self.tracer.pause()
         return True
 
     @property
@@ -261,10 +267,11 @@ class Machine:
         except RuleFault as fault:
             raise _placed(fault, question) from None
 
-    def _note(self, site: Site, values: Sequence[tuple[str, str]], problem: str = "") -> None:
-        if self.narrator:
-            self.narrator.catch_up()
-        self.breaches.append(Breach(site, self.state.turn, tuple(values), len(self.steps), problem))
+    def _note(self, site: Site, values: Iterable[tuple[str, Type, Any]], problem: str = "") -> None:
+        if self.tracer:
+            self.tracer.catch_up()
+        turn, faces = self.state.turn, tuple(self.faces)
+        self.breaches.append(Breach(site, turn, tuple(values), len(self.steps), faces, problem))
 
     def _on_several(
         self, seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: Any
@@ -272,8 +279,8 @@ class Machine:
         self._several = Several(options, fewest, most, optional, sets, [])
 
     def _on_confide(self, owner: int | None) -> None:
-        if self.narrator:
-            self.narrator.confidants = [] if owner is None else [owner]
+        if self.tracer:
+            self.tracer.confidants = [] if owner is None else [owner]
 
     def _on_condition(self, number: int, outcome: int, *_: object) -> None:
         self.outcomes.add((number, bool(outcome)))
@@ -285,8 +292,8 @@ class Machine:
 
     def _on_breach(self, number: int) -> None:
         check, probed, self._probed = self.program.checks[number], self._probed, {}
-        shown = ((*check.probes[at], value) for at, value in probed.items())
-        self._note(check.site, [(text, self.wording.value(of, value)) for text, of, value in shown])
+        # A list may be a pile, which play goes on to change.
+        self._note(check.site, ((*check.probes[at], deepcopy(value)) for at, value in probed.items()))
 
     def _on_law_faulted(self, number: int, fault: RuleFault) -> None:
         if site := self.program.sites[number]:

@@ -57,8 +57,8 @@ def rewind(machine: Machine, moment: Moment) -> None:
     machine.state.restore(moment.position)
     machine.state.arrays["broken"][:] = moment.broken
     machine.breaches[:] = moment.breaches
-    if machine.narrator:
-        machine.narrator.begin()
+    if machine.tracer:
+        machine.tracer.begin()
         machine.steps += moment.story
 
 

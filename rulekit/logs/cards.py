@@ -11,7 +11,7 @@ from rulekit.logs.pending import Difference, Mismatch, Pending
 from rulekit.logs.readings import Reading, is_read_when_dealt
 from rulekit.logs.values import Meanings, quoted
 from rulekit.model.types import CARD
-from rulekit.view.wording import counted, listed
+from rulekit.view.wording import Wording, counted, listed
 
 _FACE_SHOWS = ("up", "front")
 
@@ -63,7 +63,7 @@ class Cards:
                 return card
             if not self._is_repeat(line):
                 raise self._not_there(line, request.pile)
-        words = self.machine.wording
+        words = Wording.of(self.machine)
         whither = "" if onto is None else f" for {words.pile(onto)}"
         raise self.pending.missing("card", f"a card from {words.pile(request.pile)}{whither}")
 
@@ -194,7 +194,7 @@ class Cards:
         return any(other in below for other in cards[cards.index(card) + 1 :])
 
     def _not_there(self, line: Line, pile: int) -> Mismatch:
-        words, copies = self.machine.wording, self._copies(line) - {None}
+        words, copies = Wording.of(self.machine), self._copies(line) - {None}
         card, source = quoted(line.data["card"]), words.pile(pile)
         places = Counter(self.state.where[copy] for copy in copies)
         lying = listed([f"{count} in {words.pile(place)}" for place, count in sorted(places.items())])

@@ -19,6 +19,7 @@ from rulekit.logs.readings import READINGS, Reading
 from rulekit.logs.values import Values
 from rulekit.model.game import Game
 from rulekit.view.layout import story_lines
+from rulekit.view.narrator import history_of
 
 # How many games of a log are tried, to tell how it tells the deal.
 _SAMPLE = 4
@@ -217,7 +218,7 @@ class Checker:
             players=machine.players,
             differences=mismatch.differences,
             rules=tuple(dict.fromkeys(step.rule for step in steps if step.rule and step.turn == told)),
-            story=tuple(story_lines(steps)),
+            story=tuple(story_lines(history_of(machine, steps))),
             before=ends.get(following.turn - 1),
             lines=tuple(lines),
             games=cause.games,

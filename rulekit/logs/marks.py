@@ -8,6 +8,7 @@ from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import statements_in
 from rulekit.model.types import PLAYER
+from rulekit.view.wording import Wording
 
 
 class Marks:
@@ -46,7 +47,7 @@ class Marks:
         for line, card in astray:
             pile = self.state.where[card]
             if self.owners[pile] is not None or not self.only_drew(line.seat):
-                player, place = f"Player {line.data['player']}", self.machine.wording.pile(pile)
+                player, place = f"Player {line.data['player']}", Wording.of(self.machine).pile(pile)
                 problem = f"The log gives the card {quoted(line.data['card'])} to {player}. The rules do not."
                 raise Mismatch("card", line, problem, Difference("card goes to", place, player))
 

@@ -1,5 +1,7 @@
 """The symbols that a game's looks ask for, and plain stand-ins for those that it does not give."""
 
+from collections.abc import Sequence
+
 from attrs import evolve
 
 from rulekit.loader.components.cells import value_name
@@ -29,10 +31,10 @@ def seat_colour(seat: int | None) -> str:
 class Theme:
     """How the things of one game look."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, names: Sequence[str] = ()) -> None:
         self.game = game
         self.parts = game.parts
-        self.wording = Wording(game)
+        self.wording = Wording(game, names=names)
         self.rules_of_spaces = rules_of_spaces(game)
         self.most_players = game.players[-1]
         self.starts = starts_of(game.parts)

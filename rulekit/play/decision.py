@@ -14,7 +14,7 @@ from rulekit.play.numbers import Numbers, numbers_of
 from rulekit.view.build import MOST_LISTED
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
-from rulekit.view.wording import listed
+from rulekit.view.wording import Wording, listed
 
 
 @frozen
@@ -71,7 +71,7 @@ def is_square(name: str) -> bool:
 
 
 def decision_for(machine: Machine, request: Pick) -> Decision:
-    words = machine.wording
+    words = Wording.of(machine)
     who, what = words.player(request.seat), words.label(request.choice)
     rule = sentence_for(machine, request.choice)
     if request.type == YESNO and request.optional and list(request.options) == [True]:
@@ -116,7 +116,7 @@ def sentence_for(machine: Machine, choice: str) -> str:
         if isinstance(statement, logic.Choose) and statement.choice == choice
     }
     fired = (step for step in reversed(machine.steps) if step.kind == "rule")
-    return next((step.text for step in fired if step.rule in offering), "")
+    return next((step.written for step in fired if step.rule in offering), "")
 
 
 def ending_sentence(machine: Machine) -> str:

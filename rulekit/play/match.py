@@ -10,7 +10,7 @@ from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import beginning, moment_of, resume, rewind
-from rulekit.engine.replay.format import Replay, replay_of
+from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
 from rulekit.engine.steps import Step
 from rulekit.play.players import Given, Players
@@ -20,8 +20,9 @@ from rulekit.play.undo import undone
 from rulekit.view.build import view_of
 from rulekit.view.data import View
 from rulekit.view.facts import score_sentence
-from rulekit.view.history import history_of
+from rulekit.view.narrator import Passage, history_of, replay_of
 from rulekit.view.options import is_for_chooser_alone
+from rulekit.view.wording import Wording
 
 TURNS_RECALLED, MOST_FRAMES = 30, 60
 
@@ -68,6 +69,7 @@ class Match:
         self, machine: Machine, seating: Seating, seed: int, start: Replay, *, keys: int, animates: bool
     ) -> None:
         self.machine, self.seating, self.seed = machine, seating, seed
+        machine.names = seating.names
         self._people, self._keys, self._animates = seating.people, keys, animates
         # A hint plays the step under way again.
         machine.journal.is_kept = True
@@ -107,11 +109,11 @@ class Match:
         frames, self._frames = self._frames.get(self.viewers, []), {}
         return [] if self.fault or isinstance(self.waiting, Race) else frames
 
-    def story(self, since: int = 0, until: int | None = None) -> list[Step]:
+    def story(self, since: int = 0, until: int | None = None) -> list[Passage]:
         """Of whole turns, since a cut at so many steps would tell how many of them are secret."""
-        return history_of(self.machine.game, self._steps[max(since, self._first) : until], self.viewers)
+        return history_of(self.machine, self._steps[max(since, self._first) : until], self.viewers)
 
-    def news(self) -> list[Step]:
+    def news(self) -> list[Passage]:
         """The story since these viewers last asked for it."""
         since, self._read[self.viewers] = self._read.get(self.viewers, self._loaded), len(self._steps)
         return self.story(since)
@@ -173,7 +175,7 @@ class Match:
     def verdict(self) -> tuple[str, str]:
         """Who has won, and the scores if the game has any."""
         view = view_of(self.machine, self.seating.audience)
-        scores = self.seating.named(score_sentence(self.machine.wording, view))
+        scores = score_sentence(Wording.of(self.machine), view)
         return self.seating.verdict(self.machine.outcome()), scores
 
     def mishap(self) -> str:
@@ -221,8 +223,8 @@ class Match:
         machine, people = self.machine, self._people
         self._frames = {self.seating.audience: [], self.viewers: []}
         self.players.given = given
-        assert machine.narrator
-        machine.narrator.after_step = self._take_frames if self._animates else None
+        assert machine.tracer
+        machine.tracer.after_step = self._take_frames if self._animates else None
         first, steps = len(self._steps), self._play(turns)
         showings = [shown_to(people, step) for step in steps]
         public = [at for at, seats in enumerate(showings) if people and len(seats) == len(people)]
@@ -249,8 +251,8 @@ class Match:
             self.waiting = stop.request if stop and isinstance(stop.request, Pick | Race) else None
         except RuleFault as fault:
             self.fault = fault
-        assert machine.narrator
-        machine.narrator.after_step = None
+        assert machine.tracer
+        machine.tracer.after_step = None
         self._steps[self._first :] = machine.steps
         self._turns, self._answered = machine.state.turn, len(players.recorder.answers)
         if not (self.waiting or self.fault):
@@ -268,14 +270,14 @@ class Match:
             return
         for seats, frames in self._frames.items():
             # A pause for a step that is not told would give it away.
-            if len(frames) < MOST_FRAMES and history_of(machine.game, [step], seats):
+            if len(frames) < MOST_FRAMES and history_of(machine, [step], seats):
                 frames.append(Frame(number, step, view_of(machine, seats)))
 
     def _cut_frames(self, showing: int) -> None:
         """What is shown to everybody stays on the table, so the frames end before the next secret."""
-        game, everybody = self.machine.game, self.machine.seats
+        machine, everybody = self.machine, self.machine.seats
         for number, step in enumerate(self._steps[showing:], showing):
-            told = [history_of(game, [step], seats) for seats in (everybody, *zip(self._people))]
+            told = [history_of(machine, [step], seats) for seats in (everybody, *zip(self._people))]
             if told.count(told[0]) < len(told) and shown_to(self._people, step) != {*self._people}:
                 self._frames = {s: [f for f in own if f.number < number] for s, own in self._frames.items()}
                 self.is_cut = True
@@ -304,7 +306,7 @@ class Match:
         machine = self.machine
         try:
             _, stop = resume(machine, self._moment, _Trial(), turns=self._turns + 1)
-            steps = history_of(machine.game, machine.steps[len(self._moment.story) :], self.seating.audience)
+            steps = history_of(machine, machine.steps[len(self._moment.story) :], self.seating.audience)
         except RuleFault:
             return False
         finally:

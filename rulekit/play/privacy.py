@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rulekit.engine.machine import Machine
 from rulekit.engine.steps import Step
 from rulekit.view.build import view_of
-from rulekit.view.history import history_of
+from rulekit.view.narrator import history_of
 
 
 def has_secrets(machine: Machine, people: Sequence[int], seat: int) -> bool:
@@ -16,7 +16,7 @@ def learners(machine: Machine, people: Sequence[int], steps: Sequence[Step]) -> 
     """Those who are told more of the steps than all the people are."""
 
     def told(seats: Sequence[int]) -> list[str]:
-        return [step.text for step in history_of(machine.game, steps, seats)]
+        return [step.text for step in history_of(machine, steps, seats)]
 
     return {seat for seat in people if len(people) > 1 and told((seat,)) != told(people)}
 

@@ -12,10 +12,12 @@ from rulekit.base.errors import InputError
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.machine import Outcome
 from rulekit.engine.replay.format import Replay
-from rulekit.view.wording import counted, listed
+from rulekit.view.wording import counted, listed, seat_name
 
 BOT, PERSON = "bot", "person"
 LONGEST_NAME = 20
+# Control codes, line breaks, marks that turn text round, and halves of a character.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @frozen
@@ -40,13 +42,17 @@ class Seating:
         bots = iter(self.bots)
         return [next(bots) if sitter == BOT else Seat() for sitter in self.sitters]
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(self.name, range(len(self.sitters))))
+
     def name(self, seat: int) -> str:
         sitter = self.sitters[seat]
-        return {BOT: f"Bot {seat + 1}", PERSON: f"Player {seat + 1}"}.get(sitter, sitter)
+        return {BOT: f"Bot {seat + 1}", PERSON: seat_name(seat)}.get(sitter, sitter)
 
     def badge(self, seat: int) -> str:
         """One letter that stands for the seat on the track."""
-        initials = [self.name(each)[0].upper() for each in range(len(self.sitters))]
+        initials = [name[0].upper() for name in self.names]
         named = {initials[each] for each in self.people if self.sitters[each] != PERSON}
         spare = (letter for letter in ascii_uppercase if letter not in named)
         badges: list[str] = []
@@ -62,28 +68,20 @@ class Seating:
         names = listed([self.name(seat) for seat in outcome.winners]) or "Nobody"
         return f"{names} {'win' if len(outcome.winners) > 1 else 'wins'}, after {turns}."
 
-    def named(self, text: str) -> str:
-        """The engine calls everyone "Player N"."""
-        names = {str(seat + 1): self.name(seat) for seat in range(len(self.sitters))}
-        return re.sub(r"\bPlayer (\d+)\b", lambda found: names.get(found[1], found[0]), text)
-
 
 def sitters_from(names: Sequence[str], players: int) -> tuple[str, ...]:
     """Bots take the seats that are left."""
     if len(names) > players:
         raise InputError(f"--seats fills {len(names)} seats, but there are only {players}.")
     sitters = [name.lower() if name.lower() in (BOT, PERSON) else name for name in map(str.strip, names)]
-    for seat, name in enumerate(sitters):
-        if not 1 <= len(name) <= LONGEST_NAME or not name.isprintable():
-            raise InputError(
-                f"Seat {seat + 1} needs `{BOT}`, `{PERSON}` or a name of at most {LONGEST_NAME} letters, "
-                "as in --seats Anna,bot,Ben."
-            )
-        if (numbered := re.search(r"\b(?:Player|Bot) (\d+)\b", name)) and name != f"Player {seat + 1}":
-            raise InputError(f"`{name}` would be taken for seat {numbered[1]}'s own name. Choose another.")
-        if name not in (BOT, PERSON) and name in sitters[:seat]:
-            raise InputError(f"Two people are called {name}. Give one of them another name.")
-    return (*sitters, *[BOT] * (players - len(sitters)))
+    seated = (*sitters, *[BOT] * (players - len(sitters)))
+    called = Seating(seated, ()).names
+    for seat, name in enumerate(called):
+        if not 1 <= len(name) <= LONGEST_NAME or _UNPRINTABLE.search(name):
+            raise InputError(f"Seat {seat + 1} needs a name of 1 to {LONGEST_NAME} letters, on one line.")
+        if name in called[:seat]:
+            raise InputError(f"Two players are called {name}. Give one of them another name.")
+    return seated
 
 
 def setting_to_save(seating: Seating, seed: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from rulekit.prove.guesses import Count
 from rulekit.prove.induction import Doubt, Induction
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.facts import position_facts
-from rulekit.view.wording import capitalised, counted, listed
+from rulekit.view.wording import Wording, capitalised, counted, listed
 
 _STEPS = {SETUP: "the setup", STARTS: "the start of a turn", TAKES: "a go", ENDS: "the end of a turn"}
 
@@ -101,6 +101,6 @@ def position_lines(program: Program, players: int, example: Counterexample, law:
                 for value, usual in zip(values, state.arrays[name], strict=True)
             ]
     seat = state.next if state.phase == STARTS else state.current
-    turn = capitalised(f"it is the turn of {machine.wording.player(seat)}.")
+    turn = capitalised(f"it is the turn of {Wording.of(machine).player(seat)}.")
     view = view_of(machine, Onlooker.ALL)
-    return turn, *position_facts(machine.wording, view, read_by_law(program.game, law))
+    return turn, *position_facts(Wording.of(machine), view, read_by_law(program.game, law))

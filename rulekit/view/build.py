@@ -57,10 +57,10 @@ def view_of(machine: Machine, viewer: Viewer, request: Pick | Race | None = None
         options = options_of(machine, (seat,), request.choice, values) if is_listed else []
         if seat in seats and (len(seats) == 1 or isinstance(request, Race)):
             numbered = tuple(evolve(option, index=at) for at, option in enumerate(options))
-            questions.append(QuestionView(seat, machine.wording.label(request.choice), numbered))
+            questions.append(QuestionView(seat, Wording.of(machine).label(request.choice), numbered))
         if seat in seats and request.type == CARD:
             offered |= {machine.state.where[values[option.index]] for option in options if option.thing}
-    reader = _Reader(machine.game, machine.state, viewer)
+    reader = _Reader(machine.game, machine.state, viewer, machine.names)
     view = reader.view(machine, turned_up(machine, seats), offered)
     return evolve(view, rolled=latest_throw(machine, seats), questions=tuple(questions))
 
@@ -93,9 +93,11 @@ def _lookalikes(game: Game, sides: int) -> list[int | None]:
 class _Reader:
     """It takes cards as they lie, since a look must change nothing: revealing one would ask the source."""
 
-    def __init__(self, game: Game, state: State | Position, viewer: Viewer) -> None:
+    def __init__(
+        self, game: Game, state: State | Position, viewer: Viewer, names: Sequence[str] = ()
+    ) -> None:
         self._game, self._parts, self._state, self._viewer = game, game.parts, state, viewer
-        self._words = Wording(game, state.arrays.get("faces"))
+        self._words = Wording(game, state.arrays.get("faces"), names)
         self._sight = Sight(game.parts, state)
         self._seats = range(state.players)
 

@@ -1,27 +1,14 @@
 """What players know of what has happened: the steps, the latest throw, and cards that were turned up."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
 from rulekit.engine.examples import ExampleRun
 from rulekit.engine.machine import Machine
-from rulekit.engine.steps import Step
-from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model.components import Components
-from rulekit.model.game import Game
 from rulekit.model.types import PILE
-
-
-def history_of(game: Game, steps: Iterable[Step], seats: Sequence[int]) -> list[Step]:
-    """The steps as all of `seats` may know them.
-
-    That a rule about cards or secrets fired, or had something to offer, may hang on what is hidden. So of
-    such a rule only what it did is told.
-    """
-    discreet = rules_about_secrets(game)
-    told = (s.told_to(seats) for s in steps if s.kind not in ("rule", "decline") or s.rule not in discreet)
-    return [step for step in told if step]
+from rulekit.view.narrator import history_of
 
 
 def latest_throw(machine: Machine, seats: Sequence[int]) -> tuple[tuple[str, int], ...]:
@@ -29,11 +16,10 @@ def latest_throw(machine: Machine, seats: Sequence[int]) -> tuple[tuple[str, int
     dice, thrown = machine.game.parts.dice, list[tuple[str, int]]()
     for step in reversed(machine.steps) if dice else ():
         die = dice.get(step.event[1]) if step.event[:1] == ("roll",) else None
-        if (die or thrown) and history_of(machine.game, [step], seats):
+        if (die or thrown) and history_of(machine, [step], seats):
             if not die:
                 break
-            face = next(f for f in die.faces if machine.wording.key(die.type, f) == step.event[2])
-            thrown.append((die.name, face))
+            thrown.append((die.name, step.facts["what"].value))
     return tuple(reversed(thrown))
 
 
@@ -46,8 +32,8 @@ def turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
         elif step.event[:1] == ("sees",) and {str(seat + 1) for seat in seats} <= {*step.event[1].split()}:
             card = step.cards[0][0]
             pile = machine.state.where[card]
-            is_there = machine.wording.key(PILE, pile) == step.event[2] and step.event[2] not in laid
-            are_dice = machine.wording.faces[card] is not None
+            is_there = machine.spelling.key(PILE, pile) == step.event[2] and step.event[2] not in laid
+            are_dice = machine.faces[card] is not None
             is_whole = {shown for shown, _ in step.cards} >= set(machine.state.piles[pile])
             if is_there and is_whole and ("" not in laid if are_dice else len(step.cards) == 1):
                 found.add(pile)

@@ -9,11 +9,12 @@ from rulekit.model.components import Components
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, Type
 from rulekit.view.data import Option
+from rulekit.view.wording import Wording
 
 
 def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Option]:
     """As all of `seats` may see them. Not even their order tells any more."""
-    words, parts, of = machine.wording, machine.game.parts, machine.game.choices[choice]
+    words, parts, of = Wording.of(machine), machine.game.parts, machine.game.choices[choice]
     offered = as_offered(machine, seats, choice, options)
     if offers(machine.game)[choice] is Offer.BLIND:
         return [Option(found.at, f"hidden option {number}") for number, found in enumerate(offered, 1)]

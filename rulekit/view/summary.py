@@ -8,8 +8,8 @@ from string import ascii_uppercase
 from attrs import evolve, frozen
 
 from rulekit.engine.steps import Step
-from rulekit.view.layout import condensed
-from rulekit.view.phrases import Form, Phrase
+from rulekit.view.layout import condensed, happenings
+from rulekit.view.narrator import Passage, narrated
 from rulekit.view.wording import A_CARD, Wording, counted
 
 _FIRST_LINES, _LAST_LINES = 10, 5
@@ -34,18 +34,17 @@ class Telling:
 
 
 def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players: int) -> Telling:
-    told = [step for step in steps if step.kind not in ("turn", "rule") or step.speaks]
-    counted_deals = {id(step) for step in told if step.phrase.form is Form.DEALT}
-    if not any(_is_long(words, step) for step in told) and len(counted_deals) <= _MOST_DEALT:
-        counted_deals.clear()
-    runs = groupby(steps, key=lambda step: id(step) in counted_deals)
+    told = narrated(words, steps)
+    deals = sum(step.form == "dealt" for step in told)
+    are_counted = deals > _MOST_DEALT or any(_is_long(words, step) for step in told)
+    runs = groupby(told, key=lambda step: are_counted and step.form == "dealt")
     brief = [step for dealt, run in runs for step in (_deals(words, list(run), players) if dealt else run)]
     # A die is told by the face that it had at the time, and never by a letter or as "that card".
     brief = [evolve(s, cards=tuple(c for c in s.cards if words.faces[c[0]] is None)) for s in brief]
-    told = [step for step in condensed(brief) if step.kind not in ("turn", "rule") or step.speaks]
+    told = happenings(condensed(brief))
     if (left_out := len(told) - _FIRST_LINES - _LAST_LINES) > 1:
         told[_FIRST_LINES:-_LAST_LINES] = [
-            Step(0, 0, "", f"… and so on, for {counted(left_out, 'more step')}.")
+            Passage(0, 0, "", "", "", f"… and so on, for {counted(left_out, 'more step')}.")
         ]
     cards: dict[int, int] = {}
     for card, sides in (named for step in told for named in step.cards):
@@ -63,38 +62,38 @@ def tell(words: Wording, steps: Sequence[Step], subjects: Sequence[str], players
     )
 
 
-def _is_long(words: Wording, step: Step) -> bool:
+def _is_long(words: Wording, step: Passage) -> bool:
     return any(len(words.card(card, sides)) > _LONGEST_NAME for card, sides in step.cards)
 
 
-def _deals(words: Wording, steps: Sequence[Step], players: int) -> Iterator[Step]:
+def _deals(words: Wording, steps: Sequence[Passage], players: int) -> Iterator[Passage]:
     """Counts the cards that are dealt. The picture shows them."""
     hands: dict[str, Counter[str]] = defaultdict(Counter)
     for step in steps:
-        hands[step.phrase.where][step.phrase.who] += 1
+        hands[step.said["where"]][step.who] += 1
     are_dice = all(words.faces[card] is not None for step in steps for card, _ in step.cards)
     noun = ("die", "dice") if are_dice and steps[0].cards else ("card",)
     for source, sizes in hands.items():
         alike = len(sizes) == players > 1 and len(set(sizes.values())) == 1
         for who, size in ({"Each player": min(sizes.values())} if alike else sizes).items():
-            deal = Phrase(Form.DEALT, counted(size, *noun), who, source)
-            yield evolve(steps[0].reworded(deal), kind="cards", cards=())
+            deal = steps[0].reworded(who=who, what=counted(size, *noun), where=source)
+            yield evolve(deal, kind="cards", cards=())
 
 
-def _renamed(words: Wording, step: Step, name: Callable[[int], str], times: int = -1) -> Step:
-    what = step.phrase.what
+def _renamed(words: Wording, step: Passage, name: Callable[[int], str], times: int = -1) -> Passage:
+    what = step.what
     for card, sides in step.cards:
         if (shown := words.card(card, sides)) != A_CARD:
             what = what.replace(shown, name(card), times)
-    return step.reworded(evolve(step.phrase, what=what)) if step.cards else step
+    return step.reworded(what=what) if step.cards else step
 
 
-def _with_letters(words: Wording, step: Step, letters: Mapping[int, str]) -> Step:
+def _with_letters(words: Wording, step: Passage, letters: Mapping[int, str]) -> Passage:
     step = _renamed(words, step, lambda card: f"[card {letters[card]}]", 1)
     return evolve(step, text="[C" + step.text[2:]) if step.text.startswith("[c") else step
 
 
-def _without_repeats(words: Wording, steps: Sequence[Step]) -> Iterator[Step]:
+def _without_repeats(words: Wording, steps: Sequence[Passage]) -> Iterator[Passage]:
     """A card that has just been named is not named again."""
     latest: list[int] = []
     for step in steps:
@@ -103,14 +102,14 @@ def _without_repeats(words: Wording, steps: Sequence[Step]) -> Iterator[Step]:
         latest = named or latest
 
 
-def _joined_events(words: Wording, steps: Sequence[Step], renamed: Iterable[Step]) -> list[Step]:
+def _joined_events(words: Wording, steps: Sequence[Passage], renamed: Iterable[Passage]) -> list[Passage]:
     """Two things that one player does to one card make one sentence."""
-    told: list[Step] = []
+    told: list[Passage] = []
     for step, short in zip(steps, renamed, strict=True):
         same_card = told and len(step.cards) == 1 and {c for c, _ in told[-1].cards} == {step.cards[0][0]}
-        if same_card and step.kind == "event" and (who := step.phrase.who) and who == told[-1].phrase.who:
-            deeds = f"{told[-1].phrase.deed} and {_renamed(words, step, lambda _: 'it').phrase.deed}"
-            told[-1] = evolve(step.reworded(Phrase(Form.DID, deeds, who)), cards=())
+        if same_card and step.kind == "event" and step.who and step.who == told[-1].who:
+            deeds = f"{told[-1].deed} and {_renamed(words, step, lambda _: 'it').deed}"
+            told[-1] = evolve(step.reworded(what=deeds), cards=())
         else:
             told.append(short)
     return told

@@ -1,19 +1,20 @@
-"""Puts values into words: for people, with the game's labels, and for files, in a spelling that lasts."""
+"""Puts values into words for people, with the game's labels and the players' names."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from attrs import evolve
 
+from rulekit.engine.card_visibility import BOTH, SIDES
+from rulekit.engine.machine import Breach, Machine
+from rulekit.engine.spelling import Spelling
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
 from rulekit.model.components import Column, Look, Variable
 from rulekit.model.game import Game
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, Type, empty_value
 
-_BOTH_SIDES = 3
 _LONGEST_LIST = 12
 # A shared pile with this label is no place on the table, and cards that go there "leave the game".
 OUT_OF_THE_GAME = "out of the game"
@@ -42,12 +43,27 @@ def capitalised(text: str) -> str:
     return text if re.match(r"[a-z]\d+\b", text) else text[:1].upper() + text[1:]
 
 
-class Wording:
-    def __init__(self, game: Game, faces: Sequence[int | None] | None = None) -> None:
+def seat_name(seat: int) -> str:
+    return f"Player {seat + 1}"
+
+
+def breach_values(game: Game, breach: Breach | None) -> tuple[tuple[str, str], ...]:
+    words = Wording(game, breach.faces if breach else None)
+    return tuple((text, words.value(of, value)) for text, of, value in (breach.values if breach else ()))
+
+
+class Wording(Spelling):
+    def __init__(
+        self, game: Game, faces: Sequence[int | None] | None = None, names: Sequence[str] = ()
+    ) -> None:
         """`faces` is the state's array of that name. Without it, dice in piles show their first face."""
-        self.game = game
-        self.parts = game.parts
+        super().__init__(game)
         self.faces = faces or game.parts.first_faces()
+        self.names = names
+
+    @classmethod
+    def of(cls, machine: Machine) -> Self:
+        return cls(machine.game, machine.faces, machine.names)
 
     def label(self, name: str, within: str = "") -> str:
         return self.parts.look(name, within).label or spaced(name)
@@ -80,7 +96,7 @@ class Wording:
         )
 
     def player(self, seat: int) -> str:
-        return f"Player {seat + 1}"
+        return self.names[seat] if seat < len(self.names) else seat_name(seat)
 
     def space(self, number: int) -> str:
         space, parts = self.parts.spaces[number], self.parts
@@ -151,9 +167,9 @@ class Wording:
             shown if speaks_for_itself and not look.label else f"{look.label or spaced(column.name)} {shown}"
         )
 
-    def card_side(self, index: int, side: str) -> str:
+    def card_side(self, index: int, side: str, showing: int | None = None) -> str:
         card = self.parts.cards[index]
-        if (number := self.faces[index]) is not None:
+        if (number := self.faces[index] if showing is None else showing) is not None:
             face = self.parts.faces[number]
             return self.value(self.parts.dice[face.die].type, face.value) if side == "front" else ""
         columns = [c for c in self.parts.card_sets[card.set_name].columns.values() if c.side == side]
@@ -165,9 +181,9 @@ class Wording:
                 after_kind = column.type.is_kind
         return text or ("blank" if columns and side == "front" else "")
 
-    def card(self, index: int, sides: int = _BOTH_SIDES) -> str:
-        """`sides` has bit 1 for the front and bit 2 for the back."""
-        shown = [self.card_side(index, side) for bit, side in ((1, "front"), (2, "back")) if sides & bit]
+    def card(self, index: int, sides: int = BOTH, showing: int | None = None) -> str:
+        """A die may be `showing` another face than it has now."""
+        shown = [self.card_side(index, side, showing) for side, bit in SIDES.items() if sides & bit]
         return f"[{' / '.join(filter(None, shown))}]" if any(shown) else self.hidden([index])
 
     def hidden(self, cards: Sequence[int]) -> str:
@@ -176,27 +192,3 @@ class Wording:
             ("die", "dice") if all(self.faces[card] is not None for card in cards) else ("card", "cards")
         )
         return (A_CARD if one == "card" else "a die") if len(cards) == 1 else counted(len(cards), one, many)
-
-    def key(self, of: Type, value: int) -> str:
-        """The spelling in replays and logs. It ignores labels, so a new look never breaks a file."""
-        if of == CARD:
-            return self.parts.cards[value].face
-        if of == PLAYER:
-            return f"player {value + 1}"
-        if of == PILE:
-            pile = self.parts.piles[value]
-            return pile.name if pile.holder == GAME else f"{pile.name} of {self.key(pile.holder, pile.owner)}"
-        if of == PAWN:
-            pawn = self.parts.pawns[value]
-            name = f"{pawn.name} {pawn.ordinal}" if pawn.ordinal else pawn.name
-            return name if pawn.owner is None else f"{name} of {self.key(PLAYER, pawn.owner)}"
-        return spelling(self.parts, of, value)
-
-    def keys(self, of: Type, options: Sequence[int]) -> list[str]:
-        """Options that are spelt alike are numbered from the second on."""
-        seen: Counter[str] = Counter()
-        keys = []
-        for key in (self.key(of, option) for option in options):
-            seen[key] += 1
-            keys.append(key if seen[key] == 1 else f"{key} #{seen[key]}")
-        return keys

@@ -25,7 +25,8 @@ from rulekit.stats.comparison import compare
 from rulekit.stats.exports import json_of
 from rulekit.stats.simulation import player_count, simulate
 from rulekit.stats.verdicts import fairness_in_words
-from rulekit.view.layout import condensed
+from rulekit.view.layout import condensed, happenings
+from rulekit.view.narrator import narrated
 from rulekit.workbench.query import Handler, Json, Query, source_json
 from rulekit.workbench.step_through import step_through
 from rulekit.workbench.tabletop import picture_json
@@ -134,7 +135,7 @@ def _outcome(game: Game, example: Example) -> Json:
     views = ExampleViews(game, run)
     words = views.told(views.after)
     picture = scene_picture(theme, views.focus, views.after, words)
-    steps = (step for step in condensed(run.steps) if step.kind not in ("turn", "rule") or step.speaks)
+    steps = happenings(condensed(narrated(theme.wording, run.steps)))
     return {
         "steps": [{"text": step.text, "rule": step.rule} for step in islice(steps, _MOST_LINES)],
         "words": words,

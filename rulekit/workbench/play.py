@@ -8,6 +8,7 @@ import json
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat, all_bot_names, bot_name
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.compare import retell
-from rulekit.engine.replay.format import Replay, parse_replay, replay_of, replay_text
+from rulekit.engine.replay.format import Replay, parse_replay, replay_text
 from rulekit.engine.sources import Pick, Race
 from rulekit.loader import library
 from rulekit.model import logic
@@ -31,6 +32,7 @@ from rulekit.play.players import Given
 from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
 from rulekit.play.undo import before_turn
 from rulekit.view.build import MOST_LISTED, view_of
+from rulekit.view.narrator import replay_of
 from rulekit.view.options import options_of
 from rulekit.workbench.play_frames import frames, story
 from rulekit.workbench.play_prompts import prompt_for
@@ -47,7 +49,6 @@ class _Rules:
 
     key: str
     program: Program
-    tabletop: Tabletop
 
 
 @frozen
@@ -73,6 +74,7 @@ class _Saved:
 
 
 _cached: dict[str, _Rules] = {}
+_tabletop = lru_cache(_MOST_RULES_CACHED)(Tabletop)
 # The latest game by its saved text, so that a move need not play it again from the start.
 _latest: dict[str, tuple[_Saved, Match]] = {}
 
@@ -83,8 +85,7 @@ def _rules(query: Query) -> _Rules:
     if key not in _cached:
         if len(_cached) >= _MOST_RULES_CACHED:
             _cached.clear()
-        game = query.load()
-        _cached[key] = _Rules(key, prepare(game, trace=True), Tabletop(game))
+        _cached[key] = _Rules(key, prepare(query.load(), trace=True))
     return _cached[key]
 
 
@@ -233,7 +234,8 @@ def _under_edited_rules(rules: _Rules, saved: _Saved, *, accepts: bool) -> Json:
 
 def _respond(rules: _Rules, match: Match, version: str = "") -> Json:
     """With no `version`, the game has changed."""
-    machine, tabletop, need = match.machine, rules.tabletop, match.need()
+    machine, need = match.machine, match.need()
+    tabletop = _tabletop(machine.game, match.seating.names)
     asked = match.waiting if need.kind in ("choice", "race") else None
     shown = frames(match, tabletop)
     response: Json = {
@@ -252,7 +254,7 @@ def _respond(rules: _Rules, match: Match, version: str = "") -> Json:
         response["shared_scene"] = tabletop.scene(view_of(machine, match.seating.audience))
     scenes = response["scene"], response["shared_scene"], *(frame["scene"] for frame in shown)
     kept = {"version": version} if version else _keep(rules, match)
-    return {**_named(response, match.seating), "cards": tabletop.pictures_in(filter(None, scenes)), **kept}
+    return {**response, "cards": tabletop.pictures_in(filter(None, scenes)), **kept}
 
 
 def _keep(rules: _Rules, match: Match) -> Json:
@@ -265,14 +267,6 @@ def _keep(rules: _Rules, match: Match) -> Json:
     _latest.clear()
     _latest[text] = saved, match
     return {"version": saved.version, "saved": text}
-
-
-def _named(value: Any, seating: Seating) -> Any:
-    if isinstance(value, dict):
-        return {key: item if key == "source" else _named(item, seating) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_named(item, seating) for item in value]
-    return seating.named(value) if isinstance(value, str) and "Player " in value else value
 
 
 HANDLERS: dict[str, Handler] = {"play_setup": _setup, "play": _play}

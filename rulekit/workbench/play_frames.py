@@ -7,11 +7,9 @@ from itertools import pairwise
 from rulekit.engine.machine import Machine
 from rulekit.engine.steps import Step
 from rulekit.model.components import Components, Pawn
-from rulekit.model.types import PAWN
 from rulekit.play.match import MOST_FRAMES, Match
 from rulekit.view.layout import condensed
-from rulekit.view.phrases import Form
-from rulekit.view.wording import capitalised
+from rulekit.view.narrator import Passage
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 
@@ -31,19 +29,17 @@ def story(match: Match) -> list[Json]:
     return [_line(step) for step in steps if step.kind != "rule" or step.speaks]
 
 
-def _line(step: Step) -> Json:
-    text = capitalised(step.text)
-    return {"turn": step.turn, "seat": step.seat, "kind": step.kind, "text": text, "rule": step.rule}
+def _line(step: Passage) -> Json:
+    return {"turn": step.turn, "seat": step.seat, "kind": step.kind, "text": step.text, "rule": step.rule}
 
 
 def _walk(machine: Machine, step: Step) -> Json | None:
     """The spaces that a pawn passes. The story has only where it began and ended."""
-    if step.phrase.form not in (Form.WALKED, Form.WALKED_BACK) or step.event[0] != "move":
+    if step.form not in ("walked", "walked_back"):
         return None
-    parts = machine.game.parts
-    pawn = next(n for n in range(len(parts.pawns)) if machine.wording.key(PAWN, n) == step.event[1])
+    parts, pawn = machine.game.parts, step.facts["what"].value
     links = _links(parts, parts.pawns[pawn])
-    if step.phrase.form is Form.WALKED_BACK:
+    if step.form == "walked_back":
         links = [(end, start) for start, end in links]
     return {"pawn": pawn, "spaces": _shortest_way(links, *step.spaces)[1:-1][:MOST_FRAMES]}
 

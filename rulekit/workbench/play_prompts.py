@@ -8,7 +8,7 @@ from rulekit.play.decision import decision_for, ending_sentence, how_many, sente
 from rulekit.play.match import Match, Need
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
-from rulekit.view.wording import capitalised
+from rulekit.view.wording import Wording, capitalised
 from rulekit.workbench.query import Json, source_json
 
 
@@ -58,7 +58,7 @@ def _race_prompt(match: Match, request: Race) -> Json:
     }
     return {
         "number": players.race_number,
-        "text": capitalised(machine.wording.label(request.choice)),
+        "text": capitalised(Wording.of(machine).label(request.choice)),
         "sentence": sentence_for(machine, request.choice),
         "racers": [{"seat": seat, "options": [*map(_option, options)]} for seat, options in shown.items()],
         "optional": request.optional,

@@ -10,6 +10,7 @@ from rulekit.engine.replay.format import read_replay
 from rulekit.engine.sources import Waiting
 from rulekit.model.game import Game
 from rulekit.view.build import Onlooker, view_of
+from rulekit.view.narrator import history_of
 from rulekit.workbench.query import Json
 from rulekit.workbench.tabletop import Tabletop
 
@@ -42,11 +43,12 @@ def step_through(game: Game, failure: Failure) -> Json:
                 name: value for name, value in now.items() if name not in scene or scene[name] != value
             }
             scene.update(changes)
-            frame = {"turn": step.turn, "text": step.text, "rule": step.rule, "spaces": step.spaces}
+            text = history_of(machine, [step])[0].text
+            frame = {"turn": step.turn, "text": text, "rule": step.rule, "spaces": step.spaces}
             frames.append({**frame, "is_turn": step.kind == "turn", "scene": changes})
 
-    assert machine.narrator
-    machine.narrator.after_step = keep
+    assert machine.tracer
+    machine.tracer.after_step = keep
     with suppress(_Enough, RuleFault, Waiting):
         machine.start(Script(machine, replay.answers))
         machine.play_turns(replay.turns)

@@ -72,8 +72,8 @@ def boards_json(theme: Theme, changed: Collection[int] = ()) -> list[Json]:
 class Tabletop:
     """`cards` gathers the picture of each card, die and piece that a scene has shown, and of no other."""
 
-    def __init__(self, game: Game) -> None:
-        self.theme = Theme(game)
+    def __init__(self, game: Game, names: Sequence[str] = ()) -> None:
+        self.theme = Theme(game, names)
         self.cards: dict[str, Json] = {}
         self._keys: dict[Hashable, str] = {}
         boards = (board for board in boards_of(game.parts) if _is_drawn(board))

@@ -8,8 +8,10 @@ from random import Random
 
 import pytest
 
+from rulekit.base.errors import InputError
 from rulekit.hosts.terminal.prompts import MOST_WRONG_ANSWERS, Prompts
 from rulekit.loader.library import shipped_games
+from rulekit.play.seating import sitters_from
 
 PROMPT = "Type a number"
 
@@ -239,7 +241,7 @@ def test_a_game_that_reaches_its_turn_limit_says_so(play, write):
         ("ladybug --players 5", "2 to 4 players"),
         ("ladybug --seats a,b,c --players 2", "fills 3 seats"),
         ("ladybug --seats Anna,,Ben", "Seat 2 needs"),
-        ("ladybug --seats Anna,Anna", "Two people are called Anna"),
+        ("ladybug --seats Anna,Anna", "Two players are called Anna"),
         ("pig --bot stedy", "steady"),
         ("pig --speed 1,2", "has 1 bot, not 2"),
         ("pig --errors 3", "error rate"),
@@ -252,9 +254,15 @@ def test_arguments_that_cannot_be_used_are_refused(play, words, message):
     assert (ran.code, ran.out) == (2, "") and message in ran.err
 
 
-def test_a_name_that_belongs_to_another_seat_is_refused(cli):
-    ran = cli("play", "pig", "--seats", "Player 2,Anna")
-    assert ran.code == 2 and "seat 2's own name" in ran.err
+@pytest.mark.parametrize("name", ["Player 2", "Zoë 👩‍🚀", "🫎", "Bot 7"])
+def test_any_name_will_do_that_can_be_told_from_the_others(name):
+    assert sitters_from([name, "Anna"], 2) == (name, "Anna")
+
+
+@pytest.mark.parametrize("names", [["Player 2", "person"], ["Bot 2"], ["An\x1b[2Jna"], ["An\u202ena"], [""]])
+def test_a_name_is_refused_in_words_that_fit_the_page_too(names):
+    with pytest.raises(InputError, match=r"^(Two players are called|Seat 1 needs a name)[^-]*$"):
+        sitters_from(names, 2)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ class Answer:
 
 
 def _pile_of(machine: Machine, cards: Sequence[int]) -> str:
-    return machine.wording.key(PILE, machine.state.where[cards[0]]) if cards else ""
+    return machine.spelling.key(PILE, machine.state.where[cards[0]]) if cards else ""
 
 
 class Recorder(Source):
@@ -46,13 +46,13 @@ class Recorder(Source):
         self._state = machine.state
         # For each card, the place of its latest shuffle among the answers, and its spelling there.
         self._shuffled: dict[int, tuple[int, str]] = {}
-        self._wording = machine.wording
+        self._spelling = machine.spelling
 
     def _note(self, kind: str, subject: str, value: str | None, seat: int | None = None) -> None:
         self.answers.append(Answer(self._state.turn, kind, subject, value, seat))
 
     def shuffle(self, cards: list[int]) -> None:
-        keys = dict(zip(cards, self._wording.keys(CARD, cards), strict=True))
+        keys = dict(zip(cards, self._spelling.keys(CARD, cards), strict=True))
         self.inner.shuffle(cards)
         self.shuffles += 1
         self._shuffled.update((card, (len(self.answers), key)) for card, key in keys.items())
@@ -76,13 +76,13 @@ class Recorder(Source):
         card = self.inner.reveal(request)
         if card != request.lying:
             self._swap(card, request.lying)
-        self._note("card", self._wording.key(PILE, request.pile), self._wording.key(CARD, card))
+        self._note("card", self._spelling.key(PILE, request.pile), self._spelling.key(CARD, card))
         return card
 
     def _key(self, of: Type, options: Sequence[int], index: int) -> str:
         # There may be millions of numbers, and only equal ones are spelt alike.
         earlier = options[: index + 1]
-        return self._wording.keys(
+        return self._spelling.keys(
             of, [options[index]] * earlier.count(options[index]) if of == NUMBER else earlier
         )[-1]
 
@@ -91,7 +91,7 @@ class Recorder(Source):
         if request.name == "random":
             self._note("chance", request.name, self._key(request.type, request.options, index))
         else:
-            self._note("chance", request.name, self._wording.key(request.type, request.options[index]))
+            self._note("chance", request.name, self._spelling.key(request.type, request.options[index]))
         return index
 
     def pick(self, request: Pick) -> int | None:
@@ -128,7 +128,7 @@ class Script(Source):
         self._then = then
         self._lenient = lenient
         self._machine = machine
-        self._wording = machine.wording
+        self._spelling = machine.spelling
         self._faces = [card.face for card in machine.game.parts.cards]
         self._queues: dict[tuple[str, str], deque[Answer]] = defaultdict(deque)
         for answer in answers:
@@ -150,26 +150,25 @@ class Script(Source):
             return None
         if of == NUMBER and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", str(answer.value)):
             return options.index(number) if (number := int(str(answer.value))) in options else None
-        keys = self._wording.keys(of, options)
+        keys = self._spelling.keys(of, options)
         return keys.index(answer.value) if answer.value in keys else None
 
     def shuffle(self, cards: list[int]) -> None:
         """A saved order is used only if it is of just these cards."""
         answer = self._next("shuffle", _pile_of(self._machine, cards))
-        by_key = dict(zip(self._wording.keys(CARD, cards), cards, strict=True)) if answer else {}
+        by_key = dict(zip(self._spelling.keys(CARD, cards), cards, strict=True)) if answer else {}
         if self._then:
             self._then.shuffle(cards)
         if answer and len(answer.order) == len(cards) and by_key.keys() == set(answer.order):
             cards[:] = [by_key[key] for key in answer.order]
 
     def reveal(self, request: Reveal) -> int:
-        answer = self._next("card", self._wording.key(PILE, request.pile))
+        pile = self._spelling.key(PILE, request.pile)
+        answer = self._next("card", pile)
         for card in (request.lying, *request.candidates) if answer else ():
             if answer and self._faces[card] == answer.value:
                 return card
-        return self._fallback(answer, request, f"a card from {self._wording.pile(request.pile)}").reveal(
-            request
-        )
+        return self._fallback(answer, request, f"a card from `{pile}`").reveal(request)
 
     def chance(self, request: Chance) -> int:
         answer = self._next("chance", request.name)

@@ -95,8 +95,10 @@ def _tells_nothing_new(step: Step, last: Step | None) -> bool:
     if step.event:
         is_repeat = step.event[0] == "miss_turn" and last is not None and last.event == step.event
         return is_repeat or step.event[0] in ("go_again", "end_turn")
-    is_repeat = step.text.endswith("will miss a turn.") and last is not None and last.text == step.text
-    return is_repeat or step.text.endswith(("will go again.", "may not go on this turn."))
+    is_repeat = (
+        step.written.endswith("will miss a turn.") and last is not None and last.written == step.written
+    )
+    return is_repeat or step.written.endswith(("will go again.", "may not go on this turn."))
 
 
 def _same_event(saved: Step, now: Step) -> bool:
@@ -107,7 +109,7 @@ def _same_in_version_1(saved: Step, now: Step) -> bool:
     if (saved.turn, saved.seat, saved.kind) != (now.turn, now.seat, now.kind):
         return False
     if saved.kind == "end":
-        return re.findall(r"player \d+", saved.text.lower()) == list(now.event[1:])
+        return re.findall(r"player \d+", saved.written.lower()) == list(now.event[1:])
     pattern = _FIGURES_OF_VERSION_1.get(saved.kind)
-    figure = pattern.search(saved.text) if pattern else None
+    figure = pattern.search(saved.written) if pattern else None
     return not (figure and now.event[-1].lstrip("-").isdigit()) or figure[1].replace(",", "") == now.event[-1]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +16,6 @@ from rulekit.engine.replay.answers import Answer
 from rulekit.engine.steps import Step
 from rulekit.loader import library
 from rulekit.syntax.decoding import decoded
-from rulekit.view.phrases import saved_phrase
 
 FORMAT = "rulekit replay"
 VERSION = 2
@@ -47,15 +46,7 @@ class Replay:
 
 def settings_of(machine: Machine) -> dict[str, str]:
     settings = machine.game.parts.settings
-    return {name: machine.wording.key(found.type, found.value) for name, found in settings.items()}
-
-
-def replay_of(machine: Machine, answers: Iterable[Answer], *, note: str = "") -> Replay:
-    """The game on `machine` so far. Its program must trace."""
-    game = machine.game
-    steps = tuple(step for step in machine.steps if step.kind != "rule" or step.speaks)
-    rules = game.reference, game.title, game.overrides, settings_of(machine)
-    return Replay(*rules, machine.players, machine.state.turn, tuple(answers), steps, note)
+    return {name: machine.spelling.key(found.type, found.value) for name, found in settings.items()}
 
 
 def replay_text(replay: Replay, folder: Path) -> str:
@@ -82,7 +73,7 @@ def replay_text(replay: Replay, folder: Path) -> str:
         ]
         for a in replay.answers
     ]
-    steps = [[step.turn, step.seat + 1, step.kind, step.text, step.rule, step.event] for step in replay.steps]
+    steps = [[s.turn, s.seat + 1, s.kind, s.written, s.rule, s.event] for s in replay.steps]
     lines = [f'  "{key}": {_json(value)}' for key, value in head.items()]
     for key, rows in (("answers", answers), ("story", steps)):
         lines.append(f'  "{key}": [' + ",".join(f"\n    {_json(row)}" for row in rows) + "\n  ]")
@@ -157,11 +148,9 @@ def _replay_from(data: dict[str, Any], folder: Path) -> Replay:
             _typed(turn, int),
             _typed(seat, int) - 1,
             _typed(kind, str),
-            _typed(text, str),
             _typed(rule, str),
-            saved_phrase(kind, text),
-            speaks=True,
-            event=_words(event),
+            _words(event),
+            written=_typed(text, str),
         )
         for turn, seat, kind, text, rule, event in rows
     ]

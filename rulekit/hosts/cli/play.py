@@ -16,7 +16,7 @@ from rulekit.base.errors import InputError
 from rulekit.batch.runner import allow_interrupts
 from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.replay.format import SUFFIX, read_replay, replay_of
+from rulekit.engine.replay.format import SUFFIX, read_replay
 from rulekit.hosts.cli.options import GAME_HELP, add_players, add_seed, add_set, load_game
 from rulekit.hosts.cli.seats import add_bots, seats_given
 from rulekit.hosts.terminal.output import complain, say, say_lines
@@ -25,6 +25,7 @@ from rulekit.hosts.terminal.prompts import Prompts
 from rulekit.hosts.terminal.session import Session
 from rulekit.hosts.terminal.signals import on_being_stopped
 from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
+from rulekit.view.narrator import replay_of
 from rulekit.view.wording import counted
 
 if TYPE_CHECKING:

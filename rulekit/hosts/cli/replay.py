@@ -18,6 +18,7 @@ from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.layout import story_lines
+from rulekit.view.narrator import as_saved, history_of
 from rulekit.view.wording import counted
 
 
@@ -37,7 +38,7 @@ def run(args: Namespace) -> int:
     except InputError as error:
         if args.game or args.set:
             raise
-        say_lines([*_heading(replay), *story_lines(replay.steps), ""])
+        say_lines([*_heading(replay), *story_lines(as_saved(replay)), ""])
         complain(f"This is the game as it was saved. It cannot be played under today's rules:\n{error}")
         return 0
 
@@ -48,8 +49,13 @@ def run(args: Namespace) -> int:
     machine = machine or Machine(prepare(game, trace=not is_cut), replay.players)
     turns = game.turn_limit if law == GAME_ENDS and not replay.extra.get("declared") else replay.turns
     retelling = retell(machine, replay, turns, then=Audited(machine) if law == NO_FAULTS or is_cut else None)
-    as_saved = is_cut or retelling.differs is not None
-    say_lines([*_heading(replay), *story_lines(replay.steps if as_saved else retelling.steps)])
+    is_same = not is_cut and retelling.differs is None
+    say_lines(
+        [
+            *_heading(replay),
+            *story_lines(history_of(machine, retelling.steps) if is_same else as_saved(replay)),
+        ]
+    )
     if is_cut:
         say("\nThe rest of this turn was too long to save, and is now played by chance.")
     else:
@@ -87,7 +93,7 @@ def _changes(replay: Replay, retelling: Retelling, machine: Machine) -> Iterator
         if replay.settings.get(name, value) != value:
             yield f"The setting {name} was {replay.settings[name]}, and is now {value}."
     yield ""
-    yield from story_lines(step for step in retelling.steps if step.turn >= turn)
+    yield from story_lines(history_of(machine, (step for step in retelling.steps if step.turn >= turn)))
     if retelling.stopped:
         yield retelling.stopped
 

@@ -56,10 +56,9 @@ class Colouring:
                 self._symbols[label], self._styles[look.symbol] = look.symbol, _ink(colour)
 
     def dressed(self, text: str) -> str:
-        """With people's names, and with symbols on the cards."""
+        """With symbols on the cards."""
         return _CARD.sub(
-            lambda card: self._with_symbol.sub(lambda word: self._symbols[word[0]], card[0]),
-            self._table.seating.named(text),
+            lambda card: self._with_symbol.sub(lambda word: self._symbols[word[0]], card[0]), text
         )
 
     def line(self, text: str, style: str = "") -> Line:

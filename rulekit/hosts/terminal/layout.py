@@ -6,13 +6,14 @@ from itertools import dropwhile
 from attrs import frozen
 from wcwidth import center, ljust, width
 
-from rulekit.engine.steps import Step
 from rulekit.hosts.terminal.colours import FAINT, Colouring
 from rulekit.hosts.terminal.console import Line
 from rulekit.hosts.terminal.position import PositionText, flowed, wrapped
 from rulekit.hosts.terminal.race import Stakes
 from rulekit.play.decision import Decision
 from rulekit.view.data import View
+from rulekit.view.layout import story_lines
+from rulekit.view.narrator import Passage
 
 _SHORTEST_STORY, _LONGEST_STORY = 4, 14
 _RUN_ON = "    "
@@ -22,7 +23,7 @@ _NARROWEST = 20
 @frozen
 class Scene:
     view: View
-    story: Sequence[Step]
+    story: Sequence[Passage]
 
 
 class ScreenLayout:
@@ -42,7 +43,7 @@ class ScreenLayout:
         ]
 
     def story(self, scene: Scene) -> list[str]:
-        told = self._table.story(scene.story)
+        told = story_lines(scene.story)
         return [line for entry in told for line in wrapped(self._dressed(entry), self.columns, _RUN_ON)]
 
     def page(

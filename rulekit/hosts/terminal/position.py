@@ -7,7 +7,6 @@ from itertools import zip_longest
 from attrs import evolve
 from wcwidth import ljust, width, wrap
 
-from rulekit.engine.steps import Step
 from rulekit.hosts.terminal.grid import SpaceContents, grid_lines
 from rulekit.hosts.terminal.track import PLAIN, TrackPicture
 from rulekit.model.game import Game
@@ -24,9 +23,7 @@ from rulekit.view.data import (
     View,
 )
 from rulekit.view.facts import caption
-from rulekit.view.layout import story_lines
-from rulekit.view.phrases import Form
-from rulekit.view.wording import A_CARD, Wording, capitalised
+from rulekit.view.wording import Wording, capitalised
 
 _GAP = "   "
 
@@ -52,13 +49,8 @@ class PositionText:
     def __init__(self, game: Game, seating: Seating) -> None:
         self.game = game
         self.seating = seating
-        self._words = Wording(game)
+        self._words = Wording(game, names=seating.names)
         self.track = TrackPicture(game.parts, self._words, len(seating.sitters))
-
-    def story(self, steps: Iterable[Step]) -> list[str]:
-        """That somebody chose an unseen card is no news: the next step says what became of it."""
-        news = (step for step in steps if (step.phrase.form, step.phrase.what) != (Form.CHOSEN, A_CARD))
-        return [self.seating.named(line) for line in story_lines(news)]
 
     def board(self, view: View, columns: int, room: int | None = None) -> list[str]:
         """The fullest form of the track that fits into `room` lines."""
@@ -108,7 +100,7 @@ class PositionText:
                 lines = block
         yield from lines
 
-    def holdings(self, view: View, columns: int, dressed: Callable[[str], str]) -> list[str]:
+    def holdings(self, view: View, columns: int, dressed: Callable[[str], str] = str) -> list[str]:
         """What lies in the middle, and then a row for each player."""
         drawn = SpaceContents(self.game.parts, view, self.seating.badge).drawn
         view = evolve(view, items=tuple(item for item in view.items if item not in drawn))

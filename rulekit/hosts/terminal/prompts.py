@@ -10,6 +10,7 @@ from rulekit.play.decision import Decision, is_square
 from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.view.build import MOST_LISTED, view_of
+from rulekit.view.layout import story_lines
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60
@@ -32,7 +33,7 @@ class Prompts:
         if self._looking not in (None, match.looking):
             say("\n" * _LINES_THAT_HIDE_A_HAND)
         self._match, self._looking = match, match.looking
-        for line in self._table.story(match.news()):
+        for line in story_lines(match.news()):
             if line != self._heading:
                 say(line)
             if not line.startswith(" "):
@@ -40,24 +41,24 @@ class Prompts:
 
     def notify(self, text: str) -> None:
         self._heading = ""
-        say(self._table.seating.named(text))
+        say(text)
 
     def pause(self, text: str) -> None:
         """A reader sets their own pace."""
 
     def wait(self, text: str) -> None:
         self._show_table()
-        say(self._table.seating.named(text) + "\n  1  go on")
+        say(text + "\n  1  go on")
         self._read(["1"])
 
     def ask(self, question: Decision) -> int | None:
         self._show_table()
-        say_lines(map(self._table.seating.named, filter(None, [question.rule, question.text])))
+        say_lines(filter(None, [question.rule, question.text]))
         self._hint = question.hint if question.advise else None
         if question.numbers:
             return self._read_number(question.numbers, question.refusal)
         listing, labels = question.numbered(), question.labels()
-        self._labels = {key: self._table.seating.named(label) for key, label in labels.items()}
+        self._labels = labels
         self._list(self._labels)
         return listing[self._read(listing)][1]
 
@@ -82,7 +83,7 @@ class Prompts:
 
     def hand_over(self, text: str) -> None:
         self._show_table()
-        say(self._table.seating.named(text) + "\n  1  go on")
+        say(text + "\n  1  go on")
         # A person's Enter may be a repeat of the one that ended the last answer.
         self._read(["1"], may_be_empty=not (sys.stdin and sys.stdin.isatty()))
 
@@ -90,7 +91,7 @@ class Prompts:
 
     def conclude(self, text: str, reason: str) -> None:
         self._show_table()
-        say_lines(filter(None, [self._table.seating.named(reason)]))
+        say_lines(filter(None, [reason]))
 
     def _show_table(self) -> None:
         if self._match:
@@ -98,7 +99,7 @@ class Prompts:
             lines = [
                 "",
                 *table.board(view, _COLUMNS),
-                *table.holdings(view, _COLUMNS, table.seating.named),
+                *table.holdings(view, _COLUMNS),
                 "",
             ]
             say_lines(lines if lines != self._table_shown else [""])

@@ -15,6 +15,8 @@ from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.play.players import Given
 from rulekit.view.build import view_of
+from rulekit.view.layout import story_lines
+from rulekit.view.wording import Wording
 
 # In seconds.
 BOT_PAUSE, STEP_PAUSE, STILLNESS, LATE_KEYS = 0.6, 0.6, 0.8, 0.4
@@ -49,7 +51,7 @@ class Screen:
         frames, lines = match.frames(), 1
         unrolls = frames and frames[0].step.kind == "turn" and match.looking is None
         for frame in frames[:-1] if unrolls else ():
-            before, lines = lines, len(self._table.story(match.story(frames[0].number, frame.number + 1)))
+            before, lines = lines, len([*story_lines(match.story(frames[0].number, frame.number + 1))])
             if lines > before:
                 self._scene = Scene(frame.view, match.story(until=frame.number + 1))
                 if self._is_hurried("", STEP_PAUSE):
@@ -165,7 +167,7 @@ class Screen:
 
     def race(self, match: Match, race: Race) -> Given:
         """Until somebody presses a key of theirs, the people pass, or the next bot is due."""
-        choice, rule = match.machine.wording.label(race.choice), sentence_for(match.machine, race.choice)
+        choice, rule = Wording.of(match.machine).label(race.choice), sentence_for(match.machine, race.choice)
         stakes, due = self._race_keys.hand_out(match, race), match.players.next_bot
         prompt = partial(ScreenLayout.race, choice=choice, rule=rule, stakes=stakes, optional=race.optional)
         until = None if due is None else self._race_began + due

@@ -23,7 +23,7 @@ from rulekit.play.players import Given
 from rulekit.play.seating import Seating
 from rulekit.play.undo import before_turn
 from rulekit.view.data import Option
-from rulekit.view.phrases import without_cards
+from rulekit.view.narrator import history_of
 
 if TYPE_CHECKING:
     from rulekit.hosts.terminal.screen import Screen
@@ -147,7 +147,7 @@ class Session:
         if not found or found.differs is None:
             return start
         when = f"turn {found.differs}" if found.differs else "the setup"
-        saved, now = map(_discreetly, found.parting)
+        saved, now = (_discreetly(machine, step) for step in found.parting)
         report = (
             f"The rules have changed since this game was saved. They part from it in {when}.\n"
             f"  Saved: {saved}\n  Now:   {now}"
@@ -186,8 +186,10 @@ class Session:
         return f"The game is saved. {invitation}: {command_line(['rulekit', command, path])}"
 
 
-def _discreetly(step: Step | None) -> str:
-    """A saved step does not say who saw its cards."""
+def _discreetly(machine: Machine, step: Step | None) -> str:
+    """A saved step does not say who was told of it."""
     if step is None:
         return "It goes no further."
-    return without_cards(step.text) + (f"  ({step.rule})" if step.rule else "")
+    is_public = step.kind in ("turn", "missed", "shuffle", "tokens", "move", "order", "finish", "end")
+    text = history_of(machine, [step])[0].text if is_public else "Something that may be a secret happens."
+    return text + (f"  ({step.rule})" if step.rule else "")

@@ -10,7 +10,7 @@ from rulekit.core.lowering.probes import telling_parts
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
-from rulekit.model.types import NUMBER, PAWN, PLAYER, SPACE, YESNO, Type
+from rulekit.model.types import NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type
 from rulekit.view.english.conditions import turned
 from rulekit.view.english.grammar import Assertion, Sentence, indented_lines, sentence
 from rulekit.view.english.rules import terms_in_words
@@ -41,13 +41,15 @@ def never_true(game: Game, line: Span, games: int) -> str:
 
 
 def without_code(game: Game, problem: str) -> str:
-    """A fault quotes a name or an expression in backticks."""
+    """A fault quotes a name, a pile or an expression in backticks."""
+    words = Wording(game)
 
     def in_words(quoted: re.Match[str]) -> str:
         parts = (part for part in _expressions(game) if isinstance(part, logic.Present))
         if found := next((part for part in parts if part.span.headline == quoted[1]), None):
-            return StatementTeller(Wording(game)).phrase(simplified(game, found))
-        return f'"{spaced(quoted[1])}"'
+            return StatementTeller(words).phrase(simplified(game, found))
+        piles = (words.pile(at) for at in range(len(game.parts.piles)) if words.key(PILE, at) == quoted[1])
+        return next(piles, f'"{spaced(quoted[1])}"')
 
     told = re.sub(r"`([^`]+)`", in_words, problem)
     return re.sub(r"(^|: )the ", r"\1The ", told).replace(" is none here,", " does not exist here,")
