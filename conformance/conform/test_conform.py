@@ -1,5 +1,6 @@
 """The suite catches real mistakes, shrinks them and explains them."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -90,7 +91,7 @@ def test_a_circling_game_is_explained_by_the_position_that_comes_back(cli, varia
     file = variant("marienkaefer-second", "restore law game_ends")
     failure = failure_on("game_ends", cli("conform", file, "--seed", 1, "--players", 2, "--json"))
     assert f"After turn {failure['turns']} everything is as it was" in failure["explanation"][1]
-    assert "  Player 1's stack, from the top:" in failure["explanation"]
+    assert re.search(r"^  Player 1's stack has \d+ cards?.*: \[", "\n".join(failure["explanation"]), re.M)
     assert failure["turns"] < 100
 
 

@@ -66,7 +66,7 @@ def test_a_number_is_typed_and_a_long_list_searched(bench, page):
     page.keyboard.press("Enter")
     find = table.until(page.get_by_label("Find"))
     expect(page.locator(".middle .chip", has_text="Twice the bid")).to_contain_text("1555554")
-    expect(page.locator(".seat .chip")).to_have_text("Sits out")
+    expect(page.locator(".seat .chip")).to_have_text("Sits out the next race")
     expect(table.prompt).to_contain_text("The first 100 of 300")
     find.fill("blue 77")
     expect(page.locator(".option")).to_have_count(1)

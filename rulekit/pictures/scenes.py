@@ -37,7 +37,7 @@ _WIDTH, _MARGIN = 340, 8
 _ROOM = _WIDTH - 2 * _MARGIN
 _SPACE, _PAWN, _DIE = 54, 34, 30
 _CARD_SCALE, _HAND_SCALE = 0.74, 0.42
-_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_MARKED = 12, 4, 8, 4
+_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_MARKED = 13, 4, 8, 4
 _MOST_OF_A_SORT, _MOST_SEEN = 6, 20
 _MOST_SPACES_WHOLE = 400
 
@@ -256,6 +256,7 @@ def _pile(theme: Theme, pile: PileView) -> Picture:
     )
     body += svg.words(name, Box(width / 2, high + 11, width - 4, 17), 13, colour=colour)
     size = pile_size(pile) if shown else "empty"
+    size = f"{len(shown)} of {size}" if pile.is_hand and len(shown) < len(pile.cards) else size
     body += svg.words(size, Box(width / 2, high + 26, width, 14), 12, colour=svg.FAINT_INK)
     return Picture(body, width, high + 34)
 
