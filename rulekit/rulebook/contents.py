@@ -26,7 +26,7 @@ _DIE_BY_ITS_SIDES = re.compile(r"d\d+|die")
 
 
 @frozen
-class Item:
+class BoxItem:
     text: str
     pictures: tuple[Picture, ...] = ()
 
@@ -36,7 +36,7 @@ class Gallery:
     """The values of a kind, where they have pictures or cells of their own."""
 
     title: str
-    items: tuple[Item, ...]
+    items: tuple[BoxItem, ...]
 
 
 @frozen
@@ -87,7 +87,7 @@ def faces_of(theme: Theme, cards: CardSet) -> dict[int, int]:
     return Counter(first.setdefault(tuple(theme.parts.cards[n].cells.values()), n) for n in cards.cards)
 
 
-def box_items(theme: Theme) -> Iterator[Item]:
+def box_items(theme: Theme) -> Iterator[BoxItem]:
     parts, words = theme.parts, theme.wording
     whole = {board[0].name for board, _ in whole_boards(parts)}
     for board in boards_of(parts):
@@ -95,33 +95,35 @@ def box_items(theme: Theme) -> Iterator[Item]:
         main = board[0].spaces or spaces
         ends = tuple(space_picture(theme, number) for number in dict.fromkeys([main[0], main[-1]]))
         pictures = (board_picture(theme, board),) if board[0].name in whole else ends
-        yield Item(f"A board of {counted(len(spaces), 'space')}", pictures)
+        yield BoxItem(f"A board of {counted(len(spaces), 'space')}", pictures)
     for name, count in Counter(pawn.name for pawn in parts.pawns).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
         each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""
-        yield Item(counted(count, words.label(name)) + each, tuple(map(theme.pawn, pawns[:_MOST_IN_A_ROW])))
+        yield BoxItem(
+            counted(count, words.label(name)) + each, tuple(map(theme.pawn, pawns[:_MOST_IN_A_ROW]))
+        )
     for variable, pieces in markers(theme):
         text = f"Markers for the {words.label(variable.name)} of a space"
-        yield Item(
+        yield BoxItem(
             "Discs in each player's colour" if variable.type == PLAYER else text,
             tuple(pieces[:_MOST_IN_A_ROW]),
         )
     for cards in card_sets(parts):
         sides = [card_picture(theme, card, side) for card in cards.cards[:1] for side in ("back", "front")]
-        yield Item(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
+        yield BoxItem(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
     for name, tokens in parts.tokens.items():
-        yield Item(tokens_told(words, tokens), (theme.token(name),))
+        yield BoxItem(tokens_told(words, tokens), (theme.token(name),))
     for name, text in dice_needed(theme):
         faces = tuple(theme.die_face(name, face) for face in parts.dice[name].faces[:_MOST_IN_A_ROW])
-        yield Item(capitalised(text), faces)
+        yield BoxItem(capitalised(text), faces)
     if parts.faces and not card_sets(parts) and any(pile.sight == "owner" for pile in parts.piles):
-        yield Item(
+        yield BoxItem(
             "A cup for each player, to hide their dice",
             (plain_back(theme, next(iter(parts.card_sets.values()))),),
         )
     if hidden := listed([words.label(variable.name) for variable in parts.variables if variable.secret]):
         screen = behind_a_screen(Picture(svg.words("?", Box(28, 28, 50, 50), 44), 56, 56, hidden), None)
-        yield Item(f"A screen for each player, to hide their {hidden}", (screen,))
+        yield BoxItem(f"A screen for each player, to hide their {hidden}", (screen,))
 
 
 def card_sets(parts: Components) -> list[CardSet]:
@@ -199,7 +201,7 @@ def galleries(theme: Theme) -> Iterator[Gallery]:
             text = ", ".join(filter(None, [capitalised(words.value(of, value)), *cells]))
             styles = ("", SILHOUETTE)[: drawn * (1 + (of in in_shadow))]
             pictures = tuple(theme.value(of, value, style=style) for style in styles)
-            items.append(Item(text, (theme.die_face(name, value),) if name in parts.dice else pictures))
+            items.append(BoxItem(text, (theme.die_face(name, value),) if name in parts.dice else pictures))
         if items:
             yield Gallery(f"Each {'face of the ' * (name in parts.dice)}{words.label(name)}", tuple(items))
 
