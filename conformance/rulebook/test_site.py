@@ -154,6 +154,23 @@ def test_whatever_is_missing_gets_a_page_that_waits_for_the_next_build(folder, m
         assert (reply.code, b"location.reload()" in reply.read()) == (404, True)
 
 
+def test_only_the_sites_own_files_are_served_and_a_folder_gets_its_slash(write, folder, monkeypatch):
+    monkeypatch.setattr("rulekit.hosts.server.preview.USUAL_PORT", 0)
+    for name in ("site/games/index.html", "site/ä b.svg", "private.txt"):
+        write(name, name)
+    fetch = build_opener(ProxyHandler({})).open
+    with serving(folder / "site") as preview:
+        with fetch(preview.address + "games?h=x") as reply:
+            assert (reply.url, reply.read()) == (preview.address + "games/?h=x", b"site/games/index.html")
+        with fetch(preview.address + "%C3%A4%20b.svg") as reply:
+            assert (reply.headers["Content-Type"], reply.headers["Cache-Control"]) == (
+                "image/svg+xml",
+                "no-store",
+            )
+        with pytest.raises(HTTPError, match="404"):
+            fetch(preview.address + "%2e%2e/private.txt")
+
+
 def test_a_second_server_takes_another_port(folder, monkeypatch):
     monkeypatch.setattr("rulekit.hosts.server.preview.USUAL_PORT", 0)
     with serving(folder) as first:

@@ -130,6 +130,8 @@ def test_check_shows_no_result_of_an_older_text_and_no_green_over_an_unmet_law(m
     go(mine, "Check")
     expect(mine.locator(".headline.warn")).to_contain_text("Passed, with 1 warning")
     expect(mine.locator("[data-law=game_ends] .tag")).to_have_text("Proved")
+    for title in ("Turns in a game", "Games won or shared"):
+        expect(mine.locator(".chart", has_text=title)).to_contain_text(re.compile(r"\d%? ± \d"))
     is_open, ask = Event(), bench.server.workers.ask
 
     async def held_back(query):

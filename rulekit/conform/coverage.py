@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle
 
-from rulekit.base.errors import LoadError
 from rulekit.base.spans import Span
 from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.conform.results import DeadRule, Gap
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleRun
-from rulekit.loader.load import load_with_overrides
+from rulekit.loader.load import load_base
 from rulekit.model.game import Game
 
 _BASE_GAMES = 100
@@ -71,11 +70,7 @@ def dead_rules(search: Search, excused: Collection[str]) -> list[DeadRule]:
     fired = {point.owner for point, hits in search.coverage() if hits and point.kind == "rule"}
     silent = [rule for rule in game.rules if rule.reactions and rule.name not in fired]
     # Games that stop at a fault say little about the rules that would have come later.
-    if not (silent and game.base) or NO_FAULTS in search.found:
-        return []
-    try:
-        base = load_with_overrides(str(game.base), sources=game.sources)
-    except LoadError:
+    if not silent or NO_FAULTS in search.found or not (base := load_base(game)):
         return []
     inherited = {(rule.name, rule.span.file.path) for rule in base.rules}
     silent = [rule for rule in silent if (rule.name, rule.span.file.path) in inherited]

@@ -69,6 +69,14 @@ def load_again(game: Game, overrides: Sequence[str], *, addition: str = "") -> G
     return load_with_overrides(game.reference, overrides, addition=addition, sources=game.sources)
 
 
+def load_base(game: Game) -> Game | None:
+    """A base may have a mistake that its variant mends. Then there is nothing to compare with."""
+    try:
+        return load_with_overrides(str(game.base), sources=game.sources) if game.base else None
+    except LoadError:
+        return None
+
+
 def load_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Game:
     """`read` gives the topmost layer."""
     analysis = _analyse_layers(read, reference, overrides)

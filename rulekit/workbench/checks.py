@@ -1,13 +1,12 @@
 """The Check screen's requests: the JSON of `conform`, `compare` and `prove`, and what only the page shows."""
 
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from attrs import evolve
 
-from rulekit.base.errors import InputError, LoadError
+from rulekit.base.errors import InputError
 from rulekit.base.quoting import command_line
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import failure_json, result_json
@@ -16,7 +15,7 @@ from rulekit.conform.search import Search
 from rulekit.conform.suite import run_suite
 from rulekit.engine.examples import run_example
 from rulekit.engine.machine import prepare
-from rulekit.loader.load import load_with_overrides
+from rulekit.loader.load import load_base
 from rulekit.model.game import Example, Game
 from rulekit.pictures.scenes import scene_picture
 from rulekit.pictures.symbols import Theme, seat_colour
@@ -35,13 +34,6 @@ SEED = 1
 FIRST_GAMES = 100
 PROOF_SECONDS = 60
 _MOST_LINES = 14
-
-
-def _base_of(game: Game) -> Game | None:
-    """A base may have a mistake that its variant mends. Then there is nothing to compare with."""
-    with suppress(LoadError):
-        return load_with_overrides(str(game.base), sources=game.sources) if game.base else None
-    return None
 
 
 def _first_breach(query: Query) -> Json:
@@ -120,7 +112,7 @@ def _example(game: Game, title: str) -> Example:
 
 def _before_and_after(query: Query) -> Json:
     game = query.load()
-    example, base = _example(game, query.get("title", str)), _base_of(game)
+    example, base = _example(game, query.get("title", str)), load_base(game)
     earlier = next((found for found in base.examples if found.key == example.key), None) if base else None
     return {
         "before": _outcome(base, earlier) if base and earlier else None,
@@ -145,7 +137,7 @@ def _outcome(game: Game, example: Example) -> Json:
 
 def _compare(query: Query) -> Json:
     game = query.load()
-    base, wanted = _base_of(game), query.request.get("players")
+    base, wanted = load_base(game), query.request.get("players")
     players = next((count for count in game.players if count == wanted), player_count([game], None, ()))
     if base and players in base.players:
         found = compare(base, game, players=players, seed=SEED, jobs=1)
