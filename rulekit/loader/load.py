@@ -165,7 +165,8 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     if mistakes.found:
         # A choice inside a rule that failed is unknown through no fault of the bots and examples.
         mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
-    built(lambda looks: build_looks(names, looks, inherited=looks.layer is not top), "looks")
+    values = [found.name for found in merged.all("shown")]
+    built(lambda looks: build_looks(names, looks, values, inherited=looks.layer is not top), "looks")
     bots, reports = built(checker.bot, "bot"), built(checker.report, "report")
     shown = built(checker.shown, "shown")
     if all(found.name != SCORE for found in shown):

@@ -1,5 +1,6 @@
 """What is in the box, and where things can be: the checked parts of a game that are not logic."""
 
+import re
 from collections.abc import Mapping
 from string import ascii_lowercase
 from typing import Any
@@ -216,14 +217,28 @@ class Variable:
         return holder, self.keys[place]
 
 
+ALWAYS, NEVER = "always", "never"
+IN_BRACES = re.compile(r"\{ *([^{}]*?) *\}")
+
+
 @frozen
 class Look:
-    """How a thing is shown. In the labels of a number column, `{n}` is the number without its sign."""
+    """How a thing is shown. In the labels of a number column, `{n}` is the number without its sign.
+
+    A choice has a `question` and words to `decline`. A set of cards has a `name`, for its front and perhaps
+    its back, and the columns that give a hand its `order`. Names in braces stand for values.
+    State, a pile or a pawn may `show` ALWAYS, as play turns on it, or NEVER, as it is bookkeeping.
+    """
 
     label: str = ""
     negative_label: str = ""
     colour: str = ""
     symbol: str = ""
+    question: str = ""
+    decline: str = ""
+    name: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    show: str = ""
 
 
 @frozen
@@ -290,6 +305,10 @@ class Components:
     def look(self, name: str, within: str = "") -> Look:
         """`within` is the table of a column, or the kind of a value; a look given for it comes first."""
         return self.looks.get(f"{within}.{name}".lower()) or self.looks.get(name.lower()) or Look()
+
+    def is_bookkeeping(self, name: str) -> bool:
+        """Such state, piles and pawns are neither told nor drawn."""
+        return self.look(name).show == NEVER
 
 
 def holder_count(parts: Components, holder: Type, players: int) -> int:

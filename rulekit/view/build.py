@@ -12,9 +12,10 @@ from rulekit.engine.holdings import holdings, owners
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
+from rulekit.model.components import ALWAYS
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import searched_piles
-from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, YESNO, Type
+from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, Type
 from rulekit.view.data import (
     CardView,
     Item,
@@ -77,6 +78,17 @@ def _machine(game: Game, players: int) -> Machine:
     return Machine(prepare(game, trace=True), players)
 
 
+@lru_cache(maxsize=4)
+def _central(game: Game) -> frozenset[str]:
+    """Where `looks` marks nothing: the game's own state, and its piles that show a card."""
+    parts = game.parts
+    marked = {name for name, look in parts.looks.items() if look.show == ALWAYS}
+    shared = [*parts.variables, *(pile for pile in parts.piles if pile.sight != "down" and not pile.is_box)]
+    return frozenset(
+        marked or (it.name for it in shared if it.holder == GAME and not parts.is_bookkeeping(it.name))
+    )
+
+
 @lru_cache(maxsize=32)
 def _lookalikes(game: Game, sides: int) -> list[int | None]:
     """For each card, the first that looks the same on those sides. None if nothing is on them."""
@@ -107,7 +119,23 @@ class _Reader:
         items: list[Item] = [*self._pawns(), *self._tokens(), *self._values(), *self._standings()]
         items += self._piles(turned_up, offered)
         items += self._shown(machine) if machine and machine.program.mode.trace else ()
-        return View(self._state.players, self._state.current if self._state.turn else None, tuple(items))
+        shown = tuple(items if self._viewer is Onlooker.ALL else filter(self._is_shown, items))
+        current = self._state.current if self._state.turn else None
+        return View(self._state.players, current, shown, central=_central(self._game))
+
+    def _is_shown(self, item: Item) -> bool:
+        if isinstance(item, TokenView):
+            # Tokens that lie on the board only pass through the players' hands and the box.
+            return (
+                isinstance(self._viewer, Onlooker) or bool(item.count) or not self._lie_on_spaces(item.name)
+            )
+        is_needed = isinstance(item, ShownValue | Standing) or (
+            isinstance(item, PileView) and item.is_offered
+        )
+        return is_needed or not self._parts.is_bookkeeping(item.name)
+
+    def _lie_on_spaces(self, tokens: str) -> bool:
+        return any(v.tokens and (v.name, v.holder) == (tokens, SPACE) for v in self._parts.variables)
 
     def _sides(self, card: int) -> int:
         if not isinstance(self._viewer, Onlooker):

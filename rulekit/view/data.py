@@ -160,6 +160,8 @@ class View:
     items: tuple[Item, ...]
     rolled: tuple[tuple[str, int], ...] = ()
     questions: tuple[QuestionView, ...] = ()
+    # The names of the piles and state that play turns on, which a presenter keeps in view.
+    central: frozenset[str] = frozenset()
 
     def all(self, sort: type[T]) -> list[T]:
         return [item for item in self.items if isinstance(item, sort)]

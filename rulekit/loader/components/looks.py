@@ -7,6 +7,7 @@ from attrs import evolve
 
 from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import read_value, value_name
+from rulekit.loader.components.look_wording import WORDING_COLUMNS, read_wording
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Components, Look, Stroke
@@ -56,11 +57,12 @@ def build_drawings(names: Names, declaration: Declaration) -> None:
     names.parts.drawings |= {name: tuple(strokes) for name, strokes in drawn.items()}
 
 
-def build_looks(names: Names, declaration: Declaration, *, inherited: bool) -> None:
+def build_looks(names: Names, declaration: Declaration, shown: Collection[str], *, inherited: bool) -> None:
+    """`shown` has the names of the shown values."""
     parts = names.parts
     known = _things_with_looks(parts) | names.choices.keys()
     names.mistakes.spend(len(known), declaration.node.span)
-    for row in _with_columns(names, declaration, ("of",), _LOOK_FIELDS).rows:
+    for row in _with_columns(names, declaration, ("of",), [*_LOOK_FIELDS, *WORDING_COLUMNS]).rows:
         thing = ".".join(value_name(word) for word in row["of"].text.split("."))
         with names.mistakes.declaring(row["of"].span):
             if thing not in known and not inherited:
@@ -72,7 +74,8 @@ def build_looks(names: Names, declaration: Declaration, *, inherited: bool) -> N
                 for column, field in _LOOK_FIELDS.items()
                 if column in row
             }
-            parts.looks[thing] = evolve(parts.looks.get(thing, Look()), **given)
+            wording = read_wording(names, thing, row, shown, inherited=inherited)
+            parts.looks[thing] = evolve(parts.looks.get(thing, Look()), **given, **wording)
 
 
 def looks_from_tables(parts: Components) -> None:
