@@ -108,6 +108,22 @@ def test_the_page_gives_a_hint_and_the_game_stays_as_it_was(tmp_path):
     assert (hinted["version"], hinted["prompt"]) == (sofa.state["version"], sofa.prompt)
 
 
+def test_a_hint_names_a_number_that_is_offered_twice(write, prompts):
+    write(
+        "shows.rules",
+        GAME.replace("1 to 2 as opening", "[5, 5, 5, 5] as opening").replace("ACTION", "player wins"),
+    )
+    assert "Hint: the clever bot would answer 5." in prompts("shows.rules", "hint").out
+
+
+def test_a_saved_story_has_the_words_of_every_step_however_often_it_was_saved(write):
+    match = match_of(write("shows.rules", GAME.replace("ACTION", "nothing")), "Anna", "Ben")
+    for move in [match.next_turn, lambda: match.give(Given([0])), lambda: match.give(Given([1]))] * 3:
+        move()
+        assert match.replay().steps == replay_of(match.machine, ()).steps
+    assert all(step.written for step in match.replay().steps)
+
+
 def test_a_move_in_a_long_game_handles_only_the_latest_turns(write):
     match = match_of(write("shows.rules", GAME.replace("ACTION", "nothing")), "Anna", "Ben")
     for _ in range(5 * TURNS_RECALLED):
@@ -116,7 +132,7 @@ def test_a_move_in_a_long_game_handles_only_the_latest_turns(write):
         match.give(Given([1]))
     assert len({step.turn for step in match.machine.steps}) <= TURNS_RECALLED + 1
     assert {step.turn for step in match.replay().steps} == set(range(5 * TURNS_RECALLED + 1))
-    assert match.undo() and match.need() == Need("pass", 1)
+    assert match.at(match.undone()).need() == Need("pass", 1)
 
 
 @pytest.mark.parametrize("name", ["crazy-eights", "marienkaefer"])

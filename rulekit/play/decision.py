@@ -21,14 +21,14 @@ from rulekit.view.wording import Wording, listed
 class Decision:
     """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may.
 
-    `advise` works out what the clever bot would answer. A decision with `numbers` lists no options.
+    A decision with `numbers` lists no options. `hint` says what the clever bot would answer.
     """
 
     text: str
     rule: str
     options: Sequence[Option]
     refusal: str = ""
-    advise: Callable[[], int | None] | None = None
+    hint: Callable[[], str] | None = None
     numbers: Numbers | None = None
 
     def numbered(self) -> dict[str, tuple[str, int | None]]:
@@ -45,18 +45,13 @@ class Decision:
         declining = self.refusal if "0" in listing else "0"
         return listing | ({declining: (self.refusal, None)} if self.refusal else {})
 
-    def hint(self, *, is_typed: bool = True) -> str:
-        """Where options are typed, it says what to type."""
-        assert self.advise
-        answer = self.advise()
-        if answer is None and (self.numbers or not is_typed):
-            said = self.refusal
-        elif answer is not None and self.numbers:
-            said = f"{self.numbers.options[answer]:,}"
-        else:
-            key, label = next((key, label) for key, (label, at) in self.numbered().items() if at == answer)
-            said = ", ".join(filter(None, [key, self.labels()[key]])) if is_typed else label
-        return f"Hint: the clever bot would answer {said}."
+    def worded(self, answers: Sequence[int | None], *, is_typed: bool) -> str:
+        """The first of some like answers that is listed. Where options are typed, it says what to type."""
+        if self.numbers:
+            return self.refusal if answers[0] is None else f"{self.numbers.options[answers[0]]:,}"
+        listing = self.numbered()
+        key = next(key for answer in answers for key in listing if listing[key][1] == answer)
+        return ", ".join(filter(None, [key, self.labels()[key]])) if is_typed else listing[key][0]
 
     def labels(self) -> dict[str, str]:
         """The label beside each, or nothing where that only repeats a name."""
@@ -117,9 +112,3 @@ def sentence_for(machine: Machine, choice: str) -> str:
     }
     fired = (step for step in reversed(machine.steps) if step.kind == "rule")
     return next((step.written for step in fired if step.rule in offering), "")
-
-
-def ending_sentence(machine: Machine) -> str:
-    """Of the rule that ended the game."""
-    ending = [step.rule for step in machine.steps if step.kind == "end"]
-    return next((rule.sentence for rule in machine.game.rules if rule.name in ending), "")

@@ -13,6 +13,7 @@ from rulekit.engine.moment import beginning, moment_of, resume, rewind
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
 from rulekit.engine.steps import Step
+from rulekit.play.decision import decision_for
 from rulekit.play.players import Given, Players
 from rulekit.play.privacy import has_secrets, learners, shown_to
 from rulekit.play.seating import Seating, setting_to_save
@@ -20,7 +21,7 @@ from rulekit.play.undo import undone
 from rulekit.view.build import view_of
 from rulekit.view.data import View
 from rulekit.view.facts import score_sentence
-from rulekit.view.narrator import Passage, history_of, replay_of
+from rulekit.view.narrator import Passage, as_written, history_of, replay_of
 from rulekit.view.options import is_for_chooser_alone
 from rulekit.view.wording import Wording
 
@@ -73,11 +74,8 @@ class Match:
         self._people, self._keys, self._animates = seating.people, keys, animates
         # A hint plays the step under way again.
         machine.journal.is_kept = True
-        self._load(start)
-
-    def _load(self, start: Replay) -> None:
-        machine, saved = self.machine, start.extra.get("play", {})
-        self.players = Players(machine, self.seating, self.seed, start.answers, self._keys)
+        saved = start.extra.get("play", {})
+        self.players = Players(machine, seating, seed, start.answers, keys)
         self.players.race_number = saved.get("race")
         self.players.tried = [seat for seat in machine.seats if seat in saved.get("tried", ())]
         self.fault: RuleFault | None = None
@@ -93,6 +91,8 @@ class Match:
         # The machine holds only the latest turns, from step `_first` on, as each pause copies its steps.
         self._steps: list[Step] = []
         self._first, self._moment = 0, beginning(machine)
+        # What has been put in words for saving, and how many steps that was.
+        self._saved, self._steps_saved = replay_of(machine, ()), 0
         # Whether the latest move showed something to everybody, and then went on to a new secret.
         self.has_showing = self.is_cut = False
         self._play(min(start.turns, machine.game.turn_limit))
@@ -164,59 +164,62 @@ class Match:
         if self._move(self._turns, given) - {self.looking}:
             self.looking = None
 
-    def hint(self) -> int | None:
-        """The clever bot's answer. Its luck is not the game's, which hangs on what is hidden."""
+    def hint(self, *, is_typed: bool = True) -> str:
+        """The bot's luck is not the game's, which hangs on what is hidden."""
         # Imported late, as most games never need the search.
         from rulekit.engine.bots.clever.bot import Clever
 
-        assert isinstance(self.waiting, Pick)
-        return Clever(self.machine, STRENGTHS["clever"]).choose(self.waiting.seat, f"hint {self._turns}")
+        request = self.waiting
+        assert isinstance(request, Pick)
+        best = Clever(self.machine, STRENGTHS["clever"]).choose(request.seat, f"hint {self._turns}")
+        # An option that is offered twice may be listed once.
+        wanted = None if best is None else request.options[best]
+        answers = [best, *(at for at, option in enumerate(request.options) if option == wanted)]
+        said = decision_for(self.machine, request).worded(answers, is_typed=is_typed)
+        return f"Hint: the clever bot would answer {said}."
 
-    def verdict(self) -> tuple[str, str]:
-        """Who has won, and the scores if the game has any."""
-        view = view_of(self.machine, self.seating.audience)
-        scores = score_sentence(Wording.of(self.machine), view)
-        return self.seating.verdict(self.machine.outcome()), scores
+    def verdict(self) -> tuple[str, str, str]:
+        """Who has won, the scores if the game has any, and the sentence of the rule that ended it."""
+        machine = self.machine
+        scores = score_sentence(Wording.of(machine), view_of(machine, self.seating.audience))
+        ending = [step.rule for step in machine.steps if step.kind == "end"]
+        reason = next((rule.sentence for rule in machine.game.rules if rule.name in ending), "")
+        return self.seating.verdict(machine.outcome()), scores, reason
 
     def mishap(self) -> str:
-        return "The rules went wrong " + (
-            f"in turn {self._turns:,}" if self._turns else "while getting ready"
-        )
+        when = f"in turn {self._turns:,}" if self._turns else "while getting ready"
+        return f"The rules went wrong {when}"
 
     def replay(self) -> Replay:
         """As of the latest pause, so it is whole even if a move was interrupted."""
-        players = self.players
-        answers = players.recorder.answers[: self._answered]
-        steps = tuple(step for step in self._steps if step.kind != "rule" or step.speaks)
-        saved = setting_to_save(self.seating, self.seed)
-        saved["play"] |= {
-            "race": players.race_number,
-            "tried": players.tried[:],
-            "unseen": sorted(self._unseen),
-        }
-        return evolve(replay_of(self.machine, answers), turns=self._turns, steps=steps, extra=saved)
+        players, settled = self.players, self._first + len(self._moment.story)
+        steps = self._saved.steps + as_written(self.machine, self._steps[self._steps_saved : settled])
+        self._saved, self._steps_saved = evolve(self._saved, steps=steps), settled
+        steps += as_written(self.machine, self._steps[settled:])
+        own = {"race": players.race_number, "tried": players.tried[:], "unseen": sorted(self._unseen)}
+        extra = {"play": setting_to_save(self.seating, self.seed) | own}
+        answers = tuple(players.recorder.answers[: self._answered])
+        return evolve(self._saved, turns=self._turns, answers=answers, steps=steps, extra=extra)
 
     def undone(self) -> Replay | None:
         return undone(self.replay(), self._people, in_mid_turn=self.waiting is not None)
 
-    def undo(self) -> bool:
-        """Somebody who is choosing several things keeps the screen."""
-        waiting, looking = self.waiting, self.looking
-        if earlier := self.undone():
-            self._load(earlier)
-            if isinstance(waiting, Pick) and waiting.several and waiting.several.chosen:
-                self.looking = looking
-        return earlier is not None
+    def at(self, replay: Replay) -> "Match":
+        """A new match, which takes over the machine. Somebody who is choosing several keeps the screen."""
+        match = Match(self.machine, self.seating, self.seed, replay, keys=self._keys, animates=self._animates)
+        if isinstance(self.waiting, Pick) and self.waiting.several and self.waiting.several.chosen:
+            match.looking = self.looking
+        return match
 
-    def unpick(self, place: int) -> None:
+    def without_item(self, place: int) -> "Match":
         """Takes one item out of a list that is being chosen, by choosing the others again."""
         assert isinstance(self.waiting, Pick) and self.waiting.several
-        chosen, replay, looking = self.waiting.several.chosen, self.replay(), self.looking
-        self._load(evolve(replay, answers=replay.answers[: place - len(chosen)]))
+        chosen, replay = self.waiting.several.chosen, self.replay()
+        match = self.at(evolve(replay, answers=replay.answers[: place - len(chosen)]))
         for item in chosen[place + 1 :]:
-            if isinstance(self.waiting, Pick) and item in self.waiting.options:
-                self.give(Given([self.waiting.options.index(item)]))
-        self.looking, self._frames = looking, {}
+            if isinstance(match.waiting, Pick) and item in match.waiting.options:
+                match.give(Given([match.waiting.options.index(item)]))
+        return match
 
     def _move(self, turns: int, given: Given) -> set[int]:
         """Plays on, and settles who may look. Says who has learnt something by it."""

@@ -1,16 +1,39 @@
 """Answers for every seat: a bot at once, and a person with what they have given, or else the game waits."""
 
+from collections import Counter
 from collections.abc import Iterable
-from math import inf
+from math import inf, log
 
 from attrs import Factory, define
 
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
-from rulekit.engine.replay.answers import Answer
-from rulekit.engine.sources import Pick, Race, Waiting
-from rulekit.play.luck import FixedLuck, reaction_time
+from rulekit.engine.replay.answers import Answer, Recorder, Script
+from rulekit.engine.sources import Chance, Pick, Race, Source, Waiting
+from rulekit.model import logic
 from rulekit.play.seating import Seating
 from rulekit.view.options import options_of
+
+# Seconds, for a bot of speed 1 with one option. Each further option adds a share of the time.
+QUICKEST, USUAL_DELAY, LONGEST_DELAY, EACH_FURTHER_OPTION = 1.5, 1.5, 5.0, 0.25
+
+
+def reaction_time(chance: float, speed: float, options: int) -> float:
+    """`chance` is uniform from 0 to 1."""
+    delay = min(-USUAL_DELAY * log(1.0 - chance), LONGEST_DELAY)
+    return (QUICKEST + delay) * (1 + EACH_FURTHER_OPTION * max(0, options - 1)) / speed
+
+
+class _Recorder(Recorder):
+    """Gives each race a number, in its notes: how many answers all earlier races had."""
+
+    _race_answers = 0
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        request.notes = request.notes or [self._race_answers]
+        answer = super().race(request)
+        self._race_answers += 1
+        return answer
 
 
 @define
@@ -26,14 +49,23 @@ class Given:
     passes: bool = False
 
 
-class Players(FixedLuck):
-    """`keys` is for how many options in a race each person has a key."""
+class Players(Source):
+    """Each shuffle, roll and decision has a seed of its own, so that undoing never changes one's luck.
+
+    Play with `recorder`, which gives the `earlier` answers again and then asks this source.
+    `keys` is for how many options in a race each person has a key.
+    """
 
     def __init__(
         self, machine: Machine, seating: Seating, seed: int, earlier: Iterable[Answer], keys: int
     ) -> None:
-        super().__init__(machine, seating, seed, earlier)
         self._machine, self._seating, self._keys = machine, seating, keys
+        self.seed, self.seeded = seed, Seeded(machine, seed, seating.seats)
+        self.recorder = _Recorder(machine, Script(machine, earlier, then=self, lenient=True))
+        choices = (found for found in machine.game.statements() if isinstance(found, logic.Choose))
+        self.secret = {found.choice for found in choices if found.secret}
+        self._secret_answers: Counter[int | None] = Counter()
+        self._counted = 0
         self.given = Given()
         self.race_number: int | None = None
         # Who has had their try in that race. A replay holds only those who act.
@@ -41,6 +73,26 @@ class Players(FixedLuck):
         # In a race that waits: the people at their keys, and after how many seconds the next bot reacts.
         self.racers: list[int] = []
         self.next_bot: float | None = None
+
+    def shuffle(self, cards: list[int]) -> None:
+        self.seeded.reseed(f"{self.seed} shuffle {self.recorder.shuffles + 1}")
+        self.seeded.shuffle(cards)
+
+    def reseed(self, request: Pick | None = None) -> None:
+        """Secret answers are counted apart, so that not even luck hangs on another's secrets."""
+        answers, secret = self.recorder.answers, self._secret_answers
+        secret.update(
+            a.seat for a in answers[self._counted :] if a.kind == "pick" and a.subject in self.secret
+        )
+        self._counted = len(answers)
+        own = f" secret {secret[request.seat]}" if request and request.choice in self.secret else ""
+        self.seeded.reseed(
+            f"{self.seed} answer {len(answers) - self.recorder.shuffles - secret.total()}{own}"
+        )
+
+    def chance(self, request: Chance) -> int:
+        self.reseed()
+        return self.seeded.chance(request)
 
     def pick(self, request: Pick) -> int | None:
         self.reseed(request)

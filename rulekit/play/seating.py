@@ -85,8 +85,8 @@ def sitters_from(names: Sequence[str], players: int) -> tuple[str, ...]:
 
 
 def setting_to_save(seating: Seating, seed: int) -> dict[str, Any]:
-    """For a replay's `extra`."""
-    return {"play": {"seed": seed, "seats": seating.sitters, "bots": [asdict(bot) for bot in seating.bots]}}
+    """For `play` in a replay's `extra`."""
+    return {"seed": seed, "seats": seating.sitters, "bots": [asdict(bot) for bot in seating.bots]}
 
 
 def saved_setting(replay: Replay, path: Path) -> tuple[Seating, int] | None:

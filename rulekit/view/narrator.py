@@ -106,11 +106,15 @@ def as_saved(replay: Replay) -> list[Passage]:
     return [Passage(s.turn, s.seat, seat_name(s.seat), s.kind, s.rule, s.written, True) for s in replay.steps]
 
 
+def as_written(machine: Machine, steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The steps that a replay keeps, each with its text."""
+    words, kept = Wording(machine.game), (step for step in steps if step.kind != "rule" or step.speaks)
+    return tuple(evolve(step, written=_passage(words, step, None).text) for step in kept)
+
+
 def replay_of(machine: Machine, answers: Iterable[Answer], *, note: str = "") -> Replay:
     """The game on `machine` so far. Its program must trace."""
-    game, words = machine.game, Wording(machine.game)
-    steps = (step for step in machine.steps if step.kind != "rule" or step.speaks)
-    story = tuple(evolve(step, written=_passage(words, step, None).text) for step in steps)
+    game, story = machine.game, as_written(machine, machine.steps)
     rules = game.reference, game.title, game.overrides, settings_of(machine)
     return Replay(*rules, machine.players, machine.state.turn, tuple(answers), story, note)
 

@@ -6,12 +6,10 @@ A game under way is the text of its replay. It comes with the request as `saved`
 
 import json
 import secrets
-from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve, frozen
 
@@ -41,6 +39,7 @@ from rulekit.workbench.tabletop import Tabletop
 
 _NAME = Path("The game under way")
 _MOST_RULES_CACHED = 4
+_ABOUT_A_CHOICE = ("answer", "hint", "unpick")
 
 
 @frozen
@@ -51,32 +50,11 @@ class _Rules:
     program: Program
 
 
-@frozen
-class _Saved:
-    """`version` is new after each change, and `rules` is the key of the rules that it was played by."""
-
-    replay: Replay
-    seating: Seating
-    seed: int
-    rules: str
-    version: str = ""
-
-    def text(self, extra: Mapping[str, Any]) -> str:
-        game = self.replay.game
-        game = f"./{game}" if game.lower().endswith(library.SUFFIX) and not game.startswith("./") else game
-        return replay_text(
-            evolve(self.replay, game=game, extra={"play": self.replay.extra["play"], **extra}), Path()
-        )
-
-    def match(self, rules: _Rules) -> Match:
-        machine = Machine(rules.program, self.replay.players)
-        return Match(machine, self.seating, self.seed, self.replay, keys=MOST_LISTED, animates=True)
-
-
 _cached: dict[str, _Rules] = {}
 _tabletop = lru_cache(_MOST_RULES_CACHED)(Tabletop)
+_match = partial(Match, keys=MOST_LISTED, animates=True)
 # The latest game by its saved text, so that a move need not play it again from the start.
-_latest: dict[str, tuple[_Saved, Match]] = {}
+_latest: dict[str, tuple[Replay, Match]] = {}
 
 
 def _rules(query: Query) -> _Rules:
@@ -112,51 +90,47 @@ def _play(query: Query) -> Json:
     """
     rules, act = _rules(query), query.get("act", str)
     if act == "new":
-        return _respond(rules, _new_game(query, rules).match(rules))
+        return _respond(rules, _new_game(query, rules))
     if not (text := query.get("saved", str)):
         return {"prompt": {"kind": "none"}}
     saved, match = _latest.pop(text, None) or (_read(text, query.game), None)
     if act == "save":
-        return {"export": saved.text({})}
-    act = act if query.request.get("version") == saved.version else "look"
-    if saved.rules != rules.key:
+        return {"export": _text(evolve(saved, extra={"play": saved.extra["play"]}))}
+    version = saved.extra["workbench"]["version"]
+    act = act if query.request.get("version") == version else "look"
+    if saved.extra["workbench"]["rules"] != rules.key:
         return _under_edited_rules(rules, saved, accepts=act == "accept")
-    match = match or saved.match(rules)
-    more = _act(query, match, act)
+    match = match or _resumed(rules, saved, saved)
+    try:
+        match = _act(query, match, act)
+    except NotOffered as error:
+        return _respond(rules, match) | {"remark": str(error)}
     if act not in ("look", "hint"):
-        return _respond(rules, match) | more
+        return _respond(rules, match)
     _latest[text] = saved, match
-    return _respond(rules, match, saved.version) | more
+    remark = match.hint(is_typed=False) if act == "hint" and isinstance(match.waiting, Pick) else ""
+    return _respond(rules, match, version) | {"remark": remark}
 
 
-def _act(query: Query, match: Match, act: str) -> Json:
+def _act(query: Query, match: Match, act: str) -> Match:
     """The page may have been closed since, so each request says anew whose the screen is."""
     waiting, claimed = match.waiting, query.request.get("seat")
     match.hide()
-    if isinstance(waiting, Pick) and (
-        act in ("answer", "hint", "unpick") or (act, claimed) == ("undo", waiting.seat)
-    ):
+    if isinstance(waiting, Pick) and (act in _ABOUT_A_CHOICE or (act, claimed) == ("undo", waiting.seat)):
         match.look(waiting.seat)
-    if act == "undo":
-        match.undo()
-    elif act == "turn" and (need := match.need()).kind != "pass":
+    if act == "undo" and (earlier := match.undone()):
+        return match.at(earlier)
+    if act == "unpick" and isinstance(waiting, Pick) and waiting.several:
+        return match.without_item(_place(query, len(waiting.several.chosen)))
+    if act == "turn" and (need := match.need()).kind != "pass":
         match.next_turn()
     elif act == "turn" and need.seat == claimed:
         match.look(query.get("seat", int))
     elif act == "answer" and isinstance(waiting, Pick):
-        try:
-            match.give(Given([_answer(query, match.machine, waiting)]))
-        except NotOffered as error:
-            return {"remark": str(error)}
-    elif act == "hint" and isinstance(waiting, Pick):
-        return {
-            "remark": evolve(decision_for(match.machine, waiting), advise=match.hint).hint(is_typed=False)
-        }
-    elif act == "unpick" and isinstance(waiting, Pick) and waiting.several:
-        match.unpick(_place(query, len(waiting.several.chosen)))
+        match.give(Given([_answer(query, match.machine, waiting)]))
     elif act == "race" and isinstance(waiting, Race):
         match.give(_in_race(query, match.machine, waiting))
-    return {}
+    return match
 
 
 def _answer(query: Query, machine: Machine, request: Pick) -> int | None:
@@ -186,7 +160,7 @@ def _in_race(query: Query, machine: Machine, race: Race) -> Given:
     return given
 
 
-def _new_game(query: Query, rules: _Rules) -> _Saved:
+def _new_game(query: Query, rules: _Rules) -> Match:
     game, names, bots = rules.program.game, [], []
     seats = query.get("seats", list)
     game.check_players(len(seats))
@@ -200,36 +174,43 @@ def _new_game(query: Query, rules: _Rules) -> _Saved:
             case _:
                 raise InputError(f"Each seat needs a bot, or a person who is not called `{BOT}`.")
     seating = Seating(sitters_from(names, len(seats)), tuple(bots))
-    start = replay_of(Machine(rules.program, len(seats)), ())
-    return _Saved(start, seating, secrets.randbits(48), rules.key)
+    machine = Machine(rules.program, len(seats))
+    return _match(machine, seating, secrets.randbits(48), replay_of(machine, ()))
 
 
-def _read(text: str, game: str) -> _Saved:
+def _read(text: str, game: str) -> Replay:
     with suppress(InputError, KeyError, TypeError, ValueError):
         replay = evolve(parse_replay(text.encode(errors="replace"), _NAME), game=game)
-        if setting := saved_setting(replay, _NAME):
-            own = replay.extra["workbench"]
+        if saved_setting(replay, _NAME) and {"rules", "version"} <= dict.keys(
+            own := replay.extra["workbench"]
+        ):
             # Saved games of the first release say here who has had their try in a race.
             replay.extra["play"].setdefault("tried", [*own.get("gone", ())])
-            return _Saved(replay, *setting, own["rules"], own["version"])
+            return replay
     raise InputError("The game that was under way cannot be read. Begin a new game.")
 
 
-def _under_edited_rules(rules: _Rules, saved: _Saved, *, accepts: bool) -> Json:
+def _text(replay: Replay) -> str:
+    is_own = replay.game.lower().endswith(library.SUFFIX) and not replay.game.startswith("./")
+    return replay_text(evolve(replay, game="./" * is_own + replay.game), Path())
+
+
+def _resumed(rules: _Rules, saved: Replay, start: Replay) -> Match:
+    """A bot that the rules no longer have gives its seat to their usual one."""
+    setting = saved_setting(saved, _NAME)
+    assert setting
+    (seating, seed), known = setting, all_bot_names(rules.program.game)
+    bots = tuple(bot if bot.bot in known else evolve(bot, bot=None) for bot in seating.bots)
+    return _match(Machine(rules.program, saved.players), evolve(seating, bots=bots), seed, start)
+
+
+def _under_edited_rules(rules: _Rules, saved: Replay, *, accepts: bool) -> Json:
     """Where they part from the game, the people are asked."""
-    game, replay = rules.program.game, saved.replay
-    if replay.players not in game.players:
-        return {"version": saved.version, "prompt": {"kind": "changed", "turn": None}}
-    turn = retell(Machine(rules.program, replay.players), replay, replay.turns).differs
-    if turn is not None and not accepts:
-        return {"version": saved.version, "prompt": {"kind": "changed", "turn": turn}}
-    bots = tuple(
-        bot if bot.bot in all_bot_names(game) else evolve(bot, bot=None) for bot in saved.seating.bots
-    )
-    saved = evolve(saved, rules=rules.key, seating=evolve(saved.seating, bots=bots))
-    if turn is not None:
-        saved = evolve(saved, replay=before_turn(replay, turn))
-    return _respond(rules, saved.match(rules))
+    fits = saved.players in rules.program.game.players
+    turn = retell(Machine(rules.program, saved.players), saved, saved.turns).differs if fits else None
+    if not fits or (turn is not None and not accepts):
+        return {"version": saved.extra["workbench"]["version"], "prompt": {"kind": "changed", "turn": turn}}
+    return _respond(rules, _resumed(rules, saved, saved if turn is None else before_turn(saved, turn)))
 
 
 def _respond(rules: _Rules, match: Match, version: str = "") -> Json:
@@ -262,11 +243,11 @@ def _keep(rules: _Rules, match: Match) -> Json:
     if match.fault:
         # The turn may have been all but endless.
         replay = evolve(replay, steps=before_turn(replay, replay.turns).steps)
-    saved = _Saved(replay, match.seating, match.seed, rules.key, secrets.token_hex(8))
-    text = saved.text({"workbench": {"rules": saved.rules, "version": saved.version}})
+    own = {"rules": rules.key, "version": secrets.token_hex(8)}
+    replay = evolve(replay, extra={**replay.extra, "workbench": own})
     _latest.clear()
-    _latest[text] = saved, match
-    return {"version": saved.version, "saved": text}
+    _latest[text := _text(replay)] = replay, match
+    return {"version": own["version"], "saved": text}
 
 
 HANDLERS: dict[str, Handler] = {"play_setup": _setup, "play": _play}

@@ -1,6 +1,5 @@
 """What has happened, for the Play screen to show: the story, and the table after each new step."""
 
-from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -41,7 +40,7 @@ def _walk(machine: Machine, step: Step) -> Json | None:
     links = _links(parts, parts.pawns[pawn])
     if step.form == "walked_back":
         links = [(end, start) for start, end in links]
-    return {"pawn": pawn, "spaces": _shortest_way(links, *step.spaces)[1:-1][:MOST_FRAMES]}
+    return {"pawn": pawn, "spaces": _shortest_way(links, *step.spaces)[1:-1]}
 
 
 def _links(parts: Components, pawn: Pawn) -> list[tuple[int, int]]:
@@ -55,17 +54,13 @@ def _links(parts: Components, pawn: Pawn) -> list[tuple[int, int]]:
 
 
 def _shortest_way(links: Sequence[tuple[int, int]], start: int, end: int) -> list[int]:
-    """Empty if there is none."""
+    """Empty if there is none. Of a long one, only the first spaces and the last."""
     onward: dict[int, list[int]] = {}
     for one, other in links:
         onward.setdefault(one, []).append(other)
-    came_from, queue = {start: start}, deque([start])
-    while queue and end not in came_from:
-        here = queue.popleft()
-        fresh = [space for space in onward.get(here, ()) if space not in came_from]
-        came_from.update(dict.fromkeys(fresh, here))
-        queue += fresh
-    way = [end] if end in came_from else []
-    while way and way[-1] != start:
-        way.append(came_from[way[-1]])
-    return way[::-1]
+    ways, reached = {start: [start]}, [start]
+    for here in reached:
+        fresh = [space for space in onward.get(here, ()) if space not in ways]
+        ways |= {space: [*ways[here][:MOST_FRAMES], space] for space in fresh}
+        reached += fresh
+    return ways.get(end, [])

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick, Race
-from rulekit.play.decision import decision_for, ending_sentence, how_many, sentence_for
+from rulekit.play.decision import decision_for, how_many, sentence_for
 from rulekit.play.match import Match, Need
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
@@ -26,8 +26,8 @@ def prompt_for(match: Match, need: Need) -> Json:
             "source": source_json(match.fault.span),
         }
     elif need.kind == "end":
-        text, scores = match.verdict()
-        sentence = f"{scores} {ending_sentence(machine)}".strip()
+        text, scores, reason = match.verdict()
+        sentence = f"{scores} {reason}".strip()
         prompt |= {"text": text, "sentence": sentence, "winners": machine.outcome().winners}
     return prompt
 

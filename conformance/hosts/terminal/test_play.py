@@ -32,7 +32,7 @@ def saved(name):
 @pytest.mark.parametrize("game", sorted(set(shipped_games()) - {"beggar-my-neighbour"}))
 def test_a_person_can_play_any_shipped_game_to_its_end(cli, monkeypatch, folder, game):
     luck = Random(1)
-    monkeypatch.setattr(Prompts, "_read", lambda _, offered: luck.choice([*offered][:2]))
+    monkeypatch.setattr(Prompts, "_read", lambda _, offered, **__: luck.choice([*offered][:2]))
     ran = cli("play", game, "--seed", "2")
     assert ran.code == 0
     assert re.search(r"wins?, after \d+ turns?\. \(seed 2\)\n$", ran.out)

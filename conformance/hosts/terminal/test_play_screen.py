@@ -11,7 +11,7 @@ from wcwidth import width
 from rulekit.hosts.terminal.console import ENTER
 from rulekit.hosts.terminal.screen import STILLNESS, Screen
 from rulekit.loader.library import shipped_games
-from rulekit.play.luck import QUICKEST
+from rulekit.play.players import QUICKEST
 
 GRAB = """\
 game "Grab"
@@ -216,6 +216,17 @@ def test_at_one_keyboard_a_hand_shows_only_while_its_owner_is_asked(play):
     for screen in played.screens:
         for name in re.findall(r"(\w+) (?:draws|is dealt) \[", screen):
             assert re.search(rf"\n{name}: [\w ]+\?", screen)
+
+
+def test_a_secret_is_put_away_before_everybody_gets_ready_to_race(play, write):
+    game = GRAB.replace("  got = 0", "  got = 0\n  bid = 7000 seen by owner")
+    write(
+        "bids.rules",
+        game.replace("    race for", "    player chooses k from 1 to 2 as knock: nothing\n    race for"),
+    )
+    played = play("bids.rules --seats Anna,Ben", ("look away", ENTER, 1), ("knock", "1", 1))
+    secret = [bool(re.search("7,?000", screen)) for screen in played.screens if "Get ready" in screen]
+    assert secret == [False] and any(re.search("7,?000", screen) for screen in played.screens)
 
 
 def test_space_does_not_uncover_a_hand(play):

@@ -1,7 +1,7 @@
 """Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from rulekit.hosts.terminal.output import flush, say, say_lines
 from rulekit.hosts.terminal.position import PositionText, flowed
@@ -18,6 +18,8 @@ _LINES_THAT_HIDE_A_HAND = 60
 MOST_WRONG_ANSWERS = 20
 _WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
 
+Hint = Callable[[], str] | None
+
 
 class Prompts:
     def __init__(self, table: PositionText) -> None:
@@ -26,8 +28,6 @@ class Prompts:
         self._looking: int | None = None
         self._table_shown: list[str] = []
         self._heading = ""
-        self._labels: dict[str, str] = {}
-        self._hint: Callable[[], str] | None = None
 
     def show(self, match: Match) -> None:
         if self._looking not in (None, match.looking):
@@ -46,21 +46,24 @@ class Prompts:
     def pause(self, text: str) -> None:
         """A reader sets their own pace."""
 
-    def wait(self, text: str) -> None:
+    def wait(self, text: str, *, may_be_empty: bool = True) -> None:
         self._show_table()
         say(text + "\n  1  go on")
-        self._read(["1"])
+        self._read({"1": ""}, may_be_empty=may_be_empty)
+
+    take_back = wait
+
+    def hand_over(self, text: str) -> None:
+        # A person's Enter may be a repeat of the one that ended the last answer.
+        self.wait(text, may_be_empty=not (sys.stdin and sys.stdin.isatty()))
 
     def ask(self, question: Decision) -> int | None:
         self._show_table()
         say_lines(filter(None, [question.rule, question.text]))
-        self._hint = question.hint if question.advise else None
         if question.numbers:
-            return self._read_number(question.numbers, question.refusal)
-        listing, labels = question.numbered(), question.labels()
-        self._labels = labels
-        self._list(self._labels)
-        return listing[self._read(listing)][1]
+            return self._read_number(question.numbers, question.refusal, question.hint)
+        self._list(labels := question.labels())
+        return question.numbered()[self._read(labels, hint=question.hint)][1]
 
     def _list(self, labels: Mapping[str, str]) -> None:
         """Declining is always among those that are listed."""
@@ -71,8 +74,8 @@ class Prompts:
         if rest := len(labelled) - len(listed):
             say(f"There are {rest:,} more. To list others, type `find` and part of a name.")
 
-    def _read_number(self, numbers: Numbers, refusal: str) -> int | None:
-        for answer in self._answers(str(numbers), refusal):
+    def _read_number(self, numbers: Numbers, refusal: str, hint: Hint) -> int | None:
+        for answer in self._answers(str(numbers), hint, refusal):
             if refusal and answer == refusal:
                 return None
             try:
@@ -81,14 +84,6 @@ class Prompts:
                 say(str(error))
         raise Interruption(Wish.QUIT)
 
-    def hand_over(self, text: str) -> None:
-        self._show_table()
-        say(text + "\n  1  go on")
-        # A person's Enter may be a repeat of the one that ended the last answer.
-        self._read(["1"], may_be_empty=not (sys.stdin and sys.stdin.isatty()))
-
-    take_back = wait
-
     def conclude(self, text: str, reason: str) -> None:
         self._show_table()
         say_lines(filter(None, [reason]))
@@ -96,22 +91,18 @@ class Prompts:
     def _show_table(self) -> None:
         if self._match:
             table, view = self._table, view_of(self._match.machine, self._match.viewers)
-            lines = [
-                "",
-                *table.board(view, _COLUMNS),
-                *table.holdings(view, _COLUMNS),
-                "",
-            ]
+            lines = ["", *table.board(view, _COLUMNS), *table.holdings(view, _COLUMNS), ""]
             say_lines(lines if lines != self._table_shown else [""])
             self._table_shown = lines
 
-    def _read(self, numbers: Collection[str], *, may_be_empty: bool = True) -> str:
-        labels, self._labels = self._labels, {}
+    def _read(self, numbers: Mapping[str, str], *, may_be_empty: bool = True, hint: Hint = None) -> str:
         what = "square" if any(map(is_square, numbers)) else "number"
-        for answer in self._answers(f"a {what}"):
+        for answer in self._answers(f"a {what}", hint):
             if answer.startswith("find "):
                 words = answer.split()[1:]
-                fitting = {key: text for key, text in labels.items() if all(w in text.lower() for w in words)}
+                fitting = {
+                    key: text for key, text in numbers.items() if all(w in text.lower() for w in words)
+                }
                 self._list(fitting or {"": "Nothing is called that."})
                 continue
             if answer in numbers or (may_be_empty and not answer and len(numbers) == 1):
@@ -122,9 +113,8 @@ class Prompts:
             say(f"`{answer[:20]}` is not one of the {what}s above." if answer else "Which one?")
         raise Interruption(Wish.QUIT)
 
-    def _answers(self, wanted: str, refusal: str = "") -> Iterator[str]:
+    def _answers(self, wanted: str, hint: Hint, refusal: str = "") -> Iterator[str]:
         """Asks again and again, and deals with the words that work at every prompt."""
-        hint, self._hint = self._hint, None
         words = ", ".join(filter(None, [refusal, "hint" if hint else "", "undo, save or quit"]))
         for _ in range(MOST_WRONG_ANSWERS):
             say(f"Type {wanted}, or {words}:")

@@ -37,6 +37,7 @@ class Screen:
         self._console = console
         self._colouring = Colouring(table)
         self._scene: Scene | None = None
+        self._is_private = False
         self._notice = ""
         self._scrolled = 0
         self._race_ended = -LATE_KEYS
@@ -47,9 +48,9 @@ class Screen:
 
     def show(self, match: Match) -> None:
         """A new turn unrolls line by line, unless it is for one person's eyes."""
-        self._scrolled = 0
+        self._scrolled, self._is_private = 0, match.looking is not None
         frames, lines = match.frames(), 1
-        unrolls = frames and frames[0].step.kind == "turn" and match.looking is None
+        unrolls = frames and frames[0].step.kind == "turn" and not self._is_private
         for frame in frames[:-1] if unrolls else ():
             before, lines = lines, len([*story_lines(match.story(frames[0].number, frame.number + 1))])
             if lines > before:
@@ -107,10 +108,10 @@ class Screen:
             prompt = partial(ScreenLayout.question, question=question, cursor=cursor)
             what = "Square" if letters else "Number"
             help_text = (
-                f"{what}, arrows, Enter  {_HINT} hint" if question.advise else f"{what}, or arrows and Enter"
+                f"{what}, arrows, Enter  {_HINT} hint" if question.hint else f"{what}, or arrows and Enter"
             )
             key = self._key(prompt, help_text, taken=letters) or ""
-            if key == _HINT and question.advise:
+            if key == _HINT and question.hint:
                 self.notify(question.hint())
             key = key if key in letters else shortcuts.get(key, key)
             if key == ENTER and cursor:
@@ -135,14 +136,14 @@ class Screen:
         keys = [
             "Number, Enter",
             refusal and f"{refusal[0]} {refusal}",
-            f"{_HINT} hint" * bool(question.advise),
+            f"{_HINT} hint" * bool(question.hint),
         ]
         help_text = "  ".join(filter(None, keys))
         self._console.forget_keys()
         while True:
             prompt = partial(ScreenLayout.typing, question=question, line=f"{wanted} {typed}_")
             key = self._key(prompt, help_text) or ""
-            if key == _HINT and question.advise:
+            if key == _HINT and question.hint:
                 self.notify(question.hint())
             elif refusal and key == refusal[0]:
                 return None
@@ -159,7 +160,7 @@ class Screen:
 
     def get_ready(self, people: Sequence[int]) -> None:
         """A race begins once all hands have been off the keys for a moment."""
-        self._notice = ""
+        self._notice, self._scene = "", None if self._is_private else self._scene
         prompt = partial(ScreenLayout.text, text="Get ready...", style="bold")
         while self._key(prompt, "", self.now() + STILLNESS, urgent=True) is not None:
             prompt = partial(prompt, text="Too early! Hands off the keys...")

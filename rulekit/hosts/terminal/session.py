@@ -17,7 +17,7 @@ from rulekit.hosts.terminal.prompts import Prompts
 from rulekit.hosts.terminal.race import keys_each
 from rulekit.hosts.terminal.saving import SaveFile
 from rulekit.hosts.terminal.wishes import Interruption, Wish
-from rulekit.play.decision import Decision, decision_for, ending_sentence
+from rulekit.play.decision import Decision, decision_for
 from rulekit.play.match import Match, Need
 from rulekit.play.players import Given
 from rulekit.play.seating import Seating
@@ -48,7 +48,6 @@ class Session:
         self._autosave_warning = ""
         self._next_autosave = 0.0
         self._is_unsaved = False
-        self._race_under_way: int | None = None
 
     def run(self, machine: Machine, seating: Seating, seed: int, start: Replay) -> Ending:
         match, is_timed = None, not isinstance(self._host, Prompts)
@@ -56,7 +55,8 @@ class Session:
             start = self._settle_differences(machine, start)
             keys = keys_each(len(seating.people)) if is_timed else 0
             match = Match(machine, seating, seed, start, keys=keys, animates=is_timed)
-            self._play(match)
+            while earlier := self._play(match):
+                match = match.at(earlier)
         except (Interruption, EOFError, KeyboardInterrupt) as stop:
             code = _INTERRUPTED if isinstance(stop, KeyboardInterrupt) else 0
             if not match:
@@ -66,21 +66,22 @@ class Session:
                 return Ending(code or _UNSAVED * self._is_unsaved, (saved,))
         return self._result(match)
 
-    def _play(self, match: Match) -> None:
-        host = self._host
+    def _play(self, match: Match) -> Replay | None:
+        """To the end, or until the people undo, which gives the game to go back to."""
+        host, race_under_way = self._host, None
         while True:
             need = match.need()
             try:
-                if need.kind == "race" and match.players.race_number != self._race_under_way:
+                if need.kind == "race" and match.players.race_number != race_under_way:
                     assert not isinstance(host, Prompts)
-                    self._race_under_way = match.players.race_number
+                    race_under_way = match.players.race_number
                     self._autosave(match)
                     host.get_ready(match.seating.people)
                 host.show(match)
                 if need.kind == "end":
                     self._conclude(match)
                 if need.kind in ("end", "fault"):
-                    return
+                    return None
                 # In a race a save would cost time on the clock, and numbered prompts never wait for a bot.
                 if need.kind != "race" and not (need.kind == "going" and isinstance(host, Prompts)):
                     self._autosave(match)
@@ -90,9 +91,11 @@ class Session:
                     raise
                 if interruption.wish is Wish.SAVE:
                     host.notify(self._saved(match, "To go on from here", "play"))
+                elif earlier := match.undone():
+                    host.notify("Undone.")
+                    return earlier
                 else:
-                    self._race_under_way = None
-                    host.notify("Undone." if match.undo() else "There is nothing to undo.")
+                    host.notify("There is nothing to undo.")
 
     def _attend(self, match: Match, need: Need) -> None:
         host, machine, request, seat = self._host, match.machine, match.waiting, need.seat or 0
@@ -105,7 +108,7 @@ class Session:
             host.take_back(f"{name}: have you seen it?")
             match.hide()
         elif isinstance(request, Pick):
-            match.give(Given([host.ask(evolve(decision_for(machine, request), advise=match.hint))]))
+            match.give(Given([host.ask(evolve(decision_for(machine, request), hint=match.hint))]))
         elif isinstance(request, Race):
             assert not isinstance(host, Prompts)
             match.give(host.race(match, request))
@@ -124,7 +127,8 @@ class Session:
             self._autosave(match)
         else:
             self._file.discard_autosave()
-        self._host.conclude(" ".join(filter(None, match.verdict())), ending_sentence(match.machine))
+        verdict, scores, reason = match.verdict()
+        self._host.conclude(f"{verdict} {scores}".strip(), reason)
 
     def _autosave(self, match: Match) -> None:
         if monotonic() < self._next_autosave:
@@ -168,7 +172,7 @@ class Session:
         if match.fault:
             saved = self._saved(match, "To hear it told", "replay")
             return Ending(_FAILED, (saved,), f"{match.mishap()}, so the game cannot go on.\n{match.fault}")
-        over, (verdict, scores) = match.machine.over, match.verdict()
+        over, (verdict, scores, _) = match.machine.over, match.verdict()
         lines = [*filter(None, [scores]), f"{verdict} (seed {match.seed})"]
         if self._keep_finished or not over:
             lines.append(self._saved(match, "To hear it told", "replay"))
