@@ -7,7 +7,7 @@ import pytest
 from conformance.rulebook.test_pages import Page
 from rulekit import load
 from rulekit.hosts.cli.main import main
-from rulekit.rulebook.outline import essentials_of, sections_of
+from rulekit.rulebook.outline import outline_of
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +25,10 @@ def told(page, title):
 
 def test_how_to_play_comes_first(pages):
     opening = pages["ladybug"].text.split("Object")[0]
-    assert re.search("How to play.*To begin: Shuffle.*Each turn: Draw a card.*The end: The first", opening)
-    assert len(opening) < 800
+    assert re.search(
+        "How to play.*To begin: Shuffle.*Each turn: Draw a card.*The end: You must land", opening
+    )
+    assert "Give the Ants 10 aphids" in opening and "Ladybugs may share a space" not in opening
 
 
 SITTING_OUT = """game "Sitting out"
@@ -40,17 +42,20 @@ rule sit "So does another.":
   when player sits out: player finishes
 rule go "Wait.":
   when player takes a turn: nothing
-rule tire "SENTENCE":
+rule tire "Rest.":
   when player ends a turn: player finishes
 rule win "The last one wins.":
   when round ends: seat(1) wins
 """
 
 
-@pytest.mark.parametrize(("length", "end"), [(1, ["tire", "win"]), (50, ["win"])])
-def test_the_end_in_short_has_the_rule_that_wins_and_none_of_the_setup(write, length, end):
-    game = load(write("out.rules", SITTING_OUT.replace("SENTENCE", "Rest." * length)))
-    assert [rule.name for rule in essentials_of(game, sections_of(game))["The end"]] == end
+def test_the_end_in_short_has_the_rule_that_wins_and_none_of_the_setup(write):
+    steps = outline_of(load(write("out.rules", SITTING_OUT))).in_short
+    assert [[rule.name for rule in step.rules] for step in steps] == [
+        ["start", "sit"],
+        ["go", "tire"],
+        ["win"],
+    ]
 
 
 def test_every_jump_link_leads_to_its_heading(pages):

@@ -122,7 +122,9 @@ def test_a_page_is_in_a_rulebooks_order(shipped):
 def test_rules_without_sections_are_sorted_by_what_they_react_to(page_of):
     page = page_of()
     assert page.headings[3:7] == ["Getting ready", "Playing", "Special spaces", "Winning"]
-    assert page.under("Getting ready") == "Every pawn begins on space 0."
+    assert page.under("Getting ready") == (
+        "Every pawn begins on space 0. All coins wait in the box. Player 1 begins. You take turns."
+    )
     assert "Follow the arrow." in page.under("Special spaces")
     assert "The first pawn on END wins." in page.under("Winning")
 

@@ -28,7 +28,7 @@ from rulekit.rulebook.figures import HowItPlays
 from rulekit.rulebook.laws import ALWAYS, SOMETIMES, promises_of, warnings_of
 from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
-from rulekit.rulebook.outline import Stage, essentials_of, sections_of
+from rulekit.rulebook.outline import Stage, outline_of
 from rulekit.rulebook.picture_set import Album, Image
 from rulekit.view.english.rules import rule_in_words
 
@@ -80,7 +80,7 @@ def write_chapter(
     theme, album = Theme(game), Album()
     runs = run_examples(prepare(game, trace=True, examples=True)) if game.examples else []
     examples, doubts = worked_examples(game, theme, runs), doubts_of(game, runs, ancestors)
-    promises, sections = promises_of(game, plays, runs), sections_of(game)
+    promises, outline = promises_of(game, plays, runs), outline_of(game)
     holding = [law.name for law in promises if law.status in (ALWAYS, SOMETIMES)]
     changes = changes_of(game, base, holding) if base else NO_CHANGES
     game = evolve(game, title=" ".join(game.title.split()) or name)
@@ -114,8 +114,9 @@ def write_chapter(
         galleries=list(contents.galleries(theme)),
         decks=_decks(theme, changes),
         settings=contents.setting_rows(theme),
-        sections=sections,
-        essentials=essentials_of(game, sections),
+        sections=outline.sections,
+        in_short=outline.in_short,
+        left_out=outline.left_out,
         examples=examples.of_rule,
         featured=examples.featured,
         logic_of=partial(logic_of, game),
@@ -146,10 +147,10 @@ def write_chapter(
         family=game.files[0].name,
         is_variant=base is not None,
         cover=cover,
-        stages={section.heading: section.stage for section in sections},
+        stages={section.heading: section.stage for section in outline.sections},
         markdown=markdown,
         files=files | album.files,
-        warnings=(*warnings_of(game, promises), *examples.warnings, *doubts.warnings),
+        warnings=(*warnings_of(game, promises), *examples.warnings, *doubts.warnings, *outline.warnings),
     )
 
 

@@ -15,6 +15,7 @@ from rulekit.pictures.spaces import Mark, leap_name, marks_of, space_picture
 from rulekit.pictures.svg import Picture
 from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.rulebook.contents import way_told
+from rulekit.rulebook.reach import Reach
 from rulekit.view.wording import capitalised, counted, listed, spaced
 
 _MOST_RULES = 4
@@ -30,7 +31,7 @@ class Entry:
 
 def legend_of(game: Game, theme: Theme, board: Sequence[Track]) -> Iterator[Entry]:
     sorts: dict[tuple[object, ...], dict[int, Mark]] = {}
-    alone = set()
+    alone, reach = set(), Reach(game)
     onto = {path.name: rules_leading_onto(game, path) for path in board[1:]}
     told_with_a_path = {rule for rules in onto.values() for rule in rules}
     sought = {rule: spaces_sought(game, rule) for rule in game.rules}
@@ -38,16 +39,21 @@ def legend_of(game: Game, theme: Theme, board: Sequence[Track]) -> Iterator[Entr
         marks = marks_of(theme, game.parts.spaces[number])
         alone |= {number} if len(marks) == 1 else set()
         for mark in marks:
-            sorts.setdefault(_sort(theme, board[0], mark), {})[number] = mark
+            # Spaces that look alike are told apart where the rules treat their numbers differently.
+            is_number = mark.column and mark.column.type in (NUMBER, SPACE)
+            own = _rules_of_cell(game, reach, mark.column, [number]) if mark.column and is_number else []
+            sorts.setdefault((*_sort(theme, board[0], mark), *own), {})[number] = mark
     for spaces in sorted(sorts.values(), key=lambda spaces: next(iter(spaces.values())).column is not None):
         sample = min(spaces, key=lambda number: number not in alone)
         mark = spaces[sample]
         if column := mark.column:
             title = _title(theme, board[0], column, spaces)
-            rules = _rules_of_cell(game, column, game.parts.spaces[sample].cells[column.name])
+            rules = _rules_of_cell(game, reach, column, spaces)
         else:
             title = mark.text or spaced(game.parts.spaces[sample].name)
-            rules = [rule for rule in game.rules if sample in sought[rule]]
+            rules = [
+                rule for rule in game.rules if sought[rule].intersection(reach.of(rule)).issuperset(spaces)
+            ]
             moving = [rule for rule in rules if _reacts_to(game, rule, MOVEMENT)]
             rules = [rule for rule in moving if rule not in told_with_a_path] or moving or rules[:1]
         # A seat's own space says what it is, and its way has an entry.
@@ -117,10 +123,11 @@ def _path_entry(theme: Theme, path: Track, rules: Sequence[Rule]) -> Entry:
     )
 
 
-def _rules_of_cell(game: Game, column: Column, value: object) -> list[Rule]:
-    """A cell is best explained by the rules about landing, and of them by those that ask least."""
-    rules = [rule for rule in game.rules if reads_column(rule.expressions(), column)]
+def _rules_of_cell(game: Game, reach: Reach, column: Column, spaces: Collection[int]) -> list[Rule]:
+    """Of the rules that can apply on all those spaces, best are those about landing that ask least."""
+    rules = [rule for rule in game.rules if reach.of(rule, column).issuperset(spaces)]
     if column.type.is_kind:
+        value = game.parts.spaces[min(spaces)].cells[column.name]
         named = {rule: values_named(rule.conditions(), column.type) for rule in rules}
         rules = [rule for rule in rules if value in named[rule]] or [r for r in rules if not named[r]]
     rules = [rule for rule in rules if reads_column(rule.conditions(), column)] or rules

@@ -5,6 +5,7 @@ from attrs import evolve
 from rulekit.base import limits
 from rulekit.base.diagnostics import Code
 from rulekit.base.spans import SourceFile, Span
+from rulekit.loader.components.cells import value_name
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, members_of
 from rulekit.loader.typecheck.coercion import builtin, fit, present
@@ -27,6 +28,8 @@ from rulekit.model.types import (
     Type,
 )
 from rulekit.syntax.tree import Node
+
+_MOST_WORDS_IN_A_NAME, _MOST_NAMES_SHOWN = 4, 20
 
 
 def knows(names: Names, name: str, scope: Scope) -> bool:
@@ -67,6 +70,21 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     refuse_name(names, node, scope)
 
 
+def _how_to_read(names: Names, holder: Type, column: str) -> str:
+    """A column holds the values of the kind that has its name, unless its heading says otherwise."""
+    cells = (row.get(column) for row in names.parts.rows_of(holder).values())
+    words = list(dict.fromkeys(value_name(cell) for cell in cells if cell))
+    if words and all(word in names.space_numbers for word in words):
+        return f"Its words are spaces, so head it `{column}: space`."
+    if column in names.parts.kinds:
+        return f"To let rules read it, head it `{column}: {column}`."
+    if not words or any(word.count("_") >= _MOST_WORDS_IN_A_NAME for word in words):
+        return "Rules cannot read a sentence. Add a column of numbers, of yes and no, or of a `kind`."
+    shown, rest = ", ".join(words[:_MOST_NAMES_SHOWN]), len(words) - _MOST_NAMES_SHOWN
+    more = f" and its {rest} other word{'s' * (rest > 1)}" if rest > 0 else ""
+    return f"To let rules read it, declare `kind {column}: {shown}`{more}, and head it just `{column}`."
+
+
 def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
     key, holder = (holder.type, name.name), present(holder)
     names.lookups[name.span] = holder.type
@@ -79,7 +97,7 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
         )
     if column := names.parts.columns_of(holder.type).get(name.name):
         if column.type == TEXT:
-            hint = f"Declare its words as a `kind`, or give its heading a type: `{name.text}: space`."
+            hint = _how_to_read(names, holder.type, name.name)
             names.mistakes.reject(Code.WRONG_TYPE, f"The column `{name.text}` is only text.", name.span, hint)
         names.columns_read.add(key)
         optional = column.type not in (NUMBER, YESNO) and not column.type.item
