@@ -112,7 +112,7 @@ class _Reader:
         """What the language does by itself, unless the setup changes it or a sentence speaks of it."""
         parts, words = self.game.parts, self.words
         for pawn in () if logic.any_has(Effect.WRITES_PAWNS, done) else parts.pawns:
-            if not self._mentioned(pawn.name) and not _is_bookkeeping(self.game, pawn.name):
+            if not self._mentioned(pawn.name) and not self.game.parts.is_bookkeeping(pawn.name):
                 own_way = f"the first space of its owner's {words.label(pawn.track)}"
                 where = own_way if pawn.track in parts.routes else words.space(pawn.start)
                 yield f"{'the' if pawn.owner is None else 'every'} {words.label(pawn.name)} begins on {where}"
@@ -133,7 +133,7 @@ class _Reader:
 
     def _first_value(self, variable: Variable) -> Iterator[str]:
         label = self.words.label(variable.name)
-        if _is_bookkeeping(self.game, variable.name):
+        if self.game.parts.is_bookkeeping(variable.name):
             return
         if variable.each and variable.holder == PLAYER:
             yield "each player takes a new sheet and a pencil"
@@ -301,7 +301,3 @@ def _in_seat_order(players: Expr) -> bool:
         case logic.Comprehension(clauses=[clause]) if logic.is_local(players.element, clause.name.number):
             return _in_seat_order(clause.source)
     return isinstance(players, logic.Status) and players.fact is Fact.PLAYERS
-
-
-def _is_bookkeeping(game: Game, name: str) -> bool:
-    return False

@@ -96,7 +96,7 @@ def box_items(theme: Theme) -> Iterator[BoxItem]:
         ends = tuple(space_picture(theme, number) for number in dict.fromkeys([main[0], main[-1]]))
         pictures = (board_picture(theme, board),) if board[0].name in whole else ends
         yield BoxItem(f"A board of {counted(len(spaces), 'space')}", pictures)
-    for name, count in Counter(pawn.name for pawn in parts.pawns).items():
+    for name, count in Counter(p.name for p in parts.pawns if not parts.is_bookkeeping(p.name)).items():
         pawns = [index for index, pawn in enumerate(parts.pawns) if pawn.name == name and pawn.ordinal <= 1]
         each = f", {count // len(pawns)} for each player" if count > len(pawns) else ""
         yield BoxItem(
@@ -133,7 +133,8 @@ def card_sets(parts: Components) -> list[CardSet]:
 
 def markers(theme: Theme) -> Iterator[tuple[Variable, list[Picture]]]:
     """The state of spaces that takes pieces to show, with one piece of each sort."""
-    held = {v.type: v for v in reversed(theme.parts.variables) if v.holder == SPACE and not v.each}
+    shown = (v for v in reversed(theme.parts.variables) if not theme.parts.is_bookkeeping(v.name))
+    held = {v.type: v for v in shown if v.holder == SPACE and not v.each}
     for of, variable in reversed(held.items()):
         if of == PLAYER:
             yield variable, [theme.disc(seat) for seat in range(theme.most_players)]

@@ -49,7 +49,9 @@ def card_sheets(theme: Theme, *, two_sided: bool) -> Iterator[Sheet]:
 
 
 def piece_sheets(theme: Theme) -> Iterator[Sheet]:
-    pieces = [theme.pawn(index) for index in range(len(theme.parts.pawns))]
+    pieces = [
+        theme.pawn(n) for n, pawn in enumerate(theme.parts.pawns) if not theme.parts.is_bookkeeping(pawn.name)
+    ]
     for _, sorts in markers(theme):
         copies = min(len(theme.parts.spaces), max(1, MOST_MARKERS_PRINTED // len(sorts)))
         pieces += [piece for piece in sorts[:MOST_MARKERS_PRINTED] for _ in range(copies)]

@@ -12,6 +12,7 @@ from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, settings_of
 from rulekit.engine.steps import Mention, Seats, Step
 from rulekit.loader.secrets.rules import rules_about_secrets
+from rulekit.model.logic import Win
 from rulekit.model.types import BOX, GAME, NUMBER, PLAYER, YESNO
 from rulekit.view.wording import OUT_OF_THE_GAME, Wording, capitalised, is_plural, listed, seat_name, spaced
 
@@ -167,6 +168,9 @@ def _sentence(words: Wording, step: Step, said: dict[str, str], seats: Sequence[
         case "end":
             said["who"] = listed([words.player(seat) for seat in facts["who"].value]) or "nobody"
             return "{who} win" if len(facts["who"].value) > 1 else "{who} wins"
+        case "finish" if any(isinstance(found, Win) for found in words.game.statements()):
+            # Where a rule says who wins, the first to finish may well be the first to lose.
+            return "{who} takes no more turns"
         case "set":
             return f"{{cell}} {_cell(words, step, said)} now {{what}}"
         case "sees":
