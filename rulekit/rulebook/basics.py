@@ -124,7 +124,8 @@ class _Reader:
         for name in parts.tokens:
             if not self._mentioned(name):
                 is_given = any(isinstance(found, logic.Transfer) and found.tokens == name for found in done)
-                yield f"{'spare' if is_given else 'all'} {words.tokens(name, 2).partition(' ')[2]} wait in the box"
+                many = StatementTeller(words).token_nouns(name)[1]
+                yield f"{'spare' if is_given else 'all'} {many} wait in the box"
         changes = (found.target for found in done if isinstance(found, logic.SetTo | logic.AddTo))
         changed = {target.variable for target in changes if isinstance(target, logic.StateOf)}
         for index, variable in enumerate(parts.variables):
