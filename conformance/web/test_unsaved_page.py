@@ -134,10 +134,10 @@ def test_check_shows_no_result_of_an_older_text_and_no_green_over_an_unmet_law(m
         expect(mine.locator(".chart", has_text=title)).to_contain_text(re.compile(r"\d%? ± \d"))
     is_open, ask = Event(), bench.server.workers.ask
 
-    async def held_back(query):
-        if query.request["ask"] == "conform":
+    async def held_back(request):
+        if request.fields["ask"] == "conform":
             await asyncio.to_thread(is_open.wait, 120)
-        return await ask(query)
+        return await ask(request)
 
     bench.server.workers.ask = held_back
     with mine.expect_request(lambda sent: sent.url.endswith("/conform")):

@@ -84,12 +84,12 @@ def test_a_match_is_stored_where_the_page_can_neither_read_nor_forge_it(storage)
 
 
 def test_a_save_waits_for_no_worker_and_a_cancelled_move_changes_nothing(storage):
-    async def endless(query):
-        compute(query)
+    async def endless(request):
+        compute(request)
         await asyncio.Event().wait()
 
-    async def cancelled_at_once(**request):
-        task = asyncio.ensure_future(respond(request, storage, endless))
+    async def cancelled_at_once(**fields):
+        task = asyncio.ensure_future(respond(fields, storage, endless))
         await asyncio.sleep(0)
         return task.cancel()
 
@@ -101,9 +101,9 @@ def test_a_save_waits_for_no_worker_and_a_cancelled_move_changes_nothing(storage
 
 
 def test_of_two_tabs_that_move_at_once_only_one_does(storage):
-    async def slow(query):
+    async def slow(request):
         await asyncio.sleep(0)
-        return compute(query)
+        return compute(request)
 
     async def both():
         return await asyncio.gather(respond(move, storage, slow), respond(move, storage, slow))

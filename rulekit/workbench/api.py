@@ -5,7 +5,7 @@ from typing import Any
 
 from rulekit.base.errors import InputError, RulekitError
 from rulekit.workbench import checks, control_edits, controls, editor, files, play, rulebook, shelf
-from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.storage import Storage
 from rulekit.workbench.stored_matches import play_stored
 
@@ -17,20 +17,20 @@ HANDLERS: Mapping[str, Handler] = {
 }
 
 
-def compute(query: Query) -> Json:
+def compute(request: Request) -> Json:
     """What a host's worker calls. To kill it at any moment loses nothing."""
     try:
-        return HANDLERS[query.get("ask", str)](query)
+        return HANDLERS[request.get("ask", str)](request)
     except RulekitError as error:
         return {"error": str(error)}
 
 
-async def _compute_here(query: Query) -> Json:
-    return compute(query)
+async def _compute_here(request: Request) -> Json:
+    return compute(request)
 
 
 async def respond(
-    request: Mapping[str, Any], storage: Storage, worker: Callable[[Query], Awaitable[Json]] = _compute_here
+    fields: Mapping[str, Any], storage: Storage, worker: Callable[[Request], Awaitable[Json]] = _compute_here
 ) -> Json:
     """`ask` names the handler, and `texts` has unsaved files that lie over the stored ones.
 
@@ -38,14 +38,14 @@ async def respond(
     so neither a cancellation nor another request can come between a look at a file and its saving.
     """
     try:
-        ask, texts, known = request.get("ask"), request.get("texts", {}), [*files.HANDLERS, *HANDLERS]
+        ask, texts, known = fields.get("ask"), fields.get("texts", {}), [*files.HANDLERS, *HANDLERS]
         if ask not in known:
             raise InputError(f"`ask` must be one of: {', '.join(known)}.")
         if not isinstance(texts, dict) or not all(isinstance(text, str) for text in texts.values()):
             raise InputError("`texts` must give the text of each file by its name.")
-        query = Query(request, storage.sources(texts))
+        request = Request(fields, storage.sources(texts))
         if ask in files.HANDLERS:
-            return files.HANDLERS[ask](query, storage)
-        return await (play_stored(query, storage, worker) if ask == "play" else worker(query))
+            return files.HANDLERS[ask](request, storage)
+        return await (play_stored(request, storage, worker) if ask == "play" else worker(request))
     except RulekitError as error:
         return {"error": str(error)}

@@ -26,7 +26,7 @@ from rulekit.stats.simulation import player_count, simulate
 from rulekit.stats.verdicts import fairness_in_words
 from rulekit.view.layout import condensed, happenings
 from rulekit.view.narrator import narrated
-from rulekit.workbench.query import Handler, Json, Query, source_json
+from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.step_through import step_through
 from rulekit.workbench.tabletop import picture_json
 
@@ -36,16 +36,16 @@ PROOF_SECONDS = 60
 _MOST_LINES = 14
 
 
-def _first_breach(query: Query) -> Json:
+def _first_breach(request: Request) -> Json:
     """That a law is broken is known seconds before its game has been shrunk and explained."""
-    game = query.load()
+    game = request.load()
     search = Search(game, game.players, SEED, games=FIRST_GAMES, first_is_enough=True)
     search.run()
     return {"broken": [law_as_declared(game, law)[0] for law in search.found if law not in game.waivers]}
 
 
-def _conform(query: Query) -> Json:
-    game, is_deep = query.load(), query.get("deep", bool)
+def _conform(request: Request) -> Json:
+    game, is_deep = request.load(), request.get("deep", bool)
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         result = run_suite(game, games=None if is_deep else FIRST_GAMES, seed=SEED, replays=Path(scratch))
         failures = [failure_json(result, failure) | _shown(game, failure) for failure in result.failures]
@@ -58,27 +58,27 @@ def _conform(query: Query) -> Json:
     return found | {
         "failures": failures,
         "deep": is_deep,
-        "command": _command("conform", query, *([] if is_deep else ["--games", FIRST_GAMES])),
+        "command": _command("conform", request, *([] if is_deep else ["--games", FIRST_GAMES])),
         "statuses": [_status(result, name) for name in result.laws],
         "rules": {r.name: {"sentence": r.sentence, "source": source_json(r.span)} for r in game.rules},
     }
 
 
-def _prove(query: Query) -> Json:
+def _prove(request: Request) -> Json:
     # These load z3, which no other request needs.
     from rulekit.prove.proof import prove_laws
     from rulekit.prove.report import proof_json
 
-    game = query.load()
+    game = request.load()
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         proof = prove_laws(game, seconds=PROOF_SECONDS, seed=SEED, replays=Path(scratch))
         failures = [failure_json(proof, failure) | _shown(game, failure) for failure in proof.failures]
-    command = _command("prove", query, "--time", PROOF_SECONDS)
+    command = _command("prove", request, "--time", PROOF_SECONDS)
     return proof_json(proof) | {"failures": failures, "command": command}
 
 
-def _command(name: str, query: Query, *options: object) -> str:
-    return command_line(["rulekit", name, query.game, *map(str, options), "--seed", str(SEED)])
+def _command(name: str, request: Request, *options: object) -> str:
+    return command_line(["rulekit", name, request.game, *map(str, options), "--seed", str(SEED)])
 
 
 def _status(result: Conformance, name: str) -> Json:
@@ -110,13 +110,13 @@ def _example(game: Game, title: str) -> Example:
     raise InputError(f'The game has no example "{title}".')
 
 
-def _before_and_after(query: Query) -> Json:
-    game = query.load()
-    example, base = _example(game, query.get("title", str)), load_base(game)
+def _before_and_after(request: Request) -> Json:
+    game = request.load()
+    example, base = _example(game, request.get("title", str)), load_base(game)
     earlier = next((found for found in base.examples if found.key == example.key), None) if base else None
     return {
         "before": _outcome(base, earlier) if base and earlier else None,
-        "after": _outcome(game, example) if query.get("fits", bool) else None,
+        "after": _outcome(game, example) if request.get("fits", bool) else None,
     }
 
 
@@ -135,9 +135,9 @@ def _outcome(game: Game, example: Example) -> Json:
     }
 
 
-def _compare(query: Query) -> Json:
-    game = query.load()
-    base, wanted = load_base(game), query.request.get("players")
+def _compare(request: Request) -> Json:
+    game = request.load()
+    base, wanted = load_base(game), request.fields.get("players")
     players = next((count for count in game.players if count == wanted), player_count([game], None, ()))
     if base and players in base.players:
         found = compare(base, game, players=players, seed=SEED, jobs=1)
@@ -151,7 +151,7 @@ def _compare(query: Query) -> Json:
         "colours": [seat_colour(seat) for seat in range(players)],
         "rows": [json_of(row) for row in rows],
         "verdict": verdict,
-        "command": _command(command, query, "--players", players),
+        "command": _command(command, request, "--players", players),
     }
 
 

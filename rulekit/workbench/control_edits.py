@@ -14,7 +14,7 @@ from rulekit.model.components import CardSet, Column, Components
 from rulekit.model.game import Game
 from rulekit.model.types import TEXT, YESNO
 from rulekit.workbench.controls import cell_text
-from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.shelf import family_of, shipped
 
 Row = Mapping[str, str]
@@ -26,68 +26,68 @@ def _one_line(value: object) -> str:
     return text
 
 
-def _name(query: Query) -> str:
-    if not re.fullmatch(r"[\w-]+", name := query.get("name", str)):
+def _name(request: Request) -> str:
+    if not re.fullmatch(r"[\w-]+", name := request.get("name", str)):
         raise InputError(f"`{name}` is not a name.")
     return name.lower()
 
 
-def _loaded(query: Query, text: RuleText) -> Game:
+def _loaded(request: Request, text: RuleText) -> Game:
     """A value that the game cannot take is refused, and is not written."""
     try:
-        return query.with_text(text.text).load()
+        return request.with_text(text.text).load()
     except LoadError as error:
         first = error.diagnostics[0]
         raise InputError(f"That would be a mistake. {first.title} {first.hint}".strip()) from None
 
 
-def _set(query: Query, text: RuleText) -> RuleText:
+def _set(request: Request, text: RuleText) -> RuleText:
     """With no value, the base's comes back."""
-    name = _name(query)
-    if query.request.get("value") is None:
+    name = _name(request)
+    if request.fields.get("value") is None:
         while lines := text.values_of(name):
             text = text.without(lines[0])
         return text
-    value = _one_line(query.request["value"])
+    value = _one_line(request.fields["value"])
     own = text.values_of(name, "setting", "tokens")
     text = text.replaced(own[0][1].span, value) if own else text.appended(f"set {name} = {value}")
-    _loaded(query, text)
+    _loaded(request, text)
     return text
 
 
-def _switch_rule(query: Query, text: RuleText) -> RuleText:
-    name = _name(query)
+def _switch_rule(request: Request, text: RuleText) -> RuleText:
+    name = _name(request)
     line = text.drops().get(name)
-    if query.get("on", bool):
+    if request.get("on", bool):
         return text.without(line) if line else text
     return text if line else text.appended(f"drop rule {name}")
 
 
-def _switch_house_rule(query: Query, text: RuleText) -> RuleText:
-    name, bases = _name(query), text.bases()
+def _switch_house_rule(request: Request, text: RuleText) -> RuleText:
+    name, bases = _name(request), text.bases()
     if name not in shipped() or not bases:
         raise InputError("Only a variant can take in a shipped house rule.")
-    names = [node.text for key, node in bases.items() if key != name] + [name] * query.get("on", bool)
+    names = [node.text for key, node in bases.items() if key != name] + [name] * request.get("on", bool)
     first, *_, last = (node.span for node in [*bases.values()] * 2)
     named = Span(first.file, first.start, last.end)
     joiner = " then " if "then" in named.text.lower().split() else ", "
     return text.replaced(named, joiner.join(names) or family_of(shipped()[name]))
 
 
-def _accept(query: Query, text: RuleText) -> RuleText:
-    for title in query.get("titles", list):
+def _accept(request: Request, text: RuleText) -> RuleText:
+    for title in request.get("titles", list):
         text = text.appended(f"accept example {library.quoted(' '.join(str(title).split()))}")
     return text
 
 
-def _waive(query: Query, text: RuleText) -> RuleText:
-    reason = " ".join(query.get("reason", str).split())
-    return text.appended(f"waive law {_name(query)} {library.quoted(reason)}")
+def _waive(request: Request, text: RuleText) -> RuleText:
+    reason = " ".join(request.get("reason", str).split())
+    return text.appended(f"waive law {_name(request)} {library.quoted(reason)}")
 
 
-def _wanted(query: Query, now: Row) -> dict[str, str]:
+def _wanted(request: Request, now: Row) -> dict[str, str]:
     """The cells that are to differ from `now`."""
-    cells = query.get("cells", dict)
+    cells = request.get("cells", dict)
     return {name: value for name in now if name in cells and (value := _one_line(cells[name])) != now[name]}
 
 
@@ -109,15 +109,17 @@ def _changed(text: RuleText, table: str, key: str, spellings: list[str], cells: 
     return text.with_row(fitting, [*new.values()]) if fitting else text.with_table(f"change {table}", new)
 
 
-def _change_space(query: Query, text: RuleText) -> RuleText:
-    parts = query.load().parts
-    space = parts.spaces.get(query.get("space", int))
+def _change_space(request: Request, text: RuleText) -> RuleText:
+    parts = request.load().parts
+    space = parts.spaces.get(request.get("space", int))
     if space is None or space.track not in parts.tracks:
         raise InputError("That space is no longer on the board.")
     columns = parts.tracks[space.track].columns
-    cells = _wanted(query, {name: cell_text(parts, column, space.cells) for name, column in columns.items()})
+    cells = _wanted(
+        request, {name: cell_text(parts, column, space.cells) for name, column in columns.items()}
+    )
     text = _changed(text, space.track, "space", [str(space.number), space.name], cells)
-    _loaded(query, text)
+    _loaded(request, text)
     return text
 
 
@@ -137,15 +139,15 @@ def _is(parts: Components, column: Column, value: object) -> str:
     return f"{column.name} is {spelt}"
 
 
-def _change_card(query: Query, text: RuleText) -> RuleText:
+def _change_card(request: Request, text: RuleText) -> RuleText:
     """A table has no name for one card, so each way to say it is tried until the deck comes out as wished."""
-    parts, card = query.load().parts, query.get("card", int)
+    parts, card = request.load().parts, request.get("card", int)
     if not 0 <= card < len(parts.cards):
         raise InputError("That card is no longer in the game.")
     cards = parts.card_sets[parts.cards[card].set_name]
     deck = _rows(parts, cards)
     old = {**deck[card - cards.cards[0]], "copies": str(deck.count(deck[card - cards.cards[0]]))}
-    cells = _wanted(query, old)
+    cells = _wanted(request, old)
     new = {"copies": "", **old, **cells}
     if not cells:
         return text
@@ -171,7 +173,7 @@ def _change_card(query: Query, text: RuleText) -> RuleText:
     refusal = InputError("No line can tell this card from the others. Change its table in the editor.")
     for way in filter(None, ways):
         try:
-            after = _loaded(query, way).parts
+            after = _loaded(request, way).parts
         except InputError as error:
             refusal = error
             continue
@@ -197,9 +199,9 @@ def _in_own_row(text: RuleText, name: str, old: Row, cells: Row) -> RuleText | N
     return None
 
 
-def _handler(act: Callable[[Query, RuleText], RuleText]) -> Handler:
-    def handle(query: Query) -> Json:
-        return {"text": act(query, RuleText(query.text)).text}
+def _handler(act: Callable[[Request, RuleText], RuleText]) -> Handler:
+    def handle(request: Request) -> Json:
+        return {"text": act(request, RuleText(request.text)).text}
 
     return handle
 

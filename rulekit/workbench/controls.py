@@ -15,7 +15,7 @@ from rulekit.pictures.cards import both_sides
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import cards_counted, faces_of
 from rulekit.view.wording import Wording, capitalised, spaced
-from rulekit.workbench.query import Handler, Json, Query, source_json
+from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
 from rulekit.workbench.tabletop import boards_json, picture_json
 
@@ -155,21 +155,21 @@ def _decks(theme: Theme) -> list[Json]:
     ]
 
 
-def _inherited(query: Query, text: RuleText) -> Game | None:
+def _inherited(request: Request, text: RuleText) -> Game | None:
     """The game with none of this file's lines, or if its bases clash, the first of them."""
     for head in text.find("variant"):
         for bases in (head.children[1:], head.children[1:2]):
             with suppress(LoadError):
-                return query.with_text(f'variant "" of {", ".join(base.text for base in bases)}').load()
+                return request.with_text(f'variant "" of {", ".join(base.text for base in bases)}').load()
     return None
 
 
-def _controls(query: Query) -> Json:
+def _controls(request: Request) -> Json:
     """While the file has mistakes the switches still work, so that one which caused them can be put back."""
-    text = RuleText(query.text)
-    base = _inherited(query, text)
+    text = RuleText(request.text)
+    base = _inherited(request, text)
     try:
-        game = query.load()
+        game = request.load()
     except LoadError:
         if base is None:
             return {"loads": False}

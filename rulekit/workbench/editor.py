@@ -4,19 +4,19 @@ from attrs import asdict
 
 from rulekit.editor import Document, TextPosition
 from rulekit.workbench.overrides import overrides
-from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.request import Handler, Json, Request
 
 
-def _document(query: Query) -> Document:
-    return Document(query.game, query.sources)
+def _document(request: Request) -> Document:
+    return Document(request.game, request.sources)
 
 
-def _position(query: Query) -> TextPosition:
-    return TextPosition(query.get("line", int), query.get("character", int))
+def _position(request: Request) -> TextPosition:
+    return TextPosition(request.get("line", int), request.get("character", int))
 
 
-def _mistakes(query: Query) -> Json:
-    document = _document(query)
+def _mistakes(request: Request) -> Json:
+    document = _document(request)
     game, merged = document.analysis.game, document.analysis.merged
     return {
         "loads": game is not None,
@@ -27,21 +27,21 @@ def _mistakes(query: Query) -> Json:
     }
 
 
-def _colours(query: Query) -> Json:
-    return {"colours": [asdict(colour) for colour in _document(query).colours()]}
+def _colours(request: Request) -> Json:
+    return {"colours": [asdict(colour) for colour in _document(request).colours()]}
 
 
-def _completions(query: Query) -> Json:
-    return asdict(_document(query).completions(_position(query)))
+def _completions(request: Request) -> Json:
+    return asdict(_document(request).completions(_position(request)))
 
 
-def _hover(query: Query) -> Json:
-    found = _document(query).hover(_position(query))
+def _hover(request: Request) -> Json:
+    found = _document(request).hover(_position(request))
     return {"hover": asdict(found) if found else None}
 
 
-def _tidy(query: Query) -> Json:
-    return {"edits": [asdict(edit) for edit in _document(query).tidy_tables()]}
+def _tidy(request: Request) -> Json:
+    return {"edits": [asdict(edit) for edit in _document(request).tidy_tables()]}
 
 
 HANDLERS: dict[str, Handler] = {

@@ -6,37 +6,37 @@ from attrs import asdict
 
 from rulekit.base.errors import InputError
 from rulekit.engine.replay.format import SUFFIX as REPLAY
-from rulekit.workbench.query import Json, Query
+from rulekit.workbench.request import Json, Request
 from rulekit.workbench.storage import SaveConflict, Storage
 
 
-def _name(query: Query) -> str:
-    if (name := query.get("name", str)).lower().endswith(REPLAY):
+def _name(request: Request) -> str:
+    if (name := request.get("name", str)).lower().endswith(REPLAY):
         raise InputError("A replay tells every secret, so the page neither reads nor changes one.")
     return name
 
 
-def _folder(_: Query, storage: Storage) -> Json:
+def _folder(_: Request, storage: Storage) -> Json:
     name = storage.folder.name
     return {"id": storage.id, "name": name, "files": storage.rule_files(), "stamps": storage.stamps()}
 
 
-def _read(query: Query, storage: Storage) -> Json:
-    return asdict(storage.read(_name(query)))
+def _read(request: Request, storage: Storage) -> Json:
+    return asdict(storage.read(_name(request)))
 
 
-def _save(query: Query, storage: Storage) -> Json:
+def _save(request: Request, storage: Storage) -> Json:
     try:
-        return asdict(storage.save(_name(query), query.get("text", str), query.request.get("version")))
+        return asdict(storage.save(_name(request), request.get("text", str), request.fields.get("version")))
     except SaveConflict:
-        return {"conflict": _read(query, storage)}
+        return {"conflict": _read(request, storage)}
 
 
-def _save_beside(query: Query, storage: Storage) -> Json:
-    return {"name": storage.save_beside(_name(query), query.get("text", str))}
+def _save_beside(request: Request, storage: Storage) -> Json:
+    return {"name": storage.save_beside(_name(request), request.get("text", str))}
 
 
-HANDLERS: dict[str, Callable[[Query, Storage], Json]] = {
+HANDLERS: dict[str, Callable[[Request, Storage], Json]] = {
     "folder": _folder,
     "read": _read,
     "save": _save,

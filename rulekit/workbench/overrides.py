@@ -8,7 +8,7 @@ from rulekit.loader.variants.declarations import TABLES, Declaration
 from rulekit.loader.variants.merge import Merged
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.tables import Table
-from rulekit.workbench.query import Json, source_json
+from rulekit.workbench.request import Json, source_json
 
 
 def overrides(merged: Merged) -> list[Json]:

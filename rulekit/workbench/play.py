@@ -34,7 +34,7 @@ from rulekit.view.narrator import replay_of
 from rulekit.view.options import options_of
 from rulekit.workbench.play_frames import frames, story
 from rulekit.workbench.play_prompts import prompt_for
-from rulekit.workbench.query import Handler, Json, Query, source_json
+from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.tabletop import Tabletop
 
 _NAME = Path("The game under way")
@@ -57,19 +57,19 @@ _match = partial(Match, keys=MOST_LISTED, animates=True)
 _latest: dict[str, tuple[Replay, Match]] = {}
 
 
-def _rules(query: Query) -> _Rules:
-    parts = query.game, query.request.get("texts"), query.request.get("stamps", secrets.token_hex())
+def _rules(request: Request) -> _Rules:
+    parts = request.game, request.fields.get("texts"), request.fields.get("stamps", secrets.token_hex())
     key = sha256(json.dumps(parts).encode()).hexdigest()[:16]
     if key not in _cached:
         if len(_cached) >= _MOST_RULES_CACHED:
             _cached.clear()
-        _cached[key] = _Rules(key, prepare(query.load(), trace=True))
+        _cached[key] = _Rules(key, prepare(request.load(), trace=True))
     return _cached[key]
 
 
-def _setup(query: Query) -> Json:
+def _setup(request: Request) -> Json:
     """What holds for every game of these rules."""
-    game = query.load()
+    game = request.load()
     sentences = {bot.name: bot.sentence for bot in game.bots}
     return {
         "title": game.title,
@@ -83,26 +83,26 @@ def _setup(query: Query) -> Json:
     }
 
 
-def _play(query: Query) -> Json:
+def _play(request: Request) -> Json:
     """`act` is one of look, new, turn, answer, hint, unpick, race, undo, accept and save.
 
     An act on another `version` than the saved one is out of date, and counts as a look.
     """
-    rules, act = _rules(query), query.get("act", str)
+    rules, act = _rules(request), request.get("act", str)
     if act == "new":
-        return _respond(rules, _new_game(query, rules))
-    if not (text := query.get("saved", str)):
+        return _respond(rules, _new_game(request, rules))
+    if not (text := request.get("saved", str)):
         return {"prompt": {"kind": "none"}}
-    saved, match = _latest.pop(text, None) or (_read(text, query.game), None)
+    saved, match = _latest.pop(text, None) or (_read(text, request.game), None)
     if act == "save":
         return {"export": _text(evolve(saved, extra={"play": saved.extra["play"]}))}
     version = saved.extra["workbench"]["version"]
-    act = act if query.request.get("version") == version else "look"
+    act = act if request.fields.get("version") == version else "look"
     if saved.extra["workbench"]["rules"] != rules.key:
         return _under_edited_rules(rules, saved, accepts=act == "accept")
     match = match or _resumed(rules, saved, saved)
     try:
-        match = _act(query, match, act)
+        match = _act(request, match, act)
     except NotOffered as error:
         return _respond(rules, match) | {"remark": str(error)}
     if act not in ("look", "hint"):
@@ -112,57 +112,57 @@ def _play(query: Query) -> Json:
     return _respond(rules, match, version) | {"remark": remark}
 
 
-def _act(query: Query, match: Match, act: str) -> Match:
+def _act(request: Request, match: Match, act: str) -> Match:
     """The page may have been closed since, so each request says anew whose the screen is."""
-    waiting, claimed = match.waiting, query.request.get("seat")
+    waiting, claimed = match.waiting, request.fields.get("seat")
     match.hide()
     if isinstance(waiting, Pick) and (act in _ABOUT_A_CHOICE or (act, claimed) == ("undo", waiting.seat)):
         match.look(waiting.seat)
     if act == "undo" and (earlier := match.undone()):
         return match.at(earlier)
     if act == "unpick" and isinstance(waiting, Pick) and waiting.several:
-        return match.without_item(_place(query, len(waiting.several.chosen)))
+        return match.without_item(_place(request, len(waiting.several.chosen)))
     if act == "turn" and (need := match.need()).kind != "pass":
         match.next_turn()
     elif act == "turn" and need.seat == claimed:
-        match.look(query.get("seat", int))
+        match.look(request.get("seat", int))
     elif act == "answer" and isinstance(waiting, Pick):
-        match.give(Given([_answer(query, match.machine, waiting)]))
+        match.give(Given([_answer(request, match.machine, waiting)]))
     elif act == "race" and isinstance(waiting, Race):
-        match.give(_in_race(query, match.machine, waiting))
+        match.give(_in_race(request, match.machine, waiting))
     return match
 
 
-def _answer(query: Query, machine: Machine, request: Pick) -> int | None:
-    numbers = numbers_of(machine.game, request)
-    if request.optional and query.request.get("typed" if numbers else "option") is None:
+def _answer(request: Request, machine: Machine, pick: Pick) -> int | None:
+    numbers = numbers_of(machine.game, pick)
+    if pick.optional and request.fields.get("typed" if numbers else "option") is None:
         return None
     if numbers:
-        return numbers.answer(query.get("typed", str))
-    options = decision_for(machine, request).options
-    return options[_place(query, len(options))].index
+        return numbers.answer(request.get("typed", str))
+    options = decision_for(machine, pick).options
+    return options[_place(request, len(options))].index
 
 
-def _place(query: Query, count: int) -> int:
-    if not 0 <= (place := query.get("option", int)) < count:
+def _place(request: Request, count: int) -> int:
+    if not 0 <= (place := request.get("option", int)) < count:
         raise InputError("There is no such option.")
     return place
 
 
-def _in_race(query: Query, machine: Machine, race: Race) -> Given:
-    given = Given(seconds=query.get("milliseconds", int) / 1000)
-    if query.request.get("passes") and race.optional:
+def _in_race(request: Request, machine: Machine, race: Race) -> Given:
+    given = Given(seconds=request.get("milliseconds", int) / 1000)
+    if request.fields.get("passes") and race.optional:
         given.passes = True
-    elif "seat" in query.request and (own := race.options.get(seat := query.get("seat", int))):
+    elif "seat" in request.fields and (own := race.options.get(seat := request.get("seat", int))):
         # The page answers with a place among these, since the rules' own order might tell what cards are.
         shown = options_of(machine, (seat,), race.choice, own)
-        given.press = seat, shown[_place(query, len(own))].index
+        given.press = seat, shown[_place(request, len(own))].index
     return given
 
 
-def _new_game(query: Query, rules: _Rules) -> Match:
+def _new_game(request: Request, rules: _Rules) -> Match:
     game, names, bots = rules.program.game, [], []
-    seats = query.get("seats", list)
+    seats = request.get("seats", list)
     game.check_players(len(seats))
     for seat in seats:
         match seat:

@@ -9,7 +9,7 @@ from rulekit.model.components import Components, Pawn
 from rulekit.play.match import MOST_FRAMES, Match
 from rulekit.view.layout import condensed
 from rulekit.view.narrator import Passage
-from rulekit.workbench.query import Json
+from rulekit.workbench.request import Json
 from rulekit.workbench.tabletop import Tabletop
 
 _STEPS_RECALLED = 400

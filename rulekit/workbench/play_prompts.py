@@ -9,7 +9,7 @@ from rulekit.play.match import Match, Need
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
 from rulekit.view.wording import Wording, capitalised
-from rulekit.workbench.query import Json, source_json
+from rulekit.workbench.request import Json, source_json
 
 
 def prompt_for(match: Match, need: Need) -> Json:

@@ -5,14 +5,14 @@ from markdown import markdown
 from rulekit.base.errors import LoadError
 from rulekit.rulebook.gather import Wanted, write_all
 from rulekit.rulebook.site import ASSETS
-from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.request import Handler, Json, Request
 
 _NAME = "rules"
 
 
-def _rulebook(query: Query) -> Json:
+def _rulebook(request: Request) -> Json:
     """`pictures` are by their path from the top of the site."""
-    (written,) = write_all([Wanted(query.game, (), _NAME, {}, query.sources)], spread=False)
+    (written,) = write_all([Wanted(request.game, (), _NAME, {}, request.sources)], spread=False)
     if not (chapter := written.chapter):
         raise LoadError(written.mistakes)
     return {

@@ -13,7 +13,7 @@ from rulekit.pictures.cards import card_picture
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import box_items
 from rulekit.view.wording import capitalised
-from rulekit.workbench.query import Handler, Json, Query
+from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.tabletop import boards_json, picture_json
 
 _LONGEST_NAME = 40
@@ -67,28 +67,28 @@ def _entry(reference: str, game: Game, *, cover: bool) -> Json:
     }
 
 
-def _shelf(query: Query) -> Json:
+def _shelf(request: Request) -> Json:
     games = [_entry(name, game, cover=not game.base) for name, game in shipped().items()]
-    for name in query.get("files", list):
+    for name in request.get("files", list):
         try:
-            games.append(_entry(name, load_with_overrides(str(name), sources=query.sources), cover=True))
+            games.append(_entry(name, load_with_overrides(str(name), sources=request.sources), cover=True))
         except LoadError as error:
             games.append({"game": name, "title": name, "mistakes": len(error.diagnostics), "cover": []})
     return {"games": games}
 
 
-def _shipped_text(query: Query) -> Json:
-    if not (path := library.shipped_games().get(query.game)):
-        raise InputError(f"There is no game called `{query.game}`.")
+def _shipped_text(request: Request) -> Json:
+    if not (path := library.shipped_games().get(request.game)):
+        raise InputError(f"There is no game called `{request.game}`.")
     return {"text": path.read_text(encoding="utf-8")}
 
 
-def _new_variant(query: Query) -> Json:
-    base, title = query.load(), " ".join(query.get("title", str).split()) or "My house rule"
+def _new_variant(request: Request) -> Json:
+    base, title = request.load(), " ".join(request.get("title", str).split()) or "My house rule"
     stem = re.sub(r"[\W_]+", "-", title.lower())[:_LONGEST_NAME].strip("-") or "house-rule"
     # A file with a shipped game's name would become the base of its neighbours.
     stem = f"my-{stem}" if stem in library.shipped_games() else stem
-    name = library.as_base(re.sub(rf"(?i){re.escape(library.SUFFIX)}$", "", query.game))
+    name = library.as_base(re.sub(rf"(?i){re.escape(library.SUFFIX)}$", "", request.game))
     lines = (
         f"variant {library.quoted(title)} of {name}",
         "",

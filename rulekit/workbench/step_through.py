@@ -11,7 +11,7 @@ from rulekit.engine.sources import Waiting
 from rulekit.model.game import Game
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.narrator import history_of
-from rulekit.workbench.query import Json
+from rulekit.workbench.request import Json
 from rulekit.workbench.tabletop import Tabletop
 
 _LAST_TURNS = 40

@@ -7,24 +7,26 @@ from attrs import evolve
 from rulekit.base.errors import InputError
 from rulekit.engine.replay.format import SUFFIX
 from rulekit.loader import library
-from rulekit.workbench.query import Json, Query
+from rulekit.workbench.request import Json, Request
 from rulekit.workbench.storage import Storage
 
 
-async def play_stored(query: Query, storage: Storage, worker: Callable[[Query], Awaitable[Json]]) -> Json:
+async def play_stored(
+    request: Request, storage: Storage, worker: Callable[[Request], Awaitable[Json]]
+) -> Json:
     """Gives play.py the match, and takes it out of the response again."""
-    name = f".{query.game}.playing{SUFFIX}"
+    name = f".{request.game}.playing{SUFFIX}"
     # Where the page sends a text, the stored file does not count.
-    texts = query.request.get("texts", {})
+    texts = request.fields.get("texts", {})
     stamps = {file: stamp for file, stamp in storage.stamps().items() if file not in texts}
     saved, version = _read(storage, name)
-    response = await worker(evolve(query, request={**query.request, "saved": saved, "stamps": stamps}))
+    response = await worker(evolve(request, fields={**request.fields, "saved": saved, "stamps": stamps}))
     if export := response.pop("export", ""):
-        response["name"] = storage.save_beside(query.game.removesuffix(library.SUFFIX) + SUFFIX, export)
+        response["name"] = storage.save_beside(request.game.removesuffix(library.SUFFIX) + SUFFIX, export)
     if text := response.pop("saved", ""):
         if _read(storage, name) != (saved, version):
             # Another tab has moved meanwhile, and comes first.
-            return await play_stored(query, storage, worker)
+            return await play_stored(request, storage, worker)
         try:
             storage.save(name, text, version)
             storage.unwritten.pop(name, None)

@@ -35,7 +35,7 @@ from rulekit.view.data import (
 from rulekit.view.facts import caption
 from rulekit.view.options import thing_of
 from rulekit.view.wording import OUT_OF_THE_GAME, capitalised
-from rulekit.workbench.query import Json
+from rulekit.workbench.request import Json
 
 _MOST_CARDS_SPREAD, _MOST_BACKS, _MOST_BLANK_ROWS = 120, 13, 24
 

@@ -7,7 +7,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
+from starlette.requests import Request as HttpRequest
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, Router
 from starlette.types import Message, Receive, Scope, Send
@@ -16,7 +17,7 @@ from rulekit.base.errors import InputError
 from rulekit.hosts.server.loopback import LOOPBACK, MEDIA_TYPES, LoopbackServer
 from rulekit.hosts.server.workers import WorkerPool
 from rulekit.workbench.api import respond
-from rulekit.workbench.query import Json, Query
+from rulekit.workbench.request import Json, Request
 from rulekit.workbench.storage import DiskStorage
 
 MOST_SECONDS = 120
@@ -73,35 +74,35 @@ class WorkbenchServer(LoopbackServer):
             return "Open the whole address that `rulekit workbench` printed. It is a new one at each start."
         return ""
 
-    async def _page(self, request: Request) -> Response:
-        path = self._files.get(request.path_params["name"] or "index.html")
+    async def _page(self, http: HttpRequest) -> Response:
+        path = self._files.get(http.path_params["name"] or "index.html")
         if path is None:
             return PlainTextResponse("There is no such page.", 404)
         return FileResponse(path, media_type=MEDIA_TYPES[path.suffix])
 
-    async def _ask(self, request: Request) -> Response:
+    async def _ask(self, http: HttpRequest) -> Response:
         try:
-            body = await _body(request) | request.path_params
+            body = await _body(http) | http.path_params
         except InputError as error:
             return _json({"error": str(error)}, 400)
         except ClientDisconnect:
             return Response(status_code=204)
         work = asyncio.ensure_future(respond(body, self.storage, self._compute))
         # All that can still come is the news that the page no longer waits.
-        gone = asyncio.ensure_future(request.receive())
+        gone = asyncio.ensure_future(http.receive())
         await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
         gone.cancel()
         return Response(status_code=204) if work.cancel() else _json(work.result())
 
-    async def _compute(self, query: Query) -> Json:
+    async def _compute(self, request: Request) -> Json:
         with suppress(TimeoutError):
-            return await asyncio.wait_for(self.workers.ask(query), MOST_SECONDS)
+            return await asyncio.wait_for(self.workers.ask(request), MOST_SECONDS)
         raise InputError(f"This was stopped after {MOST_SECONDS} seconds. The commands have no such limit.")
 
 
-async def _body(request: Request) -> Json:
+async def _body(http: HttpRequest) -> Json:
     content = bytearray()
-    async for chunk in request.stream():
+    async for chunk in http.stream():
         content += chunk
         if len(content) > MOST_REQUEST_BYTES:
             raise InputError(f"A request has at most {MOST_REQUEST_BYTES:,} bytes.")

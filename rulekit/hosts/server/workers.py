@@ -14,7 +14,7 @@ from threading import Lock, Thread
 
 from rulekit.batch.workers import end_with_parent
 from rulekit.workbench.api import compute
-from rulekit.workbench.query import Json, Query
+from rulekit.workbench.request import Json, Request
 
 _MOST_BUSY, _MOST_IDLE = 12, 3
 # A request that is nearly done may finish, which spares its process and what that has cached.
@@ -46,9 +46,9 @@ def _serve(pipe: Connection, scratch: str) -> None:
     end_with_parent()
     with suppress(EOFError, OSError):
         while True:
-            query = pipe.recv()
+            request = pipe.recv()
             try:
-                response = compute(query)
+                response = compute(request)
             except Exception as error:
                 traceback.print_exc()
                 response = {"error": f"rulekit has a bug here ({error!r}). The terminal tells more."}
@@ -64,10 +64,10 @@ class _Worker:
             self.process.start()
         theirs.close()
 
-    def ask(self, query: Query) -> Json | None:
+    def ask(self, request: Request) -> Json | None:
         """None if the process has ended."""
         try:
-            self.pipe.send(query)
+            self.pipe.send(request)
             return dict(self.pipe.recv())
         except (EOFError, OSError):
             self.process.join()
@@ -96,7 +96,7 @@ class WorkerPool:
         self.busy: set[_Worker] = set()
         self._places = asyncio.Semaphore(_MOST_BUSY)
 
-    async def ask(self, query: Query) -> Json:
+    async def ask(self, request: Request) -> Json:
         """To cancel this is to kill the work."""
         async with self._places:
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
@@ -106,7 +106,7 @@ class WorkerPool:
             reply: asyncio.Future[Json | None] = loop.create_future()
 
             def wait() -> None:
-                response = worker.ask(query)
+                response = worker.ask(request)
                 with suppress(RuntimeError):
                     loop.call_soon_threadsafe(reply.set_result, response)
 

@@ -17,14 +17,14 @@ Json = dict[str, Any]
 
 
 @frozen
-class Query:
+class Request:
     """`game` is a shipped id or a rule file's name. `sources` has the unsaved texts, over the folder."""
 
-    request: Mapping[str, Any]
+    fields: Mapping[str, Any]
     sources: MemorySources
 
     def get(self, name: str, kind: type[T]) -> T:
-        value = self.request.get(name)
+        value = self.fields.get(name)
         if not isinstance(value, kind):
             raise InputError(f"The request needs `{name}`, of type {kind.__name__}.")
         return value
@@ -44,12 +44,12 @@ class Query:
     def load(self) -> Game:
         return load_with_overrides(self.game, sources=self.sources)
 
-    def with_text(self, text: str) -> "Query":
-        request = {**self.request, "texts": {**self.get("texts", dict), self.game: text}}
-        return Query(request, self.sources.with_file(Path(self.game), text))
+    def with_text(self, text: str) -> "Request":
+        fields = {**self.fields, "texts": {**self.get("texts", dict), self.game: text}}
+        return Request(fields, self.sources.with_file(Path(self.game), text))
 
 
-Handler = Callable[[Query], Json]
+Handler = Callable[[Request], Json]
 
 
 def source_json(span: Span | None) -> Json | None:
