@@ -225,7 +225,7 @@ def test_best_play_waits_for_ever_only_if_that_is_best(
     game, monkeypatch, in_fractions, players, good, winners, losers, score, never_ends
 ):
     if not in_fractions:
-        monkeypatch.setattr(best_play.BestPlay, "_sure_score", lambda *_: None)
+        monkeypatch.setattr(best_play.BestPlay, "_made_sure", lambda *_: None)
     found = odds(game(players, turn(DARE.format(good=good, winners=winners, losers=losers))), best=True)
     assert abs(Fraction(found.score) - score) <= (found.error or 1e-16) < 1e-9
     assert found.never_ends == never_ends

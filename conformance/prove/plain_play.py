@@ -16,6 +16,7 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Source
 from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
+from rulekit.view.wording import Wording
 
 ENDED, FAULTED, AT_LIMIT, CUT = "ended", "faulted", "at the turn limit", "cut"
 # A game is cut once the counts of its options multiply to more than this, or it has asked this often.
@@ -165,9 +166,9 @@ class _Watched(Machine):
         return note
 
     def showing(self):
+        wording = Wording.of(self)
         return tuple(
-            tuple(self.wording.card(card, self.sight.sides(card, 0)) for card in pile)
-            for pile in self.state.piles
+            tuple(wording.card(card, self.sight.sides(card, 0)) for card in pile) for pile in self.state.piles
         )
 
 

@@ -11,6 +11,7 @@ from rulekit.engine.sources import Chance, Reveal
 from rulekit.model.types import NUMBER
 from rulekit.prove.exhaustive import Witness, visit_all
 from rulekit.prove.proof import prove_laws
+from rulekit.rulebook.how_it_plays import how_it_plays
 
 
 def trap(name, **settings):
@@ -55,6 +56,43 @@ def test_rules_that_set_each_other_off_break_no_faults():
 
 def test_a_count_is_added_once_though_a_report_reveals_a_card():
     assert odds(trap("counter-twice")).fractions["reports"] == {"points": 5, "on_top": Fraction(3, 2)}
+
+
+def test_a_card_that_is_shown_after_a_shuffle_is_remembered_wherever_it_lies():
+    assert odds(trap("known-named", rare=1)).fractions["wins"] == (1,)
+    visit = visit_all(trap("known-named"), 1, seconds=600)
+    assert {*visit.broken} == {"on_top"}
+    assert "the_same" in visit.holds
+    assert not visit.met
+
+
+def test_a_twin_that_is_forgotten_takes_no_other_card_with_it():
+    assert odds(trap("known-twin")).fractions["wins"] == (1,)
+
+
+def test_best_play_takes_an_answer_that_is_only_just_better():
+    found = odds(trap("close-call"), players=1, best=True).fractions
+    assert (found["score"], found["turns"]) == (1, 9)
+
+
+def test_best_play_gives_no_figure_that_hangs_on_a_close_call(monkeypatch):
+    monkeypatch.setattr("rulekit.probability.odds._SHARE_FOR_FRACTIONS", 0)
+    found = odds(trap("close-call"), players=1, best=True)
+    assert abs(found.score - 1) <= found.error < 1e-9
+    assert (found.turns, found.reports) == (None, {})
+    with pytest.raises(InputError, match="too close to tell apart"):
+        odds(trap("close-call"), players=2, best=True)
+
+
+def test_best_play_refuses_three_sides_though_the_setup_decides(write):
+    text = 'game "Over"\nplayers 3\nrule r "The last seat wins.":\n  when setup: seat(3) wins\n'
+    with pytest.raises(InputError, match="do not all win or lose together"):
+        odds(load(write("over.rules", text)), best=True)
+
+
+def test_a_rulebook_calls_no_rough_mean_exact():
+    (row,) = how_it_plays(trap("long-tail"), None).rows
+    assert not row.is_exact or row.turns == pytest.approx(1_500_001, abs=0.001)
 
 
 def test_a_shuffled_card_may_lie_on_top_as_it_leaves():

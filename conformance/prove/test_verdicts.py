@@ -78,7 +78,7 @@ def test_a_declared_law_with_a_built_in_name_is_broken_like_any_other(cli, game,
     ran = cli("conform", "small.rules", "--games", 5, "--json")
     (failure,) = ran.json["failures"]
     assert (ran.code, failure["law"], failure["turns"]) == (1, law, 2)
-    assert "n < 2" in cli("replay", failure["replay"]).out
+    assert "should be less than 2" in cli("replay", failure["replay"]).out
     assert run_suite(found, games=5).laws.count(law) == 1
 
 
@@ -120,8 +120,13 @@ def test_a_law_that_comes_up_seldom_is_proved(game):
             DECK,
         ),
         (DRAWING + "put card on deck\n  if card.again: go again", DECK),
+        (
+            "if n > 10:\n  if size(deck) <= 1: put all used on deck\n  draw card from deck onto used\n"
+            "  if card.again: go again",
+            DECK,
+        ),
     ],
-    ids=["always", "nearly always", "by choice", "the last card leaves", "the same card"],
+    ids=["always", "nearly always", "by choice", "the last card leaves", "the same card", "the bottom card"],
 )
 def test_goes_without_a_way_out_prove_neither_an_end_nor_no_fault(game, going_on, rest):
     turn = f"add 1 to n\nif n is 10 and {RARELY}: add 1 to n\nif n is 10: player wins\n{going_on}"

@@ -140,6 +140,8 @@ _THEMES = {
             "  player may as dare: WIN",
             _HOLDING + "player sees c\n  player may as dare: WIN",
             "if deck is not empty: player sees END(deck)\nplayer may as dare: WIN",
+            _HOLDING + "player sees c\n  if top(deck).pips is 1: set last = 1\n  player may as dare: WIN",
+            _HOLDING + "player sees c\n  player may as dare:\n    if c is top(deck): WIN",
             "everybody sees deck",
             "shuffle deck\nput all deck on away\nput all away on table\nput all table on deck\n"
             "player may as dare:\n  if deck is not empty and top(deck).pips is 1: WIN",

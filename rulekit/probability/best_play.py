@@ -25,15 +25,22 @@ _CLOSE_ENOUGH = 1e-10
 _MOST_STEPS_SWEPT, _STEPS_FOR_A_GROUP = 4_000_000_000, 3_000
 _MOST_BITS = 2_000_000_000
 _SWEEPS_A_CHECK = 8
+_MOST_IMPROVEMENTS = 8
 
 
 @frozen
 class Strategy:
-    """With best play the score is from `low` to `high`. `steps` has chance's, and one for each choice."""
+    """With best play the score is from `low` to `high`. `steps` has chance's, and one for each choice.
+
+    Play may come to a `close_call`, a choice whose best answers cannot be told apart. It `sways_draws` if
+    those answers can lead to a draw, or to a game without end.
+    """
 
     steps: Flags
     low: Fraction
     high: Fraction
+    close_call: bool = False
+    sways_draws: bool = False
 
 
 class BestPlay:
@@ -70,11 +77,27 @@ class BestPlay:
         if not self._has_circles and (scale := self._common_denominator()):
             return self._in_whole_numbers(scale)
         low, high = self._bounds()
-        steps = self._chosen(self._may_be_best(low, high))
+        steps = self._chosen(allowed := self._may_be_best(low, high))
         with suppress(TooDear):
-            if (score := self._sure_score(steps, effort)) is not None:
-                return Strategy(steps, score, score)
-        return Strategy(steps, Fraction(low[0]), Fraction(high[0]))
+            if sure := self._made_sure(steps, effort):
+                return sure
+        doubtful = self._after_close_calls(steps, allowed, low < high)
+        may_stall = self._rounds(allowed)[1] & (2 * low <= self._endless) & (self._endless <= 2 * high)
+        draws = doubtful & (may_stall | (self._halves == 1))
+        return Strategy(steps, Fraction(low[0]), Fraction(high[0]), bool(doubtful.any()), bool(draws.any()))
+
+    def _after_close_calls(self, steps: Flags, allowed: Flags, is_rough: Flags) -> Flags:
+        """What can follow where those steps come to a choice among allowed answers that need not be equal."""
+        graph = self._graph
+        sources, targets = graph.sources, graph.targets
+        taken = np.zeros(graph.size, targets.dtype)
+        taken[sources[steps]] = targets[steps]
+        others = np.flatnonzero(allowed & (self._step_sides != CHANCE) & (targets != taken[sources]))
+        close = sources[others[is_rough[targets[others]] | is_rough[taken[sources[others]]]]]
+        origins = np.zeros(graph.size, bool)
+        origins[close] = np.isfinite(graph.distances(np.arange(graph.size) == 0, steps))[close]
+        found: Flags = np.isfinite(graph.distances(origins, allowed))
+        return found
 
     def _common_denominator(self) -> int | None:
         """Of all scores, if it is small enough to work with."""
@@ -166,28 +189,42 @@ class BestPlay:
         steps[options[np.unique(graph.sources[options], return_index=True)[1]]] = True
         return steps
 
-    def _sure_score(self, steps: Flags, effort: float) -> Fraction | None:
-        """The score with those steps, if nobody can do better than them in any position."""
+    def _made_sure(self, steps: Flags, effort: float) -> Strategy | None:
+        """Those steps, improved until nobody can do better than them in any position."""
+        graph = self._graph
+        choices = np.flatnonzero(self._step_sides != CHANCE)
+        for _ in range(_MOST_IMPROVEMENTS):
+            leads = self._leads(steps, effort)
+            gains = self._step_sides[choices] * (
+                leads[graph.targets[choices]] - leads[graph.sources[choices]]
+            )
+            if not (gains > 0).any():
+                break
+            better = choices[gains > 0][np.argsort(-gains[gains > 0], kind="stable")]
+            positions, best = np.unique(graph.sources[better], return_index=True)
+            steps = steps & ~np.isin(graph.sources, positions)
+            steps[better[best]] = True
+        else:
+            return None
+        # Nor may the side that is behind be able to keep play going round, against the other's steps.
+        for side in RAISES, LOWERS:
+            if (side * leads[self._rounds(steps | (self._step_sides == side))[1]] < 0).any():
+                return None
+        score = leads[0] + Fraction(self._endless, 2)
+        return Strategy(steps, score, score)
+
+    def _leads(self, steps: Flags, effort: float) -> NDArray[Any]:
+        """With those steps, by how much each position is better than a game that never ends."""
         graph = self._graph
         if len(graph.targets) * 10 > effort:
             raise TooDear
         chain = Chain(graph, steps, from_everywhere=True)
         ends = np.flatnonzero(self._is_end[chain.positions]).tolist()
         given = {end: Fraction(int(self._halves[chain.positions[end]]) - self._endless, 2) for end in ends}
-        # By how much each position is better than a game that never ends.
         leads = np.full(graph.size, Fraction(0), object)
         for number, lead in (chain.exactly(given, effort, back=True) if chain.size else {}).items():
             leads[chain.positions[number]] = lead
-        choices = np.flatnonzero(self._step_sides != CHANCE)
-        gains = self._step_sides[choices] * (leads[graph.targets[choices]] - leads[graph.sources[choices]])
-        if (gains > 0).any():
-            return None
-        # Nor may the side that is behind be able to keep play going round, against the other's steps.
-        for side in RAISES, LOWERS:
-            if (side * leads[self._rounds(steps | (self._step_sides == side))[1]] < 0).any():
-                return None
-        score: Fraction = leads[0] + Fraction(self._endless, 2)
-        return score
+        return leads
 
 
 def _best(side: int, rows: NDArray[Any]) -> NDArray[Any]:

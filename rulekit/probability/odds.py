@@ -40,8 +40,9 @@ _LARGEST_FIGURE = 10**300
 class Odds:
     """`wins` has each seat's chance to win or share the win. `seats` is empty under best play.
 
-    `turns` and `reports` are means over the games that end. If none does, they are None and empty. `score`
-    is what best play makes highest: seat 1's chance to win, with a draw between opponents as half a win.
+    `turns` and `reports` are means over the games that end. They are None and empty if none does, or if they
+    hang on which of some answers is best, and those are too close to tell apart. `score` is what best play
+    makes highest: seat 1's chance to win, with a draw between opponents as half a win.
 
     No figure is off by more than `error`. If that is 0, `fractions` has them all exactly, by the same names.
     `positions` counts those between turns and at the end. Unless `all_visited`, play that passes up a win
@@ -162,6 +163,8 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
     check_work(graph, np.ones(len(graph.targets), bool), _EFFORT)
     ends = np.flatnonzero(graph.asking(Boundary.END))
     endings = endings_of(graph, ends)
+    for ending in endings:
+        _check_sides(players, ending.winners)
     are_opponents = any(0 < len(ending.winners) < players for ending in endings)
 
     def halves(ending: GameResult) -> int:
@@ -179,6 +182,8 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
         ]
     effort = _EFFORT * _SHARE_FOR_FRACTIONS
     strategy = BestPlay(graph, sides, scores, int(are_opponents)).strategy(effort)
+    if strategy.sways_draws:
+        raise refusal("some answers are too close to tell apart, and may lead to a draw or to no end")
     check_work(graph, strategy.steps, _EFFORT)
     chain = Chain(graph, strategy.steps)
     figures = chain.figures([*amounts.values()], effort)
@@ -190,9 +195,13 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
 def _settles(stepper: Stepper, picks: set[int], key: Key, point: int, following: Key) -> bool:
     """No answer beats a win on the spot. So a game in which one may always dare more stays finite."""
     winners = stepper.arguments(following)[0]
-    if stepper.players > 2 and 0 < len(winners) < stepper.players:
-        raise refusal(f"{stepper.players} players do not all win or lose together")
+    _check_sides(stepper.players, winners)
     return point in picks and winners == [stepper.chooser(key)]
+
+
+def _check_sides(players: int, winners: Sequence[int]) -> None:
+    if players > 2 and 0 < len(winners) < players:
+        raise refusal(f"{players} players do not all win or lose together")
 
 
 def _odds(
@@ -227,14 +236,15 @@ def _odds(
         errors.append((off + abs(value) / ended * doubt) / (ended - doubt))
         return value / ended
 
+    has_means = bool(endings) and not (best and best[0].close_call)
     found: dict[str, Any] = {
         "wins": tuple(chance(lambda e: seat in e.winners) for seat in range(players)),  # noqa: B023
         "nobody_wins": chance(lambda ending: not ending.winners),
         "never_ends": 1 - ended,
-        "turns": mean(_TURNS, lambda _: 0) if endings else None,
+        "turns": mean(_TURNS, lambda _: 0) if has_means else None,
         "reports": {
             report.name: mean(report.name, lambda ending: ending.reports[n])  # noqa: B023
-            for n, report in enumerate(game.reports if endings else ())
+            for n, report in enumerate(game.reports if has_means else ())
         },
         "score": best[1] if best else None,
     }

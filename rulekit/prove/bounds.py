@@ -1,12 +1,13 @@
 """Shows that a game stays within the limits of play, which no single step can show."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
 from math import prod
 
 from rulekit.backends.smt.branches import Branch
 from rulekit.backends.smt.executor import Luck
 from rulekit.backends.smt.formulas import Num
-from rulekit.backends.smt.piles import PILES
+from rulekit.backends.smt.piles import PILES, WHERE
 from rulekit.backends.smt.steps import SymbolicStep
 from rulekit.backends.smt.values import is_none, number
 from rulekit.base import limits
@@ -28,10 +29,8 @@ def has_way_out(step: SymbolicStep, goes: int, ask: Ask) -> bool:
 
     A choice to stop is no way out, as a player need never make it.
     """
-    again, luck = step.comes_next(TAKES), step.run.luck
-    rolls = [found for found in luck if not found.is_card]
-    counts_cards = len(rolls) < len(luck) and _goes_through_the_deck(step, ask)
-    if _ends_by(step, luck if counts_cards else rolls, 1, again, goes, ask):
+    again, rolls = step.comes_next(TAKES), [found for found in step.run.luck if not found.is_card]
+    if _ends_by(step, rolls, 1, again, goes, ask) or _comes_to_a_card(step, goes, ask):
         return True
     if not rolls:
         return False
@@ -56,17 +55,31 @@ def _ends_by(step: SymbolicStep, luck: Sequence[Luck], start: Num, again: Num, t
     return False
 
 
-def _goes_through_the_deck(step: SymbolicStep, ask: Ask) -> bool:
-    """Whether each go before another takes one card off a pile that gets all back once it is used up."""
+def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
+    """Whether each go before another draws nearer to some card, which cannot go on for long.
+
+    The go leaves fewer cards in a pile and does not take that card out, or else it brings the card back.
+    """
     if not step.after:
         return True
     f, again, piles = step.f, step.comes_next(TAKES), range(step.before.arrays[PILES].size)
-    cards = step.total(step.before, PILES, piles)
-    for pile in piles:
-        before, after = (step.total(position, PILES, [pile]) for position in (step.before, step.after))
-        refilled = f.both(f.at_most(before, 1), f.at_most(f.sub(cards, 1), after))
-        if ask(step, f.both(again, f.no(refilled), f.no(f.equal(f.sub(before, after), 1)))) is False:
-            return True
+    drawn = [found for found in step.run.luck if found.is_card]
+    if not drawn or 2 * (drawn[0].outcomes + 1) > goes:
+        return False
+    positions = step.before, step.after
+    untried = f.both(f.no(again), f.either(*(found.reached for found in drawn)))
+    for _ in range(_MOST_WAYS_TRIED):
+        if not ask(step, untried):
+            break
+        cards = {step.solver.value(found.value) for found in drawn if step.solver.value(found.reached)}
+        for card, pile in product(sorted(cards), piles):
+            was_in, is_in = (f.equal(number(step.cell(at, WHERE, card)), pile) for at in positions)
+            shrinks = f.less(*(step.total(at, PILES, [pile]) for at in reversed(positions)))
+            nearer = f.ite(was_in, f.both(shrinks, is_in), f.either(shrinks, is_in))
+            if ask(step, f.both(again, f.no(nearer))) is False:
+                return True
+        is_new = (f.both(found.reached, f.no(f.among(found.value, cards))) for found in drawn)
+        untried = f.both(untried, f.either(*is_new))
     return False
 
 

@@ -173,8 +173,11 @@ class _Inspector(Explorer):
         self._bot_fault = ""
         # The roles of those who read an open card.
         self.peeks: set[str] = set()
+        # Then even a game that is played again may have players remember what they could not.
+        self._may_misremember = False
         if open_shuffles and asks_if_open_card_is_on_top(program.game):
-            self.peeks = {"bot", *["law"] * ("known" in program.arrays)}
+            self._may_misremember = "known" in program.arrays
+            self.peeks = {"bot", *["law"] * self._may_misremember}
         self._rule_work, self._law_work = array("q"), array("q")
         self.watch = self._note
 
@@ -217,10 +220,10 @@ class _Inspector(Explorer):
             if subject not in _found_in(machine, witness):
                 name = program.points[subject].owner if isinstance(subject, int) else subject
                 unknown[name] = blind or _LONG_TURN
-            elif isinstance(subject, int):
-                met[subject] = witness
-            else:
+            elif isinstance(subject, str):
                 broken[subject] = witness
+            elif not self._may_misremember:
+                met[subject] = witness
         unmet = {n: p.owner for n, p in enumerate(program.points) if p.kind == "sometimes" and n not in met}
         unknown |= dict.fromkeys(unmet.values() if blind else (), blind)
         never_met = frozenset(() if blind else unmet.keys() - found.keys())

@@ -29,6 +29,8 @@ _ENOUGH_GAMES = 100
 # Under a second, for each number of players.
 _EFFORT_OF_ODDS = 300_000
 _SAME_CHANCE = 1e-9
+# Far below the last digit of a mean that is called exact.
+_MOST_ERROR = 1e-5
 _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 
 
@@ -69,13 +71,15 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 
 def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured, ...]:
-    """Once it is too much work, more players are not tried. Without SciPy, the estimates stand."""
+    """Once it is too dear or too rough, more players are not tried. Without SciPy, the estimates stand."""
     exact = []
     with suppress(InputError, RuleFault, ModuleNotFoundError):
         from rulekit.probability.odds import odds_with_bots
 
         for row in rows:
             found = odds_with_bots(game, seated(game, row.players, ()), _EFFORT_OF_ODDS)
+            if found.error > _MOST_ERROR or found.chance_error > _SAME_CHANCE / 2:
+                break
             exact.append(
                 evolve(
                     row,

@@ -36,6 +36,8 @@ class Unit:
             "ROUTES": bool(game.parts.routes),
             "REVERSES": "way_round" in self.arrays,
             "SITS_OUT": "sitting_out" in self.arrays,
+            # Whoever explores a game reveals each top card as it shows, or leaves no shuffle open.
+            "SEES_OPEN": not mode.explores and any(pile.sight == "front" for pile in game.parts.piles),
         }
         self.flags = frozenset(flag for flag, is_needed in needs.items() if is_needed)
         self.sites: list[Site | None] = [None]

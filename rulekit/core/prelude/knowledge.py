@@ -30,7 +30,10 @@ def known(seat: int, pile: int, viewer: int, site: int) -> list[int]:
 
 
 def swap_known(one: int, other: int) -> None:
-    """For two cards of an open shuffle that change places: what was seen is the card in that place."""
+    """For two cards of an open shuffle that change places: what was seen on top is the card in that place.
+
+    In any other way, a player comes to know the very card, wherever it turns out to lie.
+    """
     for seat in state.seats:
         was_known = state.known[one * state.players + seat]
         state.known[one * state.players + seat] = state.known[other * state.players + seat]

@@ -14,6 +14,7 @@ from rulekit.core.prelude.primitives import (
     NONE,
     OPEN,
     REMEMBERS,
+    SEES_OPEN,
     RaisedFault,
     backwards,
     distinct,
@@ -52,7 +53,7 @@ def reveal(pile: int, index: int, onto: int) -> None:
         state.where[lying] = home
         state.where[card] = pile
         state.unseen[card] = 0
-        if REMEMBERS:
+        if REMEMBERS and SEES_OPEN:
             swap_known(card, lying)
 
 

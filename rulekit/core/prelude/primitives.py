@@ -15,9 +15,10 @@ NONE = cast(int, None)
 # What a program has need of. OPEN: a shuffle may be left open, which is so unless the program is seeded.
 # REMEMBERS: cards are shown or recalled. NAMES: a choice shows the faces of hidden cards.
 # ROUTES: pawns have routes. REVERSES: the turn order can reverse.
-# SITS_OUT: a player can be left out of a race.
-FLAGS = ("OPEN", "REMEMBERS", "NAMES", "ROUTES", "REVERSES", "SITS_OUT")
-OPEN = REMEMBERS = NAMES = ROUTES = REVERSES = SITS_OUT = cast(bool, None)
+# SITS_OUT: a player can be left out of a race. SEES_OPEN: players may see, on top of a pile, a card of
+# an open shuffle that has not been revealed.
+FLAGS = ("OPEN", "REMEMBERS", "NAMES", "ROUTES", "REVERSES", "SITS_OUT", "SEES_OPEN")
+OPEN = REMEMBERS = NAMES = ROUTES = REVERSES = SITS_OUT = SEES_OPEN = cast(bool, None)
 
 
 class Arrays(Protocol):

@@ -91,6 +91,8 @@ def _lines(found: Odds) -> Iterator[str]:
     yield bound or "The figures are exact."
     if found.never_ends and found.turns is not None:
         yield "The averages are of the games that end."
+    if found.turns is None and found.never_ends < 1:
+        yield "There are no averages, as they hang on answers that are too close to tell apart."
     if found.past_limit:
         yield (
             f"They count games that are played on past the limit of {counted(game.turn_limit, 'turn')}. "
