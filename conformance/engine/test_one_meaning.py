@@ -335,7 +335,7 @@ def test_a_gathered_pack_is_not_told(cli):
         ("put all deck on deck; draw from deck onto deck", []),
         # Silence would tell that a hidden card lay on top already.
         ("put top(deck) on deck", ["[1] goes to the top of the deck."]),
-        ("put first(pack) under table; put all pack on deck", ["1 card goes from the table to the deck."]),
+        ("put first(pack) under table; put all pack on deck", ["A card goes from the table to the deck."]),
         ("put top(deck) under deck", ["[1] goes to the bottom of the deck."]),
     ],
 )

@@ -137,7 +137,7 @@ def test_both_engines_and_the_clever_bot_take_turns_at_the_bell(cli, write):
 def test_it_is_told_shown_and_replayed(cli, write, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n" * 20))
     out = cli("play", write("game.rules", TIRING), "--seats", "Anna,bot", "--seed", 1, "--save", "g.json").out
-    assert out.count("Anna: ring?") == 2
+    assert out.count("Anna: Do you want to ring?") == 2
     for words in ("Anna will sit out the next race", "Anna sits out this race", "sits out the next race"):
         assert words in out
     assert "left_out" in Path("g.json").read_text(encoding="utf-8")

@@ -30,7 +30,7 @@ def test_each_step_names_its_rule():
 
 def test_a_move_that_is_taken_back_is_told_as_not_made():
     assert told("ladybug", "Too high for HOME")[2:] == [
-        "Player 1's ladybug would move as far as HOME (41), but stays on space 39.  (exact_landing)"
+        "Player 1's ladybug would go past HOME (41), so it stays on space 39.  (exact_landing)"
     ]
 
 

@@ -21,6 +21,7 @@ from rulekit.base.errors import LoadError
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import prepare
 from rulekit.loader.load import load
+from rulekit.view.wording import breach_values
 
 HERE = Path(__file__).resolve().parent
 FILES = sorted(path for path in HERE.glob("*/*.rules") if not path.name.startswith("_"))
@@ -44,7 +45,9 @@ def reported_for(path):
     reports = [report for report in reports if report[0].file.path == path]
     runs = [run for run in run_examples(prepare(game, examples=True)) if not run.example.inherited]
     reports += [(run.fault.span, "fault", str(run.fault)) for run in runs if run.fault]
-    reports += [(run.breach.site.span, "broken", str(run.breach.values)) for run in runs if run.breach]
+    reports += [
+        (run.breach.site.span, "broken", str(breach_values(game, run.breach))) for run in runs if run.breach
+    ]
     return reports, sum(run.passed for run in runs)
 
 

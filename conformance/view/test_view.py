@@ -191,7 +191,7 @@ def test_the_terminal_shows_the_cards_of_an_open_pile(aside, play, count, line):
     ],
 )
 def test_a_number_or_a_space_is_picked_by_typing_it(aside, play, options, typed, told):
-    assert f'Anna chooses "claim": {told}.' in play(aside(options=options), typed)
+    assert f"Anna chooses to claim {told}." in play(aside(options=options), typed)
 
 
 @pytest.mark.parametrize(("options", "typed"), [("1 to 5", "0"), ("0 to 5", "pass")])

@@ -103,6 +103,16 @@ def searched_piles(game: Game) -> set[int]:
     return {index for index, pile in enumerate(piles) if pile.name in names or pile.sight == "owner"}
 
 
+@lru_cache(maxsize=8)
+def piles_used_in_order(game: Game) -> set[str]:
+    """The names of those that a rule draws from, or whose cards it picks by their place."""
+    parts = game.with_defines(part for rule in game.rules for part in rule.expressions())
+    by_place = (Builtin.TOP, Builtin.BOTTOM, Builtin.ITEM, Builtin.FIRST, Builtin.LAST, Builtin.REVERSED)
+    piles = [pile for part in parts for way in by_place if (pile := argument_of(way, part))]
+    piles += [found.source for found in game.statements() if isinstance(found, logic.Draw)]
+    return names_read(game, (part for pile in piles for part in pile.walk()))
+
+
 def rules_leading_onto(game: Game, path: Track) -> list[Rule]:
     return [
         r

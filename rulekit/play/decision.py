@@ -11,7 +11,7 @@ from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
 from rulekit.play.numbers import Numbers, numbers_of
-from rulekit.view.build import MOST_LISTED
+from rulekit.view.build import MOST_LISTED, question_for
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
 from rulekit.view.wording import Wording, listed
@@ -66,14 +66,16 @@ def is_square(name: str) -> bool:
 
 
 def decision_for(machine: Machine, request: Pick) -> Decision:
-    words = Wording.of(machine)
-    who, what = words.player(request.seat), words.label(request.choice)
-    rule = sentence_for(machine, request.choice)
+    words, rule = Wording.of(machine), sentence_for(machine, request.choice)
+    asked = question_for(machine, request.seat, request.choice, several=bool(request.several))
+    text, refusal = f"{words.player(request.seat)}: {asked}", words.parts.look(request.choice).decline
     if request.type == YESNO and request.optional and list(request.options) == [True]:
-        return Decision(f"{who}: {what}?", rule, [Option(0, "yes")], "no")
+        return Decision(text, rule, [Option(0, "yes")], refusal or "no")
     numbers = numbers_of(machine.game, request)
     options = [] if numbers else _options(machine, request)
-    decision = Decision(f"{who}: {what}?", rule, options, "pass" * request.optional, numbers=numbers)
+    if request.optional and len(options) == 1 and asked.endswith("?") and f" {options[0].label} " in asked:
+        options = [evolve(options[0], label="yes")]
+    decision = Decision(text, rule, options, (refusal or "pass") * request.optional, numbers=numbers)
     return _one_of_several(machine, request, decision) if request.several else decision
 
 
@@ -100,7 +102,7 @@ def _one_of_several(machine: Machine, request: Pick, question: Decision) -> Deci
     assert several
     chosen = [option.label for option in options_of(machine, (request.seat,), request.choice, several.chosen)]
     text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(chosen)
-    return evolve(question, text=text, refusal=("done" if chosen else "pass") * request.optional)
+    return evolve(question, text=text, refusal="done" * request.optional if chosen else question.refusal)
 
 
 def sentence_for(machine: Machine, choice: str) -> str:

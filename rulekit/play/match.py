@@ -21,7 +21,7 @@ from rulekit.play.undo import undone
 from rulekit.view.build import view_of
 from rulekit.view.data import View
 from rulekit.view.facts import score_sentence
-from rulekit.view.narrator import Passage, as_written, history_of, replay_of
+from rulekit.view.narrator import Passage, as_recalled, as_written, history_of, replay_of
 from rulekit.view.options import is_for_chooser_alone
 from rulekit.view.wording import Wording
 
@@ -111,7 +111,8 @@ class Match:
 
     def story(self, since: int = 0, until: int | None = None) -> list[Passage]:
         """Of whole turns, since a cut at so many steps would tell how many of them are secret."""
-        return history_of(self.machine, self._steps[max(since, self._first) : until], self.viewers)
+        steps = self._steps[max(since, self._first) : until]
+        return history_of(self.machine, steps if since else as_recalled(self.machine, steps), self.viewers)
 
     def news(self) -> list[Passage]:
         """The story since these viewers last asked for it."""

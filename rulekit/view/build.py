@@ -12,7 +12,7 @@ from rulekit.engine.holdings import holdings, owners
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
-from rulekit.model.components import ALWAYS
+from rulekit.model.components import ALWAYS, IN_BRACES, Pile, Variable
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import searched_piles
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, Type
@@ -28,8 +28,10 @@ from rulekit.view.data import (
     ValueView,
     View,
 )
+from rulekit.view.hands import sorted_hand
 from rulekit.view.history import latest_throw, turned_up
 from rulekit.view.options import options_of
+from rulekit.view.questions import question
 from rulekit.view.wording import Wording, listed
 
 # More numbers than this are asked for, and not listed.
@@ -66,6 +68,15 @@ def view_of(machine: Machine, viewer: Viewer, request: Pick | Race | None = None
     return evolve(view, rolled=latest_throw(machine, seats), questions=tuple(questions))
 
 
+def question_for(machine: Machine, seat: int, choice: str, *, several: bool = False) -> str:
+    words, values = Wording.of(machine), {"player": Wording.of(machine).player(seat)}
+    if IN_BRACES.search(words.parts.look(choice).question):
+        for name, setting in words.parts.settings.items():
+            values[name] = words.value(setting.type, (*setting.by_seat[seat : seat + 1], setting.value)[0])
+        values |= _Reader(machine.game, machine.state, (seat,), machine.names).values_of(machine, seat)
+    return question(words, choice, values, several=several)
+
+
 def view_at(game: Game, position: Position, viewer: Viewer) -> View:
     machine = _machine(game, position.players) if game.shown else None
     if machine:
@@ -83,7 +94,8 @@ def _central(game: Game) -> frozenset[str]:
     """Where `looks` marks nothing: the game's own state, and its piles that show a card."""
     parts = game.parts
     marked = {name for name, look in parts.looks.items() if look.show == ALWAYS}
-    shared = [*parts.variables, *(pile for pile in parts.piles if pile.sight != "down" and not pile.is_box)]
+    piles = (pile for pile in parts.piles if pile.sight != "down" and not pile.is_box)
+    shared: list[Variable | Pile] = [*parts.variables, *piles]
     return frozenset(
         marked or (it.name for it in shared if it.holder == GAME and not parts.is_bookkeeping(it.name))
     )
@@ -123,6 +135,12 @@ class _Reader:
         current = self._state.current if self._state.turn else None
         return View(self._state.players, current, shown, central=_central(self._game))
 
+    def values_of(self, machine: Machine, seat: int) -> dict[str, str]:
+        """By name: that seat's and the game's, bookkeeping too."""
+        held: list[ValueView | ShownValue] = [*self._values(), *self._shown(machine)]
+        texts = {item.name: item.text for item in held if item.holder == GAME or item.seat == seat}
+        return texts | {item.name: str(item.count) for item in self._tokens() if item.seat == seat}
+
     def _is_shown(self, item: Item) -> bool:
         if isinstance(item, TokenView):
             # Tokens that lie on the board only pass through the players' hands and the box.
@@ -159,9 +177,11 @@ class _Reader:
         for index, pile in enumerate(self._parts.piles):
             if pile.is_box or pile.owner not in owners(self._game, pile.holder, self._state.players):
                 continue
+            is_exact = self._viewer is Onlooker.ALL
+            hand = [] if is_exact else sorted_hand(self._game, self._state, index, self._sides)
             cards = tuple(
                 self._card(card, BOTH if index in turned_up else self._sides(card), pile.starts_with)
-                for card in reversed(self._state.piles[index])
+                for card in hand or reversed(self._state.piles[index])
             )
             is_held = pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
             yield PileView(
@@ -171,6 +191,7 @@ class _Reader:
                 is_hand=is_held or any(card.is_die for card in cards),
                 is_searched=index in searched_piles(self._game),
                 is_offered=index in offered,
+                is_sorted=bool(hand),
             )
 
     def _pawns(self) -> Iterator[PawnView]:

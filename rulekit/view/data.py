@@ -58,7 +58,7 @@ class PileView(Item):
     """`cards` go from the top down. A pile `is_hand` if it is held or laid out, and not stacked.
 
     It `is_public` if all see some of it, `is_searched` if the rules look through it, and `is_offered` if
-    cards are being chosen from it.
+    cards are being chosen from it. A hand that `is_sorted` has no top.
     """
 
     cards: tuple[CardView, ...]
@@ -66,6 +66,7 @@ class PileView(Item):
     is_hand: bool
     is_searched: bool
     is_offered: bool
+    is_sorted: bool = False
 
     @property
     def open_cards(self) -> tuple[CardView, ...]:

@@ -126,7 +126,8 @@ def _of_pile(words: Wording, pile: PileView, most: int) -> str:
     told = f"{words.pile(pile.index)} {'have' if is_plural(pile.label) else 'has'} {pile_size(pile)}"
     if not most or not any(card.sides for card in pile.cards):
         return told
-    return f"{told}{', from the top' * (len(pile.cards) > 1)}: {_some([c.text for c in pile.cards], most)}"
+    order = ", from the top" * (len(pile.cards) > 1 and not pile.is_sorted)
+    return f"{told}{order}: {_some([c.text for c in pile.cards], most)}"
 
 
 def _of_spaces(words: Wording, value: ValueView, where: str) -> str:

@@ -1,12 +1,17 @@
 """Lays out a game's story as text."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from attrs import evolve
 
 from rulekit.view.narrator import Passage
-from rulekit.view.wording import A_CARD, listed
+from rulekit.view.wording import A_CARD, A_DIE, listed
+
+_TAKEN_BACK = {
+    "sent": "{what} would move as far as {origin}, but stays on {where}",
+    "sent_back": "{what} would go past {origin}, so it stays on {where}",
+}
 
 
 def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
@@ -28,49 +33,88 @@ def happenings(passages: Iterable[Passage]) -> list[Passage]:
 def condensed(passages: Iterable[Passage]) -> list[Passage]:
     """Joins passages that tell one thing twice, cards handed out in a row, and a move that is taken back."""
     told: list[Passage] = []
-    # The cards that the latest passage hands out.
-    row: list[str] = []
+    # The passages that the latest one was made of.
+    row: list[Passage] = []
     for each in passages:
         # That somebody chose an unseen card is no news: the next passage says what became of it.
         if (each.form, each.what) == ("chosen", A_CARD):
             continue
+        # A rule that fires for one space after another is named once.
+        if (
+            each.kind == "rule"
+            and not each.speaks
+            and told
+            and (told[-1].form, told[-1].rule) == ("spread", each.rule)
+        ):
+            continue
+        if each.form == "set" and _repeats_a_choice(told, each):
+            continue
         same_rule = told and (told[-1].turn, told[-1].rule) == (each.turn, each.rule)
-        in_row = same_rule and _hands_out_alike(told[-1], each)
-        row = [*row, each.what] if in_row else [each.what]
-        if same_rule and (joined := each.reworded(what=_listed(row)) if in_row else _joined(told[-1], each)):
+        in_row = same_rule and told[-1].kind != "choice" and _hands_out_alike(row[-1], each)
+        row = [*row, each] if in_row else [each]
+        if same_rule and (joined := _in_one(row) if in_row else _joined(told[-1], each)):
             cards = tuple(dict.fromkeys([*told[-1].cards, *each.cards]))
             told[-1] = evolve(joined, kind=told[-1].kind, cards=cards)
         elif len(told) > 1 and told[-1].kind == "rule" and _takes_back(told[-2], each):
-            told[-2:] = [
-                told[-1],
-                each.reworded("{what} would move as far as {origin}, but stays on {where}"),
-            ]
+            told[-2:] = [told[-1], each.reworded(_TAKEN_BACK[each.form])]
         else:
-            told.append(each)
+            told.append(each.reworded(what="it") if _lays_what_was_named(told[-2:], each) else each)
     return told
 
 
 def _hands_out_alike(first: Passage, second: Passage) -> bool:
-    is_handed = first.kind == "draw" and first.form == second.form in ("dealt", "taken")
-    return is_handed and (first.who, first.said["where"]) == (second.who, second.said["where"])
+    if first.sentence != second.sentence or first.form != second.form:
+        return False
+    if first.form == "spread":
+        return all(first.said.get(role) == second.said.get(role) for role in ("what", "origin"))
+    is_handed = first.kind == "draw" and first.form in ("dealt", "taken")
+    return is_handed and (first.who, first.said.get("where")) == (second.who, second.said.get("where"))
 
 
-def _listed(cards: list[str]) -> str:
-    hidden = next((at for at, card in enumerate(cards) if card != A_CARD), len(cards))
-    return listed([f"{hidden} cards", *cards[hidden:]] if hidden > 1 else cards)
+def _in_one(row: list[Passage]) -> Passage:
+    last, cards = row[-1], [each.what for each in row]
+    if last.form == "spread":
+        sentence = last.sentence.replace("{where}", "each of {where}").removesuffix(" (now {now})")
+        return last.reworded(sentence, where=listed([each.said["where"] for each in row]))
+    noun = {A_CARD: "cards", A_DIE: "dice"}.get(cards[0])
+    hidden = next((at for at, card in enumerate(cards) if card != cards[0]), len(cards)) if noun else 0
+    return last.reworded(what=listed([f"{hidden} {noun}", *cards[hidden:]] if hidden > 1 else cards))
+
+
+def _repeats_a_choice(told: list[Passage], change: Passage) -> bool:
+    """As "the face bid is now 4" does after "Anna chooses 4 as the face to bid"."""
+    run = takewhile(lambda each: each.kind == "choice" and each.rule == change.rule, reversed(told))
+    named = (each for each in run if each.form == "chosen" and each.what == change.what)
+    shares = (
+        set(each.said.get("choice", "").split()) & set(change.said.get("cell", "").split()) for each in named
+    )
+    return any(words - {"the", "of", "to", "for"} for words in shares)
 
 
 def _joined(first: Passage, second: Passage) -> Passage | None:
+    is_own_pawn = second.kind == "move" and second.what == first.what and first.what.startswith(first.who)
+    if first.form == "chosen" and is_own_pawn:
+        return second
     if not first.who or first.who != second.who or first.what not in second.deed:
         return None
     is_event, is_shown = second.kind == "event", first.what != A_CARD
     if first.form == "drawn" and is_shown and is_event:
         return second.reworded(what=f"draws {first.what} and {second.deed.replace(first.what, 'it')}")
-    if first.form in ("chosen", "agreed") or (first.form == "laid" and is_shown):
-        return second if is_event or (first.form, second.kind) == ("chosen", "draw") else None
-    return None
+    # What a choice leads to at once tells it better.
+    if first.kind == "choice" and first.form in ("chosen", "agreed", "claimed") and is_event:
+        return second
+    if first.form == "chosen" and (
+        second.kind == "draw" or (second.form, second.what) == ("claimed", first.what)
+    ):
+        return second
+    return second if first.form == "laid" and is_shown and is_event else None
+
+
+def _lays_what_was_named(latest: list[Passage], laying: Passage) -> bool:
+    named = (each for each in happenings(latest)[-1:] if each.form == "event" and each.who == laying.who)
+    return laying.form == "laid" and "[" in laying.what and any(e.what.endswith(laying.what) for e in named)
 
 
 def _takes_back(walk: Passage, back: Passage) -> bool:
-    is_sent = walk.form in ("walked", "walked_back") and back.form == "sent"
+    is_sent = walk.form in ("walked", "walked_back") and back.form in _TAKEN_BACK
     return is_sent and back.said == {**walk.said, "origin": walk.said["where"], "where": walk.said["origin"]}

@@ -1,6 +1,7 @@
 """The options of a choice, as those who choose may see them."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.offered import as_offered
@@ -9,6 +10,7 @@ from rulekit.model.components import Components
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, Type
 from rulekit.view.data import Option
+from rulekit.view.hands import sorted_hand
 from rulekit.view.wording import Wording
 
 
@@ -19,6 +21,16 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
     if offers(machine.game)[choice] is Offer.BLIND:
         return [Option(found.at, f"hidden option {number}") for number, found in enumerate(offered, 1)]
 
+    @cache
+    def hand(pile: int) -> list[int]:
+        sides = partial(machine.sight.sides_for_all, seats=seats)
+        return sorted_hand(machine.game, machine.state, pile, sides)
+
+    def lying(card: int) -> tuple[int, int]:
+        """Its pile, and where the view has it there."""
+        pile, depth = machine.sight.place(card)
+        return pile, hand(pile).index(card) if hand(pile) else depth
+
     def option(at: int, sides: int, is_placed: bool) -> Option:
         value = options[at]
         if of != CARD:
@@ -26,16 +38,19 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
             return Option(at, words.value(of, value), place, *_name_and_thing(parts, of, value))
         if not is_placed:
             return Option(at, words.card(value, sides))
-        pile, depth = machine.sight.place(value)
+        pile, depth = lying(value)
         name, thing = _name_and_thing(parts, PILE, pile)
         thing = thing if parts.piles[pile].holder == SPACE else f"card {pile} {depth}"
         if sides:
             return Option(at, words.card(value, sides), words.pile(pile), name, thing)
         return Option(at, f"card {depth + 1} of {words.pile(pile)}", "", name, thing)
 
+    if of == CARD:
+        placed = sorted((one for one in offered if one.is_placed), key=lambda one: lying(options[one.at]))
+        return [option(*one) for one in (*placed, *(one for one in offered if not one.is_placed))]
     found = [option(*one) for one in offered]
     # Squares go by column, so that each keeps its place as a grid fills up.
-    return found if of == CARD else sorted(found, key=lambda o: o.name[:1] * o.name[:1].isalpha())
+    return sorted(found, key=lambda o: o.name[:1] * o.name[:1].isalpha())
 
 
 def is_for_chooser_alone(game: Game, choice: str) -> bool:

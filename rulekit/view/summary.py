@@ -70,7 +70,7 @@ def _deals(words: Wording, steps: Sequence[Passage], players: int) -> Iterator[P
     """Counts the cards that are dealt. The picture shows them."""
     hands: dict[str, Counter[str]] = defaultdict(Counter)
     for step in steps:
-        hands[step.said["where"]][step.who] += 1
+        hands[step.said.get("where", "")][step.who] += 1
     are_dice = all(words.faces[card] is not None for step in steps for card, _ in step.cards)
     noun = ("die", "dice") if are_dice and steps[0].cards else ("card",)
     for source, sizes in hands.items():
@@ -83,7 +83,7 @@ def _deals(words: Wording, steps: Sequence[Passage], players: int) -> Iterator[P
 def _renamed(words: Wording, step: Passage, name: Callable[[int], str], times: int = -1) -> Passage:
     what = step.what
     for card, sides in step.cards:
-        if (shown := words.card(card, sides)) != A_CARD:
+        if (shown := words.card_in_sentence(card, sides)) != A_CARD:
             what = what.replace(shown, name(card), times)
     return step.reworded(what=what) if step.cards else step
 

@@ -6,19 +6,20 @@ from typing import Any, Self
 
 from attrs import evolve
 
-from rulekit.engine.card_visibility import BOTH, SIDES
+from rulekit.engine.card_visibility import BACK, BOTH, FRONT, SIDES
 from rulekit.engine.machine import Breach, Machine
 from rulekit.engine.spelling import Spelling
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
-from rulekit.model.components import Column, Look, Variable
+from rulekit.model.components import IN_BRACES, Column, Look, Variable
 from rulekit.model.game import Game
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, TEXT, Type, empty_value
 
 _LONGEST_LIST = 12
 # A shared pile with this label is no place on the table, and cards that go there "leave the game".
 OUT_OF_THE_GAME = "out of the game"
-A_CARD = "a card"
+A_CARD, A_DIE = "a card", "a die"
+_SUIT = "suit"
 
 
 def spaced(name: str) -> str:
@@ -41,6 +42,10 @@ def is_plural(name: str) -> bool:
 def capitalised(text: str) -> str:
     """A square such as c4 keeps its small letter."""
     return text if re.match(r"[a-z]\d+\b", text) else text[:1].upper() + text[1:]
+
+
+def indefinite(noun: str) -> str:
+    return f"{'an' if re.match('(?!uni|use|one)[aeiou]', noun, re.IGNORECASE) else 'a'} {noun}"
 
 
 def seat_name(seat: int) -> str:
@@ -177,7 +182,8 @@ class Wording(Spelling):
         text, after_kind = next(filter(None, titles), ""), False
         for column in () if text else columns:
             if part := self.cell(column, card.cells[column.name], card.set_name):
-                text += (" " if after_kind and column.type.is_kind else ", " if text else "") + part
+                between_kinds = " of " if column.name == _SUIT else " "
+                text += (between_kinds if after_kind and column.type.is_kind else ", " if text else "") + part
                 after_kind = column.type.is_kind
         return text or ("blank" if columns and side == "front" else "")
 
@@ -186,9 +192,49 @@ class Wording(Spelling):
         shown = [self.card_side(index, side, showing) for side, bit in SIDES.items() if sides & bit]
         return f"[{' / '.join(filter(None, shown))}]" if any(shown) else self.hidden([index])
 
+    def card_in_sentence(self, index: int, sides: int, showing: int | None = None) -> str:
+        """By its `name` in `looks`, if it has one for just what shows."""
+        card, text, sets = self.parts.cards[index], self.card(index, sides, showing), self.parts.card_sets
+        if self.faces[index] is not None or not text.startswith("["):
+            return text
+        front, *_ = self.parts.look(card.set_name).name or [""]
+        # A back must not tell which set its card is of.
+        backed = [name for name in sets if any(c.side == "back" for c in sets[name].columns.values())]
+        backs = {self.parts.look(name).name[1:] for name in backed}
+        if sides == BACK:
+            name = "".join(backs.pop()) if len(backs) == 1 else ""
+            return self._named(index, name) or f"a card with {text} on its back"
+        if sides != FRONT and card.set_name in backed:
+            return text
+        return (
+            self._named(index, front)
+            or "the " * (card.cells.get(_SUIT) is not None and " of " in text) + text
+        )
+
+    def _named(self, index: int, name: str) -> str:
+        """A part between commas is left out if all its cells are empty."""
+        card = self.parts.cards[index]
+        columns = self.parts.card_sets[card.set_name].columns
+
+        def cell(found: re.Match[str]) -> str:
+            of, value = columns[found[1]].type, card.cells[found[1]]
+            return (
+                ""
+                if value == empty_value(of)
+                else spaced(found[1])
+                if value is True
+                else self.value(of, value)
+            )
+
+        parts = (part for part in name.split(", ") if any([*map(cell, IN_BRACES.finditer(part))] or [True]))
+        article, _, rest = (text := " ".join(IN_BRACES.sub(cell, ", ".join(parts)).split())).partition(" ")
+        if article.lower() in ("a", "an", "the") and rest:
+            return f"{'the' if article.lower() == 'the' else indefinite(rest).partition(' ')[0]} [{rest}]"
+        return text and f"[{text}]"
+
     def hidden(self, cards: Sequence[int]) -> str:
         """What is said of cards or dice whose faces do not show."""
         one, many = (
             ("die", "dice") if all(self.faces[card] is not None for card in cards) else ("card", "cards")
         )
-        return (A_CARD if one == "card" else "a die") if len(cards) == 1 else counted(len(cards), one, many)
+        return (A_CARD if one == "card" else A_DIE) if len(cards) == 1 else counted(len(cards), one, many)

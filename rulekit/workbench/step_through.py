@@ -37,13 +37,14 @@ def step_through(game: Game, failure: Failure) -> Json:
         in_turn = len(frames) > _MOST_STEPS_A_TURN and frames[-_MOST_STEPS_A_TURN]["turn"] == step.turn
         if (broken and len(machine.steps) > broken[0]) or (in_turn and step.turn == replay.turns):
             raise _Enough
-        if step.turn >= first_turn and not in_turn and (step.kind != "rule" or step.speaks):
+        told = history_of(machine, [step])
+        if step.turn >= first_turn and not in_turn and told and (step.kind != "rule" or step.speaks):
             now = tabletop.scene(view_of(machine, Onlooker.OPEN_HANDS))
             changes = {
                 name: value for name, value in now.items() if name not in scene or scene[name] != value
             }
             scene.update(changes)
-            text = history_of(machine, [step])[0].text
+            text = told[0].text
             frame = {"turn": step.turn, "text": text, "rule": step.rule, "spaces": step.spaces}
             frames.append({**frame, "is_turn": step.kind == "turn", "scene": changes})
 

@@ -69,6 +69,6 @@ def test_a_square_is_chosen_by_its_name_and_never_by_a_number(play):
 
 def test_several_are_chosen_one_at_a_time_and_a_sheet_shows_what_has_changed(play):
     lines = play("a1", "2", "0")
-    asked = lines.index("Player 1: sowing? Choose 1 to 2, one at a time. So far: rye.")
+    asked = lines.index("Player 1: Choose the sowing. Choose 1 to 2, one at a time. So far: rye.")
     assert lines[asked + 1 : asked + 3] == ["1 corn", "0 done"]
     assert any(line.startswith("@A Player 1:") and line.endswith("sown: rye 3") for line in lines)

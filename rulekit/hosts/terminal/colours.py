@@ -36,7 +36,7 @@ class Colouring:
             rf"(?P<badges>@[^\s]+)|(?P<rule>\((?:{rules})\)$)"
             rf"|(?<!\w)(?P<mark>{marks})-?\d+|(?<!\w)(?P<word>{_either(list(self._styles))})(?!\w)"
         )
-        self._with_symbol = re.compile(rf"(?<!\w)(?:{_either(list(self._symbols))})(?!\w)")
+        self._with_symbol = re.compile(rf"(?<!\w)(?:of )?({_either(list(self._symbols))})(?!\w)")
 
     def _add_kind(self, kind: Kind) -> None:
         parts = self._table.game.parts
@@ -58,7 +58,7 @@ class Colouring:
     def dressed(self, text: str) -> str:
         """With symbols on the cards."""
         return _CARD.sub(
-            lambda card: self._with_symbol.sub(lambda word: self._symbols[word[0]], card[0]), text
+            lambda card: self._with_symbol.sub(lambda word: self._symbols[word[1]], card[0]), text
         )
 
     def line(self, text: str, style: str = "") -> Line:

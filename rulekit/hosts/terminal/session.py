@@ -195,5 +195,6 @@ def _discreetly(machine: Machine, step: Step | None) -> str:
     if step is None:
         return "It goes no further."
     is_public = step.kind in ("turn", "missed", "shuffle", "tokens", "move", "order", "finish", "end")
-    text = history_of(machine, [step])[0].text if is_public else "Something that may be a secret happens."
+    told = history_of(machine, [step]) if is_public else []
+    text = told[0].text if told else "Something happens that is not told to everybody."
     return text + (f"  ({step.rule})" if step.rule else "")

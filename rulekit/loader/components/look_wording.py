@@ -41,6 +41,8 @@ def _read(names: Names, thing: str, column: str, text: str, shown: Collection[st
         if thing not in names.choices:
             hint = "A choice is named by the word after `as`."
             raise _Misfit(f"Only a choice has a `{column}`, and `{thing}` is none.", hint)
+        if column == "decline" and IN_BRACES.search(text):
+            raise _Misfit("The words for declining cannot have a value in braces.", "Put it in the question.")
         return _with_values(parts, text, shown)
     if (cards := parts.card_sets.get(thing)) is None or cards.faces:
         hint = "Write it in the row of the name after `cards`."
@@ -53,7 +55,7 @@ def _read(names: Names, thing: str, column: str, text: str, shown: Collection[st
 
 def _show(parts: Components, thing: str, word: str) -> str:
     piles = [pile for pile in parts.piles if pile.name == thing and not pile.is_box]
-    if not piles and all(held.name != thing for held in (*parts.variables, *parts.pawns)):
+    if not piles and thing not in {v.name for v in parts.variables} | {pawn.name for pawn in parts.pawns}:
         raise _Misfit(
             f"`show` is for state, a pile or a pawn, and `{thing}` is none.", "Leave this cell empty."
         )

@@ -7,10 +7,10 @@ from attrs import evolve
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, GAME, NUMBER, PLAYER, SPACE, YESNO
-from rulekit.view.english.grammar import Assertion, Compound, Proposition, indefinite, led_by
+from rulekit.view.english.grammar import Assertion, Compound, Proposition, led_by
 from rulekit.view.english.names import remembered
 from rulekit.view.english.phrases import PhraseTeller, is_used_once
-from rulekit.view.wording import listed
+from rulekit.view.wording import indefinite, listed
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -50,6 +50,13 @@ def turned(test: logic.Compare) -> logic.Compare:
     ):
         return evolve(test, sign=_MIRRORED[test.sign], left=test.right, right=test.left)
     return test
+
+
+def marked(subject: str, label: str, key: str, *, is_player: bool, holds: bool) -> Assertion:
+    """Of yes/no state. With an object, "filled" is something done. Alone, "cursed" may be suffered."""
+    if is_player and _PARTICIPLE.match(label) and (key or " " in label):
+        return Assertion(subject, "have done", f"{label} {key}".rstrip(), holds)
+    return Assertion(subject, "be", f'marked "{label}"' + f" for {key}" * bool(key), holds)
 
 
 class ConditionTeller(PhraseTeller):
@@ -217,11 +224,8 @@ class ConditionTeller(PhraseTeller):
     def _marked(self, state: logic.StateOf, holds: bool) -> Assertion:
         label = self.words.label(self.game.parts.variables[state.variable].name)
         key = self.operand(state.key) if state.key else ""
-        # With an object, "filled" is something done. Alone, "cursed" may be something suffered.
-        if state.holder.type == PLAYER and _PARTICIPLE.match(label) and (key or " " in label):
-            return Assertion(self.operand(state.holder), "have done", f"{label} {key}".rstrip(), holds)
         subject = "the game" if state.holder.type == GAME else self.operand(state.holder)
-        return Assertion(subject, "be", f'marked "{label}"' + f" for {key}" * bool(key), holds)
+        return marked(subject, label, key, is_player=state.holder.type == PLAYER, holds=holds)
 
     def _quantified(self, items: Expr, is_every: bool, holds: bool) -> Proposition:
         """That every item, or some item, is as `holds` says."""

@@ -124,10 +124,6 @@ def after_you(verb: str) -> str:
     return _IRREGULAR.get(verb) or re.sub(r"(?<=ss|sh|ch|.x)es$|(?<=[^su])s$", "", stem)
 
 
-def indefinite(noun: str) -> str:
-    return f"{'an' if re.match('(?!uni|use|one)[aeiou]', noun, re.IGNORECASE) else 'a'} {noun}"
-
-
 def possessive(owner: str, thing: str) -> str:
     """`your hand`, `Player 1's hand` or, after a longer name, `the hand of the player after you`."""
     if owner == YOU:

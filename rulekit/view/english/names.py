@@ -12,8 +12,8 @@ from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
 from rulekit.model.types import CARD, NONE, NUMBER, PAWN, PILE, YESNO, Type
-from rulekit.view.english.grammar import indefinite, ordinal, plural
-from rulekit.view.wording import Wording, spaced
+from rulekit.view.english.grammar import ordinal, plural
+from rulekit.view.wording import Wording, indefinite, spaced
 
 # What a movement rule can read.
 _OF_A_MOVE = {

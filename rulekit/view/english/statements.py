@@ -14,14 +14,13 @@ from rulekit.view.english.grammar import (
     Assertion,
     Sentence,
     after_you,
-    indefinite,
     is_many,
     plural,
     sentence,
     with_condition,
 )
 from rulekit.view.english.simplify import simplified
-from rulekit.view.wording import OUT_OF_THE_GAME, listed, spaced
+from rulekit.view.wording import OUT_OF_THE_GAME, indefinite, listed, spaced
 
 _BUILT_IN = {
     "setup": "the game is set up",
