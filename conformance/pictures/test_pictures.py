@@ -96,14 +96,14 @@ def test_a_column_can_show_its_values_as_silhouettes_or_crossed_out(write):
 
 def test_backs_are_mirrored_to_lie_behind_their_fronts(write):
     theme = Theme(load(write("shapes.rules", SHAPES)))
-    fronts, backs = card_sheets(theme, two_sided=True)
+    fronts, backs = card_sheets(theme, 54, two_sided=True)
     assert list(fronts.pictures) == [card_picture(theme, card, "front") for card in (0, 1)]
     assert list(backs.pictures) == [None, *(card_picture(theme, card, "back") for card in (1, 0))]
 
 
 def test_the_sheets_hold_every_card_and_piece():
     theme = Theme(load("ladybug"))
-    assert sum(len(sheet.pictures) for sheet in card_sheets(theme, two_sided=False)) == 38
+    assert sum(len(sheet.pictures) for sheet in card_sheets(theme, 54, two_sided=False)) == 38
     assert sum(len(sheet.pictures) for sheet in piece_sheets(theme)) == 4 + 61 + 8
 
 
@@ -164,11 +164,12 @@ def test_the_legend_tells_every_rule_of_a_space_and_what_a_path_is():
     )
 
 
-def test_a_column_is_one_entry_of_the_legend_and_each_value_has_its_own_rule(write):
+def test_the_legend_has_an_entry_for_each_sort_of_space_with_its_own_rule(write):
     entries = legend(write("lane.rules", LANE))
     assert {title: entry.meaning for title, entry in entries.items()} == {
         "Leads to another space": "",
-        "Hops −1 or +2": "Hop ahead. Hop back.",
+        "Hops 2": "Hop ahead.",
+        "Hops −1": "Hop back.",
         "Mud": "Mud holds you.",
         "Ice": "Ice speeds you.",
         "Spur": "It leaves from space 10 and is a dead end.",

@@ -218,6 +218,7 @@ class Variable:
 
 
 ALWAYS, NEVER = "always", "never"
+PLACES = TITLE, CORNER, PICTURE, PROSE = "title", "corner", "picture", "text"
 IN_BRACES = re.compile(r"\{ *([^{}]*?) *\}")
 
 
@@ -228,6 +229,7 @@ class Look:
     A choice has a `question` and words to `decline`. A set of cards has a `name`, for its front and perhaps
     its back, and the columns that give a hand its `order`. Names in braces stand for values.
     State, a pile or a pawn may `show` ALWAYS, as play turns on it, or NEVER, as it is bookkeeping.
+    A column of cards has its `place` on them, which is one of PLACES.
     """
 
     label: str = ""
@@ -239,6 +241,7 @@ class Look:
     name: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     show: str = ""
+    place: str = ""
 
 
 @frozen

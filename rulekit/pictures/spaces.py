@@ -106,7 +106,9 @@ def space_face(theme: Theme, space: Space, *, small: bool = False) -> str:
     body = svg.words(number, Box(-35 + width / 2, -37 + size / 2, width, size), size)
     if len(marks) > 1 and not any(mark.symbol for mark in marks):
         return body + _stacked(marks)
-    signs = [(mark, sign) for mark in marks for sign in (mark.symbol, mark.badge) if sign][:_MOST_ROWS]
+    signs = [(mark, sign) for mark in marks for sign in (mark.symbol, mark.badge) if sign]
+    if signs[_MOST_ROWS:]:
+        signs[_MOST_ROWS - 1 :] = [(marks[0], "…")]
     wordless = [mark for mark in marks if not (mark.symbol or mark.badge)]
     captions = [mark.caption for mark in (wordless if small else marks) if mark.caption]
     caption = ", ".join(captions).replace(", to ", " to ")
@@ -121,7 +123,10 @@ def space_face(theme: Theme, space: Space, *, small: bool = False) -> str:
 
 def _stacked(marks: list[Mark]) -> str:
     """A row for each, and a name gets the most room."""
-    texts = {mark.text if mark.target is None else mark.caption: mark for mark in marks[:_MOST_ROWS]}
+    if marks[_MOST_ROWS:]:
+        more = f"and {len(marks) - _MOST_ROWS + 1} more"
+        marks = [*marks[: _MOST_ROWS - 1], Mark(more, more, svg.INK, column=marks[-1].column)]
+    texts = {mark.text if mark.target is None else mark.caption: mark for mark in marks}
     rows = Box(0, 9, 70, 54).rows(1 if mark.column else 1.8 for mark in texts.values())
     return "".join(
         svg.words(

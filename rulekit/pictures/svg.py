@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from html import escape
-from math import ceil
+from html import escape, unescape
+from itertools import islice
+from math import ceil, inf
 from unicodedata import category, east_asian_width, normalize
 
 from attrs import field, frozen
@@ -16,8 +17,11 @@ _PALETTE = ("#e39a0b", "#2b78d0", "#8a4fc0", "#12958f", "#d9578f", "#8d5a34", "#
 _FONTS = "Arial, Helvetica, Liberation Sans, sans-serif"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_HEIGHT = 1.12
-_SMALLEST_TEXT = 7.0
-_LONGEST_TEXT = 400
+# Type gets smaller to keep words whole, and then to keep the text whole.
+_SMALLEST_UNBROKEN, _SMALLEST_TEXT = 7.0, 4.5
+_LONGEST_TEXT = 4_000
+_WHOLE_OF_A_CUT_TEXT = re.compile(r"<title>(.*?)</title>", re.DOTALL)
+_TYPE_SIZE = re.compile(r'<text [^>]*?font-size="([\d.]+)"')
 # In ems. No usual font has a wider letter or sign.
 _WIDEST_LETTER = 1.25
 # In ems, for bold Arial and its look-alikes.
@@ -139,32 +143,40 @@ def line(path: str, colour: str, width: float, **attributes: str | float) -> str
 
 
 @lru_cache(maxsize=4096)
-def words(text: str, box: Box, size: float, *, colour: str = INK, halo: str = "") -> str:
-    """Centred in the box: wrapped, then made smaller, and at last cut short."""
-    text = " ".join(_NOT_IN_XML.sub("", text[:_LONGEST_TEXT]).split())
-    size = min(size, box.height)
-    while size > _SMALLEST_TEXT and not _fits(text, box, size):
-        size = max(_SMALLEST_TEXT, size * 0.93)
-    lines = list(_wrapped(text, box.width / size))
-    if len(lines) > (most := _lines_in(box, size)):
+def words(
+    text: str, box: Box, size: float, *, colour: str = INK, halo: str = "", smallest: float = _SMALLEST_TEXT
+) -> str:
+    """Centred in the box: wrapped, then made smaller, and at last cut short, which `cut_texts` finds."""
+    whole = _NOT_IN_XML.sub("", text)
+    text, size = whole[:_LONGEST_TEXT], min(size, box.height)
+    while size > smallest and not _fits(text, box, size):
+        size = max(smallest, size * 0.93)
+    lines, body = list(_wrapped(text, box.width / size)), ""
+    most = min(_lines_in(box, size), len(lines))
+    if is_cut := len(lines) > most > 0 or (most > 0 and text != whole):
         lines = [*lines[: most - 1], _cut_short(lines[most - 1], box.width / size)]
     first = box.y + size * (0.35 - (len(lines) - 1) * _LINE_HEIGHT / 2)
     edge: dict[str, str | float] = (
-        {"stroke": halo, "stroke_width": 5, "paint_order": "stroke"} if halo else {}
+        {"stroke": halo, "stroke_width": min(5, size / 2), "paint_order": "stroke"} if halo else {}
     )
-    return "".join(
-        tag(
-            "text",
-            escape(row),
-            x=box.x,
-            y=first + n * size * _LINE_HEIGHT,
-            font_size=size,
-            fill=colour,
-            **edge,
-            **_fixed_width(row, box, size),
-        )
-        for n, row in enumerate(lines)
-    )
+    for n, row in enumerate(lines):
+        y, width = first + n * size * _LINE_HEIGHT, _fixed_width(row, box, size)
+        body += tag("text", escape(row), x=box.x, y=y, font_size=size, fill=colour, **edge, **width)
+    return tag("g", tag("title", escape(" ".join(text.split()))) + body) if is_cut else body
+
+
+def cut_texts(body: str) -> list[str]:
+    """The texts in a picture that had no room."""
+    return [unescape(text) for text in _WHOLE_OF_A_CUT_TEXT.findall(body)]
+
+
+def smallest_type(body: str) -> float:
+    """In a picture that scales none of its words."""
+    return min(map(float, _TYPE_SIZE.findall(body)), default=inf)
+
+
+def text_height(text: str, width: float, size: float) -> float:
+    return sum(1 for _ in _wrapped(text[:_LONGEST_TEXT], width / size)) * size * _LINE_HEIGHT + 0.1
 
 
 def _cut_short(row: str, room: float) -> str:
@@ -199,24 +211,27 @@ def _lines_in(box: Box, size: float) -> int:
 
 
 def _fits(text: str, box: Box, size: float) -> bool:
-    room = box.width / size
-    whole_words = all(text_width(word) <= room for word in text.split())
-    return whole_words and len(list(_wrapped(text, room))) <= _lines_in(box, size)
+    room, most = box.width / size, _lines_in(box, size)
+    if size > _SMALLEST_UNBROKEN and any(text_width(word) > room for word in text.split()):
+        return False
+    return next(islice(_wrapped(text, room), most, None), None) is None
 
 
 def _wrapped(text: str, room: float) -> Iterator[str]:
-    row = ""
-    for word in text.split():
-        if row and text_width(f"{row} {word}") > room:
-            yield row
-            row = ""
-        for letter in f" {word}" if row else word:
-            if row and text_width(row + letter) > room:
+    """A line break in the text is kept."""
+    for paragraph in text.split("\n"):
+        row, width = "", 0.0
+        for word in paragraph.split():
+            if row and width + text_width(f" {word}") > room:
                 yield row
-                row = ""
-            row += letter
-    if row:
-        yield row
+                row, width = "", 0
+            for letter in f" {word}" if row else word:
+                if row and width + text_width(letter) > room:
+                    yield row
+                    row, width = "", 0
+                row, width = row + letter, width + text_width(letter)
+        if row:
+            yield row
 
 
 def palette(index: int) -> str:

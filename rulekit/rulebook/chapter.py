@@ -1,6 +1,6 @@
 """Writes one game's part of the site: its rulebook, its sheets to print, and their pictures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +13,12 @@ from rulekit.model.components import Track
 from rulekit.model.game import Game, player_range
 from rulekit.model.rule_analysis import logic_of
 from rulekit.pictures.board import MOST_SPACES_DRAWN, board_picture
-from rulekit.pictures.cards import both_sides
+from rulekit.pictures.cards import both_sides, has_words
 from rulekit.pictures.layout import boards_of
 from rulekit.pictures.routes import spaces_of
 from rulekit.pictures.score_sheets import ScoreSheet, blank_sheets, score_sheets
 from rulekit.pictures.signs import behind_a_screen, turn_order_picture
-from rulekit.pictures.svg import Picture
+from rulekit.pictures.svg import Picture, cut_texts
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook import contents, sheets
 from rulekit.rulebook.changes import NO_CHANGES, Novelties, changes_of
@@ -86,7 +86,10 @@ def write_chapter(
     game = evolve(game, title=" ".join(game.title.split()) or name)
     boards = [_board(_with_marks(game, doubts), theme, board, changes) for board in boards_of(game.parts)]
     items = list(contents.box_items(theme))
-    two_sided, one_sided = (list(sheets.card_sheets(theme, two_sided=both)) for both in (True, False))
+    card_width = sheets.card_width(theme)
+    two_sided, one_sided = (
+        list(sheets.card_sheets(theme, card_width, two_sided=both)) for both in (True, False)
+    )
     pieces = list(sheets.piece_sheets(theme))
     forms = [_form(theme, sheet) for sheet in score_sheets(game.parts)]
     printable = bool(boards or two_sided or one_sided or any(form.blanks for form in forms))
@@ -134,6 +137,8 @@ def write_chapter(
             two_sided=two_sided,
             one_sided=one_sided,
             pieces=pieces,
+            card_width=card_width,
+            card_height=sheets.card_height(theme, [board.picture for board in boards if board.picture]),
             dice=dice,
             sheets=sheets,
         )
@@ -150,8 +155,19 @@ def write_chapter(
         stages={section.heading: section.stage for section in outline.sections},
         markdown=markdown,
         files=files | album.files,
-        warnings=(*warnings_of(game, promises), *examples.warnings, *doubts.warnings, *outline.warnings),
+        warnings=(
+            *warnings_of(game, promises),
+            *examples.warnings,
+            *doubts.warnings,
+            *outline.warnings,
+            *_cut_texts(game, album),
+        ),
     )
+
+
+def _cut_texts(game: Game, album: Album) -> Iterator[str]:
+    for text in dict.fromkeys(text for document in album.files.values() for text in cut_texts(document)):
+        yield f'{game.id}: a picture has no room for all of "{text[:60]}…". Shorten it.'
 
 
 def _with_marks(game: Game, doubts: Doubts) -> Game:
@@ -210,6 +226,7 @@ class Deck:
     title: str
     faces: tuple[tuple[Picture, int, str], ...]
     left_out: int
+    has_words: bool
 
 
 def _decks(theme: Theme, changes: Novelties) -> list[Deck]:
@@ -221,5 +238,7 @@ def _decks(theme: Theme, changes: Novelties) -> list[Deck]:
             for card, copies in faces[:MOST_CARDS_SHOWN]
         )
         title = "The " + contents.cards_counted(theme.wording, cards)
-        decks.append(Deck(title, tuple(shown), max(0, len(faces) - MOST_CARDS_SHOWN)))
+        decks.append(
+            Deck(title, tuple(shown), max(0, len(faces) - MOST_CARDS_SHOWN), has_words(theme, cards))
+        )
     return decks

@@ -88,9 +88,13 @@ def _write(wanted: Wanted) -> Written:
     fields = [asdict(field) for field in log_fields(game)]
     base_page = wanted.pages.get(game.base, "") if game.base else ""
     plays = how_it_plays(game, base, wanted.replays)
-    chapter = write_chapter(wanted.name, game, base, ancestors, base_page, plays, fields)
+    files = frozenset(file.path for file in game.files if file.path)
+    try:
+        chapter = write_chapter(wanted.name, game, base, ancestors, base_page, plays, fields)
+    except LoadError as error:
+        return Written(None, error.diagnostics, (), files)
     warnings = (*(warning.render() for warning in game.warnings), *chapter.warnings)
-    return Written(chapter, (), warnings, frozenset(file.path for file in game.files if file.path))
+    return Written(chapter, (), warnings, files)
 
 
 @lru_cache(maxsize=64)

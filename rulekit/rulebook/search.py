@@ -15,6 +15,8 @@ INDEX = "search/search_index"
 _FIELD_BOOSTS = {"title": 10, "text": 1, "title_aliases": 10, "text_aliases": 1}
 # A variant repeats most of its game, and the manual quotes it: any match in the game outweighs theirs.
 _GAME_BOOST, _MANUAL_BOOST, _VARIANT_BOOST = 300, 1, 0.5
+# A game that has variants on the site is one of its main games.
+_MAIN_GAME_BOOST = 2
 SEPARATOR = r"""(?:&#?\w+;|[\s\-–—·,.:;!?=/|`"“”„«»()\[\]{}])+"""
 
 _STAGE_ALIASES = {
@@ -64,6 +66,7 @@ def index_files(built: bytes, chapters: Mapping[str, Chapter]) -> dict[str, byte
     """The index that the theme `built`, tuned. `chapters` are by the address of their page."""
     index = json.loads(built)
     index["config"]["fields"] = {"tags": {}} | {name: {"boost": n} for name, n in _FIELD_BOOSTS.items()}
+    with_variants = {chapter.family for chapter in chapters.values() if chapter.is_variant}
     for entry in index["docs"]:
         page, _, anchor = unquote(entry["location"]).partition("#")
         entry["title"], entry["text"] = _with_breaks(entry["title"]), _with_breaks(entry["text"])
@@ -71,9 +74,9 @@ def index_files(built: bytes, chapters: Mapping[str, Chapter]) -> dict[str, byte
         aliases = _spellings(title)
         if chapter:
             aliases += _section_aliases(chapter, title) if anchor else [chapter.name]
-        entry["boost"] = (
-            _MANUAL_BOOST if not chapter else _VARIANT_BOOST if chapter.is_variant else _GAME_BOOST
-        )
+        entry["boost"] = _MANUAL_BOOST if not chapter else _VARIANT_BOOST
+        if chapter and not chapter.is_variant:
+            entry["boost"] = _GAME_BOOST * (_MAIN_GAME_BOOST if chapter.family in with_variants else 1)
         entry["title_aliases"] = " ".join(aliases)
         entry["text_aliases"] = " ".join(_spellings(_plain_text(entry["text"])))
     text = json.dumps(index, separators=(",", ":"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 from attrs import evolve
 
@@ -10,7 +11,7 @@ from rulekit.loader.components.cells import read_value, value_name
 from rulekit.loader.components.look_wording import WORDING_COLUMNS, read_wording
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
-from rulekit.model.components import Components, Look, Stroke
+from rulekit.model.components import PLACES, CardSet, Components, Kind, Look, Stroke
 from rulekit.model.types import NUMBER
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.tables import Table
@@ -62,20 +63,39 @@ def build_looks(names: Names, declaration: Declaration, shown: Collection[str], 
     parts = names.parts
     known = _things_with_looks(parts) | names.choices.keys()
     names.mistakes.spend(len(known), declaration.node.span)
-    for row in _with_columns(names, declaration, ("of",), [*_LOOK_FIELDS, *WORDING_COLUMNS]).rows:
+    for row in _with_columns(names, declaration, ("of",), [*_LOOK_FIELDS, *WORDING_COLUMNS, "place"]).rows:
         thing = ".".join(value_name(word) for word in row["of"].text.split("."))
         with names.mistakes.declaring(row["of"].span):
             if thing not in known and not inherited:
                 names.mistakes.unknown(
                     f"The game has nothing called `{row['of'].text}`.", row["of"].span, known
                 )
-            given = {
+            given: dict[str, Any] = {
                 field: _colour(names, row[column]) if field == "colour" else row[column].text
                 for column, field in _LOOK_FIELDS.items()
                 if column in row
             }
+            if "place" in row:
+                given["place"] = _place(names, thing, row["place"], inherited=inherited)
             wording = read_wording(names, thing, row, shown, inherited=inherited)
             parts.looks[thing] = evolve(parts.looks.get(thing, Look()), **given, **wording)
+
+
+def _place(names: Names, thing: str, cell: Cell, *, inherited: bool) -> str:
+    """A kind's column is on the cards that show its values."""
+    parts, place = names.parts, cell.text.lower()
+    tables: list[CardSet | Kind] = [*parts.card_sets.values()]
+    tables += [parts.kinds[c.type.name] for c in parts.card_columns.values() if c.type.is_kind]
+    columns = {
+        known for table in tables for name in table.columns for known in (name, f"{table.name}.{name}")
+    }
+    if place and thing not in columns and not inherited:
+        title = f"Only a column of cards has a `place`, and `{thing}` is none."
+        names.mistakes.reject(Code.TABLE_CELL, title, cell.span, "Leave this cell empty.")
+    if place and place not in PLACES:
+        hint = f"Write one of: {', '.join(PLACES)}."
+        names.mistakes.reject(Code.TABLE_CELL, f"`{cell.text}` is no place on a card.", cell.span, hint)
+    return place
 
 
 def looks_from_tables(parts: Components) -> None:
@@ -87,8 +107,9 @@ def looks_from_tables(parts: Components) -> None:
         ]
     for thing, cells in rows:
         texts = {column: cell for column, cell in cells.items() if cell and isinstance(cell, str)}
-        if given := {field: texts[column] for column, field in _LOOK_FIELDS.items() if column in texts}:
-            parts.looks[thing] = Look(**given | {"colour": _as_hex(given.get("colour", "")) or ""})
+        given: dict[str, Any] = {field: texts[name] for name, field in _LOOK_FIELDS.items() if name in texts}
+        if given:
+            parts.looks[thing] = Look(**given | {"colour": as_hex(given.get("colour", "")) or ""})
 
 
 def _things_with_looks(parts: Components) -> set[str]:
@@ -128,14 +149,14 @@ def _with_columns(
     return table
 
 
-def _as_hex(text: str) -> str | None:
+def as_hex(text: str) -> str | None:
     if re.fullmatch(r"#[0-9a-fA-F]{3}", text):
         text = "#" + "".join(digit * 2 for digit in text[1:])
     return text.lower() if re.fullmatch(r"(#[0-9a-fA-F]{6})?", text) else COLOURS.get(text.lower())
 
 
 def _colour(names: Names, cell: Cell) -> str:
-    colour = _as_hex(cell.text)
+    colour = as_hex(cell.text)
     if colour is None:
         hint = "Write it like `#d83030`, or as one of: " + ", ".join(COLOURS) + "."
         names.mistakes.reject(Code.TABLE_CELL, f"`{cell.text}` is not a colour.", cell.span, hint)
