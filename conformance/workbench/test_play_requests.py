@@ -238,3 +238,19 @@ def test_what_chance_puts_into_a_secret_reaches_only_the_page_of_its_owner(tmp_p
     sofa = Sofa(tmp_path, "bids.rules", "Anna", "random")
     sofa.until("choice")
     assert any(text in str(sofa.state) for text in ("8001", "8,001")) == (owner == 1)
+
+
+def test_stores_have_the_names_of_their_players(folder):
+    sofa = Sofa(folder, "kalah", "Zoë 🐞", "random")
+    for state in (sofa.state, sofa.send("look")):
+        (board,) = state["boards"]
+        assert "Zoë" in board["svg"] and "Bot 2" in board["svg"] and "Player" not in board["svg"]
+
+
+def test_a_race_has_its_question_and_its_words_for_letting_it_go(folder, write):
+    looks = "looks:\n  | of | question | decline |\n  | slap | Is the card of {player} yours? | Not mine |\n"
+    sofa = Sofa(folder, str(write("mine.rules", f'variant "Mine" of marienkaefer\n{looks}')), "Anna", "Ben")
+    while sofa.prompt["kind"] != "race":
+        sofa.go_on()
+    assert sofa.prompt["text"] in ("Is the card of Anna yours?", "Is the card of Ben yours?")
+    assert sofa.prompt["refusal"] == "Not mine"

@@ -31,6 +31,11 @@ class Decision:
     hint: Callable[[], str] | None = None
     numbers: Numbers | None = None
 
+    @property
+    def refusal_word(self) -> str:
+        """What is typed to decline where 0 will not do. It is the same whatever the game calls that."""
+        return self.refusal if self.refusal in ("", "no", "done") else "pass"
+
     def numbered(self) -> dict[str, tuple[str, int | None]]:
         """For each number or name that can be typed, its label and its answer."""
         scattered = len({option.place for option in self.options}) > 1
@@ -42,7 +47,7 @@ class Decision:
             name: (option.label + f" ({option.place})" * bool(scattered and option.place), option.index)
             for name, option in zip(names, self.options, strict=True)
         }
-        declining = self.refusal if "0" in listing else "0"
+        declining = self.refusal_word if "0" in listing else "0"
         return listing | ({declining: (self.refusal, None)} if self.refusal else {})
 
     def worded(self, answers: Sequence[int | None], *, is_typed: bool) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from attrs import evolve
@@ -12,7 +12,7 @@ from rulekit.engine.holdings import holdings, owners
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
-from rulekit.model.components import ALWAYS, IN_BRACES, Pile, Variable
+from rulekit.model.components import ALWAYS, Pile, Variable
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import searched_piles
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, Type
@@ -69,12 +69,22 @@ def view_of(machine: Machine, viewer: Viewer, request: Pick | Race | None = None
 
 
 def question_for(machine: Machine, seat: int, choice: str, *, several: bool = False) -> str:
-    words, values = Wording.of(machine), {"player": Wording.of(machine).player(seat)}
-    if IN_BRACES.search(words.parts.look(choice).question):
-        for name, setting in words.parts.settings.items():
-            values[name] = words.value(setting.type, (*setting.by_seat[seat : seat + 1], setting.value)[0])
-        values |= _Reader(machine.game, machine.state, (seat,), machine.names).values_of(machine, seat)
-    return question(words, choice, values, several=several)
+    return question(Wording.of(machine), choice, partial(_values, machine, seat, (seat,)), several=several)
+
+
+def race_question(machine: Machine, choice: str) -> str:
+    """Empty unless `looks` gives one. Everybody reads it, and the player is the one whose turn it is."""
+    values = partial(_values, machine, machine.state.current, machine.seats)
+    return machine.game.parts.look(choice).question and question(Wording.of(machine), choice, values)
+
+
+def _values(machine: Machine, seat: int, viewer: Viewer) -> dict[str, str]:
+    """What a question may have in braces."""
+    words = Wording.of(machine)
+    values = {"player": words.player(seat)}
+    for name, setting in words.parts.settings.items():
+        values[name] = words.value(setting.type, (*setting.by_seat[seat : seat + 1], setting.value)[0])
+    return values | _Reader(machine.game, machine.state, viewer, machine.names).values_of(machine, seat)
 
 
 def view_at(game: Game, position: Position, viewer: Viewer) -> View:

@@ -1,6 +1,6 @@
 """Words a choice: the question that is put, and what is told of the answer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from rulekit.model.components import IN_BRACES
 from rulekit.model.types import YESNO
@@ -31,10 +31,12 @@ def _label(words: Wording, choice: str) -> tuple[str, str]:
     return label if first.lower() in ("a", "an", "the", "your") else f"the {label}", "noun"
 
 
-def question(words: Wording, choice: str, values: Mapping[str, str], *, several: bool = False) -> str:
-    """`values` are those that the chooser may see, by name."""
+def question(
+    words: Wording, choice: str, values: Callable[[], Mapping[str, str]], *, several: bool = False
+) -> str:
+    """`values` gives those that the chooser may see, by name."""
     if written := words.parts.look(choice).question:
-        return capitalised(IN_BRACES.sub(lambda name: values.get(name[1], "something hidden"), written))
+        return capitalised(IN_BRACES.sub(lambda name: values().get(name[1], "something hidden"), written))
     (label, sort), of = _label(words, choice), words.game.choices[choice]
     if of == YESNO and sort:
         return f"Do you want to {label}?"

@@ -35,7 +35,7 @@ from rulekit.view.options import options_of
 from rulekit.workbench.play_frames import frames, story
 from rulekit.workbench.play_prompts import prompt_for
 from rulekit.workbench.request import Handler, Json, Request, source_json
-from rulekit.workbench.tabletop import Tabletop
+from rulekit.workbench.tabletop import Tabletop, boards_json
 
 _NAME = Path("The game under way")
 _MOST_RULES_CACHED = 4
@@ -106,7 +106,7 @@ def _play(request: Request) -> Json:
     except NotOffered as error:
         return _respond(rules, match) | {"remark": str(error)}
     if act not in ("look", "hint"):
-        return _respond(rules, match)
+        return _respond(rules, match, is_move=True)
     _latest[text] = saved, match
     remark = match.hint(is_typed=False) if act == "hint" and isinstance(match.waiting, Pick) else ""
     return _respond(rules, match, version) | {"remark": remark}
@@ -213,8 +213,8 @@ def _under_edited_rules(rules: _Rules, saved: Replay, *, accepts: bool) -> Json:
     return _respond(rules, _resumed(rules, saved, saved if turn is None else before_turn(saved, turn)))
 
 
-def _respond(rules: _Rules, match: Match, version: str = "") -> Json:
-    """With no `version`, the game has changed."""
+def _respond(rules: _Rules, match: Match, version: str = "", *, is_move: bool = False) -> Json:
+    """With no `version`, the game has changed. After a move, the page has the boards already."""
     machine, need = match.machine, match.need()
     tabletop = _tabletop(machine.game, match.seating.names)
     asked = match.waiting if need.kind in ("choice", "race") else None
@@ -230,6 +230,9 @@ def _respond(rules: _Rules, match: Match, version: str = "") -> Json:
         "looking": match.looking,
         "shared_scene": None,
     }
+    if not is_move and any(space.owner is not None for space in machine.game.parts.spaces.values()):
+        # Stores and yards have their players' names on them.
+        response["boards"] = boards_json(tabletop.theme)
     if match.looking is not None:
         # So that the page can put a hand away at once, and with no server.
         response["shared_scene"] = tabletop.scene(view_of(machine, match.seating.audience))

@@ -6,6 +6,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick, Race
 from rulekit.play.decision import decision_for, how_many, sentence_for
 from rulekit.play.match import Match, Need
+from rulekit.view.build import race_question
 from rulekit.view.data import Option
 from rulekit.view.options import options_of
 from rulekit.view.wording import Wording, capitalised
@@ -52,13 +53,14 @@ def choice_prompt(machine: Machine, request: Pick) -> Json:
 
 def _race_prompt(match: Match, request: Race) -> Json:
     """`next_bot` is when to ask again, in seconds from the start of the race."""
-    machine, players = match.machine, match.players
+    machine, players, words = match.machine, match.players, Wording.of(match.machine)
     shown = {
         seat: options_of(machine, (seat,), request.choice, request.options[seat]) for seat in players.racers
     }
     return {
         "number": players.race_number,
-        "text": capitalised(Wording.of(machine).label(request.choice)),
+        "text": race_question(machine, request.choice) or capitalised(words.label(request.choice)),
+        "refusal": capitalised(words.parts.look(request.choice).decline),
         "sentence": sentence_for(machine, request.choice),
         "racers": [{"seat": seat, "options": [*map(_option, options)]} for seat, options in shown.items()],
         "optional": request.optional,

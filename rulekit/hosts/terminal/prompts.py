@@ -61,7 +61,7 @@ class Prompts:
         self._show_table()
         say_lines(filter(None, [question.rule, question.text]))
         if question.numbers:
-            return self._read_number(question.numbers, question.refusal, question.hint)
+            return self._read_number(question.numbers, question.refusal_word, question.hint)
         self._list(labels := question.labels())
         return question.numbered()[self._read(labels, hint=question.hint)][1]
 

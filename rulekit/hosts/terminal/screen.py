@@ -14,7 +14,7 @@ from rulekit.play.decision import Decision, is_square, sentence_for
 from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.play.players import Given
-from rulekit.view.build import view_of
+from rulekit.view.build import race_question, view_of
 from rulekit.view.layout import story_lines
 from rulekit.view.wording import Wording
 
@@ -132,10 +132,10 @@ class Screen:
                         break
 
     def _ask_number(self, question: Decision, numbers: Numbers) -> int | None:
-        wanted, refusal, typed = f"Type {numbers}:", question.refusal, ""
+        wanted, refusal, typed = f"Type {numbers}:", question.refusal_word, ""
         keys = [
             "Number, Enter",
-            refusal and f"{refusal[0]} {refusal}",
+            refusal and f"{refusal[0]} {question.refusal}",
             f"{_HINT} hint" * bool(question.hint),
         ]
         help_text = "  ".join(filter(None, keys))
@@ -169,6 +169,7 @@ class Screen:
     def race(self, match: Match, race: Race) -> Given:
         """Until somebody presses a key of theirs, the people pass, or the next bot is due."""
         choice, rule = Wording.of(match.machine).label(race.choice), sentence_for(match.machine, race.choice)
+        rule = f"{rule} {race_question(match.machine, race.choice)}".strip()
         stakes, due = self._race_keys.hand_out(match, race), match.players.next_bot
         prompt = partial(ScreenLayout.race, choice=choice, rule=rule, stakes=stakes, optional=race.optional)
         until = None if due is None else self._race_began + due

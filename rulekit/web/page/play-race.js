@@ -34,7 +34,7 @@ export class RaceClock {
       this.#pads.set(seat, { name, keys: people.length > 1 ? KEYS[at] ?? "" : KEYS_FOR_ONE, element, slots: [], pressed: -Infinity });
       this.#addSlot(seat);
     }
-    const passing = prompt.optional && h("button", { onclick: () => this.#tell({ passes: true }), "aria-keyshortcuts": "Space" }, "Let it go", h("kbd", {}, "Space"));
+    const passing = prompt.optional && h("button", { onclick: () => this.#tell({ passes: true }), "aria-keyshortcuts": "Space" }, prompt.refusal || "Let it go", h("kbd", {}, "Space"));
     this.element = h("div.pads", {}, [...this.#pads.values()].map(pad => pad.element), passing);
   }
 

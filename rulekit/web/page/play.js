@@ -179,6 +179,7 @@ class PlayTable {
       this.#version = null;
       const state = await asked;
       this.#version = state.version;
+      state.boards?.forEach((art, at) => this.table.boards[at]?.repaint(art));
       return state;
     });
     this.#sent = sent.catch(() => {});

@@ -23,6 +23,11 @@ export class Board {
     this.element = h("div.board", { style: `--shape: ${art.width / art.height}` }, image(art), this.#lying, this.#marks, this.#offers, this.#pieces);
   }
 
+  /** For the same board with other names on it. @param {Picture} picture */
+  repaint(picture) {
+    this.element.firstChild?.replaceWith(image(picture));
+  }
+
   /** @param {{x: number, y: number, width: number, height: number}} box */
   #placed({ x, y, width, height }) {
     const [across, down] = [100 / this.art.width, 100 / this.art.height];
