@@ -1,5 +1,6 @@
 """Makes a game that breaks a law as small as it can: fewest players, then turns, then answers."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from random import Random
 
@@ -11,7 +12,7 @@ from rulekit.conform.referee import Referee
 from rulekit.engine.long_turns import LONG_TURN, TurnTooLong, capped
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer, Recorder, Script
-from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.engine.sources import Source
 
 EFFORT = 500_000
 _PATIENCE = 2_500
@@ -157,30 +158,16 @@ class _Shrinker:
         return _Witness(players, trial.turns, [(trial.actors[a.turn], a) for a in recorder.answers])
 
 
-class _BySeat(Source):
+class _BySeat(Script):
     """Each seat keeps its own cards and rolls, so that cutting one seat's turn does not shift the others'."""
 
     def __init__(self, machine: Machine, moves: Moves, case: Case) -> None:
-        self._state = machine.state
-        self._rest = case.source(machine)
-        self._scripts = [
-            Script(
-                machine, [answer for actor, answer in moves if actor == seat], then=self._rest, lenient=True
-            )
-            for seat in range(machine.players)
-        ]
+        super().__init__(machine, (), then=case.source(machine), lenient=True)
+        self._own: dict[tuple[int, str, str], deque[Answer]] = defaultdict(deque)
+        for actor, answer in moves:
+            if answer.kind != "shuffle":
+                self._own[actor, answer.kind, answer.subject].append(answer)
 
-    def shuffle(self, cards: list[int]) -> None:
-        self._rest.shuffle(cards)
-
-    def reveal(self, request: Reveal) -> int:
-        return self._scripts[self._state.current].reveal(request)
-
-    def chance(self, request: Chance) -> int:
-        return self._scripts[self._state.current].chance(request)
-
-    def pick(self, request: Pick) -> int | None:
-        return self._scripts[self._state.current].pick(request)
-
-    def race(self, request: Race) -> tuple[int, int] | None:
-        return self._scripts[self._state.current].race(request)
+    def _next(self, kind: str, subject: str) -> Answer | None:
+        queue = self._own[self._machine.state.current, kind, subject]
+        return queue.popleft() if queue else None
