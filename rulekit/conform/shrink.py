@@ -36,19 +36,14 @@ class _Witness:
         return self.players, self.turns, len(self.moves)
 
 
-class _Unrepeatable(Exception):
-    """A bot's fault may hang on a card that only the bot saw, which no recording holds.
-
-    Or a turn is too long to record.
-    """
-
-
 def shrunk(referee: Referee, law: str, finding: Finding, counts: Sequence[int], effort: int) -> Finding:
     """`counts` are the numbers of players that it may try, and `effort` is its budget."""
-    try:
-        shrinker = _Shrinker(referee, law, finding, counts)
-    except _Unrepeatable:
+    first = _witness(referee, law, finding.players, finding.source, finding.turn)
+    if first is None:
+        # A bot's fault may hang on a card that only the bot saw, which no recording holds.
+        # Or a turn is too long to record.
         return finding
+    shrinker = _Shrinker(referee, law, first, counts)
     shrinker.shorten(referee.effort + effort)
     shrinker.tidy(referee.effort + effort // 5)
     best = shrinker.best
@@ -56,18 +51,30 @@ def shrunk(referee: Referee, law: str, finding: Finding, counts: Sequence[int], 
     return Finding(case, [answer for _, answer in best.moves], best.turns, finding.remembered, complete=True)
 
 
+def _witness(
+    referee: Referee, law: str, players: int, source: Callable[[Machine], Source], turns: int
+) -> _Witness | None:
+    machine = referee.machine(players)
+    recorder = Recorder(machine, capped(machine, source(machine)))
+    try:
+        trial = referee.play(machine, recorder, turns, until=law)
+    except TurnTooLong:
+        referee.effort += _ANSWER_COST * LONG_TURN
+        return None
+    if law not in trial.violations:
+        return None
+    return _Witness(players, trial.turns, [(trial.actors[a.turn], a) for a in recorder.answers])
+
+
 class _Shrinker:
     """Edits the recorded answers at random, and wanders among equally short games to find shorter ones."""
 
-    def __init__(self, referee: Referee, law: str, finding: Finding, counts: Sequence[int]) -> None:
+    def __init__(self, referee: Referee, law: str, first: _Witness, counts: Sequence[int]) -> None:
         self.referee = referee
         self.law = law
         self.counts = counts
         self.lineups = {players: lineups_for(referee.game, players) for players in counts}
         self.random = Random(0)
-        first = self._witness(finding.players, finding.source, finding.turn)
-        if first is None:
-            raise _Unrepeatable
         self.best = self.current = first
 
     def shorten(self, last_effort: int) -> None:
@@ -97,7 +104,7 @@ class _Shrinker:
         roll = random.random()
         if roll < 0.15 or not now.moves:
             players = random.choice([*fewer, now.players])
-            return self._witness(players, self._any_case(players).source, self._most_turns(players))
+            return self._tried(players, self._any_case(players).source)
         if roll < 0.4 and fewer:
             return self._following(fewer[-1], self._reseated(now, fewer[-1]))
         if roll < 0.2:
@@ -109,10 +116,12 @@ class _Shrinker:
         random = self.random
         return Case(random.choice(self.lineups[players]), random.randrange(SEEDS), random.choice(LEANS))
 
-    def _most_turns(self, players: int) -> int:
-        """A game with fewer players is worth having even if it is longer at first."""
+    def _tried(self, players: int, source: Callable[[Machine], Source]) -> _Witness | None:
         turns = self.current.turns
-        return turns if players == self.current.players else min(2 * turns + 20, self.referee.game.turn_limit)
+        if players != self.current.players:
+            # A game with fewer players is worth having even if it is longer at first.
+            turns = min(2 * turns + 20, self.referee.game.turn_limit)
+        return _witness(self.referee, self.law, players, source, turns)
 
     def _reseated(self, witness: _Witness, players: int) -> Moves:
         """Whoever played last takes the first seat, and others are left out until `players` remain."""
@@ -143,19 +152,7 @@ class _Shrinker:
         case, by_seat = self._any_case(players), self.random.random() < 0.7
         finding = Finding(case, [answer for _, answer in moves])
         source = (lambda machine: _BySeat(machine, moves, case)) if by_seat else finding.source
-        return self._witness(players, source, self._most_turns(players))
-
-    def _witness(self, players: int, source: Callable[[Machine], Source], turns: int) -> _Witness | None:
-        machine = self.referee.machine(players)
-        recorder = Recorder(machine, capped(machine, source(machine)))
-        try:
-            trial = self.referee.play(machine, recorder, turns, until=self.law)
-        except TurnTooLong:
-            self.referee.effort += _ANSWER_COST * LONG_TURN
-            return None
-        if self.law not in trial.violations:
-            return None
-        return _Witness(players, trial.turns, [(trial.actors[a.turn], a) for a in recorder.answers])
+        return self._tried(players, source)
 
 
 class _BySeat(Script):
