@@ -10,6 +10,7 @@ import pytest
 from attrs import evolve
 
 from conformance.benchmark import clever as benchmark
+from conformance.engine.stepping import answered, answers_to
 from conformance.random_games import random_game
 from rulekit import Seat, load, simulate
 from rulekit.base.errors import RuleFault
@@ -17,7 +18,7 @@ from rulekit.core.state import Seen
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.moment import answers_to, beginning, resume
+from rulekit.engine.moment import beginning, resume
 from rulekit.engine.sources import Pick, Race, Unanswered
 from rulekit.view.build import view_of
 from rulekit.view.narrator import history_of
@@ -51,7 +52,7 @@ def choices_of(machine, luck, most):
         answers = answers_to(request)
         if isinstance(request, Pick | Race) and len(answers) > 1:
             yield moment, request.seat if isinstance(request, Pick) else luck.choice([*request.options])
-        moment, waiting = resume(machine, moment.answered(luck.choice(answers)), OnlyShuffles(luck))
+        moment, waiting = resume(machine, answered(moment, luck.choice(answers)), OnlyShuffles(luck))
 
 
 def as_seen(machine, moment, seat):

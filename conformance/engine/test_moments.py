@@ -5,12 +5,13 @@ from random import Random
 
 import pytest
 
+from conformance.engine.stepping import answered, answers_to
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
-from rulekit.engine.moment import answers_to, beginning, moment_of, resume
+from rulekit.engine.moment import beginning, moment_of, resume
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source, Waiting
 
 TURNS = 8
@@ -111,7 +112,7 @@ def test_a_game_can_be_answered_by_hand_on_machines_of_any_mode():
     while waiting:
         again, same = resume(told, moment)
         assert (again, answers_to(same.request)) == (moment, answers_to(waiting.request))
-        following = [moment.answered(answer) for answer in answers_to(waiting.request)]
+        following = [answered(moment, answer) for answer in answers_to(waiting.request)]
         assert len({moment, *following}) == len(following) + 1
         moment, waiting = resume(plain, random.choice(following))
     assert plain.over
@@ -120,7 +121,7 @@ def test_a_game_can_be_answered_by_hand_on_machines_of_any_mode():
 
 def test_a_run_stops_after_so_many_steps_or_turns():
     machine = Machine(prepare(load("ladybug")), 2)
-    ready, _ = resume(machine, beginning(machine), Seeded(machine, 1), steps=1)
+    ready, _ = resume(machine, beginning(machine), Seeded(machine, 1), turns=0)
     assert ready == resume(machine, beginning(machine), Seeded(machine, 1), turns=0)[0] != beginning(machine)
     later, waiting = resume(machine, ready, Seeded(machine, 1), turns=3)
     assert (ready.position.turn, later.position.turn, waiting) == (0, 3, None)

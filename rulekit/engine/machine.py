@@ -50,10 +50,9 @@ def prepare(
     laws: bool = False,
     coverage: bool = False,
     examples: bool = False,
-    branches: bool = True,
     seeded: bool = False,
 ) -> Program:
-    return lower(game, Mode(trace, laws, coverage, examples, branches, seeded))
+    return lower(game, Mode(trace, laws, coverage, examples, seeded=seeded))
 
 
 @frozen

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from rulekit.core.state import STARTS
 from rulekit.engine.machine import Breach, Machine
-from rulekit.engine.sources import Chance, Pick, Race, Request, Reveal, Source, Unanswered, Waiting
+from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source, Unanswered, Waiting
 from rulekit.engine.state import Position
 from rulekit.engine.steps import Step
 
@@ -24,21 +24,6 @@ class Moment:
     story: tuple[Step, ...] = field(eq=False)
     breaches: tuple[Breach, ...] = field(eq=False)
     broken: tuple[bool, ...] = field(eq=False)
-
-    def answered(self, answer: object) -> "Moment":
-        """`answer` is one of `answers_to` the request that waits here."""
-        return evolve(self, answers=(*self.answers, answer))
-
-
-def answers_to(request: Request) -> Sequence[object]:
-    if isinstance(request, Reveal):
-        return request.candidates
-    if isinstance(request, Chance):
-        return range(len(request.options))
-    declining = [None] * request.optional
-    if isinstance(request, Pick):
-        return [*range(len(request.options)), *declining]
-    return [*((seat, at) for seat, own in request.options.items() for at in range(len(own))), *declining]
 
 
 def beginning(machine: Machine) -> Moment:
@@ -63,14 +48,9 @@ def rewind(machine: Machine, moment: Moment) -> None:
 
 
 def resume(
-    machine: Machine,
-    moment: Moment,
-    source: Source | None = None,
-    *,
-    turns: int | None = None,
-    steps: int = -1,
+    machine: Machine, moment: Moment, source: Source | None = None, *, turns: int | None = None
 ) -> tuple[Moment, Waiting | None]:
-    """Plays on until the source has no answer, the game is over, turn `turns` is, or after that many `steps`.
+    """Plays on until the source has no answer, the game is over, or turn `turns` is.
 
     The machine is left where it stopped, to be looked at. Only its `hits` leave out a step that waits, as
     that will be played again. The source must not change the state, for only its answers are kept.
@@ -80,7 +60,7 @@ def resume(
     rewind(machine, moment)
     source, position, answers = source or Unanswered(), moment.position, moment.answers
     try:
-        while steps and not state.over and (state.phase != STARTS or state.turn < last_turn):
+        while not state.over and (state.phase != STARTS or state.turn < last_turn):
             told, noted, flags, hits = (
                 len(machine.steps),
                 len(machine.breaches),
@@ -89,7 +69,7 @@ def resume(
             )
             machine.source = given = _Answers(answers, source)
             machine.run("step")
-            position, answers, steps = state.position(), (), steps - 1
+            position, answers = state.position(), ()
     except Waiting as waiting:
         machine.hits[:] = hits
         past = tuple(machine.steps[:told]), tuple(machine.breaches[:noted]), flags
