@@ -27,6 +27,7 @@ from rulekit.core.nodes import (
     Function,
     Local,
 )
+from rulekit.core.optimise import reachable
 from rulekit.core.program import Program, Question, report_entry
 from rulekit.core.state import TAKES, Array, Lifetime
 from rulekit.explore.liveness import ARRAY, Liveness, arrays_read, callers_of
@@ -81,7 +82,8 @@ def continuation(point: int) -> str:
 
 def pausing(program: Program, players: int, rewrite: Rewrite, *, open_shuffles: bool) -> Pausing:
     """Its entry MAIN plays a whole game. `rewrite` may first put other commands in the place of each."""
-    functions = _reachable({**program.functions, MAIN: _main(program, players)}, rewrite)
+    known = {**program.functions, MAIN: _main(program, players)}
+    functions = reachable([MAIN], lambda name: rewritten(known[name], rewrite), program.arrays.__getitem__)
     if not program.mode.laws:
         functions = {name: rewritten(function, _counting_work_aside) for name, function in functions.items()}
     functions = _without_unread_stores(functions)
@@ -149,15 +151,6 @@ def rewritten(function: Function, rewrite: Rewrite) -> Function:
         )
 
     return Function(function.name, function.parameters, body(function.body))
-
-
-def _reachable(functions: Mapping[str, Function], rewrite: Rewrite) -> dict[str, Function]:
-    found, pending = {}, [MAIN]
-    for name in pending:
-        if name not in found:
-            found[name] = rewritten(functions[name], rewrite)
-            pending += [c.function for c in core.commands_in(found[name].body) if isinstance(c, core.Call)]
-    return found
 
 
 def _counting_work_aside(command: Command) -> Body:
