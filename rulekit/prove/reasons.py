@@ -88,7 +88,7 @@ def doubted(doubt: Doubt, players: int) -> str:
 def position_lines(program: Program, players: int, example: Counterexample, law: str) -> tuple[str, ...]:
     machine = Machine(program, players)
     state = machine.state
-    for name, values in example.position.items():
+    for name, values in example.items():
         array = program.arrays[name]
         if name == PILES:
             # Which cards they are is not told, so any will do, as cards that nobody has seen.

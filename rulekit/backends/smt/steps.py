@@ -25,6 +25,8 @@ CHANGING = (Lifetime.POSITION, Lifetime.CLOCK, Lifetime.BUDGET)
 # No statement can come to a larger number, and no game lasts for so many turns or moves.
 _ANY_NUMBER = -limits.NUMBER, limits.NUMBER
 _STANDING_LAWS = HOOK + "check_laws"
+# The arrays of a position, with each list as its length. No game need ever come to it.
+Counterexample = Mapping[str, Sequence[int | None]]
 
 
 class Aspect(Enum):
@@ -55,13 +57,6 @@ class Claim:
     only_if: str = ""
     plus: tuple[str, ...] = ()
     minus: str = ""
-
-
-@frozen
-class Counterexample:
-    """The arrays of a position, with each list as its length. No game need ever come to it."""
-
-    position: Mapping[str, Sequence[int | None]]
 
 
 class SymbolicStep:
@@ -233,7 +228,7 @@ class SymbolicStep:
                     continue
                 position = self._solution()
             plain = f.both(plain, is_at(cell, value))
-        return Counterexample(position)
+        return position
 
     def _solution(self) -> dict[str, list[int | None]]:
         def known(value: Symbolic) -> int | None:
