@@ -113,6 +113,12 @@ def piles_used_in_order(game: Game) -> set[str]:
     return names_read(game, (part for pile in piles for part in pile.walk()))
 
 
+@lru_cache(maxsize=8)
+def is_won_by_finishing(game: Game) -> bool:
+    """Where a rule says who wins, the first to finish may well be the first to lose."""
+    return not any(isinstance(found, logic.Win) for found in game.statements())
+
+
 def rules_leading_onto(game: Game, path: Track) -> list[Rule]:
     return [
         r

@@ -14,7 +14,7 @@ from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
 from rulekit.model.components import ALWAYS, Pile, Variable
 from rulekit.model.game import Game
-from rulekit.model.rule_analysis import searched_piles
+from rulekit.model.rule_analysis import is_won_by_finishing, searched_piles
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, Type
 from rulekit.view.data import (
     CardView,
@@ -236,7 +236,8 @@ class _Reader:
             if state.sitting_out[seat]:
                 yield Standing("sitting_out", PLAYER, seat, 0, "sits out the next race", False)
         for place, seat in enumerate(state.finished, 1):
-            yield Standing("finished", PLAYER, seat, 0, f"finished in place {place}", False)
+            label = f"finished in place {place}" if is_won_by_finishing(self._game) else "takes no more turns"
+            yield Standing("finished", PLAYER, seat, 0, label, False)
 
     def _shown(self, machine: Machine) -> Iterator[ShownValue]:
         """One that is none, or meets a fault, is left out for the moment."""

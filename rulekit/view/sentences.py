@@ -4,7 +4,7 @@ import re
 
 from rulekit.engine.steps import Mention, Step
 from rulekit.model.components import Components
-from rulekit.model.logic import Win
+from rulekit.model.rule_analysis import is_won_by_finishing
 from rulekit.model.types import BOX, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
 from rulekit.view.english.conditions import marked
 from rulekit.view.questions import answer_sentence
@@ -68,8 +68,7 @@ def sentence_of(words: Wording, step: Step, said: dict[str, str], *, is_shown: b
             return form, _of_event(words, step, said)
         case "sent" if _follows_overshoot(words, step):
             return "sent_back", _SENTENCES[form]
-        case "finish" if any(isinstance(found, Win) for found in words.game.statements()):
-            # Where a rule says who wins, the first to finish may well be the first to lose.
+        case "finish" if not is_won_by_finishing(words.game):
             return form, "{who} takes no more turns"
         case "end":
             said["who"] = listed([words.player(seat) for seat in facts["who"].value]) or "nobody"
