@@ -1,14 +1,14 @@
 """A few small programs as they are printed, so that a change to lowering or to a pass shows in a review.
 
-`python conformance/core/test_snapshots.py` writes them anew.
+`python -m conformance.core.test_snapshots` writes them anew.
 """
 
 from pathlib import Path
 
 import pytest
 
+from conformance.core.printer import printed
 from rulekit import load
-from rulekit.core.printer import printed
 from rulekit.engine.machine import prepare
 
 GAMES = sorted((Path(__file__).parent / "snapshots").glob("*.rules"))
@@ -24,7 +24,7 @@ def program_of(path):
 @pytest.mark.parametrize("path", GAMES, ids=lambda path: path.stem)
 def test_a_program_is_printed_as_before(path):
     kept = path.with_suffix(".txt").read_text(encoding="utf-8")
-    assert program_of(path) == kept, "If this is meant, run `python conformance/core/test_snapshots.py`."
+    assert program_of(path) == kept, "If this is meant, run `python -m conformance.core.test_snapshots`."
 
 
 if __name__ == "__main__":

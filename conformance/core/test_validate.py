@@ -5,12 +5,12 @@ from typing import get_args
 import pytest
 from attrs import evolve
 
+from conformance.core.printer import printed
+from conformance.core.validate import problems_in
 from conformance.random_games import random_game
 from rulekit import load
 from rulekit.core import nodes as core
 from rulekit.core.nodes import ONE, YES, ZERO, AskKind, Assign, Const, EditOp, Function, If, Local, Return
-from rulekit.core.printer import printed
-from rulekit.core.validate import problems_in
 from rulekit.engine.machine import prepare
 from rulekit.loader.library import shipped_games
 from rulekit.model import logic
