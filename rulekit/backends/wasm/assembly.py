@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import count
 
-from rulekit.backends.wasm.compiler import FunctionTable, FunctionWriter
+from rulekit.backends.wasm.compiler import FunctionWriter, ModuleFunctions
 from rulekit.backends.wasm.driver import DRIVER, Driver
 from rulekit.backends.wasm.layout import MemoryMap
 from rulekit.backends.wasm.terms import runtime_calls
@@ -31,10 +31,10 @@ def module_text(program: Program, driver: Driver, layout: MemoryMap) -> str:
     """Each entry is exported under its index. It gives its result, and whether it raised."""
     entries = [DRIVER + name for name in driver.entries]
     known = {**program.functions, **driver.all_functions()}
-    table = FunctionTable(_reachable(known, entries, faults_trap=driver.only_counts), layout)
-    parts = [_export(number, name, table) for number, name in enumerate(entries)]
-    # The table grows as calls are written.
-    parts += (FunctionWriter(table, name, []).text() for name in table.called)
+    module = ModuleFunctions(_reachable(known, entries, faults_trap=driver.only_counts), layout)
+    parts = [_export(number, name, module) for number, name in enumerate(entries)]
+    # `called` grows as calls are written.
+    parts += (FunctionWriter(module, name, []).text() for name in module.called)
     primitives: set[str] = set()
     for at, part in enumerate(parts):
         parts[at] = _with_primitives_inlined(part)
@@ -49,16 +49,16 @@ def module_text(program: Program, driver: Driver, layout: MemoryMap) -> str:
     return "\n".join([*head, *parts, ")"]).format_map(layout.addresses())
 
 
-def _export(number: int, name: str, table: FunctionTable) -> str:
-    function = table.functions.get(name)
+def _export(number: int, name: str, module: ModuleFunctions) -> str:
+    function = module.functions.get(name)
     arity = (
         len(function.parameters) if function else _primitives()[name.removeprefix(DRIVER)].count("(param ")
     )
     return (
         f'(func (export "{number}") (param{" i64" * arity}) (result i64 i32)\n'
-        f"(global.set $top (i32.const {table.layout.arena})) (global.set $halting (i32.const 0))\n"
+        f"(global.set $top (i32.const {module.layout.arena})) (global.set $halting (i32.const 0))\n"
         + "".join(f"local.get {at} " for at in range(arity))
-        + f"call {table.symbol(name)}{'' if table.effects[name].raises else ' i32.const 0'})"
+        + f"call {module.symbol(name)}{'' if module.effects[name].raises else ' i32.const 0'})"
     )
 
 

@@ -22,7 +22,7 @@ _MOST_INLINED, _MOST_INLINED_ONCE, _MOST_INLINED_IN_TURNS, _MOST_ADDED = 16, 60,
 _TURN_LOOP = "play_until"
 
 
-class FunctionTable:
+class ModuleFunctions:
     """A name that is not among the `functions` is a primitive's. `called` are those that must be written."""
 
     def __init__(self, functions: Mapping[str, Function], layout: MemoryMap) -> None:
@@ -56,12 +56,12 @@ class FunctionTable:
 class FunctionWriter(TermWriter):
     """A raise branches to the nearest `$raised`, a Break to `$break` and a Return to `$return`."""
 
-    def __init__(self, table: FunctionTable, name: str, callers: Sequence["FunctionWriter"]) -> None:
+    def __init__(self, module: ModuleFunctions, name: str, callers: Sequence["FunctionWriter"]) -> None:
         """`callers` are those into which the function is being inlined, the outermost first."""
-        self._facts = table.effects.facts[name]
-        super().__init__(table.layout, self._facts, callers[0].local_types if callers else [])
-        self._table = table
-        self._function = table.functions[name]
+        self._facts = module.effects.facts[name]
+        super().__init__(module.layout, self._facts, callers[0].local_types if callers else [])
+        self._module = module
+        self._function = module.functions[name]
         self._writers = [*callers, self]
         self._commands_added = 0
         self._parameters = [*map(self.local, self._function.parameters)]
@@ -72,35 +72,35 @@ class FunctionWriter(TermWriter):
         marking, freeing = self._arena_mark(self._facts.frees)
         loading, saving = self._work_in_memory(name)
         body = f"{loading} {marking} block $raised {self._block()} {freeing} {saving}"
-        if raises := self._table.effects[name].raises:
+        if raises := self._module.effects[name].raises:
             ending = f"i32.const 0 return end {freeing} {saving} i64.const 0 i32.const 1"
         else:
             ending = "return end unreachable"
         return (
-            f"(func {self._table.symbol(name)} (param{' i64' * arity}) (result i64{' i32' * raises})"
+            f"(func {self._module.symbol(name)} (param{' i64' * arity}) (result i64{' i32' * raises})"
             f" (local {' '.join(self.local_types[arity:])})\n{body} {ending})"
         )
 
     def call(self, function: str, arguments: Sequence[Term]) -> str:
-        table, outermost, passing = self._table, self._writers[0], self.values(arguments)
+        module, outermost, passing = self._module, self._writers[0], self.values(arguments)
         is_recursive = any(writer._function.name == function for writer in self._writers)
         is_full = outermost._commands_added > _MOST_ADDED
-        if is_recursive or is_full or not table.is_worth_inlining(function, outermost._function.name):
+        if is_recursive or is_full or not module.is_worth_inlining(function, outermost._function.name):
             loading, saving = self._work_in_memory(function)
-            checking = " br_if $raised" * table.effects[function].raises
-            return f"{passing} {saving} call {table.symbol(function)} {loading}{checking}"
-        inner = FunctionWriter(table, function, self._writers)
+            checking = " br_if $raised" * module.effects[function].raises
+            return f"{passing} {saving} call {module.symbol(function)} {loading}{checking}"
+        inner = FunctionWriter(module, function, self._writers)
         outermost._commands_added += inner._facts.size
         binding = " ".join(f"local.set {parameter}" for parameter in reversed(inner._parameters))
         marking, freeing = self._arena_mark(inner._facts.frees)
         block = inner._block()
-        if freeing and table.effects[function].raises:
+        if freeing and module.effects[function].raises:
             block = f"block $freed (result i64) block $raised {block} br $freed end {freeing} br $raised end"
         return f"{passing} {binding} {marking} {block} {freeing}"
 
     def _work_in_memory(self, function: str) -> tuple[str, str]:
         """The code that loads WORK and the code that saves it, if that function uses it."""
-        if not self._table.effects[function].uses_work:
+        if not self._module.effects[function].uses_work:
             return "", ""
         address, offset = self.place(WORK.array, WORK.index)
         loading = f"{address} i64.load offset={offset} local.set {self.work}"
