@@ -1,4 +1,4 @@
-"""A core program, with the tables that its numbers point into."""
+"""A core program, with the lists that its numbers point into."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Walks the part of the state table that a rule file declares, one holder's value at a time."""
+"""Walks the part of the state that a rule file declares, one holder's value at a time."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -23,8 +23,8 @@ class Holding:
     owner: int
     key: int
 
-    def value_in(self, table: State | Position) -> Any:
-        return table.arrays[self.array.name][self.slot]
+    def value_in(self, state: State | Position) -> Any:
+        return state.arrays[self.array.name][self.slot]
 
     def is_seen_by(self, seats: Sequence[int]) -> bool:
         seen = self.array.seen

@@ -80,7 +80,7 @@ class Breach:
 
 
 class Machine:
-    """One table, used for game after game. Anything that plays may raise RuleFault.
+    """It is used for game after game. Anything that plays may raise RuleFault.
 
     A broken law does not stop play: the first breach of each is kept in `breaches`. `hits` counts
     the program's points over all games, and `steps` is the story if the program traces.

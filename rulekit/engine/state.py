@@ -1,4 +1,4 @@
-"""The state table of one game in play, and copies of it."""
+"""The state of one game in play, and copies of it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -16,16 +16,16 @@ class _Array(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, table: "_Arrays", owner: type) -> T:
-        return table.arrays[self.name]  # type: ignore[no-any-return]
+    def __get__(self, state: "_Arrays", owner: type) -> T:
+        return state.arrays[self.name]  # type: ignore[no-any-return]
 
 
 class _Single(_Array[T]):
-    def __get__(self, table: "_Arrays", owner: type) -> T:
-        return table.arrays[self.name][0]  # type: ignore[no-any-return]
+    def __get__(self, state: "_Arrays", owner: type) -> T:
+        return state.arrays[self.name][0]  # type: ignore[no-any-return]
 
-    def __set__(self, table: "_Arrays", value: T) -> None:
-        table.arrays[self.name][0] = value
+    def __set__(self, state: "_Arrays", value: T) -> None:
+        state.arrays[self.name][0] = value
 
 
 class _Arrays:

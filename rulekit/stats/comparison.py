@@ -70,8 +70,8 @@ def compare_by_players(
     setups = [setup for count in counts for setup in setups_for(compared, count, seats, seed, engine)]
     found, comparisons = simulate_all(setups, games, TaskRunner(jobs, executor), progress), []
     for start in range(0, len(found), len(compared)):
-        first, *rest = table = found[start : start + len(compared)]
+        first, *rest = group = found[start : start + len(compared)]
         verdicts = [judge(first, other, comparisons=len(found) - len(counts)) for other in rest]
-        fairness = [judge_fairness(one, fair_within, comparisons=len(found)) for one in table if fair_within]
+        fairness = [judge_fairness(one, fair_within, comparisons=len(found)) for one in group if fair_within]
         comparisons.append(Comparison(first, tuple(rest), tuple(verdicts), tuple(fairness)))
     return comparisons

@@ -77,8 +77,8 @@ def lower(game: Game, mode: Mode) -> Program:
         unit.function if mode.trace or mode.examples else optimiser(unit.function, unit.array, game.players)
     )
     functions = reachable(entries, function, unit.array)
-    tables = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
-    return Program(game, mode, unit.arrays, functions, entries, *tables, tuple(unit.conditions))
+    numbered = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
+    return Program(game, mode, unit.arrays, functions, entries, *numbered, tuple(unit.conditions))
 
 
 def _viewers(game: Game, choice: str) -> dict[str, Term]:

@@ -57,8 +57,8 @@ class ArrayRanges:
 
     def _of(self, array: Array) -> tuple[Sequence[Value] | None, Interval]:
         if array.lifetime is Lifetime.CONSTANT:
-            tables = [array.initial(count) for count in self._players[: 1 if array.is_fixed else None]]
-            return None if tables[1:] else tables[0], _of_values(v for table in tables for v in table)
+            versions = [array.initial(count) for count in self._players[: 1 if array.is_fixed else None]]
+            return None if versions[1:] else versions[0], _of_values(v for values in versions for v in values)
         found, of = Interval(array.bounds.start, array.bounds.stop - 1, True), array.type
         while of.item:
             # A card lies in a pile at most once.

@@ -16,9 +16,9 @@ _GROWTH = 4
 
 @frozen
 class Experiment:
-    """`tables` has the base's setup for each number of players. The counts of games are for each of them."""
+    """`setups` has the base's setup for each number of players. The counts of games are for each of them."""
 
-    tables: Sequence[Setup]
+    setups: Sequence[Setup]
     goals: Sequence[Goal]
     first_games: int
     usual_games: int
@@ -32,7 +32,7 @@ class Contender:
     ) -> None:
         """A fresh one has another seed, so the luck that got its game picked does not count again."""
         self.game, self.values, self._experiment = game, values, experiment
-        self._setups = [evolve(table, game=game, seed=table.seed + is_fresh) for table in experiment.tables]
+        self._setups = [evolve(setup, game=game, seed=setup.seed + is_fresh) for setup in experiment.setups]
         self._runs = [Run(setup, experiment.first_games) for setup in self._setups]
         self.games = 0
         self.goals: list[Goal] = []

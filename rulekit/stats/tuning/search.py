@@ -80,7 +80,7 @@ def tune(
     `games` is the most that one combination gets, and `progress` is called with the combinations tried and
     in all. `path` is where the variant is meant to be saved, so that it can name its base.
     """
-    tables = [setups_for([game], count, seats, seed, engine)[0] for count in player_counts_of(players)]
+    setups = [setups_for([game], count, seats, seed, engine)[0] for count in player_counts_of(players)]
     check_games(games)
     runner = TaskRunner(jobs, executor)
     goals, axes = goals_of(game, turns_each, gap, reports or {}), sweeps.axes_of(game, ranges)
@@ -93,12 +93,12 @@ def tune(
     place = None if path is None else Path(path)
     # If the variant cannot name its base, say so before the games.
     variant_with_settings(game, place)
-    usual = usual_count(BatchPlayer(tables[-1]))
+    usual = usual_count(BatchPlayer(setups[-1]))
     experiment = Experiment(
-        tables, goals, max(FEWEST_GAMES, usual // _FIRST_SHARE), usual, games or _MOST_TIMES * usual, runner
+        setups, goals, max(FEWEST_GAMES, usual // _FIRST_SHARE), usual, games or _MOST_TIMES * usual, runner
     )
     search = _Search(game, experiment)
-    best = search.run(_nearest_first(game, axes, len(tables[-1].seats)), progress or (lambda *_: None))
+    best = search.run(_nearest_first(game, axes, len(setups[-1].seats)), progress or (lambda *_: None))
     checked = (
         run_suite(best.game, seed=seed, engine=engine, jobs=jobs, executor=executor) if best.met else None
     )
@@ -200,7 +200,7 @@ class _Search:
         return fresh
 
     def _play(self, contender: Contender, games: int) -> None:
-        self.games += (games - contender.games) * len(self._experiment.tables)
+        self.games += (games - contender.games) * len(self._experiment.setups)
         contender.play_up_to(games)
 
 

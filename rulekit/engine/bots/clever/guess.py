@@ -25,7 +25,7 @@ def random_below(count: int) -> int:
     return seed * count // SPAN
 
 
-def set_table() -> None:
+def save_start() -> None:
     """Saves the start of the step, with its gaps, to slot 0."""
     reset_state()
     for at in range(0, scratch.start_cells_length):

@@ -17,8 +17,8 @@ from rulekit.engine.bots.clever.guess import (
     deal,
     find_option,
     random_below,
+    save_start,
     scripted_answer,
-    set_table,
     shuffle_as_seen,
 )
 from rulekit.engine.bots.clever.tree import (
@@ -47,7 +47,7 @@ HASH_MODULUS, HASH_MULTIPLIER = 2**40, 4_194_301
 
 def search(playouts: int) -> int:
     """The best of the root's options. One past the last is to decline, and -1 says that no guess fitted."""
-    set_table()
+    save_start()
     clear_tree(playouts)
     last_fitting = 0
     for done in range(1, playouts + 1):
