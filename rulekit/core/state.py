@@ -1,4 +1,4 @@
-"""The state of a game as one table of named arrays. Resetting, copying and comparing all walk it."""
+"""The state of a game as named arrays. Resetting, copying and comparing all walk them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
@@ -95,7 +95,7 @@ def bounds_of(game: Game, of: Type) -> range:
     return range(sizes[of]) if of in sizes else range(-limits.NUMBER, limits.NUMBER + 1)
 
 
-def state_table(game: Game) -> Iterator[Array]:
+def state_arrays(game: Game) -> Iterator[Array]:
     """What every program of the game has. Lowering adds the constants and counters that it needs."""
     parts, most = game.parts, game.players[-1]
 

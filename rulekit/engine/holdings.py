@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from rulekit.core.state import Array, Seen, state_table, variable_array
+from rulekit.core.state import Array, Seen, state_arrays, variable_array
 from rulekit.engine.state import Position, State
 from rulekit.model.components import Variable
 from rulekit.model.game import Game
@@ -32,7 +32,7 @@ class Holding:
 
 
 def declared_state(game: Game) -> Iterator[tuple[Variable, Array]]:
-    arrays = {array.name: array for array in state_table(game)}
+    arrays = {array.name: array for array in state_arrays(game)}
     return ((variable, arrays[variable_array(variable)]) for variable in game.parts.variables)
 
 

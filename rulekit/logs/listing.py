@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import frozen
 
-from rulekit.core.state import state_table
+from rulekit.core.state import state_arrays
 from rulekit.engine.state import State
 from rulekit.logs.fields import state_fields, written_field
 from rulekit.logs.parser import VERSION
@@ -32,7 +32,7 @@ class LogField:
 
 
 def log_fields(game: Game) -> list[LogField]:
-    values, state = Values(game), State([*state_table(game)], game.players[0])
+    values, state = Values(game), State([*state_arrays(game)], game.players[0])
     fields = [LogField("line", name, meaning, _json(line)) for name, meaning, line in _lines(game, values)]
     for name, field in state_fields(game).items():
         written = written_field(game, values, field, state)

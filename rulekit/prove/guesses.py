@@ -1,4 +1,4 @@
-"""Guesses, from the state table and a few played games, what holds between steps. Nothing here is trusted."""
+"""Guesses, from the state and a few played games, what holds between steps. Nothing here is trusted."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -286,7 +286,7 @@ class ExpressionWriter(Writer):
             ]
 
         row = self._looked_at(row, parts.card_columns[expr.column].side) if of == CARD else row
-        return Load(self.unit.table(f"{of.name}:{expr.column}", cells), row)
+        return Load(self.unit.constant_array(f"{of.name}:{expr.column}", cells), row)
 
     def _looked_at(self, card: Term, side: str) -> Term:
         if self.reader is not Reader.BOT:
@@ -301,10 +301,10 @@ class ExpressionWriter(Writer):
         parts, name = self.unit.game.parts, expr.column
         column, empty = parts.card_columns.get(name), None if expr.optional else empty_value(expr.type)
         card = self.held(self._looked_at(self.term(expr.card), column.side if column else "front"))
-        faces = self.unit.table(
+        faces = self.unit.constant_array(
             f"face:{name}", lambda: [as_value(face.cells.get(name, empty)) for face in parts.faces]
         )
-        cards = self.unit.table(
+        cards = self.unit.constant_array(
             f"plain card:{name}", lambda: [as_value(c.cells.get(name, empty)) for c in parts.cards]
         )
         return Select(
@@ -521,7 +521,7 @@ class ExpressionWriter(Writer):
                 assert_never(function)
 
     def _line(self, start: Term, direction: Term, most: Term) -> Term:
-        """Lines of a known length are looked up, if a small table holds them all."""
+        """Lines of a known length are looked up, if a small array holds them all."""
         beyond: Sequence[Any] = self.unit.array("beyond").initial(0)
         length, spaces = most.value if isinstance(most, Const) else None, len(beyond[0])
         if not (isinstance(length, int) and 0 < length * spaces <= _MOST_IN_LINES):
@@ -534,13 +534,13 @@ class ExpressionWriter(Writer):
                 space = onward[space]
             return tuple(found)
 
-        table = self.unit.table(
+        lines = self.unit.constant_array(
             f"lines {length}", lambda: [line(way, n) for n in range(spaces) for way in beyond]
         )
         index = Binary("+", Binary("*", start := self.held(start), Const(len(beyond))), direction)
         with self.when(Binary("==", Load("row_number", start), ZERO)):
             self.add(core.Fault(self.site, "rows", (start,)))
-        return self._gone_through(Load(table, index))
+        return self._gone_through(Load(lines, index))
 
     def _cards_read(self, function: str, pile: Term, *site: Term) -> Term:
         """A function with a site gives a list of cards, and any other one card or none."""

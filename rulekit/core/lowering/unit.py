@@ -7,10 +7,10 @@ from itertools import count
 
 from rulekit.core import nodes as core
 from rulekit.core.conditions import Conditions
+from rulekit.core.constants import Constants
 from rulekit.core.nodes import Body, Command, Const, Function, Local, Term, Value
 from rulekit.core.program import PRELUDE_QUESTIONS, Check, Mode, Point, Question, Site
-from rulekit.core.state import Array, Lifetime, constant, state_table
-from rulekit.core.tables import Tables
+from rulekit.core.state import Array, Lifetime, constant, state_arrays
 from rulekit.core.translate import prelude_function
 from rulekit.loader.const_eval import Candidates
 from rulekit.loader.secrets.offers import offers
@@ -24,7 +24,7 @@ class Unit:
     def __init__(self, game: Game, mode: Mode) -> None:
         self.game = game
         self.mode = mode
-        self.arrays: dict[str, Array] = {array.name: array for array in state_table(game)}
+        self.arrays: dict[str, Array] = {array.name: array for array in state_arrays(game)}
         self.functions: dict[str, Function] = {}
         # How to write each function that has been named, should it be called.
         self.writers: dict[str, Callable[[], Function]] = {}
@@ -67,7 +67,7 @@ class Unit:
         self.builtin_events = {event.builtin: index for index, event in enumerate(game.events)}
         self._candidates = Candidates(game.parts, SPACE, defines=game.defines)
         self._spaces_of: dict[Reaction, frozenset[int]] = {}
-        self._tables = Tables(
+        self._constants = Constants(
             game, {name: self.watched(self.builtin_events[name]) for name in ("leaves", "enters")}
         )
 
@@ -80,10 +80,10 @@ class Unit:
 
     def array(self, name: str) -> Array:
         if name not in self.arrays:
-            self.arrays[name] = constant(name, self._tables.named(name))
+            self.arrays[name] = constant(name, self._constants.named(name))
         return self.arrays[name]
 
-    def table(self, name: str, values: Callable[[], Sequence[Value]]) -> str:
+    def constant_array(self, name: str, values: Callable[[], Sequence[Value]]) -> str:
         if name not in self.arrays:
             self.arrays[name] = constant(name, values())
         return name
@@ -109,7 +109,7 @@ class Unit:
         if len(spaces) == 1:
             return core.Binary("==", space, Const(min(spaces)))
         flags = [number in spaces for number in range(max(everywhere) + 1)]
-        return core.Load(self.table(f"spaces {len(self.arrays)}", lambda: flags), space)
+        return core.Load(self.constant_array(f"spaces {len(self.arrays)}", lambda: flags), space)
 
     def site(self, site: Site) -> Const:
         self.sites.append(site)

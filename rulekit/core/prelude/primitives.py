@@ -58,7 +58,7 @@ class Arrays(Protocol):
     players: Single[int]
     seats: Single[list[int]]
 
-    # The constants of `core/tables.py`.
+    # The constants of `core/constants.py`.
     owner: list[int]
     front_shown: list[list[int]]
     first_twin: list[int]

@@ -1,7 +1,7 @@
 """Whose turn it is, and how a game ends.
 
 A game is a row of steps: the setup, and for each turn one `starts`, any number of `takes` and one `ends`.
-Between two steps the state table says all that there is to know.
+Between two steps the state says all that there is to know.
 """
 
 from rulekit.base import limits

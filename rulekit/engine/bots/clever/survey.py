@@ -11,7 +11,7 @@ from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Program, Question
-from rulekit.core.state import EVERY_CARD, STARTS, TOP_CARD, Lifetime, Seen, exposure, state_table
+from rulekit.core.state import EVERY_CARD, STARTS, TOP_CARD, Lifetime, Seen, exposure, state_arrays
 from rulekit.engine.bots.clever.guess import SIDE_SETS
 from rulekit.engine.card_visibility import BACK, BOTH, FRONT, NEITHER, SIDES
 from rulekit.engine.machine import Machine, prepare
@@ -61,7 +61,7 @@ class SecretSurvey:
         self.game, self.players = game, players
         self.arrays = {
             array.name: array
-            for array in state_table(game)
+            for array in state_arrays(game)
             if array.lifetime in (Lifetime.POSITION, Lifetime.CLOCK) and not array.type.item
         }
         self.cells: dict[str, range] = {}

@@ -11,7 +11,7 @@ from rulekit.model.components import DIRECTIONS, Track
 from rulekit.model.game import Game
 
 
-class Tables:
+class Constants:
     """`watched` has, for `leaves` and `enters`, the spaces where a rule or a law may apply."""
 
     def __init__(self, game: Game, watched: Mapping[str, Collection[int]]) -> None:
@@ -60,7 +60,7 @@ class Tables:
         ]
 
     def lane(self) -> Sequence[Value]:
-        """Where each pawn's run begins in the tables that have one for each lane and space."""
+        """Where each pawn's run begins in the arrays that have one for each lane and space."""
         routes = self._parts.routes.values()
         firsts = dict(
             zip((r.name for r in routes), accumulate((len(r.ways) for r in routes), initial=1), strict=False)
