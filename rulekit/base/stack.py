@@ -5,6 +5,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rulekit.base import limits
+
+# Python's frames for the deepest events that the language allows.
+EVENT_FRAMES = 12 * limits.EVENT_DEPTH
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 

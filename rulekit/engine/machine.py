@@ -11,8 +11,8 @@ from attrs import frozen
 
 from rulekit.backends.generator import Generator
 from rulekit.backends.python.compiler import Halted, compiled
-from rulekit.base import limits
 from rulekit.base.errors import RuleFault
+from rulekit.base.stack import EVENT_FRAMES
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import (
@@ -38,8 +38,6 @@ from rulekit.engine.tracer import Tracer
 from rulekit.model.game import Game
 from rulekit.model.types import Type
 
-# Python's frames for the deepest events that the language allows.
-_FRAMES = 12 * limits.EVENT_DEPTH
 _MOST_ITEMS_SHOWN = 100_000
 
 
@@ -150,7 +148,7 @@ class Machine:
         if self.journal.is_kept and entry == "step":
             self.journal.begin_step()
         frames = sys.getrecursionlimit()
-        sys.setrecursionlimit(frames + _FRAMES)
+        sys.setrecursionlimit(frames + EVENT_FRAMES)
         try:
             self._entries[entry](*arguments)
         except Halted:

@@ -2,8 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from math import inf
@@ -18,7 +17,7 @@ from scipy.sparse import csgraph, csr_array
 
 from rulekit.base import limits
 from rulekit.base.errors import InputError
-from rulekit.base.stack import collector_paused, room_for
+from rulekit.base.stack import EVENT_FRAMES, collector_paused, room_for
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
 from rulekit.explore.continuations import Boundary
@@ -31,7 +30,6 @@ from rulekit.view.wording import listed
 Numbers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
-_FRAMES = 12 * limits.EVENT_DEPTH
 # Effort is about a microsecond's work, but is counted, so that every machine stops at the same place.
 _EFFORT_OF_A_STEP, _BYTES_AN_EFFORT, _WORK_AN_EFFORT = 3, 50, 25
 _ALL_WORK = 2 * limits.WORK_PER_TURN
@@ -126,13 +124,6 @@ class Graph:
         return labels
 
 
-@contextmanager
-def room_for_events() -> Iterator[None]:
-    """For whatever runs a stepper, as events may nest deeper than Python's own calls."""
-    with room_for(_FRAMES):
-        yield
-
-
 def effort_of(stepper: Stepper, key: Key, work: int = 0) -> int:
     """Of a step from there that takes so much work."""
     return (
@@ -201,7 +192,7 @@ class Explorer:
         """Raises TooLarge. Given `turns`, it leaves the positions after that many without their steps."""
         # Samples tell the size of the whole game, which says nothing about its first turns.
         self._needs_samples = turns == inf
-        with room_for_events(), collector_paused():
+        with room_for(EVENT_FRAMES), collector_paused():
             try:
                 order, ends = self._visit(turns)
             except TooManyOrders:

@@ -12,10 +12,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rulekit.base import limits
+from rulekit.base.stack import EVENT_FRAMES, room_for
 from rulekit.core.nodes import AskKind
 from rulekit.explore.chain import heights
 from rulekit.explore.continuations import Boundary
-from rulekit.explore.graph import Flags, Graph, TooLarge, effort_of, points_asking, room_for_events
+from rulekit.explore.graph import Flags, Graph, TooLarge, effort_of, points_asking
 from rulekit.explore.stepper import FAULT_POINT, Key, Stepper
 
 # A loop is left aside once the chance to be still in it has halved this often.
@@ -30,7 +31,7 @@ def check_work(graph: Graph, steps: Flags, effort: float) -> None:
         return
     stepper = graph.stepper
     between = {*points_asking(stepper, Boundary.TURN)}
-    with room_for_events():
+    with room_for(EVENT_FRAMES):
         first = stepper.first()
         # The least work that is left at each position. The search goes on from wherever that is lowest.
         least, pending = {first: stepper.work[0]}, [(stepper.work[0], first, stepper.point)]
@@ -54,7 +55,7 @@ def check_beyond_wins(graph: Graph) -> bool:
     stepper, effort = graph.stepper, _LEAST_EFFORT + graph.effort * _SHARE_OF_EFFORT
     pending = deque((key, point, limits.WORK_PER_TURN) for key, point in graph.settled)
     met, work = {*graph.keys} if pending else set(), 0
-    with room_for_events():
+    with room_for(EVENT_FRAMES):
         while pending and effort > 0 and work < _WORK_BEYOND_WINS:
             key, point, left = pending.popleft()
             for following in _followers(stepper, key, point, left):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
+from rulekit.base.stack import EVENT_FRAMES, room_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core import nodes as core
 from rulekit.core.lowering.games import lower
@@ -25,7 +26,7 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.explore.cards import asks_if_open_card_is_on_top
 from rulekit.explore.continuations import Boundary
-from rulekit.explore.graph import Budget, Explorer, Graph, TooLarge, room_for_events
+from rulekit.explore.graph import Budget, Explorer, Graph, TooLarge
 from rulekit.explore.length import can_outlast, has_circles
 from rulekit.explore.stepper import FAULT_POINT, Key, Stepper
 from rulekit.model.game import Game
@@ -280,7 +281,7 @@ class _Inspector(Explorer):
         return witness_of(self.stepper, places, open_shuffles=self._open_shuffles)
 
 
-@room_for_events()
+@room_for(EVENT_FRAMES)
 def witness_of(stepper: Stepper, places: Iterable[int], *, open_shuffles: bool = True) -> Witness:
     """The game that takes, from setup, the answers at those places."""
     key, turns, answers = stepper.first(), 0, []

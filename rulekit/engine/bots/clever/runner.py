@@ -16,13 +16,13 @@ from rulekit.backends.wasm.host import WasmModule, WasmUnavailable
 from rulekit.backends.wasm.layout import NONE_CELL
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
-from rulekit.base.stack import room_for
+from rulekit.base.stack import EVENT_FRAMES, room_for
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Binary, Body, Command, Const, Function, Local
 from rulekit.core.program import Program
 from rulekit.core.state import Array, Lifetime
 from rulekit.engine.bots.clever import guess, search, tree
-from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
+from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.machine import prepare
 from rulekit.engine.state import Position, State
 from rulekit.model.types import CARD, NUMBER, TEXT
@@ -178,7 +178,7 @@ class _PythonRunner(Runner):
         self._scratch[SCRATCH + name][: len(values)] = values
 
     def search(self, playouts: int) -> int:
-        with room_for(FRAMES):
+        with room_for(EVENT_FRAMES):
             return int(self._entries[DRIVER + "search"](playouts))
 
 

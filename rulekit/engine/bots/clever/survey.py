@@ -7,7 +7,6 @@ from functools import cached_property
 from math import floor
 from random import Random
 
-from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Program, Question
@@ -45,8 +44,6 @@ from rulekit.model.types import CARD, Type
 
 Row = tuple[int | None, ...]
 
-# Python's frames for the deepest events that the language allows.
-FRAMES = 12 * limits.EVENT_DEPTH
 _GAMES, _GAMES_WITH_SECRETS, _MOST_STEPS = 12, 200, 6_000
 _STEPS_OF_A_GAME = 500
 

@@ -10,12 +10,12 @@ from attrs import define
 
 from rulekit.backends.python.compiler import Halted, compiled
 from rulekit.base.errors import RuleFault
-from rulekit.base.stack import room_for
+from rulekit.base.stack import EVENT_FRAMES, room_for
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Question
 from rulekit.core.state import variable_array
 from rulekit.engine.bots.clever.guess import PLACES
-from rulekit.engine.bots.clever.survey import FRAMES, SecretSurvey
+from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER
 from rulekit.engine.journal import Journal
 from rulekit.engine.state import Position, State
@@ -130,7 +130,7 @@ class SeatWitness:
         self._moving: dict[int, int] = {}
         self._first_item: Answered | None = None
         self._look()
-        with suppress(_Reached), room_for(FRAMES):
+        with suppress(_Reached), room_for(EVENT_FRAMES):
             try:
                 self._entries["step"]()
             except Halted:
