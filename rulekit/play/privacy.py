@@ -18,7 +18,10 @@ def learners(machine: Machine, people: Sequence[int], steps: Sequence[Step]) -> 
     def told(seats: Sequence[int]) -> list[str]:
         return [step.text for step in history_of(machine, steps, seats)]
 
-    return {seat for seat in people if len(people) > 1 and told((seat,)) != told(people)}
+    if len(people) < 2:
+        return set()
+    shared = told(people)
+    return {seat for seat in people if told((seat,)) != shared}
 
 
 def shown_to(people: Sequence[int], step: Step) -> set[int]:
