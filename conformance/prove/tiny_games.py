@@ -140,8 +140,6 @@ _THEMES = {
             "  player may as dare: WIN",
             _HOLDING + "player sees c\n  player may as dare: WIN",
             "if deck is not empty: player sees END(deck)\nplayer may as dare: WIN",
-            _HOLDING + "player sees c\n  if top(deck).pips is 1: set last = 1\n  player may as dare: WIN",
-            _HOLDING + "player sees c\n  player may as dare:\n    if c is top(deck): WIN",
             "everybody sees deck",
             "shuffle deck\nput all deck on away\nput all away on table\nput all table on deck\n"
             "player may as dare:\n  if deck is not empty and top(deck).pips is 1: WIN",
@@ -152,6 +150,11 @@ _THEMES = {
         ("LAW size(known(seat(1), deck)) < 1", "LAW size(known(seat(1), deck)) < 2", *_CARD_TESTS[:1]),
         ("size(known(player, deck)) > 0", "any(k.pips is 1 for k in known(player, deck))") * 2,
         (_REFILL,),
+    ),
+    "shown": Theme(
+        (_HOLDING + "player sees c\n  set last = top(deck).pips mod 2\n  player may as dare: player wins",),
+        tuple(f"LAW all(k.pips {test} for k in known(seat(1), deck))" for test in ("is 1", "> 1")),
+        tuple(f"any(k.pips is {pips} for k in known(player, deck))" for pips in (1, 2)) * 2,
     ),
     "counters": Theme(
         (
