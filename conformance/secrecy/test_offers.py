@@ -67,7 +67,7 @@ def played(game):
     told = (
         [s.text for s in history_of(machine, machine.steps, [seat]) if s.kind == "choice"] for seat in (0, 1)
     )
-    return labels, *(texts[0].partition(": ")[2].removesuffix(".") for texts in told)
+    return labels, *(texts[0].removeprefix("Player 1 chooses ").removesuffix(" as the x.") for texts in told)
 
 
 BLIND = ["hidden option 1", "hidden option 2"], "a hidden option", "a hidden option"

@@ -197,4 +197,4 @@ def test_a_number_or_a_space_is_picked_by_typing_it(aside, play, options, typed,
 @pytest.mark.parametrize(("options", "typed"), [("1 to 5", "0"), ("0 to 5", "pass")])
 def test_nought_declines_unless_it_is_on_offer(aside, play, options, typed):
     out = play(aside(options=options), typed)
-    assert "Anna wins" in out and "chooses" not in out
+    assert "Anna wins" in out and "Anna chooses not to claim." in out

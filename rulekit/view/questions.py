@@ -11,7 +11,7 @@ from rulekit.view.wording import Wording, capitalised, indefinite
 # A choice is named by a verb, a question word or a noun, and each needs another sentence.
 _VERBS = frozenset(
     """accept add answer ask attack bank bet bid block build buy call capture challenge claim collect cross
-    declare defend discard double draw drop end exchange fill flip fold give go guess hit hold jump keep
+    declare defend discard double draw drop end exchange fill flip fold give go grab guess hit hold jump keep
     knock lay lead leave look make move name open pass pay peek pick place play push put raise remove reroll
     return reveal ring roll score sell shoot show skip slap snap sow spend stand start stay steal stick stop
     swap take throw trade turn twist use""".split()  # noqa: SIM905

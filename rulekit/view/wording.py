@@ -101,7 +101,7 @@ class Wording(Spelling):
         )
 
     def player(self, seat: int) -> str:
-        return self.names[seat] if seat < len(self.names) else seat_name(seat)
+        return self.names[seat] if 0 <= seat < len(self.names) else seat_name(seat)
 
     def space(self, number: int) -> str:
         space, parts = self.parts.spaces[number], self.parts

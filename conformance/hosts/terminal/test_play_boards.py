@@ -64,7 +64,7 @@ def test_a_square_is_chosen_by_its_name_and_never_by_a_number(play):
     assert [line for line in lines if "not one of" in line] == [
         f"`{typed}` is not one of the squares above." for typed in "1a"
     ]
-    assert any(line.startswith("Player 1 chooses") and "a2" in line for line in lines)
+    assert any(line.startswith("Player 1 now has a2.") for line in lines)
 
 
 def test_several_are_chosen_one_at_a_time_and_a_sheet_shows_what_has_changed(play):

@@ -180,7 +180,7 @@ def test_an_option_keeps_its_key_when_another_is_taken(play):
 
 
 def test_a_race_with_more_options_than_keys_is_asked_as_a_question(play):
-    steps = [("Player 1: grab", key, 0) for key in "12"]
+    steps = [("Player 1: Choose a number to grab.", key, 0) for key in "12"]
     assert grabs(play("grab.rules --players 1 --set prizes=30", *steps)) == [(1, "12")]
 
 
@@ -212,10 +212,10 @@ def test_at_one_keyboard_a_hand_shows_only_while_its_owner_is_asked(play):
     played = play("crazy-eights --seats Anna,Ben --seed 1", console=Eager)
     showing = [(found, s) for s in played.screens if (found := re.findall(r"(\w+):.* hand \(\d+\): \[", s))]
     assert {tuple(found) for found, _ in showing} == {("Anna",), ("Ben",)}
-    assert all(re.search(rf"\n{found[0]}: [\w ]+\?", screen) for found, screen in showing)
+    assert all(re.search(rf"\n{found[0]}: Choose ", screen) for found, screen in showing)
     for screen in played.screens:
-        for name in re.findall(r"(\w+) (?:draws|is dealt) \[", screen):
-            assert re.search(rf"\n{name}: [\w ]+\?", screen)
+        for name in re.findall(r"(\w+) (?:draws|is dealt) the \[", screen):
+            assert re.search(rf"\n{name}: Choose ", screen)
 
 
 def test_a_secret_is_put_away_before_everybody_gets_ready_to_race(play, write):
