@@ -667,73 +667,52 @@ def expressions_in(block: Iterable[Stmt]) -> Iterator[Expr]:
 
 
 class Effect(Flag):
-    """What a node may do by itself, apart from its operands, its blocks and the defines that it uses."""
+    """What a node may do by itself, apart from its operands, its blocks and the defines that it uses.
+
+    Only what some analysis asks about has a flag, so NONE does not mean that a node does nothing.
+    """
 
     NONE = 0
-    READS_STATE = auto()
     READS_CARDS = auto()  # which card lies where
-    READS_CLOCK = auto()  # the number of the turn or the round
     WRITES_CARDS = auto()
-    WRITES_TOKENS = auto()
     WRITES_PAWNS = auto()
-    WRITES_VALUES = auto()
-    WRITES_TURNS = auto()
     WRITES_ROUTE = auto()  # of the walk under way
-    WRITES_KNOWLEDGE = auto()
-    ENDS_GAME = auto()
     RAISES_WALK = auto()  # leaves, enters and overshoots
     RAISES_LANDING = auto()
     RAISES_RUNS_OUT = auto()
     RAISES_NAMED = auto()
     ASKS_CHANCE = auto()
     ASKS_PLAYER = auto()
-    FAULTS = auto()  # other than by running out of work
 
     RAISES = RAISES_WALK | RAISES_LANDING | RAISES_RUNS_OUT | RAISES_NAMED
 
 
 EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.NONE, (Literal, LocalName, ListOf, Range, Comprehension, Leaders, Not, And, Or, Conditional)),
-    (Effect.NONE, (Compare, InList, InRange, Negate, ColumnOf, Held, UseDefine, Fact.PLAYERS)),
+    (Effect.NONE, (Compare, InList, InRange, Negate, ColumnOf, Held, UseDefine)),
     (Effect.NONE, (Builtin.ABS, Builtin.ALL, Builtin.ANY, Builtin.DISTINCT, Builtin.FIRST, Builtin.ITEM)),
     (Effect.NONE, (Builtin.LAST, Builtin.LENGTH, Builtin.MAX, Builtin.MIN, Builtin.REVERSED, Builtin.SORTED)),
     (Effect.NONE, (Builtin.PAWN_OWNER, Builtin.PAWNS_OF, Builtin.SEAT_NUMBER, Builtin.SPACE_NUMBER)),
     (Effect.NONE, (ForSeat, Builtin.COLUMN_NUMBER, Builtin.ROW_NUMBER)),
-    (Effect.FAULTS, (Builtin.LINE,)),
-    (Effect.READS_STATE, (FaceOf, Builtin.AHEAD)),
-    (Effect.READS_STATE | Effect.FAULTS, (StateOf, Builtin.ROUTE_DISTANCE)),
-    (Effect.READS_STATE | Effect.READS_CARDS, (Builtin.KNOWN,)),
-    (Effect.FAULTS, (Join, Arithmetic, Present, Builtin.SUM, Builtin.DISTANCE)),
-    (Effect.FAULTS, (Builtin.PLAYER_IN_SEAT, Builtin.SPACE_NUMBERED)),
-    (Effect.FAULTS | Effect.ASKS_CHANCE, (Builtin.RANDOM,)),
-    (Effect.READS_STATE, (TokensOf, Old, Builtin.PILE_SIZE, Builtin.SPACE_OF, Builtin.SPACES_OF)),
-    (Effect.READS_STATE, (Builtin.FINISHED, Builtin.PLACE_OF, Builtin.MISSING_TURN, Builtin.SITTING_OUT)),
-    (Effect.READS_STATE, (Builtin.NEXT, Builtin.PREVIOUS, Fact.CURRENT_PLAYER, Fact.NEXT_PLAYER)),
-    (Effect.READS_STATE, (Fact.WINNERS, Fact.GAME_OVER)),
-    (Effect.READS_STATE | Effect.READS_CLOCK, (Fact.TURN_NUMBER, Fact.ROUND_NUMBER)),
-    (Effect.READS_STATE | Effect.READS_CARDS, (InPile, Builtin.TOP, Builtin.BOTTOM, Builtin.CARDS_IN)),
+    (Effect.NONE, (Join, Arithmetic, Present, FaceOf, StateOf, TokensOf, Old, Builtin.SUM, Builtin.LINE)),
+    (Effect.NONE, (Builtin.AHEAD, Builtin.DISTANCE, Builtin.ROUTE_DISTANCE, Builtin.PILE_SIZE)),
+    (Effect.NONE, (Builtin.PLAYER_IN_SEAT, Builtin.SPACE_NUMBERED, Builtin.SPACE_OF, Builtin.SPACES_OF)),
+    (Effect.NONE, (Builtin.FINISHED, Builtin.PLACE_OF, Builtin.MISSING_TURN, Builtin.SITTING_OUT)),
+    (Effect.NONE, (Builtin.NEXT, Builtin.PREVIOUS, *Fact)),
     (Effect.NONE, (Let, Nothing, IfElse, ForEach, WhileLoop, Repeat, Expect, StackDie, GiveAnswers, Happen)),
-    (Effect.WRITES_CARDS, (Put, PutAll)),
-    (Effect.WRITES_CARDS | Effect.FAULTS, (StackPile,)),
-    (Effect.WRITES_CARDS | Effect.ASKS_CHANCE, (Shuffle,)),
-    (Effect.WRITES_CARDS | Effect.READS_CARDS | Effect.RAISES_RUNS_OUT | Effect.FAULTS, (Draw,)),
-    (Effect.WRITES_TOKENS | Effect.FAULTS, (Transfer,)),
-    (Effect.WRITES_PAWNS | Effect.RAISES_WALK | Effect.RAISES_LANDING | Effect.FAULTS, (Move,)),
+    (Effect.NONE, (Transfer, SetTo, AddTo, Sees, Win, GoAgain, EndTurn, PassTurn, MissTurn, Finish)),
+    (Effect.NONE, (MissNoTurn, ReverseOrder, EverybodyReturns, SitOut, SitIn)),
+    (Effect.READS_CARDS, (InPile, Builtin.TOP, Builtin.BOTTOM, Builtin.CARDS_IN, Builtin.KNOWN)),
+    (Effect.WRITES_CARDS, (Put, PutAll, StackPile)),
+    (Effect.WRITES_CARDS | Effect.ASKS_CHANCE, (Shuffle, RollDice)),
+    (Effect.WRITES_CARDS | Effect.READS_CARDS | Effect.RAISES_RUNS_OUT, (Draw,)),
+    (Effect.WRITES_PAWNS | Effect.RAISES_WALK | Effect.RAISES_LANDING, (Move,)),
     (Effect.WRITES_PAWNS | Effect.RAISES_LANDING, (Jump,)),
     (Effect.WRITES_PAWNS, (Place,)),
     (Effect.WRITES_ROUTE, (Stop, Follow)),
-    (Effect.WRITES_VALUES, (SetTo,)),
-    (Effect.WRITES_VALUES | Effect.FAULTS, (AddTo,)),
-    (Effect.WRITES_TURNS, (GoAgain, EndTurn, PassTurn, MissTurn, Finish)),
-    (Effect.WRITES_TURNS | Effect.RAISES_NAMED, (PlayTurn, PlayTurns)),
-    (Effect.WRITES_TURNS, (MissNoTurn, ReverseOrder, EverybodyReturns, SitOut, SitIn)),
-    (Effect.WRITES_CARDS | Effect.ASKS_CHANCE | Effect.FAULTS, (RollDice,)),
-    (Effect.WRITES_KNOWLEDGE, (Sees,)),
-    (Effect.ENDS_GAME, (Win,)),
-    (Effect.RAISES_NAMED, (Announce,)),
-    (Effect.ASKS_CHANCE, (Roll,)),
-    (Effect.ASKS_PLAYER | Effect.FAULTS, (Choose,)),
-    (Effect.ASKS_PLAYER, (RaceFor,)),
+    (Effect.RAISES_NAMED, (Announce, PlayTurn, PlayTurns)),
+    (Effect.ASKS_CHANCE, (Roll, Builtin.RANDOM)),
+    (Effect.ASKS_PLAYER, (Choose, RaceFor)),
 )
 _EFFECT_OF = {kind: effect for effect, kinds in EFFECTS for kind in kinds}
 
