@@ -103,7 +103,7 @@ def test_nothing_outside_the_folder_is_seen(folder, reference):
     ],
 )
 def test_messages_are_those_of_the_disk(folder, text):
-    analysis = analyse("v", MemorySources(FILES | {"v.rules": text}))
+    analysis = analyse("v", sources=MemorySources(FILES | {"v.rules": text}))
     save(folder)
     Path("v.rules").write_text(text)
     with pytest.raises(LoadError) as caught:
@@ -113,6 +113,6 @@ def test_messages_are_those_of_the_disk(folder, text):
 
 def test_an_analysis_keeps_what_could_be_checked():
     text = FILES["games/race.rules"].replace("player wins", "playr wins")
-    analysis = analyse("games/race", MemorySources(FILES | {"games/race.rules": text}))
+    analysis = analyse("games/race", sources=MemorySources(FILES | {"games/race.rules": text}))
     assert [found.span.text for found in analysis.diagnostics] == ["playr"]
     assert [len(list(rule.statements())) for rule in analysis.checked.rules] == [2, 0]

@@ -82,14 +82,14 @@ class Document:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self._reference, self._sources)
+        return analyse(self._reference, sources=self._sources)
 
     def problems(self) -> list[Problem]:
         return [self._problem(found) for found in self.analysis.diagnostics]
 
     def completions(self, position: TextPosition) -> Completions:
         def analyse_instead(text: str) -> Analysis:
-            return analyse(self._reference, self._sources.with_file(self._path, text))
+            return analyse(self._reference, sources=self._sources.with_file(self._path, text))
 
         return complete(self._text, self._text.offset(position), analyse_instead)
 

@@ -53,15 +53,11 @@ def load(game: str | PathLike[str], *, settings: Mapping[str, int | bool | str] 
 def load_with_overrides(
     reference: str, overrides: Sequence[str] = (), *, addition: str = "", sources: Sources = DISK
 ) -> Game:
-    """`overrides` are written as on the command line: `NAME=VALUE`.
-
-    `addition` is more declarations, read as one more variant.
-    """
-
-    def read(mistakes: Mistakes) -> Layer:
-        return LayerReader(mistakes, sources).from_reference(reference, overrides, addition)
-
-    return load_layers(read, reference, overrides)
+    """Takes what `analyse` does, and raises LoadError with every mistake found."""
+    analysis = analyse(reference, overrides, addition=addition, sources=sources)
+    if analysis.game is None:
+        raise LoadError(analysis.diagnostics)
+    return analysis.game
 
 
 def load_again(game: Game, overrides: Sequence[str], *, addition: str = "") -> Game:
@@ -71,29 +67,26 @@ def load_again(game: Game, overrides: Sequence[str], *, addition: str = "") -> G
 
 def load_base(game: Game) -> Game | None:
     """A base may have a mistake that its variant mends. Then there is nothing to compare with."""
-    try:
-        return load_with_overrides(str(game.base), sources=game.sources) if game.base else None
-    except LoadError:
-        return None
+    return analyse(str(game.base), sources=game.sources).game if game.base else None
 
 
-def load_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Game:
-    """`read` gives the topmost layer."""
-    analysis = _analyse_layers(read, reference, overrides)
-    if analysis.game is None:
-        raise LoadError(analysis.diagnostics)
-    return analysis.game
+def analyse(
+    reference: str, overrides: Sequence[str] = (), *, addition: str = "", sources: Sources = DISK
+) -> Analysis:
+    """A load that raises nothing, and keeps all that it has learnt.
+
+    `overrides` are written as on the command line: `NAME=VALUE`.
+    `addition` is more declarations, read as one more variant.
+    """
+
+    def read(mistakes: Mistakes) -> Layer:
+        return LayerReader(mistakes, sources).from_reference(reference, overrides, addition)
+
+    return analyse_layers(read, reference, overrides)
 
 
-def analyse(reference: str, sources: Sources = DISK) -> Analysis:
-    """A load that raises nothing, and keeps all that it has learnt."""
-    return _analyse_layers(
-        lambda mistakes: LayerReader(mistakes, sources).from_reference(reference, (), ""), reference, ()
-    )
-
-
-def _analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Analysis:
-    """Reads again where a guess about a table proves wrong."""
+def analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides: Sequence[str]) -> Analysis:
+    """`read` gives the topmost layer. It reads again where a guess about a table proves wrong."""
 
     def attempt(use: ColumnUse) -> Analysis:
         mistakes = Mistakes()

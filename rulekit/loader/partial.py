@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from rulekit.base.errors import LoadError
-from rulekit.loader.load import load_layers
+from rulekit.loader.load import analyse_layers
 from rulekit.loader.variants.layers import Layer, LayerReader
 from rulekit.model.game import Game
 from rulekit.syntax.mistakes import Mistakes, Rejected
@@ -34,6 +33,4 @@ def game_without(top: Layer, left_out: Collection[Node] = ()) -> Game | None:
             bases=tuple(copies[base] for base in layer.bases),
             ancestors=frozenset(copies[ancestor] for ancestor in layer.ancestors),
         )
-    with suppress(LoadError):
-        return load_layers(lambda _: copies[top], top.id, ())
-    return None
+    return analyse_layers(lambda _: copies[top], top.id, ()).game

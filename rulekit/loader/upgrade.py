@@ -11,12 +11,12 @@ from attrs import frozen
 
 from rulekit.base import limits
 from rulekit.base.diagnostics import Code, Diagnostic, Fix
-from rulekit.base.errors import InputError, LoadError
+from rulekit.base.errors import InputError
 from rulekit.base.files import write_beside, write_over
 from rulekit.base.spans import SourceFile
 from rulekit.loader.file_sources import DISK, DiskSources
 from rulekit.loader.library import display_name, is_shipped
-from rulekit.loader.load import load_with_overrides
+from rulekit.loader.load import analyse
 from rulekit.syntax.decoding import decoded, encoding_of, tidy
 from rulekit.syntax.raw_text import RawText
 
@@ -53,10 +53,7 @@ def upgrade(reference: str, overrides: Sequence[str] = ()) -> list[UpgradedFile]
     """Fixes the game's own files, its bases and tables too. If one of them is read-only, none is changed."""
     drafts = _Drafts()
     for _ in range(_MOST_ROUNDS):
-        try:
-            found = load_with_overrides(reference, overrides, sources=drafts).warnings
-        except LoadError as error:
-            found = error.diagnostics
+        found = analyse(reference, overrides, sources=drafts).diagnostics
         if not (fixes := _compatible_fixes(found)):
             break
         for file, own in fixes.items():

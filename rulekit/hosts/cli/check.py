@@ -5,21 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from attrs import frozen
-
-from rulekit.base.diagnostics import Diagnostic
-from rulekit.base.errors import InputError, LoadError
+from rulekit.base.errors import InputError
 from rulekit.hosts.cli.options import GAME_HELP, add_json, add_set, note_hidden_files
 from rulekit.hosts.terminal.output import complain, say, say_json
-from rulekit.loader.load import load_with_overrides
+from rulekit.loader.analysis import Analysis
+from rulekit.loader.load import analyse
 from rulekit.loader.upgrade import UpgradedFile, upgrade
-
-
-@frozen
-class _Checked:
-    reference: str
-    loads: bool
-    diagnostics: tuple[Diagnostic, ...]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,22 +23,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     fixed = [file for reference in args.games for file in _fixed(reference, args.set)] if args.fix else []
-    results = [_check(reference, args.set) for reference in dict.fromkeys(args.games)]
+    results = {reference: analyse(reference, args.set) for reference in dict.fromkeys(args.games)}
     # Variants of one base share its mistakes, which are told once.
-    distinct = {found.render(): found for result in results for found in result.diagnostics}
-    all_load = all(result.loads for result in results)
+    distinct = {found.render(): found for result in results.values() for found in result.diagnostics}
+    all_load = all(result.game for result in results.values())
     if args.json:
-        games = [{"game": result.reference, "ok": result.loads} for result in results]
+        games = [{"game": reference, "ok": bool(result.game)} for reference, result in results.items()]
         report = {"ok": all_load, "games": games, "diagnostics": [d.as_json() for d in distinct.values()]}
         say_json(report | ({"fixed": [{"file": f.name, "copy": f.copy} for f in fixed]} if args.fix else {}))
     else:
-        note_hidden_files(result.reference for result in results)
+        note_hidden_files(results)
         for file in fixed:
             say("\n".join([f"Fixed {file.name}. Its old text is in {file.copy}.", *_changed_lines(file), ""]))
         for text in distinct:
             complain(text + "\n")
-        for result in results:
-            say(f"{result.reference}: {_summary(result)}")
+        for reference, result in results.items():
+            say(f"{reference}: {_summary(result)}")
     return 0 if all_load else 2
 
 
@@ -67,16 +58,9 @@ def _changed_lines(file: UpgradedFile) -> Iterator[str]:
             yield from (f"{line + 1:>5} + {new[line]}" for line in range(new_start, new_end))
 
 
-def _check(reference: str, overrides: Sequence[str]) -> _Checked:
-    try:
-        return _Checked(reference, True, load_with_overrides(reference, overrides).warnings)
-    except LoadError as error:
-        return _Checked(reference, False, error.diagnostics)
-
-
-def _summary(result: _Checked) -> str:
+def _summary(result: Analysis) -> str:
     found = Counter(diagnostic.severity for diagnostic in result.diagnostics)
-    if not result.loads:
+    if not result.game:
         return f"{_counted(found.total(), 'mistake')}."
     others = (_counted(found[severity], severity) for severity in ("warning", "note") if found[severity])
     return ", ".join(["no mistakes", *others]) + "."
