@@ -27,10 +27,6 @@ def game_without(top: Layer, left_out: Collection[Node] = ()) -> Game | None:
     """None if the rest does not load."""
     copies: dict[Layer, Layer] = {}
     for layer in top.lineage():
-        copies[layer] = evolve(
-            layer,
-            items=tuple(item for item in layer.items if item not in left_out),
-            bases=tuple(copies[base] for base in layer.bases),
-            ancestors=frozenset(copies[ancestor] for ancestor in layer.ancestors),
-        )
+        kept = [item for item in layer.items if item not in left_out]
+        copies[layer] = evolve(layer, items=kept, bases=tuple(copies[base] for base in layer.bases))
     return analyse_layers(lambda _: copies[top], top.id, ()).game

@@ -1,10 +1,11 @@
 """Reads a rule file and the files that it builds on."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from rulekit.base import limits
 from rulekit.base.diagnostics import Code, suggest
@@ -20,7 +21,7 @@ from rulekit.syntax.tree import Node
 COMMAND_LINE = "--set"
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Layer:
     """One file's own declarations. `a+b` and `--set` are layers too, of files with no path.
 
@@ -30,12 +31,15 @@ class Layer:
     file: SourceFile
     id: str
     title: str
-    items: tuple[Node, ...]
+    items: Sequence[Node]
     bases: tuple["Layer", ...]
-    ancestors: frozenset["Layer"]
     sources: Sources
     joiners: tuple[Span, ...] = ()
     is_in_order: bool = False
+
+    @cached_property
+    def ancestors(self) -> frozenset["Layer"]:
+        return frozenset(self.bases).union(*(base.ancestors for base in self.bases))
 
     @property
     def own_file(self) -> SourceFile:
@@ -70,16 +74,17 @@ class LayerReader:
     def from_reference(self, reference: str, overrides: Sequence[str], addition: str) -> Layer:
         parts = library.parts_of(reference, self.sources)
         paths = self.mistakes.each(self._find, parts)
-        layers = list(dict.fromkeys(self._from_path(path, None) for path in paths))
+        layers = tuple(dict.fromkeys(self._from_path(path, None) for path in paths))
         layer = layers[0]
         if len(layers) > 1:
             name, title = "+".join(part.id for part in layers), " + ".join(part.title for part in layers)
-            layer = self._layer(SourceFile(name, "\n"), name, title, (), layers, None)
-            layer = evolve(layer, is_in_order=library.is_in_order(reference, self.sources))
+            is_in_order = library.is_in_order(reference, self.sources)
+            layer = Layer(SourceFile(name, "\n"), name, title, (), layers, self.sources, (), is_in_order)
+            self._refuse_different_games(layer, None)
         if overrides or addition:
             lines = "".join(tidy("set " + " ".join(override.split())) for override in overrides)
             file = SourceFile(COMMAND_LINE, lines + (tidy(addition) if addition else ""))
-            layer = self._layer(file, layer.id, layer.title, parse(file, self.mistakes), [layer], None)
+            layer = Layer(file, layer.id, layer.title, parse(file, self.mistakes), (layer,), self.sources)
         return layer
 
     def _find(self, reference: str) -> Path:
@@ -128,12 +133,14 @@ class LayerReader:
         if len(names) > limits.GAME_FILES:
             self.mistakes.too_much("Too many files make up this game.", limits.GAME_FILES, heads[0].span)
         paths = self.mistakes.each(lambda name: self._find_base(name, path), names)
-        bases = [self._from_path(base, name.span) for base, name in zip(paths, names, strict=True)]
+        bases = tuple(self._from_path(base, name.span) for base, name in zip(paths, names, strict=True))
         items.remove(heads[0])
-        layer = self._layer(file, printable(path.stem), title.string, items, bases, heads[0].span)
         joiners = tuple(Span(file, one.span.end, two.span.start) for one, two in pairwise(names))
         is_in_order = bool(joiners) and all(joiner.text.strip().lower() == "then" for joiner in joiners)
-        return evolve(layer, joiners=joiners, is_in_order=is_in_order)
+        called = printable(path.stem)
+        layer = Layer(file, called, title.string, items, bases, self.sources, joiners, is_in_order)
+        self._refuse_different_games(layer, heads[0].span)
+        return layer
 
     def _find_base(self, name: Node, variant: Path) -> Path:
         reference = name.string if name.kind == "STRING" else name.text
@@ -150,18 +157,8 @@ class LayerReader:
         otherwise = "A base lies beside this file, or is in `rulekit list`."
         self.mistakes.misspelt(Code.UNKNOWN_GAME, title, name.span, known, otherwise=otherwise)
 
-    def _layer(
-        self,
-        file: SourceFile,
-        name: str,
-        title: str,
-        items: Sequence[Node],
-        bases: Sequence[Layer],
-        head: Span | None,
-    ) -> Layer:
-        ancestors = frozenset(bases).union(*(base.ancestors for base in bases))
-        games = sorted(layer.id for layer in ancestors if not layer.bases)
+    def _refuse_different_games(self, layer: Layer, head: Span | None) -> None:
+        games = sorted(ancestor.id for ancestor in layer.ancestors if not ancestor.bases)
         if len(games) > 1:
             problem = f"Only variants of one game can be combined, and these come from {' and '.join(games)}."
             self.mistakes.reject(Code.DIFFERENT_GAMES, problem, head)
-        return Layer(file, name, title, tuple(items), tuple(bases), ancestors, self.sources)
