@@ -90,7 +90,7 @@ def analyse_layers(read: Callable[[Mistakes], Layer], reference: str, overrides:
 
     def attempt(use: ColumnUse) -> Analysis:
         mistakes = Mistakes()
-        analysis = Analysis(Names(mistakes))
+        analysis = Analysis(Names(mistakes, use))
         try:
             with collector_paused():
                 analysis.merged = Merged(read(mistakes), mistakes, use)
@@ -130,7 +130,6 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     """If there are mistakes, the game has only what could be checked."""
     mistakes, top = merged.mistakes, merged.top
     _stop_at_conflicts(mistakes)
-    merged.use.checked_reads = names.columns_read
     players, turn_limit = _players(merged), _turn_limit(merged)
     names.players = players
 
@@ -208,7 +207,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         return game
     warnings = [
         *find_warnings(game, used_in_play, top.own_file),
-        *find_idle_cells(game, merged, names.columns_read),
+        *find_idle_cells(game, merged),
     ]
     warnings += merged.use.remarks
     tables = (table for found in merged.declarations.values() for table in found.tables())

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.base.spans import Span
+from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.row_index import RowIndex
 from rulekit.model import logic
 from rulekit.model.components import Components
@@ -50,8 +51,9 @@ class Scope:
 class Names:
     """Everything declared so far in the game that is being loaded."""
 
-    def __init__(self, mistakes: Mistakes) -> None:
+    def __init__(self, mistakes: Mistakes, column_use: ColumnUse) -> None:
         self.mistakes = mistakes
+        self.column_use = column_use
         self.parts = Components()
         self.players = range(1, 2)
         self.values: dict[str, Expr] = {}
@@ -84,7 +86,6 @@ class Names:
         self.used: set[str] = set()
         # Where each name was looked for: in a scope, or after a dot among what a type has.
         self.lookups: dict[Span, Scope | Type] = {}
-        self.columns_read: set[tuple[Type, str]] = set()
         self._indexes: dict[Type, RowIndex] = {}
         self._local_numbers = count(FIRST_FREE_LOCAL)
 

@@ -1,7 +1,6 @@
 """Builds a game's components in an order in which each finds the names that it needs."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from rulekit.loader.components import (
     cards,
@@ -34,9 +33,8 @@ def build_components(names: Names, merged: Merged) -> None:
                 _excuse_tables(names, declaration)
         return built
 
-    use = merged.use
     for counted in merged.all("cards", "die"):
-        find_copies(counted, use)
+        find_copies(counted, names.column_use)
     named_kinds = build(kinds.name_kind, merged.all("kind"))
     if grid := next((track for track in merged.all("track") if track.node[4]), None):
         grids.declare_directions(names, grid.node.span)
@@ -48,11 +46,11 @@ def build_components(names: Names, merged: Merged) -> None:
     build(routes.build_route, merged.all("route"))
     build(settings.build_setting, settings.in_working_order(names, merged.all("setting")))
     build(settings.build_tokens, merged.all("tokens"))
-    build(partial(kinds.fill_kind, use=use), named_kinds)
-    build(partial(kinds.build_die, use=use), dice)
-    build(partial(tracks.build_track, use=use), declared_tracks)
+    build(kinds.fill_kind, named_kinds)
+    build(kinds.build_die, dice)
+    build(tracks.build_track, declared_tracks)
     tracks.finish_spaces(names.parts)
-    build(partial(cards.build_cards, use=use), merged.all("cards"))
+    build(cards.build_cards, merged.all("cards"))
     build(dice_sets.build_dice, merged.all("dice"))
     cards.finish_cards(names.parts)
     build(holdings.build_holding, [*merged.all("pawns"), *merged.all("pile", "state")])

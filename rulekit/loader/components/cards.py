@@ -10,7 +10,6 @@ from attrs import evolve
 from rulekit.base import limits
 from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import filled_in
-from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.components.table_edits import edited
 from rulekit.loader.scope import Names
@@ -20,10 +19,10 @@ from rulekit.model.types import CARD, GAME, NUMBER, TEXT, YESNO, Type, empty_val
 from rulekit.syntax.tree import Node
 
 
-def build_cards(names: Names, declaration: Declaration, use: ColumnUse) -> None:
+def build_cards(names: Names, declaration: Declaration) -> None:
     parts, name, node = names.parts, declaration.name, declaration.node
     made, kinds = _every_combination(names, node[1]) if node[1].kind == "every" else ([], {})
-    table = TypedTable(names, declaration, use, fixed={"copies": NUMBER}, known=kinds)
+    table = TypedTable(names, declaration, fixed={"copies": NUMBER}, known=kinds)
     table.columns = kinds | table.columns
     rows = edited(table, made or table.read(declaration.table))
     rows = table.expanded(rows, limits.CARDS - len(parts.cards), "cards")

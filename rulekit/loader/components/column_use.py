@@ -12,7 +12,7 @@ from rulekit.model.types import CARD, SPACE, Type, kind_type
 from rulekit.sheets.cells import name_of, split_row
 from rulekit.syntax.tree import Node
 
-_ColumnKey = tuple[Type, str]
+ColumnKey = tuple[Type, str]
 
 
 class ColumnUse:
@@ -22,7 +22,7 @@ class ColumnUse:
     """
 
     def __init__(
-        self, unread: Collection[_ColumnKey] = (), clashing: Collection[str] = (), *, is_literal: bool = False
+        self, unread: Collection[ColumnKey] = (), clashing: Collection[str] = (), *, is_literal: bool = False
     ) -> None:
         self.clashing = clashing
         self.is_literal = is_literal
@@ -30,13 +30,13 @@ class ColumnUse:
         self.mentioned: set[str] = set()
         # In a literal load, every word of the rule files.
         self.needed: set[str] = set()
-        self.checked_reads: Collection[_ColumnKey] = ()
+        self.checked_reads: set[ColumnKey] = set()
         # Notes on how the tables were built, and doubts.
         self.remarks: list[Diagnostic] = []
         self._unread = unread
         self._certain: set[str] = set()
-        self._guessed: set[_ColumnKey] = set()
-        self._clashes: set[_ColumnKey] = set()
+        self._guessed: set[ColumnKey] = set()
+        self._clashes: set[ColumnKey] = set()
 
     def note_mentions(self, items: Iterable[Node]) -> None:
         pending = list(items)

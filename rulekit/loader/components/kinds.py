@@ -7,7 +7,6 @@ from attrs import evolve
 from rulekit.base import limits
 from rulekit.base.diagnostics import Code
 from rulekit.loader.components.cells import filled_in, read_value, value_name, whole_number
-from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.components.faces import refuse_mixed_faces, refuse_taken_names
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.components.table_edits import edited
@@ -79,7 +78,7 @@ def _listed(names: Names, values: Node) -> list[Row]:
     return rows
 
 
-def fill_kind(names: Names, declaration: Declaration, use: ColumnUse) -> list[int]:
+def fill_kind(names: Names, declaration: Declaration) -> list[int]:
     """Reads a kind's columns, and returns its values, each as often as its `copies` says."""
     kind, values = names.parts.kinds[declaration.name], names.kind_values[declaration.name]
     for edit in declaration.edits:
@@ -88,7 +87,7 @@ def fill_kind(names: Names, declaration: Declaration, use: ColumnUse) -> list[in
             names.mistakes.reject(
                 Code.MISPLACED, "Values cannot be removed from a kind.", edit.node.span, hint
             )
-    table = TypedTable(names, declaration, use, fixed={"name": TEXT, "copies": NUMBER}, known={})
+    table = TypedTable(names, declaration, fixed={"name": TEXT, "copies": NUMBER}, known={})
     rows = table.read(declaration.table) if declaration.table else _listed(names, declaration.node[1])
     rows = [Row({"name": f"face {index + 1}"} | row.cells, row.span) for index, row in enumerate(rows)]
     columns = {name: column for name, column in table.columns.items() if name not in ("name", "copies")}
@@ -128,7 +127,7 @@ def is_own_kind(names: Names, die: Declaration) -> bool:
     return bool(words) and not any(word in values for word in words for values in names.kind_values.values())
 
 
-def build_die(names: Names, declaration: Declaration, use: ColumnUse) -> None:
+def build_die(names: Names, declaration: Declaration) -> None:
     name, span = declaration.name, declaration.node.span
     if declaration.edits and not declaration.table:
         hint = f"Write all its faces anew, as in: replace die {name}: 1 to 8"
@@ -136,7 +135,7 @@ def build_die(names: Names, declaration: Declaration, use: ColumnUse) -> None:
             Code.MISPLACED, f"`{name}` has no table to edit.", declaration.edits[0].node.span, hint
         )
     if name in names.kind_values and names.parts.kinds[name].span == span:
-        of, faces = kind_type(name), fill_kind(names, declaration, use)
+        of, faces = kind_type(name), fill_kind(names, declaration)
     else:
         rows = _listed(names, declaration.node[1])
         words = {value_name(row.cells["name"]) for row in rows if whole_number(row.cells["name"]) is None}

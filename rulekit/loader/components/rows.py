@@ -10,7 +10,6 @@ from rulekit.base import limits
 from rulekit.base.diagnostics import Code, Fix, closest
 from rulekit.base.spans import Span
 from rulekit.loader.components.cells import is_yes_or_no, read_value, value_name, whole_number
-from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.components import Column
@@ -36,18 +35,12 @@ class TypedTable:
     """`fixed` columns have a set type. `known` ones keep a related table's, unless they say another."""
 
     def __init__(
-        self,
-        names: Names,
-        declaration: Declaration,
-        use: ColumnUse,
-        *,
-        fixed: Mapping[str, Type],
-        known: Mapping[str, Column],
+        self, names: Names, declaration: Declaration, fixed: Mapping[str, Type], known: Mapping[str, Column]
     ) -> None:
         self.names = names
         self.mistakes = names.mistakes
         self.declaration = declaration
-        self.use = use
+        self.use = names.column_use
         self.counts: dict[str, int] = {}
         self.columns: dict[str, Column] = {}
         current, inherited = declaration.tables(), declaration.replaced_tables()

@@ -144,12 +144,12 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
     return given
 
 
-def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
+def build_track(names: Names, declaration: Declaration) -> None:
     parts, mistakes, node = names.parts, names.mistakes, declaration.node
     track = _connected(names, parts.tracks[declaration.name], declaration)
     main = None if track.leaves is None else parts.tracks.get(parts.spaces[track.leaves].track)
     known = main.columns if main else {}
-    table = TypedTable(names, declaration, use, fixed={"space": SPACE, "name": TEXT}, known=known)
+    table = TypedTable(names, declaration, fixed={"space": SPACE, "name": TEXT}, known=known)
     columns = {**known, **{name: c for name, c in table.columns.items() if name not in ("space", "name")}}
     table.share(parts.space_columns, columns.values(), node[0].span)
     parts.tracks[track.name] = evolve(track, columns=columns)
@@ -165,7 +165,7 @@ def build_track(names: Names, declaration: Declaration, use: ColumnUse) -> None:
             first = [("It is first listed", rows[number].span)]
             mistakes.add(Code.DECLARED_TWICE, f"Space {number} is listed twice.", row.span, hint, first)
         rows[number] = row
-    _doubt_removed_spaces(declaration, use)
+    _doubt_removed_spaces(declaration, names.column_use)
     first_space, last_space = track.spaces[0], track.spaces[-1]
     for number in track.spaces:
         parts.spaces[number] = evolve(

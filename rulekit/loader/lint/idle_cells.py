@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.loader.components.cells import whole_number
+from rulekit.loader.components.column_use import ColumnKey
 from rulekit.loader.const_eval import written_out
 from rulekit.loader.lint.guards import may_pass
 from rulekit.loader.variants.declarations import TABLES, Declaration
@@ -20,13 +21,12 @@ from rulekit.sheets.tables import Table
 # A column that more rules read gets the benefit of the doubt.
 _MOST_READERS = 50
 
-_ColumnKey = tuple[Type, str]
 # A rule's name, its guard, and the slot whose column it reads. Without a guard it may act on any row.
 _Reader = tuple[str, Expr | None, int]
 
 
-def find_idle_cells(game: Game, merged: Merged, read: Collection[_ColumnKey]) -> Iterator[Diagnostic]:
-    """`read` are the columns that anything at all has read."""
+def find_idle_cells(game: Game, merged: Merged) -> Iterator[Diagnostic]:
+    read = merged.use.checked_reads
     readers = None
     for declaration in merged.all(*TABLES):
         original, added = _by_origin(declaration)
@@ -87,8 +87,8 @@ def _unread_column(parts: Components, table: str, written: Table, name: str, use
     return Diagnostic(Code.IDLE_CELLS, f"No rule reads the column `{name}`.", place, hint, fixes=fixes)
 
 
-def _readers(game: Game) -> dict[_ColumnKey, set[_Reader]]:
-    readers: dict[_ColumnKey, set[_Reader]] = defaultdict(set)
+def _readers(game: Game) -> dict[ColumnKey, set[_Reader]]:
+    readers: dict[ColumnKey, set[_Reader]] = defaultdict(set)
     called: set[int] = set()
     for rule, reaction in game.reactions():
         guard = reaction.guard and written_out(reaction.guard, game.defines)

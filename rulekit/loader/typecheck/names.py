@@ -91,7 +91,8 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
     if meaning := names.members.get(key):
         return evolve(meaning, span=span, holder=holder)
     if holder.type == CARD and (shown := _face_type(names, name)):
-        names.columns_read.update([key, *((die.type, name.name) for die in names.parts.dice.values())])
+        holders = (CARD, *(die.type for die in names.parts.dice.values()))
+        names.column_use.checked_reads.update((each, name.name) for each in holders)
         return logic.FaceOf(
             shown, span, holder, name.name, optional=name.name == "face" or shown not in (NUMBER, YESNO)
         )
@@ -99,7 +100,7 @@ def member(names: Names, holder: Expr, name: Node, span: Span) -> Expr:
         if column.type == TEXT:
             hint = _how_to_read(names, holder.type, name.name)
             names.mistakes.reject(Code.WRONG_TYPE, f"The column `{name.text}` is only text.", name.span, hint)
-        names.columns_read.add(key)
+        names.column_use.checked_reads.add(key)
         optional = column.type not in (NUMBER, YESNO) and not column.type.item
         return logic.ColumnOf(column.type, span, holder, name.name, optional=optional)
     if holder.type.is_kind and name.name == "number":
