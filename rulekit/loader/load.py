@@ -165,7 +165,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         shown += implied_score(names, rules)
     used_in_play = set(names.used)
     laws = built(checker.law, "law")
-    examples = built(ExampleChecker(checker.statements, merged, sentences, players).check, "example")
+    examples = built(ExampleChecker(checker.statements, merged, sentences).check, "example")
     for define in merged.all("define"):
         if define.layer is top and define.name in names.define_nodes:
             with suppress(Rejected):

@@ -45,14 +45,12 @@ class Mistakes:
         related: Iterable[tuple[str, Span]] = (),
         *,
         fix: Fix | None = None,
-        upgrade: tuple[Fix, ...] = (),
     ) -> None:
         # One place has one mistake of each sort, but a line that drops things may be blamed for several.
         same_place = (known for known in self.found if known.span == span and known.code == code)
         if any(known.title == title or (span and code is not Code.UNKNOWN_NAME) for known in same_place):
             return
-        fixes = (fix,) if fix else upgrade
-        self.found.append(Diagnostic(code, title, span, hint, tuple(related), upgrade=upgrade, fixes=fixes))
+        self.found.append(Diagnostic(code, title, span, hint, tuple(related), fixes=(fix,) if fix else ()))
         if len(self.found) >= limits.MISTAKES_REPORTED:
             title = f"Stopped after {limits.MISTAKES_REPORTED} mistakes. There may be more."
             raise LoadError([*without_repeats(self.found), Diagnostic(Code.PAST_A_LIMIT, title)])

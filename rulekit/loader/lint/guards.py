@@ -12,10 +12,6 @@ from rulekit.model.logic import Expr, is_local
 _MOST_TRIED = 500
 
 
-def is_never_true(guard: Expr | None) -> bool:
-    return not may_pass(guard, {})
-
-
 def may_pass(guard: Expr | None, known: dict[object, object]) -> bool:
     return all(_may_hold(test, known) for test in _conjuncts(guard))
 

@@ -8,7 +8,7 @@ from attrs import evolve
 from rulekit.base.diagnostics import Code, Diagnostic, Fix
 from rulekit.base.spans import SourceFile
 from rulekit.loader.const_eval import written_out
-from rulekit.loader.lint.guards import is_never_true, no_row_passes
+from rulekit.loader.lint.guards import may_pass, no_row_passes
 from rulekit.loader.lint.idle_statements import idle_statements
 from rulekit.loader.lint.leaks import leaking_options
 from rulekit.loader.lint.moved_pawns import forestalled, pawns_taken_for_spaces
@@ -67,7 +67,7 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
             reaction.timing == "instead" and overruling not in earlier
         ):
             reason = f"The rule `{winner}` always runs instead."
-        elif is_never_true(guard):
+        elif not may_pass(guard, {}):
             reason = "Its condition is never true."
         elif mover := movers.get(reaction):
             reason = f"The rule `{mover}` moves the pawn on first. Begin this line with `before`, not `when`."

@@ -20,13 +20,11 @@ from rulekit.syntax.tree import Node
 
 
 class ExampleChecker:
-    def __init__(
-        self, statements: StatementChecker, merged: Merged, sentences: Sentences, players: range
-    ) -> None:
+    def __init__(self, statements: StatementChecker, merged: Merged, sentences: Sentences) -> None:
         self.statements = statements
         self.merged = merged
         self.sentences = sentences
-        self.players = players
+        self.players = statements.names.players
         self.names = statements.names
         self.mistakes = statements.mistakes
         self.expressions = statements.expressions

@@ -42,11 +42,11 @@ class ExpressionChecker:
         self.names = names
         self.mistakes = names.mistakes
 
-    def typed(self, node: Node, scope: Scope, wanted: Type, *, may_be_none: bool = False) -> Expr:
+    def typed(self, node: Node, scope: Scope, wanted: Type) -> Expr:
         found = self.expecting(
             node, scope, lambda of: of == wanted or (wanted == SPACE and of in (PAWN, NUMBER))
         )
-        return fit(self.names, found, wanted, may_be_none=may_be_none)
+        return fit(self.names, found, wanted)
 
     def expecting(self, node: Node, scope: Scope, fits: Callable[[Type], bool]) -> Expr:
         """Like `check`. For an unknown name, it offers only names whose type `fits`."""
@@ -109,7 +109,8 @@ class ExpressionChecker:
                 return logic.Not(YESNO, span, self.typed(node[0], scope, YESNO))
             case "both" | "either":
                 self._refuse_bare_alternative(node, scope)
-                return (logic.And if kind == "both" else logic.Or)(YESNO, span, self._all(node, scope, YESNO))
+                tests = self.all_typed(scope, *((part, YESNO) for part in node))
+                return (logic.And if kind == "both" else logic.Or)(YESNO, span, tests)
             case "negative" | "negated":
                 operand = self.typed(node[0], scope, NUMBER)
                 if node[0].kind == "NUMBER":
@@ -229,9 +230,6 @@ class ExpressionChecker:
     def _is_plain_value(self, node: Node) -> bool:
         meaning = self.names.values.get(node.name)
         return node.kind == "NUMBER" or bool(meaning and (meaning.type == SPACE or meaning.type.is_kind))
-
-    def _all(self, nodes: Node, scope: Scope, wanted: Type) -> tuple[Expr, ...]:
-        return tuple(self.mistakes.each(lambda child: self.typed(child, scope, wanted), nodes))
 
     def _arithmetic(self, node: Node, scope: Scope) -> Expr:
         sign, operands = _ARITHMETIC[node.kind], self._parts(node, scope)

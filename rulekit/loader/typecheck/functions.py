@@ -69,11 +69,9 @@ def check_call(names: Names, name: str, args: list[Expr], span: Span, scope: Sco
         listed, of = as_list(names, args[0])
         return builtin(Builtin.ITEM, of, listed, fit(names, args[1], NUMBER), optional=True)
     parameters, result = _SIGNATURES.get(name, ((), None))
-    if (
-        name == "item"
-        or len(args) != max(1, len(parameters))
-        or (name == "leaders" and not isinstance(args[0], logic.Comprehension))
-    ):
+    if name == "leaders" and len(args) == 1 and isinstance(args[0], logic.Comprehension):
+        return _leaders(names, args[0])
+    if name in ("item", "leaders") or len(args) != max(1, len(parameters)):
         names.mistakes.reject(Code.WRONG_TYPE, f"`{name}` is used as in `{USAGE[name]}`.", span)
     if name == "line" and not (DIRECTION in names.built_in and names.parts.kinds[DIRECTION].is_built_in):
         hint = (
@@ -135,8 +133,6 @@ def _on_a_list(names: Names, name: str, argument: Expr) -> Expr:
             return _extreme(names, name, items)
         case "sorted":
             _ranked(names, items, of)
-        case "leaders":
-            return _leaders(names, items)
     return builtin(_function(name), items.type, items)
 
 
@@ -153,10 +149,8 @@ def _extreme(names: Names, name: str, items: Expr) -> Expr:
     return builtin(_function(name), items.type.item, items, optional=not isinstance(items, logic.ListOf))
 
 
-def _leaders(names: Names, scores: Expr) -> Expr:
+def _leaders(names: Names, scores: logic.Comprehension) -> Expr:
     """The leaders are among what the first `for` runs over."""
-    if not isinstance(scores, logic.Comprehension):
-        names.mistakes.reject(Code.WRONG_TYPE, f"`leaders` is used as in `{USAGE['leaders']}`.", scores.span)
     score = scores.element
     _ranked(names, score, NUMBER if score.type == YESNO else score.type)
     return logic.Leaders(list_of(scores.clauses[0].name.type), scores.span, score, scores.clauses)
