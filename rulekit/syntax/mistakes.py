@@ -4,7 +4,7 @@ It also keeps the running totals of the limits that hold for a whole load.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
 
@@ -14,6 +14,7 @@ from rulekit.base import limits
 from rulekit.base.diagnostics import Code, Diagnostic, Fix, respelling, suggest, without_repeats
 from rulekit.base.errors import LoadError
 from rulekit.base.spans import Span
+from rulekit.syntax.tree import Node
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -67,6 +68,12 @@ class Mistakes:
     ) -> NoReturn:
         self.add(code, title, span, hint, related, fix=fix)
         raise Rejected
+
+    def look_up(self, sort: str, name: Node, known: Mapping[str, T], *, otherwise: str = "") -> T:
+        """What the name stands for among the things of that sort, such as the dice."""
+        if name.name not in known:
+            self.unknown(f"There is no {sort} called `{name.text}`.", name.span, known, otherwise=otherwise)
+        return known[name.name]
 
     def unknown(self, title: str, span: Span, known: Iterable[str], *, otherwise: str = "") -> NoReturn:
         """Rejects the name at `span`, and suggests one of `known`."""

@@ -63,12 +63,11 @@ def finish_cards(parts: Components) -> None:
 
 def _every_combination(names: Names, every: Node) -> tuple[list[Row], dict[str, Column]]:
     copies, *kinds = every
+    values = []
     for index, kind in enumerate(kinds):
-        if kind.name not in names.kind_values:
-            names.mistakes.unknown(f"There is no kind called `{kind.text}`.", kind.span, names.kind_values)
+        values.append(names.mistakes.look_up("kind", kind, names.kind_values).values())
         if any(kind.name == earlier.name for earlier in kinds[:index]):
             names.mistakes.reject(Code.DECLARED_TWICE, f"`{kind.text}` is listed twice.", kind.span)
-    values = [names.kind_values[kind.name].values() for kind in kinds]
     if prod(map(len, values)) > limits.CARDS:
         names.mistakes.too_much("There are too many cards.", limits.CARDS, every.span)
     names.mistakes.spend(prod(map(len, values)) * len(kinds), every.span)

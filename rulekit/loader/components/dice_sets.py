@@ -14,11 +14,8 @@ def build_dice(names: Names, declaration: Declaration) -> None:
     parts, mistakes = names.parts, names.mistakes
     _, amount, die_name = declaration.node
     count = ExpressionChecker(names).constant(amount, NUMBER).value
-    if (die := parts.dice.get(die_name.name)) is None:
-        otherwise = f"Declare it first, as in `die {die_name.text}: 1 to 6`."
-        mistakes.unknown(
-            f"There is no die called `{die_name.text}`.", die_name.span, parts.dice, otherwise=otherwise
-        )
+    otherwise = f"Declare it first, as in `die {die_name.text}: 1 to 6`."
+    die = mistakes.look_up("die", die_name, parts.dice, otherwise=otherwise)
     if count < 0:
         mistakes.reject(Code.BAD_VALUE, "There cannot be fewer than 0 dice.", amount.span)
     if count > limits.CARDS - len(parts.cards):

@@ -87,10 +87,7 @@ def _pawns(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
     if holder not in (PLAYER, GAME):
         mistakes.reject(Code.MISPLACED, "Only players and the game have pawns.", node.span)
     route = parts.routes.get(track.name)
-    if not route and track.name not in parts.tracks:
-        mistakes.unknown(
-            f"There is no track called `{track.text}`.", track.span, [*parts.tracks, *parts.routes]
-        )
+    mistakes.look_up("track", track, parts.tracks | parts.routes)
     if route and holder != PLAYER:
         hint = "Put this pawn on a track, or declare it under `each player has:`."
         mistakes.reject(

@@ -100,10 +100,8 @@ class ActionChecker:
             case "set" | "add" | "subtract":
                 return self._set(node, scope)
             case "follow":
-                paths = [name for name, track in self.names.parts.tracks.items() if track.leaves is not None]
-                if node[0].name not in paths:
-                    self.mistakes.unknown(f"There is no path called `{node[0].text}`.", node[0].span, paths)
-                return logic.Follow(span, node[0].name)
+                paths = {name: it for name, it in self.names.parts.tracks.items() if it.leaves is not None}
+                return logic.Follow(span, self.mistakes.look_up("path", node[0], paths).name)
             case "announce":
                 return self.announce(node, scope)
             case "wins" | "nobody_wins" | "everybody_wins":

@@ -101,10 +101,8 @@ def _matching(names: Names, of: Type, item: Node) -> tuple[int, ...]:
 
 def _cell(names: Names, of: Type, cell: Node) -> tuple[str, Any]:
     name, *words = cell
-    columns = names.parts.columns_of(of)
-    if name.name not in columns:
-        names.mistakes.unknown(f"There is no column called `{name.text}`.", name.span, columns)
-    return name.name, _value(names, columns[name.name], words)
+    column = names.mistakes.look_up("column", name, names.parts.columns_of(of))
+    return name.name, _value(names, column, words)
 
 
 def _value(names: Names, column: Column, words: list[Node]) -> Any:

@@ -96,10 +96,7 @@ class ExpressionChecker:
             case "entry":
                 return self._entry(node, scope)
             case "every_value":
-                if node[0].name not in self.names.kind_values:
-                    title = f"There is no kind called `{node[0].text}`."
-                    self.mistakes.unknown(title, node[0].span, self.names.kind_values)
-                values = self.names.kind_values[node[0].name].values()
+                values = self.mistakes.look_up("kind", node[0], self.names.kind_values).values()
                 return logic.Literal(list_of(kind_type(node[0].name)), span, tuple(values))
             case "call":
                 return self._call(node, scope)

@@ -89,11 +89,7 @@ class StatementChecker:
                 local, scope = self._bind(node[0], value.type, scope, optional=value.optional, settable=True)
                 return logic.Let(node.span, value, local), scope
             case "roll":
-                die = self.names.parts.dice.get(node[1].name)
-                if die is None:
-                    self.mistakes.unknown(
-                        f"There is no die called `{node[1].text}`.", node[1].span, self.names.parts.dice
-                    )
+                die = self.mistakes.look_up("die", node[1], self.names.parts.dice)
                 local, scope = self._bind(node[0], die.type, scope)
                 return logic.Roll(node.span, die.name, local), scope
             case "draw":
