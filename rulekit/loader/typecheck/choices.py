@@ -82,10 +82,8 @@ class ChoiceChecker:
 
     def _yes_if(self, name: Node, condition: Node, scope: Scope) -> Expr:
         yes, nothing = (logic.Literal(list_of(YESNO), name.span, options) for options in ((True,), ()))
-        tests = self.mistakes.sound(
-            lambda test: self.expressions.typed(test, scope, YESNO), [condition] if condition else []
-        )
-        return logic.Conditional(yes.type, condition.span, tests[0], yes, nothing) if tests else yes
+        test = self.expressions.condition(condition, scope)
+        return logic.Conditional(yes.type, condition.span, test, yes, nothing) if test else yes
 
     def _refuse_article(self, choice: Node, count: Node, scope: Scope) -> None:
         if count.span.text.lower() in ("a", "an", "one") and not knows(self.names, count.name, scope):
@@ -163,19 +161,13 @@ class ChoiceChecker:
                 Code.MISPLACED, "In a race it is the racer who chooses.", choice[0].span, hint, fix=fix
             )
         local = inner.locals[name.name].number
-        ends = self.mistakes.sound(
-            lambda test: self._until(test, name, inner, local), [until] if until else []
-        )
-        racers = fit(self.names, racers, list_of(PLAYER))
-        return logic.RaceFor(node.span, racers, local, (self.choice(choice, inner),), *ends)
-
-    def _until(self, node: Node, name: Node, scope: Scope, racer: int) -> Expr:
-        until = self.expressions.typed(node, scope, YESNO)
-        if any(logic.is_local(part, racer) for part in until.walk()):
+        end = self.expressions.condition(until, inner)
+        if end and any(logic.is_local(part, local) for part in end.walk()):
             title = f"`until` ends the race for everybody, so it cannot speak of `{name.text}`."
             hint = f"Give the choice an `if`, which is tested for each: `{name.text} may as NAME if ...`."
-            self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
-        return until
+            self.mistakes.add(Code.MISPLACED, title, until.span, hint)
+        racers = fit(self.names, racers, list_of(PLAYER))
+        return logic.RaceFor(node.span, racers, local, (self.choice(choice, inner),), end)
 
 
 def _is_same(one: Expr, other: Expr) -> bool:

@@ -1,6 +1,7 @@
 """Checks expressions: resolves their names and gives them types."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 
 from attrs import evolve
 
@@ -53,6 +54,12 @@ class ExpressionChecker:
         if node.kind == "NAME" and not knows(self.names, node.name, scope):
             refuse_name(self.names, node, scope, fits)
         return self.check(node, scope)
+
+    def condition(self, node: Node, scope: Scope) -> Expr | None:
+        """An optional `if`. A wrong one is reported, and does not keep what follows from being checked."""
+        with suppress(Rejected):
+            return self.typed(node, scope, YESNO) if node else None
+        return None
 
     def all_typed(self, scope: Scope, *wanted: tuple[Node, Type]) -> tuple[Expr, ...]:
         return tuple(self.mistakes.each(lambda pair: self.typed(pair[0], scope, pair[1]), wanted))
@@ -298,11 +305,8 @@ class ExpressionChecker:
         local = self.names.new_local(of, name.span)
         self.names.clauses[local.number] = (name, source, condition)
         inner = scope.binding(name.name, local)
-        # A wrong condition is reported, and does not keep what follows it from being checked.
-        tests = self.mistakes.sound(
-            lambda test: self.typed(test, inner, YESNO), [condition] if condition else []
-        )
-        return logic.Clause(logic.LocalName(of, name.span, local.number), items, *tests), inner
+        test = self.condition(condition, inner)
+        return logic.Clause(logic.LocalName(of, name.span, local.number), items, test), inner
 
     def filtered(self, name: Node, source: Node, condition: Node, scope: Scope) -> tuple[Expr, Scope]:
         """The items of `source` that meet `condition`, and the scope in which `name` is one of them."""
