@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from rulekit.editor import Document, TextPosition
+from rulekit.editor.document import Document
+from rulekit.editor.positions import TextPosition
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.library import shipped_games
 from rulekit.syntax.continuations import keywords_after

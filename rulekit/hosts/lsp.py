@@ -12,10 +12,9 @@ from pygls.protocol.language_server import lsp_method
 from pygls.uris import from_fs_path, to_fs_path
 
 from rulekit import __version__
-from rulekit.editor import Document, TextPosition
 from rulekit.editor.colours import COLOUR_KINDS, Colour
-from rulekit.editor.document import Location, Problem
-from rulekit.editor.positions import TextEdit, TextRange
+from rulekit.editor.document import Document, Location, Problem
+from rulekit.editor.positions import TextEdit, TextPosition, TextRange
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.library import SUFFIX
 

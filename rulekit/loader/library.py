@@ -31,10 +31,6 @@ def rule_files_in(folder: Path, sources: Sources = DISK) -> dict[str, Path]:
     return {plain(path.stem): path for path in sources.entries(folder) if path.suffix.lower() == SUFFIX}
 
 
-def is_file(path: Path) -> bool:
-    return DISK.is_file(path)
-
-
 def find_game(reference: str, sources: Sources = DISK) -> Path | None:
     """What a GAME argument means: a shipped id, a path, or a path without its suffix."""
     if shipped := shipped_games().get(reference.lower()):
@@ -47,7 +43,7 @@ def hiding_notices(reference: str) -> list[str]:
     notices = []
     for part in parts_of(reference):
         shipped, own = shipped_games().get(part.lower()), Path(part + SUFFIX)
-        if shipped and is_file(own) and not own.samefile(shipped):
+        if shipped and DISK.is_file(own) and not own.samefile(shipped):
             notices.append(f"Note: `{part}` is the shipped game. For your own file, write {own}")
     return notices
 

@@ -2,7 +2,8 @@
 
 from attrs import asdict
 
-from rulekit.editor import Document, TextPosition
+from rulekit.editor.document import Document
+from rulekit.editor.positions import TextPosition
 from rulekit.workbench.overrides import overrides
 from rulekit.workbench.request import Handler, Json, Request
 

@@ -15,6 +15,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.steps import Step
 from rulekit.loader import library
+from rulekit.loader.file_sources import DISK
 from rulekit.syntax.decoding import decoded
 
 FORMAT = "rulekit replay"
@@ -177,7 +178,7 @@ def _in_folder(reference: str, folder: Path) -> str:
         return reference
     saved = Path(os.path.normpath(folder.resolve() / reference))
     places = (saved, folder / saved.name, Path(saved.name))
-    return library.display_name(next(filter(library.is_file, places), saved).resolve(), shipped=False)
+    return library.display_name(next(filter(DISK.is_file, places), saved).resolve(), shipped=False)
 
 
 def _words(value: object) -> tuple[str, ...]:

@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
 def _manual() -> Path | None:
     """The project's checkout is known by what it holds."""
     marks = (Path("docs", "rulebooks.md"), Path("grammars", "rules.lark"))
-    return Path("docs") if all(map(library.is_file, marks)) else None
+    return Path("docs") if all(map(DISK.is_file, marks)) else None
 
 
 @define
@@ -72,9 +72,7 @@ class _Builder:
 
     def references(self) -> dict[str, Path | None]:
         """Each once, with its file unless it combines several."""
-        here = [
-            str(path.absolute()) for path in library.rule_files_in(Path()).values() if library.is_file(path)
-        ]
+        here = [str(path.absolute()) for path in library.rule_files_in(Path()).values() if DISK.is_file(path)]
         shipped = [str(path) for path in library.shipped_games().values()] if self.manual or not here else []
         found = {}
         for reference in self.games or [*shipped, *here]:
