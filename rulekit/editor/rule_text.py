@@ -8,11 +8,12 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from rulekit.base.errors import InputError
+from rulekit.base.diagnostics import Fix
 from rulekit.base.spans import SourceFile, Span
 from rulekit.syntax.decoding import tidy
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parser import parse
+from rulekit.syntax.raw_text import RawText
 from rulekit.syntax.tree import Node
 
 
@@ -70,17 +71,7 @@ class RuleText:
                 yield WrittenTable(node, headings, tuple(whole))
 
     def replaced(self, span: Span, new: str) -> "RuleText":
-        """The parser reads tidied text, whose offsets differ where a letter was invisible or in two parts."""
-        if len(ours := self.text.split("\n")) + 1 < len(self._file.line_starts):
-            raise InputError("This file has unusual line breaks. Make the change in the editor.")
-
-        def offset(at: int) -> int:
-            place = Span(self._file, at, at)
-            line, column = [*ours, ""][place.line - 1], place.column - 1
-            fits = (n for n in range(len(line), -1, -1) if len(tidy(line[:n])) - 1 <= column)
-            return sum(len(above) + 1 for above in ours[: place.line - 1]) + next(fits)
-
-        return RuleText(self.text[: offset(span.start)] + new + self.text[offset(span.end) :])
+        return RuleText(RawText(self.text).with_fixes([Fix(span, new)]))
 
     def without(self, line: Node) -> "RuleText":
         """A comment at the end of the line stays."""
