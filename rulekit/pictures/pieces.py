@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from attrs import evolve
+
 from rulekit.model.components import Variable
 from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, YESNO
 from rulekit.pictures import svg
@@ -19,7 +21,7 @@ from rulekit.view.data import (
     View,
 )
 
-_MOST_ON_A_SPACE, _MOST_SEEDS = 16, 12
+_MOST_ON_A_SPACE, _MOST_SEEDS = 16, 24
 _WHOLE = Box(50, 50, 100, 100)
 
 
@@ -35,7 +37,9 @@ def pieces_on(theme: Theme, boxes: Mapping[int, Box], view: View, *, with_pawns:
     parts, lying, standing = theme.parts, defaultdict(list), defaultdict(list)
     for item in view.items:
         if item.holder == SPACE and item.owner in boxes and (piece := piece_of(theme, item)):
-            lying[item.owner].append(piece)
+            lying[item.owner].append(
+                _counted(piece, len(item.cards)) if isinstance(item, PileView) else piece
+            )
         elif isinstance(item, PawnView) and with_pawns and item.space in boxes:
             standing[item.space].append(theme.pawn(item.index))
     body = "".join(heaped(pieces, room_in(boxes[number])) for number, pieces in lying.items())
@@ -47,6 +51,12 @@ def pieces_on(theme: Theme, boxes: Mapping[int, Box], view: View, *, with_pawns:
         else:
             body += heaped(pieces, room_in(box), pawns_starting(parts, number) if box.height > SIZE else 0)
     return body
+
+
+def _counted(top: Picture, count: int) -> Picture:
+    corner = Box(top.width * 0.7, top.height * 0.8, top.width * 0.6, top.height * 0.4)
+    body = svg.words(f"\N{MULTIPLICATION SIGN}{count}", corner, top.width * 0.4, halo=svg.WHITE)
+    return evolve(top, body=top.body + body) if count > 1 else top
 
 
 def heaped(pieces: list[Picture], room: Box, places: int = 0) -> str:
@@ -92,11 +102,13 @@ def value_picture(theme: Theme, variable: Variable, value: int | None) -> Pictur
 
 
 def _heap(theme: Theme, name: str, count: int) -> Picture:
-    """The count, under as many dots as can be told at a glance."""
+    """The count, under a dot for each or, if they are too many to tell, under a mound."""
     colour = theme.look(name).colour or svg.palette(list(theme.parts.tokens).index(name))
-    body = "".join(
-        svg.tag("circle", cx=tile.x, cy=tile.y, r=min(8, tile.width * 0.44), fill=colour)
-        for tile in Box(50, 42, 76, 34).tiles(min(abs(count), _MOST_SEEDS))
-    )
+    body = svg.tag("path", d="M14 58Q50 -4 86 58Z", fill=colour)
+    if count <= _MOST_SEEDS:
+        body = "".join(
+            svg.tag("circle", cx=tile.x, cy=tile.y, r=min(8, tile.width * 0.44), fill=colour)
+            for tile in Box(50, 42, 76, 34).tiles(count)
+        )
     body += svg.words(str(count), Box(50, 78, 60, 36), 34, halo=svg.WHITE)
     return Picture(body, 100, 100, theme.wording.tokens(name, count))

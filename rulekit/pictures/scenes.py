@@ -37,8 +37,8 @@ _WIDTH, _MARGIN = 340, 8
 _ROOM = _WIDTH - 2 * _MARGIN
 _SPACE, _PAWN, _DIE = 54, 34, 30
 _CARD_SCALE, _HAND_SCALE = 0.74, 0.42
-_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_MARKED = 13, 4, 8, 4
-_MOST_OF_A_SORT, _MOST_SEEN = 6, 20
+_MOST_FANNED, _MOST_HOLDERS, _MOST_KEYS, _MOST_MARKED = 20, 6, 15, 4
+_MOST_OF_A_SORT, _MOST_SEEN = 9, 20
 _MOST_SPACES_WHOLE = 400
 
 
@@ -77,7 +77,7 @@ def scene_picture(theme: Theme, focus: Focus, view: View, alt: str) -> Picture |
     on_boards = {number for _, spaces in whole for number in spaces}
     rest = [number for number in focus.spaces if number not in on_boards]
     items = view.among(focus.items)
-    strip = list(_rows(list(_strip(theme, rest, view, items))))
+    strip = list(_rows(list(_strip(theme, rest, view))))
     drawn, left_out = _within_room([item for item in items if _stands_apart(item, on_boards)])
     drawn.sort(key=lambda item: (item.seat is None, view.items.index(item)))
     piles = [_pile(theme, item) for item in drawn if isinstance(item, PileView)]
@@ -92,6 +92,10 @@ def scene_picture(theme: Theme, focus: Focus, view: View, alt: str) -> Picture |
         return None
     left_out += focus.more_spaces + len(focus.seen) - len(seen)
     more = Picture(svg.words(f"and {left_out:,} more", Box(55, 9, 104, 16), 12), 110, 18)
+    # Without a heading, they would pass for more cards or dice of the pile above them.
+    seen[:0] = [Picture(svg.words("Shown on the way:", Box(_ROOM / 2, 12, _ROOM, 16), 12), _ROOM, 18)] * bool(
+        seen
+    )
     groups = (_rows(group) for group in (piles, apart, seen, tokens, state, [more] * bool(left_out)))
     body, top = "", float(_MARGIN)
     for row in chain(_rows(boards), strip, *groups):
@@ -212,7 +216,7 @@ def _shown(theme: Theme, shown: ShownValue) -> Picture:
     return Picture(body + svg.words(shown.text, Box(55, 30, 104, 22), 16), 110, 44)
 
 
-def _strip(theme: Theme, numbers: Sequence[int], view: View, items: Sequence[Item]) -> Iterator[Picture]:
+def _strip(theme: Theme, numbers: Sequence[int], view: View) -> Iterator[Picture]:
     """Pawns stand above their spaces, and dots take the place of spaces that are left out."""
     rise, spaces = _PAWN - 5, theme.parts.spaces
     for previous, number in zip((None, *numbers), numbers, strict=False):
@@ -224,7 +228,7 @@ def _strip(theme: Theme, numbers: Sequence[int], view: View, items: Sequence[Ite
         box = Box(space.width / 2, space.height / 2, SIZE, SIZE)
         lying = pieces_on(theme, {number: box}, view, with_pawns=False)
         body += svg.placed(lying, 0, rise, scale=_SPACE / space.width) if lying else ""
-        here = sorted(item.index for item in items if isinstance(item, PawnView) and item.space == number)
+        here = [pawn.index for pawn in view.all(PawnView) if pawn.space == number]
         step = (_SPACE - _PAWN) / max(1, len(here) - 1)
         for place, pawn in reversed(list(enumerate(here))):
             left = place * step if len(here) > 1 else step / 2
@@ -256,7 +260,8 @@ def _pile(theme: Theme, pile: PileView) -> Picture:
     )
     body += svg.words(name, Box(width / 2, high + 11, width - 4, 17), 13, colour=colour)
     size = pile_size(pile) if shown else "empty"
-    size = f"{len(shown)} of {size}" if pile.is_hand and len(shown) < len(pile.cards) else size
+    if len(shown) < len(pile.cards):
+        size = f"{len(shown)} of {size}" if shown[1:] else f"a stack of {size}"
     body += svg.words(size, Box(width / 2, high + 26, width, 14), 12, colour=svg.FAINT_INK)
     return Picture(body, width, high + 34)
 

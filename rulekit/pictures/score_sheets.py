@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from rulekit.model.components import Components, Track, Variable, holder_count
 from rulekit.model.game import Game
-from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
+from rulekit.model.types import CARD, NUMBER, PLAYER, SPACE, YESNO
 from rulekit.pictures import svg
 from rulekit.pictures.pieces import heaped, value_picture
 from rulekit.pictures.svg import Box, Picture
@@ -16,7 +16,7 @@ from rulekit.view.data import ShownValue, ValueView, View
 from rulekit.view.wording import capitalised, listed
 
 MOST_ROWS, MOST_COLUMNS, MOST_SQUARES = 60, 12, 500
-_ROW, _LABEL, _CELL, _SQUARE, _RULE = 30, 140, 76, 30, "#b9b1a4"
+_ROW, _LABEL, _CELL, _TICK, _SQUARE, _RULE = 30, 140, 76, 15, 30, "#b9b1a4"
 
 
 @frozen
@@ -96,7 +96,8 @@ def table_picture(
     """A row for each key and a column for each holder. A yes or no is a box to tick."""
     words, first = theme.wording, sheet.first
     assert first.each
-    cell = _CELL * max(1, sum(variable.type != YESNO for variable in sheet.variables))
+    ticks = sum(variable.type == YESNO for variable in sheet.variables)
+    cell = _CELL * max(1, len(sheet.variables) - ticks) + _TICK * max(0, ticks - 2)
     cells, totals = sheet.cells(view), sheet.totals(theme.game, holders, view)
     width, height = _LABEL + cell * len(holders) + 2, _ROW * (len(keys) + len(totals) + 1) + 2
     frame = Box(width / 2, height / 2, width - 2, height - 2)
@@ -131,18 +132,18 @@ def table_picture(
 
 
 def _cell(theme: Theme, sheet: ScoreSheet, values: Sequence[ValueView], box: Box) -> str:
-    """A number that is still what it began as is left blank, unless a tick stands beside it."""
-    ticks = [variable for variable in sheet.variables if variable.type == YESNO][:3]
+    """A 0 that has not been written over is left blank, unless a tick stands beside it."""
+    ticks = [variable for variable in sheet.variables if variable.type == YESNO]
     ticked = [value.variable for value in values if value.value is True]
-    body, left, taken = "", box.x - box.width / 2, 15 * len(ticks) + 4
+    body, left, taken = "", box.x - box.width / 2, _TICK * len(ticks) + 4
     for place, variable in enumerate(ticks):
-        x = left + 11 + 15 * place
+        x = left + 11 + _TICK * place
         body += svg.panel(Box(x, box.y, 11, 11), "none", radius=2, stroke=svg.FAINT_INK)
         body += svg.line(f"M{x - 4} {box.y}l3 4l7 -10", svg.AHEAD, 2.5) if variable in ticked else ""
     others = [value for value in values if value.variable.type != YESNO]
     rest = Box(box.x + taken / 2 - 2, box.y, box.width - taken, box.height - 4)
     for value, part in zip(others, rest.columns(len(others)) if others else (), strict=True):
-        if value.text != "none" and (ticked or not value.is_idle):
+        if value.text != "none" and (ticked or not value.is_idle or value.text != "0"):
             of = value.variable.type
             piece = of != NUMBER and not of.is_kind and value_picture(theme, value.variable, value.number)
             body += svg.fitted(piece, part) if piece else svg.words(value.text, part, 15)
@@ -167,6 +168,8 @@ def grid_picture(theme: Theme, sheet: ScoreSheet, holder: int, view: View | None
         if column == 1:
             body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
         for value in cells[number, holder]:
-            if not value.is_idle and (piece := value_picture(theme, variable, value.number)):
+            if piece := value_picture(theme, variable, value.number):
                 body += heaped([piece], box.scaled(0.9))
+            elif variable.type == CARD and value.text != "none":
+                body += svg.words(value.text, box, 11)
     return Picture(body, width, height, f"{title}: a grid to fill in")

@@ -23,7 +23,7 @@ from rulekit.view.data import (
     View,
 )
 from rulekit.view.facts import caption
-from rulekit.view.wording import Wording, capitalised
+from rulekit.view.wording import Wording, capitalised, counted
 
 _GAP = "   "
 
@@ -64,9 +64,18 @@ class PositionText:
         meanings = [f"{mark}: {meaning}" for mark, meaning in self.track.legend.items()]
         legend = flowed("", meanings, columns) if meanings else []
         occupied = [row.brief for row in rows if row.has_a_pawn]
-        forms = [grids + form for form in (whole + legend, whole, brief + legend, brief, occupied)]
+
+        def without_rest(kept: list[str]) -> list[str]:
+            rest = counted(len(rows) - len(kept), "row")
+            return [*kept, *wrapped(f"(No room for {rest} of the board.)", columns)]
+
+        forms = [
+            grids + form for form in (whole + legend, whole, brief + legend, brief, without_rest(occupied))
+        ]
         # No other line says what lies on these spaces, so the story has to give way.
-        needed = grids + (whole if contents.common else []) if contents.drawn else []
+        needed = grids + (whole if contents.common else without_rest([]) if rows else [])
+        if not contents.drawn:
+            needed = wrapped("(No room for the board.)", columns) if rows or grids else []
         fitting = (
             form for form in forms[: 2 if contents.common else None] if room is None or len(form) <= room
         )

@@ -55,7 +55,7 @@ class TrackPicture:
         """The spaces that routes give a seat, in the order in which it comes to them."""
         ways = (space for route in self._parts.routes.values() for space in route.ways[seat])
         own = [space for space in dict.fromkeys(ways) if self._parts.spaces[space].owner == seat]
-        labels = (self._parts.look(f"space.{space}").label[:_LONGEST_NAME] for space in own)
+        labels = (_short(self._parts.look(f"space.{space}").label) for space in own)
         cells = [
             TrackCell(space, label or str(space), PLAIN) for space, label in zip(own, labels, strict=True)
         ]
@@ -113,7 +113,11 @@ def _filled(cell: TrackCell, contents: Mapping[int, str]) -> TrackCell:
 
 
 def _head(space: Space) -> str:
-    return spaced(space.name)[:_LONGEST_NAME] or str(space.number)
+    return _short(spaced(space.name)) or str(space.number)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "+"
 
 
 def _drawn(cells: Sequence[TrackCell], pawns: Mapping[int, str]) -> TrackRow:
