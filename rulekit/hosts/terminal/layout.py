@@ -66,7 +66,10 @@ class ScreenLayout:
         board = table.board(scene.view, self.columns, room - _SHORTEST_STORY) if scene else []
         height = min(room - len(board), _LONGEST_STORY)
         telling = [ruled, *self._window(scene, height, scrolled)] if scene and height > 0 else []
-        head = [title, *map(self._colouring.line, [*board, *holdings])][: max(0, self.rows - len(asking) - 1)]
+        head, most = [title, *map(self._colouring.line, [*board, *holdings])], self.rows - len(asking) - 1
+        if len(head) > most:
+            cut = f"(No room for {len(head) - most + 1} more lines.)"
+            head = [*head[: most - 1], [(FAINT, cut[: self.columns])]] if most > 0 else []
         return [*head, *([*asking, *telling] if urgent else [*telling, *asking]), foot][-self.rows :]
 
     def _window(self, scene: Scene, height: int, scrolled: int) -> list[Line]:
