@@ -151,7 +151,7 @@ def test_the_offered_waiver_settles_the_law_and_its_pasted_example(cli, variant)
 
 def test_a_rule_with_no_logic_is_said_to_be_words_only(cli, counting):
     out = cli("conform", counting('rule double "Sixes count double."'), "--games", 5).out
-    assert "Words only, so never played: rule double (mine.rules:2)." in out
+    assert re.search(r'Words only, so never played: the rule ".+" \(mine.rules:2\)', out)
 
 
 def test_a_stuck_game_is_blamed_only_on_a_condition_that_ending_needs(cli, counting):
@@ -190,7 +190,7 @@ def test_a_fault_of_any_bot_is_reported_with_its_line_and_repeats(cli, variant):
         "no_faults", cli("conform", variant("marienkaefer", peeking), "--games", 60, "--json")
     )
     assert (failure["file"], failure["line"], failure["turns"]) == ("mine.rules", 3, 2)
-    assert failure["explanation"][0].startswith("In bot peeker")
+    assert failure["explanation"][0].endswith('That happens in the bot "peeker".')
     assert cli("replay", failure["replay"]).code == 1
 
 
@@ -238,9 +238,13 @@ def test_a_passing_run_names_its_seed_and_what_it_never_reached(cli, counting):
     )
     ran = cli("conform", file, "--games", 30, "--seed", 77)
     assert ran.code == 0
-    assert "Never fired: rule never" in ran.out
-    assert "Never taken: `if player.score < 0` in rule half (mine.rules:7)" in ran.out
-    assert "Never came up: law idle" in ran.out
+    assert 'Never fired: the rule "Never."' in ran.out
+    assert (
+        """Never taken: the case that the player's score is less than 0, in the rule "Half." (""" in ran.out
+    )
+    assert "`if" not in ran.out
+    assert "if player.score < 0" in cli("conform", file, "--games", 30, "--seed", 77, "--code").out
+    assert 'Never came up: the law "Idle."' in ran.out
     assert (
         "Passed, with 1 law that never came up. Seed 77. Passing 30 games is evidence, not proof." in ran.out
     )

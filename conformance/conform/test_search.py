@@ -183,15 +183,18 @@ def test_without_webassembly_a_smaller_search_says_so_once(cli, game_of, monkeyp
 @pytest.mark.parametrize(
     ("condition", "line"),
     [
-        ("player.last > 3 or (player.last is 1 and player.run is 5)", "Never true: `player.run is 5`"),
-        ("player.last > 3 and not player.last is 9", "Never false: `not player.last is 9`"),
-        ("(1 if player.last is 7 else player.last) > 3", "Never true: `player.last is 7`"),
+        (
+            "player.last > 3 or (player.last is 1 and player.run is 5)",
+            "Never true: that the player's run is 5",
+        ),
+        ("player.last > 3 and not player.last is 9", "Never false: that the player's last is not 9"),
+        ("(1 if player.last is 7 else player.last) > 3", "Never true: that the player's last is 7"),
     ],
 )
 def test_a_part_that_only_went_one_way_is_named(cli, game_of, games, condition, line):
     game_of(DICE, 'rule odd "Odd.":', "  when player ends a turn:", f"    if {condition}: nothing")
     out = cli("conform", "game.rules", "--games", games, "--players", 1, "--seed", 1).out
-    assert (f"{line} in rule odd" in out, out.count("Never"), "Every rule" in out) == (True, 1, False)
+    assert (f'{line}, in the rule "Odd."' in out, out.count("Never"), "Every rule" in out) == (True, 1, False)
 
 
 def test_a_pass_says_what_its_random_games_alone_rule_out(game_of):

@@ -64,7 +64,7 @@ def test_a_fault_in_a_rule_fails_an_inherited_example(cli, variant, accept):
     ran = cli("conform", variant("ladybug", CRASH + accept), "--games", 2, "--json")
     (failure,), (result,) = ran.json["failures"], ran.json["results"]
     assert (ran.code, failure["kind"], failure["law"]) == (1, "example", "A new draw pile")
-    assert failure["problem"] == "In rule oops: Nothing can be divided by 0."
+    assert failure["problem"].startswith('Nothing can be divided by 0. That happens in the rule "')
     assert (result["changed"], "no_faults" in result["held"]) == ([], False)
 
 
@@ -241,7 +241,7 @@ def test_a_failure_shows_the_position_the_last_turn_and_what_is_wrong(cli, varia
         ("game_over", "The game is not over, but should be."),
         (
             "game_over or player in winners",
-            "This should be so, but is not: the game is over or Player 1 is among the winners.",
+            "One of these should be so, but none is: the game is over; Player 1 is among the winners.",
         ),
         ("player in winners", "Player 1 is not among the winners, but should be."),
         ("winners is [player]", "The winners are nobody, but should be Player 1."),
@@ -289,7 +289,7 @@ def test_an_endless_turn_gets_a_short_report_and_a_small_replay(cli, write, text
     failure = ran.json["failures"][0]
     assert (failure["law"], failure["turns"]) == ("no_faults", 1)
     assert ran.json["results"][0]["games"] <= 2
-    assert "In rule again: This turn does not end" in failure["problem"]
+    assert failure["problem"].startswith("This turn does not end")
     assert len(ran.out) < 100_000
     assert Path(failure["replay"]).stat().st_size < 30_000
 

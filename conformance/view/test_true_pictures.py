@@ -50,7 +50,7 @@ CROWDED = """
         draw from deck onto player.hand
         draw from deck onto aside
         draw from deck onto a1.heap
-        set item(player.four, cook) = yes
+        set player.four(cook) = yes
         if turn_number is 12: player wins
 """
 QUICK = ["crowded", "ladybug", "five-dice", "kalah", 0, 1, 2]
@@ -146,7 +146,8 @@ def test_a_pile_is_drawn_with_as_many_cards_as_its_caption_says(game, monkeypatc
     monkeypatch.setattr(cards, "card_in_view", lambda theme, card: drawn.append(card) or draw(theme, card))
     views = views_of(game)[-1:]
     views += [ExampleViews(game, run).after for run in run_examples(prepare(game, trace=True, examples=True))]
-    for pile, view in {pile: view for view in views for pile in view.all(PileView) if pile.cards}.items():
+    piles = {pile: view for view in views for pile in view.all(PileView) if pile.cards}
+    for pile, view in piles.items():
         drawn.clear()
         caption = texts(scene_picture(theme, Focus([], [pile.id]), view, ""))
         some, size = re.search(r"(?:(\d+|a stack) of )?(\d+) (?:cards?|dice|die)$", caption).groups()

@@ -109,7 +109,8 @@ def test_a_failure_is_stepped_through_and_a_change_is_accepted(mine, bench):
         [re.compile("Before.*to space 2"), re.compile("After.*to space 3")]
     )
     button(mine, "Accept this change").click()
-    expect(mine.locator(".change")).to_have_count(0)
+    expect(mine.locator(".change summary")).to_contain_text("Accepted A first move")
+    expect(mine.locator(".headline p")).to_have_text("Not always true: Pawns stand on even spaces.")
     button(mine, "I mean it: waive this law").click()
     mine.keyboard.type("Odd is fine.\n")
     expect(mine.locator(".headline")).to_contain_text("Passed")

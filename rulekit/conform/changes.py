@@ -18,7 +18,7 @@ from rulekit.view.english.edits import edit_in_words
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.wording import breach_values
 
-_MOST_LOADS = 100
+_MOST_LOADS, _MOST_LINES_TRIED = 100, 12
 _NO_PART_IN_PLAY = {"about", "accept", "credit", "drawings", "example", "flaw", "looks", "note"}
 _NO_PART_IN_PLAY |= {"reconstructed", "report", "reword", "section"}
 _ABOUT_LAWS = {"law", "restore", "waive"}
@@ -66,6 +66,21 @@ def needless_accepts(game: Game, runs: Sequence[ExampleRun]) -> list[Span]:
     lines = [game.accepted[example.key] for example in idle if example.key in game.accepted]
     top = top_layer(game) if lines else None
     return [line for line in lines if top and line.file.path == top.file.path]
+
+
+def without_each_line(game: Game) -> list[tuple[CausingLine, Game]]:
+    """Each line of a short variant that has a part in play and can be left out, and the game without it."""
+    top = top_layer(game) if game.base else None
+    layers = top.lineage() if top else []
+    inherited = {old for layer in layers if layer.file.path == game.base for old in layer.lineage()}
+    items = [item for layer in layers if layer not in inherited for item in layer.items]
+    lines = [item for item in items if _declared(item).kind not in _NO_PART_IN_PLAY | _ABOUT_LAWS]
+    if not top or len(lines) > _MOST_LINES_TRIED:
+        return []
+    # An example or an `accept` may name the line that goes.
+    idle = [item for item in items if _declared(item).kind in _NO_PART_IN_PLAY]
+    games = ((line, game_without(top, [line]) or game_without(top, [line, *idle])) for line in lines)
+    return [(CausingLine(line.span, edit_in_words(line, less, game)), less) for line, less in games if less]
 
 
 def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[CausingLine, ...] | None) -> Change:

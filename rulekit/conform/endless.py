@@ -114,7 +114,9 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     lines = [lead, f"From turn {since + 1} on, this did not change:"] if facts else [lead]
     lines += [f"  {fact}" + (f" (Since turn {turn}.)" if 0 < turn < since else "") for turn, fact in facts]
     lines += stalled
-    if (clock or not facts) and longer > limit:
+    if not any(isinstance(found, logic.Win | logic.Finish) for found in machine.game.statements()):
+        lines.append("No rule lets anybody win.")
+    elif (clock or not facts) and longer > limit:
         doubt = f"The rules count the {clock}, so it may yet end." if clock else "Things still change."
         lines.append(f"{doubt} {allow_more}")
     last = min(limit, since + finding.players)

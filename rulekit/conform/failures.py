@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from rulekit.base.errors import InputError, LimitReached, RuleFault
 from rulekit.base.spans import Span
 from rulekit.conform import saved_failures, shrink
+from rulekit.conform.changes import without_each_line
 from rulekit.conform.endless import explain_endless
 from rulekit.conform.example_writer import example_for
 from rulekit.conform.findings import Finding
@@ -53,22 +54,36 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
     # A referee of its own, so that shrinking does not count as coverage.
     referee, teller = Referee(game), Referee(game, trace=True)
     effort = shrink.EFFORT * _FULL_SHRINKS // max(_FULL_SHRINKS, len(broken))
-    failures = []
+    failures, others = [], [(line, Referee(less)) for line, less in without_each_line(game)]
     for law in broken:
         if search.found[law].endless:
             endless = explain_endless(referee, search.found[law], search.suspects)
             finding = evolve(endless.finding, endless=True)
             failure = _told(referee, teller, law, finding, folder, endless.telling)
             example = "" if endless.only_long else example_for(referee, law, finding, endless.since)
-            failures.append(evolve(failure, explanation=endless.explanation, example=example))
+            failure = evolve(failure, explanation=endless.explanation)
         else:
             finding = search.found[law]
             if not finding.costly:
                 finding = shrink.shrunk(referee, law, finding, counts, effort)
             failure = _told(referee, teller, law, finding, folder, range(finding.turn + 1))
             example = "" if finding.costly or failure.cut else example_for(referee, law, finding)
-            failures.append(evolve(failure, example=example))
+        causes = tuple(line for line, other in others if _keeps(other, law, finding))
+        failures.append(evolve(failure, example=example, causes=causes))
     return failures
+
+
+def _keeps(referee: Referee, law: str, finding: Finding) -> bool:
+    """Whether other rules keep the law, with the same luck and choices as far as they fit."""
+    game = referee.game
+    if finding.players not in game.players or any(s.bot not in game.bot_names for s in finding.case.seats):
+        return False
+    machine = referee.machine(finding.players)
+    source = evolve(finding, complete=False).source(machine)
+    return (
+        law
+        not in referee.play(machine, source, game.turn_limit if finding.endless else finding.turn).violations
+    )
 
 
 @frozen
@@ -130,7 +145,7 @@ def _told(
     except InputError as error:
         # That is no reason to lose the report.
         unsaved = str(error)
-    fault = without_code(game, violation.problem)
+    fault = without_code(game, violation.problem, violation.owner)
     steps = history_of(machine, (s for s in machine.steps[: violation.steps_before] if s.turn in turns))
     view = before and view_at(game, before, Onlooker.ALL)
     reads = read_by_law(game, law, violation.span)
@@ -159,9 +174,8 @@ def _told(
 def example_failure(game: Game, run: ExampleRun) -> Failure:
     example, fault = run.example, run.fault
     breach = None if run.outcome is ExampleOutcome.FAULT else run.breach
-    problem = without_code(game, breach.problem if breach else fault.problem if fault else "")
-    if fault and run.outcome is ExampleOutcome.FAULT:
-        problem = f"In {fault.owner}: {problem}"
+    owner = fault.owner if fault and run.outcome is ExampleOutcome.FAULT else ""
+    problem = without_code(game, breach.problem if breach else fault.problem if fault else "", owner)
     line, values = breach.site.span if breach else fault.span if fault else None, breach_values(game, breach)
     return Failure(
         "example",

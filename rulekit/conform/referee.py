@@ -28,7 +28,10 @@ _WORK_AN_EFFORT = 200
 
 @frozen
 class Violation:
-    """`span` is the line that failed. `steps_before` is how much of a traced story led up to it."""
+    """`span` is the line that failed. `steps_before` is how much of a traced story led up to it.
+
+    A fault has its `owner`.
+    """
 
     turn: int
     steps_before: int
@@ -36,6 +39,7 @@ class Violation:
     values: tuple[tuple[str, str], ...] = ()
     problem: str = ""
     endless: bool = False
+    owner: str = ""
 
 
 @frozen
@@ -170,8 +174,7 @@ def _built_in(machine: Machine, fault: RuleFault | None) -> dict[str, Violation]
     found = {}
     now = machine.state.turn, len(machine.steps)
     if fault:
-        owner = f"In {fault.owner}: " if fault.owner else ""
-        found[NO_FAULTS] = Violation(*now, fault.span, problem=owner + fault.problem)
+        found[NO_FAULTS] = Violation(*now, fault.span, problem=fault.problem, owner=fault.owner)
     elif problem := _lost_component(machine):
         found[CONSERVED] = Violation(*now, problem=problem)
     elif not machine.over and machine.state.turn >= machine.game.turn_limit:

@@ -11,14 +11,22 @@ from rulekit.conform.referee import CONSERVED, NO_FAULTS
 from rulekit.conform.results import Change, Conformance, Failure, Gap
 from rulekit.loader import library
 from rulekit.model.game import Game, player_range
-from rulekit.view.english.failures import Values
+from rulekit.view.english.failures import Values, case_in_words, owner_in_words
 from rulekit.view.wording import capitalised, counted, listed
 
 _LONGEST_STORY = 70
 _TOLD_IN_FULL = 3
 _LONGEST_TURN = 30
 _CUT_TURN = 10
-_WIDEST_QUOTE = 70
+_GAP_HEADS = {
+    "rule": "Never fired",
+    "words": "Words only, so never played",
+    "then": "Never taken",
+    "else": "Never taken",
+    "true": "Never true",
+    "false": "Never false",
+    "law": "Never came up",
+}
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
@@ -27,11 +35,6 @@ def _indented(lines: Iterable[str]) -> list[str]:
 
 def _place(span: Span) -> str:
     return f"{span.file.name}:{span.line}"
-
-
-def _quoted(span: Span) -> str:
-    text = span.headline
-    return f"`{text if len(text) <= _WIDEST_QUOTE else text[: _WIDEST_QUOTE - 3].rstrip() + '...'}`"
 
 
 def _passed(results: Sequence[Conformance]) -> str:
@@ -47,7 +50,7 @@ def _passed(results: Sequence[Conformance]) -> str:
 
 def result_lines(result: Conformance, *, code: bool = False) -> Iterator[str]:
     yield f"{result.game.title} ({result.game.id}): {_passed([result]) if result.ok else 'FAILED'}"
-    yield from _indented(_summary(result))
+    yield from _indented(_summary(result, code))
     open_changes = [change for change in result.changes if not change.accepted]
     for change in open_changes:
         yield ""
@@ -82,7 +85,7 @@ def _players(counts: Sequence[int]) -> str:
     return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
 
 
-def _summary(result: Conformance) -> Iterator[str]:
+def _summary(result: Conformance, code: bool) -> Iterator[str]:
     scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
     yield f"Played {counted(result.games, 'game')}{scenarios}, for {_players(result.players)}."
     if result.steered:
@@ -118,9 +121,12 @@ def _summary(result: Conformance) -> Iterator[str]:
         if not rule.has_change:
             yield f"  If you mean that, add the line: drop rule {rule.name}"
     dead = {rule.name for rule in result.dead_rules}
-    yield from (_gap_line(gap) for gap in result.gaps if gap.kind != "rule" or gap.owner not in dead)
+    for gap in result.gaps:
+        if gap.kind != "rule" or gap.owner not in dead:
+            yield from evidence_lines(_gap_in_words(result, gap), line=gap.place, code=code)
     named = {gap.owner for gap in result.gaps if gap.kind == "law"}
-    yield from (f"Never came up: law {law}." for law in result.untried if law not in named)
+    untried = (owner_in_words(result.game, f"law {law}") for law in result.untried if law not in named)
+    yield from (f"Never came up: {law}" for law in untried)
     if not (result.gaps or result.untried or result.unmet):
         yield "Every rule and branch fired, and every law came up."
     if result.rules_out:
@@ -146,17 +152,16 @@ def _tally(count: int, word: str, *others: tuple[int, str]) -> str:
     return ", ".join([f"{count} {word}", *(f"{number} {what}" for number, what in others if number)]) + "."
 
 
-def _gap_line(gap: Gap) -> str:
-    what = {
-        "rule": f"Never fired: rule {gap.owner}, `{gap.place.headline}`",
-        "words": f"Words only, so never played: rule {gap.owner}",
-        "then": f"Never taken: `{gap.place.headline}` in rule {gap.owner}",
-        "else": f"Never taken: the `else` in rule {gap.owner}",
-        "true": f"Never true: {_quoted(gap.place)} in rule {gap.owner}",
-        "false": f"Never false: {_quoted(gap.place)} in rule {gap.owner}",
-        "law": f"Never came up: law {gap.owner}, `{gap.place.headline}`",
-    }[gap.kind]
-    return f"{what} ({_place(gap.place)})" + (", except in an example." if gap.reached_by_example else ".")
+def _gap_in_words(result: Conformance, gap: Gap) -> str:
+    game = result.game
+    owner = owner_in_words(game, f"{'law' if gap.kind == 'law' else 'rule'} {gap.owner}")
+    head = _GAP_HEADS[gap.kind] + ", except in an example" * gap.reached_by_example
+    if gap.kind in ("rule", "words", "law"):
+        has_several = any(rule.name == gap.owner and rule.reactions[1:] for rule in game.rules)
+        is_part = gap.owner not in result.untried if gap.kind == "law" else has_several
+        return f"{head}: {'a part of ' * is_part}{owner}"
+    case = case_in_words(game, gap.place, holds=gap.kind != "else")
+    return f"{head}: {'the case ' * (gap.kind in ('then', 'else'))}that {case}, in {owner}"
 
 
 def failure_lines(failure: Failure, *, brief: bool = False, code: bool = False) -> list[str]:
@@ -176,6 +181,9 @@ def failure_lines(failure: Failure, *, brief: bool = False, code: bool = False) 
         paragraphs += [*_how_it_came_about(failure), _what_is_wrong(failure, code)]
     elif failure.problem:
         paragraphs.append([f"What is wrong: {failure.problem}"])
+    for cause in failure.causes:
+        words = f"Without this change, that game keeps the law. {cause.words}"
+        paragraphs.append(evidence_lines(words, line=cause.place, code=code))
     ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
     if failure.unsaved:
         ways_on.append(f"No replay was saved. {failure.unsaved}")

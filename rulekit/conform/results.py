@@ -13,6 +13,14 @@ _DOUBT = 0.05
 
 
 @frozen
+class CausingLine:
+    """A line of a variant, and what it does, in `words`."""
+
+    place: Span
+    words: str
+
+
+@frozen
 class Failure:
     """`kind` is law, sometimes or example. For an example, `law` is its title.
 
@@ -23,6 +31,7 @@ class Failure:
     that, and `rest_of_turn` what followed. `problem` says in plain words what is wrong. An example `is_fault`
     if a rule faulted in it. If a turn was too long to tell, the story is `cut` in it. An `endless` game
     was stopped at the turn limit. `unsaved` says why there is no `replay`, if one could not be written.
+    Without any one of the `causes`, this game keeps the law.
     """
 
     kind: str
@@ -46,14 +55,7 @@ class Failure:
     cut: bool = False
     endless: bool = False
     unsaved: str = ""
-
-
-@frozen
-class CausingLine:
-    """A line of a variant, and what it does, in `words`."""
-
-    place: Span
-    words: str
+    causes: tuple[CausingLine, ...] = ()
 
 
 @frozen

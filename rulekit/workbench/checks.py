@@ -1,39 +1,31 @@
 """The Check screen's requests: the JSON of `conform`, `compare` and `prove`, and what only the page shows."""
 
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attrs import evolve
-
-from rulekit.base.errors import InputError
+from rulekit.base.errors import InputError, RuleFault
 from rulekit.base.quoting import command_line
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import failure_json, result_json
 from rulekit.conform.results import Conformance, Failure
 from rulekit.conform.search import Search
 from rulekit.conform.suite import run_suite
-from rulekit.engine.examples import run_example
-from rulekit.engine.machine import prepare
 from rulekit.loader.load import load_base
 from rulekit.model.game import Example, Game
-from rulekit.pictures.scenes import scene_picture
-from rulekit.pictures.symbols import Theme, seat_colour
-from rulekit.rulebook.focus import ExampleViews
+from rulekit.pictures.symbols import seat_colour
 from rulekit.stats.comparison import compare
 from rulekit.stats.exports import json_of
 from rulekit.stats.simulation import player_count, simulate
-from rulekit.stats.verdicts import fairness_in_words
-from rulekit.view.layout import condensed, happenings
-from rulekit.view.narrator import narrated
+from rulekit.stats.verdicts import Verdict, fairness_in_words, judge
+from rulekit.view.english.failures import without_code
+from rulekit.workbench.outcomes import outcome
 from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.step_through import step_through
-from rulekit.workbench.tabletop import picture_json
 
 SEED = 1
 FIRST_GAMES = 100
 PROOF_SECONDS = 60
-_MOST_LINES = 14
+_SAMPLE_GAMES = 500
 
 
 def _first_breach(request: Request) -> Json:
@@ -99,8 +91,10 @@ def _shown(game: Game, failure: Failure) -> Json:
     return {
         "replay": None,
         "stepper": step_through(game, failure) if failure.replay else None,
-        "outcome": _outcome(game, _example(game, failure.law)) if failure.kind == "example" else None,
+        "outcome": outcome(game, _example(game, failure.law)).json() if failure.kind == "example" else None,
         "source": source_json(failure.line or failure.place),
+        "reasons": [cause.words for cause in failure.causes],
+        "sources": [source_json(cause.place) for cause in failure.causes],
     }
 
 
@@ -114,31 +108,38 @@ def _before_and_after(request: Request) -> Json:
     game = request.load()
     example, base = _example(game, request.get("title", str)), load_base(game)
     earlier = next((found for found in base.examples if found.key == example.key), None) if base else None
-    return {
-        "before": _outcome(base, earlier) if base and earlier else None,
-        "after": _outcome(game, example) if request.get("fits", bool) else None,
-    }
-
-
-def _outcome(game: Game, example: Example) -> Json:
-    """How an example goes and how it ends, as the rulebook would tell it."""
-    program = prepare(evolve(game, examples=(example,)), trace=True, examples=True)
-    run, theme = run_example(program, 0), Theme(game)
-    views = ExampleViews(game, run)
-    words = views.told(views.after)
-    picture = scene_picture(theme, views.focus, views.after, words)
-    steps = happenings(condensed(narrated(theme.wording, run.steps)))
-    return {
-        "steps": [{"text": step.text, "rule": step.rule} for step in islice(steps, _MOST_LINES)],
-        "words": words,
-        "picture": picture and picture_json(picture),
-    }
+    before = outcome(base, earlier) if base and earlier else None
+    after = outcome(game, example) if request.get("fits", bool) else None
+    return {"before": before and before.json(after), "after": after and after.json(before)}
 
 
 def _compare(request: Request) -> Json:
     game = request.load()
+    try:
+        return _figures(request, game)
+    except RuleFault as fault:
+        return {"error": without_code(game, fault.problem, fault.owner)}
+
+
+def _worst_players(game: Game, base: Game | None) -> int:
+    """Where a sample shows the most games that do not end, or else the greatest change."""
+
+    def harm(players: int) -> tuple[float, ...]:
+        sample = simulate(game, players=players, games=_SAMPLE_GAMES, seed=SEED + 1, jobs=1)
+        change = Verdict("")
+        if base and players in base.players:
+            change = judge(simulate(base, players=players, games=_SAMPLE_GAMES, seed=SEED, jobs=1), sample)
+        shares = change.nobody_wins or 0, change.gap or 0, abs(change.length or 0)
+        # A small lead may be chance.
+        return sample.unfinished, *(round(max(0, share), 1) for share in shares), -abs(players - usual)
+
+    usual = player_count([game], None, ())
+    return max(game.players, key=harm) if game.players[1:] else usual
+
+
+def _figures(request: Request, game: Game) -> Json:
     base, wanted = load_base(game), request.fields.get("players")
-    players = next((count for count in game.players if count == wanted), player_count([game], None, ()))
+    players = next((count for count in game.players if count == wanted), None) or _worst_players(game, base)
     if base and players in base.players:
         found = compare(base, game, players=players, seed=SEED, jobs=1)
         rows, verdict, command = [found.first, *found.others], found.verdicts[0].text, "compare"

@@ -1,14 +1,17 @@
 """Plays a failing game again, and keeps the table as it stood after each step."""
 
+from bisect import bisect_right
 from contextlib import suppress
 
 from rulekit.base.errors import RuleFault
+from rulekit.base.spans import Span
 from rulekit.conform.results import Failure
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Script
 from rulekit.engine.replay.format import read_replay
 from rulekit.engine.sources import Waiting
-from rulekit.model.game import Game
+from rulekit.model.game import Game, Reaction
+from rulekit.model.logic import expressions_in
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.narrator import history_of
 from rulekit.workbench.request import Json
@@ -19,24 +22,29 @@ _MOST_STEPS_A_TURN = 200
 
 
 class _Enough(Exception):
-    """The law is broken, or a turn goes on and on."""
+    """The last turn goes on and on."""
 
 
 def step_through(game: Game, failure: Failure) -> Json:
-    """The last turns up to the failure. Each scene has only what differs from the one before."""
+    """The last turns, to the end of the one that fails. Each scene has only what differs from the one before.
+
+    `seen_at` is the step at which the breach can be seen. A frame that `is_cut` ends a turn too long to tell.
+    """
     assert failure.replay
     replay, tabletop = read_replay(failure.replay), Tabletop(game)
     machine = Machine(prepare(game, trace=True, laws=True), replay.players)
     first_turn = max(0, replay.turns - _LAST_TURNS)
     frames: list[Json] = []
     scene: Json = {}
+    numbers: list[int] = []
 
     def keep() -> None:
         step = machine.steps[-1]
-        broken = [found.steps_before for found in machine.breaches if found.site.name == failure.law]
         in_turn = len(frames) > _MOST_STEPS_A_TURN and frames[-_MOST_STEPS_A_TURN]["turn"] == step.turn
-        if (broken and len(machine.steps) > broken[0]) or (in_turn and step.turn == replay.turns):
-            raise _Enough
+        if in_turn:
+            frames[-1]["is_cut"] = True
+            if step.turn == replay.turns:
+                raise _Enough
         told = history_of(machine, [step])
         if step.turn >= first_turn and not in_turn and told and (step.kind != "rule" or step.speaks):
             now = tabletop.scene(view_of(machine, Onlooker.OPEN_HANDS))
@@ -47,15 +55,31 @@ def step_through(game: Game, failure: Failure) -> Json:
             text = told[0].text
             frame = {"turn": step.turn, "text": text, "rule": step.rule, "spaces": step.spaces}
             frames.append({**frame, "is_turn": step.kind == "turn", "scene": changes})
+            numbers.append(len(machine.steps))
 
     assert machine.tracer
     machine.tracer.after_step = keep
     with suppress(_Enough, RuleFault, Waiting):
         machine.start(Script(machine, replay.answers))
         machine.play_turns(replay.turns)
+    breaches = (found for found in machine.breaches if found.site.name == failure.law)
+    breach = next(breaches, None)
+    before = bisect_right(numbers, breach.steps_before) if breach else len(frames)
+    # A law about a move is checked on the way, where the pawn has yet to go too far.
+    is_on_the_way = breach and any(
+        game.events[reaction.event].builtin in ("leaves", "enters") and _holds(reaction, breach.site.span)
+        for law in game.laws
+        for reaction in law.reactions
+    )
+    goes_on = is_on_the_way and before < len(frames) and bool(frames[before]["spaces"])
     return {
+        "seen_at": max(0, before - (not goes_on)),
         "art": tabletop.art(),
         "cards": tabletop.cards,
         "frames": frames,
         "goes_on": failure.endless,
     }
+
+
+def _holds(reaction: Reaction, line: Span) -> bool:
+    return any(part.span == line for part in expressions_in(reaction.body))

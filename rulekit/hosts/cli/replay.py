@@ -101,6 +101,7 @@ def _changes(replay: Replay, retelling: Retelling, machine: Machine) -> Iterator
 def _violation_lines(game: Game, law: str, violation: Violation, code: bool) -> Iterator[str]:
     yield ""
     yield f'Law {law} is broken in turn {violation.turn:,}: "{law_as_declared(game, law)[0]}"'
-    problem = without_code(game, violation.problem) or what_is_wrong(game, violation.span, violation.values)
+    problem = without_code(game, violation.problem, violation.owner)
+    problem = problem or what_is_wrong(game, violation.span, violation.values)
     lines = evidence_lines(problem, line=violation.span, values=violation.values, code=code)
     yield from (f"  {line}" for line in lines)

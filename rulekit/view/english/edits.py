@@ -41,6 +41,11 @@ def edit_in_words(line: Node, before: Game, after: Game) -> str:
     return f"The variant {verb} the {what}."
 
 
+def settings_in_words(game: Game) -> list[str]:
+    names = [*game.parts.settings, *game.parts.tokens]
+    return [f'The setting "{spaced(name)}" is {_value(game, name)}.' for name in names]
+
+
 def _value(game: Game, name: str) -> str:
     words = Wording(game)
     if setting := game.parts.settings.get(name):

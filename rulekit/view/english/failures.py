@@ -12,13 +12,17 @@ from rulekit.model.game import Game
 from rulekit.model.logic import Expr, expressions_in
 from rulekit.model.types import NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type
 from rulekit.view.english.conditions import turned
-from rulekit.view.english.grammar import Assertion, Sentence, indented_lines, sentence
-from rulekit.view.english.rules import terms_in_words
+from rulekit.view.english.grammar import Assertion, Compound, Sentence, indented_lines, sentence
+from rulekit.view.english.rules import in_event, terms_in_words
 from rulekit.view.english.simplify import simplified
 from rulekit.view.english.statements import StatementTeller
 from rulekit.view.wording import Wording, counted, spaced
 
 Values = Sequence[tuple[str, str]]
+_PARTS_FAILED = {
+    "or": "one of these should be so, but none is",
+    "exactly when": "these should go together, but only one is so",
+}
 
 
 def what_is_wrong(game: Game, line: Span | None, values: Values) -> str:
@@ -40,8 +44,30 @@ def never_true(game: Game, line: Span, games: int) -> str:
     )
 
 
-def without_code(game: Game, problem: str) -> str:
-    """A fault quotes a name, a pile or an expression in backticks."""
+def case_in_words(game: Game, place: Span, *, holds: bool = True) -> str:
+    """The condition at that place, or the one that leads into the `if` or the `else` there."""
+    teller = StatementTeller(Wording(game))
+    for _, reaction in game.reactions():
+        tests = [found for found in logic.statements_in(reaction.body) if isinstance(found, logic.IfElse)]
+        cases = [(test.condition, True) for test in tests if test.span == place and holds]
+        cases += [(t.condition, False) for t in tests if t.orelse and t.orelse[0].span == place and not holds]
+        parts = [*expressions_in(reaction.body), *(reaction.guard.walk() if reaction.guard else ())]
+        cases += [(part, holds) for part in parts if (part.span, part.type) == (place, YESNO)]
+        for condition, is_so in cases:
+            return str(in_event(teller, reaction, "the player").claim(simplified(game, condition), is_so))
+    found = (part for part in _expressions(game) if (part.span, part.type) == (place, YESNO))
+    return next((str(teller.claim(simplified(game, part), holds)) for part in found), "this is so")
+
+
+def owner_in_words(game: Game, owner: str) -> str:
+    """From "rule deal" to its sentence."""
+    sort, _, name = owner.partition(" ")
+    sentences = {"rule": {rule.name: rule.sentence for rule in game.rules}, "law": game.law_sentences}
+    return f'the {sort} "{sentences.get(sort, {}).get(name) or spaced(name)}"' if name else owner
+
+
+def without_code(game: Game, problem: str, owner: str = "") -> str:
+    """A fault quotes a name, a pile or an expression in backticks. `owner` is whose logic was running."""
     words = Wording(game)
 
     def in_words(quoted: re.Match[str]) -> str:
@@ -52,7 +78,9 @@ def without_code(game: Game, problem: str) -> str:
         return next(piles, f'"{spaced(quoted[1])}"')
 
     told = re.sub(r"`([^`]+)`", in_words, problem)
-    return re.sub(r"(^|: )the ", r"\1The ", told).replace(" is none here,", " does not exist here,")
+    told = re.sub(r"(^|: )the ", r"\1The ", told).replace(" is none here,", " does not exist here,")
+    where = f" That happens in {owner_in_words(game, owner)}" if owner else ""
+    return told + where + "." * bool(where and not re.search(r'[.!?]"$', where))
 
 
 def _expressions(game: Game) -> Iterator[Expr]:
@@ -90,6 +118,8 @@ def _failed(teller: StatementTeller, condition: Expr, holds: bool = True) -> lis
     if told := _measured(teller, condition, holds):
         return [sentence(told)]
     wanted = teller.claim(condition, holds)
+    if isinstance(wanted, Compound) and wanted.joiner in _PARTS_FAILED and not wanted.lead:
+        return [sentence(f"{_PARTS_FAILED[wanted.joiner]}: {'; '.join(map(str, wanted.parts))}")]
     if not isinstance(wanted, Assertion):
         return [sentence(f"this should be so, but is not: {wanted}")]
     now = teller.claim(condition, not holds)
@@ -143,6 +173,6 @@ def _should(wanted: Assertion) -> str:
         "should",
         "not" * (not wanted.holds),
         wanted.verb.removesuffix(" done"),
-        wanted.rest,
+        re.sub(r"^\(([^()]*)\)$", r"\1", wanted.rest),
     ]
     return " ".join(filter(None, words))

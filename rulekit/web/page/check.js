@@ -15,6 +15,8 @@ const STATUSES = {
 const ALWAYS_BINDING = ["no_faults", "components_conserved"];
 const SHOWN_OPEN = 2;
 
+const titleOf = ({ kind, sentence }) => ({ law: `Not always true: ${sentence}`, example: `Does not come out as written: "${sentence}".` })[kind] ?? `Never true: ${sentence}`;
+
 /** @param {{status: string}[]} laws */
 function assurance(laws) {
   const [binding, proved] = [laws.filter(law => law.status !== "waived").length, laws.filter(law => law.status === "proved").length];
@@ -29,12 +31,14 @@ export function checkScreen(session) {
   const [laws, figures] = [h("section.panel"), h("section.panel")];
   const body = h("div.stack", {}, failed, changed, h("div.two", {}, figures, laws));
   const act = (name, request) => file.act(name, request).catch(error => toast(prose(messageOf(error))));
-  const cause = (words, source) => h("p", {}, h("span.faint", {}, "Cause: "), words, " ",
-    h("button.rule", { onclick: () => showSource(session, "The cause", "", source) }, "Show the line"));
+  const causes = ({ reasons, sources }, lead) => reasons.map((words, at) => h("p.cause", {}, h("b", {}, lead), " ", words, " ",
+    h("button.rule", { onclick: () => showSource(session, "The change", "", sources[at]) }, "Show the line")));
 
   function drawHead() {
     const { summary, verdict, stage, error, mistakes } = checker;
-    const played = verdict && `${counted(verdict.games, "game")} played, and ${counted(verdict.examples.length, "example")} right.`;
+    const played = verdict && (verdict.ok
+      ? `${counted(verdict.games, "game")} played, and ${counted(verdict.examples.length, "example")} right.`
+      : verdict.failures.map(titleOf).join(" "));
     const first = mistakes?.problems.find(found => found.severity === "error");
     head.className = `headline ${summary.tone}`;
     fill(head, h("span.badge", {}, icon(summary.tone)),
@@ -48,31 +52,36 @@ export function checkScreen(session) {
       stage && (verdict || checker.breaches.length > 0) && h("span.faint", {}, icon("busy"), ` ${verdict ? stage : "Working out why"}…`));
   }
 
-  function waive(name) {
+  function waive({ law: name, sentence }) {
     const reason = h("input", { required: true });
-    const text = [h("p", {}, "A waived law need not hold. The rulebook prints your reason."), h("label.stacked", {}, "Why is it meant to be so?", reason)];
-    dialog(`Waive the law ${name}`, text, [
+    const text = [h("p", {}, h("b", {}, sentence)), h("p", {}, "A waived law need not hold. The rulebook prints your reason."), h("label.stacked", {}, "Why is it meant to be so?", reason)];
+    dialog("Waive this law", text, [
       { label: "Cancel" }, { label: "Waive it", primary: true, run: () => file.act("waive", { name, reason: reason.value }) },
     ]);
   }
 
   const outcome = (title, found, rules) => h("figure.outcome", {}, h("figcaption", {}, title),
-    h("ol", {}, found.steps.map(step => h("li", {}, told(step.text), " ", ruleButton(session, rules, step.rule)))),
-    found.picture ? image(found.picture) : h("p", {}, found.words));
+    found.differences.length > 0 && h("p.differs", {}, found.differences.join(" ")),
+    h("ol", { tabindex: 0 }, found.steps.map(step => h("li", { class: step.differs ? "differs" : "" }, told(step.text), " ", ruleButton(session, rules, step.rule)))),
+    found.more_steps > 0 && h("p.faint", {}, `And ${counted(found.more_steps, "more step")}.`),
+    found.picture ? image(found.picture) : found.words && h("p", {}, found.words));
 
   function failure(found, rules, isOpen) {
     const isExample = found.kind === "example";
     const when = found.kind === "law" && !found.stepper?.goes_on
       && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
+    const seen = when && found.stepper?.frames[found.stepper.seen_at];
     return h("details.panel.failure", { open: isOpen },
       h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? `Not always true: ${found.sentence}` : found.sentence)),
-      h("div.why", {}, h("p", {}, when, " ", prose(found.problem ?? "")),
+      h("div.why", {}, causes(found, found.reasons.length > 1 ? "A change that bears on it." : "The change behind it."),
+        when && h("p", {}, when, seen && !seen.is_turn && [" It shows at this step: ", h("q", {}, told(seen.text))]),
+        found.problem && h("p", {}, h("span.faint", {}, "What the check found: "), prose(found.problem)),
         found.explanation.filter(line => line !== found.problem).map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line)))),
       found.stepper?.frames.length > 0 && stepper(session, found.stepper, rules),
       found.outcome && outcome("What happens", found.outcome, rules),
       h("div.actions", {},
         found.source && h("button", { onclick: () => showSource(session, "Where it fails", "", found.source) }, "Show the line that fails"),
-        !isExample && !file.isShipped && !ALWAYS_BINDING.includes(found.law) && h("button", { onclick: () => waive(found.law) }, "I mean it: waive this law")));
+        !isExample && !file.isShipped && !ALWAYS_BINDING.includes(found.law) && h("button", { onclick: () => waive(found) }, "I mean it: waive this law")));
   }
 
   /** A failure that is being stepped through stays when the deeper search comes in. @type {Map<string, HTMLElement>} */
@@ -98,20 +107,23 @@ export function checkScreen(session) {
 
   let changesDrawn = "";
   function drawChanges({ changes, dead_rules, rules }) {
+    const accepted = changes.filter(found => found.accepted);
     const [open, dead] = [changes.filter(found => !found.accepted), dead_rules.filter(found => found.is_open)];
     const accept = (some, label, kind = "") => !file.isShipped
       && h("button", { class: kind, onclick: () => act("accept", { titles: some.map(found => found.written_title) }) }, label);
-    if (changesDrawn === JSON.stringify([open, dead])) return;
-    changesDrawn = JSON.stringify([open, dead]);
-    changed.hidden = open.length + dead.length === 0;
+    const change = (found, isOpen) => h("details.change", { open: isOpen, "data-key": `change ${found.title}`, ontoggle: event => compare(event.target, found, rules) },
+      h("summary", {}, found.accepted && [h("span.tag.plain", {}, "Accepted"), " "], h("b", {}, found.title), " ",
+        h("span.faint", {}, prose((found.now ?? "").replace(/, but ((?:there )?should)/, ", but by the old rules $1")))),
+      h("div.two", {}, busy("Playing it both ways…")),
+      causes(found, "Cause."),
+      !found.accepted && h("div.actions", {}, accept([found], "Accept this change", "primary")));
+    if (changesDrawn === JSON.stringify([changes, dead])) return;
+    changesDrawn = JSON.stringify([changes, dead]);
+    changed.hidden = changes.length + dead.length === 0;
     fill(changed,
       h("header", {}, h("h2.grow", {}, "What else changes"), open.length > 1 && accept(open, `Accept all ${open.length}`)),
       h("p.faint", {}, "The game comes with worked examples, written for its old rules. These now come out differently, which is no mistake if you meant it."),
-      open.map((found, at) => h("details.change", { open: at === 0, "data-key": `change ${found.title}`, ontoggle: event => compare(event.target, found, rules) },
-        h("summary", {}, h("b", {}, found.title), " ", h("span.faint", {}, prose((found.now ?? "").replace(", but should be ", ", and the example says ")))),
-        h("div.two", {}, busy("Playing it both ways…")),
-        found.reasons.map((words, n) => cause(words, found.sources[n])),
-        h("div.actions", {}, accept([found], "Accept this change", "primary")))),
+      [...open, ...accepted].map((found, at) => change(found, at === 0 && !found.accepted)),
       dead.map(({ name, sentence }) => h("div.row", {}, h("span.grow", {}, h("b", {}, "This rule no longer comes up"), h("span", {}, sentence)),
         !file.isShipped && h("button", { onclick: () => act("switch_rule", { name, on: false }) }, "Drop it"))));
   }
@@ -142,7 +154,7 @@ export function checkScreen(session) {
     if (found.error) return fill(figures, header, empty("The game cannot be measured", `${found.error}\nMend that, and it is measured again.`));
     const before = found.rows.length > 1 && ` Before is ${found.rows[0].title}.`;
     fill(figures, header, found.verdict && h("p.lead", {}, capitalised(found.verdict).replace(/\.?$/, ".")), charts(found),
-      h("p.faint", {}, `From ${counted(found.rows.at(-1).games, "game")} played by bots.`, before,
+      h("p.faint", {}, `From ${counted(found.rows.at(-1).games, "game")} of ${counted(found.players, "player")}, played by bots.`, before,
         " The line on a bar is its margin: 19 times in 20, the true figure lies within it."),
       h("p.faint", {}, "In a terminal: ", h("code", {}, found.command)));
   }

@@ -12,23 +12,24 @@ export function showSource(session, title, sentence, source) {
   dialog(title, body, [...go, { label: "Close", primary: true }]);
 }
 
-/** The name of the rule behind a step, which opens that rule.
+/** Opens the rule behind a step.
  * @param {import("./app.js").Session} session @param {Record<string, any>} rules @param {string} name */
 export function ruleButton(session, rules, name) {
-  const onclick = () => showSource(session, `Rule ${name}`, rules[name].sentence, rules[name].source);
-  return Object.hasOwn(rules, name) && h("button.rule", { onclick, "aria-label": `Rule ${name}`, "data-key": `rule of step ${name}` }, name.replaceAll("_", " "));
+  const onclick = () => showSource(session, "The rule", rules[name].sentence, rules[name].source);
+  return Object.hasOwn(rules, name) && h("button.rule", { onclick, title: rules[name].sentence, "aria-label": `Rule ${name}`, "data-key": `rule of step ${name}` }, "Why?");
 }
 
-/** It opens at the last step, where the law breaks.
+/** It opens at the step where the breach can be seen.
  * @param {import("./app.js").Session} session @param {any} game @param {Record<string, any>} rules */
 export function stepper(session, game, rules) {
-  const { frames } = game;
+  const { frames, seen_at: seenAt } = game;
   let scene = {};
   const scenes = frames.map(frame => (scene = { ...scene, ...frame.scene }));
   const [table, story, last] = [new Tabletop(game.art), h("ol.story"), frames.length - 1];
   const [heading, said] = [h("h4"), h("p.unseen", { role: "status" })];
   const slider = h("input", { type: "range", min: 0, max: last, "aria-label": "Step", oninput: () => go(slider.valueAsNumber) });
-  let at = last;
+  let at = seenAt;
+  const note = (text, kind, number) => h(`li.${kind}`, { class: at < number ? "ahead" : "" }, text);
 
   /** @param {number} wanted */
   function go(wanted) {
@@ -38,9 +39,13 @@ export function stepper(session, game, rules) {
     slider.ariaValueText = said.textContent = `Step ${at + 1} of ${last + 1}. ${text}`;
     table.show(scenes[at], game.cards, spaces);
     fill(heading, turn ? `Turn ${turn.toLocaleString("en")}` : "Getting ready", h("span.faint", {}, `step ${at + 1} of ${last + 1}`));
-    fill(story, frames.map((frame, number) => frame.turn === turn && h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
-      h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule))),
-    frames[last].turn === turn && h("li.end", { class: at < last ? "ahead" : "" }, game.goes_on ? "And so it goes on." : "Here the law is broken."));
+    fill(story, frames.flatMap((frame, number) => frame.turn !== turn ? [] : [
+      number === 0 && turn > 0 && note("The steps before this turn are left out.", "faint", 0),
+      h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
+        h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule)),
+      frame.is_cut && note("This turn goes on, and the rest is left out.", "faint", number),
+      number === seenAt && note(game.goes_on ? "And so it goes on." : "Here the law is broken.", "end", number),
+    ]));
     showCurrent();
   }
 
@@ -51,7 +56,7 @@ export function stepper(session, game, rules) {
   new ResizeObserver(showCurrent).observe(story);
 
   const button = (name, label, to) => h("button.round", { "aria-label": label, title: label, onclick: () => go(to()) }, icon(name));
-  go(last);
+  go(seenAt);
   return h("div.step-through", {}, table.element, h("div.steps", {},
     h("div.transport", { "data-repeats": true }, button("first", "First step", () => 0), button("back", "Step back", () => at - 1), slider,
       button("next", "Step on", () => at + 1), button("last", "Last step", () => last)),

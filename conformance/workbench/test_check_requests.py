@@ -1,0 +1,61 @@
+"""The Check screen shows the breach itself, the change behind it, and what else differs."""
+
+import pytest
+
+from conformance.web.pages import RACE
+from conformance.workbench.test_requests import HEAD, ask
+
+MINE = 'variant "Mine" of race\n'
+
+
+def race(name, lines, base=RACE, **request):
+    return ask(name, texts={"mine.rules": MINE + lines, "race.rules": base}, **request)
+
+
+def test_the_steps_go_on_until_the_pawn_is_past_and_the_dropped_rule_is_named():
+    verdict = ask("conform", HEAD + "drop rule must_stop\nset toll = 9\n", deep=False)
+    failure = next(found for found in verdict["failures"] if found["law"] == "nobody_walks_past")
+    stepper = failure["stepper"]
+    start, end = stepper["frames"][stepper["seen_at"]]["spaces"]
+    assert start in (9, 31) and end != start
+    assert failure["reasons"] == [
+        'This rule is dropped: "Stop at the Mantis and at the Ants, however high your card."'
+    ]
+
+
+def test_no_change_is_blamed_for_what_the_base_breaks_too():
+    base = RACE.replace("stride = 2", "stride = 3")
+    idle = 'rule idle "Wait.":\n  when player ends a turn: nothing\n'
+    assert [found["reasons"] for found in race("conform", idle, base, deep=False)["failures"]] == [[]]
+
+
+def test_before_and_after_show_a_setting_that_moves_nothing():
+    found = ask("before_and_after", HEAD + "set toll = 20\n", title="What is in the box", fits=True)
+    assert [(side["differences"], side["picture"]) for side in found.values()] == [
+        (['The setting "toll" is 10.'], None),
+        (['The setting "toll" is 20.'], None),
+    ]
+
+
+@pytest.mark.parametrize("count", [20, 230])
+def test_a_story_is_whole_or_says_how_much_is_missing(count):
+    steps = f"for n in 1 to {count}: set player.tally = n\n    move player.pawn by stride"
+    base = RACE.replace("move player.pawn by stride", steps).replace(
+        "pawn on road", "pawn on road\n  tally = 0"
+    )
+    after = race("before_and_after", "set stride = 4\n", base, title="A first move", fits=True)["after"]
+    assert len(after["steps"]) + after["more_steps"] == count + 1
+    assert [step["differs"] for step in after["steps"]] == ([False] * count + [True])[:200]
+
+
+def test_the_chart_opens_where_games_do_not_end():
+    base = RACE.replace("players 2", "players 2 to 4\nlimit 30 turns")
+    stuck = 'rule crowd "Back.":\n  when player ends a turn if size(players) is 3: place player.pawn on 0\n'
+    assert [race("compare", stuck, base, **asked)["players"] for asked in ({}, {"players": 4})] == [3, 4]
+    assert race("compare", "", base)["players"] == 2
+
+
+def test_a_fault_in_measuring_is_told_without_code():
+    error = ask("compare", HEAD + "drop ruling reshuffle\n")["error"]
+    assert 'That happens in the rule "Draw a card,' in error
+    assert "_" not in error and "`" not in error
