@@ -167,7 +167,7 @@ def test_spaces_and_pawns_are_clicked_text_stays_text_and_an_endless_rule_is_tol
     begin(bench, page, "odd.rules", "<b id=bold>")
     prompt = page.locator(".prompt")
     page.locator("[data-pawn='1'].offered").click()
-    expect(prompt).to_contain_text("<b id=bold>: goal?" + MARKUP)
+    expect(prompt).to_contain_text("<b id=bold>: Choose the goal." + MARKUP)
     page.locator("button[data-thing='space 4']").click()
     expect(prompt).to_contain_text("The rules went wrong in turn 1")
     expect(page.locator("[data-pawn='1']")).to_have_attribute("data-space", "4")
