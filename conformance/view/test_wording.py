@@ -255,3 +255,22 @@ def test_where_0_is_on_offer_declining_is_typed_alike_in_every_game(trial):
         "player may choose n from 0 to 2 as stake: nothing", "of | decline\nstake | Sit this one out"
     )
     assert played(game)[1].decisions[0].numbered()["pass"] == ("Sit this one out", None)
+
+
+def test_a_card_that_is_played_is_named_once():
+    for game in ("crazy-eights", "switch"):
+        told = story(played(game, 12)[0])
+        own = [
+            card
+            for line in told
+            if re.match("Anna (plays|lays)", line)
+            for card in re.findall(r"\[.*\]", line)
+        ]
+        assert len(own) == sum(line.startswith("Anna plays") for line in told) > 1
+
+
+def test_a_change_is_left_out_only_if_the_choice_has_just_told_all_of_it(trial):
+    told = story(played(trial("player chooses p from [seat(2)] as dealer_to_be: set dealer = p"))[0])
+    assert told[-1] == "Anna chooses Ben as the dealer to be."
+    told = story(played(trial("player chooses n from [7] as points: set seat(2).points = n"))[0])
+    assert told[-2:] == ["Anna chooses 7 as the points.", "Ben's points are now 7."]

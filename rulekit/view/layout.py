@@ -47,7 +47,7 @@ def condensed(passages: Iterable[Passage]) -> list[Passage]:
             and (told[-1].form, told[-1].rule) == ("spread", each.rule)
         ):
             continue
-        if each.form == "set" and _repeats_a_choice(told, each):
+        if each.form == "set_shared" and _repeats_a_choice(told, each):
             continue
         same_rule = told and (told[-1].turn, told[-1].rule) == (each.turn, each.rule)
         in_row = same_rule and told[-1].kind != "choice" and _hands_out_alike(row[-1], each)
@@ -55,6 +55,8 @@ def condensed(passages: Iterable[Passage]) -> list[Passage]:
         if same_rule and (joined := _in_one(row) if in_row else _joined(told[-1], each)):
             cards = tuple(dict.fromkeys([*told[-1].cards, *each.cards]))
             told[-1] = evolve(joined, kind=told[-1].kind, cards=cards)
+        elif same_rule and told[-1].kind == "set" and (joined := _joined_over_change(told[-2:], each)):
+            told[-2] = joined
         elif len(told) > 1 and told[-1].kind == "rule" and _takes_back(told[-2], each):
             told[-2:] = [told[-1], each.reworded(_TAKEN_BACK[each.form])]
         else:
@@ -108,6 +110,12 @@ def _joined(first: Passage, second: Passage) -> Passage | None:
     ):
         return second
     return second if first.form == "laid" and is_shown and is_event else None
+
+
+def _joined_over_change(latest: list[Passage], event: Passage) -> Passage | None:
+    """For a rule that lays a card, notes something about it, and only then announces it."""
+    is_laid = (latest[0].form, latest[0].rule) == ("laid", event.rule) and event.kind == "event"
+    return _joined(latest[0], event) if is_laid else None
 
 
 def _lays_what_was_named(latest: list[Passage], laying: Passage) -> bool:

@@ -153,7 +153,10 @@ def _of_event(words: Wording, step: Step, said: dict[str, str]) -> str:
 
 
 def _of_state(words: Wording, step: Step, said: dict[str, str]) -> tuple[str, str]:
-    """The form is `claimed` if a player has made something their own, which is then `what` is said."""
+    """The form is `claimed` if a player has made something their own, which is then `what` is said.
+
+    It is `set_shared` for a value that is the game's alone.
+    """
     state, what = words.parts.variables[step.facts["index"]], step.facts["what"]
     (owner, key), verb = state.cell(step.facts["slot"]), _cell(words, step, said)
     holder, label = "the " * state.holder.is_kind + words.value(state.holder, owner), words.label(state.name)
@@ -172,7 +175,8 @@ def _of_state(words: Wording, step: Step, said: dict[str, str]) -> tuple[str, st
         return "set", "{label}: {what}"
     if value is None:
         return "set", "there is no {label} now" if state.holder == GAME else "{holder} has no {label} now"
-    return "set", "{what} is now {cell}" if state.type == PLAYER else f"{{cell}} {verb} now {{what}}"
+    form = "set_shared" if state.holder == GAME and not which else "set"
+    return form, "{what} is now {cell}" if state.type == PLAYER else f"{{cell}} {verb} now {{what}}"
 
 
 def _cell(words: Wording, step: Step, said: dict[str, str]) -> str:

@@ -212,10 +212,10 @@ def test_at_one_keyboard_a_hand_shows_only_while_its_owner_is_asked(play):
     played = play("crazy-eights --seats Anna,Ben --seed 1", console=Eager)
     showing = [(found, s) for s in played.screens if (found := re.findall(r"(\w+):.* hand \(\d+\): \[", s))]
     assert {tuple(found) for found, _ in showing} == {("Anna",), ("Ben",)}
-    assert all(re.search(rf"\n{found[0]}: Choose ", screen) for found, screen in showing)
+    assert all(re.search(rf"\n{found[0]}: (Choose|have you seen) ", screen) for found, screen in showing)
     for screen in played.screens:
         for name in re.findall(r"(\w+) (?:draws|is dealt) the \[", screen):
-            assert re.search(rf"\n{name}: Choose ", screen)
+            assert re.search(rf"\n{name}: (Choose|have you seen) ", screen)
 
 
 def test_a_secret_is_put_away_before_everybody_gets_ready_to_race(play, write):
