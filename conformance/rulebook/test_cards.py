@@ -12,7 +12,7 @@ from rulekit.pictures import svg
 from rulekit.pictures.cards import card_picture
 from rulekit.pictures.spaces import space_picture
 from rulekit.pictures.symbols import Theme
-from rulekit.rulebook.contents import box_items
+from rulekit.rulebook.contents import box_items, galleries
 from rulekit.rulebook.sheets import card_sheets, card_width, piece_sheets
 
 GAMES = Path(__file__).with_name("games")
@@ -118,6 +118,11 @@ def test_a_space_counts_the_cells_that_it_has_no_room_for(write):
     heads = " | ".join(f"sort{n}" for n in range(8))
     road = f"track road 0 to 2:\n  | space | {heads} |\n  | 1 |{' yes |' * 8}\n"
     assert "and 4 more" in said(space_picture(Theme(load(write("deck.rules", DECK + road))), 1))
+
+
+def test_a_sign_that_the_rules_name_has_a_key():
+    [key] = galleries(Theme(load("switch")))
+    assert {(item.text, said(item.pictures[0])) for item in key.items} >= {("Wild", "★"), ("Skip", "⊘")}
 
 
 def test_bookkeeping_is_no_piece(write):

@@ -1,5 +1,6 @@
 """A rulebook says all that a first game needs, and nothing that the logic does not bear out."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -110,6 +111,25 @@ def test_it_says_how_the_game_ends_and_what_a_tie_means(write, rules, said):
 def test_what_cannot_be_told_is_named(write, rules, missing):
     [warning] = outline_of(load(write("points.rules", POINTS + rules))).warnings
     assert f"cannot say plainly {missing}" in warning
+
+
+def test_no_tie_is_made_up_where_the_order_of_finishing_decides():
+    assert "tie" not in in_short(load("ladybug-all-home"))["The end"]
+
+
+def test_a_variant_that_changes_who_begins_says_so(write):
+    game = load(
+        write("second.rules", 'variant "V" of ladybug\n' + setup("Sit down.", "turn passes to seat(2)"))
+    )
+    assert "Player 2 begins." in in_short(game)["To begin"]
+
+
+def test_a_search_prefers_the_games_that_have_variants(write, tmp_path):
+    paths = [write(f"{name}.rules", POINTS + MOST) for name in "ab"] + [write("c.rules", 'variant "C" of b')]
+    assert main(["docs", *map(str, paths), "--out", str(tmp_path / "site")]) == 0
+    index = json.loads((tmp_path / "site/search/search_index.json").read_bytes())
+    found = sorted((e for e in index["docs"] if "setup" in e["title_aliases"]), key=lambda e: -e["boost"])
+    assert [entry["location"] for entry in found] == [f"games/{name}.html#getting-ready" for name in "bac"]
 
 
 def test_docs_names_what_is_missing_and_the_page_has_the_rest(write, tmp_path, capsys):

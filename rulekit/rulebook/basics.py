@@ -26,7 +26,7 @@ _WHO_BEGINS = (
     r"(?! (on|with|in|at|a turn)\b)"
 )
 _WHICH_WAY = r"\b(turns?|play) (go|pass|move|proceed|continue)(e?s)?\b[^.]*(left|right|clockwise)\b"
-_WINNING = r"\b(wins?|won|winners?|victory|game (ends|is over|is lost)|ends the game)\b"
+_WINNING = r"\b(wins?|won|winners?|victory|game (ends|is over|is lost)|all lose|ends the game)\b"
 _OCCASION = r"\b(when|once|after|if|until|with|as soon as|at the end)\b"
 _TIE = r"\b(ties?|tied|a draw|shares? the (win|victory))\b"
 _NO_TIES = "there are no ties: the game ends as soon as one player wins"
@@ -174,7 +174,9 @@ class _Reader:
     def _first_player(self) -> Iterator[Sentence]:
         kinds = logic.PassTurn, logic.MissTurn, logic.Finish
         deciding = [(rule, found) for rule, found in self.in_setup if _does(found, *kinds)]
-        telling = [*self.opening, *(rule for rule, _ in deciding)]
+        # What a base says of who begins does not cover a variant that changes it.
+        near = (rule for rule in self.opening if deciding and rule.span.file is deciding[-1][0].span.file)
+        telling = [*near, *(rule for rule, _ in deciding[-1:])]
         if not deciding:
             if not _says(r"\bplayer 1 (begins|starts|opens|leads|goes first)", self.game.rules):
                 is_named = _says(_WHO_BEGINS, self.game.rules)
@@ -260,8 +262,18 @@ class _Reader:
                     return self._meaning(lets[0].value, reaction)
         return expr
 
+    def _goes_by_place(self, winners: Expr, reaction: Reaction) -> bool:
+        """As in "the last one left". Whether several can be meant is then not known."""
+        loops = (line for line in statements_in(reaction.body) if isinstance(line, logic.ForEach))
+        among = next((loop.items for loop in loops if logic.is_local(winners, loop.local)), winners)
+        used = {part.function for part in among.walk() if isinstance(part, logic.Apply)}
+        is_count = any(isinstance(part, logic.Leaders) for part in among.walk())
+        return not is_count and bool(used & {Builtin.FINISHED, Builtin.PLACE_OF})
+
     def _tie(self, rule: Rule, winners: Expr, reaction: Reaction) -> str:
         match winners:
+            case _ if self._goes_by_place(winners, reaction):
+                return ""
             case logic.Leaders():
                 return "players who tie share the win"
             case logic.Apply(function=Builtin.FIRST | Builtin.LAST | Builtin.RANDOM, arguments=[among]):
@@ -272,7 +284,7 @@ class _Reader:
                     end = "lowest" if winners.function is Builtin.FIRST else "highest"
                     return f"a tie goes to the {end} seat number"
             case logic.Comprehension():
-                return "several players can win together"
+                return "all who qualify win together"
             case logic.LocalName(number=number) if number >= logic.FIRST_FREE_LOCAL:
                 for line in statements_in(reaction.body):
                     if isinstance(line, logic.Choose | logic.RaceFor) and line.local == number:

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from rulekit.model import logic
 from rulekit.model.components import CardSet, Components, Route, Setting, Tokens, Track, Variable
+from rulekit.model.rule_analysis import values_named
 from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
 from rulekit.pictures import svg
 from rulekit.pictures.board import board_picture, extent_of
@@ -191,20 +192,28 @@ def galleries(theme: Theme) -> Iterator[Gallery]:
         for column in cards.columns.values()
         if theme.look(column.name, within=cards.name).symbol in STYLES
     }
+    in_rules = theme.game.with_defines(part for rule in theme.game.rules for part in rule.expressions())
     for name, kind in parts.kinds.items():
         if kind.is_built_in:
             continue
         of, items = kind_type(name), []
         columns = [column for column in kind.columns.values() if column.name not in LOOK_COLUMNS]
         drawn = any(theme.is_drawing(theme.look_of_value(of, n).symbol) for n in range(len(kind.values)))
-        for value, row in enumerate(kind.rows if drawn or (columns and kind.values[0] != "face 1") else ()):
+        has_cells = columns and kind.values[0] != "face 1"
+        # A sign that the rules call by its name needs a key.
+        signs = {n for n in values_named(in_rules, of) if n is not None and theme.look_of_value(of, n).symbol}
+        for value, row in enumerate(kind.rows):
+            if not (drawn or has_cells or value in signs):
+                continue
             cells = (row[c.name] if c.type == TEXT else words.cell(c, row[c.name], name) for c in columns)
             text = ", ".join(filter(None, [capitalised(words.value(of, value)), *cells]))
-            styles = ("", SILHOUETTE)[: drawn * (1 + (of in in_shadow))]
+            styles = ("", SILHOUETTE)[: (drawn or value in signs) * (1 + (of in in_shadow))]
             pictures = tuple(theme.value(of, value, style=style) for style in styles)
             items.append(BoxItem(text, (theme.die_face(name, value),) if name in parts.dice else pictures))
         if items:
-            yield Gallery(f"Each {'face of the ' * (name in parts.dice)}{words.label(name)}", tuple(items))
+            special = "special " * (len(items) < len(kind.values))
+            title = f"Each {special}{'face of the ' * (name in parts.dice)}{words.label(name)}"
+            yield Gallery(title, tuple(items))
 
 
 def setting_rows(theme: Theme) -> list[SettingRow]:

@@ -67,8 +67,14 @@ def outline_of(game: Game) -> Outline:
     basics = basics_of(game, opening)
     for stage, derived in (Stage.READY, (*basics.setup, *basics.order)), (Stage.WINNING, basics.ending):
         places = [place for place, section in enumerate(sections) if section.stage is stage]
+        if stage is Stage.WINNING and not places:
+            places = [
+                n for n, section in enumerate(sections) if any(_does(r, logic.Win) for r in section.rules)
+            ]
         if places:
-            sections[places[-1]] = evolve(sections[places[-1]], derived=derived)
+            sections[places[-1]] = evolve(
+                sections[places[-1]], derived=(*sections[places[-1]].derived, *derived)
+            )
         elif derived:
             place = 0 if stage is Stage.READY else len(sections)
             sections.insert(place, Section(_HEADINGS[stage], stage, [], [], derived))
