@@ -30,7 +30,8 @@ _LINES_READ_IF_STOPPED = 10_000
 _LINES_QUOTED = 10
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 
-Advance = Callable[[int], object]
+# Is called with the games checked so far.
+Progress = Callable[[int], object]
 
 
 def check_file(game: Game, path: Path, *, games: int | None = None, players: int | None = None) -> Findings:
@@ -57,7 +58,7 @@ def check_program(
     seed: int,
     seconds: float,
     players: int | None = None,
-    advance: Advance = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Findings:
     """Shares the games among the player counts. A program that plays too few is run again."""
     checker, seeds, heard = Checker(game), count(seed), set()
@@ -77,7 +78,7 @@ def check_program(
                 break
             heard.add(digest)
             origin = Origin("the output", tuple(environment.items()))
-            _check_run(checker, ran, origin, players, advance)
+            _check_run(checker, ran, origin, players, progress)
             if problem := _trouble(ran):
                 if ran.never_started:
                     raise InputError(f"Cannot run `{shortened(command)}`.{_last_words(ran.errors)}")
@@ -87,14 +88,14 @@ def check_program(
     return _concluded(checker, Origin("the output"))
 
 
-def _check_run(checker: Checker, ran: Ran, origin: Origin, players: int | None, advance: Advance) -> None:
+def _check_run(checker: Checker, ran: Ran, origin: Origin, players: int | None, progress: Progress) -> None:
     cut_short = bool(ran.stopped or ran.code)
     # A program that is cut short may leave half a line.
     output = ran.output[: ran.output.rfind(b"\n") + 1] if cut_short else ran.output
     file = io.BufferedReader(io.BytesIO(output))
     texts = islice(_text_lines(file), _LINES_READ_IF_STOPPED if ran.stopped else None)
     for _ in checker.check(texts, origin, players=players, cut_short=cut_short):
-        advance(1)
+        progress(checker.games.total())
 
 
 def _text_lines(file: "io.BufferedReader[Any]") -> Iterator[str]:

@@ -51,7 +51,7 @@ def run(args: Namespace) -> int:
         game.check_players(args.players)
     if args.against:
         games = args.games or _GAMES
-        with progress(game.id, games) as advance:
+        with progress(game.id, total=games) as report:
             findings = check_program(
                 game,
                 args.against,
@@ -59,7 +59,7 @@ def run(args: Namespace) -> int:
                 seed=args.seed,
                 seconds=args.timeout,
                 players=args.players,
-                advance=advance,
+                progress=report,
             )
     else:
         findings = check_file(game, Path(args.log), games=args.games, players=args.players)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -52,16 +52,8 @@ def check_outputs(args: Namespace, *paths: Path | None) -> None:
 
 @contextmanager
 def playing(label: str, args: Namespace, unit: str = "games") -> Iterator[dict[str, Any]]:
-    """The arguments that they share, with a progress bar that starts once the total is known."""
-    with ExitStack() as stack:
-        advance, shown = None, 0
-
-        def report(done: int, total: int) -> None:
-            nonlocal advance, shown
-            advance = advance or stack.enter_context(progress(label, total, unit))
-            advance(done - shown)
-            shown = done
-
+    """The arguments that they share, with a progress bar."""
+    with progress(label, unit) as report:
         passed_on = {name: getattr(args, name) for name in ("players", "games", "seed", "jobs")}
         yield {
             **passed_on,

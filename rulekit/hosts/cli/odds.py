@@ -29,14 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     game = options.load_game(args.game, args)
     seats = seats_given(args) if args.bot or args.speed or args.errors else ()
-    with progress(game.id, 0, "positions") as advance:
-        shown = 0
-
-        def report(found: int) -> None:
-            nonlocal shown
-            advance(found - shown)
-            shown = found
-
+    with progress(game.id, "positions") as report:
         found = odds(game, players=args.players, seats=seats, best=args.best, progress=report)
     if args.json:
         names = ("wins", "nobody_wins", "never_ends", "turns", "reports", "score", "positions", "error")

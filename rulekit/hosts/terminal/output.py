@@ -104,26 +104,26 @@ def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 @contextmanager
-def progress(label: str, total: int, unit: str = "games") -> Iterator[Callable[[int], object]]:
-    """Yields a function to call with each amount done. The bar shows on a terminal, once a run is long."""
+def progress(label: str, unit: str = "games", total: int = 0) -> Iterator[Callable[..., None]]:
+    """Yields a function to call with the amount done so far, and perhaps a new total.
+
+    The bar shows on a terminal, once a run is long.
+    """
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield lambda *_: None
         return
     from tqdm import tqdm
 
+    def report(done: int, total: int = total) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+
     with tqdm(desc=printable(label), total=total, unit=f" {unit}", delay=1, leave=False) as bar:
-        yield bar.update
+        yield report
 
 
 @contextmanager
 def share_done(label: str) -> Iterator[Callable[[float], None]]:
     """Like `progress`, for work that knows only what share of it is done."""
-    with progress(label, 100, "%") as advance:
-        shown = 0
-
-        def report(share: float) -> None:
-            nonlocal shown
-            advance(int(share * 100) - shown)
-            shown = int(share * 100)
-
-        yield report
+    with progress(label, "%", 100) as report:
+        yield lambda share: report(int(share * 100))
