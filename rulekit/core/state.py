@@ -220,16 +220,9 @@ def state_arrays(game: Game) -> Iterator[Array]:
 @lru_cache(maxsize=8)
 def _recalls(game: Game) -> bool:
     """Whether anything asks what a player knows."""
-    reactions = [reaction for law in game.laws for reaction in law.reactions]
-    roots = chain(
-        (define.body for define in game.defines),
-        (report.value for report in game.reports),
-        (reaction.guard for reaction in reactions if reaction.guard),
-        *(bot.accepts.values() for bot in game.bots),
-        *(law.always + law.sometimes for law in game.laws),
-    )
-    blocks = chain(*(reaction.body for reaction in reactions), *(example.steps for example in game.examples))
-    parts = chain(expressions_in(blocks), *(root.walk() for root in roots))
+    defines = (part for define in game.defines for part in define.body.walk())
+    examples = expressions_in(step for example in game.examples for step in example.steps)
+    parts = chain(game.expressions(), defines, examples)
     return bool(game.parts.cards) and any(argument_of(Builtin.KNOWN, part) for part in parts)
 
 

@@ -212,19 +212,7 @@ def _is_shuffle(statement: logic.Stmt) -> bool:
 
 def parts_of(game: Game) -> list[Expr]:
     """Every expression that a rule, a law, a bot or a report may work out."""
-    watching = [reaction for law in game.laws for reaction in law.reactions]
-    whole = [
-        *(condition for law in game.laws for condition in (*law.always, *law.sometimes)),
-        *(reaction.guard for reaction in watching if reaction.guard),
-        *(condition for bot in game.bots for condition in bot.accepts.values()),
-        *(report.value for report in game.reports),
-    ]
-    parts = [
-        *(part for expr in whole for part in expr.walk()),
-        *(part for reaction in watching for part in expressions_in(reaction.body)),
-        *(part for rule in game.rules for part in rule.expressions()),
-    ]
-    return [*game.with_defines(parts)]
+    return game.with_defines(game.expressions())
 
 
 def lists_cards_in_order(game: Game) -> bool:

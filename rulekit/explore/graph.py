@@ -4,7 +4,6 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 from math import inf
 from random import Random
 from time import monotonic
@@ -145,7 +144,7 @@ def _runaway(game: Game, array: str, number: int) -> str:
     said = f"`{clock or array.rpartition('.')[2]}` has reached {number:,} and may have no end."
     parts = {
         **{f"rule `{rule.name}`": rule.expressions() for rule in game.rules},
-        **{f"bot `{bot.name}`": chain(*(test.walk() for test in bot.accepts.values())) for bot in game.bots},
+        **{f"bot `{bot.name}`": bot.expressions() for bot in game.bots},
         **{f"report `{report.name}`": report.value.walk() for report in game.reports},
     }
     readers = [

@@ -46,6 +46,10 @@ class Reaction:
     body: tuple[Stmt, ...]
     span: Span
 
+    def expressions(self) -> Iterator[Expr]:
+        yield from self.guard.walk() if self.guard else ()
+        yield from expressions_in(self.body)
+
 
 @frozen(eq=False)
 class Rule:
@@ -81,9 +85,8 @@ class Law:
     inherited: bool = False
 
     def expressions(self) -> Iterator[Expr]:
-        roots = [*self.always, *self.sometimes, *(found.guard for found in self.reactions if found.guard)]
-        yield from (part for root in roots for part in root.walk())
-        yield from (part for reaction in self.reactions for part in expressions_in(reaction.body))
+        yield from (part for test in (*self.always, *self.sometimes) for part in test.walk())
+        yield from (part for reaction in self.reactions for part in reaction.expressions())
 
 
 @frozen(eq=False)
@@ -103,6 +106,9 @@ class Bot:
     sentence: str
     accepts: Mapping[str, Expr]
     span: Span
+
+    def expressions(self) -> Iterator[Expr]:
+        return (part for test in self.accepts.values() for part in test.walk())
 
 
 @frozen(eq=False)
@@ -244,6 +250,12 @@ class Game:
 
     def statements(self) -> Iterator[Stmt]:
         return (found for rule in self.rules for found in rule.statements())
+
+    def expressions(self) -> Iterator[Expr]:
+        """Every part of its rules, laws, bots and reports, but not of the defines that they use."""
+        owners: list[Rule | Law | Bot] = [*self.rules, *self.laws, *self.bots]
+        yield from (part for owner in owners for part in owner.expressions())
+        yield from (part for report in self.reports for part in report.value.walk())
 
     def with_defines(self, parts: Iterable[Expr], seen: set[int] | None = None) -> list[Expr]:
         """`parts`, and then every part of the defines that they use, also through others, each once.

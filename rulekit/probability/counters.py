@@ -29,7 +29,7 @@ class Counters:
         parts = game.with_defines(
             [
                 *(part for rule in game.rules for part in rule.expressions()),
-                *(part for bot in game.bots for test in bot.accepts.values() for part in test.walk()),
+                *(part for bot in game.bots for part in bot.expressions()),
                 *(part for report in game.reports if not sums[report.name] for part in report.value.walk()),
             ]
         )

@@ -6,7 +6,7 @@ from rulekit.loader.const_eval import Candidates
 from rulekit.model import logic
 from rulekit.model.components import Column
 from rulekit.model.game import Game, Reaction, Rule
-from rulekit.model.logic import Block, Expr, expressions_in
+from rulekit.model.logic import Block, Expr
 from rulekit.model.rule_analysis import reads_column
 from rulekit.model.types import SPACE, YESNO
 from rulekit.view.english.simplify import simplified
@@ -41,7 +41,7 @@ class Reach:
             slots = self._game.events[reaction.event].slots
             yield next(((n,) for n, slot in enumerate(slots) if slot.type == SPACE), None)
             return
-        written = [*(reaction.guard.walk() if reaction.guard else ()), *expressions_in(reaction.body)]
+        written = [*reaction.expressions()]
         calls = (simplified(self._game, part) for part in written if isinstance(part, logic.UseDefine))
         in_place = [*written, *(inner for call in calls for inner in call.walk())]
         # A long define is not written out, and what it reads may then be any space.

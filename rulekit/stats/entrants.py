@@ -79,7 +79,7 @@ def _with_copies(game: Game, seats: list[Seat], axes: sweeps.Axes) -> tuple[Game
 
 def _outline(game: Game, bot: Bot) -> str:
     """Settings are worked into a bot's conditions on loading, so another value shows here."""
-    parts = game.with_defines(part for condition in bot.accepts.values() for part in condition.walk())
+    parts = game.with_defines(bot.expressions())
     return repr([part.outline for part in parts])
 
 

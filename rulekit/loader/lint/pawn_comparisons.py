@@ -14,7 +14,6 @@ from rulekit.model.logic import (
     Expr,
     Stmt,
     argument_of,
-    expressions_in,
     statements_in,
 )
 from rulekit.model.types import PAWN, list_of
@@ -26,13 +25,7 @@ def doubtful_comparisons(game: Game) -> Iterator[Diagnostic]:
     reactions = [reaction for _, reaction in game.reactions()]
     reactions += (reaction for law in game.laws for reaction in law.reactions)
     blocks = [statement for reaction in reactions for statement in reaction.body]
-    roots = [
-        *(reaction.guard for reaction in reactions if reaction.guard),
-        *(test for law in game.laws for test in (*law.always, *law.sometimes)),
-        *(test for bot in game.bots for test in bot.accepts.values()),
-        *(report.value for report in game.reports),
-    ]
-    parts = [*expressions_in(blocks), *(part for root in roots for part in root.walk())]
+    parts = [*game.expressions()]
     # A define comes after those that it uses, and its uses must be seen first.
     parts += (part for define in reversed(game.defines) for part in define.body.walk())
     pawns = _Pawns(game, list(statements_in(blocks)), parts)
