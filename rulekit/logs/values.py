@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 from rulekit.base.diagnostics import suggest
 from rulekit.engine.state import State
+from rulekit.loader.components.cards import telling_columns
 from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.model.components import Cells, Column
 from rulekit.model.game import Game
@@ -97,7 +98,7 @@ class Values:
         return key if number is None else number
 
     def _write_cells(self, columns: Mapping[str, Column], cells: Cells) -> dict[str, Any]:
-        return {c.name: self.write(c.type, cells[c.name]) for c in _telling(columns, cells)}
+        return {c.name: self.write(c.type, cells[c.name]) for c in telling_columns(columns, cells)}
 
     def read(self, of: Type, written: Any) -> Meanings:
         """All that `written` can stand for, such as every copy of a card. Raises Unreadable if nothing."""
@@ -229,14 +230,8 @@ class Values:
             raise
 
 
-def _telling(columns: Mapping[str, Column], cells: Cells) -> list[Column]:
-    """What tells cards apart. Text other than a name is only a caption, unless a card has nothing else."""
-    filled = [c for c in columns.values() if cells.get(c.name, empty_value(c.type)) != empty_value(c.type)]
-    return [column for column in filled if column.type != TEXT or column.name == "name"] or filled
-
-
 def _identity(columns: Mapping[str, Column], cells: Cells) -> tuple[Any, ...]:
-    return tuple((column.name, _plain_cell(cells[column.name])) for column in _telling(columns, cells))
+    return tuple((column.name, _plain_cell(cells[column.name])) for column in telling_columns(columns, cells))
 
 
 def _distance(of: Type, one: Any, other: Any) -> float:

@@ -78,10 +78,15 @@ def _every_combination(names: Names, every: Node) -> tuple[list[Row], dict[str, 
     ], columns
 
 
+def telling_columns(columns: Mapping[str, Column], cells: Mapping[str, Any]) -> list[Column]:
+    """What tells cards apart. Text other than a name is only a caption, unless a card has nothing else."""
+    filled = [c for c in columns.values() if cells.get(c.name, empty_value(c.type)) != empty_value(c.type)]
+    return [column for column in filled if column.type != TEXT or column.name == "name"] or filled
+
+
 def _face(parts: Components, cells: Mapping[str, Any], columns: Mapping[str, Column]) -> str:
     """As a card is written in an example: `steps 2, again yes`."""
-    filled = [c for c in columns.values() if cells.get(c.name, empty_value(c.type)) != empty_value(c.type)]
-    shown = [column for column in filled if column.type != TEXT or column.name == "name"] or filled
+    shown = telling_columns(columns, cells)
     return ", ".join(f"{c.name} {spelling(parts, c.type, cells[c.name])}" for c in shown) or "blank"
 
 
