@@ -18,9 +18,9 @@ from rulekit.conform.referee import GAME_ENDS, Referee, Violation, violations_on
 from rulekit.conform.results import Failure
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleOutcome, ExampleRun
-from rulekit.engine.long_turns import OPENING_OF_A_TURN, TurnTooLong, capped
+from rulekit.engine.long_turns import OPENING_OF_A_TURN, CappedRecorder, TurnTooLong
 from rulekit.engine.machine import Machine
-from rulekit.engine.replay.answers import Answer, Recorder
+from rulekit.engine.replay.answers import Answer
 from rulekit.engine.sources import Source
 from rulekit.engine.state import Position
 from rulekit.model.game import Game
@@ -112,13 +112,13 @@ def _traced(
 ) -> tuple[Position | None, Violation | None, Sequence[Answer], bool]:
     """Leaves the story on `machine`. Of a turn that runs into a limit, only the beginning is told."""
     with suppress(TurnTooLong):
-        recorder = Recorder(machine, capped(machine, finding.source(machine)))
+        recorder = CappedRecorder(machine, finding.source(machine))
         played = _play(machine, recorder, finding.turn)
         return played.before, violations_on(machine, played.fault).get(law), recorder.answers, False
     silent = referee.machine(finding.players)
     played = _play(silent, finding.source(silent), finding.turn)
     cut, source = isinstance(played.fault, LimitReached), finding.source(machine)
-    recorder = Recorder(machine, capped(machine, source, OPENING_OF_A_TURN if cut else sys.maxsize))
+    recorder = CappedRecorder(machine, source, OPENING_OF_A_TURN if cut else sys.maxsize)
     with suppress(TurnTooLong):
         _play(machine, recorder, finding.turn)
     violation = violations_on(silent, played.fault).get(law)

@@ -9,8 +9,7 @@ from rulekit.conform.cases import Case, TapedSource, opening
 from rulekit.conform.findings import Finding
 from rulekit.conform.plans import Action, Plan, ScenarioStep
 from rulekit.conform.referee import Referee, Violation
-from rulekit.engine.long_turns import TurnTooLong, capped
-from rulekit.engine.replay.answers import Recorder
+from rulekit.engine.long_turns import CappedRecorder, TurnTooLong
 from rulekit.engine.state import Position
 
 Note = Callable[[Finding, Mapping[str, Violation]], None]
@@ -26,7 +25,7 @@ class Scenario:
         self._seats = case.seats
         self._machine = machine = referee.machine(len(case.seats))
         self._source = TapedSource(machine, case)
-        self._recorder = Recorder(machine, capped(machine, self._source))
+        self._recorder = CappedRecorder(machine, self._source)
         self._earlier: list[tuple[Position, int]] = []
         self._stopped = False
 

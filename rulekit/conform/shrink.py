@@ -9,9 +9,9 @@ from attrs import evolve, frozen
 from rulekit.conform.cases import LEANS, SEEDS, Case, lineups_for
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import Referee
-from rulekit.engine.long_turns import LONG_TURN, TurnTooLong, capped
+from rulekit.engine.long_turns import LONG_TURN, CappedRecorder, TurnTooLong
 from rulekit.engine.machine import Machine
-from rulekit.engine.replay.answers import Answer, Recorder, Script
+from rulekit.engine.replay.answers import Answer, Script
 from rulekit.engine.sources import Source
 
 EFFORT = 500_000
@@ -55,7 +55,7 @@ def _witness(
     referee: Referee, law: str, players: int, source: Callable[[Machine], Source], turns: int
 ) -> _Witness | None:
     machine = referee.machine(players)
-    recorder = Recorder(machine, capped(machine, source(machine)))
+    recorder = CappedRecorder(machine, source(machine))
     try:
         trial = referee.play(machine, recorder, turns, until=law)
     except TurnTooLong:

@@ -1,7 +1,8 @@
 """Gives up telling or recording a turn that goes on and on, which would take far longer than playing it."""
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
+from rulekit.engine.replay.answers import Recorder
+from rulekit.engine.sources import Source
 
 LONG_TURN = 5_000
 # As much of an overlong turn as is worth keeping.
@@ -25,42 +26,19 @@ def cap_story(machine: Machine, most: int = LONG_TURN) -> None:
         narrator.after_step = check
 
 
-def capped(machine: Machine, source: Source, most: int = LONG_TURN) -> Source:
-    """Caps the story, and also the answers that `source` gives in one turn."""
-    cap_story(machine, most)
-    return _Capped(machine, source, most)
+class CappedRecorder(Recorder):
+    """Caps the story, and also the answers that `inner` gives in one turn."""
 
-
-class _Capped(Source):
-    def __init__(self, machine: Machine, inner: Source, most: int) -> None:
-        self.decides_cards = inner.decides_cards
-        self._state = machine.state
-        self._inner = inner
+    def __init__(self, machine: Machine, inner: Source, most: int = LONG_TURN) -> None:
+        super().__init__(machine, inner)
+        cap_story(machine, most)
         self._most = self._left = most
         self._turn = 0
 
-    def _count(self) -> None:
+    def _note(self, kind: str, subject: str, value: str | None, seat: int | None = None) -> None:
         if self._turn != self._state.turn:
             self._turn, self._left = self._state.turn, self._most
         self._left -= 1
         if self._left < 0:
             raise TurnTooLong
-
-    def shuffle(self, cards: list[int]) -> None:
-        self._inner.shuffle(cards)
-
-    def reveal(self, request: Reveal) -> int:
-        self._count()
-        return self._inner.reveal(request)
-
-    def chance(self, request: Chance) -> int:
-        self._count()
-        return self._inner.chance(request)
-
-    def pick(self, request: Pick) -> int | None:
-        self._count()
-        return self._inner.pick(request)
-
-    def race(self, request: Race) -> tuple[int, int] | None:
-        self._count()
-        return self._inner.race(request)
+        super()._note(kind, subject, value, seat)
