@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from rulekit.base.errors import InputError, LimitReached, RuleFault
 from rulekit.base.spans import Span
@@ -86,15 +86,8 @@ def _keeps(referee: Referee, law: str, finding: Finding) -> bool:
     )
 
 
-@frozen
-class _Played:
-    """`before` is the position before the last turn, if there was one."""
-
-    before: Position | None
-    fault: RuleFault | None
-
-
-def _play(machine: Machine, source: Source, turns: int) -> _Played:
+def _play(machine: Machine, source: Source, turns: int) -> tuple[Position | None, RuleFault | None]:
+    """Gives the position before the last turn, if there was one, and any fault."""
     before = None
     try:
         machine.start(source)
@@ -103,8 +96,8 @@ def _play(machine: Machine, source: Source, turns: int) -> _Played:
             before = machine.state.position()
             machine.play_turns(1)
     except RuleFault as fault:
-        return _Played(before, fault)
-    return _Played(before, None)
+        return before, fault
+    return before, None
 
 
 def _traced(
@@ -113,19 +106,19 @@ def _traced(
     """Leaves the story on `machine`. Of a turn that runs into a limit, only the beginning is told."""
     with suppress(TurnTooLong):
         recorder = CappedRecorder(machine, finding.source(machine))
-        played = _play(machine, recorder, finding.turn)
-        return played.before, violations_on(machine, played.fault).get(law), recorder.answers, False
+        before, fault = _play(machine, recorder, finding.turn)
+        return before, violations_on(machine, fault).get(law), recorder.answers, False
     silent = referee.machine(finding.players)
-    played = _play(silent, finding.source(silent), finding.turn)
-    cut, source = isinstance(played.fault, LimitReached), finding.source(machine)
+    before, fault = _play(silent, finding.source(silent), finding.turn)
+    cut, source = isinstance(fault, LimitReached), finding.source(machine)
     recorder = CappedRecorder(machine, source, OPENING_OF_A_TURN if cut else sys.maxsize)
     with suppress(TurnTooLong):
         _play(machine, recorder, finding.turn)
-    violation = violations_on(silent, played.fault).get(law)
+    violation = violations_on(silent, fault).get(law)
     told = next(
         (found.steps_before for found in machine.breaches if found.site.name == law), len(machine.steps)
     )
-    return played.before, violation and evolve(violation, steps_before=told), recorder.answers, cut
+    return before, violation and evolve(violation, steps_before=told), recorder.answers, cut
 
 
 def _told(

@@ -1,7 +1,6 @@
 """Puts a suite's results into words, and into JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
 
 from rulekit.base.diagnostics import excerpt
 from rulekit.base.quoting import command_line
@@ -249,14 +248,9 @@ def evidence_lines(words: str, *, line: Span | None, values: Values = (), code: 
     return lines
 
 
-class _OfAGame(Protocol):
-    @property
-    def game(self) -> Game: ...
-
-
-def failure_json(result: _OfAGame, failure: Failure) -> dict[str, object]:
+def failure_json(game: Game, failure: Failure) -> dict[str, object]:
     return {
-        "game": result.game.id,
+        "game": game.id,
         "law": failure.law,
         "turns": failure.turns,
         "kind": failure.kind,

@@ -45,6 +45,6 @@ def proof_json(proof: Proof) -> dict[str, object]:
         "game": proof.game.id,
         "seed": proof.seed,
         "players": proof.players,
-        "failures": [failure_json(proof, failure) for failure in proof.failures],
+        "failures": [failure_json(proof.game, failure) for failure in proof.failures],
         "laws": [asdict(found) for found in proof.laws],
     }

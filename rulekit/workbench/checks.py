@@ -40,7 +40,7 @@ def _conform(request: Request) -> Json:
     game, is_deep = request.load(), request.get("deep", bool)
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         result = run_suite(game, games=None if is_deep else FIRST_GAMES, seed=SEED, replays=Path(scratch))
-        failures = [failure_json(result, failure) | _shown(game, failure) for failure in result.failures]
+        failures = [failure_json(result.game, failure) | _shown(game, failure) for failure in result.failures]
     found: Json = result_json(result)
     for entry, change in zip(found["changes"], result.changes, strict=True):
         entry["written_title"] = _example(game, change.title).written_title
@@ -64,7 +64,7 @@ def _prove(request: Request) -> Json:
     game = request.load()
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         proof = prove_laws(game, seconds=PROOF_SECONDS, seed=SEED, replays=Path(scratch))
-        failures = [failure_json(proof, failure) | _shown(game, failure) for failure in proof.failures]
+        failures = [failure_json(proof.game, failure) | _shown(game, failure) for failure in proof.failures]
     command = _command("prove", request, "--time", PROOF_SECONDS)
     return proof_json(proof) | {"failures": failures, "command": command}
 

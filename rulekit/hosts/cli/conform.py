@@ -62,7 +62,7 @@ def run(args: Namespace) -> int:
             say_lines([*result_lines(result, code=args.code), ""])
     failed = any(not result.ok or (args.strict and result.to_look_at) for result in results)
     if args.json:
-        failures = [failure_json(result, failure) for result in results for failure in result.failures]
+        failures = [failure_json(result.game, failure) for result in results for failure in result.failures]
         say_json(
             {
                 "ok": not failed,

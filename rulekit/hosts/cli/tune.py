@@ -108,7 +108,7 @@ def _json(found: Tuning, seed: int, saved: Path | None) -> dict[str, Any]:
         ],
         "results": [*map(json_of, found.simulations)],
         "conform": result_json(suite) if suite else None,
-        "failures": [failure_json(suite, failure) for failure in suite.failures] if suite else [],
+        "failures": [failure_json(suite.game, failure) for failure in suite.failures] if suite else [],
         "saved": str(saved) if saved else None,
     }
 
