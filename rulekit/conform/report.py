@@ -79,14 +79,14 @@ def last_line(results: Sequence[Conformance], seed: int) -> str:
     return f"{pointer}\n{verdict} Passing {played} is evidence, not proof."
 
 
-def _players(counts: Sequence[int]) -> str:
+def players_in_words(counts: Sequence[int]) -> str:
     has_holes = counts[-1] - counts[0] >= len(counts)
     return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
 
 
 def _summary(result: Conformance, code: bool) -> Iterator[str]:
     scenarios = f" and {counted(result.scenarios, 'scenario')}" if result.scenarios else ""
-    yield f"Played {counted(result.games, 'game')}{scenarios}, for {_players(result.players)}."
+    yield f"Played {counted(result.games, 'game')}{scenarios}, for {players_in_words(result.players)}."
     if result.steered:
         yield f"Steered {result.steered:,} more towards what is rare."
     wrong = sum(failure.kind == "example" for failure in result.failures)

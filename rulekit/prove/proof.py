@@ -16,6 +16,7 @@ from rulekit.conform.coverage import untried_laws
 from rulekit.conform.failures import law_failures, law_names
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS, Referee
+from rulekit.conform.report import players_in_words
 from rulekit.conform.search import Search, probe_for
 from rulekit.conform.suite import player_counts
 from rulekit.core.state import SETUP
@@ -223,7 +224,7 @@ class _Prover:
             )
             reason = "No game was found that meets it."
             if never:
-                players = reasons.players_in_words(self.counts)
+                players = players_in_words(self.counts)
                 reason = f"No game of {players} can meet it: every position was visited."
             return LawVerdict(law, OPEN, tuple(self.counts), "", reason)
         if law in self.untried:
@@ -247,7 +248,7 @@ class _Prover:
             ways["induction"] = reasons.by_induction(self.game, law, [self.inductions[n] for n in induced])
         if visited and induced:
             for method, counts in zip(ways, (visited, induced), strict=True):
-                ways[method] = f"For {reasons.players_in_words(counts)}: {ways[method]}"
+                ways[method] = f"For {players_in_words(counts)}: {ways[method]}"
         return ways
 
     def _open(self, law: str, doubts: dict[int, Doubt]) -> LawVerdict:
@@ -260,7 +261,7 @@ class _Prover:
         if law in self.untried:
             reason += f" {self.untried[law]}"
         if proved := [count for count in self.counts if count not in doubts]:
-            reason += f" It is proved for {reasons.players_in_words(proved)}."
+            reason += f" It is proved for {players_in_words(proved)}."
         example = doubt.example if doubt.phase != SETUP else None
         position = reasons.position_lines(self.program, players, example, law) if example else ()
         return LawVerdict(law, OPEN, tuple(doubts), "", reason, position)

@@ -8,21 +8,16 @@ from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
 from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
-from rulekit.model.game import Game, player_range
+from rulekit.model.game import Game
 from rulekit.model.rule_analysis import read_by_law
 from rulekit.prove.exhaustive import Visit
 from rulekit.prove.guesses import Count
 from rulekit.prove.induction import Doubt, Induction
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.facts import position_facts
-from rulekit.view.wording import Wording, capitalised, counted, listed
+from rulekit.view.wording import Wording, capitalised, counted
 
 _STEPS = {SETUP: "the setup", STARTS: "the start of a turn", TAKES: "a go", ENDS: "the end of a turn"}
-
-
-def players_in_words(counts: Sequence[int]) -> str:
-    has_holes = counts[-1] - counts[0] >= len(counts)
-    return f"{listed([str(count) for count in counts])} players" if has_holes else player_range(counts)
 
 
 def by_visit(law: str, visits: Sequence[Visit]) -> str:

@@ -6,8 +6,7 @@ from textwrap import wrap
 
 from attrs import asdict
 
-from rulekit.conform.report import failure_json, failure_lines
-from rulekit.prove.reasons import players_in_words
+from rulekit.conform.report import failure_json, failure_lines, players_in_words
 from rulekit.prove.results import BROKEN, OPEN, PROVED, LawVerdict, Proof
 
 _WIDTH = 100
