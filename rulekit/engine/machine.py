@@ -216,8 +216,7 @@ class Machine:
             return self.source.decides_cards
 
         def reveal(pile: int, lying: int, onto: int | None) -> int | None:
-            request = Reveal(pile, lying, self.state.shuffled_with(lying), onto)
-            return None if self.source.defers(request) else self.source.reveal(request)
+            return self.source.reveal(Reveal(pile, lying, self.state.shuffled_with(lying), onto))
 
         def pick(seat: int, options: list[int]) -> int | None:
             try:

@@ -100,12 +100,8 @@ class _Answers(Source):
 
         cards[:], self.decides_cards = self._next(ask, cards)
 
-    def defers(self, request: Reveal) -> bool:
-        self._card = self._next(lambda r: None if self._source.defers(r) else self._source.reveal(r), request)
-        return self._card is None
-
     def reveal(self, request: Reveal) -> Any:
-        return self._card
+        return self._next(self._source.reveal, request)
 
     def chance(self, request: Chance) -> Any:
         return self._next(self._source.chance, request)

@@ -97,12 +97,8 @@ class Source(ABC):
     def shuffle(self, cards: list[int]) -> None:  # noqa: B027
         """May reorder the cards in place. A source that decides each card need not."""
 
-    def defers(self, request: Reveal) -> bool:
-        """Whether to leave the card open for now, in place of revealing it."""
-        return False
-
-    def reveal(self, request: Reveal) -> int:
-        """One of the candidates."""
+    def reveal(self, request: Reveal) -> int | None:
+        """One of the candidates, or None to leave the card open for now."""
         return request.lying
 
     @abstractmethod

@@ -68,11 +68,8 @@ class Follower(Source):
     def shuffle(self, cards: list[int]) -> None:
         self.cards.shuffling(cards)
 
-    def defers(self, request: Reveal) -> bool:
-        return self.cards.defers(request)
-
-    def reveal(self, request: Reveal) -> int:
-        return self.cards.reveal(request)
+    def reveal(self, request: Reveal) -> int | None:
+        return None if self.cards.defers(request) else self.cards.reveal(request)
 
     def chance(self, request: Chance) -> int:
         kind = "random" if request.name == "random" else "roll"

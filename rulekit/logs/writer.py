@@ -56,6 +56,7 @@ class LogWriter(Source):
 
     def reveal(self, request: Reveal) -> int:
         card, piles = self.inner.reveal(request), self.machine.game.parts.piles
+        assert card is not None
         line = {"card": self.values.write(CARD, card), "from": self.values.write(PILE, request.pile)}
         if request.onto is not None and piles[request.onto].holder == PLAYER:
             line["player"] = piles[request.onto].owner + 1

@@ -69,11 +69,9 @@ class Recorder(Source):
             swapped = tuple(second if key == first else first if key == second else key for key in order)
             self.answers[index] = evolve(self.answers[index], order=swapped)
 
-    def defers(self, request: Reveal) -> bool:
-        return self.inner.defers(request)
-
-    def reveal(self, request: Reveal) -> int:
-        card = self.inner.reveal(request)
+    def reveal(self, request: Reveal) -> int | None:
+        if (card := self.inner.reveal(request)) is None:
+            return None
         if card != request.lying:
             self._swap(card, request.lying)
         self._note("card", self._spelling.key(PILE, request.pile), self._spelling.key(CARD, card))
@@ -162,7 +160,7 @@ class Script(Source):
         if answer and len(answer.order) == len(cards) and by_key.keys() == set(answer.order):
             cards[:] = [by_key[key] for key in answer.order]
 
-    def reveal(self, request: Reveal) -> int:
+    def reveal(self, request: Reveal) -> int | None:
         pile = self._spelling.key(PILE, request.pile)
         answer = self._next("card", pile)
         for card in (request.lying, *request.candidates) if answer else ():
