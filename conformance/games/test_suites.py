@@ -5,7 +5,6 @@ from functools import cache
 import pytest
 
 from rulekit import load, run_suite
-from rulekit.conform.failures import law_names
 from rulekit.conform.report import failure_lines
 from rulekit.loader.library import shipped_games
 
@@ -22,7 +21,9 @@ def failures_of(name, title):
     return [line for found in result_of(name).failures if found.law == title for line in failure_lines(found)]
 
 
-@pytest.mark.parametrize(("name", "law"), [(name, law) for name in GAMES for law in law_names(GAMES[name])])
+@pytest.mark.parametrize(
+    ("name", "law"), [(name, law) for name in GAMES for law in GAMES[name].law_sentences]
+)
 def test_a_law_holds(name, law):
     assert not failures_of(name, law)
     assert law not in result_of(name).unmet

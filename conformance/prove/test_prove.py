@@ -7,7 +7,6 @@ import pytest
 
 from rulekit import InputError, load, prove_laws
 from rulekit.base.errors import RulekitError
-from rulekit.conform.failures import law_names
 from rulekit.engine.machine import prepare
 from rulekit.loader.library import shipped_games
 from rulekit.prove.exhaustive import visit_all
@@ -39,7 +38,7 @@ rule count "Roll, and add.":
 def induced(write):
     def run(text, players=2):
         game = load(write("game.rules", text))
-        return induct(prepare(game, laws=True), players, law_names(game), AMPLE)
+        return induct(prepare(game, laws=True), players, game.law_sentences, AMPLE)
 
     return run
 
@@ -189,7 +188,7 @@ law few "The heap stays small before the last racer.":
 
 def test_what_a_proof_leaves_aside_is_said():
     game = load("pig")
-    reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, law_names(game), AMPLE)])
+    reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, game.law_sentences, AMPLE)])
     assert "leaves aside a turn that misses them for 90,000 goes" in reason
 
 
@@ -229,7 +228,7 @@ def test_a_passing_conform_points_here(cli):
 
 def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
     game = load("marienkaefer-second")
-    result = induct(prepare(game, laws=True), 2, law_names(game), AMPLE)
+    result = induct(prepare(game, laws=True), 2, game.law_sentences, AMPLE)
     assert "never_loses_only_search_card" in result.proved
     assert "game_ends" not in result.proved
 
@@ -238,7 +237,7 @@ def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_a_stand_off_takes_nobodys_only_card(players):
     game = load("marienkaefer-second-ends")
-    result = induct(prepare(game, laws=True), players, law_names(game), AMPLE)
+    result = induct(prepare(game, laws=True), players, game.law_sentences, AMPLE)
     assert "never_loses_only_search_card" in result.proved
 
 
@@ -252,7 +251,7 @@ def test_all_but_the_end_of_ladybug_is_proved(hasty):
 @pytest.mark.parametrize("name", ["ladybug-die", "ladybug-choices"])
 def test_the_turns_of_a_house_rule_are_shown_to_end(name):
     game = load(name)
-    assert induct(prepare(game, laws=True), 2, law_names(game), AMPLE).doubts.keys() == {"game_ends"}
+    assert induct(prepare(game, laws=True), 2, game.law_sentences, AMPLE).doubts.keys() == {"game_ends"}
 
 
 @slow
@@ -277,7 +276,9 @@ ROUGH_RACE = pytest.mark.xfail(
 )
 def test_the_two_first_laws_are_proved_in_every_form(name):
     game = load(name)
-    wanted = {"exact_landing_on_home", "never_loses_only_search_card"} & {*law_names(game)} - {*game.waivers}
+    wanted = {"exact_landing_on_home", "never_loses_only_search_card"} & {*game.law_sentences} - {
+        *game.waivers
+    }
     assert wanted <= set(prove_laws(game, seconds=600).proved)
 
 

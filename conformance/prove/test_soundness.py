@@ -18,7 +18,6 @@ from rulekit.backends.smt.formulas import Formulas, GaveUp
 from rulekit.backends.smt.solver import Solver
 from rulekit.backends.smt.steps import SymbolicStep
 from rulekit.base.stack import room_for
-from rulekit.conform.failures import law_names
 from rulekit.conform.mutants import mutants_of
 from rulekit.conform.search import Search
 from rulekit.core.passes.fold import OPERATORS
@@ -47,7 +46,7 @@ def broken_by_play(game, players, games):
 
 
 def check_sound(game, players, broken, seconds=AMPLE):
-    result = induct(prepare(game, laws=True), players, law_names(game), seconds)
+    result = induct(prepare(game, laws=True), players, game.law_sentences, seconds)
     assert not result.proved & broken
     return result
 

@@ -5,7 +5,6 @@ from textwrap import dedent, indent
 import pytest
 
 from rulekit import Seat, load, odds, prove_laws, run_suite
-from rulekit.conform.failures import law_names
 from rulekit.conform.search import Search
 from rulekit.engine.machine import prepare
 from rulekit.explore.graph import TooLarge
@@ -60,7 +59,7 @@ def verdicts(game):
 
 
 def proved(game):
-    return induct(prepare(game, laws=True), 1, law_names(game), AMPLE).proved
+    return induct(prepare(game, laws=True), 1, game.law_sentences, AMPLE).proved
 
 
 @pytest.mark.parametrize("part", ["sometimes game_over", "always n >= 0"])

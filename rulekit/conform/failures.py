@@ -36,10 +36,6 @@ from rulekit.view.wording import Wording, breach_values
 _FULL_SHRINKS = 2
 
 
-def law_names(game: Game) -> list[str]:
-    return list(game.law_sentences)
-
-
 def law_as_declared(game: Game, name: str) -> tuple[str, Span | None]:
     """Its sentence and its place. A declared law with the name of a built-in one adds to that."""
     law = next((law for law in game.laws if law.name == name), None)
@@ -48,7 +44,7 @@ def law_as_declared(game: Game, name: str) -> tuple[str, Span | None]:
 
 def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> list[Failure]:
     game = search.game
-    broken = [law for law in law_names(game) if law in search.found and law not in game.waivers]
+    broken = [law for law in game.law_sentences if law in search.found and law not in game.waivers]
     if not broken:
         return []
     # A referee of its own, so that shrinking does not count as coverage.

@@ -10,7 +10,7 @@ import pytest
 from rulekit.base.errors import InputError, LoadError
 from rulekit.base.spans import Span
 from rulekit.conform import saved_failures
-from rulekit.conform.failures import law_as_declared, law_names
+from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import change_lines, failure_lines
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
@@ -28,7 +28,7 @@ class RuleFile(pytest.File):
             # A test of its own, since an error in collection would stop the other files' tests.
             yield _Unloadable.from_parent(self, name="loads", title=str(error), place=None)
             return
-        for law in law_names(self.game):
+        for law in self.game.law_sentences:
             yield _Law.from_parent(
                 self, name=f"law {law}", title=law, place=law_as_declared(self.game, law)[1]
             )

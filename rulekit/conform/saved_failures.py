@@ -25,9 +25,9 @@ def remember(folder: Path, game: Game, replay: Replay) -> Path:
     return write_beside(path, replay_text(replay, folder))
 
 
-def recall(folder: Path, game: Game, counts: Sequence[int], laws: Sequence[str]) -> Iterator[Finding]:
+def recall(folder: Path, game: Game, counts: Sequence[int]) -> Iterator[Finding]:
     named = re.compile(
-        rf"{re.escape(_stem(game.id))}-({'|'.join(map(_stem, laws))})(-\d+)?{re.escape(SUFFIX)}"
+        rf"{re.escape(_stem(game.id))}-({'|'.join(map(_stem, game.law_sentences))})(-\d+)?{re.escape(SUFFIX)}"
     )
     paths = []
     with suppress(OSError):

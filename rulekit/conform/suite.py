@@ -11,7 +11,7 @@ from rulekit.batch.runner import AnyExecutor, TaskRunner
 from rulekit.conform import saved_failures
 from rulekit.conform.changes import changes_of, needless_accepts
 from rulekit.conform.coverage import dead_rules, gaps, untried_laws
-from rulekit.conform.failures import example_failure, law_as_declared, law_failures, law_names
+from rulekit.conform.failures import example_failure, law_as_declared, law_failures
 from rulekit.conform.results import Conformance, Failure, Waived
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
@@ -53,7 +53,7 @@ def run_suite(
         game, counts, seed, games=games, report=progress or (lambda _: None), engine=engine, runner=runner
     )
     run_examples = cache(partial(_run_examples, game))
-    search.run(saved_failures.recall(folder, game, counts, law_names(game)) if folder else (), run_examples)
+    search.run(saved_failures.recall(folder, game, counts) if folder else (), run_examples)
     runs = run_examples()
 
     failures = law_failures(search, counts, folder)
@@ -91,7 +91,7 @@ def run_suite(
         turns=search.turns,
         scenarios=search.scenarios,
         players=tuple(sorted(search.counts_played)),
-        laws=tuple(law_names(game)),
+        laws=tuple(game.law_sentences),
         examples=tuple(run.example.title for run in runs if run.passed),
         changed=changed,
         failures=tuple(failures),

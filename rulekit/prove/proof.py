@@ -13,7 +13,7 @@ from rulekit.base.errors import InputError, RuleFault, check_argument
 from rulekit.conform import saved_failures
 from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.coverage import untried_laws
-from rulekit.conform.failures import law_failures, law_names
+from rulekit.conform.failures import law_failures
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS, Referee
 from rulekit.conform.report import players_in_words
@@ -59,7 +59,7 @@ def prove_laws(
     folder = None if replays is None else Path(replays)
     prover = _Prover(game, counts, seconds, seed, progress or (lambda _: None))
     prover.run(folder)
-    verdicts = (evolve(prover.verdict(law), waived=law in game.waivers) for law in law_names(game))
+    verdicts = (evolve(prover.verdict(law), waived=law in game.waivers) for law in game.law_sentences)
     return Proof(
         game, seed, tuple(counts), tuple(verdicts), tuple(law_failures(prover.search, counts, folder))
     )
@@ -105,7 +105,7 @@ class _Prover:
             self._induct(players, number)
         # A few games do for a law that is then proved. One that is not gets all that `conform` would do.
         # So does a game that can always end, but perhaps not before its limit.
-        is_open = any(self.verdict(law).verdict == OPEN for law in law_names(self.game))
+        is_open = any(self.verdict(law).verdict == OPEN for law in self.game.law_sentences)
         may_be_long = GAME_ENDS not in self.search.found and any(v.has_circles for v in self.visits.values())
         if self._left() > 0 and (is_open or may_be_long):
             self._play(
@@ -120,9 +120,7 @@ class _Prover:
     def _play(self, search: Search, folder: Path | None, seconds: float) -> None:
         self._search_ends = monotonic() + seconds
         with suppress(_OutOfTime):
-            search.run(
-                saved_failures.recall(folder, self.game, self.counts, law_names(self.game)) if folder else ()
-            )
+            search.run(saved_failures.recall(folder, self.game, self.counts) if folder else ())
         self.unmet &= {search.referee.program.points[number] for number in search.unmet()}
         untried = untried_laws(search)
         self.untried = {law: reason for law, reason in self.untried.items() if law in untried}
@@ -181,7 +179,7 @@ class _Prover:
     def _induct(self, players: int, done: int) -> None:
         visit = self.visits.get(players)
         failed = {*self.search.found, *(visit.broken if visit else ())}
-        laws = [law for law in law_names(self.game) if law not in failed and self._needs_proof(law)]
+        laws = [law for law in self.game.law_sentences if law not in failed and self._needs_proof(law)]
         questions = count()
 
         def tick() -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 from rulekit.base.resources import shipped_folder
 from rulekit.conform import saved_failures
 from rulekit.conform.coverage import untried_laws
-from rulekit.conform.failures import law_names
 from rulekit.conform.referee import GAME_ENDS
 from rulekit.conform.search import Search
 from rulekit.model.game import Game
@@ -35,7 +34,7 @@ def _is_as_shipped(game: Game) -> bool:
 
 def _result(search: Search, replays: Path | None) -> LawsTried:
     game = search.game
-    search.run(saved_failures.recall(replays, game, game.players, law_names(game)) if replays else ())
+    search.run(saved_failures.recall(replays, game, game.players) if replays else ())
     unmet = {search.referee.program.points[number].owner for number in search.unmet()}
     untried = set(untried_laws(search)) - {GAME_ENDS}
     broken, unmet, untried = (laws - game.waivers.keys() for laws in (set(search.found), unmet, untried))

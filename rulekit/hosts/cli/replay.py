@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rulekit.base.errors import InputError
 from rulekit.conform.cases import Audited
-from rulekit.conform.failures import law_as_declared, law_names
+from rulekit.conform.failures import law_as_declared
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee, Violation, violations_on
 from rulekit.conform.report import evidence_lines
 from rulekit.engine.machine import Machine, prepare
@@ -64,7 +64,7 @@ def run(args: Namespace) -> int:
     broken = {name: v for name, v in found.items() if (law or name == NO_FAULTS) and name not in game.waivers}
     for name, violation in broken.items():
         say_lines(_violation_lines(game, name, violation, args.code))
-    if law in law_names(game) and law not in broken:
+    if law in game.law_sentences and law not in broken:
         is_whole = not (is_cut or retelling.stopped or retelling.fault)
         say(f"\nLaw {law} {_standing(game, law, is_whole=is_whole)}")
     return 1 if broken else 0
