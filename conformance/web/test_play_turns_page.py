@@ -123,7 +123,7 @@ def test_a_curtain_holds_against_enter_and_a_hand_goes_even_with_no_server(bench
     assert hand and not [card for card in hand if card in page.content()]
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 def test_what_a_choice_in_the_open_brings_is_behind_a_curtain(bench, page):
     bench.write("draw.rules", FIRST_DRAW)
     table = Table(bench, page, "draw.rules", "Anna", "Ben")
@@ -144,7 +144,7 @@ def test_what_a_choice_in_the_open_brings_is_behind_a_curtain(bench, page):
     assert not FRUIT.search(page.content())
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 def test_a_peek_is_for_one_person_whoever_chose_it(bench, page):
     bench.write("peek.rules", FIRST_DRAW.replace("draw from deck onto player.hand", "player sees top(deck)"))
     table = Table(bench, page, "peek.rules", "Anna", "Ben")
@@ -176,7 +176,7 @@ def test_a_double_tap_is_one_slap_and_no_pad_moves(bench, page):
     assert [line.split()[0] for line in told if " slaps " in line] == ["Anna"]
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 def test_a_double_press_makes_one_move_and_one_replay(bench, page):
     table = Table(bench, page, "four-in-a-row", "Anna", "Ben")
     box = table.until(page.locator("button.space.offered")).bounding_box()
@@ -218,7 +218,7 @@ def test_undo_works_at_any_moment_of_a_move(bench, page, moment):
     assert page.locator(".felt").inner_text() == before
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 def test_leaving_or_a_new_game_in_mid_move_loses_nothing_and_leaves_nothing_running(bench, page):
     table = Table(bench, page, "kalah", "Anna", "Ben", pace="Slow")
     table.choose()

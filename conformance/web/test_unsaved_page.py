@@ -9,7 +9,6 @@ import pytest
 from conformance.web.pages import MINE, RACE, add, button, go, saved, text_box
 
 expect = pytest.importorskip("playwright.sync_api").expect
-slow = pytest.mark.slow
 
 
 def to_shelf(page):
@@ -47,7 +46,7 @@ def test_a_value_that_is_being_typed_is_not_lost(mine, bench, then):
     assert bench.read("mine.rules") == MINE + "\nset stride = 4\n"
 
 
-@slow
+@pytest.mark.ci
 def test_save_takes_in_a_dialog_and_says_so_if_a_value_is_refused(mine, bench):
     mine.get_by_label("Stride").fill("")
     mine.keyboard.press("ControlOrMeta+s")
@@ -78,7 +77,7 @@ def test_the_draft_of_a_deleted_file_is_on_the_shelf(mine, bench, typed):
     assert bench.read("mine.rules") == MINE + typed
 
 
-@slow
+@pytest.mark.ci
 def test_a_draft_outlives_a_failed_write_another_tabs_discard_and_a_full_browser(mine, bench):
     add(mine, "# Mine.")
     other = mine.context.new_page()

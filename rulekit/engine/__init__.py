@@ -1,1 +1,1 @@
-"""A Game and a source of choices give a played game and its story."""
+"""A Game and a source of choices give a played game and its steps."""

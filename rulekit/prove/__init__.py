@@ -1,1 +1,1 @@
-"""Proof of laws, and exact odds."""
+"""Proof of laws."""

@@ -1,1 +1,1 @@
-"""One browser page to edit, check, read and play a game."""
+"""The back end of the page in `web/`, where a game is edited, checked, read and played."""

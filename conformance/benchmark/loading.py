@@ -1,4 +1,4 @@
-"""Measures how the time to load a game grows with its size: python conformance/loader/scaling.py"""
+"""Measures how the time to load a game grows with its size: python -m conformance.benchmark.loading"""
 
 import sys
 from pathlib import Path
