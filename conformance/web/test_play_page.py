@@ -172,5 +172,5 @@ def test_spaces_and_pawns_are_clicked_text_stays_text_and_an_endless_rule_is_tol
     expect(prompt).to_contain_text("The rules went wrong in turn 1")
     expect(page.locator("[data-pawn='1']")).to_have_attribute("data-space", "4")
     button(page, "Undo").click()
-    expect(prompt).to_contain_text("goal?")
+    expect(prompt).to_contain_text("Choose the goal.")
     assert page.locator("#bold").count() == 0 and page.evaluate("window.hacked") is None
