@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
 
 import lark
-from lark.indenter import Indenter
+from lark.lark import PostLex
 
 from rulekit.base.files import remove
 from rulekit.base.resources import cache_folder, shipped_folder
@@ -22,23 +21,17 @@ class BadIndentation(Exception):
         self.mixed = mixed
 
 
-class _Blocks(Indenter):
+class _Blocks(PostLex):
     """Compares indentation as text, so that a tab's width never decides what a file means."""
 
-    NL_type = "_NL"
-    OPEN_PAREN_types: ClassVar[list[str]] = ["LPAR", "LSQB"]
-    CLOSE_PAREN_types: ClassVar[list[str]] = ["RPAR", "RSQB"]
-    INDENT_type = "_INDENT"
-    DEDENT_type = "_DEDENT"
-    tab_len = 1
     always_accept = ("_NL", "NAME")
 
     def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
         indents = [""]
         brackets, last = 0, ""
         for token in stream:
-            if token.type != self.NL_type:
-                brackets += (token.type in self.OPEN_PAREN_types) - (token.type in self.CLOSE_PAREN_types)
+            if token.type != "_NL":
+                brackets += (token.type in ("LPAR", "LSQB")) - (token.type in ("RPAR", "RSQB"))
                 last = token.type
                 yield token
             elif last in ("COMMA", "AND", "OR") and len(token.rpartition("\n")[2]) > len(indents[-1]):
@@ -51,12 +44,12 @@ class _Blocks(Indenter):
         indent = newline.rpartition("\n")[2]
         if indent != indents[-1] and indent.startswith(indents[-1]):
             indents.append(indent)
-            yield lark.Token.new_borrow_pos(self.INDENT_type, indent, newline)
+            yield lark.Token.new_borrow_pos("_INDENT", indent, newline)
         elif indent not in indents:
             raise BadIndentation(newline.end_pos or 0, mixed=len(set(indent + indents[-1])) > 1)
         while indents[-1] != indent:
             indents.pop()
-            yield lark.Token.new_borrow_pos(self.DEDENT_type, indent, newline)
+            yield lark.Token.new_borrow_pos("_DEDENT", indent, newline)
 
 
 def _cache_file(grammar: str) -> Path:
