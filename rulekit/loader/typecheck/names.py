@@ -52,14 +52,8 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
         return logic.LocalName(local.type, span, local.number, optional=local.optional)
     names.used.add(name)
     if isinstance(meaning := names.values.get(name) or names.built_in.get(name), logic.ForSeat):
-        if not (player := scope.locals.get("player")) or player.type != PLAYER:
-            title = f"`{node.text}` differs from seat to seat, and nothing here says whose is meant."
-            hint = f"Say whose, as in `p.{node.text}` or `current_player.{node.text}`."
-            names.mistakes.reject(Code.MISPLACED, title, span, hint)
-        holder = logic.LocalName(
-            PLAYER, Span(SourceFile(span.file.name, "player"), 0, 6), player.number, optional=player.optional
-        )
-        return evolve(meaning, span=span, holder=present(holder))
+        holder = player_meant(names, node, scope, f"`{node.text}` differs from seat to seat")
+        return evolve(meaning, span=span, holder=holder)
     if meaning:
         return evolve(meaning, span=span)
     if name in CONSTANTS:
@@ -68,6 +62,16 @@ def look_up(names: Names, node: Node, scope: Scope) -> Expr:
     if name in STATUS:
         return logic.Status(STATUS[name], span, Fact(name))
     refuse_name(names, node, scope)
+
+
+def player_meant(names: Names, name: Node, scope: Scope, why: str) -> Expr:
+    """For a name that needs a player and stands alone. `why` it does begins the refusal."""
+    if not (player := scope.locals.get("player")) or player.type != PLAYER:
+        hint = f"Say whose, as in `p.{name.text}` or `current_player.{name.text}`."
+        title = f"{why}, and nothing here says whose is meant."
+        names.mistakes.reject(Code.MISPLACED, title, name.span, hint)
+    unwritten = Span(SourceFile(name.span.file.name, "player"), 0, len("player"))
+    return present(logic.LocalName(PLAYER, unwritten, player.number, optional=player.optional))
 
 
 def _how_to_read(names: Names, holder: Type, column: str) -> str:

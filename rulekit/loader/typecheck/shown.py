@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from rulekit.base.diagnostics import Code
 from rulekit.base.spans import SourceFile, Span
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS
-from rulekit.loader.typecheck.coercion import fit, mismatch, present
+from rulekit.loader.typecheck.coercion import fit, mismatch
 from rulekit.loader.typecheck.defines import Check, call_define
+from rulekit.loader.typecheck.names import player_meant
 from rulekit.model import logic
 from rulekit.model.game import SCORE, Define, Rule, Shown
 from rulekit.model.logic import Builtin, Effect, Expr, any_has, argument_of, is_local
@@ -43,12 +43,7 @@ def shown_alone(names: Names, node: Node, scope: Scope, check: Check) -> Expr:
     use = _use(names, node.name, node.span, check)
     if _player_of(names.defines[use.define]) is None:
         return use
-    if not (player := scope.locals.get("player")) or player.type != PLAYER:
-        title = f"Each player has a `{node.text}`, and nothing here says whose is meant."
-        hint = f"Say whose, as in `p.{node.text}` or `current_player.{node.text}`."
-        names.mistakes.reject(Code.MISPLACED, title, node.span, hint)
-    whose = logic.LocalName(PLAYER, use.arguments[0].span, player.number, optional=player.optional)
-    return evolve(use, arguments=(present(whose),))
+    return evolve(use, arguments=(player_meant(names, node, scope, f"Each player has a `{node.text}`"),))
 
 
 def shown_member(names: Names, holder: Expr, node: Node, check: Check) -> Expr | None:
