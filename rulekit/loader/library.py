@@ -38,16 +38,6 @@ def find_game(reference: str, sources: Sources = DISK) -> Path | None:
     return next(filter(sources.is_file, (Path(reference), Path(reference + SUFFIX))), None)
 
 
-def hiding_notices(reference: str) -> list[str]:
-    """A shipped id comes first, which surprises whoever has a file of that name."""
-    notices = []
-    for part in parts_of(reference):
-        shipped, own = shipped_games().get(part.lower()), Path(part + SUFFIX)
-        if shipped and DISK.is_file(own) and not own.samefile(shipped):
-            notices.append(f"Note: `{part}` is the shipped game. For your own file, write {own}")
-    return notices
-
-
 def parts_of(reference: str, sources: Sources = DISK) -> list[str]:
     """The variants that `a+b` combines. A file may have a plus in its name."""
     parts = (reference if find_game("then", sources) else reference.replace(THEN, "+")).split("+")

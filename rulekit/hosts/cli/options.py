@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from random import SystemRandom
 
 from rulekit.backends import ENGINES
@@ -9,7 +10,8 @@ from rulekit.base import limits
 from rulekit.base.diagnostics import Diagnostic
 from rulekit.base.errors import LoadError
 from rulekit.hosts.terminal.output import complain
-from rulekit.loader.library import hiding_notices
+from rulekit.loader.file_sources import DISK
+from rulekit.loader.library import SUFFIX, parts_of, shipped_games
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 
@@ -100,9 +102,11 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def note_hidden_files(references: Iterable[str]) -> None:
-    for reference in references:
-        for notice in hiding_notices(reference):
-            complain(notice)
+    """A shipped id comes first, which surprises whoever has a file of that name."""
+    for part in (part for reference in references for part in parts_of(reference)):
+        shipped, own = shipped_games().get(part.lower()), Path(part + SUFFIX)
+        if shipped and DISK.is_file(own) and not own.samefile(shipped):
+            complain(f"Note: `{part}` is the shipped game. For your own file, write {own}")
 
 
 def load_game(reference: str, args: Namespace) -> Game:
