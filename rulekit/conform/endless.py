@@ -127,7 +127,7 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
 def _clock_read(game: Game) -> str:
     """Turns or rounds, if a rule or a bot reads their number."""
     parts = [part for rule in game.rules for part in rule.expressions()]
-    parts += [part for bot in game.bots for condition in bot.accepts.values() for part in condition.walk()]
+    parts += [part for bot in game.bots for part in bot.expressions()]
     read = {part.fact for part in game.with_defines(parts) if isinstance(part, logic.Status)}
     return next((f"{unit}s" for unit in ("turn", "round") if f"{unit}_number" in read), "")
 

@@ -17,7 +17,7 @@ from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Source, Waiting
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Effect, any_has, expressions_in
+from rulekit.model.logic import Effect, any_has
 from rulekit.view.wording import breach_values
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
@@ -143,11 +143,8 @@ def _is_broken(machine: Machine, law: str | None) -> bool:
 
 
 def _laws_read_piles(game: Game) -> bool:
-    parts = []
-    for law in game.laws:
-        guards = [reaction.guard for reaction in law.reactions if reaction.guard]
-        parts += [part for condition in (*law.always, *guards) for part in condition.walk()]
-        parts += [part for reaction in law.reactions for part in expressions_in(reaction.body)]
+    parts = [part for law in game.laws for test in law.always for part in test.walk()]
+    parts += [part for law in game.laws for reaction in law.reactions for part in reaction.expressions()]
     return any_has(Effect.READS_CARDS, game.with_defines(parts))
 
 
