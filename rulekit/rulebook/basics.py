@@ -12,7 +12,7 @@ from rulekit.loader.lint.phases import find_phases
 from rulekit.model import logic
 from rulekit.model.components import Variable
 from rulekit.model.game import SCORE, Game, Reaction, Rule
-from rulekit.model.logic import Builtin, Effect, Expr, Fact, Stmt, expressions_in, statements_in
+from rulekit.model.logic import Builtin, Effect, Expr, Fact, Stmt, statements_in
 from rulekit.model.types import GAME, NUMBER, PLAYER, SPACE
 from rulekit.view.english.grammar import Sentence, sentence
 from rulekit.view.english.rules import rule_in_words
@@ -159,7 +159,7 @@ class _Reader:
     def _has_turns(self) -> bool:
         """Whether it ever matters whose turn it is."""
         for _, reaction in self.in_play:
-            parts = [*(reaction.guard.walk() if reaction.guard else ()), *expressions_in(reaction.body)]
+            parts = reaction.expressions()
             if self._event(reaction) in _TURN_EVENTS and any(logic.is_local(part, 0) for part in parts):
                 return True
             facts = {part.fact for part in self.game.with_defines(parts) if isinstance(part, logic.Status)}

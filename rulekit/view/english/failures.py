@@ -88,7 +88,7 @@ def _expressions(game: Game) -> Iterator[Expr]:
         yield from law.expressions()
     yield from (part for example in game.examples for part in expressions_in(example.steps))
     yield from (part for rule in game.rules for part in rule.expressions())
-    yield from (part for bot in game.bots for root in bot.accepts.values() for part in root.walk())
+    yield from (part for bot in game.bots for part in bot.expressions())
     yield from (part for define in game.defines for part in define.body.walk())
 
 
