@@ -14,6 +14,8 @@ from rulekit.view.build import Onlooker, view_of
 from rulekit.view.data import PawnView, PileView, TokenView, ValueView
 from rulekit.view.layout import story_lines
 from rulekit.view.narrator import as_recalled, as_saved, history_of, replay_of
+from rulekit.view.questions import question
+from rulekit.view.wording import Wording
 from rulekit.workbench.tabletop import Tabletop
 
 GAME = """game "Trial"
@@ -274,3 +276,7 @@ def test_a_change_is_left_out_only_if_the_choice_has_just_told_all_of_it(trial):
     assert told[-1] == "Anna chooses Ben as the dealer to be."
     told = story(played(trial("player chooses n from [7] as points: set seat(2).points = n"))[0])
     assert told[-2:] == ["Anna chooses 7 as the points.", "Ben's points are now 7."]
+
+
+def test_the_verb_of_an_event_is_known_as_a_verb():
+    assert question(Wording(load("marienkaefer")), "slap", dict) == "Choose a card to slap."

@@ -13,7 +13,7 @@ _VERBS = frozenset(
     """accept add answer ask attack bank bet bid block build buy call capture challenge claim collect cross
     declare defend discard double draw drop end exchange fill flip fold give go grab guess hit hold jump keep
     knock lay lead leave look make move name open pass pay peek pick place play push put raise remove reroll
-    return reveal ring roll score sell shoot show skip slap snap sow spend stand start stay steal stick stop
+    return reveal ring roll score sell shoot show skip snap sow spend stand start stay steal stick stop
     swap take throw trade turn twist use""".split()  # noqa: SIM905
 )
 _NO_NOUNS = frozenset(
@@ -24,7 +24,10 @@ _NO_NOUNS = frozenset(
 def _label(words: Wording, choice: str) -> tuple[str, str]:
     """With what it is: a `verb`, a `deed` of several words, a `noun`, or nothing that can be told."""
     first, _, rest = (label := words.label(choice)).partition(" ")
-    if first.lower() in _VERBS and not rest.startswith(("to ", "for ", "of ")):
+    # What a player does in one of the game's events is a verb too.
+    deeds = (event.phrase[1:2] for event in words.game.events)
+    is_verb = first.lower() in _VERBS or (plural(first.lower()),) in deeds
+    if is_verb and not rest.startswith(("to ", "for ", "of ")):
         return first.lower() + label[len(first) :], "deed" if rest else "verb"
     if first.lower() in _NO_NOUNS or label.endswith(("?", ".", "!")) or words.game.choices[choice] == YESNO:
         return label, ""
