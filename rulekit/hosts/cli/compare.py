@@ -52,9 +52,9 @@ def run(args: Namespace) -> int:
     games, place = _games(args)
     with measuring.playing("compare", args) as arguments:
         ordered = [games[place], *games[:place], *games[place + 1 :]]
-        tables = compare_by_players(ordered, executor=None, fair_within=args.fair_within, **arguments)
+        comparisons = compare_by_players(ordered, executor=None, fair_within=args.fair_within, **arguments)
     names = _names(games)
-    rows = [row for table in tables for row in _rows(table, place)]
+    rows = [row for comparison in comparisons for row in _rows(comparison, place)]
     baselines = range(place, len(rows), len(games))
     if args.chart:
         write_new(args.chart, _chart(names, rows, baselines))
@@ -65,8 +65,8 @@ def run(args: Namespace) -> int:
         fairness = [row.fairness for row in rows if row.fairness]
         say_csv(csv_of([(row.found, row.verdict) for row in rows], fairness))
     else:
-        for table in tables:
-            say_lines([*_lines(names, _rows(table, place), place), ""])
+        for comparison in comparisons:
+            say_lines([*_lines(names, _rows(comparison, place), place), ""])
         say("Turns and wins are of finished games, with 95% margins.")
         say("A verdict names only what chance cannot explain.")
     if args.chart:
@@ -74,8 +74,10 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _rows(table: Comparison, place: int) -> list[_Row]:
-    columns = zip_longest([table.first, *table.others], [None, *table.verdicts], table.fairness)
+def _rows(comparison: Comparison, place: int) -> list[_Row]:
+    columns = zip_longest(
+        [comparison.first, *comparison.others], [None, *comparison.verdicts], comparison.fairness
+    )
     first, *others = (_Row(*cells) for cells in columns)
     return [*others[:place], first, *others[place:]]
 
@@ -93,7 +95,7 @@ def _chart(names: Sequence[str], rows: Sequence[_Row], baselines: Sequence[int])
     first = rows[baselines[0]].found
     labelled = [(name, row.found) for name, row in zip(cycle(names), rows, strict=False)]
     if len(baselines) == 1:
-        return chart(labelled, baselines, measuring.table_in_words(first))
+        return chart(labelled, baselines, measuring.setup_in_words(first))
     labelled = [(f"{name}, {counted(found.players, 'player')}", found) for name, found in labelled]
     return chart(labelled, baselines, f"Seed {first.seed}")
 
@@ -130,7 +132,7 @@ def _names(games: Sequence[Game]) -> list[str]:
 def _lines(names: Sequence[str], rows: Sequence[_Row], place: int) -> Iterator[str]:
     named = [*zip(names, rows, strict=True)]
     heading = f"{len(rows)} games side by side" if len(rows) > 1 else rows[0].found.game.title
-    yield f"{heading}: {measuring.table_in_words(rows[place].found)}\n"
+    yield f"{heading}: {measuring.setup_in_words(rows[place].found)}\n"
     table = [["game", "played", "unfinished", "turns", "turns each", "wins or shares, by seat"]]
     for name, (found, *_) in named:
         turns = [_mean(found.turns), _mean(found.turns_each)]

@@ -63,7 +63,7 @@ def playing(label: str, args: Namespace, unit: str = "games") -> Iterator[dict[s
         }
 
 
-def table_in_words(found: Simulation) -> str:
+def setup_in_words(found: Simulation) -> str:
     """As in "4 players (bot careful), seed 7"."""
     bots = [bot_in_words(seat) for seat in found.seats]
     who = f" (bot {bots[0]})" if len(set(bots)) == 1 else f" (bots {listed(bots)})"

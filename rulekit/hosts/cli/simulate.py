@@ -83,7 +83,7 @@ def _replay_text(found: Simulation, which: str, path: Path, number: int) -> str:
 def _lines(found: Simulation) -> Iterator[str]:
     game = found.game
     title = ", ".join([game.title, *game.overrides])
-    yield f"{title}: {counted(found.games, 'game')}, {measuring.table_in_words(found)}"
+    yield f"{title}: {counted(found.games, 'game')}, {measuring.setup_in_words(found)}"
     if found.unfinished:
         stopped = f"{counted(found.unfinished, 'game')} did not finish in {counted(game.turn_limit, 'turn')}"
         yield f"{stopped}: {share_in_words(share(found.unfinished, found.games))}."

@@ -130,7 +130,7 @@ def _lines(found: Tuning, seed: int) -> Iterator[str]:
         meets = "was shown to meet" if found.unsettled else "meets"
         yield f"\nNo combination {meets} the goals. The nearest is {settings}."
     for fresh in found.simulations:
-        yield f"In {counted(fresh.games, 'fresh game')} of {measuring.table_in_words(fresh)}:"
+        yield f"In {counted(fresh.games, 'fresh game')} of {measuring.setup_in_words(fresh)}:"
         rows = [_row(goal) for goal in found.goals if goal.players == fresh.players]
         yield from table_lines([["  goal", "wanted", "found (95% interval)", ""], *rows])
     if suite := found.conformance:
