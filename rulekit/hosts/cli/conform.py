@@ -17,17 +17,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "game", nargs="*", metavar="GAME", help=f"{options.GAME_HELP} (default: the main games)"
     )
     parser.add_argument("--all", action="store_true", help="every shipped game, variant and example game")
-    options.add_games(parser, None, "how many games to play (default: as many as fit in a few seconds)")
+    options.add_batch(parser, "how many games to play (default: as many as fit in a few seconds)")
     options.add_players(parser)
-    options.add_seed(parser)
-    options.add_set(parser)
-    options.add_jobs(parser)
-    options.add_engine(parser)
     parser.add_argument(
         "--strict", action="store_true", help="exit with 1 also if a variant has changes to look at"
     )
     options.add_code(parser)
-    options.add_json(parser)
     against.add_arguments(parser)
 
 

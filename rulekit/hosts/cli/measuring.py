@@ -19,12 +19,7 @@ from rulekit.view.wording import counted, listed
 
 
 def add_measuring(parser: ArgumentParser) -> None:
-    options.add_games(parser, None, "how many games to play (default: 10,000, or fewer if they are long)")
-    options.add_seed(parser)
-    options.add_set(parser)
-    options.add_jobs(parser)
-    options.add_engine(parser)
-    options.add_json(parser)
+    options.add_batch(parser, "how many games to play (default: 10,000, or fewer if they are long)")
     parser.add_argument("--csv", action="store_true", help="print CSV, with a row for each game")
     add_bots(parser)
 

@@ -16,16 +16,11 @@ from rulekit.view.wording import counted
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=options.GAME_HELP)
-    options.add_games(parser, None, "how many games to play of each mutant (default: as `conform` does)")
+    options.add_batch(parser, "how many games to play of each mutant (default: as `conform` does)")
     options.add_players(parser)
-    options.add_seed(parser)
-    options.add_set(parser)
     parser.add_argument(
         "--tables", action="store_true", help="also change the cells of cards, spaces and kinds"
     )
-    options.add_jobs(parser)
-    options.add_engine(parser)
-    options.add_json(parser)
 
 
 def run(args: Namespace) -> int:

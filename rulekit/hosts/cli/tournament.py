@@ -19,12 +19,7 @@ _MOST_IN_A_CROSS_TABLE = 6
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=options.GAME_HELP)
     options.add_players(parser)
-    options.add_games(parser, None, "how many deals to play in each seating (default: up to 10,000)")
-    options.add_seed(parser)
-    options.add_set(parser)
-    options.add_jobs(parser)
-    options.add_engine(parser)
-    options.add_json(parser)
+    options.add_batch(parser, "how many deals to play in each seating (default: up to 10,000)")
     add_bots(parser)
     parser.epilog = (
         "--bot a,b,c names those who take part. Without it, the game's own bots, random and clever do. "

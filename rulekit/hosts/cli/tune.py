@@ -28,7 +28,6 @@ _MOST_NAMED = 3
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=options.GAME_HELP)
-    options.add_set(parser)
     goals = parser.add_argument_group(
         "goals", "Give one or more. A range may be open at one end, as ..12 is."
     )
@@ -45,11 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--out", metavar="FILE", help="write the variant to this new file")
     options.add_player_counts(parser)
-    options.add_games(parser, None, "the most games for one combination (default: 200,000, or fewer if long)")
-    options.add_seed(parser)
-    options.add_jobs(parser)
-    options.add_engine(parser)
-    options.add_json(parser)
+    options.add_batch(parser, "the most games for one combination (default: 200,000, or fewer if long)")
     add_bots(parser)
     parser.epilog = (
         "--set gives the values to try: NAME=4..16, NAME=4..16:2 for every second, or NAME=5,10,20."
