@@ -5,7 +5,7 @@ Their names say what a player may learn, so that the test need not ask the code 
 - Chance is open if it is the die `d3` or `random(1 to 3)`. Any other is for the player on turn at most.
 - At a choice `named_...` all hear the card, and at `face_...` the chooser sees it. Neither shows its place.
 - At `held_...` a hidden card shows nothing, and at `blind_...` no option does.
-- An event with the word `secretly` is nobody's business.
+- An event with the word `secretly` is nobody's business, and a look at an `omen` only its viewer's.
 """
 
 from random import Random
@@ -32,7 +32,9 @@ each player has:
   code = 0 seen by owner
   peg for each hole = 0 seen by owner
   bet: card seen by owner
+  omen = 0 seen by owner
   score = 0
+  chores = 0
 the game has:
   prize: card
 event {{player}} secretly gets {{amount: number}}
@@ -62,6 +64,12 @@ rule offered "Take it or leave it.":
   when player offers card:
     next(player) may choose c from [card] as held_offer:
       add 1 to next(player).score
+rule even "It looks like an odd player's chore.":
+  when player ends a turn if player.code mod 2 is 0:
+    add 1 to player.chores
+rule odd "It looks like an even player's chore.":
+  when player ends a turn if player.code mod 2 is 1:
+    add 1 to player.chores
 {rules}
 rule showdown "The secrets decide.":
   when player ends a turn if turn_number is {turns}:
@@ -99,6 +107,7 @@ CHANCE = [
     "roll n with d3\nadd n to player.score",
     "add random(1 to 3) to player.score",
     "let whose = WHO\nroll whose.cup",
+    "roll a with hush\nroll b with hush\nset player.code = a\nset player.omen = b\nadd a + b to player.score",
 ]
 
 CARDS = [
@@ -115,6 +124,8 @@ CARDS = [
     "player sees next(player).hand",
     "WHO sees next(player).cup",
     "WHO sees next(player).code",
+    "for p in players if p.code mod 2 is 0:\n  p sees next(p).omen",
+    "player sees (player if player.code mod 2 is 0 else next(player)).omen",
     "if deck is not empty:\n  announce player offers (top(deck))",
 ]
 
@@ -154,6 +165,15 @@ CHOICES = [
     "draw min(1, size(deck)) from deck onto player.hand\n"
     "player CHOOSES c from player.hand as place_NAME:\n  put c on table\n"
     "next(player) may as open_NAME:\n  nothing",
+    "if size(next(player).hand) is 2:\n  player sees top(next(player).hand)\n"
+    "  next(player) chooses c from next(player).hand as place_NAME:\n    put c on envelope\n"
+    "  player may as open_NAME:\n    nothing",
+    "shuffle deck\nif deck is not empty:\n  let k = top(deck)\n  put k on envelope\n"
+    "  WHO CHOOSES n from [0, k.n] as blind_NAME:\n    nothing",
+    "shuffle deck\nif deck is not empty:\n  let k = top(deck).n\n  draw from deck onto next(player).hand\n"
+    "  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
+    "for p in players if p.code mod 2 is 0:\n  p CHOOSES n from 1 to 3 as hush_NAME in secret:\n"
+    "    set p.omen = n",
     "WHO CHOOSES n from 1 to 3 as open_NAME:\n  add n to player.score",
     "player CHOOSES n from distinct(c.n for c in player.hand) as open_NAME:\n  nothing",
     "next(player) may choose h from hole if next(player).code mod 2 is 0 as open_NAME:\n  nothing",

@@ -115,7 +115,8 @@ class Table(Machine):
 
     def _on_sees_state(self, viewers, variable, slot):
         value = self.source.seat in viewers and self.state.variables[variable][slot]
-        self.source.note("sees", *viewers, variable, slot, value)
+        if self.source.seat in viewers or self.game.parts.variables[variable].name != "omen":
+            self.source.note("sees", *viewers, variable, slot, value)
         self.tracer.on_sees_state(viewers, variable, slot)
 
     def _on_event(self, index, *values):

@@ -49,6 +49,8 @@ class Tracer:
         self._earlier_value: int | None = None
         # How many secret choices are under way, one inside the other.
         self._secrets = 0
+        # Whether the next secret choice or showing is told only to those who take part.
+        self._is_private = False
 
     def listener(self, kind: str) -> Any:
         """What takes the arguments of the core's `Emit(kind)`."""
@@ -65,7 +67,7 @@ class Tracer:
         self.steps.clear()
         self._rules.clear()
         self._pawns[:] = self.state.pawns
-        self._secrets = 0
+        self._secrets, self._is_private = 0, False
 
     def pause(self) -> None:
         self.catch_up()
@@ -179,26 +181,32 @@ class Tracer:
 
     # ---- Secrets
 
+    def on_private(self) -> None:
+        self._is_private = True
+
     def on_secret(self, seats: Sequence[int]) -> None:
         """Said whatever the answer is, and not again for the choices inside."""
         for seat in () if self._secrets else seats:
-            self._about("secret", "secret", seat)
-        self._secrets += 1
+            self._about("secret", "secret", seat, to=[seat] if self._is_private else None)
+        self._secrets, self._is_private = self._secrets + 1, False
 
     def on_secret_over(self) -> None:
         self._secrets -= 1
 
     def on_sees(self, viewers: Sequence[int], cards: Sequence[int]) -> None:
         by_pile: dict[int, list[Glimpse]] = {}
+        to = self._told_of_showing(viewers)
         for card in dict.fromkeys(cards) if viewers else ():
             shown = evolve(_shown_to(viewers, self._glimpse(card)), told=BOTH)
             by_pile.setdefault(self.state.where[card], []).append(shown)
         who, seats = self._viewers(viewers)
         for pile, glimpses in by_pile.items():
             event = "sees", seats, self._key(PILE, pile), *(self._key(CARD, one.card) for one in glimpses)
-            self._add("sees", event, who=who, what=tuple(glimpses), where=Mention(PILE, pile))
+            where, is_whole = Mention(PILE, pile), len(glimpses) == len(self.state.piles[pile])
+            self._add("sees", event, to=to, who=who, what=tuple(glimpses), where=where, is_whole=is_whole)
 
     def on_sees_state(self, viewers: Sequence[int], index: int, slot: int) -> None:
+        to = self._told_of_showing(viewers)
         if viewers:
             variable, (who, seats) = self.game.parts.variables[index], self._viewers(viewers)
             what, owner = (
@@ -206,7 +214,11 @@ class Tracer:
                 variable.cell(slot)[0],
             )
             event, knowers = ("sees_state", seats, *self._cell_keys(index, slot)), {*viewers, owner}
-            self._add("sees", event, who=who, index=index, slot=slot, what=what, knowers=knowers)
+            self._add("sees", event, to=to, who=who, index=index, slot=slot, what=what, knowers=knowers)
+
+    def _told_of_showing(self, viewers: Sequence[int]) -> Seats:
+        is_private, self._is_private = self._is_private, False
+        return tuple(viewers) if is_private else None
 
     def _viewers(self, viewers: Sequence[int]) -> tuple[Mention | None, str]:
         """For a sentence, where None is everybody, and for an event."""

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.rules import unnamed_rules
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
@@ -118,4 +119,6 @@ def sentence_for(machine: Machine, choice: str) -> str:
         if isinstance(statement, logic.Choose) and statement.choice == choice
     }
     fired = (step for step in reversed(machine.steps) if step.kind == "rule")
-    return next((step.written for step in fired if step.rule in offering), "")
+    asking = next((step for step in fired if step.rule in offering), None)
+    is_doubtful = len(offering) > 1 and asking and asking.rule in unnamed_rules(machine.game)
+    return asking.written if asking and not is_doubtful else ""

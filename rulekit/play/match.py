@@ -1,6 +1,7 @@
 """The one play loop. It plays on until it needs somebody, and says whom and for what."""
 
 from bisect import bisect_left
+from collections.abc import Collection
 from itertools import dropwhile, takewhile
 from typing import Literal
 
@@ -51,7 +52,21 @@ class Frame:
 
 
 class _Trial(Unanswered):
-    """For a look ahead, which asks only whether anything happens before the first decision."""
+    """For a look ahead, which asks only whether anything happens before the first decision.
+
+    Whether a bot is asked may hang on its secrets, so it plays on as if the bot had nothing to choose.
+    """
+
+    def __init__(self, people: Collection[int]) -> None:
+        self._people = people
+
+    def pick(self, request: Pick) -> int | None:
+        if request.seat in self._people:
+            return super().pick(request)
+        return None if request.optional else 0
+
+    def race(self, request: Race) -> tuple[int, int] | None:
+        return super().race(request) if any(seat in request.options for seat in self._people) else None
 
     def reveal(self, request: Reveal) -> int:
         return request.lying
@@ -203,7 +218,8 @@ class Match:
         return evolve(self._saved, turns=self._turns, answers=answers, steps=steps, extra=extra)
 
     def undone(self) -> Replay | None:
-        return undone(self.replay(), self._people, in_mid_turn=self.waiting is not None)
+        replay = self.replay()
+        return undone(replay, self._people, self.players.is_told, in_mid_turn=self.waiting is not None)
 
     def at(self, replay: Replay) -> "Match":
         """A new match, which takes over the machine. Somebody who is choosing several keeps the screen."""
@@ -295,7 +311,9 @@ class Match:
     def follows_race(self) -> bool:
         """People who race by keys get a rest after a turn in which somebody has acted."""
         latest = takewhile(lambda a: a.turn == self._turns, reversed(self.players.recorder.answers))
-        return bool(self._keys and self._people) and any(a.kind == "race" and a.value for a in latest)
+        return bool(self._keys and self._people) and any(
+            a.kind == "race" and a.value and self.players.is_told(a) for a in latest
+        )
 
     def _is_private(self, request: Pick) -> bool:
         return len(self._people) > 1 and (
@@ -309,7 +327,7 @@ class Match:
         """Plays into the next turn, and takes that back."""
         machine = self.machine
         try:
-            _, stop = resume(machine, self._moment, _Trial(), turns=self._turns + 1)
+            _, stop = resume(machine, self._moment, _Trial(self._people), turns=self._turns + 1)
             steps = history_of(machine, machine.steps[len(self._moment.story) :], self.seating.audience)
         except RuleFault:
             return False
@@ -317,4 +335,4 @@ class Match:
             rewind(machine, self._moment)
         if not stop or (isinstance(stop.request, Race) and self.players.is_by_keys(stop.request)):
             return False
-        return all(step.kind in ("turn", "rule", "secret") for step in steps)
+        return all(step.kind in ("turn", "rule", "secret", "decline") for step in steps)

@@ -10,6 +10,7 @@ from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source, Waiting
+from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.play.seating import Seating
 from rulekit.view.options import options_of
@@ -64,6 +65,8 @@ class Players(Source):
         self.recorder = _Recorder(machine, Script(machine, earlier, then=self, lenient=True))
         choices = (found for found in machine.game.statements() if isinstance(found, logic.Choose))
         self.secret = {found.choice for found in choices if found.secret}
+        # The choices at which the others cannot tell what a player is offered.
+        self._unseen = dependence(machine.game).choices
         self._secret_answers: Counter[int | None] = Counter()
         self._counted = 0
         self.given = Given()
@@ -117,14 +120,22 @@ class Players(Source):
         at_keys = [seat for seat in able if seat in self._seating.people and self.is_by_keys(request)]
         self.tried += at_keys if given.passes else []
         self.racers = [] if given.passes else at_keys
-        due = {s: reaction_time(luck[s], seats[s].speed, len(able[s])) for s in able if s not in at_keys}
+        counts = {seat: len(own) for seat, own in able.items() if seat not in at_keys}
+        if request.choice in self._unseen | self.secret:
+            # No time may tell whether a bot has options, or how many.
+            counts = dict.fromkeys(
+                [*counts, *(s for s in request.racers if s not in self._seating.people)], 1
+            )
+        due = {seat: reaction_time(luck[seat], seats[seat].speed, counts[seat]) for seat in counts}
         for seat in sorted(due, key=due.__getitem__):
             if due[seat] > (given.seconds if self.racers else inf):
                 break
+            del due[seat]
+            if seat not in able:
+                continue
             self.seeded.reseed(f"{self.seed} race {self.race_number} seat {seat}")
             index = self._decide(Pick(request.choice, request.type, seat, able[seat], request.optional))
             self.tried.append(seat)
-            del due[seat]
             if index is not None:
                 # What was given was meant for the table as it stood.
                 self.given = Given()
@@ -136,10 +147,16 @@ class Players(Source):
             raise Waiting(request)
         return None
 
+    def is_told(self, race: Answer) -> bool:
+        """Whether the people can tell that a race had this answer. One that nobody can act in has none."""
+        if race.subject in self.secret:
+            return race.seat in self._seating.people
+        return bool(race.value) or race.subject not in self._unseen
+
     def is_by_keys(self, request: Race) -> bool:
         """Whether the keys suffice, and no person has options that the others may not see."""
         machine, people = self._machine, self._seating.people
-        return all(
+        return not (people[1:] and request.choice in self._unseen) and all(
             len(own) <= self._keys
             and options_of(machine, people, request.choice, own)
             == options_of(machine, (seat,), request.choice, own)

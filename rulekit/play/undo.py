@@ -1,9 +1,10 @@
 """Takes a recorded game back to an earlier moment: to undo, or to where edited rules part from it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from attrs import evolve
 
+from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay
 
 
@@ -17,8 +18,13 @@ def before_turn(replay: Replay, turn: int) -> Replay:
     )
 
 
-def undone(replay: Replay, people: Collection[int], *, in_mid_turn: bool) -> Replay | None:
-    """Before the latest thing that a person did: a choice, a race, or a turn with neither."""
+def undone(
+    replay: Replay, people: Collection[int], is_told: Callable[[Answer], bool], *, in_mid_turn: bool
+) -> Replay | None:
+    """Before the latest thing that a person did: a choice, a race, or a turn with neither.
+
+    A race counts only if it `is_told` to them.
+    """
     turns_of_people = {step.turn for step in replay.steps if step.kind == "turn" and step.seat in people}
     if in_mid_turn:
         turns_of_people.discard(replay.turns)
@@ -29,6 +35,6 @@ def undone(replay: Replay, people: Collection[int], *, in_mid_turn: bool) -> Rep
         if answer.kind == "pick" and answer.seat in people:
             earlier = before_turn(replay, answer.turn)
             return evolve(earlier, turns=answer.turn, answers=replay.answers[:index])
-        if answer.kind == "race" and people:
+        if answer.kind == "race" and people and is_told(answer):
             return before_turn(replay, answer.turn)
     return before_turn(replay, latest_turn) if latest_turn else None

@@ -34,7 +34,8 @@ def turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
             pile = machine.state.where[card]
             is_there = machine.spelling.key(PILE, pile) == step.event[2] and step.event[2] not in laid
             are_dice = machine.faces[card] is not None
-            is_whole = {shown for shown, _ in step.cards} >= set(machine.state.piles[pile])
+            # Once a card has left the pile, to show what is left would tell which it was.
+            is_whole = step.facts["is_whole"] and {c for c, _ in step.cards} == {*machine.state.piles[pile]}
             if is_there and is_whole and ("" not in laid if are_dice else len(step.cards) == 1):
                 found.add(pile)
     return found

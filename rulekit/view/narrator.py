@@ -12,7 +12,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, settings_of
 from rulekit.engine.steps import Mention, Seats, Step
-from rulekit.loader.secrets.rules import rules_about_secrets
+from rulekit.loader.secrets.rules import rules_about_secrets, unnamed_rules
 from rulekit.view.sentences import sentence_of
 from rulekit.view.wording import Wording, capitalised, listed, seat_name
 
@@ -60,7 +60,7 @@ def narrated(words: Wording, steps: Iterable[Step], seats: Sequence[int] | None 
     That a rule about cards or secrets fired, or had something to offer, may hang on what is hidden. So of
     such a rule they are told only what it did.
     """
-    discreet = () if seats is None else rules_about_secrets(words.game)
+    discreet = () if seats is None else rules_about_secrets(words.game) | unnamed_rules(words.game)
     told = (step for step in steps if step.kind not in ("rule", "decline") or step.rule not in discreet)
     passages = (_passage(words, step, seats) for step in told if _are_told(seats, step.to))
     return [passage for passage in passages if passage.text]
@@ -110,7 +110,8 @@ def _are_told(seats: Sequence[int] | None, to: Seats) -> bool:
 
 
 def _passage(words: Wording, step: Step, seats: Sequence[int] | None) -> Passage:
-    head = step.turn, step.seat, words.player(step.seat), step.kind, step.rule
+    rule = "" if seats is not None and step.rule in unnamed_rules(words.game) else step.rule
+    head = step.turn, step.seat, words.player(step.seat), step.kind, rule
     if not step.form:
         return Passage(*head, step.written, step.speaks)
     said = {role: _in_words(words, step, fact, seats) for role, fact in step.facts.items()}

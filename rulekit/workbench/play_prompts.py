@@ -1,5 +1,7 @@
 """What the Play screen asks of the people, with where on the table each option lies."""
 
+from random import Random
+
 from attrs import evolve
 
 from rulekit.engine.machine import Machine
@@ -58,7 +60,8 @@ def _race_prompt(match: Match, request: Race) -> Json:
         seat: options_of(machine, (seat,), request.choice, request.options[seat]) for seat in players.racers
     }
     return {
-        "number": players.race_number,
+        # It only tells races apart. The number itself counts answers that may be secrets.
+        "number": Random(f"{match.seed} {players.race_number}").getrandbits(48),
         "text": race_question(machine, request.choice) or capitalised(words.label(request.choice)),
         "refusal": capitalised(words.parts.look(request.choice).decline),
         "sentence": sentence_for(machine, request.choice),

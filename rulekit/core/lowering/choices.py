@@ -14,6 +14,7 @@ from rulekit.core.lowering.unit import Writer, local
 from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, EditOp, Len, Local, Term
 from rulekit.core.program import Question, Site, policy_entry
 from rulekit.core.translate import HOOK, with_array
+from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.model.logic import Effect, Expr, Stmt, effect_of, is_local
 
@@ -60,9 +61,15 @@ class ChoiceWriter(ExpressionWriter, ABC):
             binding = [] if choice.local is None else [core.Assign(local(choice.local).name, chosen)]
             self._branches(choice, has_chosen, *binding)
 
+    def _keep_private(self, statement: logic.Choose | logic.Sees) -> None:
+        """Where a secret decides who chooses in secret or sees something, the others are not told of it."""
+        if self.unit.mode.trace and statement in dependence(self.unit.game).statements:
+            self.tell("private")
+
     @contextmanager
     def _in_secret(self, choice: logic.Choose, seats: Term) -> Iterator[None]:
         if choice.secret:
+            self._keep_private(choice)
             self.tell("secret", seats)
         yield
         if choice.secret:

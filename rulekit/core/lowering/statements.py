@@ -107,8 +107,10 @@ class StatementWriter(ChoiceWriter):
             case logic.Sees(shown=logic.StateOf() as shown):
                 viewers, cell = self.terms(statement.operands)
                 assert isinstance(cell, core.Load)
+                self._keep_private(statement)
                 self.tell("sees_state", viewers, Const(shown.variable), cell.index)
             case logic.Sees():
+                self._keep_private(statement)
                 run("show", site)
             case logic.Announce():
                 slots = [self.held(slot) for slot in self.terms(statement.slots)]

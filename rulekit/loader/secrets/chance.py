@@ -10,7 +10,7 @@ from attrs import frozen
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import FIRST_FREE_LOCAL, Builtin, Effect, Expr, Stmt, any_has, argument_of
-from rulekit.model.types import NUMBER, PILE
+from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER
 
 # A local, an event's slot, a source of chance, or whether a block runs.
 Node = Hashable
@@ -178,13 +178,43 @@ class _Flow:
             return False
         names = {first.local}
         for found in takewhile(_asks_nobody, block[at + 1 :]):
-            if isinstance(found, logic.Let) and names.intersection(_plain_names(found.value)):
+            if isinstance(found, logic.Let) and names.intersection(self._plain_names(found.value)):
                 names.add(found.local)
             elif not (found.blocks or found in carrying or self._is_quiet(found)) and any(
-                names.intersection(_plain_names(operand)) for operand in found.operands
+                names.intersection(self._plain_names(operand)) for operand in found.operands
             ):
                 return True
         return False
+
+    def _plain_names(self, expr: Expr) -> Iterator[int]:
+        """The locals that anybody can work out from the value."""
+        match expr:
+            case logic.LocalName() if expr.number not in self._reassigned:
+                yield expr.number
+            case logic.Arithmetic(sign="+" | "-" | "*"):
+                for one, other in (expr.left, expr.right), (expr.right, expr.left):
+                    is_factor = isinstance(other, logic.Literal) and other.value != 0
+                    if is_factor if expr.sign == "*" else all(map(self._is_open, other.walk())):
+                        yield from self._plain_names(one)
+            case logic.ColumnOf() if expr.type == NUMBER:
+                rows = self._game.parts.rows_of(expr.row.type).values()
+                if len({row[expr.column] for row in rows}) == len(rows):
+                    yield from self._plain_names(expr.row)
+            case _ if isinstance(expr, logic.Present | logic.Negate) or argument_of(
+                Builtin.SPACE_NUMBERED, expr
+            ):
+                yield from self._plain_names(expr.operands[0])
+
+    def _is_open(self, part: Expr) -> bool:
+        if isinstance(part, logic.StateOf) and self._game.parts.variables[part.variable].secret:
+            return False
+        if isinstance(part, logic.LocalName):
+            return part.type in (PLAYER, PAWN)
+        return not (
+            isinstance(part, logic.UseDefine)
+            or argument_of(Builtin.RANDOM, part)
+            or part.type.innermost == CARD
+        )
 
     def _is_quiet(self, found: Stmt) -> bool:
         is_local = isinstance(found, logic.SetTo | logic.AddTo) and isinstance(found.target, logic.LocalName)
@@ -217,14 +247,3 @@ class _Flow:
 
 def _asks_nobody(statement: Stmt) -> bool:
     return not any_has(Effect.ASKS_PLAYER, logic.statements_in([statement]))
-
-
-def _plain_names(expr: Expr) -> Iterator[int]:
-    """The locals that are the value, or are added up to it."""
-    is_passed_on = isinstance(expr, logic.Present | logic.Negate) or argument_of(Builtin.SPACE_NUMBERED, expr)
-    is_column = isinstance(expr, logic.ColumnOf) and expr.type == NUMBER
-    if isinstance(expr, logic.LocalName):
-        yield expr.number
-    elif is_passed_on or is_column or (isinstance(expr, logic.Arithmetic) and expr.sign in "+-*"):
-        for operand in expr.operands:
-            yield from _plain_names(operand)

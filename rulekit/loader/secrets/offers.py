@@ -1,8 +1,9 @@
-"""Works out how each choice may show its options, from where they come and what they hang on."""
+"""Works out how each choice may show its options, and which statements hang on what is hidden."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import chain
 
 from attrs import evolve, frozen
 
@@ -63,11 +64,15 @@ class _Loose(Enum):
 
 @frozen
 class _Value:
-    """Equal keys are the same value. `homes` is where its cards come from."""
+    """Equal keys are the same value. `homes` is where its cards come from.
+
+    `behind` has the piles that still hide the faces of those that have moved unseen.
+    """
 
     key: Hashable
     reads: frozenset[_Read] = frozenset()
     homes: frozenset[_Cards | _Loose] = frozenset()
+    behind: frozenset[_Cards] = frozenset()
 
     @property
     def piles(self) -> list[_Cards]:
@@ -77,15 +82,40 @@ class _Value:
         return evolve(self, reads=self.reads.union(reads))
 
 
+@frozen
+class Dependence:
+    """What hangs on something that not every player may see.
+
+    Of the `statements`, it is whether they run, and for a choice or a `sees` also who takes part and what is
+    shown. Of the `choices`, it is what is offered.
+    """
+
+    statements: frozenset[Stmt]
+    choices: frozenset[str]
+
+
+@lru_cache(maxsize=8)
+def _read(game: Game) -> "_Reader":
+    reader = _Reader(game, {})
+    if game.parts.cards or any(variable.secret for variable in game.parts.variables):
+        reader.read()
+    if reader.announced:
+        reader = _Reader(game, reader.announced)
+        reader.read()
+    return reader
+
+
+@lru_cache(maxsize=8)
+def dependence(game: Game) -> Dependence:
+    reader = _read(game)
+    return Dependence(frozenset(reader.dependent), frozenset(reader.dependent_choices))
+
+
 @lru_cache(maxsize=8)
 def offers(game: Game) -> Mapping[str, Offer]:
     """By the name of the choice. Where several have one name, it shows only what all of them may."""
-    reader = _Reader(game)
-    if game.parts.cards or any(variable.secret for variable in game.parts.variables):
-        for _, reaction in game.reactions():
-            reader.reaction(reaction)
     found: dict[str, set[Offer]] = {name: set() for name in game.choices}
-    for choice, offer in reader.offers.items():
+    for choice, offer in _read(game).offers.items():
         found[choice.choice].add(offer)
     return {name: _safest(alike) for name, alike in found.items()}
 
@@ -99,7 +129,13 @@ def _safest(alike: set[Offer]) -> Offer:
 
 
 class _Reader:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, slots: Mapping[tuple[int, int], frozenset[_Cards]]) -> None:
+        """`slots` is what an earlier reader found `announced`: the piles that hide an event's card."""
+        self._slots = slots
+        self.announced: dict[tuple[int, int], frozenset[_Cards]] = {}
+        self.dependent: set[Stmt] = set()
+        self.dependent_choices: set[str] = set()
+        self._walked: set[Stmt] = set()
         self._game, self._piles = game, game.parts.piles
         self.offers: dict[logic.Choose, Offer] = {}
         self.names: dict[int | None, _Value] = {}
@@ -117,7 +153,40 @@ class _Reader:
 
     # ---- Statements
 
-    def reaction(self, reaction: Reaction) -> None:
+    def read(self) -> None:
+        reactions = [reaction for _, reaction in self._game.reactions()]
+        guarded = {reaction for reaction in reactions if self._reaction(reaction)}
+        # The guard of an `instead of` rule also decides whether the event's other rules run.
+        replaced = {reaction.event for reaction in guarded if reaction.timing == "instead"}
+        for reaction in reactions:
+            if reaction in guarded or (reaction.event in replaced and reaction.timing != "before"):
+                self._depend(reaction.body)
+        # An event's card may show by the time that a rule reads it, if any of its rules can show cards.
+        showing = {
+            reaction.event
+            for reaction in reactions
+            for found in statements_in(reaction.body)
+            if isinstance(found, logic.Put | logic.PutAll | logic.Draw | logic.Sees | logic.Announce)
+        }
+        self.announced = {slot: piles for slot, piles in self.announced.items() if slot[0] not in showing}
+
+    def _depend(self, block: Iterable[Stmt]) -> None:
+        """All are told of an open choice that is made, so what follows from it is no secret."""
+        for found in block:
+            if found not in self._walked:
+                self._walked.add(found)
+                self.dependent.add(found)
+                if isinstance(found, logic.Choose) and not found.secret:
+                    self._depend(found.orelse)
+                else:
+                    self._depend(chain(*found.blocks.values()))
+
+    def _reads_secrets(self, values: Iterable[_Value]) -> bool:
+        reads = (read for value in values for read in value.reads)
+        return any(read.of == _CHANCE or self._is_hidden(read, _Value(None)) for read in reads)
+
+    def _reaction(self, reaction: Reaction) -> bool:
+        """Whether it hangs on a secret that the rule runs at all."""
         slots = self._game.events[reaction.event].slots
         # Another rule ran at another time: who saw is not known, and its cards may have moved since.
         shown: set[_Showing] = {(what, None) for what, _ in self._shown if isinstance(what, int)}
@@ -128,7 +197,12 @@ class _Reader:
                 self.names = {n: _by_chance(n, _lost(slot.type)) for n, slot in enumerate(slots)}
             if slots and slots[0].type == PLAYER:
                 self.names[0] = _Value(_ON_TURN)
+            for n in range(len(slots)):
+                if piles := self._slots.get((reaction.event, n)):
+                    self.names[n] = evolve(self.names.get(n) or _Value(n, homes=_lost(CARD)), behind=piles)
+            is_guarded = self._reads_secrets(map(self._value, filter(None, [reaction.guard])))
             self.block(reaction.body, frozenset())
+        return is_guarded or reaction.event in self._secret_events
 
     def block(self, block: Iterable[Stmt], steering: frozenset[_Read]) -> None:
         for statement in block:
@@ -137,6 +211,7 @@ class _Reader:
                 values = []
             else:
                 values = [self._value(operand) for operand in statement.operands]
+                self._note_dependence(statement, values)
                 self._statement(statement, values, steering)
             if isinstance(statement, logic.ForEach | logic.WhileLoop | logic.Repeat):
                 for found in statements_in(statement.body):
@@ -144,6 +219,30 @@ class _Reader:
                         self._lose(self._value(found.pile).piles)
             for inner in statement.blocks.values():
                 self.block(inner, steering.union(*(value.reads for value in values)))
+
+    def _note_dependence(self, statement: Stmt, values: list[_Value]) -> None:
+        if isinstance(statement, logic.Announce):
+            for n, value in enumerate(values):
+                if statement.slots[n].type == CARD and (piles := self._hiding(value, values[0].key)):
+                    self.announced[statement.event, n] = piles.union(
+                        self.announced.get((statement.event, n), ())
+                    )
+        elif isinstance(statement, logic.Sees):
+            if isinstance(statement.shown, logic.StateOf):
+                values = [values[0], *map(self._value, statement.shown.operands)]
+            self.dependent.update([statement] * self._reads_secrets(values))
+        elif statement.blocks and self._reads_secrets(values):
+            self._depend(chain(*statement.blocks.values()))
+
+    def _hiding(self, card: _Value, subject: Hashable) -> frozenset[_Cards]:
+        """The piles that hide it, as they are called in the rules of an event about that player."""
+        piles = [home for home in (*card.piles, *card.behind) if not self._was_shown(home)]
+        down = (home for home in piles if self._piles[home.pile].sight == "down")
+        held = (home for home in piles if self._piles[home.pile].sight == "owner" and home.holder == subject)
+        return frozenset([*down, *(evolve(home, holder=_ON_TURN) for home in held)])
+
+    def _was_shown(self, cards: _Cards) -> bool:
+        return any(not isinstance(what, int) and what[0] == cards.pile for what, _ in self._shown)
 
     def _statement(self, statement: Stmt, values: list[_Value], steering: frozenset[_Read]) -> None:
         match statement:
@@ -198,28 +297,41 @@ class _Reader:
         if isinstance(shown, logic.StateOf):
             self._shown.update([(shown.variable, seer)] * (self._value(shown.holder).key != viewer))
         else:
-            self._shown.update(((p.pile, p.is_top), seer) for p in value.piles if p.holder != viewer)
+            piles = (*value.piles, *value.behind)
+            self._shown.update(((p.pile, p.is_top), seer) for p in piles if p.holder != viewer)
 
     def _bind(self, name: int | None, value: _Value) -> None:
         self._bound.add(name)
         self.names[name] = _merged(name, [value, self._assigned[name]]) if name in self._assigned else value
 
     def _move(self, sources: list[_Cards], target: _Value) -> None:
-        """Cards of these piles, or of any, have moved. Unless they went face down, they may show by now."""
+        """Cards of these piles, or of any, have moved. Unless they went unseen, they may show by now."""
         piles = {source.pile for source in sources}
-        stay_hidden = target.piles and all(self._piles[home.pile].sight == "down" for home in target.piles)
+        sights = {self._piles[home.pile].sight for home in target.piles}
+        stay_hidden = sights == {"down"}
 
         def has_moved(cards: object) -> bool:
             return isinstance(cards, _Cards) and (not piles or cards.pile in piles)
 
+        def hiding(cards: object) -> list[_Cards]:
+            """What hides these cards now, if they have moved."""
+            if not (isinstance(cards, _Cards) and has_moved(cards)):
+                return []
+            if self._piles[cards.pile].sight == "down" and not self._was_shown(cards):
+                return target.piles * (sights <= {"down", "owner"})
+            return [cards] * (stay_hidden and self._piles[cards.pile].sight in ("down", "owner"))
+
         for name, value in self.names.items():
             if value.reads or value.homes:
-                reads = (read for read in value.reads if stay_hidden or not has_moved(read.of))
+                reads = [read for read in value.reads if stay_hidden or not has_moved(read.of)]
+                for read in () if stay_hidden else value.reads:
+                    reads += (evolve(read, of=home, holder=home.holder) for home in hiding(read.of))
+                behind = [home for home in value.behind if not has_moved(home)]
+                behind += chain(*map(hiding, (*value.piles, *value.behind)))
                 homes = (_Loose.MOVED if has_moved(home) else home for home in value.homes)
                 is_pile = isinstance(value.key, _Cards)
-                self.names[name] = _Value(
-                    value.key, frozenset(reads), value.homes if is_pile else frozenset(homes)
-                )
+                moved = value if is_pile else evolve(value, homes=frozenset(homes), behind=frozenset(behind))
+                self.names[name] = evolve(moved, reads=frozenset(reads))
 
     def _lose(self, shuffled: list[_Cards]) -> None:
         """These piles, or any, are shuffled."""
@@ -239,11 +351,14 @@ class _Reader:
         reads = options.reads.union(*(self._value(part).reads for part in others))
         unseen = {read for read in reads if self._is_hidden(read, chooser)}
         options = evolve(options, reads=reads)
+        self.dependent.update([choice] * self._reads_secrets([chooser]))
+        self.dependent_choices.update([choice.choice] * self._reads_secrets([options]))
         if _Loose.LISTED in options.homes and self._is_singled_out(choice, chooser, reads, steering):
             options = evolve(options, homes=options.homes | {_Loose.LOST})
         offer = self.offers[choice] = self._offer(choice, chooser, options, unseen)
         homes = frozenset([_Loose.LOST]) if offer in (Offer.BY_FACE, Offer.UNPLACED) else options.homes
-        self.names[choice.local] = _Value(choice.local, homes=homes)
+        behind = frozenset() if offer.shows_faces else options.behind
+        self.names[choice.local] = _Value(choice.local, homes=homes, behind=behind)
 
     def _is_singled_out(
         self, choice: logic.Choose, chooser: _Value, reads: frozenset[_Read], steering: frozenset[_Read]
@@ -346,7 +461,7 @@ class _Reader:
                 )
                 if _Loose.LISTED in value.homes:
                     value = evolve(value, homes=frozenset([_Loose.LOST]))
-        return value if expr.type.innermost in (CARD, PILE) else evolve(value, homes=frozenset())
+        return value if expr.type.innermost in (CARD, PILE) else _Value(value.key, value.reads)
 
     def _collected(self, expr: logic.Comprehension | logic.Leaders) -> _Value:
         reads: set[_Read] = set()
@@ -372,7 +487,8 @@ class _Reader:
 
 def _merged(key: Hashable, values: list[_Value]) -> _Value:
     reads, homes = (value.reads for value in values), (value.homes for value in values)
-    return _Value(key, frozenset().union(*reads), frozenset().union(*homes))
+    behind = frozenset[_Cards]().union(*(value.behind for value in values))
+    return _Value(key, frozenset().union(*reads), frozenset().union(*homes), behind)
 
 
 def _by_chance(source: Hashable, homes: frozenset[_Cards | _Loose]) -> _Value:
@@ -380,7 +496,7 @@ def _by_chance(source: Hashable, homes: frozenset[_Cards | _Loose]) -> _Value:
 
 
 def _looks(cards: _Value, side: str = "") -> list[_Read]:
-    return [_Read(home, home.holder, side) for home in cards.piles]
+    return [_Read(home, home.holder, side) for home in (*cards.piles, *cards.behind)]
 
 
 def _tops(piles: _Value) -> frozenset[_Cards | _Loose]:

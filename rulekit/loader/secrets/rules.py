@@ -1,13 +1,15 @@
 """Finds the rules whose mere course may hang on what is hidden."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
 from rulekit.loader.secrets.chance import secret_chance
+from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Expr
-from rulekit.model.types import CARD
+from rulekit.model.logic import Expr, Stmt
+from rulekit.model.types import CARD, PILE
 
 
 @lru_cache(maxsize=8)
@@ -29,3 +31,31 @@ def rules_about_secrets(game: Game) -> frozenset[str]:
     return secret_chance(game).rules.union(
         rule.name for rule in game.rules if about_secrets(rule.expressions())
     )
+
+
+@lru_cache(maxsize=8)
+def unnamed_rules(game: Game) -> frozenset[str]:
+    """Players are not told which of these acted: they may do the same thing, and a secret decides which."""
+    doing, dependent = defaultdict[Hashable, set[str]](set), dependence(game).statements
+    for rule in game.rules:
+        for found in rule.statements():
+            if found in dependent and (deed := _deed(found)):
+                doing[deed].add(rule.name)
+    return frozenset(name for names in doing.values() if len(names) > 1 for name in names)
+
+
+def _deed(statement: Stmt) -> Hashable:
+    """Equal for statements that may be told alike, and None for those that are not told."""
+    match statement:
+        case logic.Choose():
+            return "choice", statement.choice
+        case logic.Announce():
+            return "event", statement.event
+        case logic.SetTo(target=logic.StateOf() as cell) | logic.AddTo(target=logic.StateOf() as cell):
+            return "state", cell.variable
+        case logic.Put() | logic.PutAll() | logic.Draw():
+            piles = (p.first for p in statement.target.walk() if isinstance(p, logic.Held) and p.type == PILE)
+            return "cards", next(piles, None)
+        case logic.SetTo() | logic.AddTo() | logic.Let() | logic.Nothing() | logic.Win():
+            return None
+    return None if statement.blocks else type(statement)
