@@ -53,9 +53,18 @@ def _deed(statement: Stmt) -> Hashable:
             return "event", statement.event
         case logic.SetTo(target=logic.StateOf() as cell) | logic.AddTo(target=logic.StateOf() as cell):
             return "state", cell.variable
-        case logic.Put() | logic.PutAll() | logic.Draw():
-            piles = (p.first for p in statement.target.walk() if isinstance(p, logic.Held) and p.type == PILE)
-            return "cards", next(piles, None)
+        case logic.Put() | logic.PutAll():
+            return "put", _pile(statement.target)
+        case logic.Draw():
+            return "draw", _pile(statement.source), _pile(statement.target)
+        case logic.Sees():
+            return "sees", statement.shown.span.text
         case logic.SetTo() | logic.AddTo() | logic.Let() | logic.Nothing() | logic.Win():
             return None
     return None if statement.blocks else type(statement)
+
+
+def _pile(expr: Expr) -> int | None:
+    return next(
+        (part.first for part in expr.walk() if isinstance(part, logic.Held) and part.type == PILE), None
+    )
