@@ -11,6 +11,8 @@ from rulekit.model.game import Game
 from rulekit.model.logic import Expr, Stmt
 from rulekit.model.types import CARD, PILE
 
+_MOVES = (logic.Put, logic.PutAll, logic.Draw)
+
 
 @lru_cache(maxsize=8)
 def rules_about_secrets(game: Game) -> frozenset[str]:
@@ -38,8 +40,12 @@ def unnamed_rules(game: Game) -> frozenset[str]:
     """Players are not told which of these acted: they may do the same thing, and a secret decides which."""
     doing, dependent = defaultdict[Hashable, set[str]](set), dependence(game).statements
     for rule in game.rules:
-        for found in rule.statements():
-            if found in dependent and (deed := _deed(found)):
+        inner = (block for found in rule.statements() for block in found.blocks.values())
+        for block in (*(reaction.body for reaction in rule.reactions), *inner):
+            deeds = {_deed(found) for found in block if found in dependent} - {None}
+            moves = {_deed(found) for found in block if isinstance(found, _MOVES) and found in dependent}
+            # Cards that move tell a block from any in which they do not.
+            for deed in moves or deeds:
                 doing[deed].add(rule.name)
     return frozenset(name for names in doing.values() if len(names) > 1 for name in names)
 
@@ -61,7 +67,7 @@ def _deed(statement: Stmt) -> Hashable:
             return "sees", statement.shown.span.text
         case logic.SetTo() | logic.AddTo() | logic.Let() | logic.Nothing() | logic.Win():
             return None
-    return None if statement.blocks else type(statement)
+    return None if statement.blocks else type(statement).__name__
 
 
 def _pile(expr: Expr) -> int | None:
