@@ -2,8 +2,7 @@
 
 import pytest
 
-from rulekit import load
-from rulekit.engine.bots.seeded import Seat
+from rulekit import Seat, load, simulate
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick
 from rulekit.play.decision import decision_for
@@ -174,3 +173,29 @@ def test_a_roll_that_is_kept_secret_is_told_only_if_it_can_be_worked_out(write, 
     match = begun(write, rule(f"let p = seat(2)\n{lines}"), 2)
     match.next_turn()
     assert sum(each.kind == "roll" for each in match.story()) == told
+
+
+DICE = """\
+game "Cups"
+players 2
+die coin: 1 to 2
+dice coins: 2 times coin
+pile tray of coins face up
+each player has:
+  pile cup seen by owner
+rule deal "Player 2 has both coins.":
+  when setup: put all tray on seat(2).cup
+rule guess "Look at one coin. Both are tossed, and you guess that one.":
+  when player takes a turn:
+    player sees top(seat(2).cup)
+    roll seat(2).cup
+    player chooses n from 1 to 2 as guess:
+      if n is top(seat(2).cup).number: player wins
+    nobody wins
+"""
+
+
+def test_the_clever_bot_does_not_know_a_die_that_was_rolled_after_it_was_shown(write):
+    seats = [Seat("clever-weak"), Seat("random")]
+    result = simulate(load(write("cups.rules", DICE)), seats=seats, games=100, seed=1, jobs=1)
+    assert result.wins[0].value == pytest.approx(1 / 2, abs=0.15)

@@ -99,8 +99,10 @@ class Evidence:
 
     def _blank_dice(self) -> None:
         dice: Cells = []
+        # To be shown a die after its roll tells nothing of its face before.
+        remembered = self._remembered - {a.die for a in self._witness.answered if a.is_shown}
         for die, faces in self._survey.dice.items():
-            if not self._witness.seen.get(die, 0) & FRONT and die not in self._remembered:
+            if not self._witness.seen.get(die, 0) & FRONT and die not in remembered:
                 dice += (cell := self._survey.cells["faces"][die]), *faces
                 self._cells[cell] = 0
         self.arrays["dice"] = dice
@@ -204,7 +206,7 @@ class Evidence:
             return BY_VALUE, option
         if answered.sides or (is_own and offer is Offer.PLAIN):
             return BY_PLACE, answered.place
-        is_seen = self._pattern(option, answered.seen) % SIDE_SETS == BOTH or option in self._witness.shown
+        is_seen = self._pattern(option, answered.seen) % SIDE_SETS == BOTH or answered.is_shown
         return (BY_VALUE, option) if is_seen and answered.is_followed else (ANY_OPTION, 0)
 
     def _write_view(self) -> None:

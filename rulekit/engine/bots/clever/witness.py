@@ -32,6 +32,7 @@ class Answered:
 
     `die` is the die in a pile that was rolled. `seen` has the sides of cards that showed from then on.
     `sides` showed of a chosen card as it was chosen. It `is_followed` if it was then moved or shown alone.
+    The card or the die `is_shown` if a rule showed it afterwards, and a die before its next roll.
     """
 
     question: Question
@@ -44,6 +45,7 @@ class Answered:
     die: int | None = None
     sides: int = NEITHER
     is_followed: bool = False
+    is_shown: bool = False
     # For a later item of a choice of several, its first.
     first_item: "Answered | None" = None
 
@@ -311,6 +313,10 @@ class SeatWitness:
                 self._see(card, BOTH)
             else:
                 self.shown.add(card)
+                rolls = [a for a in self.answered if a.die == card]
+                picks = (a for a in self.answered if a.place is not None and a.options[a.index or 0] == card)
+                for answered in (*rolls[-1:], *picks):
+                    answered.is_shown = True
                 # The order of a hand is its owner's business.
                 if self._survey.game.parts.piles[pile].sight != "owner":
                     self._partners[card] = partner
@@ -330,4 +336,4 @@ class SeatWitness:
     def saw_face(self, answered: Answered) -> bool:
         """Of the die that was rolled there, before it was rolled again."""
         assert answered.die is not None
-        return bool(answered.seen.get(answered.die, 0) & FRONT) or answered.die in self.shown
+        return bool(answered.seen.get(answered.die, 0) & FRONT) or answered.is_shown
