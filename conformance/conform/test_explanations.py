@@ -94,7 +94,7 @@ def test_a_bots_look_is_blamed_on_the_variants_line_and_names_the_card(write):
     failures = run_suite(load(write("both.rules", lines)), games=5).failures
     failure = next(found for found in failures if found.law == "no_faults")
     assert (failure.line.file.name, failure.line.text) == ("both.rules", "search in seat(1).stack")
-    assert "In bot careful: The bot looks at the front of the top card of Player" in failure.problem
+    assert "The bot looks at the front of the top card of Player" in failure.problem
 
 
 def test_dice_in_a_pile_are_called_dice(write):
@@ -110,5 +110,5 @@ def test_dice_in_a_pile_are_called_dice(write):
           when player starts a turn: expect size(bag) < 3
     """
     (failure,) = run_suite(load(write("bag.rules", lines)), games=2).failures
-    assert failure.position == ("The bag has 20 dice.",)
+    assert failure.position[0].startswith("The bag has 20 dice")
     assert failure.problem == "The bag has 20 dice, but should have fewer than 3 dice."

@@ -102,7 +102,7 @@ def compare_swapped(referee, machine, case):
     trial = referee.play(machine, first, machine.game.turn_limit)
     end = table(machine)
     again = Recorder(machine, Script(machine, first.answers, then=Audited(machine)))
-    if "In bot" not in getattr(trial.violations.get("no_faults"), "problem", ""):
+    if not getattr(trial.violations.get("no_faults"), "owner", "").startswith("bot"):
         course(machine, again)
         assert (table(machine), again.swapped, again.answers) == (end, False, first.answers)
         assert trial.violations.keys() - {"no_faults"} <= violations_on(machine, None).keys()

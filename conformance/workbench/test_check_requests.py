@@ -59,3 +59,22 @@ def test_a_fault_in_measuring_is_told_without_code():
     error = ask("compare", HEAD + "drop ruling reshuffle\n")["error"]
     assert 'That happens in the rule "Draw a card,' in error
     assert "_" not in error and "`" not in error
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("change road:\n  | space | back |\n  | 2 | yes |\n", 'Space 2 is now "back", and no longer plain.'),
+        ("add to boosts:\n  | copies | extra |\n  | 1 | 1 |\n", "[extra 1] is on 3 cards, and no longer 2."),
+    ],
+)
+def test_a_change_to_a_table_is_told_by_what_it_changes(line, told):
+    base = RACE + 'law two "Two cards.":\n  always size(deck) is 2\n'
+    assert race("conform", line, base, deep=False)["failures"][0]["reasons"][0].endswith(told)
+
+
+def test_a_rule_is_told_as_it_is_played_and_not_only_as_it_reads():
+    rule = 'rule hop "Hop two.":\n  when player ends a turn: move player.pawn by 1\n'
+    (failure,) = race("conform", rule, deep=False)["failures"]
+    assert failure["reasons"] == ['This rule is new: "Hop two."']
+    assert " 1 space" in " ".join(failure["effects"][0])

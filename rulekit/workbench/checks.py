@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 from rulekit.base.errors import InputError, RuleFault
 from rulekit.base.quoting import command_line
+from rulekit.base.spans import Span
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import failure_json, result_json
 from rulekit.conform.results import Conformance, Failure
@@ -18,6 +19,8 @@ from rulekit.stats.exports import json_of
 from rulekit.stats.simulation import player_count, simulate
 from rulekit.stats.verdicts import Verdict, fairness_in_words, judge
 from rulekit.view.english.failures import without_code
+from rulekit.view.english.grammar import indented_lines
+from rulekit.view.english.rules import law_in_words, rule_in_words
 from rulekit.workbench.outcomes import outcome
 from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.step_through import step_through
@@ -95,7 +98,22 @@ def _shown(game: Game, failure: Failure) -> Json:
         "source": source_json(failure.line or failure.place),
         "reasons": [cause.words for cause in failure.causes],
         "sources": [source_json(cause.place) for cause in failure.causes],
+        "effects": [_effect(game, cause.place) for cause in failure.causes],
+        "demands": [
+            line
+            for law in game.laws
+            if law.name == failure.law
+            for line in indented_lines(law_in_words(game, law))
+        ],
     }
+
+
+def _effect(game: Game, line: Span) -> list[str]:
+    """What the rule declared there really does, which its sentence may not say."""
+    rules = (
+        rule for rule in game.rules if (rule.span.file.name, rule.span.line) == (line.file.name, line.line)
+    )
+    return [told for rule in rules for told in indented_lines(rule_in_words(game, rule))]
 
 
 def _example(game: Game, title: str) -> Example:
@@ -118,7 +136,7 @@ def _compare(request: Request) -> Json:
     try:
         return _figures(request, game)
     except RuleFault as fault:
-        return {"error": without_code(game, fault.problem, fault.owner)}
+        return {"error": without_code(game, fault.problem.partition("\n")[0], fault.owner)}
 
 
 def _worst_players(game: Game, base: Game | None) -> int:

@@ -74,6 +74,7 @@ def step_through(game: Game, failure: Failure) -> Json:
     goes_on = is_on_the_way and before < len(frames) and bool(frames[before]["spaces"])
     return {
         "seen_at": max(0, before - (not goes_on)),
+        "turns_left_out": first_turn,
         "art": tabletop.art(),
         "cards": tabletop.cards,
         "frames": frames,

@@ -104,6 +104,8 @@ class Tabletop:
                 piles.append({"index": item.index, "label": label, "owner": item.seat, **self._cards(item)})
             elif isinstance(item, ValueView) and not item.variable.each:
                 values.append({"label": label, "owner": item.seat, "value": item.value})
+            elif isinstance(item, PawnView) and item.space not in self._drawn:
+                values.append({"label": label, "owner": item.seat, "value": f"on {words.space(item.space)}"})
             elif isinstance(item, Standing):
                 values.append({"label": capitalised(item.label), "owner": item.seat, "value": True})
             elif (
@@ -193,7 +195,7 @@ def _sheet(theme: Theme, sheet: ScoreSheet, view: View) -> Json:
 
 def _cell(values: Sequence[ValueView]) -> str:
     """A yes that stands beside a number only says that the number counts, even if it is 0."""
-    if all(value.is_idle for value in values):
+    if all(value.is_idle and value.text in ("0", "no", "none") for value in values):
         return ""
     others = [value for value in values if isinstance(value.value, str)]
     if len(values) == 1 or (len(values), len(others)) == (2, 1):

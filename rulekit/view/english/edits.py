@@ -1,8 +1,11 @@
 """Tells what one line of a variant does to its base."""
 
-from rulekit.model.game import Game
+from collections import Counter
+from collections.abc import Iterator
+
+from rulekit.model.game import Game, player_range
 from rulekit.syntax.tree import Node
-from rulekit.view.wording import Wording, spaced
+from rulekit.view.wording import Wording, counted, spaced
 
 _TABLE_EDITS = {
     "change": "Something is changed in the {}.",
@@ -10,6 +13,7 @@ _TABLE_EDITS = {
     "remove_rows": "Something is removed from the {}.",
     "end_at": "The {} ends at another space.",
 }
+_MOST_TOLD = 4
 _SORTS = {"define": "term", "holdings": "things to keep track of", "limit": "limit on turns"}
 
 
@@ -19,7 +23,12 @@ def edit_in_words(line: Node, before: Game, after: Game) -> str:
     names = [part.name for part in node if part.kind == "NAME"][: 2 if node.kind == "drop" else 1]
     sort, name = names[0] if node.kind == "drop" else node.kind, names[-1] if names else ""
     if sort in _TABLE_EDITS:
-        return _TABLE_EDITS[sort].format(Wording(after).label(name).removeprefix("the "))
+        told = list(_table_changes(before, after))
+        rest = [f"And {len(told) - _MOST_TOLD:,} more."] * (len(told) > _MOST_TOLD)
+        lead = _TABLE_EDITS[sort].format(Wording(after).label(name).removeprefix("the "))
+        return " ".join([lead, *told[:_MOST_TOLD], *rest])
+    if before.players != after.players:
+        return f"The game is for {player_range(after.players)}, and no longer {player_range(before.players)}."
     if (
         sort in ("set_setting", "setting", "tokens")
         and (was := _value(before, name))
@@ -39,6 +48,31 @@ def edit_in_words(line: Node, before: Game, after: Game) -> str:
     )
     verb = "replaces" if line.kind == "replace" else "drops" if line.kind.startswith("drop") else "adds"
     return f"The variant {verb} the {what}."
+
+
+def _table_changes(before: Game, after: Game) -> Iterator[str]:
+    old, new = (Counter(map(Wording(game).card, range(len(game.parts.cards)))) for game in (before, after))
+    for card in old | new:
+        if old[card] != new[card]:
+            yield f"{card} is on {counted(new[card], 'card')}, and no longer {old[card]:,}."
+    was, now = _spaces(before), _spaces(after)
+    for number in sorted(was.keys() | now.keys()):
+        if number not in was or number not in now:
+            yield f"Space {number} is {f'new: {now[number]}' if number in now else 'gone'}."
+        elif was[number] != now[number]:
+            yield f"Space {number} is now {now[number]}, and no longer {was[number]}."
+
+
+def _spaces(game: Game) -> dict[int, str]:
+    words, told = Wording(game), {}
+    for track in game.parts.tracks.values():
+        for space in (game.parts.spaces[number] for number in track.spaces):
+            cells = (
+                words.cell(column, space.cells[name], track.name) for name, column in track.columns.items()
+            )
+            text = ", ".join(filter(None, [spaced(space.name), *cells]))
+            told[space.number] = f'"{text}"' if text else "plain"
+    return told
 
 
 def settings_in_words(game: Game) -> list[str]:

@@ -15,7 +15,14 @@ const STATUSES = {
 const ALWAYS_BINDING = ["no_faults", "components_conserved"];
 const SHOWN_OPEN = 2;
 
-const titleOf = ({ kind, sentence }) => ({ law: `Not always true: ${sentence}`, example: `Does not come out as written: "${sentence}".` })[kind] ?? `Never true: ${sentence}`;
+function titleOf({ kind, law, sentence }) {
+  if (kind === "example") return `Does not come out as written: "${sentence}".`;
+  if (law === "no_faults") return "The rules can ask for something impossible.";
+  return `${kind === "law" ? "Not always true" : "Never true"}: ${sentence}`;
+}
+
+/** Logic in words, as lines that keep their indentation. @param {string} title @param {string[]} lines */
+const inWords = (title, lines, open = false) => lines.length > 0 && h("details.in-words", { open }, h("summary", {}, title), h("p", {}, lines.join("\n")));
 
 /** @param {{status: string}[]} laws */
 function assurance(laws) {
@@ -31,8 +38,10 @@ export function checkScreen(session) {
   const [laws, figures] = [h("section.panel"), h("section.panel")];
   const body = h("div.stack", {}, failed, changed, h("div.two", {}, figures, laws));
   const act = (name, request) => file.act(name, request).catch(error => toast(prose(messageOf(error))));
-  const causes = ({ reasons, sources }, lead) => reasons.map((words, at) => h("p.cause", {}, h("b", {}, lead), " ", words, " ",
-    h("button.rule", { onclick: () => showSource(session, "The change", "", sources[at]) }, "Show the line")));
+  const causes = ({ reasons, sources, effects }, lead) => reasons.flatMap((words, at) => [
+    h("p", {}, h("b", {}, lead), " ", told(words), " ", h("button.rule", { onclick: () => showSource(session, "The change", "", sources[at]) }, "Show the line")),
+    inWords("How that rule is really played", effects?.[at] ?? [], true),
+  ]);
 
   function drawHead() {
     const { summary, verdict, stage, error, mistakes } = checker;
@@ -72,11 +81,12 @@ export function checkScreen(session) {
       && `A game of ${counted(found.players, "player")} breaks it ${found.turns ? `in turn ${found.turns.toLocaleString("en")}` : "before the first turn"}.`;
     const seen = when && found.stepper?.frames[found.stepper.seen_at];
     return h("details.panel.failure", { open: isOpen },
-      h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? `Not always true: ${found.sentence}` : found.sentence)),
+      h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? titleOf(found) : found.sentence)),
       h("div.why", {}, causes(found, found.reasons.length > 1 ? "A change that bears on it." : "The change behind it."),
-        when && h("p", {}, when, seen && !seen.is_turn && [" It shows at this step: ", h("q", {}, told(seen.text))]),
+        when && h("p", {}, when, seen && !seen.is_turn && [" It shows after this step: ", h("q", {}, told(seen.text))]),
         found.problem && h("p", {}, h("span.faint", {}, "What the check found: "), prose(found.problem)),
-        found.explanation.filter(line => line !== found.problem).map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line)))),
+        found.explanation.filter(line => line !== found.problem).map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line))),
+        inWords("How this law is checked", found.demands)),
       found.stepper?.frames.length > 0 && stepper(session, found.stepper, rules),
       found.outcome && outcome("What happens", found.outcome, rules),
       h("div.actions", {},

@@ -7,7 +7,8 @@ import { Tabletop } from "./tabletop.js";
  * @param {import("./app.js").Session} session @param {string} title @param {string} sentence
  * @param {{file: string, line: number, text: string}} source */
 export function showSource(session, title, sentence, source) {
-  const body = [sentence && h("p", {}, sentence), h("pre", { tabindex: 0 }, source.text), h("p.faint", {}, `${source.file}, line ${source.line}`)];
+  const code = [h("pre", { tabindex: 0 }, source.text), h("p.faint", {}, `${source.file}, line ${source.line}`)];
+  const body = sentence ? [h("p", {}, sentence), h("details", {}, h("summary", {}, "Show its lines"), code)] : code;
   const go = source.file === session.file.game ? [{ label: "Edit it", run: () => session.goToLine(source.line) }] : [];
   dialog(title, body, [...go, { label: "Close", primary: true }]);
 }
@@ -40,7 +41,7 @@ export function stepper(session, game, rules) {
     table.show(scenes[at], game.cards, spaces);
     fill(heading, turn ? `Turn ${turn.toLocaleString("en")}` : "Getting ready", h("span.faint", {}, `step ${at + 1} of ${last + 1}`));
     fill(story, frames.flatMap((frame, number) => frame.turn !== turn ? [] : [
-      number === 0 && turn > 0 && note("The steps before this turn are left out.", "faint", 0),
+      number === 0 && game.turns_left_out > 0 && note("The earlier turns are left out.", "faint", 0),
       h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
         h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule)),
       frame.is_cut && note("This turn goes on, and the rest is left out.", "faint", number),
