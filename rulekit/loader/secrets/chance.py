@@ -57,6 +57,12 @@ def secret_chance(game: Game) -> SecretChance:
     )
 
 
+def secret_target(game: Game, statement: Stmt) -> logic.StateOf | None:
+    """The secret state that it changes, if any."""
+    cell = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
+    return cell if isinstance(cell, logic.StateOf) and game.parts.variables[cell.variable].secret else None
+
+
 def _reached(starts: Iterable[Node], *graphs: Edges) -> set[Node]:
     found = set(pending := list(starts))
     while pending:
@@ -135,7 +141,7 @@ class _Flow:
                 logic.SetTo(target=logic.LocalName() as name) | logic.AddTo(target=logic.LocalName() as name)
             ):
                 self.values[name.number].append(statement)
-            case logic.SetTo() | logic.AddTo() if self._secret_target(statement):
+            case logic.SetTo() | logic.AddTo() if secret_target(self._game, statement):
                 self.secret_values.append(statement)
             case logic.Let() | logic.Roll() | logic.ForEach():
                 self.values[statement.local].append(statement)
@@ -154,11 +160,6 @@ class _Flow:
                 pass
             case _:
                 self.open.append(statement)
-
-    def _secret_target(self, statement: Stmt) -> logic.StateOf | None:
-        target = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
-        is_secret = isinstance(target, logic.StateOf) and self._game.parts.variables[target.variable].secret
-        return target if is_secret and isinstance(target, logic.StateOf) else None
 
     def _hides(self, statement: Stmt) -> bool:
         """Whether it may move cards that not all have seen to where not all see them."""
@@ -219,17 +220,18 @@ class _Flow:
     def _is_quiet(self, found: Stmt) -> bool:
         is_local = isinstance(found, logic.SetTo | logic.AddTo) and isinstance(found.target, logic.LocalName)
         is_cards = isinstance(found, logic.Sees) or self._hides(found)
-        return is_local or is_cards or bool(self._secret_target(found))
+        return is_local or is_cards or bool(secret_target(self._game, found))
 
     def confidant(self, block: Sequence[Stmt], at: int) -> Expr | None:
         """The owner of the secret state that it goes to, if that is one player who is known by then."""
         first = block[at] if block else None
-        if first and (target := self._secret_target(first)):
+        if first and (target := secret_target(self._game, first)):
             return target.holder
         if not isinstance(first, logic.Let | logic.Roll):
             return None
         later = list(logic.statements_in(block[at + 1 :]))
-        holders = [target.holder for target in map(self._secret_target, later) if target]
+        targets = (secret_target(self._game, found) for found in later)
+        holders = [target.holder for target in targets if target]
         owner = holders[0] if holders else None
         is_settled = (
             isinstance(owner, logic.LocalName)
@@ -239,7 +241,8 @@ class _Flow:
         )
         # The result may also leave by an event, by an outer name, or with a card.
         leaves = any(
-            isinstance(found, logic.Announce) or (self._is_quiet(found) and not self._secret_target(found))
+            isinstance(found, logic.Announce)
+            or (self._is_quiet(found) and not secret_target(self._game, found))
             for found in later
         )
         return owner if is_settled and not leaves else None

@@ -7,7 +7,7 @@ from itertools import chain
 
 from attrs import evolve, frozen
 
-from rulekit.loader.secrets.chance import secret_chance
+from rulekit.loader.secrets.chance import secret_chance, secret_target
 from rulekit.model import logic
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import Builtin, Effect, Expr, Fact, Stmt, any_has, statements_in
@@ -255,7 +255,7 @@ class _Reader:
             ):
                 changed = _merged(statement, values).reading(steering)
                 self.names[name.number] = self._assigned[name.number] = changed
-            case logic.SetTo() | logic.AddTo() if cell := self._secret_cell(statement):
+            case logic.SetTo() | logic.AddTo() if cell := secret_target(self._game, statement):
                 self._keep(values[1], _Read(cell.variable, self._value(cell.holder).key))
             case logic.Roll() if statement in self._chance.confidants:
                 self._bind(statement.local, _by_chance(statement, frozenset()))
@@ -280,11 +280,6 @@ class _Reader:
                 if any_has(Effect.RAISES, [statement]):
                     self._move([], _Value(None))
                     self._lose([])
-
-    def _secret_cell(self, statement: Stmt) -> logic.StateOf | None:
-        cell = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
-        variables = self._game.parts.variables
-        return cell if isinstance(cell, logic.StateOf) and variables[cell.variable].secret else None
 
     def _keep(self, value: _Value, cell: _Read) -> None:
         """From now on, to read what chance gave for this value is to read that cell."""
@@ -374,7 +369,7 @@ class _Reader:
 
         def keeps(found: Stmt) -> bool:
             if isinstance(found, logic.SetTo | logic.AddTo):
-                is_open = isinstance(found.target, logic.StateOf) and not self._secret_cell(found)
+                is_open = isinstance(found.target, logic.StateOf) and not secret_target(self._game, found)
                 return not is_open or found.target.type == CARD
             return isinstance(found, logic.Put | logic.PutAll | logic.Announce | logic.Sees)
 
