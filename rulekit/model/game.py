@@ -74,6 +74,12 @@ class Rule:
         return (found for reaction in self.reactions for found in statements_in(reaction.body))
 
 
+def in_firing_order(pairs: Sequence[tuple[Rule, Reaction]]) -> list[tuple[Rule, Reaction]]:
+    """Of one event: its `before` rules, its `instead of` rules from the newest, then its `when` rules."""
+    before, instead, when = ([p for p in pairs if p[1].timing == t] for t in ("before", "instead", "when"))
+    return [*before, *reversed(instead), *when]
+
+
 @frozen(eq=False)
 class Law:
     name: str

@@ -15,7 +15,7 @@ from rulekit.core.nodes import NONE, YES, Binary, Const, Function, Local, Term
 from rulekit.core.translate import HOOK
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT, PAWN_SLOT, SPACE_SLOT, events_raised_by
-from rulekit.model.game import Reaction, Slot
+from rulekit.model.game import Reaction, Slot, in_firing_order
 from rulekit.model.logic import Effect, any_has, effect_of, statements_in
 
 
@@ -144,10 +144,6 @@ def _rules(unit: Unit, index: int) -> Function:
     """Gives the route, which matters for `leaves` and `enters`."""
     writer, moving = StatementWriter(unit, "rule"), unit.game.events[index].builtin in MOVEMENT
     rules = unit.rules_of[index]
-    before, instead, when = (
-        [pair for pair in rules if pair[1].timing == t] for t in ("before", "instead", "when")
-    )
-    in_order = [*before, *reversed(instead), *when]
     effects = (effect_of(found) for _, reaction in rules for found in statements_in(reaction.body))
     steers = any(Effect.WRITES_ROUTE in effect for effect in effects)
     leaving = core.Return(ROUTE if steers else NONE)
@@ -155,7 +151,7 @@ def _rules(unit: Unit, index: int) -> Function:
         writer.add(core.Assign(ROUTE.name, NONE))
     moves = core.Load("moves", local(PAWN_SLOT))
     stamp = writer.variable(moves) if moving else core.ZERO
-    for rule, reaction in in_order:
+    for rule, reaction in in_firing_order(rules):
         writer.name = rule.name
         with (
             writer.at(reaction.span),

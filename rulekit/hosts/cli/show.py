@@ -8,7 +8,7 @@ from rulekit.base.spans import Span
 from rulekit.hosts.cli.options import GAME_HELP, add_json, add_set, load_game
 from rulekit.hosts.terminal.output import say_json, say_lines
 from rulekit.loader.components.cards import spelling
-from rulekit.model.game import Game, Law, Reaction, Rule, Waiver
+from rulekit.model.game import Game, Law, Reaction, Rule, Waiver, in_firing_order
 from rulekit.view.english.grammar import indented_lines
 from rulekit.view.english.rules import law_in_words, rule_in_words
 
@@ -30,18 +30,10 @@ def run(args: Namespace) -> int:
 
 
 def _by_event(game: Game) -> dict[int, list[tuple[Rule, Reaction]]]:
-    """For each event: its `before` rules, its `instead of` rules from the newest, then its `when` rules."""
     grouped: dict[int, list[tuple[Rule, Reaction]]] = {}
     for rule, reaction in game.reactions():
         grouped.setdefault(reaction.event, []).append((rule, reaction))
-    return {
-        event: [
-            *(pair for pair in pairs if pair[1].timing == "before"),
-            *(pair for pair in reversed(pairs) if pair[1].timing == "instead"),
-            *(pair for pair in pairs if pair[1].timing == "when"),
-        ]
-        for event, pairs in grouped.items()
-    }
+    return {event: in_firing_order(pairs) for event, pairs in grouped.items()}
 
 
 def _settings(game: Game) -> Iterator[tuple[str, str, str, Span]]:
