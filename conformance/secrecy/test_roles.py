@@ -188,7 +188,8 @@ rule deal "Player 2 has both coins.":
 rule guess "Look at one coin. Both are tossed, and you guess that one.":
   when player takes a turn:
     player sees top(seat(2).cup)
-    roll seat(2).cup
+    let other = seat(2)
+    roll other.cup
     player chooses n from 1 to 2 as guess:
       if n is top(seat(2).cup).number: player wins
     nobody wins
