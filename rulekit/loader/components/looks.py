@@ -109,7 +109,7 @@ def looks_from_tables(parts: Components) -> None:
         texts = {column: cell for column, cell in cells.items() if cell and isinstance(cell, str)}
         given: dict[str, Any] = {field: texts[name] for name, field in _LOOK_FIELDS.items() if name in texts}
         if given:
-            parts.looks[thing] = Look(**given | {"colour": as_hex(given.get("colour", "")) or ""})
+            parts.looks[thing] = evolve(Look(**given), colour=as_hex(given.get("colour", "")) or "")
 
 
 def _things_with_looks(parts: Components) -> set[str]:
