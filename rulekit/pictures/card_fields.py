@@ -18,7 +18,7 @@ _MOST_NUMBERS_PICTURED, _MOST_COLUMNS_PICTURED = 2, 5
 
 
 @frozen
-class Field:
+class CardField:
     """A cell of a card, or of a value that is on it. `table` is the set or the kind with that column."""
 
     column: Column
@@ -31,7 +31,7 @@ class Field:
         return bool(self.value != empty_value(self.column.type))
 
 
-def fields_of(theme: Theme, card: Card, side: str) -> list[Field]:
+def fields_of(theme: Theme, card: Card, side: str) -> list[CardField]:
     """Empty ones too, so that each column has the same place on all cards of a set.
 
     A side with few cells and no words is all picture, for players who cannot read yet.
@@ -53,7 +53,7 @@ def fields_of(theme: Theme, card: Card, side: str) -> list[Field]:
     corners = [field for field in fields if field.place == CORNER]
     corners = [*corners, *(field for field in free if field.column.type == NUMBER)][:CORNERS]
 
-    def place(field: Field) -> str:
+    def place(field: CardField) -> str:
         is_look = field.column.type == TEXT and not _is_prose(field.column) and not field.place
         if field in titles or field in corners:
             return TITLE if field in titles else CORNER
@@ -66,17 +66,17 @@ def _is_prose(column: Column) -> bool:
     return column.type == TEXT and column.name not in ("symbol", *COLOUR_COLUMNS)
 
 
-def _fields(theme: Theme, card: Card, side: str) -> Iterator[Field]:
+def _fields(theme: Theme, card: Card, side: str) -> Iterator[CardField]:
     """A kind brings its columns along if it has words of its own, or is all that the side shows."""
     parts = theme.parts
     columns = [column for column in parts.card_sets[card.set_name].columns.values() if column.side == side]
     for column in columns:
         value = card.cells[column.name]
-        yield Field(column, card.set_name, value, parts.look(column.name, card.set_name).place)
+        yield CardField(column, card.set_name, value, parts.look(column.name, card.set_name).place)
         if column.type.is_kind and not (kind := parts.kinds[column.type.name]).is_built_in:
             own = [inner for inner in kind.columns.values() if inner.name not in (*LOOK_COLUMNS, "name")]
             comes_along = len(columns) == 1 or any(inner.type == TEXT for inner in own)
             for inner in own:
                 if (place := parts.look(inner.name, kind.name).place) or comes_along:
                     cell = empty_value(inner.type) if value is None else kind.rows[value][inner.name]
-                    yield Field(inner, kind.name, cell, place)
+                    yield CardField(inner, kind.name, cell, place)

@@ -11,7 +11,7 @@ from rulekit.loader.components.looks import as_hex
 from rulekit.model.components import CORNER, PICTURE, PROSE, TITLE, CardSet
 from rulekit.model.types import CARD, NUMBER, TEXT, YESNO, kind_type
 from rulekit.pictures import svg
-from rulekit.pictures.card_fields import COLOUR_COLUMNS, Field, fields_of
+from rulekit.pictures.card_fields import COLOUR_COLUMNS, CardField, fields_of
 from rulekit.pictures.svg import Box, Picture
 from rulekit.pictures.symbols import STYLES, Theme
 from rulekit.view.data import CardView
@@ -114,7 +114,7 @@ class _Face:
     theme: Theme
     colour: str = ""
     titles: list[str] = Factory(list)
-    corners: list[Field] = Factory(list)
+    corners: list[CardField] = Factory(list)
     texts: list[str] = Factory(list)
     told: list[str] = Factory(list)
     drawings: list[tuple[str, str]] = Factory(list)
@@ -122,7 +122,7 @@ class _Face:
     blocks: list[Block] = Factory(list)
     banners: list[Block] = Factory(list)
 
-    def add(self, field: Field) -> None:
+    def add(self, field: CardField) -> None:
         if field.place == CORNER:
             self.corners.append(field)
         if not field.is_filled:
@@ -139,19 +139,19 @@ class _Face:
             if look.symbol:
                 self._add_symbol(look.symbol, "")
 
-    def _in_words(self, field: Field) -> str:
+    def _in_words(self, field: CardField) -> str:
         if field.column.type == TEXT:
             return str(field.value)
         return capitalised(self.theme.wording.cell(field.column, field.value, field.table))
 
-    def _colour_of(self, field: Field) -> str:
+    def _colour_of(self, field: CardField) -> str:
         columns, name = list(self.theme.parts.card_columns), field.column.name
         if field.column.type == NUMBER and field.value < 0:
             return svg.BEHIND
         usual = svg.palette(columns.index(name) if name in columns else len(name))
         return self.theme.look(name, within=field.table).colour or usual
 
-    def _add_to_picture(self, field: Field) -> None:
+    def _add_to_picture(self, field: CardField) -> None:
         theme, column, value = self.theme, field.column, field.value
         look, text, colour = (
             theme.look(column.name, within=field.table),
@@ -178,18 +178,18 @@ class _Face:
     def _add_symbol(self, symbol: str, style: str) -> None:
         (self.drawings if self.theme.is_drawing(symbol) else self.signs).append((symbol, style))
 
-    def _numeral(self, field: Field) -> str:
+    def _numeral(self, field: CardField) -> str:
         holder = CARD if field.table in self.theme.parts.card_sets else kind_type(field.table)
         return self.theme.numeral(field.column, field.value, holder)
 
-    def _caption(self, field: Field) -> str:
+    def _caption(self, field: CardField) -> str:
         look = self.theme.look(field.column.name, within=field.table)
         worded = "{n}" in look.label or (
             field.column.type == NUMBER and field.value < 0 and look.negative_label
         )
         return self._in_words(field) if worded else capitalised(look.label or spaced(field.column.name))
 
-    def _add_number(self, field: Field, colour: str) -> None:
+    def _add_number(self, field: CardField, colour: str) -> None:
         theme, value, numeral = self.theme, field.value, self._numeral(field)
         look = theme.look(field.column.name, within=field.table)
         self.blocks.append((2.2, lambda box: theme.symbol(numeral, box, colour=colour)))
@@ -256,7 +256,7 @@ class _Face:
             title[0].upper(), Box(box.x, box.y, side, side), side * 0.6, svg.readable(colour)
         )
 
-    def _corner(self, field: Field, x: float, y: float) -> str:
+    def _corner(self, field: CardField, x: float, y: float) -> str:
         theme, colour, column = self.theme, self._colour_of(field), field.column
         own = theme.look_of_value(column.type, field.value).symbol if column.type.is_kind else ""
         sign = self._numeral(field) if column.type == NUMBER else own or self._in_words(field)
