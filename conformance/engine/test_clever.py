@@ -17,6 +17,7 @@ from rulekit.base.errors import RuleFault
 from rulekit.core.state import Seen
 from rulekit.engine.bots.clever.bot import Clever
 from rulekit.engine.bots.seeded import Seeded
+from rulekit.engine.card_visibility import BOTH
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.moment import beginning, resume
 from rulekit.engine.sources import Pick, Race, Unanswered
@@ -71,7 +72,9 @@ def as_seen(machine, moment, seat):
     known = [(card, state.where[card]) for card, flag in enumerate(flags) if flag]
     offered = options_of(machine, [seat], request.choice, options)
     labels = {option.index: at for at, option in enumerate(offered)}
-    return (story, view_of(machine, [seat]), known, [evolve(o, index=0) for o in offered]), labels
+    # The view sorts a hand, but its owner knows in which order the cards came.
+    lying = [[card for card in pile if machine.sight.sides(card, seat) == BOTH] for pile in state.piles]
+    return (story, view_of(machine, [seat]), known, lying, [evolve(o, index=0) for o in offered]), labels
 
 
 def with_something_changed(machine, moment, seat, luck):
