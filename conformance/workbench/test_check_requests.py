@@ -65,7 +65,7 @@ def test_a_fault_in_measuring_is_told_without_code():
     ("line", "told"),
     [
         ("change road:\n  | space | back |\n  | 2 | yes |\n", 'Space 2 is now "back", and no longer plain.'),
-        ("add to boosts:\n  | copies | extra |\n  | 1 | 1 |\n", "[extra 1] is on 3 cards, and no longer 2."),
+        ("add to boosts:\n  | copies | extra |\n  | 1 | 1 |\n", "3 of [extra 1], and no longer 2."),
     ],
 )
 def test_a_change_to_a_table_is_told_by_what_it_changes(line, told):
@@ -78,3 +78,16 @@ def test_a_rule_is_told_as_it_is_played_and_not_only_as_it_reads():
     (failure,) = race("conform", rule, deep=False)["failures"]
     assert failure["reasons"] == ['This rule is new: "Hop two."']
     assert " 1 space" in " ".join(failure["effects"][0])
+
+
+def test_a_rule_that_sets_itself_off_is_named_by_its_sentence():
+    rule = 'rule echo_echo "Land again.":\n  when player lands on 2: jump pawn to 2\n'
+    assert race("compare", rule)["error"] == (
+        "A rule sets itself off again and again, past the limit of 3,000 times. "
+        'That happens in the rule "Land again."'
+    )
+
+
+def test_a_yes_or_no_is_told_as_a_sentence():
+    (failure,) = ask("conform", HEAD + "drop ruling reshuffle\n", deep=False)["failures"]
+    assert any(fact.endswith(" paid the Ants.") and " has " in fact for fact in failure["position"])

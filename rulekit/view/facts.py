@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from rulekit.model.game import SCORE
 from rulekit.model.types import BOX, GAME, NUMBER, PLAYER, SPACE
 from rulekit.view.data import Item, ItemId, PawnView, PileView, ShownValue, TokenView, ValueView, View
+from rulekit.view.english.conditions import marked
 from rulekit.view.wording import Wording, capitalised, is_plural, listed
 
 _MOST_FACTS, _MOST_CARDS, _MOST_LISTED = 36, 8, 60
@@ -144,6 +145,9 @@ def _of_value(words: Wording, value: ValueView) -> str:
     if state.tokens:
         return f"{holder_name(words, value)} has {_or_no(words.tokens(value.name, value.number or 0))}"
     which = f" for {words.value(state.each, value.index)}" if state.each else ""
+    if isinstance(value.value, bool) and state.holder == PLAYER:
+        key = which.removeprefix(" for ")
+        return str(marked(words.player(value.owner), value.label, key, is_player=True, holds=value.value))
     if state.holder == GAME and not words.parts.look(state.name).label:
         # A bare name need not be a noun, so it gets no "the".
         return f"{value.label}{which}: {value.text}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rulekit.model.game import Game, player_range
 from rulekit.syntax.tree import Node
-from rulekit.view.wording import Wording, counted, spaced
+from rulekit.view.wording import Wording, listed, spaced
 
 _TABLE_EDITS = {
     "change": "Something is changed in the {}.",
@@ -13,7 +13,7 @@ _TABLE_EDITS = {
     "remove_rows": "Something is removed from the {}.",
     "end_at": "The {} ends at another space.",
 }
-_MOST_TOLD = 4
+_MOST_TOLD, _MOST_GONE = 4, 12
 _SORTS = {"define": "term", "holdings": "things to keep track of", "limit": "limit on turns"}
 
 
@@ -52,9 +52,12 @@ def edit_in_words(line: Node, before: Game, after: Game) -> str:
 
 def _table_changes(before: Game, after: Game) -> Iterator[str]:
     old, new = (Counter(map(Wording(game).card, range(len(game.parts.cards)))) for game in (before, after))
-    for card in old | new:
-        if old[card] != new[card]:
-            yield f"{card} is on {counted(new[card], 'card')}, and no longer {old[card]:,}."
+    if gone := [card for card in old if card not in new]:
+        more = [f"{len(gone) - _MOST_GONE:,} more"] * (len(gone) > _MOST_GONE)
+        yield f"There is no longer any {listed([*gone[:_MOST_GONE], *more], 'or')}."
+    for card, count in new.items():
+        if old[card] != count:
+            yield f"The game has {count:,} of {card}, and no longer {old[card]:,}."
     was, now = _spaces(before), _spaces(after)
     for number in sorted(was.keys() | now.keys()):
         if number not in was or number not in now:

@@ -16,7 +16,7 @@ from rulekit.view.english.grammar import Assertion, Compound, Sentence, indented
 from rulekit.view.english.rules import in_event, terms_in_words
 from rulekit.view.english.simplify import simplified
 from rulekit.view.english.statements import StatementTeller
-from rulekit.view.wording import Wording, counted, spaced
+from rulekit.view.wording import Wording, counted, listed, spaced
 
 Values = Sequence[tuple[str, str]]
 _PARTS_FAILED = {
@@ -71,13 +71,27 @@ def without_code(game: Game, problem: str, owner: str = "") -> str:
     words = Wording(game)
 
     def in_words(quoted: re.Match[str]) -> str:
-        parts = (part for part in _expressions(game) if isinstance(part, logic.Present))
+        parts: Iterator[Expr] = (part for part in _expressions(game) if isinstance(part, logic.Present))
         if found := next((part for part in parts if part.span.headline == quoted[1]), None):
             return StatementTeller(words).phrase(simplified(game, found))
+        # A bare word may be a keyword, or the name of something else.
+        parts = (part for part in _expressions(game) if not quoted[1].isidentifier() and part.type != PILE)
+        if found := next((part for part in parts if part.span.headline == quoted[1]), None):
+            teller = StatementTeller(words)
+            return f'"{(teller.claim if found.type == YESNO else teller.phrase)(simplified(game, found))}"'
         piles = (words.pile(at) for at in range(len(game.parts.piles)) if words.key(PILE, at) == quoted[1])
         return next(piles, f'"{spaced(quoted[1])}"')
 
+    def circle(found: re.Match[str]) -> str:
+        first, *others = dict.fromkeys(found[2].split(" -> "))
+        rules = listed([owner_in_words(game, f"rule {name}") for name in (first, *others)])
+        what = f"Rules set each other off: {rules} They do so" if others else "A rule sets itself off"
+        return f"{what} again and again, past the limit of {found[1]} times."
+
     told = re.sub(r"`([^`]+)`", in_words, problem)
+    told = re.sub(
+        r"Events are nested deeper .* of ([\d,]+)\. These rules set each other off: (.*)\.", circle, told
+    )
     told = re.sub(r"(^|: )the ", r"\1The ", told).replace(" is none here,", " does not exist here,")
     where = f" That happens in {owner_in_words(game, owner)}" if owner else ""
     return told + where + "." * bool(where and not re.search(r'[.!?]"$', where))

@@ -43,7 +43,8 @@ export function stepper(session, game, rules) {
     fill(story, frames.flatMap((frame, number) => frame.turn !== turn ? [] : [
       number === 0 && game.turns_left_out > 0 && note("The earlier turns are left out.", "faint", 0),
       h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
-        h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule)),
+        h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule),
+        number === at && Object.hasOwn(rules, frame.rule) && rules[frame.rule].sentence !== text && h("p.faint", {}, `By the rule: ${rules[frame.rule].sentence}`)),
       frame.is_cut && note("This turn goes on, and the rest is left out.", "faint", number),
       number === seenAt && note(game.goes_on ? "And so it goes on." : "Here the law is broken.", "end", number),
     ]));
