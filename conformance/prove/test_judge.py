@@ -152,8 +152,8 @@ def test_a_count_is_added_once_though_its_amount_is_rolled(small):
     assert odds(game).fractions["reports"] == {"points": Fraction(11, 2)}
 
 
-def test_best_play_remembers_a_card_that_showed_only_for_a_moment(small):
-    game = small("shuffle deck\nput all deck on away\nplayer " + _GUESS, "showing front")
+def test_best_play_remembers_a_card_that_was_told_as_it_was_hidden(small):
+    game = small("shuffle deck\ndraw from deck onto away\nplayer " + _GUESS, "showing front")
     assert odds(game, best=True).fractions["score"] == 1
 
 

@@ -2,18 +2,22 @@
 
 They know no more, as a shuffled card is settled the moment that it shows. They know no less if all that
 chance has settled was in plain view there and then. Nothing that they might work out later counts.
+
+Players look at the table at each choice and between turns. In the meantime they are told only of cards that
+are taken one by one. So what a shuffle brings to view must stay there until then, or be taken from the top.
 """
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from rulekit.base.errors import InputError
 from rulekit.core import nodes as core
-from rulekit.core.nodes import NONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
+from rulekit.core.nodes import NO, NONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
 from rulekit.core.program import Program
-from rulekit.core.state import EVERY_CARD, TOP_CARD, Seen, exposure
+from rulekit.core.state import EVERY_CARD, TOP_CARD, Array, Lifetime, Seen, exposure
 from rulekit.explore.cards import lists_cards_in_order, may_name_open_card, parts_of
 from rulekit.explore.graph import Graph
 from rulekit.explore.stepper import Key, Stepper
@@ -21,9 +25,11 @@ from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, any_has, statements_in
-from rulekit.model.types import CARD, Type, list_of
+from rulekit.model.types import CARD, PILE, YESNO, Type, list_of
 
 SECRET = "a secret"
+# For each pile, whether it shows a shuffled card that nobody has had the time to look at.
+_UNWATCHED = "unwatched"
 
 
 def refusal(reason: str) -> InputError:
@@ -49,16 +55,23 @@ def check_openness(program: Program, players: int) -> None:
 
 
 class Secrets:
-    """Rewrites a program to emit SECRET wherever chance or a choice settles what not all can see."""
+    """Rewrites a program to emit SECRET wherever chance or a choice settles what not all can see.
+
+    `telling` is for the commands of `program`, which has one more array than the one given.
+    """
 
     def __init__(self, program: Program, players: int) -> None:
         game, parts = program.game, program.game.parts
-        self._program, self._players = program, players
+        unwatched = Array(_UNWATCHED, Lifetime.BUDGET, PILE, YESNO, lambda _: [False] * len(parts.piles))
+        self.program = evolve(program, arrays={**program.arrays, _UNWATCHED: unwatched})
+        self._players = players
         sides = {column.side for column in parts.card_columns.values()} or {"front"}
         self._shown = tuple(
             min(exposure(pile, seat, side) for seat in range(players) for side in sides)
             for pile in parts.piles
         )
+        shuffles = any(isinstance(found, logic.Shuffle) for found in game.statements())
+        self._watched = [Const(n) for n, shown in enumerate(self._shown) if shuffles and shown >= TOP_CARD]
         used = {
             *program.arrays["where"].initial(players),
             *(n for n, p in enumerate(parts.piles) if not p.is_box),
@@ -79,8 +92,39 @@ class Secrets:
 
     def telling(self, command: Command) -> Iterable[Command]:
         before, after = self._before(command), self._after(command)
-        self.are_possible |= bool(before or after)
-        return *before, command, *after
+        watching = self._watching(command) if self._watched else (command,)
+        self.are_possible |= bool(before or after or self._watched)
+        return *before, *watching, *after
+
+    def _watching(self, command: Command) -> Body:
+        match command:
+            case core.Ask(_, AskKind.PICK | AskKind.RACE | AskKind.STAGE):
+                return *(core.Store(_UNWATCHED, pile, NO) for pile in self._watched), command
+            case core.Ask(_, AskKind.REVEAL, _, (pile, _, onto)):
+                is_untold = core.Logic("and", (Binary("==", onto, NONE), self._shows(pile, TOP_CARD)))
+                return core.If(is_untold, (core.Store(_UNWATCHED, pile, YES),)), command
+            case core.Store("piles", pile):
+                return self._changing(command, pile, NO)
+            case core.Mutate(op, Load("piles", pile) as cards, arguments) if op is not core.EditOp.SET:
+                takes_top: Term = Const(op is core.EditOp.POP)
+                if op is core.EditOp.REMOVE:
+                    takes_top = Binary("==", arguments[0], core.last_of(cards))
+                return self._changing(command, pile, takes_top)
+        return (command,)
+
+    def _changing(self, command: Command, which: Term, takes_top: Term) -> Body:
+        """An unwatched pile may lose its top card, and gain cards that cover nothing."""
+        pile, size, top, is_taken = map(Local, ("the pile", "its size", "its top", "its top is taken"))
+        cards, all_show = Load("piles", pile), self._shows(pile, EVERY_CARD)
+        notes = (size, core.Len(cards)), (top, core.last_of(cards)), (is_taken, takes_top)
+        covers_nothing = core.Logic("or", (all_show, Binary("==", core.last_of(cards), top)))
+        is_harmless = core.Logic("and", (Binary(">", core.Len(cards), size), covers_nothing))
+        shows_more = core.Logic("and", (all_show, Binary(">", core.Len(cards), ZERO)))
+        is_told = core.Store(_UNWATCHED, pile, shows_more)
+        is_missed = core.If(core.negation(is_harmless), (core.Emit(SECRET), core.Store(_UNWATCHED, pile, NO)))
+        noting = (core.Assign(name.name, value) for name, value in notes)
+        careful = *noting, command, core.If(is_taken, (is_told,), (is_missed,))
+        return core.Assign(pile.name, which), core.If(Load(_UNWATCHED, pile), careful, (command,))
 
     def _before(self, command: Command) -> Body:
         match command:
@@ -89,7 +133,7 @@ class Secrets:
                 ways = self._shows_in(pile, lying), core.Logic("and", (Binary("!=", onto, NONE), arrives))
                 return (core.Emit(SECRET),) if self._reveals_a_twin else self._unless(core.Logic("or", ways))
             case core.Ask(_, AskKind.CHANCE, question, (options,)):
-                of = self._program.questions[question].type
+                of = self.program.questions[question].type
                 if of.innermost == CARD:
                     return (
                         (core.Emit(SECRET),)
@@ -97,8 +141,8 @@ class Secrets:
                         else self._unless_all(options, of, self._is_open)
                     )
             case core.Ask(_, AskKind.PICK | AskKind.RACE, question, (*_, options)):
-                asked = self._program.questions[question]
-                if asked.type == CARD and not offers(self._program.game)[asked.name].shows_faces:
+                asked = self.program.questions[question]
+                if asked.type == CARD and not offers(self.program.game)[asked.name].shows_faces:
                     # Such cards are picked by where they lie, which is still open.
                     of = list_of(CARD) if asked.kind is AskKind.RACE else CARD
                     return self._unless_all(
@@ -116,8 +160,8 @@ class Secrets:
         """The other players must be able to tell what was chosen."""
         match command:
             case core.Ask(_, AskKind.PICK, question, (_, options)) if self._players > 1:
-                asked = self._program.questions[question]
-                offer = offers(self._program.game)[asked.name]
+                asked = self.program.questions[question]
+                offer = offers(self.program.game)[asked.name]
                 if offer is Offer.BLIND or (self._picks_a_twin and asked.name in self._lingering):
                     return (core.Emit(SECRET),)
                 if asked.type == CARD and offer is not Offer.NAMED:

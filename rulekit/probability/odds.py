@@ -151,7 +151,7 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
         def telling(command: Command) -> Iterable[Command]:
             return (new for old in secrets.telling(command) for new in rewrite(old))
 
-        stepper = Stepper(program, players, rewrite=telling, heard=(SECRET,))
+        stepper = Stepper(secrets.program, players, rewrite=telling, heard=(SECRET,))
         explorer = Explorer(stepper, Budget(_EFFORT), progress, stops_at_fault=True)
         explorer.watch = partial(secrets.watch, stepper) if secrets.are_possible else None
         explorer.settles = partial(_settles, stepper, {*points_asking(stepper, AskKind.PICK)})

@@ -1,6 +1,8 @@
 """Measures a game for its rulebook, quickly, and with the same figures on every machine."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 
@@ -28,9 +30,8 @@ _MORE_FOR_A_FLAW = 3
 _ENOUGH_GAMES = 100
 # Under a second, for each number of players.
 _EFFORT_OF_ODDS = 300_000
-_SAME_CHANCE = 1e-9
-# Far below the last digit of a mean that is called exact.
-_MOST_ERROR = 1e-5
+# Far below the last digit of a mean, and of a chance, that is called exact.
+_MOST_ERROR, _MOST_CHANCE_ERROR = 1e-5, 5e-10
 _TRIAL_GAMES, _TRIAL_EFFORT = 10, 600
 
 
@@ -78,34 +79,42 @@ def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured
 
         for row in rows:
             found = odds_with_bots(game, seated(game, row.players, ()), _EFFORT_OF_ODDS)
-            if found.error > _MOST_ERROR or found.chance_error > _SAME_CHANCE / 2:
+            if found.error > _MOST_ERROR or (error := found.chance_error) > _MOST_CHANCE_ERROR:
                 break
+            wins, nobody, never = (
+                found.fractions[name] if found.fractions else getattr(found, name)
+                for name in ("wins", "nobody_wins", "never_ends")
+            )
             exact.append(
                 evolve(
                     row,
                     is_exact=True,
                     turns=found.turns and round(found.turns, 6),
-                    wins=tuple(map(_chance, found.wins)),
-                    fairness=_exact_fairness(found.wins) if row.players > 1 and any(found.wins) else "",
-                    nobody_wins=_chance(found.nobody_wins) if found.nobody_wins else None,
-                    never_ends=_chance(found.never_ends) if found.never_ends else None,
+                    wins=tuple(_chance(chance, error) for chance in wins),
+                    fairness=_exact_fairness([*map(Fraction, wins)], error)
+                    if row.players > 1 and any(wins)
+                    else "",
+                    nobody_wins=_chance(nobody, error) if nobody else None,
+                    never_ends=_chance(never, error) if never else None,
                 )
             )
     return (*exact, *rows[len(exact) :])
 
 
-def _exact_fairness(wins: tuple[float, ...]) -> str:
+def _exact_fairness(wins: Sequence[Fraction], error: float) -> str:
     best, worst = (
-        next(seat for seat, chance in enumerate(wins, 1) if abs(chance - end) < _SAME_CHANCE)
+        next(seat for seat, chance in enumerate(wins, 1) if abs(chance - end) <= 2 * error)
         for end in (max(wins), min(wins))
     )
-    return f"Seat {best} wins more often than seat {worst}." if best != worst else "No seat has an advantage."
+    if best != worst:
+        return f"Seat {best} wins more often than seat {worst}."
+    return "No seat has a measurable advantage." if error else "No seat has an advantage."
 
 
-def _chance(value: float) -> Share:
+def _chance(value: Fraction | float, error: float) -> Share:
     """The last digits may depend on the machine."""
-    rounded = round(value, 9)
-    if 0 < value < 0.00005 or 0.99995 <= rounded < 1:
+    rounded = round(float(value), 9)
+    if 0 < value < 0.00005 or (rounded >= 0.99995 and 1 - value > error):
         return Share(rounded, "under 0.01%" if value < 0.5 else "over 99.99%")
     return Share(rounded, f"{100 * rounded:.2f}".rstrip("0").rstrip(".") + "%")
 

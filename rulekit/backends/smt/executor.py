@@ -530,7 +530,10 @@ class Executor:
         if summary.passes is None:
             self.faults.append(Raised(start.given(endless := self.f.flag()), "work", 0))
             start = start.given(self.f.no(endless))
+        earlier = len(self.luck)
         one_pass(start)
+        # A roll of this pass stands for those of many, so its odds are not theirs.
+        self.luck[earlier:] = [found for found in self.luck[earlier:] if found.is_card]
 
     # The host
 
