@@ -6,6 +6,7 @@ from typing import Any
 from rulekit.base import limits
 from rulekit.base.errors import LimitReached, RuleFault
 from rulekit.core.program import Program, Site
+from rulekit.core.state import SETUP
 from rulekit.engine.overwork import overworked, too_many_sets
 from rulekit.engine.spelling import Spelling
 from rulekit.engine.state import State
@@ -17,7 +18,7 @@ def worded(program: Program, state: State, code: str, site_number: int, *values:
     assert site
     if code == "work":
         late_go = program.sites[state.arrays["late_go"][0]]
-        return overworked(program.game, site, late_go, in_setup=not state.turn)
+        return overworked(program.game, site, late_go, in_setup=state.phase == SETUP)
     if code == "sets":
         return too_many_sets(site, program.questions[values[0]].type, *values[1:])
     if code == "depth":

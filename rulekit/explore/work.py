@@ -23,12 +23,18 @@ from rulekit.explore.stepper import FAULT_POINT, Key, Stepper
 _HALVINGS = 100
 _MOST_STEPS_SWEPT, _STEPS_FOR_A_SWEEP = 1_000_000_000, 2_000
 _LEAST_EFFORT, _SHARE_OF_EFFORT, _WORK_BEYOND_WINS = 300_000, 1 / 4, 10 * limits.WORK_PER_TURN
+# A position is followed again if it is reached with this much less work left. A light loop is not.
+_NOTABLE_WORK = limits.WORK_PER_TURN // 1_000
 
 
 def check_work(graph: Graph, steps: Flags, effort: float) -> None:
     """Raises the fault of a turn that runs out of work, unless by those steps it takes vast luck."""
-    if _most_work(graph, steps) <= limits.WORK_PER_TURN:
-        return
+    if _most_work(graph, steps) > limits.WORK_PER_TURN:
+        _follow_work(graph, effort)
+
+
+def _follow_work(graph: Graph, effort: float) -> None:
+    """From the setup, by every answer."""
     stepper = graph.stepper
     between = {*points_asking(stepper, Boundary.TURN)}
     with room_for(EVENT_FRAMES):
@@ -47,22 +53,28 @@ def check_work(graph: Graph, steps: Flags, effort: float) -> None:
                     heappush(pending, (rest, following, stepper.point))
 
 
-def check_beyond_wins(graph: Graph) -> bool:
+def check_beyond_wins(graph: Graph, most_effort: float) -> bool:
     """Raises a fault that comes of passing up a win. Says whether all such play was followed.
 
     It may have no end, as in Pig, so the nearest positions come first.
     """
     stepper, effort = graph.stepper, _LEAST_EFFORT + graph.effort * _SHARE_OF_EFFORT
     pending = deque((key, point, limits.WORK_PER_TURN) for key, point in graph.settled)
-    met, work = {*graph.keys} if pending else set(), 0
+    least, work = dict.fromkeys(graph.keys if pending else (), limits.WORK_PER_TURN), 0
+    between, lowest = {*points_asking(stepper, Boundary.TURN)}, limits.WORK_PER_TURN
     with room_for(EVENT_FRAMES):
         while pending and effort > 0 and work < _WORK_BEYOND_WINS:
             key, point, left = pending.popleft()
             for following in _followers(stepper, key, point, left):
                 effort, work = effort - effort_of(stepper, key), work + max(0, left - stepper.work[0])
-                if following not in met:
-                    met.add(following)
-                    pending.append((following, stepper.point, stepper.work[0]))
+                lowest = min(lowest, stepper.work[0])
+                rest = limits.WORK_PER_TURN if stepper.point in between else stepper.work[0]
+                if following not in least or rest < least[following] - _NOTABLE_WORK:
+                    least[following] = rest
+                    pending.append((following, stepper.point, rest))
+    # The search began with a whole budget, but the turn had used some before the win was passed up.
+    if graph.settled and _most_work(graph, np.ones(len(graph.targets), bool)) > lowest:
+        _follow_work(graph, most_effort)
     return not pending
 
 

@@ -159,7 +159,7 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
         return graph
 
     graph, amounts = _with_counters_apart(Counters(game, players), explore)
-    is_whole = check_beyond_wins(graph)
+    is_whole = check_beyond_wins(graph, _EFFORT)
     check_work(graph, np.ones(len(graph.targets), bool), _EFFORT)
     ends = np.flatnonzero(graph.asking(Boundary.END))
     endings = endings_of(graph, ends)
