@@ -13,7 +13,7 @@ from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import WasmModule
 from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED
 from rulekit.base.errors import RuleFault
-from rulekit.batch.player import BatchPlayer
+from rulekit.batch.numbered_games import BatchPlayer
 from rulekit.batch.setups import Setup
 from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import Seat, Seeded

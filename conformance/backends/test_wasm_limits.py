@@ -11,9 +11,9 @@ from rulekit import Seat, load, simulate
 from rulekit.backends.wasm import host, layout
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
-from rulekit.batch.player import Batch, BatchPlayer
+from rulekit.batch.batching import usual_count
+from rulekit.batch.numbered_games import Batch, BatchPlayer
 from rulekit.batch.runner import TaskRunner
-from rulekit.batch.runs import usual_count
 from rulekit.batch.setups import Setup
 
 NESTED = """

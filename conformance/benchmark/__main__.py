@@ -15,7 +15,7 @@ from attrs import evolve
 
 from conformance.benchmark import rivals
 from rulekit.backends.wasm import host
-from rulekit.batch.player import BatchPlayer
+from rulekit.batch.numbered_games import BatchPlayer
 from rulekit.batch.runner import cores
 from rulekit.batch.setups import Setup
 from rulekit.engine.bots.seeded import Seat

@@ -6,8 +6,8 @@ from rulekit import load
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import Machine, prepare
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import Passage, history_of, narrated, replay_of
+from rulekit.view.story_text import story_lines
 from rulekit.view.wording import Wording
 
 

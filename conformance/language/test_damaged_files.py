@@ -19,8 +19,8 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
 from rulekit.syntax.grammar import spellings
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import history_of
+from rulekit.view.story_text import story_lines
 
 ROUNDS = int(os.environ.get("RULEKIT_DAMAGE_ROUNDS", "100"))
 ODD_PIECES = [

@@ -15,7 +15,7 @@ from rulekit.pictures.cards import card_picture
 from rulekit.pictures.layout import boards_of, lay_out
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.legend import legend_of
-from rulekit.rulebook.sheets import card_sheets, piece_sheets
+from rulekit.rulebook.print_and_play import card_sheets, piece_sheets
 
 SHAPES = """
     game "Shapes"

@@ -13,7 +13,7 @@ from rulekit.pictures.cards import card_picture
 from rulekit.pictures.spaces import space_picture
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import box_items, galleries
-from rulekit.rulebook.sheets import card_sheets, card_width, piece_sheets
+from rulekit.rulebook.print_and_play import card_sheets, card_width, piece_sheets
 
 GAMES = Path(__file__).with_name("games")
 DECK = """game "Deck"

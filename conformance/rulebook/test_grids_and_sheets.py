@@ -21,9 +21,9 @@ from rulekit.pictures.symbols import Theme, seat_colour
 from rulekit.rulebook.changes import changes_of
 from rulekit.rulebook.chapter import write_chapter
 from rulekit.rulebook.examples import worked_examples
-from rulekit.rulebook.figures import HowItPlays, LawsTried
 from rulekit.rulebook.focus import ExampleViews
-from rulekit.rulebook.sheets import piece_sheets
+from rulekit.rulebook.measurements import HowItPlays, LawsTried
+from rulekit.rulebook.print_and_play import piece_sheets
 
 HARBOUR = """
 game "Harbour"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from rulekit.base.errors import InputError, RuleFault
-from rulekit.batch import runs, workers
+from rulekit.batch import batching, workers
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.replay.format import read_replay
 from rulekit.loader.load import load
@@ -59,7 +59,7 @@ RARE_FAULT = """
 @pytest.fixture
 def eager(monkeypatch):
     """Processes are started however short the run."""
-    monkeypatch.setattr(runs, "_WORTH_PROCESSES_SECONDS", 0)
+    monkeypatch.setattr(batching, "_WORTH_PROCESSES_SECONDS", 0)
 
 
 def near(estimate, truth):

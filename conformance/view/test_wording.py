@@ -12,9 +12,9 @@ from rulekit.engine.replay.compare import retell
 from rulekit.play.decision import decision_for
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.data import PawnView, PileView, TokenView, ValueView
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import as_recalled, as_saved, history_of, replay_of
 from rulekit.view.questions import question
+from rulekit.view.story_text import story_lines
 from rulekit.view.wording import Wording
 from rulekit.workbench.tabletop import Tabletop
 

@@ -28,8 +28,8 @@ from rulekit.model.rule_analysis import read_by_law
 from rulekit.view.build import Onlooker, view_at
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.facts import position_facts
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import history_of, narrated, replay_of
+from rulekit.view.story_text import story_lines
 from rulekit.view.wording import Wording, breach_values
 
 # Several broken laws share the effort of this many.

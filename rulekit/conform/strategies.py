@@ -15,8 +15,8 @@ from rulekit.engine.replay.answers import Recorder
 from rulekit.logs.fields import state_fields, written_field
 from rulekit.logs.values import Values
 from rulekit.model.game import Game
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import history_of
+from rulekit.view.story_text import story_lines
 
 
 @frozen

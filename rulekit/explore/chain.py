@@ -20,7 +20,7 @@ from scipy.sparse import csgraph, linalg
 from rulekit.base.errors import InputError
 from rulekit.core.nodes import AskKind
 from rulekit.explore.continuations import Boundary
-from rulekit.explore.exact import ExactSolver, TooDear
+from rulekit.explore.fraction_solver import ExactSolver, TooDear
 from rulekit.explore.graph import Flags, Graph, Numbers
 
 Floats = NDArray[np.float64]

@@ -21,8 +21,8 @@ from rulekit.loader.components.looks import build_looks
 from rulekit.loader.file_sources import DISK
 from rulekit.loader.lint.idle_cells import find_idle_cells
 from rulekit.loader.lint.warnings import find_warnings
+from rulekit.loader.placeholders import Sentences
 from rulekit.loader.scope import Names
-from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck.defines import check_without_use, declare_define
 from rulekit.loader.typecheck.events import declare_event
 from rulekit.loader.typecheck.examples import ExampleChecker

@@ -18,8 +18,8 @@ from rulekit.logs.pending import Difference, Mismatch
 from rulekit.logs.readings import READINGS, Reading
 from rulekit.logs.values import Values
 from rulekit.model.game import Game
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import history_of
+from rulekit.view.story_text import story_lines
 
 # How many games of a log are tried, to tell how it tells the deal.
 _SAMPLE = 4

@@ -16,9 +16,9 @@ from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
 from rulekit.engine.steps import Step
 from rulekit.play.decision import decision_for
 from rulekit.play.players import Given, Players
-from rulekit.play.privacy import has_secrets, learners, shown_to
 from rulekit.play.seating import Seating, setting_to_save
 from rulekit.play.undo import undone
+from rulekit.play.who_knows import has_secrets, learners, shown_to
 from rulekit.view.build import view_of
 from rulekit.view.data import View
 from rulekit.view.facts import score_sentence

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from rulekit.explore.chain import EPSILON, Chain, Floats, heights, without_circles
 from rulekit.explore.continuations import Boundary
-from rulekit.explore.exact import TooDear
+from rulekit.explore.fraction_solver import TooDear
 from rulekit.explore.graph import Flags, Graph, Numbers
 
 # Who acts in a position.

@@ -24,7 +24,7 @@ from rulekit.explore.work import check_beyond_wins, check_work
 from rulekit.model.game import Game
 from rulekit.probability.best_play import LOWERS, RAISES, BestPlay, Strategy
 from rulekit.probability.counters import LARGEST_STEP, Counters
-from rulekit.probability.fair_view import SECRET, Secrets, check_openness, refusal
+from rulekit.probability.open_information import SECRET, Secrets, check_openness, refusal
 from rulekit.stats.simulation import setups_for
 
 _EFFORT = 80_000_000

@@ -20,14 +20,14 @@ from rulekit.pictures.score_sheets import ScoreSheet, blank_sheets, score_sheets
 from rulekit.pictures.signs import behind_a_screen, turn_order_picture
 from rulekit.pictures.svg import Picture, cut_texts
 from rulekit.pictures.symbols import Theme
-from rulekit.rulebook import contents, sheets
+from rulekit.rulebook import contents, print_and_play
 from rulekit.rulebook.changes import NO_CHANGES, Novelties, changes_of
 from rulekit.rulebook.doubts import Doubts, doubts_of
 from rulekit.rulebook.examples import worked_examples
-from rulekit.rulebook.figures import HowItPlays
 from rulekit.rulebook.laws import ALWAYS, SOMETIMES, promises_of, warnings_of
 from rulekit.rulebook.legend import Entry, legend_of
 from rulekit.rulebook.markup import render
+from rulekit.rulebook.measurements import HowItPlays
 from rulekit.rulebook.outline import Stage, outline_of
 from rulekit.rulebook.picture_set import Album, Image
 from rulekit.view.english.rules import rule_in_words
@@ -86,11 +86,11 @@ def write_chapter(
     game = evolve(game, title=" ".join(game.title.split()) or name)
     boards = [_board(_with_marks(game, doubts), theme, board, changes) for board in boards_of(game.parts)]
     items = list(contents.box_items(theme))
-    card_width = sheets.card_width(theme)
+    card_width = print_and_play.card_width(theme)
     two_sided, one_sided = (
-        list(sheets.card_sheets(theme, card_width, two_sided=both)) for both in (True, False)
+        list(print_and_play.card_sheets(theme, card_width, two_sided=both)) for both in (True, False)
     )
-    pieces = list(sheets.piece_sheets(theme))
+    pieces = list(print_and_play.piece_sheets(theme))
     forms = [_form(theme, sheet) for sheet in score_sheets(game.parts)]
     printable = bool(boards or two_sided or one_sided or any(form.blanks for form in forms))
     fill = partial(
@@ -138,9 +138,11 @@ def write_chapter(
             one_sided=one_sided,
             pieces=pieces,
             card_width=card_width,
-            card_height=sheets.card_height(theme, [board.picture for board in boards if board.picture]),
+            card_height=print_and_play.card_height(
+                theme, [board.picture for board in boards if board.picture]
+            ),
             dice=dice,
-            sheets=sheets,
+            sheets=print_and_play,
         )
     covers = [*(board.picture for board in boards), *(item.pictures[-1] for item in items if item.pictures)]
     cover = next((album.add(picture) for picture in covers if picture), None)

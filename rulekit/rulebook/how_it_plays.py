@@ -16,8 +16,8 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
 from rulekit.loader.library import SUFFIX
 from rulekit.model.game import Game
-from rulekit.rulebook.figures import HowItPlays, Measured, Share
 from rulekit.rulebook.law_search import search_laws
+from rulekit.rulebook.measurements import HowItPlays, Measured, Share
 from rulekit.stats.estimates import Estimate, with_margin
 from rulekit.stats.simulation import Simulation, seated, simulate
 from rulekit.stats.verdicts import fairness_in_words, judge

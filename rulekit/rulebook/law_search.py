@@ -8,7 +8,7 @@ from rulekit.conform.coverage import untried_laws
 from rulekit.conform.referee import GAME_ENDS
 from rulekit.conform.search import Search
 from rulekit.model.game import Game
-from rulekit.rulebook.figures import LawsTried
+from rulekit.rulebook.measurements import LawsTried
 
 # The seed of the workbench's Check screen, so that the two agree.
 _SEED = 1

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from rulekit.engine.examples import ExampleOutcome, ExampleRun
 from rulekit.model.game import BUILTIN_LAWS, Game
-from rulekit.rulebook.figures import HowItPlays
+from rulekit.rulebook.measurements import HowItPlays
 from rulekit.view.wording import counted
 
 ALWAYS, SOMETIMES = "always", "sometimes"
@@ -14,7 +14,7 @@ BROKEN, UNMET, UNTRIED, WAIVED = "Broken", "Not seen", "Not tested", "Waived"
 
 
 @frozen
-class Promise:
+class LawStatus:
     """A law. A `status` other than always and sometimes is shown as a mark, with the `reason`."""
 
     name: str
@@ -23,7 +23,7 @@ class Promise:
     reason: str = ""
 
 
-def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> list[Promise]:
+def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> list[LawStatus]:
     """Of the built-in laws, only `game_ends` is worth telling while it holds."""
     tried, promises = plays.laws, []
     broken = {*tried.broken, *("no_faults" for run in runs if run.outcome is ExampleOutcome.FAULT)}
@@ -45,7 +45,7 @@ def promises_of(game: Game, plays: HowItPlays, runs: Sequence[ExampleRun]) -> li
             verdict = UNTRIED, f"It never came up in {games}."
         else:
             verdict = SOMETIMES if name in only_sometimes else ALWAYS, ""
-        promises.append(Promise(name, sentence, *verdict))
+        promises.append(LawStatus(name, sentence, *verdict))
     return promises
 
 
@@ -63,7 +63,7 @@ def _how_broken(game: Game, name: str, plays: HowItPlays) -> str:
     return f"Games do not always end: one was still going after {limit}."
 
 
-def warnings_of(game: Game, promises: list[Promise]) -> Iterator[str]:
+def warnings_of(game: Game, promises: list[LawStatus]) -> Iterator[str]:
     for law in promises:
         if law.status == BROKEN:
             is_endless = law.name == "game_ends" and not _declares(game, law.name)

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from rulekit.base.errors import InputError
-from rulekit.rulebook import search
+from rulekit.rulebook import site_search
 from rulekit.rulebook.chapter import Chapter
 from rulekit.rulebook.markup import render
 from rulekit.syntax.highlighting import highlighted
@@ -68,7 +68,7 @@ def build_site(chapters: Sequence[Chapter], manual: Path | None) -> dict[str, by
         _run_mkdocs(_configuration(nav, has_manual=manual is not None), source, built)
         site = {p.relative_to(built).as_posix(): p.read_bytes() for p in built.rglob("*") if p.is_file()}
     by_address = {f"{GAMES}/{chapter.name}.html": chapter for chapter in chapters}
-    site |= search.index_files(site[f"{search.INDEX}.json"], by_address)
+    site |= site_search.index_files(site[f"{site_search.INDEX}.json"], by_address)
     return site | {path: text.encode() for chapter in chapters for path, text in chapter.files.items()}
 
 
@@ -149,7 +149,7 @@ def _configuration(nav: list[object], *, has_manual: bool) -> dict[str, Any]:
             "palette": palettes,
             "features": ["content.code.copy", "toc.follow", *["navigation.tabs"] * has_manual],
         },
-        "plugins": [{"search": {"separator": search.SEPARATOR}}, "offline"],
+        "plugins": [{"search": {"separator": site_search.SEPARATOR}}, "offline"],
         "extra": {"generator": False, "polyfills": ["assets/iframe-worker.js"]},
         "extra_css": ["assets/rulebook.css", "assets/print.css"],
         "extra_javascript": ["assets/rulebook.js"],
@@ -169,8 +169,8 @@ def _run_mkdocs(configuration: dict[str, Any], source: Path, built: Path) -> Non
     with _complaints() as complaints:
         try:
             config = load_config(StringIO("{}"), docs_dir=str(source), site_dir=str(built), **configuration)
-            config.plugins.events["page_content"].append(search.mark_breaks)
-            config.plugins.events["post_page"].append(search.unmark_breaks)
+            config.plugins.events["page_content"].append(site_search.mark_breaks)
+            config.plugins.events["post_page"].append(site_search.unmark_breaks)
             build(config)
         except MkDocsException as error:
             raise InputError(f"The site cannot be built:\n{complaints.getvalue().strip() or error}") from None

@@ -10,8 +10,8 @@ from attrs import evolve, field, frozen
 from rulekit.backends import ENGINES
 from rulekit.base import limits
 from rulekit.base.errors import InputError, check_argument
+from rulekit.batch.batching import Run, play_out
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
-from rulekit.batch.runs import Run, play_out
 from rulekit.batch.setups import Setup
 from rulekit.batch.tallies import Sums, Tally
 from rulekit.engine.bots.seeded import Seat, bot_name

@@ -7,10 +7,10 @@ from attrs import evolve, field, frozen
 
 from rulekit.backends import ENGINES
 from rulekit.base.errors import InputError
+from rulekit.batch.batching import DEFAULT_COUNTS, usual_count
 from rulekit.batch.driver import MOST_DEALS
-from rulekit.batch.player import Batch, BatchPlayer
+from rulekit.batch.numbered_games import Batch, BatchPlayer
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
-from rulekit.batch.runs import DEFAULT_COUNTS, usual_count
 from rulekit.batch.tallies import NOT_FINISHED, Tally
 from rulekit.engine.bots.seeded import Seat, is_clever
 from rulekit.model.game import Game

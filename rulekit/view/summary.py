@@ -8,8 +8,8 @@ from string import ascii_uppercase
 from attrs import evolve, frozen
 
 from rulekit.engine.steps import Step
-from rulekit.view.layout import condensed, happenings
 from rulekit.view.narrator import Passage, narrated
+from rulekit.view.story_text import condensed, happenings
 from rulekit.view.wording import A_CARD, Wording, counted
 
 _FIRST_LINES, _LAST_LINES = 10, 5

@@ -15,8 +15,8 @@ from rulekit.rulebook.focus import ExampleViews
 from rulekit.view.data import ShownValue
 from rulekit.view.english.edits import settings_in_words
 from rulekit.view.facts import facts
-from rulekit.view.layout import condensed, happenings
 from rulekit.view.narrator import narrated
+from rulekit.view.story_text import condensed, happenings
 from rulekit.workbench.request import Json
 from rulekit.workbench.tabletop import picture_json
 

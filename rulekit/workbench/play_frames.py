@@ -7,8 +7,8 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.steps import Step
 from rulekit.model.components import Components, Pawn
 from rulekit.play.match import MOST_FRAMES, Match
-from rulekit.view.layout import condensed
 from rulekit.view.narrator import Passage
+from rulekit.view.story_text import condensed
 from rulekit.workbench.request import Json
 from rulekit.workbench.tabletop import Tabletop
 

@@ -85,7 +85,7 @@ def test_a_mistyped_command_is_not_blamed_on_the_program(cli):
 @pytest.mark.parametrize("method", sorted(set(multiprocessing.get_all_start_methods()) - {"fork"}))
 def test_a_script_needs_no_main_guard(write, method):
     script = f"""
-        import multiprocessing, rulekit, rulekit.batch.runs as spreading
+        import multiprocessing, rulekit, rulekit.batch.batching as spreading
         print("began")
         multiprocessing.set_start_method("{method}")
         spreading._WORTH_PROCESSES_SECONDS = 0
@@ -97,6 +97,6 @@ def test_a_script_needs_no_main_guard(write, method):
 
 
 def test_a_daemon_process_plays_the_games_itself(monkeypatch):
-    monkeypatch.setattr("rulekit.batch.runs._WORTH_PROCESSES_SECONDS", 0)
+    monkeypatch.setattr("rulekit.batch.batching._WORTH_PROCESSES_SECONDS", 0)
     monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
     assert simulate(load("pig"), games=600, jobs=2, engine="python").games == 600

@@ -17,8 +17,8 @@ from rulekit.hosts.terminal.output import complain, say, say_lines
 from rulekit.loader.load import load_with_overrides
 from rulekit.model.game import Game
 from rulekit.view.english.failures import what_is_wrong, without_code
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import as_saved, history_of
+from rulekit.view.story_text import story_lines
 from rulekit.view.wording import counted
 
 

@@ -12,8 +12,8 @@ from rulekit.hosts.terminal.position import PositionText, flowed, wrapped
 from rulekit.hosts.terminal.race import Stakes
 from rulekit.play.decision import Decision
 from rulekit.view.data import View
-from rulekit.view.layout import story_lines
 from rulekit.view.narrator import Passage
+from rulekit.view.story_text import story_lines
 
 _SHORTEST_STORY, _LONGEST_STORY = 4, 14
 _RUN_ON = "    "

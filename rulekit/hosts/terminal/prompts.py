@@ -10,7 +10,7 @@ from rulekit.play.decision import Decision, is_square
 from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.view.build import MOST_LISTED, view_of
-from rulekit.view.layout import story_lines
+from rulekit.view.story_text import story_lines
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60

@@ -15,7 +15,7 @@ from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.play.players import Given
 from rulekit.view.build import race_question, view_of
-from rulekit.view.layout import story_lines
+from rulekit.view.story_text import story_lines
 from rulekit.view.wording import Wording
 
 # In seconds.

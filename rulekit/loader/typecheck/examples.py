@@ -6,8 +6,8 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.base.diagnostics import Code
+from rulekit.loader.placeholders import Sentences
 from rulekit.loader.scope import Binding, Scope
-from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck.statements import StatementChecker
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.loader.variants.merge import Merged

@@ -5,8 +5,8 @@ from contextlib import suppress
 from attrs import evolve
 
 from rulekit.base.diagnostics import Code
+from rulekit.loader.placeholders import Sentences
 from rulekit.loader.scope import Binding, Names, Scope
-from rulekit.loader.sentences import Sentences
 from rulekit.loader.typecheck import lists
 from rulekit.loader.typecheck.coercion import fit
 from rulekit.loader.typecheck.names import knows

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
+from rulekit.batch.batching import Run, play_out
 from rulekit.batch.runner import TaskRunner
-from rulekit.batch.runs import Run, play_out
 from rulekit.batch.setups import Setup
 from rulekit.model.game import Game
 from rulekit.stats.simulation import Simulation

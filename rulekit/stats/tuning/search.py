@@ -9,9 +9,9 @@ from attrs import field, frozen
 
 from rulekit.backends import ENGINES
 from rulekit.base.errors import InputError, LoadError, RuleFault, RulekitError
-from rulekit.batch.player import BatchPlayer
+from rulekit.batch.batching import usual_count
+from rulekit.batch.numbered_games import BatchPlayer
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
-from rulekit.batch.runs import usual_count
 from rulekit.conform.results import Conformance
 from rulekit.conform.suite import run_suite
 from rulekit.engine.bots.seeded import Seat

@@ -7,7 +7,7 @@ from time import perf_counter
 from attrs import evolve
 
 from rulekit.base.errors import RuleFault
-from rulekit.batch.player import Batch, BatchPlayer
+from rulekit.batch.numbered_games import Batch, BatchPlayer
 from rulekit.batch.runner import SERIAL, Progress, TaskRunner
 from rulekit.batch.setups import Setup
 from rulekit.batch.tallies import Tally
