@@ -105,7 +105,7 @@ class Case:
 
     def judge_induction(self):
         laws = [law.name for law in self.game.laws if law.name not in self.hopes] + ["no_faults", "game_ends"]
-        found = induct(prepare(self.game, laws=True), self.players, laws, _SECONDS)
+        found = induct(prepare(self.game, laws=True), self.players, laws, _SECONDS_TO_PROVE)
         self._judge_proved("induction", found.proved)
         self.counts["left open by induction"] += len(found.doubts)
         if "game_ends" in found.proved:
