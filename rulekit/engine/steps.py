@@ -62,6 +62,11 @@ class Step:
         return tuple((one.card, one.told) for one in glimpses if one.told)
 
     @property
+    def is_call(self) -> bool:
+        """Whether it calls a try in a race right or wrong."""
+        return self.form in ("right", "wrong")
+
+    @property
     def spaces(self) -> tuple[int, ...]:
         """Where a move began and ended."""
         return tuple(map(int, self.event[2:])) if self.kind == "move" else ()

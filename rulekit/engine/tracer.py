@@ -1,6 +1,7 @@
 """Turns the core's events into steps, and notes who sees what of each."""
 
 from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from rulekit.engine.card_visibility import BOTH, NEITHER, Sight
 from rulekit.engine.spelling import Spelling
 from rulekit.engine.state import State
 from rulekit.engine.steps import Glimpse, Mention, Seats, Step
+from rulekit.loader.race_calls import race_calls
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.types import BOX, CARD, GAME, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
@@ -51,6 +53,8 @@ class Tracer:
         self._secrets = 0
         # Whether the next secret choice or showing is told only to those who take part.
         self._is_private = False
+        # For the call that is told next: each reason's number, and its values.
+        self._reasons: list[tuple[int, Sequence[Any]]] = []
 
     def listener(self, kind: str) -> Any:
         """What takes the arguments of the core's `Emit(kind)`."""
@@ -310,6 +314,28 @@ class Tracer:
             return tuple(evolve(card, sides=(NEITHER,) * self.state.players) for card in chosen)
         told = range(self.state.players) if offer is Offer.NAMED else [seat] * offer.shows_faces
         return tuple(_shown_to(told, card) for card in chosen)
+
+    def on_reason(self, number: int, *values: Any) -> None:
+        self._reasons.append((number, deepcopy(values)))
+
+    def on_called(self, number: int, seat: int) -> None:
+        """Only a try is called, and only once: other rules may raise the same event."""
+        call, given, self._reasons = [*race_calls(self.game).values()][number], self._reasons, []
+        marks = (step for step in reversed(self.steps) if step.kind in ("choice", "turn") or step.is_call)
+        latest = next(marks, None)
+        if not latest or latest.event[1:3] != (call.choice, self._key(PLAYER, seat)) or self._secrets:
+            return
+
+        def seen(of: Type, value: Any) -> Any:
+            is_card = of == CARD and value is not None
+            return self.sight.sides_for_all(value, range(self.state.players)) if is_card else value
+
+        reasons = [
+            (call.reasons[at], [seen(p.type, v) for p, v in zip(call.reasons[at].parts, values, strict=True)])
+            for at, values in given
+        ]
+        facts = {"who": Mention(PLAYER, seat), "call": call, "reasons": reasons}
+        self._record("rule", (), "right" if call.is_right else "wrong", facts, speaks=True)
 
     def on_no_racer(self, question: int) -> None:
         self._add("choice", ("nobody", self._questions[question].name))

@@ -159,3 +159,9 @@ def logic_of(game: Game, rule: Rule) -> str:
 
 def _indentation(span: Span) -> str:
     return span.file.line_text(span.line)[: span.column - 1]
+
+
+def substituted(expr: Expr, arguments: dict[int, Expr]) -> Expr:
+    if isinstance(expr, logic.LocalName):
+        return arguments.get(expr.number, expr)
+    return expr.with_operands(lambda operand: substituted(operand, arguments))

@@ -13,6 +13,7 @@ from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, settings_of
 from rulekit.engine.steps import Mention, Seats, Step
 from rulekit.loader.secrets.rules import rules_about_secrets, unnamed_rules
+from rulekit.view.english.calls import why_called
 from rulekit.view.sentences import sentence_of
 from rulekit.view.wording import Wording, capitalised, listed, seat_name
 
@@ -61,7 +62,11 @@ def narrated(words: Wording, steps: Iterable[Step], seats: Sequence[int] | None 
     such a rule they are told only what it did.
     """
     discreet = () if seats is None else rules_about_secrets(words.game) | unnamed_rules(words.game)
-    told = (step for step in steps if step.kind not in ("rule", "decline") or step.rule not in discreet)
+    told = (
+        step
+        for step in steps
+        if step.kind not in ("rule", "decline") or step.rule not in discreet or step.is_call
+    )
     passages = (_passage(words, step, seats) for step in told if _are_told(seats, step.to))
     return [passage for passage in passages if passage.text]
 
@@ -114,6 +119,11 @@ def _passage(words: Wording, step: Step, seats: Sequence[int] | None) -> Passage
     head = step.turn, step.seat, words.player(step.seat), step.kind, rule
     if not step.form:
         return Passage(*head, step.written, step.speaks)
+    if step.is_call:
+        who = words.player(step.facts["who"].value)
+        why = why_called(words, step.facts["call"], who, step.facts["reasons"])
+        call = Passage(*head, speaks=True, form=step.form)
+        return call.reworded(f"{step.form}, {{who}}" + ": {why}" * bool(why), who=who, why=why)
     said = {role: _in_words(words, step, fact, seats) for role, fact in step.facts.items()}
     form, sentence = sentence_of(words, step, said, is_shown=_are_told(seats, step.facts.get("knowers")))
     # What was not used may be a secret.

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from rulekit.base.errors import InputError, RulekitError
-from rulekit.workbench import checks, control_edits, controls, editor, files, play, rulebook, shelf
+from rulekit.workbench import checks, control_edits, controls, editor, files, play, replays, rulebook, shelf
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.storage import Storage
 from rulekit.workbench.stored_matches import play_stored
@@ -12,7 +12,7 @@ from rulekit.workbench.stored_matches import play_stored
 # These load rules, which may be endless. They can read the storage, and cannot change it.
 HANDLERS: Mapping[str, Handler] = {
     name: handler
-    for module in (shelf, editor, controls, control_edits, checks, rulebook, play)
+    for module in (shelf, editor, controls, control_edits, checks, rulebook, play, replays)
     for name, handler in module.HANDLERS.items()
 }
 
@@ -43,6 +43,8 @@ async def respond(
             raise InputError(f"`ask` must be one of: {', '.join(known)}.")
         if not isinstance(texts, dict) or not all(isinstance(text, str) for text in texts.values()):
             raise InputError("`texts` must give the text of each file by its name.")
+        if ask == "replay" and "text" not in fields:
+            fields = {**fields, "text": files.replay_text(fields.get("name"), storage)}
         request = Request(fields, storage.sources(texts))
         if ask in files.HANDLERS:
             return files.HANDLERS[ask](request, storage)

@@ -23,7 +23,7 @@ from rulekit.view.english.grammar import indented_lines
 from rulekit.view.english.rules import law_in_words, rule_in_words
 from rulekit.workbench.outcomes import outcome
 from rulekit.workbench.request import Handler, Json, Request, source_json
-from rulekit.workbench.step_through import step_through
+from rulekit.workbench.step_through import failure_steps
 
 SEED = 1
 FIRST_GAMES = 100
@@ -93,7 +93,7 @@ def _shown(game: Game, failure: Failure) -> Json:
     """The page steps through the replay, whose file is not kept."""
     return {
         "replay": None,
-        "stepper": step_through(game, failure) if failure.replay else None,
+        "stepper": failure_steps(game, failure) if failure.replay else None,
         "outcome": outcome(game, _example(game, failure.law)).json() if failure.kind == "example" else None,
         "source": source_json(failure.line or failure.place),
         "reasons": [cause.words for cause in failure.causes],

@@ -21,6 +21,17 @@ def _folder(_: Request, storage: Storage) -> Json:
     return {"id": storage.id, "name": name, "files": storage.rule_files(), "stamps": storage.stamps()}
 
 
+def _replays(_: Request, storage: Storage) -> Json:
+    return {"replays": storage.replays()}
+
+
+def replay_text(name: object, storage: Storage) -> str:
+    """For the worker, and never for the page."""
+    if name not in storage.replays():
+        raise InputError(f"The workbench's folder has no replay `{name}`.")
+    return storage.read(str(name)).text
+
+
 def _read(request: Request, storage: Storage) -> Json:
     return asdict(storage.read(_name(request)))
 
@@ -38,6 +49,7 @@ def _save_beside(request: Request, storage: Storage) -> Json:
 
 HANDLERS: dict[str, Callable[[Request, Storage], Json]] = {
     "folder": _folder,
+    "replays": _replays,
     "read": _read,
     "save": _save,
     "save_beside": _save_beside,

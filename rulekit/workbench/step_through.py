@@ -1,6 +1,7 @@
-"""Plays a failing game again, and keeps the table as it stood after each step."""
+"""Plays a saved game again, and keeps the table as it stood after each step."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from contextlib import suppress
 
 from rulekit.base.errors import RuleFault
@@ -8,7 +9,7 @@ from rulekit.base.spans import Span
 from rulekit.conform.results import Failure
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Script
-from rulekit.engine.replay.format import read_replay
+from rulekit.engine.replay.format import Replay, read_replay
 from rulekit.engine.sources import Waiting
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import expressions_in
@@ -25,15 +26,21 @@ class _Enough(Exception):
     """The last turn goes on and on."""
 
 
-def step_through(game: Game, failure: Failure) -> Json:
+def failure_steps(game: Game, failure: Failure) -> Json:
+    assert failure.replay
+    steps = step_through(game, read_replay(failure.replay), _LAST_TURNS, law=failure.law)
+    return steps | {"goes_on": failure.endless}
+
+
+def step_through(game: Game, replay: Replay, last_turns: int, *, law: str, names: Sequence[str] = ()) -> Json:
     """The last turns, to the end of the one that fails. Each scene has only what differs from the one before.
 
     `seen_at` is the step at which the breach can be seen. A frame that `is_cut` ends a turn too long to tell.
     """
-    assert failure.replay
-    replay, tabletop = read_replay(failure.replay), Tabletop(game)
+    tabletop = Tabletop(game, names)
     machine = Machine(prepare(game, trace=True, laws=True), replay.players)
-    first_turn = max(0, replay.turns - _LAST_TURNS)
+    machine.names = names
+    first_turn = max(0, replay.turns - last_turns)
     frames: list[Json] = []
     scene: Json = {}
     numbers: list[int] = []
@@ -62,7 +69,7 @@ def step_through(game: Game, failure: Failure) -> Json:
     with suppress(_Enough, RuleFault, Waiting):
         machine.start(Script(machine, replay.answers))
         machine.play_turns(replay.turns)
-    breaches = (found for found in machine.breaches if found.site.name == failure.law)
+    breaches = (found for found in machine.breaches if found.site.name == law)
     breach = next(breaches, None)
     before = bisect_right(numbers, breach.steps_before) if breach else len(frames)
     # A law about a move is checked on the way, where the pawn has yet to go too far.
@@ -78,7 +85,7 @@ def step_through(game: Game, failure: Failure) -> Json:
         "art": tabletop.art(),
         "cards": tabletop.cards,
         "frames": frames,
-        "goes_on": failure.endless,
+        "is_breached": bool(breach),
     }
 
 

@@ -14,6 +14,7 @@ from rulekit.base import limits
 from rulekit.base.errors import InputError
 from rulekit.base.files import encoded, numbered, write_beside, write_new, write_over
 from rulekit.base.resources import shipped_folder
+from rulekit.conform import saved_failures
 from rulekit.engine.replay.format import SUFFIX as REPLAY
 from rulekit.loader import library
 from rulekit.loader.file_sources import DISK, NO_FOLDER, MemorySources
@@ -65,6 +66,19 @@ class Storage(ABC):
         for path in library.rule_files_in(self.folder, sources).values():
             with suppress(InputError):
                 names += [path.name] * sources.is_file(self._path(path.name))
+        return names
+
+    def replays(self) -> list[str]:
+        """Also those in the nearest folders below. A match under way is a hidden file, and is left out."""
+        names, folders, sources = [], [self.folder], self.sources({})
+        for folder in islice(folders, _MOST_FOLDERS_WATCHED):
+            for path in sources.entries(folder):
+                if path.name.startswith(".") and path.name != saved_failures.FOLDER.name:
+                    continue
+                if not sources.is_file(path):
+                    folders += [path] * (not path.is_symlink())
+                elif path.name.lower().endswith(REPLAY):
+                    names.append(self._name(path))
         return names
 
     def read(self, name: str) -> Stored:

@@ -9,11 +9,12 @@ from attrs import evolve
 
 from rulekit.base import limits
 from rulekit.core import nodes as core
-from rulekit.core.lowering.expressions import EMPTY, ExpressionWriter
+from rulekit.core.lowering.expressions import EMPTY, ExpressionWriter, Reader
 from rulekit.core.lowering.unit import Writer, local
 from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, EditOp, Len, Local, Term
 from rulekit.core.program import Question, Site, policy_entry
 from rulekit.core.translate import HOOK, with_array
+from rulekit.loader.race_calls import Branch, race_calls
 from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.model.logic import Effect, Expr, Stmt, effect_of, is_local
@@ -36,11 +37,28 @@ class ChoiceWriter(ExpressionWriter, ABC):
         with self.apart() as then:
             self.add(*binding)
             self.count(statement, "then")
+            self.call_try((statement, True))
             self.block(statement.body)
         with self.apart() as otherwise:
             self.count(statement, "else")
+            self.call_try((statement, False))
             self.block(statement.orelse)
         self.add(core.If(test, tuple(then), tuple(otherwise)))
+
+    def call_try(self, branch: Branch) -> None:
+        """Tells that a try in a race is right or wrong, and why. It reveals no card and costs no work."""
+        calls = race_calls(self.unit.game) if self.unit.mode.trace and not self.unit.mode.coverage else {}
+        if not (call := calls.get(branch)):
+            return
+        work, reader, self.reader = self.variable(core.scalar("work")), self.reader, Reader.LAW
+        for number, reason in enumerate(call.reasons):
+            with self.inside(lambda body: core.Try(body, "fault", ())):
+                test = self.term(reason.test)
+                with self.when(test if reason.holds else core.negation(test)):
+                    self.tell("reason", Const(number), *self.terms(reason.parts))
+        self.reader = reader
+        self.add(core.Store("work", ZERO, work))
+        self.tell("called", Const([*calls].index(branch)), local(call.racer))
 
     def _question(self, kind: AskKind, choice: logic.Choose) -> int:
         of, site = self.unit.game.choices[choice.choice], Site(self.role, self.name, choice.span)

@@ -160,6 +160,7 @@ def _rules(unit: Unit, index: int) -> Function:
         ):
             writer.tell("enter_rule", Const(unit.rule_numbers[rule.name]))
             writer.count(reaction, "rule")
+            writer.call_try(reaction)
             writer.block(reaction.body)
             writer.tell("leave_rule")
             if reaction.timing == "instead":

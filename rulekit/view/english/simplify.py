@@ -5,6 +5,7 @@ from attrs import evolve
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, Expr, any_has
+from rulekit.model.rule_analysis import substituted
 from rulekit.model.types import NUMBER, YESNO
 
 # In parts. A condition can be told as a list, so it may be longer than a value.
@@ -19,17 +20,11 @@ def simplified(game: Game, expr: Expr) -> Expr:
     if isinstance(expr, logic.UseDefine) and not any_has(Effect.ASKS_CHANCE, expr.walk()):
         define = game.defines[expr.define]
         arguments = dict(zip(define.parameters, expr.arguments, strict=True))
-        body = _substituted(simplified(game, define.body), arguments)
+        body = substituted(simplified(game, define.body), arguments)
         if _reads_well_in_place(body):
             # A name or a setting is known by its own place, and a value in a failure by that of the use.
             return body if isinstance(body, logic.Literal | logic.LocalName) else evolve(body, span=expr.span)
     return expr
-
-
-def _substituted(expr: Expr, arguments: dict[int, Expr]) -> Expr:
-    if isinstance(expr, logic.LocalName):
-        return arguments.get(expr.number, expr)
-    return expr.with_operands(lambda operand: _substituted(operand, arguments))
 
 
 def _reads_well_in_place(body: Expr) -> bool:

@@ -1,6 +1,6 @@
 // A race against the clock: a key and a touch area for each person.
 
-import { DOUBLE_PRESS, h, told } from "./dom.js";
+import { DOUBLE_PRESS, fill, h, icon, image, told } from "./dom.js";
 
 // Runs of neighbouring keys, far apart.
 const KEYS = ["asdfg", "lkjh", "zxcv", "mnb", "qwert", "poiuy"];
@@ -23,19 +23,38 @@ export class RaceClock {
   /** @type {any} */
   #prompt = null;
   #isSending = false;
+  /** Of each option, by its label. @type {Map<string, any>} */
+  #pictures;
 
   /** @param {any} prompt @param {any} state @param {(request: object) => void} send */
-  constructor(prompt, { people, scene }, send) {
+  constructor(prompt, state, send) {
+    const { people, scene } = state;
     this.number = prompt.number;
     this.send = send;
+    const options = prompt.racers.flatMap(racer => racer.options);
+    this.#pictures = new Map(options.map(option => [option.label, option.picture ?? pictureOf(option.target, state)]));
+    const most = Math.max(...prompt.racers.map(racer => racer.options.length));
+    const isWhole = prompt.is_whole && [...this.#pictures.values()].every(Boolean);
+    // One thing that all go for lies between the pads, and not on each.
+    const isOne = most === 1 && this.#pictures.size === 1;
+    const stake = isWhole && isOne && image(this.#pictures.get(options[0].label), { class: "stake" });
+    if (isOne) this.#pictures.clear();
     for (const [at, seat] of people.entries()) {
       const { name, colour } = scene.players[seat];
-      const element = h("div.pad", { style: `--seat: ${colour}`, role: "group", "aria-label": name });
+      const needs = prompt.needs[seat].map(pile => pictureOf(`pile ${pile}`, state)).filter(Boolean);
+      const isPictured = isWhole || needs.length > 0 || [...this.#pictures.values()].some(Boolean);
+      const kinds = { pictured: isPictured, single: stake, "two-rows": most > 2 && people.length < 3 };
+      // With one option, the whole pad is its button.
+      const onpointerdown = () => most === 1 && this.#press(seat, this.#pad(seat).slots[0].wanted);
+      const element = h("div.pad", { style: `--seat: ${colour}`, role: "group", "aria-label": name, onpointerdown, class: Object.keys(kinds).filter(kind => kinds[kind]).join(" ") },
+        isPictured && h("b.name", {}, name), needs.length > 0 && h("div.needs", {}, needs.map(picture => image(picture))));
       this.#pads.set(seat, { name, keys: people.length > 1 ? KEYS[at] ?? "" : KEYS_FOR_ONE, element, slots: [], pressed: -Infinity });
       this.#addSlot(seat);
     }
     const passing = prompt.optional && h("button", { onclick: () => this.#tell({ passes: true }), "aria-keyshortcuts": "Space" }, prompt.refusal || "Let it go", h("kbd", {}, "Space"));
-    this.element = h("div.pads", {}, [...this.#pads.values()].map(pad => pad.element), passing);
+    const pads = [...this.#pads.values()].map(pad => pad.element);
+    const far = stake ? pads.splice(Math.ceil(pads.length / 2)) : [];
+    this.element = h("div.pads", { class: isWhole ? "whole" : "" }, isWhole ? [h("div.bank", {}, far), stake, h("div.bank", {}, pads)] : pads, passing);
   }
 
   /** @param {number} seat */
@@ -68,7 +87,7 @@ export class RaceClock {
       const due = Math.ceil(prompt.next_bot * 1000);
       this.#timer = setTimeout(() => this.#tell({ milliseconds: due }), this.#began + due - performance.now());
     }
-    for (const [seat, { name, slots }] of this.#pads) {
+    for (const [seat, { name, slots, element }] of this.#pads) {
       const options = this.#optionsOf(seat);
       /** @type {(string | null)[]} */
       const ids = options.map((_, at) => identity(options, at));
@@ -78,9 +97,13 @@ export class RaceClock {
         const slot = slots.find(found => !found.wanted) ?? this.#addSlot(seat);
         slot.wanted = ids[at];
         slot.button.ariaLabel = `${name}: ${label}`;
-        if (options.length > 1 || slots.length > 1) slot.button.children[1].replaceChildren(...told(label));
+        const picture = this.#pictures.get(label);
+        if (picture) slot.button.children[1].replaceWith(image(picture, { alt: "" }));
+        else if (options.length > 1 || slots.length > 1 || slot.button.querySelector("img")) slot.button.children[1].replaceWith(h("span", {}, told(label)));
       }
       for (const slot of slots) slot.button.disabled = !slot.wanted;
+      const call = !options.length && prompt.calls.findLast(found => found.seat === seat);
+      if (call && !element.querySelector(".call")) element.append(callMark(call));
     }
     queueMicrotask(() => this.#flush());
   }
@@ -142,3 +165,26 @@ export class RaceClock {
 
 /** What an option is known by while others come and go. @param {any[]} options @param {number} at */
 const identity = (options, at) => `${options[at].label} ${options.slice(0, at).filter(other => other.label === options[at].label).length}`;
+
+/** That of a card on the table, or of a pile's top card. @param {string} thing @param {any} state */
+function pictureOf(thing, { scene, cards }) {
+  const [kind, index, depth = 0] = thing.split(" ");
+  const pile = ["card", "pile"].includes(kind) && scene.piles.find(found => found.index === Number(index));
+  return cards[pile?.cards?.[depth]];
+}
+
+/** @param {any} call */
+const callMark = ({ is_right: isRight }) => h("span.call", { class: isRight ? "right" : "wrong" }, icon(isRight ? "good" : "bad"));
+
+/** A tick or a cross for each try. The reason that shows first is that of the last wrong one.
+ * @param {any[]} calls @param {any[]} players */
+export function callsOf(calls, players) {
+  const why = h("div");
+  const explain = chosen => {
+    fill(why, told(calls[chosen].text));
+    for (const [at, button] of buttons.entries()) button.ariaPressed = String(at === chosen);
+  };
+  const buttons = calls.map((call, at) => h("button", { style: `--seat: ${players[call.seat].colour}`, onclick: () => explain(at) }, callMark(call), players[call.seat].name));
+  explain(Math.max(0, calls.findLastIndex(call => !call.is_right)));
+  return h("div.calls", {}, buttons, why);
+}

@@ -2,12 +2,13 @@
 
 import { counted, dialog, h, icon, image } from "./dom.js";
 import { draftedFiles } from "./drafts.js";
+import { replayList } from "./replays.js";
 import { RuleFile, isFileName, routeTo } from "./rulefile.js";
 import { ask } from "./server.js";
 
 /** @param {import("./app.js").Folder} folder @param {AbortSignal} signal */
 export async function shelfScreen(folder, signal) {
-  const { games } = await ask("shelf", { files: folder.files }, signal);
+  const [{ games }, { replays }] = await Promise.all([ask("shelf", { files: folder.files }, signal), ask("replays", {}, signal)]);
   const drafted = draftedFiles(folder.id);
   const gone = drafted.filter(name => !folder.files.includes(name))
     .map(name => ({ game: name, title: name, about: "It is no longer on disk. Its text is kept in this browser.", cover: [], isGone: true }));
@@ -23,7 +24,8 @@ export async function shelfScreen(folder, signal) {
       h("h2", {}, "On the shelf"),
     ],
     h("ul.boxes", {}, shipped.filter(entry => !entry.is_variant).map(entry => box(entry, variantsOf(entry), folder.id))),
-    own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept in the folder ${folder.name}.`)));
+    own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept in the folder ${folder.name}.`),
+    replayList(replays)));
 }
 
 function box(entry, variants, folder) {
