@@ -45,11 +45,9 @@ rule bid "Bid, and pick a card.":
 def test_five_dice_shows_its_bonus_and_total(bench, page):
     bench.write("last-box.rules", LAST_BOX)
     table = Table(bench, page, "last-box.rules", "Anna")
-    table.until(page.locator(".option"))
+    table.until(table.button("Play again"))
     expect(page.locator(".sheet tfoot tr")).to_have_text(["Ones to sixes71", "Bonus35", "Total155"])
     expect(page.locator(".tabletop")).not_to_contain_text("Sum")
-    table.choose()
-    table.until(table.button("Play again"))
     expect(table.prompt).to_contain_text("Total: Anna has 155.")
 
 

@@ -30,6 +30,7 @@ from rulekit.play.players import Given
 from rulekit.play.seating import BOT, PERSON, Seating, saved_setting, sitters_from
 from rulekit.play.undo import before_turn
 from rulekit.view.build import MOST_LISTED, view_of
+from rulekit.view.lines import winning_line
 from rulekit.view.narrator import replay_of
 from rulekit.view.options import options_of
 from rulekit.workbench.play_frames import frames, story
@@ -230,6 +231,8 @@ def _respond(rules: _Rules, match: Match, version: str = "", *, is_move: bool = 
         "looking": match.looking,
         "shared_scene": None,
     }
+    if need.kind == "end":
+        response["winning_line"] = winning_line(machine, view_of(machine, match.viewers))
     if not is_move and any(space.owner is not None for space in machine.game.parts.spaces.values()):
         # Stores and yards have their players' names on them.
         response["boards"] = boards_json(tabletop.theme)

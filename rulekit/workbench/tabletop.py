@@ -96,22 +96,23 @@ class Tabletop:
         on_a_sheet = any(sheet["totals"] for sheet in sheets)
         for item in view.items:
             label = capitalised(caption(words, item).replace(f"the {OUT_OF_THE_GAME}", OUT_OF_THE_GAME))
+            about = {"label": label, "owner": item.seat, "is_central": item.name in view.central}
             if self._lies_on_board(item):
                 piece = self._key(item, partial(piece_of, self.theme, item))
                 count = len(item.cards) if isinstance(item, PileView) else 1
                 lying[item.owner] += [{"key": piece, "count": count}] * bool(piece)
             elif isinstance(item, PileView):
-                piles.append({"index": item.index, "label": label, "owner": item.seat, **self._cards(item)})
+                piles.append({"index": item.index, **about, **self._cards(item)})
             elif isinstance(item, ValueView) and not item.variable.each:
-                values.append({"label": label, "owner": item.seat, "value": item.value})
+                values.append({**about, "value": item.value})
             elif isinstance(item, PawnView) and item.space not in self._drawn:
-                values.append({"label": label, "owner": item.seat, "value": f"on {words.space(item.space)}"})
+                values.append({**about, "value": f"on {words.space(item.space)}"})
             elif isinstance(item, Standing):
-                values.append({"label": capitalised(item.label), "owner": item.seat, "value": True})
+                values.append({**about, "label": capitalised(item.label), "value": True})
             elif (
                 isinstance(item, ShownValue) and not item.is_repeat and (item.seat is None or not on_a_sheet)
             ):
-                values.append({"label": item.label, "owner": item.seat, "value": item.text})
+                values.append({**about, "label": item.label, "value": item.text})
 
         def tokens(seat: int | None) -> list[list[str]]:
             return [[found.name, found.label] for found in view.all(TokenView) if found.seat == seat]
@@ -145,6 +146,8 @@ class Tabletop:
             "cards": [self._key(card, partial(card_in_view, self.theme, card)) for card in cards],
             "are_dice": any(card.is_die for card in cards),
             "is_spread": pile.is_offered,
+            "is_blank": not any(card.sides for card in cards),
+            "is_sorted": pile.is_sorted,
         }
 
     def pictures_in(self, scenes: Iterable[Json]) -> dict[str, Json]:

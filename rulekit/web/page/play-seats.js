@@ -1,6 +1,7 @@
 // Who sits where in a new game.
 
 import { capitalised, fill, h, messageOf, prose } from "./dom.js";
+import { storage } from "./drafts.js";
 
 /** @typedef {{name: string, bot: string | null, speed: number}} Sitter */
 
@@ -13,13 +14,24 @@ const ABOUT_BOTS = {
   "clever-strong": "Thinks far ahead, and takes its time.",
 };
 
+/** Who sat there last time, as far as that can be read. @param {string} key @returns {Sitter[]} */
+function remembered(key) {
+  try {
+    return JSON.parse(storage()?.getItem(key) ?? "[]").map(({ name, bot, speed }) => ({ name: String(name ?? ""), bot: bot || null, speed: Number(speed) || 1 }));
+  } catch {
+    return [];
+  }
+}
+
 /**
  * @param {any} setup
- * @param {Sitter[]} sitters Changed in place, so that the next game begins with the same.
+ * @param {string} game
  * @param {(seats: object[]) => Promise<void>} begin
  * @param {(() => void) | null} back
  */
-export function seatsForm(setup, sitters, begin, back) {
+export function seatsForm(setup, game, begin, back) {
+  const key = `rulekit seats ${game}`;
+  const sitters = remembered(key);
   const [fewest, most] = setup.players;
   const bots = setup.has_choices ? setup.bots : setup.bots.slice(0, 1);
   const [list, problem] = [h("div"), h("p.problem", { role: "alert" })];
@@ -60,6 +72,7 @@ export function seatsForm(setup, sitters, begin, back) {
     const form = event.target;
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
+    storage()?.setItem(key, JSON.stringify(sitters));
     await begin(sitters.map(({ name, bot, speed }) => (bot ? { bot, speed } : { name }))).catch(error => fill(problem, prose(messageOf(error))));
     form.ariaBusy = null;
   };

@@ -2,6 +2,7 @@
 
 import { DOUBLE_PRESS, busy, dialog, empty, fill, h, icon, messageOf, prose, toast, told } from "./dom.js";
 import { storage } from "./drafts.js";
+import { fitOptions, fitTable } from "./play-fit.js";
 import { MOST_LISTED, numberForm, searchable } from "./play-long-lists.js";
 import { RaceClock } from "./play-race.js";
 import { seatsForm } from "./play-seats.js";
@@ -13,7 +14,6 @@ import { Tabletop } from "./tabletop.js";
 
 /** Milliseconds at the usual pace. */
 const [FRAME, GLIMPSE, STRIDE, LONGEST_TURN, BETWEEN_TURNS, BEFORE_RACE, LONG_WAIT] = [520, 1100, 230, 7000, 450, 900, 2500];
-const SIZES = [1, 0.9, 0.8, 0.72, 0.64];
 /** @type {Record<string, number>} */
 const PACES = { Slow: 1.8, Usual: 1, Fast: 0.35, Instant: 0 };
 
@@ -21,8 +21,6 @@ const PACES = { Slow: 1.8, Usual: 1, Fast: 0.35, Instant: 0 };
 export function playScreen(session) {
   const { file } = session;
   const element = h("div.play-screen");
-  /** @type {import("./play-seats.js").Sitter[]} */
-  const sitters = [];
   const visits = new Latest();
   let isShowing = false;
 
@@ -42,7 +40,7 @@ export function playScreen(session) {
           sitDown();
           table.act("look");
         };
-        fill(element, h("div.scrolls", {}, seatsForm(setup, sitters, begin, canGoBack ? back : null)));
+        fill(element, h("div.scrolls", {}, seatsForm(setup, file.game, begin, canGoBack ? back : null)));
         focusFirst(element);
       }
       fill(element, table.element);
@@ -74,6 +72,13 @@ export function playScreen(session) {
 function focusFirst(parent) {
   const first = parent.querySelector("[data-first]");
   if (first instanceof HTMLElement && !document.querySelector("dialog")) first.focus({ preventScroll: true });
+}
+
+/** A choice with one option is asked all the same after an undo, and where a quick answer from behind the curtain would tell of a hand.
+ * @param {any} state @param {string} act What led to it. */
+function needsNoAsking({ prompt, looking }, act) {
+  if (prompt.kind !== "choice" || prompt.options.length !== 1 || prompt.refusal || prompt.how_many || ["undo", "hint"].includes(act)) return false;
+  return looking === null || prompt.options[0].target.startsWith("player ");
 }
 
 class PlayTable {
@@ -110,6 +115,8 @@ class PlayTable {
     this.visit = visit;
     this.chooseSeats = chooseSeats;
     this.table = new Tabletop(setup.art);
+    this.table.near = 0;
+    this.table.fit = () => fitTable(this.felt, false);
     this.story = new StoryList(session, setup.rules);
     this.felt = h("div.felt.scrolls", { "data-repeats": true, onpointerdown: event => this.#race && this.#touch(event), onclick: event => this.#race || this.#touch(event) }, this.table.element);
     const tools = h("div.tools", {}, this.#undo, h("button", { onclick: () => this.#save() }, "Save replay"),
@@ -219,7 +226,7 @@ class PlayTable {
       const goesOn = prompt.kind === "race" ? prompt.number === this.#race?.number : prompt.kind === "going" || prompt.chosen?.length || ["unpick", "hint"].includes(act);
       if (!goesOn) await this.#pressEnded;
       signal.throwIfAborted();
-      this.#settle(state, signal, isFirst);
+      this.#settle(state, signal, isFirst, act);
     } catch (error) {
       if (!signal.aborted) this.#failed("This did not work", messageOf(error));
     }
@@ -302,7 +309,7 @@ class PlayTable {
   }
 
   /** Shows the game as it now stands, and what it waits for. @param {any} state @param {AbortSignal} signal */
-  #settle(state, signal, isFirst = false) {
+  #settle(state, signal, isFirst = false, act = "") {
     const { prompt, scene } = state;
     this.#state = state;
     this.#undo.disabled = !state.can_undo;
@@ -317,26 +324,25 @@ class PlayTable {
     this.table.element.classList.remove("rolling");
     this.story.show(state.story ?? [], scene?.players);
     if (scene) {
-      this.table.own = this.table.boards.length ? null : state.looking ?? (state.people.length === 1 ? state.people[0] : null);
-      this.table.show({ ...scene, current: prompt.seat ?? scene.current }, state.cards);
+      this.table.own = state.looking ?? (state.people.length === 1 ? state.people[0] : null);
+      // A board does not turn, so nor do the seats round it.
+      if (!this.table.boards.length) this.table.near = this.table.own ?? this.table.near;
+      this.table.show({ ...scene, current: prompt.seat ?? scene.current }, state.cards, state.winning_line);
     }
     this.#prompt.style.setProperty("--seat", scene?.players[prompt.seat ?? prompt.winners?.[0]]?.colour ?? "var(--gold)");
     this.#offer([]);
     this.element.dataset.prompt = prompt.kind;
-    this.#put(prompt, scene?.players[prompt.seat]?.name, isFirst, signal);
+    if (needsNoAsking(state, act)) this.#takeOnlyOption(prompt, signal);
+    else this.#put(prompt, scene?.players[prompt.seat]?.name, isFirst, signal);
     this.#fit();
     const news = (state.frames ?? []).map(frame => frame.line.text);
     const lying = prompt.kind === "race" ? prompt.racers[0].options.map(option => option.label) : [];
     this.#said.textContent = [...news, (this.#curtain.hidden ? this.#prompt : this.#curtain).querySelector("h2")?.textContent, ...lying].join(" ");
   }
 
-  /** Shrinks the board and the cards until the whole table shows, as far as they stay readable. */
   #fit() {
-    for (const size of SIZES) {
-      this.felt.style.setProperty("--fit", String(size));
-      if (this.felt.scrollHeight <= this.felt.clientHeight + 1) return;
-    }
-    (this.felt.querySelector(".offered") ?? this.felt.querySelector(".own"))?.scrollIntoView({ block: "nearest" });
+    fitOptions(this.#prompt);
+    fitTable(this.felt, true);
   }
 
   /** @param {any} prompt @param {string} name @param {boolean} isFirst @param {AbortSignal} signal */
@@ -382,12 +388,19 @@ class PlayTable {
     rest.then(() => this.act("turn", {}, true), () => {});
   }
 
+  /** @param {any} prompt @param {AbortSignal} signal */
+  #takeOnlyOption({ text, options: [{ label }] }, signal) {
+    this.element.dataset.prompt = "going";
+    this.#say(told(text), ["There is only one: ", told(label)]);
+    this.#rest(GLIMPSE, signal).then(() => this.act("answer", { option: 0 }, true), () => {});
+  }
+
   /** @param {any} prompt */
   #choose({ text, how_many: howMany, sentence, options, chosen, refusal, numbers }) {
     const isScattered = new Set(options.map(option => option.place)).size > 1;
     const answer = option => () => this.act("answer", { option });
     const unpick = option => () => this.act("unpick", { option });
-    const button = (option, onclick, more) => h("button.option", { ...more, "data-target": option.target,
+    const button = (option, onclick, more) => h("button.option", { ...more, "data-target": option.target, class: marked.has(option.target) ? "on-table" : "",
       onclick: () => {
         this.#pressed = option.target;
         onclick();
@@ -395,6 +408,7 @@ class PlayTable {
       onpointerenter: () => this.#point(option.target), onfocus: ({ target }) => target.matches(":focus-visible") && this.#point(option.target), onpointerleave: () => this.#point(""), onblur: () => this.#point("") },
       option.label.replace(/^\[(.*)\]$/, "$1"), isScattered && option.place && h("span.faint", {}, option.place));
     this.#offer(options.map((option, at) => [option.target, answer(at)]), chosen.map((option, at) => [option.target, unpick(at)]));
+    const marked = new Set([...this.felt.querySelectorAll(".offered:not(.seat)")].map(found => found.getAttribute("data-thing")));
     const buttons = [
       ...chosen.map((option, at) => button(option, unpick(at), { "aria-pressed": true })),
       ...options.map((option, at) => button(option, answer(at), { "aria-pressed": howMany ? false : null })),
@@ -407,7 +421,7 @@ class PlayTable {
     const asking = numbers ? [buttons, numberForm(numbers, typed => this.act("answer", { typed }))] : buttons.length > MOST_LISTED ? searchable(buttons) : buttons;
     const hint = h("button", { onclick: () => this.act("hint") }, "Hint");
     const { remark } = this.#state;
-    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, asking, refuse, hint, remark && h("p", { role: "alert" }, told(remark.replaceAll("`", ""))));
+    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, buttons.some(found => found.matches(".on-table")) && h("span.faint.pointer", {}, "Pick what is marked."), asking, refuse, hint, remark && h("p", { role: "alert" }, told(remark.replaceAll("`", ""))));
   }
 
   /** @param {any} prompt */
@@ -439,6 +453,7 @@ class PlayTable {
   #say(title, text = "", ...actions) {
     const hadFocus = document.activeElement === document.body || document.activeElement?.matches("main, .prompt, .prompt *, .felt *, .curtain *");
     fill(this.#prompt, h("div.words", {}, h("h2", {}, title), text && h("p.faint", {}, text)), h("div.actions", {}, actions));
+    fitOptions(this.#prompt);
     if (!hadFocus) return;
     this.#prompt.focus({ preventScroll: true });
     focusFirst(this.#prompt);

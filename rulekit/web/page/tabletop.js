@@ -1,6 +1,7 @@
 // The drawn table: boards with pawns, piles, and what each player has. It shows the scenes of tabletop.py.
 
-import { counted, fill, h, image } from "./dom.js";
+import { capitalised, counted, fill, h, image } from "./dom.js";
+import { travelling } from "./travel.js";
 
 /** @typedef {import("./dom.js").Picture} Picture */
 /** @typedef {{number: number, label: string, x: number, y: number, width: number, height: number, places: any[]}} Space */
@@ -87,7 +88,8 @@ export class Board {
       const size = Math.min(space.width, space.height) * 0.94;
       const old = before.get(name);
       old?.classList.remove("fresh");
-      return old ?? h("span.lying", { style: this.#placed({ ...space, width: size, height: size }), "data-lying": name, class: "fresh" },
+      return old ?? h("span.lying", { style: this.#placed({ ...space, width: size, height: size }), "data-lying": name, class: "fresh",
+        "data-place": `space ${number}`, "data-size": things.reduce((sum, { count }) => sum + count, 0) },
         things.map(({ key, count }) => [image(pictures[key], { alt: `${pictures[key].alt}, on space ${number}` }), count > 1 && h("b", {}, count)]));
     }));
   }
@@ -124,56 +126,82 @@ const sheetTable = ({ title, columns, rows, totals }) => h("table.sheet", {},
   h("tbody", {}, rows.map(({ thing, label, cells }) => h("tr", { "data-thing": thing }, h("th", { scope: "row" }, label), cells.map(text => h("td", {}, text))))),
   totals.length > 0 && h("tfoot", {}, totals.map(({ label, cells }) => h("tr", {}, h("th", { scope: "row" }, label), cells.map(text => h("td", {}, text))))));
 
+/** @param {string} label */
+const short = label => capitalised(label.replace(/^The /, ""));
+
+/** A long sheet with few columns, as two. @param {any} sheet */
+function halves(sheet) {
+  const { columns, rows, totals } = sheet;
+  const half = Math.ceil((rows.length + totals.length) / 2);
+  return columns.length > 2 || rows.length < 10 ? [sheet] : [{ ...sheet, rows: rows.slice(0, half), totals: [] }, { ...sheet, rows: rows.slice(half) }];
+}
+
 /** What may be chosen has a `data-thing`, such as `pawn 3`, or `card 2 0` for the top card of pile 2. */
 export class Tabletop {
   #middle = h("div.middle");
-  #seats = h("div.seats");
+  #sides = ["far", "left", "right", "near"].map(side => h("div.seats", { class: side }));
   #sheets = h("div.sheets");
   /** The pictures in each pile, as last shown. @type {Map<number, string[]>} */
   #shown = new Map();
-  /** The seat whose cards lie nearest, and large. @type {number | null} */
+  /** The seat whose cards are large. @type {number | null} */
   own = null;
+  /** The seat from which the others lie clockwise round the middle. With none, they are listed. @type {number | null} */
+  near = null;
+  /** Called when the table is redrawn, before anything travels. */
+  fit = () => {};
 
   /** @param {{boards: any[], pawns: Picture[], tokens: Record<string, Picture>}} art */
   constructor(art) {
     this.art = art;
     this.boards = art.boards.map(board => new Board(board));
     this.element = h("div.tabletop", { class: this.boards.length ? "with-board" : "" },
-      this.boards.length > 0 && h("div.boards", {}, this.boards.map(board => board.element)),
-      h("div.beside", {}, this.#middle, this.#seats), this.#sheets);
+      this.boards.length > 0 && h("div.boards", { style: `--boards: ${this.boards.length}` }, this.boards.map(board => board.element)),
+      h("div.beside", {}, this.#middle, this.#sides), this.#sheets);
   }
 
   /** @param {any} scene @param {Record<string, Picture>} cards @param {number[]} [marked] Spaces to ring. */
   show(scene, cards, marked = []) {
+    travelling(this.element, () => {
+      this.#draw(scene, cards, marked);
+      this.fit();
+    }, scene.current);
+  }
+
+  /** @param {any} scene @param {Record<string, Picture>} cards @param {number[]} marked */
+  #draw(scene, cards, marked) {
     for (const board of this.boards) {
       board.lay(scene.lying, cards);
       board.placePawns(scene.pawns, this.art.pawns);
       board.mark(marked);
     }
-    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread }) => {
+    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread, is_sorted: isSorted, is_central: isCentral, is_blank: isBlank }) => {
       const before = this.#shown.get(index) ?? keys;
       const isFresh = (key, depth) => (areDice ? before.at(depth - keys.length) !== key : !before.includes(key));
       const areBacks = new Set(keys).size === 1 && keys.length > 1;
       const layout = areDice ? "dice" : !isSpread && (owner === null || areBacks) ? "fanned" : "";
-      return h("figure.pile", { "data-pile": index, "data-thing": `pile ${index}`, class: `${layout} ${size > keys.length && keys.length === 1 ? "deep" : ""}` },
-        h("div.cards", {}, size ? keys.map((key, depth) =>
-          image(cards[key], { "data-depth": depth, "data-thing": `card ${index} ${depth}`, class: isFresh(key, depth) ? "fresh" : "" })).toReversed() : h("span.gap")),
-        h("figcaption", {}, label, " ", h("span.faint", {}, !size ? "empty" : areDice ? `${size} ${size === 1 ? "die" : "dice"}` : counted(size, "card"))));
+      const faces = keys.map((key, depth) => image(cards[key], { "data-depth": depth, "data-thing": `card ${index} ${depth}`, class: isFresh(key, depth) ? "fresh" : "" }));
+      return h("figure.pile", { "data-pile": index, "data-thing": `pile ${index}`, class: `${layout} ${isCentral || isSpread ? "central" : isBlank ? "blank" : ""} ${size > keys.length && keys.length === 1 ? "deep" : ""}` },
+        h("div.cards", { "data-place": `pile ${index}`, "data-size": size }, !size ? h("span.gap") : isSorted ? faces : faces.toReversed()),
+        h("figcaption", {}, short(label), " ", h("span.faint", {}, !size ? "empty" : areDice ? `${size} ${size === 1 ? "die" : "dice"}` : counted(size, "card"))));
     };
-    const token = ([name, text]) => h("span.chip", {}, image(this.art.tokens[name], { alt: "" }), text);
-    const value = ({ label, value: now }) => now !== false && now !== "none" && h("span.chip", {}, label, now !== true && h("b", {}, now));
+    const token = ([name, text]) => h("span.chip", {}, image(this.art.tokens[name], { alt: "" }), h("span", {}, text.split(/(?= )/).map(word => h("span", {}, word))));
+    const value = ({ label, value: now, is_central: isCentral }) => now !== false && now !== "none" && h("span.chip", { class: isCentral ? "central" : "" }, short(label), now !== true && h("b", {}, now));
     const things = (owner, tokens) => [
       h("div.piles", {}, scene.piles.filter(found => found.owner === owner).map(pile)),
       h("div.chips", {}, tokens.map(token), scene.values.filter(found => found.owner === owner).map(value)),
     ];
     const rolled = scene.rolled.map(key => image(cards[key], { alt: `Rolled: ${cards[key].alt}` }));
-    fill(this.#middle, h("div.rolled", {}, rolled), things(null, scene.box.map(([name, text]) => [name, `${text} in the box`])));
-    fill(this.#seats, scene.players.map((player, seat) =>
+    const [piles, chips] = things(null, scene.box.map(([name, text]) => [name, `${text} in the box`]));
+    fill(this.#middle, h("div.centre", {}, h("div.rolled", {}, rolled), piles), chips);
+    const seats = scene.players.map((player, seat) =>
       h("section.seat", { style: `--seat: ${player.colour}`, class: seat === this.own && scene.piles.some(found => found.owner === seat) ? "own" : "",
         "data-seat": seat, "data-thing": `player ${seat}`, "aria-label": player.name, "aria-current": seat === scene.current },
         h("h4", {}, h("span.seat-number", { "aria-hidden": true }, seat + 1), player.name),
-        things(seat, player.tokens))));
-    fill(this.#sheets, scene.sheets.map(sheetTable));
+        things(seat, player.tokens)));
+    const [near, ...far] = [...seats.slice(this.near ?? 0), ...seats.slice(0, this.near ?? 0)];
+    const [left, right] = far.length > 2 && !this.boards.length ? [far.shift(), far.pop()] : [];
+    this.#sides.forEach((side, at) => fill(side, (this.near === null ? [seats] : [far, left, right, near])[at]));
+    fill(this.#sheets, (this.near === null ? scene.sheets : scene.sheets.flatMap(halves)).map(sheetTable));
     this.#shown = new Map(scene.piles.map(found => [found.index, found.cards]));
   }
 }
