@@ -11,7 +11,8 @@ OUT_OF_VIEW = """() => [".felt", ".prompt .actions"].flatMap(name => {
   return [...part.querySelectorAll(".seat, .chip, .cards img, .board, .sheet, button")].filter(found => {
     const box = found.getBoundingClientRect();
     return box.width && !found.matches(".crowded .on-table")
-      && Math.max(room.left - box.left, box.right - room.right, room.top - box.top, box.bottom - room.bottom) > 2;
+      && Math.max(room.left - box.left, box.right - room.right,
+                  room.top - box.top, box.bottom - room.bottom) > 2;
   }).map(found => found.outerHTML.slice(0, 80));
 })"""
 NOTE_TRAVEL = """() => {
@@ -95,8 +96,8 @@ def test_a_card_travels_unless_motion_is_reduced(bench, page):
     page.emulate_media(reduced_motion="no-preference")
     table.choose()
     table.until(table.prompt.get_by_text("Ben:"))
-    card = page.locator("[data-place='pile 1'] img").get_attribute("alt")
-    assert page.evaluate("travelled.splice(0)")[0] == [card, "pile 1"]
+    card = page.locator("[data-place='pile 2'] img").get_attribute("alt")
+    assert page.evaluate("travelled.splice(0)")[0] == [card, "pile 2"]
     page.emulate_media(reduced_motion="reduce")
     table.choose()
     table.until(table.prompt.get_by_text("Anna:"))

@@ -56,7 +56,7 @@ def begin(bench, page, game, *people, pace="Instant"):
 
 def hand(page):
     expect(page.locator("img.offered")).not_to_have_count(0)
-    return {card.get_attribute("alt") for card in page.locator("img.offered").all()}
+    return {card.get_attribute("alt").split(".")[0] for card in page.locator("img.offered").all()}
 
 
 def test_two_people_share_the_screen_and_their_game_outlives_the_server(bench, page):
