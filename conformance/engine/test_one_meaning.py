@@ -354,7 +354,7 @@ def test_a_replay_of_a_turn_that_was_cut_short_is_not_said_to_differ(cli, write)
         json.dumps(data | {"story": data["story"][:9], "extra": {"law": "no_faults", "cut": True}})
     )
     ran = cli("replay", saved)
-    assert (ran.code, "differs" in ran.out, "`go again` is still said" in ran.out) == (1, False, True)
+    assert (ran.code, "differs" in ran.out, '"go again" is still said' in ran.out) == (1, False, True)
     assert len(ran.out.splitlines()) < 30
     write(game, with_turn("add 1 to n"))
     ran = cli("replay", saved)

@@ -24,7 +24,7 @@ _MOST_STEPS, _MOST_DIFFERENCES = 200, 8
 
 
 @frozen
-class Outcome:
+class ExampleResult:
     """`steps` have their text and their rule. `facts` has a sentence for each setting and each thing."""
 
     steps: list[tuple[str, str]]
@@ -32,7 +32,7 @@ class Outcome:
     words: str
     picture: Picture | None
 
-    def json(self, other: "Outcome | None" = None) -> Json:
+    def json(self, other: "ExampleResult | None" = None) -> Json:
         """Marks what is not so in the `other`. A picture that is the same in both is left out."""
         steps, theirs = self.steps[:_MOST_STEPS], (other or self).steps[:_MOST_STEPS]
         matcher = SequenceMatcher(
@@ -54,7 +54,7 @@ class Outcome:
         }
 
 
-def outcome(game: Game, example: Example) -> Outcome:
+def outcome(game: Game, example: Example) -> ExampleResult:
     """As the rulebook would tell it."""
     program = prepare(evolve(game, examples=(example,)), trace=True, examples=True)
     run, theme = run_example(program, 0), Theme(game)
@@ -63,6 +63,6 @@ def outcome(game: Game, example: Example) -> Outcome:
     steps = [(step.text, step.rule) for step in happenings(condensed(narrated(words, run.steps)))]
     items = [i for i in view.items if i.holder != BOX and not (isinstance(i, ShownValue) and i.is_repeat)]
     each = [fact for item in items for fact in facts(words, view, [item], 1, {})]
-    return Outcome(
+    return ExampleResult(
         steps, [*settings_in_words(game), *each], told, scene_picture(theme, views.focus, view, told)
     )
