@@ -8,11 +8,12 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from functools import partial
 from hashlib import sha256
 
-from attrs import asdict
+from attrs import asdict, evolve
 
+from rulekit.model import logic
 from rulekit.model.components import Track
 from rulekit.model.game import Game
-from rulekit.model.types import CARD, GAME, SPACE
+from rulekit.model.types import CARD, GAME, PLAYER, SPACE
 from rulekit.pictures.board import MOST_SPACES_DRAWN, board_picture
 from rulekit.pictures.cards import card_in_view
 from rulekit.pictures.layout import boards_of
@@ -76,6 +77,7 @@ class Tabletop:
         self.theme = Theme(game, names)
         self.cards: dict[str, Json] = {}
         self._keys: dict[Hashable, str] = {}
+        self._stocks = _stocks(game)
         boards = (board for board in boards_of(game.parts) if _is_drawn(board))
         self._drawn = {number for board in boards for number in spaces_of(game.parts, board)}
 
@@ -141,6 +143,8 @@ class Tabletop:
 
     def _cards(self, pile: PileView) -> Json:
         cards = pile.laid_out[: _MOST_CARDS_SPREAD if pile.open_cards or pile.is_offered else _MOST_BACKS]
+        if pile.index in self._stocks and not pile.is_offered:
+            cards = tuple(evolve(card, like=None) for card in cards)
         return {
             "size": len(pile.cards),
             "cards": [self._key(card, partial(card_in_view, self.theme, card)) for card in cards],
@@ -167,6 +171,20 @@ class Tabletop:
             if picture:
                 self.cards[key] = picture_json(picture)
         return self._keys[thing]
+
+
+def _stocks(game: Game) -> set[int]:
+    """Decks that get a plain back, as their own would be taken for one that a player has before them.
+
+    That loses nothing where no rule reads the top card, and players choose only in races.
+    """
+    found, piles = [*game.statements()], game.parts.piles
+    races, choices = (sum(isinstance(one, sort) for one in found) for sort in (logic.RaceFor, logic.Choose))
+    if choices > races or not any(pile.sight == "back" and pile.holder == PLAYER for pile in piles):
+        return set()
+    tops = (logic.argument_of(logic.Builtin.TOP, part) for part in game.with_defines(game.expressions()))
+    read = {top.value for top in tops if isinstance(top, logic.Literal)}
+    return {at for at, pile in enumerate(piles) if (pile.sight, pile.holder) == ("back", GAME)} - read
 
 
 def _is_drawn(board: Sequence[Track]) -> bool:

@@ -43,7 +43,7 @@ export class RaceClock {
       const { name, colour } = scene.players[seat];
       const needs = prompt.needs[seat].map(pile => pictureOf(`pile ${pile}`, state)).filter(Boolean);
       const isPictured = isWhole || needs.length > 0 || [...this.#pictures.values()].some(Boolean);
-      const kinds = { pictured: isPictured, single: stake, "two-rows": most > 2 && people.length < 3 };
+      const kinds = { pictured: isPictured, single: stake, many: most > 2 };
       // With one option, the whole pad is its button.
       const onpointerdown = () => most === 1 && this.#press(seat, this.#pad(seat).slots[0].wanted);
       const element = h("div.pad", { style: `--seat: ${colour}`, role: "group", "aria-label": name, onpointerdown, class: Object.keys(kinds).filter(kind => kinds[kind]).join(" ") },

@@ -4,7 +4,7 @@ import { DOUBLE_PRESS, busy, dialog, empty, fill, h, icon, messageOf, prose, toa
 import { storage } from "./drafts.js";
 import { fitOptions, fitTable } from "./play-fit.js";
 import { MOST_LISTED, numberForm, searchable } from "./play-long-lists.js";
-import { RaceClock } from "./play-race.js";
+import { RaceClock, callsOf } from "./play-race.js";
 import { seatsForm } from "./play-seats.js";
 import { StoryList } from "./play-story.js";
 import { routeTo } from "./rulefile.js";
@@ -334,6 +334,7 @@ class PlayTable {
     this.element.dataset.prompt = prompt.kind;
     if (needsNoAsking(state, act)) this.#takeOnlyOption(prompt, signal);
     else this.#put(prompt, scene?.players[prompt.seat]?.name, isFirst, signal);
+    if (prompt.calls?.length && !this.#race) this.#prompt.prepend(callsOf(prompt.calls, scene.players));
     this.#fit();
     const news = (state.frames ?? []).map(frame => frame.line.text);
     const lying = prompt.kind === "race" ? prompt.racers[0].options.map(option => option.label) : [];
