@@ -74,7 +74,7 @@ def test_a_deal_is_counted_and_not_listed(pages):
 
 def test_a_card_with_a_long_name_gets_a_letter_and_stands_in_the_picture(pages):
     page = pages["marienkaefer"]
-    assert "Player 2 slaps card A and claims it." in told(page, "A right slap")
+    assert "Player 2 slaps card A. Right, Player 2: the card shows ant," in told(page, "A right slap")
     alt = next(i["alt"] for i in page.images if "Card A: grasshopper, firebug and ant." in i["alt"])
     assert "Card A" in page.words_in_picture(alt)
 
