@@ -187,6 +187,7 @@ def test_a_race_with_more_options_than_keys_is_asked_as_a_question(play):
 def test_a_late_pass_does_not_skip_the_result_of_a_race(play):
     played = play("marienkaefer --seats Anna,Ben --seed 1", START, ("NOW", "1", 1), ("ready", " ", 0.1))
     assert played.saved["turns"] == 1 and "slaps" in played.screens[-1]
+    assert "Right, " in played.screens[-1] or "Wrong, " in played.screens[-1]
 
 
 def test_a_finger_that_slips_in_a_race_neither_quits_nor_undoes(play):

@@ -35,7 +35,8 @@ def why_called(
 def _is_hidden(words: Wording, part: Expr, values: Mapping[Expr, Any]) -> bool:
     if not isinstance(part, logic.ColumnOf) or part.row.type != CARD:
         return False
-    return not (values.get(part.row) or 0) & SIDES[words.parts.card_columns[part.column].side]
+    column = words.parts.card_columns.get(part.column)
+    return not (values.get(part.row) or 0) & SIDES[column.side if column else "front"]
 
 
 def _what_it_shows(teller: ConditionTeller, test: Expr, values: Mapping[Expr, Any], *, is_right: bool) -> str:
