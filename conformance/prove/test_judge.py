@@ -104,6 +104,50 @@ def test_best_play_does_not_know_a_card_that_showed_only_later():
         odds(trap("best-leak"), best=True)
 
 
+@pytest.mark.parametrize("name", ["best-die", "best-mixed-dice"])
+def test_best_play_knows_no_more_of_a_die_than_shows(name):
+    assert odds(trap(name)).fractions["wins"] == (Fraction(1, 2),)
+    with pytest.raises(InputError, match="not all can see"):
+        odds(trap(name), best=True)
+
+
+@pytest.mark.parametrize("test", ["x in reds", "x is red"])
+@pytest.mark.parametrize("made", ["cards {}: every mark", "dice {}: 1 times coin"])
+def test_best_play_cannot_tell_two_sets_that_look_alike(write, made, test):
+    text = f"""\
+game "Two sets"
+players 1
+kind mark: spot
+die coin: 0 to 1
+{made.format("reds")}
+{made.format("blues")}
+pile tray of reds face up
+pile spare of blues face up
+rule pick "Find the red one.":
+  when player takes a turn:
+    let red = top(tray)
+    put all spare on tray
+    shuffle tray
+    player chooses x from tray as pick:
+      if {test}: player wins
+    nobody wins
+"""
+    game = load(write("sets.rules", text))
+    assert odds(game).fractions["wins"] == (Fraction(1, 2),)
+    with pytest.raises(InputError, match="look alike"):
+        odds(game, best=True)
+
+
+def test_best_play_tells_dice_apart_until_they_are_shuffled():
+    assert odds(trap("best-mixed-dice", shaken=False), best=True).fractions["score"] == Fraction(3, 4)
+
+
+def test_no_position_breaks_a_law_that_read_a_card_before_it_was_drawn():
+    visit = visit_all(trap("law-reads-ahead"), 1, seconds=600)
+    assert {*visit.broken} == {"never_first"}
+    assert "top_is_drawn" in visit.unknown
+
+
 @pytest.mark.parametrize("best", [False, True])
 def test_work_adds_up_over_the_rolls_of_a_turn(best):
     with pytest.raises(RuleFault, match="units of work"):
@@ -150,6 +194,11 @@ def small(write):
 def test_a_count_is_added_once_though_its_amount_is_rolled(small):
     game = small("add 5 to points\nadd random(0 to 1) to points\nplayer wins")
     assert odds(game).fractions["reports"] == {"points": Fraction(11, 2)}
+
+
+def test_a_large_amount_counts_though_small_ones_take_it_away(small):
+    turn = "add 1000000000005 to points\nrepeat 100000 times:\n" + "  subtract 1000000 from points\n" * 10
+    assert odds(small(turn + "player wins")).fractions["reports"] == {"points": 5}
 
 
 def test_best_play_remembers_a_card_that_was_told_as_it_was_hidden(small):

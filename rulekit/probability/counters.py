@@ -66,12 +66,13 @@ class Counters:
 
         command = core.map_command(command, lambda term: core.map_term(term, zero), lambda body: body)
         if isinstance(command, core.Store) and command.array in arrays:
-            amount = Local("the amount")
+            amount, so_far = Local("the amount"), Load(command.array, command.index)
             yield core.Assign(amount.name, command.value)
-            is_large = Binary(">", core.Unary("abs", amount), Const(LARGEST_STEP))
+            are_large = (Binary(">", core.Unary("abs", x), Const(LARGEST_STEP)) for x in (amount, so_far))
             # A large amount must show in the position, even if the same step takes it away again.
-            added = core.Select(is_large, Const(LARGEST_STEP**2), amount)
-            total = Binary("+", Load(command.array, command.index), added)
+            total = core.Select(
+                core.Logic("or", (*are_large,)), Const(LARGEST_STEP + 1), Binary("+", so_far, amount)
+            )
             command = core.Store(command.array, command.index, total)
         yield command
         if isinstance(command, core.Ask) and command.kind is not AskKind.SHUFFLE:

@@ -65,7 +65,11 @@ class Secrets:
         unwatched = Array(_UNWATCHED, Lifetime.BUDGET, PILE, YESNO, lambda _: [False] * len(parts.piles))
         self.program = evolve(program, arrays={**program.arrays, _UNWATCHED: unwatched})
         self._players = players
-        sides = {column.side for column in parts.card_columns.values()} or {"front"}
+        dice = [None if face is None else parts.faces[face].die for face in parts.first_faces()]
+        sides = {column.side for column in parts.card_columns.values()}
+        # What a die shows is on its front.
+        if any(dice) or not sides:
+            sides.add("front")
         self._shown = tuple(
             min(exposure(pile, seat, side) for seat in range(players) for side in sides)
             for pile in parts.piles
@@ -78,13 +82,16 @@ class Secrets:
         }
         self._all_show = all(shown == EVERY_CARD for n, shown in enumerate(self._shown) if n in used)
         self._draws_under = any(isinstance(found, logic.Draw) and found.under for found in game.statements())
-        # To see one of two cards that look alike is not to know which it is.
-        looks = {card.face for card in parts.cards}
+        # To see one of two cards that look alike is not to know which it is. A card's set does not show.
+        looks = {card.face.removeprefix(f"{card.set_name}: ") for card in parts.cards}
         in_order = lists_cards_in_order(game)
         self._picks_a_twin = len(looks) < len(parts.cards) and (in_order or _tells_cards_apart(game))
         self._reveals_a_twin = self._picks_a_twin and may_name_open_card(game)
         if len(looks) < len({(card.set_name, card.face) for card in parts.cards}) and _asks_for_sets(game):
             self._picks_a_twin = self._reveals_a_twin = True
+        # Dice of two types may show the same face, and yet roll differently.
+        self._mixed_dice = tuple(map(bool, dice)) if len({*dice} - {None}) > 1 else ()
+        self._picks_a_twin |= bool(self._mixed_dice)
         choices = (found for found in game.statements() if isinstance(found, logic.Choose))
         self._lingering = {found.choice for found in choices if _keeps_a_card(game, found)}
         self.are_possible = False
@@ -157,8 +164,10 @@ class Secrets:
         return ()
 
     def _after(self, command: Command) -> Body:
-        """The other players must be able to tell what was chosen."""
+        """Players must be able to tell which die came to view, and what another has chosen."""
         match command:
+            case core.Ask((card,), AskKind.REVEAL) if self._mixed_dice:
+                return (core.If(core.At(Const(self._mixed_dice), Local(card)), (core.Emit(SECRET),)),)
             case core.Ask(_, AskKind.PICK, question, (_, options)) if self._players > 1:
                 asked = self.program.questions[question]
                 offer = offers(self.program.game)[asked.name]

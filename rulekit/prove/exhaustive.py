@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.base.stack import EVENT_FRAMES, room_for
-from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
+from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.core import nodes as core
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import NO, ZERO, AskKind, Command, Const, Local
@@ -218,7 +218,7 @@ class _Inspector(Explorer):
         found = {subject: self._witness(graph, step) for subject, step in self._findings.items()}
         found = {subject: game for subject, game in found.items() if game.turns <= program.game.turn_limit}
         for subject, witness in found.items():
-            if subject not in _found_in(machine, witness):
+            if subject not in _found_in(machine, witness) or self._is_misread(subject, witness):
                 name = program.points[subject].owner if isinstance(subject, int) else subject
                 unknown[name] = blind or _LONG_TURN
             elif isinstance(subject, str):
@@ -231,6 +231,15 @@ class _Inspector(Explorer):
         holds = {NO_FAULTS, GAME_ENDS, *(law.name for law in laws)} - {*broken, *unknown, *unmet.values()}
         reasons = {law: reason for law, reason in unknown.items() if law not in broken}
         return Visit(graph.size, frozenset(holds), broken, met, never_met, reasons, has_circles(graph))
+
+    def _is_misread(self, subject: str | int, witness: Witness) -> bool:
+        """Whether a law broke only because a card that it had read was swapped later."""
+        game = self._program.game
+        if "law" not in self.peeks or subject == NO_FAULTS or isinstance(subject, int):
+            return False
+        referee = Referee(game)
+        trial = referee.play(referee.machine(self.stepper.players), witness.source(), witness.turns)
+        return subject not in trial.violations
 
     def _endings(self, graph: Graph) -> tuple[dict[str, Witness], dict[str, str]]:
         """What stands against `no_faults` and `game_ends`, besides a step that faults."""
