@@ -15,7 +15,7 @@ from rulekit.loader.load import load
 
 MODES = [
     {},
-    {"coverage": True, "branches": False},
+    {"coverage": True},
     {"laws": True, "coverage": True},
     {"trace": True, "laws": True, "coverage": True},
 ]

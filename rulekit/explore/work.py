@@ -58,10 +58,18 @@ def check_beyond_wins(graph: Graph, most_effort: float) -> bool:
 
     It may have no end, as in Pig, so the nearest positions come first.
     """
+    if not graph.settled:
+        return True
     stepper, effort = graph.stepper, _LEAST_EFFORT + graph.effort * _SHARE_OF_EFFORT
+    between = {*points_asking(stepper, Boundary.TURN)}
+    usual = _most_work(graph, np.ones(len(graph.targets), bool))
     pending = deque((key, point, limits.WORK_PER_TURN) for key, point in graph.settled)
-    least, work = dict.fromkeys(graph.keys if pending else (), limits.WORK_PER_TURN), 0
-    between, lowest = {*points_asking(stepper, Boundary.TURN)}, limits.WORK_PER_TURN
+    # Play that comes back into the graph in mid-turn may do that turn's work again.
+    least = {
+        key: limits.WORK_PER_TURN + (0 if point in between else usual)
+        for key, point in zip(graph.keys, graph.points.tolist(), strict=True)
+    }
+    work, lowest = 0, limits.WORK_PER_TURN
     with room_for(EVENT_FRAMES):
         while pending and effort > 0 and work < _WORK_BEYOND_WINS:
             key, point, left = pending.popleft()
@@ -73,7 +81,7 @@ def check_beyond_wins(graph: Graph, most_effort: float) -> bool:
                     least[following] = rest
                     pending.append((following, stepper.point, rest))
     # The search began with a whole budget, but the turn had used some before the win was passed up.
-    if graph.settled and _most_work(graph, np.ones(len(graph.targets), bool)) > lowest:
+    if usual > lowest:
         _follow_work(graph, most_effort)
     return not pending
 
