@@ -48,8 +48,7 @@ def prompt_for(match: Match, need: Need) -> Json:
         }
     elif need.kind == "end":
         text, scores, reason = match.verdict()
-        sentence = f"{scores} {reason}".strip()
-        prompt |= {"text": text, "sentence": sentence, "winners": machine.outcome().winners}
+        prompt |= {"text": text, "scores": scores, "sentence": reason, "winners": machine.outcome().winners}
     return prompt
 
 

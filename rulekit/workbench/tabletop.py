@@ -151,6 +151,7 @@ class Tabletop:
             "are_dice": any(card.is_die for card in cards),
             "is_spread": pile.is_offered,
             "is_blank": not any(card.sides for card in cards),
+            "is_public": pile.is_public,
             "is_sorted": pile.is_sorted,
         }
 

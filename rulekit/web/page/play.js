@@ -363,7 +363,7 @@ class PlayTable {
       case "pass":
         return this.#pass(name, () => this.act("turn", { seat }));
       case "end":
-        return this.#say(prompt.text, prompt.sentence, this.#button("Play again", () => this.chooseSeats(true)));
+        return this.#say(prompt.text, [prompt.scores && h("strong.scores", {}, prompt.scores, " "), prompt.sentence], this.#button("Play again", () => this.chooseSeats(true)));
       case "fault": {
         const rule = prompt.source && this.#button("Show the rule", () => showSource(this.session, "Here it went wrong", prompt.problem, prompt.source));
         return this.#say(prompt.text, [prose(prompt.problem), " Mend the rule and come back, or undo."], rule, this.#link("edit", "Go to Edit"));

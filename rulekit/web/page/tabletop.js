@@ -174,13 +174,13 @@ export class Tabletop {
       board.placePawns(scene.pawns, this.art.pawns);
       board.mark(marked);
     }
-    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread, is_sorted: isSorted, is_central: isCentral, is_blank: isBlank }) => {
+    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread, is_sorted: isSorted, is_central: isCentral, is_blank: isBlank, is_public: isPublic }) => {
       const before = this.#shown.get(index) ?? keys;
       const isFresh = (key, depth) => (areDice ? before.at(depth - keys.length) !== key : !before.includes(key));
       const areBacks = new Set(keys).size === 1 && keys.length > 1;
       const layout = areDice ? "dice" : !isSpread && (owner === null || areBacks) ? "fanned" : "";
       const faces = keys.map((key, depth) => image(cards[key], { "data-depth": depth, "data-thing": `card ${index} ${depth}`, class: isFresh(key, depth) ? "fresh" : "" }));
-      return h("figure.pile", { "data-pile": index, "data-thing": `pile ${index}`, class: `${layout} ${isCentral || isSpread ? "central" : isBlank ? "blank" : ""} ${size > keys.length && keys.length === 1 ? "deep" : ""}` },
+      return h("figure.pile", { "data-pile": index, "data-thing": `pile ${index}`, class: `${layout} ${isCentral || isSpread ? "central" : isBlank ? "blank" : isPublic ? "" : "held"} ${size > keys.length && keys.length === 1 ? "deep" : ""}` },
         h("div.cards", { "data-place": `pile ${index}`, "data-size": size }, !size ? h("span.gap") : isSorted ? faces : faces.toReversed()),
         h("figcaption", {}, short(label), " ", h("span.faint", {}, !size ? "empty" : areDice ? `${size} ${size === 1 ? "die" : "dice"}` : counted(size, "card"))));
     };
