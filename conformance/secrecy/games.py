@@ -40,6 +40,7 @@ the game has:
 event {{player}} secretly gets {{amount: number}}
 event {{player}} secretly wonders
 event {{player}} offers {{card}}
+event {{player}} bets on {{card}}
 define twice(n) = 2 * n
 define cards_of(p) = [c for c in p.hand]
 define worth(p) = p.score + p.code + p.peg(left) + sum(c.n for c in p.hand) + sum(d.number for d in p.cup)
@@ -64,6 +65,12 @@ rule offered "Take it or leave it.":
   when player offers card:
     next(player) may choose c from [card] as held_offer:
       add 1 to next(player).score
+rule betting "Another card is turned up, and the bet is made.":
+  when player bets on card:
+    if size(deck) > 1:
+      put bottom(deck) on table
+    player chooses n from [0, card.n] as blind_bet:
+      nothing
 rule even "It looks like an odd player's chore.":
   when player ends a turn if player.code mod 2 is 0:
     add 1 to player.chores
@@ -127,6 +134,9 @@ CARDS = [
     "for p in players if p.code mod 2 is 0:\n  p sees next(p).omen",
     "player sees (player if player.code mod 2 is 0 else next(player)).omen",
     "if deck is not empty:\n  announce player offers (top(deck))",
+    "shuffle deck\nif deck is not empty:\n  announce WHO bets on (top(deck))",
+    "if SOURCE is not empty:\n  set prize = top(SOURCE)",
+    "if prize is not none and prize.n mod 2 is 0:\n  player sees next(player).omen",
 ]
 
 CHOICES = [
@@ -172,6 +182,10 @@ CHOICES = [
     "  WHO CHOOSES n from [0, k.n] as blind_NAME:\n    nothing",
     "shuffle deck\nif deck is not empty:\n  let k = top(deck).n\n  draw from deck onto next(player).hand\n"
     "  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
+    "if prize is not none:\n  WHO CHOOSES n from [0, prize.n] as blind_NAME:\n    nothing",
+    "shuffle deck\nif size(deck) > 1:\n  player sees top(deck)\n  draw from deck onto envelope\n"
+    "  let k = top(deck).n\n  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
+    "let theirs = previous(player).code\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
     "for p in players if p.code mod 2 is 0:\n  p CHOOSES n from 1 to 3 as hush_NAME in secret:\n"
     "    set p.omen = n",
     "WHO CHOOSES n from 1 to 3 as open_NAME:\n  add n to player.score",

@@ -27,6 +27,7 @@ kind size_of: 1 to 6
 cards pack: every size_of
 pile deck of pack face down
 pile envelope face down
+pile table face up
 each player has:
   pile hand seen by owner
   wolf = no seen by owner
@@ -35,6 +36,9 @@ each player has:
   bird: spinner seen by owner
   prey: player seen by owner
   score = 0
+  kept: card
+the game has:
+  prize: card
 event {{player}} hides {{card}}
 define worth(c) = c.size_of.number
 rule deal "Deal.":
@@ -78,7 +82,83 @@ IF_WOLF, IF_NOT = "when player takes a turn if seat(2).wolf", "when player takes
 GUESS = "seat(1) chooses g from [0, {}] as guess: nothing"
 HUNT = "p chooses v from players as hunt in secret: set p.prey = v"
 SHY = 'bot shy "Never.":\n  at howl decline\n'
+START, SETUP, HIDES = "when player starts a turn", "when setup", "when player hides card"
+FIRST = "when player takes a turn if turn_number is 1"
+PRIZE, CARD, TOP = (GUESS.format(f"worth({card})") for card in ("prize", "card", "top(deck)"))
+KEEP, HIDE = (
+    rule("set prize = top(deck)", "keep", SETUP),
+    rule("announce player hides (top(deck))", "hide", FIRST),
+)
+# The top card of the deck is the same for either wolf, and the next one is not.
+COVER = rule("put bottom(deck) on deck", "cover", SETUP)
+PEEK = (
+    "if worth({}) is 4:\n  seat(2) sees seat(1).code\n  seat(3) may as howl in secret: set seat(3).code = 1"
+)
+CODE = rule("set seat(2).code = den", "code", SETUP)
 RULES = {
+    "a card in state": rule(f"set prize = top(deck)\n{PRIZE}"),
+    "a card in state since the setup": KEEP + rule(PRIZE),
+    "a card in state since the last turn": rule(f"if prize is not none:\n  {PRIZE}\nset prize = top(deck)"),
+    "a card in a player's state": rule(
+        "set seat(1).kept = top(deck)\n" + GUESS.format("worth(seat(1).kept)")
+    ),
+    "a card copied in state": KEEP + rule("set seat(1).kept = prize\n" + GUESS.format("worth(seat(1).kept)")),
+    "a card in state that another saw": KEEP + rule(f"seat(2) sees prize\n{PRIZE}"),
+    "a card in state that is shown too late": KEEP
+    + rule(f"{PRIZE}\nif turn_number > 9: everybody sees prize"),
+    "a card in state that may be shown": KEEP + rule(f"if turn_number > 9: everybody sees prize\n{PRIZE}"),
+    "a card in state, when another is turned up": KEEP
+    + rule(f"put bottom(deck) on table\n{PRIZE}", trigger=FIRST),
+    "a card in state from another's hand": rule("set prize = item(seat(2).hand, den - 1)", "keep", SETUP)
+    + rule(PRIZE),
+    "an event that moves another card": HIDE + rule(f"put bottom(deck) on table\n{CARD}", trigger=HIDES),
+    "an event that shows another": HIDE + rule(f"seat(2) sees card\n{CARD}", trigger=HIDES),
+    "an event that may show": HIDE
+    + rule("everybody sees card", "show", f"{HIDES} if turn_number > 9")
+    + rule(CARD, trigger=HIDES),
+    "an event that is passed on": HIDE
+    + "event {player} passes {card}\n"
+    + rule("announce player passes card", "relay", HIDES)
+    + rule(CARD, trigger="when player passes card"),
+    "an event that comes again": HIDE
+    + rule(f"{CARD}\nif player.seat is 1: announce next(player) hides card", trigger=HIDES),
+    "a name across an event": rule("let c = top(deck)\nannounce player hides c\n" + GUESS.format("worth(c)")),
+    "the card under a shown one": COVER
+    + rule(f"seat(1) sees top(deck)\ndraw from deck onto envelope\n{TOP}", trigger=FIRST),
+    "the card over a shown one": COVER
+    + rule(
+        "let c = item(deck, 2)\nseat(1) sees top(deck)\n" + GUESS.format("worth(c)"),
+        trigger=FIRST,
+    ),
+    "the card before a shown one": rule(
+        "let n = worth(top(deck))\ndraw from deck onto envelope\nseat(1) sees bottom(deck)\n"
+        + GUESS.format("n"),
+        trigger=FIRST,
+    ),
+    "a shown top card in a loop": COVER
+    + rule(
+        f"seat(1) sees top(deck)\nrepeat 2 times:\n  {TOP}\n  draw from deck onto envelope", trigger=FIRST
+    ),
+    "an event's pile": "event {player} opens {heap: pile}\n"
+    + rule("announce player opens deck", "opening")
+    + rule(GUESS.format("worth(top(heap))"), trigger="when player opens heap"),
+    "who sees, by a card in state": KEEP + rule(PEEK.format("prize")),
+    "who sees, by an event's card": HIDE
+    + rule("put bottom(deck) on table\n" + PEEK.format("card"), trigger=HIDES),
+    "a rule's name, by a card in state": KEEP
+    + rule("add 1 to player.score", "theft", "when player takes a turn if worth(prize) is 4")
+    + rule("add 1 to player.score", "work", "when player takes a turn if worth(prize) is not 4"),
+    "state that another saw": CODE
+    + rule("seat(3) sees seat(2).code", "peek", START)
+    + rule("let n = seat(2).code\n" + GUESS.format("n")),
+    "state that some saw": CODE
+    + rule("for p in players if p.seat > 1: p sees seat(2).code\nlet n = seat(2).code\n" + GUESS.format("n")),
+    "another's state than was shown": CODE
+    + rule("seat(1) sees seat(3).code\nlet n = seat(2).code\n" + GUESS.format("n")),
+    "state that has changed since": rule(
+        "seat(1) sees seat(2).other\nset seat(2).other = den\nlet n = seat(2).other\n" + GUESS.format("n"),
+        trigger=FIRST,
+    ),
     "who chooses in secret": rule(f"for p in players if p.wolf:\n  {HUNT}"),
     "a named chooser": rule(f"let p = first(q for q in players if q.wolf)\n{HUNT}"),
     "a guarded secret choice": rule(f"let p = seat(2)\n{HUNT}", trigger=IF_WOLF),
@@ -156,6 +236,39 @@ def test_a_card_that_the_chooser_was_shown_or_given_is_offered_openly(write):
         match = begun(write, rule(f"let c = top(deck)\n{lines}\n" + GUESS.format("worth(c)")), 2)
         match.next_turn()
         assert [option.label for option in decision_for(match.machine, match.waiting).options] == ["0", "4"]
+
+
+SHOWN = {
+    "state, turned up": rule("set prize = top(deck)\ndraw from deck onto table", "keep", SETUP) + rule(PRIZE),
+    "state, shown in the setup": KEEP + rule("everybody sees prize", "show", SETUP) + rule(PRIZE),
+    "state, shown to the chooser": KEEP + rule("seat(1) sees prize", "show", START) + rule(PRIZE),
+    "state, shown if there": KEEP + rule(f"if prize is not none: everybody sees prize\n{PRIZE}"),
+    "state, laid down and turned over": KEEP
+    + rule("put prize on envelope", "lay", SETUP)
+    + rule("put all envelope on table", "show", START)
+    + rule(PRIZE),
+    "state, in the chooser's hand": KEEP + rule("put prize on seat(1).hand", "give", SETUP) + rule(PRIZE),
+    "state, open and then put away": KEEP
+    + rule(f"put prize on table\nput all table on deck\nshuffle deck\n{PRIZE}"),
+    "an event's, laid by an earlier rule": HIDE
+    + rule("put card on table", "lay", HIDES)
+    + rule(CARD, trigger=HIDES),
+    "an event's, shown": HIDE + rule(f"seat(1) sees card\n{CARD}", trigger=HIDES),
+    "the next of a shown pile": COVER + rule(f"seat(1) sees deck\ndraw from deck onto envelope\n{TOP}"),
+    "each sees the next": rule("set seat(2).code = 4\nfor p in players: p sees next(p).code", "show", SETUP)
+    + rule("let n = next(player).code\nplayer chooses g from [0, n] as guess: nothing"),
+    "shown at the start of the turn": rule(
+        "set seat(2).code = 4\nplayer sees next(player).code", "show", START
+    )
+    + rule("let n = next(player).code\nplayer chooses g from [0, n] as guess: nothing"),
+}
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_what_another_rule_has_shown_is_offered_openly(write, name):
+    match = begun(write, SHOWN[name], 2)
+    match.next_turn()
+    assert [option.label for option in decision_for(match.machine, match.waiting).options] == ["0", "4"]
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,26 @@
 """Works out how each choice may show its options, and which statements hang on what is hidden."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain
 
 from attrs import evolve, frozen
 
-from rulekit.loader.secrets.chance import secret_chance, secret_target
+from rulekit.loader.secrets.chance import secret_target
+from rulekit.loader.secrets.knowledge import Cards, Cell, Loose, Part, Read, Stored, Value, Who, merged
+from rulekit.loader.secrets.values import WHICH, EachPlayer, Evaluator, by_chance, lost, renamed, some_of
 from rulekit.model import logic
-from rulekit.model.game import Game, Reaction
+from rulekit.model.builtin_events import events_raised_by
+from rulekit.model.game import Game, Reaction, in_firing_order
 from rulekit.model.logic import Builtin, Effect, Expr, Fact, Stmt, any_has, statements_in
-from rulekit.model.types import CARD, PILE, PLAYER, Type
+from rulekit.model.types import CARD, GAME, PLAYER
 
-# Parts of expressions to follow into defines in one game, so that the work stays linear.
-_MOST_PARTS = 200_000
-_ON_TURN = "on turn"
-# In place of the number of some state: a result of secret chance.
-_CHANCE = -1
-# State by its number, or a pile and whether only its top card; and the viewer, or None for anybody.
-_Showing = tuple[int | tuple[int, bool], Hashable]
+_TURN = ("starts", "takes", "ends")
+# Events inside events that are read where they are announced.
+_DEEPEST = 8
 
 
 class Offer(Enum):
@@ -32,54 +33,6 @@ class Offer(Enum):
     @property
     def shows_faces(self) -> bool:
         return self in (Offer.NAMED, Offer.BY_FACE)
-
-
-@frozen
-class _Cards:
-    """The cards of a pile, or its top one. `pile` is the first of that name. `holder` says whose it is."""
-
-    pile: int
-    holder: Hashable
-    is_top: bool = False
-
-
-@frozen
-class _Read:
-    """Of secret state by its number, or of cards. Without a `side`, it is only which cards they are."""
-
-    of: int | _Cards
-    holder: Hashable
-    side: str = ""
-    # Whether it only rules these cards out.
-    is_absence: bool = False
-
-
-class _Loose(Enum):
-    """Cards that are not taken from a pile as it lies."""
-
-    LISTED = auto()  # from a set of cards, so all know which they are
-    MOVED = auto()  # in the open, so all know where they are
-    LOST = auto()  # nobody need know either
-
-
-@frozen
-class _Value:
-    """Equal keys are the same value. `homes` is where its cards come from.
-
-    `behind` has the piles that still hide the faces of those that have moved unseen.
-    """
-
-    key: Hashable
-    reads: frozenset[_Read] = frozenset()
-    homes: frozenset[_Cards | _Loose] = frozenset()
-    behind: frozenset[_Cards] = frozenset()
-
-    @property
-    def piles(self) -> list[_Cards]:
-        return [home for home in self.homes if isinstance(home, _Cards)]
-
-    def reading(self, reads: Iterable[_Read]) -> "_Value":
-        return evolve(self, reads=self.reads.union(reads))
 
 
 @frozen
@@ -96,11 +49,8 @@ class Dependence:
 
 @lru_cache(maxsize=8)
 def _read(game: Game) -> "_Reader":
-    reader = _Reader(game, {})
+    reader = _Reader(game)
     if game.parts.cards or any(variable.secret for variable in game.parts.variables):
-        reader.read()
-    if reader.announced:
-        reader = _Reader(game, reader.announced)
         reader.read()
     return reader
 
@@ -114,10 +64,7 @@ def dependence(game: Game) -> Dependence:
 @lru_cache(maxsize=8)
 def offers(game: Game) -> Mapping[str, Offer]:
     """By the name of the choice. Where several have one name, it shows only what all of them may."""
-    found: dict[str, set[Offer]] = {name: set() for name in game.choices}
-    for choice, offer in _read(game).offers.items():
-        found[choice.choice].add(offer)
-    return {name: _safest(alike) for name, alike in found.items()}
+    return {name: _safest(_read(game).offers[name]) for name in game.choices}
 
 
 def _safest(alike: set[Offer]) -> Offer:
@@ -128,47 +75,163 @@ def _safest(alike: set[Offer]) -> Offer:
     return Offer.BY_FACE if all(offer.shows_faces for offer in alike) else Offer.UNPLACED
 
 
-class _Reader:
-    def __init__(self, game: Game, slots: Mapping[tuple[int, int], frozenset[_Cards]]) -> None:
-        """`slots` is what an earlier reader found `announced`: the piles that hide an event's card."""
-        self._slots = slots
-        self.announced: dict[tuple[int, int], frozenset[_Cards]] = {}
+class _Reader(Evaluator):
+    """Reads the rules in the order of play. Where the way forks, only what holds on both ways counts."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.offers = defaultdict[str, set[Offer]](set)
         self.dependent: set[Stmt] = set()
         self.dependent_choices: set[str] = set()
         self._walked: set[Stmt] = set()
-        self._game, self._piles = game, game.parts.piles
-        self.offers: dict[logic.Choose, Offer] = {}
-        self.names: dict[int | None, _Value] = {}
-        self._assigned: dict[int | None, _Value] = {}
-        self._parts_left = _MOST_PARTS
-        dice = (cards.cards for cards in game.parts.card_sets.values() if cards.faces)
-        self._dice = {die for cards in dice for die in cards}
-        self._chance = secret_chance(game)
-        self._secret_events = {e.event for e in self._chance.events if isinstance(e, logic.Announce)}
-        # What a `sees` further up shows to another than its owner.
-        self._shown: set[_Showing] = set()
-        # The names that statements bind, unlike the `for` of an expression.
-        self._bound: set[int | None] = set()
-        self._keys: dict[Hashable, object] = {}
+        self._assigned: dict[int | None, Value] = {}
+        # The names that statements bind, unlike the `for` of an expression, and those that are each player.
+        self._bound: set[Hashable] = set()
+        self._each_player: set[Hashable] = set()
+        self._guarded: set[Reaction] = set()
+        self._secret_events = {e.event for e in self.chance.events if isinstance(e, logic.Announce)}
+        self._shown_above = dict(_shown_above(game))
+        self._reactions = defaultdict[int, list[Reaction]](list)
+        for _, reaction in in_firing_order(list(game.reactions())):
+            self._reactions[reaction.event].append(reaction)
+        self._under_way: list[int] = []
+        self._read_events: set[int] = set()
+        # Events that are read by themselves, and not where they happen: which of their slots may be hidden,
+        # what state may hold as they begin, and what they may put into it.
+        self._apart = defaultdict[int, set[int]](set)
+        self._before_apart, self._after_apart = self.now.copy(), self.now.copy()
+
+    # ---- Events
+
+    def read(self) -> None:
+        builtin = {event.builtin: index for index, event in enumerate(self.game.events)}
+        # A name that is set further down may be read further up, in a loop.
+        for _ in range(2):
+            self.now = evolve(self.now, names={}, shown=frozenset())
+            self._event(builtin["setup"], [])
+        self.now.end_turn(self.is_lasting)
+        between, earlier = self.now, None
+        while earlier != (found := self._found(between.names, between.shown)):
+            earlier, self.now = found, between.copy()
+            self._turn(builtin)
+            between.join(self.now)
+            for event in list(self._reactions):
+                if event in self._apart or event not in self._read_events:
+                    self._event_apart(event)
+        # The guard of an `instead of` rule also decides whether the event's other rules run.
+        replaced = {reaction.event for reaction in self._guarded if reaction.timing == "instead"}
+        for _, reaction in self.game.reactions():
+            if reaction in self._guarded or (reaction.event in replaced and reaction.timing != "before"):
+                self._depend(reaction.body)
+
+    def _found(self, names: Mapping[Hashable, Value], shown: object) -> object:
+        """All that another reading might add to."""
+        apart = {event: set(slots) for event, slots in self._apart.items()}
+        return dict(names), shown, apart, dict(self._before_apart.names), dict(self._after_apart.names)
+
+    def _turn(self, builtin: Mapping[str, int]) -> None:
+        starts, takes, ends = (builtin[phase] for phase in _TURN)
+        self._note_state()
+        self._event(starts, [Value(Who.ON_TURN)])
+        with self._maybe(any(isinstance(found, logic.EndTurn) for found in self.game.statements())):
+            self._event(takes, [Value(Who.ON_TURN)])
+        self._note_state()
+        self._event(ends, [Value(Who.ON_TURN)])
+        self.now.end_turn(self.is_lasting)
+        with self._maybe():
+            self._event(builtin["round_ends"], [])
+        self.now.end_turn(self.is_lasting)
+
+    def _note_state(self) -> None:
+        """An event that is read apart may begin here."""
+        stored: dict[Hashable, Value] = {n: v for n, v in self.now.names.items() if isinstance(n, Stored)}
+        if stored:
+            self._before_apart.join(evolve(self.now, names=stored))
+
+    def _event_apart(self, event: int) -> None:
+        self.now, slots = self._before_apart.copy(), self.game.events[event].slots
+        hidden, before = self._apart[event], dict(self.now.names)
+        values = [
+            Value(n, homes=lost(slot.type), behind=self.untraced((event, n)) if n in hidden else frozenset())
+            for n, slot in enumerate(slots)
+        ]
+        if slots and slots[0].type == PLAYER:
+            values[0] = Value(Who.ON_TURN)
+        self._event(event, values)
+        for name, value in self.now.names.items():
+            if isinstance(name, Stored):
+                added = evolve(value, behind=value.behind - before.get(name, Value(name)).behind)
+                self._after_apart.join(evolve(self.now, names={name: added}))
+
+    def _event(self, event: int, slots: list[Value]) -> None:
+        self._read_events.add(event)
+        self._under_way.append(event)
+        # The slots of the event around it wait under other names, so that their cards are still followed.
+        depth, names = len(self._under_way), self.now.names
+        outer = [n for n in names if isinstance(n, int) and n < logic.FIRST_FREE_LOCAL]
+        names.update([((depth, n), names.pop(n)) for n in outer])
+        kept = set(names)
+        if event in self._secret_events:
+            slots = [slot.reading(by_chance(n).reads) for n, slot in enumerate(slots)]
+        names.update(enumerate(slots))
+        replacing = []
+        for reaction in self._reactions.get(event, ()):
+            self.now.shown |= self._shown_above[reaction]
+            guard = [self.value(reaction.guard)] if reaction.guard else []
+            if self.reads_secrets(guard) or event in self._secret_events:
+                self._guarded.add(reaction)
+            if reaction.timing == "instead":
+                before = self.now.copy()
+                self._block(reaction.body, frozenset())
+                replacing.append(self.now)
+                self.now = before
+            else:
+                with self._maybe(not _is_formality(reaction.guard, reaction.body)):
+                    self._block(reaction.body, frozenset())
+        for other in replacing:
+            self.now.join(other)
+        self.now.names = {n: v for n, v in self.now.names.items() if n in kept or isinstance(n, Stored)}
+        self.now.names.update([(n, self.now.names.pop((depth, n))) for n in outer])
+        self._under_way.pop()
+
+    def _announce(self, announce: logic.Announce, values: list[Value]) -> None:
+        # All are told of an event, but for the faces of its cards.
+        slots = [
+            evolve(value, reads=frozenset())
+            if value.is_pile
+            else Value(value.key, homes=lost(slot.type), behind=self._held(value, slot))
+            for value, slot in zip(values, announce.slots, strict=True)
+        ]
+        is_new = announce.event not in self._under_way and len(self._under_way) < _DEEPEST
+        if is_new and self.has_spare_work and not self.game.events[announce.event].builtin:
+            self._event(announce.event, slots)
+            return
+        faces = (slot.reading(map(Read, slot.behind)) for slot in slots)
+        self._apart[announce.event].update(n for n, face in enumerate(faces) if self.reads_secrets([face]))
+        self._interrupt(announce)
+
+    def _interrupt(self, statement: Stmt) -> None:
+        """Rules that are read apart may run here."""
+        self._note_state()
+        self.now.join(evolve(self._after_apart, shown=self.now.shown))
+        if any(event in self._reactions for event in events_raised_by(statement)):
+            self.now.disturb(None, statement)
+
+    def _held(self, value: Value, expr: Expr) -> frozenset[Cards]:
+        """What may hide a card that state or an event is given."""
+        if expr.type.innermost != CARD:
+            return frozenset()
+        is_picked = Loose.LISTED in value.homes and self.reads_secrets([value])
+        return frozenset(value.cards).union(self.untraced(expr) if is_picked else ())
 
     # ---- Statements
 
-    def read(self) -> None:
-        reactions = [reaction for _, reaction in self._game.reactions()]
-        guarded = {reaction for reaction in reactions if self._reaction(reaction)}
-        # The guard of an `instead of` rule also decides whether the event's other rules run.
-        replaced = {reaction.event for reaction in guarded if reaction.timing == "instead"}
-        for reaction in reactions:
-            if reaction in guarded or (reaction.event in replaced and reaction.timing != "before"):
-                self._depend(reaction.body)
-        # An event's card may show by the time that a rule reads it, if any of its rules can show cards.
-        showing = {
-            reaction.event
-            for reaction in reactions
-            for found in statements_in(reaction.body)
-            if isinstance(found, logic.Put | logic.PutAll | logic.Draw | logic.Sees | logic.Announce)
-        }
-        self.announced = {slot: piles for slot, piles in self.announced.items() if slot[0] not in showing}
+    @contextmanager
+    def _maybe(self, may_be_skipped: bool = True) -> Iterator[None]:
+        before = self.now.copy() if may_be_skipped else None
+        yield
+        if before:
+            self.now.join(before)
 
     def _depend(self, block: Iterable[Stmt]) -> None:
         """All are told of an open choice that is made, so what follows from it is no secret."""
@@ -181,323 +244,273 @@ class _Reader:
                 else:
                     self._depend(chain(*found.blocks.values()))
 
-    def _reads_secrets(self, values: Iterable[_Value]) -> bool:
-        reads = (read for value in values for read in value.reads)
-        return any(read.of == _CHANCE or self._is_hidden(read, _Value(None)) for read in reads)
-
-    def _reaction(self, reaction: Reaction) -> bool:
-        """Whether it hangs on a secret that the rule runs at all."""
-        slots = self._game.events[reaction.event].slots
-        # Another rule ran at another time: who saw is not known, and its cards may have moved since.
-        shown: set[_Showing] = {(what, None) for what, _ in self._shown if isinstance(what, int)}
-        # A name that is set further down may be read further up, in a loop.
-        for _ in range(2):
-            self.names, self._shown = {}, set(shown)
-            if reaction.event in self._secret_events:
-                self.names = {n: _by_chance(n, _lost(slot.type)) for n, slot in enumerate(slots)}
-            if slots and slots[0].type == PLAYER:
-                self.names[0] = _Value(_ON_TURN)
-            for n in range(len(slots)):
-                if piles := self._slots.get((reaction.event, n)):
-                    self.names[n] = evolve(self.names.get(n) or _Value(n, homes=_lost(CARD)), behind=piles)
-            is_guarded = self._reads_secrets(map(self._value, filter(None, [reaction.guard])))
-            self.block(reaction.body, frozenset())
-        return is_guarded or reaction.event in self._secret_events
-
-    def block(self, block: Iterable[Stmt], steering: frozenset[_Read]) -> None:
+    def _block(self, block: Iterable[Stmt], steering: frozenset[Read]) -> None:
         for statement in block:
+            self.parts_left -= 1
             if isinstance(statement, logic.Choose):
                 self._choice(statement, steering)
-                values = []
-            else:
-                values = [self._value(operand) for operand in statement.operands]
-                self._note_dependence(statement, values)
-                self._statement(statement, values, steering)
-            if isinstance(statement, logic.ForEach | logic.WhileLoop | logic.Repeat):
-                for found in statements_in(statement.body):
-                    if isinstance(found, logic.Shuffle):
-                        self._lose(self._value(found.pile).piles)
-            for inner in statement.blocks.values():
-                self.block(inner, steering.union(*(value.reads for value in values)))
+                is_sure = not (statement.optional or statement.orelse)
+                self._branches(statement, steering, is_sure=is_sure)
+                continue
+            values = [self.value(operand) for operand in statement.operands]
+            self._note_dependence(statement, values)
+            self._statement(statement, values, steering)
+            inner = steering.union(*(value.reads for value in values))
+            match statement:
+                case logic.IfElse():
+                    is_sure = not statement.orelse and _is_formality(statement.condition, statement.body)
+                    self._branches(statement, inner, is_sure=is_sure)
+                case logic.ForEach() | logic.WhileLoop() | logic.Repeat() | logic.RaceFor():
+                    self._loop(statement, values, inner)
 
-    def _note_dependence(self, statement: Stmt, values: list[_Value]) -> None:
-        if isinstance(statement, logic.Announce):
-            for n, value in enumerate(values):
-                if statement.slots[n].type == CARD and (piles := self._hiding(value, values[0].key)):
-                    self.announced[statement.event, n] = piles.union(
-                        self.announced.get((statement.event, n), ())
-                    )
-        elif isinstance(statement, logic.Sees):
+    def _branches(
+        self, fork: logic.IfElse | logic.Choose, steering: frozenset[Read], *, is_sure: bool
+    ) -> None:
+        before = self.now.copy()
+        self._block(fork.body, steering)
+        if not is_sure:
+            taken, self.now = self.now, before
+            self._block(fork.orelse, steering)
+            self.now.join(taken)
+
+    def _loop(
+        self,
+        loop: logic.ForEach | logic.WhileLoop | logic.Repeat | logic.RaceFor,
+        values: list[Value],
+        steering: frozenset[Read],
+    ) -> None:
+        for found in statements_in(loop.body):
+            if isinstance(found, logic.Shuffle):
+                self.now.lose_places({home.pile for home in self.value(found.pile).piles})
+        times = (
+            loop.count.value
+            if isinstance(loop, logic.Repeat) and isinstance(loop.count, logic.Literal)
+            else 0
+        )
+        with self._maybe(not (times or isinstance(loop, logic.ForEach))):
+            self._block(loop.body, steering)
+            # The next time round finds the cards and the state as this one left them.
+            if self.has_spare_work and times != 1:
+                with self._maybe():
+                    self._statement(loop, values, steering)
+                    self._block(loop.body, steering)
+
+    def _note_dependence(self, statement: Stmt, values: list[Value]) -> None:
+        if isinstance(statement, logic.Sees):
             if isinstance(statement.shown, logic.StateOf):
-                values = [values[0], *map(self._value, statement.shown.operands)]
-            self.dependent.update([statement] * self._reads_secrets(values))
-        elif statement.blocks and self._reads_secrets(values):
+                values = [values[0], *map(self.value, statement.shown.operands)]
+            self.dependent.update([statement] * self.reads_secrets(values))
+        elif statement.blocks and self.reads_secrets(values):
             self._depend(chain(*statement.blocks.values()))
 
-    def _hiding(self, card: _Value, subject: Hashable) -> frozenset[_Cards]:
-        """The piles that hide it, as they are called in the rules of an event about that player."""
-        piles = [home for home in (*card.piles, *card.behind) if not self._was_shown(home)]
-        down = (home for home in piles if self._piles[home.pile].sight == "down")
-        held = (home for home in piles if self._piles[home.pile].sight == "owner" and home.holder == subject)
-        return frozenset([*down, *(evolve(home, holder=_ON_TURN) for home in held)])
-
-    def _was_shown(self, cards: _Cards) -> bool:
-        return any(not isinstance(what, int) and what[0] == cards.pile for what, _ in self._shown)
-
-    def _statement(self, statement: Stmt, values: list[_Value], steering: frozenset[_Read]) -> None:
+    def _statement(self, statement: Stmt, values: list[Value], steering: frozenset[Read]) -> None:
+        now = self.now
         match statement:
             case logic.Let():
                 self._bind(statement.local, values[0])
             case logic.ForEach() | logic.RaceFor():
                 self._bind(statement.local, evolve(values[0], key=statement.local))
+                now.varying.add(statement.local)
+                self._each_player.update([statement.local] * _is_everybody(statement.operands[0]))
             case (
                 logic.SetTo(target=logic.LocalName() as name) | logic.AddTo(target=logic.LocalName() as name)
             ):
-                changed = _merged(statement, values).reading(steering)
-                self.names[name.number] = self._assigned[name.number] = changed
-            case logic.SetTo() | logic.AddTo() if cell := secret_target(self._game, statement):
-                self._keep(values[1], _Read(cell.variable, self._value(cell.holder).key))
-            case logic.Roll() if statement in self._chance.confidants:
-                self._bind(statement.local, _by_chance(statement, frozenset()))
+                changed = merged(statement, values).reading(steering)
+                now.names[name.number] = self._assigned[name.number] = changed
+            case logic.SetTo(target=logic.StateOf() as cell) | logic.AddTo(target=logic.StateOf() as cell):
+                self._store(statement, cell, values)
+            case logic.Roll() if statement in self.chance.confidants:
+                self._bind(statement.local, by_chance(statement))
             case logic.Shuffle():
-                self._lose(values[0].piles)
-                gone = {(home.pile, is_top) for home in values[0].piles for is_top in (False, True)}
-                self._shown = {found for found in self._shown if found[0] not in gone}
+                now.shuffle({home.pile for home in values[0].piles}, statement)
+            case logic.RollDice():
+                now.disturb({home.pile for home in values[0].cards}, statement)
             case logic.Draw():
-                self._move(values[1].piles, values[2])
-                self._bind(statement.local, _Value(statement.local, homes=_tops(values[2])))
+                self._draw(statement, values)
             case logic.Put() | logic.PutAll():
-                self._move(values[0].piles, values[1])
-            case logic.Sees(viewers=logic.ListOf(items=[viewer])):
-                self._show(statement.shown, values[1], self._value(viewer).key)
+                moved = self.cards_of(values[0], Part.ALL).cards
+                if Loose.LISTED in values[0].homes:
+                    moved += self.untraced(statement)
+                now.move(moved, values[1].piles, statement, has_more=False)
             case logic.Sees():
-                self._show(statement.shown, values[1], None)
+                self._show(statement, values[1])
             case _ if not statement.blocks:
-                # What a rule puts into the open is no secret any more.
-                told = frozenset().union(*(value.reads for value in values))
-                if told:
-                    self.names = {n: evolve(v, reads=v.reads - told) for n, v in self.names.items()}
+                self._tell(values)
+                if isinstance(statement, logic.Announce):
+                    self._announce(statement, values)
+                elif any_has(Effect.RAISES, [statement]):
+                    self._interrupt(statement)
                 if any_has(Effect.RAISES, [statement]):
-                    self._move([], _Value(None))
-                    self._lose([])
+                    self.now.lose_places(None)
 
-    def _keep(self, value: _Value, cell: _Read) -> None:
-        """From now on, to read what chance gave for this value is to read that cell."""
-        if luck := {read for read in value.reads if read.of == _CHANCE}:
-            self.names = {n: v.reading([cell]) if v.reads & luck else v for n, v in self.names.items()}
+    def _tell(self, values: list[Value]) -> None:
+        """What a rule puts into the open is no secret any more."""
+        if told := frozenset().union(*(value.reads for value in values)):
+            self.now.names = {n: evolve(v, reads=v.reads - told) for n, v in self.now.names.items()}
 
-    def _show(self, shown: Expr, value: _Value, viewer: Hashable) -> None:
-        # A name that a loop has made may be any player.
-        seer = None if isinstance(viewer, int) else viewer
-        if isinstance(shown, logic.StateOf):
-            self._shown.update([(shown.variable, seer)] * (self._value(shown.holder).key != viewer))
-        else:
-            piles = (*value.piles, *value.behind)
-            self._shown.update(((p.pile, p.is_top), seer) for p in piles if p.holder != viewer)
+    def _store(self, statement: Stmt, cell: logic.StateOf, values: list[Value]) -> None:
+        holder, name, now = self.value(cell.holder).key, Stored(cell.variable), self.now
+        if cell.type.innermost == CARD:
+            behind = self._held(values[1], statement.operands[1])
+            if cell.holder.type != GAME:
+                behind = frozenset(renamed(cards, holder, Who.OWN) for cards in behind)
+            # All cells of one name are followed as one, so the cards of the others stay.
+            if (cell.key or cell.holder.type != GAME) and name in now.names:
+                behind |= now.names[name].behind
+            now.names[name] = Value(name, behind=behind)
+        elif values[1].is_pile:
+            piles = (
+                evolve(p, holder=p.holder if self.is_lasting(p.holder) else Who.UNKNOWN)
+                for p in values[1].piles
+            )
+            homes = now.names.get(name, Value(name)).homes.union(piles)
+            now.names[name] = Value(name, homes=homes, is_pile=True)
+        if secret_target(self.game, statement):
+            now.overwrite(kept := Cell(cell.variable, holder))
+            # From now on, to read what chance gave for this value is to read that cell.
+            if luck := {read for read in values[1].reads if read.is_chance}:
+                now.names = {
+                    n: v.reading([Read(kept)]) if v.reads & luck else v for n, v in now.names.items()
+                }
+        elif cell.type.innermost != CARD:
+            self._tell(values)
 
-    def _bind(self, name: int | None, value: _Value) -> None:
+    def _draw(self, draw: logic.Draw, values: list[Value]) -> None:
+        now, tops = self.now, self.cards_of(values[1], Part.TOP).piles
+        is_one = isinstance(draw.count, logic.Literal) and draw.count.value == 1
+        self._note_state()
+        now.move(tops, values[2].piles, draw, has_more=not is_one)
+        if draw.local is not None:
+            seers = frozenset.intersection(*map(now.knowers, tops)) if tops else ()
+            drawn = self.cards_of(values[2], draw if draw.under else Part.TOP).piles
+            self._bind(draw.local, Value(draw.local, homes=frozenset(card.seen_by(seers) for card in drawn)))
+
+    def _show(self, sees: logic.Sees, value: Value) -> None:
+        shown = sees.shown
+        holders = [part.holder for part in shown.walk() if isinstance(part, logic.Held | logic.StateOf)]
+        for seer in self._seers(sees.viewers, holders):
+            if isinstance(shown, logic.StateOf):
+                self.now.show_cell(Cell(shown.variable, self.value(shown.holder).key, frozenset([seer])))
+            self.now.show_cards(value.cards, seer)
+        for part in shown.walk():
+            # Who is shown the card of their own state knows it in later turns too.
+            is_state = isinstance(part, logic.StateOf) and isinstance(sees.viewers, logic.ListOf)
+            if is_state and self.value(part.operands[0]).key == self.value(sees.viewers.operands[0]).key:
+                self.now.show_cards(value.cards, Who.OWN)
+
+    def _seers(self, viewers: Expr, holders: list[Expr]) -> Iterator[Hashable]:
+        if not isinstance(viewers, logic.ListOf):
+            yield Who.EVERYBODY if _is_everybody(viewers) else viewers
+            return
+        for key in (self.value(viewer).key for viewer in viewers.items):
+            if isinstance(key, int) and key in self._each_player:
+                own = [holder for holder in holders if self.value(holder).key in self.now.varying]
+                yield EachPlayer(key, own[0]) if own else Who.EVERYBODY
+            yield key
+
+    def _bind(self, name: int | None, value: Value) -> None:
         self._bound.add(name)
-        self.names[name] = _merged(name, [value, self._assigned[name]]) if name in self._assigned else value
+        self.now.names[name] = (
+            merged(name, [value, self._assigned[name]]) if name in self._assigned else value
+        )
 
-    def _move(self, sources: list[_Cards], target: _Value) -> None:
-        """Cards of these piles, or of any, have moved. Unless they went unseen, they may show by now."""
-        piles = {source.pile for source in sources}
-        sights = {self._piles[home.pile].sight for home in target.piles}
-        stay_hidden = sights == {"down"}
+    # ---- Choices
 
-        def has_moved(cards: object) -> bool:
-            return isinstance(cards, _Cards) and (not piles or cards.pile in piles)
-
-        def hiding(cards: object) -> list[_Cards]:
-            """What hides these cards now, if they have moved."""
-            if not (isinstance(cards, _Cards) and has_moved(cards)):
-                return []
-            if self._piles[cards.pile].sight == "down" and not self._was_shown(cards):
-                return target.piles * (sights <= {"down", "owner"})
-            return [cards] * (stay_hidden and self._piles[cards.pile].sight in ("down", "owner"))
-
-        for name, value in self.names.items():
-            if value.reads or value.homes:
-                reads = [read for read in value.reads if stay_hidden or not has_moved(read.of)]
-                for read in () if stay_hidden else value.reads:
-                    reads += (evolve(read, of=home, holder=home.holder) for home in hiding(read.of))
-                behind = [home for home in value.behind if not has_moved(home)]
-                behind += chain(*map(hiding, (*value.piles, *value.behind)))
-                homes = (_Loose.MOVED if has_moved(home) else home for home in value.homes)
-                is_pile = isinstance(value.key, _Cards)
-                moved = value if is_pile else evolve(value, homes=frozenset(homes), behind=frozenset(behind))
-                self.names[name] = evolve(moved, reads=frozenset(reads))
-
-    def _lose(self, shuffled: list[_Cards]) -> None:
-        """These piles, or any, are shuffled."""
-        piles = {source.pile for source in shuffled}
-
-        def is_lost(home: _Cards | _Loose) -> bool:
-            return home is _Loose.MOVED or (isinstance(home, _Cards) and (not piles or home.pile in piles))
-
-        for name, value in self.names.items():
-            if any(map(is_lost, value.homes)) and not isinstance(value.key, _Cards):
-                self.names[name] = evolve(value, homes=value.homes | {_Loose.LOST})
-
-    def _choice(self, choice: logic.Choose, steering: frozenset[_Read]) -> None:
-        chooser, options = self._value(choice.player), self._value(choice.options)
-        self.names[choice.local] = options
+    def _choice(self, choice: logic.Choose, steering: frozenset[Read]) -> None:
+        chooser, options = self.value(choice.player), self.value(choice.options)
+        self.now.names[choice.local] = options
         others = (*choice.counts, *filter(None, [choice.condition]))
-        reads = options.reads.union(*(self._value(part).reads for part in others))
-        unseen = {read for read in reads if self._is_hidden(read, chooser)}
-        options = evolve(options, reads=reads)
-        self.dependent.update([choice] * self._reads_secrets([chooser]))
-        self.dependent_choices.update([choice.choice] * self._reads_secrets([options]))
-        if _Loose.LISTED in options.homes and self._is_singled_out(choice, chooser, reads, steering):
-            options = evolve(options, homes=options.homes | {_Loose.LOST})
-        offer = self.offers[choice] = self._offer(choice, chooser, options, unseen)
-        homes = frozenset([_Loose.LOST]) if offer in (Offer.BY_FACE, Offer.UNPLACED) else options.homes
-        behind = frozenset() if offer.shows_faces else options.behind
-        self.names[choice.local] = _Value(choice.local, homes=homes, behind=behind)
+        options = options.reading(read for part in others for read in self.value(part).reads)
+        self.dependent.update([choice] * self.reads_secrets([chooser]))
+        self.dependent_choices.update([choice.choice] * self.reads_secrets([options]))
+        if Loose.LISTED in options.homes and self._is_singled_out(choice, chooser.key, options, steering):
+            options = evolve(options, homes=options.homes | {Loose.LOST})
+        self.offers[choice.choice].add(offer := self._offer(choice, chooser.key, options))
+        chosen = some_of(
+            Value(choice.local, frozenset(), options.homes, options.behind, options.is_pile), choice
+        )
+        if offer in (Offer.BY_FACE, Offer.UNPLACED):
+            seers = [chooser.key] * offer.shows_faces
+            behind = {cards.seen_by(seers) for cards in chosen.cards}
+            behind.update(self.untraced(choice, *seers) if Loose.LISTED in options.homes else ())
+            chosen = Value(choice.local, homes=lost(CARD), behind=frozenset(behind))
+        self.now.names[choice.local] = chosen
 
     def _is_singled_out(
-        self, choice: logic.Choose, chooser: _Value, reads: frozenset[_Read], steering: frozenset[_Read]
+        self, choice: logic.Choose, chooser: Hashable, options: Value, steering: frozenset[Read]
     ) -> bool:
         """Whether secret chance, or a test of secrets around the choice, may have picked cards of a set."""
         names = (part for part in choice.options.walk() if isinstance(part, logic.LocalName))
         is_held = any(name.type == CARD and name.number in self._bound for name in names)
-        is_steered = any(read.of == _CHANCE or self._is_hidden(read, chooser) for read in steering)
-        return (is_held and is_steered) or any(read.of == _CHANCE for read in reads)
+        is_steered = any(read.is_chance or self.is_hidden(read, chooser) for read in steering)
+        return (is_held and is_steered) or any(read.is_chance for read in options.reads)
 
-    def _is_aloud(self, choice: logic.Choose, options: _Value) -> bool:
+    def _is_aloud(self, choice: logic.Choose, options: Value) -> bool:
         """Whether the card is only named, and to hear which does not give away what the chooser holds."""
 
         def keeps(found: Stmt) -> bool:
             if isinstance(found, logic.SetTo | logic.AddTo):
-                is_open = isinstance(found.target, logic.StateOf) and not secret_target(self._game, found)
+                is_open = isinstance(found.target, logic.StateOf) and not secret_target(self.game, found)
                 return not is_open or found.target.type == CARD
             return isinstance(found, logic.Put | logic.PutAll | logic.Announce | logic.Sees)
 
-        tells = any(not read.is_absence and self._is_hidden(read, _Value(None)) for read in options.reads)
+        tells = any(not read.is_absence and self.is_hidden(read, None) for read in options.reads)
         return not (choice.secret or tells or any(map(keeps, statements_in(choice.body))))
 
-    def _offer(self, choice: logic.Choose, chooser: _Value, options: _Value, unseen: set[_Read]) -> Offer:
-        homes, hidden = options.homes, {read for read in unseen if not self._is_shown(read, chooser)}
-        if homes == {_Loose.LISTED}:
+    def _offer(self, choice: logic.Choose, chooser: Hashable, options: Value) -> Offer:
+        unseen = [read for read in options.reads if self.is_hidden(read, chooser)]
+        homes, hidden = options.homes, [read for read in unseen if not self.was_shown(read, chooser)]
+        if homes == {Loose.LISTED}:
             if hidden:
                 return Offer.BLIND
             return Offer.NAMED if self._is_aloud(choice, options) else Offer.BY_FACE
         # To pick fitting cards out of a pile of nobody's is to search it, which shows them.
-        searched = {home for home in options.piles if self._piles[home.pile].sight != "owner"}
-        if any(read.of not in searched for read in hidden):
+        shared = {(home.pile, home.holder) for home in options.piles if self.now.sight(home) != "owner"}
+
+        def is_search(read: Read) -> bool:
+            cards = read.of
+            is_among = isinstance(cards, Cards) and (cards.pile, cards.holder) in shared
+            return (
+                is_among
+                and read.side != WHICH
+                and any(self.now.covers(home, cards) for home in options.piles)
+            )
+
+        if not all(map(is_search, hidden)):
             return Offer.BLIND
-        if any(read.of in searched for read in unseen):
+        if any(map(is_search, unseen)):
             return Offer.BY_FACE
-        is_mixed = _Loose.LISTED in homes or _Loose.LOST in homes
+        is_mixed = Loose.LISTED in homes or Loose.LOST in homes
         return Offer.UNPLACED if is_mixed and choice.options.type.item == CARD else Offer.PLAIN
 
-    def _is_shown(self, read: _Read, chooser: _Value) -> bool:
-        of = read.of
-        things: list[object] = [of] if isinstance(of, int) else [(of.pile, False), (of.pile, of.is_top)]
-        return any((thing, viewer) in self._shown for thing in things for viewer in (None, chooser.key))
 
-    def _is_hidden(self, read: _Read, chooser: _Value) -> bool:
-        is_other = self._game.players[-1] > 1 and read.holder != chooser.key
-        if isinstance(read.of, int):
-            return is_other and read.of != _CHANCE
-        sight = self._piles[read.of.pile].sight
-        if sight == "up":
-            return False
-        if sight in ("front", "back"):
-            # Everybody may have seen the cards below the top one as they were laid.
-            return sight != (read.side or "front")
-        return sight == "down" or is_other
-
-    # ---- Expressions
-
-    def _value(self, expr: Expr) -> _Value:
-        self._parts_left -= 1
-        match expr:
-            case logic.LocalName():
-                return self.names.get(expr.number) or _Value(expr.number, homes=_lost(expr.type))
-            case logic.Status(fact=Fact.CURRENT_PLAYER):
-                return _Value(_ON_TURN)
-            case logic.Literal() if expr.type.innermost == CARD:
-                cards = expr.value if expr.type.item else ()
-                # Which die is which tells nothing, so dice go by their places.
-                is_listed = cards and self._dice.isdisjoint(cards)
-                return _Value(expr, homes=frozenset([_Loose.LISTED] if is_listed else []))
-            case logic.Comprehension() | logic.Leaders():
-                return self._collected(expr)
-        values = [self._value(operand) for operand in expr.operands]
-        key = self._keys.setdefault((expr.outline, *(value.key for value in values)), object())
-        value = _merged(key, values)
-        match expr:
-            case logic.Present():
-                return values[0]
-            case logic.UseDefine() if self._parts_left > 0:
-                define = self._game.defines[expr.define]
-                outer, self.names = self.names, dict(zip(define.parameters, values, strict=True))
-                value, self.names = self._value(define.body), outer
-            case logic.Held() if expr.type == PILE:
-                pile = _Cards(expr.first, values[0].key)
-                return _Value(pile, value.reads, frozenset([pile]))
-            case logic.StateOf():
-                is_secret = self._game.parts.variables[expr.variable].secret
-                reads = [_Read(expr.variable, values[0].key)] * is_secret
-                return evolve(value.reading(reads), homes=_lost(expr.type))
-            case logic.ColumnOf() | logic.FaceOf() if expr.operands[0].type == CARD:
-                column = self._game.parts.card_columns.get(expr.column)
-                value = value.reading(_looks(value, column.side if column else "front"))
-            case logic.InPile() | logic.InList() | logic.Compare() if _Loose.LISTED in value.homes:
-                value = value.reading(_looks(value))
-            case logic.Apply(function=Builtin.TOP):
-                value = evolve(value, homes=_tops(value))
-            case logic.Apply(function=Builtin.CARDS_IN | Builtin.BOTTOM):
-                value = evolve(value, homes=frozenset(value.piles))
-            case logic.Apply(function=Builtin.RANDOM):
-                value = evolve(
-                    value.reading([_Read(_CHANCE, expr)] * (expr in self._chance.confidants)), key=expr
-                )
-                if _Loose.LISTED in value.homes:
-                    value = evolve(value, homes=frozenset([_Loose.LOST]))
-        return value if expr.type.innermost in (CARD, PILE) else _Value(value.key, value.reads)
-
-    def _collected(self, expr: logic.Comprehension | logic.Leaders) -> _Value:
-        reads: set[_Read] = set()
-        for clause in expr.clauses:
-            item, test = evolve(self._value(clause.source), key=clause.name.number), clause.condition
-            tests = list(test.parts if isinstance(test, logic.And) else filter(None, [test]))
-            for part in tests[:]:
-                # Those of a set that lie in a pile are that pile's cards.
-                if isinstance(part, logic.InPile) and logic.is_local(part.card, clause.name.number):
-                    pile = self._value(part.pile)
-                    item = evolve(item.reading(pile.reads), homes=pile.homes)
-                    tests.remove(part)
-            self.names[clause.name.number] = item
-            reads |= item.reads
-            for part in tests:
-                rules_out = isinstance(part, logic.Not) and isinstance(part.operand, logic.InPile)
-                reads.update(evolve(read, is_absence=rules_out) for read in self._value(part).reads)
-        if isinstance(expr, logic.Leaders):
-            reads |= self._value(expr.score).reads
-        found = self._value(expr.clauses[0].name if isinstance(expr, logic.Leaders) else expr.element)
-        return evolve(found.reading(reads), key=expr)
+def _is_everybody(players: Expr) -> bool:
+    return isinstance(players, logic.Status) and players.fact is Fact.PLAYERS
 
 
-def _merged(key: Hashable, values: list[_Value]) -> _Value:
-    reads, homes = (value.reads for value in values), (value.homes for value in values)
-    behind = frozenset[_Cards]().union(*(value.behind for value in values))
-    return _Value(key, frozenset().union(*reads), frozenset().union(*homes), behind)
+def _is_formality(condition: Expr | None, body: Sequence[Stmt]) -> bool:
+    """Whether it asks no more than that there is the card or pile that each line of the block is about."""
+    if condition is None:
+        return True
+    if not (isinstance(condition, logic.Compare) and isinstance(condition.right, logic.Literal)):
+        return False
+    pile = logic.argument_of(Builtin.PILE_SIZE, condition.left)
+    is_there = condition.sign == "!=" and condition.right.value == (0 if pile else None)
+    texts = ({part.span.text for part in logic.expressions_in([line])} for line in body)
+    return is_there and all((pile or condition.left).span.text in own for own in texts)
 
 
-def _by_chance(source: Hashable, homes: frozenset[_Cards | _Loose]) -> _Value:
-    return _Value(source, frozenset([_Read(_CHANCE, source)]), homes)
-
-
-def _looks(cards: _Value, side: str = "") -> list[_Read]:
-    return [_Read(home, home.holder, side) for home in (*cards.piles, *cards.behind)]
-
-
-def _tops(piles: _Value) -> frozenset[_Cards | _Loose]:
-    return frozenset(evolve(home, is_top=True) for home in piles.piles)
-
-
-def _lost(of: Type) -> frozenset[_Cards | _Loose]:
-    """State and an event's slot may hold a card for any time."""
-    return frozenset([_Loose.LOST] if of.innermost == CARD else [])
+def _shown_above(game: Game) -> Iterator[tuple[Reaction, frozenset[Cell]]]:
+    """The secret state that a rule further up shows to all in a loop, if none between changes it."""
+    shown: set[int] = set()
+    for _, reaction in game.reactions():
+        yield reaction, frozenset(Cell(n, Who.UNKNOWN, frozenset([Who.EVERYBODY])) for n in shown)
+        looping = {found.local for found in statements_in(reaction.body) if isinstance(found, logic.ForEach)}
+        for found in statements_in(reaction.body):
+            match found:
+                case logic.Sees(shown=logic.StateOf(holder=logic.LocalName() as holder) as cell):
+                    shown.update(
+                        [cell.variable] * (_is_everybody(found.viewers) and holder.number in looping)
+                    )
+                case _ if target := secret_target(game, found):
+                    shown.discard(target.variable)
