@@ -30,7 +30,7 @@ class Part(Enum):
 
 
 @frozen
-class Cards:
+class PilePart:
     """Some cards of a pile. `pile` is the first of that name, and `holder` says whose it is."""
 
     pile: int
@@ -38,12 +38,12 @@ class Cards:
     part: Hashable = Part.ALL
     seers: frozenset[Hashable] = frozenset()
 
-    def seen_by(self, seers: Iterable[Hashable]) -> "Cards":
+    def seen_by(self, seers: Iterable[Hashable]) -> "PilePart":
         return evolve(self, seers=self.seers.union(seers))
 
 
 @frozen
-class Cell:
+class SecretCell:
     """Secret state, by its number."""
 
     variable: int
@@ -55,14 +55,14 @@ class Cell:
 class Read:
     """Without a `side`, it is only which cards they are."""
 
-    of: Cell | Cards
+    of: SecretCell | PilePart
     side: str = ""
     # Whether it only rules these cards out.
     is_absence: bool = False
 
     @property
     def is_chance(self) -> bool:
-        return isinstance(self.of, Cell) and self.of.variable == CHANCE
+        return isinstance(self.of, SecretCell) and self.of.variable == CHANCE
 
 
 class Loose(Enum):
@@ -82,28 +82,28 @@ class Value:
 
     key: Hashable
     reads: frozenset[Read] = frozenset()
-    homes: frozenset[Cards | Loose] = frozenset()
-    behind: frozenset[Cards] = frozenset()
+    homes: frozenset[PilePart | Loose] = frozenset()
+    behind: frozenset[PilePart] = frozenset()
     is_pile: bool = False
 
     @property
-    def piles(self) -> list[Cards]:
-        return [home for home in self.homes if isinstance(home, Cards)]
+    def piles(self) -> list[PilePart]:
+        return [home for home in self.homes if isinstance(home, PilePart)]
 
     @property
-    def cards(self) -> list[Cards]:
+    def cards(self) -> list[PilePart]:
         return [*self.piles, *self.behind]
 
     def reading(self, reads: Iterable[Read]) -> "Value":
         return evolve(self, reads=self.reads.union(reads))
 
-    def changed(self, change: Callable[[Cards], Iterable[Cards]]) -> "Value":
+    def changed(self, change: Callable[[PilePart], Iterable[PilePart]]) -> "Value":
         """With what `change` makes of the cards that it has or was worked out from."""
         if not (self.reads or self.behind or (self.piles and not self.is_pile)):
             return self
-        reads = {read for read in self.reads if isinstance(read.of, Cell)}
+        reads = {read for read in self.reads if isinstance(read.of, SecretCell)}
         for read in self.reads:
-            if isinstance(read.of, Cards):
+            if isinstance(read.of, PilePart):
                 reads.update(evolve(read, of=cards) for cards in change(read.of))
         homes = {home for home in self.homes if self.is_pile or isinstance(home, Loose)}
         behind = {cards for old in self.behind for cards in change(old)}
@@ -119,13 +119,13 @@ class Value:
 
 def merged(key: Hashable, values: list[Value]) -> Value:
     reads, homes = (value.reads for value in values), (value.homes for value in values)
-    behind = frozenset[Cards]().union(*(value.behind for value in values))
+    behind = frozenset[PilePart]().union(*(value.behind for value in values))
     is_pile = any(value.is_pile for value in values)
     return Value(key, frozenset().union(*reads), frozenset().union(*homes), behind, is_pile)
 
 
 @frozen
-class Stored:
+class CardsInState:
     """The name under which the cards of some state are followed."""
 
     variable: int
@@ -141,7 +141,7 @@ class Knowledge:
     parts: Components
     varying: set[Hashable] = field(factory=lambda: {Who.OWN, Who.UNKNOWN})
     names: dict[Hashable, Value] = field(factory=dict)
-    shown: frozenset[Cards | Cell] = frozenset()
+    shown: frozenset[PilePart | SecretCell] = frozenset()
 
     def copy(self) -> "Knowledge":
         return evolve(self, names=dict(self.names))
@@ -154,30 +154,33 @@ class Knowledge:
             if own is not value:
                 self.names[name] = merged(own.key, [own, value])
 
-    def sight(self, cards: Cards) -> str:
+    def sight(self, cards: PilePart) -> str:
         return "down" if cards.pile == ANYWHERE else self.parts.piles[cards.pile].sight
 
-    def covers(self, whole: Cards | Cell, some: Cards | Cell) -> bool:
+    def covers(self, whole: PilePart | SecretCell, some: PilePart | SecretCell) -> bool:
         is_same = whole.holder == some.holder or whole.holder in self.varying
-        if isinstance(whole, Cards) and isinstance(some, Cards):
+        if isinstance(whole, PilePart) and isinstance(some, PilePart):
             is_same = is_same or some.holder in (Who.OWN, Who.UNKNOWN)
             return is_same and whole.pile == some.pile and whole.part in (Part.ALL, some.part)
         return (
-            is_same and isinstance(whole, Cell) and isinstance(some, Cell) and whole.variable == some.variable
+            is_same
+            and isinstance(whole, SecretCell)
+            and isinstance(some, SecretCell)
+            and whole.variable == some.variable
         )
 
-    def seers(self, some: Cards | Cell) -> frozenset[Hashable]:
+    def seers(self, some: PilePart | SecretCell) -> frozenset[Hashable]:
         """Who was shown it as it is now."""
         return some.seers.union(*(found.seers for found in self.shown if self.covers(found, some)))
 
-    def _change(self, change: Callable[[Cards], Iterable[Cards]]) -> None:
+    def _change(self, change: Callable[[PilePart], Iterable[PilePart]]) -> None:
         self.names = {name: value.changed(change) for name, value in self.names.items()}
 
-    def show_cards(self, shown: list[Cards], seer: Hashable) -> None:
+    def show_cards(self, shown: list[PilePart], seer: Hashable) -> None:
         self._change(lambda some: [some.seen_by([seer] * any(self.covers(one, some) for one in shown))])
         self.shown |= {evolve(one, seers=frozenset([seer])) for one in shown if isinstance(one.part, Part)}
 
-    def show_cell(self, cell: Cell) -> None:
+    def show_cell(self, cell: SecretCell) -> None:
         def seen(read: Read) -> Read:
             is_it = self.covers(cell, read.of)
             return evolve(read, of=evolve(read.of, seers=read.of.seers | cell.seers)) if is_it else read
@@ -185,21 +188,23 @@ class Knowledge:
         self.names = {name: evolve(v, reads=frozenset(map(seen, v.reads))) for name, v in self.names.items()}
         self.shown |= {cell}
 
-    def overwrite(self, cell: Cell) -> None:
+    def overwrite(self, cell: SecretCell) -> None:
         self.shown = frozenset(s for s in self.shown if not (self.covers(s, cell) or self.covers(cell, s)))
 
-    def knowers(self, cards: Cards) -> frozenset[Hashable]:
+    def knowers(self, cards: PilePart) -> frozenset[Hashable]:
         """Who can tell the front of these cards wherever they go."""
         if self.sight(cards) in ("up", "front"):
             return cards.seers | {Who.EVERYBODY}
         return cards.seers.union([cards.holder] * (self.sight(cards) == "owner"))
 
-    def move(self, moved: list[Cards], targets: list[Cards], cause: Hashable, *, has_more: bool) -> None:
+    def move(
+        self, moved: list[PilePart], targets: list[PilePart], cause: Hashable, *, has_more: bool
+    ) -> None:
         """Any other card of their piles may be one of them. With `has_more`, those below them move too."""
         sources = {cards.pile for cards in moved}
         hiding = [target for target in targets if self.sight(target) not in ("up", "front")]
 
-        def change(some: Cards) -> list[Cards]:
+        def change(some: PilePart) -> list[PilePart]:
             staying = [some] * (not any(self.covers(cards, some) for cards in moved))
             if some.pile not in sources or Who.EVERYBODY in self.knowers(some):
                 return staying
@@ -219,10 +224,10 @@ class Knowledge:
     def shuffle(self, piles: set[int], cause: Hashable) -> None:
         """To see all of a pile afterwards does not tell which of its cards lay where."""
 
-        def change(some: Cards) -> list[Cards]:
+        def change(some: PilePart) -> list[PilePart]:
             if some.pile not in piles or Who.EVERYBODY in self.knowers(some):
                 return [some]
-            return [Cards(ANYWHERE, Who.UNKNOWN, _set_apart(some, cause), self.knowers(some))]
+            return [PilePart(ANYWHERE, Who.UNKNOWN, _set_apart(some, cause), self.knowers(some))]
 
         self.lose_places(piles)
         self._change(change)
@@ -231,21 +236,23 @@ class Knowledge:
     def disturb(self, piles: set[int] | None, cause: Hashable, *, keeps_whole: bool = False) -> None:
         """These piles, or any, have changed. What was all of one or its top is now just a part of it."""
 
-        def is_stale(some: Cards | Cell) -> bool:
-            return isinstance(some, Cards) and (piles is None or some.pile in piles)
+        def is_stale(some: PilePart | SecretCell) -> bool:
+            return isinstance(some, PilePart) and (piles is None or some.pile in piles)
 
-        def change(some: Cards) -> list[Cards]:
+        def change(some: PilePart) -> list[PilePart]:
             return [evolve(some, part=_set_apart(some, cause)) if is_stale(some) else some]
 
         self._change(change)
-        whole = {s for s in self.shown if keeps_whole and isinstance(s, Cards) and s.part is Part.ALL}
+        whole = {s for s in self.shown if keeps_whole and isinstance(s, PilePart) and s.part is Part.ALL}
         self.shown = frozenset(s for s in self.shown if s in whole or not is_stale(s))
 
     def lose_places(self, piles: set[int] | None) -> None:
         """These piles, or any, may be shuffled."""
 
-        def is_lost(home: Cards | Loose) -> bool:
-            return home is Loose.MOVED or (isinstance(home, Cards) and (piles is None or home.pile in piles))
+        def is_lost(home: PilePart | Loose) -> bool:
+            return home is Loose.MOVED or (
+                isinstance(home, PilePart) and (piles is None or home.pile in piles)
+            )
 
         for name, value in self.names.items():
             if any(map(is_lost, value.homes)) and not value.is_pile:
@@ -254,11 +261,13 @@ class Knowledge:
     def end_turn(self, is_lasting: Callable[[Hashable], bool]) -> None:
         """Only state outlives a turn, and most words for a player mean another one in the next."""
 
-        def change(some: Cards) -> list[Cards]:
+        def change(some: PilePart) -> list[PilePart]:
             holder = some.holder if is_lasting(some.holder) else Who.UNKNOWN
             return [evolve(some, holder=holder, seers=frozenset(filter(is_lasting, some.seers)))]
 
-        self.names = {n: value.changed(change) for n, value in self.names.items() if isinstance(n, Stored)}
+        self.names = {
+            n: value.changed(change) for n, value in self.names.items() if isinstance(n, CardsInState)
+        }
         self.shown = frozenset(
             found
             for found in self.shown
@@ -267,5 +276,5 @@ class Knowledge:
         )
 
 
-def _set_apart(cards: Cards, cause: Hashable) -> Hashable:
+def _set_apart(cards: PilePart, cause: Hashable) -> Hashable:
     return (cause, cards.pile, cards.part) if isinstance(cards.part, Part) else cards.part

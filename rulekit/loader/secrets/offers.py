@@ -10,7 +10,17 @@ from itertools import chain
 from attrs import evolve, frozen
 
 from rulekit.loader.secrets.chance import secret_target
-from rulekit.loader.secrets.knowledge import Cards, Cell, Loose, Part, Read, Stored, Value, Who, merged
+from rulekit.loader.secrets.knowledge import (
+    CardsInState,
+    Loose,
+    Part,
+    PilePart,
+    Read,
+    SecretCell,
+    Value,
+    Who,
+    merged,
+)
 from rulekit.loader.secrets.values import WHICH, EachPlayer, Evaluator, by_chance, lost, renamed, some_of
 from rulekit.model import logic
 from rulekit.model.builtin_events import events_raised_by
@@ -144,7 +154,9 @@ class _Reader(Evaluator):
 
     def _note_state(self) -> None:
         """An event that is read apart may begin here."""
-        stored: dict[Hashable, Value] = {n: v for n, v in self.now.names.items() if isinstance(n, Stored)}
+        stored: dict[Hashable, Value] = {
+            n: v for n, v in self.now.names.items() if isinstance(n, CardsInState)
+        }
         if stored:
             self._before_apart.join(evolve(self.now, names=stored))
 
@@ -159,7 +171,7 @@ class _Reader(Evaluator):
             values[0] = Value(Who.ON_TURN)
         self._event(event, values)
         for name, value in self.now.names.items():
-            if isinstance(name, Stored):
+            if isinstance(name, CardsInState):
                 added = evolve(value, behind=value.behind - before.get(name, Value(name)).behind)
                 self._after_apart.join(evolve(self.now, names={name: added}))
 
@@ -190,7 +202,7 @@ class _Reader(Evaluator):
                     self._block(reaction.body, frozenset())
         for other in replacing:
             self.now.join(other)
-        self.now.names = {n: v for n, v in self.now.names.items() if n in kept or isinstance(n, Stored)}
+        self.now.names = {n: v for n, v in self.now.names.items() if n in kept or isinstance(n, CardsInState)}
         self.now.names.update([(n, self.now.names.pop((depth, n))) for n in outer])
         self._under_way.pop()
 
@@ -217,7 +229,7 @@ class _Reader(Evaluator):
         if any(event in self._reactions for event in events_raised_by(statement)):
             self.now.disturb(None, statement)
 
-    def _held(self, value: Value, expr: Expr) -> frozenset[Cards]:
+    def _held(self, value: Value, expr: Expr) -> frozenset[PilePart]:
         """What may hide a card that state or an event is given."""
         if expr.type.innermost != CARD:
             return frozenset()
@@ -349,7 +361,7 @@ class _Reader(Evaluator):
             self.now.names = {n: evolve(v, reads=v.reads - told) for n, v in self.now.names.items()}
 
     def _store(self, statement: Stmt, cell: logic.StateOf, values: list[Value]) -> None:
-        holder, name, now = self.value(cell.holder).key, Stored(cell.variable), self.now
+        holder, name, now = self.value(cell.holder).key, CardsInState(cell.variable), self.now
         if cell.type.innermost == CARD:
             behind = self._held(values[1], statement.operands[1])
             if cell.holder.type != GAME:
@@ -366,7 +378,7 @@ class _Reader(Evaluator):
             homes = now.names.get(name, Value(name)).homes.union(piles)
             now.names[name] = Value(name, homes=homes, is_pile=True)
         if secret_target(self.game, statement):
-            now.overwrite(kept := Cell(cell.variable, holder))
+            now.overwrite(kept := SecretCell(cell.variable, holder))
             # From now on, to read what chance gave for this value is to read that cell.
             if luck := {read for read in values[1].reads if read.is_chance}:
                 now.names = {
@@ -390,7 +402,9 @@ class _Reader(Evaluator):
         holders = [part.holder for part in shown.walk() if isinstance(part, logic.Held | logic.StateOf)]
         for seer in self._seers(sees.viewers, holders):
             if isinstance(shown, logic.StateOf):
-                self.now.show_cell(Cell(shown.variable, self.value(shown.holder).key, frozenset([seer])))
+                self.now.show_cell(
+                    SecretCell(shown.variable, self.value(shown.holder).key, frozenset([seer]))
+                )
             self.now.show_cards(value.cards, seer)
         for part in shown.walk():
             # Who is shown the card of their own state knows it in later turns too.
@@ -469,7 +483,7 @@ class _Reader(Evaluator):
 
         def is_search(read: Read) -> bool:
             cards = read.of
-            is_among = isinstance(cards, Cards) and (cards.pile, cards.holder) in shared
+            is_among = isinstance(cards, PilePart) and (cards.pile, cards.holder) in shared
             return (
                 is_among
                 and read.side != WHICH
@@ -500,11 +514,11 @@ def _is_formality(condition: Expr | None, body: Sequence[Stmt]) -> bool:
     return is_there and all((pile or condition.left).span.text in own for own in texts)
 
 
-def _shown_above(game: Game) -> Iterator[tuple[Reaction, frozenset[Cell]]]:
+def _shown_above(game: Game) -> Iterator[tuple[Reaction, frozenset[SecretCell]]]:
     """The secret state that a rule further up shows to all in a loop, if none between changes it."""
     shown: set[int] = set()
     for _, reaction in game.reactions():
-        yield reaction, frozenset(Cell(n, Who.UNKNOWN, frozenset([Who.EVERYBODY])) for n in shown)
+        yield reaction, frozenset(SecretCell(n, Who.UNKNOWN, frozenset([Who.EVERYBODY])) for n in shown)
         looping = {found.local for found in statements_in(reaction.body) if isinstance(found, logic.ForEach)}
         for found in statements_in(reaction.body):
             match found:

@@ -8,13 +8,13 @@ from rulekit.loader.secrets.chance import secret_chance
 from rulekit.loader.secrets.knowledge import (
     ANYWHERE,
     CHANCE,
-    Cards,
-    Cell,
+    CardsInState,
     Knowledge,
     Loose,
     Part,
+    PilePart,
     Read,
-    Stored,
+    SecretCell,
     Value,
     Who,
     merged,
@@ -58,16 +58,16 @@ class Evaluator:
     def is_lasting(self, key: Hashable) -> bool:
         return key in self._lasting or isinstance(key, EachPlayer)
 
-    def untraced(self, source: Hashable, *seers: Hashable) -> frozenset[Cards]:
+    def untraced(self, source: Hashable, *seers: Hashable) -> frozenset[PilePart]:
         """What may hide a card that was picked out of a set."""
-        return frozenset([Cards(ANYWHERE, Who.UNKNOWN, source, frozenset(seers))] * self._hides_cards)
+        return frozenset([PilePart(ANYWHERE, Who.UNKNOWN, source, frozenset(seers))] * self._hides_cards)
 
     # ---- Who may know
 
     def is_hidden(self, read: Read, player: Hashable) -> bool:
         """As things lie, whatever was shown."""
         is_other = self.game.players[-1] > 1 and read.of.holder != player
-        if isinstance(read.of, Cell):
+        if isinstance(read.of, SecretCell):
             return is_other and not read.is_chance
         sight = self.now.sight(read.of)
         if sight in ("front", "back"):
@@ -87,7 +87,7 @@ class Evaluator:
 
     def reads_secrets(self, values: Iterable[Value]) -> bool:
         def is_secret(read: Read) -> bool:
-            is_shown = isinstance(read.of, Cards) and Who.EVERYBODY in read.of.seers
+            is_shown = isinstance(read.of, PilePart) and Who.EVERYBODY in read.of.seers
             return read.is_chance or (self.is_hidden(read, None) and not is_shown)
 
         return any(is_secret(read) for value in values for read in value.reads)
@@ -119,7 +119,7 @@ class Evaluator:
                 self.now.names = {**outer, **dict(zip(define.parameters, values, strict=True))}
                 value, self.now.names = self.value(define.body), outer
             case logic.Held() if expr.type == PILE:
-                pile = Cards(expr.first, values[0].key)
+                pile = PilePart(expr.first, values[0].key)
                 return Value(pile, value.reads, frozenset([pile]), is_pile=True)
             case logic.StateOf():
                 return self._state(expr, value, values[0].key)
@@ -139,7 +139,7 @@ class Evaluator:
             case logic.Apply(function=Builtin.FIRST | Builtin.LAST | Builtin.ITEM):
                 value = some_of(value, value.key)
             case logic.Apply(function=Builtin.RANDOM):
-                luck = [Read(Cell(CHANCE, expr))] * (expr in self.chance.confidants)
+                luck = [Read(SecretCell(CHANCE, expr))] * (expr in self.chance.confidants)
                 value = evolve(some_of(value, expr).reading(luck), key=expr)
                 if Loose.LISTED in value.homes:
                     value = evolve(value, homes=lost(CARD), behind=self.untraced(expr).union(value.cards))
@@ -164,10 +164,10 @@ class Evaluator:
         return Value(value.key, value.reads, frozenset(some.seen_by(self.now.seers(some)) for some in parts))
 
     def _state(self, expr: logic.StateOf, value: Value, holder: Hashable) -> Value:
-        cell = Cell(expr.variable, holder)
+        cell = SecretCell(expr.variable, holder)
         if self.game.parts.variables[expr.variable].secret:
             value = value.reading([Read(evolve(cell, seers=self.now.seers(cell)))])
-        stored = self.now.names.get(Stored(expr.variable), Value(None))
+        stored = self.now.names.get(CardsInState(expr.variable), Value(None))
         behind = frozenset(renamed(cards, Who.OWN, holder) for cards in stored.behind)
         return Value(value.key, value.reads, stored.homes | lost(expr.type), behind, stored.is_pile)
 
@@ -214,16 +214,16 @@ def some_of(value: Value, part: Hashable) -> Value:
     return evolve(value, homes=value.homes.difference(whole).union(evolve(home, part=part) for home in whole))
 
 
-def renamed(cards: Cards, old: Hashable, new: Hashable) -> Cards:
+def renamed(cards: PilePart, old: Hashable, new: Hashable) -> PilePart:
     """With another key for a player."""
     seers = frozenset(new if seer == old else seer for seer in cards.seers)
     return evolve(cards, holder=new if cards.holder == old else cards.holder, seers=seers)
 
 
 def by_chance(source: Hashable) -> Value:
-    return Value(source, frozenset([Read(Cell(CHANCE, source))]))
+    return Value(source, frozenset([Read(SecretCell(CHANCE, source))]))
 
 
-def lost(of: Type) -> frozenset[Cards | Loose]:
+def lost(of: Type) -> frozenset[PilePart | Loose]:
     """State and an event's slot may hold a card for any time."""
     return frozenset([Loose.LOST] if of.innermost == CARD else [])
