@@ -199,6 +199,20 @@ class _Choosing(_Ways):
         return None if index is None else (seat, index)
 
 
+def _taking_sure_wins(games):
+    """Nothing is better than a win with no further choice, so what other answers hide cannot matter."""
+    wins = defaultdict(list)
+    for _, decisions, winners in games:
+        for at, (seat, known, answer, _) in enumerate(decisions, 1):
+            wins[seat, known, answer].append(at == len(decisions) and winners == (seat,))
+    sure = {(seat, known): answer for (seat, known, answer), won in wins.items() if all(won)}
+    return [
+        game
+        for game in games
+        if all(sure.get((seat, known), said) == said for seat, known, said, _ in game[1])
+    ]
+
+
 def best_scores(game, players):
     """The least and the most that seat 1 can score with best play. They differ if some games were cut short.
 
@@ -210,6 +224,8 @@ def best_scores(game, players):
         machine.steps.clear()
         end, _, _ = _play(machine, source)
         games.append((source.odds, source.decisions, machine.state.winners if end == ENDED else None))
+    are_opponents = any(0 < len(winners or ()) < players for *_, winners in games)
+    games = _taking_sure_wins(games)
     earlier = defaultdict(set)
     for _, decisions, _ in games:
         for at, (seat, known, *_) in enumerate(decisions):
@@ -217,7 +233,6 @@ def best_scores(game, players):
             earlier[seat, known].add((*sorted(said for who, *_, said in decisions[:at] if who != seat),))
     if any(len(answers) > 1 for answers in earlier.values()):
         return None
-    are_opponents = any(0 < len(winners or ()) < players for *_, winners in games)
     if players > 1 and not are_opponents and any(winners is None for *_, winners in games):
         return 0, 1
 
