@@ -182,7 +182,7 @@ CHOICES = [
     "  WHO CHOOSES n from [0, k.n] as blind_NAME:\n    nothing",
     "shuffle deck\nif deck is not empty:\n  let k = top(deck).n\n  draw from deck onto next(player).hand\n"
     "  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
-    "if prize is not none:\n  WHO CHOOSES n from [0, prize.n] as blind_NAME:\n    nothing",
+    "if prize is not none:\n  WHO CHOOSES n from [0, prize.n] as blind_prize_NAME:\n    nothing",
     "shuffle deck\nif size(deck) > 1:\n  player sees top(deck)\n  draw from deck onto envelope\n"
     "  let k = top(deck).n\n  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
     "let theirs = previous(player).code\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",

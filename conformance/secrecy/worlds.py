@@ -259,7 +259,9 @@ class World(Source):
             )
             self.receive(request)
         is_secret = request.choice in self.secret
-        is_hidden = not is_own and (is_secret or request.type == CARD or sort == "blind")
+        # The prize may lie open, and then so does an answer that is worked out from it.
+        is_blind = sort == "blind" and "prize" not in request.choice
+        is_hidden = not is_own and (is_secret or request.type == CARD or is_blind)
         at = self.draw(len(options) + request.optional, request.choice, request.seat, is_hidden=is_hidden)
         index = order[at] if at < len(options) else None
         if is_own:

@@ -1,9 +1,9 @@
 """What the clever bots know of a game before it begins: how its cards look, and what random games show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from math import floor
 from random import Random
 
@@ -176,7 +176,8 @@ class SecretSurvey:
 
     def _play_at_random(self) -> None:
         machine, steps = Machine(prepare(self.game), self.players), 0
-        source = _AtRandom(machine.state, self.chosen_from)
+        # Cards that are shuffled together can each end up wherever another was seen to.
+        source = _AtRandom(machine.state, self.chosen_from, partial(self._join, self._parents))
         machine.reset(source)
         self._secrets[-1].append(self._secrets_of(machine.state))
         for number in range(_GAMES_WITH_SECRETS if self.secret_cells else _GAMES):
@@ -256,8 +257,10 @@ class _AtRandom(Source):
 
     decides_cards = False
 
-    def __init__(self, state: State, chosen_from: set[int]) -> None:
-        self._random = Random(0).random
+    def __init__(
+        self, state: State, chosen_from: set[int], on_shuffle: Callable[[list[list[int]]], None]
+    ) -> None:
+        self._random, self._on_shuffle = Random(0).random, on_shuffle
         self._state, self._chosen_from = state, chosen_from
 
     def _note(self, of: Type, options: Sequence[int]) -> None:
@@ -269,6 +272,7 @@ class _AtRandom(Source):
         return index if index < count else None
 
     def shuffle(self, cards: list[int]) -> None:
+        self._on_shuffle(self._state.piles)
         cards.sort(key=lambda _: self._random())
 
     def chance(self, request: Chance) -> int:
