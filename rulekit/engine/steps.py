@@ -54,6 +54,8 @@ class Step:
     written: str = ""
     # A rule such as `stop` or `nothing` causes no step, so its sentence has to tell what happened.
     speaks: bool = False
+    # A walk is told in stretches if something happens on the way. This one follows another.
+    goes_on: bool = False
 
     @property
     def cards(self) -> tuple[tuple[int, int], ...]:

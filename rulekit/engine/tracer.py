@@ -14,6 +14,7 @@ from rulekit.engine.state import State
 from rulekit.engine.steps import Glimpse, Mention, Seats, Step
 from rulekit.loader.race_calls import race_calls
 from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model import logic
 from rulekit.model.types import BOX, CARD, GAME, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
@@ -22,7 +23,7 @@ _UNTOLD = (logic.Stop, logic.Follow, logic.Nothing)
 # Events that change the order of play, for one seat or for all.
 _OF_A_SEAT, _OF_ALL = ("miss_turn", "miss_no_turn", "sit_out", "sit_in", "left_out"), ("reverse", "return")
 # Events that only end a move, with the form of the next one.
-_NEXT_MOVES = {"jumping": "jumped", "placing": "sent", "arrived": "walked", "asking": "walked"}
+_NEXT_MOVES = {"jumping": "jumped", "placing": "sent", "arrived": "", "asking": ""}
 
 Glimpses = tuple[Glimpse, ...]
 Words = tuple[str, ...]
@@ -43,7 +44,10 @@ class Tracer:
         self._faces = state.arrays.get("faces") or self.game.parts.first_faces()
         self._rules: list[str] = []
         self._pawns = list(state.pawns)
-        self._next_move = "walked"
+        self._next_move = ""
+        # The form of each walk under way, and whether a stretch of the innermost has just been told.
+        self._walks: list[str] = []
+        self._is_mid_walk = False
         # What was so just before the change that is told next.
         self._earlier: Glimpse | None = None
         self._earlier_pile: list[int] = []
@@ -70,21 +74,25 @@ class Tracer:
         """Forgets the story so far, and takes the state as it is."""
         self.steps.clear()
         self._rules.clear()
+        self._walks.clear()
         self._pawns[:] = self.state.pawns
         self._secrets, self._is_private = 0, False
 
     def pause(self) -> None:
         self.catch_up()
         self._rules.clear()
+        self._walks.clear()
 
-    def catch_up(self, next_move: str = "walked") -> None:
+    def catch_up(self, next_move: str = "") -> None:
         """A walk is told when something next happens, as only then is it known how far it went."""
         for pawn, (origin, space) in enumerate(zip(self._pawns, self.state.pawns, strict=True)):
             if origin != space:
                 self._pawns[pawn] = space
                 event = "move", self._key(PAWN, pawn), str(origin), str(space)
                 way = {"origin": Mention(SPACE, origin), "where": Mention(SPACE, space)}
-                self._record("move", event, self._next_move, {"what": Mention(PAWN, pawn), **way})
+                goes_on, self._is_mid_walk = self._is_mid_walk and not self._next_move, not self._next_move
+                form = self._next_move or (self._walks[-1] if self._walks else "walked")
+                self._record("move", event, form, {"what": Mention(PAWN, pawn), **way}, goes_on=goes_on)
         self._next_move = next_move
 
     def _add(self, kind: str, event: Words, form: str = "", *, to: Seats = None, **facts: object) -> None:
@@ -245,9 +253,17 @@ class Tracer:
 
     def on_pass_turn(self, seat: int) -> None:
         """Said before anything has happened in a turn, it is a mere default, and would only confuse."""
-        latest = next((step.kind for step in reversed(self.steps) if step.kind != "rule"), "")
-        if latest != "turn" or seat != self.state.current:
-            self._about("order", "pass_turn", seat)
+
+        def is_default(counts: Callable[[Step], bool]) -> bool:
+            steps = (step for step in reversed(self.steps) if step.kind != "rule" and counts(step))
+            return seat == self.state.current and next((step.kind for step in steps), "") == "turn"
+
+        def is_open(step: Step) -> bool:
+            return step.to is None and (step.kind != "decline" or step.rule not in discreet)
+
+        discreet = rules_about_secrets(self.game)
+        if not is_default(lambda _: True):
+            self._about("order", "pass_turn", seat, to=() if is_default(is_open) else None)
 
     def on_finish(self, seat: int) -> None:
         self._about("finish", "finish", seat, place=len(self.state.finished))
@@ -259,10 +275,14 @@ class Tracer:
     # ---- Pawns
 
     def on_walking(self, steps: int) -> None:
-        self.catch_up("walked" if steps > 0 else "walked_back")
+        self.catch_up()
+        self._walks.append("walked" if steps > 0 else "walked_back")
+        self._is_mid_walk = False
 
     def on_walked(self, pawn: int, is_stuck: bool) -> None:
         self.catch_up()
+        del self._walks[-1:]
+        self._is_mid_walk = False
         if is_stuck:
             space = self.state.pawns[pawn]
             event = "stay", self._key(PAWN, pawn), str(space)
@@ -285,8 +305,9 @@ class Tracer:
             self._add("roll", event, "roll", who=who, what=tuple(map(self._glimpse, dice)))
 
     def on_choice(self, question: int, seat: int, option: int | None) -> None:
-        of = self._questions[question].type
-        what = None if option is None or (of == YESNO and option) else self._mention(of, option)
+        name, of = self._questions[question].name, self._questions[question].type
+        is_yes = of == YESNO and (option or offers(self.game)[name] is Offer.BLIND)
+        what = None if option is None or is_yes else self._mention(of, option)
         self._chose(question, seat, [] if option is None else [option], what)
 
     def on_choices(self, question: int, seat: int, options: Sequence[int]) -> None:
@@ -322,7 +343,7 @@ class Tracer:
         """Only a try is called, and only once: other rules may raise the same event."""
         call, given, self._reasons = [*race_calls(self.game).values()][number], self._reasons, []
         marks = (step for step in reversed(self.steps) if step.kind in ("choice", "turn") or step.is_call)
-        latest = next(marks, None)
+        latest = next((step for step in marks if step.to is None), None)
         if not latest or latest.event[1:3] != (call.choice, self._key(PLAYER, seat)) or self._secrets:
             return
 

@@ -75,7 +75,9 @@ def decision_for(machine: Machine, request: Pick) -> Decision:
     words, rule = Wording.of(machine), sentence_for(machine, request.choice)
     asked = question_for(machine, request.seat, request.choice, several=bool(request.several))
     text, refusal = f"{words.player(request.seat)}: {asked}", words.parts.look(request.choice).decline
-    if request.type == YESNO and request.optional and list(request.options) == [True]:
+    is_blind = offers(machine.game)[request.choice] is Offer.BLIND
+    is_lone = request.type == YESNO and request.optional and len(request.options) == 1
+    if is_lone and (request.options[0] or is_blind):
         return Decision(text, rule, [Option(0, "yes")], refusal or "no")
     numbers = numbers_of(machine.game, request)
     options = [] if numbers else _options(machine, request)

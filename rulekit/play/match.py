@@ -22,7 +22,7 @@ from rulekit.play.who_knows import has_secrets, learners, shown_to
 from rulekit.view.build import view_of
 from rulekit.view.data import View
 from rulekit.view.facts import score_sentence
-from rulekit.view.narrator import Passage, as_recalled, as_written, history_of, replay_of
+from rulekit.view.narrator import Passage, as_recalled, as_written, history_of, replay_of, whole_walk
 from rulekit.view.options import is_for_chooser_alone
 from rulekit.view.wording import Wording
 
@@ -290,7 +290,10 @@ class Match:
             return
         for seats, frames in self._frames.items():
             # A pause for a step that is not told would give it away.
-            if len(frames) < MOST_FRAMES and history_of(machine, [step], seats):
+            whole = whole_walk(frames[-1].step, step) if frames else None
+            if whole and not history_of(machine, machine.steps[frames[-1].number - number : -1], seats):
+                frames[-1] = Frame(number, whole, view_of(machine, seats))
+            elif len(frames) < MOST_FRAMES and history_of(machine, [step], seats):
                 frames.append(Frame(number, step, view_of(machine, seats)))
 
     def _cut_frames(self, showing: int) -> None:

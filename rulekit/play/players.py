@@ -115,17 +115,16 @@ class Players(Source):
             self.tried = []
         self.race_number, given, seats = request.notes[0], self.given, self._seating.seats
         self.seeded.reseed(f"{self.seed} race {self.race_number}")
-        luck = {seat: self.seeded.random() for seat in request.racers}
+        # No time may tell whether a bot races, whether it has options, or how many.
+        is_unseen = request.choice in self._unseen | self.secret
+        luck = {seat: self.seeded.random() for seat in (self._machine.seats if is_unseen else request.racers)}
         able = {seat: own for seat, own in request.options.items() if seat not in self.tried}
         at_keys = [seat for seat in able if seat in self._seating.people and self.is_by_keys(request)]
         self.tried += at_keys if given.passes else []
         self.racers = [] if given.passes else at_keys
         counts = {seat: len(own) for seat, own in able.items() if seat not in at_keys}
-        if request.choice in self._unseen | self.secret:
-            # No time may tell whether a bot has options, or how many.
-            counts = dict.fromkeys(
-                [*counts, *(s for s in request.racers if s not in self._seating.people)], 1
-            )
+        if is_unseen:
+            counts = dict.fromkeys([*counts, *(seat for seat in luck if seat not in self._seating.people)], 1)
         due = {seat: reaction_time(luck[seat], seats[seat].speed, counts[seat]) for seat in counts}
         for seat in sorted(due, key=due.__getitem__):
             if due[seat] > (given.seconds if self.racers else inf):

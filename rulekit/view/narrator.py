@@ -67,8 +67,21 @@ def narrated(words: Wording, steps: Iterable[Step], seats: Sequence[int] | None 
         for step in steps
         if step.kind not in ("rule", "decline") or step.rule not in discreet or step.is_call
     )
-    passages = (_passage(words, step, seats) for step in told if _are_told(seats, step.to))
-    return [passage for passage in passages if passage.text]
+    kept: list[tuple[Step, Passage]] = []
+    for step in (step for step in told if _are_told(seats, step.to)):
+        whole = whole_walk(kept[-1][0], step) if kept and seats is not None else None
+        if (passage := _passage(words, whole or step, seats)).text:
+            kept[len(kept) - bool(whole) :] = [(whole or step, passage)]
+    # A walk right round a ring is not told in one stretch, and so not in several.
+    return [passage for step, passage in kept if len({*step.spaces}) != 1 or step.form == "stay"]
+
+
+def whole_walk(first: Step, second: Step) -> Step | None:
+    """Two stretches of one walk as one. Where it was broken off would tell where a secret thing happened."""
+    if not (second.goes_on and first.form == second.form and first.facts["what"] == second.facts["what"]):
+        return None
+    facts = {**first.facts, "where": second.facts["where"]}
+    return evolve(first, event=(*first.event[:-1], second.event[-1]), facts=facts)
 
 
 def as_recalled(machine: Machine, steps: Iterable[Step]) -> Iterator[Step]:

@@ -7,7 +7,7 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.steps import Step
 from rulekit.model.components import Components, Pawn
 from rulekit.play.match import MOST_FRAMES, Match
-from rulekit.view.narrator import Passage
+from rulekit.view.narrator import Passage, history_of
 from rulekit.view.story_text import condensed
 from rulekit.workbench.request import Json
 from rulekit.workbench.tabletop import Tabletop
@@ -19,7 +19,7 @@ def frames(match: Match, tabletop: Tabletop) -> list[Json]:
     return [
         {"line": _line(told), "scene": tabletop.scene(frame.view), "walk": _walk(match.machine, frame.step)}
         for frame in match.frames()
-        for told in match.story(frame.number, frame.number + 1)
+        for told in history_of(match.machine, [frame.step], match.viewers)
     ]
 
 

@@ -39,6 +39,7 @@ from rulekit.core.program import PRELUDE_QUESTIONS, Question, Site
 from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import with_array
 from rulekit.loader.secrets.chance import secret_chance
+from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Effect, Expr, Fact, any_has
 from rulekit.model.types import BOX, CARD, SPACE, YESNO, Type, empty_value
@@ -559,6 +560,9 @@ class ExpressionWriter(Writer):
 
     def by_chance(self, source: Expr | logic.Roll, question: Question, options: Term) -> Term:
         confidants, mode = secret_chance(self.unit.game).confidants, self.unit.mode
+        if source in dependence(self.unit.game).chance:
+            # To be told of it would be to learn something of another secret.
+            confidants = {source: None}
         if source in confidants and (mode.trace or not mode.seeded):
             options = self.held(options)
             self.add(core.Emit("confide", (self._foreseen(confidants[source]),)))

@@ -109,6 +109,24 @@ class _Flow:
                 # Its guard also decides whether the event's other rules run.
                 self.steers["event", reaction.event] += guard
             self._block(reaction, reaction.body, reaction)
+            self.secret_values += self._picking_tests(reaction.body)
+
+    def _picking_tests(self, block: Sequence[Stmt]) -> Iterator[Stmt]:
+        """The tests that decide which card is hidden, in a loop or among lines that look alike."""
+        alike = defaultdict[Hashable, list[tuple[Stmt, Stmt]]](list)
+        for found in logic.statements_in(block):
+            if isinstance(found, logic.ForEach) and found.operands[0].type.innermost == CARD:
+                yield from (test for test, _ in self._tested_hidings(found.body))
+        for test, put in self._tested_hidings(block):
+            piles = frozenset(p.first for p in put.operands[0].walk() if isinstance(p, logic.Held))
+            alike[piles, put.operands[1].span.text].append((test, put))
+        for puts in alike.values():
+            if len({put.operands[0].span.text for _, put in puts}) > 1:
+                yield from (test for test, _ in puts)
+
+    def _tested_hidings(self, block: Sequence[Stmt]) -> Iterator[tuple[Stmt, Stmt]]:
+        for test in (found for found in logic.statements_in(block) if isinstance(found, logic.IfElse)):
+            yield from ((test, put) for put in logic.statements_in([test]) if self._hides(put))
 
     def entries(self, announce: logic.Announce) -> list[Node]:
         return [("event", announce.event), *((announce.event, slot) for slot in range(len(announce.slots)))]

@@ -50,11 +50,13 @@ class Dependence:
     """What hangs on something that not every player may see.
 
     Of the `statements`, it is whether they run, and for a choice or a `sees` also who takes part and what is
-    shown. Of the `choices`, it is what is offered.
+    shown. Of the `choices`, it is what is offered, and to whom in a race. Of `chance`, it is the list, or
+    for a secret result whether it is asked for.
     """
 
     statements: frozenset[Stmt]
     choices: frozenset[str]
+    chance: frozenset[Hashable]
 
 
 @lru_cache(maxsize=8)
@@ -68,7 +70,11 @@ def _read(game: Game) -> "_Reader":
 @lru_cache(maxsize=8)
 def dependence(game: Game) -> Dependence:
     reader = _read(game)
-    return Dependence(frozenset(reader.dependent), frozenset(reader.dependent_choices))
+    parts = (part for found in reader.dependent for operand in found.operands for part in operand.walk())
+    chance = {*reader.chance.confidants}.intersection(
+        chain(reader.dependent, parts)
+    ) | reader.dependent_chance
+    return Dependence(frozenset(reader.dependent), frozenset(reader.dependent_choices), frozenset(chance))
 
 
 @lru_cache(maxsize=8)
@@ -137,7 +143,8 @@ class _Reader(Evaluator):
     def _found(self, names: Mapping[Hashable, Value], shown: object) -> object:
         """All that another reading might add to."""
         apart = {event: set(slots) for event, slots in self._apart.items()}
-        return dict(names), shown, apart, dict(self._before_apart.names), dict(self._after_apart.names)
+        held = dict(self._before_apart.names), dict(self._after_apart.names)
+        return dict(names), shown, apart, held, set(self.mixed)
 
     def _turn(self, builtin: Mapping[str, int]) -> None:
         starts, takes, ends = (builtin[phase] for phase in _TURN)
@@ -314,9 +321,13 @@ class _Reader(Evaluator):
             self.dependent.update([statement] * self.reads_secrets(values))
         elif statement.blocks and self.reads_secrets(values):
             self._depend(chain(*statement.blocks.values()))
+            if isinstance(statement, logic.RaceFor) and isinstance(choice := statement.body[0], logic.Choose):
+                self.dependent_choices.add(choice.choice)
 
     def _statement(self, statement: Stmt, values: list[Value], steering: frozenset[Read]) -> None:
         now = self.now
+        if isinstance(statement, logic.Shuffle | logic.PutAll) or getattr(statement, "under", False):
+            self.mixed.update(home.pile for home in values[-1].piles)
         match statement:
             case logic.Let():
                 self._bind(statement.local, values[0])
@@ -356,9 +367,10 @@ class _Reader(Evaluator):
                     self.now.lose_places(None)
 
     def _tell(self, values: list[Value]) -> None:
-        """What a rule puts into the open is no secret any more."""
-        if told := frozenset().union(*(value.reads for value in values)):
-            self.now.names = {n: evolve(v, reads=v.reads - told) for n, v in self.now.names.items()}
+        """What a rule puts into the open is no secret any more, unlike what that was worked out from."""
+        if told := {value.key: value.reads for value in values if value.reads}:
+            names = self.now.names.items()
+            self.now.names = {n: evolve(v, reads=v.reads.difference(told.get(v.key, ()))) for n, v in names}
 
     def _store(self, statement: Stmt, cell: logic.StateOf, values: list[Value]) -> None:
         holder, name, now = self.value(cell.holder).key, CardsInState(cell.variable), self.now
@@ -385,7 +397,7 @@ class _Reader(Evaluator):
                     n: v.reading([Read(kept)]) if v.reads & luck else v for n, v in now.names.items()
                 }
         elif cell.type.innermost != CARD:
-            self._tell(values)
+            self._tell([values[1], *map(self.value, cell.operands)])
 
     def _draw(self, draw: logic.Draw, values: list[Value]) -> None:
         now, tops = self.now, self.cards_of(values[1], Part.TOP).piles

@@ -30,8 +30,11 @@ def rules_about_secrets(game: Game) -> frozenset[str]:
     defines: list[bool] = []
     for define in game.defines:
         defines.append(about_secrets(define.body.walk()))
+    dependent = dependence(game).statements
     return secret_chance(game).rules.union(
-        rule.name for rule in game.rules if about_secrets(rule.expressions())
+        rule.name
+        for rule in game.rules
+        if about_secrets(rule.expressions()) or not dependent.isdisjoint(rule.statements())
     )
 
 

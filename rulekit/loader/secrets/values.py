@@ -47,6 +47,10 @@ class Evaluator:
         self.parts_left = _MOST_PARTS + _SPARE_PARTS
         # The keys that mean the same player in every turn.
         self._lasting: set[Hashable] = {Who.EVERYBODY, Who.OWN}
+        # Each `random` whose list is worked out from a secret.
+        self.dependent_chance: set[Expr] = set()
+        # The piles in which a card may lie below the top without ever having been on top.
+        self.mixed: set[int] = set()
         self._keys: dict[Hashable, object] = {}
         self._dice = {die for cards in game.parts.card_sets.values() if cards.faces for die in cards.cards}
         self._hides_cards = any(pile.sight != "up" for pile in game.parts.piles)
@@ -71,8 +75,10 @@ class Evaluator:
             return is_other and not read.is_chance
         sight = self.now.sight(read.of)
         if sight in ("front", "back"):
-            # Everybody may have seen the cards below the top one as they were laid.
-            return sight != ("back" if read.side == "back" else "front")
+            part = read.of.part
+            is_top = (part[-1] if isinstance(part, tuple) else part) is Part.TOP
+            is_covered = read.of.pile in self.mixed and not is_top
+            return is_covered or sight != ("back" if read.side == "back" else "front")
         return sight == "down" or (sight == "owner" and is_other)
 
     def was_shown(self, read: Read, player: Hashable) -> bool:
@@ -139,6 +145,7 @@ class Evaluator:
             case logic.Apply(function=Builtin.FIRST | Builtin.LAST | Builtin.ITEM):
                 value = some_of(value, value.key)
             case logic.Apply(function=Builtin.RANDOM):
+                self.dependent_chance.update([expr] * self.reads_secrets(values))
                 luck = [Read(SecretCell(CHANCE, expr))] * (expr in self.chance.confidants)
                 value = evolve(some_of(value, expr).reading(luck), key=expr)
                 if Loose.LISTED in value.homes:

@@ -1,0 +1,136 @@
+"""Secrets that would leave a trace in how open things are told. Each game is played with either wolf."""
+
+import pytest
+
+from conformance.secrecy.test_roles import FIRST, GAME, GUESS, HUNT, SETUP, SHY, START, rule
+from rulekit import Seat, load
+from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.sources import Pick
+from rulekit.play.match import Match
+from rulekit.play.players import Given
+from rulekit.play.seating import Seating, sitters_from
+from rulekit.view.narrator import replay_of
+from rulekit.view.story_text import story_lines
+from rulekit.workbench.play_frames import frames, story
+from rulekit.workbench.play_prompts import prompt_for
+from rulekit.workbench.tabletop import Tabletop
+
+MORE = """\
+track road 0 to 20
+pile stock showing front
+the game has:
+  ghost on road
+  clue = 0
+"""
+TRAP = rule("add 1 to seat(2).other", "trap", "when player {} space if space.number is seat(2).code")
+CODE = rule("set seat(2).code = den", "code", SETUP)
+STOCK = rule("put all deck on stock\nput bottom(stock) on stock", "stocking", SETUP)
+WOLF = "let w = random(q for q in players if q.wolf)\n"
+RULES = {
+    "a walk over a trap": CODE + TRAP.format("enters") + rule("move ghost by 5"),
+    "a walk back from a trap": CODE + TRAP.format("leaves") + rule("place ghost on 6\nmove ghost by -5"),
+    "a walk past a secret choice": CODE
+    + rule("move ghost by 5")
+    + rule(
+        "seat(2) may as howl in secret: set seat(2).other = 1",
+        "trap",
+        "when player enters space if space.number is seat(2).code",
+    ),
+    "a walk round a ring": CODE
+    + "track ring 31 to 34 loops\nthe game has:\n  runner on ring\n"
+    + TRAP.format("enters").replace("code", "code + 30")
+    + rule("move runner by 4\nmove runner by 6"),
+    "a turn that is kept": rule(
+        "if seat(2).wolf: add 1 to seat(2).code\nturn passes to player", trigger=START
+    ),
+    "a turn that is kept after a decline": rule(
+        "seat(2) may as howl if seat(2).wolf: nothing\nturn passes to player", trigger=START
+    )
+    + SHY,
+    "a rule that does nothing, replaced": rule("nothing")
+    + rule("add 1 to seat(2).code", "prowl", "instead of player takes a turn if seat(2).wolf"),
+    "a declined choice, replaced": rule("seat(2) may as howl: nothing")
+    + rule("add 1 to seat(2).code", "prowl", "instead of player takes a turn if seat(2).wolf")
+    + SHY,
+    "a wolf by chance chooses": rule(f"let p = random(q for q in players if q.wolf)\n{HUNT}"),
+    "a wolf by chance sees": rule(f"{WOLF}w sees top(deck)"),
+    "a wolf by chance, by way of a name": rule(
+        "let pack_of = (q for q in players if q.wolf)\nlet w = random(pack_of)\nw sees top(deck)"
+    ),
+    "a wolf by chance gives a clue": rule(f"let me = seat(1)\n{WOLF}set me.code = min(w.seat, 2)"),
+    "a wolf by chance is tested": rule(f"{WOLF}if w is seat(1): add 1 to clue"),
+    "a roll for Anna, if there is a wolf": rule(
+        "let me = seat(1)\nif seat(2).wolf:\n  roll n with d6\n  if n > 6: set me.code = 1"
+    ),
+    "chance for Anna, if there is a wolf": rule("if seat(2).wolf: set seat(1).code = random(1 to 6) / 7"),
+    "who races": rule(
+        "race for p in players if p.seat is 1 or (p.wolf and p.seat is 2):\n  p may as howl: nothing"
+    )
+    + SHY,
+    "undoing a race of wolves": rule("race for p in [seat(2)] if p.wolf:\n  p may as howl: nothing") + SHY,
+    "a name of which a part was told": CODE
+    + rule("let n = seat(2).code\nset clue = n / 2\n" + GUESS.format("n")),
+    "a card of which a part was told": rule(
+        "let n = worth(top(deck))\nset clue = min(worth(top(deck)), 1)\n" + GUESS.format("n")
+    ),
+    "a call, when a part was told": CODE
+    + rule(
+        "let n = seat(2).code\nset clue = n / 2\nrace for p in [seat(3)]:\n"
+        "  p chooses g from [9] as guess:\n    if g > n: add 1 to p.score"
+    ),
+    "a call after a secret choice": rule(
+        "race for p in [seat(3)]:\n  p chooses g from [9] as guess:\n"
+        "    seat(2) may as howl in secret if seat(2).wolf: set seat(2).code = 1\n"
+        "    if g > clue: add 1 to p.score"
+    )
+    + 'bot keen "Always.":\n  at howl accept\n',
+    "under the card that shows": STOCK + rule("let n = worth(item(stock, 2))\n" + GUESS.format("n")),
+    "a search under the card that shows": STOCK
+    + rule("seat(1) chooses c from stock if worth(c) is 4 as guess: nothing"),
+    "a blind yes or no": rule("let w = seat(2).wolf\nseat(1) may choose g from [w] as guess: nothing"),
+}
+HIDDEN = {
+    "in a loop": "let n = random(3 to 6)\nfor c in deck:\n  if worth(c) is n: put c on envelope",
+    "by a count": "roll n with d6\nlet i = 0\nfor c in deck:\n  add 1 to i\n  if i is n: put c on envelope",
+    "either": "roll n with d6\nif n > 3: put first(pack) on envelope\nelse: put last(pack) on envelope",
+}
+
+
+def what_anna_gets(write, rules, den=2):
+    text = GAME.format(MORE + rules).replace("den = 2", f"den = {den}")
+    machine = Machine(prepare(load(write("wolves.rules", text)), trace=True), 3)
+    seating = Seating(sitters_from(("Anna", "bot", "bot"), 3), (Seat(),) * 2)
+    match = Match(machine, seating, 1, replay_of(machine, ()), keys=9, animates=True)
+    table, got = Tabletop(machine.game, seating.names), []
+    while (need := match.need()).kind != "end":
+        assert need.kind != "fault", match.fault
+        undone = match.undone()
+        got += story(match), prompt_for(match, need), frames(match, table), undone and undone.turns
+        got += story_lines(match.news())
+        if match.waiting:
+            match.give(Given([0]) if isinstance(match.waiting, Pick) else Given(passes=True))
+        else:
+            match.next_turn()
+    return [*got, story(match)]
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_anna_cannot_tell_who_the_wolf_is(write, name):
+    assert what_anna_gets(write, RULES[name], 2) == what_anna_gets(write, RULES[name], 3)
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_chance_that_picks_a_card_to_hide_is_not_told(write, name):
+    told = what_anna_gets(write, rule(HIDDEN[name], trigger=FIRST))[-1]
+    assert "roll" not in {line["kind"] for line in told}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "roll n with d6\nif n > 3: put top(deck) on envelope",
+        "let w = random(q for q in players if q.score is 0)\nw sees top(deck)",
+    ],
+)
+def test_chance_that_acts_in_the_open_is_told(write, lines):
+    assert "roll" in {line["kind"] for line in what_anna_gets(write, rule(lines, trigger=FIRST))[-1]}
