@@ -102,6 +102,8 @@ RULES = {
     "a card in a player's state": rule(
         "set seat(1).kept = top(deck)\n" + GUESS.format("worth(seat(1).kept)")
     ),
+    "a card in state that an open one may replace": KEEP
+    + rule(f"if table is not empty:\n  set prize = top(table)\n{PRIZE}"),
     "a card copied in state": KEEP + rule("set seat(1).kept = prize\n" + GUESS.format("worth(seat(1).kept)")),
     "a card in state that another saw": KEEP + rule(f"seat(2) sees prize\n{PRIZE}"),
     "a card in state that is shown too late": KEEP

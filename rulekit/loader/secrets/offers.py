@@ -520,6 +520,9 @@ def _is_formality(condition: Expr | None, body: Sequence[Stmt]) -> bool:
         return True
     if not (isinstance(condition, logic.Compare) and isinstance(condition.right, logic.Literal)):
         return False
+    # If a line that sets something is skipped, the old value stays.
+    if any(isinstance(line, logic.SetTo) for line in statements_in(body)):
+        return False
     pile = logic.argument_of(Builtin.PILE_SIZE, condition.left)
     is_there = condition.sign == "!=" and condition.right.value == (0 if pile else None)
     texts = ({part.span.text for part in logic.expressions_in([line])} for line in body)
