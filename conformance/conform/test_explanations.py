@@ -112,3 +112,20 @@ def test_dice_in_a_pile_are_called_dice(write):
     (failure,) = run_suite(load(write("bag.rules", lines)), games=2).failures
     assert failure.position[0].startswith("The bag has 20 dice")
     assert failure.problem == "The bag has 20 dice, but should have fewer than 3 dice."
+
+
+def test_an_endless_game_says_which_bots_played_it(write):
+    rules = """game "Idle"
+players 2
+limit 20 turns
+rule act "Win, if you like.":
+  when player takes a turn:
+    player may choose n from [1] as go: player wins
+bot keen "Wins at once.":
+  at go choose n
+bot idle "Never tries.":
+  at go choose n if n > 1
+"""
+    (failure,) = run_suite(load(write("idle.rules", rules)), games=20, seed=1).failures
+    assert 'Every seat was played by the bot "idle" (Never tries).' in failure.explanation[0]
+    assert 'figures come from the bot "keen"' in failure.explanation[0]

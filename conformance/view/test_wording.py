@@ -11,7 +11,9 @@ from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.replay.compare import retell
 from rulekit.play.decision import decision_for
 from rulekit.view.build import Onlooker, view_of
-from rulekit.view.data import PawnView, PileView, TokenView, ValueView
+from rulekit.view.data import PawnView, PileView, ShownValue, TokenView, ValueView
+from rulekit.view.english.grammar import indented_lines
+from rulekit.view.english.rules import rule_in_words
 from rulekit.view.narrator import as_recalled, as_saved, history_of, replay_of
 from rulekit.view.questions import question
 from rulekit.view.story_text import story_lines
@@ -120,6 +122,7 @@ def test_a_file_with_no_looks_is_told_in_plain_words(trial, lines, told):
         ("chooses 1 to 2 c from player.hand as discard", "Choose cards to discard."),
         ("chooses c from player.hand as first_card", "Choose the first card."),
         ("chooses n from 1 to 3 as how_many", "How many?"),
+        ("chooses p from players as accuse", "Choose a player to accuse."),
         ("may as draw_again", "Do you want to draw again?"),
         ("may as insurance", "Insurance?"),
     ],
@@ -223,7 +226,8 @@ def test_new_wording_makes_no_replay_differ(trial):
 
 def test_liars_dice_deals_dice_by_number_and_asks_about_the_bidder():
     machine, source = played("liars-dice", 3, declines=True)
-    assert story(machine)[1] == "Anna is dealt 5 dice from the spare dice."
+    assert story(machine)[1] == "Anna is dealt 5 dice."
+    assert "spare" not in {pile.name for pile in source.views[-1].all(PileView)}
     call = next(decision for decision in source.decisions if decision.refusal)
     assert (call.text, call.options[0].label, call.refusal) == ("Anna: Call Ben a liar?", "yes", "Bid higher")
     assert "bidder" not in {value.name for value in source.views[-1].all(ValueView)} | {
@@ -280,3 +284,23 @@ def test_a_change_is_left_out_only_if_the_choice_has_just_told_all_of_it(trial):
 
 def test_the_verb_of_an_event_is_known_as_a_verb():
     assert question(Wording(load("marienkaefer")), "slap", dict) == "Choose a card to slap."
+
+
+def test_what_is_picked_at_random_is_told_once(trial):
+    kept = story(played(trial("let n = random([7]); set player.points = n"))[0])
+    assert kept[-2:] == ["Turn 1, Anna:", "Anna's points are now 7."]
+    changed = story(played(trial("let n = random([7]); set player.points = n + 1"))[0])
+    assert changed[-2:] == ["7 is picked at random.", "Anna's points are now 8."]
+
+
+def test_a_spinner_is_spun():
+    machine, _ = played("chutes-and-ladders")
+    assert any(re.fullmatch(r"Anna spins \d\.", line) for line in story(machine))
+    rule = next(rule for rule in machine.game.rules if rule.name == "spin_and_move")
+    told = " ".join(indented_lines(rule_in_words(machine.game, rule))).lower()
+    assert "spin the spinner" in told and "roll" not in told
+
+
+def test_the_points_of_a_team_are_not_shown_again_in_each_seat():
+    scores = view_of(played("whist")[0], [0]).all(ShownValue)
+    assert [score.is_repeat for score in scores] == [True] * 4

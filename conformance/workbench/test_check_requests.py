@@ -1,5 +1,7 @@
 """The Check screen shows the breach itself, the change behind it, and what else differs."""
 
+import re
+
 import pytest
 
 from conformance.web.pages import RACE
@@ -21,6 +23,27 @@ def test_the_steps_go_on_until_the_pawn_is_past_and_the_dropped_rule_is_named():
     assert failure["reasons"] == [
         'This rule is dropped: "Stop at the Mantis and at the Ants, however high your card."'
     ]
+    passing = next(found for found in verdict["failures"] if found["law"] == "a_pass_or_the_branch")
+    assert re.fullmatch(
+        r'This would be right only if .+ said "Slide to .+", and it does not\.', passing["problem"]
+    )
+
+
+def test_steps_that_come_round_and_round_are_told_once():
+    echo = """game "Echo"
+players 1
+track road 0 to 9
+each player has:
+  pawn on road
+rule start "Start.":
+  when player takes a turn: move player.pawn by 3
+rule echo "To and fro.":
+  when player lands on space: move pawn by (2 if space.number is 3 else -2)
+"""
+    stepper = ask("conform", texts={"mine.rules": echo}, deep=False)["failures"][0]["stepper"]
+    (repeats,) = (frame["repeats"] for frame in stepper["frames"] if "repeats" in frame)
+    assert repeats["steps"] == 2 and repeats["times"] > 20
+    assert stepper["seen_at"] == len(stepper["frames"]) - 1 < 8
 
 
 def test_no_change_is_blamed_for_what_the_base_breaks_too():

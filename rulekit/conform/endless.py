@@ -1,6 +1,6 @@
 """Explains a game that does not end: the position that comes back, or what has stopped changing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from attrs import evolve, frozen
@@ -12,13 +12,14 @@ from rulekit.conform.findings import Finding
 from rulekit.conform.referee import Referee
 from rulekit.conform.stalled_rules import stalled_rules
 from rulekit.conform.stuck import frozen_facts
+from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.state import Position
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.view.build import Onlooker, view_at
 from rulekit.view.facts import position_facts
-from rulekit.view.wording import Wording, counted
+from rulekit.view.wording import Wording, counted, seat_name
 
 _MOST_TRIED = 6
 _TURNING_POINTS = 3
@@ -81,8 +82,9 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
         return None
     if machine.over:
         return None
-    finding = evolve(finding, answers=tuple(recorder.answers))
     lead = f"A game of {counted(finding.players, 'player')} was still going after {counted(limit, 'turn')}."
+    lead = " ".join([lead, *_who_played(machine.game, finding)])
+    finding = evolve(finding, answers=tuple(recorder.answers))
     late_hits = [now - then for now, then in zip(machine.hits, halfway_hits, strict=True)]
     stalled = list(stalled_rules(machine, positions[limit // 2 :], late_hits, needed))
     longer = min(_LONGER * limit, limits.TURNS)
@@ -122,6 +124,35 @@ def _explained(referee: Referee, finding: Finding, needed: Collection[int]) -> E
     last = min(limit, since + finding.players)
     telling = {*onsets[-_TURNING_POINTS:], *range(since + 1, last + 1)}
     return Endless(evolve(finding, turn=last), since, telling, tuple(lines))
+
+
+def _who_played(game: Game, finding: Finding) -> Iterator[str]:
+    """Other players may always finish, so the figures of a simulation need not show such a game."""
+    if not game.choices:
+        return
+    if finding.answers:
+        yield "It follows choices that a search found, which a bot need not make."
+        return
+    seats, usual = finding.case.seats, game.bot_names[0]
+    bots = [_bot_in_words(game, seat) for seat in seats]
+    if len(set(bots)) == 1:
+        yield f"Every seat was played by {bots[0]}."
+    else:
+        yield from (f"{seat_name(at)} was {bot}." for at, bot in enumerate(bots))
+    if not finding.case.is_fair:
+        yield "The search steered some of its luck and choices."
+    if any(seat.errors or (seat.bot or usual) != usual for seat in seats):
+        yield f'Charts and figures come from the bot "{usual}", whose games may all end.'
+
+
+def _bot_in_words(game: Game, seat: Seat) -> str:
+    name = seat.bot or game.bot_names[0]
+    habit = next((bot.sentence for bot in game.bots if bot.name == name), "Chooses at random.")
+    return (
+        f'the bot "{name}"'
+        + f" ({habit.rstrip('.')})" * bool(habit)
+        + ", with some mistakes" * bool(seat.errors)
+    )
 
 
 def _clock_read(game: Game) -> str:

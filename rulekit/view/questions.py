@@ -10,11 +10,12 @@ from rulekit.view.wording import Wording, capitalised, indefinite
 
 # A choice is named by a verb, a question word or a noun, and each needs another sentence.
 _VERBS = frozenset(
-    """accept add answer ask attack bank bet bid block build buy call capture challenge claim collect cross
-    declare defend discard double draw drop end exchange fill flip fold give go grab guess hit hold jump keep
-    knock lay lead leave look make move name open pass pay peek pick place play push put raise remove reroll
-    return reveal ring roll score sell shoot show skip snap sow spend stand start stay steal stick stop
-    swap take throw trade turn twist use""".split()  # noqa: SIM905
+    """accept accuse add adopt answer ask attack banish bank bet bid block borrow build bury buy call
+    capture challenge claim collect cross declare defend destroy discard donate double draw drop eat
+    eliminate end exchange explore feed fill flip fold give go grab guess heal hire hit hold invite jump
+    keep knock lay lead leave lend look make move name open pass pay peek pick place play protect push
+    put raise recruit remove reroll rescue return reveal ring rob roll score sell send shoot show skip
+    snap sow spend stand start stay steal stick stop suggest swap take throw trade turn twist use""".split()  # noqa: SIM905
 )
 _NO_NOUNS = frozenset(
     ["how", "what", "where", "which", "who", "whom", "whose", "at", "from", "of", "on", "to"]

@@ -28,7 +28,7 @@ _SENTENCES = {
     "secret": "{who} chooses in secret",
     "nobody": "nobody reacts",
     "roll": "{who} rolls {what}",
-    "random": "chance picks {what}",
+    "random": "{what} is picked at random",
     "shuffle": "{what} is shuffled",
     "dealt": "{who} is dealt {what} from {where}",
     "taken": "{who} draws {what} from {where}",
@@ -60,6 +60,8 @@ def sentence_of(words: Wording, step: Step, said: dict[str, str], *, is_shown: b
             return form, answer_sentence(words, step.event[1], form, said)
         case "dealt" | "taken" | "drawn" | "laid" | "went":
             return _of_cards(words, step, said)
+        case "roll" if step.event[0] == "roll" and words.is_spinner(step.event[1]):
+            return form, "{who} spins {what}"
         case "tokens":
             return "spread" if facts["where"].of == SPACE else form, _of_tokens(words, step, said)
         case "set":

@@ -50,6 +50,10 @@ def condensed(passages: Iterable[Passage]) -> list[Passage]:
         if each.form == "set_shared" and _repeats_a_choice(told, each):
             continue
         same_rule = told and (told[-1].turn, told[-1].rule) == (each.turn, each.rule)
+        # What was picked at random is told by the state that it goes into.
+        if same_rule and (told[-1].form, each.kind) == ("random", "set") and told[-1].what == each.what:
+            told[-1], row = each, [each]
+            continue
         in_row = same_rule and told[-1].kind != "choice" and _hands_out_alike(row[-1], each)
         row = [*row, each] if in_row else [each]
         if same_rule and (joined := _in_one(row) if in_row else _joined(told[-1], each)):

@@ -73,6 +73,9 @@ class Wording(Spelling):
     def label(self, name: str, within: str = "") -> str:
         return self.parts.look(name, within).label or spaced(name)
 
+    def is_spinner(self, die: str) -> bool:
+        return "spinner" in self.label(die).lower().split()
+
     def value(self, of: Type, value: Any) -> str:
         if value is None:
             return "none"

@@ -20,6 +20,7 @@ from rulekit.workbench.tabletop import Tabletop
 
 _LAST_TURNS = 40
 _MOST_STEPS_A_TURN = 200
+_FEWEST_ROUNDS_FOLDED = 4
 
 
 class _Enough(Exception):
@@ -36,6 +37,7 @@ def step_through(game: Game, replay: Replay, last_turns: int, *, law: str, names
     """The last turns, to the end of the one that fails. Each scene has only what differs from the one before.
 
     `seen_at` is the step at which the breach can be seen. A frame that `is_cut` ends a turn too long to tell.
+    One that has `repeats` ends some steps that come again and again.
     """
     tabletop = Tabletop(game, names)
     machine = Machine(prepare(game, trace=True, laws=True), replay.players)
@@ -79,14 +81,41 @@ def step_through(game: Game, replay: Replay, last_turns: int, *, law: str, names
         for reaction in law.reactions
     )
     goes_on = is_on_the_way and before < len(frames) and bool(frames[before]["spaces"])
+    seen = before + bool(goes_on)
+    until_seen = _folded(frames[:seen])
     return {
-        "seen_at": max(0, before - (not goes_on)),
+        "seen_at": max(0, len(until_seen) - 1),
         "turns_left_out": first_turn,
         "art": tabletop.art(),
         "cards": tabletop.cards,
-        "frames": frames,
+        "frames": until_seen + _folded(frames[seen:]),
         "is_breached": bool(breach),
     }
+
+
+def _folded(frames: list[Json]) -> list[Json]:
+    """Steps that come round and round, with the same table each time, are kept once.
+
+    The last round ends where the frames do, so that the last step stays the last.
+    """
+    kept: list[Json] = []
+    end = len(frames)
+    while end:
+        longest = min(end, _MOST_STEPS_A_TURN) // _FEWEST_ROUNDS_FOLDED
+        runs = ((size, _rounds(frames, end, size)) for size in range(1, longest + 1))
+        size, rounds = next((run for run in runs if run[1] >= _FEWEST_ROUNDS_FOLDED), (1, 1))
+        *steps, last = frames[end - size : end]
+        kept[:0] = [*steps, last | {"repeats": {"steps": size, "times": rounds}} if rounds > 1 else last]
+        end -= size * rounds
+    return kept
+
+
+def _rounds(frames: list[Json], end: int, size: int) -> int:
+    """How often the `size` frames before `end` come in a row."""
+    start = end - size
+    while start and frames[start - 1] == frames[start - 1 + size]:
+        start -= 1
+    return (end - start) // size
 
 
 def _holds(reaction: Reaction, line: Span) -> bool:

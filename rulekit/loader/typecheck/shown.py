@@ -79,7 +79,9 @@ def implied_score(names: Names, rules: Iterable[Rule]) -> tuple[Shown, ...]:
         or any_has(Effect.ASKS_CHANCE, parts)
     ):
         return ()
-    return (Shown(SCORE, "Score", score, first.name.number, score.span, bool(_held_name(names, score))),)
+    is_of_a_team = isinstance(score, logic.StateOf) and score.holder.type.is_kind and score.key is None
+    is_repeat = is_of_a_team or bool(_held_name(names, score))
+    return (Shown(SCORE, "Score", score, first.name.number, score.span, is_repeat),)
 
 
 def _use(names: Names, name: str, span: Span, check: Check) -> logic.UseDefine:

@@ -162,6 +162,12 @@ def _measured(teller: StatementTeller, condition: Expr, holds: bool) -> str:
         return ""
     if value in ("none", "nothing"):
         value = "nobody" if subject.type.innermost == PLAYER else "nothing"
+    is_equality = isinstance(condition, logic.Compare) and wanted.holds and wanted.verb == "be"
+    if is_equality and isinstance(subject, logic.ColumnOf) and subject.type == subject.row.type == SPACE:
+        printed = teller.words.column_look(subject.column).label
+        if value == "nothing" and "{n}" in printed:
+            space, needed = teller.operand(subject.row), printed.replace("{n}", wanted.rest)
+            return f'this would be right only if {space} said "{needed}", and it does not'
     now = teller.is_value(subject, value)
     if (stock := teller.stock(subject)) and stock.subject == wanted.subject:
         now = Assertion(stock.subject, stock.verb, f"{value} {stock.one if value == '1' else stock.many}")

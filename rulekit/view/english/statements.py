@@ -59,9 +59,9 @@ class StatementTeller(ConditionTeller):
             case logic.Draw(local=int(local)):
                 return self.naming(local, self.unused(f"the drawn {self.item_noun(statement.source)}"))
             case logic.Roll(local=local):
-                return self.naming(
-                    local, self.unused(f"the rolled {self.noun(self.game.parts.dice[statement.die].type)}")
-                )
+                how = "spun" if self.words.is_spinner(statement.die) else "rolled"
+                noun = self.noun(self.game.parts.dice[statement.die].type)
+                return self.naming(local, self.unused(f"the {how} {noun}"))
             case logic.Let(local=local):
                 uses = (part.span.text for part in expressions_in(rest) if logic.is_local(part, local))
                 name = next(filter(str.isidentifier, uses), "result")
@@ -116,6 +116,8 @@ class StatementTeller(ConditionTeller):
                 )
             case logic.Let():
                 return f"let {after.names[it.local]} be {self.phrase(it.value)}"
+            case logic.Roll() if self.words.is_spinner(it.die):
+                return f"spin the {self.words.label(it.die)}"
             case logic.Roll():
                 return f"roll {self._die(it.die)}"
             case logic.RollDice():

@@ -45,6 +45,7 @@ export function stepper(session, game, rules) {
       h("li", { "aria-current": number === at ? "step" : null, class: number > at ? "ahead" : "" },
         h("span", { onclick: () => go(number) }, told(frame.text)), ruleButton(session, rules, frame.rule),
         number === at && Object.hasOwn(rules, frame.rule) && rules[frame.rule].sentence !== text && h("p.faint", {}, `By the rule: ${rules[frame.rule].sentence}`)),
+      frame.repeats && note(`${frame.repeats.steps > 1 ? `These ${frame.repeats.steps} steps come` : "This step comes"} ${frame.repeats.times} times in a row. The repeats are left out.`, "faint", number),
       frame.is_cut && note("This turn goes on, and the rest is left out.", "faint", number),
       number === seenAt && note(game.goes_on ? "And so it goes on." : "Here the law is broken.", "end", number),
     ]));
