@@ -97,7 +97,7 @@ def test_a_game_is_played_to_its_end_and_its_replay_tells_the_same(tmp_path, gam
 
 def test_a_hand_goes_only_to_its_owner_once_the_screen_is_theirs(tmp_path):
     sofa = Sofa(tmp_path, "crazy-eights", "Anna", "Ben", "thrifty")
-    assert sofa.prompt == {"kind": "pass", "seat": 0}
+    assert sofa.prompt == {"kind": "pass", "seat": 0, "calls": []}
     public = json.dumps(sofa.state).lower()
     assert sofa.faces(0) == sofa.faces(1) == sofa.faces(2) == {"A card, face down"}
     sofa.go_on()
