@@ -85,7 +85,7 @@ def test_an_open_law_shows_a_position_and_the_law_that_excludes_it_helps(cli, wr
     assert ran.code == 0
     assert "open    even" in ran.out
     assert "an `always` law that excludes it would help" in " ".join(ran.out.split())
-    assert "the total is" in ran.out.lower()
+    assert "Total: " in ran.out
     helper = 'law twice "It is twice as much.":\n  always other is 2 * total\n'
     assert {"even", "twice"} <= induced(COUNTING + law + helper).proved
     assert "even" not in induced(COUNTING + law + helper + 'waive law twice "No."\n').proved

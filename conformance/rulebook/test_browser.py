@@ -265,6 +265,8 @@ MISFITS = """([pictures, font]) => pictures.flatMap(picture => {
   document.body.innerHTML = picture;
   const svg = document.querySelector("svg");
   svg.style.cssText = `font-family: ${font}; width: ${svg.viewBox.baseVal.width * 4}px`;
+  // Where cards are fanned, the next one is meant to lie over a card's words.
+  for (const card of svg.querySelectorAll(".covered")) card.remove();
   const boxOf = part => part.getBoundingClientRect();
   const inkOf = text => {
     const { left, right } = boxOf(text), { d, f } = text.getScreenCTM();

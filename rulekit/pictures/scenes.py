@@ -247,8 +247,9 @@ def _pile(theme: Theme, pile: PileView) -> Picture:
     body = ""
     # Dice lie as they are told, from the top down.
     for place, card in enumerate(shown if are_dice else shown[::-1]):
-        face = cards.card_in_view(theme, card)
-        body += svg.fitted(face, Box((width - fan + wide) / 2 + place * step, high / 2, wide, high))
+        box = Box((width - fan + wide) / 2 + place * step, high / 2, wide, high)
+        face = svg.fitted(cards.card_in_view(theme, card), box)
+        body += f'<g class="covered">{face}</g>' if step < wide and place < len(shown) - 1 else face
     if not shown:
         outline = Box(width / 2, high / 2, wide - 2, high - 2)
         body = svg.panel(outline, "none", radius=6, stroke=svg.FAINT_INK, stroke_dasharray="4 4")

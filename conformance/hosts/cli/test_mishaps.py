@@ -92,7 +92,7 @@ def test_ctrl_c_stops_a_workbench_that_has_just_started(folder):
     [
         "signal.raise_signal(signal.SIGINT)",
         "type('Lost', (), {'__del__': lambda _: signal.raise_signal(signal.SIGINT)})(); "
-        "threading.Event().wait(50)",
+        "[threading.Event().wait(0.01) for _ in range(5000)]",
         "try: signal.raise_signal(signal.SIGINT)\n        except BaseException: raise ImportError from None",
     ],
     ids=["plain", "in a finaliser", "turned into an error"],
