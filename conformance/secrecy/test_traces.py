@@ -6,6 +6,7 @@ from conformance.secrecy.test_roles import FIRST, GAME, GUESS, HUNT, SETUP, SHY,
 from rulekit import Seat, load
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick
+from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.play.match import Match
 from rulekit.play.players import Given
 from rulekit.play.seating import Seating, sitters_from
@@ -26,7 +27,37 @@ TRAP = rule("add 1 to seat(2).other", "trap", "when player {} space if space.num
 CODE = rule("set seat(2).code = den", "code", SETUP)
 STOCK = rule("put all deck on stock\nput bottom(stock) on stock", "stocking", SETUP)
 WOLF = "let w = random(q for q in players if q.wolf)\n"
+DEALER = "the game has:\n  dealer: player\n"
+CUP = "dice cubes: 2 times d6\npile cup of cubes face down\n"
+FLEET = "each player has:\n  fleet for each size_of = 0 seen by owner\n"
+ASK = "{} chooses g from [{}] as guess: nothing\n"
 RULES = {
+    "the secret of the last dealer": CODE
+    + DEALER
+    + rule("set dealer = seat(2)\nlet n = dealer.code\nset dealer = seat(1)\n" + ASK.format("dealer", "n")),
+    "what the last dealer saw": DEALER
+    + rule(
+        "set dealer = seat(3)\ndealer sees top(deck)\nset dealer = next(dealer)\n"
+        + ASK.format("dealer", "worth(top(deck))")
+    ),
+    "the secret of the last pass of a loop": CODE
+    + rule(f"let n = 0\nfor p in [seat(2), seat(1)]:\n  {ASK.format('p', 'n')}  set n = p.code"),
+    "the secret of the last player of a name": CODE
+    + rule(
+        "let n = 0\nlet p = seat(3)\nrepeat 2 times:\n  set p = previous(p)\n"
+        f"  {ASK.format('p', 'n')}  set n = p.code"
+    ),
+    "the secret of the last seat of a number": CODE
+    + rule("set clue = 2\nlet n = seat(clue).code\nset clue = 1\n" + ASK.format("seat(clue)", "n")),
+    "another cell than the one shown": FLEET
+    + rule(
+        "set seat(2).fleet(3) = den\nseat(1) sees seat(2).fleet(1)\nlet n = seat(2).fleet(3)\n"
+        + GUESS.format("n")
+    ),
+    "the value before the one shown": CODE
+    + rule("let n = seat(2).code\nset seat(2).code = 0\neverybody sees seat(2).code\n" + GUESS.format("n")),
+    "dice that were shown, and a secret roll": CUP
+    + rule("everybody sees cup\nif seat(2).wolf:\n  roll n with d6\n  set seat(2).code = n\nadd 1 to clue"),
     "a walk over a trap": CODE + TRAP.format("enters") + rule("move ghost by 5"),
     "a walk back from a trap": CODE + TRAP.format("leaves") + rule("place ghost on 6\nmove ghost by -5"),
     "a walk past a secret choice": CODE
@@ -90,6 +121,11 @@ RULES = {
     "a blind yes or no": rule("let w = seat(2).wolf\nseat(1) may choose g from [w] as guess: nothing"),
 }
 HIDDEN = {
+    "not an open one": "roll n with d6\n"
+    "put first(c for c in pack if worth(c) is n and c not in table) on envelope",
+    "among open ones": "roll n with d6\nput item(table + pack, n) on envelope",
+    "to a pile that an open one picks": "roll n with d6\nput item(pack, n) on seat(size(table) + 2).hand",
+    "under a card that shows": "roll n with d6\nput top(deck) on stock\nput item(pack, n) under stock",
     "in a loop": "let n = random(3 to 6)\nfor c in deck:\n  if worth(c) is n: put c on envelope",
     "by a count": "roll n with d6\nlet i = 0\nfor c in deck:\n  add 1 to i\n  if i is n: put c on envelope",
     "either": "roll n with d6\nif n > 3: put first(pack) on envelope\nelse: put last(pack) on envelope",
@@ -134,3 +170,20 @@ def test_chance_that_picks_a_card_to_hide_is_not_told(write, name):
 )
 def test_chance_that_acts_in_the_open_is_told(write, lines):
     assert "roll" in {line["kind"] for line in what_anna_gets(write, rule(lines, trigger=FIRST))[-1]}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "seat(1) sees seat(2).fleet(3)\nlet n = seat(2).fleet(3)",
+        "for s in size_of:\n  everybody sees seat(2).fleet(s)\nlet n = seat(2).fleet(3)",
+        "let n = seat(2).code\nseat(1) sees seat(2).code\nset seat(2).code = 0",
+        "let n = 0\nfor p in players:\n  add p.code to n\nfor p in players:\n  everybody sees p.code",
+        "let n = 0\nfor p in players:\n  everybody sees p.code\n  add p.code to n\n  set p.code = 0",
+        "set dealer = seat(2)\nlet old = dealer\nseat(1) sees dealer.code\nset dealer = seat(3)\n"
+        "let n = old.code",
+    ],
+)
+def test_what_was_shown_is_offered_plainly(write, lines):
+    text = GAME.format(MORE + FLEET + DEALER + rule(f"{lines}\n{GUESS.format('n')}"))
+    assert offers(load(write("wolves.rules", text)))["guess"] is Offer.PLAIN

@@ -27,7 +27,8 @@ def turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
     """The piles whose one card, or whose dice, all of `seats` were shown in this turn as they now lie."""
     laid, found = set[str](), set[int]()
     for step in takewhile(lambda step: step.turn == machine.state.turn, reversed(machine.steps)):
-        if step.kind in ("draw", "cards", "roll"):
+        # An ordinary roll turns no die in a pile, and may be a secret.
+        if step.kind in ("draw", "cards") or step.event[:1] == ("roll_dice",):
             laid.update(step.event[1:2] if step.kind != "roll" else [""])
         elif step.event[:1] == ("sees",) and {str(seat + 1) for seat in seats} <= {*step.event[1].split()}:
             card = step.cards[0][0]

@@ -183,12 +183,19 @@ class _Flow:
         """Whether it may move cards that not all have seen to where not all see them."""
 
         def sights(expr: Expr) -> set[str]:
-            piles = (p for p in expr.walk() if isinstance(p, logic.Held) and p.type == PILE)
-            return {self._game.parts.piles[pile.first].sight for pile in piles}
+            """Of the piles that it is made of. One that it only tests or counts is none of them."""
+            if isinstance(expr, logic.Held) and expr.type == PILE:
+                return {self._game.parts.piles[expr.first].sight}
+            if isinstance(expr, logic.Literal) and expr.value:
+                # The cards of a set may lie anywhere.
+                return {"down"}
+            parts = (part for part in expr.operands if part.type.innermost in (CARD, PILE))
+            return {sight for part in parts for sight in sights(part)}
 
         if not isinstance(statement, logic.Put | logic.PutAll):
             return False
-        return "up" not in sights(statement.operands[0]) and not sights(statement.target) & {"up", "front"}
+        showing = {"up"} if statement.under else {"up", "front"}
+        return sights(statement.operands[0]) != {"up"} and not sights(statement.target) & showing
 
     def is_shown(self, block: Sequence[Stmt], at: int, carrying: set[logic.Announce]) -> bool:
         """Whether the lines that follow use the result openly as it is, before anybody is asked."""

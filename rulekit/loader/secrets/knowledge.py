@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
+from typing import Any
 
 from attrs import define, evolve, field, frozen
 
@@ -44,11 +45,14 @@ class PilePart:
 
 @frozen
 class SecretCell:
-    """Secret state, by its number."""
+    """Secret state, by its number. Of state `for each`, `key` says which cell, and None stands for all."""
 
     variable: int
     holder: Hashable
     seers: frozenset[Hashable] = frozenset()
+    key: Hashable = None
+    # Whether it is a value that has been overwritten since.
+    is_old: bool = False
 
 
 @frozen
@@ -167,6 +171,8 @@ class Knowledge:
             and isinstance(whole, SecretCell)
             and isinstance(some, SecretCell)
             and whole.variable == some.variable
+            and (None in (whole.key, some.key) or whole.key == some.key or whole.key in self.varying)
+            and not some.is_old
         )
 
     def seers(self, some: PilePart | SecretCell) -> frozenset[Hashable]:
@@ -189,6 +195,14 @@ class Knowledge:
         self.shown |= {cell}
 
     def overwrite(self, cell: SecretCell) -> None:
+        def aged(read: Read) -> Read:
+            if isinstance(read.of, SecretCell) and self.covers(cell, read.of):
+                return evolve(read, of=evolve(read.of, is_old=True))
+            return read
+
+        for name, value in self.names.items():
+            if value.reads:
+                self.names[name] = evolve(value, reads=frozenset(map(aged, value.reads)))
         self.shown = frozenset(s for s in self.shown if not (self.covers(s, cell) or self.covers(cell, s)))
 
     def knowers(self, cards: PilePart) -> frozenset[Hashable]:
@@ -257,6 +271,23 @@ class Knowledge:
         for name, value in self.names.items():
             if any(map(is_lost, value.homes)) and not value.is_pile:
                 self.names[name] = evolve(value, homes=value.homes | {Loose.LOST})
+
+    def rename(self, new: Callable[[Hashable], Hashable], *, with_shown: bool) -> None:
+        """Gives values, and the players and cells that they read, other keys."""
+
+        def moved(some: Any) -> Any:
+            if isinstance(some, Loose):
+                return some
+            if isinstance(some, SecretCell):
+                some = evolve(some, key=new(some.key))
+            return evolve(some, holder=new(some.holder), seers=frozenset(map(new, some.seers)))
+
+        for name, value in self.names.items():
+            reads = frozenset(evolve(read, of=moved(read.of)) for read in value.reads)
+            homes, behind = frozenset(map(moved, value.homes)), frozenset(map(moved, value.behind))
+            self.names[name] = Value(new(value.key), reads, homes, behind, value.is_pile)
+        if with_shown:
+            self.shown = frozenset(map(moved, self.shown))
 
     def end_turn(self, is_lasting: Callable[[Hashable], bool]) -> None:
         """Only state outlives a turn, and most words for a player mean another one in the next."""

@@ -311,6 +311,9 @@ class _Reader(Evaluator):
             # The next time round finds the cards and the state as this one left them.
             if self.has_spare_work and times != 1:
                 with self._maybe():
+                    if isinstance(loop, logic.ForEach | logic.RaceFor):
+                        # What was shown in the loop stands for all of its passes.
+                        self.outdate(loop.local, with_shown=False)
                     self._statement(loop, values, steering)
                     self._block(loop.body, steering)
 
@@ -339,6 +342,8 @@ class _Reader(Evaluator):
                 logic.SetTo(target=logic.LocalName() as name) | logic.AddTo(target=logic.LocalName() as name)
             ):
                 changed = merged(statement, values).reading(steering)
+                if name.type == PLAYER:
+                    self.outdate(statement)
                 now.names[name.number] = self._assigned[name.number] = changed
             case logic.SetTo(target=logic.StateOf() as cell) | logic.AddTo(target=logic.StateOf() as cell):
                 self._store(statement, cell, values)
@@ -398,6 +403,8 @@ class _Reader(Evaluator):
                 }
         elif cell.type.innermost != CARD:
             self._tell([values[1], *map(self.value, cell.operands)])
+        if (cause := ("state", cell.variable)) in self.deciding:
+            self.outdate(cause)
 
     def _draw(self, draw: logic.Draw, values: list[Value]) -> None:
         now, tops = self.now, self.cards_of(values[1], Part.TOP).piles
@@ -414,9 +421,8 @@ class _Reader(Evaluator):
         holders = [part.holder for part in shown.walk() if isinstance(part, logic.Held | logic.StateOf)]
         for seer in self._seers(sees.viewers, holders):
             if isinstance(shown, logic.StateOf):
-                self.now.show_cell(
-                    SecretCell(shown.variable, self.value(shown.holder).key, frozenset([seer]))
-                )
+                holder, key = self.value(shown.holder).key, shown.key and self.value(shown.key).key
+                self.now.show_cell(SecretCell(shown.variable, holder, frozenset([seer]), key))
             self.now.show_cards(value.cards, seer)
         for part in shown.walk():
             # Who is shown the card of their own state knows it in later turns too.

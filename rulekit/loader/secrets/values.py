@@ -22,7 +22,7 @@ from rulekit.loader.secrets.knowledge import (
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Expr, Fact
-from rulekit.model.types import CARD, PILE, Type
+from rulekit.model.types import CARD, PILE, PLAYER, Type
 
 # Parts of expressions to follow into defines in one game, so that the work stays linear.
 _MOST_PARTS = 200_000
@@ -52,6 +52,10 @@ class Evaluator:
         # The piles in which a card may lie below the top without ever having been on top.
         self.mixed: set[int] = set()
         self._keys: dict[Hashable, object] = {}
+        # What each key is worked out from: the keys of names, and the state that it reads.
+        self._causes: dict[Hashable, set[Hashable]] = {}
+        # Those causes that have decided which player, pile or cell is meant.
+        self.deciding: set[Hashable] = set()
         self._dice = {die for cards in game.parts.card_sets.values() if cards.faces for die in cards.cards}
         self._hides_cards = any(pile.sight != "up" for pile in game.parts.piles)
 
@@ -128,7 +132,7 @@ class Evaluator:
                 pile = PilePart(expr.first, values[0].key)
                 return Value(pile, value.reads, frozenset([pile]), is_pile=True)
             case logic.StateOf():
-                return self._state(expr, value, values[0].key)
+                return self._state(expr, value, *(one.key for one in values))
             case logic.ColumnOf() | logic.FaceOf() if expr.operands[0].type == CARD:
                 column = self.game.parts.card_columns.get(expr.column)
                 value = value.reading(
@@ -156,12 +160,25 @@ class Evaluator:
 
     def _key(self, expr: Expr, operands: list[Hashable]) -> Hashable:
         key = self._keys.setdefault((expr.outline, *operands), object())
+        if key not in self._causes:
+            own: set[Hashable] = {("state", expr.variable)} if isinstance(expr, logic.StateOf) else set()
+            self._causes[key] = own.union(*(self._causes.get(one, {one}) for one in operands))
+        if expr.type in (PLAYER, PILE) or (isinstance(expr, logic.StateOf) and expr.key):
+            self.deciding |= self._causes[key]
         if not self.now.varying.isdisjoint(operands):
             self.now.varying.add(key)
         is_seat = logic.argument_of(Builtin.PLAYER_IN_SEAT, expr) and self._lasting.issuperset(operands)
         if is_seat or isinstance(expr, logic.Literal):
             self._lasting.add(key)
         return key
+
+    def outdate(self, cause: Hashable, *, with_shown: bool = True) -> None:
+        """Its value changes. So what is worked out from it may be another player or cell from now on."""
+
+        def new(key: Hashable) -> Hashable:
+            return ("earlier", key) if cause in self._causes.get(key, {key}) else key
+
+        self.now.rename(new, with_shown=with_shown)
 
     def cards_of(self, value: Value, part: Hashable) -> Value:
         """Of piles, that part as it lies now. Cards stay as they are."""
@@ -170,8 +187,8 @@ class Evaluator:
         parts = (evolve(pile, part=part) for pile in value.piles)
         return Value(value.key, value.reads, frozenset(some.seen_by(self.now.seers(some)) for some in parts))
 
-    def _state(self, expr: logic.StateOf, value: Value, holder: Hashable) -> Value:
-        cell = SecretCell(expr.variable, holder)
+    def _state(self, expr: logic.StateOf, value: Value, holder: Hashable, key: Hashable = None) -> Value:
+        cell = SecretCell(expr.variable, holder, key=key)
         if self.game.parts.variables[expr.variable].secret:
             value = value.reading([Read(evolve(cell, seers=self.now.seers(cell)))])
         stored = self.now.names.get(CardsInState(expr.variable), Value(None))
