@@ -129,7 +129,7 @@ def test_what_a_choice_in_the_open_brings_is_behind_a_curtain(bench, page):
     table = Table(bench, page, "draw.rules", "Anna", "Ben")
     page.evaluate(WATCH)
     table.choose()
-    table.until(table.prompt.get_by_text("Ben: Do you want to knock?"))
+    table.until(table.prompt.get_by_text(re.compile("Ben: .*knock")))
     table.choose()
     table.until(table.button("I am Anna"))
     assert not FRUIT.search(str(page.evaluate("[...everShown]")) + page.content())
@@ -154,7 +154,7 @@ def test_a_peek_is_for_one_person_whoever_chose_it(bench, page):
     table.press("I am Anna")
     table.until(table.story.get_by_text(FRUIT))
     table.press("Hide it")
-    table.until(table.prompt.get_by_text("Ben: Do you want to knock?"))
+    table.until(table.prompt.get_by_text(re.compile("Ben: .*knock")))
     assert not FRUIT.search(page.content())
 
 
