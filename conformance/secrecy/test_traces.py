@@ -187,3 +187,12 @@ def test_chance_that_acts_in_the_open_is_told(write, lines):
 def test_what_was_shown_is_offered_plainly(write, lines):
     text = GAME.format(MORE + FLEET + DEALER + rule(f"{lines}\n{GUESS.format('n')}"))
     assert offers(load(write("wolves.rules", text)))["guess"] is Offer.PLAIN
+
+
+def test_a_showing_at_the_end_does_not_open_the_options_before_it(write):
+    showing = (
+        'rule showdown "Show all.":\n  when player ends a turn if turn_number is 9:\n'
+        "    for p in players:\n      everybody sees p.code\n"
+    )
+    text = GAME.format(MORE + showing + rule(f"let n = seat(2).code\n{GUESS.format('n')}"))
+    assert offers(load(write("wolves.rules", text)))["guess"] is Offer.BLIND

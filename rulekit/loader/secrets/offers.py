@@ -106,7 +106,6 @@ class _Reader(Evaluator):
         self._each_player: set[Hashable] = set()
         self._guarded: set[Reaction] = set()
         self._secret_events = {e.event for e in self.chance.events if isinstance(e, logic.Announce)}
-        self._shown_above = dict(_shown_above(game))
         self._reactions = defaultdict[int, list[Reaction]](list)
         for _, reaction in in_firing_order(list(game.reactions())):
             self._reactions[reaction.event].append(reaction)
@@ -195,7 +194,6 @@ class _Reader(Evaluator):
         names.update(enumerate(slots))
         replacing = []
         for reaction in self._reactions.get(event, ()):
-            self.now.shown |= self._shown_above[reaction]
             guard = [self.value(reaction.guard)] if reaction.guard else []
             if self.reads_secrets(guard) or event in self._secret_events:
                 self._guarded.add(reaction)
@@ -533,19 +531,3 @@ def _is_formality(condition: Expr | None, body: Sequence[Stmt]) -> bool:
     is_there = condition.sign == "!=" and condition.right.value == (0 if pile else None)
     texts = ({part.span.text for part in logic.expressions_in([line])} for line in body)
     return is_there and all((pile or condition.left).span.text in own for own in texts)
-
-
-def _shown_above(game: Game) -> Iterator[tuple[Reaction, frozenset[SecretCell]]]:
-    """The secret state that a rule further up shows to all in a loop, if none between changes it."""
-    shown: set[int] = set()
-    for _, reaction in game.reactions():
-        yield reaction, frozenset(SecretCell(n, Who.UNKNOWN, frozenset([Who.EVERYBODY])) for n in shown)
-        looping = {found.local for found in statements_in(reaction.body) if isinstance(found, logic.ForEach)}
-        for found in statements_in(reaction.body):
-            match found:
-                case logic.Sees(shown=logic.StateOf(holder=logic.LocalName() as holder) as cell):
-                    shown.update(
-                        [cell.variable] * (_is_everybody(found.viewers) and holder.number in looping)
-                    )
-                case _ if target := secret_target(game, found):
-                    shown.discard(target.variable)
