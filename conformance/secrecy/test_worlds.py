@@ -12,7 +12,7 @@ def compare_random_games(seeds, folder):
 
 
 def test_a_few_random_games(folder):
-    compare_random_games([*range(1, 20), 106], folder)
+    compare_random_games([*range(1, 20), 106, 506, 1210, 4256, 4695], folder)
 
 
 @pytest.mark.ci

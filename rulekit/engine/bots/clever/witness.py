@@ -109,20 +109,21 @@ class SeatWitness:
         self.seat, self._located = seat, set()
         self._play(journal)
         if partners := self._partners:
-            self._located = {card for card in partners if self._shows_others(journal, card, partners[card])}
+            self._located = {card for card in partners if self._shows_others(journal, card, *partners[card])}
             self._play(journal)
 
-    def _shows_others(self, journal: Journal, card: int, partner: int) -> bool:
+    def _shows_others(self, journal: Journal, card: int, partner: int, showing: int) -> bool:
         """If with the two swapped another card is shown, then to be shown this one tells where it lies."""
         # After the swap, later answers may not fit their questions.
         with suppress(RuleFault, AssertionError, LookupError, TypeError, ValueError):
             self._play(journal, (card, partner))
-        return card not in self._all_shown
+        return showing >= len(self._showings) or card not in self._showings[showing]
 
     def _play(self, journal: Journal, swap: tuple[int, int] | None = None) -> None:
         self._answers, self._secrets = iter(self._set_up(journal, swap)), 0
-        # For each card that was shown, another of its pile that was not.
-        self._partners: dict[int, int] = {}
+        # For each card that was shown, another of its pile that was not, and which showing that was.
+        self._partners: dict[int, tuple[int, int]] = {}
+        self._showings: list[set[int]] = []
         self._all_shown: set[int] = set()
         self.start = self.state.position()
         self.answered, self.seen, self.shown, self.revealed, self.current = [], {}, set(), {}, set()
@@ -216,7 +217,10 @@ class SeatWitness:
         answered.first_item = self._first_item
         if question.several and not self._first_item:
             self._first_item = answered
-        if question.type == CARD and index is not None and options[index] is not None:
+        if question.type == CARD and is_secret and seat not in (None, self.seat):
+            # Even whether another picked a card that is in sight, or none, is their secret.
+            self._mix(range(len(self.state.piles)), answered.first_item)
+        elif question.type == CARD and index is not None and options[index] is not None:
             answered.place = self.place_of(card := options[index])
             answered.sides = dict(self.in_sight()).get(card, NEITHER)
             self._see(card, answered.sides)
@@ -304,6 +308,7 @@ class SeatWitness:
         if self.seat not in viewers:
             return
         self._all_shown.update(cards)
+        self._showings.append(set(cards))
         self._follow(cards)
         for card in cards:
             pile = self.state.where[card]
@@ -319,7 +324,7 @@ class SeatWitness:
                     answered.is_shown = True
                 # The order of a hand is its owner's business.
                 if self._survey.game.parts.piles[pile].sight != "owner":
-                    self._partners[card] = partner
+                    self._partners[card] = partner, len(self._showings) - 1
 
     def _on_sees_state(self, viewers: Sequence[int], variable: int, slot: int) -> None:
         if self.seat in viewers:
