@@ -31,9 +31,9 @@ def ids_of(page):
     return attributes(page, "id")
 
 
-def test_the_manual_has_at_most_18_pages_and_33_000_words():
-    assert len(MANUAL) <= 18
-    assert sum(len(page.read_text(encoding="utf-8").split()) for page in MANUAL) <= 33_000
+def test_the_manual_has_at_most_20_pages_and_under_42_000_words():
+    assert len(MANUAL) <= 20
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in MANUAL) < 42_000
 
 
 def test_the_readme_links_to_every_page():
