@@ -72,7 +72,7 @@ def test_switches_write_a_line_and_take_it_out_again():
     controls = ask("controls", text)
     assert [rule["name"] for rule in controls["rules"] if not rule["on"]] == ["go_again"]
     assert [rule["name"] for rule in controls["house_rules"] if rule["on"]] == ["ladybug-bounce"]
-    assert after(text, *switches(False)) == HEAD + "\n"
+    assert after(text, *switches(False)) == HEAD
 
 
 def test_a_switch_that_caused_a_mistake_can_be_put_back():

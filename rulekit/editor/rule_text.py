@@ -73,11 +73,35 @@ class RuleText:
     def replaced(self, span: Span, new: str) -> "RuleText":
         return RuleText(RawText(self.text).with_fixes([Fix(span, new)]))
 
-    def without(self, line: Node) -> "RuleText":
-        """A comment at the end of the line stays."""
-        last = [part for part in line if part][-1].span
-        rest = re.compile(r"[ \t]*\n?").match(self._file.text, last.end)
-        return self.replaced(Span(self._file, line.span.start, rest.end() if rest else last.end), "")
+    def item_at(self, offset: int) -> Node | None:
+        """The declaration or change that has this place in it. The head is none."""
+        found = (node for node in self.items if node.span.start <= offset < self._whole(node).end)
+        return next((node for node in found if node.kind not in ("game", "variant")), None)
+
+    def _whole(self, item: Node) -> Span:
+        """With its `replace`, and up to its last word."""
+        lines = item.text.split("\n")
+        while len(lines) > 1 and lines[-1].strip()[:1] in ("", "#"):
+            lines.pop()
+        end = item.span.start + len("\n".join(lines))
+        if len(lines) == 1:
+            end = max(part.span.end for part in item.walk() if part and not part.children)
+            end += len(self._file.text[end : item.span.start + len(lines[0])].partition("#")[0].rstrip())
+        return Span(self._file, self._file.line_starts[item.span.line - 1], end)
+
+    def rewritten(self, item: Node, lines: str) -> "RuleText":
+        """Lines of comment inside it move above it."""
+        whole = self._whole(item)
+        return self.replaced(whole, _comments_in(whole) + lines)
+
+    def without(self, item: Node) -> "RuleText":
+        """Lines of comment inside it stay, and so does a comment at the end of a single line."""
+        whole, text = self._whole(item), self._file.text
+        rest = re.compile(r"[ \t]*\n?").match(text, whole.end)
+        start, end = whole.start, rest.end() if rest else whole.end
+        is_set_off = text[:start].endswith("\n\n") and text[end : end + 1] in ("", "\n")
+        comments = _comments_in(whole)
+        return self.replaced(Span(self._file, start - (is_set_off and not comments), end), comments)
 
     def appended(self, lines: str) -> "RuleText":
         """Single lines that begin with the same word stay together. All else gets an empty line above."""
@@ -96,9 +120,17 @@ class RuleText:
         return self.replaced(Span(self._file, last.end, last.end), f"\n{indent}|{'|'.join(cells)}|")
 
     def with_table(self, head: str, row: Mapping[str, str]) -> "RuleText":
-        widths = [max(len(heading), len(value)) for heading, value in row.items()]
-        lines = (" | ".join(map(str.ljust, cells, widths)) for cells in (row.keys(), row.values()))
-        return self.appended("\n".join([f"{head}:", *(f"  | {line} |" for line in lines)]))
+        return self.appended(table_lines(head, [[*row], [*row.values()]]))
+
+
+def table_lines(head: str, rows: Sequence[Sequence[str]]) -> str:
+    """The first row has the headings."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join([f"{head}:", *(f"  | {' | '.join(map(str.ljust, row, widths))} |" for row in rows)])
+
+
+def _comments_in(span: Span) -> str:
+    return "".join(f"{line.strip()}\n" for line in span.text.split("\n") if line.strip().startswith("#"))
 
 
 def _cells(row: Node) -> list[Span]:

@@ -4,7 +4,18 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from rulekit.base.errors import InputError, RulekitError
-from rulekit.workbench import checks, control_edits, controls, editor, files, play, replays, rulebook, shelf
+from rulekit.workbench import (
+    checks,
+    control_edits,
+    controls,
+    editor,
+    files,
+    house_rules,
+    play,
+    replays,
+    rulebook,
+    shelf,
+)
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.storage import Storage
 from rulekit.workbench.stored_matches import play_stored
@@ -12,7 +23,7 @@ from rulekit.workbench.stored_matches import play_stored
 # These load rules, which may be endless. They can read the storage, and cannot change it.
 HANDLERS: Mapping[str, Handler] = {
     name: handler
-    for module in (shelf, editor, controls, control_edits, checks, rulebook, play, replays)
+    for module in (shelf, editor, controls, control_edits, house_rules, checks, rulebook, play, replays)
     for name, handler in module.HANDLERS.items()
 }
 

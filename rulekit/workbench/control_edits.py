@@ -1,77 +1,42 @@
 """Turns a click into ordinary lines of the rule file. Each request returns the file's new text."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
-from rulekit.base.errors import InputError, LoadError
-from rulekit.base.spans import Span
+from rulekit.base.errors import InputError
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.model.components import CardSet, Column, Components
-from rulekit.model.game import Game
 from rulekit.model.types import TEXT, YESNO
 from rulekit.workbench.controls import cell_text
-from rulekit.workbench.request import Handler, Json, Request
-from rulekit.workbench.shelf import family_of, shipped
+from rulekit.workbench.edits import edit, loaded, name_in, one_line
+from rulekit.workbench.request import Handler, Request
 
 Row = Mapping[str, str]
 
 
-def _one_line(value: object) -> str:
-    if re.search(r"[|\n]", text := str(value).strip()) or not text.isprintable():
-        raise InputError("A value is one line, and has no | in it.")
-    return text
-
-
-def _name(request: Request) -> str:
-    if not re.fullmatch(r"[\w-]+", name := request.get("name", str)):
-        raise InputError(f"`{name}` is not a name.")
-    return name.lower()
-
-
-def _loaded(request: Request, text: RuleText) -> Game:
-    """A value that the game cannot take is refused, and is not written."""
-    try:
-        return request.with_text(text.text).load()
-    except LoadError as error:
-        first = error.diagnostics[0]
-        raise InputError(f"That would be a mistake. {first.title} {first.hint}".strip()) from None
-
-
 def _set(request: Request, text: RuleText) -> RuleText:
     """With no value, the base's comes back."""
-    name = _name(request)
+    name = name_in(request)
     if request.fields.get("value") is None:
         while lines := text.values_of(name):
             text = text.without(lines[0])
         return text
-    value = _one_line(request.fields["value"])
+    value = one_line(request.fields["value"])
     own = text.values_of(name, "setting", "tokens")
     text = text.replaced(own[0][1].span, value) if own else text.appended(f"set {name} = {value}")
-    _loaded(request, text)
+    loaded(request, text)
     return text
 
 
 def _switch_rule(request: Request, text: RuleText) -> RuleText:
-    name = _name(request)
+    name = name_in(request)
     line = text.drops().get(name)
     if request.get("on", bool):
         return text.without(line) if line else text
     return text if line else text.appended(f"drop rule {name}")
-
-
-def _switch_house_rule(request: Request, text: RuleText) -> RuleText:
-    name, bases = _name(request), text.bases()
-    if name not in shipped() or not bases:
-        raise InputError("Only a variant can take in a shipped house rule.")
-    names = [node.text for key, node in bases.items() if key != name] + [name] * request.get("on", bool)
-    first, *_, last = (node.span for node in [*bases.values()] * 2)
-    named = Span(first.file, first.start, last.end)
-    joiner = " then " if "then" in named.text.lower().split() else ", "
-    return text.replaced(named, joiner.join(names) or family_of(shipped()[name]))
 
 
 def _accept(request: Request, text: RuleText) -> RuleText:
@@ -82,13 +47,13 @@ def _accept(request: Request, text: RuleText) -> RuleText:
 
 def _waive(request: Request, text: RuleText) -> RuleText:
     reason = " ".join(request.get("reason", str).split())
-    return text.appended(f"waive law {_name(request)} {library.quoted(reason)}")
+    return text.appended(f"waive law {name_in(request)} {library.quoted(reason)}")
 
 
 def _wanted(request: Request, now: Row) -> dict[str, str]:
     """The cells that are to differ from `now`."""
     cells = request.get("cells", dict)
-    return {name: value for name in now if name in cells and (value := _one_line(cells[name])) != now[name]}
+    return {name: value for name in now if name in cells and (value := one_line(cells[name])) != now[name]}
 
 
 def _changed(text: RuleText, table: str, key: str, spellings: list[str], cells: Row) -> RuleText:
@@ -119,7 +84,7 @@ def _change_space(request: Request, text: RuleText) -> RuleText:
         request, {name: cell_text(parts, column, space.cells) for name, column in columns.items()}
     )
     text = _changed(text, space.track, "space", [str(space.number), space.name], cells)
-    _loaded(request, text)
+    loaded(request, text)
     return text
 
 
@@ -173,7 +138,7 @@ def _change_card(request: Request, text: RuleText) -> RuleText:
     refusal = InputError("No line can tell this card from the others. Change its table in the editor.")
     for way in filter(None, ways):
         try:
-            after = _loaded(request, way).parts
+            after = loaded(request, way).parts
         except InputError as error:
             refusal = error
             continue
@@ -199,19 +164,11 @@ def _in_own_row(text: RuleText, name: str, old: Row, cells: Row) -> RuleText | N
     return None
 
 
-def _handler(act: Callable[[Request, RuleText], RuleText]) -> Handler:
-    def handle(request: Request) -> Json:
-        return {"text": act(request, RuleText(request.text)).text}
-
-    return handle
-
-
 HANDLERS: dict[str, Handler] = {
-    "set": _handler(_set),
-    "switch_rule": _handler(_switch_rule),
-    "switch_house_rule": _handler(_switch_house_rule),
-    "change_space": _handler(_change_space),
-    "change_card": _handler(_change_card),
-    "accept": _handler(_accept),
-    "waive": _handler(_waive),
+    "set": edit(_set),
+    "switch_rule": edit(_switch_rule),
+    "change_space": edit(_change_space),
+    "change_card": edit(_change_card),
+    "accept": edit(_accept),
+    "waive": edit(_waive),
 }
