@@ -2,7 +2,9 @@
 
 from rulekit.backends.wasm.runtime.games import FINISHED, play_game
 from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
+from rulekit.base import limits
 from rulekit.batch.tallies import NOT_FINISHED
+from rulekit.core.option_log import ENDED
 
 # A number is summed as three digits in this base, so that no sum of MOST_GAMES outgrows a cell.
 DIGIT_BITS = 20
@@ -15,20 +17,34 @@ DIGITS, SUMS_EACH = 3, 8
 
 
 def play_games(first: int, count: int) -> None:
-    """A game that faults traps, and is not counted."""
+    """A game that faults traps, and is not counted. Nor is one that fills the log of options."""
     while scratch.games < count:
         generator.seek_game(first + scratch.games)
         reset_state()
         program.clear_hits()
+        scratch.logged = scratch.log_kept
         ending = play_game(scratch.turn_limit)
+        if scratch.logged > scratch.log_room:
+            return
         winners = NOT_FINISHED
         if ending == FINISHED:
             program.measure()
             winners = count_game()
+            if scratch.logged > scratch.log_kept:
+                on_option(ENDED * limits.PLAYERS, winners)
+                scratch.log_kept = scratch.logged
         elif scratch.first_unfinished == 0:
             scratch.first_unfinished = scratch.games + 1
         scratch.endings[scratch.games % MOST_DEALS] = winners
         scratch.games += 1
+
+
+def on_option(code: int, value: int) -> None:
+    """The log has room for one entry past `log_room`, which ends a game."""
+    if scratch.logged <= scratch.log_room:
+        scratch.log[scratch.logged] = code
+        scratch.log[scratch.logged + 1] = value
+    scratch.logged += 2
 
 
 def count_game() -> int:

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.host import OutOfRoom, WasmModule, WasmUnavailable, why_unavailable
+from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.batch import driver
 from rulekit.batch.driver import DIGIT_BITS, DIGITS, MOST_DEALS, MOST_GAMES, SUMS_EACH
@@ -21,11 +22,13 @@ from rulekit.batch.tallies import NOT_FINISHED, Sums, Tally
 from rulekit.core import nodes as core
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
+from rulekit.core.option_log import ENDED
 from rulekit.core.program import SCORE_ENTRY, Mode, Program, report_entry
 from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_clever
 from rulekit.engine.machine import Machine
 
 _COUNTERS = ("games", "seen_count", "most_turns", "longest_game", "first_unfinished")
+_LOG_CELLS = 2**19
 
 
 @frozen
@@ -68,10 +71,11 @@ class BatchPlayer:
     def __init__(self, setup: Setup, deals: bool = False) -> None:
         game = evolve(setup.game, reports=()) if deals else setup.game
         self.setup, self._deals = evolve(setup, game=game), deals
-        mode = Mode(coverage=not deals, branches=False, scores=not deals)
+        mode = Mode(coverage=not deals, branches=False, scores=not deals, options=setup.counts_options)
         self._program = cache(lambda has_clever: lower(game, evolve(mode, seeded=not has_clever)))
         self._rules = [] if deals else _points_of_rules(self._program(setup.has_clever))
         self._scored = len(setup.seats) if game.score and not deals else 0
+        self._log_room = _LOG_CELLS * setup.counts_options
         self._measures = len(self._rules) + len(game.reports) + 2 * self._scored
         self.module: WasmModule | None = None
         if setup.engine == "wasm" and not why_unavailable():
@@ -94,6 +98,8 @@ class BatchPlayer:
     def _compiled(self) -> WasmModule:
         scratch = {
             **dict.fromkeys(("turn_limit", "measure_count", *_COUNTERS), 1),
+            **dict.fromkeys(("logged", "log_kept", "log_room"), 1),
+            "log": self._log_room + 2,
             **dict.fromkeys(("ending_counts", "endings_seen"), 2 ** len(self.setup.seats)),
             "lengths": self.setup.game.turn_limit + 1,
             "endings": MOST_DEALS,
@@ -138,10 +144,16 @@ class BatchPlayer:
             return Tally()
         instance.seat([bot_name(game, s.bot) for s in batch.seats], generator_for(batch.seed, batch.seats))
         instance.write({"turn_limit": [game.turn_limit], "measure_count": [self._measures]})
-        with suppress(OutOfRoom):
-            instance.call("play_games", numbers.start, len(numbers))
+        tally, is_going = Tally(), True
+        while is_going:
+            instance.write({"log_room": [self._log_room], "log_kept": [0]})
+            is_going = False
+            with suppress(OutOfRoom):
+                instance.call("play_games", numbers.start, len(numbers))
+                is_going = instance.scratch("log_kept")[0] > 0
+            self._count_options(tally, instance.scratch("log")[: instance.scratch("log_kept")[0]])
         cells = {name: instance.scratch(name)[0] for name in _COUNTERS}
-        tally = Tally(cells["games"])
+        tally.games = cells["games"]
         if self._deals:
             tally.endings = [*instance.scratch("endings")[: tally.games]]
         if cells["first_unfinished"]:
@@ -161,10 +173,10 @@ class BatchPlayer:
         machine = Machine(self._program(batch.has_clever), len(batch.seats))
         source = Seeded(machine, batch.seed, batch.seats, self.setup.engine)
         tally, hits, no_hits = Tally(len(batch.numbers)), machine.hits, [0] * len(machine.hits)
-        lengths, endings, rows = {}, [], []
+        lengths, endings, rows, log = {}, [], [], machine.option_log
         for number in batch.numbers:
             source.generator.seek_game(number)
-            hits[:] = no_hits
+            hits[:], log_kept = no_hits, len(log)
             try:
                 outcome = machine.play(source)
                 if outcome.finished:
@@ -176,6 +188,13 @@ class BatchPlayer:
                 problem = f"{fault.problem}\n{self._place(batch, number, machine.state.turn)}"
                 raise type(fault)(problem, fault.owner, fault.span) from None
             endings.append(sum({1 << seat for seat in outcome.winners}) if outcome.finished else NOT_FINISHED)
+            if not outcome.finished:
+                del log[log_kept:]
+            elif len(log) > log_kept:
+                log += ENDED * limits.PLAYERS, endings[-1]
+            if len(log) > _LOG_CELLS or number == batch.numbers[-1]:
+                self._count_options(tally, log)
+                log.clear()
         if self._deals:
             tally.endings = endings
         if lengths:
@@ -188,6 +207,13 @@ class BatchPlayer:
             fired = ([*map(sum, zip(*(columns[p] for p in points), strict=True))] for points in self._rules)
             self._note(tally, [*map(Sums.of, (*fired, *columns[len(hits) :]))])
         return tally
+
+    def _count_options(self, tally: Tally, log: Sequence[int]) -> None:
+        if log:
+            # Imported late, as NumPy is slow to load.
+            from rulekit.batch.option_counts import counts_in
+
+            tally.count_options(counts_in(self.setup.game, log))
 
     def _row(self, machine: Machine) -> list[int]:
         """As what is measured, but with the hits of every point in place of the rules' firings."""

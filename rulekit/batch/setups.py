@@ -17,6 +17,7 @@ class Setup:
     seats: tuple[Seat, ...]
     seed: int
     engine: str = ENGINES[0]
+    counts_options: bool = False
 
     @property
     def has_clever(self) -> bool:

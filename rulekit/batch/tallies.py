@@ -1,12 +1,12 @@
 """What a number of games came to, in whole numbers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from math import inf
-from operator import mul
+from operator import add, mul
 
-from attrs import Factory, define, frozen
+from attrs import Factory, astuple, define, frozen
 
 # A game's ending has a bit for each winning seat, or is this.
 NOT_FINISHED = -1
@@ -33,6 +33,33 @@ class Sums:
         return (count * self.squares - self.total**2) / (count * count * (count - 1)) if count > 1 else inf
 
 
+@frozen
+class Ratio:
+    """Sums over the `games` in which something came up: how often it did, and how often it went one way."""
+
+    games: int = 0
+    part: int = 0
+    whole: int = 0
+    part_squares: int = 0
+    whole_squares: int = 0
+    products: int = 0
+
+    def __add__(self, other: "Ratio") -> "Ratio":
+        return Ratio(*map(add, astuple(self), astuple(other)))
+
+
+# A choice, and an option as `core/option_log.py` gives it. None is to decline.
+OptionKey = tuple[str, int | None]
+
+
+@frozen
+class OptionCounts:
+    """The offers that were taken, and the players who took it and won."""
+
+    taking: Ratio = Ratio()
+    winning: Ratio = Ratio()
+
+
 @define
 class Tally:
     """All but `games` and `first_unfinished` is about finished games. Games are numbered from 0.
@@ -54,6 +81,12 @@ class Tally:
     scores: list[Sums] = Factory(list)
     # Of every game, and only in a tally of deals.
     endings: list[int] = Factory(list)
+    options: dict[OptionKey, OptionCounts] = Factory(dict)
+
+    def count_options(self, counts: Mapping[OptionKey, OptionCounts]) -> None:
+        for key, later in counts.items():
+            earlier = self.options.get(key, OptionCounts())
+            self.options[key] = OptionCounts(earlier.taking + later.taking, earlier.winning + later.winning)
 
     def count_winners(self, ending: int, games: int) -> None:
         each = {seat: games for seat in range(ending.bit_length()) if ending >> seat & 1}
@@ -67,6 +100,7 @@ class Tally:
     def extend(self, later: "Tally") -> None:
         self.games += later.games
         self.endings += later.endings
+        self.count_options(later.options)
         self.lengths.update(later.lengths)
         self.wins.update(later.wins)
         self.shared.update(later.shared)

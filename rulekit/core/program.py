@@ -22,6 +22,7 @@ class Mode:
     the cards that they read. If it has laws, none but rules do, and a read of an open card emits `peek`.
     With `parts` it tells how each part of a rule's conditions comes out. With `distances` it tells that of
     every condition, with what it compared, and how much work each bot did. With `scores` it has SCORE_ENTRY.
+    With `options` it emits what each choice offers and what is taken, as `option_log.py` says.
     """
 
     trace: bool = False
@@ -34,6 +35,7 @@ class Mode:
     parts: bool = False
     distances: bool = False
     scores: bool = False
+    options: bool = False
 
 
 @frozen

@@ -105,6 +105,7 @@ class Machine:
         # Each watched condition's number, with each way that it has come out.
         self.outcomes: set[tuple[int, bool]] = set()
         self.steps: list[Step] = []
+        self.option_log: list[int] = []
         self.tracer = Tracer(program, state, self.sight, self.steps) if program.mode.trace else None
         self.journal = Journal(state)
         self._probed: dict[int, Any] = {}
@@ -273,6 +274,9 @@ class Machine:
         self, seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: Any
     ) -> None:
         self._several = Several(options, fewest, most, optional, sets, [])
+
+    def _on_option(self, code: int, value: int) -> None:
+        self.option_log += code, value
 
     def _on_confide(self, owner: int | None) -> None:
         if self.tracer:

@@ -1,4 +1,4 @@
-"""Draws a comparison as SVG: a row a game, and a panel each for length, wins and unfinished games."""
+"""Draws estimates as SVG: a row for each game or option, and a panel for each thing that was measured."""
 
 from collections.abc import Collection, Sequence
 from math import ceil, floor, isfinite, log10
@@ -7,8 +7,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from attrs import frozen
 
 from rulekit.stats.estimates import Estimate, share
+from rulekit.stats.options import CAUTION
 from rulekit.stats.simulation import Simulation
 from rulekit.syntax.decoding import printable
+from rulekit.view.wording import spaced
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -29,31 +31,48 @@ class _Panel:
 
 def chart(games: Sequence[tuple[str, Simulation]], baselines: Collection[int], about: str) -> str:
     found = [simulation for _, simulation in games]
-    names = [name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}" for name, _ in games]
     panels = [
         _Panel("Turns, on average", [[one.turns] if one.turns else [] for one in found], False),
         _Panel("Wins or shares, by seat", [one.wins for one in found], True),
     ]
     if any(one.unfinished for one in found):
         panels.append(_Panel("Unfinished games", [[share(one.unfinished, one.games)] for one in found], True))
-    row_height = max(26, _LANE * max(one.players for one in found) + 12)
-    left = 2 * _MARGIN + _LETTER * max(map(len, names))
-    width, bottom = left + len(panels) * (_PANEL + _GAP), _TOP + row_height * len(games)
+    note = "Lines are 95% intervals. Turns and wins are of finished games. The yardstick is in bold."
+    return _drawn("Length and fairness", about, [name for name, _ in games], baselines, panels, note)
+
+
+def options_chart(found: Simulation, about: str) -> str:
+    options = found.options
+    panels = [
+        _Panel("Offered, in a game", [[one.offered] for one in options], False),
+        _Panel("Taken, when offered", [[one.taken] for one in options], True),
+        _Panel("Its taker wins", [[one.taker_wins] if one.taker_wins else [] for one in options], True),
+    ]
+    names = [f"{spaced(one.choice)}: {one.option}" for one in options]
+    return _drawn("Options", about, names, (), panels, f"Lines are 95% intervals. {CAUTION}")
+
+
+def _drawn(
+    title: str, about: str, names: Sequence[str], bold: Collection[int], panels: Sequence[_Panel], note: str
+) -> str:
+    names = [name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}" for name in names]
+    row_height = max(26, _LANE * max((len(row) for panel in panels for row in panel.rows), default=0) + 12)
+    left = 2 * _MARGIN + _LETTER * max(map(len, names), default=0)
+    width, bottom = left + len(panels) * (_PANEL + _GAP), _TOP + row_height * len(names)
     height = bottom + 64
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width:g} {height}", role="img")
     svg.attrib |= {"width": f"{width:g}", "font-family": "sans-serif", "font-size": "13"}
-    _add(svg, "title", "Length and fairness")
+    _add(svg, "title", title)
     _add(svg, "rect", width=width, height=height, fill="white")
-    _add(svg, "text", "Length and fairness", x=_MARGIN, y=30, font_size=18, font_weight="bold", fill=_INK)
+    _add(svg, "text", title, x=_MARGIN, y=30, font_size=18, font_weight="bold", fill=_INK)
     _add(svg, "text", about[: int((width - 2 * _MARGIN) / _LETTER)], x=_MARGIN, y=50, fill=_FAINT)
     for row, name in enumerate(names):
-        top, weight = _TOP + row * row_height, "bold" if row in baselines else "normal"
+        top, weight = _TOP + row * row_height, "bold" if row in bold else "normal"
         if row % 2 == 0:
             _add(svg, "rect", x=_MARGIN - 8, y=top, width=width - 24, height=row_height, fill=_BAND)
         _add(svg, "text", name, x=_MARGIN, y=top + row_height / 2 + 4, font_weight=weight, fill=_INK)
     for place, panel in enumerate(panels):
         _draw(svg, panel, left + place * (_PANEL + _GAP), row_height)
-    note = "Lines are 95% intervals. Turns and wins are of finished games. The yardstick is in bold."
     _add(svg, "text", note, x=_MARGIN, y=bottom + 48, font_size=12, fill=_FAINT)
     indent(svg)
     return tostring(svg, encoding="unicode") + "\n"

@@ -3,9 +3,9 @@
 from math import ceil, cos, inf, pi, sin, sqrt, tan
 from statistics import NormalDist
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from rulekit.batch.tallies import Sums
+from rulekit.batch.tallies import Ratio, Sums
 
 TAIL = 0.025
 # With more degrees of freedom, a short series is right to six digits.
@@ -27,7 +27,7 @@ def mean_of(sums: Sums) -> Estimate:
     return Estimate(value, value - margin, value + margin)
 
 
-def share(count: int, out_of: int) -> Estimate:
+def share(count: float, out_of: float) -> Estimate:
     """Wilson's interval, which stays honest near 0 and 1."""
     z = cutoff(TAIL)
     middle = (count + z * z / 2) / (out_of + z * z)
@@ -35,6 +35,19 @@ def share(count: int, out_of: int) -> Estimate:
     return Estimate(
         count / out_of, middle - margin if count else 0.0, middle + margin if count < out_of else 1.0
     )
+
+
+def ratio_of(sums: Ratio) -> Estimate:
+    """What happens within one game is not independent, so the cases count only for what they are worth.
+
+    That is as many independent ones as would vary as much from game to game (Korn and Graubard, 1998).
+    """
+    part, whole, games = sums.part, sums.whole, sums.games
+    spread = sums.part_squares * whole**2 - 2 * part * whole * sums.products + part**2 * sums.whole_squares
+    worth: float = games
+    if spread and games > 1:
+        worth = min(whole, part * (whole - part) * whole**2 / spread * (games - 1) / games)
+    return evolve(share(part / whole * worth, worth), value=part / whole)
 
 
 def with_margin(found: Estimate) -> str:

@@ -10,6 +10,7 @@ from attrs import asdict
 
 from rulekit.base.spreadsheets import as_text
 from rulekit.stats.estimates import Estimate, share
+from rulekit.stats.options import OptionFigures
 from rulekit.stats.simulation import Simulation, tally_of
 from rulekit.stats.verdicts import Fairness, Verdict
 
@@ -50,6 +51,23 @@ def json_of(found: Simulation) -> dict[str, Any]:
     }
 
 
+def options_json(found: Simulation) -> list[dict[str, Any]]:
+    return [
+        asdict(one, recurse=False) | {k: figure_of(e) for k, e in _rates(one).items()}
+        for one in found.options
+    ]
+
+
+def options_csv(found: Simulation) -> str:
+    """A row an option."""
+    rows = (asdict(one, recurse=False) for one in found.options)
+    return _csv([row | _columns(_rates(one)) for row, one in zip(rows, found.options, strict=True)])
+
+
+def _rates(one: OptionFigures) -> dict[str, Estimate | None]:
+    return {"offered": one.offered, "taken": one.taken, "taker_wins": one.taker_wins}
+
+
 def figure_of(estimate: Estimate | None) -> dict[str, float | None]:
     numbers = (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
     finite = [number if number is not None and isfinite(number) else None for number in numbers]
@@ -61,6 +79,10 @@ def csv_of(rows: Sequence[tuple[Simulation, Verdict | None]], fairness: Sequence
     records = [_record(found, verdict) for found, verdict in rows]
     for record, judged in zip(records, fairness, strict=False):
         record["fairness"] = judged.text
+    return _csv(records)
+
+
+def _csv(records: Sequence[Mapping[str, object]]) -> str:
     columns = list(dict.fromkeys(name for record in records for name in record))
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")

@@ -18,6 +18,7 @@ from rulekit.engine.bots.seeded import Seat, bot_name
 from rulekit.model.game import Game
 from rulekit.model.types import YESNO
 from rulekit.stats.estimates import TAIL, Estimate, cutoff, mean_of, share
+from rulekit.stats.options import OptionFigures, figures_of
 
 _USUAL_PLAYERS = 2
 
@@ -113,6 +114,11 @@ class Simulation:
         """For each seat, the mean `score` at the game's end. It is empty if the game has no score."""
         return tuple(mean_of(sums) if sums.count else None for sums in self._tally.scores)
 
+    @property
+    def options(self) -> tuple[OptionFigures, ...]:
+        """Empty unless they were asked for."""
+        return figures_of(self.game, self._tally)
+
     def _shares(self, counts: Sequence[int]) -> tuple[Estimate, ...]:
         finished = self.games - self.unfinished
         return tuple(share(count, finished) for count in counts if finished)
@@ -162,15 +168,18 @@ def simulate(
     executor: AnyExecutor | None = None,
     progress: Progress | None = None,
     engine: str = ENGINES[0],
+    options: bool = False,
 ) -> Simulation:
     """Plays `games` games: by default 10,000, or fewer if they are long. Raises RuleFault if the rules fail.
 
     `seats` has one Seat for all players or one for each. The result does not depend on `jobs`, which
     is one for each core by default, on `executor`, or on whether `engine` is "wasm" or "python".
-    `progress` is called with games done and in all.
+    `progress` is called with games done and in all. With `options`, each option of each choice is counted.
     """
-    setups = setups_for([game], players, seats, seed, engine)
-    return simulate_all(setups, games, TaskRunner(jobs, executor), progress)[0]
+    (setup,) = setups_for([game], players, seats, seed, engine)
+    return simulate_all(
+        [evolve(setup, counts_options=bool(options))], games, TaskRunner(jobs, executor), progress
+    )[0]
 
 
 def setups_for(

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from rulekit.base import limits
 from rulekit.core import nodes as core
+from rulekit.core import option_log
 from rulekit.core.lowering.expressions import EMPTY, ExpressionWriter, Reader
 from rulekit.core.lowering.unit import Writer, local
 from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, EditOp, Len, Local, Term
@@ -18,6 +19,7 @@ from rulekit.loader.race_calls import Branch, race_calls
 from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.model.logic import Effect, Expr, Stmt, effect_of, is_local
+from rulekit.model.types import CARD
 
 
 class ChoiceWriter(ExpressionWriter, ABC):
@@ -93,6 +95,32 @@ class ChoiceWriter(ExpressionWriter, ABC):
         if choice.secret:
             self.tell("secret_over")
 
+    def _log(self, kind: int, seat: Term, value: Term = ZERO) -> None:
+        self.add(core.Emit("option", (Binary("+", Const(kind * limits.PLAYERS), seat), value)))
+
+    def _log_asked(self, choice: logic.Choose) -> None:
+        self._log(option_log.ASKED, ZERO, Const([*self.unit.game.choices].index(choice.choice)))
+
+    def _log_each(self, kind: int, choice: logic.Choose, seat: Term, options: Term) -> None:
+        with self.each(option := self.fresh(), options):
+            value: Term = option
+            if self.unit.game.choices[choice.choice] == CARD and self.unit.game.parts.faces:
+                face = self.variable(core.Load("faces", option))
+                value = core.Select(Binary("==", face, NONE), option, Binary("-", Const(-1), face))
+            self._log(kind, seat, value)
+
+    def _log_decision(self, choice: logic.Choose, seat: Term, options: Term, taken: Term) -> None:
+        if not self.unit.mode.options:
+            return
+        taken = self.held(taken)
+        self._log_asked(choice)
+        self._log_each(option_log.OFFERED, choice, seat, options)
+        self._log_each(option_log.TAKEN, choice, seat, taken)
+        if choice.optional:
+            self._log(option_log.MAY_DECLINE, seat)
+            with self.when(Binary("==", Len(taken), ZERO)):
+                self._log(option_log.DECLINED, seat)
+
     def _one(self, choice: logic.Choose, question: int, seat: Term, options: Term) -> Local:
         option = self.variable(NONE)
         # A player with nothing to choose is not asked.
@@ -107,6 +135,8 @@ class ChoiceWriter(ExpressionWriter, ABC):
             with self.when(Binary("!=", index, NONE)):
                 self.add(core.Assign(option.name, core.At(options, index)))
             self.tell("choice", Const(question), seat, option)
+            taken = core.Select(Binary("==", index, NONE), EMPTY, core.OnList(core.ListOp.MAKE, (option,)))
+            self._log_decision(choice, seat, options, taken)
         return option
 
     def _several(
@@ -130,6 +160,7 @@ class ChoiceWriter(ExpressionWriter, ABC):
                 indices = self.call(with_array("ask_one_by_one", str(question)), *request)
             self.add(core.Assign(chosen.name, self.call("items_at", options, indices)))
             self.tell("choices", Const(question), seat, chosen)
+            self._log_decision(choice, seat, options, chosen)
         return chosen
 
     def _sets(self, choice: logic.Choose, options: Term, fewest: Term, most: Term) -> Local:
@@ -174,6 +205,8 @@ class ChoiceWriter(ExpressionWriter, ABC):
                 self.leave_if(self.term(race.until))
             able, offers = self._offers(choice.options, race.local, waiting)
             self.run(HOOK + "check_laws")
+            if self.unit.mode.options:
+                self._log_racers(choice, able, offers)
             if self.unit.mode.seeded:
                 answer = self.call(
                     policy_entry("race", choice.choice), notes, racers, able, offers, Const(choice.optional)
@@ -185,10 +218,9 @@ class ChoiceWriter(ExpressionWriter, ABC):
             else:
                 seat, index = self.ask(question, notes, racers, able, offers, answers=2)
                 self.leave_if(Binary("==", seat, NONE))
-            place = core.Select(
-                Binary("==", Len(offers), ONE), ZERO, core.OnList(core.ListOp.INDEX, (able, seat))
-            )
-            option = self.variable(core.At(core.At(offers, place), index))
+            option = self.variable(core.At(_offered_to(seat, able, offers), index))
+            if self.unit.mode.options:
+                self._log_each(option_log.TAKEN, choice, seat, core.OnList(core.ListOp.MAKE, (option,)))
             self.add(core.Assign(racer.name, seat), core.Mutate(EditOp.REMOVE, waiting, (seat,)))
             self._bind(choice.local, option)
             self.tell("choice", Const(question), seat, option)
@@ -197,6 +229,12 @@ class ChoiceWriter(ExpressionWriter, ABC):
             self.block(choice.body)
         with self.when(core.NO if choice.secret else Binary("==", Len(waiting), Len(racers))):
             self.tell("no_racer", Const(question))
+
+    def _log_racers(self, choice: logic.Choose, able: Term, offers: Term) -> None:
+        """Each try is a decision. Who does not act may have been too slow, and so has not declined."""
+        self._log_asked(choice)
+        with self.each(seat := self.fresh(), able):
+            self._log_each(option_log.OFFERED, choice, seat, _offered_to(seat, able, offers))
 
     def _offers(self, options: Expr, racer: int, waiting: Local) -> tuple[Term, Term]:
         """The racers who have options, and theirs. It leaves the race if there are none."""
@@ -213,3 +251,8 @@ class ChoiceWriter(ExpressionWriter, ABC):
             )
         self.leave_if(Binary("==", Len(able), ZERO))
         return able, offers
+
+
+def _offered_to(seat: Term, able: Term, offers: Term) -> Term:
+    is_shared = Binary("==", Len(offers), ONE)
+    return core.At(offers, core.Select(is_shared, ZERO, core.OnList(core.ListOp.INDEX, (able, seat))))

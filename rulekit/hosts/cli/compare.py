@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from itertools import cycle, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 from attrs import asdict
@@ -38,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     measuring.add_measuring(parser)
     described = "also say whether no seat wins more than this many points more often than another"
     parser.add_argument("--fair-within", type=measuring.points, metavar="POINTS", help=described)
-    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the results")
+    measuring.add_chart(parser, "also draw the results")
     parser.epilog = (
         "A lone variant is compared with its base, and a lone game with --set with itself as it was. "
         "--set sweeps as NAME=4..16, as NAME=4..16:2 for every second value, or as NAME=5,10,20."
@@ -47,8 +46,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     measuring.check_outputs(args, args.chart)
-    if args.chart and args.chart.suffix.lower() != ".svg":
-        raise InputError(f"The chart is an SVG picture, so its name must end in .svg, unlike {args.chart}.")
     games, place = _games(args)
     with measuring.playing("compare", args) as arguments:
         ordered = [games[place], *games[:place], *games[place + 1 :]]

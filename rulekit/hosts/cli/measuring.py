@@ -24,6 +24,10 @@ def add_measuring(parser: ArgumentParser) -> None:
     add_bots(parser)
 
 
+def add_chart(parser: ArgumentParser, described: str) -> None:
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help=described)
+
+
 def points(text: str) -> float:
     """Percentage points, as a share."""
     try:
@@ -38,6 +42,8 @@ def check_outputs(args: Namespace, *paths: Path | None) -> None:
     """Before the games are played, so that nobody waits for a refusal."""
     if args.json and args.csv:
         raise InputError("Give --json or --csv, not both.")
+    if args.chart and args.chart.suffix.lower() != ".svg":
+        raise InputError(f"The chart is an SVG picture, so its name must end in .svg, unlike {args.chart}.")
     wanted = [path for path in paths if path]
     if len(set(wanted)) < len(wanted):
         raise InputError("Each file needs a name of its own.")

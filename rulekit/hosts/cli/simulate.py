@@ -15,14 +15,16 @@ from rulekit.hosts.cli import measuring
 from rulekit.hosts.cli.measuring import mean_in_words, share_in_words
 from rulekit.hosts.cli.options import GAME_HELP, add_players, load_game
 from rulekit.hosts.terminal.output import complain, say, say_csv, say_json, say_lines, table_lines
+from rulekit.stats.charts import options_chart
 from rulekit.stats.estimates import Estimate, share
-from rulekit.stats.exports import PERCENTILES, csv_of, json_of
+from rulekit.stats.exports import PERCENTILES, csv_of, json_of, options_csv, options_json
+from rulekit.stats.options import CAUTION
 from rulekit.stats.simulation import Simulation, simulate, tally_of
 from rulekit.stats.sweeps import is_sweep
 from rulekit.stats.verdicts import fairness_in_words
 from rulekit.view.wording import counted
 
-_BARS, _BAR_WIDTH = 14, 40
+_BARS, _BAR_WIDTH, _SHARE_BAR_WIDTH = 14, 40, 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,15 +36,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("unfinished", "the first unfinished game"),
     ):
         parser.add_argument(f"--save-{flag}", type=Path, metavar="FILE", help=f"save {which} as a replay")
+    described = "count how often each option is offered and taken, and how often its taker wins"
+    parser.add_argument("--options", action="store_true", help=described)
+    measuring.add_chart(parser, "do as --options does, and also draw the results")
 
 
 def run(args: Namespace) -> int:
-    measuring.check_outputs(args, args.save_longest, args.save_unfinished)
+    measuring.check_outputs(args, args.save_longest, args.save_unfinished, args.chart)
     for sweep in filter(is_sweep, args.set):
         raise InputError(f"`--set {sweep}` gives several values. `rulekit compare` plays each of them.")
     game = load_game(args.game, args)
+    options = args.options or bool(args.chart)
     with measuring.playing(game.id, args) as arguments:
-        found = simulate(game, **arguments)
+        found = simulate(game, options=options, **arguments)
     tally = tally_of(found)
     wanted = {
         "longest": (args.save_longest, tally.longest[1] if tally.longest else None),
@@ -53,15 +59,18 @@ def run(args: Namespace) -> int:
         for which, (path, number) in wanted.items()
         if path and number is not None
     }
-    write_all_new(texts)
+    about = f"{game.title}, {measuring.setup_in_words(found)}"
+    write_all_new(texts | ({args.chart: options_chart(found, about)} if args.chart else {}))
     saved = {which: str(path) if path in texts else None for which, (path, _) in wanted.items() if path}
     if args.json:
-        say_json({"ok": True, **json_of(found), "saved": saved})
+        say_json({"ok": True, **json_of(found), "options": options_json(found), "saved": saved})
     elif args.csv:
-        say_csv(csv_of([(found, None)]))
+        say_csv(options_csv(found) if options else csv_of([(found, None)]))
     else:
-        say_lines(_lines(found))
+        say_lines(_lines(found, options))
     tell = complain if args.json or args.csv else say
+    if args.chart:
+        tell(f"\nThe chart is in {args.chart}.")
     for which, path in saved.items():
         if path:
             command = command_line(["rulekit", "replay", Path(path)])
@@ -80,7 +89,7 @@ def _replay_text(found: Simulation, which: str, path: Path, number: int) -> str:
     return text
 
 
-def _lines(found: Simulation) -> Iterator[str]:
+def _lines(found: Simulation, options: bool) -> Iterator[str]:
     game = found.game
     title = ", ".join([game.title, *game.overrides])
     yield f"{title}: {counted(found.games, 'game')}, {measuring.setup_in_words(found)}"
@@ -106,7 +115,32 @@ def _lines(found: Simulation) -> Iterator[str]:
     if found.rules:
         yield "\nHow often each rule fires in a game"
         yield from _indented([[name, _firing(mean)] for name, mean in found.rules.items()])
+    if options:
+        yield from _options(found)
     yield "\nMargins and ranges in brackets are 95% intervals."
+
+
+def _options(found: Simulation) -> Iterator[str]:
+    if not found.game.choices:
+        yield "\nNobody has a choice in this game, so there are no options to count."
+        return
+    for choice in found.game.choices:
+        rows = [
+            [
+                one.option,
+                mean_in_words(one.offered),
+                share_in_words(one.taken),
+                share_in_words(one.taker_wins) if one.taker_wins else "",
+                "#" * round(_SHARE_BAR_WIDTH * one.taker_wins.value) if one.taker_wins else "",
+            ]
+            for one in found.options
+            if one.choice == choice
+        ]
+        yield f"\nOptions at `{choice}`" + ("" if rows else ": it never came up.")
+        heads = ["option", "offered in a game", "taken when offered", "its taker wins", ""]
+        yield from _indented([heads, *rows]) if rows else ()
+    usual = sum(wins.value for wins in found.wins) / found.players
+    yield f"\nThe average player wins or shares {usual:.1%} of games.\n{CAUTION}"
 
 
 def _indented(rows: list[list[str]]) -> list[str]:
