@@ -15,7 +15,12 @@ from rulekit.core.nodes import Body, Command, EditOp, ListOp, Term, Value
 from rulekit.core.program import Program
 from rulekit.core.state import Array
 
-_ARITHMETIC = {"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "//": ast.FloorDiv(), "%": ast.Mod()}
+_ARITHMETIC = {
+    **{"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "//": ast.FloorDiv(), "%": ast.Mod()},
+    # Only drivers have these.
+    **{"&": ast.BitAnd(), "|": ast.BitOr(), "^": ast.BitXor(), "<<": ast.LShift(), ">>": ast.RShift()},
+    **{"+.": ast.Add(), "-.": ast.Sub(), "*.": ast.Mult()},
+}
 _COMPARISONS = {
     "==": ast.Eq(),
     "!=": ast.NotEq(),
@@ -23,6 +28,7 @@ _COMPARISONS = {
     "<=": ast.LtE(),
     ">": ast.Gt(),
     ">=": ast.GtE(),
+    "is": ast.Is(),
 }
 _AT: dict[str, Any] = {"lineno": 1, "col_offset": 0}
 _FRAMES = 3_000

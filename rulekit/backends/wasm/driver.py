@@ -25,9 +25,10 @@ _RUNTIME_SCRATCH = {
     "last_seen": 2**lists.SMALL_BITS,
 }
 _BITWISE = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>"}
+_ON_FLOATS = {ast.Add: "+.", ast.Sub: "-.", ast.Mult: "*."}
 _IN_EXPRESSIONS = {
     *("len", "abs", "min", "max", "list", "range", "joined", "backwards", "ordered", "distinct"),
-    "shifted",
+    *("shifted", "real"),
 }
 
 
@@ -112,6 +113,15 @@ class _DriverReader(PreludeReader):
                 return core.Binary(_BITWISE[type(op)], self._term(left), self._term(right))
             case ast.Call(ast.Name("shifted"), [left, right]):
                 return core.Binary("shifted", self._term(left), self._term(right))
+            case ast.Call(ast.Name("real"), [value]):
+                return self._real(value)
+            case ast.Compare(left, [ast.Is()], [right]):
+                return core.Binary("is", self._term(left), self._term(right))
             case ast.Call(ast.Name(name)) if name not in _IN_EXPRESSIONS:
                 raise self._refusal(node)
         return super()._term(node)
+
+    def _real(self, node: ast.expr) -> Term:
+        if isinstance(node, ast.BinOp):
+            return core.Binary(_ON_FLOATS[type(node.op)], self._real(node.left), self._real(node.right))
+        return self._term(node)

@@ -11,12 +11,13 @@ from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Binary, Command, Const, EditOp, ListOp, Load, Local, OnList, Term
 
-_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s"}
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s", "is": "eq"}
 _ARITHMETIC = {
     **{"+": "add", "-": "sub", "*": "mul"},
     # Only drivers have these.
     **{"&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr_s", "shifted": "shr_u"},
 }
+_ON_FLOATS = {"+.": "add", "-.": "sub", "*.": "mul"}
 _RUNTIME = {
     ListOp.RANGE: "list_range",
     ListOp.REVERSED: "list_reversed",
@@ -93,6 +94,9 @@ class TermWriter(ABC):
                 return f"{address} i64.load offset={offset}"
             case Binary(sign, left, right) if sign in _ARITHMETIC:
                 return f"{self.value(left)} {self.value(right)} i64.{_ARITHMETIC[sign]}"
+            case Binary(sign, left, right) if sign in _ON_FLOATS:
+                operands = " ".join(f"{self.value(side)} f64.reinterpret_i64" for side in (left, right))
+                return f"{operands} f64.{_ON_FLOATS[sign]} i64.reinterpret_f64"
             case Binary("//" | "%"):
                 return self._division(term)
             case core.Unary("-", operand):

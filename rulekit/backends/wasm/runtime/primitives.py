@@ -1,6 +1,7 @@
 """What a driver may use beside the prelude's part of Python. It is declared for mypy and for the reader.
 
 A driver also has `try` with `except RaisedFault:` or `except GameOver:`, and `&`, `|`, `^`, `<<` and `>>`.
+`is` says whether two lists are one.
 Numbers wrap round at 64 bits, and nothing checks an index. It may call any function of its own modules or of
 the runtime's, and those below, as a whole statement or as the whole right side of one.
 """
@@ -30,3 +31,6 @@ lowest_bit = cast(Callable[[int], int], None)
 
 # This may stand anywhere in an expression. It moves the 64 bits to the right, with no regard to sign.
 shifted = cast(Callable[[int, int], int], None)
+# So may this. In it, `+`, `-` and `*` take cells as floats of 64 bits. The cell 0 is the float 0, and floats
+# that are not negative compare as their cells do.
+real = cast(Callable[[Any], Any], None)
