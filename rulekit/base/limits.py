@@ -8,6 +8,9 @@ TREE_DEPTH = 100
 NUMBER = 10**18
 CARDS = 10_000
 SPACE_NUMBER = 10_000
+# Of all maps and hexagons together, as the distance between each two is kept.
+LINKED_SPACES = 1_000
+MAP_EXTENT = 10_000
 KIND_VALUES = 1_000
 COLUMNS = 100
 TABLE_EDITS = 100

@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rulekit.core.nodes import Value
 from rulekit.core.state import exposure
-from rulekit.model.components import DIRECTIONS, Track
+from rulekit.model.components import DIRECTION, HEXAGONS, MAP, Track
 from rulekit.model.game import Game
 
 
@@ -107,13 +107,59 @@ class Constants:
 
     def beyond(self) -> Sequence[Value]:
         """For each direction and space, the neighbour."""
-        places = self._places()
+        tracks = [track for track, _, _ in self._places()]
         return [
-            tuple(
-                track.space_at(column + across, row + up) if track else None for track, column, row in places
-            )
-            for across, up in DIRECTIONS.values()
+            tuple(track.beyond(space, direction) if track else None for space, track in enumerate(tracks))
+            for direction in self._parts.kinds[DIRECTION].values
         ]
+
+    @cached_property
+    def _neighbours(self) -> list[tuple[int, ...]]:
+        """Off grids and maps, they are the spaces that a single step leads to or from."""
+        linked: list[set[int]] = [set() for _ in self._spaces]
+        steps = [(s.number, onward) for s in self._parts.spaces.values() for onward in (s.ahead, s.behind)]
+        for way, loops in self._lanes:
+            steps += pairwise(way + way[:loops])
+        laid_out = {
+            n: track for track in self._parts.tracks.values() if track.is_laid_out for n in track.spaces
+        }
+        for one, other in steps:
+            is_within = other is not None and one in laid_out and laid_out[one] is laid_out.get(other)
+            if other is not None and other != one and not is_within:
+                linked[one].add(other)
+                linked[other].add(one)
+        for space, track in laid_out.items():
+            linked[space].update(track.neighbours(space))
+        return [tuple(sorted(others)) for others in linked]
+
+    def neighbours(self) -> Sequence[Value]:
+        return self._neighbours
+
+    def on_a_map(self) -> Sequence[Value]:
+        return [bool(track and track.shape == MAP) for track, _, _ in self._places()]
+
+    @cached_property
+    def _linked(self) -> dict[int, int]:
+        """The spaces whose distance is counted in links, each with its place among them."""
+        tracks = (track for track in self._parts.tracks.values() if track.shape in (MAP, HEXAGONS))
+        return {space: place for place, space in enumerate(n for track in tracks for n in track.spaces)}
+
+    def linked_place(self) -> Sequence[Value]:
+        return [self._linked.get(space) for space in range(len(self._spaces))]
+
+    def fewest_links(self) -> Sequence[Value]:
+        """From one linked place to another."""
+
+        def from_space(start: int) -> tuple[int | None, ...]:
+            steps, pending = {start: 0}, [start]
+            for space in pending:
+                for onward in self._neighbours[space]:
+                    if onward not in steps and onward in self._linked:
+                        steps[onward] = steps[space] + 1
+                        pending.append(onward)
+            return tuple(map(steps.get, self._linked))
+
+        return [*map(from_space, self._linked)]
 
     def card_count(self) -> Sequence[Value]:
         return [len(self._parts.cards)]
@@ -155,6 +201,7 @@ class Constants:
         starts = {track.spaces[0] for track in tracks} | {track.joins for track in tracks}
         starts |= {fork + 1 for fork in self._forks if fork is not None}
         starts |= {number for number, space in self._parts.spaces.items() if space.owner is not None}
+        starts |= {other for track in tracks for one, other in pairwise(track.spaces) if other > one + 1}
         stretches: list[range] = []
         for number in sorted(self._parts.spaces):
             first = number if number in starts else stretches.pop().start

@@ -56,6 +56,8 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             return f"A card must be drawn from `{Spelling(game).key(PILE, pile)}`, which is empty."
         case ["rows", space]:
             return f"`line` needs a track in rows, and space {space} is on none."
+        case ["map", space]:
+            return f"Space {space} is on a map, where no pawn walks. Use `jump` or `place`, and not `move`."
         case ["key", variable, space]:
             name = game.parts.variables[variable].name
             return f"`{name}` has no cell for space {space}, which is on another track."

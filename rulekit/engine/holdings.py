@@ -49,8 +49,8 @@ def owners(game: Game, holder: Type, players: int) -> Sequence[int]:
 @lru_cache(maxsize=8)
 def holdings(game: Game, players: int) -> Sequence[Holding]:
     return [
-        Holding(variable, array, owner * len(variable.keys) + variable.keys.index(key), owner, key)
+        Holding(variable, array, owner * len(variable.keys) + place, owner, key)
         for variable, array in declared_state(game)
         for owner in sorted(owners(game, array.holder, players))
-        for key in (range(players) if variable.each == PLAYER else variable.keys)
+        for place, key in enumerate(range(players) if variable.each == PLAYER else variable.keys)
     ]

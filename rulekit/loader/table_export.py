@@ -13,7 +13,7 @@ from rulekit.base.spreadsheets import as_text
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name, whole_number
-from rulekit.model.components import CardSet, Cells, Column, Components, Track
+from rulekit.model.components import CHEQUERED, HEXAGONS, MAP, CardSet, Cells, Column, Components, Track
 from rulekit.model.types import TEXT, empty_value
 
 _Rows = list[list[int | str]]
@@ -59,17 +59,27 @@ def _card_rows(parts: Components, cards: CardSet) -> _Rows:
 
 def _space_rows(parts: Components, track: Track) -> _Rows:
     """Plain spaces get a row too, ready to be filled in."""
-    rows: _Rows = [["space", "name", *track.columns]]
+    is_map = track.shape == MAP
+    rows: _Rows = [["space", "name", *["x", "y", "links"] * is_map, *track.columns]]
     for space in map(parts.spaces.__getitem__, track.spaces):
-        rows.append([space.number, as_text(space.name), *_cells(parts, space.cells, track.columns.values())])
+        row: list[int | str] = [space.number, as_text(space.name)]
+        if is_map:
+            row += [
+                *track.places[space.number],
+                " ".join(str(n) for n in track.links[space.number] if n > space.number),
+            ]
+        rows.append([*row, *_cells(parts, space.cells, track.columns.values())])
     return rows
 
 
 def _track_head(parts: Components, track: Track) -> str:
-    numbers = f"{track.name} {track.spaces[0]} to {track.spaces[-1]}"
+    frame = track.frame or track.spaces
+    numbers = f"{track.name} {frame[0]} to {frame[-1]}"
     if track.leaves is None:
         rows = f" in rows of {track.row_length}" if track.row_length else ""
-        return f"track {numbers}" + " loops" * track.loops + rows
+        shape = {MAP: " as a map", HEXAGONS: " as hexagons", CHEQUERED: " chequered"}.get(track.shape, "")
+        gone = ", ".join(track.square(n) or str(n) for n in sorted({*frame} - {*track.spaces}))
+        return f"track {numbers}" + " loops" * track.loops + rows + shape + (gone and f" without {gone}")
     names = {number: value_name(space.name) for number, space in parts.spaces.items()}
     joins = "" if track.joins is None else f" joins {_junction(track.joins, names)}"
     return f"path {numbers} leaves {_junction(track.leaves, names)}{joins}"

@@ -1,7 +1,8 @@
 """What is in the box, and where things can be: the checked parts of a game that are not logic."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from string import ascii_lowercase
 from typing import Any
 
@@ -17,6 +18,14 @@ DIRECTIONS = {
     **{"north": (0, 1), "north_east": (1, 1), "east": (1, 0), "south_east": (1, -1)},
     **{"south": (0, -1), "south_west": (-1, -1), "west": (-1, 0), "north_west": (-1, 1)},
 }
+# Each row of hexagons lies half a space to the right of the one below.
+HEXAGON_DIRECTIONS = {
+    **{"north_east": (0, 1), "east": (1, 0), "south_east": (1, -1)},
+    **{"south_west": (0, -1), "west": (-1, 0), "north_west": (-1, 1)},
+}
+# The shapes of a track, by the names of their rules in the grammar.
+MAP, HEXAGONS, CHEQUERED = "as_map", "as_hexagons", "chequered"
+SIDES_OF_A_GRID = ("bottom", "right", "top", "left")
 
 
 @frozen
@@ -116,27 +125,64 @@ class Space:
 
 @frozen
 class Track:
-    """A track, or a path if it `leaves` one."""
+    """A track, or a path if it `leaves` one.
+
+    A grid's `frame` has its numbers, with those that it is without. A map has `places` and `links`.
+    """
 
     name: str
-    spaces: range
+    spaces: Sequence[int]
     columns: Mapping[str, Column]
     span: Span
     loops: bool = False
     leaves: int | None = None
     joins: int | None = None
     row_length: int = 0
+    frame: range = range(0)
+    shape: str = ""
+    places: Mapping[int, tuple[int, int]] = {}
+    links: Mapping[int, tuple[int, ...]] = {}
+
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether the file says where its spaces lie."""
+        return bool(self.row_length) or self.shape == MAP
+
+    @property
+    def row_count(self) -> int:
+        return len(self.frame) // self.row_length
+
+    @property
+    def directions(self) -> Mapping[str, tuple[int, int]]:
+        return HEXAGON_DIRECTIONS if self.shape == HEXAGONS else DIRECTIONS if self.row_length else {}
+
+    def beyond(self, space: int, direction: str) -> int | None:
+        if direction not in self.directions:
+            return None
+        (column, row), (across, up) = self.place_of(space), self.directions[direction]
+        return self.space_at(column + across, row + up)
+
+    def neighbours(self, space: int) -> tuple[int, ...]:
+        """On a grid or a map."""
+        if self.shape == MAP:
+            return self.links[space]
+        ways = (way for way, step in self.directions.items() if self.shape == HEXAGONS or 0 in step)
+        return tuple(sorted(found for way in ways if (found := self.beyond(space, way)) is not None))
+
+    @cached_property
+    def _present(self) -> frozenset[int]:
+        return frozenset(self.spaces)
 
     def place_of(self, space: int) -> tuple[int, int]:
         """Its column and its row, from 1 at the bottom left. Both are 0 on a track without rows."""
         if not self.row_length:
             return 0, 0
-        row, column = divmod(space - self.spaces[0], self.row_length)
+        row, column = divmod(space - self.frame[0], self.row_length)
         return column + 1, row + 1
 
     def space_at(self, column: int, row: int) -> int | None:
-        is_inside = 1 <= column <= self.row_length and 1 <= row <= len(self.spaces) // self.row_length
-        return self.spaces[(row - 1) * self.row_length + column - 1] if is_inside else None
+        number = self.frame.start + (row - 1) * self.row_length + column - 1
+        return number if 1 <= column <= self.row_length and number in self._present else None
 
     def square(self, space: int) -> str:
         """A name such as `c4`, if the track has rows and the letters are enough."""
@@ -207,7 +253,7 @@ class Variable:
     initial: int | None
     span: Span
     each: Type | None = None
-    keys: range = range(1)
+    keys: Sequence[int] = range(1)
     secret: bool = False
     tokens: bool = False
 
@@ -230,6 +276,7 @@ class Look:
     its back, and the columns that give a hand its `order`. Names in braces stand for values.
     State, a pile or a pawn may `show` ALWAYS, as play turns on it, or NEVER, as it is bookkeeping.
     A column of cards has its `place` on them, which is one of PLACES.
+    State of spaces has so many `pieces` of each sort in the box, if that is said.
     """
 
     label: str = ""
@@ -242,6 +289,7 @@ class Look:
     order: tuple[str, ...] = ()
     show: str = ""
     place: str = ""
+    pieces: int = 0
 
 
 @frozen

@@ -52,6 +52,7 @@ class Builtin(Enum):
     MAX = auto()
     MIN = auto()
     MISSING_TURN = auto()
+    NEIGHBOURS = auto()
     NEXT = auto()
     PAWN_OWNER = auto()
     PAWNS_OF = auto()
@@ -60,6 +61,7 @@ class Builtin(Enum):
     PLAYER_IN_SEAT = auto()
     PREVIOUS = auto()
     RANDOM = auto()
+    REACHABLE = auto()
     REVERSED = auto()
     ROUTE_DISTANCE = auto()
     ROW_NUMBER = auto()
@@ -698,7 +700,7 @@ EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.NONE, (Builtin.AHEAD, Builtin.DISTANCE, Builtin.ROUTE_DISTANCE, Builtin.PILE_SIZE)),
     (Effect.NONE, (Builtin.PLAYER_IN_SEAT, Builtin.SPACE_NUMBERED, Builtin.SPACE_OF, Builtin.SPACES_OF)),
     (Effect.NONE, (Builtin.FINISHED, Builtin.PLACE_OF, Builtin.MISSING_TURN, Builtin.SITTING_OUT)),
-    (Effect.NONE, (Builtin.NEXT, Builtin.PREVIOUS, *Fact)),
+    (Effect.NONE, (Builtin.NEIGHBOURS, Builtin.REACHABLE, Builtin.NEXT, Builtin.PREVIOUS, *Fact)),
     (Effect.NONE, (Let, Nothing, IfElse, ForEach, WhileLoop, Repeat, Expect, StackDie, GiveAnswers, Happen)),
     (Effect.NONE, (Transfer, SetTo, AddTo, Sees, Win, GoAgain, EndTurn, PassTurn, MissTurn, Finish)),
     (Effect.NONE, (MissNoTurn, ReverseOrder, EverybodyReturns, SitOut, SitIn)),

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from rulekit.model.components import Track
+from rulekit.model.components import CHEQUERED, HEXAGONS, MAP, SIDES_OF_A_GRID, Track
 from rulekit.model.types import PLAYER, SPACE
 from rulekit.pictures import svg
 from rulekit.pictures.arrows import Arrows, pointer, written
-from rulekit.pictures.layout import MOST_COLUMNS, Layout, lay_out, links_of
+from rulekit.pictures.layout import MOST_COLUMNS, Layout, grid_spot, lay_out, links_of
 from rulekit.pictures.pieces import pieces_on, room_in
 from rulekit.pictures.rings import ring_layout
 from rulekit.pictures.routes import Spur, pawns_starting, spaces_of, spurs_of, steps_of
@@ -28,7 +28,8 @@ _ACROSS, _DOWN = 98, 122
 _NEAR = 45
 _BEND = 68
 _ROAD = 30
-_MEADOW, _SAND, _CHANGED = "#7fb069", "#e6d3a8", "#7a3fd1"
+_BOW = 130
+_MEADOW, _SAND, _CHANGED, _LINK = "#7fb069", "#e6d3a8", "#7a3fd1", "#6b5a43"
 
 
 def path_colour(theme: Theme, path: Track) -> str:
@@ -49,21 +50,25 @@ def board_picture(
     leaps = [(n, mark.target, mark.colour) for n in marks for mark in marks[n] if mark.target is not None]
     steps = steps_of(parts, marks)
     leaps = leaps if len(leaps) <= _MOST_ARROWS else []
-    ring = ring_layout(board, spurs) if steps else None
+    ring = ring_layout(board, spurs) if steps and not main.is_laid_out else None
     layout = ring or lay_out(board, [leap[:2] for leap in leaps], spurs, widest=widest)
-    winds = not ring and not main.row_length
+    winds = not ring and not main.is_laid_out
     if winds:
         right = _BEND + _ROAD - SIZE / 2
         margins = right + (_ROAD + 14 if main.loops else 0), right, 38.0, 38.0
     else:
-        margins = (30, 30, 30, 30) if ring else (62, 26, 26, 62)
+        margins = (30, 30, 30, 30) if ring or main.shape == MAP else (62, 26, 26, 62)
+        if main.shape == HEXAGONS or _coloured_sides(theme, main):
+            margins = (110, 70, 44, 80)
     boxes, width, height = _boxes(layout, _DOWN if winds else _ACROSS, margins)
     centres = {number: complex(box.x, box.y) for number, box in boxes.items()}
     own_colour = theme.look(main.name).colour
-    ground = svg.tint(own_colour or _MEADOW, 0.55 if own_colour and main.row_length else 0.2)
+    ground = svg.tint(own_colour or _MEADOW, 0.55 if own_colour and main.is_laid_out else 0.2)
     layers = [svg.panel(Box(width / 2, height / 2, width, height), ground, radius=22)]
     if main.row_length:
-        layers += _coordinates(main, boxes)
+        layers += _frame(theme, main, boxes)
+    elif main.shape == MAP:
+        layers += _links(main, centres)
     elif ring:
         layers += [_straight_road([*main.spaces, main.spaces[0]], centres, _SAND)]
         layers += [_straight_road(_with_ends(spur), centres, _spur_colour(spur)) for spur in spurs]
@@ -75,7 +80,7 @@ def board_picture(
         ]
     for path in board[1:]:
         layers += [_road(path.spaces, centres, layout, svg.tint(path_colour(theme, path), 0.45))]
-    is_round = layout.round or (main.row_length > 0 and _holds_counters(theme))
+    is_round = layout.round or (main.row_length > 0 and main.shape != CHEQUERED and _holds_counters(theme))
     faces = {n: _space(theme, n, box, is_round=is_round) for n, box in boxes.items()}
     layers += [_at(under, centres[number]) for number, (under, _) in faces.items()]
     links = [(*link, path_colour(theme, path)) for path in board[1:] for link in links_of([main, path])]
@@ -93,8 +98,13 @@ def extent_of(words: Wording, track: Track) -> str:
     if not track.spaces:
         return f"{title}: each player's own spaces"
     first, last = (track.square(number) or number for number in (track.spaces[0], track.spaces[-1]))
-    rows = f", in {counted(track.place_of(track.spaces[-1])[1], 'row')} of {track.row_length}"
-    return f"{title}: spaces {first} to {last}{rows if track.row_length else ''}"
+    text = f"{title}: spaces {first} to {last}"
+    if track.row_length:
+        text += f", in {counted(track.row_count, 'row')} of {track.row_length}"
+    if gone := len(track.frame or track.spaces) - len(track.spaces):
+        text += f" less {gone}"
+    shapes = {MAP: ", on a map whose lines link them", HEXAGONS: ", as hexagons", CHEQUERED: ", chequered"}
+    return text + shapes.get(track.shape, "")
 
 
 def _boxes(layout: Layout, down: float, margins: Sequence[float]) -> tuple[dict[int, Box], float, float]:
@@ -138,14 +148,57 @@ def _space(theme: Theme, number: int, box: Box, *, is_round: bool) -> tuple[str,
     return ground, face
 
 
-def _coordinates(grid: Track, boxes: Mapping[int, Box]) -> Iterator[str]:
-    """Columns are lettered under the grid, and rows numbered at its left."""
-    for number in grid.spaces:
-        (column, row), box = grid.place_of(number), boxes[number]
-        if row == 1:
-            yield svg.words(grid.square(number)[:1] or str(column), Box(box.x, box.y + 70, 60, 34), 30)
-        if column == 1:
-            yield svg.words(str(row), Box(32, box.y, 48, 34), 30)
+def _coloured_sides(theme: Theme, grid: Track) -> dict[int, str]:
+    colours = (theme.parts.look(f"{grid.name}.{side}").colour for side in SIDES_OF_A_GRID)
+    return {side: colour for side, colour in enumerate(colours) if colour and grid.row_length}
+
+
+def _frame(theme: Theme, grid: Track, boxes: Mapping[int, Box]) -> Iterator[str]:
+    """Columns are lettered under the grid, and rows numbered at its left. Its sides may have colours."""
+    box, known = boxes[grid.spaces[0]], grid_spot(grid, *grid.place_of(grid.spaces[0]))
+
+    def point(column: float, row: float) -> complex:
+        spot = grid_spot(grid, column, row)
+        return complex(
+            box.x + (spot.column - known.column) * _ACROSS, box.y - (spot.row - known.row) * _ACROSS
+        )
+
+    places = [grid.place_of(number) for number in grid.spaces]
+    (left, right), (low, high) = ((min(axis), max(axis)) for axis in zip(*places, strict=True))
+    sides, out = _coloured_sides(theme, grid), 0.5
+    corners = [
+        (left - out, low - out),
+        (right + out, low - out),
+        (right + out, high + out),
+        (left - out, high + out),
+    ]
+    for side, colour in sides.items():
+        yield svg.line(
+            f"M{written(point(*corners[side]))}L{written(point(*corners[(side + 1) % 4]))}", colour, 40
+        )
+    is_wide = bool(sides) or grid.shape == HEXAGONS
+    for column in range(left, right + 1):
+        at = point(column, low - (1.05 if grid.shape == HEXAGONS else 0.95 if sides else 0.72))
+        yield svg.words(
+            grid.square(grid.frame[column - 1])[:1] or str(column), Box(at.real, at.imag, 60, 34), 30
+        )
+    for row in range(low, high + 1):
+        at = point(left - (1.05 if is_wide else 0.73), row)
+        beside = at.real if is_wide else 32
+        yield svg.words(str(row), Box(beside, at.imag, 48, 34), 30)
+
+
+def _links(track: Track, centres: Mapping[int, complex]) -> Iterator[str]:
+    """A link bends round any space that is in its way, so that it does not seem to end there."""
+    links = [(one, other) for one in track.spaces for other in track.links[one] if one < other]
+    for one, other in links:
+        start, way = centres[one], centres[other] - centres[one]
+        # Each other space, as a share of the way along the link and as a distance to one side.
+        seen = ((centres[number] - start) / way for number in track.spaces if number not in (one, other))
+        blocking = [at for at in seen if 0 < at.real < 1 and abs(at.imag * way) < SIZE * 0.6]
+        side = -1 if blocking and blocking[0].imag > 0 else 1
+        bend = start + way / 2 + bool(blocking) * side * 1j * way / abs(way) * _BOW
+        yield svg.line(f"M{written(start)}Q{written(bend)} {written(start + way)}", _LINK, 9)
 
 
 def _spur_colour(spur: Spur) -> str:

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import ceil, sqrt
+from itertools import combinations
+from math import ceil, dist, sqrt
 
 from attrs import evolve, frozen
 
-from rulekit.model.components import Components, Track
+from rulekit.model.components import HEXAGONS, MAP, Components, Track
 from rulekit.pictures.routes import Spur, route_spurs
 
 MOST_COLUMNS = 20
+# How far apart the nearest spaces of a map are, which leaves room to see a link.
+_MAP_PITCH = 1.3
 
 
 @frozen
@@ -64,7 +67,7 @@ def lay_out(
 ) -> Layout:
     """Tries each width, and takes the one with full rows, a pleasant shape, and short paths and leaps."""
     count = len(board[0].spaces)
-    if board[0].row_length:
+    if board[0].is_laid_out:
         return _grid(board, spurs)
     if not count:
         return _layout(board, spurs, min(widest, 12, max(len(spur.spaces) for spur in spurs)), 0)
@@ -127,12 +130,28 @@ def _layout(board: Sequence[Track], spurs: Sequence[Spur], columns: int, lead: i
     return Layout(spots, columns)
 
 
+def grid_spot(grid: Track, column: float, row: float) -> Spot:
+    if grid.shape == HEXAGONS:
+        return Spot(column - 1 + (row - 1) / 2, (row - 1) * sqrt(3) / 2)
+    return Spot(column - 1, row - 1)
+
+
+def _map_spots(track: Track) -> dict[int, Spot]:
+    places = track.places
+    scale = _MAP_PITCH / min((dist(*pair) for pair in combinations(places.values(), 2)), default=1)
+    left, bottom = (min(place[axis] for place in places.values()) for axis in (0, 1))
+    return {number: Spot((x - left) * scale, (y - bottom) * scale) for number, (x, y) in places.items()}
+
+
 def _grid(board: Sequence[Track], spurs: Sequence[Spur]) -> Layout:
-    """Nothing parts a grid's rows: what branches off lies beside, under or over it."""
+    """Nothing parts a grid or a map: what branches off lies beside, under or over it."""
     grid, columns = board[0], board[0].row_length
-    places = {number: grid.place_of(number) for number in grid.spaces}
-    spots = {number: Spot(column - 1, row - 1) for number, (column, row) in places.items()}
-    rows = len(grid.spaces) // columns
+    if grid.shape == MAP:
+        spots = _map_spots(grid)
+        columns = int(max(spot.column for spot in spots.values())) + 1
+    else:
+        spots = {number: grid_spot(grid, *grid.place_of(number)) for number in grid.spaces}
+    rows = max(spot.row for spot in spots.values()) + 1
     for path in board[1:]:
         start = spots[path.leaves] if path.leaves is not None else Spot(0, 0)
         lane = _lane(path.spaces, start, _spot(spots, path.joins), columns, downwards=False)
@@ -149,7 +168,7 @@ def _grid(board: Sequence[Track], spurs: Sequence[Spur]) -> Layout:
         downwards = start.row < (rows - 1) / 2 or (start.row == (rows - 1) / 2 and spur.seat % 2 == 0)
         lane = _lane(spur.outwards, start, end, columns, downwards=downwards)
         spots |= _clear_of(spots, lane, -1.7, -1) if downwards else _clear_of(spots, lane, rows + 0.4, 1)
-    return Layout(spots, columns)
+    return Layout(spots, columns, round=grid.shape in (MAP, HEXAGONS))
 
 
 def overlap(one: Spot, other: Spot) -> bool:

@@ -30,7 +30,7 @@ def ring_layout(board: Sequence[Track], spurs: Sequence[Spur]) -> Layout | None:
     return next((layout for layout in layouts if layout and _has_room(layout)), None)
 
 
-def _star(ring: range, spurs: Sequence[Spur], arms: int) -> Layout | None:
+def _star(ring: Sequence[int], spurs: Sequence[Spur], arms: int) -> Layout | None:
     """The track goes out along one side of an arm, over its tip and back. A home run leads in from a tip."""
     each, rest = divmod(len(ring), arms)
     homes = [(spur.leaves, spur) for spur in spurs if spur.leaves is not None and spur.joins is None]
@@ -66,7 +66,7 @@ def _star(ring: range, spurs: Sequence[Spur], arms: int) -> Layout | None:
     return _layout(points, sizes, is_round=arms != 4)
 
 
-def _circle(ring: range, spurs: Sequence[Spur]) -> Layout | None:
+def _circle(ring: Sequence[int], spurs: Sequence[Spur]) -> Layout | None:
     if len(ring) > _MOST_IN_A_CIRCLE:
         return None
     ways = {number: -rect(1, -2 * pi * place / len(ring)) for place, number in enumerate(ring)}

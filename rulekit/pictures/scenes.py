@@ -60,13 +60,13 @@ class Focus:
 
 
 def whole_boards(parts: Components) -> list[tuple[list[Track], list[int]]]:
-    """The boards of which a strip would show too little, with their spaces: grids, and those with routes."""
+    """The boards of which a strip would show too little, with their spaces: grids, maps, and with routes."""
     on_routes = {number for route in parts.routes.values() for way in route.ways for number in way}
     boards = ((board, spaces_of(parts, board)) for board in boards_of(parts))
     return [
         (board, spaces)
         for board, spaces in boards
-        if len(spaces) <= _MOST_SPACES_WHOLE and (board[0].row_length or on_routes.intersection(spaces))
+        if len(spaces) <= _MOST_SPACES_WHOLE and (board[0].is_laid_out or on_routes.intersection(spaces))
     ]
 
 

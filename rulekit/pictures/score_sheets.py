@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from rulekit.model.components import Components, Track, Variable, holder_count
+from rulekit.model.components import HEXAGONS, Components, Track, Variable, holder_count
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, NUMBER, PLAYER, SPACE, YESNO
 from rulekit.pictures import svg
@@ -153,20 +153,23 @@ def _cell(theme: Theme, sheet: ScoreSheet, values: Sequence[ValueView], box: Box
 def grid_picture(theme: Theme, sheet: ScoreSheet, holder: int, view: View | None = None) -> Picture:
     grid, variable, cells = sheet.grid, sheet.first, sheet.cells(view)
     assert grid
-    rows = len(grid.spaces) // grid.row_length
-    width, height = max(120, (grid.row_length + 1) * _SQUARE + 8), (rows + 2) * _SQUARE
+    rows, slant = grid.row_count, (grid.shape == HEXAGONS) / 2
+    width, height = max(120, (grid.row_length + 1 + slant * (rows - 1)) * _SQUARE + 8), (rows + 2) * _SQUARE
     title = capitalised(theme.wording.belonging(variable.holder, holder, theme.wording.label(variable.name)))
     colour = svg.readable(seat_colour(holder if variable.holder == PLAYER else None))
     body = svg.panel(Box(width / 2, height / 2, width, height), svg.WHITE, radius=6)
     body += svg.words(title, Box(width / 2, _SQUARE / 2, width - 8, _SQUARE - 4), 16, colour=colour)
-    for number in grid.spaces:
+    for number in grid.frame:
         column, row = grid.place_of(number)
-        box = Box((column + 0.5) * _SQUARE, (rows - row + 1.5) * _SQUARE, _SQUARE, _SQUARE)
-        body += svg.panel(box, "none", radius=0, stroke=svg.FAINT_INK)
+        box = Box(
+            (column + 0.5 + slant * (row - 1)) * _SQUARE, (rows - row + 1.5) * _SQUARE, _SQUARE, _SQUARE
+        )
+        if grid.space_at(column, row) is not None:
+            body += svg.panel(box, "none", radius=0, stroke=svg.FAINT_INK)
         if row == 1:
             body += svg.words(grid.square(number)[:1] or str(column), Box(box.x, box.y + 26, 26, 20), 14)
         if column == 1:
-            body += svg.words(str(row), Box(_SQUARE / 2, box.y, 26, 20), 14)
+            body += svg.words(str(row), Box(box.x - _SQUARE, box.y, 26, 20), 14)
         for value in cells[number, holder]:
             if piece := value_picture(theme, variable, value.number):
                 body += heaped([piece], box.scaled(0.9))

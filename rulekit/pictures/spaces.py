@@ -5,7 +5,7 @@ import re
 from attrs import frozen
 
 from rulekit.loader.components.cells import value_name
-from rulekit.model.components import Column, Look, Space
+from rulekit.model.components import CHEQUERED, HEXAGONS, MAP, Column, Look, Space
 from rulekit.model.rule_analysis import sure_destination
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.pictures import svg
@@ -17,7 +17,9 @@ SIZE = 84
 _SQUARE = Box(0, 0, SIZE, SIZE)
 _MOST_ROWS = 5
 LOOK_COLUMNS = ("label", "colour", "color", "symbol", "negative")
-_NAMED, _PLAIN_EDGE = "#6c7f93", "#b9a583"
+_NAMED, _PLAIN_EDGE, _DARK_SQUARE = "#6c7f93", "#b9a583", "#dcc398"
+# From its centre to a corner.
+_HEXAGON = 54
 
 
 @frozen
@@ -39,10 +41,12 @@ def marks_of(theme: Theme, space: Space) -> list[Mark]:
     label, symbol = own.label or named.label or spaced(space.name), own.symbol or named.symbol
     rule = theme.rules_of_spaces.get(space.number)
     label = label or (capitalised(spaced(rule.name)) if rule else "")
+    track = theme.parts.tracks.get(space.track)
+    unwritten = (*LOOK_COLUMNS, "x", "y") if track and track.shape == MAP else LOOK_COLUMNS
     marks = [
         _mark(theme, space, column, svg.palette(index))
         for index, column in enumerate(theme.parts.space_columns.values())
-        if space.cells[column.name] != empty_value(column.type) and column.name not in LOOK_COLUMNS
+        if space.cells[column.name] != empty_value(column.type) and column.name not in unwritten
     ]
     colour = own.colour or named.colour or (marks[0].colour if marks else _NAMED)
     target = sure_destination(rule) if rule else None
@@ -91,6 +95,13 @@ def space_ground(theme: Theme, space: Space, box: Box = _SQUARE, *, radius: floa
     colour = colour or (marks[0].colour if marks else "")
     fill = svg.tint(colour, 0.24 if seat is None else 0.38) if colour else svg.WHITE
     edge = 2 if not colour else 3 if seat is None else 4
+    track = theme.parts.tracks.get(space.track)
+    if track and track.shape == CHEQUERED and not colour and sum(track.place_of(space.number)) % 2 == 0:
+        fill = _DARK_SQUARE
+    if track and track.shape == HEXAGONS and box is not _SQUARE:
+        corners = (_HEXAGON * 1j ** (1 + corner * 2 / 3) for corner in range(6))
+        points = " ".join(f"{corner.real:.1f},{corner.imag:.1f}" for corner in corners)
+        return svg.tag("polygon", points=points, fill=fill, stroke=colour or _PLAIN_EDGE, stroke_width=edge)
     return svg.panel(box, fill, radius=radius, stroke=colour or _PLAIN_EDGE, stroke_width=edge)
 
 

@@ -94,7 +94,8 @@ def _space(theme: Theme, number: int) -> object:
         for name, cell in space.cells.items()
         if cell != empty_value(parts.space_columns[name].type)
     }
-    return space.name or (rule and rule.name), filled
+    track = parts.tracks.get(space.track)
+    return space.name or (rule and rule.name), filled, track.links.get(number) if track else None
 
 
 def _of_the_table(game: Game, base: Game, theme: Theme) -> Iterator[Novelty]:
@@ -142,7 +143,7 @@ def _of_the_table(game: Game, base: Game, theme: Theme) -> Iterator[Novelty]:
 
 
 def _shape(track: Track) -> object:
-    return track.spaces, track.leaves, track.joins, track.loops, track.row_length
+    return track.spaces, track.leaves, track.joins, track.loops, track.row_length, track.shape
 
 
 def _of_the_board(theme: Theme, was: Components, changed: frozenset[int]) -> Iterator[Novelty]:
@@ -164,6 +165,8 @@ def _of_the_board(theme: Theme, was: Components, changed: frozenset[int]) -> Ite
         return
     for number in sorted(changed):
         text = f"Space {theme.space_name(number)}: {described(theme, parts.spaces[number])}."
+        if (own := parts.tracks.get(parts.spaces[number].track)) and number in own.links:
+            text += f" It is linked to {listed([*map(words.space, own.links[number])]) or 'nothing'}."
         yield Novelty(CHANGED if number in was.spaces else NEW, text, space_picture(theme, number))
 
 

@@ -105,10 +105,12 @@ def box_items(theme: Theme) -> Iterator[BoxItem]:
         )
     for variable, pieces in markers(theme):
         text = f"Markers for the {words.label(variable.name)} of a space"
-        yield BoxItem(
-            "Discs in each player's colour" if variable.type == PLAYER else text,
-            tuple(pieces[:_MOST_IN_A_ROW]),
-        )
+        look = parts.look(variable.name)
+        if variable.type == PLAYER:
+            text = f"{counted(look.pieces, 'disc') if look.pieces else 'Discs'} in each player's colour"
+        elif look.pieces:
+            text += f", {look.pieces:,} of each sort"
+        yield BoxItem(text, tuple(pieces[:_MOST_IN_A_ROW]))
     for cards in card_sets(parts):
         sides = [card_picture(theme, card, side) for card in cards.cards[:1] for side in ("back", "front")]
         yield BoxItem(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
@@ -135,9 +137,14 @@ def card_sets(parts: Components) -> list[CardSet]:
 def markers(theme: Theme) -> Iterator[tuple[Variable, list[Picture]]]:
     """The state of spaces that takes pieces to show, with one piece of each sort."""
     shown = (v for v in reversed(theme.parts.variables) if not theme.parts.is_bookkeeping(v.name))
-    held = {v.type: v for v in shown if v.holder == SPACE and not v.each}
-    for of, variable in reversed(held.items()):
-        if of == PLAYER:
+    # State whose pieces are not counted shares them with other state of its type.
+    held = {
+        v.name if theme.parts.look(v.name).pieces else v.type: v
+        for v in shown
+        if v.holder == SPACE and not v.each
+    }
+    for variable in reversed(held.values()):
+        if (of := variable.type) == PLAYER:
             yield variable, [theme.disc(seat) for seat in range(theme.most_players)]
         elif of.is_kind:
             yield variable, [theme.value(of, n) for n in range(len(theme.parts.kinds[of.name].values))]

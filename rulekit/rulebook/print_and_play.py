@@ -77,8 +77,9 @@ def piece_sheets(theme: Theme) -> Iterator[Sheet]:
     pieces = [
         theme.pawn(n) for n, pawn in enumerate(theme.parts.pawns) if not theme.parts.is_bookkeeping(pawn.name)
     ]
-    for _, sorts in markers(theme):
-        copies = min(len(theme.parts.spaces), max(1, MOST_MARKERS_PRINTED // len(sorts)))
+    for variable, sorts in markers(theme):
+        wanted = theme.parts.look(variable.name).pieces or len(theme.parts.spaces)
+        copies = min(wanted, max(1, MOST_MARKERS_PRINTED // len(sorts)))
         pieces += [piece for piece in sorts[:MOST_MARKERS_PRINTED] for _ in range(copies)]
     on_spaces = len(pieces)
     for name, tokens in theme.parts.tokens.items():

@@ -1,7 +1,7 @@
 """The line on a grid that ended a game."""
 
 from rulekit.engine.machine import Machine
-from rulekit.model.components import DIRECTION, DIRECTIONS
+from rulekit.model.components import DIRECTION
 from rulekit.model.logic import Builtin, argument_of
 from rulekit.model.rule_analysis import names_read, values_named
 from rulekit.model.types import kind_type
@@ -16,7 +16,7 @@ def winning_line(machine: Machine, view: View) -> list[int]:
     if not any(argument_of(Builtin.LINE, part) for part in read):
         return []
     names, named = names_read(game, own), values_named(read, kind_type(DIRECTION))
-    ways = [way for at, way in enumerate(DIRECTIONS.values()) if at in named or not named]
+    ways = [way for at, way in enumerate(game.parts.kinds[DIRECTION].values) if at in named or not named]
     on_grids = {space for track in game.parts.tracks.values() if track.row_length for space in track.spaces}
     pieces = {
         (cell.name, cell.owner): cell.value
@@ -24,11 +24,10 @@ def winning_line(machine: Machine, view: View) -> list[int]:
         if cell.is_on_space and cell.name in names and not cell.is_idle and cell.owner in on_grids
     }
 
-    def row_from(name: str, start: int, way: tuple[int, int]) -> list[int]:
+    def row_from(name: str, start: int, way: str) -> list[int]:
         track, spaces = game.parts.tracks[game.parts.spaces[start].track], [start]
         while True:
-            column, row = track.place_of(spaces[-1])
-            onward = track.space_at(column + way[0], row + way[1])
+            onward = track.beyond(spaces[-1], way)
             if onward is None or pieces.get((name, onward)) != pieces[name, start]:
                 return spaces
             spaces.append(onward)

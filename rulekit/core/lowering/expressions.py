@@ -12,6 +12,7 @@ from rulekit.base.spans import Span
 from rulekit.core import nodes as core
 from rulekit.core.lowering.conditions import watched
 from rulekit.core.lowering.past import in_the_past
+from rulekit.core.lowering.reachable import write_search
 from rulekit.core.lowering.unit import Unit, Writer, local
 from rulekit.core.nodes import (
     NO,
@@ -321,11 +322,20 @@ class ExpressionWriter(Writer):
         if not keys:
             return Load(variable_array(variable), holder)
         key, (first, last) = self.held(keys[0]), (Const(variable.keys[end]) for end in (0, -1))
+        place: Term = Binary("-", key, first)
+        is_missing = negation(between(first, key, last))
+        if not isinstance(variable.keys, range):
+            places = {space: place for place, space in enumerate(variable.keys)}
+            spaces = range(max(self.unit.game.parts.spaces) + 1)
+            place = Load(
+                self.unit.constant_array(f"keys {expr.variable}", lambda: [*map(places.get, spaces)]), key
+            )
+            is_missing = Binary("==", place, NONE)
         if variable.each == SPACE:
-            with self.when(negation(between(first, key, last))):
+            with self.when(is_missing):
                 self.add(core.Fault(self.site, "key", (Const(expr.variable), key)))
         run = Binary("*", holder, Const(len(variable.keys)))
-        return Load(variable_array(variable), Binary("+", run, Binary("-", key, first)))
+        return Load(variable_array(variable), Binary("+", run, place))
 
     def tokens_of(self, holder: Type, tokens: str) -> str:
         """The array that counts them for that sort of holder."""
@@ -435,6 +445,8 @@ class ExpressionWriter(Writer):
             return self._outlined(lambda: self._search(first, function is Builtin.ANY))
         if isinstance(first, logic.Comprehension) and function is Builtin.SUM:
             return self._outlined(lambda: self._total(first))
+        if function is Builtin.REACHABLE:
+            return self._outlined(lambda: write_search(self, self.term, *expr.arguments))
         if function is Builtin.DISTINCT:
             return OnList(ListOp.DISTINCT, (self._known(first),), depth_of(first.type) - 1)
         value, *others = self.terms(expr.arguments)
@@ -489,6 +501,8 @@ class ExpressionWriter(Writer):
                 return self.call("ahead", value, *others, site)
             case Builtin.LINE:
                 return self._line(value, *others)
+            case Builtin.NEIGHBOURS:
+                return Load("neighbours", value)
             case Builtin.COLUMN_NUMBER:
                 return Load("column_number", value)
             case Builtin.ROW_NUMBER:

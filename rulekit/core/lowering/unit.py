@@ -15,6 +15,7 @@ from rulekit.core.translate import prelude_function
 from rulekit.loader.const_eval import Candidates
 from rulekit.loader.secrets.offers import offers
 from rulekit.model.builtin_events import SPACE_SLOT
+from rulekit.model.components import HEXAGONS, MAP
 from rulekit.model.game import Game, Law, Reaction, Rule
 from rulekit.model.logic import Choose, Expr, IfElse, statements_in
 from rulekit.model.types import NUMBER, SPACE, YESNO
@@ -34,6 +35,7 @@ class Unit:
             "REMEMBERS": "known" in self.arrays,
             "NAMES": any(offer.shows_faces for offer in offers(game).values()),
             "ROUTES": bool(game.parts.routes),
+            "LINKS": any(track.shape in (MAP, HEXAGONS) for track in game.parts.tracks.values()),
             "REVERSES": "way_round" in self.arrays,
             "SITS_OUT": "sitting_out" in self.arrays,
             # Whoever explores a game reveals each top card as it shows, or leaves no shuffle open.

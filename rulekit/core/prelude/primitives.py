@@ -16,9 +16,9 @@ NONE = cast(int, None)
 # REMEMBERS: cards are shown or recalled. NAMES: a choice shows the faces of hidden cards.
 # ROUTES: pawns have routes. REVERSES: the turn order can reverse.
 # SITS_OUT: a player can be left out of a race. SEES_OPEN: players may see, on top of a pile, a card of
-# an open shuffle that has not been revealed.
-FLAGS = ("OPEN", "REMEMBERS", "NAMES", "ROUTES", "REVERSES", "SITS_OUT", "SEES_OPEN")
-OPEN = REMEMBERS = NAMES = ROUTES = REVERSES = SITS_OUT = SEES_OPEN = cast(bool, None)
+# an open shuffle that has not been revealed. LINKS: there is a map, or there are hexagons.
+FLAGS = ("OPEN", "REMEMBERS", "NAMES", "ROUTES", "REVERSES", "SITS_OUT", "SEES_OPEN", "LINKS")
+OPEN = REMEMBERS = NAMES = ROUTES = REVERSES = SITS_OUT = SEES_OPEN = LINKS = cast(bool, None)
 
 
 class Arrays(Protocol):
@@ -66,6 +66,9 @@ class Arrays(Protocol):
     card_count: Single[int]
     beyond: list[list[int]]
     row_number: list[int]
+    on_a_map: list[bool]
+    linked_place: list[int]
+    fewest_links: list[list[int]]
     lane: list[int]
     route_place: list[int]
     lap: list[int]

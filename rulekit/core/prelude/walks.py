@@ -1,7 +1,7 @@
 """Pawns on tracks."""
 
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import NONE, ROUTES, RaisedFault, rules, state, tell
+from rulekit.core.prelude.primitives import LINKS, NONE, ROUTES, RaisedFault, rules, state, tell
 
 STOP = -1
 
@@ -67,6 +67,8 @@ def move(pawn: int, steps: int, site: int) -> None:
                 raise RaisedFault(site, "path", route, space)
             following = route
         if following == NONE:
+            if LINKS and state.on_a_map[space] and (not ROUTES or state.route_place[lane + space] == NONE):
+                raise RaisedFault(site, "map", space)
             if 0 < left < steps:
                 rules.overshoots(seat, space, pawn, origin, steps, left, site)
             break
@@ -123,6 +125,11 @@ def space_numbered(number: int, site: int) -> int:
 
 def distance(start: int, end: int, site: int) -> int:
     """Steps forward, or negative if `end` lies behind. Paths count only if there is no other way."""
+    if LINKS and state.linked_place[start] != NONE and state.linked_place[end] != NONE:
+        links = state.fewest_links[state.linked_place[start]][state.linked_place[end]]
+        if links == NONE:
+            raise RaisedFault(site, "way", start, end)
+        return links
     if state.stretch[start] == state.stretch[end] and start <= end:
         return end - start
     detour = state.detour[state.stretch[start]][state.stretch[end]]

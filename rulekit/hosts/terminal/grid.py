@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from wcwidth import center, clip, rjust, width
 
 from rulekit.loader.components.cells import value_name
-from rulekit.model.components import Components, Track
+from rulekit.model.components import HEXAGONS, Components, Track
 from rulekit.model.types import PLAYER, SPACE
 from rulekit.view.data import PileView, ValueView, View
 
@@ -17,21 +17,31 @@ _EMPTY, _FACE_DOWN, _YES, _CUT = ".", "##", "x", "+"
 
 def grid_lines(track: Track, contents: Mapping[int, str], columns: int) -> list[str]:
     """The top row comes first, and the names of the columns last."""
-    across, rows = track.row_length, len(track.spaces) // track.row_length
+    across, rows = track.row_length, track.row_count
     has_letters = across <= len(ascii_lowercase)
-    firsts = track.spaces[::across]
+    firsts = track.frame[::across]
     heads = [str(row + 1 if has_letters else firsts[row]) for row in range(rows)]
     margin = max(map(len, heads))
     wanted = max(width(contents.get(space, "")) for space in track.spaces)
-    size = max(2, min(wanted, _WIDEST_CELL, (columns - margin) // across - 1))
+    # Each row of hexagons begins half a cell further right.
+    is_slanted = track.shape == HEXAGONS
+    room = 2 * (columns - margin) // (2 * across + (rows - 1) * is_slanted)
+    size = max(2, min(wanted, _WIDEST_CELL, room - 1))
+    size += is_slanted and size % 2 == 0 and size + 1 < room
+    present = set(track.spaces)
 
-    def line(head: str, cells: Iterator[str]) -> str:
+    def line(head: str, cells: Iterator[str], row: int = 0) -> str:
         fitted = (cell if width(cell) <= size else clip(cell, 0, size - 1) + _CUT for cell in cells)
-        return " ".join([rjust(head, margin), *(center(cell, size) for cell in fitted)]).rstrip()
+        indent = is_slanted * row * (size + 1) // 2
+        return " ".join([rjust(head, margin + indent), *(center(cell, size) for cell in fitted)]).rstrip()
 
     body = [
-        line(head, (contents.get(space) or _EMPTY for space in range(first, first + across)))
-        for head, first in zip(heads, firsts, strict=True)
+        line(
+            heads[row],
+            (contents.get(n) or _EMPTY * (n in present) for n in range(first, first + across)),
+            row,
+        )
+        for row, first in enumerate(firsts)
     ]
     return [*reversed(body), *[line("", iter(ascii_lowercase[:across]))] * has_letters]
 
@@ -52,7 +62,7 @@ class SpaceContents:
             state = value.variable
             if value.is_on_space and (state.tokens or self._has_room(value.owner)):
                 self._add(value.owner, value, self._sign(value))
-            elif state.holder == PLAYER and state.each == SPACE and self._is_square(value.index):
+            elif state.holder == PLAYER and state.each == SPACE and self._is_in_rows(value.index):
                 self.own[value.owner, state.name][value.index] = self._sign(value)
                 self.drawn.add(value)
         for pile in view.all(PileView):
@@ -65,6 +75,10 @@ class SpaceContents:
         self.drawn.add(thing)
 
     def _is_square(self, space: int) -> bool:
+        track = self._parts.tracks.get(self._parts.spaces[space].track)
+        return bool(track and track.is_laid_out)
+
+    def _is_in_rows(self, space: int) -> bool:
         track = self._parts.tracks.get(self._parts.spaces[space].track)
         return bool(track and track.row_length)
 

@@ -8,6 +8,7 @@ from attrs import evolve
 from wcwidth import ljust, width, wrap
 
 from rulekit.hosts.terminal.grid import SpaceContents, grid_lines
+from rulekit.hosts.terminal.maps import map_lines
 from rulekit.hosts.terminal.track import PLAIN, TrackPicture
 from rulekit.model.game import Game
 from rulekit.model.types import BOX
@@ -59,7 +60,7 @@ class PositionText:
             badges[pawn.space] += "*" if pawn.seat is None else self.seating.badge(pawn.seat)
         contents = SpaceContents(self.game.parts, view, self.seating.badge)
         rows = list(self.track.rows(badges, columns, contents.common))
-        grids = list(self._grids(badges, contents, columns))
+        grids = [*self._maps(badges, contents, columns), *self._grids(badges, contents, columns)]
         whole, brief = [line for row in rows for line in row.lines], [row.brief for row in rows]
         meanings = [f"{mark}: {meaning}" for mark, meaning in self.track.legend.items()]
         legend = flowed("", meanings, columns) if meanings else []
@@ -80,6 +81,20 @@ class PositionText:
             form for form in forms[: 2 if contents.common else None] if room is None or len(form) <= room
         )
         return next(fitting, needed)
+
+    def _maps(self, badges: Mapping[int, str], contents: SpaceContents, columns: int) -> Iterator[str]:
+        """A space is called by its number, which is what is typed, and by its name."""
+        for track, cells in self.track.maps:
+            labels = {}
+            for space, cell in zip(track.spaces, cells, strict=True):
+                standing = "@" + badges[space] if badges.get(space) else ""
+                signs = (cell.mark * (cell.mark != PLAIN), standing, contents.common.get(space, ""))
+                labels[space] = " ".join(filter(None, [*dict.fromkeys([str(space), cell.head]), *signs]))
+            picture, links = map_lines(track, labels, columns)
+            yield from picture
+            yield from (
+                flowed("Also linked: " if picture else "Links: ", links, columns, gap=" ") if links else ()
+            )
 
     def _grids(self, badges: Mapping[int, str], contents: SpaceContents, columns: int) -> Iterator[str]:
         """Side by side, as far as there is room."""
@@ -116,7 +131,7 @@ class PositionText:
         middle = (" ".join(pieces).removeprefix("the ") for pieces in self._held(view, None))
         items = [capitalised(dressed(item)) for item in middle]
         lines = flowed("", items, columns) if items else []
-        has_badges = bool(self.game.parts.pawns or self.track.grids)
+        has_badges = bool(self.game.parts.pawns or self.track.grids or self.track.maps)
         leads = [
             f"@{self.seating.badge(s)} " * has_badges + f"{self.seating.name(s)}:"
             for s in range(view.players)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import evolve, frozen
 from wcwidth import ljust, width
 
-from rulekit.model.components import Column, Components, Space, Track
+from rulekit.model.components import MAP, Column, Components, Space, Track
 from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 from rulekit.view.wording import Wording, capitalised, spaced
 
@@ -48,7 +48,8 @@ class TrackPicture:
         self._marks: dict[str, str] = {}
         cells = [(track, list(self._cells(track))) for track in parts.tracks.values()]
         self.grids = [(track, {c.space: c.mark for c in own}) for track, own in cells if track.row_length]
-        self._tracks = [own for track, own in cells if not track.row_length]
+        self.maps = [(track, own) for track, own in cells if track.shape == MAP]
+        self._tracks = [own for track, own in cells if not track.is_laid_out]
         self._tracks += filter(None, map(self._own_cells, range(players)))
 
     def _own_cells(self, seat: int) -> list[TrackCell]:

@@ -36,8 +36,7 @@ def build_components(names: Names, merged: Merged) -> None:
     for counted in merged.all("cards", "die"):
         find_copies(counted, names.column_use)
     named_kinds = build(kinds.name_kind, merged.all("kind"))
-    if grid := next((track for track in merged.all("track") if track.node[4]), None):
-        grids.declare_directions(names, grid.node.span)
+    grids.declare_directions(names, [track.node for track in merged.all("track")])
     own_kinds = [die for die in merged.all("die") if kinds.is_own_kind(names, die)]
     dice = [die for die in merged.all("die") if die not in own_kinds] + build(kinds.name_kind, own_kinds)
     declared_tracks = build(tracks.name_spaces, [*merged.all("track"), *merged.all("path")])

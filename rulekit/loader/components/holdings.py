@@ -1,5 +1,7 @@
 """Builds what players, spaces, kinds and the game itself have: piles, pawns and state."""
 
+from collections.abc import Sequence
+
 from attrs import evolve
 
 from rulekit.base import limits
@@ -116,7 +118,7 @@ def _names_a_list(names: Names, node: Node) -> bool:
     return bool(meaning.type.item) if meaning else node.name == "players"
 
 
-def _keys(names: Names, each: Node, holder: Type) -> tuple[Type, range]:
+def _keys(names: Names, each: Node, holder: Type) -> tuple[Type, Sequence[int]]:
     """The type and the values that `for each` stands for."""
     parts = names.parts
     if holder == GAME:

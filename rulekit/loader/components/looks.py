@@ -11,8 +11,8 @@ from rulekit.loader.components.cells import read_value, value_name
 from rulekit.loader.components.look_wording import WORDING_COLUMNS, read_wording
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
-from rulekit.model.components import PLACES, CardSet, Components, Kind, Look, Stroke
-from rulekit.model.types import NUMBER
+from rulekit.model.components import PLACES, SIDES_OF_A_GRID, CardSet, Components, Kind, Look, Stroke
+from rulekit.model.types import NUMBER, PLAYER, SPACE
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.tables import Table
 
@@ -63,7 +63,9 @@ def build_looks(names: Names, declaration: Declaration, shown: Collection[str], 
     parts = names.parts
     known = _things_with_looks(parts) | names.choices.keys()
     names.mistakes.spend(len(known), declaration.node.span)
-    for row in _with_columns(names, declaration, ("of",), [*_LOOK_FIELDS, *WORDING_COLUMNS, "place"]).rows:
+    for row in _with_columns(
+        names, declaration, ("of",), [*_LOOK_FIELDS, *WORDING_COLUMNS, "place", "pieces"]
+    ).rows:
         thing = ".".join(value_name(word) for word in row["of"].text.split("."))
         with names.mistakes.declaring(row["of"].span):
             if thing not in known and not inherited:
@@ -77,8 +79,23 @@ def build_looks(names: Names, declaration: Declaration, shown: Collection[str], 
             }
             if "place" in row:
                 given["place"] = _place(names, thing, row["place"], inherited=inherited)
+            if "pieces" in row:
+                given["pieces"] = _pieces(names, thing, row["pieces"], inherited=inherited)
             wording = read_wording(names, thing, row, shown, inherited=inherited)
             parts.looks[thing] = evolve(parts.looks.get(thing, Look()), **given, **wording)
+
+
+def _pieces(names: Names, thing: str, cell: Cell, *, inherited: bool) -> int:
+    if not cell.text:
+        return 0
+    marking = (v for v in names.parts.variables if v.holder == SPACE and (v.type == PLAYER or v.type.is_kind))
+    if thing not in {variable.name for variable in marking} and not inherited:
+        title = f"`{thing}` has no `pieces`. State of spaces has, if it holds a player or a value of a kind."
+        names.mistakes.reject(Code.TABLE_CELL, title, cell.span, "Leave this cell empty.")
+    count: int = read_value(names, NUMBER, cell.text, cell.span)
+    if count < 1:
+        names.mistakes.reject(Code.TABLE_CELL, "There is at least 1 piece of each sort.", cell.span)
+    return count
 
 
 def _place(names: Names, thing: str, cell: Cell, *, inherited: bool) -> str:
@@ -128,6 +145,7 @@ def _things_with_looks(parts: Components) -> set[str]:
     members = [(table.name, list(table.columns)) for table in parts.card_sets.values()]
     members += [(table.name, list(table.columns)) for table in parts.tracks.values()]
     members += [(kind.name, [*kind.columns, *map(value_name, kind.values)]) for kind in parts.kinds.values()]
+    things |= {f"{t.name}.{side}" for t in parts.tracks.values() if t.row_length for side in SIDES_OF_A_GRID}
     things |= {thing for table, inside in members for name in inside for thing in (name, f"{table}.{name}")}
     things |= {value_name(space.name) for space in parts.spaces.values() if space.name}
     return things | {f"space.{number}" for number in parts.spaces}

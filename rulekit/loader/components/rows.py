@@ -212,6 +212,12 @@ class TypedTable:
         if of.item is None:
             return read_value(self.names, of, text, cell.span)
         words = re.findall(r"[^\s,;]+", cell.text)
+        if not self.counts.get(column) and of.item == SPACE:
+            # Between commas, a name may have several words.
+            known, parts = self.names.space_numbers, map(str.strip, re.split("[,;]", cell.text))
+            words = [
+                word for part in parts for word in ([part] if value_name(part) in known else part.split())
+            ]
         if (wanted := self.counts.get(column)) and len(words) != wanted:
             title = f"The column `{column}` takes {wanted} values, and this cell has {len(words)}."
             self.mistakes.reject(Code.TABLE_CELL, title, cell.span)

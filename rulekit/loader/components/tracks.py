@@ -4,6 +4,7 @@ from attrs import evolve
 
 from rulekit.base import limits
 from rulekit.base.diagnostics import Code, Diagnostic, Fix
+from rulekit.loader.components import maps
 from rulekit.loader.components.cells import (
     filled_in,
     read_value,
@@ -11,12 +12,12 @@ from rulekit.loader.components.cells import (
     whole_number,
 )
 from rulekit.loader.components.column_use import ColumnUse
-from rulekit.loader.components.grids import row_length
+from rulekit.loader.components.grids import laid_out
 from rulekit.loader.components.rows import Row, TypedTable
 from rulekit.loader.components.table_edits import edited
 from rulekit.loader.scope import Names
 from rulekit.loader.variants.declarations import Declaration
-from rulekit.model.components import Components, Space, Track
+from rulekit.model.components import MAP, Components, Space, Track
 from rulekit.model.types import SPACE, TEXT, list_of
 from rulekit.sheets.cells import Cell
 from rulekit.sheets.tables import Table
@@ -32,7 +33,9 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
         mistakes.reject(
             Code.BAD_VALUE, "Spaces are numbered from the lower number to the higher.", node[2].span
         )
-    numbers = range(low, high + 1)
+    track = Track(declaration.name, range(low, high + 1), {}, node.span)
+    track = laid_out(names, track, node) if node.kind == "track" else track
+    numbers = track.spaces
     if taken := next((parts.spaces[number] for number in numbers if number in parts.spaces), None):
         hint = f"Every space has a number of its own. Begin this one at {max(parts.spaces) + 1} or above."
         if moved := names.track_ends.get(taken.track):
@@ -42,9 +45,8 @@ def name_spaces(names: Names, declaration: Declaration) -> None:
         mistakes.reject(
             Code.DECLARED_TWICE, f"Space {taken.number} is on `{taken.track}`.", node[1].span, hint
         )
-    length = row_length(names, node[4], numbers) if node.kind == "track" else 0
     names.declare_constant(declaration.name, list_of(SPACE), numbers, node[0].span)
-    parts.tracks[declaration.name] = Track(declaration.name, numbers, {}, node.span, row_length=length)
+    parts.tracks[declaration.name] = track
     if declaration.new_end:
         names.track_ends[declaration.name] = declaration.new_end.span
     for number in numbers:
@@ -149,13 +151,19 @@ def build_track(names: Names, declaration: Declaration) -> None:
     track = _connected(names, parts.tracks[declaration.name], declaration)
     main = None if track.leaves is None else parts.tracks.get(parts.spaces[track.leaves].track)
     known = main.columns if main else {}
-    table = TypedTable(names, declaration, fixed={"space": SPACE, "name": TEXT}, known=known)
-    columns = {**known, **{name: c for name, c in table.columns.items() if name not in ("space", "name")}}
-    table.share(parts.space_columns, columns.values(), node[0].span)
-    parts.tracks[track.name] = evolve(track, columns=columns)
+    is_map, fixed = track.shape == MAP, {"space": SPACE, "name": TEXT}
+    if is_map:
+        maps.require_columns(names, declaration)
+        fixed |= maps.COLUMNS
+    table = TypedTable(names, declaration, fixed=fixed, known=known)
+    columns = {**known, **{name: c for name, c in table.columns.items() if name not in fixed}}
+    # Rules can read where a space of a map lies, but that is not written on it.
+    placing = [table.columns[name] for name in ("x", "y") if is_map]
+    table.share(parts.space_columns, [*columns.values(), *placing], node[0].span)
+    parts.tracks[track.name] = track = evolve(track, columns=columns)
 
-    rows: dict[int, Row] = {}
-    for row in edited(table, table.read(declaration.table)):
+    declared, rows = table.read(declaration.table), dict[int, Row]()
+    for row in edited(table, declared):
         number = row.cells["space"]
         if number not in track.spaces:
             title = f"This row needs a space of `{track.name}`, from {track.spaces[0]} to {track.spaces[-1]}."
@@ -166,13 +174,18 @@ def build_track(names: Names, declaration: Declaration) -> None:
             mistakes.add(Code.DECLARED_TWICE, f"Space {number} is listed twice.", row.span, hint, first)
         rows[number] = row
     _doubt_removed_spaces(declaration, names.column_use)
-    first_space, last_space = track.spaces[0], track.spaces[-1]
-    for number in track.spaces:
+    if is_map:
+        listed = {row.cells["space"]: row for row in declared}
+        rows = {number: maps.cleared(row) for number, row in listed.items()} | rows
+        parts.tracks[track.name] = maps.mapped(names, track, listed, rows)
+    before, after = (track.spaces[-1], track.spaces[0]) if track.loops else (track.leaves, track.joins)
+    way = [before, *track.spaces, after]
+    for place, number in enumerate(track.spaces, start=1):
         parts.spaces[number] = evolve(
             parts.spaces[number],
             cells=rows[number].cells if number in rows else {},
-            ahead=number + 1 if number < last_space else first_space if track.loops else track.joins,
-            behind=number - 1 if number > first_space else last_space if track.loops else track.leaves,
+            ahead=None if is_map else way[place + 1],
+            behind=None if is_map else way[place - 1],
         )
 
 
@@ -200,6 +213,11 @@ def _connected(names: Names, track: Track, declaration: Declaration) -> Track:
         names.mistakes.reject(
             Code.BAD_VALUE, "A path leaves and joins spaces that are not its own.", node[3].span
         )
+    for end, written in zip((leaves, joins), node.children[3:5], strict=True):
+        met = None if end is None else names.parts.tracks.get(names.parts.spaces[end].track)
+        if met and met.shape == MAP:
+            title = f"Nobody walks on the map `{met.name}`, so no path can meet it."
+            names.mistakes.reject(Code.MISPLACED, title, written.span, "Put these spaces on the map.")
     return evolve(track, leaves=leaves, joins=joins)
 
 

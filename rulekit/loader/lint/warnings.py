@@ -96,8 +96,8 @@ def _unreachable_spaces(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
             reached.add(number)
             neighbours = (parts.spaces[number].ahead, parts.spaces[number].behind) if walks else ()
             pending += [neighbour for neighbour in neighbours if neighbour is not None]
-    # A grid that no pawn enters is there to be marked.
-    grids = (track.spaces for track in parts.tracks.values() if track.row_length)
+    # A grid or a map that no pawn enters is there to be marked.
+    grids = (track.spaces for track in parts.tracks.values() if track.is_laid_out)
     reached.update(*[spaces for spaces in grids if reached.isdisjoint(spaces)])
     missed = (space for space in parts.spaces.values() if space.number not in reached and parts.pawns)
     for name, spaces in groupby(missed, key=lambda space: space.track):

@@ -28,10 +28,12 @@ USAGE = {
     "line": "line(space, north, 4)",
     "max": "max(a, b)",
     "min": "min(a, b)",
+    "neighbours": "neighbours(space)",
     "next": "next(player)",
     "old": "old(player.score)",
     "previous": "previous(player)",
     "random": "random(list)",
+    "reachable": "reachable(space, [s for s in board if s.stone is player])",
     "reversed": "reversed(list)",
     "seat": "seat(1)",
     "size": "size(pile)",
@@ -42,6 +44,8 @@ USAGE = {
 NAMES = tuple(USAGE)
 ELSEWHERE = {
     "roll": "Roll on a line of its own, as in `roll n with d6`, and then use `n`.",
+    "neighbors": "Did you mean `neighbours`?",
+    "adjacent": "For the spaces next to one, write `neighbours(space)`.",
     "len": "Did you mean `size`?",
     "length": "Did you mean `size`?",
 }
@@ -54,6 +58,8 @@ _SIGNATURES: dict[str, tuple[tuple[Type, ...], Type]] = {
     "ahead": ((PAWN, NUMBER), SPACE),
     "known": ((PLAYER, PILE), list_of(CARD)),
     "line": ((SPACE, kind_type(DIRECTION), NUMBER), list_of(SPACE)),
+    "neighbours": ((SPACE,), list_of(SPACE)),
+    "reachable": ((SPACE, list_of(SPACE)), list_of(SPACE)),
     "next": ((PLAYER,), PLAYER),
     "previous": ((PLAYER,), PLAYER),
     "seat": ((NUMBER,), PLAYER),

@@ -34,6 +34,9 @@ _OUT_OF_REACH = {
     "origin": "`origin` is known only in rules about movement.",
     "steps": "`steps` is known only in rules about movement.",
     "spare": "`spare` is known only under `when player overshoots`.",
+    **dict.fromkeys(
+        ("north", "south"), "Only a track in rows of squares has this direction. Hexagons lack it."
+    ),
     "everyone": "Go through them one by one, with `for p in players:`.",
     "everybody": "Go through them one by one, with `for p in players:`.",
     "others": "Write `for p in players if p is not player`.",

@@ -73,7 +73,8 @@ def _spaces(game: Game) -> dict[int, str]:
             cells = (
                 words.cell(column, space.cells[name], track.name) for name, column in track.columns.items()
             )
-            text = ", ".join(filter(None, [spaced(space.name), *cells]))
+            links = listed([*map(str, track.links.get(space.number, ()))])
+            text = ", ".join(filter(None, [spaced(space.name), *cells, links and f"linked to {links}"]))
             told[space.number] = f'"{text}"' if text else "plain"
     return told
 
