@@ -39,7 +39,7 @@ class ConnectFour(Translation):
 
 
 class Hex(Translation):
-    """OpenSpiel's first row is on top, and each next lies further right. So its board is ours, upside down."""
+    """OpenSpiel prints its first row on top, so its board is ours upside down."""
 
     choice = "cell"
     # Other letters stand for stones that are joined to a side.

@@ -231,11 +231,11 @@ def test_the_contents_count_dice_as_dice_and_leave_out_directions(harbour):
     assert "You also need: 3 dice (1 to 6)." in sheets
 
 
-def test_every_player_gets_sheets_to_print_and_a_disc_for_each_space(harbour):
+def test_every_player_gets_sheets_to_print_and_their_discs(harbour):
     printed = re.findall('alt="([^"]* to fill in)"', unescape(chapter_of(harbour).files["print/game.html"]))
     grids = [f"Player {seat}'s ship: a grid to fill in" for seat in (1, 2, 3)]
     assert printed == [*grids, "Score: a sheet to fill in", *["Plan: a sheet to fill in"] * 3]
-    assert sum(sheet.pawns for sheet in piece_sheets(Theme(load("four-in-a-row")))) == 2 * 42
+    assert sum(sheet.pawns for sheet in piece_sheets(Theme(load("four-in-a-row")))) == 2 * 21
 
 
 def test_an_example_shows_sheets_secrets_heaps_and_the_faces_of_dice(harbour):
