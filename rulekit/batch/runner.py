@@ -7,8 +7,10 @@ from typing import Any, Protocol, TypeVar
 
 from attrs import frozen
 
+from rulekit.backends.wasm import browser
 from rulekit.base import limits
 from rulekit.base.errors import InputError
+from rulekit.batch.browser_tasks import interleave
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,6 +26,8 @@ class AnyExecutor(Protocol):
 
 
 def cores() -> int:
+    if not _has_threads():
+        return browser.cores()
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -57,7 +61,7 @@ class TaskRunner:
     def workers(self) -> int:
         if self.executor:
             return self.jobs or max(cores(), _WORKERS_OF_AN_EXECUTOR)
-        return min(self.jobs or cores(), limits.JOBS) if _has_threads() else 1
+        return min(self.jobs or cores(), limits.JOBS)
 
     def run(
         self,
@@ -74,7 +78,10 @@ class TaskRunner:
         There and on an executor, the work, the task and the result are pickled, so what `work` changes is a
         copy. `meanwhile` is done once, by the caller's thread, and gets a core to itself.
         """
-        if self.executor or self.workers > 1:
+        if not (_has_threads() or self.executor) and is_compiled and self.workers > 1:
+            interleave(work, tasks, take, self.workers, meanwhile)
+            return
+        if self.executor or (self.workers > 1 and _has_threads()):
             from rulekit.batch.workers import spread
 
             spread(work, tasks, take, self.workers, self.executor, is_compiled, meanwhile)

@@ -1,4 +1,4 @@
-"""The fast back end: a core program as WebAssembly, run by wasmtime.
+"""The fast back end: a core program as WebAssembly, run by wasmtime or by a browser.
 
 A call into a module costs as much as dozens of games, so every inner loop stays inside. A tool writes its
 loop as a *driver*: a module in the prelude's part of Python, with what `runtime/primitives.py` adds to it.
@@ -27,5 +27,5 @@ the game again on the Python back end. Do the same on `WasmUnavailable` and `Out
     driver.py     Driver, and how its Python is read      layout.py    where each array lies in memory
     compiler.py   commands, and terms.py expressions      effects.py   what may raise, and when lists die
     assembly.py   the text of a whole module              runtime/     lists, chance, snapshots
-    host.py       WasmModule, Instance
+    host.py       WasmModule, Instance                    native.py    wasmtime, and browser.py a browser
 """

@@ -1,27 +1,24 @@
-"""Compiles a program with wasmtime, and runs it."""
+"""Compiles a program and runs it, with wasmtime or in a browser."""
 
 import atexit
 import sys
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rulekit.backends.generator import Generator
+from rulekit.backends.wasm import browser, native
 from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
-from rulekit.backends.wasm.layout import CELL_BYTES, STOP_FLAG, MemoryMap, WasmUnavailable
+from rulekit.backends.wasm.layout import CELL_BYTES, MemoryMap, OutOfRoom, WasmUnavailable
 from rulekit.base import limits
 from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 
-if TYPE_CHECKING:
-    import wasmtime
-
 __all__ = ["Instance", "OutOfRoom", "WasmModule", "WasmUnavailable", "why_unavailable"]
 
-# Half of the smallest stack that Python's main thread has, which is on Windows.
-_WASM_STACK_BYTES = 2**20
+_ENGINE = browser if sys.platform == "emscripten" else native
 # More would take longer to compile than most runs take in Python.
 _MOST_TEXT = 6_000_000
 _PAGE = bytes(2**12)
@@ -35,58 +32,35 @@ def _directly(work: Callable[[], Any], stop: Callable[[], None]) -> Any:
 call_through = _directly
 
 
-class OutOfRoom(Exception):
-    """A call trapped: out of memory or stack, stopped, or on a Fault. The arrays are as it left them."""
-
-
 @cache
 def why_unavailable() -> str | None:
     """None if WebAssembly runs on this machine."""
     if sys.byteorder != "little":
         return "this processor orders bytes the other way"
     try:
-        import wasmtime
-
-        engine = _engine()
-        wasmtime.Instance(wasmtime.Store(engine), wasmtime.Module(engine, "(module (memory 1 1) (func))"), [])
+        _ENGINE.instantiate(
+            _ENGINE.compile_text('(module (memory (export "memory") 1 1) (func))'), array("q")
+        )
     except Exception as error:  # A missing library or a refused mapping may raise anything.
         return str(error).partition("\n")[0] or type(error).__name__
     return None
 
 
-@cache
-def _engine() -> "wasmtime.Engine":
-    import wasmtime
-
-    config = wasmtime.Config()
-    config.max_wasm_stack = _WASM_STACK_BYTES
-    # Its pool of threads would not survive a fork.
-    config.parallel_compilation = False
-    return wasmtime.Engine(config)
-
-
 @lru_cache(maxsize=limits.PLAYERS)
-def _compiled(text: str) -> "wasmtime.Module":
+def _compiled(text: str) -> Any:
     if reason := why_unavailable():
         raise WasmUnavailable(reason)
-    import wasmtime
-
-    try:
-        module: wasmtime.Module = call_through(lambda: wasmtime.Module(_engine(), text), lambda: None)
-    except wasmtime.WasmtimeError as error:
-        raise WasmUnavailable(str(error)) from error
-    return module
+    return call_through(lambda: _ENGINE.compile_text(text), lambda: None)
 
 
 # wasmtime cannot free anything once Python has begun to shut down.
 atexit.register(_compiled.cache_clear)
-atexit.register(_engine.cache_clear)
 
 
 class WasmModule:
     """Raises WasmUnavailable. Threads may share one, each with an instance of its own."""
 
-    _code: "wasmtime.Module | None" = None
+    _code: Any = None
 
     def __init__(self, program: Program, players: int, driver: Driver) -> None:
         if reason := why_unavailable():
@@ -108,7 +82,7 @@ class WasmModule:
         """The first one compiles the module. Raises WasmUnavailable if that fails, or there is no memory."""
         return Instance(self)
 
-    def compile(self) -> "wasmtime.Module":
+    def compile(self) -> Any:
         self._code = self._code or _compiled(self._text)
         return self._code
 
@@ -117,48 +91,26 @@ class Instance:
     """A game before its setup, with the default bot in every seat. It can be pickled between calls."""
 
     def __init__(self, module: WasmModule) -> None:
-        code = module.compile()
-        import wasmtime
-
         self.module = module
-        self._store = wasmtime.Store(_engine())
-        try:
-            exports: Any = wasmtime.Instance(self._store, code, []).exports(self._store)
-        except wasmtime.WasmtimeError as error:
-            raise WasmUnavailable(str(error)) from error
-        self._entries = {name: exports[str(number)] for number, name in enumerate(module.entries)}
-        buffer = exports["memory"].get_buffer_ptr(self._store)
-        # A view of the memory must keep it alive.
-        buffer.store = self._store
-        self._bytes = memoryview(buffer).cast("B")
-        self._cells = self._bytes.cast("q")
-        self._cells[: len(module.layout.image)] = module.layout.image
+        self._running = _ENGINE.instantiate(module.compile(), module.layout.image)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Most of memory is zeros, and nothing in the arena outlives a call."""
         layout, size = self.module.layout, len(_PAGE)
-        pages = ((at, bytes(self._bytes[at : at + size])) for at in range(0, layout.arena, size))
+        pages = ((at, bytes(self._running.view(at, size))) for at in range(0, layout.arena, size))
         image_end = len(layout.image) * CELL_BYTES
         return Instance, (self.module,), {at: page for at, page in pages if at < image_end or page != _PAGE}
 
     def __setstate__(self, pages: Mapping[int, bytes]) -> None:
         for at, page in pages.items():
-            self._bytes[at : at + len(page)] = page
+            self._running.view(at, len(page))[:] = page
 
     def call(self, entry: str, *arguments: int) -> int:
         """Raises OutOfRoom. Other threads run meanwhile."""
-        import wasmtime
-
-        try:
-            result, raised = call_through(lambda: self._entries[entry](self._store, *arguments), self._stop)
-        except wasmtime.Trap as trap:
-            raise OutOfRoom(trap.message) from None
+        running, export = self._running, str(self.module.entries.index(entry))
+        result, raised = call_through(lambda: running.call(export, arguments), running.stop)
         assert not raised, f"`{entry}` let a Fault or a Halt out"
         return int(result)
-
-    def _stop(self) -> None:
-        """From any thread: ends the call under way, and every later one that loops."""
-        self._bytes[STOP_FLAG] = 1
 
     def scratch(self, name: str) -> memoryview:
         """The cells of one of the driver's arrays, to read and write."""
@@ -168,7 +120,8 @@ class Instance:
         """Likewise, of an array of the program that holds no lists. `none` is NONE_CELL."""
         region = self.module.layout.regions[array]
         assert not region.has_headers
-        return self._cells[region.address // CELL_BYTES :][: region.length]
+        view: memoryview = self._running.view(region.address, region.length * CELL_BYTES)
+        return view.cast("q")
 
     def seat(self, bots: Sequence[str], generator: Generator) -> None:
         """Says which bots answer, and what they draw on. A driver must then seek the game to be played."""

@@ -35,6 +35,10 @@ class WasmUnavailable(Exception):
     """This machine cannot run WebAssembly, or the program is too large for it."""
 
 
+class OutOfRoom(Exception):
+    """A call trapped: out of memory or stack, stopped, or on a Fault. The arrays are as it left them."""
+
+
 @frozen
 class Region:
     """An array's cells or, if it `has_headers`, the headers of its lists."""
