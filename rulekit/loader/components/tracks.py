@@ -101,14 +101,18 @@ def _note_lost_names(names: Names, declaration: Declaration) -> None:
         names.mistakes.dropped |= dict.fromkeys(lost, declaration.node.span)
 
 
-def _require_numbers(names: Names, table: Table, *, is_edit: bool) -> None:
-    """Only an edit may give its spaces by name."""
+def _require_numbers(names: Names, table: Table, track: Track, *, is_edit: bool) -> None:
+    """Only an edit may give its spaces by name. Any table may give squares, such as `c4`."""
 
     def numbers(column: str) -> list[int]:
         return [number for row in table.rows if (number := whole_number(row[column].text)) is not None]
 
     has_space = "space" in table.headings
     if has_space and (is_edit or numbers("space") or len(table.rows) < 2):
+        return
+    if has_space and {*map(track.square, track.spaces)} & {
+        value_name(r["space"].text) for r in table.rows
+    } - {""}:
         return
     title = "A track's table needs a column `space`" + (" that holds numbers." if has_space else ".")
     hint, place = "Its columns are: " + ", ".join(table.headings) + ".", table.span
@@ -131,7 +135,9 @@ def _given_names(names: Names, declaration: Declaration) -> dict[int, Cell]:
     given: dict[int, Cell] = {}
     numbers: dict[str, int] = {}
     for table in declaration.tables():
-        _require_numbers(names, table, is_edit=table is not declaration.table)
+        _require_numbers(
+            names, table, names.parts.tracks[declaration.name], is_edit=table is not declaration.table
+        )
         for row in table.rows if "name" in table.headings else ():
             number = whole_number(row["space"].text)
             number = numbers.get(value_name(row["space"].text)) if number is None else number
