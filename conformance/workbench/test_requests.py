@@ -106,8 +106,8 @@ def test_a_card_is_changed_alone_and_then_in_its_own_row():
         remove from ladybug_cards if steps is 2 and gift is 0 and again
 
         add to ladybug_cards:
-          | copies | steps | again |
-          | 4      | 9     | yes   |
+          | copies | steps | gift | again |
+          | 4      | 9     |      | yes   |
         """)
     card = card_with(text, steps="9", again="yes")["card"]
     assert after(text, ("change_card", {"card": card, "cells": {"copies": "1"}})) == text.replace(
@@ -137,7 +137,7 @@ def test_any_shipped_game_has_cards_that_can_be_copied_and_taken_out(game):
         ("set", {"name": "toll", "value": "1\ndrop rule ants"}, "one line"),
         ("change_space", {"space": 7, "cells": {"slide": "99"}}, "would be a mistake"),
         ("change_space", {"space": 99, "cells": {}}, "no longer on the board"),
-        ("change_card", {"card": 0, "cells": {"copies": "many"}}, "would be a mistake"),
+        ("change_card", {"card": 0, "cells": {"copies": "many"}}, "a whole number"),
         ("hover", {"line": "1"}, "needs `line`"),
         ("dance", {}, "must be one of"),
     ],

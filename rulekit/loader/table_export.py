@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from attrs import frozen
@@ -13,10 +13,34 @@ from rulekit.base.spreadsheets import as_text
 from rulekit.loader import library
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name, whole_number
-from rulekit.model.components import CHEQUERED, HEXAGONS, MAP, CardSet, Cells, Column, Components, Track
-from rulekit.model.types import TEXT, empty_value
+from rulekit.model.components import CHEQUERED, HEXAGONS, MAP, Cells, Column, Components, Track
+from rulekit.model.types import NUMBER, SPACE, TEXT, empty_value
 
-_Rows = list[list[int | str]]
+_COPIES, _SEAT = Column("copies", NUMBER), Column("seat", NUMBER)
+_SPACE, _NAME = Column("space", SPACE), Column("name", TEXT)
+_OF_A_MAP = (Column("x", NUMBER), Column("y", NUMBER), Column("links", TEXT))
+
+
+@frozen
+class TableRows:
+    """`head` is the line that declares it, up to the colon. Cells are spelt as in a rule file."""
+
+    head: str
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+    def for_spreadsheet(self) -> list[list[int | str]]:
+        """With the headings first. Only in a column that is not text is a number a number."""
+
+        def typed(column: Column, cell: str) -> int | str:
+            return cell if column.type == TEXT or (number := whole_number(cell)) is None else number
+
+        return [[c.name for c in self.columns], *([*map(typed, self.columns, row)] for row in self.rows)]
+
+    def as_csv(self) -> str:
+        rows = ([as_text(c) if isinstance(c, str) else c for c in row] for row in self.for_spreadsheet())
+        csv.writer(out := io.StringIO(), lineterminator="\n").writerows(rows)
+        return out.getvalue()
 
 
 @frozen
@@ -28,48 +52,68 @@ class Exported:
 
 def exported(parts: Components, table: str, variant: str) -> Exported:
     """`variant` is the name of the variant's file, without its suffix."""
+    found, file_name = table_rows(parts, table), f"{variant}-{table.lower()}.csv"
+    return Exported(file_name, found.as_csv(), f"replace {found.head} from {library.quoted(file_name)}")
+
+
+def table_names(parts: Components) -> list[str]:
+    cards = (name for name, found in parts.card_sets.items() if not found.faces)
+    kinds = (name for name, kind in parts.kinds.items() if not kind.is_built_in)
+    return list(dict.fromkeys([*cards, *parts.tracks, *parts.routes, *kinds]))
+
+
+def table_rows(parts: Components, table: str) -> TableRows:
     name = table.lower()
-    card_sets = {name: cards for name, cards in parts.card_sets.items() if not cards.faces}
-    if cards := card_sets.get(name):
-        head, rows = f"cards {name}", _card_rows(parts, cards)
-    elif track := parts.tracks.get(name):
-        head, rows = _track_head(parts, track), _space_rows(parts, track)
-    else:
-        hint = suggest(name, [*card_sets, *parts.tracks])
-        raise InputError(f"The game has no cards, track or path called `{table}`. {hint}".strip())
-    csv.writer(out := io.StringIO(), lineterminator="\n").writerows(rows)
-    file_name = f"{variant}-{name}.csv"
-    return Exported(file_name, out.getvalue(), f"replace {head} from {library.quoted(file_name)}")
+    if name not in (known := table_names(parts)):
+        raise InputError(f"The game has no table called `{table}`. {suggest(name, known)}".strip())
+    if cards := parts.card_sets.get(name):
+        each = (_cells(parts, parts.cards[card].cells, cards.columns) for card in cards.cards)
+        return TableRows(f"cards {name}", (_COPIES, *cards.columns.values()), _counted(each))
+    if track := parts.tracks.get(name):
+        return _space_rows(parts, track)
+    if route := parts.routes.get(name):
+        rows = tuple((str(seat + 1), _runs(way)) for seat, way in enumerate(route.ways))
+        return TableRows(f"route {name}" + " loops" * route.loops, (_SEAT, Column("spaces", TEXT)), rows)
+    kind = parts.kinds[name]
+    rows = tuple(
+        (v, *_cells(parts, row, kind.columns)) for v, row in zip(kind.values, kind.rows, strict=True)
+    )
+    if (die := parts.dice.get(name)) and die.span == kind.span:
+        rows = tuple((str(die.faces.count(value)), *row) for value, row in enumerate(rows))
+        return TableRows(f"die {name}", (_COPIES, _NAME, *kind.columns.values()), rows)
+    return TableRows(f"kind {name}", (_NAME, *kind.columns.values()), rows)
 
 
-def _cells(parts: Components, cells: Cells, columns: Iterable[Column]) -> list[int | str]:
-    written: list[int | str] = []
-    for column in columns:
-        value = cells[column.name]
-        text = "" if value == empty_value(column.type) else spelling(parts, column.type, value)
-        number = None if column.type == TEXT else whole_number(text)
-        written.append(as_text(text) if number is None else number)
-    return written
+def cell_text(parts: Components, column: Column, cells: Cells) -> str:
+    value = cells.get(column.name, empty := empty_value(column.type))
+    return "" if value == empty else spelling(parts, column.type, value)
 
 
-def _card_rows(parts: Components, cards: CardSet) -> _Rows:
-    each = (_cells(parts, parts.cards[card].cells, cards.columns.values()) for card in cards.cards)
-    return [["copies", *cards.columns], *([len(list(equal)), *row] for row, equal in groupby(each))]
+def _cells(parts: Components, cells: Cells, columns: Mapping[str, Column]) -> tuple[str, ...]:
+    return tuple(cell_text(parts, column, cells) for column in columns.values())
 
 
-def _space_rows(parts: Components, track: Track) -> _Rows:
+def _space_rows(parts: Components, track: Track) -> TableRows:
     """Plain spaces get a row too, ready to be filled in."""
-    is_map = track.shape == MAP
-    rows: _Rows = [["space", "name", *["x", "y", "links"] * is_map, *track.columns]]
+    is_map, rows = track.shape == MAP, []
     for space in map(parts.spaces.__getitem__, track.spaces):
-        row: list[int | str] = [space.number, as_text(space.name)]
+        row = [str(space.number), space.name]
         if is_map:
-            row += [
-                *track.places[space.number],
-                " ".join(str(n) for n in track.links[space.number] if n > space.number),
-            ]
-        rows.append([*row, *_cells(parts, space.cells, track.columns.values())])
-    return rows
+            links = (str(n) for n in track.links[space.number] if n > space.number)
+            row += [*map(str, track.places[space.number]), " ".join(links)]
+        rows.append((*row, *_cells(parts, space.cells, track.columns)))
+    columns = (_SPACE, _NAME, *_OF_A_MAP * is_map, *track.columns.values())
+    return TableRows(_track_head(parts, track), columns, tuple(rows))
+
+
+def _counted(rows: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    return tuple((str(len(list(equal))), *row) for row, equal in groupby(rows))
+
+
+def _runs(way: Sequence[int]) -> str:
+    """As in `100, 1 to 40`."""
+    runs = ([space for _, space in run] for _, run in groupby(enumerate(way), lambda at: at[1] - at[0]))
+    return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def _track_head(parts: Components, track: Track) -> str:

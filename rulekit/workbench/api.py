@@ -5,16 +5,20 @@ from typing import Any
 
 from rulekit.base.errors import InputError, RulekitError
 from rulekit.workbench import (
+    board_edits,
+    card_edits,
     checks,
     control_edits,
     controls,
     editor,
     files,
     house_rules,
+    own_files,
     play,
     replays,
     rulebook,
     shelf,
+    spreadsheets,
 )
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.storage import Storage
@@ -23,9 +27,23 @@ from rulekit.workbench.stored_matches import play_stored
 # These load rules, which may be endless. They can read the storage, and cannot change it.
 HANDLERS: Mapping[str, Handler] = {
     name: handler
-    for module in (shelf, editor, controls, control_edits, house_rules, checks, rulebook, play, replays)
+    for module in (
+        shelf,
+        editor,
+        controls,
+        control_edits,
+        house_rules,
+        board_edits,
+        card_edits,
+        spreadsheets,
+        checks,
+        rulebook,
+        play,
+        replays,
+    )
     for name, handler in module.HANDLERS.items()
 }
+_ABOUT_FILES = files.HANDLERS | own_files.HANDLERS
 
 
 def compute(request: Request) -> Json:
@@ -49,7 +67,7 @@ async def respond(
     so neither a cancellation nor another request can come between a look at a file and its saving.
     """
     try:
-        ask, texts, known = fields.get("ask"), fields.get("texts", {}), [*files.HANDLERS, *HANDLERS]
+        ask, texts, known = fields.get("ask"), fields.get("texts", {}), [*_ABOUT_FILES, *HANDLERS]
         if ask not in known:
             raise InputError(f"`ask` must be one of: {', '.join(known)}.")
         if not isinstance(texts, dict) or not all(isinstance(text, str) for text in texts.values()):
@@ -57,8 +75,8 @@ async def respond(
         if ask == "replay" and "text" not in fields:
             fields = {**fields, "text": files.replay_text(fields.get("name"), storage)}
         request = Request(fields, storage.sources(texts))
-        if ask in files.HANDLERS:
-            return files.HANDLERS[ask](request, storage)
+        if ask in _ABOUT_FILES:
+            return _ABOUT_FILES[ask](request, storage)
         return await (play_stored(request, storage, worker) if ask == "play" else worker(request))
     except RulekitError as error:
         return {"error": str(error)}

@@ -1,30 +1,32 @@
 """What a click can change in a game: its settings, rules, house rules, spaces and cards."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
 
-from rulekit.base.errors import LoadError
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader import library
+from rulekit.loader.analysis import Analysis
 from rulekit.loader.components.cards import spelling
-from rulekit.model.components import Cells, Column, Components
+from rulekit.loader.table_export import cell_text, table_names
+from rulekit.loader.variants.declarations import Declaration
+from rulekit.model.components import CardSet, Column
 from rulekit.model.game import Game
-from rulekit.model.types import NUMBER, SPACE, YESNO, Type, empty_value
+from rulekit.model.types import NUMBER, SPACE, YESNO, Type
 from rulekit.pictures.cards import both_sides
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import cards_counted, faces_of
 from rulekit.view.wording import Wording, capitalised, spaced
+from rulekit.workbench.board_edits import can_be_reshaped
+from rulekit.workbench.card_edits import face_of, with_cards_put_back
+from rulekit.workbench.edits import analysed, inherited
 from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
+from rulekit.workbench.table_text import declaration_of, values_in_a_cell
 from rulekit.workbench.tabletop import boards_json, picture_json
 
 _MOST_FACES = 300
-
-
-def cell_text(parts: Components, column: Column, cells: Cells) -> str:
-    value = cells[column.name]
-    return "" if value == empty_value(column.type) else spelling(parts, column.type, value)
 
 
 def _input(words: Wording, of: Type) -> Json:
@@ -39,9 +41,9 @@ def _input(words: Wording, of: Type) -> Json:
     return {"input": {NUMBER: "number", YESNO: "switch"}.get(of, "text")}
 
 
-def _columns(words: Wording, columns: Iterable[Column], table: str) -> list[Json]:
+def _columns(words: Wording, columns: Iterable[Column], declaration: Declaration) -> list[Json]:
     def described(column: Column) -> Json:
-        look = words.column_look(column.name, table)
+        look = words.column_look(column.name, declaration.name)
         label, negative = (
             re.sub(r"\s*\+?\{n\}", "", text).strip() for text in (look.label, look.negative_label)
         )
@@ -49,6 +51,7 @@ def _columns(words: Wording, columns: Iterable[Column], table: str) -> list[Json
             "name": column.name,
             "label": capitalised(label or spaced(column.name)),
             "hint": f"Below 0: {negative}." if negative and column.type == NUMBER else "",
+            "count": values_in_a_cell(declaration, column.name),
             **_input(words, column.type),
         }
 
@@ -61,12 +64,23 @@ def _values(game: Game) -> dict[str, str]:
     return settings | {name: str(tokens.count) for name, tokens in parts.tokens.items()}
 
 
+def label_of(words: Wording, name: str) -> str:
+    return capitalised(words.label(name).rpartition("/")[2])
+
+
+def least_of(name: str, *games: Game | None) -> int | None:
+    """A click takes a number below 0 only if the game itself has it there. In the text, anything goes."""
+    settings = (game.parts.settings.get(name) for game in games if game)
+    return None if any(setting and setting.value < 0 for setting in settings) else 0
+
+
 def _settings(game: Game, base: Game | None, text: RuleText) -> list[Json]:
     words, parts, were = Wording(game), game.parts, _values(base) if base else {}
     return [
         {
             "name": name,
-            "label": capitalised(words.label(name).rpartition("/")[2]),
+            "label": label_of(words, name),
+            "least": least_of(name, game, base),
             "sentence": setting.sentence
             if (setting := parts.settings.get(name))
             else "How many the box holds.",
@@ -113,64 +127,97 @@ def _house_rules(game: Game, text: RuleText) -> list[Json]:
     ]
 
 
-def _board(theme: Theme, base: Game | None) -> Json:
+def _board(theme: Theme, analysis: Analysis, base: Game | None) -> Json:
     parts, words = theme.parts, theme.wording
     before = base.parts.spaces if base else parts.spaces
-    changed = [n for n, space in parts.spaces.items() if n not in before or before[n].cells != space.cells]
-    cells = {
+    changed = [
+        n
+        for n, space in parts.spaces.items()
+        if n not in before or (before[n].name, before[n].cells) != (space.name, space.cells)
+    ]
+    spaces = {
         number: {
-            "table": space.track,
-            "cells": {
-                n: cell_text(parts, c, space.cells) for n, c in parts.tracks[space.track].columns.items()
-            },
+            "table": track.name,
+            "name": space.name,
+            "cells": {n: cell_text(parts, c, space.cells) for n, c in track.columns.items()},
         }
         for number, space in parts.spaces.items()
-        if space.track in parts.tracks and parts.tracks[space.track].columns
+        if (track := parts.tracks.get(space.track))
     }
-    columns = {name: _columns(words, track.columns.values(), name) for name, track in parts.tracks.items()}
-    return {"boards": boards_json(theme, changed), "spaces": cells, "columns": columns}
+    tracks = [
+        {
+            "table": name,
+            "title": label_of(words, name),
+            "first": track.spaces[0],
+            "length": len(track.spaces),
+            "leaves": track.leaves,
+            "joins": track.joins,
+            "columns": _columns(words, track.columns.values(), declaration_of(analysis, name)),
+        }
+        for name, track in parts.tracks.items()
+    ]
+    return {
+        "boards": boards_json(theme, changed),
+        "spaces": spaces,
+        "tracks": tracks,
+        "can_be_reshaped": can_be_reshaped(parts),
+    }
 
 
-def _decks(theme: Theme) -> list[Json]:
-    parts = theme.parts
+def _faces(theme: Theme, cards: CardSet) -> dict[tuple[str, ...], Callable[[], Json]]:
+    """Pictures are drawn only of those that are shown."""
+
+    def described(card: int, copies: int) -> Json:
+        cells = dict(zip(cards.columns, face_of(theme.parts, card), strict=True))
+        return {
+            "card": card,
+            "copies": copies,
+            "picture": picture_json(both_sides(theme, card)),
+            "cells": cells,
+        }
+
+    counts = faces_of(theme, cards)
+    return {face_of(theme.parts, card): partial(described, card, copies) for card, copies in counts.items()}
+
+
+def _deck(request: Request, theme: Theme, analysis: Analysis, base: Game | None, cards: CardSet) -> Json:
+    """`gone` has the cards that a house rule or this file has taken out, to be brought back."""
+    faces, gone, text = _faces(theme, cards), {}, RuleText(request.text)
+    restored = with_cards_put_back(text, cards.name)
+    original = shipped().get(family_of(theme.game)) if base else None
+    for game in (analysed(request, restored).game if restored != text else None, base, original):
+        earlier = game.parts.card_sets.get(cards.name) if game else None
+        if game and earlier and [*earlier.columns] == [*cards.columns]:
+            gone |= {face: found for face, found in _faces(Theme(game), earlier).items() if face not in faces}
+    return {
+        "table": cards.name,
+        "title": capitalised(cards_counted(theme.wording, cards)),
+        "columns": _columns(theme.wording, cards.columns.values(), declaration_of(analysis, cards.name)),
+        "faces": [described() for described in islice(faces.values(), _MOST_FACES)],
+        "gone": [described() for described in islice(gone.values(), _MOST_FACES)],
+        "unshown": sum(max(0, len(found) - _MOST_FACES) for found in (faces, gone)),
+    }
+
+
+def _tables(words: Wording) -> list[Json]:
+    """A kind also has its values."""
+    kinds = {name: kind for name, kind in words.parts.kinds.items() if name not in words.parts.dice}
     return [
         {
             "table": name,
-            "title": capitalised(cards_counted(theme.wording, cards)),
-            "columns": _columns(theme.wording, cards.columns.values(), name),
-            "faces": [
-                {
-                    "card": card,
-                    "copies": copies,
-                    "picture": picture_json(both_sides(theme, card)),
-                    "cells": {
-                        n: cell_text(parts, c, parts.cards[card].cells) for n, c in cards.columns.items()
-                    },
-                }
-                for card, copies in list(faces_of(theme, cards).items())[:_MOST_FACES]
-            ],
+            "title": label_of(words, name),
+            "values": kinds[name].values if name in kinds else None,
         }
-        for name, cards in parts.card_sets.items()
-        if not cards.faces
+        for name in table_names(words.parts)
     ]
-
-
-def _inherited(request: Request, text: RuleText) -> Game | None:
-    """The game with none of this file's lines, or if its bases clash, the first of them."""
-    for head in text.find("variant"):
-        for bases in (head.children[1:], head.children[1:2]):
-            with suppress(LoadError):
-                return request.with_text(f'variant "" of {", ".join(base.text for base in bases)}').load()
-    return None
 
 
 def _controls(request: Request) -> Json:
     """While the file has mistakes the switches still work, so that one which caused them can be put back."""
     text = RuleText(request.text)
-    base = _inherited(request, text)
-    try:
-        game = request.load()
-    except LoadError:
+    base = inherited(request, text)
+    analysis = analysed(request, text)
+    if (game := analysis.game) is None:
         if base is None:
             return {"loads": False}
         return {"loads": False, "rules": _rules(base, None, text), "house_rules": _house_rules(base, text)}
@@ -180,8 +227,13 @@ def _controls(request: Request) -> Json:
         "settings": _settings(game, base, text),
         "rules": _rules(game, base, text),
         "house_rules": _house_rules(game, text),
-        "board": _board(theme, base),
-        "decks": _decks(theme),
+        "board": _board(theme, analysis, base),
+        "decks": [
+            _deck(request, theme, analysis, base, cards)
+            for cards in game.parts.card_sets.values()
+            if not cards.faces
+        ],
+        "tables": _tables(theme.wording),
     }
 
 

@@ -83,18 +83,21 @@ def _shipped_text(request: Request) -> Json:
     return {"text": path.read_text(encoding="utf-8")}
 
 
-def _new_variant(request: Request) -> Json:
-    base, title = request.load(), " ".join(request.get("title", str).split()) or "My house rule"
+def file_name_for(title: str) -> str:
     stem = re.sub(r"[\W_]+", "-", title.lower())[:_LONGEST_NAME].strip("-") or "house-rule"
     # A file with a shipped game's name would become the base of its neighbours.
-    stem = f"my-{stem}" if stem in library.shipped_games() else stem
+    return (f"my-{stem}" if stem in library.shipped_games() else stem) + library.SUFFIX
+
+
+def _new_variant(request: Request) -> Json:
+    base, title = request.load(), " ".join(request.get("title", str).split()) or "My house rule"
     name = library.as_base(re.sub(rf"(?i){re.escape(library.SUFFIX)}$", "", request.game))
     lines = (
         f"variant {library.quoted(title)} of {name}",
         "",
         f"# This plays like {library.quoted(base.title)}, but for what stands below.",
     )
-    return {"name": stem + library.SUFFIX, "text": "\n".join(lines) + "\n"}
+    return {"name": file_name_for(title), "text": "\n".join(lines) + "\n"}
 
 
 HANDLERS: dict[str, Handler] = {"shelf": _shelf, "shipped_text": _shipped_text, "new_variant": _new_variant}

@@ -1,11 +1,12 @@
 """The user's rule files, tables and replays, in a folder on disk or in memory, behind the same guards."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from attrs import frozen
@@ -19,10 +20,11 @@ from rulekit.engine.replay.format import SUFFIX as REPLAY
 from rulekit.loader import library
 from rulekit.loader.file_sources import DISK, NO_FOLDER, MemorySources
 from rulekit.syntax.decoding import decoded
-from rulekit.syntax.paths import path_inside
+from rulekit.syntax.paths import path_inside, plain
 
 _TEXT_SUFFIXES = (library.SUFFIX, ".csv", ".tsv", REPLAY)
 _MOST_FOLDERS_WATCHED = 50
+_DELETED, _ALONG = re.compile(r"\.(.+)\.\d+\.deleted"), "-match"
 
 
 @frozen
@@ -60,6 +62,10 @@ class Storage(ABC):
     @abstractmethod
     def _replace(self, path: Path, content: bytes) -> None:
         """Whole or not at all."""
+
+    @abstractmethod
+    def _move(self, path: Path, to: Path) -> None:
+        """Nothing is at `to`."""
 
     def rule_files(self) -> list[str]:
         names, sources = [], self.sources({})
@@ -108,6 +114,51 @@ class Storage(ABC):
         """Numbers the name if it is taken, and returns the one used."""
         _check_size(path := self._path(name), encoded(path, text))
         return self._name(self._create(path, text, may_number=True))
+
+    def free_name(self, name: str) -> str:
+        """That name, or a numbered one if it is taken in any letter case."""
+        taken = {plain(path.name) for path in self.sources({}).entries(self.folder)}
+        return next(path.name for path in numbered(Path(name)) if plain(path.name) not in taken)
+
+    def move(self, name: str, to: str) -> None:
+        """Replaces no file, and does nothing if there is none to move."""
+        self._moved(self._path(name), self._path(to))
+
+    def deleted(self) -> dict[str, str]:
+        """The hidden files that can be brought back, each with the name that it had."""
+        names = (path.name for path in self.sources({}).entries(self.folder))
+        return {name: found[1] for name in names if (found := _DELETED.fullmatch(name))}
+
+    def delete(self, name: str, along: str) -> str:
+        """Only hides the file, and the one that goes `along` with it. Returns the name for `bring_back`."""
+        path, taken = self._path(name), self.deleted()
+        hidden = next(free for n in count(1) if (free := f".{path.name}.{n}.deleted") not in taken)
+        self._moved(self._path(along), self.folder / f"{hidden}{_ALONG}")
+        self._moved(path, self.folder / hidden)
+        return hidden
+
+    def read_deleted(self, hidden: str) -> str:
+        return decoded(self._content(self._deleted_path(hidden)) or b"")
+
+    def bring_back(self, hidden: str, name: str, along: str) -> None:
+        self._moved(self._deleted_path(hidden), self._path(name))
+        if not self.sources({}).exists(self._path(along)):
+            self._moved(self.folder / f"{hidden}{_ALONG}", self._path(along))
+
+    def rewrite_deleted(self, hidden: str, text: str) -> None:
+        self._replace(self._deleted_path(hidden), text.encode(errors="replace"))
+
+    def _deleted_path(self, hidden: str) -> Path:
+        if hidden not in self.deleted() or (self.folder / hidden).is_symlink():
+            raise InputError("That file is no longer among the deleted ones.")
+        return self.folder / hidden
+
+    def _moved(self, path: Path, to: Path) -> None:
+        sources = self.sources({})
+        if sources.is_file(path):
+            if sources.exists(to):
+                raise InputError(f"{to.name} exists already, and is left as it is.")
+            self._move(path, to)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
@@ -167,6 +218,12 @@ class DiskStorage(Storage):
         except OSError as error:
             raise InputError(f"Cannot write {self._name(path)}: {error.strerror}.") from None
 
+    def _move(self, path: Path, to: Path) -> None:
+        try:
+            path.rename(to)
+        except OSError as error:
+            raise InputError(f"Cannot move {self._name(path)}: {error.strerror}.") from None
+
 
 class MemoryStorage(Storage):
     """`files` has the content of each, by its name."""
@@ -192,6 +249,9 @@ class MemoryStorage(Storage):
 
     def _replace(self, path: Path, content: bytes) -> None:
         self.files[self._name(path)] = content
+
+    def _move(self, path: Path, to: Path) -> None:
+        self.files[self._name(to)] = self.files.pop(self._name(path))
 
 
 def _version(content: bytes) -> str:

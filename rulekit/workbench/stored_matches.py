@@ -11,11 +11,15 @@ from rulekit.workbench.request import Json, Request
 from rulekit.workbench.storage import Storage
 
 
+def match_file(game: str) -> str:
+    return f".{game}.playing{SUFFIX}"
+
+
 async def play_stored(
     request: Request, storage: Storage, worker: Callable[[Request], Awaitable[Json]]
 ) -> Json:
     """Gives play.py the match, and takes it out of the response again."""
-    name = f".{request.game}.playing{SUFFIX}"
+    name = match_file(request.game)
     # Where the page sends a text, the stored file does not count.
     texts = request.fields.get("texts", {})
     stamps = {file: stamp for file, stamp in storage.stamps().items() if file not in texts}
