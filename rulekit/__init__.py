@@ -12,18 +12,22 @@ if TYPE_CHECKING:
     from rulekit.conform.strategies import PlayedGame, played_games
     from rulekit.conform.suite import run_suite
     from rulekit.engine.bots.seeded import Seat
+    from rulekit.hosts.environment import pettingzoo_env
     from rulekit.loader.load import load
     from rulekit.model.game import Game
+    from rulekit.play.stepping import SteppedMatch, start
     from rulekit.probability.odds import Odds, odds
     from rulekit.prove.proof import prove_laws
     from rulekit.prove.results import LawVerdict, Proof
     from rulekit.stats.comparison import Comparison, compare
     from rulekit.stats.estimates import Estimate
+    from rulekit.stats.options import OptionFigures
     from rulekit.stats.simulation import Simulation, simulate
     from rulekit.stats.tournaments import Entrant, Tournament, tournament
     from rulekit.stats.tuning.goals import Goal
     from rulekit.stats.tuning.search import Tuning, tune
     from rulekit.stats.verdicts import Fairness, Verdict
+    from rulekit.view.for_programs import SeatOption, SeatView
 
 __version__ = "1.0.0"
 
@@ -40,22 +44,28 @@ __all__ = [
     "LawVerdict",
     "LoadError",
     "Odds",
+    "OptionFigures",
     "PlayedGame",
     "Proof",
     "RuleFault",
     "RulekitError",
     "Seat",
+    "SeatOption",
+    "SeatView",
     "Simulation",
+    "SteppedMatch",
     "Tournament",
     "Tuning",
     "Verdict",
     "compare",
     "load",
     "odds",
+    "pettingzoo_env",
     "played_games",
     "prove_laws",
     "run_suite",
     "simulate",
+    "start",
     "tournament",
     "tune",
 ]
@@ -67,6 +77,10 @@ _HOMES = {
     "conform.suite": ("run_suite",),
     "engine.bots.seeded": ("Seat",),
     "base.errors": ("InputError", "LoadError", "RuleFault", "RulekitError"),
+    "hosts.environment": ("pettingzoo_env",),
+    "play.stepping": ("SteppedMatch", "start"),
+    "stats.options": ("OptionFigures",),
+    "view.for_programs": ("SeatOption", "SeatView"),
     "model.game": ("Game",),
     "loader.load": ("load",),
     "probability.odds": ("Odds", "odds"),

@@ -7,13 +7,14 @@ from time import perf_counter
 from attrs import evolve
 
 from rulekit.base.errors import RuleFault
+from rulekit.batch.function_bots import runner_for
 from rulekit.batch.numbered_games import Batch, BatchPlayer
 from rulekit.batch.runner import SERIAL, Progress, TaskRunner
 from rulekit.batch.setups import Setup
 from rulekit.batch.tallies import Tally
 
 DEFAULT_COUNTS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
-_CLEVER_COUNT = 100
+_HOSTED_COUNT = 100
 _DEFAULT_TURNS = 700_000
 _TRIAL_GAMES, _TRIAL_TURNS = 400, 20_000
 _FIRST_GAMES = 10
@@ -23,8 +24,8 @@ _WORTH_PROCESSES_SECONDS = 0.4
 
 def usual_count(player: BatchPlayer) -> int:
     """The most of DEFAULT_COUNTS that fit into _DEFAULT_TURNS, by a trial that is the same every time."""
-    if player.setup.has_clever:
-        return _CLEVER_COUNT
+    if player.setup.has_hosted:
+        return _HOSTED_COUNT
     games = turns = 0
     # The games that count will report a fault, with a seed that repeats it.
     with suppress(RuleFault):
@@ -64,6 +65,7 @@ class Run:
 
 def play_out(runs: Sequence[Run], runner: TaskRunner, progress: Progress | None = None) -> None:
     """Of several faults, the same one is raised however the games are spread."""
+    runner = runner_for([seat for run in runs for seat in run.player.setup.seats], runner)
     total, run_of = sum(run.games for run in runs), {run.player: run for run in runs}
     done = sum(run.tally.games for run in runs)
 

@@ -16,6 +16,7 @@ from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.batch import driver
 from rulekit.batch.driver import DIGIT_BITS, DIGITS, MOST_DEALS, MOST_GAMES, SUMS_EACH
+from rulekit.batch.function_bots import WithFunctions, has_function
 from rulekit.batch.runner import allow_interrupts
 from rulekit.batch.setups import Setup, name_of
 from rulekit.batch.tallies import NOT_FINISHED, Sums, Tally
@@ -24,7 +25,7 @@ from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import ZERO, Binary, Const, Function, Local, Term
 from rulekit.core.option_log import ENDED
 from rulekit.core.program import SCORE_ENTRY, Mode, Program, report_entry
-from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_clever
+from rulekit.engine.bots.seeded import Seat, Seeded, bot_name, generator_for, is_hosted
 from rulekit.engine.machine import Machine
 
 _COUNTERS = ("games", "seen_count", "most_turns", "longest_game", "first_unfinished")
@@ -42,7 +43,7 @@ class Batch:
 
     def begin(self) -> Tally:
         """As far as one back end gets. WebAssembly stops before a game that faults or runs out of room."""
-        if self.player.module and not self.has_clever:
+        if self.player.module and not self.has_hosted:
             return self.player.play_compiled(self, self.player.module)
         return self.player.play_in_python(self)
 
@@ -57,8 +58,8 @@ class Batch:
         return self.finish(Tally())
 
     @property
-    def has_clever(self) -> bool:
-        return any(is_clever(self.player.setup.game, seat) for seat in self.seats)
+    def has_hosted(self) -> bool:
+        return any(is_hosted(self.player.setup.game, seat) for seat in self.seats)
 
 
 class BatchPlayer:
@@ -72,8 +73,10 @@ class BatchPlayer:
         game = evolve(setup.game, reports=()) if deals else setup.game
         self.setup, self._deals = evolve(setup, game=game), deals
         mode = Mode(coverage=not deals, branches=False, scores=not deals, options=setup.counts_options)
-        self._program = cache(lambda has_clever: lower(game, evolve(mode, seeded=not has_clever)))
-        self._rules = [] if deals else _points_of_rules(self._program(setup.has_clever))
+        self._program = cache(
+            lambda hosted, trace=False: lower(game, evolve(mode, seeded=not hosted, trace=trace))
+        )
+        self._rules = [] if deals else _points_of_rules(self._program(setup.has_hosted))
         self._scored = len(setup.seats) if game.score and not deals else 0
         self._log_room = _LOG_CELLS * setup.counts_options
         self._measures = len(self._rules) + len(game.reports) + 2 * self._scored
@@ -81,7 +84,7 @@ class BatchPlayer:
         if setup.engine == "wasm" and not why_unavailable():
             allow_interrupts()
             with suppress(WasmUnavailable):
-                self.module = None if setup.has_clever else self._compiled()
+                self.module = None if setup.has_hosted else self._compiled()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpacked, (self._parcel,)
@@ -170,8 +173,11 @@ class BatchPlayer:
         return tally
 
     def play_in_python(self, batch: Batch) -> Tally:
-        machine = Machine(self._program(batch.has_clever), len(batch.seats))
-        source = Seeded(machine, batch.seed, batch.seats, self.setup.engine)
+        is_traced = has_function(batch.seats)
+        machine = Machine(
+            self._program(True, True) if is_traced else self._program(batch.has_hosted), len(batch.seats)
+        )
+        source = (WithFunctions if is_traced else Seeded)(machine, batch.seed, batch.seats, self.setup.engine)
         tally, hits, no_hits = Tally(len(batch.numbers)), machine.hits, [0] * len(machine.hits)
         lengths, endings, rows, log = {}, [], [], machine.option_log
         for number in batch.numbers:
@@ -231,7 +237,7 @@ class BatchPlayer:
     def _place(self, batch: Batch, number: int, turn: int) -> str:
         which = f"{number + 1:,} of {name_of(self.setup.game)}"
         if self._deals:
-            bots = ", ".join(str(seat.bot) for seat in batch.seats)
+            bots = ", ".join(seat.bot_label for seat in batch.seats)
             return f"This was on deal {which} with seed {batch.seed}, and these bots in the seats: {bots}."
         moment = f"turn {turn:,}" if turn else "the setup"
         return f"This was in {moment} of game {which}, with --players {len(batch.seats)} --seed {batch.seed}."

@@ -72,6 +72,7 @@ def _ratios(parts: Numbers, wholes: Numbers, most: int) -> dict[int, Ratio]:
     part = np.bincount(np.searchsorted(cases, parts), minlength=len(cases))
     options, which = np.unique(cases % most, return_inverse=True)
     sums = np.zeros((6, len(options)), np.int64)
-    for row, terms in zip(sums, (1, part, whole, part * part, whole * whole, part * whole), strict=True):
-        np.add.at(row, which, terms)
+    terms = np.ones_like(part), part, whole, part * part, whole * whole, part * whole
+    for row, own in zip(sums, terms, strict=True):
+        np.add.at(row, which, own)
     return {option: Ratio(*own) for option, own in zip(options.tolist(), sums.T.tolist(), strict=True)}

@@ -1,14 +1,18 @@
 """What is played, and by whom."""
 
+from collections.abc import Sequence
+
 from attrs import frozen
 
 from rulekit.backends import ENGINES
-from rulekit.engine.bots.seeded import Seat, Seeded, is_clever
+from rulekit.engine.bots.seeded import Seat, Seeded, is_hosted
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.replay.format import Replay
 from rulekit.model.game import Game
 from rulekit.view.narrator import replay_of
+
+_USUAL_PLAYERS = 2
 
 
 @frozen
@@ -20,8 +24,13 @@ class Setup:
     counts_options: bool = False
 
     @property
-    def has_clever(self) -> bool:
-        return any(is_clever(self.game, seat) for seat in self.seats)
+    def has_hosted(self) -> bool:
+        return any(is_hosted(self.game, seat) for seat in self.seats)
+
+
+def usual_players(games: Sequence[Game]) -> int:
+    """As near to two as all the games allow."""
+    return max(min(_USUAL_PLAYERS, *(g.players[-1] for g in games)), *(g.players[0] for g in games))
 
 
 def name_of(game: Game) -> str:

@@ -146,7 +146,7 @@ def _who_played(game: Game, finding: Finding) -> Iterator[str]:
 
 
 def _bot_in_words(game: Game, seat: Seat) -> str:
-    name = seat.bot or game.bot_names[0]
+    name = seat.bot_label or game.bot_names[0]
     habit = next((bot.sentence for bot in game.bots if bot.name == name), "Chooses at random.")
     return (
         f'the bot "{name}"'

@@ -1,4 +1,4 @@
-"""The one play loop. It plays on until it needs somebody, and says whom and for what."""
+"""A match with people at one screen. It says whom it needs and for what, and who may look."""
 
 from bisect import bisect_left
 from collections.abc import Collection
@@ -10,11 +10,12 @@ from attrs import evolve, frozen
 from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
-from rulekit.engine.moment import beginning, moment_of, resume, rewind
+from rulekit.engine.moment import resume, rewind
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
 from rulekit.engine.steps import Step
 from rulekit.play.decision import decision_for
+from rulekit.play.loop import PlayLoop
 from rulekit.play.players import Given, Players
 from rulekit.play.seating import Seating, setting_to_save
 from rulekit.play.undo import undone
@@ -75,7 +76,7 @@ class _Trial(Unanswered):
         return 0
 
 
-class Match:
+class Match(PlayLoop):
     """Plays through `start`, and goes on from there. A host shows only what all the `viewers` may see.
 
     `keys` is for how many options in a race each person has a key. A host that `animates` gets `frames`.
@@ -84,16 +85,15 @@ class Match:
     def __init__(
         self, machine: Machine, seating: Seating, seed: int, start: Replay, *, keys: int, animates: bool
     ) -> None:
-        self.machine, self.seating, self.seed = machine, seating, seed
+        self.seating, self.seed = seating, seed
         machine.names = seating.names
         self._people, self._keys, self._animates = seating.people, keys, animates
         # A hint plays the step under way again.
         machine.journal.is_kept = True
         saved = start.extra.get("play", {})
-        self.players = Players(machine, seating, seed, start.answers, keys)
+        super().__init__(machine, Players(machine, seating, seed, start.answers, keys), TURNS_RECALLED)
         self.players.race_number = saved.get("race")
         self.players.tried = [seat for seat in machine.seats if seat in saved.get("tried", ())]
-        self.fault: RuleFault | None = None
         # Who has the screen to themselves, and whether they have something new to read there.
         self.looking: int | None = None
         self._has_news = False
@@ -103,17 +103,14 @@ class Match:
         # For each set of viewers, how far their `news` has come.
         self._read: dict[tuple[int, ...], int] = {}
         self._frames: dict[tuple[int, ...], list[Frame]] = {}
-        # The machine holds only the latest turns, from step `_first` on, as each pause copies its steps.
-        self._steps: list[Step] = []
-        self._first, self._moment = 0, beginning(machine)
         # What has been put in words for saving, and how many steps that was.
         self._saved, self._steps_saved = replay_of(machine, ()), 0
         # Whether the latest move showed something to everybody, and then went on to a new secret.
         self.has_showing = self.is_cut = False
-        self._play(min(start.turns, machine.game.turn_limit))
+        self.play(min(start.turns, machine.game.turn_limit))
         if self.players.race_number is None:
             self.players.tried = []
-        self._loaded = bisect_left(self._steps, machine.state.turn, key=lambda step: step.turn)
+        self._loaded = bisect_left(self.steps, machine.state.turn, key=lambda step: step.turn)
 
     @property
     def viewers(self) -> tuple[int, ...]:
@@ -126,12 +123,12 @@ class Match:
 
     def story(self, since: int = 0, until: int | None = None) -> list[Passage]:
         """Of whole turns, since a cut at so many steps would tell how many of them are secret."""
-        steps = self._steps[max(since, self._first) : until]
+        steps = self.steps[max(since, self._first) : until]
         return history_of(self.machine, steps if since else as_recalled(self.machine, steps), self.viewers)
 
     def news(self) -> list[Passage]:
         """The story since these viewers last asked for it."""
-        since, self._read[self.viewers] = self._read.get(self.viewers, self._loaded), len(self._steps)
+        since, self._read[self.viewers] = self._read.get(self.viewers, self._loaded), len(self.steps)
         return self.story(since)
 
     def need(self) -> Need:
@@ -160,7 +157,7 @@ class Match:
 
     def next_turn(self) -> None:
         if not (self.waiting or self.fault or self.is_concluded):
-            self._move(self._turns + 1, Given())
+            self._move(self.turns + 1, Given())
 
     def look(self, seat: int) -> None:
         """That person alone has the screen. Unless they are to see something first, their turn begins."""
@@ -177,7 +174,7 @@ class Match:
         waiting = self.waiting
         self.looking = waiting.seat if isinstance(waiting, Pick) and self._is_private(waiting) else None
         # After a new deal, even the one who was looking has to ask for the screen again.
-        if self._move(self._turns, given) - {self.looking}:
+        if self._move(self.turns, given) - {self.looking}:
             self.looking = None
 
     def hint(self, *, is_typed: bool = True) -> str:
@@ -187,7 +184,7 @@ class Match:
 
         request = self.waiting
         assert isinstance(request, Pick)
-        best = Clever(self.machine, STRENGTHS["clever"]).choose(request.seat, f"hint {self._turns}")
+        best = Clever(self.machine, STRENGTHS["clever"]).choose(request.seat, f"hint {self.turns}")
         # An option that is offered twice may be listed once.
         wanted = None if best is None else request.options[best]
         answers = [best, *(at for at, option in enumerate(request.options) if option == wanted)]
@@ -203,19 +200,19 @@ class Match:
         return self.seating.verdict(machine.outcome()), scores, reason
 
     def mishap(self) -> str:
-        when = f"in turn {self._turns:,}" if self._turns else "while getting ready"
+        when = f"in turn {self.turns:,}" if self.turns else "while getting ready"
         return f"The rules went wrong {when}"
 
     def replay(self) -> Replay:
         """As of the latest pause, so it is whole even if a move was interrupted."""
         players, settled = self.players, self._first + len(self._moment.story)
-        steps = self._saved.steps + as_written(self.machine, self._steps[self._steps_saved : settled])
+        steps = self._saved.steps + as_written(self.machine, self.steps[self._steps_saved : settled])
         self._saved, self._steps_saved = evolve(self._saved, steps=steps), settled
-        steps += as_written(self.machine, self._steps[settled:])
+        steps += as_written(self.machine, self.steps[settled:])
         own = {"race": players.race_number, "tried": players.tried[:], "unseen": sorted(self._unseen)}
         extra = {"play": setting_to_save(self.seating, self.seed) | own}
         answers = tuple(players.recorder.answers[: self._answered])
-        return evolve(self._saved, turns=self._turns, answers=answers, steps=steps, extra=extra)
+        return evolve(self._saved, turns=self.turns, answers=answers, steps=steps, extra=extra)
 
     def undone(self) -> Replay | None:
         replay = self.replay()
@@ -245,7 +242,7 @@ class Match:
         self.players.given = given
         assert machine.tracer
         machine.tracer.after_step = self._take_frames if self._animates else None
-        first, steps = len(self._steps), self._play(turns)
+        first, steps = len(self.steps), self.play(turns)
         showings = [shown_to(people, step) for step in steps]
         public = [at for at, seats in enumerate(showings) if people and len(seats) == len(people)]
         peeking = {seat for seats in showings if len(seats) < len(people) for seat in seats}
@@ -262,31 +259,18 @@ class Match:
         self._has_news = self.looking in learnt
         return learnt
 
-    def _play(self, turns: int) -> list[Step]:
-        """Until that turn is over, or somebody is asked. Gives the new steps."""
-        machine, players, told = self.machine, self.players, len(self._steps)
-        self.waiting: Pick | Race | None = None
-        try:
-            self._moment, stop = resume(machine, self._moment, players.recorder, turns=turns)
-            self.waiting = stop.request if stop and isinstance(stop.request, Pick | Race) else None
-        except RuleFault as fault:
-            self.fault = fault
-        assert machine.tracer
-        machine.tracer.after_step = None
-        self._steps[self._first :] = machine.steps
-        self._turns, self._answered = machine.state.turn, len(players.recorder.answers)
-        if not (self.waiting or self.fault):
-            old = bisect_left(machine.steps, self._turns - TURNS_RECALLED, key=lambda step: step.turn)
-            del machine.steps[:old]
-            self._first, self._moment = self._first + old, moment_of(machine)
-        self._informed |= learners(machine, self._people, self._steps[told:])
-        return self._steps[told:]
+    def play(self, turns: int) -> list[Step]:
+        steps = super().play(turns)
+        assert self.machine.tracer
+        self.machine.tracer.after_step = None
+        self._informed |= learners(self.machine, self._people, steps)
+        return steps
 
     def _take_frames(self) -> None:
         machine, step = self.machine, self.machine.steps[-1]
         number = self._first + len(machine.steps) - 1
         # A deal is not worth watching card by card.
-        if number < len(self._steps) or not step.turn or (step.kind == "rule" and not step.speaks):
+        if number < len(self.steps) or not step.turn or (step.kind == "rule" and not step.speaks):
             return
         for seats, frames in self._frames.items():
             # A pause for a step that is not told would give it away.
@@ -299,7 +283,7 @@ class Match:
     def _cut_frames(self, showing: int) -> None:
         """What is shown to everybody stays on the table, so the frames end before the next secret."""
         machine, everybody = self.machine, self.machine.seats
-        for number, step in enumerate(self._steps[showing:], showing):
+        for number, step in enumerate(self.steps[showing:], showing):
             told = [history_of(machine, [step], seats) for seats in (everybody, *zip(self._people))]
             if told.count(told[0]) < len(told) and shown_to(self._people, step) != {*self._people}:
                 self._frames = {s: [f for f in own if f.number < number] for s, own in self._frames.items()}
@@ -307,13 +291,9 @@ class Match:
                 return
 
     @property
-    def is_concluded(self) -> bool:
-        return not self.waiting and (self.machine.over or self._turns >= self.machine.game.turn_limit)
-
-    @property
     def follows_race(self) -> bool:
         """People who race by keys get a rest after a turn in which somebody has acted."""
-        latest = takewhile(lambda a: a.turn == self._turns, reversed(self.players.recorder.answers))
+        latest = takewhile(lambda a: a.turn == self.turns, reversed(self.players.recorder.answers))
         return bool(self._keys and self._people) and any(
             a.kind == "race" and a.value and self.players.is_told(a) for a in latest
         )
@@ -330,7 +310,7 @@ class Match:
         """Plays into the next turn, and takes that back."""
         machine = self.machine
         try:
-            _, stop = resume(machine, self._moment, _Trial(self._people), turns=self._turns + 1)
+            _, stop = resume(machine, self._moment, _Trial(self._people), turns=self.turns + 1)
             steps = history_of(machine, machine.steps[len(self._moment.story) :], self.seating.audience)
         except RuleFault:
             return False

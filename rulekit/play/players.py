@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from math import inf, log
 
 from attrs import Factory, define
@@ -12,6 +13,7 @@ from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source, Waiting
 from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
+from rulekit.model.game import Game
 from rulekit.play.seating import Seating
 from rulekit.view.options import options_of
 
@@ -25,10 +27,19 @@ def reaction_time(chance: float, speed: float, options: int) -> float:
     return (QUICKEST + delay) * (1 + EACH_FURTHER_OPTION * max(0, options - 1)) / speed
 
 
+@lru_cache(maxsize=8)
+def _secret_choices(game: Game) -> frozenset[str]:
+    return frozenset(s.choice for s in game.statements() if isinstance(s, logic.Choose) and s.secret)
+
+
 class _Recorder(Recorder):
     """Gives each race a number, in its notes: how many answers all earlier races had."""
 
     _race_answers = 0
+
+    def go_on_from(self, other: "_Recorder") -> None:
+        self.answers, self.shuffles, self._shuffled = other.answers[:], other.shuffles, {**other._shuffled}
+        self._race_answers = other._race_answers
 
     def race(self, request: Race) -> tuple[int, int] | None:
         request.notes = request.notes or [self._race_answers]
@@ -63,8 +74,7 @@ class Players(Source):
         self._machine, self._seating, self._keys = machine, seating, keys
         self.seed, self.seeded = seed, Seeded(machine, seed, seating.seats)
         self.recorder = _Recorder(machine, Script(machine, earlier, then=self, lenient=True))
-        choices = (found for found in machine.game.statements() if isinstance(found, logic.Choose))
-        self.secret = {found.choice for found in choices if found.secret}
+        self.secret = _secret_choices(machine.game)
         # The choices at which the others cannot tell what a player is offered.
         self._unseen = dependence(machine.game).choices
         self._secret_answers: Counter[int | None] = Counter()
@@ -76,6 +86,13 @@ class Players(Source):
         # In a race that waits: the people at their keys, and after how many seconds the next bot reacts.
         self.racers: list[int] = []
         self.next_bot: float | None = None
+
+    def copy(self, machine: Machine) -> "Players":
+        """For another machine, once the earlier answers have all been given."""
+        twin = Players(machine, self._seating, self.seed, (), self._keys)
+        twin.race_number, twin.tried = self.race_number, self.tried[:]
+        twin.recorder.go_on_from(self.recorder)
+        return twin
 
     def shuffle(self, cards: list[int]) -> None:
         self.seeded.reseed(f"{self.seed} shuffle {self.recorder.shuffles + 1}")
@@ -98,7 +115,8 @@ class Players(Source):
         return self.seeded.chance(request)
 
     def pick(self, request: Pick) -> int | None:
-        self.reseed(request)
+        if request.seat not in self._seating.people:
+            self.reseed(request)
         return self._decide(request)
 
     def _decide(self, request: Pick) -> int | None:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from attrs import evolve
 
 from rulekit.base.errors import InputError, check_argument
-from rulekit.engine.bots.seeded import Seat, bot_name
+from rulekit.engine.bots.seeded import Seat, with_bot_named
 from rulekit.loader.load import load_again
 from rulekit.model.game import Bot, Game
 from rulekit.model.logic import Expr, UseDefine
@@ -22,7 +23,7 @@ def entrants_of(game: Game, bots: Sequence[Seat | str], swept: sweeps.Ranges) ->
     seats = [Seat(bot) if isinstance(bot, str) else bot for bot in bots]
     for seat in seats:
         check_argument("bots", seat, Seat)
-    seats = [evolve(seat, bot=bot_name(game, seat.bot)) for seat in seats]
+    seats = [with_bot_named(game, seat) for seat in seats]
     if swept:
         game, seats = _with_copies(game, seats, sweeps.axes_of(game, swept))
     seats = seats or [Seat(name) for name in dict.fromkeys([*game.bot_names, "clever"])]
@@ -39,7 +40,7 @@ def entrants_of(game: Game, bots: Sequence[Seat | str], swept: sweeps.Ranges) ->
 def bot_in_words(seat: Seat) -> str:
     speed = f" at speed {seat.speed:g}" if seat.speed != 1 else ""
     errors = f" with {100 * seat.errors:g}% errors" if seat.errors else ""
-    return f"{seat.bot}{speed}{errors}"
+    return f"{seat.bot_label}{speed}{errors}"
 
 
 def _check_count(count: int) -> None:
@@ -57,7 +58,7 @@ def _with_copies(game: Game, seats: list[Seat], axes: sweeps.Axes) -> tuple[Game
             )
     _check_count(sweeps.size_of(axes))
     versions = {values: load_again(game, [*game.overrides, *values]) for values in sweeps.grid_of(axes)}
-    copies: dict[str | None, list[str]] = {}
+    copies: dict[str, list[str]] = {}
     bots, defines = [*game.bots], [*game.defines]
     for number, bot in enumerate(game.bots):
         if len({_outline(one, one.bots[number]) for one in (game, *versions.values())}) == 1:
@@ -69,12 +70,15 @@ def _with_copies(game: Game, seats: list[Seat], axes: sweeps.Axes) -> tuple[Game
             bots.append(evolve(own, name=name, accepts=accepts))
             copies.setdefault(bot.name, []).append(name)
     seats = seats or [Seat(name) for name in copies]
-    if not any(seat.bot in copies for seat in seats):
+    versions_of = [copies.get(seat.bot, []) if isinstance(seat.bot, str) else [] for seat in seats]
+    if not any(versions_of):
         raise InputError(
             f"No bot in this tournament plays differently with those values of `{'`, `'.join(axes)}`."
         )
-    entered = [evolve(seat, bot=name) for seat in seats for name in copies.get(seat.bot, [seat.bot])]
-    return evolve(game, bots=tuple(bots), defines=tuple(defines)), entered
+    entered = (
+        [evolve(s, bot=name) for name in names] or [s] for s, names in zip(seats, versions_of, strict=True)
+    )
+    return evolve(game, bots=tuple(bots), defines=tuple(defines)), [*chain.from_iterable(entered)]
 
 
 def _outline(game: Game, bot: Bot) -> str:

@@ -12,15 +12,13 @@ from rulekit.base import limits
 from rulekit.base.errors import InputError, check_argument
 from rulekit.batch.batching import Run, play_out
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
-from rulekit.batch.setups import Setup
+from rulekit.batch.setups import Setup, usual_players
 from rulekit.batch.tallies import Sums, Tally
-from rulekit.engine.bots.seeded import Seat, bot_name
+from rulekit.engine.bots.seeded import Seat, with_bot_named
 from rulekit.model.game import Game
 from rulekit.model.types import YESNO
 from rulekit.stats.estimates import TAIL, Estimate, cutoff, mean_of, share
 from rulekit.stats.options import OptionFigures, figures_of
-
-_USUAL_PLAYERS = 2
 
 
 @frozen
@@ -227,9 +225,7 @@ def player_count(games: Sequence[Game], players: int | None, seats: Sequence[Sea
     """As asked, or one for each of several seats, or as near to two as all the games allow."""
     if players is not None:
         return players
-    if len(seats) > 1:
-        return len(seats)
-    return max(min(_USUAL_PLAYERS, *(g.players[-1] for g in games)), *(g.players[0] for g in games))
+    return len(seats) if len(seats) > 1 else usual_players(games)
 
 
 def seated(game: Game, players: int, seats: Sequence[Seat]) -> tuple[Seat, ...]:
@@ -239,4 +235,4 @@ def seated(game: Game, players: int, seats: Sequence[Seat]) -> tuple[Seat, ...]:
             f"There are {len(seats)} bots for {players} seats. Give one for all, or one for each."
         )
     everyone = seats if len(seats) == players else [*(seats or [Seat()])] * players
-    return tuple(evolve(seat, bot=bot_name(game, seat.bot)) for seat in everyone)
+    return tuple(with_bot_named(game, seat) for seat in everyone)

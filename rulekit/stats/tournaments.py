@@ -9,10 +9,11 @@ from rulekit.backends import ENGINES
 from rulekit.base.errors import InputError
 from rulekit.batch.batching import DEFAULT_COUNTS, usual_count
 from rulekit.batch.driver import MOST_DEALS
+from rulekit.batch.function_bots import runner_for
 from rulekit.batch.numbered_games import Batch, BatchPlayer
 from rulekit.batch.runner import AnyExecutor, Progress, TaskRunner
 from rulekit.batch.tallies import NOT_FINISHED, Tally
-from rulekit.engine.bots.seeded import Seat, is_clever
+from rulekit.engine.bots.seeded import Seat, is_hosted
 from rulekit.model.game import Game
 from rulekit.stats.entrants import entrants_of
 from rulekit.stats.estimates import Estimate, with_margin
@@ -94,10 +95,10 @@ def tournament(
             f"That is {schedule.size:,} seatings, and the limit is {MOST_SEATINGS:,}. Take fewer bots."
         )
     seatings = [tuple(seats[entrant] for entrant in seating) for seating in schedule.seatings()]
-    slow = sum(any(is_clever(with_copies, seat) for seat in seating) for seating in seatings)
+    slow = sum(any(is_hosted(with_copies, seat) for seat in seating) for seating in seatings)
     deals = games or _usual_deals(player, len(seatings), slow)
     scores = Scores(schedule)
-    _play(player, seatings, seed, deals, scores, runner, progress)
+    _play(player, seatings, seed, deals, scores, runner_for(seats, runner), progress)
     names = [*entrants]
     return Tournament(
         game=game,
@@ -141,8 +142,8 @@ def _play(
     progress: Progress | None,
 ) -> None:
     """Some deals at a time, in each seating. A deal has a number of its own, so all begin it alike."""
-    has_clever = any(is_clever(player.setup.game, seat) for seating in seatings for seat in seating)
-    step = _CLEVER_DEALS_AT_ONCE if has_clever else min(MOST_DEALS, _GAMES_HELD // len(seatings))
+    has_hosted = any(is_hosted(player.setup.game, seat) for seating in seatings for seat in seating)
+    step = _CLEVER_DEALS_AT_ONCE if has_hosted else min(MOST_DEALS, _GAMES_HELD // len(seatings))
     batches = (
         Batch(player, seating, seed, range(first, min(deals, first + step)))
         for first in range(0, deals, step)
@@ -159,7 +160,7 @@ def _play(
             scores.add(rows)
             rows.clear()
 
-    runner.run(Batch.begin, batches, add, is_compiled=bool(player.module) and not has_clever)
+    runner.run(Batch.begin, batches, add, is_compiled=bool(player.module) and not has_hosted)
 
 
 def _standings(names: Sequence[str], scores: Scores, schedule: Schedule) -> tuple[Entrant, ...]:

@@ -112,7 +112,7 @@ def _central(game: Game) -> frozenset[str]:
 
 
 @lru_cache(maxsize=32)
-def _lookalikes(game: Game, sides: int) -> list[int | None]:
+def lookalikes(game: Game, sides: int) -> list[int | None]:
     """For each card, the first that looks the same on those sides. None if nothing is on them."""
     first: dict[str, int] = {}
     found = []
@@ -174,7 +174,7 @@ class _Reader:
 
     def _card(self, card: int, sides: int, usual_set: str | None) -> CardView:
         face, text = self._words.faces[card], self._words.card(card, sides)
-        if (like := _lookalikes(self._game, sides)[card]) is not None:
+        if (like := lookalikes(self._game, sides)[card]) is not None:
             set_name = self._parts.cards[like].set_name
             return CardView(text, set_name, face is not None, like, sides, face if sides & FRONT else None)
         # A die cannot pass for a card.

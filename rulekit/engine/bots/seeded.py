@@ -1,9 +1,9 @@
 """The seeded source: fair chance, and a bot in every seat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit.backends import ENGINES
 from rulekit.backends.generator import DRAWS, Generator
@@ -24,24 +24,35 @@ SLOWEST, FASTEST = 0.001, 1_000
 
 @frozen
 class Seat:
-    """A bot, or with None the game's default bot.
+    """A bot by its name, a function from a view and options to one of those, or None for the default bot.
 
     Of two racers, one with twice the `speed` is first two times in three. `errors` is the
     chance that the bot misjudges an option.
     """
 
-    bot: str | None = None
+    bot: str | Callable[[Any, Any], Any] | None = None
     speed: float = 1.0
     errors: float = 0.0
 
     def __attrs_post_init__(self) -> None:
+        if not (self.bot is None or isinstance(self.bot, str) or callable(self.bot)):
+            raise InputError(f"A bot is a name or a function, not {type(self.bot).__name__}.")
         if not SLOWEST <= self.speed <= FASTEST:
             raise InputError(f"A bot's speed is from {SLOWEST} to {FASTEST:,}, not {self.speed:g}.")
         if not 0 <= self.errors <= 1:
             raise InputError(f"A bot's error rate is from 0 to 1, as in 0.1 or 10%, not {self.errors:g}.")
 
+    @property
+    def bot_label(self) -> str:
+        """Empty for the default bot."""
+        return (
+            getattr(self.bot, "__name__", type(self.bot).__name__) if callable(self.bot) else self.bot or ""
+        )
 
-def bot_name(game: Game, name: str | None, among: Sequence[str] = ()) -> str:
+
+def bot_name(game: Game, name: str | Callable[..., Any] | None, among: Sequence[str] = ()) -> str:
+    if callable(name):
+        raise InputError("A Python function can be a bot only in simulate, compare, tournament and tune.")
     if name is None:
         return game.bot_names[0]
     if name.lower() not in (names := among or all_bot_names(game)):
@@ -54,9 +65,17 @@ def all_bot_names(game: Game) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*game.bot_names, *STRENGTHS]))
 
 
+def with_bot_named(game: Game, seat: Seat) -> Seat:
+    return seat if callable(seat.bot) else evolve(seat, bot=bot_name(game, seat.bot))
+
+
 def is_clever(game: Game, seat: Seat) -> bool:
-    """Such a bot answers from the host, and so cannot play a seeded program."""
-    return bot_name(game, seat.bot) not in game.bot_names
+    return not callable(seat.bot) and bot_name(game, seat.bot) not in game.bot_names
+
+
+def is_hosted(game: Game, seat: Seat) -> bool:
+    """A clever bot or a function answers from the host, and so cannot play a seeded program."""
+    return callable(seat.bot) or is_clever(game, seat)
 
 
 def _clever(machine: Machine, name: str, engine: str) -> "Clever":
@@ -83,6 +102,7 @@ class Seeded(Source):
         names = [bot_name(machine.game, seat.bot) for seat in seats]
         clever = {name: _clever(machine, name, engine) for name in {*names} - {*machine.game.bot_names}}
         self._clever = {seat: clever[name] for seat, name in enumerate(names) if name in clever}
+        self.hosted = {*self._clever}
         self._bots = ["random" if name in clever else name for name in names]
         self.reseed(seed)
 
@@ -105,7 +125,9 @@ class Seeded(Source):
         return self.generator.below(len(request.options))
 
     def pick(self, request: Pick) -> int | None:
-        several = None if request.seat in self._clever else request.several
+        if request.seat in self.hosted:
+            return self._think_or_err(request)
+        several = request.several
         if several and not several.chosen:
             whole = several.options, several.fewest, several.most, several.optional, several.sets
             several.plan = [
@@ -120,32 +142,43 @@ class Seeded(Source):
         return self.decide(request.choice, request.seat, request.options, request.optional)
 
     def decide(self, choice: str, seat: int, options: Sequence[int], optional: bool) -> int | None:
-        if seat in self._clever:
-            return self._think(seat, len(options), optional)
+        if seat in self.hosted:
+            return self._think_or_err(
+                Pick(choice, self._machine.game.choices[choice], seat, options, optional)
+            )
         index: int | None = self._policy("decide", choice, seat, options, optional)
         return index
 
-    def _think(self, seat: int, count: int, optional: bool) -> int | None:
-        """A clever bot that errs gives any answer but the one it found best."""
-        if count + optional == 1:
+    def think(self, request: Pick) -> int | None:
+        """The answer of a bot that is `hosted`."""
+        if len(request.options) + request.optional == 1:
             return 0
-        best = self._clever[seat].choose(seat, self.generator.draw())
-        if self._seats[seat].errors and self.generator.misjudges(seat):
+        return self._clever[request.seat].choose(request.seat, self.generator.draw())
+
+    def _think_or_err(self, request: Pick) -> int | None:
+        """Such a bot that errs gives any answer but the one it found best."""
+        best, seat, count, optional = (
+            self.think(request),
+            request.seat,
+            len(request.options),
+            request.optional,
+        )
+        if count + optional > 1 and self._seats[seat].errors and self.generator.misjudges(seat):
             others = [answer for answer in (*range(count), *[None] * optional) if answer != best]
             return others[self.generator.below(len(others))]
         return best
 
     def race(self, request: Race) -> tuple[int, int] | None:
         notes = request.notes = request.notes or []
-        if self._clever:
-            return self._race_with_clever(request, notes)
+        if self.hosted:
+            return self._race_with_hosted(request, notes)
         able, offers = [*request.options], [*request.options.values()]
         answer = self._policy(
             "race", request.choice, notes, [*request.racers], able, offers, request.optional
         )
         return None if answer is None else (answer % limits.PLAYERS, answer // limits.PLAYERS)
 
-    def _race_with_clever(self, request: Race, notes: list[int]) -> tuple[int, int] | None:
+    def _race_with_hosted(self, request: Race, notes: list[int]) -> tuple[int, int] | None:
         """As the prelude's `race`, whose bots are all inside the program."""
         if not notes:
             notes += -1, *reversed(self.generator.fastest_first([*request.racers]))
