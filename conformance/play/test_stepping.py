@@ -131,9 +131,8 @@ def test_a_function_plays_as_the_declared_bot_that_does_the_same(write):
     assert (own.lengths, own.wins) == (declared.lengths, declared.wins)
     ranked = rulekit.tournament(game, bots=[Seat(hold_at_20), "timid"], games=5)
     assert [entrant.name for entrant in ranked.standings] == ["hold_at_20", "timid"]
-    with ThreadPoolExecutor(1) as executor:
-        with pytest.raises(InputError, match="`<lambda>` cannot be sent"):
-            rulekit.simulate(game, seats=Seat(lambda view, options: options[0]), executor=executor)
+    with ThreadPoolExecutor(1) as executor, pytest.raises(InputError, match="`<lambda>` cannot be sent"):
+        rulekit.simulate(game, seats=Seat(lambda view, options: options[0]), executor=executor)
 
 
 def test_a_function_is_told_each_game_from_its_start_and_races_too(write):
