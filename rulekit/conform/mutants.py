@@ -45,7 +45,8 @@ def mutants_of(game: Game) -> list[Mutant]:
     for place, rule in enumerate(game.rules):
         for change, span, rules in _within(game.rules, place, mutator.rule(rule)):
             found.append(Mutant(f"rule {rule.name}", change, span, evolve(game, rules=rules)))
-    for name in dict.fromkeys(game.defines[place].name for place in sorted(_defines_in_play(game))):
+    defines = (game.defines[place] for place in sorted(_defines_in_play(game)))
+    for name in dict.fromkeys(define.name for define in defines if not define.is_built_in):
         found += _other_defines(game, name, mutator)
     return found
 
@@ -124,6 +125,8 @@ class _Mutator:
         yield from _rebuilt(_each(rule.reactions, mutate), partial(_with, rule, "reactions"))
 
     def _reaction(self, reaction: Reaction, *, is_one_line: bool) -> Iterator[Change[Reaction]]:
+        if reaction.is_upkeep:
+            return
         if reaction.guard:
             yield from _rebuilt(self._condition(reaction.guard), partial(_with, reaction, "guard"))
         # Dropping a rule's only statement is dropping the rule, unless it stands in for other rules.

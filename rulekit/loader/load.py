@@ -33,7 +33,8 @@ from rulekit.loader.variants.declarations import Declaration, Key
 from rulekit.loader.variants.layers import COMMAND_LINE, Layer, LayerReader
 from rulekit.loader.variants.merge import Merged
 from rulekit.model.builtin_events import BUILTIN_EVENTS
-from rulekit.model.game import SCORE, Game, Remark
+from rulekit.model.game import SCORE, Game, Remark, Rule
+from rulekit.model.logic import AddTo, SetTo, StateOf
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.paths import Sources
 
@@ -143,7 +144,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     build_components(names, merged)
     _stop_at_conflicts(mistakes)
     names.events += BUILTIN_EVENTS
-    built(lambda event: declare_event(names, event.node), "event")
+    built(lambda it: declare_event(names, it.node, is_hook=("event", it.name) in merged.hooks), "event")
     built(lambda define: declare_define(names, define.node), "define")
     built(lambda shown: declare_shown(names, shown.node), "shown")
     sentences = Sentences(names.parts, names.space_numbers)
@@ -159,11 +160,12 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         mistakes.excused.update(w for rule in merged.all("rule") for w in _words_after_as(rule.node.text))
     values = [found.name for found in merged.all("shown")]
     built(lambda looks: build_looks(names, looks, values, inherited=looks.layer is not top), "looks")
+    _hide_idle_hooks(names, merged, rules)
     bots, reports = built(checker.bot, "bot"), built(checker.report, "report")
     shown = built(checker.shown, "shown")
     if all(found.name != SCORE for found in shown):
         shown += implied_score(names, rules)
-    used_in_play = set(names.used)
+    used_in_play = names.used | {name for _, name in merged.hooks}
     laws = built(checker.law, "law")
     examples = built(ExampleChecker(checker.statements, merged, sentences).check, "example")
     for define in merged.all("define"):
@@ -214,6 +216,15 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
     warnings += [remark for table in tables for remark in table.remarks]
     mistakes.found += [found for found in warnings if found.severity == "error"]
     return evolve(game, warnings=tuple(in_file_order([*warnings, *sentences.warnings])))
+
+
+def _hide_idle_hooks(names: Names, merged: Merged, rules: Sequence[Rule]) -> None:
+    """State that waits for a house rule is not on the table until one changes it."""
+    parts = names.parts
+    targets = (s.target for rule in rules for s in rule.statements() if isinstance(s, SetTo | AddTo))
+    changed = {parts.variables[target.variable].name for target in targets if isinstance(target, StateOf)}
+    for name in {key.rpartition(".")[2] for kind, key in merged.hooks if kind == "state"} - changed:
+        parts.looks[name] = evolve(parts.look(name), show="never")
 
 
 def _stop_at_conflicts(mistakes: Mistakes) -> None:

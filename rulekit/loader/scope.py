@@ -1,7 +1,7 @@
 """What each name in a rule file stands for, and what is in reach at one place in it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import count
 
 from attrs import evolve, frozen
@@ -35,7 +35,8 @@ class Binding:
 class Scope:
     """`role` is rule, law, bot, define, shown value, example, constant or row.
 
-    `remembers` allows `old(...)`. `choice` is the one that a bot's line is about.
+    `remembers` allows `old(...)`. `choice` is the one that a bot's line is about. In a rule, `timing` is
+    that of the trigger, and `count` gives its `times`.
     """
 
     role: str
@@ -43,6 +44,8 @@ class Scope:
     event: Event | None = None
     remembers: bool = False
     choice: str = ""
+    timing: str = ""
+    count: Callable[[str, Span], Expr] | None = None
 
     def binding(self, name: str, local: Binding) -> "Scope":
         return evolve(self, locals={**self.locals, name: local})

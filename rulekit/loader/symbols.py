@@ -11,7 +11,7 @@ from rulekit.loader.analysis import Analysis
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.scope import Scope
 from rulekit.loader.typecheck import functions
-from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS
+from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, table_words
 from rulekit.loader.typecheck.events import Phrases
 from rulekit.loader.variants.declarations import PRESENTATION, SAME_NAMESPACE, SINGLE, Declaration, key_of
 from rulekit.loader.variants.layers import Layer
@@ -115,7 +115,8 @@ class Symbols:
     def in_scope(self, scope: Scope, name: str) -> Symbol | None:
         if local := scope.locals.get(name):
             return Symbol(name, "local", local.span, local.type)
-        return self._value(name)
+        of = table_words(scope).get(name)
+        return self._value(name) or (Symbol(name, "built-in", None, of) if of else None)
 
     def _value(self, name: str) -> Symbol | None:
         if meaning := self._names.values.get(name):

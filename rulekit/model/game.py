@@ -23,11 +23,15 @@ class Slot:
 
 @frozen
 class Event:
-    """`slots` are those of the phrase, in order, and then any values that a movement rule may read."""
+    """`slots` are those of the phrase, in order, and then any values that a movement rule may read.
+
+    A hook is there for house rules, and stories do not tell of it.
+    """
 
     phrase: tuple[str | Slot, ...]
     slots: tuple[Slot, ...]
     builtin: str = ""
+    is_hook: bool = False
 
     def __str__(self) -> str:
         return " ".join(part if isinstance(part, str) else part.name for part in self.phrase)
@@ -37,7 +41,8 @@ class Event:
 class Reaction:
     """One trigger and its block. `timing` is before, instead or when; in a law, when or after.
 
-    A constant in the trigger is part of `guard`.
+    A constant in the trigger is part of `guard`. One that `is_upkeep` is not written in the file: it counts
+    `times` for the trigger after it.
     """
 
     timing: str
@@ -45,6 +50,12 @@ class Reaction:
     guard: Expr | None
     body: tuple[Stmt, ...]
     span: Span
+    is_upkeep: bool = False
+
+    @property
+    def may_go_on(self) -> bool:
+        """Whether the event's other rules may run after this `instead of` rule."""
+        return any(isinstance(found, logic.AsUsual) for found in statements_in(self.body))
 
     def expressions(self) -> Iterator[Expr]:
         yield from self.guard.walk() if self.guard else ()
@@ -102,6 +113,7 @@ class Define:
     name: str
     parameters: tuple[int, ...]
     body: Expr
+    is_built_in: bool = False
 
 
 @frozen(eq=False)

@@ -419,6 +419,17 @@ class Place(_Action):
 
 
 @frozen(eq=False)
+class Swap(_Action):
+    pawn: Expr
+    other: Expr
+
+
+@frozen(eq=False)
+class AsUsual(_Action):
+    pass
+
+
+@frozen(eq=False)
 class Stop(_Action):
     pass
 
@@ -643,8 +654,8 @@ class PlayTurns(_Action):
 
 
 Stmt = (
-    (Put | PutAll | Draw | Shuffle | Transfer | Move | Jump | Place | Stop | Follow)
-    | (SetTo | AddTo | Let | Roll | RollDice | Sees | Announce | Nothing)
+    (Put | PutAll | Draw | Shuffle | Transfer | Move | Jump | Place | Swap | Stop | Follow)
+    | (SetTo | AddTo | Let | Roll | RollDice | Sees | Announce | AsUsual | Nothing)
     | (GoAgain | EndTurn | PassTurn | MissTurn | MissNoTurn | ReverseOrder | EverybodyReturns | Win | Finish)
     | (IfElse | ForEach | WhileLoop | Repeat | Choose | RaceFor | SitOut | SitIn | Expect)
     | (StackPile | StackDie | GiveAnswers | Happen | PlayTurn | PlayTurns)
@@ -703,14 +714,14 @@ EFFECTS: tuple[tuple[Effect, tuple[object, ...]], ...] = (
     (Effect.NONE, (Builtin.NEIGHBOURS, Builtin.REACHABLE, Builtin.NEXT, Builtin.PREVIOUS, *Fact)),
     (Effect.NONE, (Let, Nothing, IfElse, ForEach, WhileLoop, Repeat, Expect, StackDie, GiveAnswers, Happen)),
     (Effect.NONE, (Transfer, SetTo, AddTo, Sees, Win, GoAgain, EndTurn, PassTurn, MissTurn, Finish)),
-    (Effect.NONE, (MissNoTurn, ReverseOrder, EverybodyReturns, SitOut, SitIn)),
+    (Effect.NONE, (MissNoTurn, ReverseOrder, EverybodyReturns, SitOut, SitIn, AsUsual)),
     (Effect.READS_CARDS, (InPile, Builtin.TOP, Builtin.BOTTOM, Builtin.CARDS_IN, Builtin.KNOWN)),
     (Effect.WRITES_CARDS, (Put, PutAll, StackPile)),
     (Effect.WRITES_CARDS | Effect.ASKS_CHANCE, (Shuffle, RollDice)),
     (Effect.WRITES_CARDS | Effect.READS_CARDS | Effect.RAISES_RUNS_OUT, (Draw,)),
     (Effect.WRITES_PAWNS | Effect.RAISES_WALK | Effect.RAISES_LANDING, (Move,)),
     (Effect.WRITES_PAWNS | Effect.RAISES_LANDING, (Jump,)),
-    (Effect.WRITES_PAWNS, (Place,)),
+    (Effect.WRITES_PAWNS, (Place, Swap)),
     (Effect.WRITES_ROUTE, (Stop, Follow)),
     (Effect.RAISES_NAMED, (Announce, PlayTurn, PlayTurns)),
     (Effect.ASKS_CHANCE, (Roll, Builtin.RANDOM)),

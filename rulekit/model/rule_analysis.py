@@ -143,7 +143,7 @@ def _defines_used(game: Game, rule: Rule) -> list[Span]:
     called = (
         game.defines[part.define].name
         for part in game.with_defines(rule.expressions())
-        if isinstance(part, logic.UseDefine)
+        if isinstance(part, logic.UseDefine) and not game.defines[part.define].is_built_in
     )
     # One that stands for a shown value is called `shown NAME`.
     names = (name.rpartition(" ") for name in dict.fromkeys(called))

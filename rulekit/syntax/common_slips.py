@@ -49,6 +49,22 @@ REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^(?:player )?rolls?(?: a| the)?(?: die| dice)?$", "roll n with d6"),
     (r"^(\w+) (?:for every|per) (\w+ ?(?:[:=]|$))", r"\1 for each \2"),
     (r"\b(?:the )?(next|current) player\b", r"\1_player"),
+    (r"^(?!when |before |instead )(.*)\b(?:that|the other|their|its|other) pawn\b", r"\1other_pawn"),
+    (
+        r"^((?:give|take|put|draw|turn passes)\b.*\b(?:from|to)) (?:that|the other|other) (?!to )\w+",
+        r"\1 other",
+    ),
+    (r"^(?:that|the other) player\b", "other"),
+    (r"\b(?:the )?(?:leading player|player (?:in the lead|(?:who is )?furthest ahead))\b", "leader"),
+    (r"\b(?:the )?(?:last player|(?:player(?: who is)?|whoever is) (?:last|furthest behind))\b", "straggler"),
+    (r"^swap (?:places )?with (?:the )?(\w+)$", r"player.pawn swaps with \1.pawn"),
+    (r"^swap (\S+) (?:with|and) (\S+)$", r"\1 swaps with \2"),
+    (r"^(\w*player) swaps (?:places )?with (?:the )?(\w+)$", r"\1.pawn swaps with \2.pawn"),
+    (r" swaps places with ", " swaps with "),
+    (
+        r"^(?:(?:carry|go|play) on|(?:continue |carry on |play |go on )?as (?:usual|normal))$",
+        "go on as usual",
+    ),
     (r"\b(?:on|onto|at|to) (?:the )?bottom of ", "under "),
     (r"^(?!when |before |instead |announce |event ).*\bthe (?!game\b).*", _without_articles),
     (r"^you ", "player "),
@@ -245,8 +261,7 @@ ADVICE = (
     (r"^player (?:takes|starts|ends) a turn", "To give a player the next turn, write: turn passes to player"),
     (
         r"^swap ",
-        "To swap two pawns, write:\n  let here = player.pawn.space\n"
-        "  place player.pawn on next_player.pawn\n  place next_player.pawn on here",
+        "To swap two pawns, write: player.pawn swaps with next_player.pawn",
     ),
     (
         r"^when \S+ (?:[<>=]|is )",

@@ -91,4 +91,9 @@ def parser() -> lark.Lark:
 def spellings() -> dict[str, str]:
     """The text of each terminal that is a keyword or a punctuation mark."""
     plain = {known.name: known.pattern.value for known in parser().terminals if known.pattern.type == "str"}
-    return plain | {"_UNTIL": "until", "_SITS_OUT": "sits out", "_SITS_IN": "sits in"}
+    return plain | {
+        "_UNTIL": "until",
+        "_SITS_OUT": "sits out",
+        "_SITS_IN": "sits in",
+        "_SWAPS_WITH": "swaps with",
+    }

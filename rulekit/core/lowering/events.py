@@ -9,7 +9,7 @@ from rulekit.base import limits
 from rulekit.base.spans import Span
 from rulekit.core import nodes as core
 from rulekit.core.lowering.expressions import SITE
-from rulekit.core.lowering.statements import REMEMBER, ROUTE, StatementWriter, raising
+from rulekit.core.lowering.statements import AS_USUAL, REMEMBER, ROUTE, StatementWriter, raising
 from rulekit.core.lowering.unit import Unit, Writer, local
 from rulekit.core.nodes import NONE, YES, Binary, Const, Function, Local, Term
 from rulekit.core.translate import HOOK
@@ -161,9 +161,13 @@ def _rules(unit: Unit, index: int) -> Function:
             writer.tell("enter_rule", Const(unit.rule_numbers[rule.name]))
             writer.count(reaction, "rule")
             writer.call_try(reaction)
+            if reaction.may_go_on:
+                writer.add(core.Assign(AS_USUAL.name, core.NO))
             writer.block(reaction.body)
             writer.tell("leave_rule")
-            if reaction.timing == "instead":
+            if reaction.may_go_on:
+                writer.add(core.If(core.negation(AS_USUAL), (leaving,)))
+            if reaction.timing == "instead" and not reaction.may_go_on:
                 writer.add(leaving)
             elif moving and any_has(Effect.WRITES_PAWNS | Effect.RAISES, statements_in(reaction.body)):
                 writer.add(core.If(Binary("!=", moves, stamp), (leaving,)))

@@ -24,6 +24,8 @@ from rulekit.model.types import PILE
 
 # What `stop` and `follow` have said in the event at hand.
 ROUTE = Local("route")
+# Whether the `instead of` rule at hand has said `go on as usual`.
+AS_USUAL = Local("as_usual")
 # Marks the moment that `old(...)` looks back to. It is replaced before lowering is done.
 REMEMBER = core.Emit("remember")
 _MOST_PROBES = 8
@@ -83,6 +85,13 @@ class StatementWriter(ChoiceWriter):
                 run("jump", site)
             case logic.Place():
                 run("place")
+            case logic.Swap():
+                pawns = [self.variable(pawn) for pawn in self.terms(statement.operands)]
+                spaces = [self.variable(core.Load("pawns", pawn)) for pawn in pawns]
+                for pawn, space in zip(pawns, reversed(spaces), strict=True):
+                    self.run("place", pawn, space)
+            case logic.AsUsual():
+                self.add(core.Assign(AS_USUAL.name, YES))
             case logic.Stop():
                 self.add(core.Assign(ROUTE.name, Const(STOP)))
             case logic.Follow():
@@ -114,11 +123,9 @@ class StatementWriter(ChoiceWriter):
                 run("show", site)
             case logic.Announce():
                 slots = [self.held(slot) for slot in self.terms(statement.slots)]
-                self.tell(
-                    "secret_event" if statement in secret_chance(self.unit.game).events else "event",
-                    Const(statement.event),
-                    *slots,
-                )
+                if not self.unit.game.events[statement.event].is_hook:
+                    is_secret = statement in secret_chance(self.unit.game).events
+                    self.tell("secret_event" if is_secret else "event", Const(statement.event), *slots)
                 self.run(raising(statement.event), *slots, site)
             case logic.Nothing():
                 pass

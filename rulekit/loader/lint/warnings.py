@@ -53,7 +53,7 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
     earlier: set[Reaction] = set()
     movers = forestalled(game)
     for rule, reaction in game.reactions():
-        if reaction.timing == "instead" and reaction.guard is None:
+        if reaction.timing == "instead" and reaction.guard is None and not reaction.may_go_on:
             overruled[reaction.event] = (rule.name, reaction)
     for rule, reaction in game.reactions():
         event, reason = game.events[reaction.event], ""
@@ -75,8 +75,10 @@ def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:
         for number, slot in enumerate(event.slots):
             if not reason and slot.type in indexes and no_row_passes(indexes[slot.type], guard, number):
                 reason = f"No {slot.type.name} meets its condition."
-        if reason:
-            which = "The rule" if len(rule.reactions) == 1 else "This part of the rule"
+        if reason and not reaction.is_upkeep:
+            which = (
+                "The rule" if sum(not it.is_upkeep for it in rule.reactions) == 1 else "This part of the rule"
+            )
             title = f"{which} `{rule.name}` can never fire."
             yield Diagnostic(Code.NEVER_FIRES, title, reaction.span, reason, fixes=fixes)
 

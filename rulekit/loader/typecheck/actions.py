@@ -26,6 +26,8 @@ _PLAIN: dict[str, tuple[Callable[..., Stmt], tuple[Type, ...]]] = {
     "move": (logic.Move, (PAWN, NUMBER)),
     "jump": (logic.Jump, (PAWN, SPACE)),
     "place": (logic.Place, (PAWN, SPACE)),
+    "swap": (logic.Swap, (PAWN, PAWN)),
+    "as_usual": (logic.AsUsual, ()),
     "stop": (logic.Stop, ()),
     "nothing": (logic.Nothing, ()),
     "go_again": (logic.GoAgain, ()),

@@ -1,6 +1,8 @@
 """The names that every game has, alone or after a dot."""
 
-from rulekit.loader.scope import Names
+from rulekit.loader.scope import Names, Scope
+from rulekit.loader.typecheck.counters import COUNTERS
+from rulekit.model.builtin_events import MOVEMENT
 from rulekit.model.logic import Builtin
 from rulekit.model.types import (
     BOX,
@@ -34,6 +36,7 @@ STATUS = {
     "round_number": NUMBER,
     "game_over": YESNO,
 }
+RANKS = {"leader": PLAYER, "leaders": list_of(PLAYER), "straggler": PLAYER, "stragglers": list_of(PLAYER)}
 BUILTIN_MEMBERS = {
     (PLAYER, "seat"): (Builtin.SEAT_NUMBER, NUMBER),
     (PLAYER, "place"): (Builtin.PLACE_OF, NUMBER),
@@ -46,6 +49,16 @@ BUILTIN_MEMBERS = {
     (SPACE, "row"): (Builtin.ROW_NUMBER, NUMBER),
     (SPACE, "number"): (Builtin.SPACE_NUMBER, NUMBER),
 }
+
+
+def table_words(scope: Scope) -> dict[str, Type]:
+    """Those in reach. They are the last thing that a name can mean."""
+    moves = scope.event and scope.event.builtin in MOVEMENT
+    return {
+        **(RANKS if scope.role not in ("constant", "row") else {}),
+        **({"other_pawns": list_of(PAWN)} if moves else {}),
+        **(dict.fromkeys(COUNTERS, NUMBER) if scope.count else {}),
+    }
 
 
 def has_member(names: Names, holder: Type, name: str) -> bool:

@@ -26,9 +26,16 @@ _OTHER_WAYS = (
     (r"(?:a |the )?turn (starts|ends)", r"player \1 a turn"),
     (r"(?:the )?(\S+) is empty", r"\1 runs out"),
 )
+# Whatever a game calls its pawns.
+_MEETING = re.compile(
+    r"(?:an? |the |your )?[\w.]+ (?:(?P<passing>pass|overtake|jump|enter)|land|stop|end|hit|meet|bump)\w* "
+    r"(?:(?:on|onto|at|in|into|over|by|top|of|up) )*"
+    r"(?:(?:the |a )?(?:same |occupied )space\b.*|(?:a |the )?space (?:with|of|where) (?:an)?other\b.*"
+    r"|(?:another|(?:an |any |the )?(?:other|opponent|enemy|rival)|some(?:one|body)|a (?:player|pawn))\b.*)"
+)
 
 
-def declare_event(names: Names, node: Node) -> None:
+def declare_event(names: Names, node: Node, *, is_hook: bool) -> None:
     phrase: list[str | Slot] = []
     for part in node:
         if part.kind != "slot":
@@ -52,7 +59,7 @@ def declare_event(names: Names, node: Node) -> None:
         names.mistakes.reject(
             Code.SYNTAX, "An event needs words of its own, and `if` cannot be one.", node.span, hint
         )
-    names.events.append(Event(tuple(phrase), slots))
+    names.events.append(Event(tuple(phrase), slots, is_hook=is_hook))
 
 
 class Phrases:
@@ -72,6 +79,14 @@ class Phrases:
             self._refuse(phrase)
         parts = zip(self.names.events[index].phrase, phrase, strict=True)
         return index, [(part, item) for part, item in parts if isinstance(part, Slot)]
+
+    def meeting(self, phrase: Node) -> int | None:
+        """For `player lands on another pawn`, the movement event that it is a case of."""
+        words = [item.name for item in phrase]
+        if words[-2:] != ["another", "pawn"] or self._match(words) is not None:
+            return None
+        index = self._match(words[:-1])
+        return index if index and self.names.events[index].builtin in ("lands", "enters") else None
 
     def _match(self, words: Sequence[str]) -> int | None:
         """A declared event hides a built-in one, and more words of its own make a better match."""
@@ -106,6 +121,8 @@ class Phrases:
         for pattern, meant in _OTHER_WAYS:
             if match := re.fullmatch(pattern, phrase.text, re.IGNORECASE):
                 return match.expand(meant)
+        if self.names.parts.pawns and (met := _MEETING.fullmatch(phrase.name)):
+            return f"player {'enters' if met['passing'] else 'lands on'} another pawn"
         items = [item for item in phrase if item.name not in _SMALL_WORDS]
         candidates = []
         for event in self.names.events:

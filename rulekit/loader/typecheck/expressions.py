@@ -10,11 +10,12 @@ from rulekit.base.diagnostics import Code, Fix, closest
 from rulekit.loader.const_eval import NumberTooLarge, Unsettled, settle
 from rulekit.loader.scope import SHOWN, Names, Scope
 from rulekit.loader.typecheck import functions, lists
-from rulekit.loader.typecheck.builtin_names import has_member, members_of
+from rulekit.loader.typecheck.builtin_names import has_member, members_of, table_words
 from rulekit.loader.typecheck.coercion import as_list, common_type, fit, is_itself, mismatch
 from rulekit.loader.typecheck.defines import call_define
-from rulekit.loader.typecheck.names import hides_shown, knows, look_up, member
+from rulekit.loader.typecheck.names import hides_shown, hides_table_word, knows, look_up, member
 from rulekit.loader.typecheck.shown import shown_alone, shown_member
+from rulekit.loader.typecheck.table_words import table_word
 from rulekit.loader.typecheck.unknown_names import refuse_name
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Expr, Fact, argument_of
@@ -333,6 +334,8 @@ class ExpressionChecker:
         if SHOWN + node.name in self.names.shown_nodes and not hides_shown(self.names, node.name, scope):
             shown = shown_alone(self.names, node, scope, self.check)
             return functions.refuse_memory_in_rules(self.names, shown, scope)
+        if node.name in table_words(scope) and not hides_table_word(self.names, node.name, scope):
+            return table_word(self.names, node, scope, self.check)
         return look_up(self.names, node, scope)
 
     def _call(self, node: Node, scope: Scope) -> Expr:

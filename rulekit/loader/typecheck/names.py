@@ -7,7 +7,7 @@ from rulekit.base.diagnostics import Code
 from rulekit.base.spans import SourceFile, Span
 from rulekit.loader.components.cells import value_name
 from rulekit.loader.scope import SHOWN, Names, Scope
-from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, members_of
+from rulekit.loader.typecheck.builtin_names import BUILTIN_MEMBERS, CONSTANTS, STATUS, members_of, table_words
 from rulekit.loader.typecheck.coercion import builtin, fit, present
 from rulekit.loader.typecheck.unknown_names import refuse_member, refuse_name
 from rulekit.model import logic
@@ -33,6 +33,10 @@ _MOST_WORDS_IN_A_NAME, _MOST_NAMES_SHOWN = 4, 20
 
 
 def knows(names: Names, name: str, scope: Scope) -> bool:
+    return hides_table_word(names, name, scope) or name in table_words(scope)
+
+
+def hides_table_word(names: Names, name: str, scope: Scope) -> bool:
     return hides_shown(names, name, scope) or SHOWN + name in names.shown_nodes
 
 

@@ -4,11 +4,13 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from rulekit.base.diagnostics import Code
+from rulekit.base.diagnostics import Code, Fix
 from rulekit.loader.placeholders import Sentences
 from rulekit.loader.scope import Binding, Names, Scope
 from rulekit.loader.typecheck import lists
 from rulekit.loader.typecheck.coercion import fit
+from rulekit.loader.typecheck.counters import COUNTERS, Counters, all_of
+from rulekit.loader.typecheck.meetings import MET, Meeting
 from rulekit.loader.typecheck.names import knows
 from rulekit.loader.typecheck.shown import check_shown
 from rulekit.loader.typecheck.statements import StatementChecker
@@ -17,9 +19,11 @@ from rulekit.loader.variants.merge import Merged
 from rulekit.model import logic
 from rulekit.model.game import Bot, Law, Reaction, Report, Rule, Shown, Slot
 from rulekit.model.logic import Expr
-from rulekit.model.types import NUMBER, PLAYER, YESNO
+from rulekit.model.types import NUMBER, PLAYER, SPACE, YESNO
 from rulekit.syntax.mistakes import Rejected
 from rulekit.syntax.tree import Node
+
+_SOMEBODY = ("other", "another", "opponent", "someone", "somebody", "pawn", "other_pawn", "other_player")
 
 
 class BehaviourChecker:
@@ -38,21 +42,23 @@ class BehaviourChecker:
         node = declaration.node
         sentence, parts = declaration.sentence, node.children[2:]
         questions = [self.sentences.fill(part[0]) for part in parts if part.kind == "question"]
-        reactions = self._reactions(
-            [part for part in parts if part.kind not in ("question", "nothing")], "rule"
-        )
+        triggers = [part for part in parts if part.kind not in ("question", "nothing")]
+        reactions = self._reactions(triggers, "rule", declaration.name)
         text, is_ruling = self.sentences.fill(sentence), node.kind == "ruling"
         return Rule(
             declaration.name, text, reactions, node.span, declaration.section, is_ruling, " ".join(questions)
         )
 
-    def _reactions(self, nodes: list[Node], role: str) -> tuple[Reaction, ...]:
-        return tuple(self.mistakes.sound(lambda node: self._reaction(node, role), nodes))
+    def _reactions(self, nodes: list[Node], role: str, name: str) -> tuple[Reaction, ...]:
+        checked = self.mistakes.sound(lambda node: self._trigger(node, role, name), nodes)
+        return tuple(reaction for reactions in checked for reaction in reactions)
 
-    def _reaction(self, node: Node, role: str) -> Reaction:
+    def _trigger(self, node: Node, role: str, name: str) -> list[Reaction]:
         phrase, condition, block = node
+        phrases = self.statements.actions.phrases
+        meets = phrases.meeting(phrase) is not None
         try:
-            index, filled = self.statements.actions.phrases.find(phrase)
+            index, filled = phrases.find(evolve(phrase, children=phrase.children[:-1]) if meets else phrase)
         except Rejected:
             self._check_without_event(node, role)
             raise
@@ -61,7 +67,12 @@ class BehaviourChecker:
             hint = "Put it in the rule that says who wins, before `wins`."
             self.mistakes.reject(Code.MISPLACED, "No rule runs once the game has ended.", phrase.span, hint)
         slots = {slot.name: Binding(number, slot.type) for number, slot in enumerate(event.slots)}
-        scope = Scope(role, slots, event, remembers=node.kind == "after")
+        counters = Counters(self.names, name, event)
+        count = counters.read if role == "rule" else None
+        scope = Scope(role, slots, event, remembers=node.kind == "after", timing=node.kind, count=count)
+        meeting = Meeting(self.names, phrase.span) if meets else None
+        if meeting:
+            scope, filled = meeting.naming(scope), filled[:-1]
         particular = [(slot, item) for slot, item in filled if item.name != slot.name]
         tests = self.mistakes.sound(
             lambda pair: self._slot_test(pair[0], slots[pair[0].name], pair[1]), particular
@@ -70,19 +81,24 @@ class BehaviourChecker:
         # After `when p takes a turn`, every `p` is part of the same mistake.
         with self.mistakes.excusing([] if is_sound else [item.name for _, item in particular]):
             body = self.statements.block(block, scope)
-            tests += [self.expressions.typed(condition, scope, YESNO)] if condition else []
+            written = [self.expressions.typed(condition, scope, YESNO)] if condition else []
         if not is_sound:
             raise Rejected
-        guard = logic.And(YESNO, phrase.span, tuple(tests)) if len(tests) > 1 else next(iter(tests), None)
-        return Reaction(node.kind, index, guard, body, node.span)
+        parts = [part for test in written for part in (test.parts if isinstance(test, logic.And) else [test])]
+        if meeting:
+            parts, body = meeting.for_each(parts, body)
+        guard = all_of(tests + (parts if meeting else written), phrase.span)
+        reaction = Reaction(node.kind, index, guard, body, node.span)
+        return [*counters.upkeep(reaction, tests + parts), reaction]
 
     def _check_without_event(self, node: Node, role: str) -> None:
         """Finds the block's own mistakes, and passes over what the event might have named."""
         phrase, _, block = node
         slots = {slot.name for event in self.names.events for slot in event.slots}
         walk = next(event for event in self.names.events if event.builtin == "enters")
-        with self.mistakes.excusing([*slots, *(word.name for word in phrase)]):
-            self.statements.block(block, Scope(role, {"player": Binding(0, PLAYER)}, walk, remembers=True))
+        with self.mistakes.excusing([*slots, *MET, *COUNTERS, *(word.name for word in phrase)]):
+            scope = Scope(role, {"player": Binding(0, PLAYER)}, walk, remembers=True, timing=node.kind)
+            self.statements.block(block, scope)
 
     def _slot_test(self, slot: Slot, local: Binding, item: Node) -> Expr:
         outside = Scope("define")
@@ -90,6 +106,9 @@ class BehaviourChecker:
             fitting = [name for name, meaning in self.names.values.items() if meaning.type == slot.type]
             hint = f"Write `{slot.name}` here, which stands for any, or the name of a particular one."
             title = f"`{item.text}` cannot stand in this place of the event."
+            if slot == Slot("space", SPACE) and item.name in _SOMEBODY:
+                fix = Fix(item.span, "another pawn")
+                self.mistakes.reject(Code.UNKNOWN_NAME, title, item.span, f"Write `{fix.text}`.", fix=fix)
             self.mistakes.unknown(title, item.span, [slot.name, *fitting], otherwise=hint)
         actual = logic.LocalName(slot.type, item.span, local.number)
         if item.kind == "range":
@@ -120,7 +139,7 @@ class BehaviourChecker:
             sentence=self.sentences.fill(sentence),
             always=tuple(conditions["always"]),
             sometimes=tuple(conditions["sometimes"]),
-            reactions=self._reactions([part for part in parts if part.kind not in conditions], "law"),
+            reactions=self._reactions([part for part in parts if part.kind not in conditions], "law", ""),
             span=declaration.node.span,
             inherited=self._is_inherited(declaration),
         )

@@ -12,7 +12,7 @@ from rulekit.loader.typecheck.actions import ActionChecker
 from rulekit.loader.typecheck.choices import CHOICES, ChoiceChecker
 from rulekit.loader.typecheck.coercion import fit, mismatch
 from rulekit.loader.typecheck.expressions import ExpressionChecker
-from rulekit.loader.typecheck.names import knows
+from rulekit.loader.typecheck.names import hides_table_word, knows
 from rulekit.model import logic
 from rulekit.model.logic import Expr, Stmt, expressions_in
 from rulekit.model.types import CARD, NONE, NUMBER, PILE, YESNO, Type, list_of
@@ -119,6 +119,8 @@ class StatementChecker:
         elif node.kind in ("stop", "follow") and not walking:
             title = f"`{node.kind}` needs a pawn that is walking."
             hint = "Use it under `when player enters space` or `when player leaves space`."
+        elif node.kind == "as_usual" and scope.timing != "instead":
+            title, hint = "This is for an `instead of` rule.", "Under `when`, the other rules run anyway."
         if title:
             self.mistakes.reject(Code.MISPLACED, title, node.span, hint)
 
@@ -167,7 +169,7 @@ class StatementChecker:
 
     def _is_count(self, name: Node, scope: Scope) -> bool:
         local = scope.locals.get(name.name)
-        return local.type != CARD if local else knows(self.names, name.name, scope)
+        return local.type != CARD if local else hides_table_word(self.names, name.name, scope)
 
     def _control(self, node: Node, scope: Scope) -> Stmt:
         if node.kind == "for":

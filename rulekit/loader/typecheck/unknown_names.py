@@ -9,7 +9,7 @@ from attrs import evolve
 from rulekit.base.diagnostics import Code, Fix, closest, respelling
 from rulekit.base.spans import Span
 from rulekit.loader.scope import Names, Scope
-from rulekit.loader.typecheck.builtin_names import CONSTANTS, STATUS, has_member, members_of
+from rulekit.loader.typecheck.builtin_names import CONSTANTS, STATUS, has_member, members_of, table_words
 from rulekit.loader.typecheck.coercion import mismatch
 from rulekit.model import logic
 from rulekit.model.logic import Expr
@@ -39,6 +39,11 @@ _OUT_OF_REACH = {
     ),
     "everyone": "Go through them one by one, with `for p in players:`.",
     "everybody": "Go through them one by one, with `for p in players:`.",
+    **dict.fromkeys(
+        ("other", "other_pawn", "that", "them", "opponent", "victim"),
+        "Under `when player lands on another pawn`, that pawn is `other_pawn` and its player is `other`.\n"
+        "Elsewhere, there are `next_player`, `leader` and `straggler`.",
+    ),
     "others": "Write `for p in players if p is not player`.",
     **dict.fromkeys(("back", "backwards"), "To walk back, write: move player.pawn by -3"),
     **dict.fromkeys(("ahead", "forward", "forwards"), "To walk on, write: move player.pawn by 3"),
@@ -62,6 +67,7 @@ def refuse_name(
             mistakes.reject(Code.UNKNOWN_NAME, title, span, hint)
     title = f"Nothing here is called `{node.text}`."
     types = {
+        **table_words(scope),
         **{name: of for name, of in STATUS.items() if scope.role not in ("constant", "row")},
         **{name: of for name, (of, _) in CONSTANTS.items()},
         **{name: meaning.type for name, meaning in names.values.items()},
@@ -99,6 +105,8 @@ def _other_words(names: Names, name: str, scope: Scope, *, is_number: bool) -> t
         return "Tokens that nobody holds are in the", "box"
     if name == "winner":
         return "Several may win. For the first of them, write", "first(winners)"
+    if name in ("that", "them", "opponent", "victim") and "other_pawn" in scope.locals:
+        return "The player of that pawn is", "other"
     if name == "you":
         return "Write", "player" if "player" in scope.locals else "current_player"
     return None

@@ -1,7 +1,7 @@
 """Applies variants to their base, giving one set of declarations."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NoReturn
 
@@ -25,6 +25,7 @@ from rulekit.loader.variants.declarations import (
     key_of,
     own_name,
 )
+from rulekit.loader.variants.hooks import HOOKABLE, items_by_layer
 from rulekit.loader.variants.layers import Layer
 from rulekit.loader.variants.resize_track import move_end
 from rulekit.loader.variants.waivers import Waivers
@@ -57,8 +58,9 @@ class Merged:
         self._kinds = {node[0].name for node in items if node.kind == "kind"}
         self._types = {*NAMED_TYPES, "text", *self._kinds, *(n[0].name for n in items if n.kind == "die")}
         use.note_mentions(items)
-        for layer in top.lineage():
-            self._apply(layer)
+        self.hooks: set[Key] = set()
+        for layer, own in items_by_layer(top.lineage()).items():
+            self._apply(layer, own)
         self._report_conflicts()
         self.waivers = self._waivers.standing
         self.declarations = {key: found for key, found in self._every.items() if not found.dropped_at}
@@ -68,9 +70,9 @@ class Merged:
     def all(self, *kinds: str) -> Iterator[Declaration]:
         return (found for (kind, _), found in self._every.items() if kind in kinds and not found.dropped_at)
 
-    def _apply(self, layer: Layer) -> None:
+    def _apply(self, layer: Layer, items: Sequence[Node]) -> None:
         self._layer, self._section = layer, ""
-        for node in layer.items:
+        for node in sorted(items, key=lambda node: node.kind == "hooks"):
             try:
                 self._apply_item(node)
             except Rejected:
@@ -85,6 +87,8 @@ class Merged:
         match node.kind:
             case "section":
                 self._section = node[0].string
+            case "hooks":
+                self.mistakes.each(self._note_hook, node)
             case "replace":
                 self._declare_all(node[0], replacing=True)
             case "drop" | "drop_example" | "drop_event":
@@ -111,6 +115,17 @@ class Merged:
                 self.accepted[title] = node.span
             case _:
                 self._declare_all(node, replacing=False)
+
+    def _note_hook(self, name: Node) -> None:
+        own = {
+            key: key[1].split() if key[0] == "event" else [found.name]
+            for key, found in self._every.items()
+            if key[0] in HOOKABLE and found.layer is self._layer
+        }
+        if not (keys := {key for key, words in own.items() if name.name in words}):
+            title = f"This file has no event, setting, define, shown value or state called `{name.text}`."
+            self.mistakes.unknown(title, name.span, [word for words in own.values() for word in words])
+        self.hooks |= keys
 
     def _declare_all(self, node: Node, *, replacing: bool) -> None:
         if node.kind != "holdings":

@@ -91,6 +91,10 @@ class StatementTeller(ConditionTeller):
                 return f"{Assertion(say(it.pawn), 'jump')} straight to {say(it.space)}, and lands there"
             case logic.Place():
                 return f"put {say(it.pawn)} on {say(it.space)}, which does not count as landing there"
+            case logic.Swap():
+                return f"{say(it.pawn)} and {say(it.other)} swap places, which does not count as landing"
+            case logic.AsUsual():
+                return "the usual rules apply after all"
             case logic.Stop():
                 return "the move stops here"
             case logic.Follow():
