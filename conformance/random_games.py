@@ -108,6 +108,13 @@ setting handicap = 1
 set handicap = 3 for seat 1
 tokens chips = 3 * size(players)
 track grid 31 to 36 in rows of 3
+track comb 61 to 69 in rows of 3 as hexagons without b2
+track isles 71 to 74 as a map:
+  | space | x | y | links |
+  | 71    | 0 | 0 | 72 73 |
+  | 72    | 1 | 0 | 73    |
+  | 73    | 0 | 1 | 74    |
+  | 74    | 2 | 2 |       |
 track ring 41 to 46 loops
 route way{loops}:
   | seat | spaces                     |
@@ -667,12 +674,17 @@ class _WideWriter(_Writer):
 
     def single_forms(self, of: str, scope: Scope) -> list[str]:
         square, me = "item(grid, 1 + <<number>> mod 6)", "player" if scope.role == "bot" else "<<player>>"
+        linked = "item(comb + isles, 1 + <<number>> mod 12)"
         numbers = [
             *(f"{square}.{member}" for member in ("row", "column")),
             *("<<player>>.marks(<<suit>>)", "<<player>>.owes(<<player>>)", "<<player>>.handicap"),
             *("game.chips", "<<space>>.chips", "<<suit>>.chips", f"{me}.plan", "sum(d.number for d in tray)"),
             f"sum(size(line({square}, way, <<number>> mod 5)) for way in every direction if way.up > 0)",
             "distance(<<player>>.runner, 44)" if self.reckless else "size(<<player>>.way)",
+            f"size(neighbours({self.pick(square, '<<space>>', linked)}))",
+            f"last(reachable({linked}, [s for s in comb + isles if s.chips <= <<number>> mod 2])).number",
+            f"size(reachable({square}, {self.pick('grid', 'neighbours(<<space>>)', '[32, 35, 36]')}))",
+            "distance(item(isles, 1 + <<number>> mod 4), 74) + distance(62, item(comb, 8))",
             "distance(seat(1).runner, seat(1).runner.space)",
         ]
         if scope.role in ("law", "bot"):

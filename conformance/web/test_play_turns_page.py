@@ -22,6 +22,17 @@ rule take "Take a card.":
     player chooses n from 1 to 2 as knock:
       draw from deck onto player.hand
 """
+STEP = """
+game "Step"
+players 2
+track field 1 to 4 in rows of 2
+each player has:
+  2 pawns on field
+rule step "Step.":
+  when player takes a turn:
+    player chooses p from player.pawns as lifting:
+      player chooses s from [b1] as landing: place p on s
+"""
 FRUIT = re.compile("Apricot|Bramble")
 # Every card and die that was ever in a seat's place, and every line of the story.
 WATCH = """() => {
@@ -174,6 +185,17 @@ def test_a_double_tap_is_one_slap_and_no_pad_moves(bench, page):
         table.button(re.compile("Let it go")).click()
     told = [line["text"] for line in reply.value.json()["story"]]
     assert [line.split()[0] for line in told if " slaps " in line] == ["Anna"]
+
+
+@pytest.mark.ci
+def test_a_picked_piece_is_put_down_by_a_tap_on_it(bench, page):
+    bench.write("step.rules", STEP)
+    table = Table(bench, page, "step.rules", "Anna", "Ben")
+    table.until(page.locator(".pawn.offered")).dispatch_event("click")
+    table.until(table.button("Put it down"))
+    page.locator(".pawn.chosen").dispatch_event("click")
+    table.until(table.prompt.get_by_text("Anna: Choose the lifting"))
+    expect(page.locator(".pawn.offered")).to_have_count(2)
 
 
 @pytest.mark.ci

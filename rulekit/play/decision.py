@@ -11,6 +11,7 @@ from rulekit.loader.secrets.rules import unnamed_rules
 from rulekit.model import logic
 from rulekit.model.logic import statements_in
 from rulekit.model.types import YESNO
+from rulekit.play.lifting import lifted
 from rulekit.play.numbers import Numbers, numbers_of
 from rulekit.view.build import MOST_LISTED, question_for
 from rulekit.view.data import Option
@@ -23,6 +24,7 @@ class Decision:
     """`rule` is the sentence of the rule that asks. `refusal` is the label for declining, if one may.
 
     A decision with `numbers` lists no options. `hint` says what the clever bot would answer.
+    `lifted` is the piece that the player has just picked, and may put down again.
     """
 
     text: str
@@ -31,6 +33,7 @@ class Decision:
     refusal: str = ""
     hint: Callable[[], str] | None = None
     numbers: Numbers | None = None
+    lifted: Option | None = None
 
     @property
     def refusal_word(self) -> str:
@@ -63,7 +66,8 @@ class Decision:
         """The label beside each, or nothing where that only repeats a name."""
         named = {option.name for option in self.options}
         return {
-            key: label * (label != key or key not in named) for key, (label, _) in self.numbered().items()
+            key: label * (label.removeprefix("space ") != key or key not in named)
+            for key, (label, _) in self.numbered().items()
         }
 
 
@@ -84,7 +88,9 @@ def decision_for(machine: Machine, request: Pick) -> Decision:
     if request.optional and len(options) == 1 and asked.endswith("?") and f" {options[0].label} " in asked:
         options = [evolve(options[0], label="yes")]
     decision = Decision(text, rule, options, (refusal or "pass") * request.optional, numbers=numbers)
-    return _one_of_several(machine, request, decision) if request.several else decision
+    if request.several:
+        return _one_of_several(machine, request, decision)
+    return evolve(decision, lifted=lifted(machine, request))
 
 
 def _options(machine: Machine, request: Pick) -> list[Option]:

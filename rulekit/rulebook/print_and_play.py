@@ -85,7 +85,8 @@ def piece_sheets(theme: Theme) -> Iterator[Sheet]:
     for name, tokens in theme.parts.tokens.items():
         pieces += [theme.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)
     for start in range(0, len(pieces), _PIECES_A_SHEET):
-        yield Sheet("Pieces", pieces[start : start + _PIECES_A_SHEET], max(0, on_spaces - start))
+        pawns = min(max(0, on_spaces - start), _PIECES_A_SHEET)
+        yield Sheet("Pieces", pieces[start : start + _PIECES_A_SHEET], pawns)
 
 
 def board_width(board: Picture) -> float:

@@ -62,6 +62,7 @@ def choice_prompt(machine: Machine, request: Pick) -> Json:
         "sentence": decision.rule,
         "refusal": capitalised(decision.refusal),
         "options": [_option(option) for option in decision.options],
+        "lifted": decision.lifted and _option(decision.lifted),
         "chosen": [
             _option(option)
             for value in chosen

@@ -8,6 +8,8 @@ from rulekit.model.components import Track
 
 # The least room between two columns of spaces.
 _GAP = 3
+# Room for a number and a piece, so that the map keeps its shape as pieces come and go.
+_NARROWEST = 5
 
 
 def map_lines(track: Track, labels: Mapping[int, str], columns: int) -> tuple[list[str], list[str]]:
@@ -17,7 +19,7 @@ def map_lines(track: Track, labels: Mapping[int, str], columns: int) -> tuple[li
     cells = {space: (2 * xs.index(x), 2 * ys.index(y)) for space, (x, y) in track.places.items()}
     sizes = [_GAP if column % 2 else 0 for column in range(2 * len(xs) - 1)]
     for space, (column, _) in cells.items():
-        sizes[column] = max(sizes[column], width(labels[space]), 1)
+        sizes[column] = max(sizes[column], width(labels[space]), _NARROWEST)
     if sum(sizes) > columns:
         return [], [_item(labels, space, track.links[space]) for space in track.spaces]
     taken, undrawn = set(cells.values()), []

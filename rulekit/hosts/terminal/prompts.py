@@ -17,6 +17,7 @@ _LINES_THAT_HIDE_A_HAND = 60
 # A program that keeps sending the same wrong answer must not keep the game going for ever.
 MOST_WRONG_ANSWERS = 20
 _WISHES = WISHES | {wish.name.lower(): wish for wish in Wish}
+_PUT_DOWN = "back"
 
 Hint = Callable[[], str] | None
 
@@ -63,7 +64,11 @@ class Prompts:
         if question.numbers:
             return self._read_number(question.numbers, question.refusal_word, question.hint)
         self._list(labels := question.labels())
-        return question.numbered()[self._read(labels, hint=question.hint)][1]
+        if question.lifted:
+            say(f"You have picked {question.lifted.label}. To put it down again, type {_PUT_DOWN}.")
+        return question.numbered()[
+            self._read(labels, hint=question.hint, may_put_down=bool(question.lifted))
+        ][1]
 
     def _list(self, labels: Mapping[str, str]) -> None:
         """Declining is always among those that are listed."""
@@ -95,9 +100,18 @@ class Prompts:
             say_lines(lines if lines != self._table_shown else [""])
             self._table_shown = lines
 
-    def _read(self, numbers: Mapping[str, str], *, may_be_empty: bool = True, hint: Hint = None) -> str:
+    def _read(
+        self,
+        numbers: Mapping[str, str],
+        *,
+        may_be_empty: bool = True,
+        hint: Hint = None,
+        may_put_down: bool = False,
+    ) -> str:
         what = "square" if any(map(is_square, numbers)) else "number"
         for answer in self._answers(f"a {what}", hint):
+            if may_put_down and answer == _PUT_DOWN:
+                raise Interruption(Wish.UNDO)
             if answer.startswith("find "):
                 words = answer.split()[1:]
                 fitting = {

@@ -9,7 +9,7 @@ from rulekit.hosts.terminal.console import BACKSPACE, ENTER, RESIZED, Console, L
 from rulekit.hosts.terminal.layout import Scene, ScreenLayout
 from rulekit.hosts.terminal.position import PositionText
 from rulekit.hosts.terminal.race import RaceKeys
-from rulekit.hosts.terminal.wishes import WISHES, Interruption
+from rulekit.hosts.terminal.wishes import WISHES, Interruption, Wish
 from rulekit.play.decision import Decision, is_square, sentence_for
 from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
@@ -103,6 +103,8 @@ class Screen:
         shortcuts = {label[0]: n for n, (label, _) in listing.items() if label in ("yes", "no")}
         letters = {square[0] for square in numbers if is_square(square)}
         cursor, typed = numbers[0] if len(numbers) == 1 else "", ""
+        if question.lifted:
+            self.notify(f"You have picked {question.lifted.label}. Backspace puts it down again.")
         self._console.forget_keys()
         while True:
             prompt = partial(ScreenLayout.question, question=question, cursor=cursor)
@@ -120,6 +122,8 @@ class Screen:
                 step = _ARROWS[key]
                 at = numbers.index(cursor) + step if cursor else min(0, step)
                 cursor, typed = numbers[at % len(numbers)], ""
+            elif key == BACKSPACE and question.lifted and not typed:
+                raise Interruption(Wish.UNDO)
             elif key == BACKSPACE:
                 typed = typed[:-1]
                 cursor = typed * (typed in listing)

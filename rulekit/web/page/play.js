@@ -74,10 +74,10 @@ function focusFirst(parent) {
   if (first instanceof HTMLElement && !document.querySelector("dialog")) first.focus({ preventScroll: true });
 }
 
-/** A choice with one option is asked all the same after an undo, and where a quick answer from behind the curtain would tell of a hand.
+/** A choice with one option is asked all the same after an undo, with a piece in the hand, and where a quick answer from behind the curtain would tell of a hand.
  * @param {any} state @param {string} act What led to it. */
 function needsNoAsking({ prompt, looking }, act) {
-  if (prompt.kind !== "choice" || prompt.options.length !== 1 || prompt.refusal || prompt.how_many || ["undo", "hint"].includes(act)) return false;
+  if (prompt.kind !== "choice" || prompt.options.length !== 1 || prompt.refusal || prompt.how_many || prompt.lifted || ["undo", "hint"].includes(act)) return false;
   return looking === null || prompt.options[0].target.startsWith("player ");
 }
 
@@ -397,7 +397,7 @@ class PlayTable {
   }
 
   /** @param {any} prompt */
-  #choose({ text, how_many: howMany, sentence, options, chosen, refusal, numbers }) {
+  #choose({ text, how_many: howMany, sentence, options, chosen, lifted, refusal, numbers }) {
     const isScattered = new Set(options.map(option => option.place)).size > 1;
     const answer = option => () => this.act("answer", { option });
     const unpick = option => () => this.act("unpick", { option });
@@ -408,7 +408,9 @@ class PlayTable {
       },
       onpointerenter: () => this.#point(option.target), onfocus: ({ target }) => target.matches(":focus-visible") && this.#point(option.target), onpointerleave: () => this.#point(""), onblur: () => this.#point("") },
       option.label.replace(/^\[(.*)\]$/, "$1"), isScattered && option.place && h("span.faint", {}, option.place));
-    this.#offer(options.map((option, at) => [option.target, answer(at)]), chosen.map((option, at) => [option.target, unpick(at)]));
+    const putDown = () => this.act("undo", { seat: this.#state?.looking });
+    const held = lifted && !options.some(option => option.target === lifted.target) ? [{ target: lifted.target, release: putDown }] : chosen.map(({ target }, at) => ({ target, release: unpick(at) }));
+    this.#offer(options.map((option, at) => [option.target, answer(at)]), held.map(({ target, release }) => [target, release]));
     const marked = new Set([...this.felt.querySelectorAll(".offered:not(.seat)")].map(found => found.getAttribute("data-thing")));
     const buttons = [
       ...chosen.map((option, at) => button(option, unpick(at), { "aria-pressed": true })),
@@ -422,7 +424,7 @@ class PlayTable {
     const asking = numbers ? [buttons, numberForm(numbers, typed => this.act("answer", { typed }))] : buttons.length > MOST_LISTED ? searchable(buttons) : buttons;
     const hint = h("button", { onclick: () => this.act("hint") }, "Hint");
     const { remark } = this.#state;
-    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, buttons.some(found => found.matches(".on-table")) && h("span.faint.pointer", {}, "Pick what is marked."), asking, refuse, hint, remark && h("p", { role: "alert" }, told(remark.replaceAll("`", ""))));
+    this.#say([told(text), howMany && ` Choose ${howMany}.`], sentence, buttons.some(found => found.matches(".on-table")) && h("span.faint.pointer", {}, "Pick what is marked."), asking, refuse, lifted && h("button", { onclick: putDown }, "Put it down"), hint, remark && h("p", { role: "alert" }, told(remark.replaceAll("`", ""))));
   }
 
   /** @param {any} prompt */
