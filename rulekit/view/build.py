@@ -1,14 +1,14 @@
 """Makes the view of a position. This is the one place that decides what a viewer sees of it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum, auto
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from attrs import evolve
 
 from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER, SIDES, Sight
-from rulekit.engine.holdings import holdings, owners
+from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
@@ -36,6 +36,7 @@ from rulekit.view.wording import Wording, listed
 
 # More numbers than this are asked for, and not listed.
 MOST_LISTED = 100
+_VALUES_KEPT = 16
 
 
 class Onlooker(Enum):
@@ -111,6 +112,19 @@ def _central(game: Game) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=4)
+def _bookkeeping(game: Game) -> Callable[[str], bool]:
+    return cache(game.parts.is_bookkeeping)
+
+
+@lru_cache(maxsize=16)
+def _cells_seen(
+    game: Game, players: int, seats: tuple[int, ...] | None, names: tuple[str, ...]
+) -> list[tuple[Holding, dict[object, ValueView]]]:
+    """Each with the items made of it so far. Few cells change between two views."""
+    return [(held, {}) for held in holdings(game, players) if seats is None or held.is_seen_by(seats)]
+
+
 @lru_cache(maxsize=32)
 def lookalikes(game: Game, sides: int) -> list[int | None]:
     """For each card, the first that looks the same on those sides. None if nothing is on them."""
@@ -133,7 +147,7 @@ class _Reader:
         self._game, self._parts, self._state, self._viewer = game, game.parts, state, viewer
         self._words = Wording(game, state.arrays.get("faces"), names)
         self._sight = Sight(game.parts, state)
-        self._seats = range(state.players)
+        self._seats, self._is_bookkeeping = range(state.players), _bookkeeping(game)
 
     def view(
         self, machine: Machine | None, turned_up: Collection[int] = (), offered: Collection[int] = ()
@@ -157,10 +171,9 @@ class _Reader:
             return (
                 isinstance(self._viewer, Onlooker) or bool(item.count) or not self._lie_on_spaces(item.name)
             )
-        is_needed = isinstance(item, ShownValue | Standing) or (
-            isinstance(item, PileView) and item.is_offered
-        )
-        return is_needed or not self._parts.is_bookkeeping(item.name)
+        if not self._is_bookkeeping(item.name):
+            return True
+        return isinstance(item, ShownValue | Standing) or (isinstance(item, PileView) and item.is_offered)
 
     def _lie_on_spaces(self, tokens: str) -> bool:
         return any(v.tokens and (v.name, v.holder) == (tokens, SPACE) for v in self._parts.variables)
@@ -218,13 +231,24 @@ class _Reader:
                 yield TokenView(name, holder, owner, 0, label, is_idle, count)
 
     def _values(self) -> Iterator[ValueView]:
-        for held in holdings(self._game, self._state.players):
-            if isinstance(self._viewer, Onlooker) or held.is_seen_by(self._viewer):
-                state, stored = held.variable, held.value_in(self._state)
-                value = bool(stored) if state.type == YESNO else self._text(state.type, stored)
-                about = state.name, state.holder, held.owner, held.key, self._words.label(state.name)
-                number = None if state.type == CARD else stored
-                yield ValueView(*about, stored == state.initial, state, value, number)
+        seats = None if isinstance(self._viewer, Onlooker) else tuple(self._viewer)
+        arrays = self._state.arrays
+        for held, made in _cells_seen(self._game, self._state.players, seats, tuple(self._words.names)):
+            stored = arrays[held.array.name][held.slot]
+            if not (item := made.get(stored)):
+                item = self._value(held, stored)
+                # What shows of a card depends on where it lies.
+                if held.variable.type != CARD and len(made) < _VALUES_KEPT:
+                    made[stored] = item
+            yield item
+
+    def _value(self, held: Holding, stored: Any) -> ValueView:
+        state = held.variable
+        value = bool(stored) if state.type == YESNO else self._text(state.type, stored)
+        about = state.name, state.holder, held.owner, held.key, self._words.label(state.name)
+        return ValueView(
+            *about, stored == state.initial, state, value, None if state.type == CARD else stored
+        )
 
     def _standings(self) -> Iterator[Standing]:
         state = self._state

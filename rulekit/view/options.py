@@ -1,7 +1,7 @@
 """The options of a choice, as those who choose may see them."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.offered import as_offered
@@ -13,6 +13,8 @@ from rulekit.view.data import Option
 from rulekit.view.hands import sorted_hand
 from rulekit.view.wording import Wording
 
+_VALUES_KEPT = 1_024
+
 
 def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Option]:
     """As all of `seats` may see them. Not even their order tells any more."""
@@ -20,6 +22,8 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
     offered = as_offered(machine, seats, choice, options)
     if offers(machine.game)[choice] is Offer.BLIND:
         return [Option(found.at, f"hidden option {number}") for number, found in enumerate(offered, 1)]
+
+    is_card, is_pawn, known = of == CARD, of == PAWN, _described(machine.game, of, tuple(machine.names))
 
     @cache
     def hand(pile: int) -> list[int]:
@@ -33,9 +37,9 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
 
     def option(at: int, sides: int, is_placed: bool) -> Option:
         value = options[at]
-        if of != CARD:
-            place = words.space(machine.state.pawns[value]) if of == PAWN else ""
-            return Option(at, words.value(of, value), place, *_name_and_thing(parts, of, value))
+        if not is_card:
+            label, name, thing = known(value)
+            return Option(at, label, words.space(machine.state.pawns[value]) if is_pawn else "", name, thing)
         if not is_placed:
             return Option(at, words.card(value, sides))
         pile, depth = lying(value)
@@ -51,6 +55,15 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
     found = [option(*one) for one in offered]
     # Squares go by column, so that each keeps its place as a grid fills up.
     return sorted(found, key=lambda o: o.name[:1] * o.name[:1].isalpha())
+
+
+@lru_cache(maxsize=32)
+def _described(game: Game, of: Type, names: tuple[str, ...]) -> Callable[[int], tuple[str, str, str]]:
+    """A value's label, name and thing, which are the same in every position unless it is a card."""
+    words = Wording(game, names=names)
+    return lru_cache(_VALUES_KEPT)(
+        lambda value: (words.value(of, value), *_name_and_thing(game.parts, of, value))
+    )
 
 
 def is_for_chooser_alone(game: Game, choice: str) -> bool:

@@ -14,8 +14,8 @@ from rulekit.view.data import Item, PawnView, PileView, ShownValue, Standing, To
 from rulekit.view.wording import Wording
 
 _STANDINGS = ("reversed", "missing_turn", "sitting_out", "finished")
-# A place within an item's part of the array, and what is added there.
-Entries = Iterable[tuple[int, float]]
+# Places in the array, and what is added at each.
+Entries = list[tuple[int, float]]
 
 
 class Observations:
@@ -26,6 +26,8 @@ class Observations:
         self._game, self._words, self._players = game, words, machine.players
         self.names: list[str] = []
         self._starts: dict[Hashable, int] = {}
+        # Of each seat's latest view, by identity, as the next one has many of the same items.
+        self._latest: list[dict[int, tuple[Item, Entries]]] = [{} for _ in seats]
         # Each way in which a card or a die can look, by its words.
         looks = {
             ("face", at): words.value(game.parts.dice[f.die].type, f.value)
@@ -92,12 +94,17 @@ class Observations:
         marks += [starts["rolled", die] + self._game.parts.dice[die].faces.index(f) for die, f in view.rolled]
         for at in marks:
             numbers[at] += 1
+        earlier, self._latest[seat] = self._latest[seat], {}
         for item in view.items:
-            key = item.name if isinstance(item, Standing) else item.id
-            start = starts.get(("shown", item.name) if isinstance(item, ShownValue) else key)
-            for at, number in () if start is None else self._entries(item):
-                numbers[(start or 0) + at] += number
+            _, entries = self._latest[seat][id(item)] = earlier.get(id(item)) or (item, self._placed(item))
+            for at, number in entries:
+                numbers[at] += number
         return np.array(numbers, np.float32)
+
+    def _placed(self, item: Item) -> Entries:
+        key = item.name if isinstance(item, Standing) else item.id
+        start = self._starts.get(("shown", item.name) if isinstance(item, ShownValue) else key)
+        return [] if start is None else [(start + at, number) for at, number in self._entries(item)]
 
     def _entries(self, item: Item) -> Iterator[tuple[int, float]]:
         match item:
