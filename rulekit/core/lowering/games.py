@@ -1,5 +1,6 @@
 """Lowers a whole game."""
 
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -27,40 +28,22 @@ from rulekit.core.program import (
 from rulekit.core.translate import HOOK
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
-from rulekit.model.game import Example, Game, Shown
+from rulekit.model.game import Example, Game, Shown, Slot
 from rulekit.model.logic import Expr
 from rulekit.model.types import YESNO
 
 # For the deepest blocks, expressions and defines that a file may have.
-_FRAMES = 20_000
+FRAMES = 20_000
 BOT = Local("bot")
+NewWriter = Callable[[Unit, str, Sequence[Slot]], StatementWriter]
 
 
-@room_for(_FRAMES)
+@room_for(FRAMES)
 @collector_paused()
 def lower(game: Game, mode: Mode) -> Program:
     unit = Unit(game, mode)
-    declare_events(unit)
-    own = [
-        *(
-            _condition(unit, bot.name, choice, accepts)
-            for bot in game.bots
-            for choice, accepts in bot.accepts.items()
-        ),
-        *(
-            _aside(unit, "report", found.name, report_entry(found.name), found.value)
-            for found in game.reports
-        ),
-        *(_shown(unit, found, Reader.BOT) for found in game.shown if mode.trace),
-        *([_shown(unit, game.score, Reader.LAW)] if mode.scores and game.score else []),
-        *(_example(unit, number, found) for number, found in enumerate(game.examples) if mode.examples),
-    ]
-    unit.functions |= {function.name: function for function in own}
-    for choice in game.choices:
-        for hook, write in (("has_view", _has_view), ("accepts", _accepts)):
-            name = policy_entry(HOOK + hook, choice)
-            unit.writers[name] = partial(write, game, name, choice)
-    entries = ("step", "play_until", "end_game", "upcoming", *(function.name for function in own))
+    own = declare(unit, game.bot_names)
+    entries = ("step", "play_until", "end_game", "upcoming", *own)
     entries += (HOOK + "check_laws",) * mode.laws
     if mode.explores:
         entries += ("start_turn", "take_turn", "finish_turn")
@@ -76,9 +59,41 @@ def lower(game: Game, mode: Mode) -> Program:
     function = (
         unit.function if mode.trace or mode.examples else optimiser(unit.function, unit.array, game.players)
     )
+    return program_of(unit, entries, function)
+
+
+def declare(unit: Unit, bots: Collection[str], writer: NewWriter = StatementWriter) -> list[str]:
+    """Gives the names of the functions that no rule calls. Only those `bots` have a view of their own."""
+    game, mode = unit.game, unit.mode
+    declare_events(unit)
+    own = [
+        *(
+            _condition(writer(unit, "bot", ()), bot.name, choice, accepts)
+            for bot in game.bots
+            if bot.name in bots
+            for choice, accepts in bot.accepts.items()
+        ),
+        *(
+            _aside(writer(unit, "report", ()), found.name, report_entry(found.name), found.value)
+            for found in game.reports
+        ),
+        *(_shown(unit, found, Reader.BOT) for found in game.shown if mode.trace),
+        *([_shown(unit, game.score, Reader.LAW)] if mode.scores and game.score else []),
+        *(_example(unit, number, found) for number, found in enumerate(game.examples) if mode.examples),
+    ]
+    unit.functions |= {function.name: function for function in own}
+    for choice in game.choices:
+        viewers = {name: test for name, test in _viewers(game, choice).items() if name in bots}
+        for hook, write in (("has_view", _has_view), ("accepts", partial(_accepts, choice))):
+            name = policy_entry(HOOK + hook, choice)
+            unit.writers[name] = partial(write, name, viewers)
+    return [function.name for function in own]
+
+
+def program_of(unit: Unit, entries: tuple[str, ...], function: Callable[[str], Function]) -> Program:
     functions = reachable(entries, function, unit.array)
     numbered = tuple(unit.sites), tuple(unit.checks), tuple(unit.points), tuple(unit.questions)
-    return Program(game, mode, unit.arrays, functions, entries, *numbered, tuple(unit.conditions))
+    return Program(unit.game, unit.mode, unit.arrays, functions, entries, *numbered, tuple(unit.conditions))
 
 
 def _viewers(game: Game, choice: str) -> dict[str, Term]:
@@ -87,35 +102,32 @@ def _viewers(game: Game, choice: str) -> dict[str, Term]:
     return {name: core.Binary("==", BOT, Const(game.bot_names.index(name))) for name in names}
 
 
-def _has_view(game: Game, name: str, choice: str) -> Function:
-    return Function(
-        name, (BOT.name,), (core.Return(core.Logic("or", (core.NO, *_viewers(game, choice).values()))),)
-    )
+def _has_view(name: str, viewers: dict[str, Term]) -> Function:
+    return Function(name, (BOT.name,), (core.Return(core.Logic("or", (core.NO, *viewers.values()))),))
 
 
-def _accepts(game: Game, name: str, choice: str) -> Function:
+def _accepts(choice: str, name: str, viewers: dict[str, Term]) -> Function:
     slots, accepted = (local(0), local(1)), Local("accepted")
     asking = (
         core.If(test, (core.Call(accepted.name, bot_entry(bot, choice), slots),))
-        for bot, test in _viewers(game, choice).items()
+        for bot, test in viewers.items()
     )
     body: core.Body = (core.Assign(accepted.name, core.NO), *asking, core.Return(accepted))
     return Function(name, (BOT.name, *(slot.name for slot in slots)), body)
 
 
-def _condition(unit: Unit, bot: str, choice: str, accepts: Expr) -> Function:
+def _condition(writer: StatementWriter, bot: str, choice: str, accepts: Expr) -> Function:
     """A bot gets no more of an option than its player is shown."""
-    offer, option = offers(unit.game)[choice], local(1)
+    offer, option = offers(writer.unit.game)[choice], local(1)
     if offer is Offer.BLIND and any(logic.is_local(part, 1) for part in accepts.walk()):
         accepts = logic.Literal(YESNO, accepts.span, True)
-    function = _aside(unit, "bot", bot, bot_entry(bot, choice), accepts, local(0), option)
+    function = _aside(writer, bot, bot_entry(bot, choice), accepts, local(0), option)
     showing = [core.Call(option.name, "by_face", (option, local(0)))] * offer.shows_faces
     return evolve(function, body=(*showing, *function.body))
 
 
-def _aside(unit: Unit, role: str, owner: str, name: str, value: Expr, *parameters: Local) -> Function:
+def _aside(writer: StatementWriter, owner: str, name: str, value: Expr, *parameters: Local) -> Function:
     """A bot's condition or a report. Each use has a budget of its own, as a replay runs neither."""
-    writer = StatementWriter(unit, role)
     writer.name = owner
     if parameters:
         writer.add(core.Assign(VIEWER.name, parameters[0]))
@@ -123,7 +135,7 @@ def _aside(unit: Unit, role: str, owner: str, name: str, value: Expr, *parameter
     writer.add(core.Store("work", ZERO, Const(limits.WORK_PER_TURN)))
     with writer.at(value.span):
         result = writer.held(writer.term(value))
-    if unit.mode.distances:
+    if writer.unit.mode.distances:
         writer.add(core.Emit("work_left", (core.scalar("work"),)))
     writer.add(core.Store("work", ZERO, work), core.Return(result))
     return writer.finish(name, *parameters)
