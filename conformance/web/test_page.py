@@ -37,7 +37,7 @@ def test_a_first_house_rule_needs_only_the_keyboard_and_no_typing_of_rules(bench
     page.locator(".face").press("Enter")
     page.get_by_label("Copies").fill("0")
     page.keyboard.press("Enter")
-    expect(page.locator(".face")).to_have_count(0)
+    expect(page.locator(".face")).to_have_text("Bring back")
     button(page, "Rules").press("Enter")
     page.get_by_role("switch", name="Slip").press("Space")
     expect(page.locator("#toast")).to_contain_text("drop rule slip")

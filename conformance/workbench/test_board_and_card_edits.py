@@ -292,4 +292,4 @@ def test_a_sheet_sets_a_boards_length_and_what_is_left_out_or_wrong_is_told():
     )
     assert "MANTIS" in brought_in(HEAD, "garden", sheet.replace(b"MANTIS", b""))["error"]
     cards = b"name,copies,steps\nA,2,1\nB,3,2\nC,4,3\nTotal,9,\n"
-    assert "Total" in brought_in(HEAD, "ladybug_cards", cards)["question"]["words"]
+    assert "row 5: This row is left out" in brought_in(HEAD, "ladybug_cards", cards)["question"]["words"]

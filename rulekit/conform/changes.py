@@ -20,7 +20,7 @@ from rulekit.view.wording import breach_values
 
 _MOST_LOADS, _MOST_LINES_TRIED = 100, 12
 _NO_PART_IN_PLAY = {"about", "accept", "credit", "drawings", "example", "flaw", "looks", "note"}
-_NO_PART_IN_PLAY |= {"reconstructed", "report", "reword", "section"}
+_NO_PART_IN_PLAY |= {"printed", "reconstructed", "report", "reword", "section"}
 _ABOUT_LAWS = {"law", "restore", "waive"}
 
 

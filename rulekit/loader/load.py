@@ -22,6 +22,7 @@ from rulekit.loader.file_sources import DISK
 from rulekit.loader.lint.idle_cells import find_idle_cells
 from rulekit.loader.lint.warnings import find_warnings
 from rulekit.loader.placeholders import Sentences
+from rulekit.loader.printed_counts import printed_counts, tables_of
 from rulekit.loader.scope import Names
 from rulekit.loader.typecheck.defines import check_without_use, declare_define
 from rulekit.loader.typecheck.events import declare_event
@@ -173,6 +174,12 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
             with suppress(Rejected):
                 check_without_use(names, define.node, checker.expressions.check)
 
+    def remark(found: Declaration) -> Remark:
+        node = found.node
+        return Remark(
+            node.kind, found.name, sentences.fill(node[1]), node.span, tables_of(names, merged, found)
+        )
+
     game = Game(
         id=top.id,
         title=top.title,
@@ -193,10 +200,8 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         accepted=merged.accepted,
         reports=reports,
         shown=shown,
-        remarks=built(
-            lambda found: Remark(found.node.kind, found.name, sentences.fill(found.node[1]), found.node.span),
-            *("credit", "note", "flaw", "reconstructed"),
-        ),
+        remarks=built(remark, "credit", "note", "flaw", "reconstructed"),
+        printed_counts=tuple(printed_counts(names, merged)),
         declarations=_declared_at(merged),
         files=_files(merged),
         base=_base_path(top),

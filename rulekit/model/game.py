@@ -184,12 +184,23 @@ class Shown:
 
 @frozen
 class Remark:
-    """`kind` is credit, note, flaw or reconstructed."""
+    """`kind` is credit, note, flaw or reconstructed. The last may name the `tables` that are guesses."""
 
     kind: str
     name: str
     sentence: str
     span: Span
+    tables: tuple[str, ...] = ()
+
+
+@frozen
+class PrintedCount:
+    """How many of something the printed rules list, and how many this game has. `table` may be tokens."""
+
+    label: str
+    table: str
+    printed: int
+    actual: int
 
 
 @frozen
@@ -240,6 +251,7 @@ class Game:
     overrides: tuple[str, ...]
     sources: Sources
     warnings: tuple[Diagnostic, ...] = ()
+    printed_counts: tuple[PrintedCount, ...] = ()
     # Those that no rule, table or other setting reads, so that bots at one table may differ in them.
     settings_outside_rules: frozenset[str] = frozenset()
 

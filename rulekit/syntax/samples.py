@@ -14,6 +14,7 @@ DECLARATIONS = {
     "note": 'note tip "Something worth knowing."',
     "flaw": 'flaw unfair "What is wrong with the game."',
     "reconstructed": 'reconstructed board "Where this part comes from."',
+    "printed": 'printed 4 "aces" in pack if rank is ace',
     "setting": 'setting goal = 10 "Points needed to win."',
     "tokens": "tokens coins = 40",
     "kind": "kind colour: red, green, blue",

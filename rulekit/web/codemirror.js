@@ -1,6 +1,6 @@
 // What the page uses of CodeMirror. The build hook bundles it into page/vendor/.
 export { autocompletion } from "@codemirror/autocomplete";
-export { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+export { defaultKeymap } from "@codemirror/commands";
 export { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 export { searchKeymap } from "@codemirror/search";
 export { EditorState, StateEffect, StateField } from "@codemirror/state";

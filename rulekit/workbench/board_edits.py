@@ -19,7 +19,7 @@ from rulekit.model.components import Column, Components, Setting, Space, Track
 from rulekit.model.types import SPACE
 from rulekit.view.wording import listed
 from rulekit.workbench.card_edits import spelt
-from rulekit.workbench.edits import Question, analysed, edit, loaded, name_in, one_line, with_dependents_out
+from rulekit.workbench.edits import Inquiry, analysed, edit, loaded, name_in, one_line, with_dependents_out
 from rulekit.workbench.request import Handler, Request
 from rulekit.workbench.table_text import (
     declaration_of,
@@ -134,7 +134,7 @@ def with_tracks(request: Request, text: RuleText, wanted: WantedBoard, names: It
 
 def _written(
     request: Request, text: RuleText, board: WantedBoard, short: RuleText | None
-) -> RuleText | Question:
+) -> RuleText | Inquiry:
     """`short` is tried first. Failing that, each track that differs is written anew."""
     parts, wanted = request.load().parts, board.parts
     if not (changed := _differing(wanted, parts)):
@@ -157,7 +157,7 @@ def _written(
     return minding_sheets(whole, [declaration_of(analysis, name) for name in changed])
 
 
-def _change_space(request: Request, text: RuleText) -> RuleText | Question:
+def _change_space(request: Request, text: RuleText) -> RuleText | Inquiry:
     """A name that one other space has moves here, with the ends of the paths that lie there."""
     parts, asked = request.load().parts, request.get("cells", dict)
     space = _space(request, parts)
@@ -191,7 +191,7 @@ def _change_space(request: Request, text: RuleText) -> RuleText | Question:
     return _written(request, text, WantedBoard(evolve(wanted, spaces=spaces, tracks=tracks)), short)
 
 
-def _change_track(request: Request, text: RuleText) -> RuleText | Question:
+def _change_track(request: Request, text: RuleText) -> RuleText | Inquiry:
     """It grows or shrinks at its end. A last space that has a name stays the last."""
     parts = request.load().parts
     track = _track(parts, name_in(request, "table"))
@@ -210,7 +210,7 @@ def _change_track(request: Request, text: RuleText) -> RuleText | Question:
     return _written(request, text, wanted, short)
 
 
-def _insert_space(request: Request, text: RuleText) -> RuleText | Question:
+def _insert_space(request: Request, text: RuleText) -> RuleText | Inquiry:
     """Before that one, which keeps a finish at the end. Nothing comes before the start of a track."""
     parts = request.load().parts
     space = _space(request, parts)
@@ -221,7 +221,7 @@ def _insert_space(request: Request, text: RuleText) -> RuleText | Question:
     )
 
 
-def _remove_space(request: Request, text: RuleText) -> RuleText | Question:
+def _remove_space(request: Request, text: RuleText) -> RuleText | Inquiry:
     parts = request.load().parts
     space = _space(request, parts)
     order = [number for number in _track(parts, space.track).spaces if number != space.number]
@@ -230,7 +230,7 @@ def _remove_space(request: Request, text: RuleText) -> RuleText | Question:
     return _written(request, text, reordered(parts, space.track, order), None)
 
 
-def _clear_board(request: Request, text: RuleText) -> RuleText | Question:
+def _clear_board(request: Request, text: RuleText) -> RuleText | Inquiry:
     """Every space becomes plain, and keeps its name."""
     parts = request.load().parts
     spaces = {number: evolve(space, cells={}) for number, space in parts.spaces.items()}
@@ -267,7 +267,7 @@ def _free(name: str, taken: set[str]) -> str:
     return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
 
 
-def _remove_path(request: Request, text: RuleText) -> RuleText | Question:
+def _remove_path(request: Request, text: RuleText) -> RuleText | Inquiry:
     name = _track(request.load().parts, name_in(request, "table")).name
     found = declaration_of(analysed(request, text), name)
     if found.node.kind != "path":

@@ -11,7 +11,7 @@ from rulekit.loader.components.cells import whole_number
 from rulekit.loader.table_export import cell_text, table_rows
 from rulekit.model.components import CardSet, Column, Components
 from rulekit.model.types import NUMBER, TEXT, YESNO
-from rulekit.workbench.edits import Question, analysed, edit, loaded, name_in, one_line
+from rulekit.workbench.edits import Inquiry, analysed, edit, loaded, name_in, one_line
 from rulekit.workbench.request import Handler, Request
 from rulekit.workbench.table_text import (
     Row,
@@ -61,7 +61,7 @@ def _asked_for(request: Request, cards: CardSet, face: _Face, copies: int) -> tu
     return tuple(spelt(c, cells[c.name]) if c.name in cells else old for c, old in columns), count
 
 
-def _change(request: Request, text: RuleText) -> RuleText | Question:
+def _change(request: Request, text: RuleText) -> RuleText | Inquiry:
     parts, card = request.load().parts, request.get("card", int)
     if not 0 <= card < len(parts.cards):
         raise InputError("That card is no longer in the game.")
@@ -70,7 +70,7 @@ def _change(request: Request, text: RuleText) -> RuleText | Question:
     return _with_card(request, text, parts, cards, old, new, copies)
 
 
-def _add(request: Request, text: RuleText) -> RuleText | Question:
+def _add(request: Request, text: RuleText) -> RuleText | Inquiry:
     """Also brings back a card that was taken out."""
     parts = request.load().parts
     cards = _cards_named(request, parts)
@@ -85,7 +85,7 @@ def _clear(request: Request, text: RuleText) -> RuleText:
 
 def _with_card(
     request: Request, text: RuleText, parts: Components, cards: CardSet, old: _Face, new: _Face, copies: int
-) -> RuleText | Question:
+) -> RuleText | Inquiry:
     """So many of `new` take the place of all of `old`."""
     deck = _deck(parts, cards.name)
     wanted = deck - Counter({old: deck[old]}) + Counter({new: copies})

@@ -1,11 +1,12 @@
-"""The clicks that write one line: a setting, a rule's switch, an accepted example and a waiver."""
+"""The clicks that write one line: a setting, a switch, a new value, an accepted example or a waiver."""
 
 from rulekit.base.errors import InputError
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader import library
 from rulekit.view.wording import Wording
 from rulekit.workbench.controls import label_of, least_of
-from rulekit.workbench.edits import Question, edit, inherited, loaded, name_in, one_line, with_dependents_out
+from rulekit.workbench.edits import Inquiry, edit, inherited, loaded, name_in, one_line, with_dependents_out
+from rulekit.workbench.owners_guide import guesses
 from rulekit.workbench.request import Handler, Request
 
 
@@ -28,7 +29,7 @@ def _set(request: Request, text: RuleText) -> RuleText:
     return text
 
 
-def _switch_rule(request: Request, text: RuleText) -> RuleText | Question:
+def _switch_rule(request: Request, text: RuleText) -> RuleText | Inquiry:
     name = name_in(request)
     line = text.drops().get(name)
     if request.get("on", bool):
@@ -49,9 +50,25 @@ def _waive(request: Request, text: RuleText) -> RuleText:
     return text.appended(f"waive law {name_in(request)} {library.quoted(reason)}")
 
 
+def _confirm_part(request: Request, text: RuleText) -> RuleText:
+    """An owner says that a reconstructed part is now as in their copy."""
+    name = name_in(request)
+    return text.appended(f"drop reconstructed {name}") if name in guesses(request.load()) else text
+
+
+def _add_value(request: Request, text: RuleText) -> RuleText:
+    kind, value = name_in(request, "table"), one_line(request.get("value", str))
+    if not value:
+        raise InputError("Give it a name.")
+    table = next((t for t in text.tables("add_rows", named=kind) if t.headings == ("name",)), None)
+    return text.with_row(table, [value]) if table else text.with_table(f"add to {kind}", {"name": value})
+
+
 HANDLERS: dict[str, Handler] = {
     "set": edit(_set),
     "switch_rule": edit(_switch_rule),
+    "confirm_part": edit(_confirm_part),
+    "add_value": edit(_add_value),
     "accept": edit(_accept),
     "waive": edit(_waive),
 }

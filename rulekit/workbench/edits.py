@@ -21,7 +21,7 @@ _IN_WORDS = ("rule", "ruling", "law", "bot")
 
 
 @frozen
-class Question:
+class Inquiry:
     """An edit that waits for an answer. Each choice has its new text, and `decline` keeps the old one."""
 
     title: str
@@ -30,7 +30,7 @@ class Question:
     decline: str = "Cancel"
 
 
-def edit(act: Callable[[Request, RuleText], RuleText | Question]) -> Handler:
+def edit(act: Callable[[Request, RuleText], RuleText | Inquiry]) -> Handler:
     """The response has the new `text`, or a `question` whose choices each have one."""
 
     def handle(request: Request) -> Json:
@@ -102,7 +102,7 @@ def _called(found: Declaration) -> str:
     return f"the {found.node.kind} “{capitalised(spaced(found.name))}”"
 
 
-def with_dependents_out(request: Request, text: RuleText, title: str, yes: str) -> RuleText | Question:
+def with_dependents_out(request: Request, text: RuleText, title: str, yes: str) -> RuleText | Inquiry:
     """For an edit that takes something away. If lines or rules need it, asks whether they shall go too."""
     start, gone = text, []
     while not (analysis := analysed(request, text)).game and len(gone) < _MOST_TAKEN_OUT:
@@ -110,11 +110,11 @@ def with_dependents_out(request: Request, text: RuleText, title: str, yes: str) 
             return start
         error, own = errors_of(analysis)[0], analysis.merged.top
         needing = _needing(analysis, error)
-        lines = (text.item_at(place.start) for place in _places(error) if place.file.path == own.file.path)
+        lines = [text.item_at(place.start) for place in _places(error) if place.file.path == own.file.path]
         if needing and needing.layer is not own:
             text = text.appended(f"drop {needing.node.kind} {needing.name}")
             gone.append(_called(needing))
-        elif line := needing.node if needing else next(filter(None, lines), None):
+        elif (line := needing.node if needing else next((at for at in lines if at), None)) is not None:
             gone.append(_called(needing) if needing else f"your line `{line.span.headline.rstrip(':')}`")
             text = text.without(text.item_at(line.span.start) or line)
         else:
@@ -122,7 +122,7 @@ def with_dependents_out(request: Request, text: RuleText, title: str, yes: str) 
     if not gone or not analysed(request, RuleText(request.text)).game:
         return start
     verb = "would go too, as it needs" if len(gone) == 1 else "would go too, as they need"
-    return Question(title, f"{capitalised(listed(gone))} {verb} what is taken away.", {yes: text})
+    return Inquiry(title, f"{capitalised(listed(gone))} {verb} what is taken away.", {yes: text})
 
 
 def inherited(request: Request, text: RuleText) -> Game | None:

@@ -9,7 +9,7 @@ from rulekit.base.spans import Span
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader.components.cards import spelling
 from rulekit.view.wording import Wording, listed, spaced
-from rulekit.workbench.edits import Question, analysed, edit, errors_of, name_in, with_dependents_out
+from rulekit.workbench.edits import Inquiry, analysed, edit, errors_of, name_in, with_dependents_out
 from rulekit.workbench.request import Handler, Request
 from rulekit.workbench.shelf import family_of, shipped, title_in_family
 
@@ -38,7 +38,7 @@ def _mixed(request: Request, text: RuleText, names: Sequence[str]) -> RuleText |
     return None
 
 
-def _switch(request: Request, text: RuleText) -> RuleText | Question:
+def _switch(request: Request, text: RuleText) -> RuleText | Inquiry:
     name, bases = name_in(request), text.bases()
     if name not in shipped() or not bases:
         raise InputError("Only a variant can take in a shipped house rule.")
@@ -59,7 +59,7 @@ def _switch(request: Request, text: RuleText) -> RuleText | Question:
     return with_dependents_out(request, with_it, f"Switch on {_title(name)}?", "Switch it on")
 
 
-def _clash(request: Request, text: RuleText, head: RuleText, others: list[str], name: str) -> Question:
+def _clash(request: Request, text: RuleText, head: RuleText, others: list[str], name: str) -> Inquiry:
     house_rules = [base for base in others if base in shipped() and shipped()[base].base]
     rivals = [base for base in house_rules if not _mixed(request, head, [base, name])]
     if question := len(rivals) == 1 and _which_value(request, text, [*others, name], rivals[0], name):
@@ -74,9 +74,9 @@ def _clash(request: Request, text: RuleText, head: RuleText, others: list[str], 
     if things := _both_change(request, _built_on(head, [*others, name])):
         words += f" They each change {things}."
     switched = _mixed(request, text, kept) or with_dependents_out(request, _built_on(text, kept), "", "")
-    if isinstance(switched, Question):
+    if isinstance(switched, Inquiry):
         words, switched = f"{words} {switched.words}", switched.choices[""]
-    return Question("Which do you want?", words, {f"Switch to {_title(name)}": switched}, f"Keep {theirs}")
+    return Inquiry("Which do you want?", words, {f"Switch to {_title(name)}": switched}, f"Keep {theirs}")
 
 
 def _fewest_first(rivals: list[str], house_rules: list[str]) -> Iterator[list[str]]:
@@ -102,7 +102,7 @@ def _both_change(request: Request, text: RuleText) -> str:
     return listed(list(dict.fromkeys(things))) if things else ""
 
 
-def _which_value(request: Request, text: RuleText, names: list[str], old: str, new: str) -> Question | None:
+def _which_value(request: Request, text: RuleText, names: list[str], old: str, new: str) -> Inquiry | None:
     """Two that only differ in settings can both stay on."""
     settings = [name for sort, name in _conflicts(request, _built_on(text, names)) if sort == "setting"]
     choices: dict[str, RuleText] = {}
@@ -118,7 +118,7 @@ def _which_value(request: Request, text: RuleText, names: list[str], old: str, n
         choices[f"{listed(values)}, as in {_title(source)}"] = mixed
     labels = listed([Wording(shipped()[new]).label(name).rpartition("/")[2] for name in settings])
     words = f"{_title(old)} and {_title(new)} can be played together, but they each set the {labels}."
-    return Question(f"Which {labels} do you want?", words, choices)
+    return Inquiry(f"Which {labels} do you want?", words, choices)
 
 
 HANDLERS: dict[str, Handler] = {"switch_house_rule": edit(_switch)}

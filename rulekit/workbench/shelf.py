@@ -13,6 +13,7 @@ from rulekit.pictures.cards import card_picture
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.contents import box_items
 from rulekit.view.wording import capitalised
+from rulekit.workbench.owners_guide import guesses
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.tabletop import boards_json, picture_json
 
@@ -63,6 +64,7 @@ def _entry(reference: str, game: Game, *, cover: bool) -> Json:
         "players": player_range(game.players),
         "family": family_of(game),
         "is_variant": game.base is not None,
+        "has_guide": bool(guesses(game)),
         "cover": _cover(game) if cover else [],
     }
 

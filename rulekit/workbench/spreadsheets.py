@@ -8,13 +8,13 @@ from pathlib import Path, PureWindowsPath
 from attrs import evolve
 
 from rulekit.base import limits
-from rulekit.base.diagnostics import Diagnostic
+from rulekit.base.diagnostics import Code, Diagnostic
 from rulekit.base.errors import InputError, LoadError
 from rulekit.base.files import csv_bytes
 from rulekit.base.spreadsheets import without_guards
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader import library
-from rulekit.loader.components.cells import whole_number
+from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.loader.components.column_use import ColumnUse
 from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import analyse
@@ -25,7 +25,7 @@ from rulekit.model.components import Components
 from rulekit.sheets.workbooks import WORKBOOK_SUFFIXES
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.workbench.board_edits import WantedBoard, can_be_reshaped, reordered, with_spaces, with_tracks
-from rulekit.workbench.edits import Question, analysed, edit, errors_of, loaded, name_in
+from rulekit.workbench.edits import Inquiry, analysed, edit, errors_of, loaded, name_in
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.table_text import declaration_of, minding_sheets, with_whole_table
 
@@ -64,7 +64,7 @@ def _workbook(name: str, table: TableRows) -> bytes:
     return bytes(book.to_xlsx())
 
 
-def _import(request: Request, text: RuleText) -> RuleText | Question:
+def _import(request: Request, text: RuleText) -> RuleText | Inquiry:
     """`file` is the spreadsheet's name, and `content` its bytes in base64."""
     name, parts = name_in(request, "table"), request.load().parts
     declaration = declaration_of(analysed(request, text), name)
@@ -89,6 +89,7 @@ def _import(request: Request, text: RuleText) -> RuleText | Question:
         _VARIANT, sources=_with_sheet(request.with_text(text.text), wanted.parts, name, path, content)
     )
     if not analysis.game:
+        _refuse_lost_names(parts, errors_of(analysis)[0], name, file.name)
         raise InputError(f"Nothing was changed. {_told(errors_of(analysis)[0], path, file.name)}")
     table = table_rows(analysis.game.parts, name)
     if path.suffix not in WORKBOOK_SUFFIXES:
@@ -98,8 +99,8 @@ def _import(request: Request, text: RuleText) -> RuleText | Question:
     loaded(request, text := with_whole_table(text, declaration, table))
     notes = [_told(found, path, file.name) for found in analysis.diagnostics if _is_in(found, path)]
     asked = minding_sheets(text, [declaration])
-    notes += [asked.words] if isinstance(asked, Question) else []
-    return Question("Use this spreadsheet?", "\n".join(notes), {"Use it": text}) if notes else text
+    notes += [asked.words] if isinstance(asked, Inquiry) else []
+    return Inquiry("Use this spreadsheet?", "\n".join(notes), {"Use it": text}) if notes else text
 
 
 def _with_sheet(request: Request, parts: Components, name: str, path: Path, content: bytes) -> MemorySources:
@@ -137,6 +138,15 @@ def _with_room(parts: Components, name: str, listed: dict[int, bool]) -> WantedB
         return reordered(parts, name, [*spaces, *[None] * (last - spaces[-1])])
     shorter = with_spaces(parts.tracks[name], range(spaces[0], last + 1))
     return WantedBoard(evolve(parts, tracks={**parts.tracks, name: shorter}))
+
+
+def _refuse_lost_names(parts: Components, error: Diagnostic, track: str, called: str) -> None:
+    names = (space.name for space in parts.spaces.values() if space.name and space.track == track)
+    for name in names if error.code == Code.UNKNOWN_NAME else ():
+        if f"`{value_name(name)}`" in error.title.lower():
+            raise InputError(
+                f"Nothing was changed, as the rules need a space named {name}, and {called} has none."
+            )
 
 
 def _is_in(found: Diagnostic, path: Path) -> bool:

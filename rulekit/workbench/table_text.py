@@ -11,7 +11,7 @@ from rulekit.loader.variants.declarations import TABLES, Declaration
 from rulekit.model.components import Column
 from rulekit.model.types import NUMBER, TEXT, YESNO
 from rulekit.view.wording import listed
-from rulekit.workbench.edits import Question
+from rulekit.workbench.edits import Inquiry
 
 Row = Mapping[str, str]
 DECLARING = (*TABLES, "route")
@@ -93,11 +93,11 @@ def _heading(declaration: Declaration, column: Column, *, is_filled: bool) -> st
     return name if is_plain else f"{name}: {of.name}"
 
 
-def minding_sheets(text: RuleText, rewritten: Iterable[Declaration]) -> RuleText | Question:
+def minding_sheets(text: RuleText, rewritten: Iterable[Declaration]) -> RuleText | Inquiry:
     """A table that is written anew no longer follows the user's spreadsheet, so that is asked first."""
     tables = (table for found in rewritten for table in found.tables())
     sheets = [t.file.name for t in tables if t.is_sheet and not library.is_shipped(t.file)]
     if not sheets:
         return text
     words = f"The table will stand in the rule file. Changes to {listed(sheets)} then no longer count here."
-    return Question("Stop following the spreadsheet?", words, {"Write it into the rule file": text})
+    return Inquiry("Stop following the spreadsheet?", words, {"Write it into the rule file": text})

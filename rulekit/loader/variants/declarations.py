@@ -84,6 +84,8 @@ def key_of(node: Node, holder: Node | None) -> tuple[Key, Span]:
         return (kind, str(node.span)), node.span
     if kind == "example":
         return (kind, node[0].string.lower()), node[0].span
+    if kind == "printed":
+        return (kind, node[1].string.lower()), node[1].span
     if kind == "event":
         return (kind, " ".join("_" if part.kind == "slot" else part.name for part in node)), node.span
     name = node[1] if kind == "pawns" else node[0]

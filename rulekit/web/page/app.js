@@ -66,13 +66,14 @@ async function open(game, signal) {
   const left = session;
   [session, screens, title] = [null, {}, game];
   notice("file");
+  if (game || left) toast();
   document.querySelector("dialog")?.close();
   drawBar();
   fill(main, busy(game ? "Opening the game…" : "Taking the games off the shelf…"));
   if (left) leaving = flush(left.file).then(() => left.checker.stop());
   await leaving;
   const folder = await ask("folder", {}, signal);
-  if (!game) return fill(main, await shelfScreen(folder, signal));
+  if (!game) return fill(main, await shelfScreen(folder, signal, route));
   const file = await RuleFile.open(game, folder.id);
   signal.throwIfAborted();
   if (file.hadDraft) toast("Your unsaved changes are back.");
@@ -90,7 +91,7 @@ async function open(game, signal) {
 function drawBar() {
   const home = h("a.home", { href: "#/", "aria-label": "All games", title: "All games", "data-key": "home" },
     h("img", { src: "icon.svg", alt: "" }), h("span", {}, "rulekit"));
-  const theme = h("button.round", { onclick: switchTheme, "aria-label": "Switch between light and dark", "data-key": "theme" }, icon("theme"));
+  const theme = h("button.round.theme", { onclick: switchTheme, "aria-label": "Switch between light and dark", "data-key": "theme" }, icon("theme"));
   title = session?.checker.mistakes?.title || title;
   document.title = session ? `${title} · ${capitalised(showing)} · rulekit` : "rulekit workbench";
   tellOfUnsavedBases();
@@ -104,7 +105,21 @@ function drawBar() {
     : h("button", { class: file.isSaved ? "saved" : "accent", onclick: () => file.save(), "data-key": "save" },
       file.isSaved ? [icon("good"), "Saved"] : "Save");
   fill(bar, home, h("h1.grow", {}, title), h("nav", { "aria-label": "Screens" }, Object.keys(SCREENS).map(tab)),
-    h("div.grow.end", {}, action, theme));
+    h("div.grow.end", {}, canStep() && [stepButton(file, "undo"), stepButton(file, "redo")], action, theme));
+}
+
+/** Play has an undo of its own. */
+const canStep = () => session !== null && !session.file.isShipped && ["edit", "check"].includes(showing);
+
+/** @param {RuleFile} file @param {"undo" | "redo"} way */
+const stepButton = (file, way) => h("button.round",
+  { onclick: () => file.step(way), "aria-disabled": !file.can(way), "aria-label": capitalised(way), title: capitalised(way), "data-key": way, "data-repeats": true }, icon(way));
+
+/** A dialog's fields and the editor's search box keep the browser's own undo. @param {Event} event @param {"undo" | "redo"} way */
+function stepByKey(event, way) {
+  if (!canStep() || document.querySelector("dialog[open]") || (event.target instanceof Element && event.target.closest(".cm-panel"))) return;
+  event.preventDefault();
+  session?.file.step(way);
 }
 
 /** A game is built on the other files as they are on disk. */
@@ -171,6 +186,14 @@ addEventListener("keydown", event => {
   form?.requestSubmit();
   session.file.save();
 });
+addEventListener("keydown", event => {
+  const key = (event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase();
+  if (key === "z" || key === "y") stepByKey(event, key === "z" && !event.shiftKey ? "undo" : "redo");
+});
+// From a menu, or a phone's gesture.
+addEventListener("beforeinput", event => {
+  if (event.inputType.startsWith("history")) stepByKey(event, event.inputType === "historyUndo" ? "undo" : "redo");
+}, true);
 document.addEventListener("visibilitychange", () => document.hidden || watch());
 setInterval(() => document.hidden || watch(), SECONDS_BETWEEN_LOOKS * 1000);
 followSystem();

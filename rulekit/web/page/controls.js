@@ -1,8 +1,20 @@
 // House rules without typing: settings, switches, and spaces and cards to click.
 
-import { betweenClicks, busy, dialog, empty, fill, h, image, messageOf, prose, toast } from "./dom.js";
+import { boardView } from "./board-controls.js";
+import { deckView } from "./card-controls.js";
+import { betweenClicks, busy, empty, fill, h, messageOf, prose, toast } from "./dom.js";
+import { field } from "./fields.js";
+import { guideView } from "./guide.js";
+import { GUIDE, routeTo } from "./rulefile.js";
 import { Latest, Unreachable, pause } from "./server.js";
-import { Board } from "./tabletop.js";
+import { tableRow } from "./table-controls.js";
+
+/**
+ * What the parts of the panel share. `act` tells of a refusal itself, and says whether the change was made.
+ * `current` waits until the latest change has been read. Its `act` is for a dialog: it throws, also if the text has changed since.
+ * @typedef {(name: string, request: object) => Promise<boolean | void>} Act
+ * @typedef {{file: import("./rulefile.js").RuleFile, act: Act, current: () => Promise<{known: any, act: Act}>}} Panel
+ */
 
 const PAUSE_IN_TYPING = 400;
 
@@ -13,15 +25,17 @@ export function controlsPanel(session) {
   const element = h("div.stack", {}, tabs, body);
   /** @type {any} */
   let known = null;
-  let [tab, isCurrent] = ["", false];
+  let [tab, reading] = ["", Promise.resolve()];
+  /** Of the guide for owners, while that is open. @type {number | null} */
+  let step = location.hash.endsWith(`/${GUIDE}`) ? 0 : null;
 
-  async function refresh(delay = 0) {
+  const refresh = (delay = 0) => (reading = read(delay));
+
+  async function read(delay) {
     const signal = asking.next();
-    isCurrent = false;
     try {
       await pause(delay, signal);
       known = { ...known, ...await file.ask("controls", {}, signal) };
-      isCurrent = true;
       // More may be about to be written, and would make a value jump back.
       await file.acts;
       if (!signal.aborted) betweenClicks(element, draw)();
@@ -32,6 +46,18 @@ export function controlsPanel(session) {
 
   const tell = error => toast(prose(messageOf(error)), error instanceof Unreachable && !file.isSaved && file.isKept && " Your change is kept in this browser.");
   const act = (name, request) => file.act(name, request).catch(tell);
+  async function current() {
+    await file.acts;
+    for (let awaited = null; awaited !== reading;) await (awaited = reading);
+    const text = file.text;
+    const actOnIt = async (name, request) => {
+      if (file.text !== text) throw new Error("The file has changed meanwhile. Close this, and try again.");
+      return file.act(name, request);
+    };
+    return { known, act: actOnIt };
+  }
+  /** @type {Panel} */
+  const panel = { file, act, current };
   file.addEventListener("refusal", () => {
     // Or the refused value would carry over.
     if (document.activeElement instanceof HTMLInputElement && body.contains(document.activeElement)) document.activeElement.blur();
@@ -46,12 +72,18 @@ export function controlsPanel(session) {
     onblur: ({ target }) => queueMicrotask(() => document.activeElement?.id === target.id || file.flush().catch(tell)),
   });
 
+  const settingRow = ({ name, label, sentence, was, ...setting }) => h("div.row", { class: was == null ? "" : "changed" },
+    h("label.grow", { for: `setting-${name}` }, h("b", {}, label), h("span", {}, sentence)),
+    was != null && h("button.quiet", { onclick: () => act("set", { name, value: null }) }, `Back to ${was}`),
+    field(setting, setting.value, { id: `setting-${name}`, "data-key": `setting ${name}`, ...typing(name) }, value => act("set", { name, value })).element);
+
   const settings = () => [
-    h("p.faint", {}, "Change a value, and watch the line that it writes."),
-    known.settings.map(({ name, label, sentence, was, ...setting }) => h("div.row", { class: was == null ? "" : "changed" },
-      h("label.grow", { for: `setting-${name}` }, h("b", {}, label), h("span", {}, sentence)),
-      was != null && h("button.quiet", { onclick: () => act("set", { name, value: null }) }, `Back to ${was}`),
-      field(setting, setting.value, { id: `setting-${name}`, "data-key": `setting ${name}`, ...typing(name) }, value => act("set", { name, value })).element)),
+    known.settings.length > 0 && h("p.faint", {}, "Change a value, and watch the line that it writes."),
+    known.settings.map(settingRow),
+    known.guide?.steps.length > 0 && h("div.row", {}, h("span.grow", {}, h("b", {}, "Do you own this game?"), h("span", {}, "Parts of ours are guesses.")),
+      h("button", { onclick: () => guideTo(0) }, "Enter my copy")),
+    known.tables.length > 0 && h("details", { "data-key": "tables", open: !known.settings.length },
+      h("summary", {}, "Tables and spreadsheets"), known.tables.map(found => tableRow(panel, found))),
   ];
 
   const toggle = (key, on, run, disabled = false) =>
@@ -81,49 +113,29 @@ export function controlsPanel(session) {
       toggle(`house ${name}`, on || is_inherited, now => act("switch_house_rule", { name, on: now }), is_inherited))),
   ];
 
-  /** The cells of one space or card. Only a change to the text that they were read from would be right. */
-  function editCells(title, picture, columns, cells, name, request) {
-    const text = file.text;
-    if (!isCurrent) return toast("One moment: the last change is still being read.");
-    const fields = columns.map(column => ({ column, ...field(column, cells[column.name], { id: `cell-${column.name}` }) }));
-    const run = () => {
-      if (file.text !== text) throw new Error("The file has changed meanwhile. Close this, and try again.");
-      return file.act(name, { ...request, cells: Object.fromEntries(fields.map(({ column, value }) => [column.name, value()])) });
-    };
-    const rows = fields.map(({ column, element: input }) =>
-      h("div.row", {}, h("label.grow", { for: `cell-${column.name}` }, h("b", {}, column.label), h("span", {}, column.hint)), input));
-    dialog(title, [picture, rows], [{ label: "Cancel" }, { label: "Change it", primary: true, run }]);
+  const cards = () => [h("p.faint", {}, "Tap a card to change it, or how many of it there are."), known.decks.map(deck => deckView(panel, deck))];
+
+  /** @param {number | null} at */
+  function guideTo(at) {
+    step = at;
+    history.replaceState(null, "", routeTo(file.game, at === null ? "edit" : GUIDE));
+    draw();
+    body.scrollTop = 0;
   }
 
-  const board = () => [
-    h("p.faint", {}, "Click a space to change what it does. A star marks those that you have changed."),
-    known.board.boards.map(art => {
-      const drawn = new Board(art);
-      drawn.offerSpaces(Object.keys(known.board.spaces).map(Number), space => {
-        const { table, cells } = known.board.spaces[space];
-        editCells(`Space ${space}`, null, known.board.columns[table], cells, "change_space", { space });
-      });
-      return drawn.element;
-    }),
-  ];
-
-  const cards = () => [
-    h("p.faint", {}, "Click a card to change it, or how many of it there are."),
-    known.decks.map(deck => [h("h3", {}, deck.title), h("div.faces", {}, deck.faces.map(({ card, copies, picture, cells }) => {
-      const columns = [{ name: "copies", label: "Copies", hint: "0 takes the card out.", input: "number", least: 0 }, ...deck.columns];
-      const onclick = () => editCells("Change this card", image(picture, { class: "held" }), columns,
-        { ...cells, copies: String(copies) }, "change_card", { card });
-      return h("button.face", { onclick, class: picture.width > picture.height ? "pair" : "", "data-key": `card ${card}` },
-        image(picture), h("span", {}, `× ${copies}`));
-    }))]),
-  ];
-
   function draw() {
+    const isGuided = step !== null && known.loads && known.guide?.steps.length > 0;
+    tabs.classList.toggle("guided", isGuided);
+    if (isGuided) {
+      const guide = guideView(panel, known, step ?? 0, guideTo, settingRow);
+      fill(tabs, guide.head);
+      return fill(body, h("div.guide", {}, guide.body));
+    }
     const offered = [
-      { name: "Settings", view: settings, has: known.settings?.length, needsGame: true },
+      { name: "Settings", view: settings, has: known.settings?.length || known.tables?.length, needsGame: true },
       { name: "Rules", view: rules, has: known.rules?.length },
       { name: "House rules", view: houseRules, has: known.house_rules?.length },
-      { name: "Board", view: board, has: known.board?.boards.length && Object.keys(known.board.spaces).length, needsGame: true },
+      { name: "Board", view: () => boardView(panel, known.board), has: known.board?.tracks.length, needsGame: true },
       { name: "Cards", view: cards, has: known.decks?.length, needsGame: true },
     ].filter(found => found.has);
     const chosen = offered.find(found => found.name === tab) ?? offered[0];
@@ -143,43 +155,4 @@ export function controlsPanel(session) {
   file.addEventListener("change", event => refresh(/** @type {CustomEvent} */ (event).detail === "typed" ? PAUSE_IN_TYPING : 0));
   refresh();
   return element;
-}
-
-/** An input for a value, which is spelt as in a rule file. With `onChange` it is a setting, which is never empty.
- * @param {any} column @param {string} spelt @param {Record<string, any>} attributes @param {(value: string) => void} [onChange] */
-function field(column, spelt, attributes, onChange) {
-  const isCell = !onChange;
-  const select = (chosen, more) => h("select", more, isCell && h("option", { value: "" }, "None"),
-    column.options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
-  const make = () => {
-    if (column.input === "switch") {
-      const box = h("input.switch", { type: "checkbox", role: "switch", checked: spelt === "yes", ...attributes });
-      return { element: box, value: () => (box.checked ? "yes" : isCell ? "" : "no") };
-    }
-    if (column.input === "choice") {
-      const list = select(spelt, attributes);
-      return { element: list, value: () => list.value };
-    }
-    if (column.input === "choices" && spelt) {
-      const lists = spelt.split(" ").map((item, at) => select(item, at ? { "aria-label": `${column.label} ${at + 1}` } : attributes));
-      return { element: h("span.stack", {}, lists), value: () => lists.map(list => list.value).join(" ").trim() };
-    }
-    if (column.input !== "number") {
-      const line = h("input", { value: spelt, ...attributes });
-      return { element: line, value: () => line.value };
-    }
-    const number = h("input", { type: "number", value: spelt || "0", min: column.least, required: true, ...attributes });
-    const nudge = (by, label, sign) => h("button", {
-      "aria-label": label, tabindex: -1,
-      onclick() {
-        number.stepUp(by);
-        number.dispatchEvent(new Event("change", { bubbles: true }));
-      },
-    }, sign);
-    const value = () => (isCell && Number(number.value) === 0 && column.name !== "copies" ? "" : number.value);
-    return { element: h("span.stepper", { "data-repeats": true }, nudge(-1, "One less", "−"), number, nudge(1, "One more", "+")), value };
-  };
-  const made = make();
-  made.element.addEventListener("change", () => made.value() && onChange?.(made.value()));
-  return made;
 }

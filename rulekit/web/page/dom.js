@@ -96,6 +96,9 @@ const ICONS = {
   back: "M15 5l-7 7 7 7",
   next: "M9 5l7 7-7 7",
   last: "M18 5v14M6 5l8 7-8 7",
+  undo: "M9 5L4 10l5 5M4 10h10a5 5 0 010 10h-3",
+  redo: "M15 5l5 5-5 5M20 10H10a5 5 0 000 10h3",
+  table: "M4 5h16v14H4zM4 10h16M10 5v14",
   theme: "M20 14.5A8 8 0 019.5 4 8 8 0 1020 14.5z",
 };
 
@@ -129,8 +132,9 @@ export const empty = (title, text, ...actions) =>
   h("div.empty", {}, h("h2", {}, title), h("p", {}, prose(text)), h("div.actions", {}, actions));
 
 /**
- * @typedef {{label: string, primary?: boolean, run?: () => any}} Choice
+ * @typedef {{label: string, primary?: boolean, quiet?: boolean, run?: () => any}} Choice
  * A modal dialog. It closes once a choice has run, and shows the error of one that throws. Enter takes the primary one.
+ * The quiet ones stand apart, above the others.
  * @param {string} title @param {any} body @param {Choice[]} choices
  */
 export function dialog(title, body, choices) {
@@ -148,13 +152,16 @@ export function dialog(title, body, choices) {
     }
     form.ariaBusy = null;
   };
-  const buttons = choices.map(choice =>
-    h("button", choice.primary ? { type: "submit", class: "primary" } : { onclick: () => take(choice) }, choice.label));
+  const buttons = isQuiet => choices.filter(choice => Boolean(choice.quiet) === isQuiet).map(choice =>
+    h("button", choice.primary ? { type: "submit", class: "primary" } : { onclick: () => take(choice), class: isQuiet && "quiet" }, choice.label));
   const onsubmit = event => {
     event.preventDefault();
     take(choices.find(choice => choice.primary));
   };
-  const form = h("form", { onsubmit, oninput: () => form.toggleAttribute("data-typed", true) }, h("h2", {}, title), body, problem, h("div.actions", {}, buttons));
+  const form = h("form", { onsubmit, oninput: () => form.toggleAttribute("data-typed", true) },
+    // On a phone, a field with the focus would bring up the keyboard over all the rest.
+    h("h2", matchMedia("(pointer: coarse)").matches ? { tabindex: -1, autofocus: true } : {}, title), body,
+    h("div.choices", {}, buttons(true)), h("div.foot", {}, problem, h("div.actions", {}, buttons(false))));
   const opener = document.activeElement?.getAttribute("data-key");
   const onclose = () => {
     box.remove();
@@ -175,13 +182,15 @@ export const messageOf = error => (error instanceof Error ? error.message : Stri
 /** @param {string} id */
 export const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
 
+const TOAST_MILLISECONDS = 12_000;
 let toastTimer = 0;
 
-/** A short message at the foot of the page. @param {...any} children */
+/** A short message at the foot of the page, which makes room for it. With no children, it goes. @param {...any} children */
 export function toast(...children) {
   clearTimeout(toastTimer);
-  fill(byId("toast"), children.length > 0 && h("div", {}, children));
-  toastTimer = setTimeout(() => fill(byId("toast")), 7000);
+  const dismiss = h("button.round", { onclick: () => toast(), "aria-label": "Dismiss" }, icon("bad"));
+  fill(byId("toast"), children.length > 0 && [h("div.grow", {}, children), dismiss]);
+  if (children.length) toastTimer = setTimeout(toast, TOAST_MILLISECONDS);
 }
 
 /** A message under the bar that stays until it is given no children. @param {string} name @param {...any} children */
@@ -192,5 +201,5 @@ export function notice(name, ...children) {
   if (fresh.hasChildNodes()) byId("notices").append(fresh);
 }
 
-/** @param {string} name @param {string} text */
-export const download = (name, text) => h("a", { download: name, href: URL.createObjectURL(new Blob([text])) }).click();
+/** @param {string} name @param {BlobPart} content */
+export const download = (name, content) => h("a", { download: name, href: URL.createObjectURL(new Blob([content])) }).click();

@@ -39,7 +39,7 @@ export async function editScreen(session) {
     shown = mistakes;
     editor.underline(mistakes.problems);
     fill(problems, mistakes.problems.map(found => h("li", { class: found.severity },
-      h("button.quiet", { onclick: () => editor.goTo(found.range.start) }, `Line ${found.range.start.line + 1}`),
+      h("button.quiet", { onclick: () => goTo(found.range.start) }, `Line ${found.range.start.line + 1}`),
       h("div", {}, h("p", {}, prose(found.message)), found.hint && h("p.hint", {}, prose(found.hint))),
       found.fix && !file.isShipped && h("button.primary", { onclick: () => applyEdits(file, found.fix.edits), title: found.fix.title }, "Fix it"))),
     mistakes.overrides.map(({ message, source }) => h("li.note", {},
@@ -55,12 +55,23 @@ export async function editScreen(session) {
     ? empty("This game stays as it is", "It came with rulekit. To change anything in it, make a house rule.", start)
     : controlsPanel(session);
   const tools = !file.isShipped && [
-    discard, h("button.quiet", { onclick: () => tidy().catch(error => toast(messageOf(error))) }, "Tidy tables"),
+    discard, h("button.quiet.tidy", { onclick: () => tidy().catch(error => toast(messageOf(error))) }, "Tidy tables"),
   ];
+  // On a phone there is room for the controls or for the text.
+  const fold = h("button.quiet.fold", { onclick: () => showText(!element.classList.contains("with-text")) });
+  const showText = isShown => {
+    element.classList.toggle("with-text", isShown);
+    fold.textContent = isShown ? "Hide text" : "Show text";
+  };
+  const goTo = at => {
+    showText(true);
+    editor.goTo(at);
+  };
   const element = h("div.edit", {},
     h("section.panel.controls", { "aria-label": "Change by clicking" }, controls),
     h("section.panel.text", { "aria-label": "The rules as text" },
-      h("header", {}, h("code.grow", {}, file.game), tools), editor.element, problems),
+      h("header", {}, h("code.grow", {}, file.game), tools, fold), editor.element, problems),
     h("div.status", { role: "status" }, verdict));
-  return { element, goToLine: line => editor.goTo({ line: line - 1, character: 0 }) };
+  showText(file.isShipped);
+  return { element, goToLine: line => goTo({ line: line - 1, character: 0 }) };
 }

@@ -88,10 +88,10 @@ function codeEditor(file, cm) {
   const view = new cm.EditorView({
     doc: file.text,
     extensions: [
-      cm.lineNumbers(), cm.history(), cm.drawSelection(), cm.highlightActiveLine(), cm.highlightSpecialChars(), cm.lintGutter(),
+      cm.lineNumbers(), cm.drawSelection(), cm.highlightActiveLine(), cm.highlightSpecialChars(), cm.lintGutter(),
       cm.EditorView.lineWrapping, colours.field, written.field, cm.hoverTooltip(hover, { hideOnChange: true }),
       cm.autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
-      cm.keymap.of([{ key: "Enter", run: newLine }, ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, ...cm.lintKeymap]),
+      cm.keymap.of([{ key: "Enter", run: newLine }, ...cm.defaultKeymap, ...cm.searchKeymap, ...cm.lintKeymap]),
       cm.EditorState.readOnly.of(file.isShipped),
       cm.EditorView.contentAttributes.of({ "aria-label": LABEL }),
       cm.EditorView.updateListener.of(update => update.docChanged && file.change(update.state.doc.toString(), "typed")),
@@ -114,7 +114,7 @@ function codeEditor(file, cm) {
     const shown = view.state.doc.toString();
     if (shown === file.text) return written.set(view, []);
     const changes = difference(shown, file.text);
-    view.dispatch({ changes, annotations: cm.isolateHistory.of("full") });
+    view.dispatch({ changes, selection: { anchor: changes.from + changes.insert.length } });
     const { doc } = view.state;
     const [first, last] = [changes.from, changes.from + changes.insert.trimEnd().length].map(at => doc.lineAt(at).number);
     const lines = Array.from({ length: changes.insert ? last - first + 1 : 0 }, (_, at) => doc.line(first + at)).filter(line => line.length);

@@ -2,12 +2,16 @@
 
 import { dialog, download, h, messageOf, notice, prose, toast } from "./dom.js";
 import { Drafts, draftedFiles } from "./drafts.js";
+import { historyOf } from "./history.js";
 import { Unreachable, ask } from "./server.js";
 
 /** @typedef {{text: string, version: string | null}} Stored */
 
 /** @type {Stored} */
 const MISSING = { text: "", version: null };
+const MOST_LINES_TOLD = 3;
+/** The Edit screen, with the guide for owners open. */
+export const GUIDE = "edit/guide";
 
 /** A later value for a setting or a switch takes the place of an earlier one. @param {string} name @param {any} request */
 const keyOf = (name, request) => `${name} ${request.name ?? JSON.stringify(request)}`;
@@ -18,7 +22,7 @@ export class RuleFile extends EventTarget {
   /** Done when every act so far is. */
   acts = Promise.resolve();
   /** Clicks and typed values that are not yet lines of the text, by what they change.
-   * @type {Map<string, {name: string, request: any, done?: Promise<void>}>} */
+   * @type {Map<string, {name: string, request: any, done?: Promise<boolean>}>} */
   #pending = new Map();
   /** Done when every save so far is. @type {Promise<unknown>} */
   #saves = Promise.resolve();
@@ -38,6 +42,7 @@ export class RuleFile extends EventTarget {
     if (stored.version !== null) this.drafts.forget(stored.text);
     const draft = this.drafts.adopt();
     this.text = (draft ?? stored).text;
+    this.history = historyOf(game, this.text);
     /** The version on disk that the text grew from. */
     this.version = (draft ?? stored).version;
     if (this.version === stored.version) this.#untouched = stored.text;
@@ -71,13 +76,30 @@ export class RuleFile extends EventTarget {
   change(text, how) {
     if (text === this.text && how !== "disk") return;
     this.text = text;
+    this.history.note(text, how === "typed");
     this.keep();
     this.dispatchEvent(new CustomEvent("change", { detail: how }));
   }
 
+  /** @param {"undo" | "redo"} way */
+  can(way) {
+    return this.history.can(way) || (way === "undo" && this.#pending.size > 0);
+  }
+
+  /** What is pending is written first, so that it is what is undone. @param {"undo" | "redo"} way */
+  async step(way) {
+    const isWritten = await this.flush().then(() => true, () => false);
+    await this.acts;
+    if (!isWritten || !this.history.can(way)) return;
+    const before = this.text;
+    this.change(this.history.step(way), "act");
+    toast(way === "undo" ? "Undone. " : "Done again. ", whatChanged(before, this.text));
+  }
+
   keep() {
+    // A spreadsheet would not fit, and is still where it came from.
     /** @type {[string, any][]} */
-    const acts = [...this.#pending.values()].map(({ name, request }) => [name, request]);
+    const acts = [...this.#pending.values()].filter(({ request }) => !request.content).map(({ name, request }) => [name, request]);
     const hasNothingToLose = this.isSaved || (!this.text && this.stored.version === null);
     if (hasNothingToLose) this.drafts.drop();
     this.isKept = hasNothingToLose || this.drafts.keep({ text: this.text, version: this.version, acts });
@@ -97,29 +119,26 @@ export class RuleFile extends EventTarget {
   }
 
   /** Has a click written as lines. Acts wait for each other, and begin again if the text changes meanwhile.
-   * @param {string} name @param {any} request */
+   * Gives false if a question is asked first, and throws if the click is refused.
+   * @param {string} name @param {any} request @returns {Promise<boolean>} */
   act(name, request) {
     const key = keyOf(name, request);
     const twin = this.#pending.get(key);
     if (twin?.done && JSON.stringify(twin.request) === JSON.stringify(request)) return twin.done;
     const run = async () => {
       const before = this.text;
-      const { text } = await this.ask(name, request);
+      const { text, question } = await this.ask(name, request);
       // It may have been discarded.
-      if (!this.#pending.has(key)) return;
+      if (!this.#pending.has(key)) return false;
       if (this.text !== before) return run();
-      if (text === before) return;
-      this.change(text, "act");
-      const undo = () => {
-        if (this.text === text) this.change(before, "act");
-        toast();
-      };
-      toast(whatChanged(before, text), h("button", { onclick: undo }, "Undo"));
+      if (question) this.#askAbout(question);
+      else this.#clicked(text);
+      return !question;
     };
     const done = this.acts.then(run);
     this.#pending.set(key, { name, request, done });
     this.keep();
-    this.acts = done.catch(error => error).then(error => {
+    this.acts = done.then(() => null, error => error).then(error => {
       if (this.#pending.get(key)?.done !== done) return;
       this.#pending.delete(key);
       // With no server it waits in the draft. A card is known only by its place, which may change until then.
@@ -128,6 +147,25 @@ export class RuleFile extends EventTarget {
       if (error && !(error instanceof Unreachable)) this.dispatchEvent(new Event("refusal"));
     });
     return done;
+  }
+
+  /** @param {string} text */
+  #clicked(text) {
+    if (text === this.text) return;
+    toast(whatChanged(this.text, text));
+    this.change(text, "act");
+  }
+
+  /** Each choice has its text, which is known to load. Until one is taken, nothing has changed. */
+  #askAbout({ title, words, choices, decline }) {
+    const before = this.text;
+    const take = text => {
+      if (this.text !== before) throw new Error("The file has changed meanwhile. Close this, and try again.");
+      this.#clicked(text);
+    };
+    this.dispatchEvent(new Event("refusal"));
+    dialog(title, h("p.lines", {}, prose(words)),
+      [{ label: decline }, ...choices.map(({ label, text }) => ({ label, primary: choices.length === 1, run: () => take(text) }))]);
   }
 
   /** Says whether all is saved. @param {string | null} [version] The one on disk that may be replaced. */
@@ -245,7 +283,13 @@ export function difference(before, after) {
 
 /** @param {string} before @param {string} after */
 function whatChanged(before, after) {
-  const only = (one, other) => one.split("\n").filter(line => line.trim() && !other.split("\n").includes(line));
+  const only = (one, other) => {
+    const theirs = new Set(other.split("\n"));
+    return one.split("\n").filter(line => line.trim() && !theirs.has(line));
+  };
   const [added, removed] = [only(after, before), only(before, after)];
-  return h("span", {}, added.length ? "Written: " : "Taken out: ", h("code", {}, (added.length ? added : removed).slice(0, 4).join("\n")));
+  const lines = added.length ? added : removed;
+  const shown = lines.slice(0, lines.length > MOST_LINES_TOLD ? 1 : undefined);
+  return h("span", {}, added.length ? "Written: " : "Taken out: ", h("code", {}, shown.join("\n")),
+    lines.length > shown.length && ` and ${lines.length - shown.length} more lines`);
 }

@@ -2,13 +2,15 @@
 
 import { counted, dialog, h, icon, image } from "./dom.js";
 import { draftedFiles } from "./drafts.js";
+import { deletedList, fileButtons } from "./own-files.js";
 import { replayList } from "./replays.js";
-import { RuleFile, isFileName, routeTo } from "./rulefile.js";
+import { GUIDE, RuleFile, isFileName, routeTo } from "./rulefile.js";
 import { ask } from "./server.js";
 
-/** @param {import("./app.js").Folder} folder @param {AbortSignal} signal */
-export async function shelfScreen(folder, signal) {
-  const [{ games }, { replays }] = await Promise.all([ask("shelf", { files: folder.files }, signal), ask("replays", {}, signal)]);
+/** @param {import("./app.js").Folder} folder @param {AbortSignal} signal @param {() => void} redraw */
+export async function shelfScreen(folder, signal, redraw) {
+  const [{ games }, { replays }, { deleted }] =
+    await Promise.all([ask("shelf", { files: folder.files }, signal), ask("replays", {}, signal), ask("deleted", {}, signal)]);
   const drafted = draftedFiles(folder.id);
   const gone = drafted.filter(name => !folder.files.includes(name))
     .map(name => ({ game: name, title: name, about: "It is no longer on disk. Its text is kept in this browser.", cover: [], isGone: true }));
@@ -20,15 +22,18 @@ export async function shelfScreen(folder, signal) {
       h("p", {}, "Pick a game to read or to play. Or give it a house rule, and see at once whether it still works.")),
     own.length > 0 && [
       h("h2", {}, "Yours ", h("small", {}, `in the folder ${folder.name}`)),
-      h("ul.boxes", {}, own.map(entry => box(entry, [], folder.id))),
+      h("ul.boxes", {}, own.map(entry => box(entry, [], folder.id, !entry.isGone && fileButtons(entry, folder.id, redraw)))),
+      deletedList(deleted, redraw),
       h("h2", {}, "On the shelf"),
     ],
     h("ul.boxes", {}, shipped.filter(entry => !entry.is_variant).map(entry => box(entry, variantsOf(entry), folder.id))),
+    own.length === 0 && deletedList(deleted, redraw),
     own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept in the folder ${folder.name}.`),
     replayList(replays)));
 }
 
-function box(entry, variants, folder) {
+/** @param {any} entry @param {any[]} variants @param {string} folder @param {any} [more] */
+function box(entry, variants, folder, more) {
   const { game, title } = entry;
   const isUnsaved = draftedFiles(folder).includes(game);
   const isOwn = isFileName(game);
@@ -47,18 +52,33 @@ function box(entry, variants, folder) {
       h("p.about", {}, entry.about),
       h("div.actions", {}, isOwn && link("edit", "Edit", "primary"),
         !entry.mistakes && !entry.isGone && [link("play", "Play", isOwn ? "" : "primary"), link("read", "Read"), houseRule]),
+      more && h("div.choices", {}, more),
+      !isOwn && entry.has_guide && h("div.choices", {}, h("button.quiet",
+        { onclick: () => enterCopy(game, title), "aria-label": `Enter my copy of ${title}` }, "I own it: enter my copy")),
       variants.length > 0 && h("details", {}, h("summary", {}, `${counted(variants.length, "other way")} to play`),
         h("ul", {}, variants.map(variant => h("li", {}, h("a", { href: routeTo(variant.game, "read") }, variant.short_title)))))));
+}
+
+/** @param {string} game @param {string} title @param {string} screen */
+async function newVariant(game, title, screen) {
+  const made = await ask("save_beside", await ask("new_variant", { game, title }));
+  location.hash = routeTo(made.name, screen);
+}
+
+/** @param {string} game @param {string} title */
+function enterCopy(game, title) {
+  const name = h("input", { value: `Our copy of ${title}`, required: true, maxlength: 80, autocomplete: "off" });
+  dialog("Enter your copy", [
+    h("p", {}, "Parts of our game are guesses. Fetch your box, and correct them step by step. You can stop at any time."),
+    h("label.stacked", {}, "What is it called?", name),
+  ], [{ label: "Cancel" }, { label: "Begin", primary: true, run: () => newVariant(game, name.value, GUIDE) }]);
 }
 
 /** @param {string} game @param {string} title @param {string} [folder] Needed for a game of the user's. */
 export function makeHouseRule(game, title, folder = "") {
   const isUnsaved = draftedFiles(folder).includes(game);
   const name = h("input", { value: "My house rule", required: true, maxlength: 80, autocomplete: "off" });
-  const create = async () => {
-    const made = await ask("save_beside", await ask("new_variant", { game, title: name.value }));
-    location.hash = routeTo(made.name, "edit");
-  };
+  const create = () => newVariant(game, name.value, "edit");
   const saveAndCreate = async () => {
     if (!await (await RuleFile.open(game, folder)).save()) throw new Error(`${game} is not saved, so no house rule was made.`);
     await create();
