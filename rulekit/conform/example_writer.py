@@ -11,7 +11,7 @@ from rulekit.base.errors import LoadError, RuleFault
 from rulekit.conform.findings import Finding
 from rulekit.conform.referee import NO_FAULTS, Referee
 from rulekit.engine.examples import example_start, run_example
-from rulekit.engine.holdings import holdings
+from rulekit.engine.holdings import Holding, holdings
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.answers import Answer, Recorder
 from rulekit.engine.state import Position
@@ -34,7 +34,8 @@ def example_for(referee: Referee, law: str, finding: Finding, since: int | None 
     title = next(title for title in numbered if title.lower() not in titles)
     for start, every_card in product(starts, (False, True)):
         with suppress(LoadError, RuleFault):
-            lines = _Writer(referee.machine(finding.players), finding, start, every_card).lines(law)
+            writer = ExampleWriter(referee.machine(finding.players), finding, start, every_card)
+            lines = [*writer.opening(), "expect game_over" if finding.endless else f"expect law {law}"]
             block = "\n".join([f'example "{title}":', *(f"  {line}" for line in lines)])
             if _breaks(game, law, block):
                 return block
@@ -61,42 +62,42 @@ def _breaks(game: Game, law: str, block: str) -> bool:
     return run.breach is not None
 
 
-class _Writer:
-    """Stacks the cards that are drawn blind, those that players hold, and those on top that show."""
+class PositionSpeller:
+    """Writes the things of a position as an example names them."""
 
-    def __init__(self, machine: Machine, finding: Finding, start: int, every_card: bool) -> None:
+    def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.parts = machine.game.parts
-        self.turns = finding.turn - start
-        self.every_card = every_card
-        self.endless = finding.endless
-        self.fresh = example_start(machine)
-        recorder = Recorder(machine, finding.source(machine))
-        machine.start(recorder)
-        machine.play_turns(start)
-        self.position: Position = machine.state.position()
-        self.first_to_play = machine.upcoming()
-        self.answers = [answer for answer in finding.answers if start < answer.turn <= finding.turn]
-        self.faces = {card.face: index for index, card in enumerate(self.parts.cards)}
 
-    def lines(self, law: str) -> list[str]:
-        given = [*self._holdings(), *self._pile_sizes(), *self._stacks(), *self._faces()]
-        if self.endless:
-            when, expected = "the game is played out", "game_over"
-        else:
-            given += self._rolls_and_choices()
-            when, expected = f"{self.turns} turns are played", f"law {law}"
-        if self.turns == 1 and not self.endless:
-            when = f"{self._value(PLAYER, self.first_to_play)} takes a turn"
-        elif self.position.next != self.fresh.next:
-            given.append(f"turn passes to {self._value(PLAYER, self.position.next)}")
-        if self.endless and self.position.turn:
-            given.insert(
-                0, "# The game is stuck already. If your mend keeps it from getting here, delete this."
-            )
-        setting_up = ["given:", *(f"  {line}" for line in given)] if given else []
-        happening = [f"when {when}"] if self.turns else []
-        return [f"players {self.machine.players}", *setting_up, *happening, f"expect {expected}"]
+    def facts(self, position: Position) -> Iterator[tuple[str, str]]:
+        """What can be expected of a position: each expression with its value, the most telling first."""
+        players = [self._value(PLAYER, seat) for seat in range(position.players)]
+        yield "game_over", self._value(YESNO, position.over)
+        for seat, player in enumerate(players if position.over else ()):
+            yield f"({player} in winners)", self._value(YESNO, seat in (position.winners or ()))
+        for index in self.parts.pawns_in_play(len(players)):
+            yield self._value(PAWN, index), self._value(SPACE, position.pawns[index])
+        for name, counts in zip(self.parts.tokens, position.tokens, strict=True):
+            yield from ((f"{player}.{name}", str(counts[seat])) for seat, player in enumerate(players))
+        for held in holdings(self.machine.game, len(players)):
+            if held.array.type != CARD:
+                yield self._cell(held), self._value(held.variable.type, held.value_in(position))
+        for seat, player in enumerate(players):
+            yield f"{player}.missing_turn", self._value(YESNO, position.missing_turn[seat])
+            yield f"{player}.sitting_out", self._value(YESNO, position.sitting_out[seat])
+            yield f"{player}.finished", self._value(YESNO, seat in position.finished)
+        for index, (cards, pile) in enumerate(zip(position.piles, self.parts.piles, strict=False)):
+            if not pile.is_box and (pile.holder != PLAYER or pile.owner < len(players)):
+                yield f"size({self._value(PILE, index)})", str(len(cards))
+        if not position.over:
+            self.machine.state.restore(position)
+            yield "next_player", self._value(PLAYER, self.machine.upcoming())
+
+    def _cell(self, held: Holding) -> str:
+        state = held.variable
+        which = f"({self._value(state.each, held.key)})" if state.each else ""
+        owner = "game." * (state.tokens and state.holder == GAME)
+        return owner + self._held(state.holder, held.owner, state.name) + which
 
     def _value(self, of: Type, value: int | None) -> str:
         if value is None or of not in (PLAYER, SPACE, PILE, PAWN):
@@ -119,6 +120,44 @@ class _Writer:
     def _held(self, holder: Type, owner: int, name: str) -> str:
         return name if holder == GAME else f"{self._value(holder, owner)}.{name}"
 
+
+class ExampleWriter(PositionSpeller):
+    """Stacks the cards that are drawn blind, those that players hold, and those on top that show."""
+
+    def __init__(self, machine: Machine, finding: Finding, start: int, every_card: bool) -> None:
+        super().__init__(machine)
+        self.turns = finding.turn - start
+        self.every_card = every_card
+        self.endless = finding.endless
+        self.fresh = example_start(machine)
+        recorder = Recorder(machine, finding.source(machine))
+        machine.start(recorder)
+        machine.play_turns(start)
+        self.position: Position = machine.state.position()
+        self.first_to_play = machine.upcoming()
+        self.answers = [answer for answer in finding.answers if start < answer.turn <= finding.turn]
+        self.faces = {card.face: index for index, card in enumerate(self.parts.cards)}
+
+    def opening(self) -> list[str]:
+        """The lines that come before any `expect`."""
+        given = [*self._holdings(), *self._pile_sizes(), *self._stacks(), *self._faces()]
+        if self.endless:
+            when = "the game is played out"
+        else:
+            given += self._rolls_and_choices()
+            when = f"{self.turns} turns are played"
+        if self.turns == 1 and not self.endless:
+            when = f"{self._value(PLAYER, self.first_to_play)} takes a turn"
+        elif self.position.next != self.fresh.next:
+            given.append(f"turn passes to {self._value(PLAYER, self.position.next)}")
+        if self.endless and self.position.turn:
+            given.insert(
+                0, "# The game is stuck already. If your mend keeps it from getting here, delete this."
+            )
+        setting_up = ["given:", *(f"  {line}" for line in given)] if given else []
+        happening = [f"when {when}"] if self.turns else []
+        return [f"players {self.machine.players}", *setting_up, *happening]
+
     def _holdings(self) -> Iterator[str]:
         now, fresh = self.position, self.fresh
         for pawn, (space, origin) in enumerate(zip(now.pawns, fresh.pawns, strict=True)):
@@ -140,9 +179,7 @@ class _Writer:
                 holder = "game" if state.holder == GAME else self._value(state.holder, held.owner)
                 transfers.append((value - held.value_in(fresh), state.name, holder))
             else:
-                which = f"({self._value(state.each, held.key)})" if state.each else ""
-                target = self._held(state.holder, held.owner, state.name) + which
-                yield f"set {target} = {self._value(state.type, value)}"
+                yield f"set {self._cell(held)} = {self._value(state.type, value)}"
         # What is taken goes back to the box first, as the box may be empty.
         for change, name, holder in sorted(transfers, key=lambda transfer: transfer[0]):
             if change:

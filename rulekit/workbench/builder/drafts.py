@@ -1,0 +1,205 @@
+"""A rule under way: its holes, what is offered for each, and what a click does."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from rulekit.base.errors import InputError
+from rulekit.workbench.builder.phrases import (
+    AS_USUAL,
+    CHOICE,
+    COMES_LAST,
+    IN_INSTEAD,
+    OWN,
+    LISTS,
+    NAME,
+    OTHERWISE,
+    Phrase,
+    Phrasebook,
+    Piece,
+    Surroundings,
+    sort_of,
+    unused,
+)
+from rulekit.workbench.builder.writing import Place
+from rulekit.workbench.request import Json
+
+_DEEPEST = 16
+_LEAST_LIKELY = "More"
+# These are asked for, even where a name of that sort is at hand.
+_NEVER_GUESSED = ("number", "test", "event")
+
+
+@frozen
+class Opening:
+    """A place that can be clicked: a hole of `owner`, an item of its list, or the end of that list."""
+
+    at: Place
+    owner: Piece
+    hole: str
+    index: int | None
+    scope: Surroundings
+
+    @property
+    def is_in_list(self) -> bool:
+        return sort_of(self.hole) in LISTS
+
+    @property
+    def sort(self) -> str:
+        return LISTS.get(sort_of(self.hole), sort_of(self.hole))
+
+    @property
+    def piece(self) -> Piece | None:
+        found = self.owner.filled.get(self.hole)
+        if self.is_in_list:
+            found = None if self.index is None else self.owner.filled[self.hole][self.index]
+        return found
+
+    @property
+    def is_missing(self) -> bool:
+        if not self.is_in_list:
+            return self.piece is None
+        is_optional = self.hole == OTHERWISE or " if {tests}" in self.owner.phrase.code and self.sort == "test"
+        return not (is_optional or self.owner.filled[self.hole])
+
+
+class Draft:
+    def __init__(self, book: Phrasebook, sort: str, kept: object) -> None:
+        """`kept` is what `json` gave. Whatever of it no longer fits is left out."""
+        self.book, self._sort = book, sort
+        self.root = self._restored(kept, sort, {}) or self.begun(book.fitting(sort, {})[0], {})
+
+    def _restored(self, kept: Any, sort: str, scope: Surroundings, depth: int = 0) -> Piece | None:
+        is_sound = isinstance(kept, dict) and isinstance(kept.get("with"), dict) and depth < 2 * _DEEPEST
+        if not (phrase := self.book.find(sort, str(kept.get("is")), scope) if is_sound else None):
+            return None
+        piece = Piece(phrase)
+        if phrase.names:
+            name = str(kept["with"].get(NAME, ""))
+            piece.filled[NAME] = name if name.isidentifier() else self._name(phrase, scope)
+        for hole, inner in piece.inner(scope):
+            found, wanted = kept["with"].get(hole), sort_of(hole)
+            if hole == CHOICE:
+                piece.filled[hole] = found if isinstance(found, str) and found.isidentifier() else ""
+            elif wanted in LISTS:
+                items = piece.filled[hole] = []
+                for each in found if isinstance(found, list) else ():
+                    if item := self._restored(each, LISTS[wanted], inner, depth + 1):
+                        items.append(item)
+                        inner = item.after(inner)
+            elif hole != NAME:
+                piece.filled[hole] = self._restored(found, wanted, inner, depth + 1) or self._guess(hole, inner)
+        return piece if self._can_be_filled(piece, scope) else None
+
+    def _name(self, phrase: Phrase, scope: Surroundings) -> str:
+        assert phrase.names
+        declared = {name for _, name in self.book.game.declarations}
+        in_use = {str(found.owner.filled.get(NAME)) for found in self.openings()} if hasattr(self, "root") else ()
+        return unused(phrase.names[0], scope, declared, in_use)
+
+    def begun(self, phrase: Phrase, scope: Surroundings) -> Piece:
+        """With the likeliest phrase in each hole that has one."""
+        piece = Piece(phrase, {NAME: phrase.names[0]} if phrase.names else {})
+        for hole, inner in piece.inner(scope):
+            if hole != NAME:
+                piece.filled[hole] = "" if hole == CHOICE else self._guess(hole, inner)
+        return piece
+
+    def _guess(self, hole: str, scope: Surroundings) -> Any:
+        sort = sort_of(hole)
+        if sort in LISTS:
+            return [self.begun(self.book.fitting("reaction", scope)[0], scope)] if sort == "reactions" else []
+        if sort in _NEVER_GUESSED:
+            return None
+        offered = self.book.offered(sort, scope)
+        is_fixed = sort in ("timing", "compare", "is") or sort.startswith("slot ")
+        at_hand = [phrase for phrase in offered if phrase.code in scope or phrase.code in OWN]
+        if hole != sort:
+            at_hand = [found for found in at_hand if hole in ("player#2", "pawn#2") and found.code not in OWN]
+        likely = offered if is_fixed else at_hand
+        return self.begun(likely[0], scope) if likely else None
+
+    def _can_be_filled(self, piece: Piece, scope: Surroundings) -> bool:
+        empty = ((hole, inner) for hole, inner in piece.inner(scope) if piece.filled[hole] is None)
+        return all(
+            hole.startswith("number") or self.book.offered(sort_of(hole), inner)
+            for hole, inner in empty
+        )
+
+    def openings(self) -> Iterator[Opening]:
+        """In the order of the sentence."""
+        return _openings(self.root, (), {})
+
+    def offers(self, opening: Opening) -> list[tuple[str, Piece]]:
+        """Each under its heading. Those about what has just happened come first."""
+        items = opening.owner.filled[opening.hole] if opening.is_in_list else []
+        barred = {item.phrase.once for item in items if item is not opening.piece} - {""}
+        if opening.index is not None and opening.index < len(items) - 1:
+            barred.update(COMES_LAST)
+        scope, near, far = opening.scope, [], []
+        others = [found for sort in OWN[:2] for found in self.book.fitting(sort, scope) if found.code in scope and found.code not in OWN]
+        for phrase in self.book.offered(opening.sort, scope):
+            if phrase.once in barred or (phrase.holes and len(opening.at) > _DEEPEST):
+                continue
+            if not self._can_be_filled(piece := self.begun(phrase, scope), scope):
+                continue
+            used = {found.phrase.code for found in piece.values()}
+            is_with_other = opening.sort == "action" and any(other.code in used for other in others)
+            if is_with_other:
+                near.append((f"With {others[0].words}", piece))
+            elif opening.sort != "test" or all(piece.filled.get(hole, True) for hole in ("card", "space")):
+                far.append((phrase.heading, piece))
+            else:
+                far.append((_LEAST_LIKELY, piece))
+            for other in others if opening.sort == "action" and not (is_with_other or phrase.has_block or phrase.once) else ():
+                if other.sort in phrase.holes:
+                    near.append((f"With {others[0].words}", Piece(phrase, piece.filled | {other.sort: Piece(other)})))
+        near.sort(key=lambda offer: not {"player#2", "pawn"} & {*offer[1].phrase.holes})
+        return near + sorted(far, key=lambda offer: offer[0] == _LEAST_LIKELY)
+
+    def click(self, at: object, picked: object) -> None:
+        """Puts an offer there, as `json_of` gave it, or with None takes away what is there."""
+        opening = next((found for found in self.openings() if list(found.at) == at), None)
+        new = opening and self._restored(picked, opening.sort, opening.scope)
+        if opening is None or (new is None and picked is not None):
+            raise InputError("That no longer fits the rule.")
+        old, filled = opening.piece, opening.owner.filled
+        if new and new.phrase.names:
+            new.filled[NAME] = self._name(new.phrase, opening.scope)
+        if new and old:
+            new.filled |= {hole: was for hole, was in old.filled.items() if new.filled.get(hole, "") in (None, [])}
+        if new and OTHERWISE in new.filled and CHOICE in new.filled and IN_INSTEAD in opening.scope and not old:
+            # Whoever declines what they may do instead expects the usual.
+            new.filled[OTHERWISE] = [Piece(found) for found in self.book.fitting("action", opening.scope) if found.once == AS_USUAL]
+        if not opening.is_in_list:
+            filled[opening.hole] = new
+        else:
+            items, place = filled[opening.hole], opening.index
+            if place is None:
+                place = len(items) - any(item.phrase.once in COMES_LAST for item in items[-1:])
+            items[place : place + (old is not None)] = [new] if new else []
+        self.root = self._restored(json_of(self.root), self._sort, {}) or self.root
+
+
+def _openings(piece: Piece, at: Place, scope: Surroundings) -> Iterator[Opening]:
+    for hole, inner in piece.inner(scope):
+        place, found = (*at, hole), piece.filled[hole]
+        if isinstance(found, list):
+            for index, item in enumerate(found):
+                yield Opening((*place, index), piece, hole, index, inner)
+                yield from _openings(item, (*place, index), inner)
+                inner = item.after(inner)
+        if hole not in (NAME, CHOICE):
+            yield Opening(place, piece, hole, None, inner)
+        if isinstance(found, Piece):
+            yield from _openings(found, place, inner)
+
+
+def json_of(piece: Piece) -> Json:
+    def kept(found: object) -> object:
+        if isinstance(found, list):
+            return [*map(json_of, found)]
+        return json_of(found) if isinstance(found, Piece) else found
+
+    return {"is": piece.phrase.key, "with": {hole: kept(found) for hole, found in piece.filled.items()}}
