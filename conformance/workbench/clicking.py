@@ -36,7 +36,11 @@ class Clicker:
         if isinstance(words, int):
             place, pick = at or self.now["next"][0], {"is": str(words), "with": {}}
         else:
-            offers = [(p, offer) for p in ([at] if at else self.now["next"][:2]) for offer in self.opening(p)["offers"]]
+            offers = [
+                (p, offer)
+                for p in ([at] if at else self.now["next"][:2])
+                for offer in self.opening(p)["offers"]
+            ]
             fitting = [(place, offer["pick"]) for place, offer in offers if offer["words"] == words]
             assert fitting, [offer["words"] for _, offer in offers]
             place, pick = fitting[0]

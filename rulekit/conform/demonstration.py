@@ -59,7 +59,9 @@ def demonstrate(game: Game, without: Game, name: str, title: str) -> Demonstrati
         first = first or shown
         if shown.fault:
             return shown
-        if example := _example(game, without, name, title, evolve(finding, answers=shown.replay.answers, complete=True)):
+        if example := _example(
+            game, without, name, title, evolve(finding, answers=shown.replay.answers, complete=True)
+        ):
             return evolve(shown, example=example)
     return first
 
@@ -79,7 +81,9 @@ def _probed(game: Game, rule: Rule, sought: Stmt | None) -> Game:
             mark = logic.IfElse(span, logic.Compare(YESNO, span, ">=", has, least), (mark,), ())
 
     def marked(block: Block) -> Block:
-        return tuple(found for s in block for found in ((mark, s) if s is sought else (s.with_blocks(marked),)))
+        return tuple(
+            found for s in block for found in ((mark, s) if s is sought else (s.with_blocks(marked),))
+        )
 
     reactions = tuple(evolve(r, body=marked(r.body) if sought else (mark, *r.body)) for r in rule.reactions)
     fails = Reaction("when", event, None, (logic.Expect(span, logic.Literal(YESNO, span, False)),), span)
@@ -124,11 +128,19 @@ def _example(game: Game, without: Game, name: str, title: str, finding: Finding)
             if not (run.passed and any(step.rule == name for step in run.steps)):
                 continue
             # The rule's own choices and counts go with it.
-            known = [line for line in lines if {*re.findall(r" answers (\w+)", line)} <= without.choices.keys()]
-            known = [line for line in known if not any(f".{state} " in line for state in _states(game) - _states(without))]
+            known = [
+                line for line in lines if {*re.findall(r" answers (\w+)", line)} <= without.choices.keys()
+            ]
+            known = [
+                line
+                for line in known
+                if not any(f".{state} " in line for state in _states(game) - _states(without))
+            ]
             otherwise = dict(PositionSpeller(other).facts(_run(without, known).after))
             facts = PositionSpeller(machine).facts(run.after)
-            if differing := [f"expect {what} is {value}" for what, value in facts if otherwise.get(what, value) != value]:
+            if differing := [
+                f"expect {what} is {value}" for what, value in facts if otherwise.get(what, value) != value
+            ]:
                 return _block(f"{quoted(title)} for {name}", [*lines, *differing[:_MOST_EXPECTED]])
     return ""
 
@@ -148,11 +160,18 @@ def _openings(machine: Machine, finding: Finding) -> Iterator[list[str]]:
 
 
 def _block(head: str, lines: list[str]) -> str:
-    is_empty = [line == "given:" and not after.startswith(" ") for line, after in zip(lines, [*lines[1:], ""], strict=True)]
-    return "\n".join([f"example {head}:", *(f"  {line}" for line, empty in zip(lines, is_empty, strict=True) if not empty)])
+    is_empty = [
+        line == "given:" and not after.startswith(" ")
+        for line, after in zip(lines, [*lines[1:], ""], strict=True)
+    ]
+    return "\n".join(
+        [f"example {head}:", *(f"  {line}" for line, empty in zip(lines, is_empty, strict=True) if not empty)]
+    )
 
 
 def _run(game: Game, lines: list[str]) -> ExampleRun:
     block = _block(quoted(_PROBE), [*lines, "expect turn_number >= 0"])
     extended = load_again(game, game.overrides, addition=block + "\n")
-    return run_example(prepare(evolve(extended, examples=extended.examples[-1:]), trace=True, examples=True), 0)
+    return run_example(
+        prepare(evolve(extended, examples=extended.examples[-1:]), trace=True, examples=True), 0
+    )

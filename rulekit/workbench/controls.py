@@ -226,6 +226,7 @@ def _controls(request: Request) -> Json:
         "loads": True,
         "settings": _settings(game, base, text),
         "rules": _rules(game, base, text),
+        "laws": [{"name": law.name, "sentence": law.sentence} for law in game.laws if not law.inherited],
         "house_rules": _house_rules(game, text),
         "board": _board(theme, analysis, base),
         "decks": [

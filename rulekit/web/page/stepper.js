@@ -20,9 +20,11 @@ export function ruleButton(session, rules, name) {
   return Object.hasOwn(rules, name) && h("button.rule", { onclick, title: rules[name].sentence, "aria-label": `Rule ${name}`, "data-key": `rule of step ${name}` }, "Why?");
 }
 
-/** It opens at the step where the breach can be seen.
+const STEP_SECONDS = 1.1;
+
+/** It opens at the step where the breach can be seen, or `plays` up to there. That step is marked with the `ending`.
  * @param {import("./app.js").Session} session @param {any} game @param {Record<string, any>} rules */
-export function stepper(session, game, rules) {
+export function stepper(session, game, rules, { ending = "Here the law is broken.", plays = false } = {}) {
   const { frames, seen_at: seenAt } = game;
   let scene = {};
   const scenes = frames.map(frame => (scene = { ...scene, ...frame.scene }));
@@ -47,7 +49,7 @@ export function stepper(session, game, rules) {
         number === at && Object.hasOwn(rules, frame.rule) && rules[frame.rule].sentence !== text && h("p.faint", {}, `By the rule: ${rules[frame.rule].sentence}`)),
       frame.repeats && note(`${frame.repeats.steps > 1 ? `These ${frame.repeats.steps} steps come` : "This step comes"} ${frame.repeats.times} times in a row. The repeats are left out.`, "faint", number),
       frame.is_cut && note("This turn goes on, and the rest is left out.", "faint", number),
-      number === seenAt && note(game.goes_on ? "And so it goes on." : "Here the law is broken.", "end", number),
+      number === seenAt && note(game.goes_on ? "And so it goes on." : ending, "end", number),
     ]));
     showCurrent();
   }
@@ -59,8 +61,11 @@ export function stepper(session, game, rules) {
   new ResizeObserver(showCurrent).observe(story);
 
   const button = (name, label, to) => h("button.round", { "aria-label": label, title: label, onclick: () => go(to()) }, icon(name));
-  go(seenAt);
-  return h("div.step-through", {}, table.element, h("div.steps", {},
+  const isPlayed = plays && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const stop = () => clearInterval(timer);
+  const timer = isPlayed ? setInterval(() => (at < seenAt && story.isConnected ? go(at + 1) : stop()), 1000 * STEP_SECONDS) : 0;
+  go(isPlayed ? 0 : seenAt);
+  return h("div.step-through", { onpointerdown: stop, onkeydown: stop }, table.element, h("div.steps", {},
     h("div.transport", { "data-repeats": true }, button("first", "First step", () => 0), button("back", "Step back", () => at - 1), slider,
       button("next", "Step on", () => at + 1), button("last", "Last step", () => last)),
     heading, story, said));

@@ -6,6 +6,7 @@ from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PLAYER, SPACE, YESNO, 
 from rulekit.view.english.grammar import plural
 from rulekit.view.english.statements import event_in_words
 from rulekit.view.wording import OUT_OF_THE_GAME, capitalised, indefinite
+from rulekit.workbench.builder.conditions import marked_in_words
 from rulekit.workbench.builder.phrases import (
     AS_USUAL,
     ENDS_THE_GAME,
@@ -18,7 +19,6 @@ from rulekit.workbench.builder.phrases import (
     plain,
     sort_for,
 )
-from rulekit.workbench.builder.tests import marked_in_words
 from rulekit.workbench.builder.values import (
     constants,
     dice_piles,
@@ -48,7 +48,9 @@ def add_actions(book: Phrasebook) -> None:
     _choices(book)
     _endings(book)
     _events(book)
-    book.add("action", f"if {{tests}}{_BLOCK}{_ELSE}", "if {tests}, then {actions}[; otherwise {actions#2}]", _MORE)
+    book.add(
+        "action", f"if {{tests}}{_BLOCK}{_ELSE}", "if {tests}, then {actions}[; otherwise {actions#2}]", _MORE
+    )
     book.add("action", "go on as usual", "it goes on as usual", "Instead", IN_INSTEAD, once=AS_USUAL)
     each = ("each", Named("player", "that player"))
     book.add("action", f"for {{name}} in players{_BLOCK}", "for each player: {actions}", _MORE, names=each)
@@ -58,7 +60,13 @@ def add_actions(book: Phrasebook) -> None:
 
 def _written(name: str) -> str:
     """The name of some tokens, for one and for several."""
-    one = name[:-2] if name.endswith("sses") else name[:-3] + "y" if name.endswith("ies") else name.removesuffix("s")
+    one = (
+        name[:-2]
+        if name.endswith("sses")
+        else name[:-3] + "y"
+        if name.endswith("ies")
+        else name.removesuffix("s")
+    )
     return f"«{one}|{name}»"
 
 
@@ -67,7 +75,10 @@ def _tokens(book: Phrasebook) -> None:
         many = plain(book.teller.token_nouns(name)[1])
         some, told = f"{{number}} {_written(name)}", f"{{number}} {token_words(book, name)}"
         on_spaces = [
-            (f"give all {name} from {{space}} to {{space#2}}", f"all the {many} on {{space}} go to {{space#2}}"),
+            (
+                f"give all {name} from {{space}} to {{space#2}}",
+                f"all the {many} on {{space}} go to {{space#2}}",
+            ),
             (f"give {some} from {{space}} to {{space#2}}", f"{told} «goes|go» from {{space}} to {{space#2}}"),
             (f"give {some} to {{space}}", f"{{space}} gets {told} from the box"),
         ]
@@ -99,7 +110,9 @@ def _moves(book: Phrasebook) -> None:
         else:
             start = book.parts.tracks[track].spaces[0]
             name = book.parts.spaces[start].name
-            code, words, _ = next(c for c in constants(book, SPACE) if c[0] == str(start) or (name and c[1] == name))
+            code, words, _ = next(
+                c for c in constants(book, SPACE) if c[0] == str(start) or (name and c[1] == name)
+            )
             add(f"place {{pawn}} on {code}", f"{{pawn}} goes back to {words}")
     add("{pawn} swaps with {pawn#2}", "{pawn} swaps places with {pawn#2}")
     add("jump {pawn} to {space#2}", "{pawn} jumps to {space#2}", hint="That space then does what it does.")
@@ -128,7 +141,9 @@ def _cards(book: Phrasebook) -> None:
 
     def drawn(source: str) -> str:
         """An empty pile that nothing fills again must not be drawn from."""
-        return f"draw {'{number}' if source in refilled else f'min({{number}}, size({source}))'} from {source}"
+        return (
+            f"draw {'{number}' if source in refilled else f'min({{number}}, size({source}))'} from {source}"
+        )
 
     for name in dice_piles(book):
         add(f"roll {name}", "all the dice are rolled again")
@@ -139,13 +154,19 @@ def _cards(book: Phrasebook) -> None:
         own, label = f"{{player}}.{name}", book.label(name)
         for deck in decks:
             add(f"{drawn(deck)} onto {own}", f"{{player}} ~draws {some} from the {book.label(deck)}")
-            book.add("action", f"draw {{number}} from {deck} onto {own}", f"{{player}} ~draws {some} from the {book.label(deck)}")
+            book.add(
+                "action",
+                f"draw {{number}} from {deck} onto {own}",
+                f"{{player}} ~draws {some} from the {book.label(deck)}",
+            )
         add(f"put {{card}} on {{player#2}}.{name}", "{card} goes to {player#2}")
         other = f"{{player#2}}.{name}"
         add(f"{drawn(other)} onto {own}", f"{{player}} ~takes {some} from {{player#2}}")
         add(f"{drawn(own)} onto {other}", f"{{player}} ~gives {some} to {{player#2}}")
         for pile in shared:
-            where = "out of the game" if book.label(pile) == OUT_OF_THE_GAME else f"under the {book.label(pile)}"
+            where = (
+                "out of the game" if book.label(pile) == OUT_OF_THE_GAME else f"under the {book.label(pile)}"
+            )
             add(f"{drawn(own)} under {pile}", f"{{player}} ~puts {some} {where}")
         swap = f"let {{name}} = [c for c in {own}]\nput all [c for c in {other} if c not in {{name}}] on {own}\nput all {{name}} on {other}"
         words = f"{{player}} ~swaps {plural(label)} with {{player#2}}"
@@ -180,7 +201,9 @@ def _state(book: Phrasebook) -> None:
             continue
         if state.type == NUMBER:
             book.add("action", f"add {{number}} to {code}", f"{words} goes up by {{number}}", heading)
-            book.add("action", f"subtract {{number}} from {code}", f"{words} goes down by {{number}}", heading)
+            book.add(
+                "action", f"subtract {{number}} from {code}", f"{words} goes down by {{number}}", heading
+            )
         value = hole_for(state.type, "#2")
         book.add("action", f"set {code} = {value}", f"{words} becomes {value}", heading)
 
@@ -201,7 +224,15 @@ def _choices(book: Phrasebook) -> None:
     for name in piles_of(book, PLAYER):
         if all(pile.sight in ("owner", "up") for pile in book.parts.piles if pile.name == name):
             noun = plain(book.teller.noun(CARD))
-            offers.append((f"{{player}}.{name}", f"{indefinite(noun)} from the {book.label(name)}", "chosen_card", "card", noun))
+            offers.append(
+                (
+                    f"{{player}}.{name}",
+                    f"{indefinite(noun)} from the {book.label(name)}",
+                    "chosen_card",
+                    "card",
+                    noun,
+                )
+            )
             for column in (column for column in book.parts.card_columns.values() if column.type.is_kind):
                 value = hole_for(column.type, "#2")
                 source = f"{{player}}.{name} if {{name}}.{column.name} is {value}"
@@ -211,15 +242,28 @@ def _choices(book: Phrasebook) -> None:
         noun = plain(book.teller.noun(kind_type(name)))
         offers.append((f"every {name}", indefinite(noun), f"chosen_{name}", sort_for(kind_type(name)), noun))
     for source, words, stem, sort, noun in offers:
-        names, code = (stem, Named(sort, f"the chosen {noun}")), f"{{name}} from {source} as {{choice}}{_BLOCK}{_ELSE}"
+        names, code = (
+            (stem, Named(sort, f"the chosen {noun}")),
+            f"{{name}} from {source} as {{choice}}{_BLOCK}{_ELSE}",
+        )
         add(f"{{player}} may choose {code}", f"{{player}} may choose {words}, and then {_IF_NOT}", names)
         if sort != "card" or " if " not in source:
             told = f"{{player}} ~chooses {words}, and then {{actions}}[; with none, {{actions#2}}]"
             add(f"{{player}} chooses {code}", told, names)
     for name, die in book.parts.dice.items():
         is_spun = book.words.is_spinner(name)
-        words = f"the {book.label(name)} is spun" if is_spun else "a die is rolled" if len(book.parts.dice) == 1 else f"the {book.label(name)} is rolled"
-        add(f"roll {{name}} with {name}", words, ("thrown", Named(sort_for(die.type), f"the new {'spin' if is_spun else 'roll'}")))
+        words = (
+            f"the {book.label(name)} is spun"
+            if is_spun
+            else "a die is rolled"
+            if len(book.parts.dice) == 1
+            else f"the {book.label(name)} is rolled"
+        )
+        add(
+            f"roll {{name}} with {name}",
+            words,
+            ("thrown", Named(sort_for(die.type), f"the new {'spin' if is_spun else 'roll'}")),
+        )
     if not book.parts.dice:
         add("let {name} = random(1 to 6)", "a die is rolled", ("thrown", Named("number", "the roll")))
 
@@ -248,4 +292,11 @@ def _events(book: Phrasebook) -> None:
         code = " ".join(holes[part] if isinstance(part, Slot) else part for part in event.phrase)
         words = event_in_words(event, [*holes.values()])
         words = words.replace("} ", "} ~", 1) if words.startswith("{") else words
-        book.add("action", f"announce {code}", words, "What the game does", hint="The game's rules for that are followed.", needs={})
+        book.add(
+            "action",
+            f"announce {code}",
+            words,
+            "What the game does",
+            hint="The game's rules for that are followed.",
+            needs={},
+        )

@@ -11,10 +11,10 @@ from rulekit.workbench.builder.phrases import (
     CHOICE,
     COMES_LAST,
     IN_INSTEAD,
-    OWN,
     LISTS,
     NAME,
     OTHERWISE,
+    OWN,
     Phrase,
     Phrasebook,
     Piece,
@@ -60,7 +60,9 @@ class Opening:
     def is_missing(self) -> bool:
         if not self.is_in_list:
             return self.piece is None
-        is_optional = self.hole == OTHERWISE or " if {tests}" in self.owner.phrase.code and self.sort == "test"
+        is_optional = (
+            self.hole == OTHERWISE or (" if {tests}" in self.owner.phrase.code and self.sort == "test")
+        )
         return not (is_optional or self.owner.filled[self.hole])
 
 
@@ -89,13 +91,17 @@ class Draft:
                         items.append(item)
                         inner = item.after(inner)
             elif hole != NAME:
-                piece.filled[hole] = self._restored(found, wanted, inner, depth + 1) or self._guess(hole, inner)
+                piece.filled[hole] = self._restored(found, wanted, inner, depth + 1) or self._guess(
+                    hole, inner
+                )
         return piece if self._can_be_filled(piece, scope) else None
 
     def _name(self, phrase: Phrase, scope: Surroundings) -> str:
         assert phrase.names
         declared = {name for _, name in self.book.game.declarations}
-        in_use = {str(found.owner.filled.get(NAME)) for found in self.openings()} if hasattr(self, "root") else ()
+        in_use = (
+            {str(found.owner.filled.get(NAME)) for found in self.openings()} if hasattr(self, "root") else ()
+        )
         return unused(phrase.names[0], scope, declared, in_use)
 
     def begun(self, phrase: Phrase, scope: Surroundings) -> Piece:
@@ -123,8 +129,7 @@ class Draft:
     def _can_be_filled(self, piece: Piece, scope: Surroundings) -> bool:
         empty = ((hole, inner) for hole, inner in piece.inner(scope) if piece.filled[hole] is None)
         return all(
-            hole.startswith("number") or self.book.offered(sort_of(hole), inner)
-            for hole, inner in empty
+            hole.startswith("number") or self.book.offered(sort_of(hole), inner) for hole, inner in empty
         )
 
     def openings(self) -> Iterator[Opening]:
@@ -138,7 +143,12 @@ class Draft:
         if opening.index is not None and opening.index < len(items) - 1:
             barred.update(COMES_LAST)
         scope, near, far = opening.scope, [], []
-        others = [found for sort in OWN[:2] for found in self.book.fitting(sort, scope) if found.code in scope and found.code not in OWN]
+        others = [
+            found
+            for sort in OWN[:2]
+            for found in self.book.fitting(sort, scope)
+            if found.code in scope and found.code not in OWN
+        ]
         for phrase in self.book.offered(opening.sort, scope):
             if phrase.once in barred or (phrase.holes and len(opening.at) > _DEEPEST):
                 continue
@@ -152,9 +162,15 @@ class Draft:
                 far.append((phrase.heading, piece))
             else:
                 far.append((_LEAST_LIKELY, piece))
-            for other in others if opening.sort == "action" and not (is_with_other or phrase.has_block or phrase.once) else ():
+            for other in (
+                others
+                if opening.sort == "action" and not (is_with_other or phrase.has_block or phrase.once)
+                else ()
+            ):
                 if other.sort in phrase.holes:
-                    near.append((f"With {others[0].words}", Piece(phrase, piece.filled | {other.sort: Piece(other)})))
+                    near.append(
+                        (f"With {others[0].words}", Piece(phrase, piece.filled | {other.sort: Piece(other)}))
+                    )
         near.sort(key=lambda offer: not {"player#2", "pawn"} & {*offer[1].phrase.holes})
         return near + sorted(far, key=lambda offer: offer[0] == _LEAST_LIKELY)
 
@@ -168,10 +184,20 @@ class Draft:
         if new and new.phrase.names:
             new.filled[NAME] = self._name(new.phrase, opening.scope)
         if new and old:
-            new.filled |= {hole: was for hole, was in old.filled.items() if new.filled.get(hole, "") in (None, [])}
-        if new and OTHERWISE in new.filled and CHOICE in new.filled and IN_INSTEAD in opening.scope and not old:
+            new.filled |= {
+                hole: was for hole, was in old.filled.items() if new.filled.get(hole, "") in (None, [])
+            }
+        if (
+            new
+            and OTHERWISE in new.filled
+            and CHOICE in new.filled
+            and IN_INSTEAD in opening.scope
+            and not old
+        ):
             # Whoever declines what they may do instead expects the usual.
-            new.filled[OTHERWISE] = [Piece(found) for found in self.book.fitting("action", opening.scope) if found.once == AS_USUAL]
+            new.filled[OTHERWISE] = [
+                Piece(found) for found in self.book.fitting("action", opening.scope) if found.once == AS_USUAL
+            ]
         if not opening.is_in_list:
             filled[opening.hole] = new
         else:

@@ -9,7 +9,17 @@ from rulekit.view.english.grammar import YOU
 from rulekit.view.english.names import introduced
 from rulekit.view.english.statements import event_in_words
 from rulekit.view.wording import indefinite
-from rulekit.workbench.builder.phrases import IN_A_GO, IN_A_WALK, IN_INSTEAD, IN_RULE, IN_SETUP, Named, Phrasebook, plain, sort_for
+from rulekit.workbench.builder.phrases import (
+    IN_A_GO,
+    IN_A_WALK,
+    IN_INSTEAD,
+    IN_RULE,
+    IN_SETUP,
+    Named,
+    Phrasebook,
+    plain,
+    sort_for,
+)
 from rulekit.workbench.builder.values import constants
 
 _OWN, _MOVES, _TURNS = "In this game", "On the board", "Turns and rounds"
@@ -27,12 +37,32 @@ def add_frames(book: Phrasebook) -> None:
     words = "when {event}[, if {tests}], {timing} {actions}"
     book.add("reaction", "{timing} {event} if {tests}:\n  {actions}", words, "Rule")
     book.add("timing", "when", "then", "When", hint="As well as what usually happens.")
-    book.add("timing", "instead of", "instead", "When", hint="What usually happens does not.", unless=IN_SETUP, gives={IN_INSTEAD: Named()})
+    book.add(
+        "timing",
+        "instead of",
+        "instead",
+        "When",
+        hint="What usually happens does not.",
+        unless=IN_SETUP,
+        gives={IN_INSTEAD: Named()},
+    )
     book.add("timing", "before", "first", "When", hint="Before what usually happens.")
     for code, words, hint in (
-        ("always {tests}", "it is always so that {tests}", "Always: a game in which it fails is shown to you."),
-        ("always not ({tests})", "it is never so that {tests}", "Never: a game in which it happens is shown to you."),
-        ("sometimes {tests}", "it is sometimes so that {tests}", "Sometimes: at least one game must come to it."),
+        (
+            "always {tests}",
+            "it is always so that {tests}",
+            "Always: a game in which it fails is shown to you.",
+        ),
+        (
+            "always not ({tests})",
+            "it is never so that {tests}",
+            "Never: a game in which it happens is shown to you.",
+        ),
+        (
+            "sometimes {tests}",
+            "it is sometimes so that {tests}",
+            "Sometimes: at least one game must come to it.",
+        ),
     ):
         book.add("promise", code, words, "A promise", hint=hint)
     for timing in ("after", "when"):
@@ -45,20 +75,36 @@ def add_events(book: Phrasebook) -> None:
     game, in_a_go = book.game, _raised_in_a_go(book.game)
     order = ["", *_BUILT_IN]
     for index, event in sorted(enumerate(game.events), key=lambda pair: order.index(pair[1].builtin)):
-        flags = {IN_A_GO: index in in_a_go, IN_A_WALK: event.builtin in ("enters", "leaves"), IN_SETUP: event.builtin == "setup"}
+        flags = {
+            IN_A_GO: index in in_a_go,
+            IN_A_WALK: event.builtin in ("enters", "leaves"),
+            IN_SETUP: event.builtin == "setup",
+        }
         gives = {slot.name: _named(book, event, slot) for slot in event.slots}
         gives |= {flag: Named() for flag, holds in flags.items() if holds}
-        places = {part: _place(book, part, gives[part.name]) for part in event.phrase if isinstance(part, Slot)}
+        places = {
+            part: _place(book, part, gives[part.name]) for part in event.phrase if isinstance(part, Slot)
+        }
         code = " ".join(places[part] if isinstance(part, Slot) else part for part in event.phrase)
         slots = [YOU if place == "player" else place for place in places.values()]
-        words = _WORDS[event.builtin].format(*slots[1:]) if event.builtin in _WORDS else event_in_words(event, slots)
+        words = (
+            _WORDS[event.builtin].format(*slots[1:])
+            if event.builtin in _WORDS
+            else event_in_words(event, slots)
+        )
         heading = _BUILT_IN.get(event.builtin, _OWN) * _can_happen(game, event)
         needs = {"unless": IN_RULE} if event.builtin == "game_ends" else {}
         book.events[index] = book.add("event", code, words, heading, gives=gives, **needs)
         if event.builtin in ("lands", "enters") and game.players[-1] > 1:
             noun = plain(book.teller.noun(PAWN))
-            others = {"other": Named("player", "the other player"), "other_pawn": Named("pawn", f"the other {noun}")}
-            code, words = code.replace(places[event.slots[1]], "another pawn"), words.replace(slots[1], f"another {noun}")
+            others = {
+                "other": Named("player", "the other player"),
+                "other_pawn": Named("pawn", f"the other {noun}"),
+            }
+            code, words = (
+                code.replace(places[event.slots[1]], "another pawn"),
+                words.replace(slots[1], f"another {noun}"),
+            )
             book.add("event", code, words, heading, gives=gives | others)
 
 
@@ -69,7 +115,12 @@ def _named(book: Phrasebook, event: Event, slot: Slot) -> Named:
         return Named("pawn", plain(f"your {book.teller.noun(PAWN)}"))
     if slot.type == NUMBER and len(slot.name) <= 2:
         return Named("number", "the number")
-    return Named(sort_for(slot.type), plain(book.teller.written(slot.name, slot.type)).replace("the other pawn", f"the other {plain(book.teller.noun(PAWN))}"))
+    return Named(
+        sort_for(slot.type),
+        plain(book.teller.written(slot.name, slot.type)).replace(
+            "the other pawn", f"the other {plain(book.teller.noun(PAWN))}"
+        ),
+    )
 
 
 def _place(book: Phrasebook, slot: Slot, named: Named) -> str:
@@ -79,7 +130,9 @@ def _place(book: Phrasebook, slot: Slot, named: Named) -> str:
     sort = f"slot {slot.name} {named.sort}"
     words = introduced(named.words) if slot.type != NUMBER else indefinite(named.words.removeprefix("the "))
     book.add(sort, slot.name, words, "Any")
-    for code, words, heading in constants(book, slot.type) if slot.type in (SPACE, PILE) or slot.type.is_kind else ():
+    for code, words, heading in (
+        constants(book, slot.type) if slot.type in (SPACE, PILE) or slot.type.is_kind else ()
+    ):
         book.add(sort, code, words, heading)
     return f"{{{sort}}}"
 

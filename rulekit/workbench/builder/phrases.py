@@ -71,7 +71,7 @@ class Phrase:
     needs: Mapping[str, str] = {}
     only: str = ""
     unless: str = ""
-    gives: Surroundings = {}
+    gives: Mapping[str, Named] = {}
     names: tuple[str, Named] | None = None
     each: str = ""
     once: str = ""
@@ -170,7 +170,11 @@ class Phrasebook:
 
     def add(self, sort: str, code: str, words: str, heading: str = "", *flags: str, **more: Any) -> Phrase:
         """It needs the `flags`, and whatever its code reads of an event."""
-        read = re.findall(r"(?<![.\w])\w+", HOLE.sub("", code)) if sort.split()[0] not in ("event", "slot") else ()
+        read = (
+            re.findall(r"(?<![.\w])\w+", HOLE.sub("", code))
+            if sort.split()[0] not in ("event", "slot")
+            else ()
+        )
         needs = {name: _OF_AN_EVENT[name] for name in read if name in _OF_AN_EVENT} | dict.fromkeys(flags, "")
         phrase = Phrase(sort, code, words, heading, **{"needs": needs, **more})
         return self._phrases[sort].setdefault(phrase.key, phrase)
@@ -180,7 +184,9 @@ class Phrasebook:
 
     def fitting(self, sort: str, scope: Surroundings) -> list[Phrase]:
         """Names at hand come first, the newest first."""
-        named = [found for name in reversed([*scope]) for found in _about(name, scope[name]) if found.sort == sort]
+        named = [
+            found for name in reversed([*scope]) for found in _about(name, scope[name]) if found.sort == sort
+        ]
         named.sort(key=lambda found: found.code not in OWN)
         return named + [found for found in self._phrases[sort].values() if found.fits(scope)]
 
@@ -205,7 +211,9 @@ def _about(name: str, named: Named) -> Iterator[Phrase]:
     yield Phrase(named.sort, name, named.words, here)
     if named.sort == "number" and name != "steps":
         yield Phrase("test", f"{name} {{is}} {{number}}", f"{named.words} {{is}} {{number}}", here)
-        yield Phrase("test", f"{name} {{compare}} {{number}}", f"{named.words} is {{compare}} {{number}}", here)
+        yield Phrase(
+            "test", f"{name} {{compare}} {{number}}", f"{named.words} is {{compare}} {{number}}", here
+        )
     elif named.sort.startswith("kind ") or (named.sort == "player" and name != "player"):
         other = f"{{is}} {{{named.sort}#2}}"
         yield Phrase("test", f"{name} {other}", f"{named.words} {other}", here)

@@ -18,7 +18,6 @@ from rulekit.model.types import YESNO
 from rulekit.syntax.tree import Node
 from rulekit.view.english.grammar import Sentence
 from rulekit.view.english.rules import in_event
-from rulekit.view.english.statements import StatementTeller
 from rulekit.view.wording import spaced
 from rulekit.workbench.builder.phrases import (
     CHOICE,
@@ -61,12 +60,16 @@ class PhraseReader:
     def read(self, node: Node) -> Piece:
         sort, hole = ("law", "promises") if node.kind == "law" else ("rule", "reactions")
         parts = (part for part in node.children[2:] if part.kind not in ("question", "nothing"))
-        return Piece(self.book.fitting(sort, {})[0], {hole: [self._trigger(LISTS[hole], part) for part in parts]})
+        return Piece(
+            self.book.fitting(sort, {})[0], {hole: [self._trigger(LISTS[hole], part) for part in parts]}
+        )
 
     def _name_locals(self, parts: Iterator[Expr]) -> None:
         for part in parts:
             if isinstance(part, logic.LocalName) and part.span.text.isidentifier():
-                self._teller = self._teller.naming(part.number, self._teller.written(part.span.text, part.type))
+                self._teller = self._teller.naming(
+                    part.number, self._teller.written(part.span.text, part.type)
+                )
 
     def _trigger(self, sort: str, node: Node) -> Piece:
         if reaction := self._reactions.get(node.span.start):
@@ -91,15 +94,22 @@ class PhraseReader:
 
     def _tests(self, node: Node, scope: Surroundings) -> list[Piece]:
         parts = node.children if node.kind == "both" else [node] if node else []
-        return [self._value("test", part, scope) or self._keep("test", _line(part), part.text, scope) for part in parts]
+        return [
+            self._value("test", part, scope) or self._keep("test", _line(part), part.text, scope)
+            for part in parts
+        ]
 
     def _actions(self, nodes: Sequence[Node], scope: Surroundings) -> list[Piece]:
         pieces: list[Piece] = []
         while nodes:
             sizes = {len(_template(found)) for found in self.book.fitting("action", scope)}
-            tried = ((size, self._best("action", nodes[:size], scope)) for size in sorted(sizes, reverse=True))
+            tried = (
+                (size, self._best("action", nodes[:size], scope)) for size in sorted(sizes, reverse=True)
+            )
             size, piece = next((pair for pair in tried if pair[1] and pair[0] <= len(nodes)), (1, None))
-            pieces.append(self._folded("action", nodes[0], scope) or piece or self._statement(nodes[0], scope))
+            pieces.append(
+                self._folded("action", nodes[0], scope) or piece or self._statement(nodes[0], scope)
+            )
             nodes, scope = nodes[size:], pieces[-1].after(scope)
         return pieces
 
@@ -124,13 +134,17 @@ class PhraseReader:
         match = _Match(phrase)
         if not match.all(_template(phrase), nodes):
             return None
-        piece = Piece(phrase, {hole: match.found[hole].name for hole in (NAME, CHOICE) if hole in match.found})
+        piece = Piece(
+            phrase, {hole: match.found[hole].name for hole in (NAME, CHOICE) if hole in match.found}
+        )
         for hole, inner in piece.inner(scope):
             found, sort = match.found[hole], sort_of(hole)
             if sort in ("compare", "is"):
                 piece.filled[hole] = (sign := self.book.find(sort, found, inner)) and Piece(sign)
             elif sort in LISTS:
-                piece.filled[hole] = self._tests(found, inner) if sort == "tests" else self._actions(found, inner)
+                piece.filled[hole] = (
+                    self._tests(found, inner) if sort == "tests" else self._actions(found, inner)
+                )
             elif hole not in (NAME, CHOICE):
                 piece.filled[hole] = self._value(sort, found, inner)
             if piece.filled[hole] is None:
@@ -153,7 +167,9 @@ class PhraseReader:
             if not piece or piece.phrase.has_block or piece.phrase.single:
                 continue
             uses = [found for found in piece.values() if found.phrase.code == name.name]
-            if uses and len(uses) == len({found for found in _all_in(piece) if name.name in _names(found.phrase.code)}):
+            if uses and len(uses) == len(
+                {found for found in _all_in(piece) if name.name in _names(found.phrase.code)}
+            ):
                 for use in uses:
                     use.phrase = several
                 return piece
@@ -171,7 +187,9 @@ class PhraseReader:
         code, words = f"{head}:\n  {{actions}}", f"{_clause(told[0].text)}: {{actions}}"
         if isinstance(statement, logic.Choose):
             code, words = f"{code}\nelse:\n  {{{OTHERWISE}}}", f"{words}[; otherwise {{{OTHERWISE}}}]"
-        piece = Piece(self.book.add("action", code, words, _AS_WRITTEN, needs=_needs(head, scope), gives=gives))
+        piece = Piece(
+            self.book.add("action", code, words, _AS_WRITTEN, needs=_needs(head, scope), gives=gives)
+        )
         inside = (hole_and_scope for hole_and_scope in piece.inner(scope))
         for (hole, inner), block in zip(inside, [*blocks, None], strict=False):
             piece.filled[hole] = self._actions(block.children if block else (), inner)
@@ -198,7 +216,11 @@ class _Match:
         self.found: dict[str, Any] = {}
 
     def all(self, template: Sequence[Node], nodes: Sequence[Node]) -> bool:
-        if template and template[-1].kind == "shuffle" and sort_of(hole := self._hole(template[-1][0])) in LISTS:
+        if (
+            template
+            and template[-1].kind == "shuffle"
+            and sort_of(hole := self._hole(template[-1][0])) in LISTS
+        ):
             self.found[hole] = nodes[len(template) - 1 :]
             template, nodes = template[:-1], nodes[: len(template) - 1]
         return len(template) == len(nodes) and all(map(self._one, template, nodes))
@@ -212,8 +234,13 @@ class _Match:
             return (bool(node) or hole == "tests") and _line(self.found.setdefault(hole, node)) == _line(node)
         if template.kind == "block":
             return self.all(template.children, node.children if node.kind != "if" else [node])
-        if template.kind == "unequal" and _ANY_SIGN in template.span.file.text[template[0].span.end : template[1].span.start]:
-            self.found |= {hole: _SIGNS.get(node.kind, "") for hole in ("compare", "is") if hole in self._phrase.holes}
+        if (
+            template.kind == "unequal"
+            and _ANY_SIGN in template.span.file.text[template[0].span.end : template[1].span.start]
+        ):
+            self.found |= {
+                hole: _SIGNS.get(node.kind, "") for hole in ("compare", "is") if hole in self._phrase.holes
+            }
             return node.kind in _SIGNS and self.all(template.children, node.children)
         if template.kind != node.kind:
             return False
@@ -238,7 +265,9 @@ def _parsed(sort: str, code: str, holes: tuple[str, ...], is_list: bool) -> Sequ
 
     def stand_in(found: re.Match[str]) -> str:
         name = f"_{holes.index(found[1])}"
-        return {"compare": _ANY_SIGN, "is": _ANY_SIGN, "actions": f"shuffle {name}"}.get(sort_of(found[1]), name)
+        return {"compare": _ANY_SIGN, "is": _ANY_SIGN, "actions": f"shuffle {name}"}.get(
+            sort_of(found[1]), name
+        )
 
     code = HOLE.sub(stand_in, ONE_OR_MANY.sub(r"\2", code))
     if sort == "promise":

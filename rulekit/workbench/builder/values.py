@@ -57,9 +57,13 @@ def measures(book: Phrasebook) -> Iterator[Measure]:
 
 def _shown_code(book: Phrasebook, name: str, value: logic.Expr) -> str:
     """State of the same name hides a shown value, and a score may be one that nobody declared."""
-    if ("shown", name) in book.game.declarations and all(state.name != name for state in book.parts.variables):
+    if ("shown", name) in book.game.declarations and all(
+        state.name != name for state in book.parts.variables
+    ):
         return f"{{}}.{name}"
-    locals_read = {part.span.text for part in value.walk() if isinstance(part, logic.LocalName) and part.type == PLAYER}
+    locals_read = {
+        part.span.text for part in value.walk() if isinstance(part, logic.LocalName) and part.type == PLAYER
+    }
     if name != SCORE or len(locals_read) != 1 or not re.fullmatch(r"[\w.()]+", value.span.text):
         return ""
     return re.sub(rf"(?<![.\w]){re.escape(*locals_read)}\b", "{}", value.span.text)
@@ -86,13 +90,18 @@ def state_of(book: Phrasebook, state: Variable) -> tuple[str, str]:
 
 
 def piles_of(book: Phrasebook, holder: Type) -> list[str]:
-    return [*dict.fromkeys(pile.name for pile in book.parts.piles if pile.holder == holder and not pile.is_box)]
+    return [
+        *dict.fromkeys(pile.name for pile in book.parts.piles if pile.holder == holder and not pile.is_box)
+    ]
 
 
 def has_standing(book: Phrasebook) -> bool:
     """Whether the game can tell who is in the lead."""
     game = book.game
-    has_score = any(v.name == SCORE and not v.each for v in book.parts.variables) or ("shown", SCORE) in game.declarations
+    has_score = (
+        any(v.name == SCORE and not v.each for v in book.parts.variables)
+        or ("shown", SCORE) in game.declarations
+    )
     return ("define", "standing") in game.declarations or has_score or bool(own_pawns(book))
 
 
@@ -139,18 +148,32 @@ def add_values(book: Phrasebook) -> None:
     for of in (CARD, SPACE):
         for name, column in book.parts.columns_of(of).items():
             if column.type == NUMBER or column.type.innermost.is_kind:
-                book.add(sort_for(column.type), f"{hole_for(of)}.{name}", f"{hole_for(of)}'s {spaced(name)}", _OF_THE_GAME)
+                book.add(
+                    sort_for(column.type),
+                    f"{hole_for(of)}.{name}",
+                    f"{hole_for(of)}'s {spaced(name)}",
+                    _OF_THE_GAME,
+                )
     for of, code, words, hint in defines(book):
         if of != YESNO:
             book.add(sort_for(of), code, words, GAMES_OWN, hint=hint, needs={})
 
 
 def _add_players(book: Phrasebook) -> None:
-    groups = [("players", "everybody", _PLAYERS), ("players if other is not player", "everybody else", _PLAYERS)]
-    ones = [("next(player)", "the next player", _PLAYERS), ("previous(player)", "the player before you", _PLAYERS)]
+    groups = [
+        ("players", "everybody", _PLAYERS),
+        ("players if other is not player", "everybody else", _PLAYERS),
+    ]
+    ones = [
+        ("next(player)", "the next player", _PLAYERS),
+        ("previous(player)", "the player before you", _PLAYERS),
+    ]
     ranked = []
     if has_standing(book):
-        ranked += [("leaders", "leader", "the leader", _PLAYERS), ("stragglers", "straggler", "whoever is last", _PLAYERS)]
+        ranked += [
+            ("leaders", "leader", "the leader", _PLAYERS),
+            ("stragglers", "straggler", "whoever is last", _PLAYERS),
+        ]
     for measure in measures(book):
         for sign in ("", "-"):
             words = f"whoever has {measure.most(sign)}"
@@ -182,7 +205,11 @@ def _add_pawns_and_spaces(book: Phrasebook) -> None:
             book.add("pawn", f"straggler.{name}", f"the last player's {label}", "Pawns")
         book.add("pawn", f"{{player#4}}.{name}", f"{{player#4}}'s {label}", "Pawns")
     if len(names) > 1:
-        for each, word, flag in (("for", "each", IN_ACTION), ("any", "one", IN_TEST), ("all", "each", IN_TEST)):
+        for each, word, flag in (
+            ("for", "each", IN_ACTION),
+            ("any", "one", IN_TEST),
+            ("all", "each", IN_TEST),
+        ):
             book.add("pawn", "player.pawns", f"{word} of your {plural(noun)}", "Pawns", flag, each=each)
         book.add("pawn", "{player#4}.pawn", f"{{player#4}}'s first {noun}", "Pawns")
     for pawn in book.parts.pawns:
@@ -196,7 +223,9 @@ def _add_cards(book: Phrasebook) -> None:
     noun = plain(book.teller.noun(CARD))
     for holder in dict.fromkeys(pile.holder for pile in book.parts.piles if pile.holder != GAME):
         for name in piles_of(book, holder):
-            book.add("pile", f"{hole_for(holder)}.{name}", f"{hole_for(holder)}'s {book.label(name)}", "Piles")
+            book.add(
+                "pile", f"{hole_for(holder)}.{name}", f"{hole_for(holder)}'s {book.label(name)}", "Piles"
+            )
             if holder == PLAYER:
                 book.add("pile", f"{{player#4}}.{name}", f"{{player#4}}'s {book.label(name)}", "Piles")
     if book.parts.cards:
@@ -207,8 +236,16 @@ def _add_cards(book: Phrasebook) -> None:
 def dice_piles(book: Phrasebook) -> list[str]:
     """The shared piles that begin with dice which show numbers."""
     parts = book.parts
-    numbered = {name for name, cards in parts.card_sets.items() if cards.faces and parts.dice[parts.faces[cards.faces[0]].die].type == NUMBER}
-    return [pile.name for pile in parts.piles if pile.holder == GAME and not pile.is_box and pile.starts_with in numbered]
+    numbered = {
+        name
+        for name, cards in parts.card_sets.items()
+        if cards.faces and parts.dice[parts.faces[cards.faces[0]].die].type == NUMBER
+    }
+    return [
+        pile.name
+        for pile in parts.piles
+        if pile.holder == GAME and not pile.is_box and pile.starts_with in numbered
+    ]
 
 
 def _add_numbers(book: Phrasebook) -> None:
@@ -244,8 +281,16 @@ def _add_numbers(book: Phrasebook) -> None:
 def defines(book: Phrasebook) -> Iterator[tuple[Type, str, str, str]]:
     """The type, code, words and meaning of those that rules use, or that are there for house rules."""
     game = book.game
-    by_bots = {p.define for p in game.with_defines(e for bot in game.bots for e in bot.expressions()) if isinstance(p, logic.UseDefine)}
-    by_rules = {p.define for p in game.with_defines(e for rule in game.rules for e in rule.expressions()) if isinstance(p, logic.UseDefine)}
+    by_bots = {
+        p.define
+        for p in game.with_defines(e for bot in game.bots for e in bot.expressions())
+        if isinstance(p, logic.UseDefine)
+    }
+    by_rules = {
+        p.define
+        for p in game.with_defines(e for rule in game.rules for e in rule.expressions())
+        if isinstance(p, logic.UseDefine)
+    }
     for number, define in enumerate(game.defines):
         types = {part.number: part.type for part in define.body.walk() if isinstance(part, logic.LocalName)}
         is_usable = all(local in types and not types[local].item for local in define.parameters)
@@ -261,6 +306,8 @@ def defines(book: Phrasebook) -> Iterator[tuple[Type, str, str, str]]:
         if define.body.type == YESNO:
             words = f"“{name}” holds{about}"
         else:
-            words = f"{holes[0]}'s {name}" if len(holes) == 1 else f"the {name}{about}" if holes else f"“{name}”"
+            words = (
+                f"{holes[0]}'s {name}" if len(holes) == 1 else f"the {name}{about}" if holes else f"“{name}”"
+            )
         meaning = next(terms_in_words(evolve(book.teller, terms=[number])))
         yield define.body.type, code, words, " ".join(" ".join(indented_lines([meaning])).split())

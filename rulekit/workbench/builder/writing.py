@@ -47,7 +47,11 @@ class LineWriter:
         for phrase, name in reversed(several.items()) if code else ():
             items = _renamed(_own_code(phrase, {*scope, *several.values()}), EACH, name)
             loop = f"for {name} in {items}"
-            code = f"{loop}:\n{indent(code or '', '  ')}" if phrase.each == "for" else f"{phrase.each}({code} {loop})"
+            code = (
+                f"{loop}:\n{indent(code or '', '  ')}"
+                if phrase.each == "for"
+                else f"{phrase.each}({code} {loop})"
+            )
         return code
 
     def _code(self, piece: Piece, scope: Surroundings, several: dict[Phrase, str]) -> str | None:
@@ -64,7 +68,10 @@ class LineWriter:
             elif sort in LISTS:
                 items = [*self._items(found or (), inner)]
                 texts[hole] = _all_of(items) if sort == "tests" else "\n".join(items)
-            elif not (text := found and (self.lines(found, inner) if sort == "test" else self._code(found, inner, several))):
+            elif not (
+                text := found
+                and (self.lines(found, inner) if sort == "test" else self._code(found, inner, several))
+            ):
                 return None
             else:
                 is_bare = sort in ("event", "timing", "compare", "is", "test") or " " not in _outermost(text)

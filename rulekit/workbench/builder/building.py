@@ -17,11 +17,11 @@ from rulekit.syntax.tree import Node
 from rulekit.view.english.failures import without_code
 from rulekit.view.wording import capitalised, spaced
 from rulekit.workbench.builder.actions import add_actions
+from rulekit.workbench.builder.conditions import add_tests
 from rulekit.workbench.builder.drafts import Draft, Opening, json_of
 from rulekit.workbench.builder.events import add_events, add_frames
 from rulekit.workbench.builder.phrases import OTHERWISE, Phrasebook, Piece, takes_numbers, unused
 from rulekit.workbench.builder.reading import PhraseReader
-from rulekit.workbench.builder.tests import add_tests
 from rulekit.workbench.builder.values import add_values
 from rulekit.workbench.builder.writing import LineWriter, agreeing, name_for, sentence_of, spoken, words_of
 from rulekit.workbench.edits import analysed, edit, errors_of, loaded
@@ -66,7 +66,9 @@ class Building:
             raise InputError(f"The game no longer has that {self.sort}.")
         self.own = next(iter(self.text.find(*_KINDS[self.sort], named=name)), None) if name else None
         self.written = self.own or (self.opened and self._node_of(self.opened))
-        self.read = PhraseReader(self.book, self.opened).read(self.written) if self.opened and self.written else None
+        self.read = (
+            PhraseReader(self.book, self.opened).read(self.written) if self.opened and self.written else None
+        )
         kept = request.fields.get("draft") or (self.read and json_of(self.read))
         self.draft = Draft(self.book, self.sort, kept)
 
@@ -91,9 +93,17 @@ class Building:
     def name(self) -> str:
         if self.opened:
             return self.opened.name
-        lists = (found.owner.filled[found.hole] for found in self.draft.openings() if found.hole in ("actions", "tests"))
+        lists = (
+            found.owner.filled[found.hole]
+            for found in self.draft.openings()
+            if found.hole in ("actions", "tests")
+        )
         telling = [*lists][: 2 if self.sort == "rule" else 1][-1:]
-        taken = {name for _, name in self.game.declarations} | self.text.drops().keys() | self.game.law_sentences.keys()
+        taken = (
+            {name for _, name in self.game.declarations}
+            | self.text.drops().keys()
+            | self.game.law_sentences.keys()
+        )
         return unused(name_for(telling[0] if telling else [], self.draft.root), taken)
 
     def lines(self) -> str:
@@ -114,7 +124,12 @@ class Building:
         while not (analysis := analysed(self.request, text)).game:
             error = errors_of(analysis)[0]
             fix = error.fixes[0] if error.code == Code.NO_EFFECT and error.fixes else None
-            if not (fix and analysis.merged and fix.text.startswith(fix.span.text) and fix.span.file.path == analysis.merged.top.file.path):
+            if not (
+                fix
+                and analysis.merged
+                and fix.text.startswith(fix.span.text)
+                and fix.span.file.path == analysis.merged.top.file.path
+            ):
                 loaded(self.request, text)
             assert fix
             text = text.replaced(fix.span, fix.text)
@@ -136,7 +151,11 @@ def _build(request: Request) -> Json:
     openings, opened = [*draft.openings()], building.opened
     missing = [opening.at for opening in openings if opening.is_missing]
     # Once the event is known, a condition is asked for, which may be passed over.
-    guards = [o.at for o in openings if at and at[-1] == "event" and o.at == (*at[:-1], "tests") and not o.owner.filled["tests"]]
+    guards = [
+        o.at
+        for o in openings
+        if at and at[-1] == "event" and o.at == (*at[:-1], "tests") and not o.owner.filled["tests"]
+    ]
     declared = text.find(*_KINDS[building.sort], named=building.name)
     return {
         "draft": json_of(draft.root),
@@ -145,7 +164,9 @@ def _build(request: Request) -> Json:
         "next": (guards if missing else []) + missing,
         "sentence": building.sentence,
         "made_sentence": building.made_sentence,
-        "lines": building.lines() if not declared else "replace " * (declared[0].span.column > 1) + declared[0].text.rstrip(),
+        "lines": building.lines()
+        if not declared
+        else "replace " * (declared[0].span.column > 1) + declared[0].text.rstrip(),
         "is_own": bool(building.own),
         "original": source_json(opened.span) if opened and not building.own else None,
     }
@@ -153,9 +174,16 @@ def _build(request: Request) -> Json:
 
 def _opening(draft: Draft, opening: Opening) -> Json:
     def offer(heading: str, piece: Piece) -> Json:
-        return {"heading": heading, "words": words_of(piece), "hint": piece.phrase.hint, "pick": json_of(piece)}
+        return {
+            "heading": heading,
+            "words": words_of(piece),
+            "hint": piece.phrase.hint,
+            "pick": json_of(piece),
+        }
 
-    is_law = opening.owner.phrase.sort == "promise" and not (opening.hole == "tests" and "event" in opening.owner.filled)
+    is_law = opening.owner.phrase.sort == "promise" and not (
+        opening.hole == "tests" and "event" in opening.owner.filled
+    )
     question = "What is so?" if is_law and opening.sort == "test" else _QUESTIONS.get(opening.sort, "Which?")
     return {
         "at": opening.at,
@@ -171,7 +199,11 @@ def _opening(draft: Draft, opening: Opening) -> Json:
 def _without(building: Building) -> RuleText:
     """Without the file's own rule or law, and the examples that are about it alone."""
     text, name = building.text, building.name
-    while about := [node for node in text.find("example") if building.sort == "rule" and [n.name for n in node[1]] == [name]]:
+    while about := [
+        node
+        for node in text.find("example")
+        if building.sort == "rule" and [n.name for n in node[1]] == [name]
+    ]:
         text = text.without(about[0])
     own = text.find(*_KINDS[building.sort], named=name)
     return text.without(own[0]) if own else text
@@ -200,11 +232,19 @@ def _show(request: Request) -> Json:
     frames = steps["frames"]
     own = [number for number, frame in enumerate(frames) if frame["rule"] == name]
     return {
-        "stepper": steps | {"seen_at": len(frames) - 1 if found.fault or not own else own[-1], "turns_left_out": 0},
+        "stepper": steps
+        | {"seen_at": len(frames) - 1 if found.fault or not own else own[-1], "turns_left_out": 0},
         "fault": found.fault and without_code(game, found.fault, ""),
         "example": found.example,
-        "rules": {rule.name: {"sentence": rule.sentence, "source": source_json(rule.span)} for rule in game.rules},
+        "rules": {
+            rule.name: {"sentence": rule.sentence, "source": source_json(rule.span)} for rule in game.rules
+        },
     }
 
 
-HANDLERS: dict[str, Handler] = {"build": _build, "write_built": edit(_write), "remove_built": edit(_remove), "show_built": _show}
+HANDLERS: dict[str, Handler] = {
+    "build": _build,
+    "write_built": edit(_write),
+    "remove_built": edit(_remove),
+    "show_built": _show,
+}

@@ -20,7 +20,14 @@ from rulekit.workbench.builder.values import (
 )
 
 _HAVE, _WHO, _HOW_OFTEN, _TABLE, _MORE = "What a player has", "Who it is", "How often", "On the table", "More"
-_SIGNS = {">=": "at least", "is": "exactly", "<=": "at most", ">": "more than", "<": "less than", "is not": "not"}
+_SIGNS = {
+    ">=": "at least",
+    "is": "exactly",
+    "<=": "at most",
+    ">": "more than",
+    "<": "less than",
+    "is not": "not",
+}
 
 
 def add_tests(book: Phrasebook) -> None:
@@ -50,19 +57,26 @@ def add_tests(book: Phrasebook) -> None:
 
 
 def _compared(book: Phrasebook, code: str, words: str, heading: str, hint: str = "") -> None:
-    book.add("test", f"{code} {{compare}} {{number#9}}", f"{words} is {{compare}} {{number#9}}", heading, hint=hint)
+    book.add(
+        "test", f"{code} {{compare}} {{number#9}}", f"{words} is {{compare}} {{number#9}}", heading, hint=hint
+    )
 
 
 def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> None:
     thing, look = hole_for(of), book.words.column_look(column.name)
-    cell, label = f"{thing}.{column.name}", look.label or spaced(column.name) + " {n}" * (column.type == NUMBER)
+    cell, label = (
+        f"{thing}.{column.name}",
+        look.label or spaced(column.name) + " {n}" * (column.type == NUMBER),
+    )
 
     def add(code: str, words: str) -> None:
         book.add("test", code, words, heading)
 
     def shows(text: str, number: str = "") -> str:
         words = plain(text.replace("{n}", "\0") if number else text.replace("+{n}", "").replace("{n}", ""))
-        return f"{thing} shows " + (words.replace("\0", number) if "\0" in words else f"{words} {number}".strip())
+        return f"{thing} shows " + (
+            words.replace("\0", number) if "\0" in words else f"{words} {number}".strip()
+        )
 
     if column.type == YESNO:
         add(cell, shows(label))
@@ -81,7 +95,11 @@ def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> N
         add(f"{cell} {{is}} {value}", f"{thing}'s {book.label(column.name)} {{is}} {value}")
     elif column.type.item and column.type.item.is_kind:
         value = hole_for(column.type.item, "#2")
-        words = f"{thing} shows {value}" if column.side == "front" else f"{thing}'s {spaced(column.name)} has {value}"
+        words = (
+            f"{thing} shows {value}"
+            if column.side == "front"
+            else f"{thing}'s {spaced(column.name)} has {value}"
+        )
         add(f"{value} in {cell}", words)
 
 
@@ -106,23 +124,43 @@ def _about_spaces(book: Phrasebook) -> None:
     for name in book.parts.tokens:
         if book.parts.heap(SPACE, name) is not None:
             many = plain(book.teller.token_nouns(name)[1])
-            book.add("test", f"{{space}}.{name} {{compare}} {{number}}", f"{{space}} has {{compare}} {{number}} {many}", here)
+            book.add(
+                "test",
+                f"{{space}}.{name} {{compare}} {{number}}",
+                f"{{space}} has {{compare}} {{number}} {many}",
+                here,
+            )
     _compared(book, "{space}.number", "the number of {space}", here)
     for name in book.parts.tracks if len(book.parts.tracks) + len(book.parts.routes) > 1 else ():
         book.add("test", f"{{space}} in {name}", f"{{space}} is on the {book.label(name)}", here)
     if not own_pawns(book):
         return
-    book.add("test", "other_pawns is not empty", f"another player's {noun} is there", here, needs={"origin": "space"})
-    book.add("test", "other_pawns is empty", f"no other player's {noun} is there", here, needs={"origin": "space"})
+    book.add(
+        "test",
+        "other_pawns is not empty",
+        f"another player's {noun} is there",
+        here,
+        needs={"origin": "space"},
+    )
+    book.add(
+        "test", "other_pawns is empty", f"no other player's {noun} is there", here, needs={"origin": "space"}
+    )
     move = "The move"
     book.add("test", "steps > 0", "the move goes forwards", move)
     book.add("test", "steps < 0", "the move goes backwards", move)
     book.add("test", "steps {compare} {number}", "the move is {compare} {number} «step|steps» long", move)
     book.add("test", "{pawn}.space {is} {space#2}", "{pawn} {is} on {space#2}", _TABLE)
-    book.add("test", "{pawn}.number > {space#2}.number", "{pawn} is beyond {space#2}", _TABLE * (not book.parts.routes))
+    book.add(
+        "test",
+        "{pawn}.number > {space#2}.number",
+        "{pawn} is beyond {space#2}",
+        _TABLE * (not book.parts.routes),
+    )
     if len(own_pawns(book)) > 1:
         code = "count(q.space is {space} for q in {player}.pawns) {compare} {number}"
-        book.add("test", code, f"{{player}} ~has {{compare}} {{number}} «{noun}|{plural(noun)}» on {{space}}", here)
+        book.add(
+            "test", code, f"{{player}} ~has {{compare}} {{number}} «{noun}|{plural(noun)}» on {{space}}", here
+        )
 
 
 def _about_dice(book: Phrasebook) -> None:
@@ -138,7 +176,12 @@ def _about_players(book: Phrasebook) -> None:
     for measure in measures(book):
         code = measure.code.format("{player}")
         if measure.unit:
-            book.add("test", f"{code} {{compare}} {{number}}", f"{{player}} ~has {{compare}} {{number}} {measure.unit}", _HAVE)
+            book.add(
+                "test",
+                f"{code} {{compare}} {{number}}",
+                f"{{player}} ~has {{compare}} {{number}} {measure.unit}",
+                _HAVE,
+            )
             book.add("test", f"{code} is 0", f"{{player}} ~has no {measure.noun}", _HAVE)
         else:
             _compared(book, code, f"{{player}}'s {measure.noun}", _HAVE)
@@ -154,13 +197,30 @@ def _about_players(book: Phrasebook) -> None:
             book.add("test", "not " * (not holds) + code, marked_in_words(book, state, holds=holds), heading)
     if has_standing(book):
         for code, words in (("leaders", "in the lead"), ("stragglers", "last")):
-            book.add("test", f"{{player}} in {code}", f"{{player}} ~is {words}", _WHO, hint="Alone, or with others.")
+            book.add(
+                "test",
+                f"{{player}} in {code}",
+                f"{{player}} ~is {words}",
+                _WHO,
+                hint="Alone, or with others.",
+            )
             book.add("test", f"{{player}} not in {code}", f"{{player}} ~is not {words}", _MORE)
-    book.add("test", "{player}.seat {is} {number}", "{player} {is} Player {number}", _WHO, hint="For one child, or for all but one.")
+    book.add(
+        "test",
+        "{player}.seat {is} {number}",
+        "{player} {is} Player {number}",
+        _WHO,
+        hint="For one child, or for all but one.",
+    )
     book.add("test", "{player} {is} {player#2}", "{player} {is} {player#2}", _WHO)
     for measure in measures(book):
         for sign in ("", "-"):
-            book.add("test", f"{{player}} in {measure.leaders(sign)}", f"{{player}} ~has {measure.most(sign)}", _WHO)
+            book.add(
+                "test",
+                f"{{player}} in {measure.leaders(sign)}",
+                f"{{player}} ~has {measure.most(sign)}",
+                _WHO,
+            )
     if any(isinstance(found, logic.Finish) for found in book.game.statements()):
         book.add("test", "{player}.finished", "{player} ~has finished", _WHO)
     book.add("test", "{player} in winners", "{player} ~has won", _WHO, unless=IN_RULE)
