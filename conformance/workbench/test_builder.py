@@ -15,7 +15,12 @@ ORIGINALS = [name for name in GAMES if not load(name).base]
 
 def shape(node):
     """What a parse tree says, however it is spaced and bracketed."""
-    return (node.kind, *map(shape, node)) if not node.kind.isupper() else node.name
+    if node.kind.isupper():
+        return node.string if node.kind == "STRING" else node.name
+    parts = [*map(shape, node)]
+    if node.kind in ("give", "take"):
+        parts[1] = parts[1].rstrip("es")
+    return node.kind, *parts
 
 
 def click_about(game, seed, sort):

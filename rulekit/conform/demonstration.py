@@ -22,7 +22,7 @@ from rulekit.loader.library import quoted
 from rulekit.loader.load import load_again
 from rulekit.model import logic
 from rulekit.model.game import Event, Game, Law, Reaction, Rule, Waiver
-from rulekit.model.logic import Block, Stmt
+from rulekit.model.logic import Block, Stmt, statements_in
 from rulekit.model.types import NUMBER, YESNO
 from rulekit.view.narrator import replay_of
 
@@ -48,7 +48,8 @@ def demonstrate(game: Game, without: Game, name: str, title: str) -> Demonstrati
     """`without` is the game that lacks the rule, or has the one that it replaces."""
     rule = next(rule for rule in game.rules if rule.name == name)
     old = {_words(s) for other in without.rules if other.name == name for s in other.statements()}
-    new = [found for found in rule.statements() if not found.blocks and _words(found) not in old]
+    written = statements_in(s for reaction in rule.reactions if not reaction.is_upkeep for s in reaction.body)
+    new = [found for found in written if not found.blocks and _words(found) not in old]
     telling = [found for found in new if not isinstance(found, logic.Let | logic.Roll)]
     probed, first = _probed(game, rule, next(iter(telling), None)), None
     for seed in _SEEDS:
@@ -71,7 +72,7 @@ def _words(statement: Stmt) -> str:
 
 
 def _probed(game: Game, rule: Rule, sought: Stmt | None) -> Game:
-    """With one law, which breaks when that statement is about to do something, or else when the rule fires."""
+    """With one law, which breaks when that statement is about to act, or else when the rule fires."""
     span, event = rule.span, len(game.events)
     mark: Stmt = logic.Announce(span, event, ())
     if isinstance(sought, logic.Transfer):
@@ -85,7 +86,10 @@ def _probed(game: Game, rule: Rule, sought: Stmt | None) -> Game:
             found for s in block for found in ((mark, s) if s is sought else (s.with_blocks(marked),))
         )
 
-    reactions = tuple(evolve(r, body=marked(r.body) if sought else (mark, *r.body)) for r in rule.reactions)
+    reactions = tuple(
+        evolve(r, body=marked(r.body) if sought else (mark,) * (not r.is_upkeep) + r.body)
+        for r in rule.reactions
+    )
     fails = Reaction("when", event, None, (logic.Expect(span, logic.Literal(YESNO, span, False)),), span)
     return evolve(
         game,
@@ -122,6 +126,8 @@ def _played(game: Game, finding: Finding) -> Demonstration | None:
 
 def _example(game: Game, without: Game, name: str, title: str, finding: Finding) -> str:
     machine, other = (Machine(prepare(each), finding.players) for each in (game, without))
+    own = {v.name for v in game.parts.variables} - {v.name for v in without.parts.variables}
+    own -= game.parts.tokens.keys()
     for lines in _openings(machine, finding):
         with suppress(LoadError, RuleFault):
             run = _run(game, lines)
@@ -131,11 +137,7 @@ def _example(game: Game, without: Game, name: str, title: str, finding: Finding)
             known = [
                 line for line in lines if {*re.findall(r" answers (\w+)", line)} <= without.choices.keys()
             ]
-            known = [
-                line
-                for line in known
-                if not any(f".{state} " in line for state in _states(game) - _states(without))
-            ]
+            known = [line for line in known if own.isdisjoint(re.findall(r"\w+", line))]
             otherwise = dict(PositionSpeller(other).facts(_run(without, known).after))
             facts = PositionSpeller(machine).facts(run.after)
             if differing := [
@@ -145,12 +147,8 @@ def _example(game: Game, without: Game, name: str, title: str, finding: Finding)
     return ""
 
 
-def _states(game: Game) -> set[str]:
-    return {variable.name for variable in game.parts.variables}
-
-
 def _openings(machine: Machine, finding: Finding) -> Iterator[list[str]]:
-    """From the turn itself, if a position can say all that matters. The number of the round, say, it cannot."""
+    """From the turn itself, if a position can say all that matters. It cannot say which round it is."""
     for every_card in (False, True):
         yield ExampleWriter(machine, finding, max(0, finding.turn - 1), every_card).opening()
     if finding.turn > 1:

@@ -86,13 +86,13 @@ export function openBuilder(session, sort, name = undefined) {
     draw();
   }
 
-  /** With no `pick`, it takes away what is there. */
-  const click = (at, pick) => attempt(async () => {
+  /** With no `pick`, it takes away what is there. `then` is the place to ask for afterwards, if not the next that is missing. */
+  const click = (at, pick, then = undefined) => attempt(async () => {
     const answer = await file.ask("build", { ...request(), at, pick }, asking.next());
     earlier.push(now);
     now = answer;
     form.toggleAttribute("data-typed", true);
-    askFor(pick ? now.next : []);
+    askFor(then ? [then] : pick ? now.next : []);
   });
 
   /** Asks for the first of these places, or with none shows the whole. */
@@ -125,9 +125,11 @@ export function openBuilder(session, sort, name = undefined) {
         fill(found, search.value ? h("div.offers", {}, fitting.length ? fitting.map(offer) : h("p.faint", {}, "Nothing has those words.")) : all);
       },
     });
+    const timed = opening.sort === "action" && !opening.now && now.openings.find(({ at }) => String(at) === `${opening.at.slice(0, -1)},timing`);
     const mayPass = places.length > 1 && !opening.is_missing;
     show(opening.question, draw, [
       h("p.so-far", {}, soFar(now.words, String(opening.at))),
+      timed && timing(timed, opening.at),
       mayPass && h("button.offer.pass", { onclick: () => askFor(places.slice(1)) }, "Every time", h("small", {}, "No condition.")),
       opening.offers.length > 12 && !opening.takes_numbers && search, found]);
   }
@@ -191,9 +193,9 @@ export function openBuilder(session, sort, name = undefined) {
       offers.length > 0 && h("button.add", { class: isMissing ? "blank" : "", onclick }, icon("add"), label));
   }
 
-  const timing = ({ at, offers, now: chosen }) => h("div.timing", {},
+  const timing = ({ at, offers, now: chosen }, then = undefined) => offers.length > 1 && h("div.timing", {},
     h("div", { role: "group", "aria-label": "Besides the usual rules, or in their place" }, offers.map(({ words, pick }) =>
-      h("button", { "aria-pressed": pick.is === chosen, onclick: () => click(at, pick) }, capitalised(words)))),
+      h("button", { "aria-pressed": pick.is === chosen, onclick: () => click(at, pick, then) }, capitalised(words)))),
     h("small", {}, offers.find(({ pick }) => pick.is === chosen)?.hint));
 
   function draw() {

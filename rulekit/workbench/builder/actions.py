@@ -139,17 +139,25 @@ def _cards(book: Phrasebook) -> None:
     def add(code: str, words: str) -> None:
         book.add("action", code, words, heading, single="{card}" in code)
 
+    # How the game itself keeps from drawing more than there is.
+    draws = [found for found in book.game.statements() if isinstance(found, logic.Draw)]
+    limits = {
+        draw.source.span.text.lower(): part.span.text
+        for draw in draws
+        if draw.count.span.text.lower().startswith("min(")
+        for part in draw.count.walk()
+        if isinstance(part, logic.UseDefine) and not part.arguments
+    }
+
     def drawn(source: str) -> str:
-        """An empty pile that nothing fills again must not be drawn from."""
-        return (
-            f"draw {'{number}' if source in refilled else f'min({{number}}, size({source}))'} from {source}"
-        )
+        if source in refilled and source not in limits:
+            return f"draw {{number}} from {source}"
+        return f"draw min({limits.get(source, f'size({source})')}, {{number}}) from {source}"
 
     for name in dice_piles(book):
         add(f"roll {name}", "all the dice are rolled again")
     shared = piles_of(book, GAME)
-    drawn_from = [s.source.span.text.lower() for s in book.game.statements() if isinstance(s, logic.Draw)]
-    decks = [name for name in shared if name in drawn_from]
+    decks = [name for name in shared if any(draw.source.span.text.lower() == name for draw in draws)]
     for name in piles_of(book, PLAYER):
         own, label = f"{{player}}.{name}", book.label(name)
         for deck in decks:
@@ -168,7 +176,8 @@ def _cards(book: Phrasebook) -> None:
                 "out of the game" if book.label(pile) == OUT_OF_THE_GAME else f"under the {book.label(pile)}"
             )
             add(f"{drawn(own)} under {pile}", f"{{player}} ~puts {some} {where}")
-        swap = f"let {{name}} = [c for c in {own}]\nput all [c for c in {other} if c not in {{name}}] on {own}\nput all {{name}} on {other}"
+        swap = f"let {{name}} = [c for c in {own}]\n"
+        swap += f"put all [c for c in {other} if c not in {{name}}] on {own}\nput all {{name}} on {other}"
         words = f"{{player}} ~swaps {plural(label)} with {{player#2}}"
         book.add("action", swap, words, heading, single=True, names=("swapped", Named()))
         if any(pile.name == name and pile.sight == "owner" for pile in parts.piles):

@@ -86,7 +86,9 @@ class Building:
             return " ".join(given.split()) or self.made_sentence
         if self.read and self.written and json_of(self.read) == json_of(self.draft.root):
             return self.written[1].string
-        is_worded = self.read and self.own and self.own[1].string != sentence_of(self.read)
+        is_worded = (
+            self.read and self.own and self.own[1].string != re.sub("[“”]", '"', sentence_of(self.read))
+        )
         return self.own[1].string if self.own and is_worded else self.made_sentence
 
     @cached_property
@@ -111,8 +113,10 @@ class Building:
         logic = LineWriter(self.book).lines(self.draft.root, {})
         written = self.written
         questions = [part.text.strip() for part in written or () if part.kind == "question"]
-        is_replacing = self.opened and not (self.own and self.own.span.column == 1)
-        head = f"{'replace ' * bool(is_replacing)}{written.kind if written else self.sort} {self.name} {quoted(self.sentence)}:"
+        replace = "replace " if self.opened and not (self.own and self.own.span.column == 1) else ""
+        # A phone makes every quotation mark a curly one, which would end the sentence.
+        sentence = quoted(re.sub("[“”„]", '"', self.sentence))
+        head = f"{replace}{written.kind if written else self.sort} {self.name} {sentence}:"
         return "\n".join([head, *(indent(part, "  ") for part in (*questions, logic))]) if logic else ""
 
     def with_draft(self) -> RuleText:
@@ -188,6 +192,7 @@ def _opening(draft: Draft, opening: Opening) -> Json:
     return {
         "at": opening.at,
         "question": "And if not?" if opening.hole == OTHERWISE else question,
+        "sort": opening.sort,
         "is_missing": opening.is_missing,
         "is_otherwise": opening.hole == OTHERWISE,
         "takes_numbers": takes_numbers(opening.sort),

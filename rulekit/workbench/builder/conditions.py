@@ -152,7 +152,7 @@ def _about_spaces(book: Phrasebook) -> None:
     book.add("test", "{pawn}.space {is} {space#2}", "{pawn} {is} on {space#2}", _TABLE)
     book.add(
         "test",
-        "{pawn}.number > {space#2}.number",
+        "distance({space#2}, {pawn}) > 0",
         "{pawn} is beyond {space#2}",
         _TABLE * (not book.parts.routes),
     )

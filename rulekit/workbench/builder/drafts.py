@@ -6,6 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from rulekit.base.errors import InputError
+from rulekit.view.wording import capitalised
 from rulekit.workbench.builder.phrases import (
     AS_USUAL,
     CHOICE,
@@ -26,7 +27,6 @@ from rulekit.workbench.builder.writing import Place
 from rulekit.workbench.request import Json
 
 _DEEPEST = 16
-_LEAST_LIKELY = "More"
 # These are asked for, even where a name of that sort is at hand.
 _NEVER_GUESSED = ("number", "test", "event")
 
@@ -60,8 +60,8 @@ class Opening:
     def is_missing(self) -> bool:
         if not self.is_in_list:
             return self.piece is None
-        is_optional = (
-            self.hole == OTHERWISE or (" if {tests}" in self.owner.phrase.code and self.sort == "test")
+        is_optional = self.hole == OTHERWISE or (
+            " if {tests}" in self.owner.phrase.code and self.sort == "test"
         )
         return not (is_optional or self.owner.filled[self.hole])
 
@@ -77,9 +77,10 @@ class Draft:
         if not (phrase := self.book.find(sort, str(kept.get("is")), scope) if is_sound else None):
             return None
         piece = Piece(phrase)
-        if phrase.names:
-            name = str(kept["with"].get(NAME, ""))
-            piece.filled[NAME] = name if name.isidentifier() else self._name(phrase, scope)
+        if (name := str(kept["with"].get(NAME, ""))).isidentifier() and (phrase.names or phrase.each):
+            piece.filled[NAME] = name
+        elif phrase.names:
+            piece.filled[NAME] = phrase.names[0]
         for hole, inner in piece.inner(scope):
             found, wanted = kept["with"].get(hole), sort_of(hole)
             if hole == CHOICE:
@@ -99,9 +100,7 @@ class Draft:
     def _name(self, phrase: Phrase, scope: Surroundings) -> str:
         assert phrase.names
         declared = {name for _, name in self.book.game.declarations}
-        in_use = (
-            {str(found.owner.filled.get(NAME)) for found in self.openings()} if hasattr(self, "root") else ()
-        )
+        in_use = {str(found.piece.filled.get(NAME)) for found in self.openings() if found.piece}
         return unused(phrase.names[0], scope, declared, in_use)
 
     def begun(self, phrase: Phrase, scope: Surroundings) -> Piece:
@@ -128,8 +127,18 @@ class Draft:
 
     def _can_be_filled(self, piece: Piece, scope: Surroundings) -> bool:
         empty = ((hole, inner) for hole, inner in piece.inner(scope) if piece.filled[hole] is None)
-        return all(
-            hole.startswith("number") or self.book.offered(sort_of(hole), inner) for hole, inner in empty
+        return all(self._has_any(sort_of(hole), inner, ()) for hole, inner in empty)
+
+    def _has_any(self, sort: str, scope: Surroundings, within: tuple[str, ...]) -> bool:
+        """Whether some phrase of that sort can be finished, without another of its sort inside it."""
+        if sort in ("number", "test", NAME, CHOICE, *LISTS):
+            return True
+        return sort not in within and any(
+            all(
+                self._has_any(sort_of(hole), inner, (*within, sort))
+                for hole, inner in Piece(phrase).inner(scope)
+            )
+            for phrase in self.book.offered(sort, scope)
         )
 
     def openings(self) -> Iterator[Opening]:
@@ -137,42 +146,42 @@ class Draft:
         return _openings(self.root, (), {})
 
     def offers(self, opening: Opening) -> list[tuple[str, Piece]]:
-        """Each under its heading. Those about what has just happened come first."""
+        """Each under its heading. Those about another player at hand come first, and those about nothing last."""
+        scope = opening.scope
+        at_hand = (found for sort in ("player", "pawn") for found in self.book.fitting(sort, scope))
+        others = [
+            found for found in at_hand if found.code in scope and found.code not in OWN and opening.is_in_list
+        ]
+        near, usual, far = [], [], []
+        for piece in self._fitting(opening):
+            phrase, used = piece.phrase, {found.phrase.code for found in piece.values()}
+            if any(other.code in used for other in others):
+                near.append(piece)
+            elif (
+                any(piece.filled.get(hole, True) is None for hole in ("card", "space")) and opening.is_in_list
+            ):
+                far.append(("More", piece))
+            else:
+                usual.append((phrase.heading, piece))
+                is_plain = not (phrase.has_block or phrase.once)
+                swapped = (other for other in others if is_plain and other.sort in phrase.holes)
+                near += (Piece(phrase, piece.filled | {other.sort: Piece(other)}) for other in swapped)
+        near.sort(
+            key=lambda piece: not {"player#2", "pawn"} & {*piece.phrase.holes} and opening.sort == "action"
+        )
+        return [*((capitalised(others[0].words), piece) for piece in near), *usual, *far]
+
+    def _fitting(self, opening: Opening) -> Iterator[Piece]:
         items = opening.owner.filled[opening.hole] if opening.is_in_list else []
         barred = {item.phrase.once for item in items if item is not opening.piece} - {""}
         if opening.index is not None and opening.index < len(items) - 1:
             barred.update(COMES_LAST)
-        scope, near, far = opening.scope, [], []
-        others = [
-            found
-            for sort in OWN[:2]
-            for found in self.book.fitting(sort, scope)
-            if found.code in scope and found.code not in OWN
-        ]
-        for phrase in self.book.offered(opening.sort, scope):
-            if phrase.once in barred or (phrase.holes and len(opening.at) > _DEEPEST):
-                continue
-            if not self._can_be_filled(piece := self.begun(phrase, scope), scope):
-                continue
-            used = {found.phrase.code for found in piece.values()}
-            is_with_other = opening.sort == "action" and any(other.code in used for other in others)
-            if is_with_other:
-                near.append((f"With {others[0].words}", piece))
-            elif opening.sort != "test" or all(piece.filled.get(hole, True) for hole in ("card", "space")):
-                far.append((phrase.heading, piece))
-            else:
-                far.append((_LEAST_LIKELY, piece))
-            for other in (
-                others
-                if opening.sort == "action" and not (is_with_other or phrase.has_block or phrase.once)
-                else ()
-            ):
-                if other.sort in phrase.holes:
-                    near.append(
-                        (f"With {others[0].words}", Piece(phrase, piece.filled | {other.sort: Piece(other)}))
-                    )
-        near.sort(key=lambda offer: not {"player#2", "pawn"} & {*offer[1].phrase.holes})
-        return near + sorted(far, key=lambda offer: offer[0] == _LEAST_LIKELY)
+        for phrase in self.book.offered(opening.sort, opening.scope):
+            nests = phrase.has_block or opening.sort in map(sort_of, phrase.holes)
+            if phrase.once not in barred and not (nests and len(opening.at) > _DEEPEST):
+                piece = self.begun(phrase, opening.scope)
+                if self._can_be_filled(piece, opening.scope):
+                    yield piece
 
     def click(self, at: object, picked: object) -> None:
         """Puts an offer there, as `json_of` gave it, or with None takes away what is there."""

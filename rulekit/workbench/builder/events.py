@@ -14,7 +14,7 @@ from rulekit.workbench.builder.phrases import (
     IN_A_WALK,
     IN_INSTEAD,
     IN_RULE,
-    IN_SETUP,
+    HAS_USUAL,
     Named,
     Phrasebook,
     plain,
@@ -43,7 +43,7 @@ def add_frames(book: Phrasebook) -> None:
         "instead",
         "When",
         hint="What usually happens does not.",
-        unless=IN_SETUP,
+        only=HAS_USUAL,
         gives={IN_INSTEAD: Named()},
     )
     book.add("timing", "before", "first", "When", hint="Before what usually happens.")
@@ -73,12 +73,13 @@ def add_frames(book: Phrasebook) -> None:
 
 def add_events(book: Phrasebook) -> None:
     game, in_a_go = book.game, _raised_in_a_go(book.game)
+    ruled = {reaction.event for _, reaction in game.reactions() if reaction.timing == "when"}
     order = ["", *_BUILT_IN]
     for index, event in sorted(enumerate(game.events), key=lambda pair: order.index(pair[1].builtin)):
         flags = {
             IN_A_GO: index in in_a_go,
             IN_A_WALK: event.builtin in ("enters", "leaves"),
-            IN_SETUP: event.builtin == "setup",
+            HAS_USUAL: index in ruled and event.builtin != "setup",
         }
         gives = {slot.name: _named(book, event, slot) for slot in event.slots}
         gives |= {flag: Named() for flag, holds in flags.items() if holds}

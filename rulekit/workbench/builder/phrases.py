@@ -17,6 +17,7 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
+from rulekit.loader.load import analyse
 from rulekit.model.game import Game
 from rulekit.model.types import Type
 from rulekit.view.english.statements import StatementTeller
@@ -31,7 +32,9 @@ NAME, CHOICE = "name", "choice"
 OTHERWISE = "actions#2"
 # What a scope has besides names. In the first two, a hole may stand for several players or pawns.
 IN_ACTION, IN_TEST, IN_RULE, IN_INSTEAD = "@action", "@test", "@rule", "@instead"
-IN_SETUP, IN_A_GO, IN_A_WALK = "@setup", "@go", "@walk"
+IN_A_GO, IN_A_WALK = "@go", "@walk"
+# That the event has rules to take the place of, and that a number here is sure to be read as a space or a value.
+HAS_USUAL, IS_TYPED = "@usual", "@typed"
 # Values of `once`. Nothing may follow the end of the game, and a count must see all other tests first.
 COMES_LAST = ENDS_THE_GAME, COUNTS = "wins", "times"
 AS_USUAL = "as usual"
@@ -116,7 +119,11 @@ class Piece:
         if phrase.sort == "reaction":
             scope = {**scope, IN_RULE: Named()}
         for hole in phrase.holes:
-            yield hole, {**scope, **self.given} if hole == "actions" else scope
+            inner = {name: named for name, named in scope.items() if name != IS_TYPED}
+            inner |= (
+                self.given if hole == "actions" else {IS_TYPED: Named()} if hole[-2:] in ("#2", "#3") else {}
+            )
+            yield hole, inner
             if hole in ("event", "timing") and (found := self.filled.get(hole)):
                 scope = {**scope, **found.given}
 
@@ -168,6 +175,21 @@ class Phrasebook:
         self.events: dict[int, Phrase] = {}
         self._phrases: dict[str, dict[str, Phrase]] = defaultdict(dict)
 
+    @cached_property
+    def probed(self) -> Game:
+        """The game with a use of `leader` and of each define, as far as that loads. Only what is used is checked."""
+        game, player = self.game, "first(players)"
+        samples = {"player": player, "p": player, "pawn": f"first({player}.pawns)"}
+        samples |= {"card": f"first({name})" for name in self.parts.card_sets}
+        samples |= {"space": f"first({name})" for name in self.parts.tracks}
+        uses = ["leader"]
+        for (sort, name), (span, *_) in game.declarations.items():
+            parameters = re.findall(r"\w+", span.text.lower().partition("=")[0].partition("(")[2])
+            if sort == "define" and {*parameters} <= samples.keys():
+                uses.append(name + f"({', '.join(samples[each] for each in parameters)})" * bool(parameters))
+        laws = "".join(f'law probe_{n} "":\n  always {use} is {use}\n' for n, use in enumerate(uses))
+        return analyse(game.reference, game.overrides, addition=laws, sources=game.sources).checked or game
+
     def add(self, sort: str, code: str, words: str, heading: str = "", *flags: str, **more: Any) -> Phrase:
         """It needs the `flags`, and whatever its code reads of an event."""
         read = (
@@ -187,7 +209,7 @@ class Phrasebook:
         named = [
             found for name in reversed([*scope]) for found in _about(name, scope[name]) if found.sort == sort
         ]
-        named.sort(key=lambda found: found.code not in OWN)
+        named.sort(key=lambda found: found.code not in (*OWN, "space"))
         return named + [found for found in self._phrases[sort].values() if found.fits(scope)]
 
     def offered(self, sort: str, scope: Surroundings) -> list[Phrase]:
@@ -214,6 +236,6 @@ def _about(name: str, named: Named) -> Iterator[Phrase]:
         yield Phrase(
             "test", f"{name} {{compare}} {{number}}", f"{named.words} is {{compare}} {{number}}", here
         )
-    elif named.sort.startswith("kind ") or (named.sort == "player" and name != "player"):
+    elif named.sort.startswith("kind "):
         other = f"{{is}} {{{named.sort}#2}}"
         yield Phrase("test", f"{name} {other}", f"{named.words} {other}", here)

@@ -171,7 +171,7 @@ class PhraseReader:
                 {found for found in _all_in(piece) if name.name in _names(found.phrase.code)}
             ):
                 for use in uses:
-                    use.phrase = several
+                    use.phrase, use.filled = several, {NAME: name.name}
                 return piece
         return None
 

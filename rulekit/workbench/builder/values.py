@@ -1,7 +1,7 @@
 """The players, pawns, spaces, cards, piles and numbers that a game has to offer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve, frozen
 
@@ -9,12 +9,22 @@ from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
 from rulekit.model import logic
 from rulekit.model.components import Variable
-from rulekit.model.game import SCORE
+from rulekit.model.game import SCORE, Bot, Rule
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, kind_type
 from rulekit.view.english.grammar import indented_lines, plural
 from rulekit.view.english.rules import terms_in_words
-from rulekit.view.wording import seat_name, spaced
-from rulekit.workbench.builder.phrases import IN_ACTION, IN_TEST, Phrasebook, hole_for, plain, sort_for
+from rulekit.view.wording import Wording, capitalised, seat_name, spaced
+from rulekit.view.english.statements import StatementTeller
+from rulekit.workbench.builder.phrases import (
+    IN_ACTION,
+    IN_RULE,
+    IN_TEST,
+    IS_TYPED,
+    Phrasebook,
+    hole_for,
+    plain,
+    sort_for,
+)
 
 _MOST_SPACES = 200
 _PLAYERS, _BY_WHAT, _OF_THE_GAME = "Players", "By what they have", "In this game"
@@ -97,12 +107,7 @@ def piles_of(book: Phrasebook, holder: Type) -> list[str]:
 
 def has_standing(book: Phrasebook) -> bool:
     """Whether the game can tell who is in the lead."""
-    game = book.game
-    has_score = (
-        any(v.name == SCORE and not v.each for v in book.parts.variables)
-        or ("shown", SCORE) in game.declarations
-    )
-    return ("define", "standing") in game.declarations or has_score or bool(own_pawns(book))
+    return any(define.is_built_in and define.name == "leader" for define in book.probed.defines)
 
 
 def own_pawns(book: Phrasebook) -> list[str]:
@@ -124,7 +129,8 @@ def constants(book: Phrasebook, of: Type) -> Iterator[tuple[str, str, str]]:
             if name and names.count(name) == 1:
                 yield name.upper(), plain(spaced(space.name)), "Named spaces"
         for number in list(parts.spaces)[:_MOST_SPACES]:
-            yield str(number), plain(book.words.space(number)), "All spaces"
+            words = plain(book.words.space(number))
+            yield words if re.fullmatch(r"[a-z]\d+", words) else str(number), words, "All spaces"
 
 
 def add_values(book: Phrasebook) -> None:
@@ -134,7 +140,7 @@ def add_values(book: Phrasebook) -> None:
     _add_numbers(book)
     for of in (*map(kind_type, book.parts.kinds), PILE, SPACE):
         for code, words, heading in constants(book, of):
-            book.add(sort_for(of), code, words, heading, needs={})
+            book.add(sort_for(of), code, words, heading, needs={}, only=IS_TYPED * code.lstrip("-").isdigit())
     for state in states(book):
         if state.type != YESNO:
             # Any other may be `none`, which can be compared but not used.
@@ -265,6 +271,8 @@ def _add_numbers(book: Phrasebook) -> None:
         book.add("number", f"game.{name}", f"the number of {many} in the pot", _OF_THE_GAME)
     if book.parts.pawns:
         book.add("number", "{pawn}.number", "the number of {pawn}'s space", _OF_THE_GAME)
+    book.add("number", "times_this_turn", "how often it has happened in this turn", _OF_THE_GAME, IN_RULE)
+    book.add("number", "times", "how often it has happened", _OF_THE_GAME, IN_RULE)
     book.add("number", "round_number", "the number of the round", _OF_THE_GAME)
     book.add("number", "size(players)", "the number of players", _OF_THE_GAME)
     for code, words in (
@@ -279,35 +287,29 @@ def _add_numbers(book: Phrasebook) -> None:
 
 
 def defines(book: Phrasebook) -> Iterator[tuple[Type, str, str, str]]:
-    """The type, code, words and meaning of those that rules use, or that are there for house rules."""
-    game = book.game
-    by_bots = {
-        p.define
-        for p in game.with_defines(e for bot in game.bots for e in bot.expressions())
-        if isinstance(p, logic.UseDefine)
-    }
-    by_rules = {
-        p.define
-        for p in game.with_defines(e for rule in game.rules for e in rule.expressions())
-        if isinstance(p, logic.UseDefine)
-    }
+    """The type, code, words and meaning of each, but for those that only bots use."""
+    game, teller = book.probed, StatementTeller(Wording(book.probed))
+
+    def used_by(owners: Iterable[Rule | Bot]) -> set[str]:
+        parts = game.with_defines(part for owner in owners for part in owner.expressions())
+        return {game.defines[part.define].name for part in parts if isinstance(part, logic.UseDefine)}
+
+    left_out = used_by(game.bots) - used_by(game.rules) | {"standing"}
     for number, define in enumerate(game.defines):
         types = {part.number: part.type for part in define.body.walk() if isinstance(part, logic.LocalName)}
         is_usable = all(local in types and not types[local].item for local in define.parameters)
-        if number in by_bots - by_rules or ("define", define.name) not in game.declarations or not is_usable:
+        if define.name in left_out or ("define", define.name) not in game.declarations or not is_usable:
             continue
         holes: list[str] = []
         for local in define.parameters:
             hole = hole_for(types[local])
-            holes.append(hole_for(types[local], f"#{len(holes) + 1}") if hole in holes else hole)
+            holes.append(hole_for(types[local], f"#1{len(holes)}") if hole in holes else hole)
         code = define.name + f"({', '.join(holes)})" * bool(holes)
         name = spaced(define.name.removesuffix("_of"))
         about = " for " * bool(holes) + " and ".join(holes)
         if define.body.type == YESNO:
             words = f"“{name}” holds{about}"
         else:
-            words = (
-                f"{holes[0]}'s {name}" if len(holes) == 1 else f"the {name}{about}" if holes else f"“{name}”"
-            )
-        meaning = next(terms_in_words(evolve(book.teller, terms=[number])))
-        yield define.body.type, code, words, " ".join(" ".join(indented_lines([meaning])).split())
+            words = f"{holes[0]}'s {name}" if len(holes) == 1 else f"“{name}”{about}"
+        meaning = " ".join(indented_lines([next(terms_in_words(evolve(teller, terms=[number])))]))
+        yield define.body.type, code, words, capitalised(" ".join(meaning.split()).removeprefix("Here, "))

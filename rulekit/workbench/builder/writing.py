@@ -26,6 +26,8 @@ from rulekit.workbench.request import Json
 
 Place = tuple[str | int, ...]
 BLANK = "…"
+# What somebody has, in the words after `'s`.
+_THING = re.compile(r".+?(?= (?:is|has|goes|becomes)\b| ?$)")
 _WORDS_IN_A_NAME = 5
 _SMALL_WORDS = {"a", "an", "the", "and", "to", "of", "with", "from", "on", "your", "is", "are", "for", "by"}
 
@@ -41,7 +43,7 @@ class LineWriter:
         several: dict[Phrase, str] = {}
         for found in piece.values():
             if found.phrase.each and found.phrase not in several:
-                stem = "p" if found.phrase.code == "players" else EACH
+                stem = found.filled.get(NAME) or ("p" if found.phrase.code == "players" else EACH)
                 several[found.phrase] = unused(stem, scope, several.values(), piece.phrase.own_names)
         code = self._code(piece, scope, several)
         for phrase, name in reversed(several.items()) if code else ():
@@ -161,8 +163,13 @@ def agreeing(said: list[Json]) -> list[Json]:
             continue
         text = stretch["text"]
         if text.startswith("'s") and done:
-            owner = done[-1]["text"]
-            done[-1]["text"], text = "your" if owner == YOU else f"{owner}'s", text[2:]
+            owner, text = done.pop(), text[2:]
+            thing = _THING.match(text)
+            if thing and (owner["text"].count(" ") > 3 or owner["text"].startswith("whoever")):
+                done += [{**stretch, "text": f"the{thing[0]} of "}, owner]
+                text = text[thing.end() :]
+            else:
+                done.append({**owner, "text": "your" if owner["text"] == YOU else f"{owner['text']}'s"})
         if text.startswith("°") and done:
             number = done[-1]["text"]
             done[-1]["text"], text = ordinal(int(number)) if number.isdigit() else number, text[1:]
@@ -192,7 +199,9 @@ def words_of(piece: Piece) -> str:
 
 
 def sentence_of(piece: Piece) -> str:
-    text = re.sub(r"\b(you may|to): you (are )?", lambda m: f"{m[1]} {'be ' * bool(m[2])}", words_of(piece))
+    text = re.sub(
+        r"\b(you may): you (?!may)(are )?", lambda m: f"{m[1]} {'be ' * bool(m[2])}", words_of(piece)
+    )
     return capitalised(text.replace(", then ", ", ")) + "."
 
 
