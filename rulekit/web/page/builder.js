@@ -18,6 +18,13 @@ export const builderButtons = session => h("div.new-rule", {},
 export const changeButton = (session, sort, name) =>
   h("button.quiet.change-rule", { onclick: () => openBuilder(session, sort, name), "data-key": `change ${sort} ${name}` }, `Change this ${sort}`);
 
+/** The rules and laws that the file writes itself. @param {import("./app.js").Session} session @param {any} known */
+export function ownRules(session, known) {
+  const row = sort => ({ name, sentence }) => h("div.row.changed", {}, h("span.grow", {}, h("b", {}, sentence), changeButton(session, sort, name)));
+  const rows = [...known.rules.filter(rule => rule.is_own).map(row("rule")), ...(known.laws ?? []).map(row("law"))];
+  return rows.length > 0 && [h("h3", {}, "Your own"), rows];
+}
+
 /** @param {import("./app.js").Session} session @param {"rule" | "law"} sort @param {string} [name] One that the game has. */
 export function openBuilder(session, sort, name = undefined) {
   if (document.querySelector("dialog.builder")) return;
@@ -99,7 +106,8 @@ export function openBuilder(session, sort, name = undefined) {
   function askFor(places) {
     if (!places.length) return draw();
     const opening = openingAt(places[0]);
-    const groups = Map.groupBy(opening.offers, (/** @type {any} */ offer) => offer.heading);
+    const headings = new Set(opening.offers.map(({ heading }) => heading));
+    const groups = new Map([...headings].map(name => [name, opening.offers.filter(({ heading }) => heading === name)]));
     const offer = ({ words, hint, pick }) => h("button.offer", { onclick: () => click(opening.at, pick) },
       h("span", {}, capitalised(words)), hint && h("small", {}, hint));
     const group = ([heading, offers]) => {
@@ -160,6 +168,7 @@ export function openBuilder(session, sort, name = undefined) {
 
   /** The words of one line, and the lists under it. */
   function line(words, at) {
+    /** @type {any[]} */
     const rows = [[]];
     for (const stretch of words) {
       if (stretch.items || stretch.sort === "timing") rows.push([stretch], []);
@@ -202,7 +211,11 @@ export function openBuilder(session, sort, name = undefined) {
     const isWhole = !now.next.length;
     const worded = h("textarea", { rows: 3, oninput: reword, placeholder: now.made_sentence }, sentence ?? now.sentence);
     const lines = h("pre", { tabindex: 0 }, now.lines);
-    const made = h("button.quiet", { onclick: () => reword(worded.value = now.made_sentence), hidden: worded.value === now.made_sentence }, "Word it from the parts");
+    const remake = () => {
+      worded.value = now.made_sentence;
+      reword();
+    };
+    const made = h("button.quiet", { onclick: remake, hidden: worded.value === now.made_sentence }, "Word it from the parts");
     function reword() {
       sentence = worded.value === now.made_sentence ? "" : worded.value;
       made.hidden = !sentence;

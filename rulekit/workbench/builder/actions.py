@@ -119,8 +119,8 @@ def _moves(book: Phrasebook) -> None:
     add("place {pawn} on {space#2}", "{pawn} is put on {space#2}", hint="That space does nothing.")
     add("place pawn on origin", "the move is taken back")
     add("stop", "the move stops here", IN_A_WALK)
-    for name, track in book.parts.tracks.items():
-        if track.leaves is not None:
+    for name, path in book.parts.tracks.items():
+        if path.leaves is not None:
             add(f"follow {name}", f"the move goes on along the {book.label(name)}", IN_A_WALK)
 
 

@@ -146,7 +146,7 @@ class Draft:
         return _openings(self.root, (), {})
 
     def offers(self, opening: Opening) -> list[tuple[str, Piece]]:
-        """Each under its heading. Those about another player at hand come first, and those about nothing last."""
+        """Each under its heading. Those about another player come first, and those about nothing last."""
         scope = opening.scope
         at_hand = (found for sort in ("player", "pawn") for found in self.book.fitting(sort, scope))
         others = [

@@ -10,11 +10,11 @@ from rulekit.view.english.names import introduced
 from rulekit.view.english.statements import event_in_words
 from rulekit.view.wording import indefinite
 from rulekit.workbench.builder.phrases import (
+    HAS_USUAL,
     IN_A_GO,
     IN_A_WALK,
     IN_INSTEAD,
     IN_RULE,
-    HAS_USUAL,
     Named,
     Phrasebook,
     plain,

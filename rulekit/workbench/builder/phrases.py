@@ -33,7 +33,7 @@ OTHERWISE = "actions#2"
 # What a scope has besides names. In the first two, a hole may stand for several players or pawns.
 IN_ACTION, IN_TEST, IN_RULE, IN_INSTEAD = "@action", "@test", "@rule", "@instead"
 IN_A_GO, IN_A_WALK = "@go", "@walk"
-# That the event has rules to take the place of, and that a number here is sure to be read as a space or a value.
+# That the event has rules to take the place of, and that a number here is read as a space or a value.
 HAS_USUAL, IS_TYPED = "@usual", "@typed"
 # Values of `once`. Nothing may follow the end of the game, and a count must see all other tests first.
 COMES_LAST = ENDS_THE_GAME, COUNTS = "wins", "times"
@@ -177,11 +177,11 @@ class Phrasebook:
 
     @cached_property
     def probed(self) -> Game:
-        """The game with a use of `leader` and of each define, as far as that loads. Only what is used is checked."""
+        """The game with a use of `leader` and of each define, as only what is used gets a type."""
         game, player = self.game, "first(players)"
         samples = {"player": player, "p": player, "pawn": f"first({player}.pawns)"}
-        samples |= {"card": f"first({name})" for name in self.parts.card_sets}
-        samples |= {"space": f"first({name})" for name in self.parts.tracks}
+        for name, lists in (("card", self.parts.card_sets), ("space", self.parts.tracks)):
+            samples |= {name: f"first({next(iter(lists))})"} if lists else {}
         uses = ["leader"]
         for (sort, name), (span, *_) in game.declarations.items():
             parameters = re.findall(r"\w+", span.text.lower().partition("=")[0].partition("(")[2])

@@ -13,8 +13,8 @@ from rulekit.model.game import SCORE, Bot, Rule
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, kind_type
 from rulekit.view.english.grammar import indented_lines, plural
 from rulekit.view.english.rules import terms_in_words
-from rulekit.view.wording import Wording, capitalised, seat_name, spaced
 from rulekit.view.english.statements import StatementTeller
+from rulekit.view.wording import Wording, capitalised, seat_name, spaced
 from rulekit.workbench.builder.phrases import (
     IN_ACTION,
     IN_RULE,
