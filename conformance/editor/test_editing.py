@@ -111,7 +111,7 @@ def test_a_mistake_in_another_file_stands_where_that_is_named():
         ('rule r "R.":\n  when player ‸', "lands on space, robs victim", "setup"),
         ('rule r "R.":\n  when player lands on ‸', "space, ferry", "fare"),
         (RULE + "‸", "move, go again, player, gain", "rule"),
-        (RULE + "player ‸", "wins, misses", "move, fare"),
+        (RULE + "player ‸", "wins, misses a turn", "move, fare"),
         (RULE + "if player.‸", "score, coins, pawn, seat", "gift, fare, if"),
         (RULE + "if player.pawn.‸", "gift, owner, space", "score"),
         (RULE + "give space.g‸ coins to player", "gift, number", "score"),

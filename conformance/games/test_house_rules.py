@@ -1,14 +1,22 @@
 """What the shipped house rules and example games promise, beyond their own laws and examples."""
 
+from itertools import combinations
+
 import pytest
 
-from rulekit import Seat, simulate
+from rulekit import Seat, run_suite, simulate
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.loader.library import shipped_games
 from rulekit.loader.load import load
+from rulekit.workbench.shelf import gist_of
 
 SHOWN = [name for name, path in shipped_games().items() if path.parent.name in ("house", "examples")]
+MIXING = ["ludo", "switch", "kalah", "five-dice", "go-fish"]
+
+
+def house_rules_of(game):
+    return [name for name in SHOWN if name.startswith(game + "-")]
 
 
 def outcomes(game, players, games):
@@ -44,6 +52,30 @@ def test_a_file_has_laws_and_an_example_for_each_rule_of_its_own(name):
 def test_house_rules_combine(combined, cli):
     ran = cli("conform", combined, "--games", 30, "--seed", 1)
     assert ran.code == 0, ran.out + ran.err
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_a_file_has_a_description(name):
+    assert gist_of(load(name))
+
+
+@pytest.mark.parametrize("game", MIXING)
+def test_all_house_rules_of_an_example_game_load_together(game):
+    assert len(house_rules_of(game)) >= 2
+    assert load("+".join(house_rules_of(game))).warnings == ()
+
+
+@pytest.mark.parametrize(
+    "combined",
+    [
+        pytest.param("+".join(some), marks=pytest.mark.ci if some == (*every,) else pytest.mark.slow)
+        for every in map(house_rules_of, MIXING)
+        for count in (1, 2, 3)
+        for some in combinations(every, count)
+    ],
+)
+def test_house_rules_of_an_example_game_keep_their_laws_in_any_mix(combined):
+    assert [failure.law for failure in run_suite(load(combined), games=1_000, seed=1).failures] == []
 
 
 def test_house_rules_that_replace_the_same_rule_are_refused_together(cli):

@@ -11,10 +11,14 @@ from rulekit.loader.library import shipped_games
 GAMES = {name: load(name) for name in shipped_games()}
 MAIN = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-young", "marienkaefer-second"]
 
+# House rules of the example games. `test_house_rules.py` plays them for longer.
+SMALL = [name for name, game in GAMES.items() if game.base and game.base.parent.name == "examples"]
+
 
 @cache
 def result_of(name):
-    return run_suite(GAMES[name], games=3_000 if name in MAIN else 1_000, seed=1)
+    games = 3_000 if name in MAIN else 1_000
+    return run_suite(GAMES[name], games=20 if name in SMALL else games, seed=1)
 
 
 def failures_of(name, title):

@@ -11,6 +11,7 @@ from rulekit.conform.results import DeadRule, Gap
 from rulekit.conform.search import Search
 from rulekit.engine.examples import ExampleRun
 from rulekit.loader.load import load_base
+from rulekit.model import logic
 from rulekit.model.game import Game
 
 _BASE_GAMES = 100
@@ -43,13 +44,21 @@ def gaps(search: Search, runs: Sequence[ExampleRun]) -> Iterator[Gap]:
 def _one_way_parts(search: Search) -> Iterator[Gap]:
     """A part that was never worked out is not listed, as whatever stood in its way is."""
     conditions, ways = search.referee.program.conditions, defaultdict[Span, set[bool]](set)
+    settled = _settled_by_settings(search.game)
     for number, outcome in search.outcomes():
         # A define has its parts once for each set of argument types.
-        if (part := conditions[number]).is_part and part.role == "rule":
+        if (part := conditions[number]).is_part and part.role == "rule" and part.span not in settled:
             ways[part.span] |= {outcome != part.negated, *[part.negated] * part.is_trigger}
     for part in conditions:
         if part.is_part and part.role == "rule" and len(seen := ways.pop(part.span, ())) == 1:
             yield Gap("false" if True in seen else "true", part.owner, part.span, False)
+
+
+def _settled_by_settings(game: Game) -> set[Span]:
+    """Comparisons that no play can turn the other way, such as whether a house rule is switched on."""
+    parts = game.with_defines(part for rule in game.rules for part in rule.expressions())
+    tests = (part for part in parts if isinstance(part, logic.Compare))
+    return {test.span for test in tests if all(isinstance(side, logic.Literal) for side in test.operands)}
 
 
 def untried_laws(search: Search) -> list[str]:

@@ -29,7 +29,7 @@ _FILLERS = {"STRING": '""', "NUMBER": "1", "NAME": "player", "ROW": "\n | x |"}
 def keywords_after(beginning: str) -> list[str]:
     """Each with the keywords that must follow it, as in `go again`."""
     state = _state_after(beginning)
-    return sorted(" ".join(_run_of_words(state, word)) for word in _words(state)) if state else []
+    return sorted(run for word in _words(state) for run in _runs_of_words(state, word)) if state else []
 
 
 def is_sound(beginning: str) -> bool:
@@ -87,9 +87,11 @@ def _words(state: InteractiveParser) -> list[str]:
     return [terminal for terminal in _accepted(state) if spellings().get(terminal, "")[:1].isalpha()]
 
 
-def _run_of_words(state: InteractiveParser, terminal: str) -> Iterator[str]:
-    yield spellings()[terminal]
-    state = _fed(state, terminal)
+def _runs_of_words(state: InteractiveParser, terminal: str) -> Iterator[str]:
+    """Where one of two words must follow, each makes a run of its own."""
+    word, state = spellings()[terminal], _fed(state, terminal)
     following = [name for name in state.choices() if name.isupper()]  # type: ignore[no-untyped-call]
-    if len(following) == 1 and _words(state):
-        yield from _run_of_words(state, following[0])
+    if len(following) in (1, 2) and len(_words(state)) == len(following):
+        yield from (f"{word} {rest}" for name in following for rest in _runs_of_words(state, name))
+    else:
+        yield word
