@@ -72,3 +72,12 @@ def test_the_setup_is_no_turn(write):
 def test_few_sets_of_many_options_are_still_offered(cli, write):
     lines = "player chooses 51 cs from deck as most so that size(cs) > 0: player wins"
     assert cli("simulate", write("light.rules", GAME.replace("LINES", lines)), "--games", 2).code == 0
+
+
+def test_a_sometimes_that_leaves_no_work_for_other_laws_is_broken(write):
+    law = 'law greedy "Heavy.":\n  sometimes size(1 to many) < 0\n'
+    machine = Machine(
+        prepare(load(write("heavy.rules", GAME.replace("LINES", "player wins") + law)), laws=True), 2
+    )
+    machine.play(Seeded(machine, 1))
+    assert [breach.site.name for breach in machine.breaches] == ["greedy"]

@@ -5,6 +5,7 @@ Their names say what a player may learn, so that the test need not ask the code 
 - Chance is open if it is the die `d3` or `random(1 to 3)`. Any other is for the player on turn at most.
 - At a choice `named_...` all hear the card, and at `face_...` the chooser sees it. Neither shows its place.
 - At `held_...` a hidden card shows nothing, and at `blind_...` no option does.
+- At `lot_...` not even the number of options shows.
 - An event with the word `secretly` is nobody's business, and a look at an `omen` only its viewer's.
 """
 
@@ -15,6 +16,8 @@ game "Secrets {seed}"
 players {players}
 kind suit: sun, moon
 kind hole: left, right
+track road 0 to 40
+tokens coins = 1
 die d3: 1 to 3
 die hush: 1 to 4
 die pip: 1 to 3
@@ -27,6 +30,7 @@ pile table face up
 pile stack showing {side}
 pile tray of cubes face up
 each player has:
+  pawn on road
   pile hand seen by owner
   pile cup seen by owner
   code = 0 seen by owner
@@ -41,6 +45,7 @@ event {{player}} secretly gets {{amount: number}}
 event {{player}} secretly wonders
 event {{player}} offers {{card}}
 event {{player}} bets on {{card}}
+define best = first(leaders(p.score for p in players))
 define twice(n) = 2 * n
 define cards_of(p) = [c for c in p.hand]
 define worth(p) = p.score + p.code + p.peg(left) + sum(c.n for c in p.hand) + sum(d.number for d in p.cup)
@@ -77,6 +82,12 @@ rule even "It looks like an odd player's chore.":
 rule odd "It looks like an even player's chore.":
   when player ends a turn if player.code mod 2 is 1:
     add 1 to player.chores
+rule bump "Whoever lands has a new peg, and the player on turn is asked about it.":
+  when player lands on space:
+    let theirs = player.code
+    current_player chooses n from [1, theirs] as blind_landing:
+      nothing
+    set player.peg(right) = player.code
 {rules}
 rule showdown "The secrets decide.":
   when player ends a turn if turn_number is {turns}:
@@ -186,6 +197,24 @@ CHOICES = [
     "shuffle deck\nif size(deck) > 1:\n  player sees top(deck)\n  draw from deck onto envelope\n"
     "  let k = top(deck).n\n  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
     "let theirs = previous(player).code\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "move next(player).pawn by 1",
+    "for p in players if p.score < 0:\n  player sees next(player).code\n"
+    "let theirs = next(player).code\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "let theirs = best.code\nset next(best).score = best.score + 1\n"
+    "best CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "let theirs = previous(player).code\nturn order reverses\n"
+    "previous(player) CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "player sees seat(2).peg(left)\nfor p in [seat(2)]:\n  set p.peg(left) = p.code\n"
+    "let theirs = seat(2).peg(left)\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "player sees next(player).peg(right)\nmove next(player).pawn by 1\n"
+    "let theirs = next(player).peg(right)\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "let theirs = next(player).code + 2\ntake theirs coins from player to player\n"
+    "player CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "let theirs = next(player).code\nplayer chooses m from [theirs] as blind_first_NAME:\n"
+    "  player CHOOSES k from [1, m] as blind_NAME:\n    nothing",
+    "let theirs = next(player).code mod 4\nfor m in 0 to 3:\n  if m is theirs:\n"
+    "    player CHOOSES n from [m, 9] as blind_NAME:\n      nothing",
+    "let theirs = next(player).code mod 4\nplayer CHOOSES n from 0 to theirs as lot_NAME:\n  nothing",
     "for p in players if p.code mod 2 is 0:\n  p CHOOSES n from 1 to 3 as hush_NAME in secret:\n"
     "    set p.omen = n",
     "WHO CHOOSES n from 1 to 3 as open_NAME:\n  add n to player.score",

@@ -94,7 +94,7 @@ BLIND = ["hidden option 1", "hidden option 2"], "a hidden option", "a hidden opt
         ),
         (
             "player chooses c from suspects if c in envelope as x:",
-            (["card 1 of the envelope"], "a card", "a card"),
+            (["a card"], "a card", "a card"),
         ),
         ("player chooses c from deck if c.who is scarlet as x:", (["[scarlet]"], "[scarlet]", "a card")),
         (

@@ -1,15 +1,20 @@
 """Secrets that would leave a trace in how open things are told. Each game is played with either wolf."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from conformance.secrecy.test_roles import FIRST, GAME, GUESS, HUNT, SETUP, SHY, START, rule
-from rulekit import Seat, load
+from rulekit import Seat, load, start
+from rulekit.base.errors import RuleFault
+from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.play.match import Match
 from rulekit.play.players import Given
 from rulekit.play.seating import Seating, sitters_from
+from rulekit.view.build import view_of
 from rulekit.view.narrator import replay_of
 from rulekit.view.story_text import story_lines
 from rulekit.workbench.play_frames import frames, story
@@ -118,6 +123,27 @@ RULES = {
     "under the card that shows": STOCK + rule("let n = worth(item(stock, 2))\n" + GUESS.format("n")),
     "a search under the card that shows": STOCK
     + rule("seat(1) chooses c from stock if worth(c) is 4 as guess: nothing"),
+    "how many options there are": CODE
+    + rule("let n = seat(2).code\nseat(1) chooses g from 1 to n as guess: nothing"),
+    "how many of many": CODE
+    + rule("let n = seat(2).code * 50\nseat(1) chooses g from 1 to n as guess: nothing"),
+    "how many to choose": CODE
+    + rule("let n = seat(2).code\nseat(1) may choose 1 to n gs from [1, 2] as guess: nothing"),
+    "how many in a race": CODE
+    + rule(
+        "let n = seat(2).code * 4\nrace for p in [seat(1)]:\n  p may choose g from 1 to n as guess: nothing"
+    ),
+    "what a look ahead supposes": CODE
+    + rule(
+        "seat(2) may as howl in secret: set seat(2).code = 0\n"
+        "if seat(2).code is 2:\n  seat(1) may as go: nothing",
+        trigger=START,
+    )
+    + 'bot keen "Always.":\n  at howl accept\n',
+    "a piece that is taken up": rule(
+        "seat(1) chooses s from road as lift:\n  nothing\nif seat(2).wolf: add 1 to seat(2).code\n"
+        "seat(1) chooses t from road as lay: nothing"
+    ),
     "a blind yes or no": rule("let w = seat(2).wolf\nseat(1) may choose g from [w] as guess: nothing"),
 }
 HIDDEN = {
@@ -128,6 +154,9 @@ HIDDEN = {
     "under a card that shows": "roll n with d6\nput top(deck) on stock\nput item(pack, n) under stock",
     "in a loop": "let n = random(3 to 6)\nfor c in deck:\n  if worth(c) is n: put c on envelope",
     "by a count": "roll n with d6\nlet i = 0\nfor c in deck:\n  add 1 to i\n  if i is n: put c on envelope",
+    "to a pile that may be open": "roll n with d6\nput item(pack, n) on (table if clue > 0 else envelope)",
+    "of open ones and a name": "roll n with d6\nlet cs = [c for c in deck]\n"
+    "put item(table + cs, n) on envelope",
     "either": "roll n with d6\nif n > 3: put first(pack) on envelope\nelse: put last(pack) on envelope",
 }
 
@@ -196,3 +225,25 @@ def test_a_showing_at_the_end_does_not_open_the_options_before_it(write):
     )
     text = GAME.format(MORE + showing + rule(f"let n = seat(2).code\n{GUESS.format('n')}"))
     assert offers(load(write("wolves.rules", text)))["guess"] is Offer.BLIND
+
+
+def test_one_option_stands_for_a_secret_number_of_them_and_may_be_any(write):
+    lines = "let n = seat(2).code\nseat(1) chooses g from 0 to n as guess: set clue = g"
+    game, drawn = load(write("wolves.rules", GAME.format(MORE + CODE + rule(lines)))), set()
+    for seed in range(20):
+        match = start(game, seed=seed)
+        assert [option.label for option in match.options] == ["a hidden option, drawn by lot"]
+        match.choose(match.options[0])
+        drawn.add(match.view(1).shared["clue"])
+    assert drawn == {0, 1, 2}
+
+
+@pytest.mark.parametrize(("cards", "is_open"), [("reds", True), ("reds + blues", False)])
+def test_the_box_does_not_tell_the_set_of_a_hidden_card(write, cards, is_open):
+    more = 'cards reds: every size_of\ncards blues: every size_of\nshown left = box.reds "Left"\n'
+    more += rule(f"put random({cards}) on envelope\nplayer may as go: nothing")
+    more += 'bot counter "Counts.":\n  at go accept if box.reds > 5\n'
+    machine = Machine(prepare(load(write("wolves.rules", GAME.format(more))), trace=True), 3)
+    with nullcontext() if is_open else pytest.raises(RuleFault, match="set of a hidden card"):
+        machine.play(Seeded(machine, 1))
+    assert any(item.name == "left" for item in view_of(machine, [0]).items) == is_open

@@ -248,7 +248,18 @@ class World(Source):
             self.note("chance", options[index])
         return index
 
+    def pick_by_lot(self, request):
+        if request.seat == self.seat:
+            self.note(request.choice, request.optional)
+            self.receive(request)
+        if request.optional and self.draw(2, request.choice, request.seat):
+            return None
+        self.note(request.choice, request.seat)
+        return self.draw(len(request.options), "lot")
+
     def pick(self, request):
+        if request.choice.startswith("lot_"):
+            return self.pick_by_lot(request)
         is_own, options, sort = request.seat == self.seat, request.options, request.choice.partition("_")[0]
         by_place = request.type == CARD and sort not in ("named", "face")
         key = self.place if by_place else (lambda option: option) if request.type == CARD else (lambda _: 0)

@@ -69,6 +69,8 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             return (
                 f"The bot looks at another player's `{game.parts.variables[variable].name}`, which is secret."
             )
+        case ["box"]:
+            return "The bot counts the cards of one set in the box, which may tell the set of a hidden card."
         case ["memory"]:
             return "The bot asks what another player remembers."
         case ["recalled"]:

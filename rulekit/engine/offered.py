@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rulekit.engine.card_visibility import BOTH, NEITHER
 from rulekit.engine.machine import Machine
-from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.offers import Offer, dependence, offers
+from rulekit.model.game import Game
 from rulekit.model.types import CARD
 
 
@@ -15,8 +16,15 @@ class Offered(NamedTuple):
     is_placed: bool
 
 
+def is_by_lot(game: Game, choice: str) -> bool:
+    """Whether the number of options is a secret. Then one stands for them all, and luck says which it is."""
+    return choice in dependence(game).by_lot
+
+
 def as_offered(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Offered]:
     """As all of `seats` may see them. The rules' own order of cards might tell what they are."""
+    if is_by_lot(machine.game, choice):
+        return [Offered(0, NEITHER, False)] if options else []
     offer, order = offers(machine.game)[choice], list(range(len(options)))
     if machine.game.choices[choice] != CARD:
         return [Offered(at, NEITHER, offer is not Offer.BLIND) for at in order]

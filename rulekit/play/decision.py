@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
+from rulekit.engine.offered import is_by_lot
 from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.loader.secrets.rules import unnamed_rules
@@ -104,17 +105,20 @@ def _options(machine: Machine, request: Pick) -> list[Option]:
     return [evolve(option, index=places[option.index]) for option in options]
 
 
-def how_many(request: Pick) -> str:
+def how_many(machine: Machine, request: Pick) -> str:
     several = request.several
     assert several
+    if is_by_lot(machine.game, request.choice):
+        return "some"
     most = min(several.most, len(several.chosen) + len(request.options))
     return str(most) if several.fewest >= most else f"{several.fewest} to {several.most}"
 
 
 def _one_of_several(machine: Machine, request: Pick, question: Decision) -> Decision:
-    several, count = request.several, how_many(request)
+    several, count = request.several, how_many(machine, request)
     assert several
     chosen = [option.label for option in options_of(machine, (request.seat,), request.choice, several.chosen)]
+    chosen *= len(several.chosen) if is_by_lot(machine.game, request.choice) else 1
     text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(chosen)
     return evolve(question, text=text, refusal="done" * request.optional if chosen else question.refusal)
 

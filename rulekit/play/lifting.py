@@ -8,6 +8,7 @@ from rulekit.model.game import Game
 from rulekit.model.logic import statements_in
 from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE
 from rulekit.view.data import Option
+from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
 
 
@@ -17,6 +18,10 @@ def lifted(machine: Machine, request: Pick) -> Option | None:
         return None
     has_changed = False
     for step in reversed(machine.steps):
+        if (step.to is not None or step.kind == "decline") and not history_of(
+            machine, [step], [request.seat]
+        ):
+            continue
         if step.kind not in ("rule", "event", "set"):
             break
         has_changed |= step.kind == "set"

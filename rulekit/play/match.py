@@ -1,7 +1,6 @@
 """A match with people at one screen. It says whom it needs and for what, and who may look."""
 
 from bisect import bisect_left
-from collections.abc import Collection
 from itertools import dropwhile, takewhile
 from typing import Literal
 
@@ -12,7 +11,7 @@ from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import resume, rewind
 from rulekit.engine.replay.format import Replay
-from rulekit.engine.sources import Chance, Pick, Race, Reveal, Unanswered
+from rulekit.engine.sources import Pick, Race
 from rulekit.engine.steps import Step
 from rulekit.play.decision import decision_for
 from rulekit.play.loop import PlayLoop
@@ -52,28 +51,8 @@ class Frame:
     view: View
 
 
-class _Trial(Unanswered):
-    """For a look ahead, which asks only whether anything happens before the first decision.
-
-    Whether a bot is asked may hang on its secrets, so it plays on as if the bot had nothing to choose.
-    """
-
-    def __init__(self, people: Collection[int]) -> None:
-        self._people = people
-
-    def pick(self, request: Pick) -> int | None:
-        if request.seat in self._people:
-            return super().pick(request)
-        return None if request.optional else 0
-
-    def race(self, request: Race) -> tuple[int, int] | None:
-        return super().race(request) if any(seat in request.options for seat in self._people) else None
-
-    def reveal(self, request: Reveal) -> int:
-        return request.lying
-
-    def chance(self, request: Chance) -> int:
-        return 0
+class _Happened(Exception):
+    """Ends a look ahead."""
 
 
 class Match(PlayLoop):
@@ -307,15 +286,21 @@ class Match(PlayLoop):
         )
 
     def _begins_with_question(self) -> bool:
-        """Plays into the next turn, and takes that back."""
-        machine = self.machine
+        """Plays into the next turn as it will go, and takes that back. Another course might tell a secret."""
+        machine, tracer = self.machine, self.machine.tracer
+        assert tracer
+
+        def watch() -> None:
+            told = history_of(machine, machine.steps[-1:], self.seating.audience)
+            if any(step.kind not in ("turn", "rule", "secret", "decline") for step in told):
+                raise _Happened
+
+        tracer.after_step = watch
         try:
-            _, stop = resume(machine, self._moment, _Trial(self._people), turns=self.turns + 1)
-            steps = history_of(machine, machine.steps[len(self._moment.story) :], self.seating.audience)
-        except RuleFault:
+            _, stop = resume(machine, self._moment, self.players.copy(machine).recorder, turns=self.turns + 1)
+        except (RuleFault, _Happened):
             return False
         finally:
+            tracer.after_step = None
             rewind(machine, self._moment)
-        if not stop or (isinstance(stop.request, Race) and self.players.is_by_keys(stop.request)):
-            return False
-        return all(step.kind in ("turn", "rule", "secret", "decline") for step in steps)
+        return bool(stop and isinstance(stop.request, Pick))

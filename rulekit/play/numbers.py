@@ -7,6 +7,7 @@ from heapq import nsmallest
 from attrs import frozen
 
 from rulekit.base.errors import InputError
+from rulekit.engine.offered import is_by_lot
 from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.game import Game
@@ -46,7 +47,7 @@ class Numbers:
 
 def numbers_of(game: Game, request: Pick) -> Numbers | None:
     """Options that must not show go by their places."""
-    if request.type != NUMBER or len(request.options) <= MOST_LISTED:
+    if request.type != NUMBER or len(request.options) <= MOST_LISTED or is_by_lot(game, request.choice):
         return None
     is_blind = offers(game)[request.choice] is Offer.BLIND
     return Numbers(range(1, len(request.options) + 1) if is_blind else request.options)

@@ -9,6 +9,7 @@ from attrs import Factory, define
 
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
+from rulekit.engine.offered import is_by_lot
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source, Waiting
 from rulekit.loader.secrets.offers import dependence
@@ -88,8 +89,11 @@ class Players(Source):
         self.next_bot: float | None = None
 
     def copy(self, machine: Machine) -> "Players":
-        """For another machine, once the earlier answers have all been given."""
+        """One that answers alike, once the earlier answers have all been given."""
         twin = Players(machine, self._seating, self.seed, (), self._keys)
+        if machine is self._machine:
+            # A clever bot takes long to make.
+            twin.seeded = self.seeded
         twin.race_number, twin.tried = self.race_number, self.tried[:]
         twin.recorder.go_on_from(self.recorder)
         return twin
@@ -115,7 +119,7 @@ class Players(Source):
         return self.seeded.chance(request)
 
     def pick(self, request: Pick) -> int | None:
-        if request.seat not in self._seating.people:
+        if request.seat not in self._seating.people or is_by_lot(self._machine.game, request.choice):
             self.reseed(request)
         return self._decide(request)
 
@@ -124,7 +128,7 @@ class Players(Source):
             return self.seeded.pick(request)
         if not self.given.picks:
             raise Waiting(request)
-        return self.given.picks.pop()
+        return self.seeded.settled(request.choice, self.given.picks.pop(), request.options)
 
     def race(self, request: Race) -> tuple[int, int] | None:
         """Those who react by the time given go first. People who have no keys react like bots."""
@@ -159,7 +163,9 @@ class Players(Source):
                 return seat, index
         self.given, self.next_bot = Given(), min(due.values(), default=None)
         if given.press and given.press[0] in self.racers:
-            return given.press
+            seat, pressed = given.press
+            self.seeded.reseed(f"{self.seed} race {self.race_number} seat {seat}")
+            return seat, self.seeded.settled(request.choice, pressed, able[seat]) or 0
         if self.racers:
             raise Waiting(request)
         return None
@@ -174,7 +180,7 @@ class Players(Source):
         """Whether the keys suffice, and no person has options that the others may not see."""
         machine, people = self._machine, self._seating.people
         return not (people[1:] and request.choice in self._unseen) and all(
-            len(own) <= self._keys
+            (1 if is_by_lot(machine.game, request.choice) else len(own)) <= self._keys
             and options_of(machine, people, request.choice, own)
             == options_of(machine, (seat,), request.choice, own)
             for seat, own in request.options.items()

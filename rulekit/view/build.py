@@ -10,6 +10,7 @@ from attrs import evolve
 from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER, SIDES, Sight
 from rulekit.engine.holdings import Holding, holdings, owners
 from rulekit.engine.machine import Machine, prepare
+from rulekit.engine.offered import is_by_lot
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
 from rulekit.model.components import ALWAYS, Pile, Variable
@@ -57,7 +58,9 @@ def view_of(machine: Machine, viewer: Viewer, request: Pick | Race | None = None
     questions, offered = [], set[int]()
     for seat, values in asked.items():
         assert request
-        is_listed = request.type != NUMBER or len(values) <= MOST_LISTED
+        is_listed = (
+            request.type != NUMBER or len(values) <= MOST_LISTED or is_by_lot(machine.game, request.choice)
+        )
         options = options_of(machine, (seat,), request.choice, values) if is_listed else []
         if seat in seats and (len(seats) == 1 or isinstance(request, Race)):
             numbered = tuple(evolve(option, index=at) for at, option in enumerate(options))

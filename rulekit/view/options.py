@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 
 from rulekit.engine.machine import Machine
-from rulekit.engine.offered import as_offered
+from rulekit.engine.offered import as_offered, is_by_lot
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.components import Components
 from rulekit.model.game import Game
@@ -20,6 +20,8 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
     """As all of `seats` may see them. Not even their order tells any more."""
     words, parts, of = Wording.of(machine), machine.game.parts, machine.game.choices[choice]
     offered = as_offered(machine, seats, choice, options)
+    if is_by_lot(machine.game, choice):
+        return [Option(found.at, "a hidden option, drawn by lot") for found in offered]
     if offers(machine.game)[choice] is Offer.BLIND:
         return [Option(found.at, f"hidden option {number}") for number, found in enumerate(offered, 1)]
 

@@ -58,7 +58,7 @@ def choice_prompt(machine: Machine, request: Pick) -> Json:
     return {
         "text": decision_for(machine, evolve(request, several=None)).text,
         "numbers": {"wanted": str(decision.numbers)} if decision.numbers else None,
-        "how_many": how_many(request) if several else "",
+        "how_many": how_many(machine, request) if several else "",
         "sentence": decision.rule,
         "refusal": capitalised(decision.refusal),
         "options": [_option(option) for option in decision.options],

@@ -112,9 +112,9 @@ def _watching(writer: StatementWriter, law: str, span: Span, *, may_fault: bool 
     # Once the laws' budget is spent, the law that spent it is broken, and no other is tried in that turn.
     with writer.at(span), writer.when(Binary(">=", core.scalar("law_work"), core.ZERO)):
         with writer.apart() as handler:
-            if not may_fault:
-                with writer.first_breach():
-                    writer.add(core.Emit("law_faulted", (writer.site, Local("fault"))))
+            is_spent = Binary("<", core.scalar("work"), core.ZERO)
+            with writer.when(is_spent if may_fault else YES), writer.first_breach():
+                writer.add(core.Emit("law_faulted", (writer.site, Local("fault"))))
         writer.run("swap_budgets")
         with writer.inside(lambda body: core.Try(body, "fault", tuple(handler))):
             yield
@@ -130,7 +130,7 @@ def _standing_laws(unit: Unit) -> Function:
         for condition in law.sometimes:
             hits = unit.hits_of(condition, "sometimes")
             assert hits
-            # One that cannot be worked out is merely not met.
+            # One that cannot be worked out is merely not met, unless it leaves no work for the other laws.
             with (
                 writer.when(Binary("==", hits, core.ZERO)),
                 _watching(writer, law.name, condition.span, may_fault=True),

@@ -41,6 +41,7 @@ from rulekit.core.state import tokens_array, variable_array
 from rulekit.core.translate import with_array
 from rulekit.loader.secrets.chance import secret_chance
 from rulekit.loader.secrets.offers import dependence
+from rulekit.loader.secrets.values import counts_box
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Clause, Effect, Expr, Fact, any_has
 from rulekit.model.types import BOX, CARD, SPACE, YESNO, Type, empty_value
@@ -484,6 +485,9 @@ class ExpressionWriter(Writer):
             case Builtin.CARDS_IN:
                 return self._cards_read("cards_in", value, site)
             case Builtin.PILE_SIZE:
+                game = self.unit.game
+                if self.reader is Reader.BOT and counts_box(game, expr) and dependence(game).boxes:
+                    self.add(core.Fault(site, "box"))
                 return Len(Load("piles", value))
             case Builtin.SPACE_OF:
                 return Load("pawns", value)

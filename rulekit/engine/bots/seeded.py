@@ -13,6 +13,7 @@ from rulekit.base.diagnostics import suggest
 from rulekit.base.errors import InputError
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
+from rulekit.engine.offered import is_by_lot
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.model.game import Game
 
@@ -157,16 +158,17 @@ class Seeded(Source):
 
     def _think_or_err(self, request: Pick) -> int | None:
         """Such a bot that errs gives any answer but the one it found best."""
-        best, seat, count, optional = (
-            self.think(request),
-            request.seat,
-            len(request.options),
-            request.optional,
-        )
+        best, seat, optional = self.think(request), request.seat, request.optional
+        count = 1 if is_by_lot(self._machine.game, request.choice) else len(request.options)
         if count + optional > 1 and self._seats[seat].errors and self.generator.misjudges(seat):
             others = [answer for answer in (*range(count), *[None] * optional) if answer != best]
-            return others[self.generator.below(len(others))]
-        return best
+            best = others[self.generator.below(len(others))]
+        return self.settled(request.choice, best, request.options)
+
+    def settled(self, choice: str, index: int | None, options: Sequence[int]) -> int | None:
+        """The option that an answer stands for, where a player is offered one for all."""
+        is_drawn = index is not None and is_by_lot(self._machine.game, choice)
+        return self.generator.below(len(options)) if is_drawn else index
 
     def race(self, request: Race) -> tuple[int, int] | None:
         notes = request.notes = request.notes or []

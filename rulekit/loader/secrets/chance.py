@@ -41,7 +41,9 @@ def secret_chance(game: Game) -> SecretChance:
     kept = _reached(flow.secret_values, flow.values)
     steering = _reached(flow.secret_values + flow.secret_blocks, flow.values, flow.steers)
     carrying = {found for found in flow.announced if steering.intersection(flow.entries(found))}
-    in_the_open = flow.open + [found for found in flow.announced if found not in carrying]
+    in_the_open = flow.open + [
+        found for found in flow.announced if not (found in carrying or flow.is_hook(found))
+    ]
     opened = _reached(in_the_open, flow.values, flow.steers)
     secret = {
         source: place
@@ -128,6 +130,9 @@ class _Flow:
         for test in (found for found in logic.statements_in(block) if isinstance(found, logic.IfElse)):
             yield from ((test, put) for put in logic.statements_in([test]) if self._hides(put))
 
+    def is_hook(self, found: Stmt) -> bool:
+        return isinstance(found, logic.Announce) and self._game.events[found.event].is_hook
+
     def entries(self, announce: logic.Announce) -> list[Node]:
         return [("event", announce.event), *((announce.event, slot) for slot in range(len(announce.slots)))]
 
@@ -182,6 +187,8 @@ class _Flow:
     def _hides(self, statement: Stmt) -> bool:
         """Whether it may move cards that not all have seen to where not all see them."""
 
+        items: set[int] = set()
+
         def sights(expr: Expr) -> set[str]:
             """Of the piles that it is made of. One that it only tests or counts is none of them."""
             if isinstance(expr, logic.Held) and expr.type == PILE:
@@ -189,13 +196,18 @@ class _Flow:
             if isinstance(expr, logic.Literal) and expr.value:
                 # The cards of a set may lie anywhere.
                 return {"down"}
+            if isinstance(expr, logic.Comprehension | logic.Leaders):
+                items.update(clause.name.number for clause in expr.clauses)
+            is_item = isinstance(expr, logic.LocalName) and expr.number in items
+            if isinstance(expr, logic.LocalName | logic.StateOf | logic.UseDefine) and not is_item:
+                return {"down"}
             parts = (part for part in expr.operands if part.type.innermost in (CARD, PILE))
             return {sight for part in parts for sight in sights(part)}
 
         if not isinstance(statement, logic.Put | logic.PutAll):
             return False
-        showing = {"up"} if statement.under else {"up", "front"}
-        return sights(statement.operands[0]) != {"up"} and not sights(statement.target) & showing
+        showing = {"up", "front"} if isinstance(statement, logic.Put) and not statement.under else {"up"}
+        return sights(statement.operands[0]) != {"up"} and not sights(statement.target) <= showing
 
     def is_shown(self, block: Sequence[Stmt], at: int, carrying: set[logic.Announce]) -> bool:
         """Whether the lines that follow use the result openly as it is, before anybody is asked."""
@@ -245,7 +257,7 @@ class _Flow:
     def _is_quiet(self, found: Stmt) -> bool:
         is_local = isinstance(found, logic.SetTo | logic.AddTo) and isinstance(found.target, logic.LocalName)
         is_cards = isinstance(found, logic.Sees) or self._hides(found)
-        return is_local or is_cards or bool(secret_target(self._game, found))
+        return is_local or is_cards or self.is_hook(found) or bool(secret_target(self._game, found))
 
     def confidant(self, block: Sequence[Stmt], at: int) -> Expr | None:
         """The owner of the secret state that it goes to, if that is one player who is known by then."""

@@ -1,15 +1,16 @@
 """Finds the rules whose mere course may hang on what is hidden."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import lru_cache
 
 from rulekit.loader.secrets.chance import secret_chance
 from rulekit.loader.secrets.offers import dependence
+from rulekit.loader.secrets.values import about_secrets, defines_about_secrets
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, Stmt
-from rulekit.model.types import CARD, PILE
+from rulekit.model.types import PILE
 
 _MOVES = (logic.Put, logic.PutAll, logic.Draw)
 
@@ -17,24 +18,12 @@ _MOVES = (logic.Put, logic.PutAll, logic.Draw)
 @lru_cache(maxsize=8)
 def rules_about_secrets(game: Game) -> frozenset[str]:
     """Players are told what such a rule does, but not that it fired, or that somebody declined it."""
-
-    def is_secret(part: Expr) -> bool:
-        if isinstance(part, logic.UseDefine):
-            return defines[part.define]
-        return isinstance(part, logic.StateOf) and game.parts.variables[part.variable].secret
-
-    def about_secrets(parts: Iterable[Expr]) -> bool:
-        return any(part.type.innermost == CARD or is_secret(part) for part in parts)
-
-    # A define comes after those that it uses.
-    defines: list[bool] = []
-    for define in game.defines:
-        defines.append(about_secrets(define.body.walk()))
+    defines = defines_about_secrets(game)
     dependent = dependence(game).statements
     return secret_chance(game).rules.union(
         rule.name
         for rule in game.rules
-        if about_secrets(rule.expressions()) or not dependent.isdisjoint(rule.statements())
+        if about_secrets(game, rule.expressions(), defines) or not dependent.isdisjoint(rule.statements())
     )
 
 
