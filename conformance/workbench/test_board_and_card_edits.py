@@ -191,10 +191,10 @@ def test_a_card_is_added_taken_out_and_brought_back():
     ("name", "request_", "told"),
     [
         ("set", {"name": "toll", "value": "-3"}, "Toll cannot be less than 0."),
-        ("change_track", {"table": "garden", "length": 10}, "which would be gone"),
+        ("change_track", {"table": "garden", "length": 10}, "would be gone, but"),
         ("change_track", {"table": "garden", "length": 0}, "it takes 2 to"),
         ("change_space", {"space": 9, "cells": {"name": ""}}, "the rules need MANTIS"),
-        ("remove_space", {"space": 13}, "space 6 leads to space 13"),
+        ("remove_space", {"space": 13}, "Space 13 would be gone, but space 6 leads to it"),
         ("add_card", {"table": "ladybug_cards", "cells": {"copies": "99999"}}, "too many cards"),
         ("import_table", {"table": "garden", "file": "a.pdf", "content": ""}, "ends in .xlsx"),
         ("import_table", {"table": "garden", "file": "a.xlsx", "content": "AAAA"}, "Cannot read a.xlsx"),

@@ -84,7 +84,7 @@ def reordered(parts: Components, name: str, order: Order) -> WantedBoard:
 
     def moved(number: int | None, what: str) -> int | None:
         if number is not None and number not in numbers:
-            raise InputError(f"Nothing was changed, as {what} space {number}, which would be gone.")
+            raise InputError(f"Space {number} would be gone, but {what} it. Change that first.")
         return None if number is None else numbers[number]
 
     leading = [column.name for column in parts.space_columns.values() if column.type == SPACE]

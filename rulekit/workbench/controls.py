@@ -21,6 +21,7 @@ from rulekit.view.wording import Wording, capitalised, spaced
 from rulekit.workbench.board_edits import can_be_reshaped
 from rulekit.workbench.card_edits import face_of, with_cards_put_back
 from rulekit.workbench.edits import analysed, inherited
+from rulekit.workbench.owners_guide import guide
 from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.shelf import family_of, gist_of, shipped, title_in_family
 from rulekit.workbench.table_text import declaration_of, values_in_a_cell
@@ -235,6 +236,7 @@ def _controls(request: Request) -> Json:
             if not cards.faces
         ],
         "tables": _tables(theme.wording),
+        "guide": guide(game, base),
     }
 
 

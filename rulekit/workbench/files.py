@@ -17,8 +17,8 @@ def _name(request: Request) -> str:
 
 
 def _folder(_: Request, storage: Storage) -> Json:
-    name = storage.folder.name
-    return {"id": storage.id, "name": name, "files": storage.rule_files(), "stamps": storage.stamps()}
+    about = {"id": storage.id, "name": storage.folder.name, "has_deleted": bool(storage.deleted())}
+    return {**about, "files": storage.rule_files(), "stamps": storage.stamps()}
 
 
 def _replays(_: Request, storage: Storage) -> Json:

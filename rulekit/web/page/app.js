@@ -12,7 +12,7 @@ import { Latest, Unreachable, ask } from "./server.js";
 import { makeHouseRule, shelfScreen } from "./shelf.js";
 
 /**
- * @typedef {{id: string, name: string, files: string[], stamps: Record<string, string>}} Folder
+ * @typedef {{id: string, name: string, has_deleted: boolean, files: string[], stamps: Record<string, string>}} Folder
  * @typedef {{file: RuleFile, checker: Checker, folder: Folder, goToLine: (line: number) => void}} Session
  * A screen is made once for a game. `show` is called each time that it comes up, with a signal for when it goes.
  * @typedef {{element: HTMLElement, show?: (signal: AbortSignal) => void, goToLine?: (line: number) => void}} Screen
@@ -119,6 +119,8 @@ const stepButton = (file, way) => h("button.round",
 function stepByKey(event, way) {
   if (!canStep() || document.querySelector("dialog[open]") || (event.target instanceof Element && event.target.closest(".cm-panel"))) return;
   event.preventDefault();
+  // A field would keep what was typed in it.
+  if (event.target instanceof HTMLInputElement && event.target.value !== event.target.defaultValue) event.target.blur();
   session?.file.step(way);
 }
 

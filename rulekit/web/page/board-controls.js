@@ -9,7 +9,7 @@ import { Board } from "./tabletop.js";
 
 /** @param {Panel} panel @param {any} board */
 export const boardView = (panel, board) => [
-  h("p.faint", {}, "Tap a space to change what it does, or its name. A star marks those that you have changed."),
+  h("p.faint.how", {}, "Tap a space to change what it does, or its name. A star marks those that you have changed."),
   board.boards.map(art => {
     const drawn = new Board(art);
     drawn.offerSpaces(Object.keys(board.spaces).map(Number), space => editSpace(panel, space));
@@ -37,9 +37,10 @@ async function editSpace(panel, space) {
   if (!board.spaces[space]) return;
   const { table, name, cells } = board.spaces[space];
   const options = [...new Set(Object.values(board.spaces).map(found => found.name))].filter(Boolean).map(found => [found, found]);
-  const naming = { name: "name", label: "Name", hint: "A name that one other space has moves here.", input: "name", options };
+  const naming = { name: "name", label: "Name", hint: "Pick one to move it here.", input: "name", options };
   const { rows, values } = form([...board.tracks.find(track => track.table === table).columns, naming], { ...cells, name });
-  const run = () => act("change_space", { space, cells: values() });
+  const untouched = JSON.stringify(values());
+  const run = async () => JSON.stringify(values()) === untouched || act("change_space", { space, cells: values() });
   const next = Object.keys(board.spaces).map(Number).find(number => number > space);
   dialog(`Space ${space}`, rows, [
     ...(board.can_be_reshaped ? [
@@ -47,7 +48,7 @@ async function editSpace(panel, space) {
       { label: "Take this space out", quiet: true, run: () => act("remove_space", { space }) },
     ] : []),
     { label: "Cancel" },
-    ...(next === undefined ? [] : [{ label: "Next space", run: async () => await run() && editSpace(panel, next) }]),
+    ...(next === undefined ? [] : [{ label: "Next space", repeats: true, run: async () => await run() && editSpace(panel, next) }]),
     { label: "Change it", primary: true, run },
   ]);
 }

@@ -46,18 +46,18 @@ export function guideView(panel, known, at, goTo, settingRow) {
   const confirm = async () => await panel.act("confirm_part", { name: step.name }) && goTo(at + 1);
   return { head, body: [
     decks.map(deck => [
-      h("p.lead", {}, "Sort your cards into piles of the same. Tap one of ours to correct it, and add those that we lack."),
+      h("p.lead", {}, "Sort your cards into piles. Tap ours to correct them, and add those that we lack."),
       deck.faces.length > 0 && afresh("Or start with no cards", "clear_cards", { table: deck.table }),
     ]),
     hasBoard && [
-      h("p.lead", {}, "Lay out your board. Set its length under the picture, and then go from space to space."),
+      h("p.lead", {}, "Set your board's length under the picture. Then tap its spaces, one by one."),
       afresh("Or start with plain spaces", "clear_board", {}),
     ],
     others.length > 0 && h("p.lead", {}, "Add any that your copy has and ours lacks. Those that you do not have can stay."),
-    countList(counts.filter(isIn)),
     decks.map(deck => deckView(panel, deck)), hasBoard && boardView(panel, known.board), others.map(found => tableRow(panel, found)),
-    h("details", {}, h("summary", {}, "Where ours come from"), h("p.faint", {}, prose(step.sentence))),
+    countList(counts.filter(isIn)),
     h("div.onward", {}, !step.is_done && h("button", { onclick: () => goTo(at + 1) }, "Skip"),
       h("button.primary", { onclick: confirm, "data-key": "confirm" }, "This is as in my box", icon("next"))),
+    h("details", {}, h("summary", {}, "Where ours come from"), h("p.faint", {}, prose(step.sentence))),
   ] };
 }

@@ -32,7 +32,7 @@ export function fileButtons({ game, title }, folder, redraw) {
     return ask("rename", { ...request, unsaved });
   };
   const actions = {
-    Rename: () => naming("Rename", title, "Its house rules, its saved games and its replays follow it.", "Rename it", async value => {
+    Rename: () => naming("Rename", title.replace(/\.rules$/i, ""), "Its house rules, its saved games and its replays follow it.", "Rename it", async value => {
       const { name, back } = await renamed({ name: game, title: value });
       toast(`It is now ${name}.`, wayBack("Undo", () => renamed(back), redraw));
     }),

@@ -10,7 +10,7 @@ import { ask } from "./server.js";
 /** @param {import("./app.js").Folder} folder @param {AbortSignal} signal @param {() => void} redraw */
 export async function shelfScreen(folder, signal, redraw) {
   const [{ games }, { replays }, { deleted }] =
-    await Promise.all([ask("shelf", { files: folder.files }, signal), ask("replays", {}, signal), ask("deleted", {}, signal)]);
+    await Promise.all([ask("shelf", { files: folder.files }, signal), ask("replays", {}, signal), folder.has_deleted ? ask("deleted", {}, signal) : { deleted: [] }]);
   const drafted = draftedFiles(folder.id);
   const gone = drafted.filter(name => !folder.files.includes(name))
     .map(name => ({ game: name, title: name, about: "It is no longer on disk. Its text is kept in this browser.", cover: [], isGone: true }));
@@ -23,11 +23,10 @@ export async function shelfScreen(folder, signal, redraw) {
     own.length > 0 && [
       h("h2", {}, "Yours ", h("small", {}, `in the folder ${folder.name}`)),
       h("ul.boxes", {}, own.map(entry => box(entry, [], folder.id, !entry.isGone && fileButtons(entry, folder.id, redraw)))),
-      deletedList(deleted, redraw),
-      h("h2", {}, "On the shelf"),
     ],
+    deletedList(deleted, redraw),
+    own.length > 0 && h("h2", {}, "On the shelf"),
     h("ul.boxes", {}, shipped.filter(entry => !entry.is_variant).map(entry => box(entry, variantsOf(entry), folder.id))),
-    own.length === 0 && deletedList(deleted, redraw),
     own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept in the folder ${folder.name}.`),
     replayList(replays)));
 }
