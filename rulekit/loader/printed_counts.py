@@ -55,14 +55,16 @@ def _count(names: Names, table: Node, condition: Node) -> int:
     test = ExpressionChecker(names).typed(condition, scope, YESNO)
     names.mistakes.spend(len(rows) * sum(1 for _ in condition.walk()), condition.span)
     try:
-        each = ({index: row[column.name] for index, column in enumerate(usable)} for row in rows)
-        return sum(bool(settle(_with_sizes(names, test, cells), {**cells}, parts)) for cells in each)
+        each: Iterator[dict[object, Any]] = (
+            {index: row[column.name] for index, column in enumerate(usable)} for row in rows
+        )
+        return sum(bool(settle(_with_sizes(names, test, cells), cells, parts)) for cells in each)
     except Unsettled:
         title = "This may use only the table's columns, settings, plain values, `size` and `distinct`."
         names.mistakes.reject(Code.BAD_VALUE, title, condition.span)
 
 
-def _with_sizes(names: Names, expr: logic.Expr, cells: Mapping[Any, Any]) -> logic.Expr:
+def _with_sizes(names: Names, expr: logic.Expr, cells: Mapping[object, Any]) -> logic.Expr:
     """With `size` and `distinct` worked out for one row."""
     expr = expr.with_operands(lambda operand: _with_sizes(names, operand, cells))
     if not isinstance(expr, logic.Apply) or expr.function not in (

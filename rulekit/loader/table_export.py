@@ -71,6 +71,7 @@ def table_rows(parts: Components, table: str) -> TableRows:
         return TableRows(f"cards {name}", (_COPIES, *cards.columns.values()), _counted(each))
     if track := parts.tracks.get(name):
         return _space_rows(parts, track)
+    rows: tuple[tuple[str, ...], ...]
     if route := parts.routes.get(name):
         rows = tuple((str(seat + 1), _runs(way)) for seat, way in enumerate(route.ways))
         return TableRows(f"route {name}" + " loops" * route.loops, (_SEAT, Column("spaces", TEXT)), rows)

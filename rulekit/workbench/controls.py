@@ -28,6 +28,7 @@ from rulekit.workbench.table_text import declaration_of, values_in_a_cell
 from rulekit.workbench.tabletop import boards_json, picture_json
 
 _MOST_FACES = 300
+_Faces = dict[tuple[str, ...], Callable[[], Json]]
 
 
 def _input(words: Wording, of: Type) -> Json:
@@ -165,7 +166,7 @@ def _board(theme: Theme, analysis: Analysis, base: Game | None) -> Json:
     }
 
 
-def _faces(theme: Theme, cards: CardSet) -> dict[tuple[str, ...], Callable[[], Json]]:
+def _faces(theme: Theme, cards: CardSet) -> _Faces:
     """Pictures are drawn only of those that are shown."""
 
     def described(card: int, copies: int) -> Json:
@@ -183,7 +184,7 @@ def _faces(theme: Theme, cards: CardSet) -> dict[tuple[str, ...], Callable[[], J
 
 def _deck(request: Request, theme: Theme, analysis: Analysis, base: Game | None, cards: CardSet) -> Json:
     """`gone` has the cards that a house rule or this file has taken out, to be brought back."""
-    faces, gone, text = _faces(theme, cards), {}, RuleText(request.text)
+    faces, gone, text = _faces(theme, cards), _Faces(), RuleText(request.text)
     restored = with_cards_put_back(text, cards.name)
     original = shipped().get(family_of(theme.game)) if base else None
     for game in (analysed(request, restored).game if restored != text else None, base, original):

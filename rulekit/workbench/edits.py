@@ -104,7 +104,7 @@ def _called(found: Declaration) -> str:
 
 def with_dependents_out(request: Request, text: RuleText, title: str, yes: str) -> RuleText | Inquiry:
     """For an edit that takes something away. If lines or rules need it, asks whether they shall go too."""
-    start, gone = text, []
+    start, gone = text, list[str]()
     while not (analysis := analysed(request, text)).game and len(gone) < _MOST_TAKEN_OUT:
         if not analysis.merged:
             return start

@@ -55,7 +55,7 @@ export async function editScreen(session) {
     ? empty("This game stays as it is", "It came with rulekit. To change anything in it, make a house rule.", start)
     : controlsPanel(session);
   const tools = !file.isShipped && [
-    discard, h("button.quiet.tidy", { onclick: () => tidy().catch(error => toast(messageOf(error))) }, "Tidy tables"),
+    discard, h("button.quiet", { onclick: () => tidy().catch(error => toast(messageOf(error))) }, "Tidy tables"),
   ];
   // On a phone there is room for the controls or for the text.
   const fold = h("button.quiet.fold", { onclick: () => showText(!element.classList.contains("with-text")) });

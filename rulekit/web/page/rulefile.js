@@ -93,7 +93,7 @@ export class RuleFile extends EventTarget {
     if (!isWritten || !this.history.can(way)) return;
     const before = this.text;
     this.change(this.history.step(way), "act");
-    toast(way === "undo" ? "Undone. " : "Done again. ", whatChanged(before, this.text));
+    toast(whatChanged(before, this.text, way === "undo" ? "Undone. " : "Done again. "));
   }
 
   keep() {
@@ -282,7 +282,7 @@ export function difference(before, after) {
 }
 
 /** @param {string} before @param {string} after */
-function whatChanged(before, after) {
+function whatChanged(before, after, lead = "") {
   const only = (one, other) => {
     const theirs = new Set(other.split("\n"));
     return one.split("\n").filter(line => line.trim() && !theirs.has(line));
@@ -290,6 +290,6 @@ function whatChanged(before, after) {
   const [added, removed] = [only(after, before), only(before, after)];
   const lines = added.length ? added : removed;
   const shown = lines.slice(0, lines.length > MOST_LINES_TOLD ? 1 : undefined);
-  return h("span", {}, added.length ? "Written: " : "Taken out: ", h("code", {}, shown.join("\n")),
+  return h("span.written", {}, lead, added.length ? "Written: " : "Taken out: ", h("code", {}, shown.join("\n")),
     lines.length > shown.length && ` and ${lines.length - shown.length} more lines`);
 }
