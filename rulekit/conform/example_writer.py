@@ -140,7 +140,13 @@ class ExampleWriter(PositionSpeller):
 
     def opening(self) -> list[str]:
         """The lines that come before any `expect`."""
-        given = [*self._holdings(), *self._pile_sizes(), *self._stacks(), *self._faces()]
+        given = [
+            *self._holdings(),
+            *self._pile_sizes(),
+            *self._stacks(),
+            *self._faces(),
+            *self._card_changes(),
+        ]
         if self.endless:
             when = "the game is played out"
         else:
@@ -215,11 +221,30 @@ class ExampleWriter(PositionSpeller):
                 self.faces[a.value] for a in self.answers if (a.kind, a.subject) == ("card", key) and a.value
             ]
             known, pile = [card for card in reversed(cards) if not unseen[card]], self.parts.piles[index]
-            if not (self.every_card or blind or pile.holder == PLAYER):
+            if not (self.every_card or blind or pile.holder == PLAYER or self.parts.card_variables):
                 known = known[: pile.sight != "down"]
             wanted = [*known, *blind]
             if wanted and not pile.is_box and not self._are_dice(wanted):
                 yield f"stack {self._value(PILE, index)} with {', '.join(map(self._pattern, wanted))}"
+
+    def _card_changes(self) -> Iterator[str]:
+        """By the places that `_stacks` has given the cards, in which those that are still open come last."""
+        now, fresh = self.position, self.fresh
+        for pile, cards in enumerate(now.piles) if self.parts.card_variables else ():
+            for place, card in enumerate(sorted(cards[::-1], key=lambda c: bool(now.unseen[c])), 1):
+                named = f"item({self._value(PILE, pile)}, {place})"
+                for index, state in () if self.parts.piles[pile].is_box else self.parts.card_variables:
+                    value, is_fresh = (
+                        now.variables[index][card],
+                        set(fresh.variables[index]) == {state.initial},
+                    )
+                    if is_fresh and value == state.initial:
+                        continue
+                    if state.tokens:
+                        yield from [f"take all {state.name} from {named}"] * (not is_fresh)
+                        yield from [f"give {value} {state.name} to {named}"] * bool(value)
+                    else:
+                        yield f"set {named}.{state.name} = {self._value(state.type, value)}"
 
     def _are_dice(self, cards: Sequence[int]) -> bool:
         return bool(self.parts.faces) and all(

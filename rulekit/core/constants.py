@@ -45,6 +45,10 @@ class Constants:
         seats = range(self._game.players[-1])
         return [tuple(exposure(pile, seat, side) for seat in seats) for pile in self._parts.piles]
 
+    def knower(self) -> Sequence[Value]:
+        """For each pile, the seat that knows its cards without seeing them."""
+        return [pile.owner if pile.is_known else None for pile in self._parts.piles]
+
     def is_space(self) -> Sequence[Value]:
         return [space is not None for space in self._spaces]
 

@@ -131,7 +131,7 @@ def state_arrays(game: Game) -> Iterator[Array]:
             return [found.initial] * (holder_count(parts, found.holder, players) * len(found.keys))
 
         bounds = range(parts.tokens[found.name].count + 1) if found.tokens else bounds_of(game, found.type)
-        seen = Seen.BY_OWNER if found.secret else Seen.BY_ALL
+        seen = Seen.AS_PILES_SHOW if found.holder == CARD else Seen.BY_OWNER if found.secret else Seen.BY_ALL
         return Array(
             variable_array(found), Lifetime.POSITION, found.holder, found.type, initial, bounds, seen
         )

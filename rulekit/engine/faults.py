@@ -73,6 +73,10 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             return "The bot counts the cards of one set in the box, which may tell the set of a hidden card."
         case ["memory"]:
             return "The bot asks what another player remembers."
+        case ["changed"]:
+            return (
+                "The bot looks at the state or the tokens of a card of which it knows only what is printed."
+            )
         case ["recalled"]:
             return "The bot compares a remembered card. It may read only its face, as in `card.rank`."
         case ["hidden", is_back, pile, is_top]:

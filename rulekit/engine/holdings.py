@@ -10,7 +10,7 @@ from rulekit.core.state import Array, Seen, state_arrays, variable_array
 from rulekit.engine.state import Position, State
 from rulekit.model.components import Variable
 from rulekit.model.game import Game
-from rulekit.model.types import PAWN, PLAYER, SPACE, Type
+from rulekit.model.types import CARD, PAWN, PLAYER, SPACE, Type
 
 
 @frozen
@@ -32,8 +32,10 @@ class Holding:
 
 
 def declared_state(game: Game) -> Iterator[tuple[Variable, Array]]:
+    """Without that of cards, which goes wherever they do."""
     arrays = {array.name: array for array in state_arrays(game)}
-    return ((variable, arrays[variable_array(variable)]) for variable in game.parts.variables)
+    held = (variable for variable in game.parts.variables if variable.holder != CARD)
+    return ((variable, arrays[variable_array(variable)]) for variable in held)
 
 
 def owners(game: Game, holder: Type, players: int) -> Sequence[int]:

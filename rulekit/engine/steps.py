@@ -29,6 +29,8 @@ class Glimpse:
     told: int
     # What a die showed at the time.
     face: int | None = None
+    # Its state at the time, each with the index of its variable. That shows with its front.
+    state: tuple[tuple[int, int | None], ...] = ()
 
 
 @frozen

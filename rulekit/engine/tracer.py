@@ -8,12 +8,12 @@ from typing import Any
 from attrs import evolve
 
 from rulekit.core.program import Program
-from rulekit.engine.card_visibility import BOTH, NEITHER, Sight
+from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER, Sight
 from rulekit.engine.spelling import Spelling
 from rulekit.engine.state import State
 from rulekit.engine.steps import Glimpse, Mention, Seats, Step
 from rulekit.loader.race_calls import race_calls
-from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.offers import Offer, dependence, offers
 from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model import logic
 from rulekit.model.types import BOX, CARD, GAME, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
@@ -42,6 +42,7 @@ class Tracer:
         self._questions = program.questions
         self._piles = self.game.parts.piles
         self._faces = state.arrays.get("faces") or self.game.parts.first_faces()
+        self._card_state = [index for index, found in self.game.parts.card_variables if not found.tokens]
         self._rules: list[str] = []
         self._pawns = list(state.pawns)
         self._next_move = ""
@@ -117,7 +118,8 @@ class Tracer:
         """What shows of a card now, or if nothing does, what showed of it a moment `earlier`."""
         now = [self.sight.sides(card, seat) for seat in range(self.state.players)]
         sides = tuple(side or (earlier.sides[seat] if earlier else 0) for seat, side in enumerate(now))
-        return Glimpse(card, sides, max(now) or (earlier.told if earlier else BOTH), self._faces[card])
+        state = tuple((index, self.state.variables[index][card]) for index in self._card_state)
+        return Glimpse(card, sides, max(now) or (earlier.told if earlier else BOTH), self._faces[card], state)
 
     def _mention(self, of: Type, value: Any) -> Mention | Glimpses:
         return (self._glimpse(value),) if of == CARD and value is not None else Mention(of, value)
@@ -157,7 +159,12 @@ class Tracer:
         if value != self._earlier_value or variable.type == CARD:
             event, what = ("set", *self._cell_keys(index, slot)), self._mention(variable.type, value)
             to = [variable.cell(slot)[0]] if variable.secret else None
-            self._add("set", event, to=to, index=index, slot=slot, what=what)
+            facts: dict[str, Any] = {"index": index, "slot": slot, "what": what}
+            if variable.holder == CARD:
+                card = evolve(self._glimpse(slot), state=())
+                facts["card"], to = (card,), [seat for seat, sides in enumerate(card.sides) if sides & FRONT]
+                to = None if len(to) == self.state.players else to
+            self._add("set", event, to=to, **facts)
 
     def _cell_keys(self, index: int, slot: int) -> Words:
         variable, value = self.game.parts.variables[index], self.state.variables[index][slot]
@@ -181,7 +188,14 @@ class Tracer:
         event = "tokens", name, from_key, to_key, str(moved)
         self._add("tokens", event, origin=origin, where=where, moved=moved, due=amount, left=left, now=now)
 
-    def _holder(self, tokens: int, index: int, heap: int | None) -> tuple[Mention, str, int | None]:
+    def on_swept(self, tokens: int, pile: int, moved: int) -> None:
+        if moved:
+            event = "tokens", list(self.game.parts.tokens)[tokens], self._key(PILE, pile), "box", str(moved)
+            self._add("tokens", event, "swept", origin=Mention(PILE, pile), moved=moved)
+
+    def _holder(
+        self, tokens: int, index: int, heap: int | None
+    ) -> tuple[Mention | Glimpses, str, int | None]:
         """A holder of tokens, how an event spells it, and how many it has."""
         if heap is None and index == self.state.players:
             return Mention(BOX, index), "box", None
@@ -189,7 +203,7 @@ class Tracer:
             return Mention(PLAYER, index), self._key(PLAYER, index), self.state.tokens[tokens][index]
         of = self.game.parts.variables[heap].holder
         key = "game" if of == GAME else f"{of.name} {self._key(of, index)}"
-        return Mention(of, index), key, self.state.variables[heap][index]
+        return self._mention(of, index), key, self.state.variables[heap][index]
 
     # ---- Secrets
 
@@ -325,15 +339,21 @@ class Tracer:
         elif what is None:
             self._add("choice", event, "agreed", to=to, who=who)
         else:
-            what = self._as_offered(offers(self.game)[choice.name], seat, what)
+            what = self._as_offered(choice.name, seat, what)
             self._add("choice", event, "chosen", to=to, who=who, what=what)
 
-    def _as_offered(self, offer: Offer, seat: int, chosen: Mention | Glimpses) -> Mention | Glimpses:
+    def _as_offered(self, choice: str, seat: int, chosen: Mention | Glimpses) -> Mention | Glimpses:
+        offer = offers(self.game)[choice]
         if isinstance(chosen, Mention):
             return evolve(chosen, to=()) if offer is Offer.BLIND else chosen
         if offer is Offer.BLIND:
             return tuple(evolve(card, sides=(NEITHER,) * self.state.players) for card in chosen)
         told = range(self.state.players) if offer is Offer.NAMED else [seat] * offer.shows_faces
+        if choice in dependence(self.game).from_sets:
+            # To name a card is not to see how it has changed.
+            chosen = tuple(
+                card if all(s & FRONT for s in card.sides) else evolve(card, state=()) for card in chosen
+            )
         return tuple(_shown_to(told, card) for card in chosen)
 
     def on_reason(self, number: int, *values: Any) -> None:
@@ -374,10 +394,11 @@ class Tracer:
     def on_draw(self, drawn: int, source: int, target: int, under: bool) -> None:
         card, event = (self._glimpse(drawn, self._earlier),), self._laying(drawn, target, under)
         giver, taker = self._piles[source], self._piles[target]
+        is_to_hand = (giver.sight, taker.sight) == ("down", "owner")
         if source == target:
             if under and len(self.state.piles[target]) > 1:
                 self._went("draw", event, card, {source}, target, under)
-        elif taker.holder == PLAYER and (giver.holder != PLAYER or giver.owner != taker.owner):
+        elif taker.holder == PLAYER and (giver.holder != PLAYER or giver.owner != taker.owner or is_to_hand):
             form, who = "taken" if self.state.turn else "dealt", Mention(PLAYER, taker.owner)
             self._add("draw", event, form, who=who, what=card, where=Mention(PILE, source))
         elif giver.holder == PLAYER:

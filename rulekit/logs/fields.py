@@ -48,7 +48,8 @@ def written_field(game: Game, values: Values, field: Field, state: State) -> Any
             return values.write(field.type, value)
         lying = state.piles[value]
         are_dice = lying and all(values.faces[card] is not None for card in lying)
-        return values.write(list_of(CARD), lying[::-1]) if are_dice else len(lying)
+        have_changed = any(map(values.has_changed, lying)) and not any(state.unseen[card] for card in lying)
+        return values.write(list_of(CARD), lying[::-1]) if are_dice or have_changed else len(lying)
 
     holders = owners(game, field.holder, state.players)
     if field.holder in (GAME, PLAYER):

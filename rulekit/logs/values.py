@@ -54,6 +54,8 @@ class Values:
         self.parts = parts = game.parts
         self.words = Wording(game)
         self.faces: Sequence[int | None] = parts.first_faces()
+        self._of_cards = {found.name: (index, found) for index, found in parts.card_variables}
+        self._state: State | None = None
         self._known: dict[tuple[Type, str], Meanings] = {}
         self._names: dict[Type, dict[str, set[int]]] = {}
         self._nearest: dict[tuple[Any, ...], int] = {}
@@ -64,6 +66,15 @@ class Values:
 
     def watch(self, state: State) -> None:
         self.faces = state.arrays.get("faces", self.faces)
+        self._state = state
+
+    def _now(self, name: str, card: int) -> Any:
+        """A card's state of that name, or how many of those tokens lie on it."""
+        index, variable = self._of_cards[name]
+        return self._state.variables[index][card] if self._state else variable.initial
+
+    def has_changed(self, card: int) -> bool:
+        return any(self._now(name, card) != found.initial for name, (_, found) in self._of_cards.items())
 
     def _face(self, index: int) -> tuple[Type, int]:
         face = self.parts.faces[index]
@@ -90,7 +101,10 @@ class Values:
         if of == CARD and (face := self.faces[value]) is not None:
             return self.write(*self._face(face))
         if of == CARD:
-            return self._write_cells(self.parts.card_columns, self.parts.cards[value].cells)
+            state = {
+                n: self.write(found.type, self._now(n, value)) for n, (_, found) in self._of_cards.items()
+            }
+            return self._write_cells(self.parts.card_columns, self.parts.cards[value].cells) | state
         if of.is_kind and (kind := self.parts.kinds[of.name]).values[value] == f"face {value + 1}":
             return self._write_cells(kind.columns, kind.rows[value])
         key = self.words.key(of, value)
@@ -104,6 +118,19 @@ class Values:
         """All that `written` can stand for, such as every copy of a card. Raises Unreadable if nothing."""
         if of == CARD and (dice := self._dice_showing(written)) is not None:
             return dice
+        if (
+            of == CARD
+            and isinstance(written, dict)
+            and (keys := [k for k in written if folded(k) in self._of_cards])
+        ):
+            # State that is given tells copies apart.
+            cards = self.read(of, {key: cell for key, cell in written.items() if key not in keys})
+            for key in keys:
+                wanted = self._read_cell(self._of_cards[folded(key)][1].type, written[key])
+                cards = frozenset(card for card in cards if self._now(folded(key), card) == wanted)
+            if not cards:
+                raise Unreadable(f"No copy of this card is now as in {quoted(written)}.")
+            return cards
         key = of, repr(written)
         if key not in self._known:
             if len(self._known) > _MOST_REMEMBERED:

@@ -213,7 +213,8 @@ class Pile:
     """One physical pile. `sight` is down, up, owner, or the side that its top card shows.
 
     `holder` is the game, a player, a space or a kind, and `owner` says which one. Piles and
-    pawns exist for the most players that the game allows.
+    pawns exist for the most players that the game allows. The owner of a pile that `is_known` knows
+    its cards, but not their order.
     """
 
     name: str
@@ -223,6 +224,7 @@ class Pile:
     span: Span
     starts_with: str | None = None
     is_box: bool = False
+    is_known: bool = False
 
 
 @frozen
@@ -350,6 +352,11 @@ class Components:
         )
         return next(found, None)
 
+    @property
+    def card_variables(self) -> list[tuple[int, Variable]]:
+        """The state of cards and the tokens on them, each with its index."""
+        return [(index, found) for index, found in enumerate(self.variables) if found.holder == CARD]
+
     def pawns_in_play(self, players: int) -> list[int]:
         return [index for index, pawn in enumerate(self.pawns) if (pawn.owner or 0) < players]
 
@@ -367,4 +374,4 @@ def holder_count(parts: Components, holder: Type, players: int) -> int:
     if holder.is_kind:
         return len(parts.kinds[holder.name].values)
     sizes = {GAME: 1, PLAYER: players, PAWN: len(parts.pawns), SPACE: max(parts.spaces, default=-1) + 1}
-    return sizes[holder]
+    return len(parts.cards) if holder == CARD else sizes[holder]

@@ -23,7 +23,7 @@ _MOST_REPEATS, _MOST_DOTS = 6, 10
 SMALLEST_TYPE = 3.1
 _TEXT_WIDTH, _TEXT_SIZE, _SMALLEST_PICTURE = 104, 9.5, 26
 _CORNERS = (19, 18), (101, 18), (19, 141), (101, 141)
-_PLAIN_BACK, _EITHER_SIDE = "#2b78d0", "#b9b1a4"
+_PLAIN_BACK, _EITHER_SIDE, _LABEL = "#2b78d0", "#b9b1a4", "#ffe08a"
 
 Block = tuple[float, Callable[[Box], str]]
 
@@ -59,8 +59,19 @@ def has_words(theme: Theme, cards: CardSet) -> bool:
 
 def card_in_view(theme: Theme, card: CardView) -> Picture:
     if card.like is None:
-        return plain_back(theme, theme.parts.card_sets[card.set_name])
-    return card_picture(theme, card.like, "front" if card.sides & FRONT else "back", card.face)
+        picture = plain_back(theme, theme.parts.card_sets[card.set_name])
+    else:
+        picture = card_picture(theme, card.like, "front" if card.sides & FRONT else "back", card.face)
+    return _marked(picture, card.marks) if card.marks else picture
+
+
+def _marked(card: Picture, marks: Sequence[str]) -> Picture:
+    """A label under the title, where it shows in a fan as well."""
+    text, height = "\n".join(marks), min(22 * len(marks), 66)
+    label = Box(card.width / 2, 36 + height / 2, card.width - 12, height)
+    body = svg.panel(label, _LABEL, radius=8, stroke=svg.INK, stroke_width=1.5, opacity=0.92)
+    body += svg.words(text, label.scaled(0.92), 17)
+    return Picture(card.body + body, card.width, card.height, f"{card.alt}: {', '.join(marks)}")
 
 
 def both_sides(theme: Theme, index: int) -> Picture:

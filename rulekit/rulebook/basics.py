@@ -131,6 +131,12 @@ class _Reader:
         for index, variable in enumerate(parts.variables):
             if index not in changed and not variable.tokens and not self._mentioned(variable.name):
                 yield from self._first_value(variable)
+        for name in dict.fromkeys(pile.name for pile in parts.piles if pile.is_known):
+            yield f"you may always know which cards are in your own {words.label(name)}, but not their order"
+        shuffles = any(isinstance(found, logic.Shuffle) for found in self.game.statements())
+        for name in (heap.name for _, heap in parts.card_variables if heap.tokens and shuffles):
+            many = StatementTeller(words).token_nouns(name)[1]
+            yield f"{many} on a card go back to the box whenever it is shuffled"
 
     def _first_value(self, variable: Variable) -> Iterator[str]:
         label = self.words.label(variable.name)

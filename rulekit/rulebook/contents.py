@@ -9,7 +9,7 @@ from attrs import frozen
 from rulekit.model import logic
 from rulekit.model.components import CardSet, Components, Route, Setting, Tokens, Track, Variable
 from rulekit.model.rule_analysis import values_named
-from rulekit.model.types import PLAYER, SPACE, TEXT, kind_type, list_of
+from rulekit.model.types import PLAYER, SPACE, TEXT, YESNO, kind_type, list_of
 from rulekit.pictures import svg
 from rulekit.pictures.board import board_picture, extent_of
 from rulekit.pictures.cards import card_picture, has_back, plain_back
@@ -114,6 +114,16 @@ def box_items(theme: Theme) -> Iterator[BoxItem]:
     for cards in card_sets(parts):
         sides = [card_picture(theme, card, side) for card in cards.cards[:1] for side in ("back", "front")]
         yield BoxItem(cards_counted(words, cards) + (", two-sided" if has_back(cards) else ""), tuple(sides))
+    for variable, marker in card_markers(theme):
+        label = words.label(variable.name).replace("{n}", "").strip()
+        if variable.type == YESNO:
+            yield BoxItem(
+                f"Markers to clip to a card that is {'not ' * bool(variable.initial)}{label}", (marker,)
+            )
+        else:
+            yield BoxItem(
+                f"Markers and a pencil, to note the {label} of a card and clip that to it", (marker,)
+            )
     for name, tokens in parts.tokens.items():
         yield BoxItem(tokens_told(words, tokens), (theme.token(name),))
     for name, text in dice_needed(theme):
@@ -148,6 +158,16 @@ def markers(theme: Theme) -> Iterator[tuple[Variable, list[Picture]]]:
             yield variable, [theme.disc(seat) for seat in range(theme.most_players)]
         elif of.is_kind:
             yield variable, [theme.value(of, n) for n in range(len(theme.parts.kinds[of.name].values))]
+
+
+def card_markers(theme: Theme) -> Iterator[tuple[Variable, Picture]]:
+    """The state of cards, each with the slip that shows it."""
+    for _, variable in theme.parts.card_variables:
+        if not (variable.tokens or theme.parts.is_bookkeeping(variable.name)):
+            label = theme.wording.label(variable.name).replace("{n}", "").strip()
+            text = "not " * bool(variable.initial) + label if variable.type == YESNO else f"{label}\n____"
+            body = svg.panel(Box(50, 50, 94, 94), svg.PAPER, stroke=svg.FAINT_INK, stroke_width=3)
+            yield variable, Picture(body + svg.words(text, Box(50, 50, 84, 76), 26), 100, 100, label)
 
 
 def tokens_told(words: Wording, tokens: Tokens) -> str:

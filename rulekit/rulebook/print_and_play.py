@@ -14,7 +14,7 @@ from rulekit.pictures.cards import WIDTH, both_sides, card_picture, has_back, ha
 from rulekit.pictures.spaces import SIZE
 from rulekit.pictures.svg import Picture
 from rulekit.pictures.symbols import Theme
-from rulekit.rulebook.contents import card_sets, faces_of, markers
+from rulekit.rulebook.contents import card_markers, card_sets, faces_of, markers
 
 MOST_CARDS_PRINTED = 1_000
 MOST_TOKENS_PRINTED = 200
@@ -82,6 +82,9 @@ def piece_sheets(theme: Theme) -> Iterator[Sheet]:
         copies = min(wanted, max(1, MOST_MARKERS_PRINTED // len(sorts)))
         pieces += [piece for piece in sorts[:MOST_MARKERS_PRINTED] for _ in range(copies)]
     on_spaces = len(pieces)
+    for variable, marker in card_markers(theme):
+        wanted = theme.parts.look(variable.name).pieces or len(theme.parts.cards)
+        pieces += [marker] * min(wanted, MOST_MARKERS_PRINTED)
     for name, tokens in theme.parts.tokens.items():
         pieces += [theme.token(name)] * min(tokens.count, MOST_TOKENS_PRINTED)
     for start in range(0, len(pieces), _PIECES_A_SHEET):

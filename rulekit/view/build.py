@@ -17,6 +17,7 @@ from rulekit.model.components import ALWAYS, Pile, Variable
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import is_won_by_finishing, searched_piles
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, Type
+from rulekit.view.card_marks import marks_of, shown_state, with_marks
 from rulekit.view.data import (
     CardView,
     Item,
@@ -150,6 +151,7 @@ class _Reader:
         self._game, self._parts, self._state, self._viewer = game, game.parts, state, viewer
         self._words = Wording(game, state.arrays.get("faces"), names)
         self._sight = Sight(game.parts, state)
+        self._cards_change = bool(game.parts.card_variables)
         self._seats, self._is_bookkeeping = range(state.players), _bookkeeping(game)
 
     def view(
@@ -199,6 +201,22 @@ class _Reader:
         ]
         return CardView(text, usual_set if usual_set in sets else sets[0], face is not None)
 
+    def _marked(self, card: int, sides: int, usual_set: str | None) -> CardView:
+        seen = self._card(card, sides, usual_set)
+        if not self._cards_change:
+            return seen
+        state = shown_state(
+            self._parts, self._state, card, front=bool(self._sides(card) & FRONT), tokens=True
+        )
+        marks = marks_of(self._words, state)
+        return evolve(seen, text=with_marks(seen.text, marks), marks=marks, state=state)
+
+    def _contents(self, pile: int) -> tuple[CardView, ...]:
+        if not isinstance(self._viewer, Onlooker) and {*self._viewer} != {self._parts.piles[pile].owner}:
+            return ()
+        cards = (self._card(card, BOTH, None) for card in self._state.piles[pile])
+        return tuple(sorted(cards, key=lambda card: (card.like or 0, card.face or 0)))
+
     def _piles(self, turned_up: Collection[int], offered: Collection[int]) -> Iterator[PileView]:
         for index, pile in enumerate(self._parts.piles):
             if pile.is_box or pile.owner not in owners(self._game, pile.holder, self._state.players):
@@ -206,7 +224,7 @@ class _Reader:
             is_exact = self._viewer is Onlooker.ALL
             hand = [] if is_exact else sorted_hand(self._game, self._state, index, self._sides)
             cards = tuple(
-                self._card(card, BOTH if index in turned_up else self._sides(card), pile.starts_with)
+                self._marked(card, BOTH if index in turned_up else self._sides(card), pile.starts_with)
                 for card in hand or reversed(self._state.piles[index])
             )
             is_held = pile.sight == "owner" or (pile.sight == "up" and pile.holder == PLAYER)
@@ -218,6 +236,7 @@ class _Reader:
                 is_searched=index in searched_piles(self._game),
                 is_offered=index in offered,
                 is_sorted=bool(hand),
+                contents=self._contents(index) if pile.is_known and not is_exact else (),
             )
 
     def _pawns(self) -> Iterator[PawnView]:

@@ -12,13 +12,16 @@ from rulekit.model.types import PLAYER, SPACE, Type
 MOST_FANNED = 4
 
 ItemId = tuple[object, ...]
+# What shows of a card's state and of the tokens on it: the index of each variable, and its value.
+CardState = tuple[tuple[int, int | None], ...]
 
 
 @frozen
 class CardView:
     """A card or a die. `like` is the first card that looks the same on the `sides` that show, if any do.
 
-    A hidden card has the `set_name` of its pile, since its own might tell what it is.
+    A hidden card has the `set_name` of its pile, since its own might tell what it is. Its `marks`
+    say how its `state` differs from what it began with, and are in its `text` too.
     """
 
     text: str
@@ -27,6 +30,8 @@ class CardView:
     like: int | None = None
     sides: int = 0
     face: int | None = None
+    marks: tuple[str, ...] = ()
+    state: CardState = ()
 
 
 @frozen
@@ -58,7 +63,8 @@ class PileView(Item):
     """`cards` go from the top down. A pile `is_hand` if it is held or laid out, and not stacked.
 
     It `is_public` if all see some of it, `is_searched` if the rules look through it, and `is_offered` if
-    cards are being chosen from it. A hand that `is_sorted` has no top.
+    cards are being chosen from it. A hand that `is_sorted` has no top. `contents` are the cards of a
+    face-down pile, in no order of its own, for the owner who knows them.
     """
 
     cards: tuple[CardView, ...]
@@ -67,6 +73,7 @@ class PileView(Item):
     is_searched: bool
     is_offered: bool
     is_sorted: bool = False
+    contents: tuple[CardView, ...] = ()
 
     @property
     def open_cards(self) -> tuple[CardView, ...]:
@@ -138,6 +145,7 @@ class Option:
     place: str = ""
     name: str = ""
     thing: str = ""
+    state: CardState = ()
 
 
 @frozen

@@ -1,7 +1,7 @@
 """Chooses what matters in a view, and says it in sentences."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from rulekit.model.game import SCORE
@@ -66,6 +66,16 @@ def pile_size(pile: PileView) -> str:
     return f"{len(pile.cards):,} {many if pile.cards[1:] else one}" if pile.cards else "nothing"
 
 
+def pile_notes(pile: PileView, shown: int) -> list[str]:
+    """What is known of it beyond the first so many cards: its contents, and the marks further down."""
+    copies = Counter(card.text for card in pile.contents)
+    contents = ", ".join(f"{count} " * (count > 1) + text for text, count in copies.items())
+    marked = (
+        f"card {at}: {', '.join(c.marks)}" for at, c in enumerate(pile.cards[shown:], shown + 1) if c.marks
+    )
+    return [*[f"in some order: {contents}"] * bool(contents), *marked]
+
+
 def score_sentence(words: Wording, view: View) -> str:
     """For the end of a game. It is empty if no score is in view."""
     scores = [value for value in view.all(ShownValue) if value.name == SCORE]
@@ -125,7 +135,7 @@ def _of_pawns(words: Wording, pawn: PawnView, count: int) -> str:
 
 def _of_pile(words: Wording, pile: PileView, most: int) -> str:
     told = f"{words.pile(pile.index)} {'have' if is_plural(pile.label) else 'has'} {pile_size(pile)}"
-    if not most or not any(card.sides for card in pile.cards):
+    if not most or not any(card.sides or card.marks for card in pile.cards):
         return told
     order = ", from the top" * (len(pile.cards) > 1 and not pile.is_sorted)
     return f"{told}{order}: {_some([c.text for c in pile.cards], most)}"

@@ -16,7 +16,7 @@ from rulekit.engine.steps import Step
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, TEXT, YESNO, Type
 from rulekit.view.build import lookalikes, question_for, view_of
-from rulekit.view.data import Item, PawnView, PileView, ShownValue, TokenView, ValueView
+from rulekit.view.data import CardView, Item, PawnView, PileView, ShownValue, TokenView, ValueView
 from rulekit.view.narrator import history_of
 from rulekit.view.options import options_of
 from rulekit.view.wording import Wording, listed
@@ -93,7 +93,7 @@ def listed_options(machine: Machine, request: Pick) -> list[Listed]:
             card, seen = request.options[option.index], sides[option.index]
             number = lookalikes(machine.game, seen)[card]
             face = machine.faces[card] if seen & FRONT else None
-            value = _card(words, option.label, number, seen, face)
+            value = _card(words, CardView(option.label, "", False, number, seen, face, state=option.state))
             number = number if face is None else len(words.parts.cards) + face
         else:
             value = _plain(words, of, number)
@@ -160,7 +160,9 @@ def _put(words: Wording, item: Item, fields: Fields) -> None:
             else:
                 fields[item.name] = value
         case PileView():
-            fields[item.name] = [_card(words, c.text, c.like, c.sides, c.face) for c in item.cards]
+            fields[item.name] = [_card(words, card) for card in item.cards]
+            if words.parts.piles[item.index].is_known:
+                fields[f"{item.name}_contents"] = [_card(words, card) for card in item.contents]
         case PawnView() if words.parts.pawns[item.index].ordinal:
             fields.setdefault(item.name, []).append(item.space)
         case PawnView():
@@ -175,17 +177,19 @@ def _put(words: Wording, item: Item, fields: Fields) -> None:
             fields.setdefault(item.name, True)
 
 
-def _card(words: Wording, text: str, like: int | None, sides: int, face: int | None) -> Fields | None:
-    """The columns on the sides that show."""
-    parts = words.parts
-    if face is not None:
-        die = parts.faces[face]
-        return {"label": text, "face": _plain(words, parts.dice[die.die].type, die.value)}
-    if like is None:
-        return None
-    card = parts.cards[like]
-    columns = (c for c in parts.card_sets[card.set_name].columns.values() if sides & SIDES[c.side])
-    return {"label": text} | {c.name: _plain(words, c.type, card.cells[c.name]) for c in columns}
+def _card(words: Wording, seen: CardView) -> Fields | None:
+    """The columns on the sides that show, and what shows of its state and its tokens."""
+    parts, named = words.parts, {"label": seen.text}
+    cells = ((parts.variables[index], value) for index, value in seen.state)
+    state = {variable.name: _plain(words, variable.type, value) for variable, value in cells}
+    if seen.face is not None:
+        die = parts.faces[seen.face]
+        return named | {"face": _plain(words, parts.dice[die.die].type, die.value)} | state
+    if seen.like is None:
+        return named | state if any(state.values()) else None
+    card = parts.cards[seen.like]
+    columns = (c for c in parts.card_sets[card.set_name].columns.values() if seen.sides & SIDES[c.side])
+    return named | {c.name: _plain(words, c.type, card.cells[c.name]) for c in columns} | state
 
 
 def _plain(words: Wording, of: Type, value: Any) -> Any:

@@ -7,12 +7,13 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from rulekit.engine.card_visibility import NEITHER
+from rulekit.engine.card_visibility import FRONT, NEITHER
 from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, settings_of
 from rulekit.engine.steps import Mention, Seats, Step
 from rulekit.loader.secrets.rules import rules_about_secrets, unnamed_rules
+from rulekit.view.card_marks import marks_of, with_marks
 from rulekit.view.english.calls import why_called
 from rulekit.view.sentences import sentence_of
 from rulekit.view.wording import Wording, capitalised, listed, seat_name
@@ -158,5 +159,6 @@ def _in_words(words: Wording, step: Step, fact: Any, seats: Sequence[int] | None
             hidden.append(one.card)
         else:
             is_moved_die = one.face is not None and step.kind in ("draw", "cards")
-            shown.append("a die showing " * is_moved_die + words.card_in_sentence(one.card, sides, one.face))
+            text = "a die showing " * is_moved_die + words.card_in_sentence(one.card, sides, one.face)
+            shown.append(with_marks(text, marks_of(words, one.state if sides & FRONT else ())))
     return listed([*shown, words.hidden(hidden)] if hidden else shown)

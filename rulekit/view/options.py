@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 
+from rulekit.engine.card_visibility import FRONT
 from rulekit.engine.machine import Machine
 from rulekit.engine.offered import as_offered, is_by_lot
-from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.offers import Offer, dependence, offers
 from rulekit.model.components import Components
 from rulekit.model.game import Game
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER, SPACE, Type
-from rulekit.view.data import Option
+from rulekit.view.card_marks import marks_of, shown_state, with_marks
+from rulekit.view.data import CardState, Option
 from rulekit.view.hands import sorted_hand
 from rulekit.view.wording import Wording
 
@@ -42,14 +44,28 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
         if not is_card:
             label, name, thing = known(value)
             return Option(at, label, words.space(machine.state.pawns[value]) if is_pawn else "", name, thing)
+        state: CardState = ()
+        if parts.card_variables:
+            # To name a card is not to see it, and its tokens would tell where it lies.
+            sight = machine.sight.sides_for_all(value, seats)
+            is_named = choice in dependence(machine.game).from_sets
+            shows_front = bool(sides & FRONT and (sight & FRONT or not is_named))
+            state = shown_state(
+                parts, machine.state, value, front=shows_front, tokens=is_placed or bool(sight and sides)
+            )
+        marks = marks_of(words, state)
         if not is_placed:
-            return Option(at, words.card(value, sides))
+            return Option(at, with_marks(words.card(value, sides), marks), state=state)
         pile, depth = lying(value)
         name, thing = _name_and_thing(parts, PILE, pile)
         thing = thing if parts.piles[pile].holder == SPACE else f"card {pile} {depth}"
         if sides:
-            return Option(at, words.card(value, sides), words.pile(pile), name, thing)
-        return Option(at, f"card {depth + 1} of {words.pile(pile)}", "", name, thing)
+            return Option(
+                at, with_marks(words.card(value, sides), marks), words.pile(pile), name, thing, state
+            )
+        return Option(
+            at, with_marks(f"card {depth + 1} of {words.pile(pile)}", marks), "", name, thing, state
+        )
 
     if of == CARD:
         placed = sorted((one for one in offered if one.is_placed), key=lambda one: lying(options[one.at]))

@@ -5,7 +5,7 @@ import re
 from rulekit.engine.steps import Mention, Step
 from rulekit.model.components import Components
 from rulekit.model.rule_analysis import is_won_by_finishing
-from rulekit.model.types import BOX, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO
+from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type
 from rulekit.view.english.conditions import marked
 from rulekit.view.questions import answer_sentence
 from rulekit.view.wording import OUT_OF_THE_GAME, Wording, is_plural, listed, spaced
@@ -63,7 +63,13 @@ def sentence_of(words: Wording, step: Step, said: dict[str, str], *, is_shown: b
         case "roll" if step.event[0] == "roll" and words.is_spinner(step.event[1]):
             return form, "{who} spins {what}"
         case "tokens":
-            return "spread" if facts["where"].of == SPACE else form, _of_tokens(words, step, said)
+            return "spread" if _holder(facts["where"]) == SPACE else form, _of_tokens(words, step, said)
+        case "swept":
+            said["what"] = words.tokens(step.event[1], facts["moved"])
+            go = "goes" if facts["moved"] == 1 else "go"
+            return form, f"{{what}} on the cards of {{origin}} {go} back to the box"
+        case "set" if "card" in facts:
+            return form, _of_a_cards_state(words, step, said)
         case "set":
             return _of_state(words, step, said)
         case "event":
@@ -130,10 +136,22 @@ def _of_cards(words: Wording, step: Step, said: dict[str, str]) -> tuple[str, st
     return "spread" if is_spread else form, f"{{what}} {go}{origin} {way} {{where}}"
 
 
+def _holder(fact: object) -> Type:
+    return fact.of if isinstance(fact, Mention) else CARD
+
+
+def _of_a_cards_state(words: Wording, step: Step, said: dict[str, str]) -> str:
+    state = words.parts.variables[step.facts["index"]]
+    said["label"] = words.label(state.name).replace("{n}", "").strip()
+    if state.type == YESNO:
+        return "{card} is now {label}" if step.facts["what"].value else "{card} is no longer {label}"
+    return f"the {{label}} of {{card}} {'are' if is_plural(said['label']) else 'is'} now {{what}}"
+
+
 def _of_tokens(words: Wording, step: Step, said: dict[str, str]) -> str:
-    facts, giver, taker = step.facts, step.facts["origin"].of, step.facts["where"].of
+    facts, giver, taker = step.facts, _holder(step.facts["origin"]), _holder(step.facts["where"])
     said["what"] = words.tokens(step.event[1], facts["moved"])
-    said |= {role: f"the {said[role]}" for role in ("origin", "where") if facts[role].of.is_kind}
+    said |= {role: f"the {said[role]}" for role in ("origin", "where") if _holder(facts[role]).is_kind}
     what = "{what}, as there are no more" if facts["moved"] < facts["due"] else "{what}"
     if giver == BOX:
         return f"{{where}} gets {what} (now {{now}})"

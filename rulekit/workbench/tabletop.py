@@ -33,7 +33,7 @@ from rulekit.view.data import (
     ValueView,
     View,
 )
-from rulekit.view.facts import caption
+from rulekit.view.facts import caption, pile_notes
 from rulekit.view.options import thing_of
 from rulekit.view.wording import OUT_OF_THE_GAME, capitalised
 from rulekit.workbench.request import Json
@@ -153,6 +153,10 @@ class Tabletop:
             "is_blank": not any(card.sides for card in cards),
             "is_public": pile.is_public,
             "is_sorted": pile.is_sorted,
+            "notes": [
+                capitalised(note)
+                for note in pile_notes(pile, len(cards) if pile.is_hand or pile.is_offered else 1)
+            ],
         }
 
     def pictures_in(self, scenes: Iterable[Json]) -> dict[str, Json]:

@@ -10,6 +10,7 @@ from attrs import evolve
 from rulekit.base import limits
 from rulekit.base.spans import Span
 from rulekit.core import nodes as core
+from rulekit.core.lowering.card_places import is_by_place
 from rulekit.core.lowering.conditions import watched
 from rulekit.core.lowering.past import in_the_past
 from rulekit.core.lowering.reachable import write_search
@@ -65,6 +66,8 @@ class ExpressionWriter(Writer):
         self.reader = reader
         # The arrays that `old(...)` reads, and the local that must hold each as it was.
         self.past: dict[str, Local] = {}
+        # The locals that hold a card which a bot has got at by its place.
+        self.placed: set[int] = set()
 
     def terms(self, exprs: Iterable[Expr]) -> list[Term]:
         return self.in_order(partial(self.term, expr) for expr in exprs)
@@ -137,7 +140,7 @@ class ExpressionWriter(Writer):
             case logic.StateOf():
                 return self._state(expr)
             case logic.TokensOf():
-                return Load(self.tokens_of(expr.holder.type, expr.tokens), self.term(expr.holder))
+                return self._tokens(expr)
             case logic.Held():
                 return Binary("+", Binary("*", self.term(expr.holder), Const(expr.each)), Const(expr.first))
             case logic.UseDefine():
@@ -295,7 +298,7 @@ class ExpressionWriter(Writer):
         if self.reader is not Reader.BOT:
             return card
         look = self.held(card), VIEWER, Const(side == "back"), self.site
-        if self.unit.flags & {"REMEMBERS", "NAMES"}:
+        if self.unit.flags & {"REMEMBERS", "NAMES", "KNOWN_PILES"}:
             return self.call(with_array("look_or_recall", f"{side}_shown"), *look)
         self.run(with_array("look", f"{side}_shown"), *look)
         return look[0]
@@ -320,6 +323,8 @@ class ExpressionWriter(Writer):
         if variable.secret and self.reader is Reader.BOT:
             with self.when(Binary("!=", holder := self.held(holder), VIEWER)):
                 self.add(core.Fault(self.site, "secret", (Const(expr.variable),)))
+        if variable.holder == CARD and self.reader is Reader.BOT:
+            holder = self.call(with_array("look_at_state", "front_shown"), holder, VIEWER, self.site)
         if not keys:
             return Load(variable_array(variable), holder)
         key, (first, last) = self.held(keys[0]), (Const(variable.keys[end]) for end in (0, -1))
@@ -337,6 +342,15 @@ class ExpressionWriter(Writer):
                 self.add(core.Fault(self.site, "key", (Const(expr.variable), key)))
         run = Binary("*", holder, Const(len(variable.keys)))
         return Load(variable_array(variable), Binary("+", run, place))
+
+    def _tokens(self, expr: logic.TokensOf) -> Term:
+        holder = self.term(expr.holder)
+        if expr.holder.type == CARD and self.reader is Reader.BOT:
+            is_placed = Const(is_by_place(expr.holder, self.placed))
+            holder = self.call(
+                with_array("look_at_tokens", "front_shown"), holder, VIEWER, is_placed, self.site
+            )
+        return Load(self.tokens_of(expr.holder.type, expr.tokens), holder)
 
     def tokens_of(self, holder: Type, tokens: str) -> str:
         """The array that counts them for that sort of holder."""
@@ -389,6 +403,8 @@ class ExpressionWriter(Writer):
             then()
             return
         items, condition = self.held(self.term(clauses[0].source)), clauses[0].condition
+        if is_by_place(clauses[0].source, self.placed):
+            self.placed.add(clauses[0].name.number)
         self.spend(limits.STEP_COST, Len(items))
         with (
             self.each(local(clauses[0].name.number), items),
@@ -482,6 +498,9 @@ class ExpressionWriter(Writer):
                 return self._cards_read("top", value)
             case Builtin.BOTTOM:
                 return self._cards_read("bottom", value)
+            case Builtin.CARDS_IN if self.reader is Reader.BOT:
+                pile = self.held(value)
+                return self._if_known(VIEWER, pile, lambda: self._cards_read("cards_in", pile, site))
             case Builtin.CARDS_IN:
                 return self._cards_read("cards_in", value, site)
             case Builtin.PILE_SIZE:
@@ -512,12 +531,12 @@ class ExpressionWriter(Writer):
             case Builtin.ROW_NUMBER:
                 return Load("row_number", value)
             case Builtin.KNOWN:
+                seat, pile = self.held(value), self.held(others[0])
                 viewer = VIEWER if self.reader is Reader.BOT else NONE
-                return (
-                    self.call("known", value, *others, viewer, site)
-                    if "REMEMBERS" in self.unit.flags
-                    else EMPTY
+                recalled = (
+                    self.call("known", seat, pile, viewer, site) if "REMEMBERS" in self.unit.flags else EMPTY
                 )
+                return self._if_known(seat, pile, lambda: recalled)
             case Builtin.PAWN_OWNER:
                 return Load("owner", value)
             case Builtin.PAWNS_OF:
@@ -538,6 +557,18 @@ class ExpressionWriter(Writer):
                 return Load("sitting_out", value) if "SITS_OUT" in self.unit.flags else NO
             case _:
                 assert_never(function)
+
+    def _if_known(self, seat: Term, pile: Term, otherwise: Callable[[], Term]) -> Term:
+        """The cards of a pile that is known to that seat, in the order of their set."""
+        if "KNOWN_PILES" not in self.unit.flags:
+            return otherwise()
+        name, viewer = self.fresh().name, VIEWER if self.reader is Reader.BOT else NONE
+        with self.apart() as if_so:
+            self.add(core.Call(name, "as_known", (self._cards_read("cards_in", pile, self.site), viewer)))
+        with self.apart() as if_not:
+            self.add(core.Assign(name, otherwise()))
+        self.add(core.If(Binary("==", Load("knower", pile), seat), tuple(if_so), tuple(if_not)))
+        return Local(name)
 
     def _line(self, start: Term, direction: Term, most: Term) -> Term:
         """Lines of a known length are looked up, if a small array holds them all."""

@@ -1,6 +1,6 @@
 """Lowers a whole game."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -121,14 +121,23 @@ def _condition(writer: StatementWriter, bot: str, choice: str, accepts: Expr) ->
     offer, option = offers(writer.unit.game)[choice], local(1)
     if offer is Offer.BLIND and any(logic.is_local(part, 1) for part in accepts.walk()):
         accepts = logic.Literal(YESNO, accepts.span, True)
-    function = _aside(writer, bot, bot_entry(bot, choice), accepts, local(0), option)
+    function = _aside(
+        writer, bot, bot_entry(bot, choice), accepts, local(0), option, placed=[1] * (offer is Offer.PLAIN)
+    )
     showing = [core.Call(option.name, "by_face", (option, local(0)))] * offer.shows_faces
     return evolve(function, body=(*showing, *function.body))
 
 
-def _aside(writer: StatementWriter, owner: str, name: str, value: Expr, *parameters: Local) -> Function:
+def _aside(
+    writer: StatementWriter,
+    owner: str,
+    name: str,
+    value: Expr,
+    *parameters: Local,
+    placed: Iterable[int] = (),
+) -> Function:
     """A bot's condition or a report. Each use has a budget of its own, as a replay runs neither."""
-    writer.name = owner
+    writer.name, writer.placed = owner, set(placed)
     if parameters:
         writer.add(core.Assign(VIEWER.name, parameters[0]))
     work = writer.variable(core.scalar("work"))

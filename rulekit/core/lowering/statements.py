@@ -15,7 +15,7 @@ from rulekit.core.lowering.unit import Unit, local
 from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Const, Len, Local, Term, scalar
 from rulekit.core.prelude.walks import STOP
 from rulekit.core.program import Check, Question, Site
-from rulekit.core.state import variable_array
+from rulekit.core.state import tokens_array, variable_array
 from rulekit.loader.secrets.chance import secret_chance
 from rulekit.model import logic
 from rulekit.model.game import Slot
@@ -76,7 +76,8 @@ class StatementWriter(ChoiceWriter):
             case logic.Draw():
                 run("draw_several", Const(statement.under), site)
             case logic.Shuffle():
-                run("shuffle", site)
+                self._sweep(pile := self.held(self.term(statement.pile)))
+                self.run("shuffle", pile, site)
             case logic.Transfer():
                 self._transfer(statement)
             case logic.Move():
@@ -201,6 +202,18 @@ class StatementWriter(ChoiceWriter):
         self.tell(
             "transfer", Const(list(parts.tokens).index(statement.tokens)), asked, moved, giver, taker, *heaps
         )
+
+    def _sweep(self, pile: Term) -> None:
+        """Tokens would mark their cards through a shuffle, so they go back to the box before it."""
+        parts = self.unit.game.parts
+        for heap in (found for _, found in parts.card_variables if found.tokens):
+            array, total = variable_array(heap), self.variable(ZERO)
+            box = core.Load(tokens_array(heap.name), scalar("players"))
+            with self.each(card := self.fresh(), core.Load("piles", pile)):
+                count = self.variable(core.Load(array, card))
+                self.add(core.Assign(total.name, Binary("+", total, count)), core.Store(array, card, ZERO))
+                self.add(core.Store(box.array, box.index, Binary("+", box, count)))
+            self.tell("swept", Const(list(parts.tokens).index(heap.name)), pile, total)
 
     def _roll_dice(self, dice: Local) -> None:
         parts, die = self.unit.game.parts, self.fresh()

@@ -13,7 +13,7 @@ from rulekit.core.program import PRELUDE_QUESTIONS, Check, Mode, Point, Question
 from rulekit.core.state import Array, Lifetime, constant, state_arrays
 from rulekit.core.translate import prelude_function
 from rulekit.loader.const_eval import Candidates
-from rulekit.loader.secrets.offers import offers
+from rulekit.loader.secrets.offers import dependence, offers
 from rulekit.model.builtin_events import SPACE_SLOT
 from rulekit.model.components import HEXAGONS, MAP
 from rulekit.model.game import Game, Law, Reaction, Rule
@@ -34,6 +34,8 @@ class Unit:
             "OPEN": mode.explores or not mode.seeded,
             "REMEMBERS": "known" in self.arrays,
             "NAMES": any(offer.shows_faces for offer in offers(game).values()),
+            "FROM_SETS": bool(dependence(game).from_sets),
+            "KNOWN_PILES": any(pile.is_known for pile in game.parts.piles),
             "ROUTES": bool(game.parts.routes),
             "LINKS": any(track.shape in (MAP, HEXAGONS) for track in game.parts.tracks.values()),
             "REVERSES": "way_round" in self.arrays,

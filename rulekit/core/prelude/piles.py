@@ -10,6 +10,8 @@ from rulekit.base import limits
 from rulekit.core.prelude.budget import spend
 from rulekit.core.prelude.knowledge import forget_pile, note_arriving, note_leaving, swap_known
 from rulekit.core.prelude.primitives import (
+    FROM_SETS,
+    KNOWN_PILES,
     NAMES,
     NONE,
     OPEN,
@@ -204,6 +206,32 @@ def look_or_recall(card: int, viewer: int, is_back: bool, site: int) -> int:
     return card
 
 
+def look_at_state(card: int, viewer: int, site: int) -> int:
+    """A card that is only remembered or named may have changed since, which would tell where it lies."""
+    if card >= 2 * state.card_count and not FROM_SETS:
+        return card - 2 * state.card_count
+    if card >= state.card_count:
+        raise RaisedFault(site, "changed")
+    look(card, viewer, False, site)
+    return card
+
+
+def look_at_tokens(card: int, viewer: int, is_by_place: bool, site: int) -> int:
+    if card >= state.card_count:
+        raise RaisedFault(site, "changed")
+    if not is_by_place:
+        look(card, viewer, False, site)
+    return card
+
+
+def as_known(cards: list[int], viewer: int) -> list[int]:
+    """The cards of a pile that is known to its owner. A bot gets them as it does remembered ones."""
+    found = []
+    for card in ordered(cards):
+        found.append(card if viewer == NONE else card + state.card_count)
+    return found
+
+
 def by_face(card: int, viewer: int) -> int:
     """What a bot gets for an option that shows its face. See `knowledge`."""
     if card == NONE:
@@ -246,7 +274,7 @@ def recognise(cards: Any, depth: int, viewer: int, site: int) -> None:
     if cards == NONE:
         return
     if depth == 0:
-        if (REMEMBERS or NAMES) and cards >= state.card_count:
+        if (REMEMBERS or NAMES or KNOWN_PILES) and cards >= state.card_count:
             raise RaisedFault(site, "recalled")
         look(cards, viewer, False, site)
     else:

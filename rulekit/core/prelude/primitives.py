@@ -17,8 +17,20 @@ NONE = cast(int, None)
 # ROUTES: pawns have routes. REVERSES: the turn order can reverse.
 # SITS_OUT: a player can be left out of a race. SEES_OPEN: players may see, on top of a pile, a card of
 # an open shuffle that has not been revealed. LINKS: there is a map, or there are hexagons.
-FLAGS = ("OPEN", "REMEMBERS", "NAMES", "ROUTES", "REVERSES", "SITS_OUT", "SEES_OPEN", "LINKS")
+# KNOWN_PILES: a pile is known to its owner. FROM_SETS: a choice offers the cards of a set by name.
+FLAGS: tuple[str, ...] = (
+    "OPEN",
+    "REMEMBERS",
+    "NAMES",
+    "ROUTES",
+    "REVERSES",
+    "SITS_OUT",
+    "SEES_OPEN",
+    "LINKS",
+)
+FLAGS += ("KNOWN_PILES", "FROM_SETS")
 OPEN = REMEMBERS = NAMES = ROUTES = REVERSES = SITS_OUT = SEES_OPEN = LINKS = cast(bool, None)
+KNOWN_PILES = FROM_SETS = cast(bool, None)
 
 
 class Arrays(Protocol):
@@ -61,6 +73,7 @@ class Arrays(Protocol):
     # The constants of `core/constants.py`.
     owner: list[int]
     front_shown: list[list[int]]
+    knower: list[int]
     first_twin: list[int]
     has_back: list[bool]
     card_count: Single[int]

@@ -25,6 +25,7 @@ class Observations:
         game, words, seats = machine.game, Wording(machine.game), machine.seats
         self._game, self._words, self._players = game, words, machine.players
         self.names: list[str] = []
+        self._runs = {index: run for run, (index, _) in enumerate(game.parts.card_variables)}
         self._starts: dict[Hashable, int] = {}
         # Of each seat's latest view, by identity, as the next one has many of the same items.
         self._latest: list[dict[int, tuple[Item, Entries]]] = [{} for _ in seats]
@@ -74,7 +75,10 @@ class Observations:
     def _parts_of(self, item: Item) -> list[str]:
         match item:
             case PileView():
-                return ["size", *(f"{way} {text}" for way in ("has", "has on top") for text in self._texts)]
+                own = [f"{way} {text}" for way in ("has", "has on top") for text in self._texts]
+                # Of the cards' state and tokens, the total for each way that cards look.
+                looks, changing = [*self._texts, "hidden cards"], self._game.parts.card_variables
+                return ["size", *own, *(f"has {v.name} on {text}" for _, v in changing for text in looks)]
             case ValueView(variable=state) if state.type == CARD:
                 return [f"is {text}" for text in self._texts]
             case ValueView(variable=state) if state.type == PLAYER or state.type.is_kind:
@@ -121,11 +125,16 @@ class Observations:
                         yield 1, 1
             case PileView():
                 yield 0, len(item.cards)
-                for depth, card in enumerate(item.cards):
+                for depth, card in enumerate((*item.cards, *item.contents)):
                     look = (card.like, card.sides) if card.face is None else ("face", card.face)
                     if look in self._looks:
                         yield 1 + self._looks[look], 1
                         yield 1 + len(self._texts) + self._looks[look], depth == 0
+                    for variable, value in card.state:
+                        first = 1 + 2 * len(self._texts) + self._runs[variable] * (len(self._texts) + 1)
+                        is_count = self._game.parts.variables[variable].type in (NUMBER, YESNO)
+                        number = 0 if value is None else value + (not is_count)
+                        yield first + self._looks.get(look, len(self._texts)), number
             case PawnView():
                 yield 0, item.space
             case TokenView():

@@ -67,7 +67,10 @@ class SpaceContents:
                 self.drawn.add(value)
         for pile in view.all(PileView):
             if pile.holder == SPACE and self._is_square(pile.owner):
-                signs = (card.text[1:-1] if card.sides else _FACE_DOWN for card in pile.cards)
+                signs = (
+                    card.text[1:-1] if card.sides else " ".join([_FACE_DOWN, *card.marks])
+                    for card in pile.cards
+                )
                 self._add(pile.owner, pile, next(signs, "") + f"*{len(pile.cards)}" * bool(pile.cards[1:]))
 
     def _add(self, space: int, thing: ValueView | PileView, sign: str) -> None:

@@ -1,5 +1,6 @@
 """Puts a view of the game, and its story, into lines of plain text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import zip_longest
@@ -23,7 +24,7 @@ from rulekit.view.data import (
     ValueView,
     View,
 )
-from rulekit.view.facts import caption
+from rulekit.view.facts import caption, pile_notes
 from rulekit.view.wording import Wording, capitalised, counted
 
 _GAP = "   "
@@ -177,6 +178,12 @@ class PositionText:
 
 
 def _pile(name: str, pile: PileView) -> list[str]:
+    is_listed = pile.is_searched or any(card.is_die for card in pile.cards)
+    notes = "; ".join(pile_notes(pile, len(pile.open_cards[: None if is_listed else MOST_FANNED])))
+    return [*_cards(name, pile), *(re.split("(?<=[,;]) ", f"({notes})") if notes else ())]
+
+
+def _cards(name: str, pile: PileView) -> list[str]:
     cards = [card.text for card in pile.open_cards]
     if not cards:
         return [f"{name} ({len(pile.cards)})" if pile.cards else f"{name}: empty"]

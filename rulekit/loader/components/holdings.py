@@ -12,6 +12,7 @@ from rulekit.loader.variants.declarations import Declaration
 from rulekit.model import logic
 from rulekit.model.components import Pawn, Pile, Variable, holder_count
 from rulekit.model.types import (
+    CARD,
     GAME,
     NONE,
     NUMBER,
@@ -27,19 +28,27 @@ from rulekit.model.types import (
 from rulekit.syntax.common_slips import INSTEAD_OF_A_LIST
 from rulekit.syntax.tree import Node
 
-_SIGHTS = {"absent": "down", "face_down": "down", "face_up": "up", "seen_by_owner": "owner"}
+_SIGHTS = {
+    "absent": "down",
+    "face_down": "down",
+    "known_to_owner": "down",
+    "face_up": "up",
+    "seen_by_owner": "owner",
+}
 
 
 def build_holding(names: Names, declaration: Declaration) -> None:
     node, holder = declaration.node, _holder(names, declaration.holder)
     name = node[1] if node.kind == "pawns" else node[0]
-    if name.name in names.parts.columns_of(holder):
+    if name.name in (*names.parts.columns_of(holder), *(names.parts.face_columns if holder == CARD else ())):
         names.mistakes.reject(Code.DECLARED_TWICE, f"`{name.text}` is a column already.", name.span)
     if holder == PLAYER and name.name in names.parts.tokens:
         hint = "Take this line out. To hand some out, `give` them in a rule that says `when setup:`."
         names.mistakes.reject(
             Code.DECLARED_TWICE, f"Every player can hold `{name.text}` already.", name.span, hint
         )
+    if holder == CARD:
+        _check_for_cards(names, node)
     count = holder_count(names.parts, holder, names.most_players)
     if count * (len(names.members) + 1) > limits.HOLDINGS:
         names.mistakes.too_much("There is too much to keep track of.", limits.HOLDINGS, name.span)
@@ -50,12 +59,30 @@ def build_holding(names: Names, declaration: Declaration) -> None:
         names.declare(declaration.name, evolve(meaning, holder=logic.Literal(GAME, name.span, 0)))
 
 
+def _check_for_cards(names: Names, node: Node) -> None:
+    mistakes = names.mistakes
+    if not names.parts.card_sets:
+        mistakes.reject_if_explained("cards", node.span)
+        mistakes.reject(Code.MISPLACED, "This game has no cards.", node.span, "Declare some with `cards`.")
+    if node.kind != "state" or node[1]:
+        hint = "A card has plain state, such as `tired = no`. Tokens need no line: `give 1 wound to card`."
+        mistakes.reject(Code.MISPLACED, "A card cannot have this.", node.span, hint)
+    if node[4]:
+        hint = "Leave out `seen by owner`."
+        mistakes.reject(
+            Code.MISPLACED, "A card's state is seen by those who see its face.", node[4].span, hint
+        )
+    if node[2].name == "card":
+        hint = "Give both cards the same number, as in `pair = 0`, or put them in a pile of their own."
+        mistakes.reject(Code.WRONG_TYPE, "A card's state cannot hold another card.", node[2].span, hint)
+
+
 def _holder(names: Names, each: Node | None) -> Type:
     if each is None or each.kind == "the_game":
         return GAME
     holder = names.type_named(each[0])
-    if holder not in (PLAYER, PAWN, SPACE) and not holder.is_kind:
-        hint = "Players, pawns, spaces and the values of a kind can."
+    if holder not in (PLAYER, PAWN, SPACE, CARD) and not holder.is_kind:
+        hint = "Players, pawns, spaces, cards and the values of a kind can."
         names.mistakes.reject(
             Code.WRONG_TYPE, f"{str(holder).capitalize()} cannot have things.", each.span, hint
         )
@@ -72,13 +99,14 @@ def _pile(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
         mistakes.reject(Code.MISPLACED, "Cards can begin in only one pile.", cards.span, hint)
     if sight.kind == "showing" and sight[0].name not in ("front", "back"):
         mistakes.unknown(f"A card has no side called `{sight[0].text}`.", sight[0].span, ("front", "back"))
-    if sight.kind == "seen_by_owner" and holder != PLAYER:
+    if sight.kind in ("seen_by_owner", "known_to_owner") and holder != PLAYER:
         hint = "Declare it under `each player has:`."
         mistakes.reject(Code.MISPLACED, "This pile has no owner to see it.", sight.span, hint)
     seen = _SIGHTS.get(sight.kind) or sight[0].name
     first = len(parts.piles)
     starts_with = cards.name if cards else None
-    parts.piles += [Pile(name.name, holder, owner, seen, node.span, starts_with) for owner in range(count)]
+    pile = Pile(name.name, holder, 0, seen, node.span, starts_with, is_known=sight.kind == "known_to_owner")
+    parts.piles += [evolve(pile, owner=owner) for owner in range(count)]
     return logic.Held(PILE, node.span, anyone(holder, node.span), first, 1)
 
 

@@ -89,9 +89,10 @@ def _pieces(names: Names, thing: str, cell: Cell, *, inherited: bool) -> int:
     if not cell.text:
         return 0
     marking = (v for v in names.parts.variables if v.holder == SPACE and (v.type == PLAYER or v.type.is_kind))
-    if thing not in {variable.name for variable in marking} and not inherited:
-        title = f"`{thing}` has no `pieces`. State of spaces has, if it holds a player or a value of a kind."
-        names.mistakes.reject(Code.TABLE_CELL, title, cell.span, "Leave this cell empty.")
+    of_cards = (variable for _, variable in names.parts.card_variables if not variable.tokens)
+    if thing not in {variable.name for variable in (*marking, *of_cards)} and not inherited:
+        hint = "State of cards has, and state of spaces that holds a player or a value of a kind."
+        names.mistakes.reject(Code.TABLE_CELL, f"`{thing}` has no `pieces`.", cell.span, hint)
     count: int = read_value(names, NUMBER, cell.text, cell.span)
     if count < 1:
         names.mistakes.reject(Code.TABLE_CELL, "There is at least 1 piece of each sort.", cell.span)

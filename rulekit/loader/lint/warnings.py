@@ -39,12 +39,24 @@ def find_warnings(game: Game, used_names: Collection[str], own: SourceFile) -> I
             title = f"No rule uses the setting `{setting.name}`."
             yield Diagnostic(Code.UNUSED_SETTING, title, setting.span, "Changing it changes nothing in play.")
     yield from _unreachable_spaces(game, live)
+    yield from _bare_cards(game, live)
     yield from pawns_taken_for_spaces(game)
     idle = [*misplaced_turn_words(game, phases, own), *idle_statements(phases)]
     yield from {found.span: found for found in idle}.values()
     yield from doubtful_comparisons(game)
     yield from doubtful_races(game)
     yield from leaking_options(game)
+
+
+def _bare_cards(game: Game, live: list[Stmt]) -> Iterator[Diagnostic]:
+    """A column that is missing would otherwise pass for tokens of its name."""
+    given = {found.tokens for found in live if isinstance(found, logic.Transfer) and found.taker.type == CARD}
+    for part in game.with_defines(part for rule in game.rules for part in rule.expressions()):
+        if isinstance(part, logic.TokensOf) and part.holder.type == CARD and part.tokens not in given:
+            given.add(part.tokens)
+            title = f"This is always 0: no rule gives {part.tokens} to a card."
+            hint = f"If it is printed on the cards, give their table a column `{part.tokens}`."
+            yield Diagnostic(Code.IDLE_CELLS, title, part.span, hint)
 
 
 def _idle_rules(game: Game, raised: set[int]) -> Iterator[Diagnostic]:

@@ -60,9 +60,11 @@ def secret_chance(game: Game) -> SecretChance:
 
 
 def secret_target(game: Game, statement: Stmt) -> logic.StateOf | None:
-    """The secret state that it changes, if any."""
+    """The secret state that it changes, if any. That of a card is one, as the card may be hidden."""
     cell = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
-    return cell if isinstance(cell, logic.StateOf) and game.parts.variables[cell.variable].secret else None
+    if not isinstance(cell, logic.StateOf):
+        return None
+    return cell if game.parts.variables[cell.variable].secret or cell.holder.type == CARD else None
 
 
 def _reached(starts: Iterable[Node], *graphs: Edges) -> set[Node]:
@@ -263,7 +265,7 @@ class _Flow:
         """The owner of the secret state that it goes to, if that is one player who is known by then."""
         first = block[at] if block else None
         if first and (target := secret_target(self._game, first)):
-            return target.holder
+            return target.holder if target.holder.type == PLAYER else None
         if not isinstance(first, logic.Let | logic.Roll):
             return None
         later = list(logic.statements_in(block[at + 1 :]))
@@ -272,6 +274,7 @@ class _Flow:
         owner = holders[0] if holders else None
         is_settled = (
             isinstance(owner, logic.LocalName)
+            and owner.type == PLAYER
             and owner.number < first.local
             and owner.number not in self._reassigned
             and all(logic.is_local(holder, owner.number) for holder in holders)

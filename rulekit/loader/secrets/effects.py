@@ -85,6 +85,8 @@ class StatementReader(Evaluator):
             self.now.change_cards(lambda c, _: [c._replace(pile=ANYWHERE, holder=None, followers=NOBODY)])
         if any(isinstance(statement, logic.RollDice) for statement in statements):
             self.roll({ANYWHERE})
+        if any(in_state(index) in changed for index, _ in self.game.parts.card_variables):
+            self._alter({ANYWHERE})
         return changed
 
     # ---- Showing
@@ -154,6 +156,8 @@ class StatementReader(Evaluator):
         if not (value.cards or is_hidden or self.steering() or self.secrets(where)):
             self.now.show(value.token, WHOLE, self.owner(holder) if state.secret else ALL)
         self.now.renew(self.changed_by(statement))
+        if state.holder == CARD and any(EVERYBODY not in self.onlookers(some) for some in where[0].cards):
+            self._alter(piles_of(where[0]))
         if name not in self.now.names:
             return
         value = self.told(value)
@@ -186,6 +190,17 @@ class StatementReader(Evaluator):
         self.now.renew([DICE])
         self.now.forget_faces()
         self.now.change_cards(rolled)
+
+    def _alter(self, piles: set[int]) -> None:
+        """The state of a card there has changed, which only those know who see it now."""
+
+        def altered(some: Lying, _: Token) -> list[Lying]:
+            is_it = some.may_be_in(piles) and not some.listed
+            return [some._replace(seers=self.onlookers(some)) if is_it else some]
+
+        self.now.renew([DICE])
+        self.now.forget_faces()
+        self.now.change_cards(altered)
 
     def move(self, cards: Value, target: Value, *, is_one: bool, under: bool) -> None:
         """Any other card of their piles may be one of them."""

@@ -37,7 +37,8 @@ class Dependence:
     Of the `statements`, it is whether they run, and for a choice or a `sees` also who takes part and what is
     shown. Of the `choices`, it is what is offered, and to whom in a race. Of `chance`, it is the list, or
     for a secret result whether it is asked for. Of the choices `by_lot`, even how many options there are is
-    hidden from the chooser. With `boxes`, so is how many cards of each set are in the box.
+    hidden from the chooser. With `boxes`, so is how many cards of each set are in the box. The choices
+    `from_sets` offer cards by their names, which shows nothing of their state.
     """
 
     statements: frozenset[Stmt]
@@ -45,6 +46,7 @@ class Dependence:
     chance: frozenset[Hashable]
     by_lot: frozenset[str]
     boxes: bool
+    from_sets: frozenset[str]
 
 
 @lru_cache(maxsize=8)
@@ -63,7 +65,14 @@ def dependence(game: Game) -> Dependence:
         chain(reader.dependent, parts)
     ) | reader.dependent_chance
     statements, choices = frozenset(reader.dependent), frozenset(reader.dependent_choices)
-    return Dependence(statements, choices, frozenset(chance), frozenset(reader.by_lot), reader.hides_boxes)
+    return Dependence(
+        statements,
+        choices,
+        frozenset(chance),
+        frozenset(reader.by_lot),
+        reader.hides_boxes,
+        frozenset(reader.from_sets),
+    )
 
 
 @lru_cache(maxsize=8)
@@ -85,6 +94,7 @@ class _Reader(RuleReader):
         super().__init__(game)
         self.offers = defaultdict[str, set[Offer]](set)
         self.by_lot: set[str] = set()
+        self.from_sets: set[str] = set()
 
     def found(self) -> object:
         return super().found(), {name: _safest(self.offers[name]) for name in self.game.choices}
@@ -157,6 +167,7 @@ class _Reader(RuleReader):
         if not all(self.knows(chooser, read) for read in options.reads - search):
             return Offer.BLIND
         if cards and all(some.listed for some in cards):
+            self.from_sets.add(choice.choice)
             return Offer.NAMED if self._is_aloud(choice, options) else Offer.BY_FACE
         if search:
             # That would also show the faces of any other cards among them.

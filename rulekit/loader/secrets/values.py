@@ -201,6 +201,11 @@ class Evaluator:
                 return self._pile(expr.first, values[0])
             case logic.StateOf():
                 return self._state(expr, value, values)
+            case logic.TokensOf() if values[0].cards:
+                # All see on which place tokens lie, but not always where a card does.
+                fronts = (some for some in values[0].cards if some.side == "front")
+                reads = (Read(WHICH, seers=some.followers | self.onlookers(some)) for some in fronts)
+                return Value(value.token, value.reads).reading(reads)
             case logic.ColumnOf() | logic.FaceOf() if values[0].cards:
                 column = self.game.parts.card_columns.get(expr.column)
                 return self._face(value.token, values[0], column.side if column else "front")
@@ -310,6 +315,10 @@ class Evaluator:
         # The state of a card tells which card it is.
         faces = (self._face(ids[0], one, "front").reads for one in operands if one.cards)
         value = Value(ids[0], value.reads).reading(read for reads in faces for read in reads)
+        if state.holder == CARD:
+            # To know a card by its name is not to have seen how it has changed.
+            named = (c for c in operands[0].cards if c.side == "front" and (c.listed or c.pile == ANYWHERE))
+            value = value.reading(Read(UNKNOWN.sort, c.side, c.ids, self.onlookers(c)) for c in named)
         if state.secret:
             seers = self.owner(holder) | self.now.seers(ids, WHOLE)
             value = value.reading([Read(expr.variable, WHOLE, frozenset(ids), seers)])

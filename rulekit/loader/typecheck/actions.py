@@ -192,12 +192,11 @@ class ActionChecker:
                 expr = fit(self.names, expr, SPACE)
             if part is not amount and holds_heaps(expr.type):
                 return present(expr)
-            if part is not amount and (expr.type in (NUMBER, YESNO, PILE, CARD) or expr.type.item):
-                hint = "Tokens lie with a player, the `box`, the `game`, a space or a value of a kind."
-                kinds = (c.name for c in self.names.parts.card_columns.values() if c.type.is_kind)
-                if expr.type == CARD and (column := next(kinds, "")):
-                    hint += f"\nFor a heap that all cards of its {column} share, write `{{}}.{column}`."
-                elif expr.type.item and (expr.type.item == PLAYER or holds_heaps(expr.type.item)):
+            if part is not amount and (expr.type in (NUMBER, YESNO, PILE) or expr.type.item):
+                hint = (
+                    "Tokens lie with a player, the `box`, the `game`, a space, a card or a value of a kind."
+                )
+                if expr.type.item and (expr.type.item == PLAYER or holds_heaps(expr.type.item)):
                     hint = "Go through it with `for`, as in `for each_one in {}:`."
                 mismatch(self.names, expr, "a holder of tokens", hint)
             return fit(self.names, expr, NUMBER if part is amount else BOX if expr.type == BOX else PLAYER)

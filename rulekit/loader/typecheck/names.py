@@ -165,11 +165,11 @@ def _face_type(names: Names, name: Node) -> Type | None:
 
 
 def holds_heaps(holder: Type) -> bool:
-    return holder in (GAME, SPACE) or holder.is_kind
+    return holder in (GAME, SPACE, CARD) or holder.is_kind
 
 
 def heap(names: Names, holder: Type, tokens: str, span: Span) -> None:
-    """The game, the spaces or a kind's values hold those tokens from the first time that a file says so."""
+    """The game, spaces, cards or a kind's values hold those tokens once a file says so."""
     parts = names.parts
     if (holder, tokens) in names.members or tokens in parts.columns_of(holder):
         title = f"{str(holder).capitalize()} has a `{tokens}` already, and so cannot hold those tokens."

@@ -154,7 +154,7 @@ class PhraseTeller(Vocabulary, ABC):
             case logic.ForSeat():
                 return self._for_seat(expr)
             case logic.TokensOf():
-                where = {BOX: "in", GAME: "in", SPACE: "on"}.get(expr.holder.type, "held by")
+                where = {BOX: "in", GAME: "in", SPACE: "on", CARD: "on"}.get(expr.holder.type, "held by")
                 return f"the number of {self.token_nouns(expr.tokens)[1]} {where} {self.holder(expr.holder)}"
             case logic.Held():
                 things = self.game.parts.pawns if expr.type == PAWN else self.game.parts.piles

@@ -174,7 +174,7 @@ export class Tabletop {
       board.placePawns(scene.pawns, this.art.pawns);
       board.mark(marked);
     }
-    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread, is_sorted: isSorted, is_central: isCentral, is_blank: isBlank, is_public: isPublic }) => {
+    const pile = ({ index, label, owner, size, cards: keys, are_dice: areDice, is_spread: isSpread, is_sorted: isSorted, is_central: isCentral, is_blank: isBlank, is_public: isPublic, notes }) => {
       const before = this.#shown.get(index) ?? keys;
       const isFresh = (key, depth) => (areDice ? before.at(depth - keys.length) !== key : !before.includes(key));
       const areBacks = new Set(keys).size === 1 && keys.length > 1;
@@ -182,7 +182,8 @@ export class Tabletop {
       const faces = keys.map((key, depth) => image(cards[key], { "data-depth": depth, "data-thing": `card ${index} ${depth}`, class: isFresh(key, depth) ? "fresh" : "" }));
       return h("figure.pile", { "data-pile": index, "data-thing": `pile ${index}`, class: `${layout} ${isCentral || isSpread ? "central" : isBlank ? "blank" : isPublic ? "" : "held"} ${size > keys.length && keys.length === 1 ? "deep" : ""}` },
         h("div.cards", { "data-place": `pile ${index}`, "data-size": size }, !size ? h("span.gap") : isSorted ? faces : faces.toReversed()),
-        h("figcaption", {}, short(label), " ", h("span.faint", {}, !size ? "empty" : areDice ? `${size} ${size === 1 ? "die" : "dice"}` : counted(size, "card"))));
+        h("figcaption", {}, short(label), " ", h("span.faint", {}, !size ? "empty" : areDice ? `${size} ${size === 1 ? "die" : "dice"}` : counted(size, "card")),
+          notes.map(note => h("small.note.faint", {}, note.replaceAll(/[[\]]/g, "")))));
     };
     const token = ([name, text]) => h("span.chip", {}, image(this.art.tokens[name], { alt: "" }), h("span", {}, text.split(/(?= )/).map(word => h("span", {}, word))));
     const value = ({ label, value: now, is_central: isCentral }) => now !== false && now !== "none" && h("span.chip", { class: isCentral ? "central" : "" }, short(label), now !== true && h("b", {}, now));

@@ -36,10 +36,13 @@ class Evidence:
         self._cells: Cells = [*chain.from_iterable(start[name] for name in survey.cells)]
         known = start.get("known", ())[self._seat :: survey.players]
         self._remembered = witness.shown | {card for card, is_known in enumerate(known) if is_known}
-        self._known = self._remembered | witness.pinned
+        piles = zip(survey.game.parts.piles, witness.start.piles, strict=True)
+        own = (cards for pile, cards in piles if pile.is_known and pile.owner == self._seat)
+        self._known = self._remembered.union(witness.pinned, *own)
         # The places of the cards that do not show.
         self._unseen_places: list[int] = []
         self._blank_cards()
+        self._blank_changes()
         self._blank_dice()
         self._blank_secrets()
         self._blank_pointers()
@@ -96,6 +99,22 @@ class Evidence:
         for at, cell in enumerate(survey.cells.get("known", ())):
             if at % survey.players != self._seat:
                 self._cells[cell] = False
+
+    def _blank_changes(self) -> None:
+        """A card that does not show is taken to be as it began. Tokens go with places, and not with cards."""
+        survey, start = self._survey, self._witness.start
+        for name, initial in survey.card_state.items():
+            for cell in survey.cells[name]:
+                self._cells[cell] = self._witness.first_state.get(cell, initial)
+        heaps: Cells = []
+        for name in survey.card_heaps:
+            cells = survey.cells[name]
+            for pile, cards in enumerate(start.piles):
+                for at, card in enumerate(cards):
+                    if count := self._cells[cells[card]]:
+                        heaps += cells.start, pile * PLACES + at, count
+                        self._cells[cells[card]] = 0
+        self.arrays["heaps"] = heaps
 
     def _blank_dice(self) -> None:
         dice: Cells = []

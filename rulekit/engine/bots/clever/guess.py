@@ -52,6 +52,10 @@ def deal() -> None:
             place = random_below(scratch.unseen_places_length)
             place = scratch.unseen_places[place]
         program.set_cell(scratch.pointers[2 * at], state.piles[place // PLACES][place % PLACES])
+    for at in range(0, scratch.heaps_length // 3):
+        place = scratch.heaps[3 * at + 1]
+        card = state.piles[place // PLACES][place % PLACES]
+        program.set_cell(scratch.heaps[3 * at] + card, scratch.heaps[3 * at + 2])
     at = 0
     while at < scratch.dice_length:
         face = random_below(scratch.dice[at + 2])

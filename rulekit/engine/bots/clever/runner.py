@@ -58,6 +58,7 @@ class SearchProgram:
             ),
             **dict.fromkeys(("start_cells", "view_cells", "secret_cells", "pointers"), 2 * cells),
             **dict.fromkeys(("script", "shuffles", "root_options"), _LONGEST_LIST),
+            "heaps": 3 * cards * len(survey.card_heaps),
             "secret_rows": survey.most_secret_values,
         }
         scratch = {

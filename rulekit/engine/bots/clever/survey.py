@@ -10,7 +10,16 @@ from random import Random
 from rulekit.base.errors import RuleFault
 from rulekit.core.nodes import AskKind
 from rulekit.core.program import Program, Question
-from rulekit.core.state import EVERY_CARD, STARTS, TOP_CARD, Lifetime, Seen, exposure, state_arrays
+from rulekit.core.state import (
+    EVERY_CARD,
+    STARTS,
+    TOP_CARD,
+    Lifetime,
+    Seen,
+    exposure,
+    state_arrays,
+    variable_array,
+)
 from rulekit.engine.bots.clever.guess import SIDE_SETS
 from rulekit.engine.card_visibility import BACK, BOTH, FRONT, NEITHER, SIDES
 from rulekit.engine.machine import Machine, prepare
@@ -68,6 +77,10 @@ class SecretSurvey:
             self.cell_count = self.cells[name].stop
         self.secret_arrays = [name for name, array in self.arrays.items() if array.seen is Seen.BY_OWNER]
         self.card_arrays = [name for name, array in self.arrays.items() if array.type == CARD]
+        of_cards = [variable for _, variable in game.parts.card_variables]
+        # The arrays of the cards' own state, each with its first value, and those of the tokens on cards.
+        self.card_state = {variable_array(v): v.initial for v in of_cards if not v.tokens}
+        self.card_heaps = [variable_array(v) for v in of_cards if v.tokens]
         self.secret_cells = [cell for name in self.secret_arrays for cell in self.cells[name]]
         self.most_secret_values = 2 * len(self.secret_cells) * _GAMES_WITH_SECRETS
         self._labels = {name: number for number, name in enumerate(game.choices, 2)}

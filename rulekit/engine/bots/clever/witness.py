@@ -77,7 +77,7 @@ class SeatWitness:
     `shown` has the cards that a rule showed without saying where in their pile they lie, and `pinned` others
     of which only the pile is known. `revealed` has the secret cells that were shown, with their values.
     `current` has those that are known not to have changed since. `pointed` has each cell of state that held
-    a card while that showed, with the card.
+    a card while that showed, with the card. `first_state` has each cell of a card's state as first seen.
     """
 
     start: Position
@@ -85,6 +85,7 @@ class SeatWitness:
     seat: int
     pinned: set[int]
     pointed: set[tuple[int, int]]
+    first_state: dict[int, int | None]
     _located: set[int]
     _answers: Iterator[Any]
 
@@ -128,6 +129,7 @@ class SeatWitness:
         self.start = self.state.position()
         self.answered, self.seen, self.shown, self.revealed, self.current = [], {}, set(), {}, set()
         self._stretches, self.pinned, self.pointed = [_Stretch(self.seen)], set(), set()
+        self.first_state = {}
         # The piles that have got a card unseen, and the cards that are being moved, with their piles.
         self._unsettled: set[int] = set()
         self._moving: dict[int, int] = {}
@@ -289,6 +291,12 @@ class SeatWitness:
         seen = self._stretches[-1].seen
         if sides:
             seen[card] = seen.get(card, NEITHER) | sides
+        if sides & FRONT:
+            self._see_state(card, sides)
+
+    def _see_state(self, card: int, sides: int) -> None:
+        for name in self._survey.card_state if self._survey.tells_all(card, sides) else ():
+            self.first_state.setdefault(self._survey.cells[name][card], self.state.arrays[name][card])
 
     def _on_secret(self, seats: Sequence[int]) -> None:
         self._secrets += 1
@@ -311,6 +319,7 @@ class SeatWitness:
         self._showings.append(set(cards))
         self._follow(cards)
         for card in cards:
+            self._see_state(card, BOTH)
             pile = self.state.where[card]
             partner = next((other for other in self.state.piles[pile] if other not in self._all_shown), None)
             has_come = pile in self._unsettled or pile != self.start.where[card]
