@@ -210,12 +210,12 @@ def test_a_card_that_is_named_shows_no_state_and_one_that_is_searched_for_does(g
 def test_logs_tell_copies_apart_by_their_state(cli, tmp_path):
     assert cli("vectors", "orchard", "--games", 3, "--seed", 1, "--out", "o.jsonl").code == 0
     text = (tmp_path / "o.jsonl").read_text()
-    assert cli("conform", "orchard", "--against", "o.jsonl").code == 0
+    assert cli("conform", "orchard", "--against", "cat o.jsonl", "--games", 3).code == 0
     lines = [*map(json.loads, text.splitlines())]
     trained = next(line for line in lines if line.get("choice") == "training")
     trained["value"]["skill"] = 9
     (tmp_path / "o.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    assert "No copy of this card" in cli("conform", "orchard", "--against", "o.jsonl").out
+    assert "No copy of this card" in cli("conform", "orchard", "--against", "cat o.jsonl", "--games", 3).out
 
 
 def test_the_terminal_shows_a_players_own_deck_and_the_changes(cli, monkeypatch):

@@ -231,7 +231,8 @@ class ExampleWriter(PositionSpeller):
         """By the places that `_stacks` has given the cards, in which those that are still open come last."""
         now, fresh = self.position, self.fresh
         for pile, cards in enumerate(now.piles) if self.parts.card_variables else ():
-            for place, card in enumerate(sorted(cards[::-1], key=lambda c: bool(now.unseen[c])), 1):
+            from_the_top = cards[::-1]
+            for place, card in enumerate(sorted(from_the_top, key=lambda c: bool(now.unseen[c])), 1):
                 named = f"item({self._value(PILE, pile)}, {place})"
                 for index, state in () if self.parts.piles[pile].is_box else self.parts.card_variables:
                     value, is_fresh = (
