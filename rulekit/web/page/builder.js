@@ -9,14 +9,14 @@ const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 50, 100];
 /** The sorts of phrase that are whole lines. Any other is a part of one. */
 const LINES = ["action", "test", "promise", "reaction"];
 
-/** @param {import("./app.js").Session} session */
-export const builderButtons = session => h("div.new-rule", {},
-  h("button.primary.grow", { onclick: () => openBuilder(session, "rule"), "data-key": "new rule" }, icon("add"), "New rule"),
-  h("button", { onclick: () => openBuilder(session, "law"), "data-key": "new law" }, "New law"));
+/** @param {import("./app.js").Session} session @param {() => void} onWritten */
+export const builderButtons = (session, onWritten) => h("div.new-rule", {},
+  h("button.primary.grow", { onclick: () => openBuilder(session, "rule", { onWritten }), "data-key": "new rule" }, icon("add"), "New rule"),
+  h("button", { onclick: () => openBuilder(session, "law", { onWritten }), "data-key": "new law" }, "New law"));
 
 /** @param {import("./app.js").Session} session @param {"rule" | "law"} sort @param {string} name */
 export const changeButton = (session, sort, name) =>
-  h("button.quiet.change-rule", { onclick: () => openBuilder(session, sort, name), "data-key": `change ${sort} ${name}` }, `Change this ${sort}`);
+  h("button.quiet.change-rule", { onclick: () => openBuilder(session, sort, { name }), "data-key": `change ${sort} ${name}` }, `Change this ${sort}`);
 
 /** The rules and laws that the file writes itself. @param {import("./app.js").Session} session @param {any} known */
 export function ownRules(session, known) {
@@ -25,8 +25,9 @@ export function ownRules(session, known) {
   return rows.length > 0 && [h("h3", {}, "Your own"), rows];
 }
 
-/** @param {import("./app.js").Session} session @param {"rule" | "law"} sort @param {string} [name] One that the game has. */
-export function openBuilder(session, sort, name = undefined) {
+/** @param {import("./app.js").Session} session @param {"rule" | "law"} sort
+ * @param {{name?: string, onWritten?: () => void}} options `name` is that of one which the game has. */
+function openBuilder(session, sort, { name, onWritten }) {
   if (document.querySelector("dialog.builder")) return;
   const { file } = session;
   const title = name ? `Change this ${sort}` : `New ${sort}`;
@@ -241,6 +242,7 @@ export function openBuilder(session, sort, name = undefined) {
 
   const finish = (ask, more = {}) => attempt(async () => {
     await file.act(ask, { ...request(), ...more });
+    onWritten?.();
     box.close();
   });
 

@@ -1,6 +1,7 @@
 // House rules without typing: settings, switches, and spaces and cards to click.
 
 import { boardView } from "./board-controls.js";
+import { builderButtons, changeButton, ownRules } from "./builder.js";
 import { deckView } from "./card-controls.js";
 import { betweenClicks, busy, empty, fill, h, messageOf, prose, toast } from "./dom.js";
 import { field } from "./fields.js";
@@ -22,7 +23,11 @@ const PAUSE_IN_TYPING = 400;
 export function controlsPanel(session) {
   const { file } = session;
   const [tabs, body, asking] = [h("div.tabs", { role: "group", "aria-label": "What to change" }), h("div.scrolls"), new Latest()];
-  const element = h("div.stack", {}, tabs, body);
+  const builder = builderButtons(session, () => {
+    tab = "Rules";
+    body.scrollTop = 0;
+  });
+  const element = h("div.stack", {}, builder, tabs, body);
   /** @type {any} */
   let known = null;
   let [tab, reading] = ["", Promise.resolve()];
@@ -89,17 +94,17 @@ export function controlsPanel(session) {
   const toggle = (key, on, run, disabled = false) =>
     h("input.switch", { type: "checkbox", role: "switch", checked: on, disabled, "data-key": key, onchange: event => run(event.target.checked) });
 
-  const ruleRow = ({ name, label, sentence, on, is_own, source }) => {
-    const words = h("span.grow", {}, h("b", {}, label), h("span", {}, sentence));
-    if (is_own) return h("div.row", {}, words, h("button.quiet", { onclick: () => session.goToLine(source.line) }, "Show text"));
-    return h("label.row", { class: on ? "" : "changed off" }, words, toggle(`rule ${name}`, on, now => act("switch_rule", { name, on: now })));
-  };
+  const ruleRow = ({ name, label, sentence, on }) => h("div.inherited", {},
+    h("label.row", { class: on ? "" : "changed off" }, h("span.grow", {}, h("b", {}, label), h("span", {}, sentence)),
+      toggle(`rule ${name}`, on, now => act("switch_rule", { name, on: now }))),
+    on && changeButton(session, "rule", name));
 
   const rules = () => {
-    const [playing, wordsOnly] = [false, true].map(wanted => known.rules.filter(rule => rule.words_only === wanted));
+    const [playing, wordsOnly] = [false, true].map(wanted => known.rules.filter(rule => !rule.is_own && rule.words_only === wanted));
     const sections = [...new Set(playing.map(rule => rule.section))];
     return [
-      h("p.faint", {}, "Switch a rule off to play without it."),
+      ownRules(session, known),
+      playing.length > 0 && h("p.faint", {}, "Switch a rule off to play without it."),
       sections.map(section => [section && h("h3", {}, section), playing.filter(rule => rule.section === section).map(ruleRow)]),
       wordsOnly.length > 0 && h("details", { "data-key": "words only" },
         h("summary", {}, "Words only: these change the rulebook, and not the play"), wordsOnly.map(ruleRow)),
@@ -126,6 +131,7 @@ export function controlsPanel(session) {
   function draw() {
     const isGuided = step !== null && known.loads && known.guide?.steps.length > 0;
     tabs.classList.toggle("guided", isGuided);
+    builder.hidden = isGuided;
     if (isGuided) {
       const guide = guideView(panel, known, step ?? 0, guideTo, settingRow);
       fill(tabs, guide.head);

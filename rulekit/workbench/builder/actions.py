@@ -5,7 +5,7 @@ from rulekit.model.game import Slot
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PLAYER, SPACE, YESNO, kind_type
 from rulekit.view.english.grammar import plural
 from rulekit.view.english.statements import event_in_words
-from rulekit.view.wording import OUT_OF_THE_GAME, capitalised, indefinite
+from rulekit.view.wording import OUT_OF_THE_GAME, capitalised, indefinite, is_plural
 from rulekit.workbench.builder.conditions import marked_in_words
 from rulekit.workbench.builder.phrases import (
     AS_USUAL,
@@ -117,6 +117,8 @@ def _moves(book: Phrasebook) -> None:
     add("{pawn} swaps with {pawn#2}", "{pawn} swaps places with {pawn#2}")
     add("jump {pawn} to {space#2}", "{pawn} jumps to {space#2}", hint="That space then does what it does.")
     add("place {pawn} on {space#2}", "{pawn} is put on {space#2}", hint="That space does nothing.")
+    words = "{pawn} is put back {number} «space|spaces»"
+    add("place {pawn} on ahead({pawn}, -{number})", words, hint="The space there does nothing.")
     add("place pawn on origin", "the move is taken back")
     add("stop", "the move stops here", IN_A_WALK)
     for name, path in book.parts.tracks.items():
@@ -208,13 +210,14 @@ def _state(book: Phrasebook) -> None:
                 told = marked_in_words(book, state, holds=holds)
                 book.add("action", f"set {code} = {'yes' if holds else 'no'}", f"from now on {told}", heading)
             continue
+        goes, becomes = ("go", "become") if is_plural(book.label(state.name)) else ("goes", "becomes")
         if state.type == NUMBER:
-            book.add("action", f"add {{number}} to {code}", f"{words} goes up by {{number}}", heading)
+            book.add("action", f"add {{number}} to {code}", f"{words} {goes} up by {{number}}", heading)
             book.add(
-                "action", f"subtract {{number}} from {code}", f"{words} goes down by {{number}}", heading
+                "action", f"subtract {{number}} from {code}", f"{words} {goes} down by {{number}}", heading
             )
         value = hole_for(state.type, "#2")
-        book.add("action", f"set {code} = {value}", f"{words} becomes {value}", heading)
+        book.add("action", f"set {code} = {value}", f"{words} {becomes} {value}", heading)
 
 
 def _choices(book: Phrasebook) -> None:

@@ -106,6 +106,12 @@ def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> N
 def _about_cards(book: Phrasebook) -> None:
     for column in book.parts.card_columns.values():
         _about_column(book, CARD, column, "The card")
+    for pile in book.parts.piles:
+        for column in book.parts.card_columns.values() if (pile.holder, pile.sight) == (GAME, "up") else ():
+            if column.type.is_kind and not pile.is_box:
+                value, top = hole_for(column.type, "#2"), f"the top card of the {book.label(pile.name)}"
+                code = f"top({pile.name}).{column.name} is {value}"
+                book.add("test", code, f"{top} has the {book.label(column.name)} {value}", _TABLE)
     for column in book.parts.card_columns.values():
         for name in piles_of(book, PLAYER) if column.type.is_kind else ():
             value = hole_for(column.type, "#2")
@@ -207,11 +213,9 @@ def _about_players(book: Phrasebook) -> None:
             book.add("test", f"{{player}} not in {code}", f"{{player}} ~is not {words}", _MORE)
     book.add(
         "test",
-        "{player}.seat {is} {number}",
-        "{player} {is} Player {number}",
-        _WHO,
-        hint="For one child, or for all but one.",
-    )
+        "{player}.seat is {number}", "{player} ~is Player {number}", _WHO, hint="For one child.")
+    hint = "For all but one child."
+    book.add("test", "{player}.seat is not {number}", "{player} ~is not Player {number}", _WHO, hint=hint)
     book.add("test", "{player} {is} {player#2}", "{player} {is} {player#2}", _WHO)
     for measure in measures(book):
         for sign in ("", "-"):

@@ -27,7 +27,7 @@ from rulekit.workbench.request import Json
 Place = tuple[str | int, ...]
 BLANK = "…"
 # What somebody has, in the words after `'s`.
-_THING = re.compile(r".+?(?= (?:is|has|goes|becomes)\b| ?$)")
+_THING = re.compile(r".+?(?= (?:is|has|go|goes|becomes?)\b| ?$)")
 _WORDS_IN_A_NAME = 5
 _SMALL_WORDS = {"a", "an", "the", "and", "to", "of", "with", "from", "on", "your", "is", "are", "for", "by"}
 
