@@ -27,7 +27,7 @@ from rulekit.model.types import NUMBER, YESNO
 from rulekit.view.narrator import replay_of
 
 _PROBE = "probe for a rule"
-_FEW_GAMES, _SEEDS = 40, range(1, 5)
+_FEW_GAMES, _SEEDS = 40, range(1, 4)
 _MOST_EXPECTED = 4
 _LONGEST_EXAMPLE = 60
 
@@ -52,17 +52,12 @@ def demonstrate(game: Game, without: Game, name: str, title: str) -> Demonstrati
     new = [found for found in written if not found.blocks and _words(found) not in old]
     telling = [found for found in new if not isinstance(found, logic.Let | logic.Roll)]
     probed, first = _probed(game, rule, next(iter(telling), None)), None
-    for seed in _SEEDS:
-        if not (finding := _found(probed, seed)):
-            break
-        if not (shown := _played(game, finding)):
-            continue
-        first = first or shown
+    for finding in _findings(probed):
+        shown = _played(game, finding)
         if shown.fault:
             return shown
-        if example := _example(
-            game, without, name, title, evolve(finding, answers=shown.replay.answers, complete=True)
-        ):
+        first, whole = first or shown, evolve(finding, answers=shown.replay.answers, complete=True)
+        if example := _example(game, without, name, title, whole):
             return evolve(shown, example=example)
     return first
 
@@ -100,18 +95,37 @@ def _probed(game: Game, rule: Rule, sought: Stmt | None) -> Game:
     )
 
 
-def _found(probed: Game, seed: int) -> Finding | None:
+def _findings(probed: Game) -> Iterator[Finding]:
+    """Of a few games the first such turn and some later ones, as in the first it may make no difference."""
+    for seed in _SEEDS:
+        if not (search := _searched(probed, seed)):
+            return
+        yield (finding := search.found.get(_PROBE) or search.found[NO_FAULTS])
+        machine, turns = search.referee.machine(finding.players), []
+        with suppress(RuleFault):
+            machine.start(finding.source(machine))
+            machine.play_turns(finding.turn)
+            while not machine.over and machine.state.turn < finding.turn + _LONGEST_EXAMPLE:
+                machine.forget_broken_laws()
+                machine.play_turns(1)
+                turns += [machine.state.turn] * bool(machine.breaches)
+        yield from (
+            evolve(finding, turn=turn) for turn in dict.fromkeys(turns[len(turns) // 2 :][:1] + turns[-1:])
+        )
+
+
+def _searched(probed: Game, seed: int) -> Search | None:
     """A few small games show most rules. A rare one takes the whole search."""
     fewest = [count for count in probed.players if count > 1][:1] or probed.players
     for counts, games in ((fewest, _FEW_GAMES), (probed.players, None)):
         search = Search(probed, counts, seed, games=games, first_is_enough=True)
         search.run()
-        if finding := search.found.get(_PROBE) or search.found.get(NO_FAULTS):
-            return finding
+        if search.found.keys() & {_PROBE, NO_FAULTS}:
+            return search
     return None
 
 
-def _played(game: Game, finding: Finding) -> Demonstration | None:
+def _played(game: Game, finding: Finding) -> Demonstration:
     machine, fault = Machine(prepare(game, trace=True), finding.players), ""
     recorder = CappedRecorder(machine, finding.source(machine))
     try:
@@ -143,7 +157,9 @@ def _example(game: Game, without: Game, name: str, title: str, finding: Finding)
             if differing := [
                 f"expect {what} is {value}" for what, value in facts if otherwise.get(what, value) != value
             ]:
-                return _block(f"{quoted(title)} for {name}", [*lines, *differing[:_MOST_EXPECTED]])
+                lines = [*lines, *differing[:_MOST_EXPECTED]]
+                if _run(game, lines).passed:
+                    return _block(f"{quoted(title)} for {name}", lines)
     return ""
 
 

@@ -38,7 +38,8 @@ def event_in_words(event: Event, slots: Sequence[str]) -> str:
     )
     words = form.split()
     if words[0] == "{}" and is_many(slots[0]):
-        words[1] = after_you(words[1])
+        verb = 2 if words[1].endswith("ly") and words[2:] else 1
+        words[verb] = after_you(words[verb])
     return " ".join(words).format(*slots)
 
 

@@ -139,7 +139,7 @@ function openBuilder(session, sort, { name, onWritten }) {
     show(opening.question, draw, [
       h("p.so-far", {}, soFar(now.words, String(opening.at))),
       timed && timing(timed, opening.at),
-      mayPass && h("button.offer.pass", { onclick: () => askFor(places.slice(1)) }, "Every time", h("small", {}, "No condition.")),
+      mayPass && h("button.offer.pass", { onclick: () => askFor(places.slice(1)) }, h("span", {}, "Every time"), h("small", {}, "No condition.")),
       opening.offers.length > 12 && !opening.takes_numbers && search, found]);
   }
 
@@ -232,7 +232,7 @@ function openBuilder(session, sort, { name, onWritten }) {
       h("div.sentence", {}, line(now.words, [])),
       isWhole && [h("label.stacked", {}, "In the rulebook", worded), made],
       now.lines && [h("h3", {}, "Its lines"), lines],
-      now.original && h("details", {}, h("summary", {}, `As ${now.original.file} has it`), h("pre", { tabindex: 0 }, now.original.text), copy),
+      now.original && h("details", {}, h("summary", {}, `The ${sort} as the game has it`), h("pre", { tabindex: 0 }, now.original.text), copy),
       now.is_own && h("button.quiet.bad", { onclick: () => finish("remove_built") }, `Remove this ${sort}`),
     ], [
       sort === "rule" && h("button", { disabled: !isWhole, onclick: demonstrate }, icon("play"), "Show me"),

@@ -1,5 +1,7 @@
 """What a rule of a game can be made to do."""
 
+import re
+
 from rulekit.model import logic
 from rulekit.model.game import Slot
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PLAYER, SPACE, YESNO, kind_type
@@ -303,7 +305,7 @@ def _events(book: Phrasebook) -> None:
             holes[slot] = hole_for(slot.type, f"#{len(holes) + 1}") if hole in holes.values() else hole
         code = " ".join(holes[part] if isinstance(part, Slot) else part for part in event.phrase)
         words = event_in_words(event, [*holes.values()])
-        words = words.replace("} ", "} ~", 1) if words.startswith("{") else words
+        words = re.sub(r"^(\{[^}]*\} (?:\w+ly )?)(?=\w)", r"\1~", words)
         book.add(
             "action",
             f"announce {code}",

@@ -95,18 +95,15 @@ class Building:
     def name(self) -> str:
         if self.opened:
             return self.opened.name
-        lists = (
-            found.owner.filled[found.hole]
-            for found in self.draft.openings()
-            if found.hole in ("actions", "tests")
-        )
-        telling = [*lists][: 2 if self.sort == "rule" else 1][-1:]
+        sort = "action" if self.sort == "rule" else "test"
+        telling = (found.piece for found in self.draft.openings() if found.sort == sort and found.piece)
+        first = next((found for found in telling if found.phrase.code != "nothing"), self.draft.root)
         taken = (
             {name for _, name in self.game.declarations}
             | self.text.drops().keys()
             | self.game.law_sentences.keys()
         )
-        return unused(name_for(telling[0] if telling else [], self.draft.root), taken)
+        return unused(name_for(first), taken)
 
     def lines(self) -> str:
         """Of as much of the draft as is whole."""

@@ -211,9 +211,7 @@ def _about_players(book: Phrasebook) -> None:
                 hint="Alone, or with others.",
             )
             book.add("test", f"{{player}} not in {code}", f"{{player}} ~is not {words}", _MORE)
-    book.add(
-        "test",
-        "{player}.seat is {number}", "{player} ~is Player {number}", _WHO, hint="For one child.")
+    book.add("test", "{player}.seat is {number}", "{player} ~is Player {number}", _WHO, hint="For one child.")
     hint = "For all but one child."
     book.add("test", "{player}.seat is not {number}", "{player} ~is not Player {number}", _WHO, hint=hint)
     book.add("test", "{player} {is} {player#2}", "{player} {is} {player#2}", _WHO)

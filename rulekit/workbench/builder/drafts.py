@@ -1,6 +1,6 @@
 """A rule under way: its holes, what is offered for each, and what a click does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from attrs import frozen
@@ -152,24 +152,31 @@ class Draft:
         others = [
             found for found in at_hand if found.code in scope and found.code not in OWN and opening.is_in_list
         ]
-        near, usual, far = [], [], []
+        players = self.book.offered("player", scope) if opening.sort == "action" else ()
+        neighbours = [found for found in players if found.code == "next(player)"]
+        near: list[Piece] = []
+        usual, aside, far = [], [], []
         for piece in self._fitting(opening):
             phrase, used = piece.phrase, {found.phrase.code for found in piece.values()}
             if any(other.code in used for other in others):
                 near.append(piece)
             elif (
-                any(piece.filled.get(hole, True) is None for hole in ("card", "space")) and opening.is_in_list
+                any(piece.filled.get(hole, True) is None for hole in ("card", "space", "pawn"))
+                and opening.is_in_list
             ):
                 far.append(("More", piece))
             else:
                 usual.append((phrase.heading, piece))
-                is_plain = not (phrase.has_block or phrase.once)
-                swapped = (other for other in others if is_plain and other.sort in phrase.holes)
-                near += (Piece(phrase, piece.filled | {other.sort: Piece(other)}) for other in swapped)
+                near += _with_each(piece, others)
+                aside += (
+                    (capitalised(neighbours[0].words), found) for found in _with_each(piece, neighbours)
+                )
         near.sort(
-            key=lambda piece: not {"player#2", "pawn"} & {*piece.phrase.holes} and opening.sort == "action"
+            key=lambda piece: opening.sort == "action" and not {"player#2", "pawn"} & {*piece.phrase.holes}
         )
-        return [*((capitalised(others[0].words), piece) for piece in near), *usual, *far]
+        aside.sort(key=lambda offer: sum(found is None for found in offer[1].filled.values()) > 1)
+        found = [*((capitalised(others[0].words), piece) for piece in near), *usual, *aside, *far]
+        return sorted(found, key=lambda offer: offer[0] == "More")
 
     def _fitting(self, opening: Opening) -> Iterator[Piece]:
         items = opening.owner.filled[opening.hole] if opening.is_in_list else []
@@ -215,6 +222,13 @@ class Draft:
                 place = len(items) - any(item.phrase.once in COMES_LAST for item in items[-1:])
             items[place : place + (old is not None)] = [new] if new else []
         self.root = self._restored(json_of(self.root), self._sort, {}) or self.root
+
+
+def _with_each(piece: Piece, others: Sequence[Phrase]) -> Iterator[Piece]:
+    """The same, but about somebody else."""
+    for other in others:
+        if other.sort in piece.phrase.holes and not (piece.phrase.has_block or piece.phrase.once):
+            yield Piece(piece.phrase, piece.filled | {other.sort: Piece(other)})
 
 
 def _openings(piece: Piece, at: Place, scope: Surroundings) -> Iterator[Opening]:

@@ -28,7 +28,8 @@ Place = tuple[str | int, ...]
 BLANK = "…"
 # What somebody has, in the words after `'s`.
 _THING = re.compile(r".+?(?= (?:is|has|go|goes|becomes?)\b| ?$)")
-_WORDS_IN_A_NAME = 5
+_AFTER_YOU = re.compile(r"\byou (\w+ly )?$")
+_WORDS_IN_A_NAME = 6
 _SMALL_WORDS = {"a", "an", "the", "and", "to", "of", "with", "from", "on", "your", "is", "are", "for", "by"}
 
 
@@ -63,7 +64,7 @@ class LineWriter:
         for hole, inner in piece.inner(scope):
             found, sort = piece.filled.get(hole), sort_of(hole)
             if hole == CHOICE:
-                texts[hole] = found or unused(name_for(piece.filled["actions"], piece), self._choices)
+                texts[hole] = found or unused(name_for(piece), self._choices)
                 self._choices.add(texts[hole])
             elif hole == NAME:
                 texts[hole] = piece.filled[hole]
@@ -177,7 +178,7 @@ def agreeing(said: list[Json]) -> list[Json]:
         head, *verbs = text.split("~")
         for rest in verbs:
             verb, gap, rest = rest.partition(" ")
-            head += (after_you(verb) if (before + head).split()[-1:] == [YOU] else verb) + gap + rest
+            head += (after_you(verb) if _AFTER_YOU.search(before + head) else verb) + gap + rest
         done.append({**stretch, "text": _counted(head, before)})
     return done
 
@@ -205,10 +206,11 @@ def sentence_of(piece: Piece) -> str:
     return capitalised(text.replace(", then ", ", ")) + "."
 
 
-def name_for(pieces: Sequence[Piece], otherwise: Piece) -> str:
-    """From the words of the first. Those of a choice are what the player is asked."""
-    words = re.findall(r"[^\W_]+", words_of([*pieces, otherwise][0]).lower().replace("'s", ""))
-    while words[:1] in ([YOU], ["your"], ["may"]):
+def name_for(piece: Piece) -> str:
+    """From its first words. Those of a choice are what the player is asked."""
+    clause = re.split("[,;]", words_of(piece).removeprefix("when "))[0]
+    words = re.findall(r"[^\W_]+", clause.lower().replace("'s", ""))
+    while words[:1] in ([YOU], ["your"], ["may"], ["the"]):
         words.pop(0)
     words = words[:_WORDS_IN_A_NAME]
     while words and words[-1] in _SMALL_WORDS:
