@@ -258,7 +258,12 @@ class _Writer:
         if event == "player lands on space" and self.chance(0.3):
             scope = evolve(scope, names=tuple(pair for pair in scope.names if pair[0] != "space"))
             event, guard = f"player lands on {self.pick('INN', '4', 'lane', '(2 to 6)')}", ""
-        trigger = [f"{timing} {event}{guard}:", *_indented(self.block(scope, 2))]
+        elif event == "player lands on space" and self.chance(0.3):
+            scope, event = scope.having("other", "player"), "player lands on another pawn"
+        body = self.block(scope, 2)
+        if timing == "instead of" and self.chance(0.5):
+            body.append(self.filled("if <<yesno>> or times is 2: go on as usual", scope, 1))
+        trigger = [f"{timing} {event}{guard}:", *_indented(body)]
         return [f'rule {self.fresh("rule")} "A rule.":', *_indented(trigger)]
 
     def guard(self, scope: Scope, share: float) -> str:
@@ -356,7 +361,7 @@ class _Writer:
             f"put all <<pile>> {where} <<pile>>",
             f"put all <<card*>> {where} <<pile>>",
             "shuffle <<pile>>",
-            "place <<pawn>> on <<space>>",
+            self.pick("place <<pawn>> on <<space>>", "<<player>>.pawn swaps with <<pawn>>"),
             "turn passes to <<player>>",
             "<<player>> misses a turn\nnothing",
             self.pick("end turn afterwards", "nothing"),

@@ -14,13 +14,19 @@ def race(name, lines, base=RACE, **request):
     return ask(name, texts={"mine.rules": MINE + lines, "race.rules": base}, **request)
 
 
+def diagnosis(lines, base=RACE, *, deep=False):
+    (found,) = race("diagnose", lines, base, deep=deep)["diagnoses"].values()
+    return found
+
+
 def test_the_steps_go_on_until_the_pawn_is_past_and_the_dropped_rule_is_named():
     verdict = ask("conform", HEAD + "drop rule must_stop\nset toll = 9\n", deep=False)
     failure = next(found for found in verdict["failures"] if found["law"] == "nobody_walks_past")
     stepper = failure["stepper"]
     start, end = stepper["frames"][stepper["seen_at"]]["spaces"]
     assert start in (9, 31) and end != start
-    assert failure["reasons"] == [
+    found = ask("diagnose", HEAD + "drop rule must_stop\nset toll = 9\n", deep=False)["diagnoses"]
+    assert found["nobody_walks_past"]["reasons"] == [
         'This rule is dropped: "Stop at the Mantis and at the Ants, however high your card."'
     ]
     passing = next(found for found in verdict["failures"] if found["law"] == "a_pass_or_the_branch")
@@ -49,7 +55,7 @@ rule echo "To and fro.":
 def test_no_change_is_blamed_for_what_the_base_breaks_too():
     base = RACE.replace("stride = 2", "stride = 3")
     idle = 'rule idle "Wait.":\n  when player ends a turn: nothing\n'
-    assert [found["reasons"] for found in race("conform", idle, base, deep=False)["failures"]] == [[]]
+    assert diagnosis(idle, base)["reasons"] == []
 
 
 def test_before_and_after_show_a_setting_that_moves_nothing():
@@ -93,14 +99,26 @@ def test_a_fault_in_measuring_is_told_without_code():
 )
 def test_a_change_to_a_table_is_told_by_what_it_changes(line, told):
     base = RACE + 'law two "Two cards.":\n  always size(deck) is 2\n'
-    assert race("conform", line, base, deep=False)["failures"][0]["reasons"][0].endswith(told)
+    assert diagnosis(line, base)["reasons"][0].endswith(told)
 
 
 def test_a_rule_is_told_as_it_is_played_and_not_only_as_it_reads():
     rule = 'rule hop "Hop two.":\n  when player ends a turn: move player.pawn by 1\n'
-    (failure,) = race("conform", rule, deep=False)["failures"]
+    failure = diagnosis(rule)
     assert failure["reasons"] == ['This rule is new: "Hop two."']
     assert " 1 space" in " ".join(failure["effects"][0])
+
+
+@pytest.mark.ci
+def test_a_repair_is_applied_only_to_the_line_that_it_was_found_for():
+    line = 'replace setting stride = 3 "Spaces."  # Mine.'
+    number, _ = diagnosis(f"{line}\n".replace("3", "5"), deep=True)["repairs"]
+    edit = {"old": number["source"]["text"], "new": number["text"]}
+    assert number["is_own"]
+    assert (
+        race("repair", f"{line}\n".replace("3", "5"), **edit)["text"] == MINE + line.replace("3", "4") + "\n"
+    )
+    assert "no longer as it was" in race("repair", f"{line}\n", **edit)["error"]
 
 
 def test_a_rule_that_sets_itself_off_is_named_by_its_sentence():

@@ -9,7 +9,7 @@ from rulekit.base.spans import Span
 from rulekit.conform.results import CausingLine, Change
 from rulekit.engine.examples import ExampleOutcome, ExampleRun, run_example
 from rulekit.engine.machine import prepare
-from rulekit.loader.partial import game_without, top_layer
+from rulekit.loader.partial import ABOUT_LAWS, NO_PART_IN_PLAY, declared, game_without, top_layer
 from rulekit.loader.variants.layers import Layer
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
@@ -18,10 +18,7 @@ from rulekit.view.english.edits import edit_in_words
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.wording import breach_values
 
-_MOST_LOADS, _MOST_LINES_TRIED = 100, 12
-_NO_PART_IN_PLAY = {"about", "accept", "credit", "drawings", "example", "flaw", "looks", "note"}
-_NO_PART_IN_PLAY |= {"printed", "reconstructed", "report", "reword", "section"}
-_ABOUT_LAWS = {"law", "restore", "waive"}
+_MOST_LOADS = 100
 
 
 @frozen
@@ -68,21 +65,6 @@ def needless_accepts(game: Game, runs: Sequence[ExampleRun]) -> list[Span]:
     return [line for line in lines if top and line.file.path == top.file.path]
 
 
-def without_each_line(game: Game) -> list[tuple[CausingLine, Game]]:
-    """Each line of a short variant that has a part in play and can be left out, and the game without it."""
-    top = top_layer(game) if game.base else None
-    layers = top.lineage() if top else []
-    inherited = {old for layer in layers if layer.file.path == game.base for old in layer.lineage()}
-    items = [item for layer in layers if layer not in inherited for item in layer.items]
-    lines = [item for item in items if _declared(item).kind not in _NO_PART_IN_PLAY | _ABOUT_LAWS]
-    if not top or len(lines) > _MOST_LINES_TRIED:
-        return []
-    # An example or an `accept` may name the line that goes.
-    idle = [item for item in items if _declared(item).kind in _NO_PART_IN_PLAY]
-    games = ((line, game_without(top, [line]) or game_without(top, [line, *idle])) for line in lines)
-    return [(CausingLine(line.span, edit_in_words(line, less, game)), less) for line, less in games if less]
-
-
 def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[CausingLine, ...] | None) -> Change:
     example, breach, fault = run.example, run.breach, run.fault
     line, values = breach.site.span if breach else fault.span if fault else None, breach_values(game, breach)
@@ -102,12 +84,8 @@ def _change(game: Game, run: ExampleRun, accepted: bool, causes: tuple[CausingLi
     )
 
 
-def _declared(item: Node) -> Node:
-    return item[0] if item.kind == "replace" else item
-
-
 def _titles(layer: Layer, *kinds: str) -> set[str]:
-    return {node[0].string.lower() for node in map(_declared, layer.items) if node.kind in kinds}
+    return {node[0].string.lower() for node in map(declared, layer.items) if node.kind in kinds}
 
 
 def _accepted(game: Game, top: Layer, keys: Sequence[str]) -> set[str]:
@@ -128,7 +106,7 @@ def _causes(
     left_out = {
         item
         for item in items
-        if _declared(item).kind in _NO_PART_IN_PLAY or (item.kind in _ABOUT_LAWS and not with_laws)
+        if declared(item).kind in NO_PART_IN_PLAY or (item.kind in ABOUT_LAWS and not with_laws)
     }
     if not (game := game_without(top, left_out)):
         left_out, game = set(), game_without(top)

@@ -10,7 +10,6 @@ from attrs import evolve
 from rulekit.base.errors import InputError, LimitReached, RuleFault
 from rulekit.base.spans import Span
 from rulekit.conform import saved_failures, shrink
-from rulekit.conform.changes import without_each_line
 from rulekit.conform.endless import explain_endless
 from rulekit.conform.example_writer import example_for
 from rulekit.conform.findings import Finding
@@ -50,7 +49,7 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
     # A referee of its own, so that shrinking does not count as coverage.
     referee, teller = Referee(game), Referee(game, trace=True)
     effort = shrink.EFFORT * _FULL_SHRINKS // max(_FULL_SHRINKS, len(broken))
-    failures, others = [], [(line, Referee(less)) for line, less in without_each_line(game)]
+    failures = []
     for law in broken:
         if search.found[law].endless:
             endless = explain_endless(referee, search.found[law], search.suspects)
@@ -64,22 +63,8 @@ def law_failures(search: Search, counts: Sequence[int], folder: Path | None) -> 
                 finding = shrink.shrunk(referee, law, finding, counts, effort)
             failure = _told(referee, teller, law, finding, folder, range(finding.turn + 1))
             example = "" if finding.costly or failure.cut else example_for(referee, law, finding)
-        causes = tuple(line for line, other in others if _keeps(other, law, finding))
-        failures.append(evolve(failure, example=example, causes=causes))
+        failures.append(evolve(failure, example=example, finding=finding))
     return failures
-
-
-def _keeps(referee: Referee, law: str, finding: Finding) -> bool:
-    """Whether other rules keep the law, with the same luck and choices as far as they fit."""
-    game = referee.game
-    if finding.players not in game.players or any(s.bot not in game.bot_names for s in finding.case.seats):
-        return False
-    machine = referee.machine(finding.players)
-    source = evolve(finding, complete=False).source(machine)
-    return (
-        law
-        not in referee.play(machine, source, game.turn_limit if finding.endless else finding.turn).violations
-    )
 
 
 def _play(machine: Machine, source: Source, turns: int) -> tuple[Position | None, RuleFault | None]:

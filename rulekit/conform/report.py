@@ -7,7 +7,7 @@ from rulekit.base.quoting import command_line
 from rulekit.base.spans import Span
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.referee import CONSERVED, NO_FAULTS
-from rulekit.conform.results import Change, Conformance, Failure, Gap
+from rulekit.conform.results import CausingLine, Change, Conformance, Failure, Gap, Repair
 from rulekit.loader import library
 from rulekit.model.game import Game, player_range
 from rulekit.view.english.failures import Values, case_in_words, owner_in_words
@@ -180,9 +180,6 @@ def failure_lines(failure: Failure, *, brief: bool = False, code: bool = False) 
         paragraphs += [*_how_it_came_about(failure), _what_is_wrong(failure, code)]
     elif failure.problem:
         paragraphs.append([f"What is wrong: {failure.problem}"])
-    for cause in failure.causes:
-        words = f"Without this change, that game keeps the law. {cause.words}"
-        paragraphs.append(evidence_lines(words, line=cause.place, code=code))
     ways_on = [f"To see it again: {replay_command(failure)}"] if failure.replay else []
     if failure.unsaved:
         ways_on.append(f"No replay was saved. {failure.unsaved}")
@@ -200,6 +197,41 @@ def failure_lines(failure: Failure, *, brief: bool = False, code: bool = False) 
             *failure.example.splitlines(),
         ]
     return lines
+
+
+def diagnosis_lines(failures: Iterable[Failure], *, code: bool = False) -> Iterator[str]:
+    """For each law whose causes have been looked for, a paragraph with an empty line after it."""
+    for failure in failures:
+        if failure.causes is None:
+            continue
+        lines = ["Cause:    none; it also fails with every change taken out that can be"] * (
+            not failure.causes
+        )
+        for cause in failure.causes:
+            lines += evidence_lines(f"Cause:    {cause.words}", line=cause.place, code=code)
+        for repair in failure.repairs or ():
+            way = "put this in the place of" if repair.text else "delete"
+            lines.append(f"Repair:   {repair_in_words(repair)}")
+            lines.append(f"          To apply it, {way} {_place(repair.place)}{':' if repair.text else '.'}")
+            lines += [" " * 12 + line for line in repair.text.splitlines()]
+        if lack := no_repair_in_words(failure):
+            lines.append(f"Repair:   {lack}")
+        verb = "is broken" if failure.kind == "law" else "is never met"
+        yield from (f"Why law {failure.law} {verb}:", *_indented(lines), "")
+
+
+def repair_in_words(repair: Repair) -> str:
+    played = f"{counted(repair.games, 'game')} with the fresh seed {repair.seed}"
+    return f"{capitalised(repair.words)}, this law held in {played}, and so did every law that holds now."
+
+
+def no_repair_in_words(failure: Failure) -> str:
+    """What was tried, if it was in vain or was not all."""
+    if failure.repairs is None or not failure.causes:
+        return ""
+    none = "None was found by changing one number in a cause, or by leaving one cause out."
+    untried = f"Not tried: the last {counted(failure.numbers_untried, 'number')} in the causes."
+    return " ".join([none] * (not failure.repairs) + [untried] * bool(failure.numbers_untried))
 
 
 def replay_command(failure: Failure) -> str:
@@ -264,7 +296,22 @@ def failure_json(game: Game, failure: Failure) -> dict[str, object]:
         "explanation": failure.explanation,
         "example": failure.example or None,
         "replay": str(failure.replay) if failure.replay else None,
+        **_causes_json(failure.causes),
+        "repairs": [repair.text for repair in failure.repairs or ()],
+        "repair_details": [*map(_repair_json, failure.repairs or ())],
     }
+
+
+def _causes_json(causes: Sequence[CausingLine] | None) -> dict[str, object]:
+    return {
+        "causes": None if causes is None else [place_json(cause.place) for cause in causes],
+        "reasons": [cause.words for cause in causes or ()],
+    }
+
+
+def _repair_json(repair: Repair) -> dict[str, object]:
+    checked = {"words": repair_in_words(repair), "seed": repair.seed, "games": repair.games}
+    return {**place_json(repair.place), "replaces": repair.place.text, **checked}
 
 
 def place_json(span: Span | None) -> dict[str, object]:
@@ -307,7 +354,6 @@ def _change_json(change: Change) -> dict[str, object]:
         "expected": change.line.text if change.fits and change.line else None,
         "now": change.now or None,
         "values": dict(change.values),
-        "causes": None if change.causes is None else [place_json(cause.place) for cause in change.causes],
-        "reasons": [cause.words for cause in change.causes or ()],
+        **_causes_json(change.causes),
         "accept": change.accept_line,
     }

@@ -3,9 +3,10 @@
 from math import expm1, floor, log
 from pathlib import Path
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rulekit.base.spans import Span
+from rulekit.conform.findings import Finding
 from rulekit.conform.referee import NO_FAULTS
 from rulekit.model.game import Game
 
@@ -21,6 +22,20 @@ class CausingLine:
 
 
 @frozen
+class Repair:
+    """The `text` to put in the `place` of a cause, which is empty to leave it out, and that in `words`.
+
+    So many `games` with a `seed` that had no part in finding it did not break the law, or one that held.
+    """
+
+    place: Span
+    text: str
+    words: str
+    seed: int
+    games: int
+
+
+@frozen
 class Failure:
     """`kind` is law, sometimes or example. For an example, `law` is its title.
 
@@ -31,7 +46,9 @@ class Failure:
     that, and `rest_of_turn` what followed. `problem` says in plain words what is wrong. An example `is_fault`
     if a rule faulted in it. If a turn was too long to tell, the story is `cut` in it. An `endless` game
     was stopped at the turn limit. `unsaved` says why there is no `replay`, if one could not be written.
-    Without any one of the `causes`, this game keeps the law.
+
+    `causes` and `repairs` are None until they have been looked for, in `diagnosis.py`, which plays the
+    `finding` again. So many of the causes' numbers stayed `numbers_untried`.
     """
 
     kind: str
@@ -55,7 +72,10 @@ class Failure:
     cut: bool = False
     endless: bool = False
     unsaved: str = ""
-    causes: tuple[CausingLine, ...] = ()
+    causes: tuple[CausingLine, ...] | None = None
+    repairs: tuple[Repair, ...] | None = None
+    numbers_untried: int = 0
+    finding: Finding | None = field(default=None, repr=False, eq=False)
 
 
 @frozen

@@ -52,14 +52,11 @@ def run_suite(
     search = Search(
         game, counts, seed, games=games, report=progress or (lambda _: None), engine=engine, runner=runner
     )
-    run_examples = cache(partial(_run_examples, game))
+    run_examples = cache(partial(example_runs, game))
     search.run(saved_failures.recall(folder, game, counts) if folder else (), run_examples)
     runs = run_examples()
 
     failures = law_failures(search, counts, folder)
-    is_thorough = len(search.counts_played) == len(game.players) and (
-        games is None or games >= _ENOUGH_TO_MEET_HOPES
-    )
     inherited = {law.name for law in game.laws if law.inherited}
     unmet = {
         search.referee.program.points[n].owner: search.referee.program.points[n].span for n in search.unmet()
@@ -69,16 +66,12 @@ def run_suite(
         if law in game.waivers or any(failure.law == law for failure in failures):
             continue
         sentence, place = law_as_declared(game, law)
-        if is_thorough and law not in inherited:
+        if is_thorough(search, games) and law not in inherited:
             problem = never_true(game, line, search.games)
             failures.append(Failure("sometimes", law, sentence, place, line=line, explanation=(problem,)))
         else:
             excused.append(law)
-    failures += [
-        example_failure(game, run)
-        for run in runs
-        if run.outcome is ExampleOutcome.FAULT or not (run.passed or run.example.inherited)
-    ]
+    failures += [example_failure(game, run) for run in runs if is_wrong(run)]
     changes = changes_of(game, runs)
     changed = tuple(change.title for change in changes)
     in_changes = {rule for run in runs if run.example.title in changed for rule in run.example.subjects}
@@ -111,6 +104,16 @@ def run_suite(
     )
 
 
+def is_thorough(search: Search, games: int | None) -> bool:
+    """Whether a `sometimes` that it has not met counts as never met."""
+    has_enough = games is None or games >= _ENOUGH_TO_MEET_HOPES
+    return has_enough and len(search.counts_played) == len(search.game.players)
+
+
+def is_wrong(run: ExampleRun) -> bool:
+    return run.outcome is ExampleOutcome.FAULT or not (run.passed or run.example.inherited)
+
+
 def player_counts(game: Game, players: int | None) -> Sequence[int]:
     check_argument("game", game, Game)
     if players is None:
@@ -120,7 +123,7 @@ def player_counts(game: Game, players: int | None) -> Sequence[int]:
     return [players]
 
 
-def _run_examples(game: Game) -> list[ExampleRun]:
+def example_runs(game: Game) -> list[ExampleRun]:
     """Stops early at a turn that never ends, since every example would take as long to say so again."""
     program, runs = prepare(game, trace=True, coverage=True, examples=True), []
     for number in range(len(game.examples)):

@@ -1,17 +1,24 @@
 """The Check screen's requests: the JSON of `conform`, `compare` and `prove`, and what only the page shows."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from attrs import evolve
 
 from rulekit.base.errors import InputError, RuleFault
 from rulekit.base.quoting import command_line
 from rulekit.base.spans import Span
+from rulekit.conform.diagnosis import with_causes, with_repairs
 from rulekit.conform.failures import law_as_declared
-from rulekit.conform.report import failure_json, result_json
+from rulekit.conform.report import failure_json, no_repair_in_words, repair_in_words, result_json
 from rulekit.conform.results import Conformance, Failure
 from rulekit.conform.search import Search
 from rulekit.conform.suite import run_suite
+from rulekit.conform.versions import SearchPlan
+from rulekit.editor.rule_text import RuleText
 from rulekit.loader.load import load_base
+from rulekit.loader.partial import written
 from rulekit.model.game import Example, Game
 from rulekit.pictures.symbols import seat_colour
 from rulekit.stats.comparison import compare
@@ -21,6 +28,7 @@ from rulekit.stats.verdicts import Verdict, fairness_in_words, judge
 from rulekit.view.english.failures import without_code
 from rulekit.view.english.grammar import indented_lines
 from rulekit.view.english.rules import law_in_words, rule_in_words
+from rulekit.workbench.edits import edit
 from rulekit.workbench.outcomes import outcome
 from rulekit.workbench.request import Handler, Json, Request, source_json
 from rulekit.workbench.step_through import failure_steps
@@ -59,6 +67,50 @@ def _conform(request: Request) -> Json:
     }
 
 
+def _diagnose(request: Request) -> Json:
+    """After the first verdict, the causes. After the deep one, the causes and their repairs."""
+    game, is_deep = request.load(), request.get("deep", bool)
+    if not game.base:
+        return {"diagnoses": {}}
+    plan = SearchPlan(SEED, None if is_deep else FIRST_GAMES)
+    result = run_suite(game, games=plan.games, seed=SEED)
+    failures = with_repairs(result, plan).failures if is_deep else with_causes(game, result.failures, plan)
+    return {"diagnoses": _diagnoses(request, game, failures)}
+
+
+def _diagnoses(request: Request, game: Game, failures: Iterable[Failure]) -> Json:
+    own = request.sources.resolve(Path(request.game))
+    return {
+        failure.law: {
+            "reasons": [cause.words for cause in failure.causes],
+            "sources": [source_json(cause.place) for cause in failure.causes],
+            "effects": [_effect(game, cause.place) for cause in failure.causes],
+            "repairs": [
+                {
+                    "words": repair_in_words(repair),
+                    "source": source_json(repair.place),
+                    "text": repair.text,
+                    "is_own": repair.place.file.path == own,
+                }
+                for repair in failure.repairs or ()
+            ],
+            "lack": no_repair_in_words(failure),
+        }
+        for failure in failures
+        if failure.causes is not None
+    }
+
+
+def _repair(request: Request, text: RuleText) -> RuleText:
+    """Puts `new` in the place of the declaration that reads `old`."""
+    old, new = request.get("old", str), request.get("new", str)
+    for item in text.items:
+        start = item.span.file.line_starts[item.span.line - 1]
+        if (place := evolve(written(item), start=start)).text == old:
+            return text.replaced(place, new) if new else text.without(item)
+    raise InputError("Nothing was changed, as that line is no longer as it was.")
+
+
 def _prove(request: Request) -> Json:
     # These load z3, which no other request needs.
     from rulekit.prove.proof import prove_laws
@@ -68,8 +120,12 @@ def _prove(request: Request) -> Json:
     with TemporaryDirectory(prefix="rulekit-") as scratch:
         proof = prove_laws(game, seconds=PROOF_SECONDS, seed=SEED, replays=Path(scratch))
         failures = [failure_json(proof.game, failure) | _shown(game, failure) for failure in proof.failures]
+    # A law that only a proof breaks needs that proof's game to find its causes.
+    known = request.fields.get("diagnosed")
+    new = [found for found in proof.failures if not (isinstance(known, list) and found.law in known)]
+    diagnoses = _diagnoses(request, game, with_causes(game, new, SearchPlan(SEED, FIRST_GAMES)))
     command = _command("prove", request, "--time", PROOF_SECONDS)
-    return proof_json(proof) | {"failures": failures, "command": command}
+    return proof_json(proof) | {"failures": failures, "diagnoses": diagnoses, "command": command}
 
 
 def _command(name: str, request: Request, *options: object) -> str:
@@ -96,9 +152,6 @@ def _shown(game: Game, failure: Failure) -> Json:
         "stepper": failure_steps(game, failure) if failure.replay else None,
         "outcome": outcome(game, _example(game, failure.law)).json() if failure.kind == "example" else None,
         "source": source_json(failure.line or failure.place),
-        "reasons": [cause.words for cause in failure.causes],
-        "sources": [source_json(cause.place) for cause in failure.causes],
-        "effects": [_effect(game, cause.place) for cause in failure.causes],
         "demands": [
             line
             for law in game.laws
@@ -177,6 +230,8 @@ def _figures(request: Request, game: Game) -> Json:
 HANDLERS: dict[str, Handler] = {
     "first_breach": _first_breach,
     "conform": _conform,
+    "diagnose": _diagnose,
+    "repair": edit(_repair),
     "before_and_after": _before_and_after,
     "compare": _compare,
     "prove": _prove,

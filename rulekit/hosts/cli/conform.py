@@ -4,9 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 from rulekit.base.errors import InputError
 from rulekit.base.resources import shipped_folder
+from rulekit.batch.runner import TaskRunner
 from rulekit.conform import saved_failures
-from rulekit.conform.report import failure_json, last_line, result_json, result_lines
+from rulekit.conform.diagnosis import with_repairs
+from rulekit.conform.report import diagnosis_lines, failure_json, last_line, result_json, result_lines
 from rulekit.conform.suite import player_counts, run_suite
+from rulekit.conform.versions import SearchPlan
 from rulekit.hosts.cli import against, options
 from rulekit.hosts.terminal.output import say, say_json, say_lines, share_done
 from rulekit.loader import library
@@ -55,6 +58,15 @@ def run(args: Namespace) -> int:
         results.append(result)
         if not args.json:
             say_lines([*result_lines(result, code=args.code), ""])
+    # Every verdict is out before this slower work begins.
+    plan = SearchPlan(args.seed, args.games, args.players, options.engine_given(args), TaskRunner(args.jobs))
+    for place, result in enumerate(results):
+        if result.broken and result.game.base:
+            with share_done(f"{result.game.id}: causes and repairs") as report:
+                results[place] = with_repairs(result, plan, report)
+            lines = [*diagnosis_lines(results[place].failures, code=args.code)]
+            if lines and not args.json:
+                say_lines([f"{result.game.title} ({result.game.id})"] * (len(results) > 1) + lines)
     failed = any(not result.ok or (args.strict and result.to_look_at) for result in results)
     if args.json:
         failures = [failure_json(result.game, failure) for result in results for failure in result.failures]

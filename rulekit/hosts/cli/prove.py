@@ -5,7 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
+from attrs import evolve
+
 from rulekit.conform import saved_failures
+from rulekit.conform.diagnosis import with_causes
+from rulekit.conform.report import diagnosis_lines
+from rulekit.conform.versions import QUICK_GAMES, SearchPlan
 from rulekit.hosts.cli import options
 from rulekit.hosts.terminal.output import say_json, say_lines, share_done
 from rulekit.prove.proof import DEFAULT_SECONDS, prove_laws
@@ -44,10 +49,14 @@ def run(args: Namespace) -> int:
             progress=report,
         )
         proof = _aside(proving)
+    *report_lines, total = proof_lines(proof, code=args.code)
+    if not args.json:
+        say_lines(report_lines)
+    failures = with_causes(game, proof.failures, SearchPlan(args.seed, QUICK_GAMES, args.players))
     if args.json:
-        say_json(proof_json(proof))
+        say_json(proof_json(evolve(proof, failures=failures)))
     else:
-        say_lines(proof_lines(proof, code=args.code))
+        say_lines([*diagnosis_lines(failures, code=args.code), total])
     return 0 if proof.ok else 1
 
 

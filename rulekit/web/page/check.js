@@ -82,7 +82,7 @@ export function checkScreen(session) {
     const seen = when && found.stepper?.frames[found.stepper.seen_at];
     return h("details.panel.failure", { open: isOpen },
       h("summary", {}, h("span.tag.bad", {}, isExample ? "Wrong example" : found.kind === "law" ? "Broken law" : "Never met"), h("h3", {}, found.kind === "law" ? titleOf(found) : found.sentence)),
-      h("div.why", {}, causes(found, found.reasons.length > 1 ? "A change that bears on it." : "The change behind it."),
+      h("div.why", {}, h("div.diagnosis"),
         when && h("p", {}, when, seen && !seen.is_turn && [" It shows after this step: ", h("q", {}, told(seen.text))]),
         found.problem && h("p", {}, h("span.faint", {}, "What the check found: "), prose(found.problem)),
         found.explanation.filter(line => line !== found.problem).map(line => h("p.told", { class: line.startsWith(" ") ? "detail" : "" }, prose(line))),
@@ -100,6 +100,20 @@ export function checkScreen(session) {
   function drawFailures({ failures, rules }) {
     panels = new Map(failures.map((found, at) => [found.law, panels.get(found.law) ?? failure(found, rules, at < SHOWN_OPEN)]));
     fill(failed, [...panels.values()]);
+  }
+
+  const repair = ({ words, source, text, is_own }, at) => h("div.repair", {},
+    h("p", {}, h("b", {}, at ? "Or else." : "A repair."), " ", prose(words), !is_own && ` That line is in ${source.file}.`),
+    is_own && !file.isShipped && h("button", { class: at ? "" : "primary", onclick: () => act("repair", { old: source.text, new: text }) },
+      text ? "Apply this repair" : "Take the change out"));
+
+  function drawDiagnoses() {
+    for (const [law, panel] of panels) {
+      const found = Object.hasOwn(checker.diagnoses, law) && checker.diagnoses[law];
+      const place = panel.querySelector(".diagnosis");
+      if (found && place) fill(place, causes(found, found.reasons.length > 1 ? "A change that bears on it." : "The change behind it."),
+        found.repairs.map(repair), found.lack && h("p.faint", {}, h("b", {}, "A repair."), " ", found.lack));
+    }
   }
 
   /** An example is played both ways once its fold is opened. */
@@ -183,8 +197,9 @@ export function checkScreen(session) {
       return;
     }
     if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges, drawLaws]) part(verdict);
+    if (verdict !== drawn.verdict || checker.diagnoses !== drawn.diagnoses) drawDiagnoses();
     if (verdict !== drawn.verdict || checker.figures !== drawn.figures) drawFigures();
-    drawn = { verdict, figures: checker.figures };
+    drawn = { verdict, figures: checker.figures, diagnoses: checker.diagnoses };
   }
 
   file.addEventListener("change", () => {

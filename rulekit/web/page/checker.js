@@ -27,6 +27,9 @@ export class Checker extends EventTarget {
   /** @type {any} */ verdict = null;
   /** The sentences of laws that are known to be broken before there is a verdict. @type {string[]} */
   breaches = [];
+  /** The causes and repairs of broken laws, by law. They come after the verdict. @type {Record<string, any>} */
+  diagnoses = {};
+  #hasRepairs = false;
   /** @type {any} */ figures = null;
   /** @type {number | null} */ players = null;
   /** What is under way, in words. */
@@ -50,6 +53,7 @@ export class Checker extends EventTarget {
   restart(delay = 0) {
     this.mistakes = this.verdict = this.figures = null;
     this.breaches = [];
+    [this.diagnoses, this.#hasRepairs] = [{}, false];
     this.#check(delay);
   }
 
@@ -84,14 +88,19 @@ export class Checker extends EventTarget {
         this.#askForBreaches(signal).catch(() => {});
         this.#learn({ verdict: this.verdict ?? await file.ask("conform", { deep: false }, signal), stage: "Searching deeper" });
         const measured = this.figures ?? this.#measure();
-        if (!this.verdict.deep) this.#learn({ verdict: await file.ask("conform", { deep: true }, signal) });
+        if (!this.verdict.deep) {
+          await this.#diagnose(false, "Looking for the cause", signal);
+          this.#learn({ stage: "Searching deeper" });
+          this.#learn({ verdict: await file.ask("conform", { deep: true }, signal) });
+        }
+        if (!this.#hasRepairs) await this.#diagnose(true, "Looking for a repair", signal);
         this.#learn({ stage: "Measuring" });
         await measured;
         signal.throwIfAborted();
         if (!this.verdict.proof) {
           this.#learn({ stage: "Looking for proof" });
-          const proof = await file.ask("prove", {}, signal);
-          this.#learn({ verdict: withProof(this.verdict, proof) });
+          const proof = await file.ask("prove", { diagnosed: Object.keys(this.diagnoses) }, signal);
+          this.#learn({ verdict: withProof(this.verdict, proof), diagnoses: { ...proof.diagnoses, ...this.diagnoses } });
         }
       }
       signal.throwIfAborted();
@@ -99,6 +108,15 @@ export class Checker extends EventTarget {
     } catch (error) {
       if (!signal.aborted) this.#learn({ stage: "", error: messageOf(error) });
     }
+  }
+
+  /** @param {boolean} deep @param {string} stage @param {AbortSignal} signal */
+  async #diagnose(deep, stage, signal) {
+    if (this.verdict.failures.every(found => found.kind === "example")) return;
+    this.#learn({ stage });
+    const { diagnoses } = await this.file.ask("diagnose", { deep }, signal);
+    this.#hasRepairs = deep;
+    this.#learn({ diagnoses: { ...this.diagnoses, ...diagnoses } });
   }
 
   /** A verdict that fails takes longer, as its game is shrunk. @param {AbortSignal} signal */
