@@ -115,7 +115,8 @@ class PositionSpeller:
         holder = GAME if pawn.owner is None else PLAYER
         if not pawn.ordinal:
             return self._held(holder, pawn.owner or 0, pawn.name)
-        return f"{'first' if pawn.ordinal == 1 else 'last'}({self._held(holder, pawn.owner or 0, 'pawns')})"
+        own = [index for index, other in enumerate(self.parts.pawns) if other.owner == pawn.owner]
+        return f"item({self._held(holder, pawn.owner or 0, 'pawns')}, {own.index(value) + 1})"
 
     def _held(self, holder: Type, owner: int, name: str) -> str:
         return name if holder == GAME else f"{self._value(holder, owner)}.{name}"
