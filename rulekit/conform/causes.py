@@ -14,7 +14,7 @@ from rulekit.view.english.edits import edit_in_words
 _VALUES = ("setting", "tokens", "define")
 
 
-class Causes:
+class CauseFinder:
     """Those of one law. A base that is itself a variant is looked into if no later line is to blame."""
 
     def __init__(self, versions: Versions, law: str) -> None:

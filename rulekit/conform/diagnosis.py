@@ -5,7 +5,7 @@ from functools import cache
 
 from attrs import evolve
 
-from rulekit.conform.causes import Causes
+from rulekit.conform.causes import CauseFinder
 from rulekit.conform.repairs import MOST_NUMBERS, Repairs, numbers_in
 from rulekit.conform.results import CausingLine, Conformance, Failure, Repair
 from rulekit.conform.versions import SearchPlan, Versions
@@ -42,7 +42,7 @@ def _diagnosed(
     causes: dict[str, dict[Node, str] | None] = {}
     for law in laws:
         progress(len(causes) / len(laws) / 2)
-        causes[law] = Causes(versions, law).find()
+        causes[law] = CauseFinder(versions, law).find()
     repairs_of = cache(Repairs(game, versions).of)
 
     def repairs(law: str, line: Node) -> list[Repair]:

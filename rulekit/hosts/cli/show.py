@@ -32,7 +32,8 @@ def run(args: Namespace) -> int:
 def _by_event(game: Game) -> dict[int, list[tuple[Rule, Reaction]]]:
     grouped: dict[int, list[tuple[Rule, Reaction]]] = {}
     for rule, reaction in game.reactions():
-        grouped.setdefault(reaction.event, []).append((rule, reaction))
+        if not reaction.is_upkeep:
+            grouped.setdefault(reaction.event, []).append((rule, reaction))
     return {event: in_firing_order(pairs) for event, pairs in grouped.items()}
 
 

@@ -113,7 +113,7 @@ class _TurnWords:
         awaited: set[int] = set()
         in_order = sorted(self.in_a_go, key=lambda each: each.timing != "before")
         for reaction in reversed(in_order):
-            if reaction.event in awaited and reaction.timing != "instead":
+            if reaction.event in awaited and (reaction.timing != "instead" or reaction.may_go_on):
                 found.add(reaction)
             if not (reaction.guard and self.game.events[reaction.event].builtin == "lands"):
                 awaited.add(reaction.event)

@@ -17,7 +17,7 @@ _THIS_TURN = "times_this_turn"
 COUNTERS = ("times", _THIS_TURN)
 
 
-class Counters:
+class TriggerCounters:
     """Those of one trigger."""
 
     def __init__(self, names: Names, rule: str, event: Event) -> None:

@@ -9,7 +9,7 @@ from rulekit.loader.placeholders import Sentences
 from rulekit.loader.scope import Binding, Names, Scope
 from rulekit.loader.typecheck import lists
 from rulekit.loader.typecheck.coercion import fit
-from rulekit.loader.typecheck.counters import COUNTERS, Counters, all_of
+from rulekit.loader.typecheck.counters import COUNTERS, TriggerCounters, all_of
 from rulekit.loader.typecheck.meetings import MET, Meeting
 from rulekit.loader.typecheck.names import knows
 from rulekit.loader.typecheck.shown import check_shown
@@ -67,7 +67,7 @@ class BehaviourChecker:
             hint = "Put it in the rule that says who wins, before `wins`."
             self.mistakes.reject(Code.MISPLACED, "No rule runs once the game has ended.", phrase.span, hint)
         slots = {slot.name: Binding(number, slot.type) for number, slot in enumerate(event.slots)}
-        counters = Counters(self.names, name, event)
+        counters = TriggerCounters(self.names, name, event)
         count = counters.read if role == "rule" else None
         scope = Scope(role, slots, event, remembers=node.kind == "after", timing=node.kind, count=count)
         meeting = Meeting(self.names, phrase.span) if meets else None
