@@ -106,6 +106,38 @@ _THEMES = {
         ("deck is empty or top(deck).pips is 1", "any(k.pips is 2 for k in table)", "size(deck) > 1"),
         (_REFILL,),
     ),
+    "changing": Theme(
+        (
+            "if deck is not empty: add 1 to END(deck).level\nshuffle deck",
+            "if deck is not empty: set END(deck).level = 1",
+            "set first(pack).level = 1",
+            "draw c from deck onto table\nif c.level > 0: WIN\nset c.level = 1",
+            "draw c from deck onto away\nadd 1 to c.level\n" + _GUESS.format("c"),
+            "player may choose c from table as card:\n  if c.level > 0: WIN\n  set c.level = 1",
+            "player chooses c from deck as card:\n  if c.level > 0: WIN",
+            "if deck is not empty: give 1 wound to END(deck)",
+            "give 1 wound to last(pack)",
+            "draw c from deck onto table\nif c.wounds > 0: WIN\ngive 1 wound to c",
+            "shuffle deck\nif box.wounds is 2: WIN",
+            "draw from deck onto player.bag\nshuffle player.bag\nplayer may as dare: WIN",
+            "put all deck on player.bag\ndraw min(1, size(player.bag)) from player.bag onto away\n"
+            "player may as dare: WIN",
+            "put all player.bag on deck\nshuffle deck",
+        ),
+        (
+            "deck is empty or top(deck).level is 0",
+            "sum(k.level for k in pack) < 2",
+            "all(k.wounds is 0 for k in deck)",
+            "box.wounds > 0",
+            "LAW all(k.pips is 1 for k in known(seat(1), seat(1).bag))",
+        ),
+        (
+            "any(k.pips is 2 for k in player.bag)",
+            "any(k.level > 0 for k in table)",
+            "any(k.wounds > 0 for k in deck)",
+        ),
+        ("when deck runs out:\n  put all pack on deck\n  shuffle deck",),
+    ),
     "held": Theme(
         (
             _HOLDING + "if c is top(deck): WIN",
@@ -272,7 +304,16 @@ _THEMES = {
         ),
     ),
 }
-_WEIGHTS = {"cards": 3, "held": 4, "known": 3, "counters": 2, "several": 2, "loops": 2, "work": 0.5}
+_WEIGHTS = {
+    "cards": 3,
+    "changing": 3,
+    "held": 4,
+    "known": 3,
+    "counters": 2,
+    "several": 2,
+    "loops": 2,
+    "work": 0.5,
+}
 # What a bot may say of the option itself.
 _CHOICES = {
     "dare": ("accept if", ()),
@@ -380,6 +421,10 @@ def tiny_game(seed):
         private="  code = 0 seen by owner\n  pile hand seen by owner\n" * ("secrets" in names),
         marked="  marked: card\n" * ("marked" in body),
     )
+    if "changing" in names:
+        head += (
+            "tokens wounds = 2\neach card has:\n  level = 0\neach player has:\n  pile bag known to owner\n"
+        )
     if "dice" not in names:
         head = "".join(line for line in head.splitlines(keepends=True) if "cubes" not in line)
     return head + body

@@ -4,6 +4,7 @@ Their names say what a player may learn, so that the test need not ask the code 
 
 - Chance is open if it is the die `d3` or `random(1 to 3)`. Any other is for the player on turn at most.
 - At a choice `named_...` all hear the card, and at `face_...` the chooser sees it. Neither shows its place.
+- At `face_search_...` the chooser also sees the card's state.
 - At `held_...` a hidden card shows nothing, and at `blind_...` no option does.
 - At `lot_...` not even the number of options shows.
 - An event with the word `secretly` is nobody's business, and a look at an `omen` only its viewer's.
@@ -231,6 +232,44 @@ CHOICES = [
     "  racer may choose n from 1 to 2 as hush_NAME in secret:\n    set racer.code = n",
 ]
 
+# For the games whose cards change.
+CHANGING_HEAD = """\
+tokens wounds = 20
+each card has:
+  level = 0
+each player has:
+  pile bag face down known to owner
+shown bagged = sum(c.n for c in player.bag) "Bag"
+shown trained = sum(c.level for c in player.hand) + sum(c.wounds for c in deck) "Trained"
+"""
+CHANGES = [
+    "if SOURCE is not empty:\n  add 1 to top(SOURCE).level",
+    "if SOURCE is not empty:\n  set top(SOURCE).level = 1\n  shuffle SOURCE",
+    "if SOURCE is not empty:\n  give 1 wound to top(SOURCE)",
+    "if SOURCE is not empty:\n  give 2 wounds to top(SOURCE)\n  shuffle SOURCE",
+    "if SOURCE is not empty:\n  roll n with hush\n  set top(SOURCE).level = n",
+    "for c in SOURCE:\n  set c.level = player.code",
+    "for c in pack if c.n is 1:\n  add 1 to c.level",
+    "draw min(2, size(deck)) from deck onto WHO.bag\nshuffle WHO.bag",
+    "put all WHO.hand on WHO.bag\nshuffle WHO.bag\ndraw min(1, size(WHO.bag)) from WHO.bag onto WHO.hand",
+    "if WHO.bag is not empty:\n  add 1 to top(WHO.bag).level\n  give 1 wound to bottom(WHO.bag)",
+    "player CHOOSES c from player.hand if c.level is 0 as place_NAME:\n  add 1 to c.level",
+    "player CHOOSES c from player.bag as place_NAME:\n  give 1 wound to c",
+    "player CHOOSES c from next(player).hand if c.wounds is 0 as place_NAME:\n  give 1 wound to c",
+    "player CHOOSES c from deck if c.level is 0 as face_search_NAME:\n  put c on player.hand\n  shuffle deck",
+    "let k = first(pack).level\nplayer CHOOSES n from [5, k] as blind_level_NAME:\n  nothing",
+    "let k = last(pack).wounds\nplayer CHOOSES n from [5, k] as blind_level_NAME:\n  nothing",
+    "if deck is not empty:\n  player sees top(deck)\n  set top(deck).level = next(player).code\n"
+    "  let k = top(deck).level\n  player CHOOSES n from [5, k] as blind_NAME:\n    nothing",
+]
+CHANGING_CARD_VIEWS = ["c.level > 0", "c.wounds > 0", "any(k.n is c.n for k in player.bag)"]
+CHANGING_NUMBER_VIEWS = [
+    "n > sum(k.level for k in player.bag)",
+    "n > sum(k.wounds for k in deck)",
+    "n > first(pack).wounds",
+    "n > first(k.n for k in player.bag + table + known(player, player.bag))",
+]
+
 # Some of these peek, which must be a fault whatever is hidden.
 CARD_VIEWS = [
     "c.suit is sun",
@@ -252,6 +291,7 @@ NUMBER_VIEWS = [
 
 def secret_game(seed):
     luck, names, views = Random(seed), iter(range(100)), []
+    changes = seed % 7 in (3, 4)
 
     def filled(template, depth):
         name, who = str(next(names)), luck.choice(["player", "player", "next(player)"])
@@ -261,12 +301,18 @@ def secret_game(seed):
         words = {"NAME": name, "WHO": who, "OWNER": who, "SOURCE": source, "PILE": pile}
         for word, text in (words | {"CHOOSES": luck.choice(["chooses", "may choose"])}).items():
             template = template.replace(word, text)
+        if changes:
+            template = template.replace("sun as face_", "sun as face_search_")
         if " as " in template:
             choice = template.partition(" as ")[2].split()[0].rstrip(":")
             if " n from" in template:
-                views.append(f"  at {choice} choose n if {luck.choice(NUMBER_VIEWS)}")
+                views.append(
+                    f"  at {choice} choose n if {luck.choice(NUMBER_VIEWS + CHANGING_NUMBER_VIEWS * changes)}"
+                )
             elif " c from" in template or " cs from" in template:
-                views.append(f"  at {choice} choose c if {luck.choice(CARD_VIEWS)}")
+                views.append(
+                    f"  at {choice} choose c if {luck.choice(CARD_VIEWS + CHANGING_CARD_VIEWS * changes)}"
+                )
         # A block of its own keeps its names from the next.
         return "".join(f"{'  ' * depth}{line}\n" for line in ["repeat 1 times:", *_indented(template)])
 
@@ -274,6 +320,7 @@ def secret_game(seed):
     for number in range(luck.randint(2, 3)):
         event = luck.choice(["starts a turn", "takes a turn", "takes a turn"])
         sorts = [luck.choice([CHANCE, CARDS, CARDS, CHOICES]) for _ in range(luck.randint(0, 2))]
+        sorts += [CHANGES, CHANGES] * changes
         sorts.append(CHOICES if number == 0 else luck.choice([CHANCE, CHOICES]))
         rules += f'rule r{number} "Rule {number}.":\n  when player {event}:\n'
         rules += "".join(filled(luck.choice(sort), 2) for sort in sorts)
@@ -292,6 +339,7 @@ def secret_game(seed):
         rules=rules,
         turns=luck.randint(3, 4),
     )
+    text += CHANGING_HEAD * changes
     return text + "\n".join(['bot keen "Has its views.":', *views, ""]) * bool(views)
 
 

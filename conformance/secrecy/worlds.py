@@ -165,11 +165,15 @@ class World(Source):
         is_open = pile.sight == "up" or (pile.sight == "owner" and pile.owner == self.seat)
         if shown or is_open or (is_top and pile.sight == "front"):
             self.latest.get(card, set()).discard(card)
-            return card, self.table.faces[card]
+            return card, self.table.faces[card], self.changes_of(card, tokens=False)
         if is_top and pile.sight == "back":
             backs = (name for name, column in self.parts.card_columns.items() if column.side == "back")
             return [self.parts.cards[card].cells[name] for name in backs]
         return None
+
+    def changes_of(self, card, *, tokens):
+        own = zip(self.parts.variables, self.state.variables, strict=True)
+        return [values[card] for found, values in own if found.holder == CARD and found.tokens == tokens]
 
     def value(self, of, value):
         return ("card", self.card(value)) if of == CARD and value is not None else value
@@ -180,12 +184,16 @@ class World(Source):
             self.value(variable.type, value)
             for variable, values in zip(self.parts.variables, state.variables, strict=True)
             for slot, value in enumerate(values)
-            if not variable.secret or variable.cell(slot)[0] == self.seat
+            if variable.holder != CARD and (not variable.secret or variable.cell(slot)[0] == self.seat)
         ]
         piles = [
             len(cards) if pile.sight == "down" else [*map(self.card, cards)]
             for pile, cards in zip(self.parts.piles, state.piles, strict=True)
         ]
+        for pile, cards in zip(self.parts.piles, state.piles, strict=True):
+            piles.append([self.changes_of(card, tokens=True) for card in cards])
+            if pile.is_known and pile.owner == self.seat:
+                piles.append(sorted(cards))
         look = piles, cells, [*state.pawns], [*map(tuple, state.tokens)], state.turn, state.current
         if look != self.last_look:
             self.last_look = look
@@ -208,7 +216,7 @@ class World(Source):
         if sort == "blind" or request.type != CARD:
             return None if sort == "blind" else option
         if sort == "named" or (sort == "face" and is_own):
-            return option
+            return (option, self.changes_of(option, tokens=False)) if "search" in request.choice else option
         seen = self.card(option)
         return (seen, self.place(option)) if seen or (is_own and sort != "held") else None
 

@@ -51,7 +51,11 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
             is_named = choice in dependence(machine.game).from_sets
             shows_front = bool(sides & FRONT and (sight & FRONT or not is_named))
             state = shown_state(
-                parts, machine.state, value, front=shows_front, tokens=is_placed or bool(sight and sides)
+                parts,
+                machine.state,
+                value,
+                front=shows_front,
+                tokens=is_placed or bool(sight & sides & FRONT),
             )
         marks = marks_of(words, state)
         if not is_placed:
