@@ -9,7 +9,7 @@ def read_array(instance, array):
     region = instance.module.layout.regions[array]
 
     def values(address, length):
-        cells = instance._cells[address // CELL_BYTES :][:length]
+        cells = instance._running.view(address, length * CELL_BYTES).cast("q")
         return [None if cell == NONE_CELL else cell for cell in cells]
 
     if not region.has_headers:

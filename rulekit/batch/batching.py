@@ -19,6 +19,7 @@ _DEFAULT_TURNS = 700_000
 _TRIAL_GAMES, _TRIAL_TURNS = 400, 20_000
 _FIRST_GAMES = 10
 _BATCH_SECONDS = 0.1
+_TRUSTED_SECONDS = 0.005
 _WORTH_PROCESSES_SECONDS = 0.4
 
 
@@ -76,6 +77,8 @@ def play_out(runs: Sequence[Run], runner: TaskRunner, progress: Progress | None 
         run.tally.extend(batch.finish(result[0]))
         run.seconds += result[1] + perf_counter() - start
         done += len(batch.numbers)
+        if run.seconds > _TRUSTED_SECONDS:
+            run.player.expect(run.seconds_left)
         if progress:
             progress(done, total)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
+from time import perf_counter
 from typing import Any
 
 from attrs import evolve, frozen
@@ -30,6 +31,8 @@ from rulekit.engine.machine import Machine
 
 _COUNTERS = ("games", "seen_count", "most_turns", "longest_game", "first_unfinished")
 _LOG_CELLS = 2**19
+# Shortcuts take up to twice as long to compile as the plain rules, and most often halve the time of play.
+_WORTH_SHORTCUTS = 3
 
 
 @frozen
@@ -70,6 +73,7 @@ class BatchPlayer:
     """
 
     def __init__(self, setup: Setup, deals: bool = False) -> None:
+        start = perf_counter()
         game = evolve(setup.game, reports=()) if deals else setup.game
         self.setup, self._deals = evolve(setup, game=game), deals
         mode = Mode(coverage=not deals, branches=False, scores=not deals, options=setup.counts_options)
@@ -81,13 +85,17 @@ class BatchPlayer:
         self._log_room = _LOG_CELLS * setup.counts_options
         self._measures = len(self._rules) + len(game.reports) + 2 * self._scored
         self.module: WasmModule | None = None
+        self._is_sped_up = False
+        # The module with shortcuts, for as long as it plays every game.
+        self._quick: WasmModule | None = None
         if setup.engine == "wasm" and not why_unavailable():
             allow_interrupts()
             with suppress(WasmUnavailable):
-                self.module = None if setup.has_hosted else self._compiled()
+                self.module = None if setup.has_hosted else self._compiled(self._program(False))
+        self._seconds_to_compile = perf_counter() - start
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpacked, (self._parcel,)
+        return _unpacked, (self._parcel, self._is_sped_up)
 
     @cached_property
     def _parcel(self) -> bytes:
@@ -98,7 +106,35 @@ class BatchPlayer:
     def batch(self, numbers: range) -> Batch:
         return Batch(self, self.setup.seats, self.setup.seed, numbers)
 
-    def _compiled(self) -> WasmModule:
+    def expect(self, seconds: float) -> None:
+        """Says how much longer the games to come would take at today's rate."""
+        if seconds > _WORTH_SHORTCUTS * self._seconds_to_compile:
+            self.speed_up()
+
+    def speed_up(self) -> None:
+        """Compiles the rules again, with shortcuts. Only a player of deals makes them serve other seats."""
+        if self.module and not self._is_sped_up:
+            from rulekit.backends.wasm.shortcuts.program import with_shortcuts
+
+            self._is_sped_up, (game, seats) = True, (self.setup.game, self.setup.seats)
+            seating: dict[str, Sequence[int]] = {
+                "bot_of": [game.bot_names.index(bot_name(game, seat.bot)) for seat in seats],
+                "errs": [seat.errors > 0 for seat in seats],
+            }
+            observed = self._driver().arrays_read()
+            with suppress(WasmUnavailable):
+                program = with_shortcuts(
+                    self._program(False), len(seats), {} if self._deals else seating, observed
+                )
+                self._quick = self._compiled(program)
+
+    def _compiled(self, program: Program) -> WasmModule:
+        module = WasmModule(program, len(self.setup.seats), self._driver())
+        # If this fails, it does so while there is still a choice of back end.
+        module.instance()
+        return module
+
+    def _driver(self) -> Driver:
         scratch = {
             **dict.fromkeys(("turn_limit", "measure_count", *_COUNTERS), 1),
             **dict.fromkeys(("logged", "log_kept", "log_room"), 1),
@@ -109,11 +145,7 @@ class BatchPlayer:
             "measured": self._measures,
             "sums": self._measures * SUMS_EACH,
         }
-        counting = Driver((driver,), ("play_games",), scratch, self._measuring(), only_counts=True)
-        module = WasmModule(self._program(False), len(self.setup.seats), counting)
-        # If this fails, it does so while there is still a choice of back end.
-        module.instance()
-        return module
+        return Driver((driver,), ("play_games",), scratch, self._measuring(), only_counts=True)
 
     def _measuring(self) -> tuple[Function, ...]:
         value = Local("value")
@@ -139,6 +171,14 @@ class BatchPlayer:
         return Function("clear_hits", (), tuple(clearing)), Function("measure", (), tuple(measuring))
 
     def play_compiled(self, batch: Batch, module: WasmModule) -> Tally:
+        """Shortcuts may stop at a game that is in order. From then on, the plain module plays."""
+        if (quick := self._quick) and (self._deals or batch.seats == self.setup.seats):
+            if (tally := self._play_on(batch, quick)).games or not batch.numbers:
+                return tally
+            self._quick = None
+        return self._play_on(batch, module)
+
+    def _play_on(self, batch: Batch, module: WasmModule) -> Tally:
         game, numbers = self.setup.game, batch.numbers[: MOST_DEALS if self._deals else MOST_GAMES]
         try:
             # A new one each time, which gives back whatever memory a game has used.
@@ -244,8 +284,11 @@ class BatchPlayer:
 
 
 @lru_cache(maxsize=4)
-def _unpacked(parcel: bytes) -> BatchPlayer:
-    return BatchPlayer(*pickle.loads(parcel))
+def _unpacked(parcel: bytes, is_sped_up: bool) -> BatchPlayer:
+    player = BatchPlayer(*pickle.loads(parcel))
+    if is_sped_up:
+        player.speed_up()
+    return player
 
 
 # wasmtime cannot free a module once Python has begun to shut down.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from rulekit.core import nodes as core
-from rulekit.core.nodes import Call, Function
+from rulekit.core.nodes import Body, Call, Function
 from rulekit.core.passes.charges import with_charges_merged
 from rulekit.core.passes.dead_code import without_dead_code
 from rulekit.core.passes.inline import Inliner, Templates
@@ -12,16 +12,20 @@ from rulekit.core.state import Array
 
 
 def optimiser(
-    function: Callable[[str], Function], array: Callable[[str], Array], players: Sequence[int]
+    function: Callable[[str], Function],
+    array: Callable[[str], Array],
+    players: Sequence[int],
+    charging: Callable[[Body, Inliner], Body] = with_charges_merged,
+    first_number: int = 1,
 ) -> Callable[[str], Function]:
-    """Gives what `function` gives, made faster."""
+    """Gives what `function` gives, made faster. Its new locals are numbered from `first_number`."""
     templates, arrays = Templates(function), ArrayRanges(array, players)
 
     def optimised(name: str) -> Function:
         if templates[name].is_cold:
             return function(name)
-        inliner = Inliner(templates, Ranges(arrays))
-        body = with_charges_merged(inliner.body_of(name), inliner)
+        inliner = Inliner(templates, Ranges(arrays), first_number)
+        body = charging(inliner.body_of(name), inliner)
         return Function(name, function(name).parameters, without_dead_code(body, inliner.ranges.values))
 
     return optimised

@@ -72,9 +72,10 @@ class _Code:
 class Compiled:
     """Each function is compiled when it is first called, as many never are."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, like: "Compiled | None" = None) -> None:
+        """It shares code with the one that it is `like`, whose functions of the same name are the same."""
         self._entries, self._functions, self._arrays = program.entries, program.functions, program.arrays
-        self._codes: dict[str, _Code] = {}
+        self._codes: dict[str, _Code] = like._codes if like else {}
 
     def instance(
         self,

@@ -14,9 +14,10 @@ from rulekit.core.nodes import Binary, Command, Const, EditOp, ListOp, Load, Loc
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s", "is": "eq"}
 _ARITHMETIC = {
     **{"+": "add", "-": "sub", "*": "mul"},
-    # Only drivers have these.
+    # Only drivers and shortcuts have these.
     **{"&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr_s", "shifted": "shr_u"},
 }
+_ON_BITS = {"ones": "popcnt", "lowest": "ctz"}
 _ON_FLOATS = {"+.": "add", "-.": "sub", "*.": "mul"}
 _RUNTIME = {
     ListOp.RANGE: "list_range",
@@ -101,6 +102,8 @@ class TermWriter(ABC):
                 return self._division(term)
             case core.Unary("-", operand):
                 return f"i64.const 0 {self.value(operand)} i64.sub"
+            case core.Unary(sign, operand) if sign in _ON_BITS:
+                return f"{self.value(operand)} i64.{_ON_BITS[sign]}"
             case core.Unary("abs", operand):
                 held = self.temporary("i64")
                 return (

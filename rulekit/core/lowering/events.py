@@ -1,6 +1,6 @@
 """Lowers events: the laws and rules that each one runs, and what it costs to raise one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -18,12 +18,14 @@ from rulekit.model.builtin_events import MOVEMENT, PAWN_SLOT, SPACE_SLOT, events
 from rulekit.model.game import Reaction, Slot, in_firing_order
 from rulekit.model.logic import Effect, any_has, effect_of, statements_in
 
+NewWriter = Callable[[Unit, str, Sequence[Slot]], StatementWriter]
 
-def declare_events(unit: Unit) -> None:
+
+def declare_events(unit: Unit, writer: NewWriter) -> None:
     """Names the functions of every event, among them those that the prelude calls."""
     nests = _may_nest_too_deep(unit)
     for index, event in enumerate(unit.game.events):
-        unit.writers[f"rules {index}"] = partial(_rules, unit, index)
+        unit.writers[f"rules {index}"] = partial(_rules, unit, index, writer)
         unit.writers[f"event {index}"] = partial(_event, unit, index, f"event {index}")
         unit.writers[raising(index)] = partial(_raising, unit, index, raising(index), nests)
         if event.builtin in (*MOVEMENT, "runs_out"):
@@ -140,9 +142,9 @@ def _standing_laws(unit: Unit) -> Function:
     return writer.finish(HOOK + "check_laws")
 
 
-def _rules(unit: Unit, index: int) -> Function:
+def _rules(unit: Unit, index: int, new_writer: NewWriter) -> Function:
     """Gives the route, which matters for `leaves` and `enters`."""
-    writer, moving = StatementWriter(unit, "rule"), unit.game.events[index].builtin in MOVEMENT
+    writer, moving = new_writer(unit, "rule", ()), unit.game.events[index].builtin in MOVEMENT
     rules = unit.rules_of[index]
     effects = (effect_of(found) for _, reaction in rules for found in statements_in(reaction.body))
     steers = any(Effect.WRITES_ROUTE in effect for effect in effects)

@@ -1,6 +1,6 @@
 """Lowers a whole game."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from attrs import evolve
@@ -8,7 +8,7 @@ from attrs import evolve
 from rulekit.base import limits
 from rulekit.base.stack import collector_paused, room_for
 from rulekit.core import nodes as core
-from rulekit.core.lowering.events import declare_events
+from rulekit.core.lowering.events import NewWriter, declare_events
 from rulekit.core.lowering.expressions import VIEWER, ExpressionWriter, Reader
 from rulekit.core.lowering.statements import StatementWriter
 from rulekit.core.lowering.unit import Unit, local
@@ -28,14 +28,13 @@ from rulekit.core.program import (
 from rulekit.core.translate import HOOK
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
-from rulekit.model.game import Example, Game, Shown, Slot
+from rulekit.model.game import Example, Game, Shown
 from rulekit.model.logic import Expr
 from rulekit.model.types import YESNO
 
 # For the deepest blocks, expressions and defines that a file may have.
 FRAMES = 20_000
 BOT = Local("bot")
-NewWriter = Callable[[Unit, str, Sequence[Slot]], StatementWriter]
 
 
 @room_for(FRAMES)
@@ -65,7 +64,7 @@ def lower(game: Game, mode: Mode) -> Program:
 def declare(unit: Unit, bots: Collection[str], writer: NewWriter = StatementWriter) -> list[str]:
     """Gives the names of the functions that no rule calls. Only those `bots` have a view of their own."""
     game, mode = unit.game, unit.mode
-    declare_events(unit)
+    declare_events(unit, writer)
     own = [
         *(
             _condition(writer(unit, "bot", ()), bot.name, choice, accepts)

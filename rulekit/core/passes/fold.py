@@ -70,12 +70,16 @@ class TermFolder:
         )
 
     def _load(self, array: str, index: Term) -> Term:
-        values = self._ranges.arrays[array][0]
+        values, span = self._ranges.arrays[array]
+        if values and span.low == span.high and not (span.optional or span.item):
+            return Const(values[0])
         if values and isinstance(index, Const) and isinstance(index.value, int):
             return Const(values[index.value]) if 0 <= index.value < len(values) else Load(array, index)
         return Load(array, index)
 
     def _binary(self, sign: str, left: Term, right: Term) -> Term:
+        if sign not in OPERATORS:
+            return Binary(sign, left, right)
         if isinstance(left, Const) and isinstance(right, Const):
             a, b = left.value, right.value
             # What would fail, or not fit into 64 bits, stands in code that is never reached.
@@ -113,7 +117,7 @@ class TermFolder:
 
 def _unary(sign: str, operand: Term) -> Term:
     match operand:
-        case Const(int(value)):
+        case Const(int(value)) if sign in _UNARY:
             return Const(_UNARY[sign](value))
         case core.Unary("not") if sign == "not":
             return operand.operand

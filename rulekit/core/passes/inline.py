@@ -75,10 +75,10 @@ class Templates:
 class Inliner:
     """Writes one function. Each inlined copy has locals of its own."""
 
-    def __init__(self, templates: Templates, ranges: Ranges) -> None:
+    def __init__(self, templates: Templates, ranges: Ranges, first_number: int = 1) -> None:
         self.templates = templates
         self.ranges = ranges
-        self.numbers = count(1)
+        self.numbers = count(first_number)
 
     def body_of(self, name: str) -> Body:
         template = self.templates[name]

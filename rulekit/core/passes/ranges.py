@@ -96,8 +96,12 @@ class Ranges:
             case core.Binary("+" | "-" | "*" | "//" | "%"):
                 low, high, *_ = _arithmetic(term.sign, self.of(term.left), self.of(term.right))
                 return Interval(low, high) if abs(low) <= _HUGE >= abs(high) else Interval(-_HUGE, _HUGE)
-            case core.Binary() | core.Logic() | core.Unary("not"):
+            case core.Binary("==" | "!=" | "<" | "<=" | ">" | ">=") | core.Logic() | core.Unary("not"):
                 return YES_OR_NO
+            case core.Binary():
+                return ANY
+            case core.Unary("ones" | "lowest"):
+                return Interval(0, 64)
             case core.Unary():
                 low, high, *_ = self.of(term.operand)
                 return (

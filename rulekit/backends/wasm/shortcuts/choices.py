@@ -1,0 +1,169 @@
+"""Writes statements: a random pick from a set, what `so that` allows, and a `repeat` that settles."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from rulekit.backends.wasm.shortcuts.bits import member_at
+from rulekit.backends.wasm.shortcuts.domains import domain_of_values
+from rulekit.backends.wasm.shortcuts.loops import LoopWriter
+from rulekit.base import limits
+from rulekit.core import nodes as core
+from rulekit.core.lowering.expressions import EMPTY, depth_of
+from rulekit.core.lowering.unit import local
+from rulekit.core.nodes import NONE, ONE, ZERO, Binary, Const, EditOp, Len, ListOp, Local, OnList, Term
+from rulekit.model import logic
+from rulekit.model.logic import Builtin, Comprehension, Expr, LocalName, Stmt, is_local
+
+
+class ShortcutWriter(LoopWriter):
+    def _statement(self, statement: Stmt) -> None:
+        if any(self.analysis[operand].asks_chance for operand in statement.operands):
+            super()._statement(statement)
+            return
+        match statement:
+            case logic.Let() if statement.local not in self.context.changed_locals:
+                with self.evaluating():
+                    self.domains[statement.local] = self.domain(statement.value)
+                    self.bind(statement.local, statement.value)
+            case logic.Roll() if statement.local not in self.context.changed_locals:
+                self.domains[statement.local] = domain_of_values(
+                    self.unit.game.parts.dice[statement.die].faces
+                )
+                super()._statement(statement)
+            case logic.Repeat(body=[logic.SetTo(target=LocalName() as name, value=value)]) if not (
+                name.optional or self.analysis[value].asks_chance
+            ):
+                self._settle(statement.count, name, value)
+            case logic.Choose() if self._pick(statement):
+                pass
+            case _:
+                super()._statement(statement)
+
+    def _settle(self, count: Expr, name: LocalName, value: Expr) -> None:
+        """Once a pass changes nothing, all later ones would do the same."""
+        passes, old = self.call("passes", self.term(count), self.site), local(name.number)
+        with self.each(done := self.fresh(), OnList(ListOp.RANGE, (ZERO, passes))):
+            with self.measured() as cost:
+                new = self.variable(self.term(value))
+            depth = depth_of(name.type)
+            # Lists that hold each other many times would take long to compare.
+            is_same = OnList(ListOp.EQUAL, (old, new)) if depth else Binary("==", old, new)
+            with self.when(is_same if depth < 2 else core.NO):
+                self.spend_again(cost, Binary("-", passes, done))
+                self.add(core.Break())
+            self.add(core.Assign(old.name, new))
+
+    def _pick(self, choice: logic.Choose) -> bool:
+        """Where every bot picks at random, the options need no list. Says whether it wrote the choice."""
+        viewers = (bot for bot in self.unit.game.bots if bot.name in self.context.bots)
+        if choice.counts or self.unit.mode.options or any(choice.choice in bot.accepts for bot in viewers):
+            return False
+        plan = self.set_plan(choice.options)
+        if not (plan and plan.is_ascending and not plan.is_listed and choice.local is not None):
+            return False
+        with self.evaluating():
+            self.term(choice.player)
+            members = plan.make()
+        count, option = self.held(members.size), self.variable(NONE)
+        with self.when(Binary(">", count, ZERO)):
+            index = self.below(Binary("+", count, Const(int(choice.optional))))
+            with self.when(Binary("<", index, count) if choice.optional else core.YES):
+                self.add(core.Assign(option.name, member_at(self, self.context.cell_of, members, index)))
+        if choice.local not in self.context.changed_locals:
+            self.domains[choice.local] = plan.domain
+        self._branches(choice, Binary("!=", option, NONE), core.Assign(local(choice.local).name, option))
+        return True
+
+    def below(self, number: Term) -> Local:
+        return self.index_by_chance(0, OnList(ListOp.RANGE, (ZERO, number)))
+
+    # ---- `so that`
+
+    def _sets(self, choice: logic.Choose, options: Term, fewest: Term, most: Term) -> Local:
+        """A set is not extended if the condition's first part is sure to fail on all that begin with it."""
+        first = choice.condition
+        while isinstance(first, logic.And):
+            first = first.parts[0]
+        pruning = first and choice.local is not None and self._pruning(first, choice.local)
+        if not (pruning and choice.condition and choice.local is not None):
+            return super()._sets(choice, options, fewest, most)
+        test, price, loops = pruning
+        self._pay_for_sets(options, fewest, most, price, loops)
+        sets, begun = self.variable(EMPTY), self.variable(OnList(ListOp.MAKE, (EMPTY,)))
+        with self.each(size := self.fresh(), OnList(ListOp.RANGE, (ONE, Binary("+", most, ONE)))):
+            longer = self.variable(EMPTY)
+            with self.each(start := self.fresh(), begun):
+                lowest = core.Select(Binary("==", size, ONE), ZERO, Binary("+", core.last_of(start), ONE))
+                with self.each(index := self.fresh(), OnList(ListOp.RANGE, (lowest, Len(options)))):
+                    indices = self.variable(OnList(ListOp.JOIN, (start, OnList(ListOp.MAKE, (index,)))))
+                    self._bind(choice.local, self.call("items_at", options, indices))
+                    with self.when(self.term(test)):
+                        self.add(core.Mutate(EditOp.APPEND, longer, (indices,)))
+                        with self.when(Binary(">=", size, fewest)), self.when(self.term(choice.condition)):
+                            self.add(core.Mutate(EditOp.APPEND, sets, (indices,)))
+            self.add(core.Assign(begun.name, longer))
+        return sets
+
+    def _pay_for_sets(self, options: Term, fewest: Term, most: Term, price: int, loops: int) -> None:
+        """As if each were tried, at that price for each pass of so many loops over it, one within another."""
+        ways = self.variable(ONE)
+        with self.each(size := self.fresh(), OnList(ListOp.RANGE, (ONE, Binary("+", most, ONE)))):
+            left = Binary("-", Binary("+", Len(options), ONE), size)
+            self.add(core.Assign(ways.name, Binary("//", self.arithmetic("*", ways, left), size)))
+            with self.when(Binary(">=", size, fewest)):
+                each: Term = Const(price)
+                for _ in range(loops):
+                    each = self.arithmetic("*", each, size)
+                self.spend(1, self.arithmetic("*", ways, Binary("+", each, Const(limits.PASS_COST))))
+
+    def _pruning(self, test: Expr, chosen: int) -> tuple[Expr, int, int] | None:
+        """A test that is passed by every start of a list that passes this one, and what this one may cost.
+
+        This one must not be able to fault. The cost is a price for each pass, and the depth of its loops.
+        """
+        price = 0
+        while isinstance(test, logic.UseDefine):
+            if not all(isinstance(argument, LocalName | logic.Literal) for argument in test.arguments):
+                return None
+            test, price = self.analysis.body_of(test), price + limits.STEP_COST
+        weaker, others = test, []
+        match test:
+            case logic.Apply(function=Builtin.ALL, arguments=[Comprehension() as each]):
+                pass
+            case logic.Not(operand=logic.Apply(function=Builtin.ANY, arguments=[Comprehension() as each])):
+                pass
+            case logic.Compare(sign="==" | "<=" | "<") if found := self._growing(test.left):
+                each, others = found, [test.right]
+                weaker = evolve(test, sign="<" if test.sign == "<" else "<=")
+            case _:
+                return None
+        if any(part.optional for part in others) or not all(is_local(c.source, chosen) for c in each.clauses):
+            return None
+        for part in (*others, *self._inner_parts(each, chosen)):
+            if chosen in self.analysis[part].free or (own := self.price(part)) is None:
+                return None
+            price += own
+        return weaker, price + len(each.clauses) * limits.STEP_COST + 1, len(each.clauses)
+
+    def _inner_parts(self, each: Comprehension, chosen: int) -> Iterator[Expr]:
+        """The first of those chosen is the same for every start of the list, and is always there."""
+        for part in (each.element, *(clause.condition for clause in each.clauses if clause.condition)):
+            found = part
+            for first in part.walk():
+                listed = logic.argument_of(Builtin.FIRST, first)
+                if listed and is_local(listed, chosen):
+                    name = self.analysis.fresh(each.clauses[0].name)
+                    found = self.analysis.replaced(found, logic.Present(first.type, first.span, first), name)
+                    found = self.analysis.replaced(found, first, name)
+            yield found
+
+    def _growing(self, number: Expr) -> Comprehension | None:
+        """Its comprehension, if it is a number that more items can only make larger, and not by much."""
+        if items := logic.argument_of(Builtin.LENGTH, number):
+            items = logic.argument_of(Builtin.DISTINCT, items) or items
+            return items if isinstance(items, Comprehension) and not items.element.type.item else None
+        if not isinstance(items := logic.argument_of(Builtin.SUM, number), Comprehension):
+            return None
+        domain = self.domain(items.element)
+        return items if domain and 0 <= domain.span.start <= limits.WORK_PER_TURN else None

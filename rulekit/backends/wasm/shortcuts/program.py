@@ -1,0 +1,79 @@
+"""Lowers a game with shortcuts, for one number of players and perhaps for one seating."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+
+from attrs import evolve
+
+from rulekit.backends.wasm.shortcuts.charges import with_charges_in_advance
+from rulekit.backends.wasm.shortcuts.choices import ShortcutWriter
+from rulekit.backends.wasm.shortcuts.context import Context
+from rulekit.backends.wasm.shortcuts.loops import next_evaluation
+from rulekit.backends.wasm.shortcuts.tables import Tabulator
+from rulekit.backends.wasm.shortcuts.traits import TraitFinder
+from rulekit.base.stack import collector_paused, room_for
+from rulekit.core import nodes as core
+from rulekit.core.lowering.games import FRAMES, declare, program_of
+from rulekit.core.lowering.unit import Unit
+from rulekit.core.nodes import Body, Value
+from rulekit.core.optimise import optimiser, reachable
+from rulekit.core.passes.slicing import pruned, unchanging_arrays
+from rulekit.core.program import Program
+from rulekit.core.state import Lifetime
+from rulekit.core.translate import HOOK
+
+# The second pass numbers its locals from here, apart from those of the first.
+_SECOND_PASS = 1_000_000
+
+
+@room_for(FRAMES)
+@collector_paused()
+def with_shortcuts(
+    plain: Program, players: int, seating: Mapping[str, Sequence[int]], observed: Collection[str]
+) -> Program:
+    """`plain` is seeded and has no laws. `seating` has those of the seating's arrays that will not change.
+
+    As with slicing, games begin at the setup, and only the `observed` arrays stay true.
+    """
+    game = plain.game
+    fixed: dict[str, Sequence[Value]] = {**unchanging_arrays(plain, players), **seating}
+    fixed["seats"] = plain.arrays["seats"].initial(players)
+    unit, own = Unit(game, plain.mode), Unit(game, plain.mode)
+    for name in fixed.keys() & unit.arrays.keys():
+        unit.arrays[name] = own.arrays[name] = evolve(
+            unit.arrays[name], lifetime=Lifetime.CONSTANT, initial=partial(_given, fixed[name]), is_fixed=True
+        )
+    analysis = TraitFinder(game, order_is_fixed="place" in fixed and "way_round" not in unit.arrays)
+    bots = [game.bot_names[bot] for bot in seating.get("bot_of", range(len(game.bot_names)))]
+    context = Context(unit, players, bots, analysis, Tabulator(own, plain, players))
+    asides = declare(unit, bots, partial(ShortcutWriter, context))
+    entries = ("step", "play_until", "end_game", *(name for name in asides if not name.startswith("bot ")))
+    functions = {
+        name: evolve(found, body=_kept_up(context, name, found.body))
+        for name, found in reachable(entries, unit.function, unit.array).items()
+    }
+    # What the first pass and the slicing drop makes room for the second to write more functions out.
+    for settle, first in ((lambda body, _: body, 1), (with_charges_in_advance, _SECOND_PASS)):
+        functions["spend"] = unit.function("spend")
+        function = optimiser(functions.__getitem__, unit.array, [players], settle, first)
+        program = program_of(unit, entries, function)
+        functions = pruned(program.functions, entries, observed)
+    return evolve(program, functions=functions)
+
+
+def _given(values: Sequence[Value], players: int) -> Sequence[Value]:
+    return values
+
+
+def _kept_up(context: Context, name: str, body: Body) -> Body:
+    """Keeps the sets of `bits.py` up to date. Each decision of a bot begins by asking if it has a view."""
+
+    def block(body: Body) -> Body:
+        commands: list[core.Command] = []
+        for command in body:
+            if isinstance(command, core.Store) and command.array in context.inverses:
+                commands += context.inverses[command.array].before(command, context.cell_of)
+            commands.append(core.map_command(command, lambda term: term, block))
+        return tuple(commands)
+
+    return (*[next_evaluation(context)] * name.startswith(HOOK + "has_view"), *block(body))
