@@ -146,7 +146,10 @@ def test_the_toolkit_names_no_part_of_a_game():
     insects = load("marienkaefer").parts.kinds["insect"].values
     words = re.compile(rf"\b({'|'.join(insects)}|aphid|mantis|insect|ladybug|marienk\w+|slap|toll)s?\b", re.I)
     files = [
-        path for top in ("rulekit", "grammars") for path in (ROOT / top).rglob("*.*") if path.suffix != ".pyc"
+        path
+        for top in ("rulekit", "grammars")
+        for path in (ROOT / top).rglob("*.*")
+        if path.suffix not in (".pyc", ".png")
     ]
     ours = [path for path in files if {"node_modules", "vendor"}.isdisjoint(path.relative_to(ROOT).parts)]
     assert [path.name for path in ours if words.search(path.read_text(encoding="utf-8"))] == []

@@ -75,6 +75,9 @@ def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured
     """Once it is too dear or too rough, more players are not tried. Without SciPy, the estimates stand."""
     exact = []
     with suppress(InputError, RuleFault, ModuleNotFoundError):
+        # First, or a browser would fetch NumPy in vain.
+        import scipy  # noqa: F401
+
         from rulekit.probability.odds import odds_with_bots
 
         for row in rows:

@@ -3,8 +3,6 @@
 import re
 from fractions import Fraction
 
-import ironcalc
-
 # The formats that a workbook gives only by number (ECMA-376, 18.8.30). The dates 14 and 22 depend on the
 # reader's country, so they are left out, and shown year first.
 BUILT_IN = {
@@ -19,6 +17,9 @@ LONGEST_CODE = 255
 
 class Formatter:
     def __init__(self) -> None:
+        # A browser has none, and most workbooks need none.
+        import ironcalc
+
         self._model = ironcalc.create("formats", "en", "UTC", "en")
         self._style = self._model.get_cell_style(0, 1, 1)
 

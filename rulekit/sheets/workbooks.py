@@ -50,8 +50,9 @@ def read_sheet(
     except (Rejected, LoadError, KeyboardInterrupt, SystemExit):
         raise
     except ImportError as error:
-        hint = "Install rulekit again, or save the sheet as CSV."
-        mistakes.reject(Code.UNREADABLE_FILE, f"Reading a workbook needs {error.name}.", named_at.span, hint)
+        hint = "Save the sheet as CSV, or install rulekit anew on a computer."
+        title = f"Reading {name} needs {error.name}, which is missing here."
+        mistakes.reject(Code.UNREADABLE_FILE, title, named_at.span, hint)
     # A damaged archive can raise nearly anything, and a panic in the reader is no Exception.
     except BaseException:
         title = f"Cannot read {name}: it is damaged, has a password, or is no workbook."
@@ -106,8 +107,9 @@ def _read(data: bytes, path: Path, name: str, named_at: Node, sheet: Node, mista
         )
         hint = f"Say which you mean: from {choice}"
         read.doubts.append(doubt(title, named_at.span, hint, Fix(named_at.span, choice)))
-    formatter = Formatter()
-    read.shown.update({at: _text(formatter.shown(*number)) for at, number in found.formats.items()})
+    if found.formats:
+        formatter = Formatter()
+        read.shown.update({at: _text(formatter.shown(*number)) for at, number in found.formats.items()})
     for area, text in found.shown:
         read.shown.update(dict.fromkeys(product(*area), _text(text)))
     for spanned, column in found.merged:

@@ -3,6 +3,7 @@
 from markdown import markdown
 
 from rulekit.base.errors import LoadError
+from rulekit.rulebook.chapter import Chapter
 from rulekit.rulebook.gather import Wanted, write_all
 from rulekit.rulebook.site import ASSETS
 from rulekit.workbench.request import Handler, Json, Request
@@ -11,13 +12,17 @@ _NAME = "rules"
 
 
 def _rulebook(request: Request) -> Json:
-    """`pictures` are by their path from the top of the site."""
     (written,) = write_all([Wanted(request.game, (), _NAME, {}, request.sources)], spread=False)
-    if not (chapter := written.chapter):
+    if not written.chapter:
         raise LoadError(written.mistakes)
+    return chapter_json(written.chapter)
+
+
+def chapter_json(chapter: Chapter) -> Json:
+    """`pictures` are by their path from the top of the site."""
     return {
         "html": markdown(chapter.markdown, extensions=["toc"]),
-        "sheets": chapter.files.get(f"print/{_NAME}.html"),
+        "sheets": chapter.files.get(f"print/{chapter.name}.html"),
         "pictures": {path: text for path, text in chapter.files.items() if path.endswith(".svg")},
         "styles": {path.stem: path.read_text(encoding="utf-8") for path in ASSETS.glob("*.css")},
     }

@@ -12,6 +12,8 @@ from weakref import finalize
 
 from rulekit.backends.wasm.layout import OutOfRoom, WasmUnavailable
 
+_MOST_BYTES_VIEWED = 2**26
+
 
 def engine() -> Any:
     return import_module("rulekit_engine")
@@ -55,6 +57,8 @@ class BrowserInstance:
     def view(self, address: int, size: int) -> memoryview:
         """Two views are of the same bytes, or have none in common."""
         if (address, size) not in self._views:
+            if size + sum(map(len, self._views.values())) > _MOST_BYTES_VIEWED:
+                raise WasmUnavailable("the arrays are too large to copy")
             copy = bytearray(self._image[address : address + size].ljust(size, b"\0"))
             if self._has_run:
                 _checked(self._handle.read(address, size)).spans[0].assign_to(copy)

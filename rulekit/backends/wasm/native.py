@@ -47,10 +47,11 @@ class NativeInstance:
 
         self._store = wasmtime.Store(_engine())
         try:
-            self._exports: Any = wasmtime.Instance(self._store, code, []).exports(self._store)
+            exports: Any = wasmtime.Instance(self._store, code, []).exports(self._store)
         except wasmtime.WasmtimeError as error:
             raise WasmUnavailable(str(error)) from error
-        buffer = self._exports["memory"].get_buffer_ptr(self._store)
+        self._exports: Any = exports
+        buffer = exports["memory"].get_buffer_ptr(self._store)
         # A view of the memory must keep it alive.
         buffer.store = self._store
         self._bytes = memoryview(buffer).cast("B")

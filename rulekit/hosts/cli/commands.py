@@ -36,6 +36,7 @@ _GROUPS = {
         "play": "play at the terminal, with people and bots",
         "replay": "tell a saved game again",
         "docs": "build the rulebook site",
+        "publish": "write the workbench as a static site, which needs nothing installed",
     },
     "To test another program": {
         "vectors": "export games as logs, for another program's tests",

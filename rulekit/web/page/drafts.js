@@ -3,7 +3,8 @@
 /** `acts` are the clicks and typed values that are not yet lines of the text.
  * @typedef {{text: string, version: string | null, acts?: [string, any][], time?: number}} Draft */
 
-const TAB = crypto.randomUUID();
+// A site on plain http has no `randomUUID`.
+const TAB = crypto.getRandomValues(new BigUint64Array(2)).join("-");
 /** Drafts that the browser would not store. They last as long as the page. @type {Map<string, string>} */
 export const unstored = new Map();
 

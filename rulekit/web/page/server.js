@@ -2,18 +2,27 @@
 
 export class Unreachable extends Error {}
 
+/** What the page runs on. A published site puts in its own. */
+export const host = {
+  /** @param {string} name @param {object} request @param {AbortSignal} [signal] @returns {Promise<any>} */
+  async send(name, request, signal) {
+    try {
+      const reply = await fetch(name, { method: "POST", body: JSON.stringify(request), signal });
+      return await reply.json();
+    } catch {
+      throw new Unreachable("The workbench has stopped. Start `rulekit workbench` again, and open the address that it prints.");
+    }
+  },
+  /** Where the user's files are. @param {{name: string}} folder */
+  place: folder => `in the folder ${folder.name}`,
+  /** What it adds to the shelf. @returns {any} */
+  shelfEnd: () => null,
+};
+
 /** One of the handlers in api.py. Throws what that calls an `error`. To abort a request stops its work.
  * @param {string} name @param {object} request @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function ask(name, request = {}, signal = undefined) {
-  let answer;
-  try {
-    const reply = await fetch(name, { method: "POST", body: JSON.stringify(request), signal });
-    answer = await reply.json();
-    signal?.throwIfAborted();
-  } catch {
-    signal?.throwIfAborted();
-    throw new Unreachable("The workbench has stopped. Start `rulekit workbench` again, and open the address that it prints.");
-  }
+  const answer = await host.send(name, request, signal).finally(() => signal?.throwIfAborted());
   if (answer.error) throw new Error(answer.error);
   return answer;
 }

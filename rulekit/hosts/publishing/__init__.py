@@ -1,0 +1,1 @@
+"""Makes the static site of `rulekit publish`."""

@@ -1,0 +1,13 @@
+// A helper of engine.js. It has no Python, and carries out its orders one after another.
+
+import { carryOut, loadAssembler } from "./modules.js";
+
+let queue = Promise.resolve();
+
+addEventListener("message", ({ data }) => {
+  queue = queue.then(async () => {
+    // Without it, the order fails in the usual way.
+    if (data.assembler) await loadAssembler(data.assembler).catch(() => {});
+    postMessage(carryOut(data));
+  });
+});
