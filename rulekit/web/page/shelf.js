@@ -5,7 +5,7 @@ import { draftedFiles } from "./drafts.js";
 import { deletedList, fileButtons } from "./own-files.js";
 import { replayList } from "./replays.js";
 import { GUIDE, RuleFile, isFileName, routeTo } from "./rulefile.js";
-import { ask } from "./server.js";
+import { ask, host } from "./server.js";
 
 /** @param {import("./app.js").Folder} folder @param {AbortSignal} signal @param {() => void} redraw */
 export async function shelfScreen(folder, signal, redraw) {
@@ -21,14 +21,14 @@ export async function shelfScreen(folder, signal, redraw) {
     h("div.welcome", {}, h("h1", {}, "What shall we play?"),
       h("p", {}, "Pick a game to read or to play. Or give it a house rule, and see at once whether it still works.")),
     own.length > 0 && [
-      h("h2", {}, "Yours ", h("small", {}, `in the folder ${folder.name}`)),
+      h("h2", {}, "Yours ", h("small", {}, host.place(folder))),
       h("ul.boxes", {}, own.map(entry => box(entry, [], folder.id, !entry.isGone && fileButtons(entry, folder.id, redraw)))),
     ],
     deletedList(deleted, redraw),
     own.length > 0 && h("h2", {}, "On the shelf"),
     h("ul.boxes", {}, shipped.filter(entry => !entry.is_variant).map(entry => box(entry, variantsOf(entry), folder.id))),
-    own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept in the folder ${folder.name}.`),
-    replayList(replays)));
+    own.length === 0 && h("p.faint", {}, `Your house rules will stand here too. They are kept ${host.place(folder)}.`),
+    replayList(replays), host.shelfEnd()));
 }
 
 /** @param {any} entry @param {any[]} variants @param {string} folder @param {any} [more] */
