@@ -62,7 +62,7 @@ def warming_up() -> Iterator[bool]:
     games = shelf.shipped()
     yield True
     # The first check also loads Hypothesis and reads the prelude.
-    run_suite(min(games.values(), key=lambda game: len(game.rules)), games=4)
+    run_suite(min(games.values(), key=lambda game: len(game.parts.cards) + len(game.rules)), games=4)
     gc.freeze()
 
 

@@ -29,7 +29,7 @@ base-uri 'none'; form-action 'none'">
 <script type="module" src="site/start.js"></script>
 """
 _CREDITS = """\
-This site holds these packages. Each Python library has its licence beside it, in a file of data/ (zip, in xz).
+This site holds these packages. Each Python library has its licence in its pack, a zip file in xz.
 Pyodide is under the Mozilla Public License 2.0, with its source at https://github.com/pyodide/pyodide.
 It holds Python, which is under the Python Software Foundation License.
 

@@ -8,7 +8,7 @@ import { inPython, prepare } from "./pool.js";
 import { TOP, release, unzipped } from "./release.js";
 
 /** The answers to these depend on nothing but the release and the files. The page asks for them all the time. */
-const ABOUT_FILES = ["folder", "replays", "shelf", "read"];
+const ABOUT_FILES = ["folder", "replays", "shelf", "deleted", "read"];
 const SECONDS_BEFORE_PYTHON = 1;
 
 /** @param {object} request */
@@ -36,7 +36,7 @@ async function respond(request, signal) {
   signal?.throwIfAborted();
   if (isAboutFiles && !answer.error) await rememberAnswer(key, version, answer);
   // So that the next visit has its shelf with no Python.
-  if (request.ask === "folder") for (const next of [{ ask: "shelf", files: answer.files }, { ask: "replays" }]) respond(next).catch(() => {});
+  if (request.ask === "folder") for (const next of [{ ask: "shelf", files: answer.files }, { ask: "replays" }, { ask: "deleted" }]) respond(next).catch(() => {});
   if (request.ask === "conform") keepRest();
   if (!changes.size) return answer;
   const outcome = await commit(files, changes);
