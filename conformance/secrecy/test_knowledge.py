@@ -24,6 +24,7 @@ define itself(p) = first(q for q in players if q is p)
 """
 ASK = "{} chooses g from [0, n] as guess: nothing"
 LANDS = "when player lands on space"
+ECHO, HOOK = "when player echoes amount", "hooks echoes\n"
 CUP = "dice cubes: 2 times d6\npile cup of cubes face down\n"
 TRAY = "dice cubes: 2 times d6\npile tray of cubes face up\n"
 SECRET = "let s = seat(3).code\n"
@@ -107,6 +108,22 @@ HIDDEN = {
     "counted out": asked(f"{SECRET}let n = 0\nwhile n < s: add 1 to n"),
     "told only if it holds": asked(f"{SECRET}let n = 0\nif s > 1:\n  set n = 1\n  set clue = n"),
     "the pass in which a test holds": asked(f"{SECRET}for n in 1 to 6:\n  if n is s:\n    ASK"),
+    "a count of the passes until it holds": asked(
+        f"{SECRET}let n = 0\nrepeat 6 times:\n  if n is s:\n    ASK\n  add 1 to n"
+    ),
+    "a hook's slot": HOOK
+    + rule("announce player echoes (seat(3).code)", "echo")
+    + asked("let n = amount", trigger=ECHO),
+    "a hook's value": HOOK + asked("let n = seat(3).code\nannounce player echoes n"),
+    "a pile that shows, less another's pick": asked(
+        "draw 3 from deck onto stock\nnext(player) chooses c from stock as pick: put c on envelope\n"
+        "let n = worth(bottom(stock))"
+    ),
+    "a buried card in secret state": "each player has:\n  bet: card seen by owner\n"
+    + asked(
+        "seat(3) chooses c from table as pick in secret: set seat(3).bet = c\nput all table on deck\n"
+        "player sees seat(3).bet\nlet n = worth(seat(3).bet)"
+    ),
     "a blind answer": asked(f"{SECRET}player chooses n from [1, s] as first_guess:\n  ASK"),
     "a blind answer under a shared name": asked(f"{SECRET}player chooses n from [1, 2] as x:\n  ASK")
     + rule(f"{SECRET}player chooses n from [1, s] as x: nothing", "later"),
@@ -176,6 +193,11 @@ KNOWN = {
         f"{SECRET}if clue > 0: player sees seat(3).code\nelse: set clue = s\nlet n = s"
     ),
     "announced": asked("let n = seat(3).code\nannounce player echoes n"),
+    "a sum, under a later test": asked(
+        f"{SECRET}let n = 0\nfor p in players: add p.score to n\nif s > 1:\n  ASK"
+    ),
+    "shown on landing, for an event": asked("let n = seat(3).code", trigger=ECHO)
+    + walk(rule("player sees seat(3).code\nannounce player echoes 1", "peek", LANDS)),
     "a loop under a test": asked(f"{SECRET}if s > 1:\n  for n in 1 to 3:\n    ASK"),
     "drawn from a pile that is made up again": rule(
         "put all table on deck\nshuffle deck", "again", "when deck runs out"
@@ -206,3 +228,17 @@ def test_what_the_chooser_knows_is_offered_plainly(write, name):
 def test_a_game_too_large_to_follow_keeps_its_secrets(write, monkeypatch, name):
     monkeypatch.setattr(values, "_MOST_PARTS", 0)
     assert offer(write, HIDDEN[name]) is Offer.BLIND
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("worth(c) > 2", Offer.BY_FACE),
+        ("c in leaders(worth(k) for k in deck)", Offer.BY_FACE),
+        ("worth(top(deck)) > 2", Offer.BLIND),
+        ("worth(c) > worth(item(deck, 2)) or c is prize", Offer.BLIND),
+    ],
+)
+def test_only_a_look_at_all_of_a_pile_is_a_search(write, test, expected):
+    lines = f"set prize = top(deck)\nplayer chooses c from deck if {test} as guess: nothing"
+    assert offer(write, rule(lines)) is expected

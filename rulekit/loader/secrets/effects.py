@@ -99,7 +99,9 @@ class StatementReader(Evaluator):
         is_all = isinstance(sees.viewers, logic.Status) and sees.viewers.fact is Fact.PLAYERS
         seers = ALL if is_all else frozenset(_members(viewers.token))
         if isinstance(sees.shown, logic.StateOf):
-            self.now.show(shown.token, WHOLE, seers)
+            # That shows a card only as it lies.
+            is_plain = shown.is_pile or all(EVERYBODY in self.onlookers(some) for some in shown.cards)
+            self.now.show(shown.token, WHOLE, seers if is_plain else NOBODY)
             return
         for side in self.sides:
             self.show_cards(self.cards_of(shown).token, side, seers)
@@ -153,7 +155,7 @@ class StatementReader(Evaluator):
         where = [self.value(operand) for operand in cell.operands]
         holder, is_hidden = where[0].token, any(one.cards for one in where)
         # A value that stays the same is not told, so it takes knowing that this line ran.
-        if not (value.cards or is_hidden or self.steering() or self.secrets(where)):
+        if value.reads and not (value.cards or is_hidden or self.steering() or self.secrets(where)):
             self.now.show(value.token, WHOLE, self.owner(holder) if state.secret else ALL)
         self.now.renew(self.changed_by(statement))
         if state.holder == CARD and any(EVERYBODY not in self.onlookers(some) for some in where[0].cards):
@@ -220,6 +222,7 @@ class StatementReader(Evaluator):
         followers = knowing_all(
             common(c.followers, knowing_all(picking)) | self.onlookers(c) for c in cards.cards
         )
+        self.mixed |= set() if EVERYBODY in followers else sources
         sets = {some.holder for some in cards.cards if some.pile == ANYWHERE}
         is_shown = EVERYBODY in self.now.seers([cards.token], "front")
         self.hides_boxes |= len(self.boxed) > 1 and (len(sets) > 1 or None in sets) and not is_shown

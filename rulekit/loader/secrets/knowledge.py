@@ -61,7 +61,7 @@ class Lying(NamedTuple):
 
     `ids` are the cards and lists that they are then among. The `followers` know just where they lie.
     Cards that are `listed` come from a set, which is their `holder`.
-    `source` is the list that a search for them looks through, and `keeper` the holder of their state.
+    `source` stands for a search through just these cards, and `keeper` the holder of their state.
     """
 
     pile: int
@@ -77,6 +77,11 @@ class Lying(NamedTuple):
     @property
     def sort(self) -> Hashable:
         return self.pile, self.listed
+
+    @property
+    def sought(self) -> Tokens:
+        """The ids of a look at them."""
+        return self.ids | {self.source} if self.source else self.ids
 
     def may_be_in(self, piles: set[int]) -> bool:
         return self.pile in piles or ANYWHERE in piles or self.pile == ANYWHERE

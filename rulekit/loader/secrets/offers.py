@@ -8,14 +8,18 @@ from itertools import chain
 
 from attrs import frozen
 
+from rulekit.base.stack import room_for
 from rulekit.loader.secrets.chance import secret_target
 from rulekit.loader.secrets.knowledge import ALL, EVERYBODY, WHOLE, Lying, Read, Token, Value, common
 from rulekit.loader.secrets.reader import RuleReader
-from rulekit.loader.secrets.values import ABSENCE, FACE, LUCK, PASS, UNKNOWN
+from rulekit.loader.secrets.values import ABSENCE, FACE, LUCK, UNKNOWN, Pass
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Stmt, statements_in
 from rulekit.model.types import CARD
+
+# For the deepest blocks, events, expressions and defines that are read inside each other.
+_FRAMES = 20_000
 
 
 class Offer(Enum):
@@ -50,6 +54,7 @@ class Dependence:
 
 
 @lru_cache(maxsize=8)
+@room_for(_FRAMES)
 def _read(game: Game) -> "_Reader":
     reader = _Reader(game)
     if game.parts.cards or any(variable.secret for variable in game.parts.variables):
@@ -103,14 +108,15 @@ class _Reader(RuleReader):
         chooser, before = self.value(choice.player), self.now.copy()
         self.dependent.update([choice] * bool(self.secrets([chooser])))
         # Whoever is asked knows who is.
-        self.now.show(chooser.token, WHOLE, own := frozenset([chooser.token]))
+        own = frozenset([chooser.token] * bool(chooser.reads))
+        self.now.show(chooser.token, WHOLE, own)
         options = self._options(choice, chooser.token)
         self.dependent_choices.update([choice.choice] * bool(self.secrets([options])))
         self.offers[choice.choice].add(offer := self._offer(choice, chooser.token, options))
         if offer is Offer.BLIND and (choice.counts or not isinstance(choice.options, logic.ListOf)):
             self.by_lot.add(choice.choice)
         self.now.names[choice.local] = self._chosen(choice, chooser.token, options)
-        self.now.show(chooser.token, WHOLE, own if choice.secret else ALL)
+        self.now.show(chooser.token, WHOLE, ALL if own and not choice.secret else own)
         self.block(choice.body)
         taken, self.now = self.now, before
         self.block(choice.orelse)
@@ -122,10 +128,12 @@ class _Reader(RuleReader):
         self.now.names[choice.local] = options._replace(token=Token())
         others = (*choice.counts, *filter(None, [choice.condition]))
         options = options.reading(read for part in others for read in self.value(part).reads)
-        # Under a test inside a loop, the loop's item tells for which pass the test held.
-        passes = [read for read in options.reads if read.sort == PASS]
-        hidden = (read for read in passes if not self.knows(chooser, read))
-        since = [min((item.born for item in read.ids), default=0) for read in hidden]
+        if choice.counts and len({some.listed for some in options.cards}) > 1:
+            # A card that is there twice is offered once.
+            options = options.reading(self.compared(options, options))
+        # Under a test inside a loop, what changes with each pass tells in which one the test held.
+        passes = {read: read.sort.since for read in options.reads if isinstance(read.sort, Pass)}
+        since = [began for read, began in passes.items() if not self.knows(chooser, read)]
         options = options._replace(reads=options.reads.difference(passes))
         return options.reading(self.steering(min(since)) if since else ())
 

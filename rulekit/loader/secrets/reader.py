@@ -21,12 +21,12 @@ from rulekit.loader.secrets.knowledge import (
     Value,
     merged,
 )
-from rulekit.loader.secrets.values import DICE, ORDER, PASS, TURN, UNKNOWN, WORLD, in_state
+from rulekit.loader.secrets.values import DICE, ORDER, TURN, UNKNOWN, WORLD, Pass, in_state
 from rulekit.model import logic
 from rulekit.model.builtin_events import MOVEMENT, events_raised_by
 from rulekit.model.game import Game, Reaction, in_firing_order
 from rulekit.model.logic import Block, Builtin, Expr, Fact, Stmt, statements_in
-from rulekit.model.types import CARD, NUMBER, PILE
+from rulekit.model.types import CARD, NUMBER, PILE, SPACE
 
 # Events inside events that are read where they are raised.
 _DEEPEST = 8
@@ -51,11 +51,15 @@ class RuleReader(StatementReader, ABC):
             self._reactions[reaction.event].append(reaction)
         self._under_way: list[int] = []
         self._read_events: set[int] = set()
-        self._apart: set[int] = set()
+        self._apart: list[int] = []
+        # The events that nobody is told of, and that a secret may set off.
+        self._steered: set[int] = set()
+        self._found: object = None
         # What state, and each slot of an event, may hold as an event that is read apart begins or ends.
         self._held: dict[Hashable, Value] = {}
         self._changed_in = defaultdict[Hashable, set[Hashable]](set)
         self._set_off: dict[int, list[Stmt]] = {}
+        self._own: dict[int, tuple[dict[Hashable, Stmt], set[int]]] = {}
 
     @abstractmethod
     def choice(self, choice: logic.Choose) -> None: ...
@@ -63,32 +67,29 @@ class RuleReader(StatementReader, ABC):
     def found(self) -> object:
         """All that another reading might add to."""
         held = {name: value[1:] for name, value in self._held.items()}
-        return (
-            held,
-            {*self._apart},
-            {*self._secret_events},
-            {*self.mixed},
-            {*self.dice_piles},
-            self.hides_boxes,
-        )
+        return held, len(self._apart), {*self._steered}, {*self.mixed}, {*self.dice_piles}, self.hides_boxes
 
     def read(self) -> None:
-        earlier = None
-        while earlier != (found := self.found()):
-            earlier = found
-            self._begin()
-            piles = self.game.parts.piles
-            self.now.most = {n: 0 for n in self.piles if not (piles[n].starts_with or piles[n].is_box)}
-            self._event(self._builtin["setup"], [])
-            self._repeatedly(TURN, self._turn, (), is_sure=False)
-            for event in list(self._reactions):
-                if event in self._apart or event not in self._read_events:
-                    self._event_apart(event)
+        self._read_to_rest()
+        # Only examples raise these.
+        self._apart += [event for event in self._reactions if event not in self._read_events]
+        self._read_to_rest()
         # The guard of an `instead of` rule also decides whether the event's other rules run.
         replaced = {reaction.event for reaction in self._guarded if reaction.timing == "instead"}
         for _, reaction in self.game.reactions():
-            if reaction in self._guarded or (reaction.event in replaced and reaction.timing != "before"):
+            if reaction.event in replaced and reaction.timing != "before":
                 self._depend(reaction.body)
+
+    def _read_to_rest(self) -> None:
+        piles = self.game.parts.piles
+        while self._found != (found := self.found()):
+            self._found = found
+            self._begin()
+            self.now.most = {n: 0 for n in self.piles if not (piles[n].starts_with or piles[n].is_box)}
+            self._event(self._builtin["setup"], [])
+            self._repeatedly(TURN, self._turn, (), is_sure=False)
+            for event in self._apart:
+                self._event_apart(event)
 
     def _begin(self) -> None:
         states = {in_state(number): state for number, state in enumerate(self.game.parts.variables)}
@@ -177,6 +178,7 @@ class RuleReader(StatementReader, ABC):
             secrets = self.secrets([self.value(reaction.guard)] if reaction.guard else [])
             if secrets or event in self._secret_events:
                 self._guarded.add(reaction)
+                self._depend(reaction.body)
             if reaction.timing == "instead":
                 before = self.now.copy()
                 self.tests.append((Token().born, secrets))
@@ -209,23 +211,33 @@ class RuleReader(StatementReader, ABC):
         if is_new and self.game.events[event].builtin not in MOVEMENT:
             self._event(event, slots)
             return
-        self._apart.add(event)
+        self._apart += [event] * (event not in self._apart)
         self._hold({(event, number): slot for number, slot in enumerate(slots)})
         for name in self.upset(self._statements_of(event)) & self._held.keys():
             self.now.names[name] = merged(Token(), [self.now.names[name], self._held[name]])
 
     def _statements_of(self, event: int) -> list[Stmt]:
-        """All that may run because of it, but for those that set a name of their own rule."""
+        """One of each sort that may run because of it, but for those that set a name of their own rule."""
         if event not in self._set_off:
-            found, events = self._set_off.setdefault(event, []), [event]
+            events, met, found = [event], {event}, dict[Hashable, Stmt]()
             for raised in events:
-                for statement in statements_in(chain(*(r.body for r in self._reactions.get(raised, ())))):
-                    events += {*events_raised_by(statement)}.difference(events)
-                    is_set = isinstance(statement, logic.SetTo | logic.AddTo)
-                    found += [statement] * (
-                        not (is_set and isinstance(statement.operands[0], logic.LocalName))
-                    )
+                own, onward = self._doings(raised)
+                found |= own
+                events += onward - met
+                met |= onward
+            self._set_off[event] = [*found.values()]
         return self._set_off[event]
+
+    def _doings(self, event: int) -> tuple[dict[Hashable, Stmt], set[int]]:
+        """The statements of its own rules, and the events that they raise."""
+        if event not in self._own:
+            own, onward = self._own.setdefault(event, ({}, set()))
+            for statement in statements_in(chain(*(r.body for r in self._reactions.get(event, ())))):
+                onward.update(events_raised_by(statement))
+                cell = statement.target if isinstance(statement, logic.SetTo | logic.AddTo) else None
+                if not isinstance(cell, logic.LocalName):
+                    own[cell.variable if cell else type(statement).__name__] = statement
+        return self._own[event]
 
     def _hold(self, slots: dict[Hashable, Value]) -> None:
         """Notes them and the state, as far as that is true at any time."""
@@ -245,17 +257,19 @@ class RuleReader(StatementReader, ABC):
 
         self._begin()
         self.now.names.update({name: held(name) for name in self.now.names if name in self._held})
-        self._event(event, [held((event, number)) for number in range(len(self.game.events[event].slots))])
+        with self._tested(frozenset([UNKNOWN] * (event in self._steered))):
+            self._event(event, [held((event, n)) for n in range(len(self.game.events[event].slots))])
         self._hold({})
 
     def _announce(self, announce: logic.Announce, values: list[Value]) -> None:
         if announce in self.chance.events or self.game.events[announce.event].is_hook:
             # Nobody is told of it.
-            self._secret_events.update([announce.event] * bool(self.steering()))
-            self._raise(announce.event, [value.reading(self.steering()) for value in values])
+            steering = self.steering() if announce in self.dependent else []
+            self._steered.update([announce.event] * bool(steering))
+            self._raise(announce.event, [value.reading(steering) for value in values])
             return
         for value in values:
-            if value.is_pile or not value.cards:
+            if value.reads and (value.is_pile or not value.cards):
                 self.now.show(value.token, WHOLE, ALL)
         self._raise(announce.event, [self.told(value) for value in values])
 
@@ -270,14 +284,16 @@ class RuleReader(StatementReader, ABC):
 
     def _depend(self, block: Iterable[Stmt]) -> None:
         """All are told of an open choice that is made, so what follows from it is no secret."""
-        for found in block:
-            if found not in self._walked:
-                self._walked.add(found)
-                self.dependent.add(found)
-                if isinstance(found, logic.Choose) and not found.secret:
-                    self._depend(found.orelse)
-                else:
-                    self._depend(chain(*found.blocks.values()))
+        pending = list(block)
+        while pending:
+            if (found := pending.pop()) in self._walked:
+                continue
+            self._walked.add(found)
+            self.dependent.add(found)
+            if isinstance(found, logic.Announce) and self.game.events[found.event].is_hook:
+                pending += chain(*(reaction.body for reaction in self._reactions.get(found.event, ())))
+            is_open = isinstance(found, logic.Choose) and not found.secret
+            pending += found.blocks["orelse"] if is_open else chain(*found.blocks.values())
 
     def block(self, block: Sequence[Stmt]) -> None:
         outer = {*self.now.names}
@@ -346,7 +362,9 @@ class RuleReader(StatementReader, ABC):
         self, loop: logic.ForEach | logic.WhileLoop | logic.Repeat | logic.RaceFor, first: Value
     ) -> None:
         since, head, items = Token().born, loop.operands[0], list[Token]()
-        name = loop.local if isinstance(loop, logic.ForEach | logic.RaceFor) else (loop, PASS)
+        name = loop.local if isinstance(loop, logic.ForEach | logic.RaceFor) else (loop, Pass)
+
+        passes = Pass(since)
 
         def once() -> None:
             if isinstance(loop, logic.RaceFor):
@@ -358,8 +376,12 @@ class RuleReader(StatementReader, ABC):
                     self.dependent_choices.add(choice.choice)
             with self._tested(secrets):
                 items.append(item := Token())
-                which = Read(PASS, WHOLE, frozenset([item]))
-                self.now.names[name] = self.now.names[loop]._replace(token=item).reading([which])
+                names = self.now.names
+                names[name] = names[loop]._replace(token=item)
+                for varying in names.keys() & {name, *self._changed_in[loop]} - self.now.versions.keys():
+                    names[varying] = names[varying].reading(
+                        [Read(passes, ids=frozenset([names[varying].token]))]
+                    )
                 self.block(loop.body)
                 del self.now.names[name]
 
@@ -376,7 +398,13 @@ class RuleReader(StatementReader, ABC):
         else:
             self._repeatedly(loop, once, loop.body, is_sure=is_sure)
         del self.now.names[loop]
-        if is_sure and isinstance(loop, logic.ForEach) and (is_all or isinstance(head, logic.Literal)):
+        for held, value in self.now.names.items():
+            if value.reads:
+                self.now.names[held] = value._replace(
+                    reads=frozenset(r for r in value.reads if r.sort != passes)
+                )
+        is_keys = isinstance(head, logic.Literal) and (of := head.type.item) and (of.is_kind or of == SPACE)
+        if is_sure and isinstance(loop, logic.ForEach) and (is_all or is_keys):
             self.generalise(items[-1], self.every(None if is_all else known), since)
         if is_all and isinstance(loop, logic.ForEach):
             self._count_for_each(loop, most)

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache, reduce
 from itertools import product
 
+from attrs import frozen
+
 from rulekit.loader.secrets.chance import secret_chance
 from rulekit.loader.secrets.knowledge import (
     ALL,
@@ -34,8 +36,7 @@ _MOST_PARTS = 200_000
 WORLD, ORDER, TURN, DICE = "world", "order of play", "whose turn", "hidden dice"
 # Sorts of reads: a face, whether cards are the same, that a card is not in a pile, and secret chance.
 FACE, WHICH, ABSENCE, LUCK = "face", "which", "absence", "luck"
-# Which pass of a `for` it is. That is a secret only under a test of one.
-PASS = "pass"
+_SEARCH = "search"
 UNKNOWN = Read("unknown")
 # In what each player was shown: that player.
 EACH = Token(0)
@@ -49,6 +50,13 @@ _PURE = {
     *(Builtin.REVERSED, Builtin.SORTED, Builtin.PAWN_OWNER, Builtin.PAWNS_OF, Builtin.PLAYER_IN_SEAT),
     *(Builtin.SEAT_NUMBER, Builtin.SPACE_NUMBER, Builtin.SPACE_NUMBERED),
 }
+
+
+@frozen
+class Pass:
+    """The sort of a read of which pass it is, of a loop that began then. It is secret only under a test."""
+
+    since: int
 
 
 def in_state(variable: int) -> Hashable:
@@ -118,7 +126,9 @@ class Evaluator:
 
     def secrets(self, values: Iterable[Value]) -> frozenset[Read]:
         reads = (read for value in values for read in value.reads)
-        return frozenset(read for read in reads if read.sort != PASS and not self.knows(EVERYBODY, read))
+        return frozenset(
+            read for read in reads if not (isinstance(read.sort, Pass) or self.knows(EVERYBODY, read))
+        )
 
     def owner(self, holder: Token | None) -> Tokens:
         return ALL if self.game.players[-1] == 1 else frozenset([holder] if holder else [])
@@ -210,15 +220,19 @@ class Evaluator:
                 column = self.game.parts.card_columns.get(expr.column)
                 return self._face(value.token, values[0], column.side if column else "front")
             case logic.InPile() | logic.InList() | logic.Compare():
-                return value.reading(self._compared(values[0], self.cards_of(values[1])))
+                return value.reading(self.compared(values[0], self.cards_of(values[1])))
             case logic.Apply(function=Builtin.DISTINCT):
-                return value.reading(self._compared(value, value))
+                return value.reading(self.compared(value, value))
             case logic.Apply(function=Builtin.CARDS_IN | Builtin.TOP | Builtin.BOTTOM):
                 return self.cards_of(values[0], expr.function)
             case logic.Apply(function=Builtin.FIRST | Builtin.LAST | Builtin.ITEM):
                 searched = {one for read in value.reads for one in read.ids}
                 return value.changed(
-                    lambda c: c if c.source in searched else c._replace(source=c.source and value.token)
+                    lambda c: (
+                        c
+                        if c.source in searched
+                        else c._replace(source=c.source and self.token(_SEARCH, value.token))
+                    )
                 )
             case logic.Apply(function=Builtin.RANDOM):
                 self.dependent_chance.update([expr] * bool(self.secrets(values)))
@@ -295,7 +309,7 @@ class Evaluator:
             is_top = part is Builtin.TOP or not (place.pile in self.mixed or ANYWHERE in self.mixed)
             seers = self.onlookers(place, is_top=is_top)
             sight = "" if place.pile == ANYWHERE else self.game.parts.piles[place.pile].sight
-            source = ids[0] if not seers and sight in ("down", "front", "back") else None
+            source = self.token(_SEARCH, ids[0]) if not seers and sight in ("down", "front", "back") else None
             seers |= self.now.seers(ids, place.side)
             return Lying(place.pile, place.side, place.holder, frozenset(ids), seers, ALL, source=source)
 
@@ -338,16 +352,16 @@ class Evaluator:
         """Who is shown the card need not know how it was picked."""
         seers = self.now.seers([card.token], side)
         picking = (seen(read, seers) for read in card.reads)
-        faces = (Read(FACE, side, some.ids, some.seers) for some in card.cards if some.side == side)
+        faces = (Read(FACE, side, some.sought, some.seers) for some in card.cards if some.side == side)
         return Value(token, few([*picking, *faces]))
 
-    def _compared(self, left: Value, right: Value) -> Iterator[Read]:
+    def compared(self, left: Value, right: Value) -> Iterator[Read]:
         """To tell whether cards are the same, one must know where both lie, or the faces of both."""
         for one, other in product(left.cards, right.cards) if not left.is_pile else ():
             followers = common(one.followers, other.followers)
             if one.side == other.side == "front" and EVERYBODY not in followers:
                 sort = FACE if one.listed or other.listed else WHICH
-                yield from (Read(sort, "front", some.ids, some.seers | followers) for some in (one, other))
+                yield from (Read(sort, "front", some.sought, some.seers | followers) for some in (one, other))
 
     def _collected(self, expr: logic.Comprehension | logic.Leaders) -> Value:
         values, outer = list[Value](), self.now.names
@@ -381,7 +395,7 @@ class Evaluator:
         )
         self.now.names = outer
         whole = merged(self.token(expr, *(value.token for value in values)), values)
-        repeats = self._compared(found, found) if isinstance(expr, logic.Leaders) else ()
+        repeats = self.compared(found, found) if isinstance(expr, logic.Leaders) else ()
         return found._replace(token=whole.token, reads=whole.reads).reading(repeats)
 
     def _in_pile(self, listed: Expr, pile: Value) -> Value:
