@@ -100,3 +100,79 @@ def test_every_shipped_rule_opens_as_a_replace_with_the_same_logic(game):
         assert clicker.now["lines"].startswith("replace ")
         written = RuleText(found.span.file.text).find("rule", "ruling", "law", named=found.name)[0]
         assert shape(RuleText(clicker.written()).items[-1]) == shape(written), clicker.now["lines"]
+
+
+def test_a_rule_that_somebody_typed_opens_in_parts_and_keeps_its_words_and_comments():
+    text = """variant "Mine" of ladybug
+rule gifts "Sharing is caring.":
+  # Grandmother's rule.
+  WHEN Player lands on 15 if (player.aphids == 5): give 1 pass to player
+  when round ends:
+    for kid in leaders(-q.aphids for q in players):
+      give 2 aphids to kid
+"""
+    clicker = Clicker("", name="gifts", text=text)
+    assert clicker.now["made_sentence"] == (
+        "When you land on space 15, if you have exactly 5 aphids, you get 1 pass. "
+        "When a round ends, whoever has the fewest aphids gets 2 aphids."
+    )
+    written = clicker.pick(3, "reactions", 1, "actions", 0, "number").written()
+    assert '# Grandmother\'s rule.\nrule gifts "Sharing is caring.":\n' in written
+    assert written.endswith("      give 3 aphids to kid\n")
+
+
+def test_a_changed_rule_does_not_keep_the_sentence_that_it_inherits():
+    clicker = Clicker("ladybug", name="pass_space").pick(2, "reactions", 0, "actions", 0, "number")
+    assert (
+        clicker.now["sentence"]
+        == "When you land on a space, if the space shows Mantis pass, you get 2 passes."
+    )
+
+
+def test_a_rule_about_a_space_that_sends_the_pawn_on_comes_first():
+    clicker = Clicker("chutes-and-ladders").picks(
+        "you land on a space", "the space has a ladder", "you go again"
+    )
+    assert clicker.logic == "before player lands on space if space.ladder is not none:\n  go again"
+
+
+def test_another_event_takes_away_the_parts_that_need_the_old_one():
+    clicker = Clicker("ladybug").picks("you land on a space", "the move goes backwards", "you miss a turn")
+    clicker.pick("you start a turn", "reactions", 0, "event")
+    assert clicker.logic == "when player starts a turn:\n  player misses a turn"
+
+
+def test_a_joker_comes_and_goes_with_its_state_and_an_outdated_example_goes():
+    clicker = Clicker("chutes-and-ladders").picks("you spin a number", "the number is …", 1)
+    clicker.picks("… times in a game, you may: …", 1, "your pawn moves ahead … spaces", 10)
+    shown = clicker.sure("show_built")
+    assert shown["stepper"]["frames"][shown["stepper"]["seen_at"]]["rule"] == "pawn_moves_ahead_10_spaces"
+    text = clicker.written(example=shown["example"])
+    assert "each player has:\n  jokers_used = 0\n" in text
+    again = Clicker("", name="pawn_moves_ahead_10_spaces", text=text)
+    assert again.sure("remove_built")["text"] == clicker.text
+    again.pick(20, "reactions", 0, "actions", 0, "actions", 0, "number")
+    assert again.now["outdated"] == ["Pawn moves ahead 10 spaces"]
+    assert "may as pawn_moves_ahead_20_spaces if" in again.logic
+    assert "example" not in again.written()
+    assert "error" in again.ask("write_built", keeps_examples=True)
+
+
+def test_show_me_tells_of_a_rule_that_sets_itself_off_for_ever():
+    text = 'variant "Mine" of pig\nrule echo "Again.":\n  when player rolls n:\n    announce player rolls n\n'
+    shown = Clicker("", name="echo", text=text).sure("show_built")
+    assert shown["fault"] and not shown["example"]
+
+
+@pytest.mark.ci
+def test_show_me_says_so_if_a_rule_never_comes_up():
+    clicker = Clicker("pig").picks("you roll a number", "the number is …", 7, "you win")
+    assert clicker.sure("show_built") == {"stepper": None}
+
+
+@pytest.mark.parametrize("draft", [7, [], {"is": "{reactions}", "with": {"reactions": [{"is": "x"}, 3]}}])
+def test_a_draft_or_a_click_that_makes_no_sense_is_told_and_writes_nothing(draft):
+    clicker = Clicker("pig")
+    clicker.fields["draft"] = draft
+    assert clicker.ask("write_built") == {"error": "A part of the rule is still missing."}
+    assert clicker.click(["nowhere"], {"is": "6", "with": {}}) == "That no longer fits the rule."

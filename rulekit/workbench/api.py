@@ -20,7 +20,7 @@ from rulekit.workbench import (
     shelf,
     spreadsheets,
 )
-from rulekit.workbench.builder import building
+from rulekit.workbench.builder import requests as builder
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.storage import Storage
 from rulekit.workbench.stored_matches import play_stored
@@ -37,7 +37,7 @@ HANDLERS: Mapping[str, Handler] = {
         board_edits,
         card_edits,
         spreadsheets,
-        building,
+        builder,
         checks,
         rulebook,
         play,

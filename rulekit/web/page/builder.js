@@ -39,10 +39,11 @@ function openBuilder(session, sort, { name, onWritten }) {
   let now = null;
   const earlier = [];
   let sentence = null;
+  let keepsExamples = false;
   /** What Escape and the arrow do. */
   let back = leave;
 
-  const request = () => ({ sort, name, draft: now?.draft, sentence });
+  const request = () => ({ sort, name, draft: now?.draft, sentence, keeps_examples: keepsExamples });
   const openingAt = at => now.openings.find(found => String(found.at) === String(at));
 
   function closed() {
@@ -112,7 +113,7 @@ function openBuilder(session, sort, { name, onWritten }) {
     const offer = ({ words, hint, pick }) => h("button.offer", { onclick: () => click(opening.at, pick) },
       h("span", {}, capitalised(words)), hint && h("small", {}, hint));
     const group = ([heading, offers]) => {
-      const isShort = offers.every(({ words, hint }) => words.length < 16 && !hint);
+      const isShort = ![...LINES, "event"].includes(opening.sort) && offers.every(({ words, hint }) => words.length < 16 && !hint);
       const shown = groups.size === 1 || offers.length <= SHOWN_AT_FIRST + 1 ? offers.length : isShort ? 3 * SHOWN_AT_FIRST : SHOWN_AT_FIRST;
       const list = h("div.offers", { class: isShort ? "short" : "" }, offers.slice(0, shown).map(offer));
       const more = h("button.quiet", {
@@ -125,12 +126,15 @@ function openBuilder(session, sort, { name, onWritten }) {
       return h("section", {}, groups.size > 1 && h("h3", {}, heading), list, offers.length > shown && more);
     };
     const all = [...groups].map(group);
-    const found = h("div", {}, opening.takes_numbers && numbers(opening), opening.takes_numbers && all.length ? h("details", {}, h("summary", {}, "Or a number from the game"), all) : all);
+    const found = h("div", {}, opening.takes_numbers && numbers(opening), all);
+    const jumps = groups.size > 3 && !opening.takes_numbers && h("nav.jumps", { "aria-label": "Kinds" },
+      [...headings].map((heading, place) => h("button", { onclick: () => all[place].scrollIntoView() }, heading)));
     const search = h("input.search", {
       type: "search", placeholder: "Find…", "aria-label": "Find",
       oninput() {
         const sought = search.value.toLowerCase().split(/\s+/);
         const fitting = opening.offers.filter(({ words }) => sought.every(word => words.toLowerCase().includes(word)));
+        if (jumps) jumps.hidden = Boolean(search.value);
         fill(found, search.value ? h("div.offers", {}, fitting.length ? fitting.map(offer) : h("p.faint", {}, "Nothing has those words.")) : all);
       },
     });
@@ -140,7 +144,7 @@ function openBuilder(session, sort, { name, onWritten }) {
       h("p.so-far", {}, soFar(now.words, String(opening.at))),
       timed && timing(timed, opening.at),
       mayPass && h("button.offer.pass", { onclick: () => askFor(places.slice(1)) }, h("span", {}, "Every time"), h("small", {}, "No condition.")),
-      opening.offers.length > 12 && !opening.takes_numbers && search, found]);
+      opening.offers.length > 12 && !opening.takes_numbers && search, jumps, found]);
   }
 
   function numbers(opening) {
@@ -191,7 +195,7 @@ function openBuilder(session, sort, { name, onWritten }) {
     if (!words) return "";
     if (of === "reaction") return [h("b", {}, shown), " "];
     const kind = isEmpty ? "blank" : LINES.includes(of) || of === "event" ? "words" : "value";
-    return [h(`button.chip.${kind}`, { onclick: () => askFor([at]) }, isEmpty ? openingAt(at).question : shown), " "];
+    return [h(`button.part.${kind}`, { onclick: () => askFor([at]) }, isEmpty ? openingAt(at).question : shown), " "];
   }
 
   function list({ items, at, sort: of }) {
@@ -229,8 +233,13 @@ function openBuilder(session, sort, { name, onWritten }) {
     });
     const copy = h("button.quiet", { onclick: () => attempt(() => navigator.clipboard.writeText(now.original.text).then(() => fill(copy, "Copied"))) }, "Copy");
     show(title, leave, [
+      isWhole && [h("label.stacked", {}, "In the rulebook, in words of your own if you like", worded), made],
+      now.warnings.map(warning => h("p.notice", {}, prose(warning))),
+      now.outdated.length > 0 && h("label.notice", {},
+        h("input", { type: "checkbox", checked: !keepsExamples, onchange: ({ target }) => (keepsExamples = !target.checked) }),
+        h("span.grow", {}, `Take out ${now.outdated.map(found => `“${found}”`).join(" and ")}, which the change makes a wrong example.`)),
+      h("h3", {}, "Tap a part to change it"),
       h("div.sentence", {}, line(now.words, [])),
-      isWhole && [h("label.stacked", {}, "In the rulebook", worded), made],
       now.lines && [h("h3", {}, "Its lines"), lines],
       now.original && h("details", {}, h("summary", {}, `The ${sort} as the game has it`), h("pre", { tabindex: 0 }, now.original.text), copy),
       now.is_own && h("button.quiet.bad", { onclick: () => finish("remove_built") }, `Remove this ${sort}`),
@@ -261,7 +270,7 @@ function openBuilder(session, sort, { name, onWritten }) {
       fault ? h("p.notice", {}, prose(ending)) : !example && h("p.notice", {}, "The rule came up, but no turn was found that ends differently for it."),
       game.frames.length > 0 && stepper(session, game, rules, { ending, plays: true }),
       example && h("details", {}, h("summary", {}, "This turn as an example"), h("pre", { tabindex: 0 }, example)),
-    ], [add, example && h("button.primary", { onclick: () => finish("write_built", { example }) }, "With this example")]);
+    ], [add, example && h("button.primary", { onclick: () => finish("write_built", { example }) }, `${name ? "Keep" : "Add"} with example`)]);
   });
 
   document.body.append(box);

@@ -2,5 +2,5 @@
 
 `phrases.py` says what a phrase is. `events.py`, `values.py`, `conditions.py` and `actions.py` list those of
 a game. `drafts.py` makes a click, `writing.py` gives lines and words, `reading.py` finds the phrases in lines
-that anybody wrote, and `building.py` answers the page.
+that anybody wrote, `building.py` puts a draft into its file, and `requests.py` answers the page.
 """

@@ -15,6 +15,7 @@ from rulekit.workbench.builder.phrases import (
     IN_A_GO,
     IN_A_WALK,
     IN_INSTEAD,
+    MORE,
     Named,
     Phrasebook,
     hole_for,
@@ -33,7 +34,7 @@ from rulekit.workbench.builder.values import (
     token_words,
 )
 
-_TURNS, _CHOICES, _WINNING, _MORE = "Turns", "Choices and luck", "Winning", "More"
+_TURNS, _CHOICES, _WINNING = "Turns", "You may, or luck", "Winning"
 _BLOCK = ":\n  {actions}"
 _ELSE = "\nelse:\n  {actions#2}"
 _IF_NOT = "{actions}[; if not, {actions#2}]"
@@ -51,13 +52,13 @@ def add_actions(book: Phrasebook) -> None:
     _endings(book)
     _events(book)
     book.add(
-        "action", f"if {{tests}}{_BLOCK}{_ELSE}", "if {tests}, then {actions}[; otherwise {actions#2}]", _MORE
+        "action", f"if {{tests}}{_BLOCK}{_ELSE}", "if {tests}, then {actions}[; otherwise {actions#2}]", MORE
     )
     book.add("action", "go on as usual", "it goes on as usual", "Instead", IN_INSTEAD, once=AS_USUAL)
     each = ("each", Named("player", "that player"))
-    book.add("action", f"for {{name}} in players{_BLOCK}", "for each player: {actions}", _MORE, names=each)
+    book.add("action", f"for {{name}} in players{_BLOCK}", "for each player: {actions}", MORE, names=each)
     code = f"for {{name}} in players if {{name}} is not player{_BLOCK}"
-    book.add("action", code, "for each other player: {actions}", _MORE, names=each)
+    book.add("action", code, "for each other player: {actions}", MORE, names=each)
 
 
 def _written(name: str) -> str:
@@ -119,8 +120,6 @@ def _moves(book: Phrasebook) -> None:
     add("{pawn} swaps with {pawn#2}", "{pawn} swaps places with {pawn#2}")
     add("jump {pawn} to {space#2}", "{pawn} jumps to {space#2}", hint="That space then does what it does.")
     add("place {pawn} on {space#2}", "{pawn} is put on {space#2}", hint="That space does nothing.")
-    words = "{pawn} is put back {number} «space|spaces»"
-    add("place {pawn} on ahead({pawn}, -{number})", words, hint="The space there does nothing.")
     add("place pawn on origin", "the move is taken back")
     add("stop", "the move stops here", IN_A_WALK)
     for name, path in book.parts.tracks.items():
@@ -231,6 +230,11 @@ def _choices(book: Phrasebook) -> None:
         code = f"{{player}} may as {{choice}} if {{player}}.{name} >= {{number}}:\n"
         code += f"  take {{number}} {_written(name)} from {{player}}\n  {{actions}}{_ELSE}"
         add(code, f"{{player}} may pay {{number}} {token_words(book, name)}, and then {_IF_NOT}")
+    used = "{player}.{name}"
+    code = f"{{player}} may as {{choice}} if {used} < {{number}}:\n  add 1 to {used}\n  {{actions}}{_ELSE}"
+    words = f"{{number}} «time|times» in a game, {{player}} may: {_IF_NOT}"
+    declares = "each player has:\n  {name} = 0"
+    book.add("action", code, words, _CHOICES, names=("jokers_used", Named()), declares=declares)
     offers = [("players if {name} is not {player}", "another player", "chosen", "player", "player")]
     if len(own_pawns(book)) > 1:
         noun = plain(book.teller.noun(PAWN))

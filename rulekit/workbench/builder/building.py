@@ -1,45 +1,33 @@
-"""The builder's requests. The page keeps the draft, and sends it with each click.
-
-`sort` is `rule` or `law`. `name` is that of the one that was opened, if any, and `sentence` the author's own.
-"""
+"""A draft in its file: the rule or law that it began as, its name and sentence, and the text with it."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from textwrap import indent
 
+from attrs import evolve
+
 from rulekit.base.diagnostics import Code
 from rulekit.base.errors import InputError, LoadError
-from rulekit.conform.demonstration import demonstrate
 from rulekit.editor.rule_text import RuleText
+from rulekit.engine.examples import run_example
+from rulekit.engine.machine import prepare
 from rulekit.loader.library import quoted
+from rulekit.loader.lint.moved_pawns import forestalled
+from rulekit.model import logic
 from rulekit.model.game import Game, Law, Rule
 from rulekit.syntax.tree import Node
-from rulekit.view.english.failures import without_code
-from rulekit.view.wording import capitalised, spaced
 from rulekit.workbench.builder.actions import add_actions
 from rulekit.workbench.builder.conditions import add_tests
-from rulekit.workbench.builder.drafts import Draft, Opening, json_of
+from rulekit.workbench.builder.drafts import Draft, json_of
 from rulekit.workbench.builder.events import add_events, add_frames
-from rulekit.workbench.builder.phrases import OTHERWISE, Phrasebook, Piece, takes_numbers, unused
+from rulekit.workbench.builder.phrases import NAME, Phrasebook, unused
 from rulekit.workbench.builder.reading import PhraseReader
 from rulekit.workbench.builder.values import add_values
-from rulekit.workbench.builder.writing import LineWriter, agreeing, name_for, sentence_of, spoken, words_of
-from rulekit.workbench.edits import analysed, edit, errors_of, loaded
-from rulekit.workbench.request import Handler, Json, Request, source_json
-from rulekit.workbench.step_through import step_through
+from rulekit.workbench.builder.writing import LineWriter, name_for, sentence_of
+from rulekit.workbench.edits import analysed, loaded
+from rulekit.workbench.request import Request
 
-_QUESTIONS = {
-    "event": "When does it happen?",
-    "test": "Only if…",
-    "action": "What happens?",
-    "promise": "What kind of law?",
-    "number": "How many?",
-    "player": "Who?",
-    "pawn": "Which one?",
-    "space": "Which space?",
-    "pile": "Which pile?",
-    "card": "Which card?",
-}
 _KINDS = {"rule": ("rule", "ruling"), "law": ("law",)}
 
 
@@ -67,7 +55,9 @@ class Building:
         self.own = next(iter(self.text.find(*_KINDS[self.sort], named=name)), None) if name else None
         self.written = self.own or (self.opened and self._node_of(self.opened))
         self.read = (
-            PhraseReader(self.book, self.opened).read(self.written) if self.opened and self.written else None
+            PhraseReader(self.book, self.opened, is_own=bool(self.own)).read(self.written)
+            if self.opened and self.written
+            else None
         )
         kept = request.fields.get("draft") or (self.read and json_of(self.read))
         self.draft = Draft(self.book, self.sort, kept)
@@ -86,9 +76,7 @@ class Building:
             return " ".join(given.split()) or self.made_sentence
         if self.read and self.written and json_of(self.read) == json_of(self.draft.root):
             return self.written[1].string
-        is_worded = (
-            self.read and self.own and self.own[1].string != re.sub("[“”]", '"', sentence_of(self.read))
-        )
+        is_worded = self.read and self.own and self.own[1].string != _straight(sentence_of(self.read))
         return self.own[1].string if self.own and is_worded else self.made_sentence
 
     @cached_property
@@ -105,148 +93,111 @@ class Building:
         )
         return unused(name_for(first), taken)
 
-    def lines(self) -> str:
+    @cached_property
+    def examples(self) -> list[str]:
+        """The titles of the file's examples that are about its own rule alone."""
+        found = self.text.find("example") if self.own and self.sort == "rule" else ()
+        return [node[0].string for node in found if [subject.name for subject in node[1]] == [self.name]]
+
+    def _lines(self) -> str:
         """Of as much of the draft as is whole."""
-        logic = LineWriter(self.book).lines(self.draft.root, {})
-        written = self.written
-        questions = [part.text.strip() for part in written or () if part.kind == "question"]
+        own = self.opened.statements() if self.own and isinstance(self.opened, Rule) else ()
+        freed = {found.choice for found in own if isinstance(found, logic.Choose)}
+        body = LineWriter(self.game.choices.keys() - freed).lines(self.draft.root, {})
+        questions = [part.text.strip() for part in self.written or () if part.kind == "question"]
         replace = "replace " if self.opened and not (self.own and self.own.span.column == 1) else ""
-        # A phone makes every quotation mark a curly one, which would end the sentence.
-        sentence = quoted(re.sub("[“”„]", '"', self.sentence))
-        head = f"{replace}{written.kind if written else self.sort} {self.name} {sentence}:"
-        return "\n".join([head, *(indent(part, "  ") for part in (*questions, logic))]) if logic else ""
+        kind = self.written.kind if self.written else self.sort
+        head = f"{replace}{kind} {self.name} {quoted(_straight(self.sentence))}:"
+        return "\n".join([head, *(indent(part, "  ") for part in (*questions, body))]) if body else ""
 
-    def with_draft(self) -> RuleText:
-        """Refuses a draft that would not load."""
-        if not (lines := self.lines()):
-            return self.text
-        text = self.text.rewritten(self.own, lines) if self.own else self.text.appended(lines)
-        # `go again` and `end turn` may have to say that they promise no more than they do.
+    def lines_in(self, text: RuleText) -> str:
+        found = text.find(*_KINDS[self.sort], named=self.name)[:1]
+        return "".join("replace " * (node.span.column > 1) + node.text.rstrip() for node in found)
+
+    def _text(self, left_out: Iterable[str]) -> RuleText:
+        """With the draft and the state that it needs, and without the examples of those titles."""
+        text, states = self.text, {state.name for state in self.game.parts.variables}
+        for title in left_out:
+            text = text.without(next(node for node in text.find("example") if node[0].string == title))
+        for piece in filter(None, (opening.piece for opening in self.draft.openings())):
+            if piece.phrase.declares and piece.filled[NAME] not in states:
+                text = text.appended(piece.phrase.declares.format_map(piece.filled))
+        if not (lines := self._lines()):
+            return text
+        own = text.find(*_KINDS[self.sort], named=self.name)
+        return text.rewritten(own[0], lines) if own else text.appended(lines)
+
+    def tried(self, left_out: Iterable[str] | None = None) -> tuple[RuleText, Game]:
+        """Refuses a draft that would not load. The rule's own examples are left out, or else those named."""
+        text = self._text(self.examples if left_out is None else left_out)
         while not (analysis := analysed(self.request, text)).game:
-            error = errors_of(analysis)[0]
-            fix = error.fixes[0] if error.code == Code.NO_EFFECT and error.fixes else None
-            if not (
-                fix
-                and analysis.merged
-                and fix.text.startswith(fix.span.text)
-                and fix.span.file.path == analysis.merged.top.file.path
-            ):
-                loaded(self.request, text)
-            assert fix
+            # `go again` and `end turn` may have to say that they promise no more than they do.
+            idle = (
+                fix for found in analysis.diagnostics if found.code == Code.NO_EFFECT for fix in found.fixes
+            )
+            fix = next((fix for fix in idle if fix.text.startswith(fix.span.text)), None)
+            if not (fix and analysis.merged and fix.span.file is analysis.merged.top.file):
+                return text, loaded(self.request, text)
             text = text.replaced(fix.span, fix.text)
-        return text
+        return text, analysis.game
 
-    def whole(self) -> RuleText:
+    def click(self, at: object, picked: object) -> tuple[RuleText, Game]:
+        """A rule about a space that sends the pawn on is made to come first, or it would never be reached."""
+        self.draft.click(at, picked)
+        text, game = self.tried()
+        written = (
+            r for rule in game.rules if rule.name == self.name for r in rule.reactions if not r.is_upkeep
+        )
+        triggers, late = [*written], forestalled(game)
+        if self.sort == "rule" and len(triggers) == len(self.draft.root.filled["reactions"]):
+            for number in (number for number, reaction in enumerate(triggers) if reaction in late):
+                self.draft.click(["reactions", number, "timing"], {"is": "before", "with": {}})
+                text, game = self.tried()
+        return text, game
+
+    def whole(self, left_out: Iterable[str]) -> tuple[RuleText, Game]:
         if any(opening.is_missing for opening in self.draft.openings()):
             raise InputError(f"A part of the {self.sort} is still missing.")
-        return self.with_draft()
+        return self.tried(left_out)
+
+    def outdated_examples(self) -> list[str]:
+        """Those of its examples that pass now, and would not with the draft."""
+        if not self.read or json_of(self.read) == json_of(self.draft.root):
+            return []
+
+        def changed(title: str) -> Game | None:
+            try:
+                return self.tried(other for other in self.examples if other != title)[1]
+            except InputError:
+                return None
+
+        return [
+            title
+            for title in self.examples
+            if _passes(self.game, title) and not _passes(changed(title), title)
+        ]
+
+    def removed(self) -> RuleText:
+        """Without the file's own rule or law, its examples, and state that was declared for it alone."""
+        text = self.text
+        for title in self.examples:
+            text = text.without(next(node for node in text.find("example") if node[0].string == title))
+        for own in text.find(*_KINDS[self.sort], named=self.name)[:1]:
+            text = text.without(own)
+        for piece in filter(None, (opening.piece for opening in self.draft.openings())):
+            declared = piece.phrase.declares.format_map(piece.filled)
+            for node in [node for node in text.find("holdings") if node.text.rstrip() == declared][:1]:
+                text = less if analysed(self.request, less := text.without(node)).game else text
+        return text
 
 
-def _build(request: Request) -> Json:
-    """With `at`, a click on that place: `pick` is one of its offers, or else what is there is taken away."""
-    building = Building(request)
-    draft, at = building.draft, request.fields.get("at")
-    if at is not None:
-        draft.click(at, request.fields.get("pick"))
-    text = building.with_draft()
-    openings, opened = [*draft.openings()], building.opened
-    missing = [opening.at for opening in openings if opening.is_missing]
-    # Once the event is known, a condition is asked for, which may be passed over.
-    guards = [
-        o.at
-        for o in openings
-        if at and at[-1] == "event" and o.at == (*at[:-1], "tests") and not o.owner.filled["tests"]
-    ]
-    declared = text.find(*_KINDS[building.sort], named=building.name)
-    return {
-        "draft": json_of(draft.root),
-        "words": agreeing(spoken(draft.root)),
-        "openings": [_opening(draft, opening) for opening in openings],
-        "next": (guards if missing else []) + missing,
-        "sentence": building.sentence,
-        "made_sentence": building.made_sentence,
-        "lines": building.lines()
-        if not declared
-        else "replace " * (declared[0].span.column > 1) + declared[0].text.rstrip(),
-        "is_own": bool(building.own),
-        "original": source_json(opened.span) if opened and not building.own else None,
-    }
+def _straight(sentence: str) -> str:
+    """A phone makes every quotation mark a curly one, which would end the sentence."""
+    return re.sub("[“”„]", '"', sentence)
 
 
-def _opening(draft: Draft, opening: Opening) -> Json:
-    def offer(heading: str, piece: Piece) -> Json:
-        return {
-            "heading": heading,
-            "words": words_of(piece),
-            "hint": piece.phrase.hint,
-            "pick": json_of(piece),
-        }
-
-    is_law = opening.owner.phrase.sort == "promise" and not (
-        opening.hole == "tests" and "event" in opening.owner.filled
+def _passes(game: Game | None, title: str) -> bool:
+    examples = tuple(found for found in game.examples if found.written_title == title) if game else ()
+    return bool(
+        game and examples and run_example(prepare(evolve(game, examples=examples), examples=True), 0).passed
     )
-    question = "What is so?" if is_law and opening.sort == "test" else _QUESTIONS.get(opening.sort, "Which?")
-    return {
-        "at": opening.at,
-        "question": "And if not?" if opening.hole == OTHERWISE else question,
-        "sort": opening.sort,
-        "is_missing": opening.is_missing,
-        "is_otherwise": opening.hole == OTHERWISE,
-        "takes_numbers": takes_numbers(opening.sort),
-        "now": opening.piece and opening.piece.phrase.key,
-        "offers": [offer(*found) for found in draft.offers(opening)],
-    }
-
-
-def _without(building: Building) -> RuleText:
-    """Without the file's own rule or law, and the examples that are about it alone."""
-    text, name = building.text, building.name
-    while about := [
-        node
-        for node in text.find("example")
-        if building.sort == "rule" and [n.name for n in node[1]] == [name]
-    ]:
-        text = text.without(about[0])
-    own = text.find(*_KINDS[building.sort], named=name)
-    return text.without(own[0]) if own else text
-
-
-def _write(request: Request, _: RuleText) -> RuleText:
-    text, example = Building(request).whole(), request.fields.get("example")
-    return text.appended(str(example)) if example else text
-
-
-def _remove(request: Request, _: RuleText) -> RuleText:
-    return _without(Building(request))
-
-
-def _show(request: Request) -> Json:
-    building = Building(request)
-    game, name = loaded(request, building.whole()), building.name
-    if building.sort != "rule":
-        raise InputError("A law is shown by the check.")
-    without = analysed(request, _without(building)).game or building.game
-    titles = {example.key for example in game.examples}
-    title = capitalised(spaced(unused(name, {re.sub(" ", "_", title) for title in titles})))
-    if not (found := demonstrate(game, without, name, title)):
-        return {"stepper": None}
-    steps = step_through(game, found.replay, 0, law="")
-    frames = steps["frames"]
-    own = [number for number, frame in enumerate(frames) if frame["rule"] == name]
-    return {
-        "stepper": steps
-        | {"seen_at": len(frames) - 1 if found.fault or not own else own[-1], "turns_left_out": 0},
-        "fault": found.fault and without_code(game, found.fault, ""),
-        "example": found.example,
-        "rules": {
-            rule.name: {"sentence": rule.sentence, "source": source_json(rule.span)} for rule in game.rules
-        },
-    }
-
-
-HANDLERS: dict[str, Handler] = {
-    "build": _build,
-    "write_built": edit(_write),
-    "remove_built": edit(_remove),
-    "show_built": _show,
-}

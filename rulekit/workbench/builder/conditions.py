@@ -6,9 +6,17 @@ from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PLAYER, SPACE, YESNO, 
 from rulekit.view.english.conditions import marked
 from rulekit.view.english.grammar import plural
 from rulekit.view.wording import spaced
-from rulekit.workbench.builder.phrases import COUNTS, IN_RULE, Phrasebook, hole_for, plain
-from rulekit.workbench.builder.values import (
+from rulekit.workbench.builder.phrases import (
+    COUNTS,
     GAMES_OWN,
+    IN_RULE,
+    MORE,
+    ON_THE_TABLE,
+    Phrasebook,
+    hole_for,
+    plain,
+)
+from rulekit.workbench.builder.values import (
     defines,
     dice_piles,
     has_standing,
@@ -19,7 +27,7 @@ from rulekit.workbench.builder.values import (
     states,
 )
 
-_HAVE, _WHO, _HOW_OFTEN, _TABLE, _MORE = "What a player has", "Who it is", "How often", "On the table", "More"
+_HAVE, _WHO, _HOW_OFTEN = "What a player has", "Who it is", "How often"
 _SIGNS = {
     ">=": "at least",
     "is": "exactly",
@@ -46,11 +54,11 @@ def add_tests(book: Phrasebook) -> None:
             book.add("test", code, words, GAMES_OWN, hint=hint, needs={})
         elif of == NUMBER:
             _compared(book, code, words, GAMES_OWN, hint)
-    book.add("test", "{test} or {test#2}", "either {test} or {test#2}", _MORE)
-    book.add("test", "not ({test})", "it is not so that {test}", _MORE)
-    book.add("test", "{number} {compare} {number#2}", "{number} is {compare} {number#2}", _MORE)
-    book.add("test", "{number} mod 2 is 0", "{number} is even", _MORE)
-    book.add("test", "{number} mod 2 is 1", "{number} is odd", _MORE)
+    book.add("test", "{test} or {test#2}", "either {test} or {test#2}", MORE)
+    book.add("test", "not ({test})", "it is not so that {test}", MORE)
+    book.add("test", "{number} {compare} {number#2}", "{number} is {compare} {number#2}", MORE)
+    book.add("test", "{number} mod 2 is 0", "{number} is even", MORE)
+    book.add("test", "{number} mod 2 is 1", "{number} is odd", MORE)
     for name in book.parts.kinds:
         one, other = hole_for(kind_type(name), "#2"), hole_for(kind_type(name), "#3")
         book.add("test", f"{one} {{is}} {other}", f"{one} {{is}} {other}")
@@ -82,9 +90,9 @@ def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> N
         add(cell, shows(label))
         book.add("test", f"not {cell}", shows(label).replace(" shows ", " does not show ", 1))
     elif column.type == NUMBER:
-        add(f"{cell} > 0", shows(label))
+        add(f"{cell} > 0", shows(f"any {label}"))
         if any(cells[column.name] < 0 for cells in book.parts.rows_of(of).values() if column.name in cells):
-            add(f"{cell} < 0", shows(look.negative_label or f"{spaced(column.name)} below 0"))
+            add(f"{cell} < 0", shows(f"any {look.negative_label or spaced(column.name) + ' below 0'}"))
         add(f"{cell} is {{number}}", shows(label, "{number}"))
         if look.negative_label:
             add(f"{cell} is -{{number}}", shows(look.negative_label, "{number}"))
@@ -111,13 +119,13 @@ def _about_cards(book: Phrasebook) -> None:
             if column.type.is_kind and not pile.is_box:
                 value, top = hole_for(column.type, "#2"), f"the top card of the {book.label(pile.name)}"
                 code = f"top({pile.name}).{column.name} is {value}"
-                book.add("test", code, f"{top} has the {book.label(column.name)} {value}", _TABLE)
+                book.add("test", code, f"{top} has the {book.label(column.name)} {value}", ON_THE_TABLE)
     for column in book.parts.card_columns.values():
         for name in piles_of(book, PLAYER) if column.type.is_kind else ():
             value = hole_for(column.type, "#2")
             code = f"any(c.{column.name} is {value} for c in {{player}}.{name})"
             words = f"{{player}}'s {book.label(name)} has a card whose {book.label(column.name)} is {value}"
-            book.add("test", code, words, _MORE)
+            book.add("test", code, words, MORE)
 
 
 def _about_spaces(book: Phrasebook) -> None:
@@ -155,13 +163,18 @@ def _about_spaces(book: Phrasebook) -> None:
     book.add("test", "steps > 0", "the move goes forwards", move)
     book.add("test", "steps < 0", "the move goes backwards", move)
     book.add("test", "steps {compare} {number}", "the move is {compare} {number} «step|steps» long", move)
-    book.add("test", "{pawn}.space {is} {space#2}", "{pawn} {is} on {space#2}", _TABLE)
+    book.add("test", "{pawn}.space {is} {space#2}", "{pawn} {is} on {space#2}", ON_THE_TABLE)
     book.add(
         "test",
         "distance({space#2}, {pawn}) > 0",
         "{pawn} is beyond {space#2}",
-        _TABLE * (not book.parts.routes),
+        ON_THE_TABLE * (not book.parts.routes),
     )
+    for name in book.parts.routes if len(own_pawns(book)) > 1 else ():
+        for place, words in ((1, "is where it began"), (2, "is on the first space of its own way")):
+            book.add(
+                "test", f"{{pawn}}.space is item({{pawn}}.owner.{name}, {place})", f"{{pawn}} {words}", here
+            )
     if len(own_pawns(book)) > 1:
         code = "count(q.space is {space} for q in {player}.pawns) {compare} {number}"
         book.add(
@@ -193,7 +206,7 @@ def _about_players(book: Phrasebook) -> None:
             _compared(book, code, f"{{player}}'s {measure.noun}", _HAVE)
     for state in states(book):
         code, words = state_of(book, state)
-        heading = _HAVE if state.holder == PLAYER else _TABLE
+        heading = _HAVE if state.holder == PLAYER else ON_THE_TABLE
         if state.type == NUMBER:
             _compared(book, code, words, heading)
         elif state.type != YESNO:
@@ -210,7 +223,7 @@ def _about_players(book: Phrasebook) -> None:
                 _WHO,
                 hint="Alone, or with others.",
             )
-            book.add("test", f"{{player}} not in {code}", f"{{player}} ~is not {words}", _MORE)
+            book.add("test", f"{{player}} not in {code}", f"{{player}} ~is not {words}", MORE)
     book.add("test", "{player}.seat is {number}", "{player} ~is Player {number}", _WHO, hint="For one child.")
     hint = "For all but one child."
     book.add("test", "{player}.seat is not {number}", "{player} ~is not Player {number}", _WHO, hint=hint)
@@ -242,6 +255,7 @@ def _about_time(book: Phrasebook) -> None:
         ("times >= {number}", "it is at least the {number}° time for you"),
         ("times is 1", "it is the first time for you"),
         ("times_this_turn is {number}", "it is the {number}° time in this turn"),
+        ("times_this_turn <= {number}", "it is one of the first {number} times in this turn"),
         ("times <= {number}", "it is one of your first {number} times"),
         ("times mod {number} is 0", "it is every {number}° time for you"),
     ):
@@ -254,10 +268,10 @@ def _about_the_table(book: Phrasebook) -> None:
     one = plain(book.teller.noun(CARD))
     for name in piles_of(book, GAME):
         words = f"the {book.label(name)} has {{compare}} {{number}} «{one}|{plural(one)}»"
-        book.add("test", f"size({name}) {{compare}} {{number}}", words, _TABLE)
+        book.add("test", f"size({name}) {{compare}} {{number}}", words, ON_THE_TABLE)
     if book.parts.cards:
-        book.add("test", "{pile#2} {is} empty", "{pile#2} {is} empty", _TABLE)
-    _compared(book, "size(players)", "the number of players", _TABLE)
+        book.add("test", "{pile#2} {is} empty", "{pile#2} {is} empty", ON_THE_TABLE)
+    _compared(book, "size(players)", "the number of players", ON_THE_TABLE)
     for name, setting in book.parts.settings.items():
         if setting.type == YESNO and not setting.by_seat:
-            book.add("test", name, f"“{book.label(name)}” is switched on", _TABLE)
+            book.add("test", name, f"“{book.label(name)}” is switched on", ON_THE_TABLE)

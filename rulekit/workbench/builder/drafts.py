@@ -12,7 +12,9 @@ from rulekit.workbench.builder.phrases import (
     CHOICE,
     COMES_LAST,
     IN_INSTEAD,
+    LAST_HEADINGS,
     LISTS,
+    MORE,
     NAME,
     OTHERWISE,
     OWN,
@@ -23,6 +25,7 @@ from rulekit.workbench.builder.phrases import (
     sort_of,
     unused,
 )
+from rulekit.workbench.builder.values import own_pawns
 from rulekit.workbench.builder.writing import Place
 from rulekit.workbench.request import Json
 
@@ -100,6 +103,7 @@ class Draft:
     def _name(self, phrase: Phrase, scope: Surroundings) -> str:
         assert phrase.names
         declared = {name for _, name in self.book.game.declarations}
+        declared |= {state.name for state in self.book.parts.variables}
         in_use = {str(found.piece.filled.get(NAME)) for found in self.openings() if found.piece}
         return unused(phrase.names[0], scope, declared, in_use)
 
@@ -121,7 +125,9 @@ class Draft:
         is_fixed = sort in ("timing", "compare", "is") or sort.startswith("slot ")
         at_hand = [phrase for phrase in offered if phrase.code in scope or phrase.code in OWN]
         if hole != sort:
-            at_hand = [found for found in at_hand if hole in ("player#2", "pawn#2") and found.code not in OWN]
+            at_hand = [
+                found for found in offered if hole in ("player#2", "pawn#2") and _is_other(found, scope)
+            ]
         likely = offered if is_fixed else at_hand
         return self.begun(likely[0], scope) if likely else None
 
@@ -149,9 +155,7 @@ class Draft:
         """Each under its heading. Those about another player come first, and those about nothing last."""
         scope = opening.scope
         at_hand = (found for sort in ("player", "pawn") for found in self.book.fitting(sort, scope))
-        others = [
-            found for found in at_hand if found.code in scope and found.code not in OWN and opening.is_in_list
-        ]
+        others = [found for found in at_hand if opening.is_in_list and _is_other(found, scope)]
         players = self.book.offered("player", scope) if opening.sort == "action" else ()
         neighbours = [found for found in players if found.code == "next(player)"]
         near: list[Piece] = []
@@ -164,19 +168,32 @@ class Draft:
                 any(piece.filled.get(hole, True) is None for hole in ("card", "space", "pawn"))
                 and opening.is_in_list
             ):
-                far.append(("More", piece))
+                far.append((MORE, piece))
             else:
                 usual.append((phrase.heading, piece))
-                near += _with_each(piece, others)
+                near += self._with_each(piece, others, scope)
                 aside += (
-                    (capitalised(neighbours[0].words), found) for found in _with_each(piece, neighbours)
+                    (capitalised(neighbours[0].words), found)
+                    for found in self._with_each(piece, neighbours, scope)
                 )
         near.sort(
             key=lambda piece: opening.sort == "action" and not {"player#2", "pawn"} & {*piece.phrase.holes}
         )
         aside.sort(key=lambda offer: sum(found is None for found in offer[1].filled.values()) > 1)
         found = [*((capitalised(others[0].words), piece) for piece in near), *usual, *aside, *far]
-        return sorted(found, key=lambda offer: offer[0] == "More")
+        return sorted(
+            found, key=lambda offer: LAST_HEADINGS.index(offer[0]) if offer[0] in LAST_HEADINGS else -1
+        )
+
+    def _with_each(self, piece: Piece, others: Sequence[Phrase], scope: Surroundings) -> Iterator[Piece]:
+        """The same, but about somebody else, or about their one pawn."""
+        stand_ins = {other.sort: Piece(other) for other in reversed(others)}
+        if "player" in stand_ins and len(names := own_pawns(self.book)) == 1:
+            held = self.book.find("pawn", f"{{player#4}}.{names[0]}", scope)
+            stand_ins = ({"pawn": Piece(held, {"player#4": stand_ins["player"]})} if held else {}) | stand_ins
+        for hole, other in stand_ins.items():
+            if hole in piece.phrase.holes and not (piece.phrase.has_block or piece.phrase.once):
+                yield Piece(piece.phrase, piece.filled | {hole: other})
 
     def _fitting(self, opening: Opening) -> Iterator[Piece]:
         items = opening.owner.filled[opening.hole] if opening.is_in_list else []
@@ -224,11 +241,10 @@ class Draft:
         self.root = self._restored(json_of(self.root), self._sort, {}) or self.root
 
 
-def _with_each(piece: Piece, others: Sequence[Phrase]) -> Iterator[Piece]:
-    """The same, but about somebody else."""
-    for other in others:
-        if other.sort in piece.phrase.holes and not (piece.phrase.has_block or piece.phrase.once):
-            yield Piece(piece.phrase, piece.filled | {other.sort: Piece(other)})
+def _is_other(phrase: Phrase, scope: Surroundings) -> bool:
+    """Whether it is a player or a pawn that the rule has met or named."""
+    name = phrase.code.removesuffix(".owner" * ("other" not in scope))
+    return name in scope and name not in OWN
 
 
 def _openings(piece: Piece, at: Place, scope: Surroundings) -> Iterator[Opening]:

@@ -38,6 +38,7 @@ HAS_USUAL, IS_TYPED = "@usual", "@typed"
 # Values of `once`. Nothing may follow the end of the game, and a count must see all other tests first.
 COMES_LAST = ENDS_THE_GAME, COUNTS = "wins", "times"
 AS_USUAL = "as usual"
+LAST_HEADINGS = ON_THE_TABLE, GAMES_OWN, MORE = "On the table", "The game's own terms", "More"
 # In the list of a phrase that stands for several, each of them.
 EACH = "other"
 # The names of whoever the rule is about.
@@ -80,6 +81,8 @@ class Phrase:
     once: str = ""
     single: bool = False
     hint: str = ""
+    # The state that it needs, to be written with it.
+    declares: str = ""
 
     @property
     def key(self) -> str:
@@ -231,6 +234,8 @@ def _about(name: str, named: Named) -> Iterator[Phrase]:
         return
     here = "What has just happened"
     yield Phrase(named.sort, name, named.words, here)
+    if named.sort == "pawn" and name not in OWN:
+        yield Phrase("player", f"{name}.owner", f"{named.words}'s owner", here)
     if named.sort == "number" and name != "steps":
         yield Phrase("test", f"{name} {{is}} {{number}}", f"{named.words} {{is}} {{number}}", here)
         yield Phrase(

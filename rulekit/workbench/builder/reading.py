@@ -38,6 +38,7 @@ from rulekit.workbench.builder.phrases import (
     sort_for,
     sort_of,
 )
+from rulekit.workbench.builder.writing import name_for
 
 _AS_WRITTEN = "As it was written"
 _SIGNS = {"equal": "is", "unequal": "is not", "less": "<", "at_most": "<=", "greater": ">", "at_least": ">="}
@@ -47,7 +48,8 @@ _TIMINGS = {"when": "when", "before": "before", "instead": "instead of"}
 
 
 class PhraseReader:
-    def __init__(self, book: Phrasebook, checked: Rule | Law) -> None:
+    def __init__(self, book: Phrasebook, checked: Rule | Law, *, is_own: bool) -> None:
+        self._is_own = is_own
         self.book, self._teller = book, book.teller
         self._reactions = {reaction.span.start: reaction for reaction in checked.reactions}
         blocks = (found for reaction in checked.reactions for found in statements_in(reaction.body))
@@ -149,6 +151,9 @@ class PhraseReader:
                 piece.filled[hole] = self._value(sort, found, inner)
             if piece.filled[hole] is None:
                 return None
+        # A choice that is named after its words goes on following them.
+        if CHOICE in piece.filled and self._is_own and piece.filled[CHOICE] == name_for(piece):
+            piece.filled[CHOICE] = ""
         return piece
 
     def _folded(self, sort: str, node: Node, scope: Surroundings) -> Piece | None:

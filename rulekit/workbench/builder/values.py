@@ -16,6 +16,7 @@ from rulekit.view.english.rules import terms_in_words
 from rulekit.view.english.statements import StatementTeller
 from rulekit.view.wording import Wording, capitalised, seat_name, spaced
 from rulekit.workbench.builder.phrases import (
+    GAMES_OWN,
     IN_ACTION,
     IN_RULE,
     IN_TEST,
@@ -28,7 +29,6 @@ from rulekit.workbench.builder.phrases import (
 
 _MOST_SPACES = 200
 _PLAYERS, _BY_WHAT, _OF_THE_GAME = "Players", "By what they have", "In this game"
-GAMES_OWN = "The game's own terms"
 
 
 @frozen
@@ -308,7 +308,8 @@ def defines(book: Phrasebook) -> Iterator[tuple[Type, str, str, str]]:
         name = spaced(define.name.removesuffix("_of"))
         about = " for " * bool(holes) + " and ".join(holes)
         if define.body.type == YESNO:
-            words = f"“{name}” holds{about}"
+            is_verb = len(holes) == 1 and name.startswith(("can ", "is ", "has "))
+            words = f"{holes[0]} ~{name}" if is_verb else f"“{name}” is true{about}"
         else:
             words = f"{holes[0]}'s {name}" if len(holes) == 1 else f"“{name}”{about}"
         meaning = " ".join(indented_lines([next(terms_in_words(evolve(teller, terms=[number])))]))

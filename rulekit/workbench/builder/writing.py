@@ -1,7 +1,7 @@
 """A draft as lines of a rule file, as words to click on, and as a sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 from typing import Any
 
@@ -16,7 +16,6 @@ from rulekit.workbench.builder.phrases import (
     ONE_OR_MANY,
     OTHERWISE,
     Phrase,
-    Phrasebook,
     Piece,
     Surroundings,
     sort_of,
@@ -36,8 +35,9 @@ _SMALL_WORDS = {"a", "an", "the", "and", "to", "of", "with", "from", "on", "your
 class LineWriter:
     """Leaves out each statement and each test that still has an empty hole."""
 
-    def __init__(self, book: Phrasebook) -> None:
-        self._choices = set(book.game.choices)
+    def __init__(self, choices: Iterable[str]) -> None:
+        """The names of `choices` are taken."""
+        self._choices = set(choices)
 
     def lines(self, piece: Piece, scope: Surroundings) -> str | None:
         """With a loop round it for each hole that stands for several."""
@@ -208,7 +208,7 @@ def sentence_of(piece: Piece) -> str:
 
 def name_for(piece: Piece) -> str:
     """From its first words. Those of a choice are what the player is asked."""
-    clause = re.split("[,;]", words_of(piece).removeprefix("when "))[0]
+    clause = re.split("[,;]", re.sub(r"^when |^[^,]* in a game, ", "", words_of(piece)))[0]
     words = re.findall(r"[^\W_]+", clause.lower().replace("'s", ""))
     while words[:1] in ([YOU], ["your"], ["may"], ["the"]):
         words.pop(0)
