@@ -62,19 +62,20 @@ def pairs():
     ]
 
 
-@pytest.mark.ci
-def test_any_two_house_rules_work_or_ask_one_question():
+@pytest.mark.parametrize(
+    "way", [pytest.param(1, marks=pytest.mark.ci), pytest.param(-1, marks=pytest.mark.slow)]
+)
+def test_any_two_house_rules_work_or_ask_one_question(way):
     asked = 0
-    for pair in pairs():
-        for first, second in (pair, pair[::-1]):
-            text = f'variant "Mine" of {family_of(shipped()[first])}, {first}\n'
-            response = ask("switch_house_rule", text, name=second, on=True)
-            assert "error" not in response, (first, second)
-            question = response.get("question")
-            asked += bool(question)
-            assert not question or (question["title"].endswith("?") and "`" not in question["words"])
-            for choice in question["choices"] if question else [response]:
-                assert second in choice["text"].splitlines()[0] and parts(choice["text"])
+    for first, second in (pair[::way] for pair in pairs()):
+        text = f'variant "Mine" of {family_of(shipped()[first])}, {first}\n'
+        response = ask("switch_house_rule", text, name=second, on=True)
+        assert "error" not in response, (first, second)
+        question = response.get("question")
+        asked += bool(question)
+        assert not question or (question["title"].endswith("?") and "`" not in question["words"])
+        for choice in question["choices"] if question else [response]:
+            assert second in choice["text"].splitlines()[0] and parts(choice["text"])
     assert asked
 
 
@@ -124,6 +125,12 @@ def test_names_slides_and_paths_follow_their_spaces():
     assert parts(text).spaces[5].cells["slide"] == 13
     text = after(text, ("change_track", {"table": "ant_loop", "length": 7, "leaves": 28, "joins": 20}))
     assert loop(text) == (43, 49, 28, 20) and text.count("replace") == 2
+
+
+def test_a_slide_to_a_space_that_goes_is_asked_about():
+    question = ask("remove_space", space=13)["question"]
+    assert "From space 6," in question["words"]
+    assert parts(question["choices"][0]["text"]).spaces[6].cells["slide"] is None
 
 
 def test_a_side_path_comes_with_its_rule_and_goes_with_it():
@@ -194,7 +201,7 @@ def test_a_card_is_added_taken_out_and_brought_back():
         ("change_track", {"table": "garden", "length": 10}, "would be gone, but"),
         ("change_track", {"table": "garden", "length": 0}, "it takes 2 to"),
         ("change_space", {"space": 9, "cells": {"name": ""}}, "the rules need MANTIS"),
-        ("remove_space", {"space": 13}, "Space 13 would be gone, but space 6 leads to it"),
+        ("remove_space", {"space": 26}, "Space 26 would be gone, but a side path joins at it"),
         ("add_card", {"table": "ladybug_cards", "cells": {"copies": "99999"}}, "too many cards"),
         ("import_table", {"table": "garden", "file": "a.pdf", "content": ""}, "ends in .xlsx"),
         ("import_table", {"table": "garden", "file": "a.xlsx", "content": "AAAA"}, "Cannot read a.xlsx"),
@@ -210,6 +217,7 @@ def test_a_text_with_a_mistake_gets_no_other():
     assert after(text, ("switch_rule", {"name": "no_such", "on": True})) == HEAD
 
 
+@pytest.mark.ci
 @pytest.mark.slow_after(1)
 @pytest.mark.parametrize("seed", range(10))
 def test_no_run_of_clicks_leaves_a_mistake(seed):

@@ -19,7 +19,16 @@ from rulekit.model.components import Column, Components, Setting, Space, Track
 from rulekit.model.types import SPACE
 from rulekit.view.wording import listed
 from rulekit.workbench.card_edits import spelt
-from rulekit.workbench.edits import Inquiry, analysed, edit, loaded, name_in, one_line, with_dependents_out
+from rulekit.workbench.edits import (
+    Inquiry,
+    analysed,
+    edit,
+    game_of,
+    loaded,
+    name_in,
+    one_line,
+    with_dependents_out,
+)
 from rulekit.workbench.request import Handler, Request
 from rulekit.workbench.table_text import (
     declaration_of,
@@ -35,10 +44,14 @@ Order = Sequence[int | None]
 
 @frozen
 class WantedBoard:
-    """`numbers` has the new number of each old space that is left, if any has moved."""
+    """`numbers` has the new number of each old space that is left, if any has moved.
+
+    `cut` has the old numbers of the spaces that led to one that is gone, and now lead nowhere.
+    """
 
     parts: Components
     numbers: Mapping[int, int] | None = None
+    cut: Sequence[int] = ()
 
 
 def can_be_reshaped(parts: Components) -> bool:
@@ -88,13 +101,15 @@ def reordered(parts: Components, name: str, order: Order) -> WantedBoard:
         return None if number is None else numbers[number]
 
     leading = [column.name for column in parts.space_columns.values() if column.type == SPACE]
+    cut = []
     for old, new in numbers.items():
-        cells = {column: moved(spaces[new].cells[column], f"space {old} leads to") for column in leading}
+        cells = {column: numbers.get(spaces[new].cells[column]) for column in leading}
+        cut += [old] * any(to is None and spaces[new].cells[c] is not None for c, to in cells.items())
         spaces[new] = evolve(spaces[new], cells={**spaces[new].cells, **cells})
     for track in tracks.values():
         ends = moved(track.leaves, "a side path leaves from"), moved(track.joins, "a side path joins at")
         tracks[track.name] = evolve(track, leaves=ends[0], joins=ends[1])
-    return WantedBoard(evolve(parts, tracks=tracks, spaces=spaces), numbers)
+    return WantedBoard(evolve(parts, tracks=tracks, spaces=spaces), numbers, cut)
 
 
 def _tables(parts: Components) -> dict[str, TableRows]:
@@ -136,10 +151,15 @@ def _written(
     request: Request, text: RuleText, board: WantedBoard, short: RuleText | None
 ) -> RuleText | Inquiry:
     """`short` is tried first. Failing that, each track that differs is written anew."""
-    parts, wanted = request.load().parts, board.parts
+    parts, wanted = game_of(request).parts, board.parts
     if not (changed := _differing(wanted, parts)):
         return text
-    if short and (game := analysed(request, short).game) and not _differing(wanted, game.parts):
+    if (
+        short
+        and not board.cut
+        and (game := analysed(request, short).game)
+        and not _differing(wanted, game.parts)
+    ):
         return short
     whole = with_tracks(request, text, board, changed)
     game = analysed(request, whole).game
@@ -154,12 +174,18 @@ def _written(
         )
     loaded(request, whole)
     analysis = analysed(request, text)
-    return minding_sheets(whole, [declaration_of(analysis, name) for name in changed])
+    asked = minding_sheets(whole, [declaration_of(analysis, name) for name in changed])
+    if not board.cut:
+        return asked
+    leading = f"space{'s' * (len(board.cut) > 1)} {listed([*map(str, board.cut)])}"
+    words = f"From {leading}, one is sent to a space that would be gone. That would stop."
+    more = f" {asked.words}" if isinstance(asked, Inquiry) else ""
+    return Inquiry("Change the board all the same?", words + more, {"Change it": whole})
 
 
 def _change_space(request: Request, text: RuleText) -> RuleText | Inquiry:
     """A name that one other space has moves here, with the ends of the paths that lie there."""
-    parts, asked = request.load().parts, request.get("cells", dict)
+    parts, asked = game_of(request).parts, request.get("cells", dict)
     space = _space(request, parts)
     cells = {
         name: value
@@ -193,7 +219,7 @@ def _change_space(request: Request, text: RuleText) -> RuleText | Inquiry:
 
 def _change_track(request: Request, text: RuleText) -> RuleText | Inquiry:
     """It grows or shrinks at its end. A last space that has a name stays the last."""
-    parts = request.load().parts
+    parts = game_of(request).parts
     track = _track(parts, name_in(request, "table"))
     if track.leaves is not None:
         joins = None if request.fields.get("joins") is None else _space(request, parts, "joins").number
@@ -212,7 +238,7 @@ def _change_track(request: Request, text: RuleText) -> RuleText | Inquiry:
 
 def _insert_space(request: Request, text: RuleText) -> RuleText | Inquiry:
     """Before that one, which keeps a finish at the end. Nothing comes before the start of a track."""
-    parts = request.load().parts
+    parts = game_of(request).parts
     space = _space(request, parts)
     track = _track(parts, space.track)
     at = max(track.spaces.index(space.number), track.leaves is None)
@@ -222,7 +248,7 @@ def _insert_space(request: Request, text: RuleText) -> RuleText | Inquiry:
 
 
 def _remove_space(request: Request, text: RuleText) -> RuleText | Inquiry:
-    parts = request.load().parts
+    parts = game_of(request).parts
     space = _space(request, parts)
     order = [number for number in _track(parts, space.track).spaces if number != space.number]
     if not order:
@@ -232,14 +258,14 @@ def _remove_space(request: Request, text: RuleText) -> RuleText | Inquiry:
 
 def _clear_board(request: Request, text: RuleText) -> RuleText | Inquiry:
     """Every space becomes plain, and keeps its name."""
-    parts = request.load().parts
+    parts = game_of(request).parts
     spaces = {number: evolve(space, cells={}) for number, space in parts.spaces.items()}
     return _written(request, text, WantedBoard(evolve(parts, spaces=spaces)), None)
 
 
 def _add_path(request: Request, text: RuleText) -> RuleText:
     """With a rule that sends pawns down it. The space where it leaves gets a name, so that it can move."""
-    game = request.load()
+    game = game_of(request)
     parts, taken = game.parts, {name for _, name in game.declarations}
     fork, joins, length = (
         _space(request, parts, "leaves"),
@@ -268,7 +294,7 @@ def _free(name: str, taken: set[str]) -> str:
 
 
 def _remove_path(request: Request, text: RuleText) -> RuleText | Inquiry:
-    name = _track(request.load().parts, name_in(request, "table")).name
+    name = _track(game_of(request).parts, name_in(request, "table")).name
     found = declaration_of(analysed(request, text), name)
     if found.node.kind != "path":
         raise InputError("Only a side path can be taken away.")

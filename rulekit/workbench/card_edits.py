@@ -11,7 +11,7 @@ from rulekit.loader.components.cells import whole_number
 from rulekit.loader.table_export import cell_text, table_rows
 from rulekit.model.components import CardSet, Column, Components
 from rulekit.model.types import NUMBER, TEXT, YESNO
-from rulekit.workbench.edits import Inquiry, analysed, edit, loaded, name_in, one_line
+from rulekit.workbench.edits import Inquiry, analysed, edit, game_of, loaded, name_in, one_line
 from rulekit.workbench.request import Handler, Request
 from rulekit.workbench.table_text import (
     Row,
@@ -62,7 +62,7 @@ def _asked_for(request: Request, cards: CardSet, face: _Face, copies: int) -> tu
 
 
 def _change(request: Request, text: RuleText) -> RuleText | Inquiry:
-    parts, card = request.load().parts, request.get("card", int)
+    parts, card = game_of(request).parts, request.get("card", int)
     if not 0 <= card < len(parts.cards):
         raise InputError("That card is no longer in the game.")
     cards, old = parts.card_sets[parts.cards[card].set_name], face_of(parts, card)
@@ -72,14 +72,14 @@ def _change(request: Request, text: RuleText) -> RuleText | Inquiry:
 
 def _add(request: Request, text: RuleText) -> RuleText | Inquiry:
     """Also brings back a card that was taken out."""
-    parts = request.load().parts
+    parts = game_of(request).parts
     cards = _cards_named(request, parts)
     new, copies = _asked_for(request, cards, ("",) * len(cards.columns), 1)
     return _with_card(request, text, parts, cards, new, new, _deck(parts, cards.name)[new] + copies)
 
 
 def _clear(request: Request, text: RuleText) -> RuleText:
-    name = _cards_named(request, request.load().parts).name
+    name = _cards_named(request, game_of(request).parts).name
     return without_edits(text, name).appended(f"remove from {name} if yes")
 
 

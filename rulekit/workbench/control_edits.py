@@ -5,7 +5,16 @@ from rulekit.editor.rule_text import RuleText
 from rulekit.loader import library
 from rulekit.view.wording import Wording
 from rulekit.workbench.controls import label_of, least_of
-from rulekit.workbench.edits import Inquiry, edit, inherited, loaded, name_in, one_line, with_dependents_out
+from rulekit.workbench.edits import (
+    Inquiry,
+    edit,
+    game_of,
+    inherited,
+    loaded,
+    name_in,
+    one_line,
+    with_dependents_out,
+)
 from rulekit.workbench.owners_guide import guesses
 from rulekit.workbench.request import Handler, Request
 
@@ -24,7 +33,7 @@ def _set(request: Request, text: RuleText) -> RuleText:
     text = text.replaced(own[0][1].span, value) if own else text.appended(f"set {name} = {value}")
     game = loaded(request, text)
     setting = game.parts.settings.get(name)
-    if setting and setting.value < 0 and least_of(name, request.load(), inherited(request, text)) == 0:
+    if setting and setting.value < 0 and least_of(name, game_of(request), inherited(request, text)) == 0:
         raise InputError(f"{label_of(Wording(game), name)} cannot be less than 0.")
     return text
 
@@ -53,7 +62,7 @@ def _waive(request: Request, text: RuleText) -> RuleText:
 def _confirm_part(request: Request, text: RuleText) -> RuleText:
     """An owner says that a reconstructed part is now as in their copy."""
     name = name_in(request)
-    return text.appended(f"drop reconstructed {name}") if name in guesses(request.load()) else text
+    return text.appended(f"drop reconstructed {name}") if name in guesses(game_of(request)) else text
 
 
 def _add_value(request: Request, text: RuleText) -> RuleText:

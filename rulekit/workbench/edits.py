@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
 
 from attrs import frozen
 
@@ -10,6 +12,7 @@ from rulekit.base.errors import InputError, LoadError
 from rulekit.base.spans import Span
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader.analysis import Analysis
+from rulekit.loader.file_sources import MemorySources
 from rulekit.loader.load import analyse
 from rulekit.loader.variants.declarations import Declaration
 from rulekit.model.game import Game
@@ -17,6 +20,7 @@ from rulekit.view.wording import capitalised, listed, spaced
 from rulekit.workbench.request import Handler, Json, Request
 
 _MOST_TAKEN_OUT = 20
+_MEND_FIRST = "Nothing was changed. Mend the mistakes under the text first."
 _IN_WORDS = ("rule", "ruling", "law", "bot")
 
 
@@ -45,7 +49,20 @@ def edit(act: Callable[[Request, RuleText], RuleText | Inquiry]) -> Handler:
 
 
 def analysed(request: Request, text: RuleText) -> Analysis:
-    return analyse(request.game, sources=request.with_text(text.text).sources)
+    return _analysed(request.sources, request.game, text.text)
+
+
+# Each request has sources of its own, so this only spares one click from loading a text twice.
+@lru_cache(4)
+def _analysed(sources: MemorySources, game: str, text: str) -> Analysis:
+    return analyse(game, sources=sources.with_file(Path(game), text))
+
+
+def game_of(request: Request) -> Game:
+    """As it is before the click."""
+    if game := analysed(request, RuleText(request.text)).game:
+        return game
+    raise InputError(_MEND_FIRST)
 
 
 def loaded(request: Request, text: RuleText) -> Game:
@@ -68,7 +85,7 @@ def _checked(request: Request, text: RuleText) -> str:
     if {found.title for found in errors_of(after)} < old:
         return text.text
     if old:
-        raise InputError("Nothing was changed. Mend the mistakes under the text first.")
+        raise InputError(_MEND_FIRST)
     raise _refusal(after, errors_of(after)[0])
 
 

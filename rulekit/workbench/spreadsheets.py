@@ -25,7 +25,7 @@ from rulekit.model.components import Components
 from rulekit.sheets.workbooks import WORKBOOK_SUFFIXES
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.workbench.board_edits import WantedBoard, can_be_reshaped, reordered, with_spaces, with_tracks
-from rulekit.workbench.edits import Inquiry, analysed, edit, errors_of, loaded, name_in
+from rulekit.workbench.edits import Inquiry, analysed, edit, errors_of, game_of, loaded, name_in
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.table_text import declaration_of, minding_sheets, with_whole_table
 
@@ -66,7 +66,7 @@ def _workbook(name: str, table: TableRows) -> bytes:
 
 def _import(request: Request, text: RuleText) -> RuleText | Inquiry:
     """`file` is the spreadsheet's name, and `content` its bytes in base64."""
-    name, parts = name_in(request, "table"), request.load().parts
+    name, parts = name_in(request, "table"), game_of(request).parts
     declaration = declaration_of(analysed(request, text), name)
     file = PureWindowsPath(request.get("file", str))
     path = Path(f".brought-in{file.suffix.lower()}")

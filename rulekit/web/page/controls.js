@@ -85,7 +85,7 @@ export function controlsPanel(session) {
   const settings = () => [
     known.settings.length > 0 && h("p.faint", {}, "Change a value, and watch the line that it writes."),
     known.settings.map(settingRow),
-    known.guide?.steps.length > 0 && h("div.row", {}, h("span.grow", {}, h("b", {}, "Do you own this game?"), h("span", {}, "Parts of ours are guesses.")),
+    known.guide.steps.length > 0 && h("div.row", {}, h("span.grow", {}, h("b", {}, "Do you own this game?"), h("span", {}, "Parts of ours are guesses.")),
       h("button", { onclick: () => guideTo(0) }, "Enter my copy")),
     known.tables.length > 0 && h("details", { "data-key": "tables", open: !known.settings.length },
       h("summary", {}, "Tables and spreadsheets"), known.tables.map(found => tableRow(panel, found))),
@@ -129,7 +129,7 @@ export function controlsPanel(session) {
   }
 
   function draw() {
-    const isGuided = step !== null && known.loads && known.guide?.steps.length > 0;
+    const isGuided = step !== null && known.loads && known.guide.steps.length > 0;
     tabs.classList.toggle("guided", isGuided);
     builder.hidden = isGuided;
     if (isGuided) {

@@ -132,7 +132,7 @@ export const empty = (title, text, ...actions) =>
   h("div.empty", {}, h("h2", {}, title), h("p", {}, prose(text)), h("div.actions", {}, actions));
 
 /**
- * @typedef {{label: string, primary?: boolean, quiet?: boolean, run?: () => any}} Choice
+ * @typedef {{label: string, primary?: boolean, quiet?: boolean, repeats?: boolean, run?: () => any}} Choice
  * A modal dialog. It closes once a choice has run, and shows the error of one that throws. Enter takes the primary one.
  * The quiet ones stand apart, above the others.
  * @param {string} title @param {any} body @param {Choice[]} choices
@@ -153,7 +153,7 @@ export function dialog(title, body, choices) {
     form.ariaBusy = null;
   };
   const buttons = isQuiet => choices.filter(choice => Boolean(choice.quiet) === isQuiet).map(choice =>
-    h("button", choice.primary ? { type: "submit", class: "primary" } : { onclick: () => take(choice), class: isQuiet && "quiet" }, choice.label));
+    h("button", choice.primary ? { type: "submit", class: "primary" } : { onclick: () => take(choice), class: isQuiet && "quiet", "data-repeats": choice.repeats }, choice.label));
   const onsubmit = event => {
     event.preventDefault();
     take(choices.find(choice => choice.primary));

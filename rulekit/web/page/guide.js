@@ -32,6 +32,7 @@ export function guideView(panel, known, at, goTo, settingRow) {
       countList(counts),
       known.settings.filter(setting => counts.some(count => count.table === setting.name)).map(settingRow),
       open.length > 0 && h("p.faint", {}, `You skipped: ${open.map(found => found.title).join(", ")}. The rulebook goes on calling that reconstructed.`),
+      h("p.faint", {}, "Our examples were made for our guesses. The check lists those that now come out differently, and you can accept them all."),
       h("div.onward", {}, h("button.primary", {
         async onclick() {
           if (await panel.file.save()) location.hash = routeTo(panel.file.game, "check");
