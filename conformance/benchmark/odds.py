@@ -14,7 +14,7 @@ from time import process_time
 from rulekit import load, odds
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
-from rulekit.explore.graph import Budget, Explorer
+from rulekit.explore.explorer import Budget, Explorer
 from rulekit.explore.stepper import Stepper
 
 CHUTES_TURNS = Fraction(

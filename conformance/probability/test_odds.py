@@ -7,8 +7,8 @@ import pytest
 
 from conformance.benchmark.odds import CHUTES_TURNS, FOUR_IN_A_ROW, QUESTIONS, positions_by_turn
 from rulekit import InputError, RuleFault, Seat, load, odds
-from rulekit.explore import chain
-from rulekit.explore.graph import TooLarge
+from rulekit.explore import chain, float_solver
+from rulekit.explore.size import TooLarge
 from rulekit.probability import best_play
 from rulekit.probability.odds import odds_with_bots
 from rulekit.rulebook.how_it_plays import how_it_plays
@@ -96,9 +96,18 @@ def test_a_counter_that_passes_the_limit_on_numbers_is_a_fault(game):
         odds(game(1, turn("add 400000000000000000 to n\nif random([yes, no]): player wins")))
 
 
-@pytest.mark.parametrize("most_factored", [0, 10_000])
-def test_decimals_lie_within_their_error(game, monkeypatch, most_factored):
-    monkeypatch.setattr(chain, "_MOST_FACTORED", most_factored)
+@pytest.mark.parametrize(
+    "way",
+    [
+        {},
+        {"_LARGEST_PART_SWEPT": 0, "_LARGEST_PART_FACTORED": 0},
+        {"_MOST_SWEEPS": 1, "_ROUNDS_BEFORE_FACTORING": -1},
+    ],
+    ids=["sweeps", "GMRES", "factors"],
+)
+def test_decimals_lie_within_their_error(game, monkeypatch, way):
+    for name, value in way.items():
+        monkeypatch.setattr(float_solver, name, value)
     for played in game(1, THROWS, CRAPS), game(2, THROWS, TRAP), load("pig", settings={"goal": 25}):
         exact = odds(played)
         with monkeypatch.context() as patch:

@@ -18,7 +18,8 @@ from conformance.prove.tiny_games import tiny_game
 from rulekit import InputError, RuleFault, Seat, load, odds
 from rulekit.base.stack import collect_seldom
 from rulekit.engine.machine import prepare
-from rulekit.explore.graph import TooLarge
+from rulekit.explore import explorer
+from rulekit.explore.size import TooLarge
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.induction import induct
 from rulekit.prove.proof import prove_laws
@@ -65,6 +66,12 @@ class Case:
             self.wrong.append(" ".join(map(str, (f"{kind}:", *details))))
 
     def judge(self):
+        """Tiny games are explored in Python, so half of them are made to go through WebAssembly."""
+        quick = 0 if self.seed % 4 > 1 else explorer._QUICK_EFFORT
+        with patch.object(explorer, "_QUICK_EFFORT", quick):
+            self._judge()
+
+    def _judge(self):
         self.judge_visit()
         if self.seed % _INDUCTION == 0:
             self.judge_induction()

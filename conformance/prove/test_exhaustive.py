@@ -11,9 +11,10 @@ from rulekit import RuleFault, load
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.engine.machine import Machine, prepare
-from rulekit.explore.continuations import Boundary
-from rulekit.explore.graph import TooLarge
-from rulekit.explore.stepper import FAULT_POINT, Stepper
+from rulekit.explore.questions import Boundary
+from rulekit.explore.size import TooLarge
+from rulekit.explore.stepper import Stepper
+from rulekit.explore.walk import Walk
 from rulekit.model.types import CARD
 from rulekit.prove.exhaustive import visit_all, witness_of
 
@@ -47,29 +48,27 @@ def test_pausing_plays_the_same_game_as_a_machine(write, seeds):
     for seed in seeds:
         game, random = load(write(f"random-{seed}.rules", random_game(seed))), Random(seed)
         program, players = lower(game, Mode(explores=True, laws=True)), game.players[0]
-        stepper, places = Stepper(program, players), []
-        key = stepper.first()
-        while (answers := stepper.answers(key, stepper.point)) and not (
-            len(places) > 60 and stepper.pauses[stepper.point].question is Boundary.TURN
-        ):
-            places.append(random.randrange(len(answers)))
-            key = stepper.after(key, answers[places[-1]])
-        witness, machine, faulted = witness_of(stepper, places), Machine(prepare(game), players), True
+        walk, places = Walk(Stepper(program, players)), []
+        walk.take(0)
+        while walk.count and not (len(places) > 60 and walk.pause.question is Boundary.TURN):
+            places.append(random.randrange(walk.count))
+            walk.take(places[-1])
+        witness, machine, faulted = witness_of(walk, places), Machine(prepare(game), players), True
         with suppress(RuleFault):
             machine.start(witness.source())
             machine.play_turns(witness.turns)
             machine.over and machine.reports()
             faulted = False
-        assert faulted == (stepper.point == FAULT_POINT), seed
+        assert faulted == bool(walk.fault), seed
         if not faulted:
-            pause = stepper.pauses[stepper.point]
+            pause = walk.pause
             assert machine.over == (pause.question is Boundary.END), seed
             live = [
                 name
                 for name in pause.live
                 if name in machine.program.arrays and name not in ("hits", "broken")
             ]
-            assert table_of(stepper.state, program, live) == table_of(machine.state, program, live), seed
+            assert table_of(walk.state, program, live) == table_of(machine.state, program, live), seed
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ from rulekit.conform.mutants import mutants_of
 from rulekit.conform.search import Search
 from rulekit.core.passes.fold import OPERATORS
 from rulekit.engine.machine import prepare
-from rulekit.explore.graph import TooLarge
+from rulekit.explore.size import TooLarge
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.guesses import PHASES, Samples
 from rulekit.prove.induction import induct

@@ -7,7 +7,7 @@ import pytest
 from rulekit import Seat, load, odds, prove_laws, run_suite
 from rulekit.conform.search import Search
 from rulekit.engine.machine import prepare
-from rulekit.explore.graph import TooLarge
+from rulekit.explore.size import TooLarge
 from rulekit.prove.induction import induct
 
 AMPLE = 600_000

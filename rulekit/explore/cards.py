@@ -1,12 +1,11 @@
-"""Gives one form to positions that differ only in the order of unseen cards, or in which copy lies where.
+"""Says when positions may be one that differ only in the order of unseen cards, or in which copy lies where.
 
 The unseen cards of a shuffle lie together in one pile. So without a reveal, all that can be asked about the
 place of one is whether it is on top, which matters only where the top card shows.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from itertools import takewhile
-from typing import Any
 
 from attrs import evolve
 
@@ -16,7 +15,6 @@ from rulekit.core.nodes import NONE, ONE, ZERO, AskKind, Binary, Command, Const,
 from rulekit.core.program import Mode, Program
 from rulekit.core.state import EVERY_CARD, NO_CARD, TOP_CARD, VARIABLES, exposure
 from rulekit.core.translate import prelude_function
-from rulekit.engine.state import State
 from rulekit.explore.continuations import rewritten
 from rulekit.model import logic
 from rulekit.model.builtin_events import events_raised_by
@@ -29,87 +27,31 @@ _EVEN_HANDED = ("piles", "where", "unseen")
 _SHOWING, _REVEALING = "reveal what shows", "reveal one that shows"
 
 
-class CardForms:
-    """`live` are the arrays that some position holds."""
+class Copies:
+    """The cards that nothing can tell apart. `live` are the arrays that some position holds.
 
-    def __init__(self, program: Program, state: State, live: Collection[str]) -> None:
-        self._state = state
+    For each card, `first` has the first of its copies, and `following` the next. `naming` are the other
+    arrays that may hold a card.
+    """
+
+    def __init__(self, program: Program, live: Collection[str]) -> None:
+        game = program.game
         about = [a for a in map(program.arrays.__getitem__, live) if CARD in (a.holder, a.type.innermost)]
         others = [array for array in about if array.name not in _EVEN_HANDED]
-        self._naming = {array.name for array in others}
-        are_alike = all(a.name.startswith(VARIABLES) and not a.type.item for a in others)
-        cards = program.game.parts.cards
-        copies: dict[object, list[int]] = {}
-        if are_alike and not lists_cards_in_order(program.game):
-            for number, card in enumerate(cards):
-                copies.setdefault((card.set_name, repr(card.cells)), []).append(number)
-        self._copies = {card: found for found in copies.values() for card in found if found[1:]}
+        are_alike = all(a.name.startswith(VARIABLES) and a.holder != CARD and not a.type.item for a in others)
+        are_alike &= not any(found.each == CARD for found in game.parts.variables)
+        self.naming = sorted(array.name for array in others) if are_alike else []
+        self.first, self.following = [*range(len(game.parts.cards))], [*range(len(game.parts.cards))]
+        last: dict[object, int] = {}
+        for number, card in enumerate(
+            game.parts.cards if are_alike and not lists_cards_in_order(game) else ()
+        ):
+            before = last.get(look := (card.set_name, repr(card.cells)), number)
+            self.first[number], self.following[before], last[look] = self.first[before], number, number
 
-    def sort_unseen(self, spared: int | None) -> None:
-        """Any order of a shuffle's unseen cards is as likely as any other. `spared` stays where it lies."""
-        state = self._state
-        unseen, where = state.unseen, state.where
-        places: dict[int, list[tuple[int, int]]] = {}
-        for number, pile in enumerate(state.piles):
-            for depth, card in enumerate(pile):
-                if unseen[card]:
-                    places.setdefault(unseen[card], []).append((number, depth))
-        for shuffle, lying in enumerate(places.values(), 1):
-            if spared in (cards := sorted([state.piles[pile][depth] for pile, depth in lying])):
-                cards.remove(spared)
-                unseen[spared] = shuffle
-                lying = [(pile, depth) for pile, depth in lying if state.piles[pile][depth] != spared]
-            for (number, depth), card in zip(lying, cards, strict=True):
-                state.piles[number][depth], where[card], unseen[card] = card, number, shuffle
-        state.arrays["open_shuffles"][0] = len(places)
-
-    def rename_copies(self, live: Collection[str]) -> dict[int, int]:
-        """Numbers the copies of each card in the order in which they lie, and gives each one's new number.
-
-        Only for between turns, when no local can hold a card.
-        """
-        state, copies, taken, renamed = self._state, self._copies, dict[int, int](), {}
-        for pile in state.piles if copies else ():
-            for card in pile:
-                if found := copies.get(card):
-                    count = taken[found[0]] = taken.get(found[0], -1) + 1
-                    if found[count] != card:
-                        renamed[card] = found[count]
-        if renamed:
-            for values in (*state.piles, *(state.arrays[name] for name in self._naming if name in live)):
-                values[:] = [renamed.get(card, card) for card in values]
-            for values in state.where, state.unseen:
-                before = values[:]
-                for old, new in renamed.items():
-                    values[new] = before[old]
-        return renamed
-
-    def candidates(self, lying: int, held: list[Any], live: Collection[str]) -> list[int]:
-        """What an unseen card may turn out to be, with one copy standing for each of the others.
-
-        `held` are the locals under way. They have no types, so any number there may name a copy.
-        """
-        cards = self._state.shuffled_with(lying)
-        if not self._copies:
-            return cards
-        named = [*_numbers_in([held, *(self._state.arrays[name] for name in self._naming if name in live)])]
-        # The reveal itself holds it, only to swap it.
-        named.remove(lying)
-        first: dict[int, int] = {}
-        return sorted(
-            first.setdefault(self._copies[card][0], card)
-            if card in self._copies and card not in named
-            else card
-            for card in cards
-        )
-
-
-def _numbers_in(values: Iterable[Any]) -> Iterator[int]:
-    for value in values:
-        if isinstance(value, list):
-            yield from _numbers_in(value)
-        elif type(value) is int:
-            yield value
+    @property
+    def exist(self) -> bool:
+        return len({*self.first}) < len(self.first)
 
 
 def lower_revealing(game: Game, mode: Mode, players: int, *, whole_piles: bool) -> Program:

@@ -4,30 +4,33 @@ It works out how often each position is met on average. Every figure is a sum ov
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import groupby
-from math import fsum, inf
-from typing import Any
+from functools import cached_property
+from itertools import pairwise
+from math import fsum
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse import csgraph, linalg
 
 from rulekit.base.errors import InputError
 from rulekit.core.nodes import AskKind
-from rulekit.explore.continuations import Boundary
+from rulekit.explore.driver.graphs import HALF, HALF_BITS
+from rulekit.explore.float_solver import EPSILON, FloatSolver
 from rulekit.explore.fraction_solver import ExactSolver, TooDear
-from rulekit.explore.graph import Flags, Graph, Numbers
+from rulekit.explore.graph import GameResult, Graph
+from rulekit.explore.links import Flags, Floats, Numbers
+from rulekit.explore.questions import Boundary
 
-Floats = NDArray[np.float64]
-EPSILON = float(np.finfo(float).eps)
 _LARGEST_PART_IN_FRACTIONS, _EFFORT_OF_A_FRACTION = 2_500, 5
-_LARGEST_PART_FACTORED, _MOST_FACTORED = 30_000, 300_000
-_NEGLIGIBLE = 1e-9
+# A chain of more positions is not solved to the last digit.
+_MOST_SOLVED_FULLY, _ENOUGH, _ROUGHLY = 300_000, 1e-13, 1e-5
+# In the length of a game, a turn counts 1, and each position this much.
+_LENGTH_OF_A_POSITION = 1 / 16
+# NumPy adds in pairs, and so is off by less than this share of what it adds.
+_ROUNDING_OF_A_SUM = 64 * EPSILON
+_NEGLIGIBLE, _TURNS_A_CHECK = 1e-9, 32
 
 
 class Imprecise(InputError):
@@ -36,12 +39,6 @@ class Imprecise(InputError):
             "The figures cannot be worked out: too much precision is lost, as something in this game is "
             "extremely rare or takes extremely long.\n`rulekit simulate` measures what a game usually does."
         )
-
-
-@frozen
-class GameResult:
-    winners: tuple[int, ...]
-    reports: tuple[int, ...]
 
 
 @frozen
@@ -59,59 +56,42 @@ class Figures:
     sum_errors: Sequence[float]
 
 
-def endings_of(graph: Graph, positions: Iterable[int]) -> list[GameResult]:
-    found = (graph.stepper.arguments(graph.keys[position]) for position in positions)
-    return [GameResult(tuple(winners), tuple(map(int, reports))) for winners, *reports in found]
-
-
-def heights(size: int, sources: Numbers, targets: Numbers) -> Numbers:
-    """In a graph without circles, the most steps that can be taken from each position."""
-    leading_to = sparse.csr_array((np.ones(len(sources), np.int32), (targets, sources)), shape=(size, size))
-    left, found = np.bincount(sources, minlength=size), np.zeros(size, np.int64)
-    layer, height = np.flatnonzero(left == 0), 0
-    while len(layer):
-        found[layer], height = height, height + 1
-        starts, counts = leading_to.indptr[layer], leading_to.indptr[layer + 1] - leading_to.indptr[layer]
-        places = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        np.subtract.at(left, before := leading_to.indices[places], leading_to.data[places].astype(np.int64))
-        layer = np.unique(before[left[before] == 0])
-    return found
+def uneven_chances(graph: Graph, first_code: int) -> tuple[Numbers | None, list[Fraction]]:
+    """The chances of the steps where bots err or race, if any. Each such step has a code, and any other 0."""
+    positions = np.flatnonzero(graph.asking(AskKind.MISJUDGES, AskKind.ORDER))
+    if not len(positions):
+        return None, []
+    asked = graph.subjects[positions].astype(np.int64) << 1 | graph.asking(AskKind.ORDER)[positions]
+    _, firsts, which = np.unique(asked, return_index=True, return_inverse=True)
+    each = [graph.stepper.chances(int(graph.points[at]), int(graph.subjects[at])) for at in positions[firsts]]
+    offsets = first_code + np.cumsum([0, *map(len, each)])[which]
+    steps = np.flatnonzero(graph.of_steps(graph.asking(AskKind.MISJUDGES, AskKind.ORDER)))
+    codes = np.zeros(len(graph.targets), np.int32)
+    codes[steps] = steps + np.repeat(offsets - graph.starts[positions], graph.degrees[positions])
+    return codes, [chance for own in each for chance in own]
 
 
 class Chain:
-    """Takes only the `steps` given, each of a position's with the same chance unless the bots are uneven."""
+    """Takes only the `steps` given, each of a position's with the same chance unless the bots are uneven.
 
-    def __init__(self, graph: Graph, steps: Flags, *, from_everywhere: bool = False) -> None:
-        self._graph = graph
-        shares = np.bincount(graph.sources[steps], minlength=graph.size)
-        origins = np.ones(graph.size, bool) if from_everywhere else np.arange(graph.size) == 0
-        reached, is_end = np.isfinite(graph.distances(origins, steps)), graph.asking(Boundary.END)
-        kept = reached & np.isfinite(graph.distances(is_end, steps, back=True))
-        self._can_go_on = bool((reached & ~kept).any())
-        # From here on there are only the positions that can still end, numbered anew.
-        self.positions, numbers = np.flatnonzero(kept), np.cumsum(kept) - 1
-        self.size = len(self.positions)
-        self._steps = np.flatnonzero(steps & kept[graph.sources] & kept[graph.targets])
-        self._sources, self._targets = (
-            numbers[graph.sources[self._steps]],
-            numbers[graph.targets[self._steps]],
-        )
-        self._shares = shares[graph.sources[self._steps]]
-        self._is_end, self._is_turn = is_end[kept], graph.asking(Boundary.TURN)[kept]
-        self._uneven = self._uneven_chances()
-        chances = 1 / self._shares
-        chances[[*self._uneven]] = [*map(float, self._uneven.values())]
-        self._matrix = sparse.csr_array((chances, (self._sources, self._targets)), shape=(self.size,) * 2)
-        self._parts = csgraph.connected_components(self._matrix, connection="strong")[1]
-        self._largest_part = np.bincount(self._parts).max(initial=0)
+    It numbers anew the `positions` that can still end, so that position 0 is the last if it is one of them.
+    """
 
-    def _uneven_chances(self) -> dict[int, Fraction]:
-        graph, found = self._graph, dict[int, Fraction]()
-        places = np.flatnonzero(graph.asking(AskKind.MISJUDGES, AskKind.ORDER)[graph.sources[self._steps]])
-        for position, own in groupby(places.tolist(), lambda place: graph.sources[self._steps[place]]):
-            chances = graph.stepper.chances(graph.keys[position], int(graph.points[position]))
-            found |= {place: chances[self._steps[place] - graph.starts[position]] for place in own}
-        return found
+    def __init__(self, graph: Graph, steps: Flags | None = None, *, from_everywhere: bool = False) -> None:
+        self._graph, self._steps = graph, steps
+        # A lower code is the number of a position's steps.
+        self._first_uneven = int(graph.degrees.max()) + 1
+        self._codes, self._uneven = uneven_chances(graph, self._first_uneven)
+        self._chances = np.array([0, *1 / np.arange(1, self._first_uneven), *map(float, self._uneven)])
+        self._links = links = graph.links(steps, self._codes, len(self._chances))
+        links.find_parts(from_everywhere=from_everywhere)
+        is_end, reached = graph.asking(Boundary.END), links.count
+        if links.has_loops or not is_end[graph.degrees == 0].all():
+            links.keep(links.highest(is_end, each=0) > 0)
+        self._can_go_on = links.count < reached
+        self.positions, self.size = links.order, links.count
+        self._is_end, self._is_turn = is_end[self.positions], graph.asking(Boundary.TURN)[self.positions]
+        self._solver = FloatSolver(links, self._chances)
 
     def figures(self, amounts: Sequence[Numbers], effort: float) -> Figures:
         """Adds up each of `amounts`, a number for every position. In fractions, if the effort allows."""
@@ -124,164 +104,154 @@ class Chain:
         with np.errstate(all="ignore"):
             return self._in_floats(amounts)
 
+    @np.errstate(all="ignore")
     def ending_after(self, turns: int) -> float:
         """About the chance that a game ends, but only after more than so many turns. Below 1e-9 it is 0."""
-        if not self.size:
+        if not self._is_turn.any():
             return 0.0
-        into_turn = sparse.diags_array(1.0 * self._is_turn)
-        across = self._matrix @ into_turn
-        (within := self._matrix - across).eliminate_zeros()
-        sources, targets = within.nonzero()
-        parts = csgraph.connected_components(within, connection="strong")[1]
-        apart = parts[sources] != parts[targets]
-        # In this order the equations are triangular, but for the loops within a turn.
-        levels = heights(parts.max() + 1, parts[sources[apart]], parts[targets[apart]])
-        order = np.lexsort((parts, levels[parts]))
-        turn = _factored((sparse.eye_array(self.size) - within).tocsr()[order][:, order], in_order=True)
-        onward, going = across.tocsr()[order][:, order].T, 1.0 * (order == 0)
-        for _ in range(turns + (not self._is_turn[0])):
-            going = onward @ turn.solve(going, "T")
-            if going.sum() < _NEGLIGIBLE:
-                return 0.0
-        if self._can_go_on:
-            solver = _FloatSolver(self._matrix, self._sources, self._targets, self._is_turn, self._parts)
-            going *= solver.solve(1.0 * self._is_end, back=True)[0][order]
-        return min(1.0, fsum(going)) if going.sum() >= _NEGLIGIBLE else 0.0
+        lengths = self._lengths
+        of_turns = None if lengths is None else lengths[self._is_turn]
 
-    def _endings(self, visits: Mapping[int, Fraction] | Floats) -> dict[GameResult, Fraction]:
-        ends, chances = np.flatnonzero(self._is_end), defaultdict[GameResult, Fraction](Fraction)
-        for end, ending in zip(ends.tolist(), endings_of(self._graph, self.positions[ends]), strict=True):
-            chances[ending] += Fraction(visits[end])
-        return chances
+        def is_negligible(chances: Floats | float, turns: int) -> bool:
+            """With each turn, the length that is left falls by 1 on average, and so by a share of itself."""
+            if lengths is None or of_turns is None:
+                return False
+            return bool(
+                (chances / of_turns).max() * lengths[-1] * (1 - 1 / of_turns.max()) ** turns < _NEGLIGIBLE
+            )
+
+        if is_negligible(1, turns):
+            return 0.0
+        graph, starting = self._graph, self.positions[self._is_turn]
+        is_within = np.zeros(graph.size, bool)
+        is_within[self.positions[~self._is_turn]] = True
+        within = graph.of_steps(is_within) if self._steps is None else graph.of_steps(is_within) & self._steps
+        (links := graph.links(within, self._codes, len(self._chances))).find_parts()
+        numbers = np.empty(graph.size, np.int64)
+        numbers[links.order] = np.arange(graph.size)
+        solver, given = FloatSolver(links, self._chances), np.zeros(graph.size)
+        before, after = numbers[starting], numbers[graph.targets[graph.starts[starting]]]
+        # For each start of a turn, the chance to end after more than so many turns from there.
+        chances = self._ending[0][self._is_turn] if self._can_go_on else np.ones(len(starting))
+        for done in range(turns + 1):
+            if chances.max() < _NEGLIGIBLE or (
+                not done % _TURNS_A_CHECK and is_negligible(chances, turns - done)
+            ):
+                return 0.0
+            given[before] = chances
+            chances = (found := solver.solve(given, _ENOUGH))[after]
+        if not np.isfinite(chance := float(found[numbers[0]])):
+            raise Imprecise
+        return min(1.0, chance) if chance >= _NEGLIGIBLE else 0.0
 
     def exactly(self, given: Mapping[int, Fraction], effort: float, *, back: bool) -> dict[int, Fraction]:
         """How often each position is met from those `given`, or going `back`, how much of them lies ahead."""
-        if (
-            self._largest_part > _LARGEST_PART_IN_FRACTIONS
-            or len(self._steps) * _EFFORT_OF_A_FRACTION > effort
-        ):
+        self._solver.face(back=True)
+        starts = self._links.array("link_starts")[: self.size + 1]
+        if starts[-1] * _EFFORT_OF_A_FRACTION > effort:
             raise TooDear
-        ones, others = (self._sources, self._targets) if back else (self._targets, self._sources)
-        rows: dict[int, dict[int, Fraction]] = {one: {} for one in range(self.size)}
-        even = {share: Fraction(1, share) for share in np.unique(self._shares).tolist()}
-        terms = zip(ones.tolist(), others.tolist(), self._shares.tolist(), strict=True)
-        for place, (one, other, share) in enumerate(terms):
-            row, chance = rows[one], self._uneven.get(place, even[share])
-            row[other] = row[other] + chance if other in row else chance
-        parts = self._parts
-        across = parts[ones] != parts[others]
-        levels = heights(parts.max() + 1, parts[ones[across]], parts[others[across]])
-        order = np.lexsort((parts, levels[parts])).tolist()
-        return ExactSolver(effort).solve(
-            rows, given, ([*part] for _, part in groupby(order, parts.__getitem__))
+        parts = [[*range(*ends)] for ends in pairwise([0, *self._links.part_ends().tolist()])]
+        if max(map(len, parts)) > _LARGEST_PART_IN_FRACTIONS:
+            raise TooDear
+        links = self._links.array("links")[: starts[-1]]
+        sources, targets, codes = (
+            np.repeat(np.arange(self.size), np.diff(starts)),
+            links & HALF,
+            links >> HALF_BITS,
         )
+        chances = {
+            code: Fraction(1, code) if code < self._first_uneven else self._uneven[code - self._first_uneven]
+            for code in np.unique(codes).tolist()
+        }
+        ones, others = (sources, targets) if back else (targets, sources)
+        rows: dict[int, dict[int, Fraction]] = {one: {} for one in range(self.size)}
+        for one, other, code in zip(ones.tolist(), others.tolist(), codes.tolist(), strict=True):
+            row, chance = rows[one], chances[code]
+            row[other] = row[other] + chance if other in row else chance
+        return ExactSolver(effort).solve(rows, given, parts if back else reversed(parts))
 
     def _in_fractions(self, amounts: Sequence[Numbers], effort: float) -> Figures:
-        visits = self.exactly({0: Fraction(1)}, effort, back=False)
+        visits = self.exactly({self.size - 1: Fraction(1)}, effort, back=False)
+        ends = np.flatnonzero(self._is_end).tolist()
         if self._can_go_on:
-            ends = dict.fromkeys(np.flatnonzero(self._is_end).tolist(), Fraction(1))
-            ending = self.exactly(ends, effort, back=True)
+            ending = self.exactly(dict.fromkeys(ends, Fraction(1)), effort, back=True)
             visits = {position: often * ending[position] for position, often in visits.items()}
         sums = [
             sum((visits[at] * int(found[at]) for at in np.flatnonzero(found).tolist()), Fraction(0))
             for found in amounts
         ]
-        return Figures(self._endings(visits), sums, self._can_go_on, 0, [0] * len(sums))
+        endings = defaultdict[GameResult, Fraction](Fraction)
+        for end, number in zip(ends, self._graph.subjects[self.positions[ends]].tolist(), strict=True):
+            endings[self._graph.endings[number]] += visits[end]
+        return Figures(endings, sums, self._can_go_on, 0, [0] * len(sums))
+
+    @property
+    def _tolerance(self) -> float:
+        return EPSILON if self.size <= _MOST_SOLVED_FULLY else _ENOUGH
+
+    @cached_property
+    def _lengths(self) -> Floats | None:
+        """Each is at least the position's own length, plus the mean of those that follow. None if that fails.
+
+        So no game from a position is longer than this, on average.
+        """
+        self._solver.face(back=True)
+        slack = _LENGTH_OF_A_POSITION / 2
+        for tolerance in _ROUGHLY, _ROUGHLY / 100, EPSILON:
+            found = self._solver.solve(self._is_turn + (_LENGTH_OF_A_POSITION + slack), tolerance)
+            if self._solver.misses().max() <= slack:
+                return found.copy()
+        return None
+
+    @cached_property
+    def _ending(self) -> tuple[Floats, float]:
+        """Each position's chance to end, and the most by which any of their equations is missed."""
+        self._solver.face(back=True)
+        return self._solver.solve(1.0 * self._is_end, self._tolerance).copy(), float(
+            self._solver.misses().max()
+        )
 
     def _in_floats(self, amounts: Sequence[Numbers]) -> Figures:
         """The errors are bounded from how far each solution misses its equations, however it was found.
 
         A miss at a position moves a figure by that miss, times what the figure is for games begun there.
         """
-        solver = _FloatSolver(self._matrix, self._sources, self._targets, self._is_turn, self._parts)
-        visits, misses = solver.solve(1.0 * (np.arange(self.size) == 0), back=False)
-        lengths, length_misses = solver.solve(np.ones(self.size), back=True, tolerance=1e-3)
-        if not length_misses.max() < 0.5:
+        if (lengths := self._lengths) is None:
             raise Imprecise
-        # No game from a position meets more positions than this, on average.
-        lengths /= 1 - length_misses.max()
-        ending, off = np.ones(self.size), 0.0
-        if self._can_go_on:
-            ending, ending_misses = solver.solve(1.0 * self._is_end, back=True)
-            off = ending_misses.max()
-        sums = [Fraction(fsum(visits * ending * found)) for found in amounts]
-        # Doubled, which more than covers the rounding of these very sums.
-        each = 2 * (fsum(misses * lengths) + off * fsum(visits * lengths) + 2 * EPSILON * fsum(visits))
-        errors = [each * float(np.abs(found).max()) for found in amounts]
-        return Figures(self._endings(visits), sums, self._can_go_on, 2 * fsum(misses), errors)
+        ending, off = self._ending if self._can_go_on else (1.0, 0.0)
+        self._solver.face(back=False)
+        visits = self._solver.solve(np.arange(self.size) == self.size - 1, self._tolerance)
+        misses = self._solver.misses()
+        # Every bound is doubled, which more than covers its own rounding.
+        error, moved = 2 * float(misses.sum()), 2 * float(misses @ lengths)
+        if not np.isfinite(error + moved + off):
+            raise Imprecise
+        del misses
+        sums, errors = [], []
+        for found in amounts:
+            sizes = np.abs(found)
+            on_turns, elsewhere = (
+                float(sizes.max(initial=0, where=own)) for own in (self._is_turn, ~self._is_turn)
+            )
+            met = visits * sizes
+            rounding = 2 * _ROUNDING_OF_A_SUM * float(met.sum())
+            doubt = 2 * off * float(met @ lengths) / _LENGTH_OF_A_POSITION if off else 0
+            errors.append(moved * max(on_turns, elsewhere / _LENGTH_OF_A_POSITION) + doubt + rounding)
+            np.multiply(visits, found, out=met)
+            met *= ending
+            if not np.isfinite(errors[-1] + (total := float(met.sum()))):
+                raise Imprecise
+            sums.append(Fraction(total))
+        return Figures(self._endings_in_floats(visits), sums, self._can_go_on, error + 2 * EPSILON, errors)
 
-
-class _FloatSolver:
-    """Factors a small chain. On a large one it iterates, helped by a pass through each turn in order."""
-
-    def __init__(
-        self, matrix: Any, sources: Numbers, targets: Numbers, is_turn: Flags, parts: Numbers
-    ) -> None:
-        self._matrix, size = matrix, matrix.shape[0]
-        self._terms = {
-            back: np.bincount(sources if back else targets, minlength=size) for back in (False, True)
-        }
-        self._is_small = size <= _MOST_FACTORED and np.bincount(parts).max() <= _LARGEST_PART_FACTORED
-        self._order = np.arange(size)
-        equations = sparse.eye_array(size, format="csc") - matrix
-        if self._is_small:
-            self._factors = _factored(equations)
-            return
-        forward = without_circles(
-            size, sources, targets, (parts[sources] != parts[targets]) | ~is_turn[targets]
+    def _endings_in_floats(self, visits: Floats) -> dict[GameResult, Fraction]:
+        numbers = self._graph.subjects[self.positions[self._is_end]]
+        order = np.argsort(numbers)
+        chances, (met, firsts) = (
+            visits[self._is_end][order].tolist(),
+            np.unique(numbers[order], return_index=True),
         )
-        self._order = np.argsort(heights(size, sources[forward], targets[forward]), kind="stable")
-        triangle = sparse.tril(equations.tocsr()[self._order][:, self._order], format="csc")
-        self._factors = _factored(triangle, in_order=True)
-
-    def solve(self, given: Floats, *, back: bool, tolerance: float = 0) -> tuple[Floats, Floats]:
-        """The solution, and for each equation the most by which it is missed, rounding included."""
-        matrix, shape = self._matrix if back else self._matrix.T, self._matrix.shape
-
-        def roughly(wanted: Floats) -> Floats:
-            found = np.empty_like(wanted)
-            found[self._order] = self._factors.solve(wanted[self._order], "N" if back else "T")
-            return found
-
-        equations = linalg.LinearOperator(shape, lambda values: values - matrix @ values, dtype=float)
-        helper = linalg.LinearOperator(shape, roughly, dtype=float)
-        found, worst = np.zeros(shape[0]), inf
-        for _ in range(20):
-            missing = given - equations @ found
-            if not 0 < (missed := np.abs(missing).sum()) < worst / 2 or missed < 4 * EPSILON * found.sum():
-                break
-            if np.abs(missing).max() < tolerance:
-                break
-            worst = missed
-            if self._is_small:
-                found += roughly(missing)
-            else:
-                wanted = tolerance or max(1e-8 * np.linalg.norm(missing), EPSILON * np.linalg.norm(found))
-                found += linalg.gmres(
-                    equations, missing, M=helper, rtol=0, atol=wanted, restart=12, maxiter=40
-                )[0]
-        found = np.maximum(found, 0)
-        ahead = matrix @ found
-        rounding = (self._terms[back] + 4) * EPSILON * (given + ahead + found)
-        return found, np.abs(given + ahead - found) + rounding
-
-
-def _factored(equations: Any, *, in_order: bool = False) -> Any:
-    options = (
-        {"permc_spec": "NATURAL", "diag_pivot_thresh": 0, "panel_size": 1, "relax": 1} if in_order else {}
-    )
-    try:
-        return linalg.splu(equations.tocsc(), **options)
-    except RuntimeError:
-        # They have a solution, but not once their numbers are rounded.
-        raise Imprecise from None
-
-
-def without_circles(size: int, sources: Numbers, targets: Numbers, steps: Flags) -> Flags:
-    """Those of the steps that are on no circle made of them."""
-    links = sparse.csr_array(
-        (np.ones(steps.sum(), bool), (sources[steps], targets[steps])), shape=(size, size)
-    )
-    parts = csgraph.connected_components(links, connection="strong")[1]
-    found: Flags = steps & (parts[sources] != parts[targets])
-    return found
+        spans = zip(met.tolist(), pairwise([*firsts.tolist(), len(order)]), strict=True)
+        return {
+            self._graph.endings[number]: Fraction(fsum(chances[first:end])) for number, (first, end) in spans
+        }

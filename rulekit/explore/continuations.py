@@ -1,124 +1,147 @@
-"""Rewrites a core program so that it pauses at each question, with all that it still needs in plain lists.
+"""Rewrites a core program so that it pauses at each question, with all that it still needs in a row of cells.
 
 Playing a step again from its start would reach the same places, but could not tell that two of them are
-one. Here, a function that pauses adds a frame to FRAMES and returns. The frame holds the number of its
-point, the question's arguments and the live locals. A function for each point does the rest.
+one. Here, a function that pauses saves its live locals and the number of its point, and returns. To resume,
+it is called with that number, goes straight to the point, and takes its locals back.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from enum import Enum, auto
-from itertools import count
+from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import count, groupby
+from typing import Any
 
 from attrs import evolve, frozen
 
+from rulekit.backends.wasm.driver import DRIVER
 from rulekit.base import limits
 from rulekit.core import nodes as core
-from rulekit.core.nodes import (
-    NO,
-    NONE,
-    ONE,
-    YES,
-    ZERO,
-    AskKind,
-    Binary,
-    Body,
-    Command,
-    Const,
-    Function,
-    Local,
-)
+from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Function, Local
 from rulekit.core.optimise import reachable
-from rulekit.core.program import Program, Question, report_entry
+from rulekit.core.program import Program, report_entry
 from rulekit.core.state import TAKES, Array, Lifetime
 from rulekit.explore.liveness import ARRAY, Liveness, arrays_read, callers_of
-from rulekit.model.types import GAME, NUMBER, YESNO, list_of
+from rulekit.explore.questions import BOUNDARIES, END, TURN, Pause, asking_by_place
+from rulekit.explore.saving import TOP, driver_call, in_scratch, popping, pushing, put
+from rulekit.explore.shapes import Shapes
 
-FRAMES, HALTING, MAIN = "frames", "halting", "whole game"
+MAIN = "whole_game"
 # The host fills these up after each pause, so they are no part of a position.
 BUDGETS = ("work", "law_work")
-_ANSWER = Local("the answer")
+# The points below this one stand for a fault, and for the game before its setup.
+FIRST_POINT = 2
+# The point that a function is on its way to, or 0 once it is there.
+_AT = Local("the point")
+_IS_THERE = Binary("==", _AT, ZERO)
+_RESULT = Local("what came back")
 Rewrite = Callable[[Command], Iterable[Command]]
-_Rests = list[tuple[int, Body]]
-
-
-class Boundary(Enum):
-    """The pauses that are no question of the game's. END has the winners and each report as arguments."""
-
-    TURN = auto()
-    END = auto()
-
-
-# They are asked under numbers that no question has.
-_BOUNDARIES = {-1: Boundary.TURN, -2: Boundary.END}
-
-
-@frozen
-class Pause:
-    """`are_constant` says of each argument whether it is always the same."""
-
-    question: Question | Boundary
-    are_constant: tuple[bool, ...]
-    live: tuple[str, ...]
-
-    @property
-    def arguments(self) -> int:
-        return len(self.are_constant)
 
 
 @frozen
 class Pausing:
-    """`pauses` has the points that ask. The others wait for a call to come back."""
+    """`pauses` has the points that ask. The others wait for a call to come back.
+
+    At a pause, the program calls the function that `saving` names. `changing` are the arrays that may differ
+    from one position to the next. No frame has more cells than `largest_frame`, but for its lists.
+    """
 
     program: Program
     points: int
     pauses: Mapping[int, Pause]
+    changing: Collection[str]
+    largest_frame: int
     shuffles: bool
 
 
-def continuation(point: int) -> str:
-    """The function that takes the answer, and then the frame's items."""
-    return f"after point {point}"
+def saving(point: int) -> str:
+    return f"save at {point}"
 
 
-def pausing(program: Program, players: int, rewrite: Rewrite, *, open_shuffles: bool) -> Pausing:
-    """Its entry MAIN plays a whole game. `rewrite` may first put other commands in the place of each."""
+def pausing(
+    program: Program,
+    players: int,
+    rewrite: Rewrite,
+    driver: Mapping[str, Function],
+    marks: Mapping[str, range],
+    *,
+    open_shuffles: bool,
+) -> Pausing:
+    """Its entry MAIN plays a whole game. `rewrite` may first put other commands in the place of each.
+
+    An Emit of a kind among the `marks` is noted. If the kind has several, its first argument says which.
+    """
     known = {**program.functions, MAIN: _main(program, players)}
     functions = reachable([MAIN], lambda name: rewritten(known[name], rewrite), program.arrays.__getitem__)
-    if not program.mode.laws:
-        functions = {name: rewritten(function, _counting_work_aside) for name, function in functions.items()}
-    functions = _without_unread_stores(functions)
+    shuffles = any(
+        isinstance(found, core.Ask) and found.kind is AskKind.SHUFFLE
+        for function in functions.values()
+        for found in core.commands_in(function.body)
+    )
+    texts: dict[str, int] = {}
 
-    def pauses(command: Command) -> bool:
-        return isinstance(command, core.Ask) and not (open_shuffles and command.kind is AskKind.SHUFFLE)
+    def plain(command: Command) -> Body:
+        command = core.map_command(command, lambda term: _without_texts(term, texts), lambda body: body)
+        if isinstance(command, core.Emit) and command.kind not in marks:
+            return ()
+        if isinstance(command, core.Ask) and command.kind is AskKind.SHUFFLE and open_shuffles:
+            return tuple(core.Assign(result, YES) for result in command.results)
+        return (command,) if program.mode.laws else _counting_work_aside(command)
 
-    pausers, numbers = callers_of(functions, pauses), count()
+    arrays = {name: _numbering_texts(array, players, texts) for name, array in program.arrays.items()}
+    program = evolve(program, arrays=arrays)
+    functions = _without_unread_stores({name: rewritten(found, plain) for name, found in functions.items()})
+    pausers, numbers = callers_of(functions, lambda found: isinstance(found, core.Ask)), count()
 
     def may_pause(command: Command) -> bool:
-        return pauses(command) or (isinstance(command, core.Call) and command.function in pausers)
+        return isinstance(command, core.Ask) or (
+            isinstance(command, core.Call) and command.function in pausers
+        )
 
-    def unrolled(command: Command) -> Body:
-        if isinstance(command, core.For) and any(map(may_pause, core.commands_in(command.body))):
-            return _as_while(command, next(numbers))
+    def prepared(command: Command) -> Body:
+        match command:
+            case core.For() if any(map(may_pause, core.commands_in(command.body))):
+                return _as_while(command, next(numbers))
+            case core.Ask():
+                return asking_by_place(command, program, next(numbers))
+            case core.Emit(kind, arguments):
+                first = Const(marks[kind].start)
+                mark = Binary("+", first, arguments[0]) if len(marks[kind]) > 1 else first
+                return command, driver_call("note", mark)
         return (command,)
 
-    functions = {name: rewritten(function, unrolled) for name, function in functions.items()}
+    functions = {name: rewritten(function, prepared) for name, function in functions.items()}
     tracked = _changing(program, functions, players)
     single = {name for name in tracked if len(program.arrays[name].initial(players)) == 1}
-    splitter = _Splitter(program, Liveness(functions, tracked, single), may_pause)
-    for name in sorted(pausers):
-        functions |= {found.name: found for found in splitter.split(functions[name])}
-    arrays = {
-        **program.arrays,
-        FRAMES: Array(FRAMES, Lifetime.BUDGET, GAME, list_of(NUMBER), lambda _: [()]),
-        HALTING: Array(HALTING, Lifetime.BUDGET, GAME, YESNO, lambda _: [False]),
-    }
-    points = len(splitter.parameters)
-    entries = (MAIN, *map(continuation, range(points)))
-    shuffles = callers_of(
-        functions, lambda found: isinstance(found, core.Ask) and found.kind is AskKind.SHUFFLE
+    shapes = Shapes({**functions, **driver}, arrays, players, MAIN, pausers)
+    splitter = _Splitter(program, Liveness(functions, tracked, single), shapes, may_pause)
+    functions |= {name: splitter.resumable(functions[name]) for name in sorted(pausers)}
+    paused = evolve(program, functions=functions, entries=(MAIN,))
+    return Pausing(
+        paused,
+        splitter.points,
+        splitter.pauses,
+        tracked,
+        splitter.largest_frame,
+        shuffles or not open_shuffles,
     )
-    paused = evolve(program, arrays=arrays, functions=functions, entries=entries)
-    return Pausing(paused, points, splitter.pauses, bool(shuffles) or not open_shuffles)
+
+
+def _as_number(value: Any, texts: dict[str, int]) -> Any:
+    """Texts are only compared, and a cell holds a number."""
+    if isinstance(value, tuple):
+        return tuple(_as_number(item, texts) for item in value)
+    return texts.setdefault(value, len(texts)) if isinstance(value, str) else value
+
+
+def _without_texts(term: core.Term, texts: dict[str, int]) -> core.Term:
+    def numbered(part: core.Term) -> core.Term:
+        may_have_one = isinstance(part, Const) and isinstance(part.value, str | tuple)
+        return Const(_as_number(part.value, texts)) if isinstance(part, Const) and may_have_one else part
+
+    return core.map_term(term, numbered)
+
+
+def _numbering_texts(array: Array, players: int, texts: dict[str, int]) -> Array:
+    values = _as_number(tuple(array.initial(players)), texts)
+    return evolve(array, initial=lambda _: values)
 
 
 def _main(program: Program, players: int) -> Function:
@@ -136,10 +159,10 @@ def _main(program: Program, players: int) -> Function:
         *(core.Call(name, name, ()) for name in reports),
         *no_moves,
         core.Store("trail", ZERO, core.OnList(core.ListOp.MAKE, ())),
-        core.Ask((), AskKind.STAGE, -2, (core.scalar("winners"), *map(Local, reports))),
+        core.Ask((), AskKind.STAGE, END, (core.scalar("winners"), *map(Local, reports))),
     )
     goes = core.While(Binary("==", core.scalar("phase"), Const(TAKES)), (*no_moves, run("take_turn")))
-    turn = (*no_moves, core.Ask((), AskKind.STAGE, -1, ()), run("start_turn"), goes, run("finish_turn"))
+    turn = (*no_moves, core.Ask((), AskKind.STAGE, TURN, ()), run("start_turn"), goes, run("finish_turn"))
     setup = core.Try((run("step"),), None, ending)
     return Function(MAIN, (), (setup, core.While(YES, (core.Try(turn, None, ending),))))
 
@@ -208,80 +231,98 @@ def _as_while(loop: core.For, number: int) -> Body:
 
 
 class _Splitter:
-    def __init__(self, program: Program, liveness: Liveness, may_pause: Callable[[Command], bool]) -> None:
+    """Points are numbered in the order of the text, so those of any one command are a range."""
+
+    def __init__(
+        self, program: Program, liveness: Liveness, shapes: Shapes, may_pause: Callable[[Command], bool]
+    ) -> None:
         self._questions = program.questions
-        self._liveness = liveness
-        self._may_pause = may_pause
-        self.parameters: list[tuple[str, ...]] = []
+        self._liveness, self._shapes, self._may_pause = liveness, shapes, may_pause
+        self.points, self.largest_frame = FIRST_POINT, 0
         self.pauses: dict[int, Pause] = {}
 
-    def split(self, function: Function) -> list[Function]:
-        """The function, and its continuations."""
-        body, rests = self._body(function.body)
+    def resumable(self, function: Function) -> Function:
+        """It takes one more argument: the point to resume at, or 0 to begin."""
+        self._saved: set[str] = set()
+        body = self._body(function.body)
         # A frame may save a local that was set only on another path.
-        unset = _locals_in(self._liveness.on_entry[function.name] - {*function.parameters})
-        return [
-            Function(function.name, function.parameters, (*(core.Assign(n, NONE) for n in unset), *body)),
-            *(Function(continuation(point), self.parameters[point], rest) for point, rest in rests),
-        ]
+        unset = self._saved.intersection(self._liveness.on_entry[function.name]) - {*function.parameters}
+        opening = (core.Assign(name, NONE) for name in sorted(unset))
+        return Function(function.name, (*function.parameters, _AT.name), (*opening, *body))
 
-    def _body(self, body: Body) -> tuple[Body, _Rests]:
-        """The new body, and for each point in it what is left of it to do."""
-        commands: list[Command] = []
-        begun = []
+    def _body(self, body: Body) -> Body:
+        """It is entered on the way to one of its points, or from its top."""
+        made = []
         for command in body:
-            new, rests = self._command(command)
-            commands += new
-            begun += [(point, rest, len(commands)) for point, rest in rests]
-        return tuple(commands), [(point, (*rest, *commands[done:])) for point, rest, done in begun]
+            first, new = self.points, self._command(command)
+            made.append((self.points if self.points > first else 0, new))
+        commands: list[Command] = []
+        last = max((end for end, _ in made), default=0)
+        for end, group in groupby(made, lambda found: found[0]):
+            run = tuple(command for _, new in group for command in new)
+            if end == last or not last:
+                commands += run
+                last = 0
+            else:
+                commands.append(core.If(Binary("<", _AT, Const(end)) if end else _IS_THERE, run))
+        return tuple(commands)
 
-    def _command(self, command: Command) -> tuple[Body, _Rests]:
+    def _command(self, command: Command) -> Body:
+        first = self.points
         match command:
             case core.If():
-                (then, first), (otherwise, second) = map(self._body, (command.then, command.otherwise))
-                return (core.If(command.test, then, otherwise),), first + second
+                then, middle = self._body(command.then), self.points
+                otherwise = self._body(command.otherwise)
+                test = core.Select(_IS_THERE, command.test, Binary("<", _AT, Const(middle)))
+                return (core.If(test, then, otherwise) if self.points > first else command,)
             case core.While():
-                body, rests = self._body(command.body)
-                loop = core.While(command.test, body)
-                return (loop,), [(point, _entered_at(loop, rest)) for point, rest in rests]
+                body = self._body(command.body)
+                test = core.Select(_IS_THERE, command.test, YES)
+                return (core.While(test, body) if self.points > first else command,)
             case core.Try():
-                (body, tried), (handler, handling) = map(self._body, (command.body, command.handler))
-                rests = [(point, (core.Try(rest, command.fault, handler),)) for point, rest in tried]
-                return (core.Try(body, command.fault, handler),), [*rests, *handling]
-            case core.Ask() if self._may_pause(command):
+                body, middle = self._body(command.body), self.points
+                handler = self._body(command.handler)
+                if self.points > middle:
+                    assert not command.fault
+                    body = core.If(Binary(">=", _AT, Const(middle)), (core.Halt(),)), *body
+                return (core.Try(body, command.fault, handler),)
+            case core.Ask():
                 return self._ask(command)
             case core.Call() if self._may_pause(command):
-                point, saving = self._point(command, ())
-                halt = core.If(core.scalar(HALTING), (core.Store(HALTING, ZERO, NO), core.Halt()))
-                taking = [core.Assign(command.result, _ANSWER)] if command.result else []
-                return (command, core.If(core.Len(core.scalar(FRAMES)), saving)), [(point, (halt, *taking))]
-            case _:
-                return (command,), []
+                return self._call(command)
+        return (command,)
 
-    def _ask(self, ask: core.Ask) -> tuple[Body, _Rests]:
-        point, saving = self._point(ask, ask.arguments)
-        self.pauses[point] = Pause(
-            _BOUNDARIES.get(ask.question) or self._questions[ask.question],
-            tuple(isinstance(found, Const) for found in ask.arguments),
-            tuple(sorted(n.removeprefix(ARRAY) for n in self._liveness.at[id(ask)] if n.startswith(ARRAY))),
+    def _ask(self, ask: core.Ask) -> Body:
+        point, saves, restores = self._point(ask)
+        live = sorted(
+            name.removeprefix(ARRAY) for name in self._liveness.at[id(ask)] if name.startswith(ARRAY)
         )
-        parts = [core.At(_ANSWER, Const(n)) if ask.results[1:] else _ANSWER for n in range(len(ask.results))]
-        return saving, [(point, tuple(map(core.Assign, ask.results, parts)))]
+        question = BOUNDARIES.get(ask.question) or self._questions[ask.question]
+        self.pauses[point] = Pause(question, 1 + len(ask.arguments), tuple(live))
+        head = (put("cells", Const(at), cell) for at, cell in enumerate((Const(point), *ask.arguments)))
+        pausing = *head, core.Call(None, saving(point), ()), *saves
+        taking = (core.Assign(result, in_scratch("place")) for result in ask.results)
+        return core.If(_IS_THERE, pausing), *restores, *taking
 
-    def _point(self, command: Command, arguments: tuple[core.Term, ...]) -> tuple[int, Body]:
-        point, saved = len(self.parameters), _locals_in(self._liveness.at[id(command)])
-        unused = (f"unused {n}" for n in range(1 + len(arguments)))
-        self.parameters.append((_ANSWER.name, *unused, *saved))
-        frame = core.OnList(core.ListOp.MAKE, (Const(point), *arguments, *map(Local, saved)))
-        return point, (core.Mutate(core.EditOp.APPEND, core.scalar(FRAMES), (frame,)), core.Return())
+    def _call(self, call: core.Call) -> Body:
+        """On the way to a point, the arguments are not needed, and might not be there to work out."""
+        _, saves, restores = self._point(call)
+        inner, unused = Local("the inner point"), (NONE,) * len(call.arguments)
+        resuming = (
+            *restores,
+            core.Call(inner.name, DRIVER + "pop_point", ()),
+            evolve(call, arguments=(*unused, inner), result=_RESULT.name),
+        )
+        beginning = evolve(call, arguments=(*call.arguments, ZERO), result=_RESULT.name)
+        taking = [core.Assign(call.result, _RESULT)] if call.result else []
+        return core.If(_IS_THERE, (beginning,), resuming), core.If(Binary(">", TOP, ZERO), saves), *taking
 
-
-def _entered_at(loop: core.While, rest: Body) -> Body:
-    """The loop, with `rest` in the place of its first pass."""
-    first = Local("is first pass")
-    either = core.If(first, (core.Assign(first.name, NO), *rest), loop.body)
-    return core.Assign(first.name, YES), core.While(core.Logic("or", (first, loop.test)), (either,))
-
-
-def _locals_in(names: Iterable[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith(ARRAY))
+    def _point(self, command: Command) -> tuple[int, Body, Body]:
+        """Its number, the commands that save its frame and return, and those that take the frame back."""
+        point, known = self.points, self._shapes.at[id(command)]
+        live = sorted(name for name in self._liveness.at[id(command)] if not name.startswith(ARRAY))
+        shapes = {name: known.get(name, 0) for name in live}
+        self.points, self.largest_frame = point + 1, max(self.largest_frame, len(live) + 1)
+        self._saved.update(live)
+        saves = *pushing(shapes), driver_call("push_point", Const(point)), core.Return()
+        return point, saves, (*popping(shapes), core.Assign(_AT.name, ZERO))

@@ -1,11 +1,9 @@
 """How many turns the games of a graph can take, for `game_ends`."""
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
-from rulekit.explore.chain import heights
-from rulekit.explore.continuations import Boundary
 from rulekit.explore.graph import Graph
+from rulekit.explore.questions import Boundary
 
 
 def has_circles(graph: Graph) -> bool:
@@ -25,23 +23,15 @@ def can_outlast(graph: Graph, turns: int) -> bool:
 
 def _longest_detour(graph: Graph) -> int:
     """The most turns that any position makes a game take, if it gets there and ends as soon as it can."""
-    steps = graph.links().tocoo()
-    # A step within a turn counts next to nothing, as a weight of 0 would be no step.
-    weights = np.where(graph.asking(Boundary.TURN)[steps.row], 1, 0.25 / graph.size)
-    links, ends = csr_array((weights, steps.coords), steps.shape), np.flatnonzero(graph.asking(Boundary.END))
-    there, onward = csgraph.dijkstra(links, indices=0), csgraph.dijkstra(links.T, indices=ends, min_only=True)
-    return int((there + onward).max())
+    links = graph.links(amounts=graph.of_steps(1 + graph.asking(Boundary.TURN).astype(np.int8)))
+    there = links.distances(np.arange(graph.size) == 0).astype(np.int64)
+    return int((there + links.distances(graph.asking(Boundary.END), back=True)).max())
 
 
 def _most_parts_passed(graph: Graph) -> int:
     """The most turns of any game, counting one for each set of positions among which it can go round."""
     parts = graph.parts()
-    sources, targets, count = parts[graph.sources], parts[graph.targets], parts.max() + 1
-    sources, targets = sources[sources != targets], targets[sources != targets]
-    has_turn = np.zeros(count, np.int64)
+    has_turn = np.zeros(parts.max() + 1, np.int8)
     has_turn[parts[graph.asking(Boundary.TURN)]] = 1
-    order = np.argsort(heights(count, sources, targets)[sources], kind="stable")
-    own, most = has_turn.tolist(), has_turn.tolist()
-    for source, target in zip(sources[order].tolist(), targets[order].tolist(), strict=True):
-        most[source] = max(most[source], own[source] + most[target])
-    return int(most[parts[0]])
+    (links := graph.links(amounts=graph.of_steps(has_turn[parts]))).find_parts()
+    return int(links.highest()[0])

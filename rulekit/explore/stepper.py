@@ -1,36 +1,77 @@
-"""Goes from one position of a game to the next, on the Python back end.
+"""A game as a program that goes from one position to the next, with the driver that runs it.
 
-A position is where the game waits: for a roll, a card or a choice, between two turns, or at its end. Its key
-holds only what may be read again.
+A position is where the game waits: for a roll, a card or a choice, between two turns, or at its end. It holds
+only what may be read again.
 """
 
-import pickle
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate, chain, cycle, permutations
+from functools import cache, cached_property
+from itertools import accumulate, permutations
 from math import prod
 from typing import Any
 
-from rulekit.backends.python.compiler import Halted, compiled
+import numpy as np
+
+from rulekit.backends.python.driven import PythonInstance
+from rulekit.backends.wasm.driver import Driver
+from rulekit.backends.wasm.host import Instance, WasmModule
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
-from rulekit.core.nodes import AskKind, Command
-from rulekit.core.program import Program, Question
-from rulekit.core.state import Lifetime
+from rulekit.core import nodes as core
+from rulekit.core.nodes import NONE, ONE, ZERO, AskKind, Binary, Body, Command, Const, Function, Load, Local
+from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.faults import worded
 from rulekit.engine.state import State
-from rulekit.explore.cards import CardForms
-from rulekit.explore.continuations import FRAMES, HALTING, MAIN, Boundary, Rewrite, continuation, pausing
+from rulekit.explore.cards import Copies
+from rulekit.explore.continuations import Rewrite, pausing, saving
+from rulekit.explore.driver import answers, cards, frames, keys, search, steps, visit
+from rulekit.explore.driver.frames import HEAD, MOST_CELLS, POINT, SUBJECT
+from rulekit.explore.questions import Boundary
+from rulekit.explore.saving import ArrayCells, between, by_number, driver_call, in_scratch, put
 
-Key = bytes
-# The one position to which every fault leads, and its point.
-FAULTED, FAULT_POINT = b"", -1
-_MOST_PUT_IN_ORDER = 8
-
-
-class TooManyOrders(Exception):
-    """More cards or racers than can be put in every order."""
+Cell = tuple[str, int]
+Runner = Instance | PythonInstance
+# The point of the game before its setup.
+_START = 1
+_MODULES = (frames, answers, cards, keys, steps, visit, search)
+_ENTRIES = (
+    *("prepare", "load", "go_on", "count_answers", "restore", "resume", "sample", "after_key"),
+    *("begin", "visit", "wait", "wait_for_all", "search"),
+)
+_KINDS = {
+    AskKind.PICK: keys.PICKS,
+    AskKind.REVEAL: keys.REVEALS,
+    Boundary.TURN: keys.BETWEEN,
+    Boundary.END: keys.ENDS,
+}
+_SINGLE_CELLS = (
+    *(
+        "status",
+        "top",
+        "unread",
+        "kept_count",
+        "named_from",
+        "shared_count",
+        "runs",
+        "count",
+        "place",
+        "left",
+    ),
+    *("pile_count", "card_count", "effort", "rule_work", "law_work", "work_left", "told", "noted_step"),
+    *("size", "waiting", "keys_end", "table_mask", "largest_mask", "most_words", "most_positions"),
+    *("luck", "is_cut_short", "current", "next_place", "end_place", "cursor", "turn_cursor", "turn_end"),
+    *("turn", "last_turn", "steps", "step_count", "row_count", "row_length", "report_count", "reports_each"),
+    *("staged_count", "staged_end", "touched", "stops_at_fault", "settles", "most_effort"),
+    *("heap_size", "most_waiting", "arrivals", "nearest_first", "work_done", "most_work", "lowest"),
+    *("visited", "usual_work", "notable_work"),
+)
+_FOR_EACH_CARD = (
+    *("by_card", "was_unseen", "first_copy", "next_copy", "renamed"),
+    *("times_named", "stands_for", "candidates"),
+)
+_FIRST_TABLE, _MOST_WAITING = 2**10, 2**22
 
 
 def unchanged(command: Command) -> Sequence[Command]:
@@ -40,8 +81,8 @@ def unchanged(command: Command) -> Sequence[Command]:
 class Stepper:
     """`seats` are for a seeded program. Without `open_shuffles`, a shuffle is asked for its whole order.
 
-    After each run, `point` is where it paused, `told` has what it emitted of the kinds `heard`, `fault`
-    is what went wrong, and `renamed` has the new number of each card that got one.
+    `heard` has the kinds of Emit to note, each with how many things its first argument tells apart. The
+    `observed` cells are read in each position. The `orderless` piles are kept sorted.
     """
 
     def __init__(
@@ -52,189 +93,206 @@ class Stepper:
         seats: Sequence[Seat] = (),
         rewrite: Rewrite = unchanged,
         open_shuffles: bool = True,
-        heard: Collection[str] = (),
+        heard: Mapping[str, int] | None = None,
+        observed: Sequence[Cell] = (),
+        orderless: Sequence[int] = (),
     ) -> None:
-        made = pausing(program, players, rewrite, open_shuffles=open_shuffles)
-        self.program, self.players, self.pauses, self._seats = program, players, made.pauses, seats
-        self.state = state = State(made.program.arrays.values(), players)
-        arrays = state.arrays
-        if seats:
-            arrays["bot_of"][:] = [program.game.bot_names.index(seat.bot or "") for seat in seats]
-            arrays["errs"][:] = [seat.errors > 0 for seat in seats]
-        self.work, self.law_work = arrays["work"], arrays["law_work"]
-        self.point = FAULT_POINT
-        self.told: list[tuple[Any, ...]] = []
-        self.fault: RuleFault | None = None
-        self.renamed: dict[int, int] = {}
-        self._frames: list[list[Any]] = arrays[FRAMES][0]
-        self._halting = arrays[HALTING]
-
-        def listener(kind: str) -> Callable[..., object]:
-            return lambda *values: self.told.append((kind, *values)) if kind in heard else None
-
-        entries = compiled(made.program).instance(
-            arrays, lambda _: lambda _cards: True, listener, lambda *found: worded(program, state, *found)
+        self.program, self.players, self.observed = program, players, observed
+        self._seats, self._orderless = seats, orderless
+        ends = accumulate(sizes := (heard or {}).values())
+        self.marks = {
+            kind: range(end - size, end) for kind, size, end in zip(heard or {}, sizes, ends, strict=True)
+        }
+        driver = Driver(_MODULES, ()).all_functions()
+        self._made = made = pausing(
+            program, players, rewrite, driver, self.marks, open_shuffles=open_shuffles
         )
-        self._main = entries[MAIN]
-        self._continuations = [entries[continuation(point)] for point in range(made.points)]
+        self.pauses = made.pauses
         self._has_cards = made.shuffles and bool(program.game.parts.cards)
-        # What tidying the cards adds to the effort of each run.
-        self.effort_for_cards = len(program.game.parts.cards) * self._has_cards
-        self._live = {point: self._kept(pause.live) for point, pause in made.pauses.items()}
-        self._lists = {point: [arrays[name] for name in live] for point, live in self._live.items()}
-        self._saved = {point: [*lists, self._frames] for point, lists in self._lists.items()}
-        self._cards = CardForms(program, state, {name for live in self._live.values() for name in live})
-        self._fresh = pickle.dumps(
+        # The driver reads these of the cards, and the words for a fault depend on the phase.
+        also = ("phase", *(("piles", "unseen", "open_shuffles") if self._has_cards else ()))
+        live = {point: (*sorted({*pause.live, *also}),) for point, pause in made.pauses.items()}
+        self._copies = Copies(program, {name for names in live.values() for name in names})
+        self.renames = self._has_cards and self._copies.exist
+
+        @cache
+        def cells(head: int, arrays: Sequence[str]) -> ArrayCells:
+            return ArrayCells(made.program, players, head, arrays, self._copies.naming)
+
+        self.arrays_at = {_START: cells(HEAD, (*sorted({*made.changing, *also}),))}
+        self.arrays_at |= {point: cells(pause.head, live[point]) for point, pause in made.pauses.items()}
+
+    def points_asking(self, *kinds: AskKind | Boundary) -> list[int]:
+        return [point for point, pause in self.pauses.items() if pause.kind in kinds]
+
+    def chances(self, point: int, subject: int) -> list[Fraction]:
+        """For the answers to MISJUDGES or ORDER. Those to any other question are equally likely."""
+        if self.pauses[point].kind is AskKind.MISJUDGES:
+            errors = Fraction(str(self._seats[subject].errors))
+            return [errors] if errors == 1 else [1 - errors, errors]
+        shifts = reversed(range(0, subject.bit_length(), answers.SEAT_BITS))
+        racers = [(subject >> shift) % 2**answers.SEAT_BITS - 1 for shift in shifts]
+        orders = (
+            [Fraction(str(self._seats[seat].speed)) for seat in order[::-1]] for order in permutations(racers)
+        )
+        return [Fraction(prod(speeds), prod(accumulate(speeds))) for speeds in orders]
+
+    def in_webassembly(self, positions: int, words: int) -> Instance:
+        """With room for so many positions, and words of their keys. Raises WasmUnavailable."""
+        runner = WasmModule(self._made.program, self.players, self._driver(positions, words)).instance()
+        self._set_up(runner, positions, words)
+        return runner
+
+    def in_python(
+        self, positions: int, words: int, listener: Callable[..., object] = lambda *_: None
+    ) -> tuple[PythonInstance, State]:
+        """The listener is called with the kind and the arguments of each Emit that is heard."""
+        driver, program = self._driver(positions, words), self._made.program
+        state = State(program.arrays.values(), self.players)
+        # The others may hold `none` or a list, or are short.
+        large = {"table", "keys", "least", "heap", "ranks", "rows", "targets", "costs", "reports", "sampled"}
+        large |= {"staged", "made_in", "shared_depths", "shared_ends"}
+        buffers = {name: np.zeros(driver.scratch[name], np.int64).data.cast("B").cast("q") for name in large}
+
+        def fault(*found: Any) -> RuleFault:
+            return worded(self.program, state, *found)
+
+        runner = PythonInstance(
+            program,
+            driver,
+            state.arrays,
+            buffers,
+            lambda kind: lambda *values: listener(kind, *values),
+            fault,
+        )
+        self._set_up(runner, positions, words)
+        return runner, state
+
+    def _driver(self, positions: int, words: int) -> Driver:
+        game, arrays = self.program.game, self._made.program.arrays
+        longest = max(len(game.parts.cards), limits.EVENT_DEPTH + 1)
+        in_arrays = sum(len(arrays[name].initial(self.players)) for name in self._made.changing) + 4 * longest
+        cells = MOST_CELLS + in_arrays + self._made.largest_frame + len(game.reports) + 2 * HEAD
+        scratch = {
+            **dict.fromkeys(_SINGLE_CELLS, 1),
+            **dict.fromkeys(_FOR_EACH_CARD, len(game.parts.cards) + 1),
+            **dict.fromkeys(
+                ("cells", "kept", "made", "made_in", "shared", "shared_depths", "shared_ends"), cells
+            ),
+            **dict.fromkeys(("targets", "costs"), visit.MOST_STEPS + len(game.parts.cards)),
+            **dict.fromkeys(("hashes", "staged_steps"), visit.MOST_STAGED + 1),
+            **dict.fromkeys(("codes", "values"), keys.ESCAPE_VALUE),
+            **dict.fromkeys(("heap", "ranks"), min(4 * positions, _MOST_WAITING)),
+            "staged": visit.MOST_STAGED_WORDS + 2 * cells + 2,
+            "answer": 2,
+            "always_errs": self.players,
+            "kinds": self._made.points,
+            "first_steps": 1 + sum(map(len, self.marks.values())),
+            "rows": visit.MOST_ROWS * (visit.ROW + len(self.observed)),
+            "reports": 1 + visit.MOST_ROWS * len(game.reports),
+            "sampled": steps.MOST_SAMPLED,
+            "least": positions,
+            "table": _table_size(positions),
+            "keys": words + 2 * cells,
+        }
+        return Driver(_MODULES, _ENTRIES, scratch, self._functions)
+
+    def _set_up(self, runner: Runner, positions: int, words: int) -> None:
+        game = self.program.game
+        for number, seat in enumerate(self._seats):
+            runner.cells("bot_of")[number] = game.bot_names.index(seat.bot_label)
+            runner.cells("errs")[number] = seat.errors > 0
+        kinds = {point: _KINDS.get(pause.kind, keys.WITHIN) for point, pause in self.pauses.items()}
+        codes, values = _codes()
+        runner.write(
             {
-                name: arrays[name]
-                for name, found in program.arrays.items()
-                if found.lifetime is not Lifetime.CONSTANT
+                "codes": codes,
+                "values": values,
+                "kinds": [kinds.get(point, keys.WITHIN) for point in range(self._made.points)],
+                "always_errs": [int(seat.errors == 1) for seat in self._seats],
+                "first_copy": self._copies.first,
+                "next_copy": self._copies.following,
+                "pile_count": [len(game.parts.piles)],
+                "card_count": [len(game.parts.cards)],
+                "row_length": [visit.ROW + len(self.observed)],
+                "reports_each": [len(game.reports)],
+                "table_mask": [_FIRST_TABLE - 1],
+                "largest_mask": [_table_size(positions) - 1],
+                "most_positions": [positions],
+                "most_words": [words],
+                "most_waiting": [min(4 * positions, _MOST_WAITING)],
             }
         )
-        # For each point whose arrays hold no lists, where the locals begin in its frame.
-        self._flat = {
-            point: 1 + made.pauses[point].arguments
-            for point, live in self._live.items()
-            if not any(program.arrays[name].type.item for name in live)
-        }
-        self._loaded_key: Key | None = None
-        self._loaded: list[Any] = []
-        self._constant_answers: dict[int, Sequence[Any]] = {}
 
-    def _kept(self, live: Sequence[str]) -> Sequence[str]:
-        """The host itself reads these of the cards."""
-        cards = ("piles", "where", "unseen", "open_shuffles") if self._has_cards else ()
-        return tuple(dict.fromkeys([*live, *cards]))
+    @cached_property
+    def _functions(self) -> tuple[Function, ...]:
+        """What the driver and the pauses call that differs from game to game."""
+        numbers = {found: number for number, found in enumerate(dict.fromkeys(self.arrays_at.values()))}
 
-    def first(self) -> Key:
-        for name, values in pickle.loads(self._fresh).items():
-            self.state.arrays[name][:] = values
-        try:
-            self._main()
-        except RuleFault as fault:
-            return self._faulted(fault)
-        return self._key()
+        def calling(verb: str, point: int) -> Body:
+            return (core.Call(None, f"{verb} arrays {numbers[self.arrays_at[point]]}", ()),)
 
-    def after(self, key: Key, answer: Any, work: int = limits.WORK_PER_TURN) -> Key:
-        """What was spent before is no part of a position, so the run is told how much `work` is left."""
-        saved = self._loaded if key is self._loaded_key else self._load(key)
-        stack, frames = saved[-1], self._frames
-        for values, kept in zip(self._lists[stack[0][0]], saved):  # noqa: B905
-            values[:] = kept
-        self.work[0], self.law_work[0] = work, limits.WORK_PER_TURN
-        done = 0
-        for frame in stack:
-            done += 1
-            try:
-                answer = self._continuations[frame[0]](answer, *frame)
-            except Halted:
-                self._halting[0] = True
-            except RuleFault as fault:
-                return self._faulted(fault)
-            if frames:
-                break
-        frames += stack[done:]
-        return self._key()
+        head = (put("cells", Const(at), cell) for at, cell in enumerate((Const(_START), ONE, ZERO)))
+        restoring = [(point, calling("restore", point)) for point in sorted(self.arrays_at)]
+        row = Local("row")
+        observing = (
+            put("rows", Binary("+", row, Const(at)), Load(array, Const(index)))
+            for at, (array, index) in enumerate(self.observed)
+        )
+        return (
+            *(Function(f"save arrays {number}", (), found.saving()) for found, number in numbers.items()),
+            *(
+                Function(f"restore arrays {number}", (), found.restoring())
+                for found, number in numbers.items()
+            ),
+            *(
+                Function(saving(point), (), (*self._tidying(point), *calling("save", point)))
+                for point in self.pauses
+            ),
+            Function("save_start", (), (*head, *calling("save", _START), driver_call("push_point", ZERO))),
+            Function("restore_arrays", (), by_number(in_scratch("kept", Const(POINT)), restoring)),
+            Function(
+                "sort_piles", (), tuple(driver_call("sort_pile", Const(pile)) for pile in self._orderless)
+            ),
+            Function("rename_in_state", (), tuple(self._renaming())),
+            Function("observe", (row.name,), (*[driver_call("restore")] * bool(self.observed), *observing)),
+        )
 
-    def _load(self, key: Key) -> list[Any]:
-        """What holds no list that a run could change serves for all of a position's answers."""
-        saved: list[Any] = pickle.loads(key)
-        asking, *outer = saved[-1]
-        first_local = self._flat.get(asking[0])
-        if first_local and list not in map(type, chain(asking[first_local:], *outer)):
-            self._loaded_key, self._loaded = key, saved
-        return saved
-
-    def _faulted(self, fault: RuleFault) -> Key:
-        self.point, self.fault = FAULT_POINT, fault
-        return FAULTED
-
-    def _key(self) -> Key:
-        frames = self._frames
-        point = self.point = frames[0][0]
+    def _tidying(self, point: int) -> Iterator[Command]:
+        kind = self.pauses[point].kind
+        # A whole shuffle is asked for with the pile as it lies.
+        if self._orderless and kind is not AskKind.SHUFFLE:
+            yield core.Call(None, "sort_piles", ())
+        if self.renames and kind is Boundary.TURN:
+            yield driver_call("rename_copies")
         if self._has_cards:
-            self._tidy_cards(point)
-        # Unlike a copy by value, a pickle keeps a list that two frames share as one.
-        key = pickle.dumps(self._saved[point], 3)
-        frames.clear()
-        return key
+            spared = in_scratch("cells", Const(SUBJECT)) if kind is AskKind.REVEAL else Const(-1)
+            yield core.If(
+                Binary(">", core.scalar("open_shuffles"), ZERO), (driver_call("sort_unseen", spared),)
+            )
 
-    def _tidy_cards(self, point: int) -> None:
-        question = self.pauses[point].question
-        is_reveal = isinstance(question, Question) and question.kind is AskKind.REVEAL
-        self.renamed = self._cards.rename_copies(self._live[point]) if question is Boundary.TURN else {}
-        if self.state.arrays["open_shuffles"][0]:
-            self._cards.sort_unseen(self._frames[0][2] if is_reveal else None)
-
-    def arguments(self, key: Key) -> list[Any]:
-        """Of the position's question. It also puts the position's live arrays into `state`."""
-        return self._frames_of(key)[0]
-
-    def arrays_in(self, key: Key) -> dict[str, list[Any]]:
-        *saved, frames = pickle.loads(key)
-        return dict(zip(self._live[frames[0][0]], saved, strict=True))
-
-    def chooser(self, key: Key) -> int:
-        """The seat that is to pick."""
-        return int(pickle.loads(key)[-1][0][1])
-
-    def _frames_of(self, key: Key) -> tuple[list[Any], list[Any]]:
-        """The question's arguments, and every live local."""
-        *saved, ((point, *items), *outer) = self._loaded if key is self._loaded_key else self._load(key)
-        for values, kept in zip(self._lists[point], saved, strict=True):
-            values[:] = kept
-        count = self.pauses[point].arguments
-        return items[:count], [items[count:], *(frame[1:] for frame in outer)]
-
-    def answers(self, key: Key, point: int) -> Sequence[Any]:
-        """Chance makes all equally likely, unless `chances` says otherwise. Equal ones stand together."""
-        if point in self._constant_answers:
-            return self._constant_answers[point]
-        question = self.pauses[point].question if point != FAULT_POINT else Boundary.END
-        if isinstance(question, Boundary):
-            self._constant_answers[point] = found = [None] * (question is Boundary.TURN)
-            return found
-        arguments, held = self._frames_of(key)
-        if question.kind is AskKind.REVEAL:
-            return self._cards.candidates(arguments[1], held, self._live[point])
-        if question.kind is AskKind.MISJUDGES:
-            # What has no chance is no part of any game.
-            return [True] if self._seats[arguments[0]].errors == 1 else [False, True]
-        answers = _answers(question, arguments)
-        # Whose choice it is makes no difference to the answers.
-        if all(self.pauses[point].are_constant[question.kind is AskKind.PICK :]):
-            self._constant_answers[point] = answers
-        return answers
-
-    def chances(self, key: Key, point: int) -> list[Fraction]:
-        """For the answers to MISJUDGES or ORDER."""
-        (subject,) = self.arguments(key)
-        if not isinstance(subject, list):
-            errors = Fraction(str(self._seats[subject].errors))
-            return [{False: 1 - errors, True: errors}[answer] for answer in self.answers(key, point)]
-        chances = []
-        for order in self.answers(key, point):
-            speeds = [Fraction(str(self._seats[seat].speed)) for seat in reversed(order)]
-            chances.append(Fraction(prod(speeds), prod(accumulate(speeds))))
-        return chances
+    def _renaming(self) -> Iterator[Command]:
+        index = Local("index")
+        for name in self._copies.naming:
+            card, length = Load(name, index), Const(len(self.program.arrays[name].initial(self.players)))
+            renaming = core.If(
+                Binary("!=", card, NONE), (core.Store(name, index, in_scratch("renamed", card)),)
+            )
+            yield core.For(index.name, between(ZERO, length), (renaming,))
 
 
-def _answers(question: Question, arguments: list[Any]) -> Sequence[Any]:
-    declining = [None] * question.optional
-    asked: list[Any] = [question.kind, *arguments]
-    match asked:
-        case AskKind.CHANCE, options:
-            return range(len(options))
-        case AskKind.BELOW, number:
-            return range(number)
-        case AskKind.PICK, _, options:
-            return [*range(len(options)), *declining]
-        case AskKind.RACE, passed, _, able, offers:
-            acts = [[seat, n] for seat, options in zip(able, cycle(offers)) for n in range(len(options))]
-            # A racer's one try may have come at a moment with nothing to choose.
-            return [*acts, *[[None, 0]] * (question.optional or {*able} <= {*passed})]
-        case AskKind.ORDER | AskKind.SHUFFLE, items:
-            if len(items) > _MOST_PUT_IN_ORDER:
-                raise TooManyOrders
-            return [*map(list, permutations(items))]
-    raise NotImplementedError(question.kind)
+def _table_size(positions: int) -> int:
+    return max(_FIRST_TABLE, 1 << (8 * positions // 5 + 2).bit_length())
+
+
+@cache
+def _codes() -> tuple[list[int], list[int]]:
+    """Each number's code over its size, and the number that each code comes to. Common ones are short."""
+    numbers = sorted(range(keys.LEAST_CODED, keys.MOST_CODED + 1), key=lambda n: -4 * n if n < 0 else n)
+    codes, values = [0] * len(numbers), [0] * keys.ESCAPE_VALUE
+    free = (value for value in range(1, keys.ESCAPE_VALUE) if value != keys.NONE_VALUE)
+    for number, value in zip(numbers, free, strict=True):
+        zeros = value.bit_length() - 1
+        bits = ((value - (1 << zeros)) << 1 | 1) << zeros
+        codes[number - keys.LEAST_CODED], values[value] = bits << keys.SIZE_BITS | 2 * zeros + 1, number
+    return codes, values

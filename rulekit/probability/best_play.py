@@ -5,6 +5,7 @@ interval iteration (Haddad and Monmege, 2014), with deflation where play can go 
 and others, 2018).
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from math import inf, lcm, prod
@@ -14,18 +15,20 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from rulekit.explore.chain import EPSILON, Chain, Floats, heights, without_circles
-from rulekit.explore.continuations import Boundary
+from rulekit.explore.chain import Chain
+from rulekit.explore.driver.sweeps import CHANCE, LOWERS, RAISES
+from rulekit.explore.float_solver import EPSILON
 from rulekit.explore.fraction_solver import TooDear
-from rulekit.explore.graph import Flags, Graph, Numbers
+from rulekit.explore.graph import Graph
+from rulekit.explore.links import FAR, Flags, Floats, Links, Numbers
+from rulekit.explore.questions import Boundary
 
-# Who acts in a position.
-LOWERS, CHANCE, RAISES = -1, 0, 1
-_CLOSE_ENOUGH = 1e-10
-_MOST_STEPS_SWEPT, _STEPS_FOR_A_GROUP = 4_000_000_000, 3_000
-_MOST_BITS = 2_000_000_000
-_SWEEPS_A_CHECK = 8
+_CLOSE_ENOUGH, _LITTLE_CHANGE = 1e-10, 1e-13
+_MOST_STEPS_SWEPT, _STEPS_FOR_A_ROUND = 8_000_000_000, 300_000
+_MOST_SWEEPS = 300
+_MOST_BITS, _BITS_OF_A_NUMBER, _BITS_OF_A_CELL = 2_500_000_000, 50, 38
 _MOST_IMPROVEMENTS = 8
+_BITS_OF_A_STEP = 29
 
 
 @frozen
@@ -49,102 +52,107 @@ class BestPlay:
     def __init__(self, graph: Graph, sides: Numbers, halves: Numbers, endless: int) -> None:
         self._graph, self._sides, self._halves, self._endless = graph, sides, halves, endless
         self._is_end = graph.asking(Boundary.END)
-        self._step_sides = sides[graph.sources]
-        size, sources, targets = graph.size, graph.sources, graph.targets
-        forward = without_circles(size, sources, targets, np.ones(len(targets), bool))
-        self._has_circles = not forward.all()
-        if self._has_circles:
-            forward = without_circles(size, sources, targets, ~graph.asking(Boundary.TURN)[targets])
-        self._groups = self._grouped(heights(size, sources[forward], targets[forward]))
+        self._step_sides = graph.of_steps(sides)
+        # The steps that answer a choice, with the positions that they leave and reach.
+        self._options = np.flatnonzero(self._step_sides)
+        self._choices = np.flatnonzero((sides != CHANCE) & (graph.degrees > 0))
+        self._offering = np.repeat(self._choices, graph.degrees[self._choices])
+        self._offered = graph.targets[self._options]
 
-    def _grouped(self, levels: Numbers) -> list[tuple[int, int, Numbers, Numbers]]:
-        """Positions to work out at once, the last first, with level, side and a row for each answer."""
+    def _grouped(self, levels: Numbers) -> Iterator[tuple[int, Numbers, Numbers]]:
+        """Positions to work out at once, the last first, with their side and a row for each answer."""
         graph = self._graph
         moving = np.flatnonzero(graph.degrees)
-        traits = np.array([graph.degrees[moving], self._sides[moving], levels[moving]])
-        order = np.lexsort(traits)
-        cuts = np.flatnonzero(np.diff(traits[:, order]).any(axis=0)) + 1
-        groups: list[tuple[int, int, Numbers, Numbers]] = []
-        for group in np.split(moving[order], cuts) if len(moving) else ():
+        traits = levels[moving] << 32 | graph.degrees[moving] << 2 | self._sides[moving] + 1
+        order = np.argsort(traits)
+        for group in (
+            np.split(moving[order], np.flatnonzero(np.diff(traits[order])) + 1) if len(moving) else ()
+        ):
             answers = np.arange(graph.degrees[one := group[0]])[:, None]
-            groups.append(
-                (levels[one], self._sides[one], group, graph.targets[graph.starts[group] + answers])
-            )
-        return groups
+            yield self._sides[one], group, graph.targets[graph.starts[group] + answers]
 
     def strategy(self, effort: float) -> Strategy:
         """`effort` is for making sure in fractions."""
-        if not self._has_circles and (scale := self._common_denominator()):
-            return self._in_whole_numbers(scale)
-        low, high = self._bounds()
+        graph = self._graph
+        (links := graph.links(factors=2 * int(graph.degrees.max()) + 2)).find_parts()
+        if not links.has_loops and (scale := self._common_denominator(levels := links.highest(each=1))):
+            del links
+            return self._in_whole_numbers(scale, levels)
+        low, high = self._bounds(links)
+        del links
         steps = self._chosen(allowed := self._may_be_best(low, high))
         with suppress(TooDear):
             if sure := self._made_sure(steps, effort):
                 return sure
         doubtful = self._after_close_calls(steps, allowed, low < high)
+        if not doubtful.any():
+            return Strategy(steps, Fraction(low[0]), Fraction(high[0]))
         may_stall = self._rounds(allowed)[1] & (2 * low <= self._endless) & (self._endless <= 2 * high)
         draws = doubtful & (may_stall | (self._halves == 1))
-        return Strategy(steps, Fraction(low[0]), Fraction(high[0]), bool(doubtful.any()), bool(draws.any()))
+        return Strategy(steps, Fraction(low[0]), Fraction(high[0]), True, bool(draws.any()))
 
     def _after_close_calls(self, steps: Flags, allowed: Flags, is_rough: Flags) -> Flags:
         """What can follow where those steps come to a choice among allowed answers that need not be equal."""
-        graph = self._graph
-        sources, targets = graph.sources, graph.targets
+        graph, sources, targets = self._graph, self._offering, self._offered
         taken = np.zeros(graph.size, targets.dtype)
-        taken[sources[steps]] = targets[steps]
-        others = np.flatnonzero(allowed & (self._step_sides != CHANCE) & (targets != taken[sources]))
+        taken[sources[steps[self._options]]] = targets[steps[self._options]]
+        others = np.flatnonzero(allowed[self._options] & (targets != taken[sources]))
         close = sources[others[is_rough[targets[others]] | is_rough[taken[sources[others]]]]]
         origins = np.zeros(graph.size, bool)
-        origins[close] = np.isfinite(graph.distances(np.arange(graph.size) == 0, steps))[close]
-        found: Flags = np.isfinite(graph.distances(origins, allowed))
+        if len(close):
+            origins[close] = graph.reached(steps)[close]
+        found: Flags = graph.distances(origins, allowed) < FAR
         return found
 
-    def _common_denominator(self) -> int | None:
+    def _common_denominator(self, levels: Numbers) -> int | None:
         """Of all scores, if it is small enough to work with."""
-        factors: dict[int, int] = {}
-        for level, side, _, following in self._groups:
-            if side == CHANCE:
-                factors[level] = lcm(factors.get(level, 1), len(following))
+        degrees, factors = self._graph.degrees, dict[int, int]()
+        rolls = (self._sides == CHANCE) & (degrees > 1)
+        for both in np.unique(levels[rolls] << 32 | degrees[rolls]).tolist():
+            level, count = divmod(both, 2**32)
+            factors[level] = lcm(factors.get(level, 1), count)
         bits = sum((factor - 1).bit_length() for factor in factors.values())
-        return 2 * prod(factors.values()) if bits * len(self._graph.targets) <= _MOST_BITS else None
+        fits = (bits + _BITS_OF_A_NUMBER) * len(self._graph.targets) <= _MOST_BITS
+        return 2 * prod(factors.values()) if fits or bits < _BITS_OF_A_CELL else None
 
-    def _in_whole_numbers(self, scale: int) -> Strategy:
-        scores = self._halves.astype(object) * (scale // 2)
-        for _, side, group, following in self._groups:
+    def _in_whole_numbers(self, scale: int, levels: Numbers) -> Strategy:
+        is_small = scale * int(self._graph.degrees.max()) < 2**63
+        scores = self._halves.astype(np.int64 if is_small else object) * (scale // 2)
+        for side, group, following in self._grouped(levels):
             found = scores[following]
             scores[group] = found.sum(axis=0) // len(found) if side == CHANCE else _best(side, found)
-        score = Fraction(scores[0], scale)
+        score = Fraction(int(scores[0]), scale)
         return Strategy(self._chosen(self._may_be_best(scores, scores)), score, score)
 
-    def _bounds(self) -> tuple[Floats, Floats]:
+    def _bounds(self, links: Links) -> tuple[Floats, Floats]:
+        graph, order = self._graph, links.order
         low, high = (np.where(self._is_end, self._halves / 2, start) for start in (0.0, 1.0))
-        cost = len(self._graph.targets) + _STEPS_FOR_A_GROUP * (1 + len(self._groups))
-        left, before = _MOST_STEPS_SWEPT, inf
-        while left > 0:
-            for _ in range(_SWEEPS_A_CHECK if self._has_circles else 1):
-                self._sweep(low, -1)
-                self._sweep(high, 1)
-                left -= cost
-            gap = high - low
+        counts = np.arange(graph.degrees.max() + 1).clip(1)[:, None]
+        factors = ((1 + np.array([-1, 1]) * (counts + 2) * EPSILON) / counts).reshape(-1)
+        links.call("arrange", graph.size, False)
+        links.array("factors")[: len(factors)] = factors
+        links.array("ranks")[: graph.size] = self._sides[order]
+        links.set(tolerance=_LITTLE_CHANGE, most_sweeps=_MOST_SWEEPS)
+        lows, highs = (links.array(name)[: graph.size] for name in ("found", "given"))
+        extra, before = 0, inf
+        while links.array("swept")[0] + extra < _MOST_STEPS_SWEPT:
+            lows[:], highs[:], first = low[order], high[order], 0
+            while first < graph.size and links.array("swept")[0] + extra < _MOST_STEPS_SWEPT:
+                first = links.call("squeeze", first, graph.size)
+            low[order], high[order] = lows, highs
+            gap, extra = high - low, extra + _STEPS_FOR_A_ROUND + len(graph.targets)
             if gap.max() < _CLOSE_ENOUGH:
                 break
-            if gap.sum() > 0.99 * before:
+            # A sweep that changes little may yet be far from the end, where play goes round for long.
+            links.set(tolerance=0)
+            if gap.sum() > 0.9 * before:
                 self._deflate(high, low, RAISES)
                 self._deflate(low, high, LOWERS)
-                left -= 30 * cost
+                extra += 30 * (_STEPS_FOR_A_ROUND + len(graph.targets))
                 if (high - low).sum() >= before:
                     break
             before = (high - low).sum()
         return low, high
-
-    def _sweep(self, bound: Floats, outwards: int) -> None:
-        for _, side, group, following in self._groups:
-            found, count = bound[following], len(following)
-            if side != CHANCE or count == 1:
-                bound[group] = _best(side, found)
-            else:
-                mean = found.sum(axis=0) * ((1 + outwards * (count + 2) * EPSILON) / count)
-                bound[group] = _best(-outwards, np.array([mean, bound[group]]))
 
     def _deflate(self, bound: Floats, other: Floats, side: int) -> None:
         """Where its opponent can keep play going round, a side gets just that, or its best way out."""
@@ -172,27 +180,28 @@ class BestPlay:
             steps = staying
 
     def _may_be_best(self, low: NDArray[Any], high: NDArray[Any]) -> Flags:
-        graph = self._graph
         found: Flags = self._step_sides == CHANCE
         for side, hope, least in (RAISES, high, low), (LOWERS, low, high):
-            own = np.flatnonzero(self._step_sides == side)
-            found[own] = side * hope[graph.targets[own]] >= side * least[graph.sources[own]]
+            own = self._sides[self._offering] == side
+            found[self._options[own]] = side * hope[self._offered[own]] >= side * least[self._offering[own]]
         return found
 
     def _chosen(self, allowed: Flags) -> Flags:
         """Of equally good answers, the one that is nearest to an end. Others might put it off for ever."""
-        graph = self._graph
+        graph, options = self._graph, self._options
         steps: Flags = self._step_sides == CHANCE
-        options = np.flatnonzero(~steps)
-        distances = graph.distances(self._is_end, allowed, back=True)[graph.targets[options]]
-        options = options[np.lexsort((distances, ~allowed[options], graph.sources[options]))]
-        steps[options[np.unique(graph.sources[options], return_index=True)[1]]] = True
+        if len(options):
+            firsts = np.cumsum(degrees := graph.degrees[self._choices]) - degrees
+            ranks = ~allowed[options] * np.int64(2 * FAR)
+            if np.add.reduceat(allowed[options], firsts, dtype=np.int32).max() > 1:
+                ranks += graph.distances(self._is_end, allowed, back=True)[self._offered]
+            steps[np.minimum.reduceat(ranks << _BITS_OF_A_STEP | options, firsts) % 2**_BITS_OF_A_STEP] = True
         return steps
 
     def _made_sure(self, steps: Flags, effort: float) -> Strategy | None:
         """Those steps, improved until nobody can do better than them in any position."""
         graph = self._graph
-        choices = np.flatnonzero(self._step_sides != CHANCE)
+        choices = self._options
         for _ in range(_MOST_IMPROVEMENTS):
             leads = self._leads(steps, effort)
             gains = self._step_sides[choices] * (

@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from rulekit.core import nodes as core
 from rulekit.core.nodes import AskKind, Binary, Command, Const, Load, Local, Term
 from rulekit.core.state import variable_array
+from rulekit.explore.stepper import Cell
 from rulekit.model import logic
 from rulekit.model.components import holder_count
 from rulekit.model.game import Game
 from rulekit.model.logic import Builtin, Expr, Fact
 from rulekit.model.types import GAME, NUMBER
 
-Cell = tuple[str, int]
 # With no more than this at a step, the limit on numbers lies a million million steps away.
 LARGEST_STEP = 1_000_000
 

@@ -16,19 +16,26 @@ from rulekit.core.program import Mode
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.bots.seeded import Seat, bot_name, is_clever
 from rulekit.explore.cards import asks_if_open_card_is_on_top, lower_revealing
-from rulekit.explore.chain import EPSILON, Chain, Figures, GameResult, Imprecise, endings_of
-from rulekit.explore.continuations import Boundary, Rewrite
-from rulekit.explore.graph import Budget, Explorer, Graph, Numbers, points_asking
-from rulekit.explore.stepper import Key, Stepper, unchanged
-from rulekit.explore.work import check_beyond_wins, check_work
+from rulekit.explore.chain import Chain, Figures, Imprecise
+from rulekit.explore.continuations import Rewrite
+from rulekit.explore.driver.sweeps import LOWERS, RAISES
+from rulekit.explore.explorer import Budget, Explorer
+from rulekit.explore.float_solver import EPSILON
+from rulekit.explore.graph import GameResult, Graph
+from rulekit.explore.links import Numbers
+from rulekit.explore.piles import orderless_piles
+from rulekit.explore.questions import Boundary
+from rulekit.explore.stepper import Cell, Stepper, unchanged
+from rulekit.explore.work import WorkCheck
 from rulekit.model.game import Game
-from rulekit.probability.best_play import LOWERS, RAISES, BestPlay, Strategy
+from rulekit.probability.best_play import BestPlay, Strategy
 from rulekit.probability.counters import LARGEST_STEP, Counters
 from rulekit.probability.open_information import SECRET, Secrets, check_openness, refusal
 from rulekit.stats.simulation import setups_for
 
-_EFFORT = 80_000_000
-_SHARE_FOR_FRACTIONS = 1 / 25
+_EFFORT = 1_200_000_000
+# Fractions are worked out in Python, so their effort is about a microsecond each.
+_SHARE_FOR_FRACTIONS, _MOST_ON_FRACTIONS = 1 / 25, 3_200_000
 # No report can have this name.
 _TURNS = "the turns"
 _WORST_ERROR = 1e-3
@@ -95,7 +102,7 @@ def odds(
 
 def _check_bot(game: Game, seat: Seat) -> None:
     check_argument("seats", seat, Seat)
-    if seat.bot and seat.bot.lower() in STRENGTHS and is_clever(game, seat):
+    if seat.bot_label.lower() in STRENGTHS and is_clever(game, seat):
         raise InputError(
             f"`{seat.bot}` plays by sampling, so it has no exact odds. Try `rulekit simulate`, or `--best`."
         )
@@ -111,80 +118,87 @@ def odds_with_bots(
     else:
         program = lower(game, mode)
 
-    def explore(rewrite: Rewrite) -> Graph:
-        stepper = Stepper(program, len(seats), seats=seats, rewrite=rewrite)
+    orderless = orderless_piles(game, chooses_by_place=False, may_be_shuffled=True)
+
+    def explore(rewrite: Rewrite, observed: Sequence[Cell]) -> Graph:
+        stepper = Stepper(
+            program, len(seats), seats=seats, rewrite=rewrite, observed=observed, orderless=orderless
+        )
         return Explorer(stepper, Budget(effort), progress, stops_at_fault=True).explore()
 
     graph, amounts = _with_counters_apart(Counters(game, len(seats)), explore)
-    check_work(graph, steps := np.ones(len(graph.targets), bool), effort)
-    chain = Chain(graph, steps)
-    found = _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], effort * _SHARE_FOR_FRACTIONS))
+    WorkCheck(graph, effort).check()
+    chain = Chain(graph)
+    found = _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], _effort_for_fractions(effort)))
     return evolve(found, past_limit=chain.ending_after(game.turn_limit))
 
 
+def _effort_for_fractions(effort: float) -> float:
+    return min(effort * _SHARE_FOR_FRACTIONS, _MOST_ON_FRACTIONS)
+
+
 def _with_counters_apart(
-    counters: Counters, explore: Callable[[Rewrite], Graph]
+    counters: Counters, explore: Callable[[Rewrite, Sequence[Cell]], Graph]
 ) -> tuple[Graph, dict[str, Numbers]]:
     """The graph, and what each position adds to the length and to each report of counters."""
-    graph, added = explore(counters.starting_anew), {}
-    if counters.cells:
-        rows = map(graph.stepper.arrays_in, graph.keys)
-        table = np.fromiter(
-            (row[array][index] if array in row else 0 for row in rows for array, index in counters.cells),
-            np.int64,
-        ).reshape(graph.size, -1)
-        if np.abs(table).max() > LARGEST_STEP:
-            graph = explore(unchanged)
-        else:
-            columns = {name: [*map(counters.cells.index, cells)] for name, cells in counters.reported.items()}
-            added = {name: table[:, own].sum(axis=1) for name, own in columns.items()}
-    return graph, {_TURNS: graph.asking(Boundary.TURN).astype(np.int64), **added}
+    graph, added = explore(counters.starting_anew, counters.cells), {}
+    if np.abs(graph.observed).max(initial=0) > LARGEST_STEP:
+        del graph
+        graph = explore(unchanged, ())
+    else:
+        columns = {name: [*map(counters.cells.index, cells)] for name, cells in counters.reported.items()}
+        added = {name: graph.observed[:, own].sum(axis=1, dtype=np.int32) for name, own in columns.items()}
+    return graph, {_TURNS: graph.asking(Boundary.TURN).astype(np.int8), **added}
 
 
 def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | None) -> Odds:
     program = lower_revealing(game, Mode(explores=True), players, whole_piles=True)
     check_openness(program, players)
+    secrets, explorers = Secrets(program, players), list[Explorer]()
+    # Whether players saw a shuffled card leave a pile depends on its place.
+    orderless = orderless_piles(game, chooses_by_place=False, may_be_shuffled=False)
 
-    def explore(rewrite: Rewrite) -> Graph:
-        secrets = Secrets(program, players)
-
+    def explore(rewrite: Rewrite, observed: Sequence[Cell]) -> Graph:
         def telling(command: Command) -> Iterable[Command]:
             return (new for old in secrets.telling(command) for new in rewrite(old))
 
-        stepper = Stepper(secrets.program, players, rewrite=telling, heard=(SECRET,))
-        explorer = Explorer(stepper, Budget(_EFFORT), progress, stops_at_fault=True)
-        explorer.watch = partial(secrets.watch, stepper) if secrets.are_possible else None
-        explorer.settles = partial(_settles, stepper, {*points_asking(stepper, AskKind.PICK)})
-        secrets.check(graph := explorer.explore())
+        stepper = Stepper(
+            secrets.program,
+            players,
+            rewrite=telling,
+            heard={SECRET: 1},
+            observed=observed,
+            orderless=orderless,
+        )
+        check = partial(_check_sides, players)
+        explorers[:] = [
+            Explorer(
+                stepper, Budget(_EFFORT), progress, stops_at_fault=True, settles=True, check_ending=check
+            )
+        ]
+        secrets.check(graph := explorers[0].explore())
         return graph
 
     graph, amounts = _with_counters_apart(Counters(game, players), explore)
-    is_whole = check_beyond_wins(graph, _EFFORT)
-    check_work(graph, np.ones(len(graph.targets), bool), _EFFORT)
-    ends = np.flatnonzero(graph.asking(Boundary.END))
-    endings = endings_of(graph, ends)
-    for ending in endings:
-        _check_sides(players, ending.winners)
-    are_opponents = any(0 < len(ending.winners) < players for ending in endings)
+    is_whole = (work := WorkCheck(graph, _EFFORT)).check_beyond_wins(explorers.pop())
+    work.check()
+    are_opponents = any(0 < len(ending.winners) < players for ending in graph.endings)
 
     def halves(ending: GameResult) -> int:
         return (
             1 + (0 in ending.winners) - (1 in ending.winners) if are_opponents else 2 * bool(ending.winners)
         )
 
-    scores, sides = np.zeros(graph.size, np.int64), np.zeros(graph.size, np.int8)
-    scores[ends] = [*map(halves, endings)]
-    choices = np.flatnonzero(graph.asking(AskKind.PICK, AskKind.RACE))
-    sides[choices] = RAISES
+    scores, ends = np.zeros(graph.size, np.int8), graph.asking(Boundary.END)
+    scores[ends] = np.array([*map(halves, graph.endings)])[graph.subjects[ends]]
+    sides = graph.asking(AskKind.PICK, AskKind.RACE) * np.int8(RAISES)
     if are_opponents:
-        sides[choices] = [
-            LOWERS if graph.stepper.chooser(graph.keys[at]) else RAISES for at in choices.tolist()
-        ]
-    effort = _EFFORT * _SHARE_FOR_FRACTIONS
+        sides[graph.asking(AskKind.PICK) & (graph.subjects > 0)] = LOWERS
+    effort = _effort_for_fractions(_EFFORT)
     strategy = BestPlay(graph, sides, scores, int(are_opponents)).strategy(effort)
     if strategy.sways_draws:
         raise refusal("some answers are too close to tell apart, and may lead to a draw or to no end")
-    check_work(graph, strategy.steps, _EFFORT)
+    work.check(strategy.steps)
     chain = Chain(graph, strategy.steps)
     figures = chain.figures([*amounts.values()], effort)
     leads = (chance * (halves(ending) - are_opponents) for ending, chance in figures.endings.items())
@@ -192,15 +206,8 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
     return evolve(found, all_visited=is_whole, past_limit=chain.ending_after(game.turn_limit))
 
 
-def _settles(stepper: Stepper, picks: set[int], key: Key, point: int, following: Key) -> bool:
-    """No answer beats a win on the spot. So a game in which one may always dare more stays finite."""
-    winners = stepper.arguments(following)[0]
-    _check_sides(stepper.players, winners)
-    return point in picks and winners == [stepper.chooser(key)]
-
-
-def _check_sides(players: int, winners: Sequence[int]) -> None:
-    if players > 2 and 0 < len(winners) < players:
+def _check_sides(players: int, ending: GameResult) -> None:
+    if players > 2 and 0 < len(ending.winners) < players:
         raise refusal(f"{players} players do not all win or lose together")
 
 

@@ -8,7 +8,6 @@ are taken one by one. So what a shuffle brings to view must stay there until the
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -20,7 +19,7 @@ from rulekit.core.program import Program
 from rulekit.core.state import EVERY_CARD, TOP_CARD, Array, Lifetime, Seen, exposure
 from rulekit.explore.cards import lists_cards_in_order, may_name_open_card, parts_of
 from rulekit.explore.graph import Graph
-from rulekit.explore.stepper import Key, Stepper
+from rulekit.explore.links import FAR
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.model import logic
 from rulekit.model.game import Game
@@ -94,13 +93,10 @@ class Secrets:
         self._picks_a_twin |= bool(self._mixed_dice)
         choices = (found for found in game.statements() if isinstance(found, logic.Choose))
         self._lingering = {found.choice for found in choices if _keeps_a_card(game, found)}
-        self.are_possible = False
-        self._positions: set[Key] = set()
 
     def telling(self, command: Command) -> Iterable[Command]:
         before, after = self._before(command), self._after(command)
         watching = self._watching(command) if self._watched else (command,)
-        self.are_possible |= bool(before or after or self._watched)
         return *before, *watching, *after
 
     def _watching(self, command: Command) -> Body:
@@ -197,17 +193,14 @@ class Secrets:
         body = self._unless_all(one, of.item, test) if of.item else self._unless(passes)
         return (core.For(one.name, options, body),) if body else ()
 
-    def watch(self, stepper: Stepper, key: Key, point: int, answer: Any, following: Key) -> None:
-        if stepper.told:
-            self._positions.add(following)
-            stepper.told.clear()
-
     def check(self, graph: Graph) -> None:
-        if not self._positions:
+        if not graph.told.any():
             return
-        after_secrets = np.isfinite(graph.distances(np.array([key in self._positions for key in graph.keys])))
-        choices = np.flatnonzero(after_secrets & graph.asking(AskKind.PICK, AskKind.RACE))
-        if any(len(graph.stepper.answers(graph.keys[at], int(graph.points[at]))) > 1 for at in choices):
+        origins = np.zeros(graph.size, bool)
+        origins[graph.targets[graph.told[1:]]] = True
+        origins[0] |= graph.told[0]
+        has_options = graph.asking(AskKind.PICK, AskKind.RACE) & (graph.settled | (graph.degrees > 1))
+        if (graph.distances(origins)[has_options] < FAR).any():
             twins = ", or one of two that look alike" * self._picks_a_twin
             raise refusal(
                 f"a player chooses after chance or a choice has settled something that not all can see{twins}"

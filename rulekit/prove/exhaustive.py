@@ -1,10 +1,9 @@
 """Checks a game's laws in every position that any shuffle, roll, choice or order of a race leads to."""
 
-from array import array
 from collections import deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 from time import monotonic
 from typing import Any
@@ -15,25 +14,32 @@ from numpy.typing import NDArray
 
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
-from rulekit.base.stack import EVENT_FRAMES, room_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS, Referee
 from rulekit.core import nodes as core
 from rulekit.core.lowering.games import lower
 from rulekit.core.nodes import NO, ZERO, AskKind, Command, Const, Local
-from rulekit.core.program import Mode, Program, Question, bot_entry
+from rulekit.core.program import Mode, Program, bot_entry
 from rulekit.core.state import Array, Lifetime
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Reveal, Source
 from rulekit.explore.cards import asks_if_open_card_is_on_top
-from rulekit.explore.continuations import Boundary
-from rulekit.explore.graph import Budget, Explorer, Graph, TooLarge
+from rulekit.explore.driver.steps import FAULT_POINT
+from rulekit.explore.explorer import Budget, Explorer
+from rulekit.explore.graph import Graph
 from rulekit.explore.length import can_outlast, has_circles
-from rulekit.explore.stepper import FAULT_POINT, Key, Stepper
+from rulekit.explore.links import FAR
+from rulekit.explore.piles import orderless_piles
+from rulekit.explore.questions import Boundary
+from rulekit.explore.size import TooLarge
+from rulekit.explore.stepper import Stepper
+from rulekit.explore.walk import Walk
+from rulekit.explore.work import dearest_turn
 from rulekit.model.game import Game
 from rulekit.model.types import GAME, NUMBER, list_of
 
 _LONG_TURN = "a turn can go on for so long that it passes the limit on work"
-_MOST_RELAXED = 50_000_000
+_MOST_RELAXED = 200_000_000
+_MOST_POSITIONS, _EFFORT = 1_000_000, 80_000_000
 # All the options of a choice of several. A bot judges each of them, whichever are offered.
 _OPTIONS = Array("options of several", Lifetime.BUDGET, GAME, list_of(NUMBER), lambda _: [()])
 
@@ -98,17 +104,18 @@ class Visit:
     has_circles: bool
 
 
-def visit_all(game: Game, players: int, *, positions: int = 200_000, seconds: float = 10.0) -> Visit:
-    """Raises TooLarge."""
+def visit_all(game: Game, players: int, *, positions: int = _MOST_POSITIONS, seconds: float = inf) -> Visit:
+    """Raises TooLarge. Positions and effort are counted, so the `seconds` are only an outer stop."""
     game.check_players(players)
     deadline, program = monotonic() + seconds, lower(game, Mode(laws=True, explores=True))
-    inspector = _Inspector(program, players, Budget(positions=positions, seconds=seconds), True)
-    visit = inspector.visit()
+    inspector = _Inspector(program, players, True)
+    visit = inspector.visit(Budget(_EFFORT, positions, seconds))
     # Something has read a card that was still open. With few cards, every order of them can be tried.
     if inspector.peeks:
         with suppress(TooLarge):
-            budget = Budget(positions=positions, seconds=(deadline - monotonic()) / 2)
-            return _Inspector(program, players, budget, False).visit()
+            return _Inspector(program, players, False).visit(
+                Budget(_EFFORT, positions, deadline - monotonic())
+            )
     return visit
 
 
@@ -161,17 +168,27 @@ def _trying_bots(program: Program, question: int, seat: core.Term, options: core
     return commands if entries else ()
 
 
-class _Inspector(Explorer):
-    def __init__(self, program: Program, players: int, budget: Budget, open_shuffles: bool) -> None:
+class _Inspector:
+    def __init__(self, program: Program, players: int, open_shuffles: bool) -> None:
         program = evolve(program, arrays={**program.arrays, _OPTIONS.name: _OPTIONS})
-        rewrite = partial(_inspecting, program, open_shuffles)
-        heard = ("met", "breach", "law_faulted", "peek", "bot_faulted")
-        stepper = Stepper(program, players, rewrite=rewrite, open_shuffles=open_shuffles, heard=heard)
-        super().__init__(stepper, budget)
+        rewrite, sites = partial(_inspecting, program, open_shuffles), len(program.sites)
+        heard = {
+            "met": len(program.points),
+            "breach": len(program.checks),
+            "law_faulted": sites,
+            "peek": sites,
+        }
+        self.stepper = Stepper(
+            program,
+            players,
+            rewrite=rewrite,
+            open_shuffles=open_shuffles,
+            heard={**heard, "bot_faulted": 1},
+            orderless=orderless_piles(program.game, chooses_by_place=True, may_be_shuffled=True),
+        )
         self._program, self._open_shuffles = program, open_shuffles
         # The first step that breaks each law, or meets each point. The run before the first position is -1.
         self._findings: dict[str | int, int] = {}
-        self._bot_fault = ""
         # The roles of those who read an open card.
         self.peeks: set[str] = set()
         # Then even a game that is played again may have players remember what they could not.
@@ -179,36 +196,37 @@ class _Inspector(Explorer):
         if open_shuffles and asks_if_open_card_is_on_top(program.game):
             self._may_misremember = "known" in program.arrays
             self.peeks = {"bot", *["law"] * self._may_misremember}
-        self._rule_work, self._law_work = array("q"), array("q")
-        self.watch = self._note
 
-    def _note(self, key: Key, point: int, answer: Any, following: Key) -> None:
-        stepper, program, step = self.stepper, self._program, len(self._rule_work) - 1
-        self._rule_work.append(limits.WORK_PER_TURN - stepper.work[0])
-        self._law_work.append(limits.WORK_PER_TURN - stepper.law_work[0])
-        if stepper.point == FAULT_POINT:
-            self._findings.setdefault(NO_FAULTS, step)
-        for told in stepper.told:
+    @cached_property
+    def _walk(self) -> Walk:
+        return Walk(self.stepper)
+
+    def _note(self, graph: Graph) -> None:
+        program = self._program
+        # The first step to each position is the one that found it, and so is on a way from setup.
+        self._arrivals = np.full(graph.size, len(graph.targets))
+        np.minimum.at(self._arrivals, graph.targets, np.arange(len(graph.targets)))
+        self._arrivals[0] = -1
+        for position in np.flatnonzero(graph.points == FAULT_POINT):
+            self._findings[NO_FAULTS] = int(self._arrivals[position])
+        for told, step in sorted(graph.first_steps.items(), key=lambda found: found[1]):
             match told:
                 case "met", hope:
                     self._findings.setdefault(hope, step)
                 case "breach", check:
                     self._findings.setdefault(program.checks[check].site.name, step)
-                case "law_faulted", number, _ if site := program.sites[number]:
+                case "law_faulted", number if site := program.sites[number]:
                     self._findings.setdefault(site.name, step)
                 case "peek", number if site := program.sites[number]:
                     self.peeks.add(site.role)
-                case "bot_faulted", fault:
-                    self._bot_fault = f"{fault.owner} may fault: {fault.problem.rstrip('.')}"
-        stepper.told.clear()
+        self._law_work = graph.law_work.astype(np.int64)
+        self._rule_work = graph.work - self._law_work
 
-    def visit(self) -> Visit:
-        graph, program = self.explore(), self._program
+    def visit(self, budget: Budget) -> Visit:
+        graph, program = Explorer(self.stepper, budget).explore(), self._program
         laws = program.game.laws
         checked = [law.name for law in laws if law.always or law.reactions]
-        # The first step to each position is the one that found it, and so is on a way from setup.
-        reached, first = np.unique(graph.targets, return_index=True)
-        self._arrivals = dict(zip(reached.tolist(), first.tolist(), strict=True)) | {0: -1}
+        self._note(graph)
         broken, unknown = self._endings(graph)
         blind = self._doubt_of_laws(graph)
         unknown |= dict.fromkeys(checked if blind else (), blind)
@@ -244,26 +262,28 @@ class _Inspector(Explorer):
     def _endings(self, graph: Graph) -> tuple[dict[str, Witness], dict[str, str]]:
         """What stands against `no_faults` and `game_ends`, besides a step that faults."""
         broken, unknown = {}, {}
-        work = np.array(self._rule_work)
+        work = self._rule_work
         is_short = _most_in_a_turn(graph, work) <= limits.WORK_PER_TURN
         if not is_short:
             unknown[NO_FAULTS] = _LONG_TURN
         elif self.peeks - {"law"}:
             unknown[NO_FAULTS] = "a bot or a report reads shuffled cards that no rule has looked at"
-        elif self._bot_fault:
-            unknown[NO_FAULTS] = self._bot_fault
+        elif (step := graph.first_steps.get(("bot_faulted", 0))) is not None:
+            self._witness(graph, step)
+            fault = next(told[1] for told in self._walk.told if told[0] == "bot_faulted")
+            unknown[NO_FAULTS] = f"{fault.owner} may fault: {fault.problem.rstrip('.')}"
         ends = graph.asking(Boundary.END)
         to_end = graph.distances(ends, back=True)
-        if np.isinf(to_end).any():
+        if (to_end == FAR).any():
             unknown[GAME_ENDS] = "from some positions, every game runs into a fault"
             to_stop = graph.distances(ends | (graph.points == FAULT_POINT), back=True)
-            for position in np.flatnonzero(np.isinf(to_stop) & graph.asking(Boundary.TURN))[:1]:
+            for position in np.flatnonzero((to_stop == FAR) & graph.asking(Boundary.TURN))[:1]:
                 witness = self._witness(graph, self._arrivals[position])
                 if NO_FAULTS not in _found_in(
                     Machine(prepare(self._program.game), self.stepper.players), witness
                 ):
                     broken[GAME_ENDS] = witness
-        elif not is_short and to_end.max() * work.max() > limits.WORK_PER_TURN:
+        elif not is_short and int(to_end.max()) * work.max() > limits.WORK_PER_TURN:
             unknown[GAME_ENDS] = _LONG_TURN
         elif can_outlast(graph, limit := self._program.game.turn_limit):
             unknown[GAME_ENDS] = f"some games take longer than the limit of {limit:,} turns"
@@ -273,7 +293,7 @@ class _Inspector(Explorer):
         """A law that runs out of work is broken, whichever law used it up."""
         if "law" in self.peeks:
             return "a law reads shuffled cards that no rule has looked at"
-        work, law_work, most = np.array(self._rule_work), np.array(self._law_work), limits.WORK_PER_TURN
+        work, law_work, most = self._rule_work, self._law_work, limits.WORK_PER_TURN
         if _most_in_a_turn(graph, law_work) <= most:
             return ""
         # A turn without a bound is still stopped by the rules' own limit, which may come first.
@@ -286,31 +306,30 @@ class _Inspector(Explorer):
         while last >= 0:
             steps.append(last)
             last = self._arrivals[graph.sources[last]]
-        places = (step - graph.starts[graph.sources[step]] for step in reversed(steps))
-        return witness_of(self.stepper, places, open_shuffles=self._open_shuffles)
+        places = (int(step - graph.starts[graph.sources[step]]) for step in reversed(steps))
+        return witness_of(self._walk, places, open_shuffles=self._open_shuffles)
 
 
-@room_for(EVENT_FRAMES)
-def witness_of(stepper: Stepper, places: Iterable[int], *, open_shuffles: bool = True) -> Witness:
-    """The game that takes, from setup, the answers at those places."""
-    key, turns, answers = stepper.first(), 0, []
+def witness_of(walk: Walk, places: Iterable[int], *, open_shuffles: bool = True) -> Witness:
+    """The game that takes, from setup, the answers at those places. It leaves the walk at its end."""
+    walk.begin()
+    walk.take(0)
+    turns, answers = 0, []
     # The real number of each card, which positions have renamed since.
-    real = [*range(len(stepper.program.game.parts.cards))]
+    real = [*range(len(walk.state.unseen))]
     for place in places:
         before = real[:]
-        for old, new in stepper.renamed.items():
+        for old, new in enumerate(walk.renamed):
             real[new] = before[old]
-        answer = stepper.answers(key, stepper.point)[place]
-        match stepper.pauses[stepper.point].question:
-            case Question(AskKind.REVEAL):
-                answers.append(real[answer])
-            case Question(AskKind.SHUFFLE):
-                answers.append([real[card] for card in answer])
-            case Question():
-                answers.append(answer)
-            case _:
-                turns += 1
-        key = stepper.after(key, answer)
+        kind, answer = walk.pause and walk.pause.kind, walk.take(place)
+        if kind is AskKind.REVEAL:
+            answers.append(real[answer])
+        elif kind is AskKind.SHUFFLE:
+            answers.append([real[card] for card in answer])
+        elif kind is Boundary.TURN:
+            turns += 1
+        else:
+            answers.append(answer)
     return Witness(turns, tuple(answers), open_shuffles)
 
 
@@ -334,11 +353,10 @@ def _most_in_a_turn(graph: Graph, costs: NDArray[Any]) -> float:
 
     `costs` has the run before the first position, and then each step.
     """
+    if costs.min() >= 0:
+        return dearest_turn(graph, costs)
     going_on, moving = ~graph.asking(Boundary.TURN), graph.degrees > 0
     within = going_on[graph.targets]
-    parts = graph.parts(within)
-    if costs.min() >= 0 and (costs[1:][within & (parts[graph.sources] == parts[graph.targets])] > 0).any():
-        return inf
     ahead = np.zeros(graph.size, np.int64)
     for _ in range(min(graph.size + 1, 1 + _MOST_RELAXED // (500 + len(costs)))):
         before, totals = ahead.copy(), np.maximum(0, costs[1:] + ahead[graph.targets] * within)

@@ -23,7 +23,7 @@ from rulekit.core.state import SETUP
 from rulekit.engine.machine import prepare
 from rulekit.engine.replay.answers import Recorder
 from rulekit.engine.sources import Source
-from rulekit.explore.graph import TooLarge
+from rulekit.explore.size import TooLarge
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
 from rulekit.prove.exhaustive import Visit, visit_all
@@ -33,8 +33,8 @@ from rulekit.view.wording import counted
 
 DEFAULT_SECONDS = 120
 _FIRST_GAMES = 200
-# The shares of the time that visiting positions may take, and that induction leaves for the last search.
-_VISITING, _SAVED_FOR_SEARCH = 1 / 12, 1 / 6
+# The share of the time that induction leaves for the last search.
+_SAVED_FOR_SEARCH = 1 / 6
 _QUESTIONS_HALFWAY = 60
 
 
@@ -127,12 +127,9 @@ class _Prover:
         self.search.found = search.found | self.search.found
 
     def _visit(self) -> None:
-        end = monotonic() + self.seconds * _VISITING
         for players in self.counts:
             try:
-                visit = self.visits[players] = visit_all(
-                    self.game, players, seconds=max(0, end - monotonic())
-                )
+                visit = self.visits[players] = visit_all(self.game, players, seconds=self._left() / 2)
             except TooLarge:
                 return
             self.unmet -= {self.program.points[number] for number in visit.met}
@@ -145,9 +142,9 @@ class _Prover:
         probes = {law.name: probe_for(law) for law in laws}
         if not (probes and self.visits):
             return
-        probed, seconds = evolve(self.game, laws=tuple(probes.values())), self.seconds * _VISITING
+        probed = evolve(self.game, laws=tuple(probes.values()))
         with suppress(TooLarge):
-            visits = [visit_all(probed, n, seconds=seconds / len(self.visits)) for n in self.visits]
+            visits = [visit_all(probed, n, seconds=self._left() / 2) for n in self.visits]
             for law, probe in probes.items():
                 if any(probe.name in visit.broken for visit in visits):
                     del self.untried[law]
