@@ -57,3 +57,28 @@ def test_its_example_comes_out_as_written(path):
 @each_file
 def test_it_breaks_only_the_laws_that_it_waives(path):
     assert [failure.law for failure in run_suite(load(path), games=30, seed=1).failures] == []
+
+
+def test_an_older_variant_keeps_names_that_the_game_has_since_taken_for_hooks(write):
+    older = """
+        variant "Older" of five-dice
+        setting rerolls = 0 "Mine."
+        each player has:
+          extra_points = 7
+        rule mine "Count down by {rerolls}.":
+          when player ends a turn: subtract rerolls + 1 from player.extra_points
+        example "They are mine alone":
+          given:
+            stack d6 with 1, 1, 1, 1, 2, 1
+            player answers reroll with 2, no, no
+            player answers box with ones
+          when player takes a turn
+          expect player.score is 5 and player.extra_points is 6
+    """
+    game = load(write("older.rules", older))
+    assert game.warnings == ()
+    assert passes(game)
+    sentences = {rule.name: rule.sentence for rule in game.rules}
+    assert "up to 2 times" in sentences["throw"] and sentences["mine"] == "Count down by 0."
+    both = load(write("both.rules", 'variant "Both" of older, five-dice-encore'))
+    assert run_suite(both, games=1).examples[-2:] == ("They are mine alone", "Twice five alike")

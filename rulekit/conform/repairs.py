@@ -45,7 +45,7 @@ class Repairs:
             if not (may_go and value == usual) and (version := self._versions.rewritten(line, text)):
                 found.append(self._repair(line, text, _in_words(line, dial, value), version))
         if may_go and less:
-            found.append(self._repair(line, "", "without this change", less))
+            found.append(self._repair(line, "", f"without {_called(line)}", less))
         return found
 
     def _repair(self, line: Node, text: str, words: str, version: Game) -> Repair:
@@ -149,6 +149,13 @@ def _turned(line: Node, dial: _Dial, value: int) -> str:
     for start, end in sorted(edits, reverse=True):
         text = text[:start] + str(value) + text[end:]
     return text
+
+
+def _called(line: Node) -> str:
+    if line.kind in ("rule", "ruling"):
+        return f'the {line.kind} "{spaced(line[0].name)}"'
+    head = re.split(r' *["“„#]', line.span.headline)[0]
+    return f"`{head.rstrip(':')}`"
 
 
 def _in_words(line: Node, dial: _Dial, value: int) -> str:

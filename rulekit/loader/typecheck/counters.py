@@ -37,6 +37,8 @@ class TriggerCounters:
         taken = (names.values, names.define_nodes, {name for _, name in names.members})
         name = next(name for name in spellings if not any(name in place for place in taken))
         names.parts.variables.append(Variable(name, of, NUMBER, 0, span))
+        label = f"count for {self.rule.replace('_', ' ')}"
+        names.parts.looks[name] = evolve(names.parts.look(name), label=label)
         state = logic.StateOf(NUMBER, span, anyone(of, span), len(names.parts.variables) - 1)
         names.declare_member(of, name, state)
         if of == PLAYER:

@@ -72,6 +72,15 @@ class Stock:
     many: str
 
 
+_TABLE_WORDS = {
+    "leader": "the leader",
+    "leaders": "the leaders",
+    "straggler": "the player furthest behind",
+    "stragglers": "the players furthest behind",
+    "other_pawns": "the others' {pawns} there",
+}
+
+
 class PhraseTeller(Vocabulary, ABC):
     """All expressions have been `simplified`."""
 
@@ -163,6 +172,8 @@ class PhraseTeller(Vocabulary, ABC):
                 return self.belonging(
                     expr.holder, "first " * is_first + "cards " * (label == OUT_OF_THE_GAME) + label
                 )
+            case logic.UseDefine(define=number) if (define := self.game.defines[number]).is_built_in:
+                return _TABLE_WORDS[define.name].format(pawns=plural(self.noun(PAWN)))
             case logic.UseDefine(arguments=arguments):
                 if len(arguments) == 1:
                     return self.belonging(arguments[0], self.term(expr))

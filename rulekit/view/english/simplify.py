@@ -21,7 +21,7 @@ def simplified(game: Game, expr: Expr) -> Expr:
         define = game.defines[expr.define]
         arguments = dict(zip(define.parameters, expr.arguments, strict=True))
         body = substituted(simplified(game, define.body), arguments)
-        if _reads_well_in_place(body):
+        if not define.is_built_in and _reads_well_in_place(body):
             # A name or a setting is known by its own place, and a value in a failure by that of the use.
             return body if isinstance(body, logic.Literal | logic.LocalName) else evolve(body, span=expr.span)
     return expr
