@@ -147,7 +147,8 @@ class FunctionWriter(TermWriter):
             case core.While(test, body):
                 marking, freeing = self._arena_mark(self._facts.frees_each_pass(body))
                 return (
-                    f"{marking} block $break loop $pass {_POLL} {self.test(test)} i32.eqz br_if $break\n"
+                    f"{marking} block $break loop $pass {_POLL * _may_be_slow(body)}"
+                    f" {self.test(test)} i32.eqz br_if $break\n"
                     f"{self._body(body)}\n{freeing} br $pass end end"
                 )
             case core.Break():

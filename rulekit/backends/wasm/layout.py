@@ -16,6 +16,7 @@ from rulekit.backends.wasm.runtime.lists import HEADER_BYTES
 from rulekit.base import limits
 from rulekit.core.nodes import Value
 from rulekit.core.state import Array, Lifetime
+from rulekit.model.types import YESNO
 
 NONE_CELL = -(2**63)
 CELL_BYTES = 8
@@ -64,6 +65,7 @@ class MemoryMap:
         self._values = {name: found.initial(players) for name, found in arrays.items()}
         self._lists: dict[tuple[Value, ...], int] = {}
         self._holding_bits: dict[str, bool] = {}
+        self._yes_or_no = {name: True for name, found in arrays.items() if found.type == YESNO}
         self._texts: dict[str, int] = {}
         self.image = array("q", bytes(_STATE))
         self.regions: dict[str, Region] = {}
@@ -115,6 +117,12 @@ class MemoryMap:
             lists = self.constants.get(array, [0])
             self._holding_bits[array] = all(items is None or as_bits(items) is not None for items in lists)
         return self._holding_bits[array]
+
+    def holds_yes_or_no(self, array: str) -> bool:
+        """Whether its cells are never anything but 0, 1 or none."""
+        if array not in self._yes_or_no:
+            self._yes_or_no[array] = {0, 1, None}.issuperset(self.constants.get(array, [2]))
+        return self._yes_or_no[array]
 
     def addresses(self) -> dict[str, int]:
         """What `runtime/primitives.wat` needs to know."""

@@ -159,8 +159,21 @@ class TermWriter(ABC):
                 return " ".join(code)
             case OnList(ListOp.CONTAINS):
                 return self._contains(term)
+            case Binary("&" | "|" as sign, left, right) if self._is_bit(left) and self._is_bit(right):
+                return f"{self.test(left)} {self.test(right)} i32.{_ARITHMETIC[sign]}"
+            case Load(array) if self.layout.holds_yes_or_no(array):
+                return f"{self.value(term)} i32.wrap_i64"
         # `none` is no, as is 0, and has no bit but the highest.
         return f"{self.value(term)} i64.const 1 i64.shl i64.const 0 i64.ne"
+
+    def _is_bit(self, term: Term) -> bool:
+        if isinstance(term, Binary):
+            return term.sign in _COMPARISONS or (
+                term.sign in ("&", "|") and self._is_bit(term.left) and self._is_bit(term.right)
+            )
+        if isinstance(term, Load):
+            return self.layout.holds_yes_or_no(term.array)
+        return isinstance(term, core.Logic) or (isinstance(term, core.Unary) and term.sign == "not")
 
     def header(self, items: Term) -> str:
         if isinstance(items, Load) and (region := self.layout.regions[items.array]).has_headers:

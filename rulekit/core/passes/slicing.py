@@ -52,15 +52,18 @@ def sliced(program: Program, players: int, observed: Collection[str]) -> Program
 
 
 def unchanging_arrays(program: Program, players: int) -> dict[str, Sequence[core.Value]]:
-    """Those that hold no lists, and that no command writes."""
-    commands = core.commands_in(chain.from_iterable(found.body for found in program.functions.values()))
-    written = {array for command in commands if (array := _written_by(command))}
-    return {
+    """Those that hold no lists, and into which no command writes anything but what they hold throughout."""
+    initial = {
         name: array.initial(players)
         for name, array in program.arrays.items()
         if array.lifetime in (Lifetime.POSITION, Lifetime.CONSTANT) and not array.type.item
-        if name not in written
     }
+    for command in core.commands_in(chain.from_iterable(found.body for found in program.functions.values())):
+        if isinstance(command, Store) and command.array in initial:
+            value = command.value
+            if not (isinstance(value, Const) and {*initial[command.array]} == {value.value}):
+                del initial[command.array]
+    return initial
 
 
 def pruned(
@@ -124,6 +127,8 @@ def _simplified(body: Body, unchanging: Mapping[str, Collection[core.Value]]) ->
             match command := core.map_command(command, lambda term: core.map_term(term, known), block):
                 case core.If(Const(answer), then, otherwise):
                     commands += then if answer else otherwise
+                case Store(array) if array in unchanging:
+                    pass
                 case Mutate(op, Load(_TRAIL.array)):
                     sign = "+" if op is EditOp.APPEND else "-"
                     commands.append(Store(_TRAIL.array, _TRAIL.index, Binary(sign, _TRAIL, ONE)))

@@ -5,18 +5,22 @@ from functools import partial
 
 from attrs import evolve
 
+from rulekit.backends.wasm.shortcuts.branches import without_small_branches
 from rulekit.backends.wasm.shortcuts.charges import with_charges_in_advance
 from rulekit.backends.wasm.shortcuts.choices import ShortcutWriter
 from rulekit.backends.wasm.shortcuts.context import Context
 from rulekit.backends.wasm.shortcuts.loops import next_evaluation
 from rulekit.backends.wasm.shortcuts.tables import Tabulator
 from rulekit.backends.wasm.shortcuts.traits import TraitFinder
+from rulekit.backends.wasm.shortcuts.walks import with_walks_looked_up
+from rulekit.base import limits
 from rulekit.base.stack import collector_paused, room_for
 from rulekit.core import nodes as core
 from rulekit.core.lowering.games import FRAMES, declare, program_of
 from rulekit.core.lowering.unit import Unit
-from rulekit.core.nodes import Body, Value
+from rulekit.core.nodes import Body, Function, Value
 from rulekit.core.optimise import optimiser, reachable
+from rulekit.core.passes.inline import Inliner
 from rulekit.core.passes.slicing import pruned, unchanging_arrays
 from rulekit.core.program import Program
 from rulekit.core.state import Lifetime
@@ -38,7 +42,7 @@ def with_shortcuts(
     game = plain.game
     fixed: dict[str, Sequence[Value]] = {**unchanging_arrays(plain, players), **seating}
     fixed["seats"] = plain.arrays["seats"].initial(players)
-    unit, own = Unit(game, plain.mode), Unit(game, plain.mode)
+    unit, own = _Unit(game, plain.mode), Unit(game, plain.mode)
     for name in fixed.keys() & unit.arrays.keys():
         unit.arrays[name] = own.arrays[name] = evolve(
             unit.arrays[name], lifetime=Lifetime.CONSTANT, initial=partial(_given, fixed[name]), is_fixed=True
@@ -52,13 +56,29 @@ def with_shortcuts(
         name: evolve(found, body=_kept_up(context, name, found.body))
         for name, found in reachable(entries, unit.function, unit.array).items()
     }
+    with_walks_looked_up(context, functions)
+    # An event that may nest costs so much that the work runs out before the events get too deep.
+    cost = core.Const(limits.WORK_PER_TURN // limits.EVENT_DEPTH + 1)
+    functions["deeper"] = Function("deeper", ("site",), (core.Call(None, "spend", (cost, core.ZERO)),))
+    functions["shallower"] = Function("shallower", (), ())
     # What the first pass and the slicing drop makes room for the second to write more functions out.
-    for settle, first in ((lambda body, _: body, 1), (with_charges_in_advance, _SECOND_PASS)):
+    for settle, first in ((lambda body, _: body, 1), (_finished, _SECOND_PASS)):
         functions["spend"] = unit.function("spend")
         function = optimiser(functions.__getitem__, unit.array, [players], settle, first)
         program = program_of(unit, entries, function)
         functions = pruned(program.functions, entries, observed)
     return evolve(program, functions=functions)
+
+
+class _Unit(Unit):
+    def heard(self, event: int) -> frozenset[int]:
+        """Where many landings set off a rule, it is quicker to try the rules than to guess whether to."""
+        spaces, every = super().heard(event), frozenset(self.game.parts.spaces)
+        return every if event == self.builtin_events["lands"] and 4 * len(spaces) > len(every) else spaces
+
+
+def _finished(body: Body, inliner: Inliner) -> Body:
+    return without_small_branches(with_charges_in_advance(body, inliner), inliner)
 
 
 def _given(values: Sequence[Value], players: int) -> Sequence[Value]:
@@ -71,6 +91,8 @@ def _kept_up(context: Context, name: str, body: Body) -> Body:
     def block(body: Body) -> Body:
         commands: list[core.Command] = []
         for command in body:
+            if isinstance(command, core.Store) and context.unit.array(command.array).is_fixed:
+                continue
             if isinstance(command, core.Store) and command.array in context.inverses:
                 commands += context.inverses[command.array].before(command, context.cell_of)
             commands.append(core.map_command(command, lambda term: term, block))
