@@ -37,6 +37,7 @@ each player has:
   code = 0 seen by owner
   peg for each hole = 0 seen by owner
   bet: card seen by owner
+  pin = 0 seen by owner
   omen = 0 seen by owner
   score = 0
   chores = 0
@@ -85,14 +86,22 @@ rule odd "It looks like an even player's chore.":
     add 1 to player.chores
 rule bump "Whoever lands has a new peg, and the player on turn is asked about it.":
   when player lands on space:
-    let theirs = player.code
+    let theirs = player.pin
     current_player chooses n from [1, theirs] as blind_landing:
       nothing
-    set player.peg(right) = player.code
+    set player.peg(right) = player.pin
 {rules}
 rule showdown "The secrets decide.":
   when player ends a turn if turn_number is {turns}:
     leaders(worth(p) for p in players) wins
+"""
+
+# Only where it is used, as each secret of the seat's own leaves fewer games that it cannot tell apart.
+PINS = """\
+rule pins "No rule shows a pin.":
+  when setup:
+    for p in players:
+      set p.pin = random(101 to 104)
 """
 
 SETUPS = [
@@ -199,23 +208,23 @@ CHOICES = [
     "  let k = top(deck).n\n  player CHOOSES n from [0, k] as blind_NAME:\n    nothing",
     "let theirs = previous(player).code\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
     "move next(player).pawn by 1",
-    "for p in players if p.score < 0:\n  player sees next(player).code\n"
-    "let theirs = next(player).code\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
-    "let theirs = best.code\nset next(best).score = best.score + 1\n"
+    "for p in players if p.score < 0:\n  player sees next(player).pin\n"
+    "let theirs = next(player).pin\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "let theirs = best.pin\nset next(best).score = best.score + 1\n"
     "best CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
-    "let theirs = previous(player).code\nturn order reverses\n"
+    "let theirs = previous(player).pin\nturn order reverses\n"
     "previous(player) CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
-    "player sees seat(2).peg(left)\nfor p in [seat(2)]:\n  set p.peg(left) = p.code\n"
-    "let theirs = seat(2).peg(left)\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
+    "player sees seat(1).peg(left)\nset best.peg(left) = best.pin\n"
+    "let theirs = seat(1).peg(left)\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
     "player sees next(player).peg(right)\nmove next(player).pawn by 1\n"
     "let theirs = next(player).peg(right)\nplayer CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
-    "let theirs = next(player).code + 2\ntake theirs coins from player to player\n"
+    "let theirs = next(player).pin + 2\ntake theirs coins from player to player\n"
     "player CHOOSES n from [1, theirs] as blind_NAME:\n  nothing",
-    "let theirs = next(player).code\nplayer chooses m from [theirs] as blind_first_NAME:\n"
+    "let theirs = next(player).pin\nplayer chooses m from [theirs] as blind_first_NAME:\n"
     "  player CHOOSES k from [1, m] as blind_NAME:\n    nothing",
-    "let theirs = next(player).code mod 4\nfor m in 0 to 3:\n  if m is theirs:\n"
+    "let theirs = next(player).pin mod 4\nfor m in 0 to 3:\n  if m is theirs:\n"
     "    player CHOOSES n from [m, 9] as blind_NAME:\n      nothing",
-    "let theirs = next(player).code mod 4\nplayer CHOOSES n from 0 to theirs as lot_NAME:\n  nothing",
+    "let theirs = next(player).pin mod 4\nplayer CHOOSES n from 0 to theirs as lot_NAME:\n  nothing",
     "for p in players if p.code mod 2 is 0:\n  p CHOOSES n from 1 to 3 as hush_NAME in secret:\n"
     "    set p.omen = n",
     "WHO CHOOSES n from 1 to 3 as open_NAME:\n  add n to player.score",
@@ -339,6 +348,7 @@ def secret_game(seed):
         rules=rules,
         turns=luck.randint(3, 4),
     )
+    text += PINS * (".pin" in rules or ".pawn" in rules)
     text += CHANGING_HEAD * changes
     return text + "\n".join(['bot keen "Has its views.":', *views, ""]) * bool(views)
 

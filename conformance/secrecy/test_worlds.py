@@ -12,7 +12,7 @@ def compare_random_games(seeds, folder):
 
 
 def test_a_few_random_games(folder):
-    compare_random_games([*range(1, 20), 106, 506, 1210, 4256, 4695], folder)
+    compare_random_games([*range(1, 20), 106, 157, 506, 1210, 4256, 4695], folder)
 
 
 @pytest.mark.ci
@@ -31,7 +31,7 @@ def test_thousands_of_random_games(folder, first):
     "seeds", [range(3, 7), pytest.param(range(7, 19), marks=pytest.mark.ci)], ids=["few", "more"]
 )
 @pytest.mark.parametrize(
-    "name", ["crazy-eights", "go-fish", "liars-dice", "marienkaefer", "memory", "switch", "whist"]
+    "name", ["crazy-eights", "go-fish", "liars-dice", "marienkaefer", "memory", "orchard", "switch", "whist"]
 )
 def test_shipped_games(name, seeds):
     game = load(name)

@@ -17,6 +17,8 @@ ANYWHERE = -1
 WHOLE = ""
 # A value keeps so many reads or cards apart, and then only what those of one sort have in common.
 _MOST_APART = 24
+# Only so many showings are kept, the latest. That keeps the work linear.
+_MOST_SHOWN = 400
 _clock = count(1)
 
 
@@ -195,8 +197,7 @@ class Knowledge:
         return self != before
 
     def _keep_shown(self, other: "Knowledge") -> None:
-        both = self.shown.keys() & other.shown.keys()
-        self.shown = {fact: common(self.shown[fact], other.shown[fact]) for fact in both}
+        self.shown = {f: common(seers, other.shown[f]) for f, seers in self.shown.items() if f in other.shown}
         self.most = {pile: max(n, other.most[pile]) for pile, n in self.most.items() if pile in other.most}
 
     def seers(self, ids: Iterable[Token], side: str) -> Tokens:
@@ -206,13 +207,15 @@ class Knowledge:
         if not seers:
             return
         self.shown[token, side] = self.seers([token], side) | seers
+        if len(self.shown) > _MOST_SHOWN:
+            del self.shown[next(iter(self.shown))]
 
         def told(some: T, is_it: bool) -> T:
             return seen(some, seers) if is_it or (some.side == side and token in some.ids) else some
 
         for name, value in self.names.items():
-            if value.reads or value.cards:
-                is_it = value.token is token
+            is_it = value.token is token
+            if is_it or any(token in r.ids for r in value.reads) or any(token in c.ids for c in value.cards):
                 reads = frozenset(told(read, is_it and side == WHOLE) for read in value.reads)
                 cards = frozenset(told(some, is_it and some.side == side) for some in value.cards)
                 self.names[name] = Value(value.token, reads, cards, value.is_pile)

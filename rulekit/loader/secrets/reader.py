@@ -1,7 +1,7 @@
 """Reads the rules in the order of play. Where the way forks, only what holds on every way counts."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -30,6 +30,8 @@ from rulekit.model.types import CARD, NUMBER, PILE, SPACE
 
 # Events inside events that are read where they are raised.
 _DEEPEST = 8
+# Of one block's names that have cards or secrets, so many are followed. Nobody knows the earlier ones.
+_MOST_NAMES = 40
 # Of the drawn card, while it moves.
 _DRAWN = "drawn"
 
@@ -296,13 +298,18 @@ class RuleReader(StatementReader, ABC):
             pending += found.blocks["orelse"] if is_open else chain(*found.blocks.values())
 
     def block(self, block: Sequence[Stmt]) -> None:
-        outer = {*self.now.names}
+        outer, followed = {*self.now.names}, deque[int]()
         for statement in block:
             self.parts_left -= 1
+            if len(followed) > _MOST_NAMES:
+                del self.now.names[followed.popleft()]
             if isinstance(statement, logic.Choose):
                 self.choice(statement)
             else:
                 self._statement(statement, [self.value(operand) for operand in statement.operands])
+                if isinstance(statement, logic.Let | logic.Draw | logic.Roll) and statement.local is not None:
+                    value = self.now.names[statement.local]
+                    followed += [statement.local] * bool(value.cards or value.reads)
         self.now.names = {name: value for name, value in self.now.names.items() if name in outer}
 
     def _statement(self, statement: Stmt, values: list[Value]) -> None:

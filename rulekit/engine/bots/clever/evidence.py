@@ -19,6 +19,7 @@ from rulekit.engine.bots.clever.guess import (
 from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.bots.clever.witness import Answered, SeatWitness
 from rulekit.engine.card_visibility import BOTH, FRONT
+from rulekit.engine.offered import is_by_lot
 from rulekit.loader.secrets.offers import Offer
 from rulekit.loader.secrets.rules import rules_about_secrets
 from rulekit.model.types import CARD, TEXT
@@ -217,7 +218,8 @@ class Evidence:
         if of.innermost == CARD and of.item:
             return (BY_INDEX, index) if is_own else (ANY_OPTION, 0)
         if offer is Offer.BLIND:
-            return (BY_INDEX, index) if is_own and of != CARD else (ANY_OPTION, 0)
+            is_picked = is_own and not is_by_lot(self._survey.game, answered.question.name)
+            return (BY_INDEX, index) if is_picked and of != CARD else (ANY_OPTION, 0)
         if of.item or of == TEXT:
             return BY_INDEX, index
         option = answered.options[index]
