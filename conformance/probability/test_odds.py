@@ -101,9 +101,9 @@ def test_a_counter_that_passes_the_limit_on_numbers_is_a_fault(game):
     [
         {},
         {"_LARGEST_PART_SWEPT": 0, "_LARGEST_PART_FACTORED": 0},
-        {"_MOST_SWEEPS": 1, "_ROUNDS_BEFORE_FACTORING": -1},
+        {"_MOST_SWEEPS": 1, "_ROUNDS_BEFORE_FACTORING": 0},
     ],
-    ids=["sweeps", "GMRES", "factors"],
+    ids=["sweeps", "BiCGSTAB", "factors"],
 )
 def test_decimals_lie_within_their_error(game, monkeypatch, way):
     for name, value in way.items():

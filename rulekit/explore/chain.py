@@ -25,11 +25,12 @@ from rulekit.explore.questions import Boundary
 
 _LARGEST_PART_IN_FRACTIONS, _EFFORT_OF_A_FRACTION = 2_500, 5
 # A chain of more positions is not solved to the last digit.
-_MOST_SOLVED_FULLY, _ENOUGH, _ROUGHLY = 300_000, 1e-13, 1e-5
+_MOST_SOLVED_FULLY, _ENOUGH, _ROUGHLY = 300_000, 1e-12, 1e-4
 # In the length of a game, a turn counts 1, and each position this much.
 _LENGTH_OF_A_POSITION = 1 / 16
 # NumPy adds in pairs, and so is off by less than this share of what it adds.
 _ROUNDING_OF_A_SUM = 64 * EPSILON
+_LEAST_SORTED = 50_000
 _NEGLIGIBLE, _TURNS_A_CHECK = 1e-9, 32
 
 
@@ -86,9 +87,10 @@ class Chain:
         self._links = links = graph.links(steps, self._codes, len(self._chances))
         links.find_parts(from_everywhere=from_everywhere)
         is_end, reached = graph.asking(Boundary.END), links.count
-        if links.has_loops or not is_end[graph.degrees == 0].all():
+        if links.has_traps or not is_end[graph.degrees == 0].all():
             links.keep(links.highest(is_end, each=0) > 0)
         self._can_go_on = links.count < reached
+        links.sort_parts(_LEAST_SORTED)
         self.positions, self.size = links.order, links.count
         self._is_end, self._is_turn = is_end[self.positions], graph.asking(Boundary.TURN)[self.positions]
         self._solver = FloatSolver(links, self._chances)
@@ -197,7 +199,7 @@ class Chain:
         """
         self._solver.face(back=True)
         slack = _LENGTH_OF_A_POSITION / 2
-        for tolerance in _ROUGHLY, _ROUGHLY / 100, EPSILON:
+        for tolerance in _ROUGHLY, _ROUGHLY / 1000, EPSILON:
             found = self._solver.solve(self._is_turn + (_LENGTH_OF_A_POSITION + slack), tolerance)
             if self._solver.misses().max() <= slack:
                 return found.copy()

@@ -1,10 +1,12 @@
 """Solves a chain's equations in floats, one strongly connected part after another.
 
-Most parts take a few sweeps. A large or slow one gets GMRES (Saad and Schultz, 1986) on top of them, and if
+Most parts take a few sweeps. A large or slow one gets BiCGSTAB (van der Vorst, 1992) on top of them, and if
 that stalls too, SciPy factors it. None of this is trusted: `misses` says how good a solution is.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,8 @@ from rulekit.explore.links import Floats, Links
 
 EPSILON = float(np.finfo(float).eps)
 _MOST_SWEEPS, _LARGEST_PART_SWEPT, _LARGEST_PART_FACTORED = 600, 2_000, 30_000
-# GMRES begins anew after as many steps as its vectors have room for, within these bounds.
-_BYTES_OF_VECTORS, _SHORTEST_ROUND, _LONGEST_ROUND = 250_000_000, 3, 16
-_ROUNDS_BEFORE_FACTORING, _MOST_ROUNDS, _MOST_STEPS_SWEPT = 12, 500, 8_000_000_000
+# In each round the method begins anew, from the best values so far.
+_STEPS_A_ROUND, _ROUNDS_BEFORE_FACTORING, _MOST_ROUNDS, _MOST_STEPS_SWEPT = 150, 2, 40, 8_000_000_000
 _REFINEMENTS = 3
 
 
@@ -71,58 +72,52 @@ class FloatSolver:
         return self._in_order(rounding)
 
     def _solve_part(self, first: int, end: int, tolerance: float) -> None:
-        length = min(max(_BYTES_OF_VECTORS // (8 * (end - first)), _SHORTEST_ROUND), _LONGEST_ROUND)
-        steps = int(self._starts[end] - self._starts[first])
-        rounds = min(_MOST_ROUNDS, 1 + _MOST_STEPS_SWEPT // (steps * length))
         if end - first <= _LARGEST_PART_FACTORED:
-            if self._iterate(first, end, tolerance, length, _ROUNDS_BEFORE_FACTORING):
+            if self._iterate(first, end, tolerance, _ROUNDS_BEFORE_FACTORING):
                 return
             with suppress(ModuleNotFoundError):
                 self._factor(first, end)
                 return
-        self._iterate(first, end, tolerance, length, rounds)
+        each = 2 * _STEPS_A_ROUND * int(self._starts[end] - self._starts[first])
+        self._iterate(first, end, tolerance, min(_MOST_ROUNDS, 2 + _MOST_STEPS_SWEPT // each))
 
-    def _iterate(self, first: int, end: int, tolerance: float, length: int, rounds: int) -> bool:
+    def _iterate(self, first: int, end: int, tolerance: float, rounds: int) -> bool:
         """Looks for the values that a sweep leaves as they are. Says whether it has found them."""
-        own, basis = self._found[first:end], np.empty((length + 1, end - first))
-        solution = own.copy()
-        own[:] = 0
-        self._links.call("sweep", first, end)
-        constant, before = own.copy(), np.inf
-        # Vectors are swept at this length, so that they are not lost in the constant.
-        scale = float(np.linalg.norm(constant))
-        for _ in range(rounds + 1):
-            own[:] = solution
+        own, random = self._found[first:end], np.random.default_rng(0)
+        best = own.copy()
+
+        def swept(values: Floats | float) -> Floats:
+            own[:] = values
             self._links.call("sweep", first, end)
-            np.subtract(own, solution, out=basis[0])
-            missing, size = float(np.linalg.norm(basis[0])), float(np.linalg.norm(own))
-            wanted = max(tolerance, EPSILON) * size
-            if missing <= wanted or before / 2 < missing <= 20 * EPSILON * size:
-                return True
-            if not missing < 0.999 * before:
+            return own
+
+        constant = swept(0).copy()
+
+        def changed(values: Floats) -> Floats:
+            """The equations' own side. Values are swept at the constant's length, lest they be lost in it."""
+            scale = _length(constant) / (_length(values) or 1) or 1
+            np.multiply(values, scale, out=own)
+            self._links.call("sweep", first, end)
+            np.subtract(constant, own, out=own)
+            return np.add(np.divide(own, scale, out=own), values, out=own)
+
+        missing = swept(best) - best
+        is_found = (least := _length(missing)) <= tolerance * _length(own)
+        for _ in range(0 if is_found else rounds):
+            found = best.copy()
+            _improve(found, missing, changed, random.random(end - first) - 0.5, tolerance)
+            np.subtract(swept(found), found, out=missing)
+            left, size = _length(missing), _length(own)
+            # Close to the rounding of the sweep itself, no more is to be had.
+            is_found = left <= max(2 * tolerance, 8 * EPSILON) * size < inf
+            if is_found or left < least:
+                best, least = found, left
+            else:
+                np.subtract(swept(best), best, out=missing)
+            if is_found:
                 break
-            basis[0] /= (before := missing)
-            hessenberg, goal = np.zeros((length + 1, length)), missing * np.eye(length + 1)[0]
-            for step in range(length):
-                new, column = basis[step + 1], hessenberg[:, step]
-                np.multiply(basis[step], scale, out=own)
-                self._links.call("sweep", first, end)
-                # This is what a sweep makes of the vector. The equations have the vector less that.
-                np.subtract(own, constant, out=new)
-                column[: step + 1] = shares = basis[: step + 1] @ new
-                new -= np.matmul(shares, basis[: step + 1], out=own)
-                column[step + 1] = rest = np.linalg.norm(new)
-                column /= -scale
-                column[step] += 1
-                if not np.isfinite(column).all():
-                    return False
-                weights = np.linalg.lstsq(hessenberg[:, : step + 1], goal)[0]
-                if not rest or np.linalg.norm(hessenberg[:, : step + 1] @ weights - goal) <= wanted / 2:
-                    break
-                new /= rest
-            solution += np.matmul(weights, basis[: len(weights)], out=own)
-        own[:] = solution
-        return False
+        swept(best)
+        return is_found
 
     def _factor(self, first: int, end: int) -> None:
         from scipy import sparse
@@ -139,3 +134,32 @@ class FloatSolver:
             factors = linalg.splu((sparse.eye_array(end - first) - rows[:, first:end]).tocsc())
             for _ in range(_REFINEMENTS):
                 own += factors.solve(self._given[first:end] + rows @ self._found - own)
+
+
+def _length(values: Floats) -> float:
+    return float(np.sqrt(values @ values))
+
+
+def _improve(
+    found: Floats, missing: Floats, changed: Callable[[Floats], Floats], shadow: Floats, tolerance: float
+) -> None:
+    """One round of BiCGSTAB. `changed` always gives the same array, which may be written to."""
+    way, effect, overlap = missing.copy(), np.empty_like(found), shadow @ missing
+    for _ in range(_STEPS_A_ROUND):
+        effect[:] = spare = changed(way)
+        if not np.isfinite(stride := overlap / (shadow @ effect)):
+            return
+        found += np.multiply(way, stride, out=spare)
+        missing -= np.multiply(effect, stride, out=spare)
+        spare = changed(missing)
+        if not np.isfinite(damping := (spare @ missing) / (spare @ spare)):
+            return
+        effect *= damping
+        way -= effect
+        found += np.multiply(missing, damping, out=effect)
+        missing -= np.multiply(spare, damping, out=spare)
+        if _length(missing) <= tolerance * _length(found):
+            return
+        before, overlap = overlap, shadow @ missing
+        way *= overlap / before * stride / damping
+        way += missing

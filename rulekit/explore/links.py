@@ -22,7 +22,7 @@ FAR = 2**31 - 1
 
 _ENTRIES = ("find_parts", "raise_ranks", "arrange", "find_distances", "solve", "sweep", "add_up", "squeeze")
 _SINGLE_CELLS = (
-    *("size", "ordered", "part_count", "waiting", "has_amounts", "has_loops"),
+    *("size", "ordered", "part_count", "waiting", "has_amounts", "has_loops", "has_traps"),
     *("tolerance", "most_sweeps", "most_swept", "hard_end", "swept"),
 )
 _FOR_EACH_NODE = ("starts", "parts", "order", "ranks", "link_starts", "found", "given")
@@ -82,6 +82,8 @@ class Links:
         self._order = self.array("order")[: self.count]
         self.has_loops = bool(self._order.max() >= LOOPS)
         self.set(has_loops=self.has_loops)
+        # Whether any part loops, and has no way out.
+        self.has_traps = bool(self.array("has_traps")[0])
 
     @property
     def order(self) -> Numbers:
@@ -112,6 +114,15 @@ class Links:
         self.count = len(kept)
         self._order = self.array("order")[: self.count]
         self._order[:] = kept
+
+    def sort_parts(self, least: int) -> None:
+        """Orders the nodes of each part that has so many from the highest down, which is kind to caches."""
+        ends = self.part_ends()
+        sizes = np.diff(ends, prepend=0)
+        for end, size in zip(ends[sizes >= least].tolist(), sizes[sizes >= least].tolist(), strict=True):
+            own = self._order[end - size : end]
+            own[:] = np.sort(own.astype(np.uint32))[::-1]
+            own[-1] |= LAST | LOOPS
 
     def turn_order(self) -> None:
         """Reverses `order`, as links that are turned round need."""

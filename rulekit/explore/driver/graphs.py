@@ -33,6 +33,7 @@ def find_parts(roots: int) -> int:
     """
     scratch.ordered = 0
     scratch.part_count = 0
+    scratch.has_traps = False
     # The nodes that wait for the root of their part grow down from the end of `ranks`, and the path up.
     scratch.waiting = scratch.size
     number = 0
@@ -45,6 +46,8 @@ def find_parts(roots: int) -> int:
 
 def search_from(node: int, number: int) -> int:
     depth = 0
+    # How far the numbers had come when a step to a finished part was last met.
+    last_way_out = 0
     number += 1
     own = number
     low = own
@@ -70,8 +73,10 @@ def search_from(node: int, number: int) -> int:
                     end = scratch.starts[node + 1]
                 else:
                     low = min(low, scratch.parts[target])
+                    last_way_out = number if scratch.parts[target] >= FOUND else last_way_out
         if low == own:
-            close_part(node, own)
+            close_part(node, own, last_way_out >= own)
+            last_way_out = number
         else:
             scratch.parts[node] = low
             scratch.waiting -= 1
@@ -86,7 +91,7 @@ def search_from(node: int, number: int) -> int:
         step = scratch.link_starts[depth]
 
 
-def close_part(root: int, own: int) -> None:
+def close_part(root: int, own: int, has_way_out: bool) -> None:
     end = scratch.waiting
     while end < scratch.size and scratch.parts[scratch.ranks[end]] >= own:
         end += 1
@@ -102,6 +107,7 @@ def close_part(root: int, own: int) -> None:
     scratch.parts[root] = FOUND + scratch.part_count
     scratch.order[scratch.ordered + count] = root + LAST + (LOOPS if loops else 0)
     scratch.ordered += count + 1
+    scratch.has_traps = scratch.has_traps or (loops and not has_way_out)
     scratch.part_count += 1
     scratch.waiting = end
 
