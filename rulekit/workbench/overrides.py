@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rulekit.base.spans import Span
+from rulekit.loader import library
 from rulekit.loader.components.cells import value_name, whole_number
 from rulekit.loader.variants.declarations import TABLES, Declaration
 from rulekit.loader.variants.merge import Merged
@@ -15,7 +16,7 @@ def overrides(merged: Merged) -> list[Json]:
     return [
         {"message": message, "source": source_json(span)}
         for found in merged.all(*TABLES)
-        if found.table and found.table.is_sheet
+        if found.table and found.table.is_sheet and not library.is_shipped(found.table.file)
         for message, span in _overrides_of(found, found.table)
     ]
 

@@ -129,4 +129,4 @@ def test_a_shipped_id_that_hides_a_file_is_pointed_out(cli, write):
 def test_a_set_of_dice_has_no_table_to_write_out(cli):
     ran = cli("new", "mine", "--from", "five-dice", "--table", "cubes")
     assert ran.code == 2
-    assert "no cards, track or path called `cubes`" in ran.err
+    assert "no table called `cubes`" in ran.err

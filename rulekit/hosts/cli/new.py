@@ -18,7 +18,7 @@ from rulekit.view.wording import listed
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help=f"the variant is written to NAME{SUFFIX}")
     parser.add_argument("--from", dest="base", required=True, metavar="GAME", help=GAME_HELP)
-    described = "also write these cards, or this track, to a CSV file that the variant reads; may be repeated"
+    described = "also write this table to a CSV file that the variant reads; may be repeated"
     parser.add_argument("--table", action="append", default=[], metavar="TABLE", help=described)
 
 
