@@ -57,7 +57,7 @@ def test_a_shipped_game_stays_as_it_is_and_its_house_rules_can_be_added(bench, p
     page.get_by_role("main").get_by_role("button", name="Make a house rule").click()
     button(page, "Make it").click()
     button(page, "House rules").click()
-    page.get_by_role("switch", name="bounce off HOME").first.click()
+    page.get_by_role("switch", name=re.compile("^Bounce off HOME")).click()
     assert "of ladybug, ladybug-bounce\n" in saved(page, bench, "my-house-rule.rules")
 
 
