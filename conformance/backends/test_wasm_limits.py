@@ -78,12 +78,13 @@ def test_the_deepest_events_fit_and_one_more_is_the_same_fault(write):
         simulate(nested(limits.EVENT_DEPTH + 1), games=10)
 
 
-def test_lists_are_freed_and_a_game_that_needs_more_room_is_played_in_python(write, monkeypatch):
+def test_lists_are_freed_and_a_game_that_needs_more_room_is_played_in_python(write, monkeypatch, caplog):
     monkeypatch.setattr(layout, "ARENA_BYTES", 2**17)
     assert played_in_wasm(load(write("churning.rules", CHURNING))) == 10
     large = load(write("large.rules", CHURNING.replace("1000", "8000").replace("20 times", "1 times")))
     assert played_in_wasm(large) == 0
     assert_engines_agree(large, games=25)
+    assert ["memory" in message and "Python" in message for message in caplog.messages] == [True]
 
 
 def test_the_largest_reports_are_summed_exactly(write):
@@ -123,10 +124,12 @@ def test_ctrl_c_stops_a_turn_that_would_take_hours(write, jobs):
     assert set(threading.enumerate()) <= before
 
 
-def test_rules_too_long_to_compile_are_played_in_python(monkeypatch):
+def test_rules_too_long_to_compile_are_played_in_python(monkeypatch, caplog):
     expected = simulate(load("pig"), games=30)
     monkeypatch.setattr(host, "_MOST_TEXT", 0)
+    assert not caplog.messages
     assert simulate(load("pig"), games=30) == expected
+    assert ["too long" in message and "Python" in message for message in caplog.messages] == [True]
 
 
 def test_without_wasmtime_a_command_says_so_once_and_gives_the_same_figures(cli):

@@ -12,7 +12,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from rulekit.backends.wasm.driver import SCRATCH, Driver
-from rulekit.backends.wasm.host import OutOfRoom, WasmModule, WasmUnavailable, why_unavailable
+from rulekit.backends.wasm.host import OutOfRoom, WasmModule, WasmUnavailable, or_in_python, say_python_plays
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
 from rulekit.batch import driver
@@ -54,7 +54,7 @@ class Batch:
         """Adds the games that `begin` left. Python plays each one that WebAssembly cannot."""
         while rest := self.numbers[tally.games :]:
             some = evolve(self, numbers=rest).begin()
-            tally.extend(some if some.games else self.player.play_in_python(evolve(self, numbers=rest[:1])))
+            tally.extend(some if some.games else self.player.stand_in(evolve(self, numbers=rest[:1])))
         return tally
 
     def play(self) -> Tally:
@@ -88,9 +88,10 @@ class BatchPlayer:
         self._is_sped_up = False
         # The module with shortcuts, for as long as it plays every game.
         self._quick: WasmModule | None = None
-        if setup.engine == "wasm" and not why_unavailable():
+        self._has_fallen_back = False
+        if setup.engine == "wasm":
             allow_interrupts()
-            with suppress(WasmUnavailable):
+            with or_in_python():
                 self.module = None if setup.has_hosted else self._compiled(self._program(False))
         self._seconds_to_compile = perf_counter() - start
 
@@ -101,7 +102,8 @@ class BatchPlayer:
     def _parcel(self) -> bytes:
         """The whole model travels, as a worker elsewhere does not have the rule files."""
         game = evolve(self.setup.game, laws=(), examples=(), warnings=())
-        return pickle.dumps((evolve(self.setup, game=game), self._deals))
+        engine = self.setup.engine if self.module or self.setup.has_hosted else "python"
+        return pickle.dumps((evolve(self.setup, game=game, engine=engine), self._deals))
 
     def batch(self, numbers: range) -> Batch:
         return Batch(self, self.setup.seats, self.setup.seed, numbers)
@@ -210,6 +212,14 @@ class BatchPlayer:
             digits, finished = instance.scratch("sums"), tally.lengths.total()
             each = (digits[at : at + SUMS_EACH] for at in range(0, len(digits), SUMS_EACH))
             self._note(tally, [Sums(finished, _number(own[:DIGITS]), _number(own[DIGITS:])) for own in each])
+        return tally
+
+    def stand_in(self, batch: Batch) -> Tally:
+        """For games that WebAssembly has not finished. Unless they fault, it has run out of room."""
+        tally = self.play_in_python(batch)
+        if not self._has_fallen_back:
+            self._has_fallen_back = True
+            say_python_plays("some games take too much memory, or have a score that cannot be worked out")
         return tally
 
     def play_in_python(self, batch: Batch) -> Tally:

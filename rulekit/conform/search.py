@@ -1,14 +1,13 @@
 """Plays many games, in many ways, to find those that break a law."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from heapq import heapify, heappop, heappush
 from random import Random
 
 from attrs import evolve
 
 from rulekit.backends import ENGINES
-from rulekit.backends.wasm.host import WasmUnavailable
+from rulekit.backends.wasm.host import or_in_python
 from rulekit.base.errors import RulekitError
 from rulekit.batch.runner import ALL_CORES, TaskRunner
 from rulekit.conform.bulk.goals import Prospect
@@ -160,7 +159,7 @@ class Search:
         games = self._wanted - self.games if self._wanted else _BULK_GAMES
         quotas, pool = quotas_of(self.game, self._counts, self._seed, games), None
         if self._engine == "wasm" and not self._is_settled():
-            with suppress(WasmUnavailable):
+            with or_in_python():
                 pool = Pool(self.referee.game, quotas, self._runner)
         if pool:
             self._play_on(pool, meanwhile)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import permutations
+from time import perf_counter
 
 from attrs import evolve, field, frozen
 
@@ -150,11 +151,14 @@ def _play(
         for seating in seatings
     )
     rows: list[list[int]] = []
+    start = perf_counter()
 
     def add(batch: Batch, begun: Tally) -> None:
         rows.append(batch.finish(begun).endings)
+        done = batch.numbers.start * len(seatings) + len(batch.numbers) * len(rows)
+        if not has_hosted:
+            player.expect((perf_counter() - start) * (deals * len(seatings) - done) / done)
         if progress:
-            done = batch.numbers.start * len(seatings) + len(batch.numbers) * len(rows)
             progress(done, deals * len(seatings))
         if len(rows) == len(seatings):
             scores.add(rows)

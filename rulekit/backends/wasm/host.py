@@ -3,7 +3,8 @@
 import atexit
 import sys
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,7 +17,15 @@ from rulekit.base import limits
 from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 
-__all__ = ["Instance", "OutOfRoom", "WasmModule", "WasmUnavailable", "why_unavailable"]
+__all__ = [
+    "Instance",
+    "OutOfRoom",
+    "WasmModule",
+    "WasmUnavailable",
+    "or_in_python",
+    "say_python_plays",
+    "why_unavailable",
+]
 
 _ENGINE = browser if sys.platform == "emscripten" else native
 # More would take longer to compile than most runs take in Python.
@@ -44,6 +53,25 @@ def why_unavailable() -> str | None:
     except Exception as error:  # A missing library or a refused mapping may raise anything.
         return str(error).partition("\n")[0] or type(error).__name__
     return None
+
+
+def say_python_plays(reason: object) -> None:
+    """Unless a program has set up its logging otherwise, this goes to standard error."""
+    # Imported late, as it is slow to load and seldom needed.
+    import logging
+
+    logging.getLogger("rulekit").warning(
+        "WebAssembly cannot do this (%s), so the slower Python engine plays.", reason
+    )
+
+
+@contextmanager
+def or_in_python() -> Iterator[None]:
+    """Suppresses WasmUnavailable, and says so."""
+    try:
+        yield
+    except WasmUnavailable as error:
+        say_python_plays(error)
 
 
 @lru_cache(maxsize=limits.PLAYERS)

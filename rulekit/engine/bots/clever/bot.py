@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from random import Random
 
 from rulekit.backends import ENGINES
-from rulekit.backends.wasm.host import OutOfRoom
+from rulekit.backends.wasm.host import OutOfRoom, say_python_plays
 from rulekit.core.program import Question
 from rulekit.engine.bots.clever.evidence import Evidence
 from rulekit.engine.bots.clever.guess import MODULUS
@@ -54,6 +54,7 @@ class Clever:
         try:
             return self._choose(seat, Random(seed).random())
         except OutOfRoom:
+            say_python_plays("the clever bot's search takes too much memory")
             self._runner = self._program.runner("python", self._playouts)
             return self._choose(seat, Random(seed).random())
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from math import log, sqrt
 from typing import Any
@@ -12,7 +11,7 @@ from attrs import evolve
 
 from rulekit.backends.python.compiler import compiled
 from rulekit.backends.wasm.driver import DRIVER, SCRATCH, Driver
-from rulekit.backends.wasm.host import WasmModule, WasmUnavailable
+from rulekit.backends.wasm.host import WasmModule, or_in_python
 from rulekit.backends.wasm.layout import NONE_CELL
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
@@ -79,7 +78,7 @@ class SearchProgram:
 
     @cached_property
     def module(self) -> WasmModule | None:
-        with suppress(WasmUnavailable):
+        with or_in_python():
             return WasmModule(self.program, self.survey.players, self.driver)
         return None
 
@@ -108,7 +107,7 @@ class SearchProgram:
     def runner(self, engine: str, playouts: int) -> "Runner":
         runner: Runner | None = None
         if engine == "wasm" and self.module:
-            with suppress(WasmUnavailable):
+            with or_in_python():
                 runner = _WasmRunner(self, self.module)
         runner = runner or _PythonRunner(self)
         visits = range(1, playouts + 1)
