@@ -127,10 +127,14 @@ pile tray of cubes face up
 each player has:
   runner on way
   pile cup seen by owner
+  pile bag face down known to owner
   plan = 0 seen by owner
   marks for each suit = 0
   owes for each player = 0
   ships for each grid = no seen by owner
+each card has:
+  level = 0
+  tired = no
 """
 
 
@@ -644,6 +648,9 @@ class _WideWriter(_Writer):
             f"roll {self.pick('tray', 'current_player.cup', 'cubes')}",
             "if tray is not empty: put top(tray) on <<player>>.cup",
             "put all <<player>>.cup on tray",
+            f"for held in <<pile>>: {self.pick('add 1 to held.level', 'set held.tired = not held.tired')}",
+            f"for held in <<pile>>: {self.pick('give 1 chip to held', 'take 1 chip from held to game')}",
+            self.pick("put all <<player>>.hand on <<player>>.bag", "put all <<player>>.bag on deck"),
             f"{self.pick('<<player>>', '<<player*>>', 'everybody')} sees <<{self.pick('card', 'pile')}>>",
             f"<<player>> sees {self.pick('<<card*>>', '<<player>>.plan', '<<player>>.cup')}",
             self.pick("turn order reverses", "<<player>> misses no turn", "everybody returns"),
@@ -690,10 +697,14 @@ class _WideWriter(_Writer):
             f"last(reachable({linked}, [s for s in comb + isles if s.chips <= <<number>> mod 2])).number",
             f"size(reachable({square}, {self.pick('grid', 'neighbours(<<space>>)', '[32, 35, 36]')}))",
             "distance(item(isles, 1 + <<number>> mod 4), 74) + distance(62, item(comb, 8))",
+            f"sum(c.level + c.chips for c in {me}.hand) + count(c.tired for c in {me}.hand)",
+            f"count(c.suit is <<suit>> for c in {me}.bag)",
             "distance(seat(1).runner, seat(1).runner.space)",
         ]
         if scope.role in ("law", "bot"):
-            numbers += [f"size(known({me}, {self.pick('deck', 'next_player.hand', 'discards')}))"] * 3
+            numbers += [
+                f"size(known({me}, {self.pick('deck', 'next_player.hand', 'discards', 'next_player.bag')}))"
+            ] * 3
         claims = [f"{me}.ships({square})", "(ahead(<<player>>.runner, <<number>> mod 9) is none)"]
         claims += ["(ahead(<<pawn>>, <<number>> mod 5 - 1) is INN)", "any(d.face is 2 for d in tray)"]
         return super().single_forms(of, scope) + {"number": numbers, "yesno": claims}.get(of, [])

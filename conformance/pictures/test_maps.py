@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from conformance.rulebook.test_grids_and_sheets import chapter_of
 from rulekit import load
 from rulekit.hosts.terminal.maps import map_lines
 from rulekit.loader.table_export import exported
@@ -88,6 +89,15 @@ def test_an_exported_board_is_the_same_board(write, name, table):
 @pytest.mark.parametrize(("name", "each"), [("morris", 9), ("hex", 61)])
 def test_the_pieces_are_printed_in_their_numbers(name, each):
     assert sum(sheet.pawns for sheet in piece_sheets(Theme(load(name)))) == 2 * each
+
+
+@pytest.mark.parametrize(("shared", "boards"), [("", 0), ("each space has:\n  buoy = no\n", 1)])
+def test_a_grid_that_is_only_each_players_own_is_printed_for_each_and_not_once_more(write, shared, boards):
+    own = "track sea 1 to 4 in rows of 2\neach player has:\n  ship for each sea = no seen by owner\n"
+    printed = chapter_of(load(write("sea.rules", f'game "Sea"\nplayers 2\n{own}{shared}'))).files[
+        "print/game.html"
+    ]
+    assert (printed.count('class="board"'), printed.count("a grid to fill in")) == (boards, 2)
 
 
 def test_a_picked_piece_can_be_put_down_until_it_has_its_place(cli, write, monkeypatch):

@@ -207,6 +207,11 @@ def test_a_card_that_is_named_shows_no_state_and_one_that_is_searched_for_does(g
     assert [option.value["level"] for option in match.options] == [3, 0, 0]
 
 
+def test_best_play_is_refused(cli, game_of):
+    game_of(ASK)
+    assert "knows the cards of the pile `deck`" in cli("odds", "w.rules", "--best").err
+
+
 def test_logs_tell_copies_apart_by_their_state(cli, tmp_path):
     assert cli("vectors", "orchard", "--games", 3, "--seed", 1, "--out", "o.jsonl").code == 0
     text = (tmp_path / "o.jsonl").read_text()

@@ -39,7 +39,11 @@ def refusal(reason: str) -> InputError:
 
 def check_openness(program: Program, players: int) -> None:
     """What can be told without playing."""
-    game = program.game
+    game, piles = program.game, program.game.parts.piles
+    if known := next((pile for pile in piles if pile.is_known), None):
+        raise refusal(f"its owner knows the cards of the pile `{known.name}` without seeing them")
+    if game.parts.card_variables and any(pile.sight != "up" and not pile.is_box for pile in piles):
+        raise refusal("cards that may be hidden have state or tokens")
     if players == 1:
         return
     for pile in game.parts.piles:

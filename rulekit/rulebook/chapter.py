@@ -62,6 +62,7 @@ class Board:
     courses: tuple[str, ...]
     legend: tuple[Entry, ...]
     starred: bool
+    is_printed: bool
 
 
 def write_chapter(
@@ -190,6 +191,7 @@ def _board(game: Game, theme: Theme, board: Sequence[Track], changes: Novelties)
         tuple(contents.course_of(theme.wording, track) for track in board),
         tuple(legend_of(game, theme, board)),
         bool(spaces & changes.spaces),
+        not contents.is_only_a_pattern(game.parts, board),
     )
 
 

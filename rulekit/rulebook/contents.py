@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
@@ -88,10 +88,19 @@ def faces_of(theme: Theme, cards: CardSet) -> dict[int, int]:
     return Counter(first.setdefault(tuple(theme.parts.cards[n].cells.values()), n) for n in cards.cards)
 
 
+def is_only_a_pattern(parts: Components, board: Sequence[Track]) -> bool:
+    """Whether it only gives its shape to each holder's own grid, so that no shared board is needed."""
+    grid = board[0]
+    is_key = any(v.each == SPACE and v.keys[0] in grid.spaces for v in parts.variables)
+    holders = (*(v.holder for v in parts.variables), *(pile.holder for pile in parts.piles))
+    is_written_on = grid.columns or any(parts.spaces[number].name for number in grid.spaces)
+    return bool(grid.row_length and is_key) and not (parts.pawns or SPACE in holders or is_written_on)
+
+
 def box_items(theme: Theme) -> Iterator[BoxItem]:
     parts, words = theme.parts, theme.wording
     whole = {board[0].name for board, _ in whole_boards(parts)}
-    for board in boards_of(parts):
+    for board in (board for board in boards_of(parts) if not is_only_a_pattern(parts, board)):
         spaces = spaces_of(parts, board)
         main = board[0].spaces or spaces
         ends = tuple(space_picture(theme, number) for number in dict.fromkeys([main[0], main[-1]]))
