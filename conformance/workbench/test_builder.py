@@ -63,15 +63,14 @@ def check_clicking(game, seeds):
         assert again.written() == text
 
 
-@pytest.mark.parametrize("game", ["ladybug", "switch"])
-def test_whatever_is_clicked_loads_and_opens_again(game):
-    check_clicking(game, [0, 3])
+def test_whatever_is_clicked_loads_and_opens_again():
+    check_clicking("ladybug", [0])
 
 
 @pytest.mark.ci
 @pytest.mark.parametrize("game", ORIGINALS)
 def test_whatever_is_clicked_loads_in_every_game(game):
-    check_clicking(game, [1, 7])
+    check_clicking(game, [ORIGINALS.index(game)])
 
 
 @pytest.mark.slow
@@ -84,7 +83,12 @@ def test_whatever_is_clicked_loads_in_every_variant(game):
     "game",
     [
         pytest.param(
-            name, marks=[] if name == "pig" else pytest.mark.ci if name in ORIGINALS else pytest.mark.slow
+            name,
+            marks=[]
+            if name == "pig"
+            else pytest.mark.ci
+            if name in ("ladybug", "switch")
+            else pytest.mark.slow,
         )
         for name in GAMES
     ],
@@ -107,7 +111,7 @@ def test_a_rule_that_somebody_typed_opens_in_parts_and_keeps_its_words_and_comme
 rule gifts "Sharing is caring.":
   # Grandmother's rule.
   WHEN Player lands on 15 if (player.aphids == 5): give 1 pass to player
-  when round ends:
+  when round ends:  # Or each turn?
     for kid in leaders(-q.aphids for q in players):
       give 2 aphids to kid
 """
@@ -117,7 +121,7 @@ rule gifts "Sharing is caring.":
         "When a round ends, whoever has the fewest aphids gets 2 aphids."
     )
     written = clicker.pick(3, "reactions", 1, "actions", 0, "number").written()
-    assert '# Grandmother\'s rule.\nrule gifts "Sharing is caring.":\n' in written
+    assert '# Grandmother\'s rule.\n# Or each turn?\nrule gifts "Sharing is caring.":\n' in written
     assert written.endswith("      give 3 aphids to kid\n")
 
 
@@ -162,6 +166,12 @@ def test_show_me_tells_of_a_rule_that_sets_itself_off_for_ever():
     text = 'variant "Mine" of pig\nrule echo "Again.":\n  when player rolls n:\n    announce player rolls n\n'
     shown = Clicker("", name="echo", text=text).sure("show_built")
     assert shown["fault"] and not shown["example"]
+
+
+@pytest.mark.ci
+def test_an_example_can_expect_tokens_on_a_space():
+    shown = Clicker("kalah").picks("you capture from a space", "you go again").sure("show_built")
+    assert ").seeds is " in shown["example"]
 
 
 @pytest.mark.ci

@@ -96,6 +96,16 @@ class PositionSpeller:
     def _cell(self, held: Holding) -> str:
         state = held.variable
         which = f"({self._value(state.each, held.key)})" if state.each else ""
+        if state.tokens and state.holder == SPACE:
+            # A bare number has no tokens to read.
+            space, routes = self.parts.spaces[held.owner], self.parts.routes
+            way = (
+                self.parts.tracks[space.track].spaces
+                if space.owner is None
+                else routes[space.track].ways[space.owner]
+            )
+            spaces = space.track if space.owner is None else self._held(PLAYER, space.owner, space.track)
+            return f"item({spaces}, {way.index(held.owner) + 1}).{state.name}"
         owner = "game." * (state.tokens and state.holder == GAME)
         return owner + self._held(state.holder, held.owner, state.name) + which
 

@@ -181,7 +181,7 @@ def _cards(book: Phrasebook) -> None:
             add(f"{drawn(own)} under {pile}", f"{{player}} ~puts {some} {where}")
         swap = f"let {{name}} = [c for c in {own}]\n"
         swap += f"put all [c for c in {other} if c not in {{name}}] on {own}\nput all {{name}} on {other}"
-        words = f"{{player}} ~swaps {plural(label)} with {{player#2}}"
+        words = f"{{player}} ~swaps {label if is_plural(label) else plural(label)} with {{player#2}}"
         book.add("action", swap, words, heading, single=True, names=("swapped", Named()))
         if any(pile.name == name and pile.sight == "owner" for pile in parts.piles):
             add(f"everybody sees {own}", f"everybody sees {{player}}'s {label}")

@@ -125,7 +125,7 @@ class Building:
         if not (lines := self._lines()):
             return text
         own = text.find(*_KINDS[self.sort], named=self.name)
-        return text.rewritten(own[0], lines) if own else text.appended(lines)
+        return text.rewritten(own[0], _trailing_comments(own[0]) + lines) if own else text.appended(lines)
 
     def tried(self, left_out: Iterable[str] | None = None) -> tuple[RuleText, Game]:
         """Refuses a draft that would not load. The rule's own examples are left out, or else those named."""
@@ -189,6 +189,14 @@ class Building:
             for node in [node for node in text.find("holdings") if node.text.rstrip() == declared][:1]:
                 text = less if analysed(self.request, less := text.without(node)).game else text
         return text
+
+
+def _trailing_comments(node: Node) -> str:
+    """Each on a line of its own. `rewritten` keeps those that are so already."""
+    code = node.text
+    for string in (part for part in node.walk() if part.kind == "STRING"):
+        code = code.replace(string.text, "_")
+    return "".join(f"{comment}\n" for comment in re.findall(r"(?m)^[ \t]*[^\s#][^#\n]*(#.*)", code))
 
 
 def _straight(sentence: str) -> str:

@@ -220,13 +220,7 @@ class Draft:
             new.filled |= {
                 hole: was for hole, was in old.filled.items() if new.filled.get(hole, "") in (None, [])
             }
-        if (
-            new
-            and OTHERWISE in new.filled
-            and CHOICE in new.filled
-            and IN_INSTEAD in opening.scope
-            and not old
-        ):
+        if new and "} may " in new.phrase.code and IN_INSTEAD in opening.scope and not old:
             # Whoever declines what they may do instead expects the usual.
             new.filled[OTHERWISE] = [
                 Piece(found) for found in self.book.fitting("action", opening.scope) if found.once == AS_USUAL

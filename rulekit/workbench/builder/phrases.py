@@ -11,11 +11,11 @@ ordinal.
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, count
 from typing import Any
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, field, frozen
 
 from rulekit.loader.load import analyse
 from rulekit.model.game import Game
@@ -191,7 +191,7 @@ class Phrasebook:
             if sort == "define" and {*parameters} <= samples.keys():
                 uses.append(name + f"({', '.join(samples[each] for each in parameters)})" * bool(parameters))
         laws = "".join(f'law probe_{n} "":\n  always {use} is {use}\n' for n, use in enumerate(uses))
-        return analyse(game.reference, game.overrides, addition=laws, sources=game.sources).checked or game
+        return _with_laws(_ByText(tuple(file.text for file in game.files), game), laws)
 
     def add(self, sort: str, code: str, words: str, heading: str = "", *flags: str, **more: Any) -> Phrase:
         """It needs the `flags`, and whatever its code reads of an event."""
@@ -223,6 +223,19 @@ class Phrasebook:
         if takes_numbers(sort) and re.fullmatch(r"0|[1-9][0-9]{0,8}", key):
             return Phrase(sort, key, key)
         return next((found for found in self.fitting(sort, scope) if found.key == key), None)
+
+
+@frozen
+class _ByText:
+    texts: tuple[str, ...]
+    game: Game = field(eq=False)
+
+
+@lru_cache(maxsize=2)
+def _with_laws(loaded: _ByText, laws: str) -> Game:
+    """Kept, as each click on a draft would load it again."""
+    game = loaded.game
+    return analyse(game.reference, game.overrides, addition=laws, sources=game.sources).checked or game
 
 
 def takes_numbers(sort: str) -> bool:
