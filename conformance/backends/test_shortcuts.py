@@ -133,6 +133,19 @@ def test_the_limit_on_work_is_met_at_the_same_pass(write, always):
         playing(most + 1)
 
 
+def test_a_score_that_cannot_be_worked_out_stops_no_game(write):
+    score = """
+        variant "Scored" of crazy-eights
+        replace shown score = top(player.hand).rank.number "The top card"
+    """
+    setup = Setup(load(write("scored.rules", score)), (Seat(),) * 2, 1)
+    player, expected = BatchPlayer(setup), BatchPlayer(evolve(setup, engine="python")).batch(range(20)).play()
+    assert 0 < expected.scores[0].count < 20
+    assert player.batch(range(20)).begin() == expected
+    player.speed_up()
+    assert player.batch(range(20)).begin() == expected
+
+
 def test_a_long_run_takes_shortcuts_and_a_short_one_does_not(monkeypatch):
     setup = Setup(load("crazy-eights"), (Seat(), Seat("random")), 3)
     player, reference = BatchPlayer(setup), BatchPlayer(evolve(setup, engine="python"))

@@ -1,10 +1,11 @@
 """The driver that plays and counts numbered games inside a WebAssembly module. See `backends/wasm`."""
 
-from rulekit.backends.wasm.runtime.games import FINISHED, play_game
-from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state
+from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, play_game
+from rulekit.backends.wasm.runtime.primitives import generator, program, reset_state, scratch, state, trap
 from rulekit.base import limits
 from rulekit.batch.tallies import NOT_FINISHED
 from rulekit.core.option_log import ENDED
+from rulekit.core.prelude.primitives import RaisedFault
 
 # A number is summed as three digits in this base, so that no sum of MOST_GAMES outgrows a cell.
 DIGIT_BITS = 20
@@ -27,8 +28,13 @@ def play_games(first: int, count: int) -> None:
         if scratch.logged > scratch.log_room:
             return
         winners = NOT_FINISHED
+        if ending == FAULTED:
+            trap()
         if ending == FINISHED:
-            program.measure()
+            try:
+                program.measure()
+            except RaisedFault:
+                trap()
             winners = count_game()
             if scratch.logged > scratch.log_kept:
                 on_option(ENDED * limits.PLAYERS, winners)

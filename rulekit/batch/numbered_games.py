@@ -219,7 +219,7 @@ class BatchPlayer:
         tally = self.play_in_python(batch)
         if not self._has_fallen_back:
             self._has_fallen_back = True
-            say_python_plays("some games take too much memory, or have a score that cannot be worked out")
+            say_python_plays("some games take too much memory")
         return tally
 
     def play_in_python(self, batch: Batch) -> Tally:

@@ -5,7 +5,7 @@ Only numbers go in, and no word of a rule file.
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from itertools import count
 
@@ -16,7 +16,7 @@ from rulekit.backends.wasm.terms import runtime_calls
 from rulekit.base.stack import room_for
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Call, Command, Const, Function, Local
-from rulekit.core.program import Program
+from rulekit.core.program import SCORE_ENTRY, Program
 
 _FRAMES = 10_000
 _ANSWERS = "<answers>"
@@ -89,12 +89,23 @@ def _with_primitives_inlined(function: str) -> str:
     return f"{head}{''.join(declared)}\n{body}"
 
 
+def _under_a_try(known: dict[str, Function]) -> list[str]:
+    """The functions whose faults the program itself may catch, as it does those of a score."""
+    found = [SCORE_ENTRY] * (SCORE_ENTRY in known)
+    for name in found:
+        calls = (
+            command.function for command in core.commands_in(known[name].body) if isinstance(command, Call)
+        )
+        found += {callee for callee in calls if callee not in found}
+    return found
+
+
 def _reachable(
     known: dict[str, Function], entries: Iterable[str], *, faults_trap: bool
 ) -> dict[str, Function]:
     """What the entries call, with a Call in place of each Ask and Emit."""
 
-    def calling(body: Body) -> Body:
+    def calling(body: Body, traps: bool) -> Body:
         commands: list[Command] = []
         for command in body:
             if isinstance(command, core.Ask):
@@ -106,20 +117,24 @@ def _reachable(
             elif isinstance(command, core.Emit):
                 if (listener := f"{DRIVER}on_{command.kind}") in known:
                     commands.append(Call(None, listener, command.arguments))
-            elif isinstance(command, core.Fault) and faults_trap:
+            # Shortcuts count too much work, so that fault is never caught.
+            elif isinstance(command, core.Fault) and (traps or (faults_trap and command.code == "work")):
                 commands.append(Call(None, f"{DRIVER}trap", ()))
             elif core.inner_bodies(command):
-                commands.append(core.map_command(command, lambda term: term, calling))
+                commands.append(core.map_command(command, lambda term: term, partial(calling, traps=traps)))
             else:
                 commands.append(command)
         return tuple(commands)
 
+    tried = _under_a_try(known) if faults_trap else ()
     functions: dict[str, Function] = {}
     pending = list(entries)
     for name in pending:
         if name in functions or (name not in known and name.removeprefix(DRIVER) in _primitives()):
             continue
-        functions[name] = Function(name, known[name].parameters, calling(known[name].body))
+        functions[name] = Function(
+            name, known[name].parameters, calling(known[name].body, faults_trap and name not in tried)
+        )
         commands = list(core.commands_in(functions[name].body))
         pending += [found.function for found in commands if isinstance(found, Call)]
         pending += runtime_calls(commands)

@@ -34,7 +34,8 @@ class TermFolder:
             case Const() | core.Copy():
                 return term
             case Local():
-                return self._names[term.name]
+                # Code that is never reached may read a local that an earlier pass has dropped.
+                return self._names.get(term.name, term)
             case Load():
                 return self._load(term.array, self.term(term.index))
             case Binary():

@@ -28,6 +28,7 @@ save_state = restore_state = cast(Callable[[int], None], None)
 new_list = zeros = cast(Callable[[int], list[Any]], None)
 list_copy = cast(Callable[[Any], list[Any]], None)
 lowest_bit = cast(Callable[[int], int], None)
+trap = cast(Callable[[], None], None)
 
 # This may stand anywhere in an expression. It moves the 64 bits to the right, with no regard to sign.
 shifted = cast(Callable[[int, int], int], None)

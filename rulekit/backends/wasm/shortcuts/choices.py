@@ -1,17 +1,33 @@
 """Writes statements: a random pick from a set, what `so that` allows, and a `repeat` that settles."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from attrs import evolve
 
 from rulekit.backends.wasm.shortcuts.bits import member_at
 from rulekit.backends.wasm.shortcuts.domains import domain_of_values
 from rulekit.backends.wasm.shortcuts.loops import LoopWriter
+from rulekit.backends.wasm.shortcuts.traits import kind_of
 from rulekit.base import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.expressions import EMPTY, depth_of
 from rulekit.core.lowering.unit import local
-from rulekit.core.nodes import NONE, ONE, ZERO, Binary, Const, EditOp, Len, ListOp, Local, OnList, Term
+from rulekit.core.nodes import (
+    NONE,
+    ONE,
+    ZERO,
+    AskKind,
+    Binary,
+    Const,
+    EditOp,
+    Len,
+    ListOp,
+    Local,
+    OnList,
+    Term,
+)
+from rulekit.core.program import PRELUDE_QUESTIONS, Question, policy_entry
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Comprehension, Expr, LocalName, Stmt, is_local
 
@@ -78,6 +94,40 @@ class ShortcutWriter(LoopWriter):
     def below(self, number: Term) -> Local:
         return self.index_by_chance(0, OnList(ListOp.RANGE, (ZERO, number)))
 
+    def _race(self, race: logic.RaceFor) -> None:
+        """Where all players race for the same options, each in turn simply decides."""
+        (choice,), racer = race.body, local(race.local)
+        assert isinstance(choice, logic.Choose)
+        traits = [self.analysis[part] for part in (choice.options, race.until) if part]
+        is_same = not any(found.asks_chance or race.local in found.free for found in traits)
+        is_everybody = kind_of(race.racers) is logic.Fact.PLAYERS and "SITS_OUT" not in self.unit.flags
+        if not (is_same and is_everybody) or self.unit.mode.options:
+            super()._race(race)
+            return
+        order, tried, players = self.variable(NONE), self.variable(ZERO), Const(self.context.players)
+        with self.each(self.fresh(), OnList(ListOp.RANGE, (ZERO, players))):
+            if race.until:
+                self.leave_if(self.term(race.until))
+            self.leave_if(Binary("==", Len(options := self.held(self.term(choice.options))), ZERO))
+            with self.when(Binary("==", tried, ZERO)):
+                ordering = PRELUDE_QUESTIONS.index(Question(AskKind.ORDER))
+                self.add(core.Assign(order.name, *self.ask(ordering, core.scalar("seats"))))
+            index, seat = self.variable(NONE), self.variable(ZERO)
+            with self.inside(partial(core.While, Binary("<", tried, players))):
+                self.add(core.Assign(seat.name, core.At(order, tried)))
+                self.add(core.Assign(tried.name, Binary("+", tried, ONE)))
+                answer = self.call(
+                    policy_entry("decide", choice.choice), seat, options, Const(choice.optional)
+                )
+                self.add(core.Assign(index.name, answer))
+                self.leave_if(Binary("!=", index, NONE))
+            self.leave_if(Binary("==", index, NONE))
+            self.add(core.Assign(racer.name, seat))
+            self._bind(choice.local, core.At(options, index))
+            self.spend(limits.PASS_COST)
+            self.count(choice, "then")
+            self.block(choice.body)
+
     # ---- `so that`
 
     def _sets(self, choice: logic.Choose, options: Term, fewest: Term, most: Term) -> Local:
@@ -94,7 +144,9 @@ class ShortcutWriter(LoopWriter):
         with self.each(size := self.fresh(), OnList(ListOp.RANGE, (ONE, Binary("+", most, ONE)))):
             longer = self.variable(EMPTY)
             with self.each(start := self.fresh(), begun):
-                lowest = core.Select(Binary("==", size, ONE), ZERO, Binary("+", core.last_of(start), ONE))
+                lowest = core.Select(
+                    Binary("==", size, ONE), ZERO, AskKind, Binary("+", core.last_of(start), ONE)
+                )
                 with self.each(index := self.fresh(), OnList(ListOp.RANGE, (lowest, Len(options)))):
                     indices = self.variable(OnList(ListOp.JOIN, (start, OnList(ListOp.MAKE, (index,)))))
                     self._bind(choice.local, self.call("items_at", options, indices))
