@@ -122,7 +122,7 @@ def test_a_shuffled_deck_looks_the_same_in_any_order_at_every_step(game_of):
     notes = [
         note for found in Tabletop(game).scene(view_of(machine, [0]))["piles"] for note in found["notes"]
     ]
-    assert notes == ["In some order: 3 [Wolf], [Cub]"]
+    assert notes == ["In some order: 3 of [Wolf], [Cub]"]
 
 
 @pytest.mark.parametrize(
@@ -227,7 +227,7 @@ def test_the_terminal_shows_a_players_own_deck_and_the_changes(cli, monkeypatch)
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n0\n1\n" * 4))
     told = " ".join(cli("play", "orchard", "--seed", 1).out.split())
     assert (
-        "deck (2) (in some order: 2 [Picker])" in told
+        "deck (2) (in some order: 2 of [Picker])" in told
         and "[Picker: skill 1]" in told
         and ": 1 apple]" in told
     )

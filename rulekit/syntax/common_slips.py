@@ -39,6 +39,11 @@ def _joined(match: re.Match[str]) -> str:
 REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"//", "#"),
     (r"[.;,]$", ""),
+    (r"^(track .*) as (?:map|a graph|graph)\b", r"\1 as a map"),
+    (r"^(track .*) (?:as|of) (?:hex|hexes|hexagon|a hex grid)\b", r"\1 as hexagons"),
+    (r"^(track .*) (without .*) (as hexagons|che(?:qu|ck)ered)", r"\1 \3 \2"),
+    (r"^(track \w+) as a map", r"\1 1 to 24 as a map"),
+    (r"^(pile .*) known (?:by|to) (?:the |its )?(?:owner|player)$", r"\1 known to owner"),
     (r"^when (\w+)['’]s turn (starts|begins|ends)", r"when \1 \2 a turn"),
     (r"^(when \w+) begins ", r"\1 starts "),
     (rf"(?<= )({'|'.join(NUMBER_WORDS)})(?= (?:card|space|step|point|time)s?\b|$)", _in_digits),

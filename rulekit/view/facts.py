@@ -69,7 +69,7 @@ def pile_size(pile: PileView) -> str:
 def pile_notes(pile: PileView, shown: int) -> list[str]:
     """What is known of it beyond the first so many cards: its contents, and the marks further down."""
     copies = Counter(card.text for card in pile.contents)
-    contents = ", ".join(f"{count} " * (count > 1) + text for text, count in copies.items())
+    contents = ", ".join(f"{count} of " * (count > 1) + text for text, count in copies.items())
     marked = (
         f"card {at}: {', '.join(c.marks)}" for at, c in enumerate(pile.cards[shown:], shown + 1) if c.marks
     )

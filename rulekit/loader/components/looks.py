@@ -93,6 +93,8 @@ def _pieces(names: Names, thing: str, cell: Cell, *, inherited: bool) -> int:
     if thing not in {variable.name for variable in (*marking, *of_cards)} and not inherited:
         hint = "State of cards has, and state of spaces that holds a player or a value of a kind."
         names.mistakes.reject(Code.TABLE_CELL, f"`{thing}` has no `pieces`.", cell.span, hint)
+    if cell.text.lower() == "share" and "share" not in names.parts.settings:
+        return -(-len(names.parts.spaces) // names.most_players)
     count: int = read_value(names, NUMBER, cell.text, cell.span)
     if count < 1:
         names.mistakes.reject(Code.TABLE_CELL, "There is at least 1 piece of each sort.", cell.span)

@@ -161,6 +161,9 @@ def refuse_member(names: Names, holder: Expr, name: Node, span: Span) -> NoRetur
             fix = Fix(span, f"(one.{name.text} for one in {holder.span.text})")
         hint = f"Write `{fix.text}`." if fix else "Use a function, such as `size({})` or `top({})`."
         mismatch(names, holder, f"something with `{name.text}`", hint, fix=fix)
+    if holder.type in (SPACE, PAWN) and name.name in ("links", "neighbours", "neighbors"):
+        fix = Fix(span, f"neighbours({holder.span.text})")
+        mistakes.reject(Code.UNKNOWN_NAME, title, name.span, f"Write `{fix.text}`.", fix=fix)
     if not known:
         mismatch(names, holder, f"something with `{name.text}`", "Leave out the dot and the word after it.")
     if (holder.type, name.name) == (PLAYER, "pawn"):
