@@ -17,11 +17,12 @@ from attrs import frozen
 from rulekit.base.errors import InputError
 from rulekit.core.nodes import AskKind
 from rulekit.explore.driver.graphs import HALF, HALF_BITS
-from rulekit.explore.float_solver import EPSILON, FloatSolver
+from rulekit.explore.float_solver import EPSILON, FloatSolver, dot
 from rulekit.explore.fraction_solver import ExactSolver, TooDear
 from rulekit.explore.graph import GameResult, Graph
 from rulekit.explore.links import Flags, Floats, Numbers
 from rulekit.explore.questions import Boundary
+from rulekit.explore.size import MOST_BYTES, TooLarge
 
 _LARGEST_PART_IN_FRACTIONS, _EFFORT_OF_A_FRACTION = 2_500, 5
 # A chain of more positions is not solved to the last digit.
@@ -31,6 +32,7 @@ _LENGTH_OF_A_POSITION = 1 / 16
 # NumPy adds in pairs, and so is off by less than this share of what it adds.
 _ROUNDING_OF_A_SUM = 64 * EPSILON
 _LEAST_SORTED = 50_000
+_BYTES_A_POSITION, _BYTES_TO_ITERATE, _BYTES_A_STEP = 84, 56, 12
 _NEGLIGIBLE, _TURNS_A_CHECK = 1e-9, 32
 
 
@@ -76,10 +78,10 @@ class Chain:
     """Takes only the `steps` given, each of a position's with the same chance unless the bots are uneven.
 
     It numbers anew the `positions` that can still end, so that position 0 is the last if it is one of them.
+    It does not keep the graph, whose memory may be needed.
     """
 
     def __init__(self, graph: Graph, steps: Flags | None = None, *, from_everywhere: bool = False) -> None:
-        self._graph, self._steps = graph, steps
         # A lower code is the number of a position's steps.
         self._first_uneven = int(graph.degrees.max()) + 1
         self._codes, self._uneven = uneven_chances(graph, self._first_uneven)
@@ -90,10 +92,21 @@ class Chain:
         if links.has_traps or not is_end[graph.degrees == 0].all():
             links.keep(links.highest(is_end, each=0) > 0)
         self._can_go_on = links.count < reached
-        links.sort_parts(_LEAST_SORTED)
+        largest = links.sort_parts(_LEAST_SORTED)
+        if (
+            graph.size * _BYTES_A_POSITION + largest * _BYTES_TO_ITERATE + len(graph.targets) * _BYTES_A_STEP
+            > MOST_BYTES
+        ):
+            raise TooLarge(graph.size, graph.by_turn, f"Play can go round among {largest:,} of them.")
         self.positions, self.size = links.order, links.count
         self._is_end, self._is_turn = is_end[self.positions], graph.asking(Boundary.TURN)[self.positions]
-        self._solver = FloatSolver(links, self._chances)
+        self._results, self._result_numbers = graph.endings, graph.subjects[self.positions[self._is_end]]
+        # The position that follows each start of a turn.
+        self._after_turns = graph.targets[graph.starts[self.positions[self._is_turn]]]
+
+    @cached_property
+    def _solver(self) -> FloatSolver:
+        return FloatSolver(self._links, self._chances)
 
     def figures(self, amounts: Sequence[Numbers], effort: float) -> Figures:
         """Adds up each of `amounts`, a number for every position. In fractions, if the effort allows."""
@@ -124,17 +137,16 @@ class Chain:
 
         if is_negligible(1, turns):
             return 0.0
-        graph, starting = self._graph, self.positions[self._is_turn]
-        is_within = np.zeros(graph.size, bool)
+        size = self._links.size
+        is_within = np.zeros(size, bool)
         is_within[self.positions[~self._is_turn]] = True
-        within = graph.of_steps(is_within) if self._steps is None else graph.of_steps(is_within) & self._steps
-        (links := graph.links(within, self._codes, len(self._chances))).find_parts()
-        numbers = np.empty(graph.size, np.int64)
-        numbers[links.order] = np.arange(graph.size)
-        solver, given = FloatSolver(links, self._chances), np.zeros(graph.size)
-        before, after = numbers[starting], numbers[graph.targets[graph.starts[starting]]]
+        (links := self._links.within(is_within, self._codes, len(self._chances))).find_parts()
+        numbers = np.empty(size, np.int32)
+        numbers[links.order] = np.arange(size)
+        solver, given = FloatSolver(links, self._chances), np.zeros(size)
+        before, after = numbers[self.positions[self._is_turn]], numbers[self._after_turns]
         # For each start of a turn, the chance to end after more than so many turns from there.
-        chances = self._ending[0][self._is_turn] if self._can_go_on else np.ones(len(starting))
+        chances = self._ending[0][self._is_turn] if self._can_go_on else np.ones(len(before))
         for done in range(turns + 1):
             if chances.max() < _NEGLIGIBLE or (
                 not done % _TURNS_A_CHECK and is_negligible(chances, turns - done)
@@ -183,8 +195,8 @@ class Chain:
             for found in amounts
         ]
         endings = defaultdict[GameResult, Fraction](Fraction)
-        for end, number in zip(ends, self._graph.subjects[self.positions[ends]].tolist(), strict=True):
-            endings[self._graph.endings[number]] += visits[end]
+        for end, number in zip(ends, self._result_numbers.tolist(), strict=True):
+            endings[self._results[number]] += visits[end]
         return Figures(endings, sums, self._can_go_on, 0, [0] * len(sums))
 
     @property
@@ -225,19 +237,18 @@ class Chain:
         visits = self._solver.solve(np.arange(self.size) == self.size - 1, self._tolerance)
         misses = self._solver.misses()
         # Every bound is doubled, which more than covers its own rounding.
-        error, moved = 2 * float(misses.sum()), 2 * float(misses @ lengths)
+        error, moved = 2 * float(misses.sum()), 2 * float(dot(misses, lengths))
         if not np.isfinite(error + moved + off):
             raise Imprecise
-        del misses
         sums, errors = [], []
         for found in amounts:
             sizes = np.abs(found)
             on_turns, elsewhere = (
                 float(sizes.max(initial=0, where=own)) for own in (self._is_turn, ~self._is_turn)
             )
-            met = visits * sizes
+            met = np.multiply(visits, sizes, out=misses[::-1])
             rounding = 2 * _ROUNDING_OF_A_SUM * float(met.sum())
-            doubt = 2 * off * float(met @ lengths) / _LENGTH_OF_A_POSITION if off else 0
+            doubt = 2 * off * float(dot(met, lengths)) / _LENGTH_OF_A_POSITION if off else 0
             errors.append(moved * max(on_turns, elsewhere / _LENGTH_OF_A_POSITION) + doubt + rounding)
             np.multiply(visits, found, out=met)
             met *= ending
@@ -247,13 +258,11 @@ class Chain:
         return Figures(self._endings_in_floats(visits), sums, self._can_go_on, error + 2 * EPSILON, errors)
 
     def _endings_in_floats(self, visits: Floats) -> dict[GameResult, Fraction]:
-        numbers = self._graph.subjects[self.positions[self._is_end]]
+        numbers = self._result_numbers
         order = np.argsort(numbers)
         chances, (met, firsts) = (
             visits[self._is_end][order].tolist(),
             np.unique(numbers[order], return_index=True),
         )
         spans = zip(met.tolist(), pairwise([*firsts.tolist(), len(order)]), strict=True)
-        return {
-            self._graph.endings[number]: Fraction(fsum(chances[first:end])) for number, (first, end) in spans
-        }
+        return {self._results[number]: Fraction(fsum(chances[first:end])) for number, (first, end) in spans}

@@ -19,7 +19,7 @@ from rulekit.explore.driver import frames
 from rulekit.explore.driver.answers import MOST_PUT_IN_ORDER
 from rulekit.explore.driver.steps import MOST_SAMPLED, WORK_AN_EFFORT
 from rulekit.explore.graph import GameResult, Graph
-from rulekit.explore.size import Cells, TooLarge, largest_number, most_varied, runaway
+from rulekit.explore.size import MOST_BYTES, Cells, TooLarge, largest_number, most_varied, runaway
 from rulekit.explore.stepper import Runner, Stepper
 from rulekit.explore.walk import Walk
 
@@ -30,8 +30,8 @@ _QUICKLY, _IN_WEBASSEMBLY, _IN_PYTHON = range(3)
 # For each of those, the most positions and the most words of their keys.
 _ROOM = ((2**13, 2**18), (20_000_000, 2**27), (1_000_000, 2**23))
 _WORDS_AN_EFFORT, _WORDS_A_POSITION = 2, 32
-# Memory is needed to explore, and then to work the figures out. Each has so many bytes a position and a step.
-_MOST_BYTES, _BYTES_TO_EXPLORE, _BYTES_TO_SOLVE = 1_800_000_000, (45, 12), (105, 21)
+# Memory is needed to explore, and then to work the figures out. These are bytes a position and a step.
+_BYTES_TO_EXPLORE, _BYTES_TO_SOLVE, _BYTES_FOR_BEST_PLAY = (45, 12), (90, 16), (125, 24)
 # These are shares of the effort that the budget is likely to allow.
 _EFFORT_A_POSITION, _FIRST_CHECK, _MOST_ON_SAMPLES, _FIRST_RUNAWAY = 30, 1 / 4_000, 1 / 100, 1 / 130
 _LEAST_CHECKED, _LONG_RUN = 3 * _QUICK_EFFORT, 1_200_000_000
@@ -216,12 +216,13 @@ class Explorer:
     def _share_used(self) -> float:
         positions, steps, words = map(self._cell, ("size", "steps", "keys_end"))
         exploring = positions * _BYTES_TO_EXPLORE[0] + steps * _BYTES_TO_EXPLORE[1] + 8 * words
-        solving = positions * _BYTES_TO_SOLVE[0] + steps * _BYTES_TO_SOLVE[1]
+        each = _BYTES_FOR_BEST_PLAY if self._options["settles"] else _BYTES_TO_SOLVE
+        solving = positions * each[0] + steps * each[1]
         held = max(exploring, solving) + 8 * positions * len(self.stepper.observed)
         return max(
             self._cell("effort") / self._budget.effort,
             positions / min(self._budget.positions, self._most_positions),
-            held / _MOST_BYTES,
+            held / MOST_BYTES,
         )
 
     def _refuse(self, cause: str = "") -> NoReturn:
@@ -262,8 +263,9 @@ class Explorer:
         """The largest number with which games at random end."""
         if self._usual_number is None:
             last, cut_short = [], 0
-            for _ in range(games := 2 * _FEWEST_SAMPLES):
-                self._sample(self._cell("effort") // _FEWEST_SAMPLES, just_one=True)
+            for game in range(games := 2 * _FEWEST_SAMPLES):
+                # They are cut short at different points, as a number is not held at all of them.
+                self._sample(self._cell("effort") // (_FEWEST_SAMPLES + game), just_one=True)
                 last.append(self._kept())
                 cut_short += self._cell("is_cut_short")
             self._usual_number = max(largest_number(self.stepper, last)[0], _LEAST_USUAL_NUMBER)

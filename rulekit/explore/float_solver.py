@@ -19,7 +19,7 @@ EPSILON = float(np.finfo(float).eps)
 _MOST_SWEEPS, _LARGEST_PART_SWEPT, _LARGEST_PART_FACTORED = 600, 2_000, 30_000
 # In each round the method begins anew, from the best values so far.
 _STEPS_A_ROUND, _ROUNDS_BEFORE_FACTORING, _MOST_ROUNDS, _MOST_STEPS_SWEPT = 150, 2, 40, 8_000_000_000
-_REFINEMENTS = 3
+_REFINEMENTS, _AT_ONCE = 3, 2**14
 
 
 class FloatSolver:
@@ -61,15 +61,13 @@ class FloatSolver:
         return self._in_order(self._found)
 
     def misses(self) -> Floats:
-        """Once after `solve`: for each equation the most by which it is missed, rounding included."""
+        """Once after `solve`: at most how far each equation is missed, with rounding. They lie there too."""
         self._links.call("add_up", self._size)
-        ahead = self._given
-        rounding = ahead + self._found
-        rounding *= EPSILON
-        rounding *= np.diff(self._starts).astype(np.int32) + 4
-        ahead -= self._found
-        rounding += np.abs(ahead, out=ahead)
-        return self._in_order(rounding)
+        for first in range(0, self._size, _AT_ONCE):
+            ahead, found = (values[first : first + _AT_ONCE] for values in (self._given, self._found))
+            terms = np.diff(self._starts[first : first + _AT_ONCE + 1])
+            ahead[:] = np.abs(ahead - found) + (terms + 4) * EPSILON * (ahead + found)
+        return self._in_order(self._given)
 
     def _solve_part(self, first: int, end: int, tolerance: float) -> None:
         if end - first <= _LARGEST_PART_FACTORED:
@@ -136,23 +134,28 @@ class FloatSolver:
                 own += factors.solve(self._given[first:end] + rows @ self._found - own)
 
 
+def dot(one: Floats, other: Floats) -> np.float64:
+    """With no threads, whose number would change the last digits."""
+    return np.float64(np.einsum("i,i", one, other))
+
+
 def _length(values: Floats) -> float:
-    return float(np.sqrt(values @ values))
+    return float(np.sqrt(dot(values, values)))
 
 
 def _improve(
     found: Floats, missing: Floats, changed: Callable[[Floats], Floats], shadow: Floats, tolerance: float
 ) -> None:
     """One round of BiCGSTAB. `changed` always gives the same array, which may be written to."""
-    way, effect, overlap = missing.copy(), np.empty_like(found), shadow @ missing
+    way, effect, overlap = missing.copy(), np.empty_like(found), dot(shadow, missing)
     for _ in range(_STEPS_A_ROUND):
         effect[:] = spare = changed(way)
-        if not np.isfinite(stride := overlap / (shadow @ effect)):
+        if not np.isfinite(stride := overlap / dot(shadow, effect)):
             return
         found += np.multiply(way, stride, out=spare)
         missing -= np.multiply(effect, stride, out=spare)
         spare = changed(missing)
-        if not np.isfinite(damping := (spare @ missing) / (spare @ spare)):
+        if not np.isfinite(damping := dot(spare, missing) / dot(spare, spare)):
             return
         effect *= damping
         way -= effect
@@ -160,6 +163,6 @@ def _improve(
         missing -= np.multiply(spare, damping, out=spare)
         if _length(missing) <= tolerance * _length(found):
             return
-        before, overlap = overlap, shadow @ missing
+        before, overlap = overlap, dot(shadow, missing)
         way *= overlap / before * stride / damping
         way += missing

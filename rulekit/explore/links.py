@@ -22,7 +22,7 @@ FAR = 2**31 - 1
 
 _ENTRIES = ("find_parts", "raise_ranks", "arrange", "find_distances", "solve", "sweep", "add_up", "squeeze")
 _SINGLE_CELLS = (
-    *("size", "ordered", "part_count", "waiting", "has_amounts", "has_loops", "has_traps"),
+    *("size", "ordered", "part_count", "waiting", "has_amounts", "has_loops", "has_traps", "leaves_out"),
     *("tolerance", "most_sweeps", "most_swept", "hard_end", "swept"),
 )
 _FOR_EACH_NODE = ("starts", "parts", "order", "ranks", "link_starts", "found", "given")
@@ -50,21 +50,27 @@ class Links:
         amounts: Numbers | None = None,
         factors: int = 1,
     ) -> None:
-        self.size, count = len(starts) - 1, len(targets)
+        self._program, self.size, count = program, len(starts) - 1, len(targets)
         self._runner = _runner(program, self.size + 1, count + 2, factors)
         self.array("starts")[: len(starts)] = starts
-        own = self.array("targets").view(np.uint32)[:count]
+        own = self.array("targets").view(np.int32)[:count]
         own[:] = targets
         if steps is not None:
-            np.copyto(own, LEFT_OUT, where=~steps)
+            np.copyto(own.view(np.uint32), LEFT_OUT, where=~steps)
         if amounts is not None:
             self.array("amounts").view(np.uint32)[:count] = amounts
         self._has_amounts = amounts is not None
-        self.set(size=self.size, has_amounts=self._has_amounts)
+        self.set(size=self.size, leaves_out=steps is not None, has_amounts=self._has_amounts)
 
     def array(self, name: str) -> NDArray[Any]:
         """One of the driver's, to read and write."""
         return np.frombuffer(self._runner.scratch(name), np.float64 if name in _FLOATS else np.int64)
+
+    def within(self, nodes: Flags, amounts: Numbers | None, factors: int) -> "Links":
+        """Those of the steps that leave those nodes."""
+        starts = self.array("starts")[: self.size + 1]
+        targets = self.array("targets").view(np.int32)[: starts[-1]]
+        return Links(self._program, starts, targets, np.repeat(nodes, np.diff(starts)), amounts, factors)
 
     def set(self, **cells: float) -> None:
         for name, value in cells.items():
@@ -115,14 +121,18 @@ class Links:
         self._order = self.array("order")[: self.count]
         self._order[:] = kept
 
-    def sort_parts(self, least: int) -> None:
-        """Orders the nodes of each part that has so many from the highest down, which is kind to caches."""
+    def sort_parts(self, least: int) -> int:
+        """Orders the nodes of each part that has so many from the highest down, which is kind to caches.
+
+        Gives the size of the largest part.
+        """
         ends = self.part_ends()
         sizes = np.diff(ends, prepend=0)
         for end, size in zip(ends[sizes >= least].tolist(), sizes[sizes >= least].tolist(), strict=True):
             own = self._order[end - size : end]
             own[:] = np.sort(own.astype(np.uint32))[::-1]
             own[-1] |= LAST | LOOPS
+        return int(sizes.max(initial=0))
 
     def turn_order(self) -> None:
         """Reverses `order`, as links that are turned round need."""

@@ -4,6 +4,7 @@ A use of a pile is taken to tell its order unless it is one of the few that are 
 the same value, cost the same work and fault just as surely, in any order.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulekit.base import limits
@@ -36,12 +37,12 @@ def orderless_piles(game: Game, *, chooses_by_place: bool, may_be_shuffled: bool
         for found, following in zip(block, (*block[1:], None), strict=False):
             uses.note_statement(found, may_be_shuffled)
             if isinstance(found, logic.PutAll) and found.cards.type == PILE:
-                uses.blind.add(found.cards)
-                moves += [(found.cards, found.target)] * (not _shuffles(following, found.target))
+                uses.blind[found.cards] += 1
+                moves += [(found.cards, found.target)] * (not _shuffles(game, following, found.target))
     telling = {number for number, pile in enumerate(game.parts.piles) if pile.sight in ("front", "back")}
-    for part in parts:
+    for part in Counter(parts) - uses.blind:
         # A pile that has a name has told its order already, by being given one.
-        if part.type.innermost == PILE and part not in uses.blind and not isinstance(part, logic.LocalName):
+        if part.type.innermost == PILE and not isinstance(part, logic.LocalName):
             telling.update(_piles_meant(game, part))
     for _ in moves:
         for source, target in moves:
@@ -59,21 +60,20 @@ def _piles_meant(game: Game, pile: Expr) -> Iterable[int]:
     return range(len(game.parts.piles))
 
 
-def _shuffles(statement: Stmt | None, pile: Expr) -> bool:
-    return (
-        isinstance(statement, logic.Shuffle)
-        and isinstance(statement.pile, logic.Literal)
-        and isinstance(pile, logic.Literal)
-        and statement.pile.value == pile.value
-    )
+def _shuffles(game: Game, statement: Stmt | None, pile: Expr) -> bool:
+    """Whether it surely shuffles that very pile."""
+    if not isinstance(statement, logic.Shuffle):
+        return False
+    are_plain = all(isinstance(part, (logic.Literal, logic.Held)) for part in statement.pile.walk())
+    return are_plain and len({*_piles_meant(game, statement.pile), *_piles_meant(game, pile)}) == 1
 
 
 class _Uses:
-    """`blind` are the expressions, of a pile, that stand where its order does not matter."""
+    """`blind` counts how often each expression of a pile stands where its order does not matter."""
 
     def __init__(self, game: Game, parts: Sequence[Expr], chooses_by_place: bool) -> None:
         self._game, self._chooses_by_place = game, chooses_by_place
-        self.blind: set[Expr] = set()
+        self.blind = Counter[Expr]()
         # A bot may fault on anything that it looks at, and so by where a search stops.
         self._of_bots = set(game.with_defines(part for bot in game.bots for part in bot.expressions()))
         for part in parts:
@@ -82,22 +82,22 @@ class _Uses:
     def note_statement(self, statement: Stmt, may_be_shuffled: bool) -> None:
         match statement:
             case logic.Put() | logic.Draw():
-                self.blind.add(statement.target)
+                self.blind[statement.target] += 1
             case logic.PutAll() if may_be_shuffled or statement.cards.type != PILE:
-                self.blind.add(statement.target)
+                self.blind[statement.target] += 1
             case logic.Shuffle() if may_be_shuffled:
-                self.blind.add(statement.pile)
+                self.blind[statement.pile] += 1
             case logic.Choose(counts=()) if not self._chooses_by_place:
                 self._note_bag(statement.options)
 
     def _note_expression(self, part: Expr) -> None:
         match part:
             case logic.InPile():
-                self.blind.add(part.pile)
+                self.blind[part.pile] += 1
             case logic.InList():
                 self._note_bag(part.items)
             case logic.Apply(function=Builtin.PILE_SIZE, arguments=[pile]):
-                self.blind.add(pile)
+                self.blind[pile] += 1
             case logic.Apply(function=Builtin.LENGTH | Builtin.MIN | Builtin.MAX, arguments=[items]):
                 self._note_bag(items)
             case logic.Apply(function=Builtin.RANDOM, arguments=[items]) if not self._chooses_by_place:
@@ -116,7 +116,7 @@ class _Uses:
     def _note_bag(self, items: Expr) -> None:
         """A list that is all gone through, and whose order does not matter."""
         if pile := argument_of(Builtin.CARDS_IN, items):
-            self.blind.add(pile)
+            self.blind[pile] += 1
         elif isinstance(items, logic.Comprehension):
             if not any_has(Effect.ASKS_CHANCE, self._game.with_defines(items.walk())):
                 for clause in items.clauses:

@@ -4,14 +4,17 @@
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from rulekit.backends.wasm.driver import DRIVER, SCRATCH
 from rulekit.core import nodes as core
 from rulekit.core.nodes import ZERO, Binary, Body, Command, Const, Len, Load, Local, Term
 from rulekit.core.program import Program
+from rulekit.explore.driver.cards import CELL_BITS, END_OF_PILE
 from rulekit.explore.shapes import depth_of, may_change
 
 _LONGEST_WRITTEN_OUT = 8
+_SAVED_WITH_PILES = ("piles", "where", "unseen", "open_shuffles")
 _AT, _INDEX, _ITEM, _END = map(Local, ("the cell", "the index", "the item", "the end"))
 
 
@@ -68,24 +71,27 @@ def popping(shapes: Mapping[str, int]) -> Iterator[Command]:
 class ArrayCells:
     """How those arrays lie in the cells from `head` on: each list is its length and then its items.
 
-    The piles say `where` each card is, so that is not saved beside them. Arrays that may name a card come
-    last, next to the frames.
+    The piles come first, as `driver/cards.py` saves them. Arrays that may name a card come last, next to the
+    frames.
     """
 
     def __init__(
         self, program: Program, players: int, head: int, live: Sequence[str], naming: Sequence[str]
     ) -> None:
-        self._head = head
-        self._finds_where = {"piles", "where"} <= {*live}
-        names = [name for name in live if not (name == "where" and self._finds_where)]
+        self._head, self._has_piles, self._parts = head, "piles" in live, program.game.parts
+        names = [name for name in live if not (self._has_piles and name in _SAVED_WITH_PILES)]
         self._holds_lists = {name: bool(program.arrays[name].type.item) for name in names}
         names.sort(key=lambda name: (name in naming, self._holds_lists[name], name))
         self._lengths = {name: len(program.arrays[name].initial(players)) for name in names}
         self._first_naming = next((name for name in names if name in naming), None)
 
-    def saving(self) -> Body:
-        commands: list[Command] = []
-        at: Term = Const(self._head)
+    def _beginning(self, function: str, *arguments: Term) -> tuple[list[Command], Term]:
+        if not self._has_piles:
+            return [], Const(self._head)
+        return [core.Call(_AT.name, DRIVER + function, (Const(self._head), *arguments))], _AT
+
+    def saving(self, spared: Term, renames: Term) -> Body:
+        commands, at = self._beginning("save_piles", spared, renames)
         for name, length in self._lengths.items():
             if self._holds_lists[name]:
                 items = Load(name, _INDEX)
@@ -103,8 +109,7 @@ class ArrayCells:
         return *commands, put("top", ZERO, at)
 
     def restoring(self) -> Body:
-        commands: list[Command] = []
-        at: Term = Const(self._head)
+        commands, at = self._beginning("restore_piles")
         named_from = None
         for name, length in self._lengths.items():
             if name == self._first_naming:
@@ -122,12 +127,11 @@ class ArrayCells:
 
     def _restoring_lists(self, name: str, length: int) -> Command:
         item, first = in_scratch("kept", _ITEM), _plus(_AT, 1)
-        laying: list[Command] = [core.Mutate(core.EditOp.APPEND, Load(name, _INDEX), (item,))]
-        laying += [core.Store("where", item, _INDEX)] * (name == "piles" and self._finds_where)
+        laying = core.Mutate(core.EditOp.APPEND, Load(name, _INDEX), (item,))
         one = (
             core.Assign(_END.name, Binary("+", first, in_scratch("kept", _AT))),
             core.Store(name, _INDEX, Const(())),
-            core.For(_ITEM.name, between(first, _END), tuple(laying)),
+            core.For(_ITEM.name, between(first, _END), (laying,)),
             core.Assign(_AT.name, _END),
         )
         return core.For(_INDEX.name, between(ZERO, Const(length)), one)
@@ -142,6 +146,8 @@ class ArrayCells:
     def read(self, cells: Sequence[int | None]) -> tuple[dict[str, tuple[object, ...]], Sequence[int | None]]:
         """The values of each array in a position, and the cells of its frames."""
         arrays, at = dict[str, tuple[object, ...]](), self._head
+        if self._has_piles:
+            arrays["piles"], at = self._read_piles(cells, at)
         for name, length in self._lengths.items():
             if self._holds_lists[name]:
                 lists = []
@@ -152,6 +158,22 @@ class ArrayCells:
             else:
                 arrays[name], at = tuple(cells[at : at + length]), at + length
         return arrays, cells[at:]
+
+    def _read_piles(self, cells: Sequence[Any], at: int) -> tuple[tuple[object, ...], int]:
+        piles, each = [], cells_of_a_set(len(self._parts.cards))
+        for _ in self._parts.piles:
+            pile: list[int] = []
+            while (entry := cells[at]) != END_OF_PILE:
+                bits = sum(cells[at + 1 + n] << n * CELL_BITS for n in range(each if entry < 0 else 0))
+                pile += (n for n in range(bits.bit_length()) if bits >> n & 1) if entry < 0 else (entry,)
+                at += 1 + each * (entry < 0)
+            piles.append(tuple(pile))
+            at += 1
+        return tuple(piles), at
+
+
+def cells_of_a_set(cards: int) -> int:
+    return -(-cards // CELL_BITS)
 
 
 def _for_each(index: Term, length: int, command: Command) -> Command:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from rulekit.base import limits
@@ -15,6 +16,7 @@ from rulekit.model.types import NUMBER
 from rulekit.view.wording import listed
 
 Cells = Sequence[int | None]
+MOST_BYTES = 1_950_000_000
 _MOST_TURNS_TOLD, _MOST_PARTS_TOLD = 9, 3
 _CLOCKS = {"turn": Fact.TURN_NUMBER, "round": Fact.ROUND_NUMBER}
 _IN_WORDS = {
@@ -78,7 +80,7 @@ def runaway(game: Game, array: str, number: int) -> str:
 def most_varied(stepper: Stepper, positions: Iterable[Cells]) -> str:
     """Names the parts of the state that have the most values among those positions."""
     piles, met = stepper.program.game.parts.piles, defaultdict[str, set[object]](set)
-    orders = defaultdict[str, set[object]](set)
+    neighbours = defaultdict[str, set[tuple[int, int]]](set)
     for arrays, frames in _read(stepper, positions):
         met["what the rules have chosen, rolled or named so far in a turn"].add(tuple(frames))
         for name, values in arrays.items():
@@ -88,15 +90,17 @@ def most_varied(stepper: Stepper, positions: Iterable[Cells]) -> str:
                 met[_IN_WORDS[name]].add(values)
         by_name = defaultdict(list)
         for pile, cards in zip(piles, arrays.get("piles", ()), strict=False):
-            by_name[pile.name].append(cards)
-        for name, own in by_name.items():
-            met[f"the cards in `{name}`"].add(tuple(map(frozenset, own)))
-            orders[name].add(tuple(own))
-    counts = {part: len(values) for part, values in met.items()}
-    for name, values in orders.items():
-        if len(values) > 1.2 * counts[f"the cards in `{name}`"]:
-            del counts[f"the cards in `{name}`"]
-            counts[f"the cards in `{name}` and their order"] = len(values)
+            by_name[f"the cards in `{pile.name}`"].append(cards)
+            # Cards in no order are read from the lowest, but for one on top that is being revealed.
+            neighbours[f"the cards in `{pile.name}`"].update(pairwise(cards[:-1]))
+        for part, own in by_name.items():
+            met[part].add(tuple(own))
+    counts = {
+        part + " and their order" * any(pair[::-1] in neighbours[part] for pair in neighbours[part]): len(
+            values
+        )
+        for part, values in met.items()
+    }
     parts = sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_PARTS_TOLD]
     parts = [part for part in parts if counts[part] > max(1, counts[parts[0]] / 4)]
     return (

@@ -29,7 +29,15 @@ from rulekit.explore.continuations import Rewrite, pausing, saving
 from rulekit.explore.driver import answers, cards, frames, keys, search, steps, visit
 from rulekit.explore.driver.frames import HEAD, MOST_CELLS, POINT, SUBJECT
 from rulekit.explore.questions import Boundary
-from rulekit.explore.saving import ArrayCells, between, by_number, driver_call, in_scratch, put
+from rulekit.explore.saving import (
+    ArrayCells,
+    between,
+    by_number,
+    cells_of_a_set,
+    driver_call,
+    in_scratch,
+    put,
+)
 
 Cell = tuple[str, int]
 Runner = Instance | PythonInstance
@@ -59,7 +67,18 @@ _SINGLE_CELLS = (
         "place",
         "left",
     ),
-    *("pile_count", "card_count", "effort", "rule_work", "law_work", "work_left", "told", "noted_step"),
+    *(
+        "pile_count",
+        "card_count",
+        "set_cells",
+        "shuffle_count",
+        "effort",
+        "rule_work",
+        "law_work",
+        "work_left",
+        "told",
+        "noted_step",
+    ),
     *("size", "waiting", "keys_end", "table_mask", "largest_mask", "most_words", "most_positions"),
     *("luck", "is_cut_short", "current", "next_place", "end_place", "cursor", "turn_cursor", "turn_end"),
     *("turn", "last_turn", "steps", "step_count", "row_count", "row_length", "report_count", "reports_each"),
@@ -68,7 +87,7 @@ _SINGLE_CELLS = (
     *("visited", "usual_work", "notable_work"),
 )
 _FOR_EACH_CARD = (
-    *("by_card", "was_unseen", "first_copy", "next_copy", "renamed"),
+    *("by_card", "shuffles", "first_copy", "next_copy", "renamed"),
     *("times_named", "stands_for", "candidates"),
 )
 _FIRST_TABLE, _MOST_WAITING = 2**10, 2**22
@@ -82,7 +101,7 @@ class Stepper:
     """`seats` are for a seeded program. Without `open_shuffles`, a shuffle is asked for its whole order.
 
     `heard` has the kinds of Emit to note, each with how many things its first argument tells apart. The
-    `observed` cells are read in each position. The `orderless` piles are kept sorted.
+    `observed` cells are read in each position. The order of the `orderless` piles is not kept.
     """
 
     def __init__(
@@ -98,7 +117,7 @@ class Stepper:
         orderless: Sequence[int] = (),
     ) -> None:
         self.program, self.players, self.observed = program, players, observed
-        self._seats, self._orderless = seats, orderless
+        self._seats, self._orderless = seats, {*orderless}
         ends = accumulate(sizes := (heard or {}).values())
         self.marks = {
             kind: range(end - size, end) for kind, size, end in zip(heard or {}, sizes, ends, strict=True)
@@ -108,12 +127,12 @@ class Stepper:
             program, players, rewrite, driver, self.marks, open_shuffles=open_shuffles
         )
         self.pauses = made.pauses
-        self._has_cards = made.shuffles and bool(program.game.parts.cards)
-        # The driver reads these of the cards, and the words for a fault depend on the phase.
-        also = ("phase", *(("piles", "unseen", "open_shuffles") if self._has_cards else ()))
+        has_shuffles = made.shuffles and bool(program.game.parts.cards)
+        # The driver reads the piles, and the words for a fault depend on the phase.
+        also = ("phase", *["piles"] * has_shuffles)
         live = {point: (*sorted({*pause.live, *also}),) for point, pause in made.pauses.items()}
         self._copies = Copies(program, {name for names in live.values() for name in names})
-        self.renames = self._has_cards and self._copies.exist
+        self.renames = has_shuffles and self._copies.exist
 
         @cache
         def cells(head: int, arrays: Sequence[str]) -> ArrayCells:
@@ -170,8 +189,10 @@ class Stepper:
 
     def _driver(self, positions: int, words: int) -> Driver:
         game, arrays = self.program.game, self._made.program.arrays
-        longest = max(len(game.parts.cards), limits.EVENT_DEPTH + 1)
-        in_arrays = sum(len(arrays[name].initial(self.players)) for name in self._made.changing) + 4 * longest
+        count = len(game.parts.cards)
+        # Each card might be a set of its own. The other lists are the trail and the winners.
+        in_arrays = count * (1 + cells_of_a_set(count)) + limits.EVENT_DEPTH + 1 + limits.PLAYERS
+        in_arrays += sum(len(arrays[name].initial(self.players)) for name in self._made.changing)
         cells = MOST_CELLS + in_arrays + self._made.largest_frame + len(game.reports) + 2 * HEAD
         scratch = {
             **dict.fromkeys(_SINGLE_CELLS, 1),
@@ -186,6 +207,7 @@ class Stepper:
             "staged": visit.MOST_STAGED_WORDS + 2 * cells + 2,
             "answer": 2,
             "always_errs": self.players,
+            "orderless": len(game.parts.piles) + 1,
             "kinds": self._made.points,
             "first_steps": 1 + sum(map(len, self.marks.values())),
             "rows": visit.MOST_ROWS * (visit.ROW + len(self.observed)),
@@ -213,6 +235,8 @@ class Stepper:
                 "first_copy": self._copies.first,
                 "next_copy": self._copies.following,
                 "pile_count": [len(game.parts.piles)],
+                "orderless": [int(pile in self._orderless) for pile in range(len(game.parts.piles))],
+                "set_cells": [cells_of_a_set(len(game.parts.cards))],
                 "card_count": [len(game.parts.cards)],
                 "row_length": [visit.ROW + len(self.observed)],
                 "reports_each": [len(game.reports)],
@@ -229,47 +253,41 @@ class Stepper:
         """What the driver and the pauses call that differs from game to game."""
         numbers = {found: number for number, found in enumerate(dict.fromkeys(self.arrays_at.values()))}
 
-        def calling(verb: str, point: int) -> Body:
-            return (core.Call(None, f"{verb} arrays {numbers[self.arrays_at[point]]}", ()),)
+        def saves(point: int) -> Body:
+            return (core.Call(None, f"save arrays {numbers[self.arrays_at[point]]}", self._form_at(point)),)
 
+        form = Local("spared"), Local("renames")
         head = (put("cells", Const(at), cell) for at, cell in enumerate((Const(_START), ONE, ZERO)))
-        restoring = [(point, calling("restore", point)) for point in sorted(self.arrays_at)]
+        restoring = [
+            (point, (core.Call(None, f"restore arrays {numbers[found]}", ()),))
+            for point, found in sorted(self.arrays_at.items())
+        ]
         row = Local("row")
         observing = (
             put("rows", Binary("+", row, Const(at)), Load(array, Const(index)))
             for at, (array, index) in enumerate(self.observed)
         )
         return (
-            *(Function(f"save arrays {number}", (), found.saving()) for found, number in numbers.items()),
+            *(
+                Function(f"save arrays {number}", tuple(name.name for name in form), found.saving(*form))
+                for found, number in numbers.items()
+            ),
             *(
                 Function(f"restore arrays {number}", (), found.restoring())
                 for found, number in numbers.items()
             ),
-            *(
-                Function(saving(point), (), (*self._tidying(point), *calling("save", point)))
-                for point in self.pauses
-            ),
-            Function("save_start", (), (*head, *calling("save", _START), driver_call("push_point", ZERO))),
+            *(Function(saving(point), (), saves(point)) for point in self.pauses),
+            Function("save_start", (), (*head, *saves(_START), driver_call("push_point", ZERO))),
             Function("restore_arrays", (), by_number(in_scratch("kept", Const(POINT)), restoring)),
-            Function(
-                "sort_piles", (), tuple(driver_call("sort_pile", Const(pile)) for pile in self._orderless)
-            ),
             Function("rename_in_state", (), tuple(self._renaming())),
             Function("observe", (row.name,), (*[driver_call("restore")] * bool(self.observed), *observing)),
         )
 
-    def _tidying(self, point: int) -> Iterator[Command]:
-        kind = self.pauses[point].kind
-        # A whole shuffle is asked for with the pile as it lies.
-        if self._orderless and kind is not AskKind.SHUFFLE:
-            yield core.Call(None, "sort_piles", ())
-        if self.renames and kind is Boundary.TURN:
-            yield driver_call("rename_copies")
-        if self._has_cards:
-            spared = in_scratch("cells", Const(SUBJECT)) if kind is AskKind.REVEAL else Const(-1)
-            yield core.If(
-                Binary(">", core.scalar("open_shuffles"), ZERO), (driver_call("sort_unseen", spared),)
-            )
+    def _form_at(self, point: int) -> tuple[core.Term, core.Term]:
+        """The card to spare, and whether to rename."""
+        kind = self.pauses[point].kind if point in self.pauses else None
+        spared = in_scratch("cells", Const(SUBJECT)) if kind is AskKind.REVEAL else Const(-1)
+        return spared, Const(self.renames and kind is Boundary.TURN)
 
     def _renaming(self) -> Iterator[Command]:
         index = Local("index")
@@ -290,7 +308,7 @@ def _codes() -> tuple[list[int], list[int]]:
     """Each number's code over its size, and the number that each code comes to. Common ones are short."""
     numbers = sorted(range(keys.LEAST_CODED, keys.MOST_CODED + 1), key=lambda n: -4 * n if n < 0 else n)
     codes, values = [0] * len(numbers), [0] * keys.ESCAPE_VALUE
-    free = (value for value in range(1, keys.ESCAPE_VALUE) if value != keys.NONE_VALUE)
+    free = (value for value in range(1, keys.ESCAPE_VALUE) if value not in (keys.NONE_VALUE, keys.WIDE_VALUE))
     for number, value in zip(numbers, free, strict=True):
         zeros = value.bit_length() - 1
         bits = ((value - (1 << zeros)) << 1 | 1) << zeros

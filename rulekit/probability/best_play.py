@@ -54,8 +54,8 @@ class BestPlay:
         self._is_end = graph.asking(Boundary.END)
         self._step_sides = graph.of_steps(sides)
         # The steps that answer a choice, with the positions that they leave and reach.
-        self._options = np.flatnonzero(self._step_sides)
-        self._choices = np.flatnonzero((sides != CHANCE) & (graph.degrees > 0))
+        self._options = np.flatnonzero(self._step_sides).astype(np.int32)
+        self._choices = np.flatnonzero((sides != CHANCE) & (graph.degrees > 0)).astype(np.int32)
         self._offering = np.repeat(self._choices, graph.degrees[self._choices])
         self._offered = graph.targets[self._options]
 

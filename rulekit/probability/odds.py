@@ -128,8 +128,16 @@ def odds_with_bots(
 
     graph, amounts = _with_counters_apart(Counters(game, len(seats)), explore)
     WorkCheck(graph, effort).check()
-    chain = Chain(graph)
-    found = _odds(graph, seats, [*amounts], chain.figures([*amounts.values()], _effort_for_fractions(effort)))
+    chain, positions = Chain(graph), sum(graph.by_turn)
+    del graph
+    found = _odds(
+        game,
+        len(seats),
+        positions,
+        seats,
+        [*amounts],
+        chain.figures([*amounts.values()], _effort_for_fractions(effort)),
+    )
     return evolve(found, past_limit=chain.ending_after(game.turn_limit))
 
 
@@ -199,10 +207,19 @@ def _odds_at_best(game: Game, players: int, progress: Callable[[int], object] | 
     if strategy.sways_draws:
         raise refusal("some answers are too close to tell apart, and may lead to a draw or to no end")
     work.check(strategy.steps)
-    chain = Chain(graph, strategy.steps)
+    chain, positions = Chain(graph, strategy.steps), sum(graph.by_turn)
+    del graph, work
     figures = chain.figures([*amounts.values()], effort)
     leads = (chance * (halves(ending) - are_opponents) for ending, chance in figures.endings.items())
-    found = _odds(graph, (), [*amounts], figures, (strategy, Fraction(sum(leads) + are_opponents) / 2))
+    found = _odds(
+        game,
+        players,
+        positions,
+        (),
+        [*amounts],
+        figures,
+        (strategy, Fraction(sum(leads) + are_opponents) / 2),
+    )
     return evolve(found, all_visited=is_whole, past_limit=chain.ending_after(game.turn_limit))
 
 
@@ -212,15 +229,16 @@ def _check_sides(players: int, ending: GameResult) -> None:
 
 
 def _odds(
-    graph: Graph,
+    game: Game,
+    players: int,
+    positions: int,
     seats: tuple[Seat, ...],
     summed: list[str],
     figures: Figures,
     best: tuple[Strategy, Fraction] | None = None,
 ) -> Odds:
     """`summed` names the figures' sums. `best` has the strategy, and the score that they show it to get."""
-    game, players, endings = graph.stepper.program.game, graph.stepper.players, figures.endings
-    error = Fraction(figures.error)
+    endings, error = figures.endings, Fraction(figures.error)
     errors = [error]
 
     def total(weight: Callable[[GameResult], int]) -> Fraction:
@@ -268,7 +286,7 @@ def _odds(
         game,
         seats,
         **mapped(float, found),
-        positions=sum(graph.by_turn),
+        positions=positions,
         error=0.0 if is_exact else nextafter(float(bound), inf),
         fractions=found if is_exact else None,
         chance_error=0.0 if is_exact else float(chance_error) + EPSILON,

@@ -1,7 +1,7 @@
 """Checks a game's laws in every position that any shuffle, roll, choice or order of a race leads to."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from math import inf
@@ -108,14 +108,19 @@ def visit_all(game: Game, players: int, *, positions: int = _MOST_POSITIONS, sec
     """Raises TooLarge. Positions and effort are counted, so the `seconds` are only an outer stop."""
     game.check_players(players)
     deadline, program = monotonic() + seconds, lower(game, Mode(laws=True, explores=True))
-    inspector = _Inspector(program, players, True)
-    visit = inspector.visit(Budget(_EFFORT, positions, seconds))
+    orderless = orderless_piles(game, chooses_by_place=True, may_be_shuffled=True)
+
+    def inspect(open_shuffles: bool, orderless: Sequence[int]) -> tuple["_Inspector", Visit]:
+        inspector = _Inspector(program, players, open_shuffles, orderless)
+        visit = inspector.visit(Budget(_EFFORT, positions, deadline - monotonic()))
+        # How much work a law that faults leaves for the others may depend on the order of a pile.
+        return inspect(open_shuffles, ()) if orderless and inspector.law_faults else (inspector, visit)
+
+    inspector, visit = inspect(True, orderless)
     # Something has read a card that was still open. With few cards, every order of them can be tried.
     if inspector.peeks:
         with suppress(TooLarge):
-            return _Inspector(program, players, False).visit(
-                Budget(_EFFORT, positions, deadline - monotonic())
-            )
+            return inspect(False, orderless)[1]
     return visit
 
 
@@ -169,7 +174,7 @@ def _trying_bots(program: Program, question: int, seat: core.Term, options: core
 
 
 class _Inspector:
-    def __init__(self, program: Program, players: int, open_shuffles: bool) -> None:
+    def __init__(self, program: Program, players: int, open_shuffles: bool, orderless: Sequence[int]) -> None:
         program = evolve(program, arrays={**program.arrays, _OPTIONS.name: _OPTIONS})
         rewrite, sites = partial(_inspecting, program, open_shuffles), len(program.sites)
         heard = {
@@ -184,7 +189,7 @@ class _Inspector:
             rewrite=rewrite,
             open_shuffles=open_shuffles,
             heard={**heard, "bot_faulted": 1},
-            orderless=orderless_piles(program.game, chooses_by_place=True, may_be_shuffled=True),
+            orderless=orderless,
         )
         self._program, self._open_shuffles = program, open_shuffles
         # The first step that breaks each law, or meets each point. The run before the first position is -1.
@@ -219,6 +224,7 @@ class _Inspector:
                     self._findings.setdefault(site.name, step)
                 case "peek", number if site := program.sites[number]:
                     self.peeks.add(site.role)
+        self.law_faults = any(kind == "law_faulted" for kind, _ in graph.first_steps)
         self._law_work = graph.law_work.astype(np.int64)
         self._rule_work = graph.work - self._law_work
 

@@ -97,6 +97,7 @@ class TermWriter(ABC):
                 return f"{self.value(left)} {self.value(right)} i64.{_ARITHMETIC[sign]}"
             case Binary(sign, left, right) if sign in _ON_FLOATS:
                 operands = " ".join(f"{self.value(side)} f64.reinterpret_i64" for side in (left, right))
+                operands = operands.replace(" i64.reinterpret_f64 f64.reinterpret_i64", "")
                 return f"{operands} f64.{_ON_FLOATS[sign]} i64.reinterpret_f64"
             case Binary("//" | "%"):
                 return self._division(term)

@@ -153,10 +153,11 @@ def arrange(count: int, is_turned: bool) -> None:
         # Links that are turned round are written from the end of each node's.
         at = count - 1 - turn if is_turned else turn
         node = scratch.order[at] & HALF
-        share = 0
-        for step in range(scratch.starts[node], scratch.starts[node + 1]):
-            target = target_of(step)
-            share += target != LEFT_OUT
+        share = scratch.starts[node + 1] - scratch.starts[node]
+        if scratch.leaves_out:
+            for step in range(scratch.starts[node], scratch.starts[node + 1]):
+                target = target_of(step)
+                share -= target == LEFT_OUT
         if not is_turned:
             scratch.link_starts[at] = end
         for step in range(scratch.starts[node], scratch.starts[node + 1]):

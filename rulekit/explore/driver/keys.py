@@ -1,7 +1,7 @@
 """Packs a position's cells into a key, and gives each key a number.
 
 A key is a header and some words of 63 bits, in which each cell has a code of Elias's: so many zeros, a one,
-and as many more bits. The host says which number gets which. One that has none takes a word of its own.
+and as many more bits. The host says which number gets which. One that has none follows in full.
 Keys are compared whole, so the hash only ever saves time.
 """
 
@@ -9,10 +9,12 @@ from rulekit.backends.wasm.runtime.primitives import lowest_bit, scratch
 from rulekit.core.prelude.primitives import NONE
 from rulekit.explore.driver.frames import FULL, POINT
 
-LEAST_CODED, MOST_CODED, SIZE_BITS, WORD_BITS = -256, 1788, 5, 63
-# What the codes of `none` and of a number with no code come to. Those of the others are from 1 up.
-NONE_VALUE, ESCAPE_VALUE = 3, 2047
+LEAST_CODED, MOST_CODED, SIZE_BITS, WORD_BITS = -256, 1787, 6, 63
+# What the codes come to of `none`, of a number of WIDE_BITS, and of any other that has no code of its own.
+NONE_VALUE, WIDE_VALUE, ESCAPE_VALUE, WIDE_BITS = 3, 7, 2047, 32
+# Each is its bits, over how many they are.
 NONE_CODE, ESCAPE_CODE = 0b110 << SIZE_BITS | 3, ESCAPE_VALUE << 10 + SIZE_BITS | 21
+WIDE_CODE, WIDE_SHIFT = 0b11100 << SIZE_BITS | 5 + WIDE_BITS, 5 + SIZE_BITS
 # A header has the position's number, how many words follow, and whether it is between turns or at the end.
 NUMBER_SHIFT, WORDS = 24, 2**23 - 1
 # An entry of the table has the place of a key, under the high bits of its hash.
@@ -30,7 +32,10 @@ def pack(header: int) -> int:
         cell = scratch.cells[index]
         code = NONE_CODE
         if cell != NONE:
-            code = scratch.codes[cell - LEAST_CODED] if LEAST_CODED <= cell <= MOST_CODED else ESCAPE_CODE
+            if LEAST_CODED <= cell <= MOST_CODED:
+                code = scratch.codes[cell - LEAST_CODED]
+            else:
+                code = cell << WIDE_SHIFT | WIDE_CODE if cell >> WIDE_BITS == 0 else ESCAPE_CODE
         size = code & (1 << SIZE_BITS) - 1
         if used + size > WORD_BITS:
             scratch.staged[at] = word
@@ -63,7 +68,10 @@ def unpack(header: int) -> None:
             word >>= zeros + 1
             value = 1 << zeros | word & (1 << zeros) - 1
             word >>= zeros
-            if value == ESCAPE_VALUE:
+            if value == WIDE_VALUE:
+                scratch.kept[count] = word & (1 << WIDE_BITS) - 1
+                word >>= WIDE_BITS
+            elif value == ESCAPE_VALUE:
                 scratch.kept[count] = scratch.keys[at]
                 at += 1
             else:

@@ -18,9 +18,23 @@ def end_of_part(first: int) -> int:
 
 
 def total_at(node: int) -> Any:
+    """It takes three links at a time, as a float is slow to move from one command to the next."""
     total = scratch.given[node]
-    for at in range(scratch.link_starts[node], scratch.link_starts[node + 1]):
-        link = scratch.links[at]
+    at = scratch.link_starts[node]
+    end = scratch.link_starts[node + 1]
+    for _ in range(0, (end - at) // 3):
+        one = scratch.links[at]
+        two = scratch.links[at + 1]
+        three = scratch.links[at + 2]
+        total = real(
+            scratch.factors[one >> HALF_BITS] * scratch.found[one & HALF]
+            + scratch.factors[two >> HALF_BITS] * scratch.found[two & HALF]
+            + scratch.factors[three >> HALF_BITS] * scratch.found[three & HALF]
+            + total
+        )
+        at += 3
+    for rest in range(at, end):
+        link = scratch.links[rest]
         total = real(total + scratch.factors[link >> HALF_BITS] * scratch.found[link & HALF])
     return total
 
@@ -107,7 +121,14 @@ def narrow(first: int, end: int) -> bool:
                     low = min(low, scratch.found[scratch.links[at] & HALF])
                     high = min(high, scratch.given[scratch.links[at] & HALF])
             elif stop - start > 1:
-                for at in range(start + 1, stop):
+                at = start + 1
+                for _ in range(0, (stop - at) >> 1):
+                    one = scratch.links[at] & HALF
+                    two = scratch.links[at + 1] & HALF
+                    low = real(scratch.found[one] + scratch.found[two] + low)
+                    high = real(scratch.given[one] + scratch.given[two] + high)
+                    at += 2
+                if at < stop:
                     low = real(low + scratch.found[scratch.links[at] & HALF])
                     high = real(high + scratch.given[scratch.links[at] & HALF])
                 low = real(low * scratch.factors[2 * (stop - start)])
