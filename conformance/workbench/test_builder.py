@@ -127,10 +127,7 @@ rule gifts "Sharing is caring.":
 
 def test_a_changed_rule_does_not_keep_the_sentence_that_it_inherits():
     clicker = Clicker("ladybug", name="pass_space").pick(2, "reactions", 0, "actions", 0, "number")
-    assert (
-        clicker.now["sentence"]
-        == "When you land on a space, if the space shows Mantis pass, you get 2 passes."
-    )
+    assert clicker.now["sentence"] == "When you land on a space that shows Mantis pass, you get 2 passes."
 
 
 def test_a_rule_about_a_space_that_sends_the_pawn_on_comes_first():
@@ -150,13 +147,13 @@ def test_a_joker_comes_and_goes_with_its_state_and_an_outdated_example_goes():
     clicker = Clicker("chutes-and-ladders").picks("you spin a number", "the number is …", 1)
     clicker.picks("… times in a game, you may: …", 1, "your pawn moves ahead … spaces", 10)
     shown = clicker.sure("show_built")
-    assert shown["stepper"]["frames"][shown["stepper"]["seen_at"]]["rule"] == "pawn_moves_ahead_10_spaces"
+    assert shown["stepper"]["frames"][shown["stepper"]["seen_at"]]["rule"] == "pawn_moves_ahead_spaces"
     text = clicker.written(example=shown["example"])
     assert "each player has:\n  jokers_used = 0\n" in text
-    again = Clicker("", name="pawn_moves_ahead_10_spaces", text=text)
+    again = Clicker("", name="pawn_moves_ahead_spaces", text=text)
     assert again.sure("remove_built")["text"] == clicker.text
     again.pick(20, "reactions", 0, "actions", 0, "actions", 0, "number")
-    assert again.now["outdated"] == ["Pawn moves ahead 10 spaces"]
+    assert again.now["outdated"] == ["Pawn moves ahead spaces"]
     assert "may as pawn_moves_ahead_20_spaces if" in again.logic
     assert "example" not in again.written()
     assert "error" in again.ask("write_built", keeps_examples=True)
@@ -186,3 +183,11 @@ def test_a_draft_or_a_click_that_makes_no_sense_is_told_and_writes_nothing(draft
     clicker.fields["draft"] = draft
     assert clicker.ask("write_built") == {"error": "A part of the rule is still missing."}
     assert clicker.click(["nowhere"], {"is": "6", "with": {}}) == "That no longer fits the rule."
+
+
+def test_the_clicks_of_the_tutorial_write_its_rule():
+    clicker = Clicker("ladybug").picks("you land on a space", "the space is …", "space 28")
+    assert clicker.picks("your ladybug jumps to …", "space 33").now["lines"] == (
+        'rule ladybug_jumps "When you land on space 28, your ladybug jumps to space 33.":\n'
+        "  when player lands on space if space is 28:\n    jump pawn to 33"
+    )

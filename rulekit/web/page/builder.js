@@ -112,9 +112,10 @@ function openBuilder(session, sort, { name, onWritten }) {
     const groups = new Map([...headings].map(name => [name, opening.offers.filter(({ heading }) => heading === name)]));
     const offer = ({ words, hint, pick }) => h("button.offer", { onclick: () => click(opening.at, pick) },
       h("span", {}, capitalised(words)), hint && h("small", {}, hint));
-    const group = ([heading, offers]) => {
+    const group = ([heading, offers], place) => {
       const isShort = ![...LINES, "event"].includes(opening.sort) && offers.every(({ words, hint }) => words.length < 16 && !hint);
-      const shown = groups.size === 1 || offers.length <= SHOWN_AT_FIRST + 1 ? offers.length : isShort ? 3 * SHOWN_AT_FIRST : SHOWN_AT_FIRST;
+      const room = SHOWN_AT_FIRST * (isShort ? 3 : place === 0 ? 2 : 1);
+      const shown = groups.size === 1 || offers.length <= room + 1 ? offers.length : room;
       const list = h("div.offers", { class: isShort ? "short" : "" }, offers.slice(0, shown).map(offer));
       const more = h("button.quiet", {
         onclick() {
@@ -233,7 +234,7 @@ function openBuilder(session, sort, { name, onWritten }) {
     });
     const copy = h("button.quiet", { onclick: () => attempt(() => navigator.clipboard.writeText(now.original.text).then(() => fill(copy, "Copied"))) }, "Copy");
     show(title, leave, [
-      isWhole && [h("label.stacked", {}, "In the rulebook, in words of your own if you like", worded), made],
+      isWhole && [h("label.stacked", {}, "In the rulebook. You may reword it.", worded), made],
       now.warnings.map(warning => h("p.notice", {}, prose(warning))),
       now.outdated.length > 0 && h("label.notice", {},
         h("input", { type: "checkbox", checked: !keepsExamples, onchange: ({ target }) => (keepsExamples = !target.checked) }),

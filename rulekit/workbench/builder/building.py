@@ -91,7 +91,7 @@ class Building:
             | self.text.drops().keys()
             | self.game.law_sentences.keys()
         )
-        return unused(name_for(first), taken)
+        return unused(name_for(first, lasting=True), taken)
 
     @cached_property
     def examples(self) -> list[str]:

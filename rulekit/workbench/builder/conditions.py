@@ -70,7 +70,15 @@ def _compared(book: Phrasebook, code: str, words: str, heading: str, hint: str =
     )
 
 
-def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> None:
+def _about_columns(book: Phrasebook, of: Type, heading: str) -> None:
+    columns = book.parts.columns_of(of).values()
+    for column in sorted(columns, key=lambda column: column.type != YESNO):
+        _about_column(book, of, column, heading)
+    for column in (column for column in columns if column.type == NUMBER):
+        _about_column(book, of, column, heading, exactly=True)
+
+
+def _about_column(book: Phrasebook, of: Type, column: Column, heading: str, *, exactly: bool = False) -> None:
     thing, look = hole_for(of), book.words.column_look(column.name)
     cell, label = (
         f"{thing}.{column.name}",
@@ -86,16 +94,17 @@ def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> N
             words.replace("\0", number) if "\0" in words else f"{words} {number}".strip()
         )
 
-    if column.type == YESNO:
+    if exactly:
+        add(f"{cell} is {{number}}", shows(label, "{number}"))
+        if look.negative_label:
+            add(f"{cell} is -{{number}}", shows(look.negative_label, "{number}"))
+    elif column.type == YESNO:
         add(cell, shows(label))
         book.add("test", f"not {cell}", shows(label).replace(" shows ", " does not show ", 1))
     elif column.type == NUMBER:
         add(f"{cell} > 0", shows(f"any {label}"))
         if any(cells[column.name] < 0 for cells in book.parts.rows_of(of).values() if column.name in cells):
             add(f"{cell} < 0", shows(f"any {look.negative_label or spaced(column.name) + ' below 0'}"))
-        add(f"{cell} is {{number}}", shows(label, "{number}"))
-        if look.negative_label:
-            add(f"{cell} is -{{number}}", shows(look.negative_label, "{number}"))
     elif column.type == SPACE:
         add(f"{cell} is not none", f"{thing} has a {spaced(column.name)}")
     elif column.type.is_kind:
@@ -112,8 +121,7 @@ def _about_column(book: Phrasebook, of: Type, column: Column, heading: str) -> N
 
 
 def _about_cards(book: Phrasebook) -> None:
-    for column in book.parts.card_columns.values():
-        _about_column(book, CARD, column, "The card")
+    _about_columns(book, CARD, "The card")
     for pile in book.parts.piles:
         for column in book.parts.card_columns.values() if (pile.holder, pile.sight) == (GAME, "up") else ():
             if column.type.is_kind and not pile.is_box:
@@ -133,8 +141,7 @@ def _about_spaces(book: Phrasebook) -> None:
         return
     here, noun = "The space", plain(book.teller.noun(PAWN))
     book.add("test", "{space} {is} {space#2}", "{space} {is} {space#2}", here)
-    for column in book.parts.space_columns.values():
-        _about_column(book, SPACE, column, here)
+    _about_columns(book, SPACE, here)
     for name in book.parts.tokens:
         if book.parts.heap(SPACE, name) is not None:
             many = plain(book.teller.token_nouns(name)[1])

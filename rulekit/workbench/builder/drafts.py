@@ -159,7 +159,8 @@ class Draft:
         players = self.book.offered("player", scope) if opening.sort == "action" else ()
         neighbours = [found for found in players if found.code == "next(player)"]
         near: list[Piece] = []
-        usual, aside, far = [], [], []
+        aside: list[tuple[str, Piece]] = []
+        usual, far = [], []
         for piece in self._fitting(opening):
             phrase, used = piece.phrase, {found.phrase.code for found in piece.values()}
             if any(other.code in used for other in others):
@@ -176,6 +177,8 @@ class Draft:
                     (capitalised(neighbours[0].words), found)
                     for found in self._with_each(piece, neighbours, scope)
                 )
+        if opening.sort == "space":
+            usual.sort(key=lambda offer: offer[1].phrase.code in scope or bool(offer[1].filled))
         near.sort(
             key=lambda piece: opening.sort == "action" and not {"player#2", "pawn"} & {*piece.phrase.holes}
         )

@@ -27,6 +27,8 @@ Place = tuple[str | int, ...]
 BLANK = "…"
 # What somebody has, in the words after `'s`.
 _THING = re.compile(r".+?(?= (?:is|has|go|goes|becomes?)\b| ?$)")
+# "a space, if the space is GOAL," is better said as "GOAL,", and "a card, if the card shows" with "that".
+_NARROWED = re.compile(r"\b(an? (\w+)), if the \2 (?:is ((?:space )?\w+)|((?:shows|has) [^,]+?))(, | and )")
 _AFTER_YOU = re.compile(r"\byou (\w+ly )?$")
 _WORDS_IN_A_NAME = 6
 _SMALL_WORDS = {"a", "an", "the", "and", "to", "of", "with", "from", "on", "your", "is", "are", "for", "by"}
@@ -190,7 +192,7 @@ def _flat(said: list[Json]) -> str:
         items = [*map(_flat, stretch["items"])]
         if stretch["sort"] in ("reaction", "promise"):
             return ". ".join(map(capitalised, items))
-        return listed(items) or BLANK
+        return (" and ".join(items) if stretch["sort"] == "test" else listed(items)) or BLANK
 
     return " ".join("".join(map(told, said)).split())
 
@@ -203,12 +205,16 @@ def sentence_of(piece: Piece) -> str:
     text = re.sub(
         r"\b(you may): you (?!may)(are )?", lambda m: f"{m[1]} {'be ' * bool(m[2])}", words_of(piece)
     )
+    text = _NARROWED.sub(
+        lambda m: (m[3] or f"{m[1]} that {m[4]}") + (", if " if m[5] == " and " else ", "), text
+    )
     return capitalised(text.replace(", then ", ", ")) + "."
 
 
-def name_for(piece: Piece) -> str:
-    """From its first words. Those of a choice are what the player is asked."""
+def name_for(piece: Piece, *, lasting: bool = False) -> str:
+    """From its first words, which a choice asks. A `lasting` one has no numbers, as those may change."""
     clause = re.split("[,;]", re.sub(r"^when |^[^,]* in a game, ", "", words_of(piece)))[0]
+    clause = re.sub(r"(space )?\b\d+\b", "", clause) if lasting else clause
     words = re.findall(r"[^\W_]+", clause.lower().replace("'s", ""))
     while words[:1] in ([YOU], ["your"], ["may"], ["the"]):
         words.pop(0)
