@@ -83,6 +83,7 @@ FORMS = {
         "any(<space> in <x=space*> and <yesno+> for <same> in lines)",
         "any(<x=space>.unit is not none and <same>.unit.worth > <number> for <same> in <space*>)",
         "any(<x=space> is first(board) or before_it(<same>).lit for <same> in <space*>)",
+        "any(<x=space>.row is <x=number> and <yesno+> for <first> in board for <same> in 1 to 2)",
         "?<space>.unit.worth > 0",
     ],
     "space*": [
@@ -105,6 +106,7 @@ SO_THAT = (
     "not any(a.rank is b.rank and a is not b for a in cs for b in cs)",
     "count(c.suit is trump for c in cs) < 2",
     "size(cs) is 2 or <yesno>",
+    "all(c.rank is first(cs).rank for c in cs) or (size(distinct(c.suit for c in cs)) is 1 and <yesno>)",
 )
 _MARK = re.compile(r"<(x=)?(\w+\*?)(\+?)>")
 
@@ -145,6 +147,8 @@ class _Writer:
                 bound.append(new[len(bound)])
             if mark[1] or mark[2] == "same":
                 return bound[-1][0]
+            if mark[2] == "first":
+                return bound[0][0]
             if mark[2] == "LIST":
                 return self.value(f"{bound[-1][1]}*", [*names, *bound[:-1]], depth)
             return self.value(mark[2], [*names, *new] if mark[3] else names, depth)
@@ -168,6 +172,8 @@ class _Writer:
             name, gives = self.fresh(), pick(["yesno", "yesno", "number", "space*", "card*"])
             takes = [(self.fresh(), pick([*ITEMS, "space*"])) for _ in range(pick([1, 2]))]
             yield f"define {name}({', '.join(n for n, _ in takes)}) = {self.value(gives, takes, depth - 1)}"
+            twice = f"{name}({', '.join(FORMS[of][0] for _, of in takes)})"
+            self.forms["yesno"] += [f"{twice} is {twice}"] * ("<" not in twice)
             self.forms[gives] += [f"{name}({', '.join(f'<{of}>' for _, of in takes)})"] * 2
         names = [("player", "player"), ("pips", "number")]
         group = [*names, ("group", "space*")]

@@ -131,11 +131,10 @@ class ShortcutWriter(LoopWriter):
     # ---- `so that`
 
     def _sets(self, choice: logic.Choose, options: Term, fewest: Term, most: Term) -> Local:
-        """A set is not extended if the condition's first part is sure to fail on all that begin with it."""
-        first = choice.condition
-        while isinstance(first, logic.And):
-            first = first.parts[0]
-        pruning = first and choice.local is not None and self._pruning(first, choice.local)
+        """A set is not extended if the condition is sure to fail on all that begin with it."""
+        pruning = (
+            choice.condition and choice.local is not None and self._pruning(choice.condition, choice.local)
+        )
         if not (pruning and choice.condition and choice.local is not None):
             return super()._sets(choice, options, fewest, most)
         test, price, loops = pruning
@@ -144,9 +143,7 @@ class ShortcutWriter(LoopWriter):
         with self.each(size := self.fresh(), OnList(ListOp.RANGE, (ONE, Binary("+", most, ONE)))):
             longer = self.variable(EMPTY)
             with self.each(start := self.fresh(), begun):
-                lowest = core.Select(
-                    Binary("==", size, ONE), ZERO, AskKind, Binary("+", core.last_of(start), ONE)
-                )
+                lowest = core.Select(Binary("==", size, ONE), ZERO, Binary("+", core.last_of(start), ONE))
                 with self.each(index := self.fresh(), OnList(ListOp.RANGE, (lowest, Len(options)))):
                     indices = self.variable(OnList(ListOp.JOIN, (start, OnList(ListOp.MAKE, (index,)))))
                     self._bind(choice.local, self.call("items_at", options, indices))
@@ -172,15 +169,22 @@ class ShortcutWriter(LoopWriter):
     def _pruning(self, test: Expr, chosen: int) -> tuple[Expr, int, int] | None:
         """A test that is passed by every start of a list that passes this one, and what this one may cost.
 
-        This one must not be able to fault. The cost is a price for each pass, and the depth of its loops.
+        The cost is of a list that fails the first, on which this one must not be able to fault. It is a price
+        for each pass, and the depth of the loops.
         """
-        price = 0
-        while isinstance(test, logic.UseDefine):
-            if not all(isinstance(argument, LocalName | logic.Literal) for argument in test.arguments):
-                return None
-            test, price = self.analysis.body_of(test), price + limits.STEP_COST
-        weaker, others = test, []
+        weaker, others, price = test, [], 0
         match test:
+            case logic.UseDefine() if all(isinstance(a, LocalName | logic.Literal) for a in test.arguments):
+                inner = self._pruning(self.analysis.body_of(test), chosen)
+                return inner and (inner[0], inner[1] + limits.STEP_COST, inner[2])
+            case logic.And():
+                return self._pruning(test.parts[0], chosen)
+            case logic.Or():
+                sides = [side for part in test.parts if (side := self._pruning(part, chosen))]
+                if len(sides) < len(test.parts):
+                    return None
+                tests, prices, depths = zip(*sides, strict=True)
+                return evolve(test, parts=tests), sum(prices), max(depths)
             case logic.Apply(function=Builtin.ALL, arguments=[Comprehension() as each]):
                 pass
             case logic.Not(operand=logic.Apply(function=Builtin.ANY, arguments=[Comprehension() as each])):

@@ -12,7 +12,7 @@ from rulekit.backends.wasm.shortcuts.context import Context
 from rulekit.backends.wasm.shortcuts.domains import Domain, domain_of_values
 from rulekit.backends.wasm.shortcuts.lookups import MOST_WRITTEN_OUT, Lookup
 from rulekit.backends.wasm.shortcuts.sets import SetWriter, is_within
-from rulekit.backends.wasm.shortcuts.traits import all_of, opposite, with_condition
+from rulekit.backends.wasm.shortcuts.traits import all_of, conjuncts, opposite, with_condition
 from rulekit.base import limits
 from rulekit.core import nodes as core
 from rulekit.core.lowering.expressions import EMPTY, VIEWER
@@ -28,7 +28,7 @@ from rulekit.model.types import CARD, NUMBER, YESNO, list_of
 _MOST_EAGER = 40
 # A search through no more items than this is quicker if it does not stop early.
 _FEW_ITEMS = 8
-_MOST_REMEMBERED = 10_000
+_MOST_REMEMBERED, _MOST_PAIRS = 10_000, 4_000
 # Further from 0 than any number.
 _BEYOND = 2**62
 
@@ -65,6 +65,7 @@ class LoopWriter(SetWriter):
         self._loops = [_Loop(1)] if self.is_bot else []
         self._is_evaluating = self.is_bot
         self._remembers = False
+        self._used_twice: set[int] = set()
         self._parts_left = MOST_WRITTEN_OUT
 
     def term(self, expr: Expr) -> Term:
@@ -72,13 +73,15 @@ class LoopWriter(SetWriter):
             return self._term(expr)
         if not self._is_evaluating:
             with self.evaluating():
+                self._used_twice = self.analysis.used_twice(expr)
                 return self.term(expr)
         if lookup := self.lookup(expr):
             return self.looked_up(lookup)
         if not self.is_paid and (price := self.price(expr)) is not None:
             with self.paid(price):
                 return self._worked_out(expr)
-        if self.analysis[expr].loops and self._is_repeated(expr):
+        is_used_twice = isinstance(expr, logic.UseDefine) and expr.define in self._used_twice
+        if self.analysis[expr].loops and (is_used_twice or self._is_repeated(expr)):
             return self._remembered(expr)
         return self._worked_out(expr)
 
@@ -141,6 +144,7 @@ class LoopWriter(SetWriter):
                 not self.is_paid and self.analysis[body].size > max(20, self._parts_left)
             ):
                 break
+            self._used_twice |= self.analysis.used_twice(body)
             self._parts_left -= sum(1 for _ in body.walk())
             self.spend(limits.STEP_COST)
             expr = self.analysis.body_of(expr)
@@ -286,6 +290,7 @@ class LoopWriter(SetWriter):
         stop: Term | None = None,
     ) -> None:
         """`at_once` takes the last clause's items if they are a set. The loops end when `stop` holds."""
+        each = self._flattened(each)
         clause, later = each.clauses[0], each.clauses[1:]
         name, source = clause.name, self.opened(clause.source)
         inner = evolve(each, clauses=later) if later else each.element
@@ -324,6 +329,33 @@ class LoopWriter(SetWriter):
                 if stop:
                     self.leave_if(stop)
 
+    def _flattened(self, each: Comprehension) -> Comprehension:
+        """Two loops are one, if no game changes which pairs of their items pass the first test."""
+        if len(each.clauses) < 2 or each.clauses[0].condition or not each.clauses[1].condition:
+            return each
+        outer, inner, *later = each.clauses
+        assert inner.condition
+        first, *tests = conjuncts(inner.condition)
+        pair = logic.ListOf(list_of(NUMBER), each.span, (outer.name, inner.name))
+        pairs = Comprehension(list_of(pair.type), each.span, pair, (outer, evolve(inner, condition=first)))
+        is_flat = not (outer.name.type.item or inner.name.type.item or self.analysis[pairs].free)
+        if not (is_flat and (lookup := self.lookup(pairs)) and not lookup.table.may_fault):
+            return each
+        (listed,) = lookup.table.results.values()
+        if not (isinstance(listed, tuple) and 0 < len(listed) <= _MOST_PAIRS):
+            return each
+        self.spend(lookup.table.price)
+        number = self.analysis.fresh(outer.name, NUMBER)
+        items: dict[int, Expr] = {
+            name.number: _item_of(column, name, number)
+            for name, column in zip((outer.name, inner.name), zip(*listed, strict=True), strict=True)
+        }
+        numbers = logic.Literal(list_of(NUMBER), each.span, range(1, len(listed) + 1))
+        rest = self.analysis.substituted(evolve(each, clauses=tuple(later)), items)
+        assert isinstance(rest, Comprehension)
+        condition = self.analysis.substituted(all_of(tests, each), items) if tests else None
+        return evolve(rest, clauses=(Clause(number, numbers, condition), *rest.clauses))
+
     def _passes(
         self, name: LocalName, members: BitSet | None, items: Term | None
     ) -> AbstractContextManager[None]:
@@ -356,12 +388,12 @@ class LoopWriter(SetWriter):
             for key, items in lookup.table.results.items()
             if isinstance(items, tuple)
         }
-        number, every = (
-            self.analysis.fresh(name, NUMBER),
-            logic.Literal(list_of(name.type), name.span, (*numbers,)),
+        number = self.analysis.fresh(name, NUMBER)
+        return (
+            number,
+            evolve(lookup, table=evolve(lookup.table, results=results)),
+            _item_of((*numbers,), name, number),
         )
-        item = logic.Apply(name.type, name.span, Builtin.ITEM, (every, number))
-        return number, evolve(lookup, table=evolve(lookup.table, results=results)), item
 
     def _is_cheap(self, expr: Expr) -> bool:
         return self.price(expr) is not None and self.analysis[expr].size <= _MOST_EAGER
@@ -467,6 +499,12 @@ class LoopWriter(SetWriter):
         self.spend(1, members.count)
         inside = is_within(item, members.span)
         return Binary("&", Binary("&", Binary("!=", item, NONE), inside), members.has(item))
+
+
+def _item_of(values: tuple[core.Value, ...], like: LocalName, number: LocalName) -> Expr:
+    return logic.Apply(
+        like.type, like.span, Builtin.ITEM, (logic.Literal(list_of(like.type), like.span, values), number)
+    )
 
 
 def _is_short(lookup: Lookup) -> bool:

@@ -1,5 +1,6 @@
 """What an expression reads and how large it is, and how to put other expressions in place of its locals."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import count
 
@@ -57,6 +58,12 @@ def all_of(tests: Sequence[Expr], near: Expr) -> Expr:
     if not tests:
         return logic.Literal(YESNO, near.span, True)
     return logic.And(YESNO, near.span, tuple(tests)) if tests[1:] else tests[0]
+
+
+def conjuncts(test: Expr) -> list[Expr]:
+    return (
+        [each for part in test.parts for each in conjuncts(part)] if isinstance(test, logic.And) else [test]
+    )
 
 
 def opposite(test: Expr) -> Expr:
@@ -137,6 +144,12 @@ class TraitFinder:
     def are_same(self, one: Expr, other: Expr) -> bool:
         (shape, names), (other_shape, others) = self.key(one), self.key(other)
         return shape == other_shape and [n.number for n in names] == [n.number for n in others]
+
+    def used_twice(self, expr: Expr) -> set[int]:
+        """The defines that it uses more than once with the same arguments."""
+        uses = [part for part in expr.walk() if isinstance(part, logic.UseDefine) and self[part].loops]
+        seen = Counter((use.define, self.key(use)[0], *(n.number for n in self.key(use)[1])) for use in uses)
+        return {key[0] for key, times in seen.items() if times > 1}
 
     def fresh(self, like: Expr, of: Type | None = None) -> LocalName:
         return LocalName(of or like.type, like.span, next(self._numbers), optional=like.optional)
