@@ -127,6 +127,8 @@ class LoopWriter(SetWriter):
                     return self._count(items)
                 plan = self.set_plan(items, in_order=False)
                 return plan.make().size if plan and not plan.is_listed else Len(self.term(items))
+            case Builtin.FIRST, Comprehension() if not first.element.type.item and not self.set_plan(first):
+                return self._first(first)
             case Builtin.MIN | Builtin.MAX, _:
                 return self._extreme(first, ">" if expr.function is Builtin.MAX else "<")
             case Builtin.SORTED | Builtin.REACHABLE, _ if plan := self.set_plan(expr):
@@ -398,12 +400,11 @@ class LoopWriter(SetWriter):
     def _is_cheap(self, expr: Expr) -> bool:
         return self.price(expr) is not None and self.analysis[expr].size <= _MOST_EAGER
 
-    def _taking(self, take: Callable[[Term], core.Command], price: int = 0) -> Visit:
+    def _taking(self, take: Callable[[Term], core.Command]) -> Visit:
         """The back end needs no branch for a test that guards a single cheap command."""
 
         def visit(test: Expr, element: Expr) -> None:
             passes = self.held(self.term(test))
-            self.spend(price)
             if self._is_cheap(element):
                 self.add(core.If(passes, (take(self.held(self.term(element))),)))
             else:
@@ -417,6 +418,16 @@ class LoopWriter(SetWriter):
             return self.listed(plan.make())
         found = self.variable(EMPTY)
         self._go_through(each, self._taking(lambda item: core.Mutate(EditOp.APPEND, found, (item,))))
+        return found
+
+    def _first(self, each: Comprehension) -> Term:
+        """It goes on to the end all the same, as a later item may fault."""
+        found = self.variable(NONE)
+
+        def note(item: Term) -> core.Command:
+            return core.Assign(found.name, self.held(Select(Binary("==", found, NONE), item, found)))
+
+        self._go_through(each, self._taking(note))
         return found
 
     def _exists(self, each: Comprehension) -> Term:
