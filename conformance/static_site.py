@@ -63,6 +63,7 @@ def ask(page, name, /, **request):
     """As the page itself asks. What that throws comes back as `error`."""
     script = """async ([name, request]) => {
         const { ask } = await import(new URL("server.js", location));
-        return JSON.stringify(await ask(name, JSON.parse(request)).catch(error => ({ error: error.message })));
+        const answer = await ask(name, JSON.parse(request)).catch(error => ({ error: error.message }));
+        return JSON.stringify(answer);
     }"""
     return json.loads(page.evaluate(script, [name, json.dumps(request)]))

@@ -1,5 +1,6 @@
 """Runs the driver that visits every position, within a budget, and gathers what it finds."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from math import inf
@@ -29,6 +30,9 @@ _QUICK_EFFORT = 6_000
 _QUICKLY, _IN_WEBASSEMBLY, _IN_PYTHON = range(3)
 # For each of those, the most positions and the most words of their keys.
 _ROOM = ((2**13, 2**18), (20_000_000, 2**27), (1_000_000, 2**23))
+if sys.platform == "emscripten":
+    # A browser may be a phone's, and its Python copies the keys round each call.
+    _ROOM = (_ROOM[_QUICKLY], (300_000, 2**21), (300_000, 2**21))
 _WORDS_AN_EFFORT, _WORDS_A_POSITION = 2, 32
 # Memory is needed to explore, and then to work the figures out. These are bytes a position and a step.
 _BYTES_TO_EXPLORE, _BYTES_TO_SOLVE, _BYTES_FOR_BEST_PLAY = (45, 12), (90, 16), (125, 24)

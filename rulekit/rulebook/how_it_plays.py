@@ -72,12 +72,9 @@ def _measured(game: Game, base: Game | None, players: int, comparisons: int) -> 
 
 
 def _exact_where_quick(game: Game, rows: tuple[Measured, ...]) -> tuple[Measured, ...]:
-    """Once it is too dear or too rough, more players are not tried. Without SciPy, the estimates stand."""
+    """Once it is too dear or too rough, more players are not tried."""
     exact = []
-    with suppress(InputError, RuleFault, ModuleNotFoundError):
-        # First, or a browser would fetch NumPy in vain.
-        import scipy  # noqa: F401
-
+    with suppress(InputError, RuleFault):
         from rulekit.probability.odds import odds_with_bots
 
         for row in rows:

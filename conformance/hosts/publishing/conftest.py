@@ -29,7 +29,8 @@ def site(tmp_path_factory):
         f'{head}cards boosts from "boosts.csv"\n{rest[rest.index("pile deck") :]}'
     )
     (top / "boosts.csv").write_text(TABLE)
-    script = "import rulekit, runpy; assert 'publisher' in rulekit.__file__; runpy.run_module('rulekit', None, '__main__')"
+    script = "import rulekit; assert 'publisher' in rulekit.__file__; "
+    script += "from rulekit.hosts.cli.main import main; raise SystemExit(main())"
     command = [sys.executable, "-c", script, "publish", top / "Race.rules", "--out", "site"]
     subprocess.run(command, cwd=top, env=os.environ | {"PYTHONPATH": str(top / "lib")}, check=True)
     return top / "site"

@@ -37,7 +37,7 @@ rule think "Choose.":
 bot slow "Thinks long.":
   at guess choose n if sum(a + b + n for a in 1 to 300 for b in 1 to 300) > 7
 """
-FULL = """() => { IDBObjectStore.prototype.put = () => { throw new DOMException("", "QuotaExceededError"); }; }"""
+FULL = "IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError'); }, 0"
 
 
 def locally(name, /, files=None, **request):
@@ -59,7 +59,7 @@ def shelf(host, page):
 
 @pytest.fixture(scope="module")
 def first_visit(visiting):
-    """As far as the first verdict on a house rule. Python takes seconds to start, so tests share this page."""
+    """As far as the first verdict on a house rule. Python is slow to start, so tests share this page."""
     with visiting() as (host, page):
         workers = []
         page.on("worker", lambda worker: workers.append(worker.url))
@@ -119,7 +119,7 @@ def test_the_shelf_and_the_rulebooks_show_with_no_python(visiting):
     with visiting() as (host, page):
         host.withheld = ["/data/python-", "/data/rulekit-"]
         shelf(host, page)
-        expect(page.get_by_text("These need the installed version: exact odds")).to_be_visible()
+        expect(page.get_by_text("These need the installed version: workbooks")).to_be_visible()
         page.get_by_label("Read A short race").click()
         expect(page.frame_locator("iframe").get_by_text("Reach the goal to win.").first).to_be_attached()
         page.goto(host.address + "#/marienkaefer/read")
@@ -159,8 +159,9 @@ def test_the_deep_search_gives_the_commands_verdict_from_several_workers(first_v
     assert FIREFOX or sum("engine-worker" in address for address in first_visit.workers) > 1
 
 
-def test_the_figures_and_a_proof_by_z3_are_the_commands(page):
+def test_the_figures_the_rulebook_and_a_proof_by_z3_are_the_commands(page):
     assert ask(page, "compare", players=2, **about(SHORT)) == locally("compare", players=2, **about(SHORT))
+    assert ask(page, "rulebook", **about(SHORT)) == locally("rulebook", **about(SHORT))
     text = 'game "Up"\nplayers 1\nthe game has:\n  n: number = 0\nlimit 50 turns\n' + (
         'rule up "Up.":\n  when player takes a turn:\n    player chooses k from 1 to 1000000 as step:\n'
         '      add k to n\n    if n > 5:\n      player wins\nlaw high "Never below 0.":\n  always n >= 0\n'
@@ -231,7 +232,9 @@ def test_files_and_matches_outlive_a_reload_and_tabs_do_not_overwrite_each_other
     expect(other.get_by_label("Edit Short")).to_be_visible()
     assert ask(other, "play", game="tabs.rules", act="look")["version"] == match["version"]
     # Both begin from the same version, and only one may win.
-    start = """request => { window.saving = import(new URL("server.js", location)).then(({ ask }) => ask("save", request)); }"""
+    start = """request => {
+        window.saving = import(new URL("server.js", location)).then(({ ask }) => ask("save", request));
+    }"""
     for tab, note in ((page, "# One\n"), (other, "# Other\n")):
         tab.evaluate(start, {"name": "tabs.rules", "text": SHORT + note, "version": first["version"]})
     replies = [tab.evaluate("saving") for tab in (page, other)]

@@ -3,7 +3,6 @@
 import json
 import marshal
 import sys
-from contextlib import suppress
 from importlib import import_module
 from importlib.util import MAGIC_NUMBER, cache_from_source
 from pathlib import Path
@@ -36,8 +35,7 @@ def pack(given: Path, made: Path) -> None:
 
     list(warming_up())
     markdown("", extensions=["toc"])
-    with suppress(ModuleNotFoundError):
-        import_module("rulekit.prove.proof")
+    import_module("rulekit.prove.proof")
     # What is seldom imported stays source, which is smaller.
     used = {getattr(module, "__file__", None) for module in [*sys.modules.values()]}
     standard = next(path for path in sys.path if path.endswith(".zip"))

@@ -83,8 +83,8 @@ export function panel() {
     h("h2", {}, "Your files"), safety,
     h("div.actions", {}, downloadButton(), h("button", { onclick: () => picker.click() }, "Upload files…"), picker),
     h("h2", {}, "This site"), offlineState,
-    h("p.faint", {}, `It runs rulekit ${release.version} in your browser. These need the installed version: exact odds, so the rulebooks of your own games`,
-      " have estimates; workbooks with formatted numbers, and saving a table as a workbook; and the commands for tournaments, tuning, mutants and other programs. ",
+    h("p.faint", {}, `It runs rulekit ${release.version} in your browser. These need the installed version: workbooks with formatted numbers,`,
+      " saving a table as a workbook, and the commands for odds, tournaments, tuning, mutants and other programs. ",
       h("a", { href: "licences.txt" }, "Licences")),
   ];
 }
