@@ -24,7 +24,7 @@ from rulekit.view.wording import capitalised
 GAMES = "games"
 ASSETS = Path(__file__).with_name("assets")
 _MANUAL_ORDER = (
-    *("index", "tutorial", "workbench", "recipes", "new-game"),
+    *("index", "tutorial", "workbench", "publishing", "recipes", "new-game"),
     *("conformance", "playing", "measuring", "rulebooks", "implementations"),
     *("language", "files", "mistakes", "json", "python"),
     *("changelog", "speed", "internals"),

@@ -2,6 +2,7 @@
 
 import json
 import marshal
+import re
 import sys
 from importlib import import_module
 from importlib.util import MAGIC_NUMBER, cache_from_source
@@ -18,6 +19,11 @@ from rulekit.workbench.storage import MemoryStorage
 
 # Bytecode that is not compared with its source.
 _HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+# Large parts of the standard library that are left out, unless something has imported them.
+_NEEDLESS = re.compile(
+    r"(_pyrepl|_pydecimal|_pydatetime|_pyio|dbm|doctest|ftplib|http|imaplib|mailbox|multiprocessing|optparse"
+    r"|pdb|pickletools|pydoc|smtplib|sqlite3|wsgiref|xmlrpc)\b"
+)
 
 
 def pack(given: Path, made: Path) -> None:
@@ -55,6 +61,8 @@ def _compiled(archive: Path, top: Path, used: set[str | None]) -> dict[str, byte
         if name.endswith(".py") and (is_ours or str(top / name) in used):
             code = compile(files[name] if is_ours else files.pop(name), top / name, "exec", dont_inherit=True)
             files[cache_from_source(name) if is_ours else f"{name}c"] = _HEADER + marshal.dumps(code)
+        elif _NEEDLESS.match(name):
+            del files[name]
     return files
 
 

@@ -20,9 +20,8 @@ PACKS = {
     "rulekit": (
         *("attrs==26.1.0", "hypothesis==6.179.0", "jinja2==3.1.6", "lark==1.3.1", "markdown==3.11.5"),
         *("markupsafe==3.0.4", "platformdirs==4.16.0", "pygments==2.21.1", "sortedcontainers==2.4.0"),
-        "wcwidth==0.9.7",
+        *("chardet==7.8.0", "wcwidth==0.9.7"),
     ),
-    "chardet": ("chardet==7.8.0",),
     "python_calamine": ("python-calamine==0.12.0",),
     "numpy": ("numpy==2.6.0",),
     "z3": ("z3-solver==5.3.3.0",),

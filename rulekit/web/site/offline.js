@@ -4,7 +4,7 @@ import { h, notice } from "../dom.js";
 import { TOP, release } from "./release.js";
 
 /** Rulebooks, the prover and what reads workbooks are fetched when they are needed, after the first verdict, or after so long. */
-const SECONDS_BEFORE_THE_REST = 30;
+const SECONDS_BEFORE_THE_REST = 45;
 
 /** A browser has none for a site on plain http, or if it is set to store nothing. */
 const container = (() => {
