@@ -113,6 +113,7 @@ def grabs(played):
         "four-in-a-row",
         "kalah",
         pytest.param("five-dice", marks=pytest.mark.slow),
+        *(pytest.param(game, marks=pytest.mark.slow) for game in ("hex", "morris", "orchard")),
     ],
 )
 def test_every_screen_of_a_whole_game_fits_the_terminal(play, game, size):

@@ -23,8 +23,9 @@ def grid_lines(track: Track, contents: Mapping[int, str], columns: int) -> list[
     heads = [str(row + 1 if has_letters else firsts[row]) for row in range(rows)]
     margin = max(map(len, heads))
     wanted = max(width(contents.get(space, "")) for space in track.spaces)
-    # Each row of hexagons begins half a cell further right.
-    is_slanted = track.shape == HEXAGONS
+    # Each row of hexagons begins half a cell further right, if there is room.
+    is_slanted = track.shape == HEXAGONS and 3 * (2 * across + rows - 1) <= 2 * (columns - margin)
+    note = ["(Hexagons also touch along \\.)"] * (track.shape == HEXAGONS and not is_slanted)
     room = 2 * (columns - margin) // (2 * across + (rows - 1) * is_slanted)
     size = max(2, min(wanted, _WIDEST_CELL, room - 1))
     size += is_slanted and size % 2 == 0 and size + 1 < room
@@ -43,7 +44,7 @@ def grid_lines(track: Track, contents: Mapping[int, str], columns: int) -> list[
         )
         for row, first in enumerate(firsts)
     ]
-    return [*reversed(body), *[line("", iter(ascii_lowercase[:across]))] * has_letters]
+    return [*reversed(body), *[line("", iter(ascii_lowercase[:across]))] * has_letters, *note]
 
 
 class SpaceContents:
