@@ -22,7 +22,7 @@ _FRAMES = 10_000
 _ANSWERS = "<answers>"
 # wasmtime inlines nothing itself, and these cost less than a call.
 _SMALL_PRIMITIVES = re.compile(
-    r"call \$(new_list|copy_cells|list_of_cells|list_copy|list_extend|lowest_bit|trap)\b"
+    r"call \$(new_list|copy_cells|list_of_cells|list_copy|list_extend|cut_list|lowest_bit|trap)\b"
 )
 
 

@@ -64,6 +64,7 @@ class FunctionWriter(TermWriter):
         self._function = module.functions[name]
         self._writers = [*callers, self]
         self._commands_added = 0
+        self._cursors: dict[str, tuple[int, int]] = {}
         self._parameters = [*map(self.local, self._function.parameters)]
         self.work = callers[0].work if callers else self.temporary("i64")
 
@@ -117,7 +118,34 @@ class FunctionWriter(TermWriter):
         return f"global.get $top local.set {mark}", f"local.get {mark} global.set $top"
 
     def _body(self, body: Body) -> str:
-        return "\n".join(map(self._command, body))
+        code, empty = [], set[str]()
+        for command in body:
+            mentions = self._facts.mentions_in([command]) if empty else {}
+            filled = [name for name in sorted(empty) if _is_only_filled(name, mentions.get(name, 0), command)]
+            code.append(self._filling(filled[0], command) if filled else self._command(command))
+            empty.difference_update(mentions)
+            if isinstance(command, core.Assign) and command.value == EMPTY_LISTS[1]:
+                empty.add(command.local)
+        return "\n".join(code)
+
+    def _filling(self, name: str, loop: Command) -> str:
+        """While a loop fills a new list, locals say where the next item goes and where its room ends."""
+        at, end = self._cursors[name] = self.temporary("i32"), self.temporary("i32")
+        code = f"{self._cursor_read(name, at, end)}\n{self._command(loop)}\n{self._cursor_saved(name, at)}"
+        del self._cursors[name]
+        return code
+
+    def _cursor_read(self, name: str, at: int, end: int) -> str:
+        header = self.header(Local(name))
+        return " ".join(
+            f"{header} i32.load offset=8 {header} i32.load offset={offset}"
+            f" i32.const 3 i32.shl i32.add local.set {to}"
+            for offset, to in ((0, at), (16, end))
+        )
+
+    def _cursor_saved(self, name: str, at: int) -> str:
+        header = self.header(Local(name))
+        return f"{header} local.get {at} {header} i32.load offset=8 i32.sub i32.const 3 i32.shr_u i32.store"
 
     def _command(self, command: Command) -> str:
         match command:
@@ -208,6 +236,14 @@ class FunctionWriter(TermWriter):
 
     def _append(self, items: Term, item: Term, growth: str) -> str:
         """Writes the item behind the last, and adds `growth`, which is 1 or 0, to the length."""
+        if isinstance(items, Local) and items.name in self._cursors:
+            at, end = self._cursors[name := items.name]
+            return (
+                f"local.get {at} local.get {end} i32.eq if {self._cursor_saved(name, at)}"
+                f" {self.header(items)} call $list_grow {self._cursor_read(name, at, end)} end"
+                f" local.get {at} {self.value(item)} i64.store"
+                f" local.get {at} {growth} i32.wrap_i64 i32.const 3 i32.shl i32.add local.set {at}"
+            )
         header, length = self.temporary("i32"), Local(f"<length {len(self.local_types)}>")
         growing = "unreachable" if isinstance(items, core.Load) else f"local.get {header} call $list_grow"
         address, offset = self.item_place(items, length)
@@ -239,6 +275,17 @@ class FunctionWriter(TermWriter):
             f" local.get {at}{reading} local.set {self.local(loop.local)}\n{self._body(loop.body)}\n{freeing}"
             f" local.get {at} {of}.const {stride} {of}.add local.tee {at} {going_on} br_if $pass end end"
         )
+
+
+def _is_only_filled(name: str, mentions: int, loop: Command) -> bool:
+    """Whether it is a loop that does nothing with that list but append to it."""
+    if not (mentions and isinstance(loop, core.For | core.While)):
+        return False
+    commands = list(core.commands_in([loop]))
+    appends = (
+        c for c in commands if type(c) is core.Mutate and c.op is EditOp.APPEND and c.items == Local(name)
+    )
+    return mentions == len([*appends])
 
 
 def _may_be_slow(body: Body) -> bool:

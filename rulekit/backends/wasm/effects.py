@@ -123,8 +123,11 @@ class FunctionFacts:
         assigned = {name for found in commands for name in core.assigned_by(found)}
         return (assigned & self._new) <= inner and set(self._changed(commands)) <= (inner & self._own)
 
+    def mentions_in(self, body: Iterable[Command]) -> Counter[str]:
+        return self._count_mentions(core.commands_in(body))
+
     def _count_mentions(self, commands: Iterable[Command]) -> Counter[str]:
-        return Counter(name for found in commands for name in self._mentioned[id(found)])
+        return Counter(name for found in commands for name in self._mentioned.get(id(found), ()))
 
     def _raises(self) -> bool:
         def may_raise(body: Body, caught: frozenset[bool]) -> bool:

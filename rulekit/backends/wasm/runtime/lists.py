@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from rulekit.backends.wasm.runtime.primitives import list_copy, lowest_bit, new_list, scratch, shifted, zeros
+from rulekit.backends.wasm.runtime.primitives import (
+    cut_list,
+    list_copy,
+    lowest_bit,
+    new_list,
+    scratch,
+    shifted,
+    zeros,
+)
 from rulekit.core.prelude.primitives import NONE
 
 HEADER_BYTES = 24
@@ -105,8 +113,7 @@ def list_distinct(items: list[Any], depth: int) -> list[Any]:
         kept[count] = item
         count += scratch.last_seen[item] != stamp
         scratch.last_seen[item] = stamp
-    for _ in range(count, len(items)):
-        kept.pop()
+    cut_list(kept, count)
     return kept
 
 

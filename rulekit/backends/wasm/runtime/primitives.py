@@ -27,6 +27,7 @@ save_state = restore_state = cast(Callable[[int], None], None)
 # Lists of that length. What a `new_list` holds at first is not known.
 new_list = zeros = cast(Callable[[int], list[Any]], None)
 list_copy = cast(Callable[[Any], list[Any]], None)
+cut_list = cast(Callable[[list[Any], int], None], None)
 lowest_bit = cast(Callable[[int], int], None)
 trap = cast(Callable[[], None], None)
 

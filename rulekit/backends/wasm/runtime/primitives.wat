@@ -66,6 +66,10 @@
   (i32.store offset=8 (local.get $list) (local.get $cells))
   (i64.store offset=16 (local.get $list) (local.get $room)))
 
+(func $cut_list (param $list i64) (param $length i64) (result i64)
+  (i64.store (i32.wrap_i64 (local.get $list)) (local.get $length))
+  (i64.const 0))
+
 (func $lowest_bit (param $bits i64) (result i64)
   (i64.ctz (local.get $bits)))
 
