@@ -93,6 +93,12 @@ def write(folder):
 
 
 @pytest.fixture
+def verdict_only(monkeypatch):
+    """Spares `conform` its many searches for causes and repairs."""
+    monkeypatch.setattr("rulekit.hosts.cli.conform.with_repairs", lambda result, *_: result)
+
+
+@pytest.fixture
 def cli(folder, capsys):
     """Runs a rulekit command in this process."""
 

@@ -24,6 +24,8 @@ COUNTING = """
         player wins
 """
 
+pytestmark = pytest.mark.usefixtures("verdict_only")
+
 
 @pytest.fixture
 def variant(write):

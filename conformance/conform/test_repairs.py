@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from rulekit import load, run_suite
-from rulekit.conform import versions
+from rulekit.conform import repairs, versions
 from rulekit.conform.diagnosis import with_repairs
 from rulekit.conform.versions import SearchPlan
 from rulekit.hosts.cli import conform
@@ -129,6 +129,19 @@ def test_a_version_that_fails_with_the_fresh_seed_is_not_offered(mine, monkeypat
 
     monkeypatch.setattr(versions.Versions, "_search", unlucky)
     assert told(diagnosed(mine("set price = 18"))["game_ends"])[1] == ["set price = 15", ""]
+
+
+def test_a_fault_is_not_moved_to_another_case(mine):
+    rule = (
+        'rule odd "Odd.":\n  when player ends a turn if player.coins is 2: set player.coins = -player.coins'
+    )
+    assert told(diagnosed(mine(rule))["solvent"])[1] == [""]
+
+
+def test_it_says_so_if_it_gives_up_on_the_numbers(mine, cli, monkeypatch):
+    monkeypatch.setattr(repairs, "_MOST_SEARCHES", 1)
+    out = cli("conform", mine("set price = 17"), "--games", 20).out
+    assert "too many numbers and values to try them all" in out and "at 16" not in out
 
 
 def test_it_needs_no_thread(mine, monkeypatch):

@@ -284,6 +284,7 @@ def test_a_game_that_ends_by_the_clock_is_not_said_to_circle_for_ever(cli, write
     ],
     ids=["with examples", "no answers", "answers"],
 )
+@pytest.mark.usefixtures("verdict_only")
 def test_an_endless_turn_gets_a_short_report_and_a_small_replay(cli, write, text):
     ran = cli("conform", write("loop.rules", text + "\n"), "--seed", 1, "--json")
     failure = ran.json["failures"][0]

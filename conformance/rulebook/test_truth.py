@@ -110,7 +110,7 @@ def test_a_broken_law_gets_a_notice_and_a_warning(page_of, lines, law):
     assert "Broken" in opening(page)
 
 
-@pytest.mark.usefixtures("whole_search")
+@pytest.mark.usefixtures("whole_search", "verdict_only")
 def test_a_rare_breach_that_conform_finds_is_struck_out(cli):
     path = Path(__file__).parents[1] / "conform" / "rare" / "past-the-ants.rules"
     warned = re.findall(r"the law `(\w+)` fails in play", cli("docs", path).err)
@@ -119,6 +119,7 @@ def test_a_rare_breach_that_conform_finds_is_struck_out(cli):
     assert f"{failure['sentence']}</s>" in Page("site/games/past-the-ants.html").html
 
 
+@pytest.mark.usefixtures("verdict_only")
 def test_a_failure_that_conform_has_saved_is_struck_out(cli, write):
     write("base.rules", RACE)
     path = write(

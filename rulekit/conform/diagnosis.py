@@ -43,7 +43,8 @@ def _diagnosed(
     for law in laws:
         progress(len(causes) / len(laws) / 2)
         causes[law] = CauseFinder(versions, law).find()
-    repairs_of = cache(Repairs(game, versions).of)
+    repairer = Repairs(game, versions)
+    repairs_of = cache(repairer.of)
 
     def repairs(law: str, line: Node) -> list[Repair]:
         """If it can, one repair mends all that the line breaks."""
@@ -61,7 +62,7 @@ def _diagnosed(
             failure,
             causes=tuple(CausingLine(line.span, words) for line, words in lines.items()),
             repairs=None if kept is None else tuple(sorted(found, key=lambda repair: not repair.text)),
-            numbers_untried=sum(len(numbers_in(line)[MOST_NUMBERS:]) for line in lines),
+            numbers_left=any(line in repairer.given_up or numbers_in(line)[MOST_NUMBERS:] for line in lines),
         )
 
     return tuple(map(diagnosed, failures))

@@ -15,8 +15,14 @@ from rulekit.syntax.tree import Node
 from rulekit.view.wording import spaced
 
 MOST_NUMBERS = 8
+# Whole searches that the numbers of one line may take. A toll of 40 needs about ten.
+_MOST_SEARCHES = 24
 _SETTINGS = ("set_setting", "setting", "tokens")
 _LEAST_REACH = 8
+
+
+class _OutOfSearches(Exception):
+    pass
 
 
 @frozen
@@ -30,16 +36,24 @@ class _Dial:
 
 
 class Repairs:
+    """`given_up` has the lines whose numbers took too many searches."""
+
     def __init__(self, game: Game, versions: Versions) -> None:
         self._game, self._versions = game, versions
         self._wrong: dict[int, set[str]] = {}
+        self.given_up: set[Node] = set()
 
     def of(self, line: Node, laws: Collection[str]) -> list[Repair]:
         """Those with which all these laws hold."""
         less, found = self._versions.without([line]), []
         may_go = self._passes(less, laws, Depth.FRESH)
         usual = _value_without(line, less)
-        if best := self._best_turn(line, laws, usual):
+        try:
+            best = self._best_turn(line, laws, usual)
+        except _OutOfSearches:
+            best = None
+            self.given_up.add(line)
+        if best:
             dial, value = best
             text = _turned(line, dial, value)
             if not (may_go and value == usual) and (version := self._versions.rewritten(line, text)):
@@ -53,7 +67,11 @@ class Repairs:
         return Repair(written(line), text, words, versions.plan.fresh_seed, versions.fresh_games(version))
 
     def _best_turn(self, line: Node, laws: Collection[str], usual: int | None) -> tuple[_Dial, int] | None:
+        most = self._versions.deep_searches + _MOST_SEARCHES
+
         def passes(dial: _Dial, depth: Depth, value: int) -> bool:
+            if self._versions.deep_searches >= most:
+                raise _OutOfSearches
             version = self._versions.rewritten(line, _turned(line, dial, value))
             # Such as that the rule can never fire.
             is_sound = version is not None and len(version.warnings) <= len(self._game.warnings)
@@ -105,11 +123,12 @@ def _nearest(passes: Callable[[int], bool], first: int, last: int) -> int | None
 def numbers_in(line: Node) -> list[tuple[int, int, int]]:
     """Where each begins and ends in the line's text, and the least that makes sense for it.
 
-    A seat, and the first cell of a row that is changed, only say what is meant.
+    A seat, a row's key, and a number in a trigger or beside `is` only say which case is meant. To change one
+    would move a fault to another case, where a search may well miss it.
     """
     node, found = declared(line), []
     least = int(node.kind not in _SETTINGS)
-    parts = [*(node[1] if node.kind == "set_setting" else node).walk()]
+    parts = [*_amounts(node[1] if node.kind == "set_setting" else node)]
     found += [(part.span.start, part.span.end, least) for part in parts if part.kind == "NUMBER"]
     for row in [part.span for part in parts if part.kind == "ROW"][1:]:
         cells = re.compile(r"\| *-?(\d+) *(?=\|)").finditer(row.file.text, row.start, row.end)
@@ -117,6 +136,14 @@ def numbers_in(line: Node) -> list[tuple[int, int, int]]:
         is_keyed = node.kind in ("change", "track", "path", "route")
         found += [(*cell.span(1), 0) for cell in cells if cell.start() >= first + is_keyed]
     return [(start - line.span.start, end - line.span.start, least) for start, end, least in found]
+
+
+def _amounts(node: Node) -> Iterator[Node]:
+    yield node
+    for part in node:
+        names_a_case = node.kind in ("equal", "unequal") and part.kind in ("NUMBER", "negated")
+        if not names_a_case and (part.kind != "phrase" or node.kind == "announce"):
+            yield from _amounts(part)
 
 
 def _dials(line: Node, usual: int | None) -> Iterator[_Dial]:

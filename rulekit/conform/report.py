@@ -230,8 +230,8 @@ def no_repair_in_words(failure: Failure) -> str:
     if failure.repairs is None or not failure.causes:
         return ""
     none = "None was found by changing one number in a cause, or by leaving one cause out."
-    untried = f"Not tried: the last {counted(failure.numbers_untried, 'number')} in the causes."
-    return " ".join([none] * (not failure.repairs) + [untried] * bool(failure.numbers_untried))
+    untried = "There were too many numbers and values to try them all."
+    return " ".join([none] * (not failure.repairs) + [untried] * failure.numbers_left)
 
 
 def replay_command(failure: Failure) -> str:

@@ -48,7 +48,7 @@ class Failure:
     was stopped at the turn limit. `unsaved` says why there is no `replay`, if one could not be written.
 
     `causes` and `repairs` are None until they have been looked for, in `diagnosis.py`, which plays the
-    `finding` again. So many of the causes' numbers stayed `numbers_untried`.
+    `finding` again. With `numbers_left`, the causes had more numbers or values than were tried.
     """
 
     kind: str
@@ -74,7 +74,7 @@ class Failure:
     unsaved: str = ""
     causes: tuple[CausingLine, ...] | None = None
     repairs: tuple[Repair, ...] | None = None
-    numbers_untried: int = 0
+    numbers_left: bool = False
     finding: Finding | None = field(default=None, repr=False, eq=False)
 
 

@@ -55,6 +55,7 @@ class _Seen:
 class Versions:
     def __init__(self, top: Layer, plan: SearchPlan, findings: Iterable[Finding]) -> None:
         self.top, self.plan = top, plan
+        self.deep_searches = 0
         self._findings = [evolve(finding, complete=False) for finding in findings]
         self._games: dict[object, Game | None] = {}
         self._seen: dict[tuple[int, Depth], _Seen] = {}
@@ -102,6 +103,7 @@ class Versions:
         search.run(known)
         broken = set(search.found)
         if not is_quick:
+            self.deep_searches += 1
             self._findings += [evolve(it, complete=False) for law, it in search.found.items() if law in laws]
             if not search.failed and is_thorough(search, plan.games):
                 broken |= {search.referee.program.points[number].owner for number in search.unmet()}
