@@ -30,8 +30,8 @@ _SHOWING, _REVEALING = "reveal what shows", "reveal one that shows"
 class Copies:
     """The cards that nothing can tell apart. `live` are the arrays that some position holds.
 
-    For each card, `first` has the first of its copies, and `following` the next. `naming` are the other
-    arrays that may hold a card.
+    `listed` has all cards, with copies side by side, and `first` has where each card's copies begin in it.
+    `naming` are the other arrays that may hold a card.
     """
 
     def __init__(self, program: Program, live: Collection[str]) -> None:
@@ -41,13 +41,15 @@ class Copies:
         are_alike = all(a.name.startswith(VARIABLES) and a.holder != CARD and not a.type.item for a in others)
         are_alike &= not any(found.each == CARD for found in game.parts.variables)
         self.naming = sorted(array.name for array in others) if are_alike else []
-        self.first, self.following = [*range(len(game.parts.cards))], [*range(len(game.parts.cards))]
-        last: dict[object, int] = {}
-        for number, card in enumerate(
-            game.parts.cards if are_alike and not lists_cards_in_order(game) else ()
-        ):
-            before = last.get(look := (card.set_name, repr(card.cells)), number)
-            self.first[number], self.following[before], last[look] = self.first[before], number, number
+        are_alike &= not lists_cards_in_order(game)
+        copies: dict[object, list[int]] = {}
+        for number, card in enumerate(game.parts.cards):
+            copies.setdefault((card.set_name, repr(card.cells)) if are_alike else number, []).append(number)
+        self.listed, self.first = list[int](), [0] * len(game.parts.cards)
+        for found in copies.values():
+            for number in found:
+                self.first[number] = len(self.listed)
+            self.listed += found
 
     @property
     def exist(self) -> bool:

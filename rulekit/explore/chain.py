@@ -33,7 +33,7 @@ _LENGTH_OF_A_POSITION = 1 / 16
 _ROUNDING_OF_A_SUM = 64 * EPSILON
 _LEAST_SORTED = 50_000
 _BYTES_A_POSITION, _BYTES_TO_ITERATE, _BYTES_A_STEP = 84, 56, 12
-_NEGLIGIBLE, _TURNS_A_CHECK = 1e-9, 32
+_NEGLIGIBLE, _TURNS_A_CHECK, _MOST_WORTH = 1e-9, 32, 1e8
 
 
 class Imprecise(InputError):
@@ -60,18 +60,36 @@ class Figures:
 
 
 def uneven_chances(graph: Graph, first_code: int) -> tuple[Numbers | None, list[Fraction]]:
-    """The chances of the steps where bots err or race, if any. Each such step has a code, and any other 0."""
-    positions = np.flatnonzero(graph.asking(AskKind.MISJUDGES, AskKind.ORDER))
-    if not len(positions):
-        return None, []
+    """The chances of the steps of merged cards, and of bots that err or race, if any. Each has a code.
+
+    Any other step has 0.
+    """
+    codes, chances = _merged_chances(graph, first_code) if len(graph.times) else (None, [])
+    is_uneven = graph.asking(AskKind.MISJUDGES, AskKind.ORDER)
+    if not len(positions := np.flatnonzero(is_uneven)):
+        return codes, chances
     asked = graph.subjects[positions].astype(np.int64) << 1 | graph.asking(AskKind.ORDER)[positions]
     _, firsts, which = np.unique(asked, return_index=True, return_inverse=True)
     each = [graph.stepper.chances(int(graph.points[at]), int(graph.subjects[at])) for at in positions[firsts]]
-    offsets = first_code + np.cumsum([0, *map(len, each)])[which]
-    steps = np.flatnonzero(graph.of_steps(graph.asking(AskKind.MISJUDGES, AskKind.ORDER)))
-    codes = np.zeros(len(graph.targets), np.int32)
+    offsets = first_code + len(chances) + np.cumsum([0, *map(len, each)])[which]
+    steps = np.flatnonzero(graph.of_steps(is_uneven))
+    codes = np.zeros(len(graph.targets), np.int32) if codes is None else codes
     codes[steps] = steps + np.repeat(offsets - graph.starts[positions], graph.degrees[positions])
-    return codes, [chance for own in each for chance in own]
+    return codes, chances + [chance for own in each for chance in own]
+
+
+def _merged_chances(graph: Graph, first_code: int) -> tuple[Numbers, list[Fraction]]:
+    """Each number of cards that a reveal picks from has a run of codes, one for each number of copies."""
+    moving, totals = graph.degrees > 0, np.zeros(graph.size, np.int32)
+    totals[moving] = np.add.reduceat(graph.times, graph.starts[:-1][moving], dtype=np.int32)
+    reveals = graph.asking(AskKind.REVEAL)
+    met, most = np.flatnonzero(np.bincount(totals[reveals])).tolist(), int(graph.times.max())
+    # Any other step has 1 for its times.
+    before = np.full(graph.size, -1, np.int32)
+    before[reveals] = first_code - 1 + most * np.searchsorted(met, totals[reveals])
+    codes = graph.of_steps(before)
+    codes += graph.times
+    return codes, [Fraction(times, total) for total in met for times in range(1, most + 1)]
 
 
 class Chain:
@@ -121,7 +139,10 @@ class Chain:
 
     @np.errstate(all="ignore")
     def ending_after(self, turns: int) -> float:
-        """About the chance that a game ends, but only after more than so many turns. Below 1e-9 it is 0."""
+        """About the chance that a game ends, but only after more than so many turns. Below 1e-9 it is 0.
+
+        It must be asked last, as it may need the chain's memory.
+        """
         if not self._is_turn.any():
             return 0.0
         lengths = self._lengths
@@ -135,18 +156,21 @@ class Chain:
                 (chances / of_turns).max() * lengths[-1] * (1 - 1 / of_turns.max()) ** turns < _NEGLIGIBLE
             )
 
-        if is_negligible(1, turns):
+        if is_negligible(1, turns) or (self.size > _MOST_SOLVED_FULLY and self._ends_long_before(turns)):
             return 0.0
         size = self._links.size
         is_within = np.zeros(size, bool)
         is_within[self.positions[~self._is_turn]] = True
-        (links := self._links.within(is_within, self._codes, len(self._chances))).find_parts()
+        ending = self._ending[0][self._is_turn] if self._can_go_on else np.ones(self._is_turn.sum())
+        links = self._links.within(is_within, self._codes, len(self._chances))
+        del self._links, self._solver
+        links.find_parts()
         numbers = np.empty(size, np.int32)
         numbers[links.order] = np.arange(size)
         solver, given = FloatSolver(links, self._chances), np.zeros(size)
         before, after = numbers[self.positions[self._is_turn]], numbers[self._after_turns]
         # For each start of a turn, the chance to end after more than so many turns from there.
-        chances = self._ending[0][self._is_turn] if self._can_go_on else np.ones(len(before))
+        chances = ending
         for done in range(turns + 1):
             if chances.max() < _NEGLIGIBLE or (
                 not done % _TURNS_A_CHECK and is_negligible(chances, turns - done)
@@ -157,6 +181,19 @@ class Chain:
         if not np.isfinite(chance := float(found[numbers[0]])):
             raise Imprecise
         return min(1.0, chance) if chance >= _NEGLIGIBLE else 0.0
+
+    def _ends_long_before(self, turns: int) -> bool:
+        """By Chernoff's bound: let each turn make a game worth more, and see what games are worth on average.
+
+        Every step that is the only one of its position counts as a turn here, which can only make it more.
+        """
+        self._solver.face(back=True)
+        factors = self._links.array("factors")
+        factors[1] = (_MOST_WORTH / _NEGLIGIBLE) ** (1 / max(1, turns))
+        worth = self._solver.solve(self._is_end + 1.0, 10 * _ENOUGH, gives_up=True)[-1]
+        is_bounded = self._solver.misses().max() <= 1
+        factors[1] = 1
+        return bool(is_bounded and worth < _MOST_WORTH)
 
     def exactly(self, given: Mapping[int, Fraction], effort: float, *, back: bool) -> dict[int, Fraction]:
         """How often each position is met from those `given`, or going `back`, how much of them lies ahead."""

@@ -7,7 +7,6 @@ it is called with that number, goes straight to the point, and takes its locals 
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import count, groupby
-from typing import Any
 
 from attrs import evolve, frozen
 
@@ -17,7 +16,7 @@ from rulekit.core import nodes as core
 from rulekit.core.nodes import NONE, ONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Function, Local
 from rulekit.core.optimise import reachable
 from rulekit.core.program import Program, report_entry
-from rulekit.core.state import TAKES, Array, Lifetime
+from rulekit.core.state import TAKES, Lifetime
 from rulekit.explore.liveness import ARRAY, Liveness, arrays_read, callers_of
 from rulekit.explore.questions import BOUNDARIES, END, TURN, Pause, asking_by_place
 from rulekit.explore.saving import TOP, driver_call, in_scratch, popping, pushing, put
@@ -75,18 +74,14 @@ def pausing(
         for function in functions.values()
         for found in core.commands_in(function.body)
     )
-    texts: dict[str, int] = {}
 
     def plain(command: Command) -> Body:
-        command = core.map_command(command, lambda term: _without_texts(term, texts), lambda body: body)
         if isinstance(command, core.Emit) and command.kind not in marks:
             return ()
         if isinstance(command, core.Ask) and command.kind is AskKind.SHUFFLE and open_shuffles:
             return tuple(core.Assign(result, YES) for result in command.results)
         return (command,) if program.mode.laws else _counting_work_aside(command)
 
-    arrays = {name: _numbering_texts(array, players, texts) for name, array in program.arrays.items()}
-    program = evolve(program, arrays=arrays)
     functions = _without_unread_stores({name: rewritten(found, plain) for name, found in functions.items()})
     pausers, numbers = callers_of(functions, lambda found: isinstance(found, core.Ask)), count()
 
@@ -110,7 +105,7 @@ def pausing(
     functions = {name: rewritten(function, prepared) for name, function in functions.items()}
     tracked = _changing(program, functions, players)
     single = {name for name in tracked if len(program.arrays[name].initial(players)) == 1}
-    shapes = Shapes({**functions, **driver}, arrays, players, MAIN, pausers)
+    shapes = Shapes({**functions, **driver}, program.arrays, players, MAIN, pausers)
     splitter = _Splitter(program, Liveness(functions, tracked, single), shapes, may_pause)
     functions |= {name: splitter.resumable(functions[name]) for name in sorted(pausers)}
     paused = evolve(program, functions=functions, entries=(MAIN,))
@@ -122,26 +117,6 @@ def pausing(
         splitter.largest_frame,
         shuffles or not open_shuffles,
     )
-
-
-def _as_number(value: Any, texts: dict[str, int]) -> Any:
-    """Texts are only compared, and a cell holds a number."""
-    if isinstance(value, tuple):
-        return tuple(_as_number(item, texts) for item in value)
-    return texts.setdefault(value, len(texts)) if isinstance(value, str) else value
-
-
-def _without_texts(term: core.Term, texts: dict[str, int]) -> core.Term:
-    def numbered(part: core.Term) -> core.Term:
-        may_have_one = isinstance(part, Const) and isinstance(part.value, str | tuple)
-        return Const(_as_number(part.value, texts)) if isinstance(part, Const) and may_have_one else part
-
-    return core.map_term(term, numbered)
-
-
-def _numbering_texts(array: Array, players: int, texts: dict[str, int]) -> Array:
-    values = _as_number(tuple(array.initial(players)), texts)
-    return evolve(array, initial=lambda _: values)
 
 
 def _main(program: Program, players: int) -> Function:

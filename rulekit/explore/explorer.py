@@ -71,7 +71,10 @@ class _Outgrown(Exception):
 
 
 class Explorer:
-    """If it `stops_at_fault`, it raises the first one. If it `settles`, a player takes a win on the spot."""
+    """If it `stops_at_fault`, it raises the first one. If it `settles`, a player takes a win on the spot.
+
+    If it `merges`, the copies of a card that may be revealed are one step.
+    """
 
     _runner: Runner
 
@@ -83,11 +86,13 @@ class Explorer:
         *,
         stops_at_fault: bool = False,
         settles: bool = False,
+        merges: bool = False,
         check_ending: Callable[[GameResult], object] = lambda _: None,
     ) -> None:
         self.stepper = stepper
         self._budget, self._progress, self._check_ending = budget, progress, check_ending
         self._options = {"stops_at_fault": int(stops_at_fault), "settles": int(settles)}
+        self._options["merges"] = int(merges and stepper.renames)
         self._deadline = monotonic() + budget.seconds
         self._likely_effort = min(budget.effort, budget.positions * _EFFORT_A_POSITION, _LONG_RUN)
         self._engine, self._is_started = _QUICKLY, False

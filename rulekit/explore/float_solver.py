@@ -44,10 +44,11 @@ class FloatSolver:
     def _in_order(self, values: Floats) -> Floats:
         return values if self._is_back else values[::-1]
 
-    def solve(self, given: NDArray[Any], tolerance: float = EPSILON) -> Floats:
+    def solve(self, given: NDArray[Any], tolerance: float = EPSILON, *, gives_up: bool = False) -> Floats:
         """Each unknown is what is `given` for it, which is not negative, plus its links' multiples of others.
 
-        The solution lies in the driver's memory, where the next one takes its place.
+        The solution lies in the driver's memory, where the next one takes its place. If it `gives_up`, it
+        stops at a part that does not soon settle.
         """
         links, first = self._links, 0
         self._given[:], self._found[:] = self._in_order(given), 0
@@ -55,7 +56,11 @@ class FloatSolver:
         while first < self._size:
             first = links.call("solve", first, self._size)
             if end := int(links.array("hard_end")[0]):
-                self._solve_part(first, end, tolerance)
+                if not gives_up:
+                    self._solve_part(first, end, tolerance)
+                elif not self._iterate(first, end, tolerance, 1) or self._found[first:end].min() < 0:
+                    self._found[:] = 0
+                    break
                 np.maximum(self._found[first:end], 0, out=self._found[first:end])
                 first = end
         return self._in_order(self._found)

@@ -26,6 +26,7 @@ class GameResult:
 class Graph:
     """Position 0 comes first in the game. Steps are listed by position, in the order of the answers.
 
+    If equal answers were merged, `times` has how many each step stands for. Otherwise it is empty.
     `subjects` has what each position's question is about, and for an end the number of its ending. `observed`
     has a row of the stepper's cells for each. Of the answers of a `settled` one, only one was followed.
     `by_turn` counts the positions between turns and at the end, by the fewest turns that lead to them.
@@ -43,6 +44,7 @@ class Graph:
     settled: Flags
     starts: Numbers
     targets: Numbers
+    times: Numbers
     endings: Sequence[GameResult]
     by_turn: tuple[int, ...]
     work: Numbers

@@ -82,12 +82,12 @@ _SINGLE_CELLS = (
     *("size", "waiting", "keys_end", "table_mask", "largest_mask", "most_words", "most_positions"),
     *("luck", "is_cut_short", "current", "next_place", "end_place", "cursor", "turn_cursor", "turn_end"),
     *("turn", "last_turn", "steps", "step_count", "row_count", "row_length", "report_count", "reports_each"),
-    *("staged_count", "staged_end", "touched", "stops_at_fault", "settles", "most_effort"),
+    *("staged_count", "staged_end", "touched", "stops_at_fault", "settles", "merges", "most_effort"),
     *("heap_size", "most_waiting", "arrivals", "nearest_first", "work_done", "most_work", "lowest"),
     *("visited", "usual_work", "notable_work"),
 )
 _FOR_EACH_CARD = (
-    *("by_card", "shuffles", "first_copy", "next_copy", "renamed"),
+    *("by_card", "shuffles", "first_copy", "copies", "renamed"),
     *("times_named", "stands_for", "candidates"),
 )
 _FIRST_TABLE, _MOST_WAITING = 2**10, 2**22
@@ -170,7 +170,7 @@ class Stepper:
         state = State(program.arrays.values(), self.players)
         # The others may hold `none` or a list, or are short.
         large = {"table", "keys", "least", "heap", "ranks", "rows", "targets", "costs", "reports", "sampled"}
-        large |= {"staged", "made_in", "shared_depths", "shared_ends"}
+        large |= {"times", "staged", "made_in", "shared_depths", "shared_ends"}
         buffers = {name: np.zeros(driver.scratch[name], np.int64).data.cast("B").cast("q") for name in large}
 
         def fault(*found: Any) -> RuleFault:
@@ -200,7 +200,7 @@ class Stepper:
             **dict.fromkeys(
                 ("cells", "kept", "made", "made_in", "shared", "shared_depths", "shared_ends"), cells
             ),
-            **dict.fromkeys(("targets", "costs"), visit.MOST_STEPS + len(game.parts.cards)),
+            **dict.fromkeys(("targets", "costs", "times"), visit.MOST_STEPS + len(game.parts.cards)),
             **dict.fromkeys(("hashes", "staged_steps"), visit.MOST_STAGED + 1),
             **dict.fromkeys(("codes", "values"), keys.ESCAPE_VALUE),
             **dict.fromkeys(("heap", "ranks"), min(4 * positions, _MOST_WAITING)),
@@ -233,7 +233,7 @@ class Stepper:
                 "kinds": [kinds.get(point, keys.WITHIN) for point in range(self._made.points)],
                 "always_errs": [int(seat.errors == 1) for seat in self._seats],
                 "first_copy": self._copies.first,
-                "next_copy": self._copies.following,
+                "copies": self._copies.listed,
                 "pile_count": [len(game.parts.piles)],
                 "orderless": [int(pile in self._orderless) for pile in range(len(game.parts.piles))],
                 "set_cells": [cells_of_a_set(len(game.parts.cards))],

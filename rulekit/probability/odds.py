@@ -124,7 +124,7 @@ def odds_with_bots(
         stepper = Stepper(
             program, len(seats), seats=seats, rewrite=rewrite, observed=observed, orderless=orderless
         )
-        return Explorer(stepper, Budget(effort), progress, stops_at_fault=True).explore()
+        return Explorer(stepper, Budget(effort), progress, stops_at_fault=True, merges=True).explore()
 
     graph, amounts = _with_counters_apart(Counters(game, len(seats)), explore)
     WorkCheck(graph, effort).check()

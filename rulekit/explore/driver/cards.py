@@ -33,8 +33,9 @@ def save_piles(at: int, spared: int, renames: bool) -> int:
             shuffle = state.unseen[card]
             new = card
             if renames:
-                new = scratch.by_card[scratch.first_copy[card]]
-                scratch.by_card[scratch.first_copy[card]] = scratch.next_copy[new]
+                first = scratch.first_copy[card]
+                new = scratch.copies[scratch.by_card[first]]
+                scratch.by_card[first] += 1
                 scratch.renamed[card] = new
             if shuffle != filling or card == spared:
                 if shuffle == 0 and not scratch.orderless[pile]:

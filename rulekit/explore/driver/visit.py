@@ -63,12 +63,15 @@ def take_step() -> None:
     times = 1
     if scratch.kinds[scratch.kept[POINT]] == REVEALS:
         times = scratch.stands_for[scratch.candidates[place]]
+    scratch.next_place += times
+    if scratch.merges:
+        scratch.times[scratch.step_count] = times
+        times = 1
     cost = (scratch.rule_work << WORK_BITS | scratch.law_work) << 1 | scratch.told
     for step in range(scratch.step_count, scratch.step_count + times):
         scratch.costs[step] = cost
     scratch.step_count += times
     scratch.steps += times
-    scratch.next_place += times
     end = pack(scratch.staged_end)
     hashed = hash_of_staged(scratch.staged_end)
     scratch.hashes[scratch.staged_count] = hashed
@@ -145,7 +148,11 @@ def visit_next() -> None:
     scratch.rows[row + ROW_KEY] = place
     scratch.rows[row + ROW_NUMBER] = scratch.keys[place] >> NUMBER_SHIFT
     scratch.rows[row + ROW_POINT] = scratch.kept[POINT]
-    scratch.rows[row + ROW_DEGREE] = scratch.end_place - scratch.next_place
+    degree = scratch.end_place - scratch.next_place
+    if kind == REVEALS and scratch.merges:
+        for answer in range(1, degree):
+            degree -= scratch.candidates[answer] == scratch.candidates[answer - 1]
+    scratch.rows[row + ROW_DEGREE] = degree
     scratch.rows[row + ROW_SUBJECT] = scratch.kept[SUBJECT]
     scratch.rows[row + ROW_TURN] = scratch.turn
     scratch.rows[row + ROW_SETTLED] = 0 < scratch.end_place - scratch.next_place < scratch.count
