@@ -11,6 +11,7 @@ from attrs import evolve
 from conformance.backends.memory import read_array
 from conformance.backends.test_agreement import SPEC, random_seats
 from conformance.backends.wordy_games import wordy_game
+from conformance.core.test_passes import DEEPEST, HEAD
 from conformance.random_games import random_game
 from rulekit import Seat, load, simulate
 from rulekit.backends.wasm.driver import Driver
@@ -94,6 +95,12 @@ def test_on_random_games(write, seeds):
 )
 def test_no_real_game_is_stopped(path):
     assert set(compare(load(path), 1, games=2)) == {"played"}
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize("what", [what for what in DEEPEST if what != "a law"])
+def test_on_the_deepest_nesting(write, what):
+    assert "stopped" not in compare(load(write("deep.rules", f"{HEAD}{DEEPEST[what]}\n")), 1, games=1)
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ def usual_count(player: BatchPlayer) -> int:
     if player.setup.has_hosted:
         return _HOSTED_COUNT
     games = turns = 0
+    start = perf_counter()
     # The games that count will report a fault, with a seed that repeats it.
     with suppress(RuleFault):
         while games < _TRIAL_GAMES and turns < _TRIAL_TURNS:
@@ -35,6 +36,8 @@ def usual_count(player: BatchPlayer) -> int:
             turns += sum(tally.lengths.elements())
             turns += (tally.games - tally.lengths.total()) * player.setup.game.turn_limit
             games += tally.games
+            if (seconds := perf_counter() - start) > _TRUSTED_SECONDS:
+                player.expect(seconds * min(DEFAULT_COUNTS[0] / games, _DEFAULT_TURNS / max(1, turns)))
     return next((n for n in DEFAULT_COUNTS if n * turns <= _DEFAULT_TURNS * games), DEFAULT_COUNTS[-1])
 
 

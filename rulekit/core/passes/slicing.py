@@ -1,7 +1,7 @@
 """Cuts a whole program down to what its results depend on, for a host that reads only some of its arrays."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from attrs import evolve
@@ -23,7 +23,7 @@ from rulekit.core.nodes import (
 )
 from rulekit.core.passes.fold import OPERATORS
 from rulekit.core.program import Program
-from rulekit.core.state import Lifetime
+from rulekit.core.state import SETUP, Lifetime
 from rulekit.model.types import NUMBER
 
 # An array's name, a function's name with one of its locals, or the id of a command.
@@ -39,8 +39,12 @@ def sliced(program: Program, players: int, observed: Collection[str]) -> Program
     It asks, halts and faults just where the whole program does, but cannot say why it faulted.
     """
     unchanging = unchanging_arrays(program, players)
+    # Of the steps, only the setup is played by itself. `play_until` has the others.
+    in_step = {**unchanging, "phase": [SETUP]}
     functions = {
-        name: evolve(found, body=_simplified(found.body, unchanging))
+        name: evolve(
+            found, body=_simplified(found.body, in_step if name == "step" else unchanging, unchanging)
+        )
         for name, found in program.functions.items()
     }
     depth = evolve(program.arrays[_TRAIL.array], type=NUMBER, initial=lambda _: [0])
@@ -108,15 +112,18 @@ def _written_by(command: Command) -> str | None:
     return None
 
 
-def _simplified(body: Body, unchanging: Mapping[str, Collection[core.Value]]) -> Body:
-    """Decides the tests of what never changes. Of the trail, which explains a fault, it keeps the length."""
+def _simplified(body: Body, first: Mapping[str, Collection[core.Value]], unchanging: Container[str]) -> Body:
+    """Decides the tests of arrays whose `first` cell is known, and drops what is stored in `unchanging` ones.
+
+    Of the trail, which explains a fault, it keeps the length.
+    """
 
     def known(term: Term) -> Term:
         match term:
             case core.Len(Load(_TRAIL.array)):
                 return _TRAIL
-            case Load(array, core.ZERO) if array in unchanging:
-                return next(map(Const, unchanging[array]), term)
+            case Load(array, core.ZERO) if array in first:
+                return next(map(Const, first[array]), term)
             case Binary("==" | "!=" | "<" | "<=" | ">" | ">=" as sign, Const(int(left)), Const(int(right))):
                 return Const(OPERATORS[sign](left, right))
         return term
