@@ -15,7 +15,7 @@ from rulekit.syntax.tree import Node
 from rulekit.view.wording import spaced
 
 MOST_NUMBERS = 8
-# Whole searches that the numbers of one line may take. A toll of 40 needs about ten.
+# Whole searches that the numbers of one line may take. A setting needs about ten.
 _MOST_SEARCHES = 24
 _SETTINGS = ("set_setting", "setting", "tokens")
 _LEAST_REACH = 8
