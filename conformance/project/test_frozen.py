@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
+from conformance.workbench.test_storage import ask
 from rulekit import load, run_suite
 from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.replay.compare import retell
 from rulekit.engine.replay.format import read_replay
+from rulekit.workbench.storage import DiskStorage
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -18,6 +20,15 @@ def test_a_rule_file_and_a_table_of_language_1_mean_what_they_did():
     game = load(FROZEN / "rules-1.rules")
     result = run_suite(game, games=20)
     assert (result.ok, len(result.examples), len(game.parts.cards), game.warnings) == (True, 2, 18, ())
+
+
+def test_a_link_of_version_1_gives_its_files(tmp_path):
+    opened = ask(DiskStorage(tmp_path), "open_link", link=(FROZEN / "link-1.txt").read_text(), keep=True)
+    names = ["rules-1.rules", "log-1.rules", "rules-1.csv"]
+    assert opened["game"] == names[0]
+    assert {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()} == {
+        name: (FROZEN / name).read_text(encoding="utf-8") for name in names
+    }
 
 
 def test_a_replay_of_version_1_plays_to_the_same_end():

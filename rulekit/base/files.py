@@ -12,7 +12,7 @@ from rulekit.base.errors import InputError
 _TEMPORARY = ".rulekit-{}.tmp"
 
 
-def write_new(path: Path, text: str) -> Path:
+def write_new(path: Path, text: str | bytes) -> Path:
     """Refuses a path that is taken."""
     try:
         _create(path, encoded(path, text))
@@ -21,7 +21,7 @@ def write_new(path: Path, text: str) -> Path:
     return path
 
 
-def write_all_new(texts: Mapping[Path, str]) -> None:
+def write_all_new(texts: Mapping[Path, str | bytes]) -> None:
     """Writes all of the files or none, so that a failure leaves nothing in the way of another try."""
     for path in texts:
         check_free(path)
@@ -33,7 +33,7 @@ def write_all_new(texts: Mapping[Path, str]) -> None:
 
 def write_beside(path: Path, text: str | bytes) -> Path:
     """Numbers the name if it is taken, unless the file there says the same. Returns the path used."""
-    content = text if isinstance(text, bytes) else encoded(path, text)
+    content = encoded(path, text)
     for candidate in numbered(path):
         try:
             _create(candidate, content)
@@ -92,7 +92,9 @@ def csv_bytes(text: str) -> bytes:
     return (b"" if text.isascii() else codecs.BOM_UTF8) + _utf8(text.removeprefix("\ufeff"))
 
 
-def encoded(path: Path, text: str) -> bytes:
+def encoded(path: Path, text: str | bytes) -> bytes:
+    if isinstance(text, bytes):
+        return text
     return csv_bytes(text) if path.suffix.lower() in (".csv", ".tsv") else _utf8(text)
 
 

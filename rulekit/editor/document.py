@@ -22,7 +22,6 @@ from rulekit.loader.symbols import Symbol, Symbols
 from rulekit.syntax.decoding import decoded
 from rulekit.syntax.mistakes import Mistakes, Rejected
 from rulekit.syntax.parser import parse
-from rulekit.syntax.paths import path_inside
 from rulekit.syntax.tree import Node
 
 _LONGEST_SHOWN = 300
@@ -125,16 +124,8 @@ class Document:
     @cached_property
     def _files_named(self) -> dict[Span, Path]:
         """The bases and the tables, by where this file names them."""
-        named: dict[Span, Path | None] = {}
-        for node in (node for declaration in self._declarations for node in declaration.walk()):
-            if node.kind == "file":
-                named[node[0].span] = path_inside(
-                    self._path.parent, node[0].text[1:-1].strip(), self._sources
-                )
-            for base in node.children[1:] if node.kind == "variant" else ():
-                name = base.string if base.kind == "STRING" else base.text
-                named[base.span] = library.find_base(name, self._path, self._sources)
-        return {span: path for span, path in named.items() if path and self._sources.is_file(path)}
+        names = library.files_named(self._declarations)
+        return {named.node.span: path for named in names if (path := named.find(self._path, self._sources))}
 
     def _symbol_at(self, position: TextPosition) -> tuple[Span, Symbol] | None:
         offset, merged = self._text.offset(position), self.analysis.merged

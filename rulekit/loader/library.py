@@ -1,14 +1,17 @@
 """Finds rule files by id or by path."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from attrs import frozen
 
 from rulekit.base.resources import shipped_folder
 from rulekit.base.spans import SourceFile
 from rulekit.loader.file_sources import DISK
 from rulekit.syntax.paths import Sources, path_inside, plain
+from rulekit.syntax.tree import Node
 
 SUFFIX = ".rules"
 # Of all the files that a game can be loaded from.
@@ -58,6 +61,34 @@ def find_base(reference: str, variant: Path, sources: Sources = DISK) -> Path | 
     shipped = shipped_games().get(reference.lower().removesuffix(SUFFIX))
     is_rule_file = beside and beside.suffix.lower() == SUFFIX and sources.is_file(beside)
     return beside if is_rule_file and not (shipped and beside == variant) else shipped
+
+
+@frozen
+class NamedFile:
+    """A base or a table, where a rule file names it."""
+
+    node: Node
+    written: str
+    is_base: bool
+
+    @property
+    def file_name(self) -> str:
+        return with_suffix(self.written) if self.is_base else self.written
+
+    def find(self, owner: Path, sources: Sources) -> Path | None:
+        """What it means in the rule file at `owner`, if that is there."""
+        if self.is_base:
+            return find_base(self.written, owner, sources)
+        path = path_inside(owner.parent, self.written, sources)
+        return path if path and sources.is_file(path) else None
+
+
+def files_named(declarations: Iterable[Node]) -> Iterator[NamedFile]:
+    for node in (node for declaration in declarations for node in declaration.walk()):
+        if node.kind == "file":
+            yield NamedFile(node[0], node[0].text[1:-1].strip(), is_base=False)
+        for base in node.children[1:] if node.kind == "variant" else ():
+            yield NamedFile(base, base.string if base.kind == "STRING" else base.text, is_base=True)
 
 
 def with_suffix(name: str) -> str:

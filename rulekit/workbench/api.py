@@ -21,6 +21,7 @@ from rulekit.workbench import (
     spreadsheets,
 )
 from rulekit.workbench.builder import requests as builder
+from rulekit.workbench.links import opening, sharing
 from rulekit.workbench.request import Handler, Json, Request
 from rulekit.workbench.storage import Storage
 from rulekit.workbench.stored_matches import play_stored
@@ -42,10 +43,14 @@ HANDLERS: Mapping[str, Handler] = {
         rulebook,
         play,
         replays,
+        sharing,
+        opening,
     )
     for name, handler in module.HANDLERS.items()
 }
 _ABOUT_FILES = files.HANDLERS | own_files.HANDLERS
+# These store what a worker has worked out.
+_STORING = {"play": play_stored, "open_link": opening.open_link}
 
 
 def compute(request: Request) -> Json:
@@ -79,6 +84,6 @@ async def respond(
         request = Request(fields, storage.sources(texts))
         if ask in _ABOUT_FILES:
             return _ABOUT_FILES[ask](request, storage)
-        return await (play_stored(request, storage, worker) if ask == "play" else worker(request))
+        return await (_STORING[ask](request, storage, worker) if ask in _STORING else worker(request))
     except RulekitError as error:
         return {"error": str(error)}

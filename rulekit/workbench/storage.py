@@ -13,7 +13,7 @@ from attrs import frozen
 
 from rulekit.base import limits
 from rulekit.base.errors import InputError
-from rulekit.base.files import encoded, numbered, write_beside, write_new, write_over
+from rulekit.base.files import encoded, numbered, write_all_new, write_beside, write_new, write_over
 from rulekit.base.resources import shipped_folder
 from rulekit.conform import saved_failures
 from rulekit.engine.replay.format import SUFFIX as REPLAY
@@ -58,6 +58,10 @@ class Storage(ABC):
     @abstractmethod
     def _create(self, path: Path, text: str, *, may_number: bool) -> Path:
         """Replaces no file. Returns the path used, which is as in `write_beside`."""
+
+    @abstractmethod
+    def _create_all(self, contents: Mapping[Path, bytes]) -> None:
+        """All or none. Nothing is at these paths."""
 
     @abstractmethod
     def _replace(self, path: Path, content: bytes) -> None:
@@ -115,6 +119,17 @@ class Storage(ABC):
         _check_size(path := self._path(name), encoded(path, text))
         return self._name(self._create(path, text, may_number=True))
 
+    def add(self, files: Mapping[str, bytes]) -> None:
+        """Writes all of these rule files and tables or none, and replaces no file."""
+        contents, sources = {}, self.sources({})
+        for name, content in files.items():
+            path = path_inside(self.folder, name, sources)
+            if path is None or sources.exists(path) or path.suffix.lower() not in library.SOURCE_SUFFIXES:
+                raise InputError(f"`{name}` cannot be added to the workbench's folder, so nothing was.")
+            _refuse_shipped(path)
+            contents[path] = content
+        self._create_all(contents)
+
     def free_name(self, name: str) -> str:
         """That name, or a numbered one if it is taken in any letter case."""
         taken = {plain(path.name) for path in self.sources({}).entries(self.folder)}
@@ -171,8 +186,7 @@ class Storage(ABC):
             raise InputError(f"`{name}` is not in the workbench's folder.")
         if not all(found.lower().endswith(_TEXT_SUFFIXES) for found in (name, path.name)):
             raise InputError(f"`{name}` is not a rule file, a table or a replay.")
-        if path.is_relative_to(shipped_folder("spec")):
-            raise InputError("The shipped games stay as they are. Start the workbench in a folder of yours.")
+        _refuse_shipped(path)
         return path
 
     def _content(self, path: Path) -> bytes | None:
@@ -209,6 +223,9 @@ class DiskStorage(Storage):
 
     def _create(self, path: Path, text: str, *, may_number: bool) -> Path:
         return write_beside(path, text) if may_number else write_new(path, text)
+
+    def _create_all(self, contents: Mapping[Path, bytes]) -> None:
+        write_all_new(contents)
 
     def _replace(self, path: Path, content: bytes) -> None:
         if not os.access(path, os.W_OK):
@@ -247,11 +264,19 @@ class MemoryStorage(Storage):
         self._replace(free, content)
         return free
 
+    def _create_all(self, contents: Mapping[Path, bytes]) -> None:
+        self.files |= {self._name(path): content for path, content in contents.items()}
+
     def _replace(self, path: Path, content: bytes) -> None:
         self.files[self._name(path)] = content
 
     def _move(self, path: Path, to: Path) -> None:
         self.files[self._name(to)] = self.files.pop(self._name(path))
+
+
+def _refuse_shipped(path: Path) -> None:
+    if path.is_relative_to(shipped_folder("spec")):
+        raise InputError("The shipped games stay as they are. Start the workbench in a folder of yours.")
 
 
 def _version(content: bytes) -> str:

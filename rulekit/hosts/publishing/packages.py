@@ -23,6 +23,7 @@ PACKS = {
         *("chardet==7.8.0", "wcwidth==0.9.7"),
     ),
     "python_calamine": ("python-calamine==0.12.0",),
+    "segno": ("segno==1.6.6",),
     "numpy": ("numpy==2.6.0",),
     "z3": ("z3-solver==5.3.3.0",),
 }

@@ -5,6 +5,7 @@ import { Checker } from "./checker.js";
 import { betweenClicks, busy, byId, capitalised, download, empty, fill, h, icon, messageOf, notice, prose, toast, typedDialog } from "./dom.js";
 import { draftedFiles, storage, unstored } from "./drafts.js";
 import { editScreen } from "./edit.js";
+import { isLink, linkScreen, share } from "./links.js";
 import { playScreen } from "./play.js";
 import { readScreen } from "./read.js";
 import { RuleFile, routeTo } from "./rulefile.js";
@@ -33,7 +34,7 @@ let [showing, title, wantedLine] = ["", "", 0];
 
 async function route() {
   const signal = visits.next();
-  const [, written, wanted] = location.hash.split("/");
+  const [, written, wanted] = isLink(location.hash) ? [] : location.hash.split("/");
   try {
     const game = decodeURIComponent(written ?? "");
     showing = Object.hasOwn(SCREENS, wanted) ? wanted : "read";
@@ -61,7 +62,7 @@ async function route() {
 /** @param {RuleFile} file */
 const flush = file => file.flush().catch(error => toast(prose(messageOf(error)))).then(() => file.acts);
 
-/** With no game, the shelf. @param {string} game @param {AbortSignal} signal */
+/** With no game, a link or the shelf. @param {string} game @param {AbortSignal} signal */
 async function open(game, signal) {
   const left = session;
   [session, screens, title] = [null, {}, game];
@@ -69,10 +70,12 @@ async function open(game, signal) {
   if (game || left) toast();
   document.querySelector("dialog")?.close();
   drawBar();
-  fill(main, busy(game ? "Opening the game…" : "Taking the games off the shelf…"));
+  const link = isLink(location.hash) && location.hash;
+  fill(main, busy(game || link ? "Opening the game…" : "Taking the games off the shelf…"));
   if (left) leaving = flush(left.file).then(() => left.checker.stop());
   await leaving;
   const folder = await ask("folder", {}, signal);
+  if (link) return fill(main, await linkScreen(link, folder, signal));
   if (!game) return fill(main, await shelfScreen(folder, signal, route));
   const file = await RuleFile.open(game, folder.id);
   signal.throwIfAborted();
@@ -104,8 +107,9 @@ function drawBar() {
     ? h("button.accent", { onclick: () => makeHouseRule(file.game, title), "data-key": "save" }, "Make a house rule")
     : h("button", { class: file.isSaved ? "saved" : "accent", onclick: () => file.save(), "data-key": "save" },
       file.isSaved ? [icon("good"), "Saved"] : "Save");
+  const sharing = h("button", { onclick: () => share(file), "aria-label": "Share", title: "Share", "data-key": "share" }, icon("share"), h("span", {}, "Share"));
   fill(bar, home, h("h1.grow", {}, title), h("nav", { "aria-label": "Screens" }, Object.keys(SCREENS).map(tab)),
-    h("div.grow.end", {}, canStep() && [stepButton(file, "undo"), stepButton(file, "redo")], action, theme));
+    h("div.grow.end", {}, canStep() && [stepButton(file, "undo"), stepButton(file, "redo")], sharing, action, theme));
 }
 
 /** Play has an undo of its own. */

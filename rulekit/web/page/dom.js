@@ -98,6 +98,7 @@ const ICONS = {
   last: "M18 5v14M6 5l8 7-8 7",
   undo: "M9 5L4 10l5 5M4 10h10a5 5 0 010 10h-3",
   redo: "M15 5l5 5-5 5M20 10H10a5 5 0 000 10h3",
+  share: "M12 15V4M8 7.5L12 4l4 3.5M5 12v8h14v-8",
   table: "M4 5h16v14H4zM4 10h16M10 5v14",
   theme: "M20 14.5A8 8 0 019.5 4 8 8 0 1020 14.5z",
 };

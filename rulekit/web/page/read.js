@@ -1,14 +1,20 @@
 // The Read screen: the rulebook in a frame of its own, so that it prints alone. The frame holds no script.
 
 import { busy, empty, fill, h, messageOf, svgAddress } from "./dom.js";
+import { codeFigure } from "./links.js";
 import { routeTo } from "./rulefile.js";
 import { Latest } from "./server.js";
+
+/** Other rules, or another wish about their QR code. */
+const NEWS = ["change", "code"];
 
 /** @param {import("./app.js").Session} session @returns {import("./app.js").Screen} */
 export function readScreen({ file }) {
   const [frame, state, asking] = [h("iframe", { title: "The rulebook", hidden: true }), h("div.state"), new Latest()];
   /** @type {any} */
   let book = null;
+  /** @type {HTMLElement | null} */
+  let code = null;
   let [isCurrent, scrolled] = [false, 0];
 
   /** @param {AbortSignal} visit */
@@ -17,6 +23,7 @@ export function readScreen({ file }) {
     fill(state, busy(book ? "Writing your changes in…" : "Writing the rulebook…"));
     try {
       book = await file.ask("rulebook", {}, signal);
+      code = await codeFigure(file, signal);
       isCurrent = true;
       showRules();
       fill(state);
@@ -37,6 +44,8 @@ export function readScreen({ file }) {
       for (const found of page.querySelectorAll(`[${name}]`)) found.setAttribute(name, svgAddress(book.pictures[found.getAttribute(name)?.slice(3) ?? ""]));
     }
     for (const link of page.querySelectorAll("a[href^='../pictures/']")) link.replaceWith(...link.childNodes);
+    // With what is different, which may be printed alone.
+    if (code) (page.querySelector(".rk-summary > :last-child") ?? page.querySelector("article .rk-actions"))?.after(code.cloneNode(true));
     page.head.append(...styles.map(style => (book.styles[style] ? h("style", {}, book.styles[style]) : h("link", { rel: "stylesheet", href: style }))));
     page.documentElement.lang = "en";
     page.body.dataset.mdColorScheme = scheme();
@@ -73,11 +82,11 @@ export function readScreen({ file }) {
     view.addEventListener("scroll", () => (scrolled = view.scrollY || scrolled));
   });
   addEventListener("theme", () => frame.contentDocument?.body?.setAttribute("data-md-color-scheme", scheme()));
-  file.addEventListener("change", () => (isCurrent = false));
+  for (const news of NEWS) file.addEventListener(news, () => (isCurrent = false));
   return {
     element: h("div.read", {}, state, frame),
     show(signal) {
-      file.addEventListener("change", () => refresh(signal), { signal });
+      for (const news of NEWS) file.addEventListener(news, () => refresh(signal), { signal });
       if (!isCurrent) refresh(signal);
     },
   };

@@ -15,6 +15,8 @@ export const host = {
   },
   /** Where the user's files are. @param {{name: string}} folder */
   place: folder => `in the folder ${folder.name}`,
+  /** The address at which others can open this page, if they can. @type {string | null} */
+  site: null,
   /** What it adds to the shelf. @returns {any} */
   shelfEnd: () => null,
 };

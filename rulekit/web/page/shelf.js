@@ -2,6 +2,7 @@
 
 import { counted, dialog, h, icon, image } from "./dom.js";
 import { draftedFiles } from "./drafts.js";
+import { pasteLink } from "./links.js";
 import { deletedList, fileButtons } from "./own-files.js";
 import { replayList } from "./replays.js";
 import { GUIDE, RuleFile, isFileName, routeTo } from "./rulefile.js";
@@ -19,7 +20,8 @@ export async function shelfScreen(folder, signal, redraw) {
   const variantsOf = game => shipped.filter(entry => entry.is_variant && entry.family === game.game);
   return h("div.shelf.scrolls", {}, h("div.column", {},
     h("div.welcome", {}, h("h1", {}, "What shall we play?"),
-      h("p", {}, "Pick a game to read or to play. Or give it a house rule, and see at once whether it still works.")),
+      h("p", {}, "Pick a game to read or to play. Or give it a house rule, and see at once whether it still works."),
+      h("button.quiet", { onclick: pasteLink }, "Open a link")),
     own.length > 0 && [
       h("h2", {}, "Yours ", h("small", {}, host.place(folder))),
       h("ul.boxes", {}, own.map(entry => box(entry, [], folder.id, !entry.isGone && fileButtons(entry, folder.id, redraw)))),

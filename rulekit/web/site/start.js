@@ -46,6 +46,7 @@ async function respond(request, signal) {
 }
 
 host.place = () => "in this browser";
+host.site = TOP.href;
 host.shelfEnd = panel;
 host.send = async (name, request, signal) => {
   const answer = await respond(JSON.parse(JSON.stringify({ ...request, ask: name })), signal);

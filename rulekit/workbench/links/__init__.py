@@ -1,0 +1,1 @@
+"""A game in an address: its `format`, `sharing` one, and `opening` a stranger's."""
