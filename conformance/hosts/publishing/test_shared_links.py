@@ -44,6 +44,7 @@ def test_a_shared_game_is_read_played_and_changed_in_a_fresh_profile(visiting):
         button(page, "Take my turn").click()
         expect(page.get_by_role("main")).to_contain_text(re.compile(r"moves? .*4"))
         go(page, "Edit")
+        button(page, "Show text").click()
         add(page, "# Changed.\n")
         button(page, "Save").click()
         button(page, "Saved").wait_for()

@@ -43,7 +43,7 @@ function askForSite(file) {
     showLink(file);
   };
   dialog("Where shall the link lead?", [
-    h("p", {}, "This workbench runs only on your computer, so a link for others leads to a published one. Anybody's will do: the game travels in the link."),
+    h("p", {}, "This workbench runs only on your computer, so a link for others leads to a published one. Any that you trust will do: the game travels in the link."),
     h("label.stacked", {}, "The address of a published site", field),
     h("p.faint", {}, prose("If you know of none, run `rulekit publish --out site`, and copy that folder to any static web host. Without a site, only somebody who has rulekit can open the link.")),
   ], [{ label: "Cancel" }, { label: "Go on without", run: () => {
