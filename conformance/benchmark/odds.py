@@ -6,6 +6,7 @@ Each question gets a process of its own, so that its memory can be measured. Nam
 import resource
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
@@ -21,6 +22,7 @@ CHUTES_TURNS = Fraction(
     225837582538403273407117496273279920181931269186581786048583,
     5757472998140039232950575874628786131130999406013041613400,
 )
+SHUT_THE_BOX = Path(__file__).parents[1] / "explore" / "shut-pile.rules"
 FOUR_IN_A_ROW = (1, 7, 49, 238, 1120, 4263, 16422, 54859, 184275)
 
 
@@ -40,6 +42,25 @@ def first_seat_at_pig(*, best: bool) -> float | None:
     return low if low == high else None
 
 
+def long_pig_agrees(goal: int) -> bool:
+    """Players who hold at 20 take no notice of each other, so one player's chances to finish say it all."""
+    scores, first_wins = {0: 1.0}, 0.0
+    while (going := sum(scores.values())) > 1e-15:
+        banked = defaultdict(float)
+        for score, chance in scores.items():
+            totals = defaultdict(float, {0: chance})
+            for total in range(min(20, goal - score)):
+                banked[score] += (each := totals.pop(total, 0) / 6)
+                for pips in range(2, 7):
+                    totals[total + pips] += each
+            for total, held in totals.items():
+                banked[score + total] += held
+        scores = {score: chance for score, chance in banked.items() if score < goal}
+        first_wins += (going - sum(scores.values())) * going
+    found = odds(load("pig", settings={"goal": goal}), players=2)
+    return abs(found.wins[0] - first_wins) <= found.chance_error + 1e-12
+
+
 QUESTIONS: dict[str, tuple[Callable[[], object], object]] = {
     "chutes": (lambda: exactly("chutes-and-ladders", "turns"), CHUTES_TURNS),
     "pig": (lambda: first_seat_at_pig(best=False), 0.534698326),
@@ -48,6 +69,8 @@ QUESTIONS: dict[str, tuple[Callable[[], object], object]] = {
         lambda: exactly(str(Path(__file__).with_name("five-alike.rules")), "score", best=True),
         Fraction(347897, 7558272),
     ),
+    "long-pig": (lambda: long_pig_agrees(560), True),
+    "shut-the-box": (lambda: round(odds(load(SHUT_THE_BOX), best=True).wins[0], 6), 0.097614),
     "four-in-a-row": (lambda: positions_by_turn("four-in-a-row", 2, len(FOUR_IN_A_ROW) - 1), FOUR_IN_A_ROW),
 }
 
@@ -59,7 +82,7 @@ def answer(name: str) -> bool:
         2**20 if sys.platform == "darwin" else 2**10
     )
     verdict = "agrees" if found == expected else f"DIFFERS: {found}"
-    print(f"| {name} | {verdict} | {process_time():.0f} s | {megabytes:,.0f} MB |", flush=True)
+    print(f"| {name} | {verdict} | {process_time():.1f} s | {megabytes:,.0f} MB |", flush=True)
     return found == expected
 
 

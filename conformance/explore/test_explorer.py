@@ -134,7 +134,7 @@ def test_a_slow_walk_is_solved_within_its_error(small):
             "differ most in the cards in `row` and their order",
         ),
         (
-            "let big = 1 to 200000 + random(0 to 1)\nif random(0 to 1) < sum(big): player wins",
+            "let big = [k * n for k in 1 to 200000]\nif item(big, random(1 to 2)) is 0: player wins",
             "131,072 items",
         ),
     ],
@@ -144,3 +144,9 @@ def test_a_refusal_says_what_makes_the_game_large(small, turn, said):
     with pytest.raises(TooLarge) as refusal:
         odds_with_bots(small(turn, head), (Seat("random"),), 300_000)
     assert said in str(refusal.value)
+
+
+def test_a_dear_setup_is_no_sign_of_a_large_game(small):
+    setup = 'rule toil "Toil.":\n  when setup:\n    repeat 100000 times: nothing'
+    game = small("add random(1 to 6) to n\nif n > 2000: player wins", setup)
+    assert odds_with_bots(game, (Seat("random"),), 2_000_000).wins == pytest.approx((1,))

@@ -66,8 +66,8 @@ class Case:
             self.wrong.append(" ".join(map(str, (f"{kind}:", *details))))
 
     def judge(self):
-        """Tiny games are explored in Python, so half of them are made to go through WebAssembly."""
-        quick = 0 if self.seed % 4 > 1 else explorer._QUICK_EFFORT
+        """Tiny games are explored in Python, so one in four is made to go through WebAssembly."""
+        quick = 0 if self.seed % 4 == 2 else explorer._QUICK_EFFORT
         with patch.object(explorer, "_QUICK_EFFORT", quick):
             self._judge()
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulekit.explore.driver import visit
-from rulekit.explore.driver.steps import ALL_WORK
 from rulekit.explore.graph import GameResult, Graph
 from rulekit.explore.links import Numbers
 from rulekit.explore.questions import Boundary
@@ -47,7 +46,7 @@ class GraphBuilder:
             for turn, count in enumerate(np.bincount(turns - turns[0]).tolist(), int(turns[0])):
                 self._by_turn[turn] += count
         law_work = costs >> 1 & 2**visit.WORK_BITS - 1
-        work = np.minimum((costs >> 1 + visit.WORK_BITS) + law_work, ALL_WORK)
+        work = (costs >> 1 + visit.WORK_BITS) + law_work
         settled, heard = rows[:, visit.ROW_SETTLED] > 0, slice(None if self._stepper.marks else 0)
         found = {
             "numbers": rows[:, visit.ROW_NUMBER].astype(np.int32),

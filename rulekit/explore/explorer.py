@@ -42,7 +42,7 @@ _LEAST_CHECKED, _LONG_RUN = 3 * _QUICK_EFFORT, 1_200_000_000
 _FEWEST_SAMPLES, _ENOUGH_MET_TWICE = 20, 30
 # A number that far outgrows any of the games at random is taken to grow without end.
 _RUNAWAY_FACTOR, _LEAST_USUAL_NUMBER, _MORE_IF_CUT_SHORT = 10, 20, 10
-_EFFORT_A_CALL, _ENDLESS = 4_000_000, 2**62
+_EFFORT_A_CALL, _SLOWER_IN_PYTHON, _ENDLESS = 4_000_000, 100, 2**62
 _CAUSES = {
     frames.TOO_LONG: f"The lists that rules hold while they wait have more than {frames.MOST_CELLS:,} items.",
     frames.TOO_MANY_ORDERS: f"More than {MOST_PUT_IN_ORDER} cards or racers are to be put in every order.",
@@ -177,7 +177,8 @@ class Explorer:
         is_quick, effort = self._engine == _QUICKLY, self._cell("effort")
         if is_quick and effort >= _QUICK_EFFORT:
             raise _Outgrown
-        self._runner.call(entry, int(min(until, _QUICK_EFFORT if is_quick else effort + _EFFORT_A_CALL)))
+        at_once = _EFFORT_A_CALL // (_SLOWER_IN_PYTHON if self._engine == _IN_PYTHON else 1)
+        self._runner.call(entry, int(min(until, _QUICK_EFFORT if is_quick else effort + at_once)))
         if (status := self._cell("status")) == frames.FAULTED:
             walk = Walk(self.stepper, self._kept())
             walk.take(self._cell("place"), self._cell("left"))
@@ -204,6 +205,7 @@ class Explorer:
         # Samples tell the size of the whole game, which says nothing about its first turns.
         self._at_least: float | None = None if turns == inf else 0
         self._usual_number: int | None = None
+        self._at_first_check: tuple[int, float] | None = None
         next_check = int(max(self._likely_effort * _FIRST_CHECK, _LEAST_CHECKED))
         while True:
             status = self._go_on("visit", min(next_check, budget.effort + 1))
@@ -240,6 +242,9 @@ class Explorer:
 
     def _check_growth(self, *, is_whole: bool) -> None:
         """Gives up early on a game that is plainly too large."""
+        if not self._at_first_check:
+            self._at_first_check = self._cell("size"), self._share_used()
+            return
         if self._at_least is None:
             self._estimate_size()
         if self._is_hopeless():
@@ -250,7 +255,11 @@ class Explorer:
                 self._refuse(runaway(self.stepper.program.game, array, number))
 
     def _is_hopeless(self) -> bool:
-        return (self._at_least or 0) * self._share_used() / self._cell("size") > 1.5
+        """A dear setup says nothing of the rest, so what was used by the first check may be left out."""
+        size, used = self._cell("size"), self._share_used()
+        first_size, first_used = self._at_first_check or (0, 0)
+        each = min(used / size, (used - first_used) / max(1, size - first_size))
+        return (self._at_least or 0) * each > 1.5
 
     def _estimate_size(self) -> None:
         """A low guess at how many positions there are, from how seldom games at random meet each other.

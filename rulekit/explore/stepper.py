@@ -72,6 +72,7 @@ _SINGLE_CELLS = (
         "card_count",
         "set_cells",
         "shuffle_count",
+        "most_cells",
         "effort",
         "rule_work",
         "law_work",
@@ -187,13 +188,18 @@ class Stepper:
         self._set_up(runner, positions, words)
         return runner, state
 
-    def _driver(self, positions: int, words: int) -> Driver:
-        game, arrays = self.program.game, self._made.program.arrays
+    @cached_property
+    def _most_cells(self) -> int:
+        game, arrays = self.program.game, self.program.arrays
         count = len(game.parts.cards)
         # Each card might be a set of its own. The other lists are the trail and the winners.
         in_arrays = count * (1 + cells_of_a_set(count)) + limits.EVENT_DEPTH + 1 + limits.PLAYERS
         in_arrays += sum(len(arrays[name].initial(self.players)) for name in self._made.changing)
-        cells = MOST_CELLS + in_arrays + self._made.largest_frame + len(game.reports) + 2 * HEAD
+        return in_arrays + MOST_CELLS
+
+    def _driver(self, positions: int, words: int) -> Driver:
+        game = self.program.game
+        cells = self._most_cells + self._made.largest_frame + len(game.reports) + 2 * HEAD
         scratch = {
             **dict.fromkeys(_SINGLE_CELLS, 1),
             **dict.fromkeys(_FOR_EACH_CARD, len(game.parts.cards) + 1),
@@ -242,6 +248,7 @@ class Stepper:
                 "reports_each": [len(game.reports)],
                 "table_mask": [_FIRST_TABLE - 1],
                 "largest_mask": [_table_size(positions) - 1],
+                "most_cells": [self._most_cells],
                 "most_positions": [positions],
                 "most_words": [words],
                 "most_waiting": [min(4 * positions, _MOST_WAITING)],

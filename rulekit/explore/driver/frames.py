@@ -11,14 +11,15 @@ from rulekit.backends.wasm.runtime.primitives import scratch
 from rulekit.core.prelude.primitives import NONE
 
 POINT, COUNT, SUBJECT, HEAD = range(4)
+# Of the frames.
 MOST_CELLS = 2**17
 # Why the driver has stopped.
 GOING, DONE, FAULTED, FULL, TOO_LONG, TOO_MANY_ORDERS = range(6)
 
 
 def push_point(point: int) -> None:
-    """Ends a frame. There is room past MOST_CELLS for the numbers of one more."""
-    if scratch.top >= MOST_CELLS:
+    """Ends a frame. There is room past `most_cells` for the numbers of one more."""
+    if scratch.top >= scratch.most_cells:
         scratch.status = TOO_LONG
         scratch.top = HEAD
     scratch.cells[scratch.top] = -point
@@ -36,7 +37,7 @@ def push_list(items: Any, depth: int) -> None:
     mark = NONE
     if items != NONE:
         mark = -1 - 2 * len(items)
-        if scratch.top + len(items) >= MOST_CELLS:
+        if scratch.top + len(items) >= scratch.most_cells:
             scratch.status = TOO_LONG
         elif depth == 1:
             top = scratch.top + len(items)
