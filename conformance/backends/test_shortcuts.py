@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from math import inf
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from attrs import evolve
@@ -17,6 +18,7 @@ from rulekit import Seat, load, simulate
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import WasmModule
 from rulekit.backends.wasm.runtime.games import FAULTED, UNFINISHED
+from rulekit.backends.wasm.shortcuts import loops
 from rulekit.backends.wasm.shortcuts.program import with_shortcuts
 from rulekit.base.errors import LoadError, RuleFault
 from rulekit.batch import batching, numbered_games
@@ -37,7 +39,9 @@ def compare(game, seed, games=3, steps=60):
     compared = [n for n, a in plain.arrays.items() if a.lifetime in (Lifetime.POSITION, Lifetime.CLOCK)]
     compared = [name for name in (*compared, "hits") if name != "again"]
     seating = {"bot_of": [game.bot_names.index(s.bot) for s in seats], "errs": [s.errors > 0 for s in seats]}
-    quick = with_shortcuts(plain, len(seats), seating if seed % 5 else {}, compared)
+    # Few random defines are long enough to stay functions by themselves.
+    with patch.object(loops, "MOST_WRITTEN_OUT", loops.MOST_WRITTEN_OUT if seed % 3 else 0):
+        quick = with_shortcuts(plain, len(seats), seating if seed % 5 else {}, compared)
     both = [WasmModule(program, len(seats), STEPS).instance() for program in (plain, quick)]
     endings = Counter()
     for number in range(games):

@@ -68,6 +68,7 @@ FORMS = {
         "max([0] + [<number+> for <x=ANY> in <LIST>])",
         "?min(<number+> for <x=ANY> in <LIST> if <yesno+>)",
         "size([<number+> for <x=ANY> in <LIST> for <x=ANY> in <LIST+> if <yesno+>])",
+        "count(<x=space> in <space*> for <same> in board)",
         "(<number> if <yesno> else <number>)",
     ],
     "yesno": [
@@ -84,6 +85,9 @@ FORMS = {
         "any(<x=space>.unit is not none and <same>.unit.worth > <number> for <same> in <space*>)",
         "any(<x=space> is first(board) or before_it(<same>).lit for <same> in <space*>)",
         "any(<x=space>.row is <x=number> and <yesno+> for <first> in board for <same> in 1 to 2)",
+        "first(<x=space> for <same> in <space*> if <yesno+>) is <space>",
+        "any(all(<x=space>.lit for <same> in <second>) for <x=space*> in lines)",
+        "count(<x=card>.suit is <suit> or <same>.rank.number > 3 for <same> in current_player.hand) > 1",
         "?<space>.unit.worth > 0",
     ],
     "space*": [
@@ -147,8 +151,8 @@ class _Writer:
                 bound.append(new[len(bound)])
             if mark[1] or mark[2] == "same":
                 return bound[-1][0]
-            if mark[2] == "first":
-                return bound[0][0]
+            if mark[2] in ("first", "second"):
+                return new[mark[2] == "second"][0]
             if mark[2] == "LIST":
                 return self.value(f"{bound[-1][1]}*", [*names, *bound[:-1]], depth)
             return self.value(mark[2], [*names, *new] if mark[3] else names, depth)
