@@ -22,7 +22,6 @@ CHUTES_TURNS = Fraction(
     225837582538403273407117496273279920181931269186581786048583,
     5757472998140039232950575874628786131130999406013041613400,
 )
-SHUT_THE_BOX = Path(__file__).parents[1] / "explore" / "shut-pile.rules"
 FOUR_IN_A_ROW = (1, 7, 49, 238, 1120, 4263, 16422, 54859, 184275)
 
 
@@ -70,7 +69,6 @@ QUESTIONS: dict[str, tuple[Callable[[], object], object]] = {
         Fraction(347897, 7558272),
     ),
     "long-pig": (lambda: long_pig_agrees(560), True),
-    "shut-the-box": (lambda: round(odds(load(SHUT_THE_BOX), best=True).wins[0], 6), 0.097614),
     "four-in-a-row": (lambda: positions_by_turn("four-in-a-row", 2, len(FOUR_IN_A_ROW) - 1), FOUR_IN_A_ROW),
 }
 

@@ -145,6 +145,24 @@ def may_name_open_card(game: Game) -> bool:
     )
 
 
+def names_no_open_card(program: Program) -> bool:
+    """Whether it is plain that no card has a name while any is shuffled, so that no unseen card ever has.
+
+    Only the rules of an event that no statement raises may shuffle, so no others are under way. A law may
+    hold every card, for `old`.
+    """
+    game = program.game
+    shuffling = {
+        found.event for _, found in game.reactions() if any(map(_is_shuffle, statements_in(found.body)))
+    }
+    return not (
+        program.mode.laws
+        or any(found.type.innermost == CARD for found in game.parts.variables)
+        or any(shuffling.intersection(events_raised_by(found)) for found in game.statements())
+        or any(_card_names(found.body) for _, found in game.reactions() if found.event in shuffling)
+    )
+
+
 def _card_names(block: logic.Block) -> set[int]:
     names = (part for part in expressions_in(block) if isinstance(part, logic.LocalName))
     return {name.number for name in names if name.type.innermost == CARD}

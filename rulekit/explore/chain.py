@@ -118,6 +118,9 @@ class Chain:
             raise TooLarge(graph.size, graph.by_turn, f"Play can go round among {largest:,} of them.")
         self.positions, self.size = links.order, links.count
         self._is_end, self._is_turn = is_end[self.positions], graph.asking(Boundary.TURN)[self.positions]
+        if not links.has_loops and self.size > _MOST_SOLVED_FULLY:
+            # The longest game will do, and saves solving.
+            self._lengths = (links.highest(each=1)[self.positions] + 1) * (1 + _LENGTH_OF_A_POSITION)
         self._results, self._result_numbers = graph.endings, graph.subjects[self.positions[self._is_end]]
         # The position that follows each start of a turn.
         self._after_turns = graph.targets[graph.starts[self.positions[self._is_turn]]]
@@ -163,11 +166,13 @@ class Chain:
         is_within[self.positions[~self._is_turn]] = True
         ending = self._ending[0][self._is_turn] if self._can_go_on else np.ones(self._is_turn.sum())
         links = self._links.within(is_within, self._codes, len(self._chances))
-        del self._links, self._solver
+        del self._links
+        vars(self).pop("_solver", None)
         links.find_parts()
         numbers = np.empty(size, np.int32)
         numbers[links.order] = np.arange(size)
         solver, given = FloatSolver(links, self._chances), np.zeros(size)
+        solver.face(back=True)
         before, after = numbers[self.positions[self._is_turn]], numbers[self._after_turns]
         # For each start of a turn, the chance to end after more than so many turns from there.
         chances = ending
@@ -197,6 +202,8 @@ class Chain:
 
     def exactly(self, given: Mapping[int, Fraction], effort: float, *, back: bool) -> dict[int, Fraction]:
         """How often each position is met from those `given`, or going `back`, how much of them lies ahead."""
+        if self.size * _EFFORT_OF_A_FRACTION > effort:
+            raise TooDear
         self._solver.face(back=True)
         starts = self._links.array("link_starts")[: self.size + 1]
         if starts[-1] * _EFFORT_OF_A_FRACTION > effort:

@@ -27,19 +27,24 @@ class FloatSolver:
 
     def __init__(self, links: Links, chances: Floats) -> None:
         self._links, self._size = links, links.count
-        self._is_back = True
+        self._is_back, self._is_arranged = True, False
         links.array("factors")[: len(chances)] = chances
         links.set(most_sweeps=_MOST_SWEEPS, most_swept=_LARGEST_PART_SWEPT)
-        links.call("arrange", links.count, False)
         self._found, self._given = (links.array(name)[: self._size] for name in ("found", "given"))
         self._starts = links.array("link_starts")[: self._size + 1]
 
     def face(self, *, back: bool) -> None:
-        """Going `back`, an unknown is what lies ahead of a position, and otherwise how often it is met."""
+        """Going `back`, an unknown is what lies ahead of a position, and otherwise how often it is met.
+
+        It must come before all else.
+        """
         if back != self._is_back:
             self._is_back = back
             self._links.turn_order()
+            self._is_arranged = False
+        if not self._is_arranged:
             self._links.call("arrange", self._size, not back)
+            self._is_arranged = True
 
     def _in_order(self, values: Floats) -> Floats:
         return values if self._is_back else values[::-1]

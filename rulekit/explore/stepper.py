@@ -24,7 +24,7 @@ from rulekit.core.program import Program
 from rulekit.engine.bots.seeded import Seat
 from rulekit.engine.faults import worded
 from rulekit.engine.state import State
-from rulekit.explore.cards import Copies
+from rulekit.explore.cards import Copies, names_no_open_card
 from rulekit.explore.continuations import Rewrite, pausing, saving
 from rulekit.explore.driver import answers, cards, frames, keys, search, steps, visit
 from rulekit.explore.driver.frames import HEAD, MOST_CELLS, POINT, SUBJECT
@@ -73,6 +73,7 @@ _SINGLE_CELLS = (
         "set_cells",
         "shuffle_count",
         "most_cells",
+        "may_name_open_cards",
         "effort",
         "rule_work",
         "law_work",
@@ -248,6 +249,7 @@ class Stepper:
                 "reports_each": [len(game.reports)],
                 "table_mask": [_FIRST_TABLE - 1],
                 "largest_mask": [_table_size(positions) - 1],
+                "may_name_open_cards": [int(not names_no_open_card(self.program))],
                 "most_cells": [self._most_cells],
                 "most_positions": [positions],
                 "most_words": [words],

@@ -110,12 +110,13 @@ def find_candidates(lying: int) -> int:
         scratch.times_named[card] = 0
         scratch.by_card[card] = -1
         scratch.stands_for[card] = 0
-    for at in range(scratch.named_from, scratch.kept_count):
-        cell = scratch.kept[at]
-        if cell != NONE and 0 <= cell < scratch.card_count:
-            scratch.times_named[cell] += 1
-    # The reveal itself holds it, only to swap it.
-    scratch.times_named[lying] -= 1
+    if scratch.may_name_open_cards:
+        for at in range(scratch.named_from, scratch.kept_count):
+            cell = scratch.kept[at]
+            if cell != NONE and 0 <= cell < scratch.card_count:
+                scratch.times_named[cell] += 1
+        # The reveal itself holds it, only to swap it.
+        scratch.times_named[lying] -= 1
     for card in range(0, scratch.card_count):
         if state.unseen[card] == state.unseen[lying]:
             standing = card
