@@ -9,6 +9,7 @@ from attrs import frozen
 
 from rulekit.base import limits
 from rulekit.core.nodes import Value
+from rulekit.loader.secrets.offers import dependence
 from rulekit.model.components import Components, Pile, Tokens, Variable, holder_count
 from rulekit.model.game import Game
 from rulekit.model.logic import (
@@ -132,6 +133,8 @@ def state_arrays(game: Game) -> Iterator[Array]:
 
         bounds = range(parts.tokens[found.name].count + 1) if found.tokens else bounds_of(game, found.type)
         seen = Seen.AS_PILES_SHOW if found.holder == CARD else Seen.BY_OWNER if found.secret else Seen.BY_ALL
+        if any(found is parts.variables[counter] for counter in dependence(game).counters):
+            seen = Seen.BY_NOBODY
         return Array(
             variable_array(found), Lifetime.POSITION, found.holder, found.type, initial, bounds, seen
         )

@@ -65,6 +65,8 @@ def _problem(program: Program, state: State, code: str, values: tuple[Any, ...])
             return "Only dice can be rolled, and one of these is a plain card."
         case ["counts", fewest, most]:
             return f"Nobody can choose {fewest} to {most}: the lower count is at least 1, and comes first."
+        case ["counter", variable]:
+            return f"The bot looks at `{game.parts.variables[variable].name}`, which counts something secret."
         case ["secret", variable]:
             return (
                 f"The bot looks at another player's `{game.parts.variables[variable].name}`, which is secret."

@@ -219,10 +219,12 @@ class Machine:
         def reveal(pile: int, lying: int, onto: int | None) -> int | None:
             return self.source.reveal(Reveal(pile, lying, self.state.shuffled_with(lying), onto))
 
+        rule = question.site.name if question.site else ""
+
         def pick(seat: int, options: list[int]) -> int | None:
             try:
                 several = self._several if question.several else None
-                index = self.source.pick(Pick(name, of, seat, options, optional, several))
+                index = self.source.pick(Pick(name, of, seat, options, optional, several, rule))
             except RuleFault as fault:
                 raise _placed(fault, question) from None
             if several and index is not None:
@@ -231,7 +233,7 @@ class Machine:
 
         def race(kept: list[Race], racers: list[int], able: list[int], offers: list[list[int]]) -> object:
             if not kept:
-                kept.append(Race(name, of, tuple(racers), {}, optional))
+                kept.append(Race(name, of, tuple(racers), {}, optional, rule=rule))
             kept[0].options = dict(zip(able, cycle(offers)))
             return self.source.race(kept[0]) or (None, 0)
 

@@ -51,7 +51,7 @@ class Several:
 
 @define(eq=False)
 class Pick:
-    """A player's decision. There is always at least one option."""
+    """A player's decision. There is always at least one option. `rule` is the one that asks."""
 
     choice: str
     type: Type
@@ -59,6 +59,7 @@ class Pick:
     options: Sequence[int]
     optional: bool
     several: Several | None = None
+    rule: str = ""
 
 
 @define(eq=False)
@@ -75,6 +76,7 @@ class Race:
     options: dict[int, Sequence[int]]
     optional: bool
     notes: list[int] | None = None
+    rule: str = ""
 
 
 Request = Reveal | Chance | Pick | Race

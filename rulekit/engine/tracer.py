@@ -14,7 +14,7 @@ from rulekit.engine.state import State
 from rulekit.engine.steps import Glimpse, Mention, Seats, Step
 from rulekit.loader.race_calls import race_calls
 from rulekit.loader.secrets.offers import Offer, dependence, offers
-from rulekit.loader.secrets.rules import rules_about_secrets
+from rulekit.loader.secrets.rules import rules_about_secrets, rules_hiding_attempts
 from rulekit.model import logic
 from rulekit.model.types import BOX, CARD, GAME, PAWN, PILE, PLAYER, SPACE, YESNO, Type, list_of
 
@@ -114,6 +114,10 @@ class Tracer:
     def _actor(self) -> Mention:
         return Mention(PLAYER, self.state.current)
 
+    def _told_of_attempt(self) -> Seats:
+        """Of one that has changed nothing."""
+        return () if self._rules and self._rules[-1] in rules_hiding_attempts(self.game) else None
+
     def _glimpse(self, card: int, earlier: Glimpse | None = None) -> Glimpse:
         """What shows of a card now, or if nothing does, what showed of it a moment `earlier`."""
         now = [self.sight.sides(card, seat) for seat in range(self.state.players)]
@@ -159,6 +163,7 @@ class Tracer:
         if value != self._earlier_value or variable.type == CARD:
             event, what = ("set", *self._cell_keys(index, slot)), self._mention(variable.type, value)
             to = [variable.cell(slot)[0]] if variable.secret else None
+            to = [] if index in dependence(self.game).counters else to
             facts: dict[str, Any] = {"index": index, "slot": slot, "what": what}
             if variable.holder == CARD:
                 card = evolve(self._glimpse(slot), state=())
@@ -186,7 +191,9 @@ class Tracer:
             self._holder(tokens, index, heap) for index, heap in zip((giver, taker), heaps, strict=True)
         )
         event = "tokens", name, from_key, to_key, str(moved)
-        self._add("tokens", event, origin=origin, where=where, moved=moved, due=amount, left=left, now=now)
+        to = None if moved else self._told_of_attempt()
+        counts: dict[str, Any] = {"moved": moved, "due": amount, "left": left, "now": now}
+        self._add("tokens", event, to=to, origin=origin, where=where, **counts)
 
     def on_swept(self, tokens: int, pile: int, moved: int) -> None:
         if moved:
@@ -300,7 +307,13 @@ class Tracer:
         if is_stuck:
             space = self.state.pawns[pawn]
             event = "stay", self._key(PAWN, pawn), str(space)
-            self._add("move", event, what=Mention(PAWN, pawn), where=Mention(SPACE, space))
+            self._add(
+                "move",
+                event,
+                to=self._told_of_attempt(),
+                what=Mention(PAWN, pawn),
+                where=Mention(SPACE, space),
+            )
 
     # ---- Chance and choices
 
@@ -379,7 +392,7 @@ class Tracer:
         self._record("rule", (), "right" if call.is_right else "wrong", facts, speaks=True)
 
     def on_no_racer(self, question: int) -> None:
-        self._add("choice", ("nobody", self._questions[question].name))
+        self._add("choice", ("nobody", self._questions[question].name), to=self._told_of_attempt())
 
     # ---- Cards. Those that stay where they are make no event.
 

@@ -81,7 +81,9 @@ class _Judge:
     def _add(self, branch: Branch, block: Block, racer: int, worth: int, tests: Tests) -> None:
         game = self._game
         parts = game.with_defines(part for test, _ in tests for part in test.walk())
-        if worth and dependence(game).statements.isdisjoint(block) and not any_has(Effect.ASKS_CHANCE, parts):
+        hidden = dependence(game)
+        is_open = hidden.statements.isdisjoint(block) and hidden.reading.isdisjoint(test for test, _ in tests)
+        if worth and is_open and not any_has(Effect.ASKS_CHANCE, parts):
             reasons = (reason for test, holds in tests for reason in _reasons(game, test, holds))
             self._calls[branch] = RaceCall(
                 self._choice, racer, worth > 0, tests, (*islice(reasons, _MOST_REASONS),)

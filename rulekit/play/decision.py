@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from rulekit.engine.machine import Machine
 from rulekit.engine.offered import is_by_lot
-from rulekit.engine.sources import Pick
+from rulekit.engine.sources import Pick, Race
 from rulekit.loader.secrets.offers import Offer, offers
 from rulekit.loader.secrets.rules import unnamed_rules
 from rulekit.model import logic
@@ -77,7 +77,7 @@ def is_square(name: str) -> bool:
 
 
 def decision_for(machine: Machine, request: Pick) -> Decision:
-    words, rule = Wording.of(machine), sentence_for(machine, request.choice)
+    words, rule = Wording.of(machine), sentence_for(machine, request)
     asked = question_for(machine, request.seat, request.choice, several=bool(request.several))
     text, refusal = f"{words.player(request.seat)}: {asked}", words.parts.look(request.choice).decline
     is_blind = offers(machine.game)[request.choice] is Offer.BLIND
@@ -123,14 +123,13 @@ def _one_of_several(machine: Machine, request: Pick, question: Decision) -> Deci
     return evolve(question, text=text, refusal="done" * request.optional if chosen else question.refusal)
 
 
-def sentence_for(machine: Machine, choice: str) -> str:
+def sentence_for(machine: Machine, request: Pick | Race) -> str:
     offering = {
         rule.name
         for rule, reaction in machine.game.reactions()
         for statement in statements_in(reaction.body)
-        if isinstance(statement, logic.Choose) and statement.choice == choice
+        if isinstance(statement, logic.Choose) and statement.choice == request.choice
     }
-    fired = (step for step in reversed(machine.steps) if step.kind == "rule")
-    asking = next((step for step in fired if step.rule in offering), None)
-    is_doubtful = len(offering) > 1 and asking and asking.rule in unnamed_rules(machine.game)
-    return asking.written if asking and not is_doubtful else ""
+    is_doubtful = len(offering) > 1 and request.rule in unnamed_rules(machine.game)
+    asking = (rule.sentence for rule in machine.game.rules if rule.name == request.rule)
+    return "" if is_doubtful else next(asking, "")

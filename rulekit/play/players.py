@@ -155,7 +155,8 @@ class Players(Source):
             if seat not in able:
                 continue
             self.seeded.reseed(f"{self.seed} race {self.race_number} seat {seat}")
-            index = self._decide(Pick(request.choice, request.type, seat, able[seat], request.optional))
+            pick = Pick(request.choice, request.type, seat, able[seat], request.optional, rule=request.rule)
+            index = self._decide(pick)
             self.tried.append(seat)
             if index is not None:
                 # What was given was meant for the table as it stood.

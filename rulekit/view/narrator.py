@@ -12,7 +12,8 @@ from rulekit.engine.machine import Machine
 from rulekit.engine.replay.answers import Answer
 from rulekit.engine.replay.format import Replay, settings_of
 from rulekit.engine.steps import Mention, Seats, Step
-from rulekit.loader.secrets.rules import rules_about_secrets, unnamed_rules
+from rulekit.loader.secrets.offers import dependence
+from rulekit.loader.secrets.rules import rules_about_secrets, rules_hiding_attempts, unnamed_rules
 from rulekit.view.card_marks import marks_of, with_marks
 from rulekit.view.english.calls import why_called
 from rulekit.view.sentences import sentence_of
@@ -133,6 +134,8 @@ def _passage(words: Wording, step: Step, seats: Sequence[int] | None) -> Passage
     head = step.turn, step.seat, words.player(step.seat), step.kind, rule
     if not step.form:
         return Passage(*head, step.written, step.speaks)
+    if seats is not None and step.form == "tokens" and step.rule in rules_hiding_attempts(words.game):
+        step = evolve(step, facts={**step.facts, "due": step.facts["moved"]})
     if step.is_call:
         who = words.player(step.facts["who"].value)
         why = why_called(words, step.facts["call"], who, step.facts["reasons"])
@@ -147,8 +150,15 @@ def _passage(words: Wording, step: Step, seats: Sequence[int] | None) -> Passage
 
 
 def _in_words(words: Wording, step: Step, fact: Any, seats: Sequence[int] | None) -> str:
+    # Several are chosen in the order of their list, which may be a secret.
+    is_sorted = (
+        seats is not None and step.form == "chosen" and step.event[1] in dependence(words.game).choices
+    )
     if isinstance(fact, Mention):
-        return words.value(fact.of, fact.value) if _are_told(seats, fact.to) else "a hidden option"
+        value = fact.value
+        if is_sorted and fact.of.item:
+            value = sorted(value, key=lambda item: (item is None, item))
+        return words.value(fact.of, value) if _are_told(seats, fact.to) else "a hidden option"
     if not isinstance(fact, tuple):
         return str(fact)
     shown, hidden = [], []
@@ -161,4 +171,5 @@ def _in_words(words: Wording, step: Step, fact: Any, seats: Sequence[int] | None
             is_moved_die = one.face is not None and step.kind in ("draw", "cards")
             text = "a die showing " * is_moved_die + words.card_in_sentence(one.card, sides, one.face)
             shown.append(with_marks(text, marks_of(words, one.state if sides & FRONT else ())))
+    shown = sorted(shown) if is_sorted else shown
     return listed([*shown, words.hidden(hidden)] if hidden else shown)

@@ -87,7 +87,7 @@ def _race_prompt(match: Match, request: Race) -> Json:
         "number": Random(f"{match.seed} {players.race_number}").getrandbits(48),
         "text": race_question(machine, request.choice) or capitalised(words.label(request.choice)),
         "refusal": capitalised(words.parts.look(request.choice).decline),
-        "sentence": sentence_for(machine, request.choice),
+        "sentence": sentence_for(machine, request),
         "racers": [
             {"seat": seat, "options": [pictured(seat, o) for o in own]} for seat, own in shown.items()
         ],

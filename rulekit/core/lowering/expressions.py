@@ -317,12 +317,19 @@ class ExpressionWriter(Writer):
             Binary("==", Load("faces", card), NONE), Load(cards, card), Load(faces, Load("faces", card))
         )
 
+    def is_secret(self, expr: logic.StateOf) -> bool:
+        """Whether a bot that reads it may meet a fault."""
+        game = self.unit.game
+        return game.parts.variables[expr.variable].secret or expr.variable in dependence(game).counters
+
     def _state(self, expr: logic.StateOf) -> Load:
         variable = self.unit.game.parts.variables[expr.variable]
         holder, *keys = self.terms(expr.operands)
         if variable.secret and self.reader is Reader.BOT:
             with self.when(Binary("!=", holder := self.held(holder), VIEWER)):
                 self.add(core.Fault(self.site, "secret", (Const(expr.variable),)))
+        if self.reader is Reader.BOT and expr.variable in dependence(self.unit.game).counters:
+            self.add(core.Fault(self.site, "counter", (Const(expr.variable),)))
         if variable.holder == CARD and self.reader is Reader.BOT:
             holder = self.call(with_array("look_at_state", "front_shown"), holder, VIEWER, self.site)
         if not keys:

@@ -17,6 +17,7 @@ from rulekit.core.prelude.walks import STOP
 from rulekit.core.program import Check, Question, Site
 from rulekit.core.state import tokens_array, variable_array
 from rulekit.loader.secrets.chance import secret_chance
+from rulekit.loader.secrets.offers import dependence
 from rulekit.model import logic
 from rulekit.model.game import Slot
 from rulekit.model.logic import Builtin, Expr, Stmt
@@ -121,7 +122,9 @@ class StatementWriter(ChoiceWriter):
                 self.tell("sees_state", viewers, Const(shown.variable), cell.index)
             case logic.Sees():
                 self._keep_private(statement)
-                run("show", site)
+                cards = self.unit.game.parts.cards
+                is_unplaced = statement in dependence(self.unit.game).unplaced
+                run("show", Const(is_unplaced and len({card.face for card in cards}) < len(cards)), site)
             case logic.Announce():
                 slots = [self.held(slot) for slot in self.terms(statement.slots)]
                 if not self.unit.game.events[statement.event].is_hook:

@@ -5,13 +5,17 @@ It gets a hidden card that is offered by its face as its number plus twice that,
 """
 
 from rulekit.core.prelude.budget import spend
-from rulekit.core.prelude.primitives import NONE, RaisedFault, ordered, state, tell
+from rulekit.core.prelude.primitives import NONE, RaisedFault, distinct, ordered, state, tell
 from rulekit.core.state import EVERY_CARD, TOP_CARD
 
 
-def show(viewers: list[int], cards: list[int], site: int) -> None:
+def show(viewers: list[int], cards: list[int], is_unplaced: bool, site: int) -> None:
+    """Without its place, a card that looks like a known one may be that one again."""
     spend(len(viewers) * len(cards), site)
     for seat in viewers:
+        if is_unplaced:
+            for card in distinct(cards):
+                forget_one_like(card, seat)
         for card in cards:
             state.known[card * state.players + seat] = True
     tell("sees", viewers, cards)
@@ -61,10 +65,8 @@ def note_leaving(card: int, target: int, ends_on_top: bool) -> None:
         was_seen = before == EVERY_CARD or (before == TOP_CARD and state.piles[source][-1] == card)
         if not (was_seen or after == EVERY_CARD or (after == TOP_CARD and ends_on_top)):
             forget(source, seat)
-        elif state.known[card * state.players + seat]:
-            state.known[card * state.players + seat] = False
         else:
-            forget_twin(card, seat)
+            forget_one_like(card, seat)
 
 
 def note_arriving(card: int, target: int, ends_on_top: bool) -> None:
@@ -81,7 +83,10 @@ def note_arriving(card: int, target: int, ends_on_top: bool) -> None:
             state.known[card * state.players + seat] = True
 
 
-def forget_twin(card: int, seat: int) -> None:
+def forget_one_like(card: int, seat: int) -> None:
+    if state.known[card * state.players + seat]:
+        state.known[card * state.players + seat] = False
+        return
     for other in ordered(state.piles[state.where[card]]):
         is_twin = (
             state.first_twin[other] == state.first_twin[card] and state.faces[other] == state.faces[card]

@@ -172,7 +172,7 @@ class Screen:
 
     def race(self, match: Match, race: Race) -> Given:
         """Until somebody presses a key of theirs, the people pass, or the next bot is due."""
-        choice, rule = Wording.of(match.machine).label(race.choice), sentence_for(match.machine, race.choice)
+        choice, rule = Wording.of(match.machine).label(race.choice), sentence_for(match.machine, race)
         rule = f"{rule} {race_question(match.machine, race.choice)}".strip()
         stakes, due = self._race_keys.hand_out(match, race), match.players.next_bot
         prompt = partial(ScreenLayout.race, choice=choice, rule=rule, stakes=stakes, optional=race.optional)

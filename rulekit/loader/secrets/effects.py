@@ -57,6 +57,8 @@ class StatementReader(Evaluator):
         super().__init__(game)
         # For each test that decides whether this point is reached: when it was made, and the secrets it read.
         self.tests: list[tuple[int, frozenset[Read]]] = []
+        # Each `sees` whose viewers may not know from which places its cards come.
+        self.unplaced: set[Stmt] = set()
 
     def steering(self, since: int = 0) -> list[Read]:
         return [read for made, reads in self.tests if made > since for read in reads]
@@ -103,6 +105,9 @@ class StatementReader(Evaluator):
             is_plain = shown.is_pile or all(EVERYBODY in self.onlookers(some) for some in shown.cards)
             self.now.show(shown.token, WHOLE, seers if is_plain else NOBODY)
             return
+        followers = knowing_all(some.followers for some in self.cards_of(shown).cards)
+        if self.secrets([shown]) or self.steering() or not (EVERYBODY in followers or seers <= followers):
+            self.unplaced.add(sees)
         for side in self.sides:
             self.show_cards(self.cards_of(shown).token, side, seers)
 
@@ -160,6 +165,7 @@ class StatementReader(Evaluator):
         self.now.renew(self.changed_by(statement))
         if state.holder == CARD and any(EVERYBODY not in self.onlookers(some) for some in where[0].cards):
             self._alter(piles_of(where[0]))
+            self.mixed.update(s.pile for s in where[0].cards if EVERYBODY not in s.seers or not _is_top(cell))
         if name not in self.now.names:
             return
         value = self.told(value)
@@ -263,6 +269,11 @@ class StatementReader(Evaluator):
 
 def piles_of(value: Value) -> set[int]:
     return {some.pile for some in value.cards}
+
+
+def _is_top(cell: logic.StateOf) -> bool:
+    card = cell.holder.operand if isinstance(cell.holder, logic.Present) else cell.holder
+    return bool(logic.argument_of(Builtin.TOP, card))
 
 
 def _members(token: Token) -> Iterable[Token]:

@@ -10,13 +10,23 @@ from attrs import frozen
 
 from rulekit.base.stack import room_for
 from rulekit.loader.secrets.chance import secret_target
-from rulekit.loader.secrets.knowledge import ALL, EVERYBODY, WHOLE, Lying, Read, Token, Value, common
+from rulekit.loader.secrets.knowledge import (
+    ALL,
+    ANYWHERE,
+    EVERYBODY,
+    WHOLE,
+    Lying,
+    Read,
+    Token,
+    Value,
+    common,
+)
 from rulekit.loader.secrets.reader import RuleReader
 from rulekit.loader.secrets.values import ABSENCE, FACE, LUCK, UNKNOWN, Pass
 from rulekit.model import logic
 from rulekit.model.game import Game
-from rulekit.model.logic import Stmt, statements_in
-from rulekit.model.types import CARD
+from rulekit.model.logic import Expr, Stmt, statements_in
+from rulekit.model.types import CARD, PLAYER
 
 # For the deepest blocks, events, expressions and defines that are read inside each other.
 _FRAMES = 20_000
@@ -43,6 +53,9 @@ class Dependence:
     for a secret result whether it is asked for. Of the choices `by_lot`, even how many options there are is
     hidden from the chooser. With `boxes`, so is how many cards of each set are in the box. The choices
     `from_sets` offer cards by their names, which shows nothing of their state.
+
+    The expressions in `reading` have a secret part. The `counters` are the state for `times` that counts a
+    secret. Who is shown a card by one of the `unplaced` statements cannot tell it from its twin.
     """
 
     statements: frozenset[Stmt]
@@ -51,6 +64,9 @@ class Dependence:
     by_lot: frozenset[str]
     boxes: bool
     from_sets: frozenset[str]
+    reading: frozenset[Expr]
+    counters: frozenset[int]
+    unplaced: frozenset[Stmt]
 
 
 @lru_cache(maxsize=8)
@@ -77,6 +93,9 @@ def dependence(game: Game) -> Dependence:
         frozenset(reader.by_lot),
         reader.hides_boxes,
         frozenset(reader.from_sets),
+        frozenset(reader.reading),
+        reader.counters,
+        frozenset(reader.unplaced),
     )
 
 
@@ -167,10 +186,14 @@ class _Reader(RuleReader):
         tells = any(read.sort != ABSENCE for read in self.secrets([options]))
         return not (choice.secret or tells or any(map(keeps, statements_in(choice.body))))
 
+    def _is_anothers(self, some: Lying, chooser: Token) -> bool:
+        is_held = some.pile != ANYWHERE and self.game.parts.piles[some.pile].holder == PLAYER
+        return is_held and self.owner(some.holder).isdisjoint([chooser, EVERYBODY])
+
     def _offer(self, choice: logic.Choose, chooser: Token, options: Value) -> Offer:
         cards = options.cards if choice.options.type.item == CARD else frozenset()
-        # To pick fitting cards out of a pile of nobody's is to search it, which shows them.
-        sources = {some.source for some in cards}
+        # To pick fitting cards out of a pile that is no other player's is to search it, which shows them.
+        sources = {some.source for some in cards if not self._is_anothers(some, chooser)}
         search = {r for r in options.reads if r.sort in (FACE, ABSENCE) and not sources.isdisjoint(r.ids)}
         if not all(self.knows(chooser, read) for read in options.reads - search):
             return Offer.BLIND

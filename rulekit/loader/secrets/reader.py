@@ -69,7 +69,15 @@ class RuleReader(StatementReader, ABC):
     def found(self) -> object:
         """All that another reading might add to."""
         held = {name: value[1:] for name, value in self._held.items()}
-        return held, len(self._apart), {*self._steered}, {*self.mixed}, {*self.dice_piles}, self.hides_boxes
+        piles = {*self.mixed}, {*self.dice_piles}
+        return held, len(self._apart), {*self._steered}, piles, self.hides_boxes, self._secret_counters()
+
+    def _secret_counters(self) -> frozenset[int]:
+        upkeep = (found for _, own in self.game.reactions() if own.is_upkeep for found in own.body)
+        cells = (
+            found.target for found in self.dependent.intersection(upkeep) if isinstance(found, logic.AddTo)
+        )
+        return frozenset(cell.variable for cell in cells if isinstance(cell, logic.StateOf))
 
     def read(self) -> None:
         self._read_to_rest()
@@ -81,11 +89,12 @@ class RuleReader(StatementReader, ABC):
         for _, reaction in self.game.reactions():
             if reaction.event in replaced and reaction.timing != "before":
                 self._depend(reaction.body)
+        self._read_to_rest()
 
     def _read_to_rest(self) -> None:
         piles = self.game.parts.piles
         while self._found != (found := self.found()):
-            self._found = found
+            self._found, self.counters = found, self._secret_counters()
             self._begin()
             self.now.most = {n: 0 for n in self.piles if not (piles[n].starts_with or piles[n].is_box)}
             self._event(self._builtin["setup"], [])
@@ -176,9 +185,11 @@ class RuleReader(StatementReader, ABC):
         self.now.names.update({self.name(number): slot for number, slot in enumerate(slots)})
         # Once a rule has moved the pawn, the others are skipped.
         is_movement, replacing = self.game.events[event].builtin in MOVEMENT, []
+        # With a secret number of steps, nobody can tell whether a pawn had any to spare.
+        is_unseen = self.game.events[event].builtin == "overshoots" and self.secrets(slots)
         for reaction in self._reactions.get(event, ()):
             secrets = self.secrets([self.value(reaction.guard)] if reaction.guard else [])
-            if secrets or event in self._secret_events:
+            if secrets or is_unseen or event in self._secret_events:
                 self._guarded.add(reaction)
                 self._depend(reaction.body)
             if reaction.timing == "instead":
@@ -277,7 +288,8 @@ class RuleReader(StatementReader, ABC):
 
     def _walk(self, statement: Stmt, values: list[Value]) -> None:
         """All see where the pawn goes, but not how many steps it had to spare."""
-        steps = Value(Token(), self.secrets(values[1:]) if isinstance(statement, logic.Move) else frozenset())
+        hidden = [*self.secrets(values[1:]), *self.steering()] if isinstance(statement, logic.Move) else []
+        steps = Value(Token()).reading(hidden)
         for event in events_raised_by(statement):
             slots = self.game.events[event].slots
             self._raise(event, [steps if slot.type == NUMBER else Value(Token()) for slot in slots])
@@ -342,6 +354,7 @@ class RuleReader(StatementReader, ABC):
                 self.shuffle(values[0])
             case logic.RollDice():
                 self.roll(piles_of(values[0]))
+                self.mixed |= piles_of(values[0])
             case logic.Put() | logic.PutAll():
                 is_one = isinstance(statement, logic.Put)
                 self.move(self.cards_of(values[0]), values[1], is_one=is_one, under=statement.under)

@@ -19,11 +19,25 @@ _MOVES = (logic.Put, logic.PutAll, logic.Draw)
 def rules_about_secrets(game: Game) -> frozenset[str]:
     """Players are told what such a rule does, but not that it fired, or that somebody declined it."""
     defines = defines_about_secrets(game)
-    dependent = dependence(game).statements
+    dependent, reading = dependence(game).statements, dependence(game).reading
     return secret_chance(game).rules.union(
         rule.name
         for rule in game.rules
-        if about_secrets(game, rule.expressions(), defines) or not dependent.isdisjoint(rule.statements())
+        if about_secrets(game, rule.expressions(), defines)
+        or not (dependent.isdisjoint(rule.statements()) and reading.isdisjoint(rule.expressions()))
+    )
+
+
+@lru_cache(maxsize=8)
+def rules_hiding_attempts(game: Game) -> frozenset[str]:
+    """Players are not told that tokens ran short, a pawn was stuck or nobody raced: a secret had a say."""
+    dependent, reading = dependence(game).statements, dependence(game).reading
+    return frozenset(
+        rule.name
+        for rule in game.rules
+        for found in rule.statements()
+        if isinstance(found, logic.Transfer | logic.Move | logic.RaceFor)
+        and (found in dependent or not reading.isdisjoint(found.operands))
     )
 
 

@@ -78,7 +78,12 @@ class Evaluator:
         self.depth = 0
         # Each `random` whose list is worked out from a secret.
         self.dependent_chance: set[Expr] = set()
-        # The piles in which a card may lie below the top without ever having been on top.
+        # Each expression of which some part is a secret, even if the whole has been shown.
+        self.reading: set[Expr] = set()
+        self._secrets_met = 0
+        # The state for `times` whose counting hangs on a secret.
+        self.counters: frozenset[int] = frozenset()
+        # The piles in which a card may lie below the top without ever having been on top as it is now.
         self.mixed: set[int] = set()
         dice = [cards for cards in parts.card_sets.values() if cards.faces]
         self._dice = {die for cards in dice for die in cards.cards}
@@ -166,9 +171,12 @@ class Evaluator:
 
     def value(self, expr: Expr) -> Value:
         self.parts_left -= 1
-        value = self._value(expr)
+        met, value = self._secrets_met, self._value(expr)
         if value.reads and (seers := self.now.shown.get((value.token, WHOLE))):
             value = value._replace(reads=frozenset(seen(read, seers) for read in value.reads))
+        self._secrets_met += bool(value.reads and self.secrets([value]))
+        if self._secrets_met > met:
+            self.reading.add(expr)
         if value.reads and expr.type == PLAYER:
             # Who learns which player it is need not know how that one was picked.
             reads = (r._replace(ids=r.ids | {value.token}) if r.side == WHOLE else r for r in value.reads)
@@ -333,6 +341,8 @@ class Evaluator:
             # To know a card by its name is not to have seen how it has changed.
             named = (c for c in operands[0].cards if c.side == "front" and (c.listed or c.pile == ANYWHERE))
             value = value.reading(Read(UNKNOWN.sort, c.side, c.ids, self.onlookers(c)) for c in named)
+        if expr.variable in self.counters:
+            return value.reading([UNKNOWN])
         if state.secret:
             seers = self.owner(holder) | self.now.seers(ids, WHOLE)
             value = value.reading([Read(expr.variable, WHOLE, frozenset(ids), seers)])

@@ -277,7 +277,7 @@ class FilterWriter(LookupWriter):
         cells, lookup = self.context.domain(owner.type), self.lookup(owner, is_needed=True)
         if not (values and cells and own and lookup) or len(lookup.names) != 1:
             return None
-        if (self.is_bot and (variable.secret or CARD in (owner.type, read.holder.type))) or lookup.sides:
+        if (self.is_bot and (self.is_secret(read) or CARD in (owner.type, read.holder.type))) or lookup.sides:
             return None
         if read.key and name.number in self.analysis[read.holder].free:
             return None

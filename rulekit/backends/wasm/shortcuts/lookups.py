@@ -210,7 +210,7 @@ class LookupWriter(StatementWriter):
                 has_all_keys = variable.each != SPACE or len(variable.keys) == len(
                     self.unit.game.parts.spaces
                 )
-                if not has_all_keys or (variable.secret and self.is_bot):
+                if not has_all_keys or (self.is_secret(expr) and self.is_bot):
                     return None
             case _ if kind_of(expr) not in _FREE:
                 return None

@@ -128,7 +128,8 @@ class Evidence:
         self.arrays["dice"] = dice
 
     def _is_own(self, array: str, index: int) -> bool:
-        return index * self._survey.players // len(self._survey.cells[array]) == self._seat
+        owner = index * self._survey.players // len(self._survey.cells[array])
+        return owner == self._seat and self._survey.arrays[array].seen is Seen.BY_OWNER
 
     def _blank_secrets(self) -> None:
         """The others' secrets are taken from random games, and if possible from those where its own agree."""

@@ -26,7 +26,7 @@ from rulekit.engine.machine import Machine, prepare
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.engine.state import State
 from rulekit.loader.secrets.chance import secret_chance
-from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.offers import Offer, dependence, offers
 from rulekit.model.game import Game
 from rulekit.model.logic import (
     AddTo,
@@ -76,6 +76,7 @@ class SecretSurvey:
             self.cells[name] = range(self.cell_count, self.cell_count + len(array.initial(players)))
             self.cell_count = self.cells[name].stop
         self.secret_arrays = [name for name, array in self.arrays.items() if array.seen is Seen.BY_OWNER]
+        self.secret_arrays += (variable_array(game.parts.variables[n]) for n in dependence(game).counters)
         self.card_arrays = [name for name, array in self.arrays.items() if array.type == CARD]
         of_cards = [variable for _, variable in game.parts.card_variables]
         # The arrays of the cards' own state, each with its first value, and those of the tokens on cards.
