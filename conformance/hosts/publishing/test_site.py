@@ -202,6 +202,15 @@ def test_an_endless_rule_holds_up_nothing(host, page):
     assert page.evaluate(script, {"deep": True, **about(PONDERING)}) == "Pondering"
 
 
+def test_a_module_too_deep_for_the_assembler_is_refused_and_not_hung_on(page):
+    script = """async () => {
+        const { carryOut } = await import(new URL("site/modules.js", location));
+        const text = `(module (func ${"block ".repeat(200)}${"end ".repeat(200)}))`;
+        return carryOut({ act: "compile", text });
+    }"""
+    assert "nested too deeply" in page.evaluate(script)["message"]
+
+
 def test_workbooks_and_old_encodings_are_read_and_what_cannot_be_is_said(page):
     from openpyxl import Workbook
 
@@ -301,9 +310,9 @@ def test_a_newer_release_keeps_files_and_matches_and_all_works_offline(host, pag
     host.is_down = True
     button(page, "Use it").click()
     page.get_by_text("What is new?").wait_for()
+    assert ask(page, "play", game="kept.rules", act="look")["version"] == match["version"]
     page.get_by_label("Play Kept").click()
     expect(page.get_by_text("Anna").first).to_be_visible()
-    assert ask(page, "play", game="kept.rules", act="look")["version"] == match["version"]
     assert "Whist" in ask(page, "rulebook", game="whist")["html"]
     assert {law["verdict"] for law in ask(page, "prove", game="race")["laws"]} == {"proved"}
 

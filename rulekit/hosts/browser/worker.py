@@ -13,6 +13,7 @@ from types import FrameType
 from typing import Any
 from zipfile import ZipFile
 
+from rulekit.backends.wasm.host import WasmUnavailable
 from rulekit.base.errors import RulekitError
 from rulekit.base.resources import shipped_folder
 from rulekit.base.stack import collect_seldom
@@ -74,6 +75,9 @@ def answer(request: str, files: Mapping[str, Any]) -> tuple[str, dict[str, bytes
         response = respond_now(json.loads(request), storage)
     except PackMissing as error:
         return json.dumps({"error": str(error)}), {}
+    except (WasmUnavailable, MemoryError) as error:
+        # A module gets its memory at its first call, when it is too late to play in Python.
+        return json.dumps({"error": f"This browser had no room for that ({error}). Close other tabs."}), {}
     except Exception as error:
         traceback.print_exc()
         bug = {"error": f"rulekit has a bug here ({error!r}). The browser's console tells more."}

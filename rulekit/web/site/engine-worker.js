@@ -11,3 +11,7 @@ addEventListener("message", ({ data }) => {
     postMessage(carryOut(data));
   });
 });
+// Or whoever sent the order would wait for ever.
+addEventListener("messageerror", () => {
+  queue = queue.then(() => postMessage({ problem: "unavailable", message: "a worker could not take the module" }));
+});

@@ -10,8 +10,21 @@ export async function loadAssembler(address) {
   wabt ??= await (await import(address)).default();
 }
 
+/** wabt has a small stack, and hangs when that overflows, past 130 levels. The shipped games have about 35. */
+const MOST_LEVELS = 110;
+
+/** @param {string} text */
+function levels(text) {
+  let [depth, most] = [0, 0];
+  for (const [word] of text.matchAll(/;;.*|\(\w*|\)|(?<![\w.$])(?:block|loop|if|end)(?![\w.])/g)) {
+    if (!word.startsWith(";")) most = Math.max(most, depth += word === ")" || word === "end" ? -1 : 1);
+  }
+  return most;
+}
+
 const ACTS = {
   compile({ text }) {
+    if (levels(text) > MOST_LEVELS) throw new Error("the rules are nested too deeply");
     const parsed = wabt.parseWat("game.wat", text);
     try {
       return { module: new WebAssembly.Module(parsed.toBinary({}).buffer) };

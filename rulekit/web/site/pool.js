@@ -32,27 +32,28 @@ async function pyodideParts() {
 }
 
 class Python {
-  #worker = new Worker(new URL("python-worker.js", import.meta.url), { type: "module" });
+  /** @type {Worker | undefined} */
+  #worker;
   /** @type {(reply: any) => void} */
   #hear = () => {};
   #isWarm = false;
   isSpare = true;
 
-  constructor() {
-    this.#worker.addEventListener("message", ({ data }) => this.#hear(data));
-    this.#worker.addEventListener("error", ({ message }) => this.#hear({ failure: message ?? "its script did not load" }));
-  }
-
   /** @param {object} message @returns {Promise<any>} */
   #send(message) {
-    this.#worker.postMessage(message);
+    this.#worker?.postMessage(message);
     return new Promise(resolve => (this.#hear = resolve));
   }
 
   async start() {
     try {
+      // In Firefox, a worker that is older than the service worker fetches past it.
       await isServed;
-      const { failure } = await this.#send({ start: await (shared ??= pyodideParts()) });
+      const start = await (shared ??= pyodideParts());
+      this.#worker = new Worker(new URL("python-worker.js", import.meta.url), { type: "module" });
+      this.#worker.addEventListener("message", ({ data }) => this.#hear(data));
+      this.#worker.addEventListener("error", ({ message }) => this.#hear({ failure: message ?? "its script did not load" }));
+      const { failure } = await this.#send({ start });
       if (failure) throw new Unreachable(`Python did not start in this browser: ${failure}. Go online, and reload the page.`);
       this.#rest();
     } catch (error) {
@@ -75,7 +76,7 @@ class Python {
   }
 
   #end() {
-    this.#worker.terminate();
+    this.#worker?.terminate();
     workers.delete(this);
   }
 
@@ -90,7 +91,7 @@ class Python {
     }, MOST_SECONDS * 1000)];
     const cancel = () => {
       URL.revokeObjectURL(wanted);
-      this.#worker.postMessage({ cancel: true });
+      this.#worker?.postMessage({ cancel: true });
       timers.push(setTimeout(() => this.#hear({ failure: "it did not stop" }), SECONDS_OF_GRACE * 1000));
     };
     signal?.addEventListener("abort", cancel);
