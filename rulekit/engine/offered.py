@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rulekit.engine.card_visibility import BOTH, NEITHER
 from rulekit.engine.machine import Machine
+from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, dependence, offers
 from rulekit.model.game import Game
 from rulekit.model.types import CARD
@@ -19,6 +20,11 @@ class Offered(NamedTuple):
 def is_by_lot(game: Game, choice: str) -> bool:
     """Whether the number of options is a secret. Then one stands for them all, and luck says which it is."""
     return choice in dependence(game).by_lot
+
+
+def is_left_to_lot(game: Game, request: Pick) -> bool:
+    """Of several by lot, only the first is asked, or the questions would tell how many there are."""
+    return bool(request.several and request.several.chosen) and is_by_lot(game, request.choice)
 
 
 def as_offered(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Offered]:

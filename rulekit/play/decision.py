@@ -115,10 +115,11 @@ def how_many(machine: Machine, request: Pick) -> str:
 
 
 def _one_of_several(machine: Machine, request: Pick, question: Decision) -> Decision:
+    if is_by_lot(machine.game, request.choice):
+        return question
     several, count = request.several, how_many(machine, request)
     assert several
     chosen = [option.label for option in options_of(machine, (request.seat,), request.choice, several.chosen)]
-    chosen *= len(several.chosen) if is_by_lot(machine.game, request.choice) else 1
     text = f"{question.text} Choose {count}, one at a time." + f" So far: {listed(chosen)}." * bool(chosen)
     return evolve(question, text=text, refusal="done" * request.optional if chosen else question.refusal)
 

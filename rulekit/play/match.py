@@ -1,6 +1,7 @@
 """A match with people at one screen. It says whom it needs and for what, and who may look."""
 
 from bisect import bisect_left
+from functools import partial
 from itertools import dropwhile, takewhile
 from typing import Literal
 
@@ -10,6 +11,7 @@ from rulekit.base.errors import RuleFault
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
 from rulekit.engine.moment import resume, rewind
+from rulekit.engine.offered import is_by_lot
 from rulekit.engine.replay.format import Replay
 from rulekit.engine.sources import Pick, Race
 from rulekit.engine.steps import Step
@@ -195,7 +197,10 @@ class Match(PlayLoop):
 
     def undone(self) -> Replay | None:
         replay = self.replay()
-        return undone(replay, self._people, self.players.is_told, in_mid_turn=self.waiting is not None)
+        by_lot = partial(is_by_lot, self.machine.game)
+        return undone(
+            replay, self._people, self.players.is_told, by_lot, in_mid_turn=self.waiting is not None
+        )
 
     def at(self, replay: Replay) -> "Match":
         """A new match, which takes over the machine. Somebody who is choosing several keeps the screen."""

@@ -9,7 +9,7 @@ from attrs import Factory, define
 
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
-from rulekit.engine.offered import is_by_lot
+from rulekit.engine.offered import is_by_lot, is_left_to_lot
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source, Waiting
 from rulekit.loader.secrets.offers import dependence
@@ -126,6 +126,8 @@ class Players(Source):
     def _decide(self, request: Pick) -> int | None:
         if request.seat not in self._seating.people:
             return self.seeded.pick(request)
+        if is_left_to_lot(self._machine.game, request):
+            return self.seeded.by_lot(request)
         if not self.given.picks:
             raise Waiting(request)
         return self.seeded.settled(request.choice, self.given.picks.pop(), request.options)

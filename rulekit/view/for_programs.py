@@ -10,7 +10,7 @@ from attrs import field, frozen
 from rulekit.base.errors import InputError
 from rulekit.engine.card_visibility import FRONT, SIDES
 from rulekit.engine.machine import Machine
-from rulekit.engine.offered import as_offered, is_by_lot
+from rulekit.engine.offered import as_offered
 from rulekit.engine.sources import Pick
 from rulekit.engine.steps import Step
 from rulekit.loader.secrets.offers import Offer, offers
@@ -145,7 +145,6 @@ def seat_view(machine: Machine, seat: int, request: Pick | None, news: Sequence[
         request.choice, request.type, seat, request.several.chosen if request.several else [], False
     )
     chosen = tuple(one.option.value for one in listed_options(machine, so_far)) if so_far.options else ()
-    chosen *= len(so_far.options) if is_by_lot(machine.game, request.choice) else 1
     return SeatView(*seen, rolled, story, request.choice, question, chosen)
 
 

@@ -13,7 +13,7 @@ from rulekit.base.diagnostics import suggest
 from rulekit.base.errors import InputError
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
-from rulekit.engine.offered import is_by_lot
+from rulekit.engine.offered import is_by_lot, is_left_to_lot
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.model.game import Game
 
@@ -127,7 +127,8 @@ class Seeded(Source):
 
     def pick(self, request: Pick) -> int | None:
         if request.seat in self.hosted:
-            return self._think_or_err(request)
+            is_left = is_left_to_lot(self._machine.game, request)
+            return self.by_lot(request) if is_left else self._think_or_err(request)
         several = request.several
         if several and not several.chosen:
             whole = several.options, several.fewest, several.most, several.optional, several.sets
@@ -164,6 +165,10 @@ class Seeded(Source):
             others = [answer for answer in (*range(count), *[None] * optional) if answer != best]
             best = others[self.generator.below(len(others))]
         return self.settled(request.choice, best, request.options)
+
+    def by_lot(self, request: Pick) -> int | None:
+        """One more of several, until they are enough."""
+        return None if request.optional else self.generator.below(len(request.options))
 
     def settled(self, choice: str, index: int | None, options: Sequence[int]) -> int | None:
         """The option that an answer stands for, where a player is offered one for all."""
