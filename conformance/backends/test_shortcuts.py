@@ -15,6 +15,7 @@ from conformance.backends.wordy_games import wordy_game
 from conformance.core.test_passes import DEEPEST, HEAD
 from conformance.random_games import random_game
 from rulekit import Seat, load, simulate
+from rulekit.backends.wasm import host
 from rulekit.backends.wasm.driver import Driver
 from rulekit.backends.wasm.host import WasmModule
 from rulekit.backends.wasm.runtime.games import FAULTED, UNFINISHED
@@ -155,6 +156,15 @@ def test_a_score_that_cannot_be_worked_out_stops_no_game(write):
     assert player.batch(range(20)).begin() == expected
     player.speed_up()
     assert player.batch(range(20)).begin() == expected
+
+
+def test_shortcuts_that_are_too_long_are_left_out_and_it_is_said(monkeypatch, caplog):
+    player = BatchPlayer(Setup(load("pig"), (Seat(),) * 2, 1))
+    expected = player.batch(range(20)).play()
+    monkeypatch.setattr(host, "_MOST_TEXT", 0)
+    player.speed_up()
+    assert player.batch(range(20)).begin() == expected
+    assert ["without shortcuts" in message for message in caplog.messages] == [True]
 
 
 def test_a_long_run_takes_shortcuts_and_a_short_one_does_not(monkeypatch):

@@ -124,11 +124,15 @@ class BatchPlayer:
                 "errs": [seat.errors > 0 for seat in seats],
             }
             observed = self._driver().arrays_read()
-            with suppress(WasmUnavailable):
-                program = with_shortcuts(
-                    self._program(False), len(seats), {} if self._deals else seating, observed
+            try:
+                fixed = {} if self._deals else seating
+                self._quick = self._compiled(
+                    with_shortcuts(self._program(False), len(seats), fixed, observed)
                 )
-                self._quick = self._compiled(program)
+            except Exception as error:  # Whatever it is, the plain module gives the same results.
+                import logging
+
+                logging.getLogger("rulekit").warning("The rules are played without shortcuts (%r).", error)
 
     def _compiled(self, program: Program) -> WasmModule:
         module = WasmModule(program, len(self.setup.seats), self._driver())

@@ -12,7 +12,7 @@ from rulekit.core.passes.inline import Inliner
 # In terms.
 _MOST_DONE_IN_VAIN = 40
 # The share of a table that must be on either side of a test.
-_LEAST_SHARE = 0.1
+_LEAST_SHARE = 0.15
 
 
 def without_small_branches(body: Body, inliner: Inliner) -> Body:
