@@ -120,7 +120,8 @@ class Chain:
         self._is_end, self._is_turn = is_end[self.positions], graph.asking(Boundary.TURN)[self.positions]
         if not links.has_loops and self.size > _MOST_SOLVED_FULLY:
             # The longest game will do, and saves solving.
-            self._lengths = (links.highest(each=1)[self.positions] + 1) * (1 + _LENGTH_OF_A_POSITION)
+            longest = links.highest(each=1)[self.positions].astype(np.float64)
+            self._lengths = (longest + 1) * (1 + _LENGTH_OF_A_POSITION)
         self._results, self._result_numbers = graph.endings, graph.subjects[self.positions[self._is_end]]
         # The position that follows each start of a turn.
         self._after_turns = graph.targets[graph.starts[self.positions[self._is_turn]]]

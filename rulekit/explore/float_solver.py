@@ -107,7 +107,8 @@ class FloatSolver:
             np.multiply(values, scale, out=own)
             self._links.call("sweep", first, end)
             np.subtract(constant, own, out=own)
-            return np.add(np.divide(own, scale, out=own), values, out=own)
+            np.add(np.divide(own, scale, out=own), values, out=own)
+            return own
 
         missing = swept(best) - best
         is_found = (least := _length(missing)) <= tolerance * _length(own)

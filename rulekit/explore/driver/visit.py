@@ -103,20 +103,19 @@ def look_up() -> None:
 
 def next_key() -> int:
     """Its place, or 0 if all have been visited."""
-    place = 0
     while scratch.status == GOING:
         if scratch.turn_cursor < scratch.turn_end:
-            place = scratch.turn_cursor
+            place: int = scratch.turn_cursor
             following = after_key(place)
             scratch.turn_cursor = following
             if scratch.keys[place] & 1 == 1:
                 return place
         elif scratch.cursor < scratch.keys_end:
-            place = scratch.cursor
-            following = after_key(place)
+            within: int = scratch.cursor
+            following = after_key(within)
             scratch.cursor = following
-            if scratch.keys[place] & 1 == 0:
-                return place
+            if scratch.keys[within] & 1 == 0:
+                return within
         elif scratch.staged_count > 0:
             look_up()
         elif scratch.waiting > 0:
