@@ -21,8 +21,9 @@ from rulekit.workbench.storage import MemoryStorage
 _HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 # Large parts of the standard library that are left out, unless something has imported them.
 _NEEDLESS = re.compile(
-    r"(_pyrepl|_pydecimal|_pydatetime|_pyio|dbm|doctest|ftplib|http|imaplib|mailbox|multiprocessing|optparse"
-    r"|pdb|pickletools|pydoc|smtplib|sqlite3|wsgiref|xmlrpc)\b"
+    r"(_pyrepl|_pydecimal|_pydatetime|_pyio|dbm|doctest|ftplib|imaplib|mailbox|multiprocessing|optparse"
+    # segno imports http.client.
+    r"|pdb|pickletools|pydoc|smtplib|sqlite3|wsgiref|xmlrpc|http/(cookiejar|cookies|server))\b"
 )
 
 
