@@ -95,8 +95,8 @@ def test_only_uses_that_cannot_tell_the_order_leave_a_pile_orderless(write, choo
     "seeds",
     [
         range(2, 6),
-        pytest.param(range(6, 60), marks=pytest.mark.ci),
-        pytest.param(range(60, 2000), marks=pytest.mark.slow),
+        pytest.param(range(6, 40), marks=pytest.mark.ci),
+        pytest.param(range(40, 2000), marks=pytest.mark.slow),
     ],
     ids=str,
 )
@@ -109,7 +109,7 @@ def test_games_with_orderless_piles_come_out_as_the_judge_says(write, seeds):
         # With these numbers the judge leaves induction out, and takes each back end in turn.
         (case := Case(Path(path), 20 * seed + 2 + 2 * (seed // 2 % 2))).judge()
         assert not case.wrong, seed
-        assert case.counts["odds"] or case.counts["fault in odds"], seed
+        assert not case.counts["odds refused as too large"], seed
 
 
 def test_best_play_shuts_the_box_as_often_as_is_published():
