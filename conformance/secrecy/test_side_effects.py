@@ -83,10 +83,8 @@ RULES = {
     "declining what a hook offers": "event weighs {n: number}\nhooks weighs\n"
     + rule("announce weighs (ben.code)")
     + rule("ben may as boost if n > 1: give 1 coin to ben", "extra", "when weighs n"),
-    "how many there are to draw by lot": "event {player} gets {most: number}\n"
-    + rule("announce seat(1) gets ben.code")
-    + rule(
-        "player chooses 1 to 3 xs from 1 to most as some in secret: nothing", "pick", "when player gets most"
+    "how many there are to draw by lot": rule(
+        "let n = ben.code\nseat(1) chooses 1 to 3 xs from 1 to n as some in secret: nothing"
     ),
     "the order of several numbers": rule("ben chooses 2 xs from [ben.code, 3 - ben.code] as pair: nothing"),
     "the order of the cards of a search": rule(
