@@ -23,7 +23,7 @@ from rulekit.model.game import Game, Law
 from rulekit.model.logic import Stmt
 from rulekit.model.types import YESNO
 
-_BULK_GAMES = 100_000
+_BULK_GAMES = 210_000
 # Python plays so many games in less time than it takes to compile them.
 _FEW_GAMES = 500
 _SAMPLING_SHARE = 0.6
@@ -164,7 +164,7 @@ class Search:
         if pool:
             self._play_on(pool, meanwhile)
         if self._wanted:
-            played = [lane["games"] for lane in pool.lanes] if pool else [0] * len(quotas)
+            played = [lane.played for lane in pool.lanes] if pool else [0] * len(quotas)
             for quota, first in zip(quotas, played, strict=True):
                 for number in range(first, quota.games):
                     if self._is_settled():
@@ -195,13 +195,13 @@ class Search:
                 self._follow(candidate)
             report(most := max(most, done))
             if self._is_settled() or (
-                self.failed and not self._wanted and pool.total("games") >= _ENOUGH_IF_FAILED
+                self.failed and not self._wanted and pool.games >= _ENOUGH_IF_FAILED
             ):
                 break
         self._report = report
         self._bulk_hits, self._bulk_outcomes = pool.hits(), pool.outcomes()
-        self.games += pool.total("games")
-        self.fair_games += pool.total("games") - pool.total("cut_short")
+        self.games += pool.games
+        self.fair_games += pool.games - pool.total("cut_short")
         self.steered = pool.total("steered")
         self.finished += pool.total("finished")
         self.turns += pool.total("turns")

@@ -95,13 +95,17 @@ class WasmModule:
             raise WasmUnavailable(reason)
         program.game.check_players(players)
         if driver.only_counts:
-            assert not program.mode.laws
             program = sliced(program, players, driver.arrays_read())
         self.bots, self.entries = program.game.bot_names, driver.entries
         self.layout = MemoryMap(program.arrays, players, driver)
         self._text = module_text(program, driver, self.layout)
         if len(self._text) > _MOST_TEXT:
             raise WasmUnavailable("the rules are too long")
+
+    @property
+    def size(self) -> int:
+        """In characters, which goes with the time that it takes to compile."""
+        return len(self._text)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_code": None}

@@ -7,4 +7,5 @@ little and plays it again from the setup, so whatever it finds is a whole game o
     plan.py    which games are played     lane.py      one instance, for one number of players
     pool.py    all lanes, round by round  goals.py     which goals are worth the effort
     checks.py  what is checked, by game   driver/      what runs inside the module
+    skimmer.py the bulk of a long run, with shortcuts
 """

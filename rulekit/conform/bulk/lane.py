@@ -7,11 +7,12 @@ from attrs import frozen
 
 from rulekit.backends.generator import DRAW
 from rulekit.backends.wasm.driver import Driver
-from rulekit.backends.wasm.host import OutOfRoom, WasmModule
+from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmModule
 from rulekit.conform.bulk.checks import conservation, gauges_of, gauging
 from rulekit.conform.bulk.driver import corpus, edits, play, tape
 from rulekit.conform.bulk.driver.corpus import ISLANDS, UNREACHED
 from rulekit.conform.bulk.plan import Quota
+from rulekit.conform.bulk.skimmer import skim_games
 from rulekit.conform.cases import Case, Tape, lineups_for
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
@@ -19,7 +20,7 @@ from rulekit.engine.bots.seeded import bot_name, generator_for
 
 _SINGLE_CELLS = (
     *("law_count", "point_count", "goal_count", "lineup_count", "first_seed", "turn_limit", "patience"),
-    *("games", "steered", "finished", "cut_short", "turns", "longest", "effort"),
+    *("games", "skimmed", "steered", "finished", "cut_short", "turns", "longest", "effort"),
     *("is_steered", "lineup", "island", "conditions_told", "last_distance", "has_gained"),
     *("draw_count", "order_cells", "draw_cursor", "order_cursor", "taped_draw_count", "taped_order_cells"),
     *("echoes", "echo_gap", "shuffles", "shuffled_count", "shuffled_pile", "noted_count", "shelf_count"),
@@ -27,6 +28,8 @@ _SINGLE_CELLS = (
 _FOR_EACH_GOAL = ("nearest", "ties", "is_common", "weights", "rare_weights", "this_game", "noted", "shelves")
 _BUILT_IN = {play.NO_FAULTS: NO_FAULTS, play.CONSERVED: CONSERVED, play.GAME_ENDS: GAME_ENDS}
 _MOST_OUT_OF_ROOM = 3
+# To hand a game back takes as long as to skim many. A lane gives up after so many, and one more for so many.
+_MOST_HANDED_BACK, _GAMES_FOR_ONE_MORE = 200, 200
 ANY_NUMBER = 2**62
 
 
@@ -59,12 +62,17 @@ def search_driver(program: Program, players: int) -> Driver:
 
 
 class Lane:
-    """`candidates` has what it finds. One that keeps running out of room `is_retired`, and stops."""
+    """`candidates` has what it finds. One that keeps running out of room `is_retired`, and stops.
+
+    Its counter `games` leaves out those that were `skimmed` on the `quick` instance.
+    """
 
     def __init__(self, program: Program, module: WasmModule, quota: Quota) -> None:
         self.quota = quota
         self.candidates: list[Candidate] = []
         self.instance = module.instance()
+        self.quick: Instance | None = None
+        self._handed_back = 0
         game = program.game
         self._laws = [*(law.name for law in game.laws), *_BUILT_IN.values()]
         self._out_of_room = 0
@@ -93,11 +101,25 @@ class Lane:
     def is_retired(self) -> bool:
         return self._out_of_room >= _MOST_OUT_OF_ROOM
 
-    def sample(self, games: int, effort: int, least: int = 0) -> Self:
-        """Until it has played that many in all or spent that much more, but to the `least` effort in all."""
+    @property
+    def played(self) -> int:
+        return self["games"] + self["skimmed"]
+
+    @property
+    def effort_a_game(self) -> int:
+        """Until it steers."""
+        return max(1, self["effort"] // max(1, self["games"]))
+
+    def sample(self, games: int, effort: int = ANY_NUMBER) -> Self:
+        """Until it has played that many in all, or spent that much more on those that it did not skim."""
+        while self.quick and self.played < games and not self.is_retired:
+            skim_games(self.quick, self.instance, games)
+            if self.played < games:
+                self._play("sample", self.played + 1, ANY_NUMBER)
+                self._handed_back += 1
+                if self._handed_back > _MOST_HANDED_BACK + self.played // _GAMES_FOR_ONE_MORE:
+                    self.quick = None
         self._play("sample", games, self["effort"] + effort)
-        if self["effort"] < least:
-            self._play("sample", ANY_NUMBER, least)
         return self
 
     def steer(self, effort: int) -> Self:
@@ -119,7 +141,7 @@ class Lane:
 
     def last_case(self) -> Case:
         if not self["is_steered"]:
-            return self.quota.case(self["games"] - 1)
+            return self.quota.case(self.played - 1)
         draws = self.instance.scratch("draws")[: self["draw_count"]]
         cells, orders, at = self.instance.scratch("orders"), [], 0
         while at < self["order_cells"]:

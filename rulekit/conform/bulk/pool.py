@@ -1,26 +1,34 @@
 """Plays all lanes. They meet only between rounds, so it changes nothing where and when each is played."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from operator import call
 
 from attrs import evolve
 
-from rulekit.backends.wasm.host import WasmModule
+from rulekit.backends.wasm.host import WasmModule, WasmUnavailable
 from rulekit.batch.runner import ALL_CORES, TaskRunner, allow_interrupts
 from rulekit.conform.bulk.goals import Prospect, watch_conditions, weigh_goals
-from rulekit.conform.bulk.lane import ANY_NUMBER, Candidate, Lane, search_driver
+from rulekit.conform.bulk.lane import Candidate, Lane, search_driver
 from rulekit.conform.bulk.plan import Quota
+from rulekit.conform.bulk.skimmer import skimming_module
 from rulekit.core.lowering.games import lower
 from rulekit.core.program import Mode
 from rulekit.model.game import Game
 
-# A default run plays its random games until it has spent the most, or the least and reached its count.
-_LEAST_EFFORT, _MOST_EFFORT = 800_000_000, 3_500_000_000
+# A default run plays as many random games as would cost the least effort, or more up to its count and the most.
+_LEAST_EFFORT, _MOST_EFFORT = 1_700_000_000, 8_000_000_000
 _FIRST_ROUND_GAMES, _FIRST_ROUND_EFFORT = 700, 50_000_000
+# The second round shows what a game costs, and which goals are usual. It has this share of the games.
+_SECOND_ROUND_SHARE, _SECOND_ROUND_EFFORT = 0.05, 200_000_000
 _ROUND_EFFORT = 1_000_000_000
-# Steering gets this many times the effort of the random games, by its prospect.
+# Shortcuts are worth compiling for this much effort, for each character of the plain module.
+_WORTH_SHORTCUTS = 1_000
+# Steering gets this many times the effort of the random games, by its prospect, or less in a default run.
 _STEERING = {Prospect.NONE: 0.2, Prospect.SOME: 3, Prospect.MUCH: 7}
+_STEERING_BY_DEFAULT = 0.44
 _MOST_STEERING = 12_000_000_000
 
 
@@ -30,18 +38,30 @@ class Pool:
     def __init__(self, game: Game, quotas: Sequence[Quota], runner: TaskRunner) -> None:
         self.program = lower(game, Mode(laws=True, coverage=True, seeded=True, distances=True))
         self._runner = runner
+        modules = self._compiled(
+            sorted({quota.players for quota in quotas}),
+            lambda players: WasmModule(self.program, players, search_driver(self.program, players)),
+        )
+        self.lanes = [Lane(self.program, modules[quota.players], quota) for quota in quotas]
+        self._effort_to_steer_by = 0.0
+
+    def _compiled(self, counts: Iterable[int], write: Callable[[int], WasmModule]) -> dict[int, WasmModule]:
         modules: dict[int, WasmModule] = {}
 
         def written() -> Iterator[WasmModule]:
-            for players in sorted({quota.players for quota in quotas}):
-                modules[players] = WasmModule(self.program, players, search_driver(self.program, players))
+            for players in counts:
+                modules[players] = write(players)
                 allow_interrupts()
                 yield modules[players]
 
         # Here, whatever the executor. One is compiled while the next is written.
-        here = ALL_CORES if runner.executor else runner
+        here = ALL_CORES if self._runner.executor else self._runner
         here.run(WasmModule.compile, written(), lambda *_: None, is_compiled=True)
-        self.lanes = [Lane(self.program, modules[quota.players], quota) for quota in quotas]
+        return modules
+
+    @property
+    def games(self) -> int:
+        return sum(lane.played for lane in self.lanes)
 
     def total(self, counter: str) -> int:
         return sum(lane[counter] for lane in self.lanes)
@@ -62,24 +82,40 @@ class Pool:
 
     def sample(self, meanwhile: Callable[[], None], *, exactly: bool) -> Iterator[float]:
         """Plays each lane's quota of games: `exactly`, or else more if they are cheap and fewer if dear."""
-        least, most = (0, ANY_NUMBER) if exactly else (_LEAST_EFFORT, _MOST_EFFORT)
-        least, most = least // len(self.lanes), most // len(self.lanes)
+        lanes = len(self.lanes)
+        first = [min(lane.quota.games, _FIRST_ROUND_GAMES) for lane in self.lanes]
+        self._play([partial(lane.sample, n, _FIRST_ROUND_EFFORT) for lane, n in zip(self.lanes, first, strict=True)])
+        yield 0
+        self._weigh(sparingly=True)
+        self._play(
+            [
+                partial(lane.sample, int(lane.quota.games * _SECOND_ROUND_SHARE), _SECOND_ROUND_EFFORT // lanes)
+                for lane in self.lanes
+            ]
+        )
+        yield 0
 
-        def done(lane: Lane) -> float:
-            counted = min(lane["games"] / max(1, lane.quota.games), lane["effort"] / least if least else 1)
-            is_over = lane.is_retired or not lane.quota.games
-            return 1 if is_over else min(1, max(counted, lane["effort"] / most))
+        def games_due(lane: Lane) -> int:
+            least, most = (effort // lanes // lane.effort_a_game for effort in (_LEAST_EFFORT, _MOST_EFFORT))
+            return lane.quota.games if exactly else max(1, least, min(most, lane.quota.games))
+
+        due = {lane.quota: games_due(lane) for lane in self.lanes}
+        efforts = Counter[int]()
+        for lane in self.lanes:
+            efforts[lane.quota.players] += due[lane.quota] * lane.effort_a_game
+        self._effort_to_steer_by = efforts.total() * (1 if exactly else _STEERING_BY_DEFAULT)
+        self._take_shortcuts(efforts)
 
         def next_round() -> list[partial[Lane]]:
             self._weigh(sparingly=True)
             return [
-                partial(lane.sample, lane.quota.games, min(_ROUND_EFFORT, most - lane["effort"]), least)
+                partial(lane.sample, min(due[lane.quota], lane.played + 1 + _ROUND_EFFORT // lane.effort_a_game))
                 for lane in sorted(self.lanes, key=lambda lane: -lane["effort"])
             ]
 
-        first_games = {lane: min(lane.quota.games, _FIRST_ROUND_GAMES) for lane in self.lanes}
-        self._play([partial(lane.sample, games, _FIRST_ROUND_EFFORT) for lane, games in first_games.items()])
-        yield 0
+        def done(lane: Lane) -> float:
+            return 1 if lane.is_retired or lane.played >= due[lane.quota] else lane.played / due[lane.quota]
+
         # Python is the slower at its share, so it gets a core to itself. The dearest lane begins beside it.
         self._play(next_round(), meanwhile)
         while (share := min(map(done, self.lanes))) < 1:
@@ -87,9 +123,31 @@ class Pool:
             self._play(next_round())
         yield 1
 
+    def _take_shortcuts(self, efforts: Mapping[int, int]) -> None:
+        """For each number of players whose games will take enough effort."""
+        sizes = {lane.quota.players: lane.instance.module.size for lane in self.lanes}
+        counts = [players for players, size in sizes.items() if efforts[players] > size * _WORTH_SHORTCUTS]
+        import os; os.environ.get("DBG") and print(sizes, efforts, counts)
+        seen = self.outcomes()
+        # A report names each part of a rule that goes only one way, so those must still be watched.
+        parts = {
+            number
+            for number, part in enumerate(self.program.conditions)
+            if part.is_part and not ((number, True) in seen and (part.is_trigger or (number, False) in seen))
+        }
+
+        def write(players: int) -> WasmModule:
+            return skimming_module(self.program, players, search_driver(self.program, players), parts)
+
+        with suppress(WasmUnavailable):
+            modules = self._compiled(counts, write)
+            for lane in self.lanes:
+                if module := modules.get(lane.quota.players):
+                    lane.quick = module.instance()
+
     def steer(self, most: Prospect) -> Iterator[float]:
         """Goes on for longer while something has not been seen, or only seldom."""
-        sampling = self.total("effort")
+        sampling = self._effort_to_steer_by
         budgets = {
             prospect: min(sampling * _STEERING[min(prospect, most)], max(_MOST_STEERING, sampling / 5))
             for prospect in Prospect

@@ -26,13 +26,13 @@ def declare_events(unit: Unit, writer: NewWriter) -> None:
     nests = _may_nest_too_deep(unit)
     for index, event in enumerate(unit.game.events):
         unit.writers[f"rules {index}"] = partial(_rules, unit, index, writer)
-        unit.writers[f"event {index}"] = partial(_event, unit, index, f"event {index}")
+        unit.writers[f"event {index}"] = partial(_event, unit, index, f"event {index}", writer)
         unit.writers[raising(index)] = partial(_raising, unit, index, raising(index), nests)
         if event.builtin in (*MOVEMENT, "runs_out"):
             unit.writers[HOOK + event.builtin] = partial(_raising, unit, index, HOOK + event.builtin, nests)
         elif event.builtin:
-            unit.writers[HOOK + event.builtin] = partial(_event, unit, index, HOOK + event.builtin)
-    unit.writers[HOOK + "check_laws"] = partial(_standing_laws, unit)
+            unit.writers[HOOK + event.builtin] = partial(_event, unit, index, HOOK + event.builtin, writer)
+    unit.writers[HOOK + "check_laws"] = partial(_standing_laws, unit, writer)
 
 
 def _may_nest_too_deep(unit: Unit) -> bool:
@@ -79,9 +79,9 @@ def _raising(unit: Unit, index: int, name: str, nests: bool) -> Function:
     return writer.finish(name, *slots, SITE)
 
 
-def _event(unit: Unit, index: int, name: str) -> Function:
+def _event(unit: Unit, index: int, name: str, new_writer: NewWriter) -> Function:
     event, slots, laws = unit.game.events[index], _slots(unit, index), unit.laws_of[index]
-    writer = StatementWriter(unit, "law", [part for part in event.phrase if isinstance(part, Slot)])
+    writer = new_writer(unit, "law", [part for part in event.phrase if isinstance(part, Slot)])
 
     def check(timing: str) -> None:
         for law, reaction in laws:
@@ -123,8 +123,8 @@ def _watching(writer: StatementWriter, law: str, span: Span, *, may_fault: bool 
         writer.run("swap_budgets")
 
 
-def _standing_laws(unit: Unit) -> Function:
-    writer = StatementWriter(unit, "law")
+def _standing_laws(unit: Unit, new_writer: NewWriter) -> Function:
+    writer = new_writer(unit, "law", ())
     for law in unit.game.laws if unit.mode.laws else ():
         for condition in law.always:
             with _watching(writer, law.name, condition.span):

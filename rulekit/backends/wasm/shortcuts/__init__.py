@@ -1,4 +1,4 @@
-"""A second lowering, for long runs that only count games. It plays the same games, and takes shortcuts.
+"""A second lowering, for long runs that only count games or look for a broken law. It plays the same games.
 
 Such a run needs no words for a fault: any fault traps, and the plain program then plays that game. So this
 one may fault where the plain one would not, and may count more work. It must never do the reverse. What is
@@ -11,5 +11,6 @@ Each writer builds on the one before it, and leaves to the plain lowering whatev
     lookups.py   writes such tables, and prices                 filters.py  a test on a whole set at once
     sets.py      lists that can be sets                         loops.py    comprehensions, and memory
     choices.py   choices, and `repeat`                          charges.py  pays for work in advance
-    context.py   what the writers share                         program.py  puts it all together
+    laws.py      `expect` and `old`                             context.py  what the writers share
+    program.py   puts it all together
 """

@@ -7,8 +7,8 @@ from rulekit.core.passes.inline import Inliner
 
 # The most that is paid for what may not happen. Were it much, a game within the limit would seem past it.
 _MOST_GUESSED = 300
-# These begin a turn, and with it a new budget.
-_RENEWING = ("step", "play_until", "start_turn")
+# These begin a turn, and with it a new budget, or go over to another.
+_RENEWING = ("step", "play_until", "start_turn", "swap_budgets")
 
 
 def with_charges_in_advance(body: Body, inliner: Inliner) -> Body:

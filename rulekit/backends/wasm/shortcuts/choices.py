@@ -28,13 +28,14 @@ from rulekit.core.nodes import (
     Term,
 )
 from rulekit.core.program import PRELUDE_QUESTIONS, Question, policy_entry
+from rulekit.core.translate import HOOK
 from rulekit.model import logic
 from rulekit.model.logic import Builtin, Comprehension, Expr, LocalName, Stmt, is_local
 
 
 class ShortcutWriter(LoopWriter):
     def _statement(self, statement: Stmt) -> None:
-        if any(self.analysis[operand].asks_chance for operand in statement.operands):
+        if any(self.analysis[operand].has_effect for operand in statement.operands):
             super()._statement(statement)
             return
         match statement:
@@ -48,7 +49,7 @@ class ShortcutWriter(LoopWriter):
                 )
                 super()._statement(statement)
             case logic.Repeat(body=[logic.SetTo(target=LocalName() as name, value=value)]) if not (
-                name.optional or self.analysis[value].asks_chance
+                name.optional or self.analysis[value].has_effect
             ):
                 self._settle(statement.count, name, value)
             case logic.Choose() if self._pick(statement):
@@ -83,6 +84,7 @@ class ShortcutWriter(LoopWriter):
             members = plan.make()
         count, option = self.held(members.size), self.variable(NONE)
         with self.when(Binary(">", count, ZERO)):
+            self.run(HOOK + "check_laws")
             index = self.below(Binary("+", count, Const(int(choice.optional))))
             with self.when(Binary("<", index, count) if choice.optional else core.YES):
                 self.add(core.Assign(option.name, member_at(self, self.context.cell_of, members, index)))
@@ -99,7 +101,7 @@ class ShortcutWriter(LoopWriter):
         (choice,), racer = race.body, local(race.local)
         assert isinstance(choice, logic.Choose)
         traits = [self.analysis[part] for part in (choice.options, race.until) if part]
-        is_same = not any(found.asks_chance or race.local in found.free for found in traits)
+        is_same = not any(found.has_effect or race.local in found.free for found in traits)
         is_everybody = kind_of(race.racers) is logic.Fact.PLAYERS and "SITS_OUT" not in self.unit.flags
         if not (is_same and is_everybody) or self.unit.mode.options:
             super()._race(race)
@@ -109,6 +111,7 @@ class ShortcutWriter(LoopWriter):
             if race.until:
                 self.leave_if(self.term(race.until))
             self.leave_if(Binary("==", Len(options := self.held(self.term(choice.options))), ZERO))
+            self.run(HOOK + "check_laws")
             with self.when(Binary("==", tried, ZERO)):
                 ordering = PRELUDE_QUESTIONS.index(Question(AskKind.ORDER))
                 self.add(core.Assign(order.name, *self.ask(ordering, core.scalar("seats"))))
@@ -173,6 +176,8 @@ class ShortcutWriter(LoopWriter):
         for each pass, and the depth of the loops.
         """
         weaker, others, price = test, [], 0
+        if self.analysis[test].has_effect:
+            return None
         match test:
             case logic.UseDefine() if all(isinstance(a, LocalName | logic.Literal) for a in test.arguments):
                 inner = self._pruning(self.analysis.body_of(test), chosen)

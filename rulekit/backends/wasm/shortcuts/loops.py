@@ -69,8 +69,8 @@ class LoopWriter(SetWriter):
         self._parts_left = MOST_WRITTEN_OUT
 
     def term(self, expr: Expr) -> Term:
-        if isinstance(expr, logic.Literal | LocalName) or self.analysis[expr].asks_chance:
-            return self._term(expr)
+        if isinstance(expr, logic.Literal | LocalName) or self.analysis[expr].has_effect:
+            return super().term(expr)
         if not self._is_evaluating:
             with self.evaluating():
                 self._used_twice = self.analysis.used_twice(expr)

@@ -7,8 +7,8 @@ from attrs import evolve
 
 from rulekit.backends.wasm.shortcuts.branches import without_small_branches
 from rulekit.backends.wasm.shortcuts.charges import with_charges_in_advance
-from rulekit.backends.wasm.shortcuts.choices import ShortcutWriter
 from rulekit.backends.wasm.shortcuts.context import Context
+from rulekit.backends.wasm.shortcuts.laws import LawWriter
 from rulekit.backends.wasm.shortcuts.loops import next_evaluation
 from rulekit.backends.wasm.shortcuts.tables import Tabulator
 from rulekit.backends.wasm.shortcuts.traits import TraitFinder
@@ -22,9 +22,11 @@ from rulekit.core.nodes import Body, Function, Value
 from rulekit.core.optimise import optimiser, reachable
 from rulekit.core.passes.inline import Inliner
 from rulekit.core.passes.slicing import pruned, unchanging_arrays
-from rulekit.core.program import Program
+from rulekit.core.program import Mode, Program
 from rulekit.core.state import Lifetime
 from rulekit.core.translate import HOOK
+from rulekit.model.game import Game
+from rulekit.model.logic import Expr
 
 # The second pass numbers its locals from here, apart from those of the first.
 _SECOND_PASS = 1_000_000
@@ -33,24 +35,29 @@ _SECOND_PASS = 1_000_000
 @room_for(FRAMES)
 @collector_paused()
 def with_shortcuts(
-    plain: Program, players: int, seating: Mapping[str, Sequence[int]], observed: Collection[str]
+    plain: Program,
+    players: int,
+    seating: Mapping[str, Sequence[int]],
+    observed: Collection[str],
+    parts: Collection[int] = (),
 ) -> Program:
-    """`plain` is seeded and has no laws. `seating` has those of the seating's arrays that will not change.
+    """`plain` is seeded. `seating` has those of the seating's arrays that will not change.
 
-    As with slicing, games begin at the setup, and only the `observed` arrays stay true.
+    As with slicing, games begin at the setup, and only the `observed` arrays stay true. Of the
+    conditions in rules, it tells how those `parts` come out.
     """
     game = plain.game
     fixed: dict[str, Sequence[Value]] = {**unchanging_arrays(plain, players), **seating}
     fixed["seats"] = plain.arrays["seats"].initial(players)
-    unit, own = _Unit(game, plain.mode), Unit(game, plain.mode)
+    unit, own = _Unit(game, plain.mode, parts), Unit(game, evolve(plain.mode, parts=False))
     for name in fixed.keys() & unit.arrays.keys():
         unit.arrays[name] = own.arrays[name] = evolve(
             unit.arrays[name], lifetime=Lifetime.CONSTANT, initial=partial(_given, fixed[name]), is_fixed=True
         )
-    analysis = TraitFinder(game, order_is_fixed="place" in fixed and "way_round" not in unit.arrays)
+    analysis = TraitFinder(game, unit.is_watched, order_is_fixed="place" in fixed and "way_round" not in unit.arrays)
     bots = [game.bot_names[bot] for bot in seating.get("bot_of", range(len(game.bot_names)))]
     context = Context(unit, players, bots, analysis, Tabulator(own, plain, players))
-    asides = declare(unit, bots, partial(ShortcutWriter, context))
+    asides = declare(unit, bots, partial(LawWriter, context))
     entries = ("step", "play_until", "end_game", *(name for name in asides if not name.startswith("bot ")))
     functions = {
         name: evolve(found, body=_kept_up(context, name, found.body))
@@ -71,6 +78,17 @@ def with_shortcuts(
 
 
 class _Unit(Unit):
+    def __init__(self, game: Game, mode: Mode, parts: Collection[int]) -> None:
+        super().__init__(game, mode)
+        self._parts = parts
+
+    def condition(self, expr: Expr, in_rule: bool) -> int | None:
+        number = super().condition(expr, in_rule)
+        return number if number in self._parts else None
+
+    def is_watched(self, expr: Expr) -> bool:
+        return self.condition(expr, True) is not None
+
     def heard(self, event: int) -> frozenset[int]:
         """Where many landings set off a rule, it is quicker to try the rules than to guess whether to."""
         spaces, every = super().heard(event), frozenset(self.game.parts.spaces)

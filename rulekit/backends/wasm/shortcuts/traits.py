@@ -1,7 +1,7 @@
 """What an expression reads and how large it is, and how to put other expressions in place of its locals."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
 from attrs import evolve, frozen
@@ -34,11 +34,14 @@ _FIRST_FRESH = 10**9
 
 @frozen
 class Traits:
-    """With its defines written out. `effort` is a guess at what a table would save."""
+    """With its defines written out. `effort` is a guess at what a table would save.
+
+    What `has_effect` asks chance or is watched, and so is worked out just as often as without shortcuts.
+    """
 
     free: Mapping[int, LocalName]
     is_static: bool
-    asks_chance: bool
+    has_effect: bool
     loops: bool
     size: int
     effort: int
@@ -89,7 +92,8 @@ def tested_for_none(test: Expr, outcome: bool) -> Expr | None:
 class TraitFinder:
     """`order_is_fixed` says that nobody finishes, and that the turn order never reverses."""
 
-    def __init__(self, game: Game, *, order_is_fixed: bool) -> None:
+    def __init__(self, game: Game, is_watched: Callable[[Expr], bool], *, order_is_fixed: bool) -> None:
+        self._is_watched = is_watched
         self._game = game
         self._static = _PLAIN | _CHECKED | _LOOPING
         if order_is_fixed:
@@ -113,10 +117,11 @@ class TraitFinder:
         if isinstance(expr, logic.UseDefine):
             parts.append(self[self._game.defines[expr.define].body])
         own_effort = _LOOP_EFFORT if kind in _LOOPING else kind not in _PLAIN
+        has_effect = Effect.ASKS_CHANCE in effect_of(expr) or self._is_watched(expr)
         return Traits(
             {expr.number: expr} if isinstance(expr, LocalName) else free,
-            kind in self._static and all(part.is_static for part in parts),
-            Effect.ASKS_CHANCE in effect_of(expr) or any(part.asks_chance for part in parts),
+            kind in self._static and not has_effect and all(part.is_static for part in parts),
+            has_effect or any(part.has_effect for part in parts),
             kind in _LOOPING or any(part.loops for part in parts),
             1 + sum(part.size for part in parts),
             own_effort + sum(part.effort for part in parts),
@@ -177,6 +182,8 @@ class TraitFinder:
     def replaced(self, expr: Expr, old: Expr, new: Expr) -> Expr:
         if kind_of(expr) == kind_of(old) and self.are_same(expr, old):
             return new
+        if isinstance(expr, logic.Old):
+            return expr
         return expr.with_operands(lambda part: self.replaced(part, old, new))
 
     def sides_read(self, expr: Expr) -> dict[int, set[str]] | None:

@@ -80,6 +80,8 @@ def _barriers(context: Context) -> tuple[dict[Reaction, set[Value]], int]:
     unit, spaces = context.unit, context.domain(SPACE)
     barriers: dict[Reaction, set[Value]] = {}
     price = limits.STEP_COST
+    if unit.laws_of[unit.builtin_events["enters"]]:
+        return {}, 0
     for _, reaction in unit.rules_of[unit.builtin_events["enters"]]:
         guard = reaction.guard
         if not (

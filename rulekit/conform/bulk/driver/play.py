@@ -33,24 +33,35 @@ def on_work_left(work: int) -> None:
 def sample(games: int, effort: int) -> int:
     """Random games, until the lane has played so many or spent so much."""
     scratch.is_steered = False
-    while scratch.games < games and scratch.effort < effort:
-        generator.seed_key = scratch.first_seed + scratch.games
-        generator.seek_game(0)
-        begin_game(scratch.games % scratch.lineup_count, scratch.games // scratch.lineup_count % ISLANDS)
+    while scratch.games + scratch.skimmed < games and scratch.effort < effort:
+        lineup = seek_next_game()
+        begin_game(lineup, scratch.games // scratch.lineup_count % ISLANDS)
         scratch.games += 1
         ending = play_to(scratch.patience)
         keep_nearest(-1)
-        scratch.turns += state.turn
-        if ending == FINISHED:
-            scratch.finished += 1
-            scratch.longest = max(scratch.longest, state.turn)
-        scratch.cut_short += ending == UNFINISHED and state.turn < scratch.turn_limit
+        count_game(ending)
         law = newly_broken(ending)
         if law == NO_LAW and ending == UNFINISHED:
             law = newly_endless()
         if law != NO_LAW:
             return law
     return NO_LAW
+
+
+def seek_next_game() -> int:
+    """Gives its lineup."""
+    generator.seed_key = scratch.first_seed + scratch.games + scratch.skimmed
+    generator.seek_game(0)
+    lineup: int = (scratch.games + scratch.skimmed) % scratch.lineup_count
+    return lineup
+
+
+def count_game(ending: int) -> None:
+    scratch.turns += state.turn
+    if ending == FINISHED:
+        scratch.finished += 1
+        scratch.longest = max(scratch.longest, state.turn)
+    scratch.cut_short += ending == UNFINISHED and state.turn < scratch.turn_limit
 
 
 def steer(effort: int) -> int:
@@ -138,6 +149,10 @@ def begin_game(lineup: int, island: int) -> None:
     scratch.lineup = lineup
     scratch.island = island * scratch.goal_count
     scratch.effort += GAME_EFFORT
+    seat_lineup(lineup)
+
+
+def seat_lineup(lineup: int) -> None:
     for seat in state.seats:
         state.bot_of[seat] = scratch.lineup_bots[lineup * state.players + seat]
         generator.error_bits[seat] = scratch.lineup_errors[lineup * state.players + seat]
