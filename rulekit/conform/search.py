@@ -194,9 +194,7 @@ class Search:
             for candidate in pool.take_candidates():
                 self._follow(candidate)
             report(most := max(most, done))
-            if self._is_settled() or (
-                self.failed and not self._wanted and pool.games >= _ENOUGH_IF_FAILED
-            ):
+            if self._is_settled() or (self.failed and not self._wanted and pool.games >= _ENOUGH_IF_FAILED):
                 break
         self._report = report
         self._bulk_hits, self._bulk_outcomes = pool.hits(), pool.outcomes()

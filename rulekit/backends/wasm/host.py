@@ -14,6 +14,7 @@ from rulekit.backends.wasm.assembly import module_text
 from rulekit.backends.wasm.driver import SCRATCH, Driver
 from rulekit.backends.wasm.layout import CELL_BYTES, MemoryMap, OutOfRoom, WasmUnavailable
 from rulekit.base import limits
+from rulekit.core.nodes import Value
 from rulekit.core.passes.slicing import sliced
 from rulekit.core.program import Program
 
@@ -96,23 +97,21 @@ class WasmModule:
         program.game.check_players(players)
         if driver.only_counts:
             program = sliced(program, players, driver.arrays_read())
-        self.bots, self.entries = program.game.bot_names, driver.entries
+        self.players, self.bots, self.entries = players, program.game.bot_names, driver.entries
         self.layout = MemoryMap(program.arrays, players, driver)
         self._text = module_text(program, driver, self.layout)
         if len(self._text) > _MOST_TEXT:
             raise WasmUnavailable("the rules are too long")
 
-    @property
-    def size(self) -> int:
-        """In characters, which goes with the time that it takes to compile."""
-        return len(self._text)
-
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_code": None}
 
-    def instance(self) -> "Instance":
-        """The first one compiles the module. Raises WasmUnavailable if that fails, or there is no memory."""
-        return Instance(self)
+    def instance(self, arrays: Mapping[str, Sequence[Value]] | None = None) -> "Instance":
+        """The first one compiles the module. Raises WasmUnavailable if that fails, or there is no memory.
+
+        Each game of it begins with those `arrays` in place of the module's own.
+        """
+        return Instance(self, arrays)
 
     def compile(self) -> Any:
         self._code = self._code or _compiled(self._text)
@@ -122,9 +121,10 @@ class WasmModule:
 class Instance:
     """A game before its setup, with the default bot in every seat. It can be pickled between calls."""
 
-    def __init__(self, module: WasmModule) -> None:
+    def __init__(self, module: WasmModule, arrays: Mapping[str, Sequence[Value]] | None = None) -> None:
         self.module = module
-        self._running = _ENGINE.instantiate(module.compile(), module.layout.image)
+        image = module.layout.image_with(arrays) if arrays else module.layout.image
+        self._running = _ENGINE.instantiate(module.compile(), image)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Most of memory is zeros, and nothing in the arena outlives a call."""

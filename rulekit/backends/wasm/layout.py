@@ -7,7 +7,7 @@ arrays, constant lists, the driver's arrays, its slots, and the arena in which l
 """
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import frozen
 
@@ -107,6 +107,19 @@ class MemoryMap:
             # Texts are only compared, so a number stands for each.
             return self._texts.setdefault(value, len(self._texts))
         return NONE_CELL if value is None else int(value)
+
+    def image_with(self, values: Mapping[str, Sequence[Value]]) -> "array[int]":
+        """In which those arrays begin otherwise. None of them is constant or longer, or has headers."""
+        cells = {name: array("q", [*map(self.cell, found)]) for name, found in values.items()}
+        image = self.image[:]
+        for name, found in cells.items():
+            region = self.regions[name]
+            assert not (region.has_headers or name in self.constants) and len(found) <= region.length
+            found.frombytes(bytes((region.length - len(found)) * CELL_BYTES))
+            is_state = region.address < _STATE + self.state_bytes
+            for address in (region.address, *[region.address - _STATE + self._fresh_state] * is_state):
+                image[address // CELL_BYTES : address // CELL_BYTES + region.length] = found
+        return image
 
     def items_address(self, region: Region, index: int) -> int:
         return self.image[(region.address + index * HEADER_BYTES) // CELL_BYTES + 1]

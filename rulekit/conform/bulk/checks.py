@@ -1,6 +1,6 @@
 """The parts of the driver that differ from game to game, as core functions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from attrs import frozen
 
@@ -13,6 +13,7 @@ from rulekit.model.types import NUMBER
 
 _MOST_CELLS_GAUGED, _MOST_GAUGES = 64, 24
 _AT, _VALUE, _HIGH, _LOW, _SUM = map(Local, ("at", "value", "high", "low", "sum"))
+_PLAYERS = core.scalar("players")
 
 
 @frozen
@@ -20,20 +21,23 @@ class Gauge:
     """Cells of an array whose highest and lowest values are goals. Of a pile, it is the size."""
 
     array: str
-    cells: range
+    start: Term
+    stop: Term
 
 
 def gauges_of(program: Program, players: int) -> list[Gauge]:
+    """`players` is the fewest that play."""
     parts = program.game.parts
+    numbers = (variable_array(variable) for variable in parts.variables if variable.type == NUMBER)
     found = [
-        Gauge(variable_array(variable), _cells(program, variable_array(variable), players))
-        for variable in parts.variables
-        if variable.type == NUMBER
+        Gauge(array, ZERO, _length(program, array))
+        for array in numbers
+        if len(program.arrays[array].initial(players)) <= _MOST_CELLS_GAUGED
     ]
-    for name in parts.tokens:
-        found += [Gauge(tokens_array(name), cells) for cells in (range(players), range(players, players + 1))]
-    found += [Gauge("piles", range(pile, pile + 1)) for pile in range(len(parts.piles))]
-    return [gauge for gauge in found if len(gauge.cells) <= _MOST_CELLS_GAUGED][:_MOST_GAUGES]
+    for array in map(tokens_array, parts.tokens):
+        found += Gauge(array, ZERO, _PLAYERS), Gauge(array, _PLAYERS, _length(program, array))
+    found += [Gauge("piles", Const(pile), Const(pile + 1)) for pile in range(len(parts.piles))]
+    return found[:_MOST_GAUGES]
 
 
 def gauging(gauges: list[Gauge], first_goal: int) -> Function:
@@ -48,13 +52,13 @@ def gauging(gauges: list[Gauge], first_goal: int) -> Function:
         body += [
             core.Assign(_HIGH.name, Const(-(2**60))),
             core.Assign(_LOW.name, Const(2**60)),
-            _for(gauge.cells, reading, core.If(Binary("!=", _VALUE, NONE), tuple(widening))),
+            _for(gauge.start, gauge.stop, reading, core.If(Binary("!=", _VALUE, NONE), tuple(widening))),
             core.Call(None, DRIVER + "note_extremes", (Const(first_goal + 2 * number), _HIGH, _LOW)),
         ]
     return Function("gauge", (), tuple(body))
 
 
-def conservation(program: Program, players: int) -> Function:
+def conservation(program: Program) -> Function:
     """The built-in law: the piles hold each card once, and no token is lost, made or owed."""
     parts = program.game.parts
     seen = Local("seen")
@@ -66,28 +70,36 @@ def conservation(program: Program, players: int) -> Function:
             core.Mutate(core.EditOp.SET, seen, (_VALUE, YES)),
             _adding(core.ONE),
         )
-        yield _for(range(len(parts.piles)), core.For(_VALUE.name, Load("piles", _AT), marking))
+        yield _for(ZERO, Const(len(parts.piles)), core.For(_VALUE.name, Load("piles", _AT), marking))
 
     def tokens(name: str) -> Iterator[core.Command]:
         heaps = (variable_array(found) for found in parts.variables if found.tokens and found.name == name)
         for array in (tokens_array(name), *heaps):
             cell = Load(array, _AT)
-            yield _for(_cells(program, array, players), _unless(Binary(">=", cell, ZERO)), _adding(cell))
+            yield _for(ZERO, _length(program, array), _unless(Binary(">=", cell, ZERO)), _adding(cell))
 
-    sums = [(cards(), len(parts.cards))]
-    sums += [(tokens(name), found.count_for(players)) for name, found in parts.tokens.items()]
+    sums: list[tuple[Iterator[core.Command], Term]] = [(cards(), Const(len(parts.cards)))]
+    sums += [(tokens(name), _by_players(program, found.count_for)) for name, found in parts.tokens.items()]
     body: list[core.Command] = []
     for adding, total in sums:
-        body += [core.Assign(_SUM.name, ZERO), *adding, _unless(Binary("==", _SUM, Const(total)))]
+        body += [core.Assign(_SUM.name, ZERO), *adding, _unless(Binary("==", _SUM, total))]
     return Function("is_conserved", (), (*body, core.Return(YES)))
 
 
-def _cells(program: Program, array: str, players: int) -> range:
-    return range(len(program.arrays[array].initial(players)))
+def _by_players(program: Program, number: Callable[[int], int]) -> Term:
+    counts = program.game.players
+    numbers = tuple(map(number, counts))
+    if len(set(numbers)) == 1:
+        return Const(numbers[0])
+    return core.At(Const(numbers), Binary("-", _PLAYERS, Const(counts[0])))
 
 
-def _for(cells: range, *body: core.Command) -> core.For:
-    return core.For(_AT.name, OnList(ListOp.RANGE, (Const(cells.start), Const(cells.stop))), body)
+def _length(program: Program, array: str) -> Term:
+    return _by_players(program, lambda players: len(program.arrays[array].initial(players)))
+
+
+def _for(start: Term, stop: Term, *body: core.Command) -> core.For:
+    return core.For(_AT.name, OnList(ListOp.RANGE, (start, stop)), body)
 
 
 def _adding(term: Term) -> core.Assign:

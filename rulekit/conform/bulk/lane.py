@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit.backends.generator import DRAW
 from rulekit.backends.wasm.driver import Driver
@@ -15,7 +15,9 @@ from rulekit.conform.bulk.plan import Quota
 from rulekit.conform.bulk.skimmer import skim_games
 from rulekit.conform.cases import Case, Tape, lineups_for
 from rulekit.conform.referee import CONSERVED, GAME_ENDS, NO_FAULTS
+from rulekit.core.nodes import Value
 from rulekit.core.program import Program
+from rulekit.core.state import Lifetime
 from rulekit.engine.bots.seeded import bot_name, generator_for
 
 _SINGLE_CELLS = (
@@ -41,14 +43,31 @@ class Candidate:
     law: str | None
 
 
-def search_driver(program: Program, players: int) -> Driver:
-    game, conditions, gauges = program.game, len(program.conditions), gauges_of(program, players)
+def search_module(program: Program, counts: Sequence[int]) -> WasmModule:
+    """One serves all those numbers of players, as it takes long to compile."""
+    hosted = {
+        name: evolve(program.arrays[name], lifetime=Lifetime.SEATING)
+        for name in _arrays_for(program, min(counts), max(counts))
+        if program.arrays[name].lifetime is Lifetime.CONSTANT
+    }
+    driver = search_driver(program, counts)
+    return WasmModule(evolve(program, arrays={**program.arrays, **hosted}), max(counts), driver)
+
+
+def _arrays_for(program: Program, players: int, most: int) -> dict[str, Sequence[Value]]:
+    """Those that begin otherwise than for the `most` players."""
+    arrays = (array for array in program.arrays.values() if not array.is_fixed)
+    return {a.name: a.initial(players) for a in arrays if a.initial(players) != a.initial(most)}
+
+
+def search_driver(program: Program, counts: Sequence[int]) -> Driver:
+    game, conditions, gauges = program.game, len(program.conditions), gauges_of(program, min(counts))
     goals = 2 * (conditions + len(gauges))
     scratch = {
         **dict.fromkeys(_SINGLE_CELLS, 1),
         **dict.fromkeys(_FOR_EACH_GOAL, goals),
         **dict.fromkeys(("measures", "began_at"), conditions),
-        **dict.fromkeys(("lineup_bots", "lineup_errors"), len(lineups_for(game, players)) * players),
+        **dict.fromkeys(("lineup_bots", "lineup_errors"), max(len(lineups_for(game, n)) * n for n in counts)),
         **dict.fromkeys(("shuffled_in", "taped_in"), len(game.parts.cards)),
         "is_known": len(game.laws) + len(_BUILT_IN),
         "best": goals * ISLANDS,
@@ -57,7 +76,7 @@ def search_driver(program: Program, players: int) -> Driver:
         **dict.fromkeys(("draws", "orders"), tape.LOG_CELLS),
         "kept": min(goals, corpus.MOST_GOALS_KEPT) * ISLANDS * corpus.KEPT_CELLS,
     }
-    functions = gauging(gauges, 2 * conditions), conservation(program, players)
+    functions = gauging(gauges, 2 * conditions), conservation(program)
     return Driver((tape, corpus, edits, play), ("sample", "steer"), scratch, functions)
 
 
@@ -70,7 +89,7 @@ class Lane:
     def __init__(self, program: Program, module: WasmModule, quota: Quota) -> None:
         self.quota = quota
         self.candidates: list[Candidate] = []
-        self.instance = module.instance()
+        self.instance = module.instance(_arrays_for(program, quota.players, module.players))
         self.quick: Instance | None = None
         self._handed_back = 0
         game = program.game

@@ -1,7 +1,7 @@
 """Plays all lanes. They meet only between rounds, so it changes nothing where and when each is played."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from operator import call
@@ -11,10 +11,11 @@ from attrs import evolve
 from rulekit.backends.wasm.host import WasmModule, WasmUnavailable
 from rulekit.batch.runner import ALL_CORES, TaskRunner, allow_interrupts
 from rulekit.conform.bulk.goals import Prospect, watch_conditions, weigh_goals
-from rulekit.conform.bulk.lane import Candidate, Lane, search_driver
+from rulekit.conform.bulk.lane import Candidate, Lane, search_driver, search_module
 from rulekit.conform.bulk.plan import Quota
 from rulekit.conform.bulk.skimmer import skimming_module
 from rulekit.core.lowering.games import lower
+from rulekit.core.nodes import commands_in
 from rulekit.core.program import Mode
 from rulekit.model.game import Game
 
@@ -24,8 +25,8 @@ _FIRST_ROUND_GAMES, _FIRST_ROUND_EFFORT = 700, 50_000_000
 # The second round shows what a game costs, and which goals are usual. It has this share of the games.
 _SECOND_ROUND_SHARE, _SECOND_ROUND_EFFORT = 0.05, 200_000_000
 _ROUND_EFFORT = 1_000_000_000
-# Shortcuts are worth compiling for this much effort, for each character of the plain module.
-_WORTH_SHORTCUTS = 1_000
+# Shortcuts are worth compiling for this much effort, for each command of the program.
+_WORTH_SHORTCUTS = 500_000
 # Steering gets this many times the effort of the random games, by its prospect, or less in a default run.
 _STEERING = {Prospect.NONE: 0.2, Prospect.SOME: 3, Prospect.MUCH: 7}
 _STEERING_BY_DEFAULT = 0.44
@@ -38,26 +39,11 @@ class Pool:
     def __init__(self, game: Game, quotas: Sequence[Quota], runner: TaskRunner) -> None:
         self.program = lower(game, Mode(laws=True, coverage=True, seeded=True, distances=True))
         self._runner = runner
-        modules = self._compiled(
-            sorted({quota.players for quota in quotas}),
-            lambda players: WasmModule(self.program, players, search_driver(self.program, players)),
-        )
-        self.lanes = [Lane(self.program, modules[quota.players], quota) for quota in quotas]
+        self._counts = sorted({quota.players for quota in quotas})
+        allow_interrupts()
+        module = search_module(self.program, self._counts)
+        self.lanes = [Lane(self.program, module, quota) for quota in quotas]
         self._effort_to_steer_by = 0.0
-
-    def _compiled(self, counts: Iterable[int], write: Callable[[int], WasmModule]) -> dict[int, WasmModule]:
-        modules: dict[int, WasmModule] = {}
-
-        def written() -> Iterator[WasmModule]:
-            for players in counts:
-                modules[players] = write(players)
-                allow_interrupts()
-                yield modules[players]
-
-        # Here, whatever the executor. One is compiled while the next is written.
-        here = ALL_CORES if self._runner.executor else self._runner
-        here.run(WasmModule.compile, written(), lambda *_: None, is_compiled=True)
-        return modules
 
     @property
     def games(self) -> int:
@@ -84,12 +70,16 @@ class Pool:
         """Plays each lane's quota of games: `exactly`, or else more if they are cheap and fewer if dear."""
         lanes = len(self.lanes)
         first = [min(lane.quota.games, _FIRST_ROUND_GAMES) for lane in self.lanes]
-        self._play([partial(lane.sample, n, _FIRST_ROUND_EFFORT) for lane, n in zip(self.lanes, first, strict=True)])
+        self._play(
+            [partial(lane.sample, n, _FIRST_ROUND_EFFORT) for lane, n in zip(self.lanes, first, strict=True)]
+        )
         yield 0
         self._weigh(sparingly=True)
         self._play(
             [
-                partial(lane.sample, int(lane.quota.games * _SECOND_ROUND_SHARE), _SECOND_ROUND_EFFORT // lanes)
+                partial(
+                    lane.sample, int(lane.quota.games * _SECOND_ROUND_SHARE), _SECOND_ROUND_EFFORT // lanes
+                )
                 for lane in self.lanes
             ]
         )
@@ -109,7 +99,9 @@ class Pool:
         def next_round() -> list[partial[Lane]]:
             self._weigh(sparingly=True)
             return [
-                partial(lane.sample, min(due[lane.quota], lane.played + 1 + _ROUND_EFFORT // lane.effort_a_game))
+                partial(
+                    lane.sample, min(due[lane.quota], lane.played + 1 + _ROUND_EFFORT // lane.effort_a_game)
+                )
                 for lane in sorted(self.lanes, key=lambda lane: -lane["effort"])
             ]
 
@@ -125,10 +117,11 @@ class Pool:
 
     def _take_shortcuts(self, efforts: Mapping[int, int]) -> None:
         """For each number of players whose games will take enough effort."""
-        sizes = {lane.quota.players: lane.instance.module.size for lane in self.lanes}
-        counts = [players for players, size in sizes.items() if efforts[players] > size * _WORTH_SHORTCUTS]
-        import os; os.environ.get("DBG") and print(sizes, efforts, counts)
-        seen = self.outcomes()
+        worth = _WORTH_SHORTCUTS * sum(
+            1 for f in self.program.functions.values() for _ in commands_in(f.body)
+        )
+        counts = [players for players in self._counts if efforts[players] > worth]
+        seen, driver = self.outcomes(), search_driver(self.program, self._counts)
         # A report names each part of a rule that goes only one way, so those must still be watched.
         parts = {
             number
@@ -136,11 +129,17 @@ class Pool:
             if part.is_part and not ((number, True) in seen and (part.is_trigger or (number, False) in seen))
         }
 
-        def write(players: int) -> WasmModule:
-            return skimming_module(self.program, players, search_driver(self.program, players), parts)
+        modules: dict[int, WasmModule] = {}
 
+        def written() -> Iterator[WasmModule]:
+            for players in counts:
+                modules[players] = skimming_module(self.program, players, driver, parts)
+                yield modules[players]
+
+        # Here, whatever the executor. One is compiled while the next is written.
+        here = ALL_CORES if self._runner.executor else self._runner
         with suppress(WasmUnavailable):
-            modules = self._compiled(counts, write)
+            here.run(WasmModule.compile, written(), lambda *_: None, is_compiled=True)
             for lane in self.lanes:
                 if module := modules.get(lane.quota.players):
                     lane.quick = module.instance()

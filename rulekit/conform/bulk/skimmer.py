@@ -30,7 +30,7 @@ def skimming_module(program: Program, players: int, search: Driver, parts: Colle
         "unhit": len(program.points),
         "unseen": 2 * len(program.conditions),
     }
-    driver = Driver((play, skim), ("skim",), scratch, (conservation(program, players),), only_counts=True)
+    driver = Driver((play, skim), ("skim",), scratch, (conservation(program),), only_counts=True)
     plain = evolve(program, mode=evolve(program.mode, distances=False, parts=True))
     return WasmModule(with_shortcuts(plain, players, {}, driver.arrays_read(), parts), players, driver)
 

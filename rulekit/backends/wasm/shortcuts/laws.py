@@ -56,4 +56,6 @@ class LawWriter(ShortcutWriter):
     def remembering(self, body: Iterable[core.Command]) -> core.Body:
         swap = [core.Call(None, "swap_budgets", ())] * bool(self._beforehand)
         early = REMEMBER, *swap, *self._beforehand, *swap
-        return super().remembering(found for each in body for found in (early if each is REMEMBER else [each]))
+        return super().remembering(
+            found for each in body for found in (early if each is REMEMBER else [each])
+        )

@@ -54,7 +54,9 @@ def with_shortcuts(
         unit.arrays[name] = own.arrays[name] = evolve(
             unit.arrays[name], lifetime=Lifetime.CONSTANT, initial=partial(_given, fixed[name]), is_fixed=True
         )
-    analysis = TraitFinder(game, unit.is_watched, order_is_fixed="place" in fixed and "way_round" not in unit.arrays)
+    analysis = TraitFinder(
+        game, unit.is_watched, order_is_fixed="place" in fixed and "way_round" not in unit.arrays
+    )
     bots = [game.bot_names[bot] for bot in seating.get("bot_of", range(len(game.bot_names)))]
     context = Context(unit, players, bots, analysis, Tabulator(own, plain, players))
     asides = declare(unit, bots, partial(LawWriter, context))
@@ -103,6 +105,14 @@ def _given(values: Sequence[Value], players: int) -> Sequence[Value]:
     return values
 
 
+def _is_of_a_law(attempt: core.Try) -> bool:
+    """A law's fault need not be caught, as any fault stops the game."""
+    return any(
+        isinstance(found, core.Emit) and found.kind == "law_faulted"
+        for found in core.commands_in(attempt.handler)
+    )
+
+
 def _kept_up(context: Context, name: str, body: Body) -> Body:
     """Keeps the sets of `bits.py` up to date. Each decision of a bot begins by asking if it has a view."""
 
@@ -110,6 +120,9 @@ def _kept_up(context: Context, name: str, body: Body) -> Body:
         commands: list[core.Command] = []
         for command in body:
             if isinstance(command, core.Store) and context.unit.array(command.array).is_fixed:
+                continue
+            if isinstance(command, core.Try) and _is_of_a_law(command):
+                commands += block(command.body)
                 continue
             if isinstance(command, core.Store) and command.array in context.inverses:
                 commands += context.inverses[command.array].before(command, context.cell_of)
