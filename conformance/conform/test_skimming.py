@@ -31,7 +31,8 @@ SELDOM = {
         "it",
     ),
     "old in a loop": (
-        '    law it "No.":\n      after player takes a turn: expect all(p.run + old(p.run) < 7 for p in players)',
+        '    law it "No.":\n'
+        "      after player takes a turn: expect all(p.run + old(p.run) < 7 for p in players)",
         "it",
     ),
     "a law's fault": ('    law it "No.":\n      always all(1 / (p.run - 4) < 2 for p in players)', "it"),

@@ -19,7 +19,7 @@ from rulekit.core.nodes import commands_in
 from rulekit.core.program import Mode
 from rulekit.model.game import Game
 
-# A default run plays as many random games as would cost the least effort, or more up to its count and the most.
+# A default run plays its count of random games, but more or fewer to keep their effort between these.
 _LEAST_EFFORT, _MOST_EFFORT = 1_700_000_000, 8_000_000_000
 _FIRST_ROUND_GAMES, _FIRST_ROUND_EFFORT = 700, 50_000_000
 # The second round shows what a game costs, and which goals are usual. It has this share of the games.
