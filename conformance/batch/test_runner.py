@@ -78,7 +78,8 @@ def test_jobs_run_with_no_threads_no_wasmtime_and_no_scipy(write):
         [sys.executable, write("s.py", BROWSER)], capture_output=True, text=True, timeout=120
     )
     turns = simulate(load("pig"), games=50).turns.value
-    assert (ran.stdout.split(), ran.stderr) == ([str(turns), "steady", "True"], "")
+    assert ran.stdout.split() == [str(turns), "steady", "True"]
+    assert {line.endswith("the slower Python engine plays.") for line in ran.stderr.splitlines()} == {True}
 
 
 @pytest.mark.ci

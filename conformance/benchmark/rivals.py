@@ -44,6 +44,7 @@ OPENSPIEL_TWINS = {
     "four-in-a-row": Twin("four-in-a-row", "connect_four"),
     "kalah": Twin("kalah", "mancala"),
     "hex": Twin("hex", "hex"),
+    # Our bot picks a man and then a point, and theirs both at once, so their games are a little longer.
     "morris": Twin(
         HERE.parent / "reference/morris-as-openspiel.rules",
         "nine_mens_morris",

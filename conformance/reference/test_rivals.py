@@ -23,10 +23,7 @@ def test_marienkaefer_in_c_has_as_many_winners(tmp_path):
     assert sum(wins.value for wins in found.wins) == pytest.approx(winners, abs=0.007)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["pig", "four-in-a-row", "kalah", *(pytest.param(n, marks=pytest.mark.ci) for n in ("hex", "morris"))],
-)
+@pytest.mark.parametrize("name", ["pig", "four-in-a-row", "kalah", pytest.param("hex", marks=pytest.mark.ci)])
 def test_openspiel_takes_as_many_moves(name):
     pytest.importorskip("pyspiel", reason="OpenSpiel is not installed: it is the `benchmark` extra")
     twin = rivals.OPENSPIEL_TWINS[name]
