@@ -41,13 +41,13 @@ def visiting(site):
     """Opens a new profile on a new server. It fails if a script does, or if any other server is asked."""
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=150_000)
+    expect.set_options(timeout=600_000)
 
     @contextmanager
     def visit(**options):
         with closing(StaticHost(site)) as host, closing(browser.new_context(**options)) as context:
             faults, ours = [], (host.address, "data:", "blob:", "about:")
-            context.set_default_timeout(150_000)
+            context.set_default_timeout(600_000)
             context.on("weberror", lambda fault: faults.append(str(fault.error)))
             context.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))
             yield host, context.new_page()

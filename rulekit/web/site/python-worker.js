@@ -3,7 +3,8 @@
 import { Engine } from "./engine.js";
 
 const SIGINT = 2;
-const MILLISECONDS_BETWEEN_LOOKS = 40;
+/** A look waits for the browser, so where that is slow there are fewer. */
+const [MILLISECONDS_BETWEEN_LOOKS, WORK_A_LOOK, LONGEST_BETWEEN_LOOKS] = [60, 20, 500];
 const CALLS_BETWEEN_CLOCKS = 50;
 
 /** @type {any} */ let pyodide;
@@ -26,13 +27,13 @@ function fetchNow(address) {
   return request.status === 200 ? request.response : undefined;
 }
 
-let [calls, lookedAt] = [0, 0];
+let [calls, nextLook] = [0, 0];
 /** Python reads this very often, for a signal. */
 const signals = {
   get 0() {
-    if (++calls % CALLS_BETWEEN_CLOCKS || !wanted || performance.now() - lookedAt < MILLISECONDS_BETWEEN_LOOKS) return 0;
-    const isWanted = fetchNow(wanted);
-    lookedAt = performance.now();
+    if (++calls % CALLS_BETWEEN_CLOCKS || !wanted || performance.now() < nextLook) return 0;
+    const [before, isWanted, after] = [performance.now(), fetchNow(wanted), performance.now()];
+    nextLook = after + Math.min(MILLISECONDS_BETWEEN_LOOKS + WORK_A_LOOK * (after - before), LONGEST_BETWEEN_LOOKS);
     return isWanted ? 0 : SIGINT;
   },
   set 0(_) {},
@@ -71,7 +72,7 @@ set_up`);
 
 async function answer({ request, files, wanted: address }) {
   const [given, call] = [pyodide.toPy(files), python.answer];
-  [wanted, lookedAt] = [address, performance.now()];
+  [wanted, nextLook] = [address, performance.now() + MILLISECONDS_BETWEEN_LOOKS];
   engine.resume();
   try {
     const reply = await (Engine.canWait ? call.callPromising(request, given) : call(request, given));
