@@ -21,7 +21,7 @@ from rulekit.base.errors import LoadError
 from rulekit.engine.examples import run_examples
 from rulekit.engine.machine import prepare
 from rulekit.loader.load import load
-from rulekit.view.wording import breach_values
+from rulekit.view.card_marks import breach_values
 
 HERE = Path(__file__).resolve().parent
 FILES = sorted(path for path in HERE.glob("*/*.rules") if not path.name.startswith("_"))

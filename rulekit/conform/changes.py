@@ -14,9 +14,9 @@ from rulekit.loader.variants.layers import Layer
 from rulekit.model import logic
 from rulekit.model.game import Example, Game
 from rulekit.syntax.tree import Node
+from rulekit.view.card_marks import breach_values
 from rulekit.view.english.edits import edit_in_words
 from rulekit.view.english.failures import what_is_wrong, without_code
-from rulekit.view.wording import breach_values
 
 _MOST_LOADS = 100
 

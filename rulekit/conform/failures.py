@@ -25,11 +25,12 @@ from rulekit.engine.state import Position
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import read_by_law
 from rulekit.view.build import Onlooker, view_at
+from rulekit.view.card_marks import breach_values
 from rulekit.view.english.failures import what_is_wrong, without_code
 from rulekit.view.facts import position_facts
 from rulekit.view.narrator import history_of, narrated, replay_of
 from rulekit.view.story_text import story_lines
-from rulekit.view.wording import Wording, breach_values
+from rulekit.view.wording import Wording
 
 # Several broken laws share the effort of this many.
 _FULL_SHRINKS = 2

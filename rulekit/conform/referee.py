@@ -18,7 +18,7 @@ from rulekit.engine.sources import Source, Waiting
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, any_has
-from rulekit.view.wording import breach_values
+from rulekit.view.card_marks import breach_values
 
 CONSERVED, NO_FAULTS, GAME_ENDS = "components_conserved", "no_faults", "game_ends"
 # A choice asks a bot and checks every standing law.

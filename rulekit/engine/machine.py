@@ -67,6 +67,7 @@ class Breach:
     """An expectation that failed. `values` explain it, or `problem` does if it could not be worked out.
 
     `steps_before` is how much of the story had been told by then, and `faces` what the dice showed.
+    `card_state` has each variable that cards have, by its index, with every card's value.
     """
 
     site: Site
@@ -74,6 +75,7 @@ class Breach:
     values: tuple[tuple[str, Type, Any], ...]
     steps_before: int
     faces: tuple[int | None, ...]
+    card_state: tuple[tuple[int, tuple[int | None, ...]], ...]
     problem: str = ""
 
 
@@ -270,7 +272,8 @@ class Machine:
         if self.tracer:
             self.tracer.catch_up()
         turn, faces = self.state.turn, tuple(self.faces)
-        self.breaches.append(Breach(site, turn, tuple(values), len(self.steps), faces, problem))
+        cards = tuple((at, tuple(self.state.variables[at])) for at, _ in self.game.parts.card_variables)
+        self.breaches.append(Breach(site, turn, tuple(values), len(self.steps), faces, cards, problem))
 
     def _on_several(
         self, seat: int, options: list[int], fewest: int, most: int, optional: bool, sets: Any

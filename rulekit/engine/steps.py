@@ -31,6 +31,8 @@ class Glimpse:
     face: int | None = None
     # Its state at the time, each with the index of its variable. That shows with its front.
     state: tuple[tuple[int, int | None], ...] = ()
+    # The player in front of whom it lay face up.
+    keeper: int | None = None
 
 
 @frozen

@@ -123,7 +123,9 @@ class Tracer:
         now = [self.sight.sides(card, seat) for seat in range(self.state.players)]
         sides = tuple(side or (earlier.sides[seat] if earlier else 0) for seat, side in enumerate(now))
         state = tuple((index, self.state.variables[index][card]) for index in self._card_state)
-        return Glimpse(card, sides, max(now) or (earlier.told if earlier else BOTH), self._faces[card], state)
+        told, pile = max(now) or (earlier.told if earlier else BOTH), self._piles[self.state.where[card]]
+        keeper = pile.owner if (pile.holder, pile.sight) == (PLAYER, "up") else None
+        return Glimpse(card, sides, told, self._faces[card], state, keeper)
 
     def _mention(self, of: Type, value: Any) -> Mention | Glimpses:
         return (self._glimpse(value),) if of == CARD and value is not None else Mention(of, value)

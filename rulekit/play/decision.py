@@ -71,6 +71,12 @@ class Decision:
             for key, (label, _) in self.numbered().items()
         }
 
+    def described(self) -> dict[str, str]:
+        """The labels, each with what is printed on its card."""
+        printed: dict[int | None, str] = {o.index: f" {o.printed}" for o in self.options if o.printed}
+        listing = self.numbered()
+        return {key: label + printed.get(listing[key][1], "") for key, label in self.labels().items()}
+
 
 def is_square(name: str) -> bool:
     return name[0].isalpha() and name[-1].isdigit()

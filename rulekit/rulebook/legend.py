@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from attrs import frozen
 
 from rulekit.model.builtin_events import MOVEMENT
-from rulekit.model.components import Column, Track
+from rulekit.model.components import MAP, Column, Track
 from rulekit.model.game import Game, Rule
 from rulekit.model.rule_analysis import reads_column, rules_leading_onto, spaces_sought, values_named
 from rulekit.model.types import NUMBER, PLAYER, SPACE
@@ -57,7 +57,9 @@ def legend_of(game: Game, theme: Theme, board: Sequence[Track]) -> Iterator[Entr
             moving = [rule for rule in rules if _reacts_to(game, rule, MOVEMENT)]
             rules = [rule for rule in moving if rule not in told_with_a_path] or moving or rules[:1]
         # A seat's own space says what it is, and its way has an entry.
-        if mark.column or rules or (sample in alone and game.parts.spaces[sample].owner is None):
+        is_landmark = sample in alone and game.parts.spaces[sample].owner is None
+        # On a map every place may have a name, which the picture shows.
+        if mark.column or rules or (is_landmark and board[0].shape != MAP):
             yield Entry(capitalised(title), _where(theme, spaces), space_picture(theme, sample), _told(rules))
     for path in board[1:]:
         yield _path_entry(theme, path, onto[path.name])

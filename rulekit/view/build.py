@@ -15,6 +15,7 @@ from rulekit.engine.sources import Pick, Race
 from rulekit.engine.state import Position, State
 from rulekit.model.components import ALWAYS, Pile, Variable
 from rulekit.model.game import Game
+from rulekit.model.logic import Transfer
 from rulekit.model.rule_analysis import is_won_by_finishing, searched_piles
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PLAYER, SPACE, YESNO, Type
 from rulekit.view.card_marks import marks_of, shown_state, with_marks
@@ -117,6 +118,14 @@ def _central(game: Game) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4)
+def _laid_out(game: Game) -> frozenset[str]:
+    """Tokens that only pass through the players' hands on their way to the board, or lie on cards alone."""
+    held = {it.tokens for it in game.statements() if isinstance(it, Transfer) and it.taker.type == PLAYER}
+    heaps = (variable for variable in game.parts.variables if variable.tokens)
+    return frozenset(v.name for v in heaps if v.holder == SPACE or (v.holder == CARD and v.name not in held))
+
+
+@lru_cache(maxsize=4)
 def _bookkeeping(game: Game) -> Callable[[str], bool]:
     return cache(game.parts.is_bookkeeping)
 
@@ -172,16 +181,14 @@ class _Reader:
 
     def _is_shown(self, item: Item) -> bool:
         if isinstance(item, TokenView):
-            # Tokens that lie on the board only pass through the players' hands and the box.
             return (
-                isinstance(self._viewer, Onlooker) or bool(item.count) or not self._lie_on_spaces(item.name)
+                isinstance(self._viewer, Onlooker)
+                or bool(item.count)
+                or item.name not in _laid_out(self._game)
             )
         if not self._is_bookkeeping(item.name):
             return True
         return isinstance(item, ShownValue | Standing) or (isinstance(item, PileView) and item.is_offered)
-
-    def _lie_on_spaces(self, tokens: str) -> bool:
-        return any(v.tokens and (v.name, v.holder) == (tokens, SPACE) for v in self._parts.variables)
 
     def _sides(self, card: int) -> int:
         if not isinstance(self._viewer, Onlooker):

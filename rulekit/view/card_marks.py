@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from rulekit.engine.card_visibility import BOTH
+from rulekit.engine.machine import Breach
 from rulekit.engine.state import Position, State
 from rulekit.model.components import Components, Variable
+from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, YESNO
 from rulekit.view.data import CardState
 from rulekit.view.wording import Wording
@@ -39,3 +42,22 @@ def with_marks(card: str, marks: Sequence[str]) -> str:
     if not marks:
         return card
     return f"{card[:-1]}: {', '.join(marks)}]" if card.endswith("]") else f"{card} with {', '.join(marks)}"
+
+
+class _AtBreach(Wording):
+    """Names each card with the state and the tokens that it had then, which tell its copies apart."""
+
+    def __init__(self, game: Game, breach: Breach) -> None:
+        super().__init__(game, breach.faces)
+        self._cells = breach.card_state
+
+    def card(self, index: int, sides: int = BOTH, showing: int | None = None) -> str:
+        state = tuple((variable, values[index]) for variable, values in self._cells)
+        return with_marks(super().card(index, sides, showing), marks_of(self, state))
+
+
+def breach_values(game: Game, breach: Breach | None) -> tuple[tuple[str, str], ...]:
+    if not breach:
+        return ()
+    words = _AtBreach(game, breach)
+    return tuple((text, words.value(of, value)) for text, of, value in breach.values)

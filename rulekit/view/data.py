@@ -138,6 +138,7 @@ class Option:
 
     `name` is what it is called in every position, such as `c4` or `7`, if it has such a name.
     `thing` points it out, as in `pawn 3`, or `card 2 0` for the top of pile 2, if its place may be known.
+    `printed` is what a card says besides the name in its `label`, for those who have no picture of it.
     """
 
     index: int
@@ -146,6 +147,7 @@ class Option:
     name: str = ""
     thing: str = ""
     state: CardState = ()
+    printed: str = ""
 
 
 @frozen

@@ -121,9 +121,13 @@ def seat_view(machine: Machine, seat: int, request: Pick | None, news: Sequence[
     """`request` is what the game waits for, from whichever seat."""
     request = request if request and request.seat == seat else None
     words, view = Wording.of(machine), view_of(machine, (seat,))
-    holders: dict[tuple[Type, int], Fields] = {(PLAYER, each): {} for each in machine.seats}
+    # The view leaves out some counts of 0, which a program must still be able to read.
+    holders: dict[tuple[Type, int], Fields] = {
+        holder: dict.fromkeys(words.parts.tokens, 0)
+        for holder in (*((PLAYER, each) for each in machine.seats), *[(BOX, 0)] * bool(words.parts.tokens))
+    }
     for item in view.items:
-        _put(words, item, holders.setdefault((item.holder, item.owner), {}))
+        _put(words, seat, item, holders.setdefault((item.holder, item.owner), {}))
     players, spaces, others = {}, {}, {}
     for (holder, owner), fields in holders.items():
         if holder == PLAYER:
@@ -148,7 +152,7 @@ def seat_view(machine: Machine, seat: int, request: Pick | None, news: Sequence[
     return SeatView(*seen, rolled, story, request.choice, question, chosen)
 
 
-def _put(words: Wording, item: Item, fields: Fields) -> None:
+def _put(words: Wording, seat: int, item: Item, fields: Fields) -> None:
     match item:
         case ValueView(variable=state):
             value = _plain(words, state.type, item.number)
@@ -160,7 +164,7 @@ def _put(words: Wording, item: Item, fields: Fields) -> None:
                 fields[item.name] = value
         case PileView():
             fields[item.name] = [_card(words, card) for card in item.cards]
-            if words.parts.piles[item.index].is_known:
+            if words.parts.piles[item.index].is_known and item.owner == seat:
                 fields[f"{item.name}_contents"] = [_card(words, card) for card in item.contents]
         case PawnView() if words.parts.pawns[item.index].ordinal:
             fields.setdefault(item.name, []).append(item.space)

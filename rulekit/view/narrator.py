@@ -1,5 +1,6 @@
 """Puts the steps of a game into words, for an onlooker who knows everything or for some of the players."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import and_
@@ -170,6 +171,10 @@ def _in_words(words: Wording, step: Step, fact: Any, seats: Sequence[int] | None
         else:
             is_moved_die = one.face is not None and step.kind in ("draw", "cards")
             text = "a die showing " * is_moved_die + words.card_in_sentence(one.card, sides, one.face)
+            # Two players may have the same card, and nothing else in these sentences says where it lies.
+            is_changed = step.form == "tokens" or fact is step.facts.get("card")
+            if is_changed and one.keeper is not None and one.keeper != step.seat:
+                text = f"{words.player(one.keeper)}'s {re.sub('^(the|an?) ', '', text)}"
             shown.append(with_marks(text, marks_of(words, one.state if sides & FRONT else ())))
     shown = sorted(shown) if is_sorted else shown
     return listed([*shown, words.hidden(hidden)] if hidden else shown)

@@ -57,15 +57,15 @@ def options_of(machine: Machine, seats: Sequence[int], choice: str, options: Seq
                 front=shows_front,
                 tokens=is_placed or bool(sight & sides & FRONT),
             )
-        marks = marks_of(words, state)
+        marks, printed = marks_of(words, state), words.besides_name(value) if sides & FRONT else ""
         if not is_placed:
-            return Option(at, with_marks(words.card(value, sides), marks), state=state)
+            return Option(at, with_marks(words.card(value, sides), marks), state=state, printed=printed)
         pile, depth = lying(value)
         name, thing = _name_and_thing(parts, PILE, pile)
         thing = thing if parts.piles[pile].holder == SPACE else f"card {pile} {depth}"
         if sides:
             return Option(
-                at, with_marks(words.card(value, sides), marks), words.pile(pile), name, thing, state
+                at, with_marks(words.card(value, sides), marks), words.pile(pile), name, thing, state, printed
             )
         return Option(
             at, with_marks(f"card {depth + 1} of {words.pile(pile)}", marks), "", name, thing, state

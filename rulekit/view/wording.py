@@ -7,7 +7,7 @@ from typing import Any, Self
 from attrs import evolve
 
 from rulekit.engine.card_visibility import BACK, BOTH, FRONT, SIDES
-from rulekit.engine.machine import Breach, Machine
+from rulekit.engine.machine import Machine
 from rulekit.engine.spelling import Spelling
 from rulekit.loader.components.cards import spelling
 from rulekit.loader.components.cells import value_name
@@ -50,11 +50,6 @@ def indefinite(noun: str) -> str:
 
 def seat_name(seat: int) -> str:
     return f"Player {seat + 1}"
-
-
-def breach_values(game: Game, breach: Breach | None) -> tuple[tuple[str, str], ...]:
-    words = Wording(game, breach.faces if breach else None)
-    return tuple((text, words.value(of, value)) for text, of, value in (breach.values if breach else ()))
 
 
 class Wording(Spelling):
@@ -189,6 +184,15 @@ class Wording(Spelling):
                 text += (between_kinds if after_kind and column.type.is_kind else ", " if text else "") + part
                 after_kind = column.type.is_kind
         return text or ("blank" if columns and side == "front" else "")
+
+    def besides_name(self, index: int) -> str:
+        """The front of a card that is called by its `name`, which leaves its other cells unsaid."""
+        card = self.parts.cards[index]
+        columns = [c for c in self.parts.card_sets[card.set_name].columns.values() if c.side == "front"]
+        if not any(c.type == TEXT and c.name == "name" and card.cells[c.name] for c in columns):
+            return ""
+        shown = (c for c in columns if not self.parts.is_bookkeeping(c.name))
+        return ", ".join(filter(None, (self.cell(c, card.cells[c.name], card.set_name) for c in shown)))
 
     def card(self, index: int, sides: int = BOTH, showing: int | None = None) -> str:
         """A die may be `showing` another face than it has now."""

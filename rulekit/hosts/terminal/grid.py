@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from wcwidth import center, clip, rjust, width
 
 from rulekit.loader.components.cells import value_name
-from rulekit.model.components import HEXAGONS, Components, Track
+from rulekit.model.components import HEXAGONS, MAP, Components, Track
 from rulekit.model.types import PLAYER, SPACE
 from rulekit.view.data import PileView, ValueView, View
 
@@ -82,6 +82,10 @@ class SpaceContents:
         track = self._parts.tracks.get(self._parts.spaces[space].track)
         return bool(track and track.is_laid_out)
 
+    def _is_on_a_map(self, space: int) -> bool:
+        track = self._parts.tracks.get(self._parts.spaces[space].track)
+        return bool(track and track.shape == MAP)
+
     def _is_in_rows(self, space: int) -> bool:
         track = self._parts.tracks.get(self._parts.spaces[space].track)
         return bool(track and track.row_length)
@@ -93,6 +97,9 @@ class SpaceContents:
         of = value.variable.type
         if isinstance(value.value, bool) or value.number is None:
             return _YES * (value.value is True)
+        if value.variable.tokens and self._is_on_a_map(value.owner):
+            # There a space has its own number beside it.
+            return f"({value.number})" * bool(value.number)
         if of == PLAYER:
             return "@" + self._badge(value.number)
         if of.is_kind:

@@ -82,7 +82,9 @@ class ScreenLayout:
 
     def question(self, question: Decision, cursor: str) -> list[Line]:
         """The options stand in columns. Of too many, those round the cursor are shown."""
-        items = {n: self._dressed(f" {n}  {label}".rstrip() + " ") for n, label in question.labels().items()}
+        items = {
+            n: self._dressed(f" {n}  {label}".rstrip() + " ") for n, label in question.described().items()
+        }
         size = max(map(width, items.values())) + 2
         across, numbers = max(1, self.columns // size), list(items)
         lines: list[Line] = []

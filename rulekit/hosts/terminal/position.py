@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import zip_longest
+from string import ascii_lowercase
 
 from attrs import evolve
 from wcwidth import ljust, width, wrap
@@ -25,7 +26,7 @@ from rulekit.view.data import (
     View,
 )
 from rulekit.view.facts import caption, pile_notes
-from rulekit.view.wording import Wording, capitalised, counted
+from rulekit.view.wording import Wording, capitalised, counted, spaced
 
 _GAP = "   "
 
@@ -47,18 +48,31 @@ def wrapped(line: str, columns: int, indent: str = "") -> list[str]:
     return [line.rstrip()] if width(line) <= columns else wrap(line, columns, subsequent_indent=indent)
 
 
+def _initials(words: Wording) -> dict[int, str]:
+    """A small letter for each of the game's own pawns, where there are several to tell apart."""
+    shared = {at: pawn.name for at, pawn in enumerate(words.parts.pawns) if pawn.owner is None}
+    letters: dict[int, str] = {}
+    for at, name in shared.items() if len(shared) > 1 else ():
+        free = (c for c in words.label(name).lower() + ascii_lowercase if c in ascii_lowercase)
+        letters[at] = next((letter for letter in free if letter not in letters.values()), "*")
+    return letters
+
+
 class PositionText:
     def __init__(self, game: Game, seating: Seating) -> None:
         self.game = game
         self.seating = seating
         self._words = Wording(game, names=seating.names)
         self.track = TrackPicture(game.parts, self._words, len(seating.sitters))
+        self._initials = _initials(self._words)
 
     def board(self, view: View, columns: int, room: int | None = None) -> list[str]:
         """The fullest form of the track that fits into `room` lines."""
         badges: dict[int, str] = defaultdict(str)
         for pawn in view.all(PawnView):
-            badges[pawn.space] += "*" if pawn.seat is None else self.seating.badge(pawn.seat)
+            badges[pawn.space] += (
+                self._initials.get(pawn.index, "*") if pawn.seat is None else self.seating.badge(pawn.seat)
+            )
         contents = SpaceContents(self.game.parts, view, self.seating.badge)
         rows = list(self.track.rows(badges, columns, contents.common))
         grids = [*self._maps(badges, contents, columns), *self._grids(badges, contents, columns)]
@@ -86,12 +100,18 @@ class PositionText:
     def _maps(self, badges: Mapping[int, str], contents: SpaceContents, columns: int) -> Iterator[str]:
         """A space is called by its number, which is what is typed, and by its name."""
         for track, cells in self.track.maps:
-            labels = {}
+            whole, short = {}, {}
             for space, cell in zip(track.spaces, cells, strict=True):
                 standing = "@" + badges[space] if badges.get(space) else ""
                 signs = (cell.mark * (cell.mark != PLAIN), standing, contents.common.get(space, ""))
-                labels[space] = " ".join(filter(None, [*dict.fromkeys([str(space), cell.head]), *signs]))
-            picture, links = map_lines(track, labels, columns)
+                name = spaced(self.game.parts.spaces[space].name)
+                whole[space], short[space] = (
+                    " ".join(filter(None, [*dict.fromkeys([str(space), head]), *signs]))
+                    for head in (name, cell.head)
+                )
+            picture, links = map_lines(track, whole, columns)
+            if not picture and (narrower := map_lines(track, short, columns))[0]:
+                picture, links = narrower
             yield from picture
             yield from (
                 flowed("Also linked: " if picture else "Links: ", links, columns, gap=" ") if links else ()
@@ -160,7 +180,8 @@ class PositionText:
                     pawn, where = (
                         t.removeprefix(whose) for t in (words.pawn(item.index), words.space(item.space))
                     )
-                    yield [f"{pawn} " * (not is_one_pawn) + f"on {where}"]
+                    badge = f"@{self._initials[item.index]} " if item.index in self._initials else ""
+                    yield [f"{pawn} " * (not is_one_pawn) + f"{badge}on {where}"]
                 case TokenView() | Standing():
                     yield ["box: " * (item.holder == BOX) + item.label]
                 case PileView() if item.cards or (not is_crowded if seat is None else item is piles[0]):

@@ -1,5 +1,6 @@
 """Play without a terminal: the story as it goes, and numbered prompts that are answered a line at a time."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 
@@ -11,6 +12,7 @@ from rulekit.play.match import Match
 from rulekit.play.numbers import NotOffered, Numbers
 from rulekit.view.build import MOST_LISTED, view_of
 from rulekit.view.story_text import story_lines
+from rulekit.view.wording import listed
 
 _COLUMNS = 80
 _LINES_THAT_HIDE_A_HAND = 60
@@ -63,20 +65,20 @@ class Prompts:
         say_lines(filter(None, [question.rule, question.text]))
         if question.numbers:
             return self._read_number(question.numbers, question.refusal_word, question.hint)
-        self._list(labels := question.labels())
+        self._list(question.described())
         if question.lifted:
             say(f"You have picked {question.lifted.label}. To put it down again, type {_PUT_DOWN}.")
         return question.numbered()[
-            self._read(labels, hint=question.hint, may_put_down=bool(question.lifted))
+            self._read(question.labels(), hint=question.hint, may_put_down=bool(question.lifted))
         ][1]
 
     def _list(self, labels: Mapping[str, str]) -> None:
         """Declining is always among those that are listed."""
         bare = flowed("  ", [key for key, label in labels.items() if not label], _COLUMNS, gap="  ")
         labelled = [key for key, label in labels.items() if label]
-        listed = [key for at, key in enumerate(labelled) if at < MOST_LISTED or key in ("0", "pass", "done")]
-        say_lines([*filter(None, bare), *(f"{key:>3}  {labels[key]}" for key in listed)])
-        if rest := len(labelled) - len(listed):
+        shown = [key for at, key in enumerate(labelled) if at < MOST_LISTED or key in ("0", "pass", "done")]
+        say_lines([*filter(None, bare), *(f"{key:>3}  {labels[key]}" for key in shown)])
+        if rest := len(labelled) - len(shown):
             say(f"There are {rest:,} more. To list others, type `find` and part of a name.")
 
     def _read_number(self, numbers: Numbers, refusal: str, hint: Hint) -> int | None:
@@ -124,6 +126,12 @@ class Prompts:
             in_column = [square for square in numbers if answer.isalpha() and square.startswith(answer)]
             if len(in_column) == 1:
                 return in_column[0]
+            # Of like options, such as two copies of a card, any will do.
+            if answer and (called := [key for key, label in numbers.items() if answer in _spellings(label)]):
+                if len({numbers[key] for key in called}) == 1:
+                    return called[0]
+                say(f"`{answer[:20]}` could be {listed(called, 'or')}.")
+                continue
             say(f"`{answer[:20]}` is not one of the {what}s above." if answer else "Which one?")
         raise Interruption(Wish.QUIT)
 
@@ -140,6 +148,12 @@ class Prompts:
                 self.notify(hint())
             else:
                 yield answer
+
+
+def _spellings(label: str) -> set[str]:
+    """`Old Mill (4)` may be typed as `old mill`. A number is always a key, and never a name."""
+    bare = re.sub(r"^the |[][]| \(.*\)$", "", label.lower())
+    return {text for text in (label.lower(), bare, bare.partition(":")[0]) if any(map(str.isalpha, text))}
 
 
 def _next_line() -> str:

@@ -129,6 +129,12 @@ def _pawns(names: Names, node: Node, holder: Type, count: int) -> logic.Member:
         hint = (
             f"Write `2 pawns on {track.text}` under `each player has:`, or give each pawn a line and a name."
         )
+        if holder == GAME and each > 1:
+            hint = (
+                f"Give each a line and a name, as in `{name.text}_1 on {track.text}`, and list them: "
+                f"`define {name.text} = [{name.text}_1, {name.text}_2{', ...' * (each > 2)}]`.\n"
+                "For many pieces that are alike, declare a count under `each space has:`."
+            )
         mistakes.reject(Code.BAD_VALUE, "These pawns cannot be told apart.", node.span, hint)
     first = len(parts.pawns)
     for owner in range(count):

@@ -11,6 +11,7 @@ from rulekit.loader.const_eval import written_out
 from rulekit.loader.lint.guards import may_pass, no_row_passes
 from rulekit.loader.lint.idle_statements import idle_statements
 from rulekit.loader.lint.leaks import leaking_options
+from rulekit.loader.lint.map_walks import walks_on_maps
 from rulekit.loader.lint.moved_pawns import forestalled, pawns_taken_for_spaces
 from rulekit.loader.lint.pawn_comparisons import doubtful_comparisons
 from rulekit.loader.lint.phases import find_phases
@@ -39,6 +40,7 @@ def find_warnings(game: Game, used_names: Collection[str], own: SourceFile) -> I
             title = f"No rule uses the setting `{setting.name}`."
             yield Diagnostic(Code.UNUSED_SETTING, title, setting.span, "Changing it changes nothing in play.")
     yield from _unreachable_spaces(game, live)
+    yield from walks_on_maps(game, live)
     yield from _bare_cards(game, live)
     yield from pawns_taken_for_spaces(game)
     idle = [*misplaced_turn_words(game, phases, own), *idle_statements(phases)]
