@@ -16,6 +16,7 @@ from rulekit import Seat, load, simulate
 from rulekit.base.errors import RuleFault
 from rulekit.core.state import Seen
 from rulekit.engine.bots.clever.bot import Clever
+from rulekit.engine.bots.clever.runner import SearchProgram
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.card_visibility import BOTH
 from rulekit.engine.machine import Machine, prepare
@@ -353,3 +354,45 @@ def test_both_back_ends_choose_alike_in_random_games(write, seed):
     for moment, seat in choices:
         resume(machine, moment)
         assert fast.choose(seat, seed) == slow.choose(seat, seed)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tricks",
+        *(
+            pytest.param(name, marks=pytest.mark.ci)
+            for name in ("go-fish", "five-dice", "hex", "marienkaefer")
+        ),
+    ],
+)
+def test_it_searches_alike_with_shortcuts(name):
+    game = game_called(name)
+    machine = Machine(prepare(game), game.players[0])
+    plain, quick = Clever(machine, 30), Clever(machine, 30)
+    quick._program = SearchProgram(plain._program.survey)
+    quick._program.turns_played = 10**9
+    for number, (moment, seat) in enumerate([*choices_of(machine, Random(2), 20)]):
+        resume(machine, moment)
+        assert plain.choose(seat, number) == quick.choose(seat, number)
+        assert plain._runner._instance.scratch("seed") == quick._runner._quick.scratch("seed")
+    assert quick._program.shortcuts_serve
+
+
+def test_a_playout_that_faults_with_shortcuts_is_searched_again_without(write):
+    rules = """
+rule risk "Name a number to divide by.":
+  when player takes a turn:
+    player chooses n from 0 to 3 as number:
+      if turn_number > 4 and 6 / n is 2: player wins
+"""
+    game = small_game(write, rules)
+    machine = Machine(prepare(game), 2)
+    plain, quick = Clever(machine, 30), Clever(machine, 30)
+    quick._program = SearchProgram(plain._program.survey)
+    quick._program.turns_played = 10**9
+    ((moment, seat),) = choices_of(machine, Random(2), 2)
+    resume(machine, moment)
+    assert plain.choose(seat, 1) == quick.choose(seat, 1)
+    assert plain._runner._instance.scratch("seed") == quick._runner._instance.scratch("seed")
+    assert not quick._program.shortcuts_serve

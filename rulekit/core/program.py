@@ -129,6 +129,8 @@ def shown_entry(name: str) -> str:
 
 
 # Takes a player, and gives the score as one who sees everything would, or none after a fault.
+# Of a program with shortcuts, to call before it goes on with a game that another began.
+RESUME_ENTRY = "resume"
 SCORE_ENTRY = "score"
 
 

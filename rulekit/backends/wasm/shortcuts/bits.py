@@ -183,6 +183,19 @@ class Inverse:
             places.append((run * self.values.size * count + word, bit))
         return places
 
+    def made_anew(self, cell_of: CellOf) -> Body:
+        at, place = Local("at"), Local("place")
+        start, bit = (cell_of(column, at) for column in zip(*self._places, strict=True))
+        offset = Binary("*", self.values.index(Load(self.array, at)), Const(word_count(self.span)))
+        adding = (
+            core.Assign(place.name, Binary("+", start, offset)),
+            core.Store(self.name, place, Binary("|", Load(self.name, place), bit)),
+        )
+        return tuple(
+            core.For(at.name, core.OnList(core.ListOp.RANGE, (ZERO, Const(count))), body)
+            for count, body in ((self.size, (core.Store(self.name, at, ZERO),)), (len(self.initial), adding))
+        )
+
     def before(self, store: core.Store, cell_of: CellOf) -> Body:
         """What keeps it up to date. It goes before the Store."""
         start, bit = (cell_of(column, store.index) for column in zip(*self._places, strict=True))

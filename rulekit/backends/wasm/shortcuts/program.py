@@ -22,7 +22,7 @@ from rulekit.core.nodes import Body, Function, Value
 from rulekit.core.optimise import optimiser, reachable
 from rulekit.core.passes.inline import Inliner
 from rulekit.core.passes.slicing import pruned, unchanging_arrays
-from rulekit.core.program import Mode, Program
+from rulekit.core.program import RESUME_ENTRY, Mode, Program
 from rulekit.core.state import Lifetime
 from rulekit.core.translate import HOOK
 from rulekit.model.game import Game
@@ -40,11 +40,13 @@ def with_shortcuts(
     seating: Mapping[str, Sequence[int]],
     observed: Collection[str],
     parts: Collection[int] = (),
+    *,
+    resumes: bool = False,
 ) -> Program:
     """`plain` is seeded. `seating` has those of the seating's arrays that will not change.
 
     As with slicing, games begin at the setup, and only the `observed` arrays stay true. Of the
-    conditions in rules, it tells how those `parts` come out.
+    conditions in rules, it tells how those `parts` come out. If it `resumes`, it has the RESUME_ENTRY.
     """
     game = plain.game
     fixed: dict[str, Sequence[Value]] = {**unchanging_arrays(plain, players), **seating}
@@ -66,6 +68,11 @@ def with_shortcuts(
         for name, found in reachable(entries, unit.function, unit.array).items()
     }
     with_walks_looked_up(context, functions)
+    if resumes:
+        anew = (
+            command for found in context.inverses.values() for command in found.made_anew(context.cell_of)
+        )
+        functions[RESUME_ENTRY], entries = Function(RESUME_ENTRY, (), tuple(anew)), (*entries, RESUME_ENTRY)
     # An event that may nest costs so much that the work runs out before the events get too deep.
     cost = core.Const(limits.WORK_PER_TURN // limits.EVENT_DEPTH + 1)
     functions["deeper"] = Function("deeper", ("site",), (core.Call(None, "spend", (cost, core.ZERO)),))

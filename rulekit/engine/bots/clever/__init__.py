@@ -6,6 +6,7 @@ bot.py        Clever, which a host asks            runner.py   runs the driver o
 survey.py     what is known before a game          guess.py    driver: a game that fits the evidence
 witness.py    what a player saw of the step        search.py   driver: the playouts
 evidence.py   that, as the driver's arrays         tree.py     driver: which answer to try
+playouts.py   the program that they are played on
 """
 
 # The playouts for each choice, by the name of the bot.

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from math import log, sqrt
 from typing import Any
@@ -11,7 +12,7 @@ from attrs import evolve
 
 from rulekit.backends.python.compiler import compiled
 from rulekit.backends.wasm.driver import DRIVER, SCRATCH, Driver
-from rulekit.backends.wasm.host import WasmModule, or_in_python
+from rulekit.backends.wasm.host import Instance, OutOfRoom, WasmModule, WasmUnavailable, or_in_python
 from rulekit.backends.wasm.layout import NONE_CELL
 from rulekit.base import limits
 from rulekit.base.errors import RuleFault
@@ -21,6 +22,7 @@ from rulekit.core.nodes import Binary, Body, Command, Const, Function, Local
 from rulekit.core.program import Program
 from rulekit.core.state import Array, Lifetime
 from rulekit.engine.bots.clever import guess, search, tree
+from rulekit.engine.bots.clever.playouts import with_random_play
 from rulekit.engine.bots.clever.survey import SecretSurvey
 from rulekit.engine.machine import prepare
 from rulekit.engine.state import Position, State
@@ -32,9 +34,11 @@ MOST_PLAYOUTS = 100_000
 _SINGLE_CELLS = (
     *("seed", "seed_after", "seat", "root_answers", "turn_limit", "stage", "line", "depth", "path"),
     *("nodes", "edges", "bucket_count", "lowest", "highest", "is_solved", "is_certain", "known_outcome"),
-    "confidant",
+    *("confidant", "has_shortcuts", "is_stopped", "turns"),
 )
 _LONGEST_LIST = 2**16
+# So many turns of playouts take about as long as it does to compile shortcuts.
+_TURNS_WORTH_SHORTCUTS = 2_000_000
 
 
 class SearchTooLarge(Exception):
@@ -46,7 +50,11 @@ class SearchProgram:
 
     def __init__(self, survey: SecretSurvey) -> None:
         self.survey = survey
-        self.program = prepare(survey.game)
+        game = evolve(survey.game, reports=())
+        self._programs = prepare(game), prepare(game, seeded=True)
+        self.program = with_random_play(*self._programs, survey.players, shortcuts=False)
+        self.turns_played = 0
+        self.shortcuts_serve = True
         self.constants = _constants(self.program, survey)
         cards, piles, cells = len(survey.game.parts.cards), len(survey.game.parts.piles), survey.cell_count
         # Each of these comes with its length.
@@ -80,6 +88,15 @@ class SearchProgram:
     def module(self) -> WasmModule | None:
         with or_in_python():
             return WasmModule(self.program, self.survey.players, self.driver)
+        return None
+
+    @cached_property
+    def quick_module(self) -> WasmModule | None:
+        """It makes the same choices."""
+        with suppress(WasmUnavailable):
+            program = with_random_play(*self._programs, self.survey.players, shortcuts=True)
+            (module := WasmModule(program, self.survey.players, self.driver)).compile()
+            return module
         return None
 
     @cached_property
@@ -141,14 +158,32 @@ class Runner(ABC):
 class _WasmRunner(Runner):
     def __init__(self, program: SearchProgram, module: WasmModule) -> None:
         super().__init__(program)
-        self._instance = module.instance()
+        self._program, self._instance = program, module.instance()
+        self._quick: Instance | None = None
+        self._written: dict[str, Sequence[int]] = {}
 
     def _write(self, name: str, values: Sequence[int | None]) -> None:
-        cells = array("q", [NONE_CELL if value is None else value for value in values])
-        self._instance.scratch(name)[: len(cells)] = cells
+        self._written[name] = cells = array("q", [NONE_CELL if value is None else value for value in values])
+        for instance in filter(None, (self._instance, self._quick)):
+            instance.scratch(name)[: len(cells)] = cells
 
     def search(self, playouts: int) -> int:
-        return self._instance.call("search", playouts)
+        program = self._program
+        if program.shortcuts_serve and program.turns_played >= _TURNS_WORTH_SHORTCUTS:
+            with suppress(OutOfRoom, WasmUnavailable):
+                if (best := self._search_with_shortcuts(playouts)) != search.STOPPED:
+                    return best
+            program.shortcuts_serve = False
+        self._instance.write({"turns": [0]})
+        best = self._instance.call("search", playouts)
+        program.turns_played += self._instance.scratch("turns")[0]
+        return best
+
+    def _search_with_shortcuts(self, playouts: int) -> int:
+        if not self._quick and self._program.quick_module:
+            self._quick = self._program.quick_module.instance()
+            self._quick.write({**self._written, "has_shortcuts": [True]})
+        return self._quick.call("search", playouts) if self._quick else search.STOPPED
 
 
 class _PythonRunner(Runner):

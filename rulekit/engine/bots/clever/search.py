@@ -5,13 +5,13 @@ that player could tell it by: the rolls and open choices since the root, its own
 It all goes in whole numbers, so that both back ends choose alike.
 """
 
-from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED, play_game, play_step
-from rulekit.backends.wasm.runtime.primitives import restore_state, scratch, state
+from rulekit.backends.wasm.runtime.games import FAULTED, FINISHED, UNFINISHED, play_game
+from rulekit.backends.wasm.runtime.primitives import program, restore_state, scratch, state
 from rulekit.base import limits
-from rulekit.core.prelude.primitives import NONE, RaisedFault
+from rulekit.core.prelude.primitives import NONE, GameOver, RaisedFault, joined
+from rulekit.core.state import STARTS
 from rulekit.engine.bots.clever.guess import (
     TO_DECIDE,
-    bring_forward,
     check_view,
     comes_next,
     deal,
@@ -39,6 +39,8 @@ REPLAYING, IN_TREE, PAST_TREE = range(3)
 # How a question's options are told apart.
 PLAIN, CARDS, OPAQUE = range(3)
 
+# Shortcuts may stop a playout that is in order, and the search must then be made without them.
+NO_GUESS_FITS, STOPPED = -1, -2
 GUESSES_PER_PLAYOUT = 20
 # A playout is cut off after this many turns, or this much work.
 MOST_TURNS, MOST_WORK = 1_000, limits.WORK_PER_TURN
@@ -46,7 +48,7 @@ HASH_MODULUS, HASH_MULTIPLIER = 2**40, 4_194_301
 
 
 def search(playouts: int) -> int:
-    """The best of the root's options. One past the last is to decline, and -1 says that no guess fitted."""
+    """The best of the root's options. One past the last is to decline."""
     save_start()
     clear_tree(playouts)
     last_fitting = 0
@@ -62,13 +64,15 @@ def search(playouts: int) -> int:
             seed = scratch.seed
             scratch.seed = last_fitting
             play_out(seed)
+        if scratch.is_stopped:
+            return STOPPED
         is_settled = scratch.is_solved
         if not is_settled and 2 * done > playouts and done % 8 == 0:
             is_settled = has_safe_lead(playouts - done)
         if is_settled:
             break
     if last_fitting == 0:
-        return -1
+        return NO_GUESS_FITS
     return best_at_root()
 
 
@@ -80,11 +84,15 @@ def play_out(seed_after: int) -> bool:
     first_turn = state.turn
     last_turn = min(first_turn + MOST_TURNS, scratch.turn_limit)
     work = 0
-    if ending == UNFINISHED:
-        ending = play_game(first_turn)
-    while ending == UNFINISHED and state.turn < last_turn and work < MOST_WORK:
-        ending = play_game(state.turn + 1)
-        work += limits.WORK_PER_TURN - state.work
+    while ending == UNFINISHED and scratch.stage == IN_TREE and work < MOST_WORK:
+        if state.phase == STARTS and state.turn >= last_turn:
+            break
+        ending = play_asking_step()
+        if state.phase == STARTS:
+            work += limits.WORK_PER_TURN - state.work
+    if ending == UNFINISHED and scratch.stage == PAST_TREE:
+        ending = play_at_random(last_turn, work)
+    scratch.turns += state.turn - first_turn
     outcome = scratch.known_outcome
     if outcome == UNKNOWN:
         outcome = outcome_now(ending == FINISHED, state.turn - first_turn)
@@ -92,6 +100,28 @@ def play_out(seed_after: int) -> bool:
             prove(outcome)
     back_up(outcome)
     return True
+
+
+def play_asking_step() -> int:
+    try:
+        try:
+            program.asking_step()
+        except GameOver:
+            program.asking_end_game()
+    except RaisedFault:
+        return FAULTED
+    return FINISHED if state.over else UNFINISHED
+
+
+def play_at_random(last_turn: int, work: int) -> int:
+    program.resume()
+    ending = play_game(state.turn)
+    while ending == UNFINISHED and state.turn < last_turn and work < MOST_WORK:
+        ending = play_game(state.turn + 1)
+        work += limits.WORK_PER_TURN - state.work
+    if scratch.has_shortcuts and (ending == FAULTED or work >= MOST_WORK):
+        scratch.is_stopped = True
+    return ending
 
 
 def play_guess(seed_after: int) -> int:
@@ -112,7 +142,7 @@ def play_guess(seed_after: int) -> int:
         deal()
     except RaisedFault:
         return FAULTED
-    return play_step()
+    return play_asking_step()
 
 
 def descend(node: int, seat: int) -> int:
@@ -247,6 +277,28 @@ def ask_race(
                 return [seat, index]
 
 
+def ask_below(question: int, number: int) -> int:
+    if number == 1:
+        return 0
+    scratch.is_certain = False
+    return random_below(number)
+
+
+def ask_order(question: int, racers: list[int]) -> list[int]:
+    scratch.is_certain = False
+    order = joined(racers, [])
+    shuffle(order)
+    return order
+
+
+def shuffle(items: list[int]) -> None:
+    for place in range(1, len(items)):
+        other = random_below(place + 1)
+        item = items[other]
+        items[other] = items[place]
+        items[place] = item
+
+
 def on_confide(owner: int) -> None:
     scratch.confidant = owner
 
@@ -269,8 +321,7 @@ def ask_shuffle(question: int, cards: list[int]) -> bool:
     if scratch.stage == REPLAYING:
         shuffle_as_seen(question, cards)
     else:
-        for at in range(0, len(cards)):
-            bring_forward(cards, at, 0)
+        shuffle(cards)
     return False
 
 
