@@ -40,7 +40,7 @@ def mutate(
     # By number, since a title may name a setting and so differ in a mutant.
     examples = [number for number, found in enumerate(passed.game.examples) if found.title in passed.examples]
 
-    def breaks_a_law(game: Game) -> bool:
+    def breaks_a_law(game: Game, is_brief: bool) -> bool:
         search = Search(
             game,
             counts,
@@ -49,13 +49,18 @@ def mutate(
             first_is_enough=True,
             engine=engine,
             runner=TaskRunner(jobs),
+            is_brief=is_brief,
         )
         search.run()
         excused, points = {*passed.unmet, *game.waivers}, search.referee.program.points
-        return search.failed or any(points[number].owner not in excused for number in search.unmet())
+        lacks_a_hope = any(points[number].owner not in excused for number in search.unmet())
+        # A brief search may miss a `sometimes` that the whole one meets.
+        return search.failed or (lacks_a_hope and (not is_brief or breaks_a_law(game, is_brief=False)))
+
+    is_brief = not games and engine == "wasm"
 
     for done, mutant in enumerate(mutants, start=1):
-        if not (_fails_an_example(mutant.game, examples) or breaks_a_law(mutant.game)):
+        if not (_fails_an_example(mutant.game, examples) or breaks_a_law(mutant.game, is_brief)):
             survivors.append(mutant)
         report(done / len(mutants))
     return Mutation(len(mutants), tuple(survivors))

@@ -32,8 +32,8 @@ _ENOUGH_IF_FAILED = 1_000
 # About two seconds of play in Python. Short games get more tries than long ones.
 _EFFORT = 1_100_000
 _MOST_GAMES = 5_000
-_OPENINGS = 32
-_SCENARIOS = 12
+_OPENINGS, _SCENARIOS = 32, 12
+_BRIEF_DEPTH, _BRIEF_OPENINGS, _BRIEF_SCENARIOS = 0.05, 8, 2
 _SCENARIO_TURNS = 60
 _BENT_SHARE = 0.2
 # A `sometimes` that is still unmet gets this many times the effort before it fails.
@@ -50,7 +50,8 @@ class Search:
     `never_expected` has the laws whose every `expect` stands in an `if` or a loop that no game entered.
     `report` is told the share of the run that is done, from 0 to 1. Of the `games`, `fair_games` were left
     wholly to chance. The `steered` ones come on top, and only on WebAssembly. `effort` is the budget
-    for the games that are played in Python.
+    for the games that are played in Python. One that `is_brief` plays a small share of a default run
+    on WebAssembly.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Search:
         engine: str = ENGINES[0],
         runner: TaskRunner = ALL_CORES,
         effort: int = _EFFORT,
+        is_brief: bool = False,
     ) -> None:
         self.game = game
         watched = {law.name: probe_for(law) for law in game.laws if _may_expect_nothing(law)}
@@ -88,12 +90,17 @@ class Search:
         self._engine = engine
         self._runner = runner
         self._effort = effort
+        self._is_brief = is_brief
         self._bulk_hits = [0] * len(self.referee.program.points)
         self._bulk_outcomes: set[tuple[int, bool]] = set()
 
     @property
     def failed(self) -> bool:
         return any(law not in self.game.waivers for law in self.found)
+
+    @property
+    def _depth(self) -> float:
+        return _BRIEF_DEPTH if self._is_brief else 1
 
     def coverage(self) -> list[tuple[Point, int]]:
         """Each rule, branch and law of the game, and how often it was reached."""
@@ -131,7 +138,8 @@ class Search:
         self._play_scenarios()
 
     def _play_openings(self) -> None:
-        if (count := min(_OPENINGS, (self._wanted or _MOST_GAMES) // 4)) and not self._is_settled():
+        most = _BRIEF_OPENINGS if self._is_brief else _OPENINGS
+        if (count := min(most, (self._wanted or _MOST_GAMES) // 4)) and not self._is_settled():
             # Imported here, as Hypothesis takes a while to load, and a very short run has no use for it.
             from rulekit.conform.plans import openings
 
@@ -141,7 +149,8 @@ class Search:
 
     def _play_scenarios(self) -> None:
         affordable = self._effort * max(1, self.turns) // (_SCENARIO_TURNS * max(1, self.referee.effort))
-        count = min(_SCENARIOS, (self._wanted or _MOST_GAMES) // 20, affordable)
+        most = _BRIEF_SCENARIOS if self._is_brief else _SCENARIOS
+        count = min(most, (self._wanted or _MOST_GAMES) // 20, affordable)
         if count and not self._is_settled():
             from rulekit.conform.plans import scenarios
             from rulekit.conform.scenarios import Scenario
@@ -156,7 +165,7 @@ class Search:
         if self._wanted:
             self._play_openings()
             self._play_scenarios()
-        games = self._wanted - self.games if self._wanted else _BULK_GAMES
+        games = self._wanted - self.games if self._wanted else int(_BULK_GAMES * self._depth)
         quotas, pool = quotas_of(self.game, self._counts, self._seed, games), None
         if self._engine == "wasm" and not self._is_settled():
             with or_in_python():
@@ -182,9 +191,11 @@ class Search:
                 self._play_scenarios()
 
         def rounds() -> Iterator[float]:
-            yield from (done * _SAMPLING_SHARE for done in pool.sample(in_python, exactly=bool(self._wanted)))
+            sampling = pool.sample(in_python, exactly=bool(self._wanted), depth=self._depth)
+            yield from (done * _SAMPLING_SHARE for done in sampling)
             if not self.failed:
-                for done in pool.steer(Prospect.NONE if self._first_is_enough else Prospect.MUCH):
+                most = Prospect.NONE if self._first_is_enough else Prospect.MUCH
+                for done in pool.steer(Prospect.SOME if self._is_brief else most):
                     yield _SAMPLING_SHARE + done * (1 - _SAMPLING_SHARE)
                     if self.failed:
                         return

@@ -66,8 +66,11 @@ class Pool:
             lane.candidates.clear()
         return candidates
 
-    def sample(self, meanwhile: Callable[[], None], *, exactly: bool) -> Iterator[float]:
-        """Plays each lane's quota of games: `exactly`, or else more if they are cheap and fewer if dear."""
+    def sample(self, meanwhile: Callable[[], None], *, exactly: bool, depth: float = 1) -> Iterator[float]:
+        """Plays each lane's quota of games: `exactly`, or else more if they are cheap and fewer if dear.
+
+        `depth` is the share of a default run's effort that is then meant.
+        """
         lanes = len(self.lanes)
         first = [min(lane.quota.games, _FIRST_ROUND_GAMES) for lane in self.lanes]
         self._play(
@@ -86,7 +89,9 @@ class Pool:
         yield 0
 
         def games_due(lane: Lane) -> int:
-            least, most = (effort // lanes // lane.effort_a_game for effort in (_LEAST_EFFORT, _MOST_EFFORT))
+            least, most = (
+                int(effort * depth) // lanes // lane.effort_a_game for effort in (_LEAST_EFFORT, _MOST_EFFORT)
+            )
             return lane.quota.games if exactly else max(1, least, min(most, lane.quota.games))
 
         due = {lane.quota: games_due(lane) for lane in self.lanes}

@@ -16,7 +16,9 @@ from rulekit.view.wording import counted
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=options.GAME_HELP)
-    options.add_batch(parser, "how many games to play of each mutant (default: as `conform` does)")
+    options.add_batch(
+        parser, "how many games to play of each mutant (default: a twentieth as many as `conform`)"
+    )
     options.add_players(parser)
     parser.add_argument(
         "--tables", action="store_true", help="also change the cells of cards, spaces and kinds"
