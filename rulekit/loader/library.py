@@ -1,8 +1,9 @@
 """Finds rule files by id or by path."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from attrs import frozen
@@ -20,7 +21,8 @@ SOURCE_SUFFIXES = (SUFFIX, ".csv", ".tsv", ".xlsx", ".ods")
 THEN = "+then+"
 
 
-def shipped_games() -> dict[str, Path]:
+@cache
+def shipped_games() -> Mapping[str, Path]:
     """Every shipped id: the games first, then the folders below them."""
     paths = shipped_folder("spec").rglob(f"*{SUFFIX}")
     return {path.stem: path for path in sorted(paths, key=lambda p: (p.parent.parts, p.stem))}

@@ -204,7 +204,7 @@ def _build(merged: Merged, names: Names, reference: str, overrides: tuple[str, .
         printed_counts=tuple(printed_counts(names, merged)),
         declarations=_declared_at(merged),
         files=_files(merged),
-        base=_base_path(top),
+        base=base_path(top),
         reference=reference,
         overrides=overrides,
         sources=top.sources,
@@ -295,9 +295,9 @@ def _files(merged: Merged) -> tuple[SourceFile, ...]:
     return tuple(file for file in dict.fromkeys(files) if file.path)
 
 
-def _base_path(top: Layer) -> Path | None:
+def base_path(top: Layer) -> Path | None:
     if top.file.name == COMMAND_LINE and top.bases[0].file.path:
-        return _base_path(top.bases[0]) or top.bases[0].file.path
+        return base_path(top.bases[0]) or top.bases[0].file.path
     if len(top.bases) == 1 and top.bases[0].file.path:
         return top.bases[0].file.path
     return top.lineage()[0].file.path if top.bases else None

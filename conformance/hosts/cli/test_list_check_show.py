@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+from rulekit import load
 from rulekit.loader.library import shipped_games
 
 BASE = """
@@ -32,6 +33,7 @@ def test_list_names_every_shipped_game_with_its_base(cli):
     assert list(games) == list(shipped_games())
     assert (games["ladybug"]["base"], games["ladybug-young"]["base"]) == (None, "ladybug")
     assert games["ladybug"]["players"] == [2, 3, 4]
+    assert all(game["players"] == [*load(name).players] for name, game in games.items())
     assert [line.split()[0] for line in cli("list").out.splitlines()[1:]] == list(games)
 
 

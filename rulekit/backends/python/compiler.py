@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable, Mapping, Set
+from functools import cache, lru_cache
 from types import CodeType, FunctionType
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
@@ -67,6 +68,7 @@ class _Code:
     constants: Mapping[str, Any]
     questions: Set[int]
     emitted: Set[str]
+    called: Set[str]
 
 
 class Compiled:
@@ -94,15 +96,16 @@ class Compiled:
                 namespace.update(found.constants)
                 namespace.update({f"ask {number}": asker(number) for number in found.questions})
                 namespace.update({f"emit {kind}": listener(kind) for kind in found.emitted})
+                namespace.update({f"def {callee}": defined(callee) for callee in found.called})
                 function.__code__ = found.code
                 return function(*arguments)
 
             namespace[f"first {name}"] = first_call
-            function = FunctionType(_FORWARDING.replace(co_names=(f"first {name}",)), namespace)
+            function = FunctionType(_forwarding_to(f"first {name}"), namespace)
             return function
 
-        namespace |= {f"def {name}": undefined(name) for name in self._functions}
-        return {name: namespace[f"def {name}"] for name in self._entries}
+        defined = cache(undefined)
+        return {name: defined(name) for name in self._entries}
 
     def _code(self, name: str) -> _Code:
         if name not in self._codes:
@@ -112,12 +115,18 @@ class Compiled:
                     ast.Module([compiler.function(self._functions[name])], []), "<rules>", "exec"
                 )
             (code,) = (found for found in module.co_consts if isinstance(found, CodeType))
-            self._codes[name] = _Code(code, compiler.constants, compiler.questions, compiler.emitted)
+            self._codes[name] = _Code(
+                code, compiler.constants, compiler.questions, compiler.emitted, compiler.called
+            )
         return self._codes[name]
 
 
-# Passes its arguments on to the one global that it names.
-_FORWARDING = (lambda *arguments: compiled(*arguments)).__code__
+@lru_cache(maxsize=1_024)
+def _forwarding_to(name: str) -> CodeType:
+    """It passes its arguments on to the global of that name."""
+    return (lambda *arguments: compiled(*arguments)).__code__.replace(co_names=(name,))
+
+
 _COMPILED: WeakKeyDictionary[Program, Compiled] = WeakKeyDictionary()
 
 
@@ -168,6 +177,7 @@ class _Compiler:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = arrays
         self.constants: dict[str, Any] = {}
+        self.called: set[str] = set()
         self.questions: set[int] = set()
         self.emitted: set[str] = set()
 
@@ -209,6 +219,7 @@ class _Compiler:
             case core.Break():
                 return ast.Break(**_AT)
             case core.Call():
+                self.called.add(command.function)
                 call = _call(f"def {command.function}", *self._terms(command.arguments))
                 return _giving(core.assigned_by(command), call)
             case core.Return():

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rulekit.base.stack import room_for
 from rulekit.loader.secrets.chance import secret_target
@@ -69,10 +69,21 @@ class Dependence:
     unplaced: frozenset[Stmt]
 
 
+@frozen
+class _Rules:
+    """Copies of a game that differ only in what surrounds its rules are read once."""
+
+    game: Game = field(eq=lambda game: (id(game.rules), id(game.defines), id(game.parts), game.players))
+
+
+def _read(game: Game) -> "_Reader":
+    return _read_once(_Rules(game))
+
+
 @lru_cache(maxsize=8)
 @room_for(_FRAMES)
-def _read(game: Game) -> "_Reader":
-    reader = _Reader(game)
+def _read_once(rules: _Rules) -> "_Reader":
+    reader = _Reader(game := rules.game)
     if game.parts.cards or any(variable.secret for variable in game.parts.variables):
         reader.read()
     return reader
