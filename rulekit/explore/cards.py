@@ -5,7 +5,7 @@ place of one is whether it is on top, which matters only where the top card show
 """
 
 from collections.abc import Collection, Iterable
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from attrs import evolve
 
@@ -41,12 +41,15 @@ class Copies:
         are_alike = all(a.name.startswith(VARIABLES) and a.holder != CARD and not a.type.item for a in others)
         are_alike &= not any(found.each == CARD for found in game.parts.variables)
         self.naming = sorted(array.name for array in others) if are_alike else []
-        are_alike &= not lists_cards_in_order(game)
-        copies: dict[object, list[int]] = {}
-        for number, card in enumerate(game.parts.cards):
-            copies.setdefault((card.set_name, repr(card.cells)) if are_alike else number, []).append(number)
-        self.listed, self.first = list[int](), [0] * len(game.parts.cards)
-        for found in copies.values():
+        are_alike &= not (lists_cards_in_order(game) or _keeps_past_of_cards(program))
+        faces = [(c.set_name, repr(c.cells)) if are_alike else n for n, c in enumerate(game.parts.cards)]
+        numbers = [*range(len(faces))]
+        # A known pile is read in the order of the set, which tells copies apart that have others in between.
+        if not any(pile.is_known for pile in game.parts.piles):
+            firsts = {face: number for number, face in reversed([*enumerate(faces)])}
+            numbers.sort(key=lambda number: firsts[faces[number]])
+        self.listed, self.first = list[int](), [0] * len(faces)
+        for _, (*found,) in groupby(numbers, faces.__getitem__):
             for number in found:
                 self.first[number] = len(self.listed)
             self.listed += found
@@ -54,6 +57,16 @@ class Copies:
     @property
     def exist(self) -> bool:
         return len({*self.first}) < len(self.first)
+
+
+def _keeps_past_of_cards(program: Program) -> bool:
+    """Whether `old` keeps something for each card, such as its pile. That sets copies apart, but names none.
+
+    Which were unseen is kept only beside the piles themselves, and those name every card.
+    """
+    commands = (found for function in program.functions.values() for found in core.commands_in(function.body))
+    kept = {term.array for term in core.terms_in(commands) if isinstance(term, core.Copy)}
+    return any(program.arrays[name].holder == CARD for name in kept - {"unseen"})
 
 
 def lower_revealing(game: Game, mode: Mode, players: int, *, whole_piles: bool) -> Program:
