@@ -70,6 +70,14 @@ def test_a_twin_that_is_forgotten_takes_no_other_card_with_it():
     assert odds(trap("known-twin")).fractions["wins"] == (1,)
 
 
+def test_a_known_pile_tells_copies_apart_that_have_another_card_in_between():
+    assert odds(trap("known-order")).fractions["wins"] == (Fraction(1, 3),)
+
+
+def test_a_law_tells_copies_apart_by_where_they_were():
+    assert {*visit_all(trap("old-place"), 1, seconds=600).broken} == {"from_deck", "from_hand"}
+
+
 def test_best_play_takes_an_answer_that_is_only_just_better():
     found = odds(trap("close-call"), players=1, best=True).fractions
     assert (found["score"], found["turns"]) == (1, 9)
@@ -229,6 +237,23 @@ def test_best_play_remembers_a_card_that_was_told_as_it_was_hidden(small):
 def test_best_play_refuses_what_a_chooser_cannot_tell(small, turn, sight, players):
     with pytest.raises(InputError, match="not all can see"):
         odds(small(turn, sight, players), best=True)
+
+
+@pytest.mark.parametrize(
+    ("choice", "players"),
+    [
+        ("player chooses n from 1 to most as pick:\n  if n is 1: player wins", 1),
+        ("player chooses n from 1 to most as pick:\n  if n is 1: player wins", 2),
+        ("player chooses 1 to 2 ns from 1 to most as pick:\n  if ns is [1]: player wins", 1),
+        ("race for p in players:\n  p chooses n from 1 to most as pick:\n    if n is 1: p wins", 1),
+    ],
+    ids=["alone", "of two", "several", "in a race"],
+)
+def test_best_play_does_not_pick_what_is_drawn_by_lot(small, choice, players):
+    turn = "let most = top(deck).pips + {}\n" + choice + "\nnobody wins"
+    with pytest.raises(InputError, match="drawn by lot"):
+        odds(small(turn.format(2), players=players), best=True)
+    assert odds(small(turn.format(0), players=players), best=True).fractions["score"] == 1
 
 
 def test_two_players_may_choose_among_dice_that_look_alike(small):

@@ -14,13 +14,27 @@ from attrs import evolve
 
 from rulekit.base.errors import InputError
 from rulekit.core import nodes as core
-from rulekit.core.nodes import NO, NONE, YES, ZERO, AskKind, Binary, Body, Command, Const, Load, Local, Term
+from rulekit.core.nodes import (
+    NO,
+    NONE,
+    ONE,
+    YES,
+    ZERO,
+    AskKind,
+    Binary,
+    Body,
+    Command,
+    Const,
+    Load,
+    Local,
+    Term,
+)
 from rulekit.core.program import Program
 from rulekit.core.state import EVERY_CARD, TOP_CARD, Array, Lifetime, Seen, exposure
 from rulekit.explore.cards import lists_cards_in_order, may_name_open_card, parts_of
 from rulekit.explore.graph import Graph
 from rulekit.explore.links import FAR
-from rulekit.loader.secrets.offers import Offer, offers
+from rulekit.loader.secrets.offers import Offer, dependence, offers
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Effect, any_has, statements_in
@@ -96,10 +110,11 @@ class Secrets:
         self._mixed_dice = tuple(map(bool, dice)) if len({*dice} - {None}) > 1 else ()
         self._picks_a_twin |= bool(self._mixed_dice)
         choices = (found for found in game.statements() if isinstance(found, logic.Choose))
+        self._by_lot = dependence(game).by_lot
         self._lingering = {found.choice for found in choices if _keeps_a_card(game, found)}
 
     def telling(self, command: Command) -> Iterable[Command]:
-        before, after = self._before(command), self._after(command)
+        before, after = (*self._before(command), *self._drawing_lots(command)), self._after(command)
         watching = self._watching(command) if self._watched else (command,)
         return *before, *watching, *after
 
@@ -163,6 +178,16 @@ class Secrets:
                 return self._unless(self._is_open(die))
         return ()
 
+    def _drawing_lots(self, command: Command) -> Body:
+        """Where one option stands for all, the player has no say in which it turns out to be."""
+        match command:
+            case core.Ask(_, AskKind.PICK | AskKind.RACE as kind, question, (*_, options)):
+                if self.program.questions[question].name in self._by_lot:
+                    # Only a lone player may race.
+                    count = core.Len(core.At(options, ZERO) if kind is AskKind.RACE else options)
+                    return (core.If(Binary(">", count, ONE), (core.Emit(SECRET),)),)
+        return ()
+
     def _after(self, command: Command) -> Body:
         """Players must be able to tell which die came to view, and what another has chosen."""
         match command:
@@ -206,8 +231,10 @@ class Secrets:
         has_options = graph.asking(AskKind.PICK, AskKind.RACE) & (graph.settled | (graph.degrees > 1))
         if (graph.distances(origins)[has_options] < FAR).any():
             twins = ", or one of two that look alike" * self._picks_a_twin
+            lots = ", or among hidden options that are drawn by lot" * bool(self._by_lot)
             raise refusal(
-                f"a player chooses after chance or a choice has settled something that not all can see{twins}"
+                "a player chooses after chance or a choice has settled something that not all can see"
+                f"{twins}{lots}"
             )
 
 
