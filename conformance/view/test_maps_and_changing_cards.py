@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import rulekit
+from conformance.rulebook.test_complete import in_short
 from rulekit.pictures.layout import boards_of
 from rulekit.pictures.symbols import Theme
 from rulekit.rulebook.legend import legend_of
@@ -95,3 +96,22 @@ def test_a_program_reads_every_count_of_tokens_and_only_its_own_decks_contents(d
 def test_a_maps_legend_leaves_out_places_of_which_there_is_nothing_to_say():
     game = rulekit.load(TOWN)
     assert all(entry.meaning for entry in legend_of(game, Theme(game), boards_of(game.parts)[0]))
+
+
+def test_a_jump_along_a_link_is_told_as_a_move(play):
+    assert "The thief moves from Old Station (1) to Den (3)." in play(TOWN, "3\n")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_brief"),
+    [("    shuffle stock\n", "", True), ("", "    shuffle stock\n", False)],
+)
+def test_a_first_shuffle_that_no_sentence_tells_is_told_alone(write, before, after, is_brief):
+    text = DUEL.replace("  when setup:\n", "  when setup:\n" + before).replace(
+        "rule fight", after + "rule fight"
+    )
+    told = in_short(rulekit.load(write("duel.rules", text)))["To begin"]
+    assert ("Before anything else, shuffle the stock." in told, "For each player" in told) == (
+        is_brief,
+        not is_brief,
+    )

@@ -5,6 +5,7 @@ Sentences are only searched for the usual words. Where none is found, a thing ma
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from attrs import evolve, frozen
 
@@ -17,7 +18,7 @@ from rulekit.model.types import GAME, NUMBER, PLAYER, SPACE
 from rulekit.view.english.grammar import Sentence, sentence
 from rulekit.view.english.rules import rule_in_words
 from rulekit.view.english.statements import StatementTeller
-from rulekit.view.wording import Wording, counted
+from rulekit.view.wording import Wording, counted, listed
 
 _TURN_EVENTS = ("starts", "takes", "ends")
 _WHO_BEGINS = (
@@ -98,8 +99,22 @@ class _Reader:
         done = [found for _, reaction in self.in_setup for found in statements_in(reaction.body)]
         yield from map(sentence, self._at_first(done))
         for rule, reaction in self.in_setup:
-            if rule in self.opening and not all(map(self._is_told, statements_in(reaction.body))):
-                yield from self._in_words(rule, reaction)
+            untold = [found for found in statements_in(reaction.body) if not self._is_told(found)]
+            if rule in self.opening and untold:
+                yield from self._first_shuffles(reaction, untold) or self._in_words(rule, reaction)
+
+    def _first_shuffles(self, reaction: Reaction, untold: Sequence[Stmt]) -> list[Sentence]:
+        """Where a sentence only fails to say that all begins with a shuffle, the rest need not be retold."""
+        earlier = takewhile(lambda found: found is not reaction, (found for _, found in self.in_setup))
+        is_first = not any(earlier) and all(found.timing == "when" for _, found in self.in_setup)
+        piles = [found.pile for found in reaction.body[: len(untold)] if isinstance(found, logic.Shuffle)]
+        is_plain = self._event(reaction) == "setup" and self._always_runs(reaction)
+        if not (is_first and is_plain and len(piles) == len(untold)) or any(
+            map(self._is_told, reaction.body[:1])
+        ):
+            return []
+        names = listed([StatementTeller(self.words).phrase(pile) for pile in piles])
+        return [sentence(f"before anything else, shuffle {names}")]
 
     def _is_told(self, statement: Stmt) -> bool:
         if isinstance(statement, logic.Transfer):

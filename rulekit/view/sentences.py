@@ -3,7 +3,7 @@
 import re
 
 from rulekit.engine.steps import Mention, Step
-from rulekit.model.components import Components
+from rulekit.model.components import MAP, Components
 from rulekit.model.rule_analysis import is_won_by_finishing
 from rulekit.model.types import BOX, CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type
 from rulekit.view.english.conditions import marked
@@ -76,6 +76,8 @@ def sentence_of(words: Wording, step: Step, said: dict[str, str], *, is_shown: b
             return form, _of_event(words, step, said)
         case "sent" if _follows_overshoot(words, step):
             return "sent_back", _SENTENCES[form]
+        case "jumped" if _follows_a_link(parts, *step.spaces):
+            return form, _SENTENCES["walked"]
         case "finish" if not is_won_by_finishing(words.game):
             return form, "{who} takes no more turns"
         case "end":
@@ -97,6 +99,11 @@ def _is_bookkeeping(parts: Components, fact: object) -> bool:
     if not isinstance(fact, Mention) or fact.of not in (PAWN, PILE) or fact.value is None:
         return False
     return parts.is_bookkeeping((parts.pawns if fact.of == PAWN else parts.piles)[fact.value].name)
+
+
+def _follows_a_link(parts: Components, origin: int, target: int) -> bool:
+    track = parts.tracks.get(parts.spaces[origin].track)
+    return bool(track and track.shape == MAP and target in track.links[origin])
 
 
 def _follows_overshoot(words: Wording, step: Step) -> bool:
