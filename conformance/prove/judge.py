@@ -6,10 +6,12 @@ prints one game.
 
 import sys
 from collections import Counter
+from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from time import monotonic
 from traceback import format_exc
 from unittest.mock import patch
 
@@ -25,11 +27,17 @@ from rulekit.prove.induction import induct
 from rulekit.prove.proof import prove_laws
 
 # The solver and the search for games are slow, so only one game in so many gets each.
-_INDUCTION, _WHOLE_PROOF = 10, 100
+_INDUCTION, _WHOLE_PROOF = 5, 100
 # Time never decides: this is far more than any tiny game takes.
 _SECONDS = 600
 # `prove` searches for as long as it is let. With less time it leaves more open, which is never wrong.
 _SECONDS_TO_PROVE = 6
+# Every other time, short lists are followed as roughly as long ones, and the guesses come from too few games.
+_ROUGH = {
+    "backends.smt.executor._MOST_PASSES": 0,
+    "backends.smt.piles._MOST_ONE_BY_ONE": 0,
+    "prove.guesses._GAMES": 3,
+}
 _POSITIONS, _EFFORT = 600, 30_000
 
 
@@ -112,10 +120,14 @@ class Case:
 
     def judge_induction(self):
         laws = [law.name for law in self.game.laws if law.name not in self.hopes] + ["no_faults", "game_ends"]
-        found = induct(prepare(self.game, laws=True), self.players, laws, _SECONDS_TO_PROVE)
+        with ExitStack() as patches:
+            for name, value in _ROUGH.items() if self.seed % (2 * _INDUCTION) else ():
+                patches.enter_context(patch(f"rulekit.{name}", value))
+            found = induct(self.game, self.players, laws, monotonic() + _SECONDS_TO_PROVE)
         self._judge_proved("induction", found.proved)
         self.counts["left open by induction"] += len(found.doubts)
-        if "game_ends" in found.proved:
+        self.counts["helpers proved by induction"] += len(found.helpers)
+        if "game_ends" in found.proved and not found.ending.has_circles:
             self.expect("ends in time by induction", not self.reaches_limit)
 
     def judge_proof(self):

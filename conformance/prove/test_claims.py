@@ -4,7 +4,6 @@ import pytest
 
 from rulekit import InputError, load, odds
 from rulekit.conform.search import Search
-from rulekit.engine.machine import prepare
 from rulekit.prove.induction import induct
 from rulekit.rulebook.how_it_plays import how_it_plays
 
@@ -40,7 +39,7 @@ def test_a_roll_in_a_long_loop_is_no_way_out_of_a_turn(game):
     (search := Search(game(THIRTY.format("yes"), turn), [1], 1, games=1)).run()
     assert "no_faults" in search.found
     rare = game(THIRTY.format(RARELY), turn)
-    assert "no_faults" not in induct(prepare(rare, laws=True), 1, ["no_faults"], 600_000).proved
+    assert "no_faults" not in induct(rare, 1, ["no_faults"]).proved
 
 
 THREE = """

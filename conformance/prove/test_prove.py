@@ -1,13 +1,11 @@
 """`rulekit prove`: its verdicts, its words and its limits."""
 
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from rulekit import InputError, load, prove_laws
 from rulekit.base.errors import RulekitError
-from rulekit.engine.machine import prepare
 from rulekit.loader.library import shipped_games
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.induction import induct
@@ -38,7 +36,7 @@ rule count "Roll, and add.":
 def induced(write):
     def run(text, players=2):
         game = load(write("game.rules", text))
-        return induct(prepare(game, laws=True), players, game.law_sentences, AMPLE)
+        return induct(game, players, game.law_sentences)
 
     return run
 
@@ -46,7 +44,7 @@ def induced(write):
 @pytest.fixture
 def hasty(monkeypatch):
     """Gives up visiting after a few positions, so that the verdicts are those of induction."""
-    monkeypatch.setattr("rulekit.prove.proof.visit_all", partial(visit_all, positions=50))
+    monkeypatch.setattr("rulekit.prove.proof.visit_all", lambda *given, **_: visit_all(*given, positions=50))
 
 
 def verdicts(ran):
@@ -80,15 +78,17 @@ def test_a_broken_law_comes_with_a_game_that_replays(cli, write, hasty):
 
 
 def test_an_open_law_shows_a_position_and_the_law_that_excludes_it_helps(cli, write, induced, hasty):
-    law = 'law even "It is never 7 behind.":\n  always other is not total + 7 or total is 7\n'
-    ran = cli("prove", write("game.rules", COUNTING + law), "--seed", 1, "--time", AMPLE)
+    # An equation would be guessed.
+    loose = COUNTING + "    if n is 2 and total > 3: add 1 to other\n"
+    law = 'law even "It is never 7 ahead.":\n  always other is not total + 7 or total <= 7\n'
+    ran = cli("prove", write("game.rules", loose + law), "--seed", 1, "--time", AMPLE)
     assert ran.code == 0
     assert "open    even" in ran.out
     assert "an `always` law that excludes it would help" in " ".join(ran.out.split())
     assert "Total: " in ran.out
-    helper = 'law twice "It is twice as much.":\n  always other is 2 * total\n'
-    assert {"even", "twice"} <= induced(COUNTING + law + helper).proved
-    assert "even" not in induced(COUNTING + law + helper + 'waive law twice "No."\n').proved
+    helper = 'law twice "It is at least twice as much.":\n  always other >= 2 * total\n'
+    assert {"even", "twice"} <= induced(loose + law + helper).proved
+    assert "even" not in induced(loose + law + helper + 'waive law twice "No."\n').proved
 
 
 def test_a_law_that_fails_is_not_assumed(induced):
@@ -188,7 +188,7 @@ law few "The heap stays small before the last racer.":
 
 def test_what_a_proof_leaves_aside_is_said():
     game = load("pig")
-    reason = by_induction(game, "no_faults", [induct(prepare(game, laws=True), 2, game.law_sentences, AMPLE)])
+    reason = by_induction(game, "no_faults", [induct(game, 2, game.law_sentences)])
     assert "leaves aside a turn that misses them for 90,000 goes" in reason
 
 
@@ -228,7 +228,7 @@ def test_a_passing_conform_points_here(cli):
 
 def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
     game = load("marienkaefer-second")
-    result = induct(prepare(game, laws=True), 2, game.law_sentences, AMPLE)
+    result = induct(game, 2, game.law_sentences)
     assert "never_loses_only_search_card" in result.proved
     assert "game_ends" not in result.proved
 
@@ -237,7 +237,7 @@ def test_a_round_that_need_not_cost_a_card_does_not_prove_an_end():
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_a_stand_off_takes_nobodys_only_card(players):
     game = load("marienkaefer-second-ends")
-    result = induct(prepare(game, laws=True), players, game.law_sentences, AMPLE)
+    result = induct(game, players, game.law_sentences)
     assert "never_loses_only_search_card" in result.proved
 
 
@@ -251,7 +251,7 @@ def test_all_but_the_end_of_ladybug_is_proved(hasty):
 @pytest.mark.parametrize("name", ["ladybug-die", "ladybug-choices"])
 def test_the_turns_of_a_house_rule_are_shown_to_end(name):
     game = load(name)
-    assert induct(prepare(game, laws=True), 2, game.law_sentences, AMPLE).doubts.keys() == {"game_ends"}
+    assert induct(game, 2, game.law_sentences).doubts.keys() == {"game_ends"}
 
 
 @slow
@@ -260,20 +260,8 @@ def test_a_toll_that_may_never_be_paid_proves_no_end(cli):
     assert verdicts(ran)["game_ends"]["verdict"] != "proved"
 
 
-ROUGH_RACE = pytest.mark.xfail(
-    strict=True, reason="a race of five or more is followed too roughly to tell that everybody claimed a card"
-)
-
-
 @slow
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[ROUGH_RACE] if name == "marienkaefer-second-ends" else [])
-        for name in shipped_games()
-        if name.startswith(("lady", "marien"))
-    ],
-)
+@pytest.mark.parametrize("name", [name for name in shipped_games() if name.startswith(("lady", "marien"))])
 def test_the_two_first_laws_are_proved_in_every_form(name):
     game = load(name)
     wanted = {"exact_landing_on_home", "never_loses_only_search_card"} & {*game.law_sentences} - {

@@ -15,13 +15,13 @@ from conformance.random_games import random_game
 from rulekit import load
 from rulekit.backends.smt.effects import Footprints
 from rulekit.backends.smt.formulas import Formulas, GaveUp
-from rulekit.backends.smt.solver import Solver
+from rulekit.backends.smt.program import solver_program
+from rulekit.backends.smt.solver import Effort, Solver
 from rulekit.backends.smt.steps import SymbolicStep
 from rulekit.base.stack import room_for
 from rulekit.conform.mutants import mutants_of
 from rulekit.conform.search import Search
 from rulekit.core.passes.fold import OPERATORS
-from rulekit.engine.machine import prepare
 from rulekit.explore.size import TooLarge
 from rulekit.prove.exhaustive import visit_all
 from rulekit.prove.guesses import PHASES, Samples
@@ -30,7 +30,7 @@ from rulekit.prove.induction import induct
 MAIN_GAMES = ["ladybug", "ladybug-young", "marienkaefer", "marienkaefer-second", "marienkaefer-young"]
 RARE = Path(__file__).parents[1] / "conform" / "rare"
 # Where a test needs an answer, the solver gets more time than any machine takes.
-AMPLE = 10**6
+AMPLE, STEPS = 10**6, 10**12
 slow = pytest.mark.slow
 
 
@@ -46,7 +46,7 @@ def broken_by_play(game, players, games):
 
 
 def check_sound(game, players, broken, seconds=AMPLE):
-    result = induct(prepare(game, laws=True), players, game.law_sentences, seconds)
+    result = induct(game, players, game.law_sentences, monotonic() + seconds)
     assert not result.proved & broken
     return result
 
@@ -66,13 +66,13 @@ def seeds(quick, most):
 
 def check_follows_play(game, players, seconds=20):
     """Every step that was really played is among those that the solver allows. Gives how many were tried."""
-    program, deadline, tried = prepare(game, laws=True), monotonic() + seconds, 0
-    samples = Samples(program, players, deadline)
+    program, effort, tried = solver_program(game)[0], Effort(STEPS, monotonic() + seconds), 0
+    samples = Samples(game, players, 0, Effort(0))
     claims, steps = samples.plain_claims(), [pair for played in samples.games for pair in pairwise(played)]
     with suppress(GaveUp), room_for(20_000):
         for phase in PHASES:
             assumed = [claim for claim in claims if claim.phase == phase]
-            step = SymbolicStep(program, players, phase, assumed, (), Footprints(program), deadline)
+            step = SymbolicStep(program, players, phase, assumed, Footprints(program), effort, hints=())
             played = [pair for pair in steps if pair[0]["phase"][0] == phase]
             for pair in Random(0).sample(played, min(6, len(played))):
                 assert step.after
@@ -83,7 +83,9 @@ def check_follows_play(game, players, seconds=20):
                     for at, value in enumerate(values)
                     if array != "late_go"
                 ]
-                answer = step.solver.possible(step.f.both(*step.after.tests, *same), seconds)
+                answer = step.solver.possible(
+                    step.f.both(*step.after.tests, *same), STEPS, with_instances=True
+                )
                 assert answer is not False, (phase, pair)
                 tried += answer is True
     return tried
@@ -99,7 +101,7 @@ def check_mutant(name, mutant):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_formula_has_the_value_that_python_gives(seed):
     random, f = Random(seed), Formulas()
-    solver, table = Solver(f, monotonic() + AMPLE), [random.choice([0, 1, 2, n, n]) for n in range(70)]
+    solver, table = Solver(f, Effort(STEPS)), [random.choice([0, 1, 2, n, n]) for n in range(70)]
     signs = {"+": f.add, "-": f.sub, "*": f.times, "//": f.divided, "%": f.remainder}
     signs |= {"<": f.less, "<=": f.at_most, "==": f.equal}
     pairs = [(n, n) for n in (-2, 0, 1, 3)]
@@ -120,8 +122,8 @@ def test_a_formula_has_the_value_that_python_gives(seed):
         elif sign == "table" and 0 <= x < len(table):
             pairs.append((f.pick(a, table), table[x]))
     right = f.both(*(f.equal(*pair) for pair in pairs))
-    assert solver.possible(right, AMPLE) is True
-    assert solver.possible(f.no(right), AMPLE) is False
+    assert solver.possible(right, STEPS) is True
+    assert solver.possible(f.no(right), STEPS) is False
 
 
 @pytest.mark.parametrize(("name", "players"), [("marienkaefer-second", 3), ("crazy-eights", 3)])
@@ -151,7 +153,7 @@ def test_no_broken_law_of_a_mutant_is_proved():
     [("past-the-ants", "nobody_slips_past_the_ants"), ("hidden-in-expression", "the_ants_get_their_toll")],
 )
 def test_a_rare_fault_is_not_proved_away(name, law):
-    result = induct(prepare(load(RARE / f"{name}.rules"), laws=True), 2, [law], AMPLE)
+    result = induct(load(RARE / f"{name}.rules"), 2, [law])
     assert result.doubts[law].example
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from rulekit import Seat, load, odds, prove_laws, run_suite
 from rulekit.conform.search import Search
-from rulekit.engine.machine import prepare
 from rulekit.explore.size import TooLarge
 from rulekit.prove.induction import induct
 
@@ -59,7 +58,7 @@ def verdicts(game):
 
 
 def proved(game):
-    return induct(prepare(game, laws=True), 1, game.law_sentences, AMPLE).proved
+    return induct(game, 1, game.law_sentences).proved
 
 
 @pytest.mark.parametrize("part", ["sometimes game_over", "always n >= 0"])

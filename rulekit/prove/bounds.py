@@ -1,24 +1,30 @@
 """Shows that a game stays within the limits of play, which no single step can show."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from math import prod
+from math import comb, prod
+from typing import Protocol
 
 from rulekit.backends.smt.branches import Branch
 from rulekit.backends.smt.executor import Luck
 from rulekit.backends.smt.formulas import Num
 from rulekit.backends.smt.piles import PILES, WHERE
 from rulekit.backends.smt.steps import SymbolicStep
-from rulekit.backends.smt.values import is_none, number
+from rulekit.backends.smt.values import Items, is_none, number
 from rulekit.base import limits
 from rulekit.core.program import Program
 from rulekit.core.state import SETUP, TAKES, VARIABLES
 from rulekit.model.types import NUMBER
 
-# Whether the test can hold in that step, or None if that is not known.
-Ask = Callable[[SymbolicStep, Num], bool | None]
+
+class Ask(Protocol):
+    def __call__(self, step: SymbolicStep, test: Num, reading: Sequence[Num] = (), /) -> bool | None:
+        """Whether the test can hold in that step, or None if that is not known."""
+
 
 _MOST_WAYS_TRIED = 60
+_LARGEST_HAND = 4
 # A way out that comes once in N goes is missed in 30 N of them less than once in 10**13 times.
 _GOES_FOR_EACH_CHANCE = 30
 _RATES = (10, 10**3, 10**6, 10**9, 10**12)
@@ -30,7 +36,11 @@ def has_way_out(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     A choice to stop is no way out, as a player need never make it.
     """
     again, rolls = step.comes_next(TAKES), [found for found in step.run.luck if not found.is_card]
-    if _ends_by(step, rolls, 1, again, goes, ask) or _comes_to_a_card(step, goes, ask):
+    if (
+        _ends_by(step, rolls, 1, again, goes, ask)
+        or _comes_to_a_hand(step, goes, ask)
+        or _comes_to_a_card(step, goes, ask)
+    ):
         return True
     if not rolls:
         return False
@@ -66,6 +76,8 @@ def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     drawn = [found for found in step.run.luck if found.is_card]
     if not drawn or 2 * (drawn[0].outcomes + 1) > goes:
         return False
+    if ask(step, f.both(again, *(f.no(found.reached) for found in drawn))) is not False:
+        return False
     positions = step.before, step.after
     untried = f.both(f.no(again), f.either(*(found.reached for found in drawn)))
     for _ in range(_MOST_WAYS_TRIED):
@@ -80,6 +92,52 @@ def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
                 return True
         is_new = (f.both(found.reached, f.no(f.among(found.value, cards))) for found in drawn)
         untried = f.both(untried, f.either(*is_new))
+    return False
+
+
+def _comes_to_a_hand(step: SymbolicStep, goes: int, ask: Ask) -> bool:
+    """Whether each go takes the next few cards of a shuffled pile, and is the last if all are of one set.
+
+    The hands that one shuffle deals have no card in common. So the chance that none of them is of the set is
+    no more than if each had a shuffle of its own.
+    """
+    f, v, again, cards = step.f, step.v, step.comes_next(TAKES), step.run.program.game.parts.cards
+    hand = sum(found.is_card for found in step.run.luck)
+    if not (step.after and step.run.shuffles and 1 < hand <= _LARGEST_HAND):
+        return False
+    place, alike = f.unknown(0, len(cards) - 1), defaultdict[str, list[int]](list)
+    for index, card in enumerate(cards):
+        alike[repr(card.cells)].append(index)
+
+    def is_left_of(whole: Items, rest: Items, taken: Num) -> Num:
+        lies_still = f.implies(f.less(place, rest.length), v.same(whole.at(place), rest.at(place)))
+        return f.both(f.equal(rest.length, f.sub(whole.length, taken)), lies_still)
+
+    for pile in range(step.before.arrays[PILES].size):
+        before, after = (v.items(v.load(at.arrays[PILES], pile)) for at in (step.before, step.after))
+        lasts, shuffles = f.at_most(hand, before.length), step.run.shuffles
+        refills = (f.both(test, is_left_of(new, after, f.sub(hand, before.length))) for test, new in shuffles)
+        is_one = f.equal(f.total(test for test, _ in shuffles), 1)
+        is_refilled = f.both(is_one, f.either(*refills), f.at_most(hand, after.length))
+        if (
+            ask(step, f.both(again, f.no(f.ite(lasts, is_left_of(before, after, hand), is_refilled))))
+            is not False
+        ):
+            continue
+        tops, last = [number(before.at(f.sub(before.length, n + 1))) for n in range(hand)], list[int]()
+        for copies in sorted(alike.values(), key=len, reverse=True):
+            only_those = f.both(again, lasts, *(f.among(card, last + copies) for card in tops))
+            if len(last + copies) < hand or ask(step, only_those) is not False:
+                continue
+            last += copies
+            # Some may have been drawn before the shuffle. A shuffle takes a go, and deals at least one hand.
+            fewest = len(last) - hand + 1
+            needed = 2 * _GOES_FOR_EACH_CHANCE * comb(len(cards), hand)
+            if fewest >= hand and needed <= comb(fewest, hand) * (goes - 2 * len(cards)):
+                lacking = (
+                    f.both(test, f.less(f.total(map(new.has, last)), fewest)) for test, new in shuffles
+                )
+                return ask(step, f.both(again, f.either(*lacking))) is False
     return False
 
 

@@ -39,7 +39,7 @@ from rulekit.model.types import GAME, NUMBER, list_of
 
 _LONG_TURN = "a turn can go on for so long that it passes the limit on work"
 _MOST_RELAXED = 200_000_000
-_MOST_POSITIONS, _EFFORT = 1_000_000, 80_000_000
+MOST_POSITIONS, _EFFORT = 1_000_000, 80_000_000
 # All the options of a choice of several. A bot judges each of them, whichever are offered.
 _OPTIONS = Array("options of several", Lifetime.BUDGET, GAME, list_of(NUMBER), lambda _: [()])
 
@@ -104,7 +104,7 @@ class Visit:
     has_circles: bool
 
 
-def visit_all(game: Game, players: int, *, positions: int = _MOST_POSITIONS, seconds: float = inf) -> Visit:
+def visit_all(game: Game, players: int, *, positions: int = MOST_POSITIONS, seconds: float = inf) -> Visit:
     """Raises TooLarge. Positions and effort are counted, so the `seconds` are only an outer stop."""
     game.check_players(players)
     deadline, program = monotonic() + seconds, lower(game, Mode(laws=True, explores=True))

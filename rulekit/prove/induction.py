@@ -1,51 +1,39 @@
-"""Proves laws for one number of players: they hold after the setup, and every step keeps them.
+"""Proves laws for one number of players: no step breaks them from any position that meets the invariants.
 
-All that is guessed is assumed at first. What some step fails to keep is dropped, and the steps that assumed
-it are tried again, until what is left keeps itself. Only then is anything proved.
+The first attempt has plain guesses and little effort. The second builds on what that one proved.
 """
 
-import gc
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
-from time import monotonic
+from math import inf
 
-from attrs import define, evolve, field, frozen
+from attrs import evolve, frozen
 
 from rulekit.backends.smt.branches import BUDGETS
-from rulekit.backends.smt.effects import Footprints
-from rulekit.backends.smt.formulas import GaveUp, Num, high, low
-from rulekit.backends.smt.piles import PILES
-from rulekit.backends.smt.steps import WORK_LEFT, Claim, Counterexample, SymbolicStep
-from rulekit.backends.smt.values import is_none
+from rulekit.backends.smt.claims import Claim, Guess
+from rulekit.backends.smt.formulas import GaveUp, Num
+from rulekit.backends.smt.program import solver_program
+from rulekit.backends.smt.solver import OUT_OF_TIME, Effort
+from rulekit.backends.smt.steps import WORK_LEFT, SymbolicStep
 from rulekit.base import limits
 from rulekit.base.stack import collector_paused, room_for
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
-from rulekit.core.program import Program, Site
-from rulekit.core.state import ENDS, SETUP, STARTS, TAKES
+from rulekit.core.program import Site
+from rulekit.core.state import SETUP, STARTS, TAKES
+from rulekit.model.game import Game
 from rulekit.prove.bounds import has_way_out, number_bounds, within
-from rulekit.prove.guesses import PHASES, Count, Samples
+from rulekit.prove.endings import Ending, ending_of, fall_of, may_be_shown
+from rulekit.prove.guesses import PHASES, Samples
+from rulekit.prove.invariants import ORDER, Allowance, Doubt, Invariants, doubt_of
+from rulekit.prove.relations import relations
 
 # Long turns are left aside only if a turn has work for this many goes.
 _FEWEST_GOES = 200
 _FRAMES = 20_000
-_QUESTIONS_IN_THE_TIME = 6
-_SECONDS_FOR_AN_EXAMPLE = 4.0
-_HARD = "the solver found no answer in time"
-
-
-@frozen
-class Doubt:
-    """Why a law is not proved.
-
-    If there is an `example`, a step of that `phase` may break the law from there, at `site` if that is known.
-    Unless it is `exact`, the step was modelled as doing more than it can.
-    """
-
-    reason: str = ""
-    phase: int = SETUP
-    example: Counterexample | None = None
-    site: Site | None = None
-    exact: bool = True
+_M = 1_000_000
+_FIRST = Allowance(40 * _M, 3 * _M // 2, 20 * _M, 3 * _M, 0, thorough=False)
+_SECOND = Allowance(150 * _M, 5 * _M, 60 * _M, 12 * _M, _M, thorough=True)
+_HARD = "the solver found no answer within its steps"
 
 
 @frozen
@@ -53,278 +41,223 @@ class Induction:
     """Of the laws that were asked for, each is `proved` or has a doubt. A `sometimes` line is not judged.
 
     `most_goes` is given if a turn may have more goes than there is work for, though each could be the last.
-    The laws in `short_turns_only` leave such a turn aside. `count` is what proves `game_ends`.
+    The laws in `short_turns_only` leave such a turn aside. `ending` is what proves `game_ends`. The `claims`
+    and `helpers` are proved, unlike those that are `undecided`. `steps` is what the solver spent.
     """
 
     proved: frozenset[str]
     doubts: Mapping[str, Doubt]
     most_goes: int | None = None
     short_turns_only: frozenset[str] = frozenset()
-    count: Count | None = None
+    ending: Ending | None = None
+    claims: tuple[Claim, ...] = ()
+    helpers: tuple[Guess, ...] = ()
+    undecided: tuple[Claim, ...] = ()
+    steps: int = 0
 
 
-@define
-class _StepFacts:
-    """Of the counts, `falls` has those that the step always moves on, and `waits` those that it may leave to
-    the `takes` that follows. `spans` says how far each can go. `most_goes` is what one of them allows a turn.
+@frozen
+class Task:
+    """Only conditions of the `laws` are ever assumed, and of none that is waived.
 
-    `overflows` are the numbers that may pass the limit, unless a game is too short for them to grow so far.
+    With an `earlier` result it is the second attempt, at those of its doubts that are `wanted`.
     """
 
-    step: SymbolicStep
-    costs: dict[str, int]
-    most_goes: int | None = None
-    overflows: list[tuple[Num, Site | None]] = field(factory=list)
-    keeps: set[Count] = field(factory=set)
-    falls: set[Count] = field(factory=set)
-    waits: set[Count] = field(factory=set)
-    spans: dict[Count, int] = field(factory=dict)
+    game: Game
+    players: int
+    laws: tuple[str, ...]
+    seed: int = 0
+    deadline: float = inf
+    earlier: Induction | None = None
+    wanted: tuple[str, ...] = ()
+
+
+def induct(game: Game, players: int, laws: Collection[str], deadline: float = inf) -> Induction:
+    """Both attempts, one after the other."""
+    first = attempt(task := Task(game, players, tuple(laws), deadline=deadline))
+    return attempt(evolve(task, earlier=first, wanted=tuple(first.doubts))) if first.doubts else first
 
 
 @room_for(_FRAMES)
 @collector_paused()
-def induct(
-    program: Program,
-    players: int,
-    laws: Collection[str],
-    seconds: float,
-    tick: Callable[[], object] = lambda: None,
-) -> Induction:
-    """`program` has the laws on. Only `laws` are ever assumed, and of those none that is waived."""
-    began = monotonic()
-    deadline = began + seconds
-    samples = Samples(program, players, monotonic() + seconds / 4)
-    claims, result = samples.plain_claims(), None
-    counts = {STARTS: [*samples.counts(STARTS)] if GAME_ENDS in laws else [], TAKES: [*samples.counts(TAKES)]}
+def attempt(task: Task) -> Induction:
+    """If it must give up, it keeps what it has finished."""
+    earlier, work = task.earlier or Induction(frozenset(), {}), _Attempt(task)
     try:
-        attempt = _Attempt(program, players, laws, claims, counts, deadline, tick)
-        result = attempt.run()
-        may_help = NO_FAULTS in result.doubts or any(doubt.example for doubt in result.doubts.values())
-        if may_help and (more := samples.bold_claims()):
-            # Bold guesses must leave time for other numbers of players, and for the search for a game.
-            deadline = min(deadline, monotonic() + max(seconds / 10, monotonic() - began))
-            second = _Attempt(program, players, laws, [*claims, *more], counts, deadline, tick).run()
-            result = second if second.proved >= result.proved else result
+        work.run()
     except (GaveUp, RecursionError, MemoryError) as error:
         reason = str(error) if isinstance(error, GaveUp) else "one step is too large to follow"
-        result = result or Induction(frozenset(), dict.fromkeys(laws, Doubt(reason)))
-    return result
+        for law in work.unproved():
+            is_known = law in earlier.doubts and reason != OUT_OF_TIME
+            work.doubts.setdefault(law, earlier.doubts[law] if is_known else Doubt(reason))
+    proved, doubts = frozenset(work.proved), {**earlier.doubts, **work.doubts}
+    return Induction(
+        proved,
+        {law: doubts[law] for law in task.laws if law not in proved},
+        min(filter(None, (earlier.most_goes, work.most_goes)), default=None),
+        earlier.short_turns_only | (work.short_turns_only & proved - earlier.proved),
+        earlier.ending or work.ending,
+        work.claims,
+        work.helpers,
+        work.undecided,
+        earlier.steps + work.effort.spent,
+    )
 
 
 class _Attempt:
-    def __init__(
-        self,
-        program: Program,
-        players: int,
-        laws: Collection[str],
-        claims: Iterable[Claim],
-        counts: Mapping[int, Sequence[Count]],
-        deadline: float,
-        tick: Callable[[], object],
-    ) -> None:
-        game = program.game
-        self._program, self._players, self._laws, self._counts = program, players, laws, counts
-        self._deadline, self._tick = deadline, tick
-        self._patience = (deadline - monotonic()) / _QUESTIONS_IN_THE_TIME
-        self._effects = Footprints(program)
-        self._claims = {phase: [c for c in claims if c.phase == phase] for phase in (SETUP, *PHASES)}
-        usable = {
-            n for n, law in enumerate(game.laws) if law.always and law.name in {*laws} - {*game.waivers}
-        }
-        # An `always` law is not tried after every step, so it may hold before some kinds of step only.
-        self._standing = {SETUP: set[int](), **{phase: set(usable) for phase in PHASES}}
-        self._doubts: dict[str, Doubt] = {}
-        # The step that first made an `always` law false says more than the later one that checks it.
-        self._lapses: dict[str, Doubt] = {}
-        self._facts: dict[int, _StepFacts] = {}
-        # The steps that are still to be tried with what is now assumed.
-        self._pending = {SETUP, *PHASES}
+    def __init__(self, task: Task) -> None:
+        self._task, self._game, earlier = task, task.game, task.earlier
+        self._allowance = _SECOND if earlier else _FIRST
+        self._laws = task.wanted if earlier else task.laws
+        self.effort = Effort(self._allowance.guesses, task.deadline)
+        self.proved = set(earlier.proved if earlier else ())
+        self.doubts: dict[str, Doubt] = {}
+        self.claims, self.helpers = (earlier.claims, earlier.helpers) if earlier else ((), ())
+        self.undecided: tuple[Claim, ...] = ()
+        self.most_goes: int | None = None
+        self.short_turns_only = frozenset[str]()
+        self.ending: Ending | None = None
 
-    def run(self) -> Induction:
-        while self._pending:
-            # `takes` comes last, as it is most often the dearest.
-            phase = min(self._pending, key=(SETUP, STARTS, ENDS, TAKES).index)
-            self._pending.remove(phase)
-            self._facts.pop(phase, None)
-            self._try(phase)
-            # Else the solver of each step would stay in memory.
-            gc.collect(0)
-        return self._conclusion()
+    def unproved(self) -> list[str]:
+        return [law for law in self._laws if law not in self.proved]
 
-    def _try(self, phase: int) -> None:
-        claims, standing = self._claims[phase], self._standing[phase]
-        step = SymbolicStep(
-            self._program, self._players, phase, claims, standing, self._effects, self._deadline
-        )
-        # In the order of play, as each answer helps with those that follow.
-        for law, test in step.run.breaches:
-            self._check(step, phase, self._program.game.laws[law].name, test)
-        self._check_claims(step)
-        self._check_standing(step, phase)
-        if phase in self._pending:
+    def run(self) -> None:
+        self.effort.check_time()
+        task = self._task
+        self._samples = Samples(self._game, task.players, task.seed, self.effort)
+        if task.wanted == (GAME_ENDS,) and not may_be_shown(self._samples):
             return
-        facts = self._facts[phase] = _StepFacts(step, {budget: step.cost(budget) for budget in BUDGETS})
-        if phase == TAKES:
-            facts.most_goes = self._most_goes(step)
-        self._check_faults(step, phase, facts)
-        if phase != SETUP:
-            self._check_counts(step, facts)
-
-    def _ask(self, step: SymbolicStep, test: Num) -> bool | None:
-        self._tick()
-        return step.solver.possible(test, self._patience)
-
-    def _check_claims(self, step: SymbolicStep) -> None:
-        f = step.f
-        for phase in PHASES:
-            if not step.after or (comes := step.comes_next(phase)) == 0:
-                continue
-            fails = {c: f.both(comes, f.no(step.meets(step.after, c))) for c in self._claims[phase]}
-            # Most claims are the same for each phase, and then one answer serves for all.
-            anywhere = {c: f.both(*step.after.tests, f.no(step.meets(step.after, c))) for c in fails}
-            kept = [
-                claim
-                for claim, test in fails.items()
-                if (self._is_shared(claim) and self._ask(step, anywhere[claim]) is False)
-                or self._ask(step, test) is False
-            ]
-            if len(kept) < len(fails):
-                self._claims[phase] = kept
-                self._pending.add(phase)
-
-    def _is_shared(self, claim: Claim) -> bool:
-        return all(evolve(claim, phase=phase) in self._claims[phase] for phase in (TAKES, ENDS))
-
-    def _check_standing(self, step: SymbolicStep, after: int) -> None:
-        laws = set().union(*self._standing.values())
-        for law, test in step.breaks_always(step.after, laws).items() if step.after else ():
-            if step.after and self._ask(step, step.f.both(*step.after.tests, test)) is False:
-                continue
-            for phase in PHASES:
-                fails = step.f.both(step.comes_next(phase), test)
-                if law in self._standing[phase] and (answer := self._ask(step, fails)) is not False:
-                    name = self._program.game.laws[law].name
-                    if answer and name not in self._lapses:
-                        self._lapses[name] = self._doubt(step, after, fails)
-                    self._standing[phase].remove(law)
-                    self._pending.add(phase)
-
-    def _doubt(self, step: SymbolicStep, phase: int, test: Num, site: Site | None = None) -> Doubt:
-        example = step.example(test, min(_SECONDS_FOR_AN_EXAMPLE, self._patience / 4))
-        return Doubt("", phase, example, site, step.run.exact)
-
-    def _check(self, step: SymbolicStep, phase: int, law: str, test: Num, site: Site | None = None) -> None:
-        if law not in self._laws or law in self._doubts or (answer := self._ask(step, test)) is False:
-            return
-        self._doubts[law] = Doubt(_HARD)
-        if answer:
-            self._doubts[law] = self._lapses.get(law) or self._doubt(step, phase, test, site)
-        for assuming, standing in self._standing.items():
-            if failed := {n for n in standing if self._program.game.laws[n].name == law}:
-                standing -= failed
-                self._pending.add(assuming)
-
-    def _check_faults(self, step: SymbolicStep, phase: int, facts: _StepFacts) -> None:
-        for raised in (*step.run.faults, *step.run.bot_faults):
-            if NO_FAULTS not in self._laws or NO_FAULTS in self._doubts:
-                return
-            test = step.run.reached(raised.branch)
-            site = self._program.sites[raised.site] if isinstance(raised.site, int) else None
-            if raised.code == "number" and self._ask(step, test) is not False:
-                facts.overflows.append((test, site))
+        self._find_invariants()
+        self.effort.steps = self.effort.spent + self._allowance.laws
+        self._bound_turns()
+        numbers = {law.name: number for number, law in enumerate(self._game.laws)}
+        built_in = (NO_FAULTS, GAME_ENDS)
+        waiting = [
+            *(law for law in self._laws if law not in built_in),
+            *(law for law in built_in if law in self._laws),
+        ]
+        end = self.effort.steps
+        for done, law in enumerate(waiting):
+            # No law may take all that is left.
+            self.effort.steps = self.effort.spent + (end - self.effort.spent) // min(2, len(waiting) - done)
+            for step in self._steps.values():
+                step.solver.start_afresh()
+            doubt = self._breach(law, numbers[law]) if law in numbers else None
+            doubt = doubt or (
+                self._fault() if law == NO_FAULTS else self._no_end() if law == GAME_ENDS else None
+            )
+            if doubt := doubt or self._overworked.get(law):
+                self.doubts[law] = doubt
             else:
-                self._check(step, phase, NO_FAULTS, test, site)
+                self.proved.add(law)
 
-    def _check_overflows(self, goes: int) -> None:
-        left = [(phase, *found) for phase, facts in self._facts.items() for found in facts.overflows]
-        steps = {phase: facts.step for phase, facts in self._facts.items()}
-        for bounds in number_bounds(self._program, steps, goes, self._ask) if left else ():
-            tests = {phase: within(step, step.before, bounds) for phase, step in steps.items()} | {SETUP: 1}
-            bounded = ((phase, steps[phase].f.both(test, tests[phase]), site) for phase, test, site in left)
-            if not (
-                left := [found for found in bounded if self._ask(steps[found[0]], found[1]) is not False]
-            ):
-                return
-        for _, _, site in left[:1]:
+    def _find_invariants(self) -> None:
+        task, samples = self._task, self._samples
+        self._program, conditions = solver_program(self._game)
+        claims = samples.plain_claims()
+        usable = (
+            found for found in conditions if found.law in task.laws and (found.is_always or task.earlier)
+        )
+        guesses: list[Guess] = [evolve(found, phase=phase) for found in usable for phase in PHASES]
+        if task.earlier:
+            more = [*claims, *samples.bold_claims(), *relations(samples), *guesses]
+            known = set(claims := [*self.claims, *task.earlier.undecided])
+            guesses = [guess for guess in dict.fromkeys(more) if guess not in known]
+        proved = (*samples.conserved(), *self.claims, *self.helpers)
+        found = Invariants(self._program, task.players, claims, guesses, proved, self._allowance, self.effort)
+        found.settle()
+        self._steps = {phase: found.steps[phase] for phase in ORDER}
+        self.claims, self.helpers, self._lapses = tuple(found.claims), tuple(found.guesses), found.lapses
+        self.undecided = tuple(found.undecided)
+
+    def _ask(self, step: SymbolicStep, test: Num, reading: Sequence[Num] = ()) -> bool | None:
+        return step.solver.possible(
+            test, self._allowance.each_law, given=step.given, reading=reading, with_instances=True
+        )
+
+    def _doubt(self, step: SymbolicStep, test: Num, site: Site | None = None) -> Doubt | None:
+        if (answer := self._ask(step, test)) is False:
+            return None
+        return doubt_of(step, test, self._allowance, site) if answer else Doubt(_HARD)
+
+    def _breach(self, law: str, number: int) -> Doubt | None:
+        for step in self._steps.values():
+            for test in step.breaches(number):
+                if doubt := self._doubt(step, test):
+                    # The step that first made an `always` law false says more than the one that checks it.
+                    return self._lapses.get(law, doubt)
+        return None
+
+    def _fault(self) -> Doubt | None:
+        # Numbers that may pass the limit, unless a game is too short for them to grow so far.
+        overflows: list[tuple[SymbolicStep, Num, Site | None]] = []
+        for step in self._steps.values():
+            for raised in step.faults:
+                test = step.run.reached(raised.branch)
+                site = self._program.sites[raised.site] if isinstance(raised.site, int) else None
+                if raised.code == "number" and self._ask(step, test) is not False:
+                    overflows.append((step, test, site))
+                elif doubt := self._doubt(step, test, site):
+                    return doubt
+        for bounds in number_bounds(self._program, self._steps, self._goes, self._ask) if overflows else ():
+            tests = {
+                step: within(step, step.before, bounds) if step.phase != SETUP else 1
+                for step in self._steps.values()
+            }
+            bounded = ((step, step.f.both(test, tests[step]), site) for step, test, site in overflows)
+            if not (overflows := [found for found in bounded if self._ask(*found[:2]) is not False]):
+                break
+        for _, _, site in overflows:
             place = f" in {site} ({site.span})" if site else ""
-            self._doubts[NO_FAULTS] = Doubt(f"a number{place} may grow past the limit of {limits.NUMBER:,}")
+            return Doubt(f"a number{place} may grow past the limit of {limits.NUMBER:,}")
+        return None
 
-    def _fall(self, step: SymbolicStep, count: Count) -> tuple[Num, int]:
-        """By how much the step moves the count on, and how far it can go in all."""
-        f, end = step.f, step.after or step.before
-        before, after = (step.total(at, count.array, count.cells) for at in (step.before, end))
-        no_number = f.either(*(is_none(step.cell(end, count.array, at)) for at in count.cells))
-        span = high(before) - low(before)
-        if count.array == PILES:
-            span = min(span, len(self._program.game.parts.cards))
-        return f.ite(no_number, -1, f.times(f.sub(before, after), count.sign)), span
+    def _no_end(self) -> Doubt | None:
+        if NO_FAULTS not in self.proved:
+            return Doubt("it is not proved that no fault stops the game first")
+        ending = ending_of(self._samples, self._steps, self._ask, circles=self._allowance.thorough)
+        if not ending:
+            return Doubt("no count was found that falls in every turn")
+        if NO_FAULTS in self.short_turns_only:
+            if not ending.has_circles:
+                return Doubt("a count falls in every turn, but nothing bounds the goes of one turn")
+            self.short_turns_only |= {GAME_ENDS}
+        self.ending = ending
+        return None
 
-    def _most_goes(self, step: SymbolicStep) -> int | None:
+    def _most_goes(self) -> int | None:
         """A turn has few if some count moves on in each go before another, and has not far to go."""
+        step = self._steps[TAKES]
         f, again = step.f, step.comes_next(TAKES)
         if self._ask(step, again) is False:
             return 1
-        falls = (self._fall(step, count) for count in dict.fromkeys(chain(*self._counts.values())))
+        counts = dict.fromkeys(chain(self._samples.counts(STARTS), self._samples.counts(TAKES)))
+        falls = sorted((fall_of(step, count, self._game) for count in counts), key=lambda found: found[1])
         spans = (span for fall, span in falls if self._ask(step, f.both(again, f.at_most(fall, 0))) is False)
-        return min((span + 1 for span in spans), default=None)
+        return next((span + 1 for span in spans), None)
 
-    def _check_counts(self, step: SymbolicStep, facts: _StepFacts) -> None:
-        f, goes_on = step.f, step.f.both(*step.after.tests) if step.after else 0
-        for count in self._counts[STARTS]:
-            fall, facts.spans[count] = self._fall(step, count)
-            stays = f.both(goes_on, f.at_most(fall, 0))
-            for found, fails in (
-                (facts.keeps, f.both(goes_on, f.less(fall, 0))),
-                (facts.falls, stays),
-                (facts.waits, f.both(stays, f.no(step.comes_next(TAKES)))),
-            ):
-                if self._ask(step, fails) is False:
-                    found.add(count)
-
-    def _conclusion(self) -> Induction:
-        game, takes, doubts = self._program.game, self._facts[TAKES], self._doubts
-        # Rules that run out of work only stop the game, but a law that does so is broken.
-        payers = dict(zip(BUDGETS, ([NO_FAULTS], [law.name for law in game.laws]), strict=True))
+    def _bound_turns(self) -> None:
+        """Rules that run out of work only stop the game, but a law that does so is broken."""
+        payers = dict(zip(BUDGETS, ([NO_FAULTS], [law.name for law in self._game.laws]), strict=True))
         paid_for = {budget: self._goes_paid_for(budget) for budget in BUDGETS}
         # Each further go costs the rules some work, so no turn has more.
-        goes = min(takes.most_goes or limits.WORK_PER_TURN, limits.WORK_PER_TURN // limits.PASS_COST + 1)
+        goes = min(self._most_goes() or limits.WORK_PER_TURN, limits.WORK_PER_TURN // limits.PASS_COST + 1)
         short = {budget: most for budget, most in paid_for.items() if most < goes}
         enough = [most for most in short.values() if most >= _FEWEST_GOES]
-        most_goes = min(enough) if enough and has_way_out(takes.step, min(enough), self._ask) else None
+        if enough and has_way_out(self._steps[TAKES], min(enough), self._ask):
+            self.most_goes = min(enough)
+        self._goes = min(goes, paid_for["work"])
+        self.short_turns_only = frozenset(law for budget in short for law in payers[budget])
+        self._overworked: dict[str, Doubt] = {}
         for budget, most in short.items():
-            if most < _FEWEST_GOES or not most_goes:
+            if most < _FEWEST_GOES or not self.most_goes:
                 what = "no go breaks it, but so many may come that they take" if most else "a turn may take"
                 too_much = Doubt(f"{what} more than the limit of {limits.WORK_PER_TURN:,} units of work")
-                doubts |= {law: too_much for law in payers[budget] if law not in doubts}
-        if NO_FAULTS in self._laws and NO_FAULTS not in doubts:
-            self._check_overflows(min(goes, paid_for["work"]))
-        count = next(filter(self._ends_the_game, self._counts[STARTS]), None)
-        if not count:
-            doubts.setdefault(GAME_ENDS, Doubt("no count was found that falls in every turn"))
-        elif NO_FAULTS in doubts or NO_FAULTS not in self._laws:
-            doubts[GAME_ENDS] = Doubt("a count falls in every turn, but a fault may stop the game first")
-        elif "work" in short:
-            doubts[GAME_ENDS] = Doubt("a count falls in every turn, but nothing bounds the goes of one turn")
-        return Induction(
-            frozenset(self._laws) - doubts.keys(),
-            {law: doubt for law, doubt in doubts.items() if law in self._laws},
-            most_goes,
-            frozenset(law for budget in short for law in payers[budget]),
-            count,
-        )
+                self._overworked |= dict.fromkeys(payers[budget], too_much)
 
     def _goes_paid_for(self, budget: str) -> int:
         """How many a turn can have, with each of its steps beginning on as much work as was assumed."""
-        costs = {phase: found.costs[budget] for phase, found in self._facts.items()}
+        costs = {phase: step.cost(budget) for phase, step in self._steps.items()}
         if max(costs.values()) > WORK_LEFT:
             return 0
         return (limits.WORK_PER_TURN - WORK_LEFT - costs[STARTS]) // max(1, costs[TAKES])
-
-    def _ends_the_game(self, count: Count) -> bool:
-        starts, takes, ends = (self._facts[phase] for phase in PHASES)
-        in_each_turn = count in starts.falls | ends.falls or count in takes.falls & starts.waits
-        return (
-            count in starts.keeps & takes.keeps & ends.keeps
-            and in_each_turn
-            and starts.spans[count] < self._program.game.turn_limit
-        )

@@ -1,8 +1,7 @@
 """Gives each law of a game its verdict, by playing, by visiting every position, and by induction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from time import monotonic
@@ -10,6 +9,7 @@ from time import monotonic
 from attrs import evolve
 
 from rulekit.base.errors import InputError, RuleFault, check_argument
+from rulekit.batch.runner import SERIAL, TaskRunner
 from rulekit.conform import saved_failures
 from rulekit.conform.cases import Case, lineups_for
 from rulekit.conform.coverage import untried_laws
@@ -26,16 +26,20 @@ from rulekit.engine.sources import Source
 from rulekit.explore.size import TooLarge
 from rulekit.model.game import BUILTIN_LAWS, Game
 from rulekit.prove import reasons
-from rulekit.prove.exhaustive import Visit, visit_all
-from rulekit.prove.induction import Doubt, Induction, induct
+from rulekit.prove.exhaustive import MOST_POSITIONS, Visit, visit_all
+from rulekit.prove.induction import Induction, Task, attempt
+from rulekit.prove.invariants import Doubt
 from rulekit.prove.results import BROKEN, OPEN, PROVED, LawVerdict, Proof
 from rulekit.view.wording import counted
 
 DEFAULT_SECONDS = 120
 _FIRST_GAMES = 200
-# The share of the time that induction leaves for the last search.
-_SAVED_FOR_SEARCH = 1 / 6
-_QUESTIONS_HALFWAY = 60
+# A game of so few positions is visited before anything else is tried.
+_FEW_POSITIONS = 20_000
+# The share of the time that induction leaves for a longer visit and the last search.
+_SAVED_FOR_SEARCH = 1 / 10
+# The second attempt is made for so many numbers of players. It goes on with the laws that it has proved.
+_PILOTS = 2
 
 
 def prove_laws(
@@ -46,22 +50,40 @@ def prove_laws(
     seed: int = 0,
     replays: str | PathLike[str] | None = None,
     progress: Callable[[float], object] | None = None,
+    proved: Callable[[Sequence[LawVerdict]], object] | None = None,
+    jobs: int | None = None,
 ) -> Proof:
-    """Calls each law proved, broken or open. What is not settled after about so many `seconds` is open.
+    """Calls each law proved, broken or open. The `seed` fixes the verdicts, unless the `seconds` run out.
 
     Games that break a law are saved in the folder `replays`, if given, and those found there are tried first.
-    `progress` is called with the share of the work that is done.
+    `progress` is called with the share of the work that is done, and `proved` with laws as they are proved.
+    `jobs` is the most cores to use.
     """
     counts = player_counts(game, players)
     check_argument("seed", seed, int)
     if not (isinstance(seconds, int | float) and 0 < seconds < 10**9):
         raise InputError("`seconds` must be a number above 0.")
-    folder = None if replays is None else Path(replays)
-    prover = _Prover(game, counts, seconds, seed, progress or (lambda _: None))
+    folder, told = None if replays is None else Path(replays), dict[str, LawVerdict]()
+
+    def verdicts() -> Iterator[LawVerdict]:
+        for law in game.law_sentences:
+            found = evolve(prover.verdict(law), waived=law in game.waivers)
+            yield told.get(law, found) if found.verdict == PROVED else found
+
+    def report(share: float) -> None:
+        ready = (found for found in verdicts() if found.verdict == PROVED and found.law not in told)
+        # A game that can always end may still be found to outlast its limit.
+        new = [found for found in ready if share == 1 or found.law != GAME_ENDS or not prover.may_be_long]
+        told.update((found.law, found) for found in new)
+        if proved and new:
+            proved(new)
+        if progress:
+            progress(share)
+
+    prover = _Prover(game, counts, seconds, seed, report, TaskRunner(jobs))
     prover.run(folder)
-    verdicts = (evolve(prover.verdict(law), waived=law in game.waivers) for law in game.law_sentences)
     return Proof(
-        game, seed, tuple(counts), tuple(verdicts), tuple(law_failures(prover.search, counts, folder))
+        game, seed, tuple(counts), tuple(verdicts()), tuple(law_failures(prover.search, counts, folder))
     )
 
 
@@ -73,8 +95,15 @@ class _Prover:
     """A game that breaks a law outweighs any proof of it."""
 
     def __init__(
-        self, game: Game, counts: Sequence[int], seconds: float, seed: int, report: Callable[[float], object]
+        self,
+        game: Game,
+        counts: Sequence[int],
+        seconds: float,
+        seed: int,
+        report: Callable[[float], object],
+        runner: TaskRunner,
     ) -> None:
+        self.runner = runner
         self.game, self.counts, self.seconds, self.seed, self.report = game, counts, seconds, seed, report
         self.deadline = monotonic() + seconds
         self.program = prepare(game, laws=True)
@@ -99,19 +128,28 @@ class _Prover:
 
     def run(self, folder: Path | None) -> None:
         self._play(self.search, folder, self.seconds / 6)
-        self._visit()
-        self._visit_untried()
-        for number, players in enumerate(self.counts):
-            self._induct(players, number)
+        self._visit(_FEW_POSITIONS)
+        self.report(0.1)
+        self._induct()
+        if self._is_open():
+            self._visit(MOST_POSITIONS)
+            self._visit_untried()
+            self.report(0.9)
         # A few games do for a law that is then proved. One that is not gets all that `conform` would do.
         # So does a game that can always end, but perhaps not before its limit.
-        is_open = any(self.verdict(law).verdict == OPEN for law in self.game.law_sentences)
-        may_be_long = GAME_ENDS not in self.search.found and any(v.has_circles for v in self.visits.values())
-        if self._left() > 0 and (is_open or may_be_long):
-            self._play(
-                Search(self.game, self.counts, self.seed, report=self._stop_if_late), None, self._left()
-            )
+        if self._left() > 0 and (self._is_open() or self.may_be_long):
+            search = Search(self.game, self.counts, self.seed, report=self._stop_if_late, runner=self.runner)
+            self._play(search, None, self._left())
         self.report(1.0)
+
+    def _is_open(self) -> bool:
+        return any(self.verdict(law).verdict == OPEN for law in self.game.law_sentences)
+
+    @property
+    def may_be_long(self) -> bool:
+        endings = (found.ending for found in self.inductions.values() if found.ending)
+        has_circles = any(v.has_circles for v in self.visits.values()) or any(e.has_circles for e in endings)
+        return has_circles and GAME_ENDS not in self.search.found
 
     def _stop_if_late(self, _: float) -> None:
         if monotonic() > self._search_ends:
@@ -126,12 +164,13 @@ class _Prover:
         self.untried = {law: reason for law, reason in self.untried.items() if law in untried}
         self.search.found = search.found | self.search.found
 
-    def _visit(self) -> None:
-        for players in self.counts:
+    def _visit(self, positions: int) -> None:
+        for players in (players for players in self.counts if players not in self.visits):
             try:
-                visit = self.visits[players] = visit_all(self.game, players, seconds=self._left() / 2)
+                visit = visit_all(self.game, players, positions=positions, seconds=self._left() / 2)
             except TooLarge:
                 return
+            self.visits[players] = visit
             self.unmet -= {self.program.points[number] for number in visit.met}
             for law, witness in visit.broken.items():
                 self._try_game(law, players, witness.source(), witness.turns)
@@ -173,20 +212,37 @@ class _Prover:
         own = (found for found in self.game.laws if found.name == law)
         return law in (NO_FAULTS, GAME_ENDS) or any(found.always or found.reactions for found in own)
 
-    def _induct(self, players: int, done: int) -> None:
-        visit = self.visits.get(players)
-        failed = {*self.search.found, *(visit.broken if visit else ())}
-        laws = [law for law in self.game.law_sentences if law not in failed and self._needs_proof(law)]
-        questions = count()
+    def _induct(self) -> None:
+        deadline, tasks = self.deadline - self.seconds * _SAVED_FOR_SEARCH, []
+        for players in self.counts:
+            visit = self.visits.get(players)
+            failed = {*self.search.found, *(visit.broken if visit else ())}
+            laws = [law for law in self.game.law_sentences if law not in failed and self._needs_proof(law)]
+            if not (visit and visit.holds.issuperset(laws)):
+                tasks.append(Task(self.game, players, tuple(laws), self.seed, deadline))
+        self._attempt(tasks, 0.1, 0.4)
 
-        def tick() -> None:
-            asked = next(questions)
-            self.report(0.1 + 0.8 * (done + asked / (asked + _QUESTIONS_HALFWAY)) / len(self.counts))
+        def second(task: Task, hopeless: Collection[str] = ()) -> Task:
+            earlier, visit = self.inductions[task.players], self.visits.get(task.players)
+            settled = {*hopeless, *(visit.holds if visit else ())}
+            wanted = {law for law in earlier.doubts if law not in settled}
+            # The end of a game is proved only together with this.
+            wanted |= {NO_FAULTS} & earlier.doubts.keys() if GAME_ENDS in wanted else set()
+            return evolve(task, earlier=earlier, wanted=tuple(law for law in task.laws if law in wanted))
 
-        seconds = self._left() - self.seconds * _SAVED_FOR_SEARCH
-        if visit and visit.holds.issuperset(laws):
-            return
-        self.inductions[players] = induct(self.program, players, laws, seconds, tick)
+        tasks = [task for task in map(second, tasks) if task.wanted]
+        pilots, others = tasks[:_PILOTS], tasks[_PILOTS:]
+        self._attempt(pilots, 0.4, 0.6)
+        if others:
+            hopeless = self.inductions[pilots[-1].players].doubts
+            self._attempt([task for found in others if (task := second(found, hopeless)).wanted], 0.6, 0.8)
+
+    def _attempt(self, tasks: Sequence[Task], first_share: float, last_share: float) -> None:
+        def take(task: Task, result: Induction) -> None:
+            self.inductions[task.players] = result
+            self.report(first_share + (last_share - first_share) * (tasks.index(task) + 1) / len(tasks))
+
+        (self.runner if tasks[1:] else SERIAL).run(attempt, tasks, take)
 
     def _doubts(self, law: str) -> dict[int, Doubt]:
         """For each number of players with which the law is not proved."""
@@ -231,7 +287,14 @@ class _Prover:
             ways["induction"] = f"{ways.get('induction', '')} {moved}".strip()
         if hopes:
             ways["a game"] = "A game was played that meets it."
-        return LawVerdict(law, PROVED, tuple(self.counts), " and ".join(ways), " ".join(ways.values()))
+        return LawVerdict(
+            law,
+            PROVED,
+            tuple(self.counts),
+            " and ".join(ways),
+            " ".join(ways.values()),
+            proved_for=tuple(self.counts),
+        )
 
     def _ways(self, law: str) -> dict[str, str]:
         visited = [players for players, visit in self.visits.items() if law in visit.holds]
@@ -255,8 +318,10 @@ class _Prover:
             reason += f" Visiting every position did not settle it, as {unknown}."
         if law in self.untried:
             reason += f" {self.untried[law]}"
-        if proved := [count for count in self.counts if count not in doubts]:
+        # A law that is not known to come up, or to be met, is proved for nobody.
+        is_idle = law in self.untried or any(point.owner == law for point in self.unmet)
+        if proved := tuple(count for count in self.counts if count not in doubts and not is_idle):
             reason += f" It is proved for {players_in_words(proved)}."
         example = doubt.example if doubt.phase != SETUP else None
         position = reasons.position_lines(self.program, players, example, law) if example else ()
-        return LawVerdict(law, OPEN, tuple(doubts), "", reason, position)
+        return LawVerdict(law, OPEN, tuple(doubts), "", reason, position, proved_for=proved)

@@ -10,9 +10,11 @@ from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import read_by_law
+from rulekit.prove.endings import Ending
 from rulekit.prove.exhaustive import Visit
 from rulekit.prove.guesses import Count
-from rulekit.prove.induction import Doubt, Induction
+from rulekit.prove.induction import Induction
+from rulekit.prove.invariants import Doubt
 from rulekit.view.build import Onlooker, view_of
 from rulekit.view.facts import position_facts
 from rulekit.view.wording import Wording, capitalised, counted
@@ -35,8 +37,7 @@ def by_visit(law: str, visits: Sequence[Visit]) -> str:
 
 def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
     if law == GAME_ENDS:
-        counts = dict.fromkeys(_count(game, result.count) for result in results if result.count)
-        how = f"In every turn {' or '.join(counts)}, and that cannot go on for ever."
+        how = " ".join(dict.fromkeys(_ending(game, result.ending) for result in results if result.ending))
     elif law == NO_FAULTS:
         how = "Neither the setup nor any step of a turn can ask for the impossible."
     else:
@@ -47,6 +48,17 @@ def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
             f"{_rounded_down(min(goes)):,} goes, and so may run into the limit on work."
         )
     return how
+
+
+def _ending(game: Game, ending: Ending) -> str:
+    if ending.has_circles:
+        return (
+            "From every position, the right rolls and choices bring a player nearer the end. "
+            "Only play that comes round again can reach the turn limit, and no game was found that does."
+        )
+    if ending.count:
+        return f"In every turn {_count(game, ending.count)}, and that cannot go on for ever."
+    return "No turn can begin once the turn limit is reached, as the game is over by then."
 
 
 def _rounded_down(number: int) -> int:

@@ -14,7 +14,8 @@ class LawVerdict:
 
     `method` is induction, every position, a game, or several of these; for an open law it is empty. `reason`
     says in words how it was proved and what that leaves aside, or why it was not. `position` is the one that
-    induction could not rule out.
+    induction could not rule out. `proved_for` has the numbers of players for which even an open law is
+    proved.
     """
 
     law: str
@@ -24,6 +25,7 @@ class LawVerdict:
     reason: str
     position: tuple[str, ...] = ()
     waived: bool = False
+    proved_for: tuple[int, ...] = ()
 
 
 @frozen

@@ -64,14 +64,15 @@ def test_ctrl_c_stops_prove_while_the_solver_works(write):
     before = """
 import threading, z3
 from functools import partial
-from rulekit.prove import proof
-proof.visit_all = partial(proof.visit_all, positions=10)
-def check(*arguments, usual=z3.Solver.check):
+from rulekit.prove import induction, proof
+proof.MOST_POSITIONS = proof._FEW_POSITIONS = 10
+induction._FIRST = induction.Allowance(*[10**12] * 5, thorough=False)
+def check(*arguments, usual=z3.Z3_solver_check_assumptions):
     (slow := threading.Timer(0.5, partial(print, "working", flush=True))).start()
     answer = usual(*arguments)
     slow.cancel()
     return answer
-z3.Solver.check = check
+z3.Z3_solver_check_assumptions = check
 """
     with started("prove", write("cubes.rules", CUBES), "--time", "600000", before=before) as running:
         assert running.stdout.readline() == "working\n"

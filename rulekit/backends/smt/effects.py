@@ -7,17 +7,21 @@ from attrs import frozen
 from rulekit.backends.smt.formulas import GaveUp
 from rulekit.core import nodes as core
 from rulekit.core.program import Program
+from rulekit.core.state import Array
+from rulekit.model.game import Game
+from rulekit.model.types import SPACE
 
 BROKEN = "broken"
 
 
 @frozen
 class Footprint:
-    """The arrays that a function may change, the laws that it may break, and whether it may end the game."""
+    """The arrays that a function may change and read, the laws it may break, and if it may end the game."""
 
     arrays: frozenset[str]
     laws: frozenset[int]
     halts: bool
+    reads: frozenset[str]
 
 
 class Footprints:
@@ -48,8 +52,19 @@ class Footprints:
                     n for n in range(len(self._program.game.laws)) if any_law or core.Const(n) in flags
                 ),
                 any(isinstance(command, core.Halt) for command in commands),
+                frozenset(t.array for t in core.terms_in(commands) if isinstance(t, core.Load | core.Copy)),
             )
         return self._found[name]
+
+
+def unused_cells(game: Game, array: Array) -> frozenset[int]:
+    """Spaces are numbered with gaps. No value is ever such a number, so nothing is stored for it."""
+    if (
+        array.holder != SPACE
+        or len(cells := array.initial(game.players[0])) != max(game.parts.spaces, default=-1) + 1
+    ):
+        return frozenset()
+    return frozenset(range(len(cells)) - game.parts.spaces.keys())
 
 
 def _changed_by(command: core.Command) -> tuple[core.Term, ...]:
@@ -106,6 +121,23 @@ def only_appended_to(loop: core.For | core.While) -> frozenset[str]:
     uses = Counter(term.name for term in core.terms_in(commands) if isinstance(term, core.Local))
     uses.update(name for command in commands for name in core.assigned_by(command))
     return frozenset(name for name, times in appends.items() if uses[name] == times)
+
+
+def floors_of(loop: core.For | core.While) -> dict[str, int]:
+    """The least that a local can be as a pass begins, where the loop's test says."""
+    match loop:
+        case core.While(core.Binary(">", core.Local(name), core.Const(int(bound)))):
+            return {name: bound + 1}
+    return {}
+
+
+def only_given_items(loop: core.For) -> frozenset[str]:
+    """The locals to which the loop appends nothing but the item of the pass."""
+    commands = list(core.commands_in(loop.body))
+    if any(loop.local in core.assigned_by(command) for command in commands):
+        return frozenset()
+    edits = (c for c in commands if isinstance(c, core.Mutate) and c.arguments != (core.Local(loop.local),))
+    return only_appended_to(loop) - {edit.items.name for edit in edits if isinstance(edit.items, core.Local)}
 
 
 def racers_left(loop: core.For | core.While) -> frozenset[str]:

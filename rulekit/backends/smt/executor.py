@@ -5,7 +5,8 @@ chain of events that the solver cannot bound is replaced by one that may do more
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import assert_never
+from itertools import product
+from typing import Any, assert_never
 
 from attrs import frozen
 
@@ -14,16 +15,22 @@ from rulekit.backends.smt.effects import (
     BROKEN,
     Footprints,
     breach_in,
+    floors_of,
     only_appended_to,
+    only_given_items,
     racers_left,
     stores_at_each,
+    unused_cells,
 )
-from rulekit.backends.smt.formulas import HUGE, Formula, GaveUp, Num, high, low
-from rulekit.backends.smt.piles import PILES, any_piles, sizes_of
+from rulekit.backends.smt.formulas import HUGE, Formula, GaveUp, Num, Universal, high, low
+from rulekit.backends.smt.loop_invariants import Test, loop_invariants
+from rulekit.backends.smt.piles import PILES, WHERE, any_piles, sizes_of, without_cards
+from rulekit.backends.smt.program import FORGETTING, KNOWN, SEVERAL, TAKE_OUT
 from rulekit.backends.smt.races import race_summary
 from rulekit.backends.smt.solver import Solver
-from rulekit.backends.smt.summaries import LoopSummary, any_value
+from rulekit.backends.smt.summaries import LoopSummary, any_cells, any_value
 from rulekit.backends.smt.values import (
+    MOST_ITEMS,
     NOTHING,
     Algebra,
     Cells,
@@ -36,7 +43,8 @@ from rulekit.backends.smt.values import (
 from rulekit.core import nodes as core
 from rulekit.core.nodes import AskKind, Body, Command, EditOp, ListOp, Term
 from rulekit.core.program import Program, bot_entry
-from rulekit.core.state import Lifetime
+from rulekit.core.state import Lifetime, variable_array
+from rulekit.model.types import GAME, NUMBER
 
 _RESULT = "<result>"
 _MOST_PASSES = 12
@@ -44,7 +52,8 @@ _MOST_KNOWN_PASSES = 2_000
 _MOST_FORMULAS_A_LOOP = 60_000
 _MOST_RACERS = 4
 _DEEPEST_RECURSION = 5
-_SHARE_TO_PRUNE = 0.1
+_STEPS_TO_PRUNE = 1_500_000
+_STEPS_FOR_A_LENGTH = 50_000
 
 
 @frozen
@@ -64,11 +73,29 @@ class Luck:
     is_card: bool = False
 
 
+@frozen
+class Policy:
+    """Each roll and choice takes the option at that index, or else its last. Or it `declines`, if it may."""
+
+    index: int
+    declines: bool = False
+
+
+@frozen
+class _Offer:
+    """The option is any of those offered."""
+
+    choice: str
+    seat: Symbolic
+    option: Symbolic
+    branch: Branch
+
+
 class Executor:
     """`breaches` has, for each place where a law may break, its number and the test of getting there.
 
-    `faults` and `halts` are the branches that left in those ways. `bot_faults` stop no branch, as a person
-    may have made the choice.
+    `faults` and `halts` are the branches that left in those ways. With `hints`, loops get invariants, and
+    those are among the guesses. With a `policy`, no roll or choice is left open.
     """
 
     def __init__(
@@ -78,14 +105,20 @@ class Executor:
         self.v, self.f, self.solver = values, values.f, solver
         self.breaches: list[tuple[int, Num]] = []
         self.faults: list[Raised] = []
-        self.bot_faults: list[Raised] = []
+        self.hints: Sequence[Test] | None = None
+        self.policy: Policy | None = None
+        # Each shuffle's test, and the cards as it left them.
+        self.shuffles: list[tuple[Num, Items]] = []
+        self._offers: list[_Offer] = []
+        self._long: set[Num] = set()
+        self._piles: dict[Items, Items] = {}
         self.halts: list[Branch] = []
         self.luck: list[Luck] = []
-        self._summaries = 0
+        self._summaries = self._rehearsing = 0
+        # How many loops have said, in the tests of their ways out, what is known after them.
+        self._telling = 0
         self._several = values.empty
         self._cards = len(program.game.parts.cards)
-        # Whether a `sometimes` may still be tried, which costs the laws work.
-        self.tallies_are_open = True
         self._returns: list[Branch] = []
         self._breaks: list[Branch] = []
         self._under_way: list[str] = []
@@ -104,8 +137,20 @@ class Executor:
 
     def _may_reach(self, branch: Branch, test: Num = 1, *, in_detail: bool = False) -> bool:
         question = self.f.both(*branch.tests, test)
-        seconds = self.solver.seconds_left() * _SHARE_TO_PRUNE
-        return self.solver.possible(question, seconds, in_detail=in_detail) is not False
+        return self.solver.possible(question, _STEPS_TO_PRUNE, in_detail=in_detail) is not False
+
+    def _impossible(self, tests: Sequence[Num], given: Sequence[Num]) -> list[bool]:
+        """Which of the tests cannot hold. One case often shows that many can."""
+        left = set(range(len(tests)))
+        while answer := self.solver.possible(
+            self.f.either(*(tests[n] for n in sorted(left))), _STEPS_TO_PRUNE, given=given
+        ):
+            left -= {n for n in left if self.solver.value(tests[n])}
+        return [
+            n in left
+            and (answer is False or self.solver.possible(test, _STEPS_TO_PRUNE, given=given) is False)
+            for n, test in enumerate(tests)
+        ]
 
     def merged(self, branches: Iterable[Branch | None]) -> Branch | None:
         return merged(self.v, branches)
@@ -117,8 +162,7 @@ class Executor:
             return branch.arrays[name]
         array = self.program.arrays[name]
         if array.lifetime is not Lifetime.CONSTANT:
-            is_open = self.tallies_are_open or array.lifetime is not Lifetime.TALLY
-            return Cells(0, lambda _: self.f.unknown(0 if is_open else 1))
+            return Cells(0, lambda _: self.f.unknown(0))
         if name not in self._constants:
             values = tuple(map(self.v.known, array.initial(self.players)))
             self._constants[name] = Cells(len(values), values)
@@ -148,7 +192,8 @@ class Executor:
             case core.Const():
                 return v.known(term.value)
             case core.Load():
-                return v.load(self.cells(term.array, branch), self._number(term.index, branch))
+                value = v.load(self.cells(term.array, branch), self._number(term.index, branch))
+                return self._as_pile(v.items(value)) if term.array == PILES else value
             case core.Binary():
                 return self._binary(term.sign, self._term(term.left, branch), self._term(term.right, branch))
             case core.Copy():
@@ -188,6 +233,11 @@ class Executor:
                 return self._on_list(term, [self._term(part, branch) for part in term.operands], branch)
             case _:
                 assert_never(term)
+
+    def _as_pile(self, cards: Items) -> Items:
+        if cards not in self._piles:
+            self._piles[cards] = Items(cards.length, cards.at, cards.has, cards.entries, is_distinct=True)
+        return self._piles[cards]
 
     def _binary(self, sign: str, left: Symbolic, right: Symbolic) -> Num:
         f = self.f
@@ -295,6 +345,11 @@ class Executor:
             value = self._term(command.value, branch)
             if self.program.arrays[name].type.item:
                 self._change(core.Load(name, command.index), branch, lambda *_: self.v.items(value))
+            elif unused := unused_cells(self.program.game, self.program.arrays[name]):
+                v, cells = self.v, branch.arrays[name]
+                hits = (0 if at in unused else self.f.equal(index, at) for at in range(cells.size))
+                values = (v.merged(hit, value, v.load(cells, at)) for at, hit in enumerate(hits))
+                branch.arrays[name] = Cells(cells.size, tuple(values))
             else:
                 branch.arrays[name] = self.v.stored(branch.arrays[name], index, value)
 
@@ -349,14 +404,17 @@ class Executor:
             result.tests = tests
         return result
 
-    def _ways_out(self) -> tuple[int, int, int, int]:
-        """While these stay the same, every run that entered a command comes out at its end."""
-        return len(self.faults), len(self.halts), len(self._returns), len(self._breaks)
+    def _ways_out(self) -> tuple[int, ...]:
+        """While these stay the same, the tests after a command say no more than those before it."""
+        return len(self.faults), len(self.halts), len(self._returns), len(self._breaks), self._telling
 
     def call(
         self, name: str, arguments: Sequence[Symbolic], branch: Branch, result: str | None = None
     ) -> Branch | None:
-        self.solver.check_time()
+        self.solver.effort.check_time()
+        if (modelled := self._modelled(name, arguments, branch)) is not None:
+            branch.locals |= {result: modelled} if result else {}
+            return branch
         function, depth = self.effects.function(name), self._under_way.count(name)
         if depth and not self._may_reach(branch, in_detail=True):
             return None
@@ -377,13 +435,44 @@ class Executor:
             after.tests = tests if left == self._ways_out() else after.tests
         return after
 
+    def _modelled(self, name: str, arguments: Sequence[Symbolic], branch: Branch) -> Symbolic:
+        """The result of a function of the prelude whose loops need not be followed, or else None."""
+        f, v, (plain, _, question) = self.f, self.v, name.removesuffix(">").partition("<")
+        if plain in FORGETTING:
+            if KNOWN in branch.arrays:
+                branch.arrays[KNOWN] = any_cells(v, branch.arrays[KNOWN].size)
+            return NOTHING
+        if plain == TAKE_OUT:
+            piles, where = branch.arrays[PILES], branch.arrays[WHERE]
+            branch.arrays[PILES] = without_cards(v, piles, where, v.items(arguments[0]), self.reached(branch))
+            return NOTHING
+        if plain != SEVERAL or self.policy:
+            return None
+        seat, options, fewest, most, optional, sets = arguments
+        offered, reached = v.items(options), self.reached(branch)
+        if v.items(sets).length != 0 or high(offered.length) > MOST_ITEMS:
+            return None
+        flags_chosen = [f.flag() for _ in range(high(offered.length))]
+        chosen = v.listed(
+            (f.both(flag, f.less(at, offered.length)), at) for at, flag in enumerate(flags_chosen)
+        )
+        declined = f.both(v.truth(optional), f.equal(chosen.length, 0))
+        is_answer = f.implies(
+            reached, f.either(declined, f.between(number(fewest), chosen.length, number(most)))
+        )
+        for flag in flags_chosen:
+            f.note(flag, is_answer)
+        choice = self.program.questions[int(question)].name
+        self._offers.append(_Offer(choice, seat, offered.at(v.any_index(offered, reached)), branch.given(1)))
+        return chosen
+
     def _any_call(self, name: str, branch: Branch) -> Branch:
         """Does all that the function's text could."""
         self._summaries += 1
         self._too_deep.add(name)
         f, effect = self.f, self.effects.of(name)
-        self.breaches += [(law, self.reached(branch)) for law in effect.laws]
-        for array in effect.arrays & branch.arrays.keys():
+        self.breaches += [(law, self.reached(branch)) for law in sorted(effect.laws)]
+        for array in sorted(effect.arrays & branch.arrays.keys()):
             shape = (True, bool(self.program.arrays[array].type.item), -HUGE, HUGE)
             size = branch.arrays[array].size
             branch.arrays[array] = Cells(
@@ -417,18 +506,22 @@ class Executor:
             branch.locals[loop.local] = v.anything()
             return branch
 
+        ends: list[tuple[Formula, Num]] = []
+
         def any_pass(start: Branch) -> Branch | None:
-            place = f.unknown(0, high(items.length) - 1)
-            goes_on = f.both(f.flag(), f.less(place, items.length))
-            self._breaks.append(start.given(f.no(goes_on)))
-            inside = start.given(goes_on)
+            place, is_unfinished = f.unknown(0, high(items.length) - 1), f.flag()
+            self._breaks.append(finished := start.given(f.no(is_unfinished)))
+            ends.append((is_unfinished, self.reached(finished)))
+            inside = start.given(is_unfinished).given(f.less(place, items.length))
+            f.note(is_unfinished, f.implies(is_unfinished, f.less(place, items.length)))
             inside.locals[loop.local] = items.at(place)
+            f.witness(self.reached(inside), items.at(place))
             return self._block(loop.body, inside)
 
-        mark, made, entries = self._mark(), len(f), self._few_entries(items, branch)
+        mark, made, entries = self._mark(), len(f), self._few_entries(loop, items, branch)
         current: Branch | None = branch.given(1)
         for test, item in entries or ():
-            self.solver.check_time()
+            self.solver.effort.check_time()
             if current is None:
                 return None
             if len(f) - made > _MOST_FORMULAS_A_LOOP:
@@ -441,18 +534,68 @@ class Executor:
             if entries is not None:
                 return current
         self._undo(mark)
-        self._summarise(loop, any_pass, branch, high(items.length))
+        summary = self._summarise(loop, any_pass, branch, high(items.length))
+        is_unfinished, finished = ends[-1]
+        breaches, faults, halts, returns, breaks, offers, *_ = (
+            record[length:] for record, length in zip(self._records(), mark, strict=True)
+        )
+        if not (breaches or offers):
+            # Nothing is asked about a pass that goes on, so the one that stands for all is the last.
+            ways_out = map(self.reached, [*(raised.branch for raised in faults), *halts, *returns, *breaks])
+            is_left = f.implies(self.reached(branch), f.either(*ways_out))
+            for about in (is_unfinished, *(whole.length for whole in summary.appended.values())):
+                f.note(about, is_left)
+        self._note_every_pass(loop, items, summary, is_unfinished, finished)
         return None
 
-    def _few_entries(self, items: Items, branch: Branch) -> Sequence[Entry] | None:
+    def _note_every_pass(
+        self, loop: core.For, items: Items, summary: LoopSummary, about: Formula, finished: Num
+    ) -> None:
+        """A loop that has `finished` has had a pass for each item, which came to its end."""
+        f, v, appended, copies = self.f, self.v, dict(summary.appended), only_given_items(loop)
+        # To read an item says that some pass appended it, unless there is none.
+        for whole in () if self._rehearsing else appended.values():
+            whole.at(0)
+
+        def instance(is_real: Num, x: Num) -> Num:
+            applies, is_item = f.both(finished, is_real), items.has(x)
+            if f.both(applies, is_item) == 0:
+                end = None
+            else:
+                start, mark = summary.bare_start(f.both(applies, is_item)), self._mark()
+                start.locals[loop.local] = x
+                end = self._block(loop.body, start)
+                self._undo(mark)
+            facts = [f.implies(is_item, self.reached(end) if end else 0)]
+            for name, whole in appended.items():
+                added = v.items(end.locals[name]) if end else v.empty
+                facts.append(f.implies(is_item, f.at_most(added.length, whole.length)))
+                if name in copies and len(appended) == 1:
+                    facts.append(f.equal(whole.has(x), f.both(is_item, f.less(0, added.length))))
+            return f.implies(applies, f.both(*facts))
+
+        if high(items.length) > 0 and isinstance(items.at(0), int | Formula):
+            first = len(f.witnesses)
+            f.witness(f.both(finished, f.less(0, items.length)), items.at(0))
+            f.universals.append(Universal(about, finished, instance, range(first, len(f.witnesses))))
+
+    def _few_entries(self, loop: core.For, items: Items, branch: Branch) -> Sequence[Entry] | None:
+        """To ask the solver costs more than a few passes that no game makes, and a pile is seldom short."""
         if items.entries is not None:
             return items.entries
-        longest = high(items.length)
-        for bound in (_MOST_PASSES, 4, 1):
-            if bound < longest:
-                if self._may_reach(branch, self.f.less(bound, items.length)):
+        longest, is_count = (
+            high(items.length),
+            isinstance(loop.items, core.OnList) and loop.items.op is ListOp.RANGE,
+        )
+        is_worth_asking = is_count or (self.hints is not None and not self._rehearsing)
+        if longest > _MOST_PASSES and is_worth_asking and items.length not in self._long:
+            for bound in (_MOST_PASSES, 4, 1):
+                is_longer = self.f.both(*branch.tests, self.f.less(bound, items.length))
+                steps = _STEPS_TO_PRUNE if is_count else _STEPS_FOR_A_LENGTH
+                if self.solver.possible(is_longer, steps, in_detail=False) is not False:
                     break
                 longest = bound
+            self._long |= {items.length} if longest > _MOST_PASSES else set()
         return self.v.entries(items, longest) if longest <= _MOST_PASSES else None
 
     def _while(self, loop: core.While, branch: Branch) -> Branch | None:
@@ -464,7 +607,7 @@ class Executor:
         mark, made, open_passes, summaries = self._mark(), len(self.f), 0, self._summaries
         current, is_new, is_race = branch, False, bool(racers_left(loop))
         for _ in range(0 if id(loop) in self._unbounded else _MOST_KNOWN_PASSES):
-            self.solver.check_time()
+            self.solver.effort.check_time()
             test = self._test(loop.test, current)
             # A test that is known each time, as in a race, is likely to end the loop by itself.
             counts_down = test == 1 and not isinstance(loop.test, core.Const) and open_passes < self.players
@@ -484,16 +627,30 @@ class Executor:
                 break
         self._unbounded.add(id(loop))
         self._undo(mark)
-        self._summarise(loop, one_pass, branch, None)
-        return None
+        if is_race or isinstance(loop.test, core.Const):
+            self._summarise(loop, one_pass, branch, None)
+            return None
+
+        # The loop is left straight from its last pass, so that what that pass did is not lost.
+        def last_pass(start: Branch) -> Branch | None:
+            end = self._block(loop.body, start.given(self._test(loop.test, start)))
+            if not end or (test := self._test(loop.test, end)) == 1:
+                return end
+            self._breaks.append(end.given(self.f.no(test)))
+            return end.given(test) if test != 0 else None
+
+        if (test := self._test(loop.test, branch)) != 0:
+            self._summarise(loop, last_pass, branch.given(test), None)
+        return branch.given(self.f.no(test)) if test != 1 else None
 
     def _forget_cards(self, branch: Branch) -> None:
         """Keeps only the size of each pile. To follow the cards through a whole race takes too long."""
         sizes = sizes_of(self.v, branch.arrays[PILES])
         branch.arrays |= any_piles(self.v, sizes, self._cards, self.reached(branch))
 
-    def _records(self) -> tuple[list[tuple[int, Num]] | list[Raised] | list[Branch] | list[Luck], ...]:
-        return self.breaches, self.faults, self.bot_faults, self.halts, self._returns, self._breaks, self.luck
+    def _records(self) -> tuple[list[Any], ...]:
+        ways_out = self.faults, self.halts, self._returns, self._breaks
+        return self.breaches, *ways_out, self._offers, self.luck, self.shuffles
 
     def _mark(self) -> list[int]:
         return [*map(len, self._records())]
@@ -508,12 +665,14 @@ class Executor:
         one_pass: Callable[[Branch], Branch | None],
         entry: Branch,
         passes: int | None,
-    ) -> None:
+    ) -> LoopSummary:
         """The loop is left only by the ways out of that one pass."""
 
         def rehearse(start: Branch) -> Branch | None:
-            self.solver.check_time()
+            self.solver.effort.check_time()
+            self._rehearsing += 1
             mark, end = self._mark(), one_pass(start)
+            self._rehearsing -= 1
             self._undo(mark)
             return end
 
@@ -521,19 +680,37 @@ class Executor:
         waiting = racers_left(loop)
         entries = [self.v.items(entry.locals.get(name)).entries for name in waiting]
         if waiting and all(found is not None and len(found) <= self.players for found in entries):
+            parts = self.program.game.parts
+            counters = [variable_array(v) for v in parts.variables if (v.holder, v.type) == (GAME, NUMBER)]
             summary = race_summary(
-                self.v, entry, waiting, rehearse, self._may_reach, self.players, self._cards
+                self.v, entry, waiting, rehearse, self._may_reach, self.players, parts, counters
             )
         else:
-            summary = LoopSummary(self.v, entry, rehearse, passes, only_appended_to(loop), self._cards)
+            summary = LoopSummary(
+                self.v,
+                entry,
+                rehearse,
+                passes,
+                only_appended_to(loop),
+                self._cards,
+                floors=floors_of(loop),
+                possible=self._may_reach,
+            )
+            if self.hints is not None and not self._rehearsing:
+                summary.invariants = loop_invariants(
+                    self.v, entry, summary, rehearse, self._impossible, self.hints
+                )
+        self._telling += isinstance(loop, core.While) or bool(summary.invariants)
         start = summary.any_start()
         if summary.passes is None:
             self.faults.append(Raised(start.given(endless := self.f.flag()), "work", 0))
             start = start.given(self.f.no(endless))
-        earlier = len(self.luck)
+        earlier, shuffles = len(self.luck), len(self.shuffles)
         one_pass(start)
         # A roll of this pass stands for those of many, so its odds are not theirs.
         self.luck[earlier:] = [found for found in self.luck[earlier:] if found.is_card]
+        del self.shuffles[shuffles:]
+        return summary
 
     # The host
 
@@ -543,32 +720,31 @@ class Executor:
         match command.kind:
             case AskKind.SHUFFLE:
                 # A shuffle that is left open plays like one that put the cards as they turn out.
-                self._change(
-                    command.arguments[0], branch, lambda items, meant: v.shuffled(items, self._cards, meant)
-                )
+                self._change(command.arguments[0], branch, self._shuffled)
                 answers = [0]
             case AskKind.REVEAL:
                 answers = [maybe(f.flag(), f.unknown(0, self._cards - 1))]
             case AskKind.CHANCE:
                 options = self._items(command.arguments[0], branch)
-                answers = [index := v.any_index(options, self.reached(branch))]
+                answers = [index := self._index(options, branch)]
                 if isinstance(options.length, int):
                     self.luck.append(Luck(self.reached(branch), index, options.length))
             case AskKind.PICK:
                 seat, offered = (self._term(argument, branch) for argument in command.arguments)
-                index = v.any_index(v.items(offered), self.reached(branch))
+                index = self._index(v.items(offered), branch)
                 # In a choice of several, a bot looks at all options, and not only at those that are left.
                 seen = self._several if question.several else v.items(offered)
                 place = v.any_index(seen, self.reached(branch)) if question.several else index
-                self._try_bots(question.name, seat, seen.at(place), branch)
-                answers = [maybe(f.flag() if question.optional else 0, index)]
+                self._offers.append(_Offer(question.name, seat, seen.at(place), branch.given(1)))
+                declines = int(self.policy.declines) if self.policy else f.flag()
+                answers = [maybe(declines if question.optional else 0, index)]
             case AskKind.RACE:
                 _, racers, able, offers = (self._items(argument, branch) for argument in command.arguments)
                 seat = self._any_item(able, branch)
                 own = offers.at(v.index(able, seat, 0, self.reached(branch)))
                 its_options = v.items(v.merged(f.equal(offers.length, 1), offers.at(0), own))
                 index = v.any_index(its_options, self.reached(branch))
-                self._try_bots(question.name, seat, its_options.at(index), branch)
+                self._offers.append(_Offer(question.name, seat, its_options.at(index), branch.given(1)))
                 # A racer who had no options when his try came has lost it, even if he has some now.
                 may_end = 1 if question.optional else f.less(able.length, racers.length)
                 answers = [maybe(f.both(may_end, f.flag()), seat), index]
@@ -576,16 +752,28 @@ class Executor:
                 raise GaveUp(f"the solver does not know the question `{command.kind}`")
         branch.locals.update(zip(command.results, answers, strict=False))
 
+    def _shuffled(self, cards: Items, meant: Num) -> Items:
+        self.shuffles.append((meant, shuffled := self.v.shuffled(cards, self._cards, meant)))
+        return shuffled
+
+    def _index(self, options: Items, branch: Branch) -> Num:
+        if self.policy:
+            return self.f.larger(0, self.f.smaller(self.policy.index, self.f.sub(options.length, 1)))
+        return self.v.any_index(options, self.reached(branch))
+
     def _any_item(self, seats: Items, branch: Branch) -> Num:
         f, seat = self.f, self.f.unknown(0, self.players - 1)
         f.note(seat, f.implies(f.both(*branch.tests, f.less(0, seats.length)), seats.has(seat)))
         return seat
 
-    def _try_bots(self, choice: str, seat: Symbolic, option: Symbolic, branch: Branch) -> None:
-        """The option is any of those offered."""
-        faults = len(self.faults)
-        for bot in self.program.game.bots:
-            if choice in bot.accepts:
-                self.call(bot_entry(bot.name, choice), [seat, option], branch.given(1))
-        self.bot_faults += self.faults[faults:]
-        del self.faults[faults:]
+    def bot_faults(self) -> list[Raised]:
+        """They stop no branch, as a person may have made the choice. So only `no_faults` needs them."""
+        mark = self._mark()
+        for offer, bot in product(self._offers, self.program.game.bots):
+            if offer.choice in bot.accepts:
+                self.call(
+                    bot_entry(bot.name, offer.choice), [offer.seat, offer.option], offer.branch.given(1)
+                )
+        found = self.faults[mark[1] :]
+        self._undo(mark)
+        return found

@@ -4,9 +4,9 @@ A known number is a plain `int`, and yes and no are 1 and 0. Equal formulas are 
 interval that holds whatever its unknowns are, also on a path that is not taken.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 HUGE = 2**63
 _MOST_FORMULAS = 600_000
@@ -34,6 +34,19 @@ class Formula:
 
 Num = int | Formula
 _Factors = dict[Formula, int]
+
+
+class Universal(NamedTuple):
+    """What holds of each item of a long list if it `applies`. It matters where `about` does.
+
+    `instance` gives the fact for one number, under a test that the number is one that a real game has.
+    Its `own` witnesses, by number, are always worth a try.
+    """
+
+    about: Formula
+    applies: Num
+    instance: Callable[[Num, Num], Num]
+    own: Sequence[int]
 
 
 def low(x: Num) -> int:
@@ -70,11 +83,15 @@ class Formulas:
     """`facts` each say more about one unknown, and matter only to a question that involves it.
 
     `details` are facts too, but costly and seldom needed. Leaving out either only allows more.
+    So does leaving out `universals`, which are tried on the `witnesses`: items that were picked from long
+    lists, each after the test that it really was.
     """
 
     def __init__(self) -> None:
         self.facts: list[tuple[Formula, Num]] = []
         self.details: list[tuple[Formula, Num]] = []
+        self.universals: list[Universal] = []
+        self.witnesses: list[tuple[Num, Formula]] = []
         self._made: dict[tuple[Any, ...], Formula] = {}
         self._compared: dict[tuple[str, Formula, int], Num] = {}
         self._tables: dict[tuple[int, ...], int] = {}
@@ -117,6 +134,10 @@ class Formulas:
     def note(self, about: Num, fact: Num) -> None:
         if isinstance(about, Formula) and fact != 1:
             self.facts.append((about, fact))
+
+    def witness(self, is_real: Num, item: object) -> None:
+        if isinstance(item, Formula) and is_real != 0:
+            self.witnesses.append((is_real, item))
 
     def _sum(self, constant: int, factors: _Factors) -> Num:
         pairs = [pair for pair in factors.items() if pair[1]]
@@ -309,7 +330,9 @@ class Formulas:
             return self._looked_up[index, known]
         result = options[last]
         for at in reversed(range(first, last)):
-            result = self.ite(self.equal(index, at), options[at], result)
+            if at == first or options[at] != options[at - 1]:
+                end = next((n for n in range(at, last) if options[n + 1] != options[at]), last)
+                result = self.ite(self.between(at, index, end), options[at], result)
         return result
 
     def _look_up(self, index: Num, table: tuple[int, ...], first: int, last: int) -> Num:

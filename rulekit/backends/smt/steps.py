@@ -1,67 +1,36 @@
 """One step of a game, from any position that meets some claims."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from enum import Enum, auto
-from time import monotonic
-
-from attrs import frozen
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, partial
 
 from rulekit.backends.smt.branches import BUDGETS, Branch
-from rulekit.backends.smt.effects import Footprints
-from rulekit.backends.smt.executor import Executor, Luck
+from rulekit.backends.smt.claims import CURRENT, OTHERS, Aspect, Claim, Feature, Guess, Holds, Linear, OneOf
+from rulekit.backends.smt.effects import Footprints, unused_cells
+from rulekit.backends.smt.executor import Executor, Luck, Policy, Raised
 from rulekit.backends.smt.formulas import Formulas, Num, low
 from rulekit.backends.smt.piles import PILES, any_piles
-from rulekit.backends.smt.solver import Solver
+from rulekit.backends.smt.program import KNOWN
+from rulekit.backends.smt.solver import Effort, Solver
+from rulekit.backends.smt.summaries import any_cells
 from rulekit.backends.smt.values import Algebra, Cells, Symbolic, is_none, maybe, number
 from rulekit.base import limits
 from rulekit.core.program import Program, report_entry
 from rulekit.core.state import SETUP, STARTS, TAKES, Array, Lifetime
-from rulekit.core.translate import HOOK
+from rulekit.model.logic import Builtin, argument_of
 
 # What each budget is taken to have left, at the least, as a step begins.
 WORK_LEFT = limits.WORK_PER_TURN // 2
-CURRENT, OTHERS = "<current>", "<others>"
 CHANGING = (Lifetime.POSITION, Lifetime.CLOCK, Lifetime.BUDGET)
 # No statement can come to a larger number, and no game lasts for so many turns or moves.
 _ANY_NUMBER = -limits.NUMBER, limits.NUMBER
-_STANDING_LAWS = HOOK + "check_laws"
 # The arrays of a position, with each list as its length. No game need ever come to it.
 Counterexample = Mapping[str, Sequence[int | None]]
 
 
-class Aspect(Enum):
-    """A list is read as its length."""
-
-    EACH = auto()  # each cell that is not `none`
-    NONES = auto()  # whether each cell is `none`
-    GAP = auto()  # each cell, which is to be outside the interval
-    SUM = auto()
-    COUNT = auto()  # of the cells that are not 0
-
-
-@frozen
-class Claim:
-    """Some cells of an array are in an interval whenever a step of that phase comes next.
-
-    With `only_if`, the cells are one for each seat, and the claim is about the CURRENT seat, the OTHERS,
-    or those for which that array is not 0. A sum takes in all cells of the arrays in `plus`, and a
-    count has the one value of the array `minus` taken off.
-    """
-
-    phase: int
-    array: str
-    cells: tuple[int, ...]
-    aspect: Aspect
-    low: int
-    high: int
-    only_if: str = ""
-    plus: tuple[str, ...] = ()
-    minus: str = ""
-
-
 class SymbolicStep:
-    """Runs as it is made. `before` meets the claims and the `always` lines of those laws, by number.
+    """Runs as it is made. `before` meets the claims.
 
+    With `hints`, loops get invariants, which may be any of those or of the claims.
     `after` is the position if the game goes on. `ended` is the position once it is over.
     """
 
@@ -71,32 +40,61 @@ class SymbolicStep:
         players: int,
         phase: int,
         claims: Sequence[Claim],
-        laws: Collection[int],
         effects: Footprints,
-        deadline: float,
+        effort: Effort,
+        *,
+        hints: Sequence[Guess] | None = None,
     ) -> None:
         self.f = f = Formulas()
         self.v = Algebra(f)
-        self.solver = Solver(f, deadline)
+        self.solver = Solver(f, effort)
         self._program, self._players, self._effects = program, players, effects
-        self._phase = phase
+        self.phase = phase
+        # What else is taken to hold of `before`. Unlike the claims, it can be taken back.
+        self.given: Sequence[Num] = ()
         self.before = self._initial() if phase == SETUP else self._any_position(phase, claims)
         for claim in claims:
             self.solver.assume(self.meets(self.before, claim))
-        for test in self.breaks_always(self.before, laws).values():
-            self.solver.assume(f.no(test))
-        self.run = run = self._executor()
-        self.after = run.call("step", [], self.before.given(1))
-        halted = run.merged(run.halts)
-        self.ended = halted and run.call("end_game", [], halted)
-        for report in program.game.reports if self.ended else ():
-            run.call(report_entry(report.name), [], self.ended.given(1) if self.ended else self.before)
+        self._tests: dict[tuple[Branch, object], tuple[Num, Num]] = {}
+        self.run = self._executor()
+        if hints is not None:
+            plain = (hint for hint in (*claims, *hints) if not isinstance(hint, Holds))
+            self.run.hints = [partial(self._holds, hint) for hint in plain]
+        self.after = self.run.call("step", [], self.before.given(1))
+
+    @cached_property
+    def ended(self) -> Branch | None:
+        halted = self.run.merged(self.run.halts)
+        return halted and self.run.call("end_game", [], halted)
+
+    def breaches(self, law: int) -> list[Num]:
+        """In the order of play, as each answer helps with those that follow."""
+        _ = self.ended
+        return [test for found, test in self.run.breaches if found == law]
+
+    @cached_property
+    def faults(self) -> list[Raised]:
+        """Of rules, reports and bots."""
+        for report in self._program.game.reports:
+            if self.ended:
+                self.run.call(report_entry(report.name), [], self.ended.given(1))
+        _ = self.ended
+        return [*self.run.faults, *self.run.bot_faults()]
+
+    def following(self, policy: Policy) -> Branch | None:
+        """The position after the same step under that policy, if the game goes on."""
+        run = self._executor()
+        run.policy = policy
+        return run.call("step", [], self.before.given(1))
 
     def _executor(self) -> Executor:
         return Executor(self._program, self._players, self._effects, self.v, self.solver)
 
     def _arrays(self) -> Iterable[Array]:
-        return (array for array in self._program.arrays.values() if array.lifetime in CHANGING)
+        """What players know is left out, and so may be anything, unless a law asks."""
+        parts = (part for law in self._program.game.laws for part in law.expressions())
+        left_out = "" if any(argument_of(Builtin.KNOWN, part) for part in parts) else KNOWN
+        return (a for a in self._program.arrays.values() if a.lifetime in CHANGING and a.name != left_out)
 
     def _initial(self) -> Branch:
         cells = {a.name: tuple(map(self.v.known, a.initial(self._players))) for a in self._arrays()}
@@ -128,12 +126,18 @@ class SymbolicStep:
             return maybe(missing, f.unknown(least, most))
 
         values = {
-            array.name: tuple(any_value(array, at) for at in range(len(array.initial(self._players))))
+            array.name: tuple(
+                v.known(first) if at in unused else any_value(array, at)
+                for at, first in enumerate(array.initial(self._players))
+            )
             for array in self._arrays()
+            for unused in [unused_cells(self._program.game, array)]
         }
         values |= {"phase": (phase,), "over": (0,)}
         values |= {name: (f.unknown(WORK_LEFT, limits.WORK_PER_TURN),) for name in BUDGETS}
         arrays = {name: Cells(len(cells), cells) for name, cells in values.items()}
+        if KNOWN in arrays:
+            arrays[KNOWN] = any_cells(v, arrays[KNOWN].size)
         sizes, cards = [*map(number, values[PILES])], len(self._program.game.parts.cards)
         self.solver.assume(f.equal(f.total(sizes), cards))
         return Branch((), arrays | any_piles(v, sizes, cards, 1), {})
@@ -144,7 +148,7 @@ class SymbolicStep:
         return self.v.items(value).length if self._program.arrays[array].type.item else value
 
     def total(self, position: Branch, array: str, cells: Iterable[int]) -> Num:
-        return self.f.total(number(self.cell(position, array, at)) for at in cells)
+        return self.f.total(self.v.amount(self.cell(position, array, at)) for at in cells)
 
     def comes_next(self, phase: int) -> Num:
         """The test that the game goes on, with a step of that phase."""
@@ -170,10 +174,13 @@ class SymbolicStep:
         match claim.aspect:
             case Aspect.SUM:
                 more = (self.total(position, name, range(position.arrays[name].size)) for name in claim.plus)
-                return inside(f.total([*map(number, values), *more]))
+                return inside(f.total([*map(self.v.amount, values), *more]))
             case Aspect.COUNT:
-                less = number(self.cell(position, claim.minus)) if claim.minus else 0
-                return inside(f.sub(f.total(map(self.v.truth, values)), less))
+                return inside(f.total(map(self.v.truth, values)))
+            case Aspect.PRESENT:
+                return inside(f.total(f.no(is_none(x)) for x in values))
+            case Aspect.MULTIPLE:
+                tests = [f.equal(f.remainder(self.v.amount(x), claim.low), 0) for x in values]
             case Aspect.NONES:
                 tests = [inside(is_none(x)) for x in values]
             case Aspect.GAP:
@@ -188,25 +195,70 @@ class SymbolicStep:
             return is_current if claim.only_if == CURRENT else self.f.no(is_current)
         return self.v.truth(self.cell(position, claim.only_if, seat)) if claim.only_if else 1
 
-    def breaks_always(self, position: Branch, laws: Collection[int]) -> dict[int, Num]:
-        """For each law, the test that its `always` lines, tried with all the work they need, do not hold."""
-        run, start = self._executor(), position.given(1)
-        run.tallies_are_open = False
-        start.arrays |= {name: Cells(1, (limits.WORK_PER_TURN,)) for name in BUDGETS}
-        if laws and _STANDING_LAWS in self._program.functions:
-            run.call(_STANDING_LAWS, [], start)
-        return {law: self.f.either(*(test for found, test in run.breaches if found == law)) for law in laws}
+    def feature(self, position: Branch, feature: Feature) -> Num:
+        f, v = self.f, self.v
+        if feature.is_sum:
+            return self.total(position, feature.array, feature.cells)
+        cells = (self.cell(position, feature.array, at) for at in feature.cells)
+        return f.total(f.no(v.same(x, v.known(feature.unlike))) for x in cells)
+
+    def tests(self, position: Branch, guess: Guess) -> tuple[Num, Num]:
+        """That the guess holds, and that it fails. Where a loop is followed roughly, neither need be so."""
+        key = position, guess.function if isinstance(guess, Holds) else guess
+        if key not in self._tests:
+            self._tests[key] = self._tests_of(position, guess)
+        return self._tests[key]
+
+    def _holds(self, guess: Guess, position: Branch) -> Num:
+        return self._tests_of(position, guess)[0]
+
+    def leaves_alone(self, guess: Holds) -> bool:
+        """Whether the step changes nothing that the condition reads."""
+        read = self._effects.of(guess.function).reads.difference(BUDGETS)
+        before, after = self.before.arrays, (self.after or self.before).arrays
+        return all(
+            before[name] is after[name]
+            if name in before
+            else self._program.arrays[name].lifetime is Lifetime.CONSTANT
+            for name in read
+        )
+
+    def _tests_of(self, position: Branch, guess: Guess) -> tuple[Num, Num]:
+        f = self.f
+        match guess:
+            case Claim():
+                test = self.meets(position, guess)
+            case Linear():
+                terms = (f.times(self.feature(position, feature), times) for feature, times in guess.terms)
+                test = f.equal(f.total(terms), guess.total)
+            case OneOf():
+                rows = [[self.feature(position, feature) for feature in row] for row in guess.rows]
+                test = f.both(*(self._is_among(row, guess.allowed) for row in rows))
+            case Holds():
+                run, start = self._executor(), position.given(1)
+                start.arrays |= {name: Cells(1, (limits.WORK_PER_TURN,)) for name in BUDGETS}
+                end = run.call(guess.function, [], start, "holds")
+                reached, result = (run.reached(end), self.v.truth(end.locals["holds"])) if end else (0, 0)
+                faults = (run.reached(raised.branch) for raised in run.faults)
+                return f.both(reached, result), f.either(f.both(reached, f.no(result)), *faults)
+        return test, f.no(test)
+
+    def _is_among(self, row: Sequence[Num], allowed: Sequence[tuple[int, ...]]) -> Num:
+        if len(row) == 1:
+            return self.f.among(row[0], (value for (value,) in allowed))
+        return self.f.either(*(self.f.both(*map(self.f.equal, row, values)) for values in allowed))
 
     def cost(self, budget: str) -> int:
         """The most work that the step can take from that budget."""
         # These two steps begin by filling it.
-        start = limits.WORK_PER_TURN if self._phase in (SETUP, STARTS) else WORK_LEFT
+        start = limits.WORK_PER_TURN if self.phase in (SETUP, STARTS) else WORK_LEFT
         left = [low(number(self.cell(end, budget))) for end in (self.after, self.ended) if end]
         return start - min(left, default=start)
 
-    def example(self, test: Num, seconds: float) -> Counterexample:
-        """The solver has just found the test possible. For so long, it looks for a plainer position."""
-        f, end, position = self.f, monotonic() + seconds, self._solution()
+    def example(self, test: Num, steps: int) -> Counterexample:
+        """The solver has just found the test possible. For so many steps, it looks for a plainer position."""
+        f, effort, position = self.f, self.solver.effort, self._solution()
+        end = effort.spent + steps
         test = f.both(test, self.v.same(self.cell(self.before, "current"), position["current"][0]))
         arrays = [a for a in self._arrays() if a.name in position and a.lifetime is not Lifetime.BUDGET]
         start = {
@@ -219,7 +271,9 @@ class SymbolicStep:
             return self.v.same(self.cell(self.before, *cell), self.v.known(value))
 
         def possible(*tests: Num) -> bool | None:
-            return self.solver.possible(f.both(*tests), end - monotonic()) if monotonic() < end else None
+            return effort.spent < end and self.solver.possible(
+                f.both(*tests), end - effort.spent, given=self.given
+            )
 
         plain = test
         for cell, value in start.items():

@@ -37,7 +37,9 @@ class Items:
         at: Callable[[Num], Symbolic],
         has: Callable[[Num], Num],
         entries: Sequence[Entry] | None = None,
+        is_distinct: bool = False,
     ) -> None:
+        self.is_distinct = is_distinct
         self.length, self.at, self.has, self.entries = length, cache(at), cache(has), entries
 
 
@@ -122,6 +124,10 @@ class Algebra:
 
     def truth(self, value: Symbolic) -> Num:
         return self.f.both(self.f.no(is_none(value)), self.f.truth(number(value)))
+
+    def amount(self, value: Symbolic) -> Num:
+        """The number, or 0 for `none`."""
+        return self.f.ite(is_none(value), 0, number(value))
 
     def same(self, a: Symbolic, b: Symbolic, depth: int = 0) -> Num:
         """Of two values that are lists to that depth."""
@@ -257,9 +263,12 @@ class Algebra:
 
     def reversed(self, items: Items) -> Items:
         if items.entries is not None:
-            return self.listed(items.entries[::-1], items.length)
+            turned = self.listed(items.entries[::-1], items.length)
+            turned.is_distinct = items.is_distinct
+            return turned
+        last = self.f.sub(items.length, 1)
         return Items(
-            items.length, lambda at: items.at(self.f.sub(self.f.sub(items.length, 1), at)), items.has
+            items.length, lambda at: items.at(self.f.sub(last, at)), items.has, None, items.is_distinct
         )
 
     def sorted(self, items: Items, reached: Num) -> Items:
@@ -306,6 +315,8 @@ class Algebra:
 
     def distinct(self, items: Items, depth: int, reached: Num) -> Items:
         f, entries = self.f, items.entries
+        if items.is_distinct:
+            return items
         if entries is not None and all(test == 1 and isinstance(item, int) for test, item in entries):
             return self.listed(dict.fromkeys(entries))
         entries = self.entries(items) if entries is not None or high(items.length) <= 16 else None
@@ -340,7 +351,7 @@ class Algebra:
         return self._pointer(items.entries, hits, found)
 
     def _pointer(self, entries: Sequence[Entry], hits: Sequence[Num], index: Num) -> Num:
-        """The index of the first entry that is hit. Aspect there then takes no arithmetic."""
+        """The index of the first entry that is hit. Reading there then takes no arithmetic."""
         f = self.f
         key = index, *hits
         if key in self._pointers_made:

@@ -160,6 +160,13 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
         for card in cards:
             note_leaving(card, target, card == cards[-1] and (not under or len(state.piles[target]) == 0))
         note_all_arriving(cards, target, under)
+    take_out(cards)
+    lay_all(cards, target, under)
+    tell("put_cards", target, under)
+
+
+def take_out(cards: list[int]) -> None:
+    """They lie nowhere until they are laid. The solver has its own account of this, in `smt/piles.py`."""
     homes = []
     last_home = NONE
     for card in cards:
@@ -176,8 +183,6 @@ def put_cards(listed: list[int], target: int, under: bool, site: int) -> None:
                 if state.where[card] != NONE:
                     staying.append(card)
         state.piles[home] = staying
-    lay_all(cards, target, under)
-    tell("put_cards", target, under)
 
 
 def note_all_arriving(cards: list[int], target: int, under: bool) -> None:

@@ -64,13 +64,17 @@ def add_seed(parser: ArgumentParser) -> None:
     )
 
 
+def add_jobs(parser: ArgumentParser) -> None:
+    described = "how many cores to use (default: all)"
+    parser.add_argument("--jobs", type=whole_number(1, limits.JOBS), metavar="N", help=described)
+
+
 def add_batch(parser: ArgumentParser, games: str) -> None:
     """For a command that plays many games. `games` says what that flag counts."""
     parser.add_argument("--games", type=whole_number(1, limits.GAMES), metavar="N", help=games)
     add_seed(parser)
     add_set(parser)
-    described = "how many cores to use (default: all)"
-    parser.add_argument("--jobs", type=whole_number(1, limits.JOBS), metavar="N", help=described)
+    add_jobs(parser)
     described = "what plays the games; both give the same ones (default: wasm, which is faster)"
     parser.add_argument("--engine", choices=ENGINES, default=ENGINES[0], help=described)
     add_json(parser)
