@@ -15,6 +15,7 @@ from rulekit.base.errors import RulekitError
 from rulekit.base.resources import cache_folder
 from rulekit.hosts.browser.worker import LIBRARIES, respond_now, warming_up
 from rulekit.workbench import shelf
+from rulekit.workbench.request import Json
 from rulekit.workbench.storage import MemoryStorage
 
 # Bytecode that is not compared with its source.
@@ -34,7 +35,7 @@ def pack(given: Path, made: Path) -> None:
     except RulekitError as error:
         (made / "refusal").write_text(str(error), encoding="utf-8")
         return
-    requests = [{"ask": "folder"}, {"ask": "replays"}, {"ask": "shelf", "files": []}]
+    requests: list[Json] = [{"ask": "folder"}, {"ask": "replays"}, {"ask": "shelf", "files": []}]
     for name in games:
         requests += [{"ask": "shipped_text", "game": name}, {"ask": "mistakes", "game": name, "texts": {}}]
     answers = [(request, respond_now(request, MemoryStorage({}))) for request in requests]
