@@ -9,7 +9,7 @@ from rulekit.base import limits
 
 # Python's frames for the deepest events that the language allows.
 EVENT_FRAMES = 12 * limits.EVENT_DEPTH
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS, _OBJECTS_OF_A_COMMAND = 100_000, 1_000_000
 
 
 @contextmanager
@@ -34,6 +34,9 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def collect_seldom() -> None:
-    """For a process of rulekit's own, in which most objects stay. It saves a tenth of the time."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+def collect_seldom(*, is_command: bool = False) -> None:
+    """For a process of rulekit's own, in which most objects stay. It saves a tenth of the time.
+
+    Most commands are over before their first collection, which saves as much again.
+    """
+    gc.set_threshold(_OBJECTS_OF_A_COMMAND if is_command else _OBJECTS_BETWEEN_COLLECTIONS)

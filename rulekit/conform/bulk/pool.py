@@ -20,7 +20,7 @@ from rulekit.core.program import Mode
 from rulekit.model.game import Game
 
 # A default run plays its count of random games, but more or fewer to keep their effort between these.
-_LEAST_EFFORT, _MOST_EFFORT = 1_700_000_000, 8_000_000_000
+_LEAST_EFFORT, _MOST_EFFORT = 1_700_000_000, 8_300_000_000
 _FIRST_ROUND_GAMES, _FIRST_ROUND_EFFORT = 700, 50_000_000
 # The second round shows what a game costs, and which goals are usual. It has this share of the games.
 _SECOND_ROUND_SHARE, _SECOND_ROUND_EFFORT = 0.05, 200_000_000
@@ -29,7 +29,7 @@ _ROUND_EFFORT = 1_000_000_000
 _WORTH_SHORTCUTS = 500_000
 # Steering gets this many times the effort of the random games, by its prospect, or less in a default run.
 _STEERING = {Prospect.NONE: 0.2, Prospect.SOME: 3, Prospect.MUCH: 7}
-_STEERING_BY_DEFAULT = 0.44
+_STEERING_BY_DEFAULT = 0.43
 _MOST_STEERING = 12_000_000_000
 
 

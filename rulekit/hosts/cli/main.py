@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         from rulekit.hosts.cli.commands import run
 
         if is_own:
-            collect_seldom()
+            collect_seldom(is_command=True)
         code = run(list(sys.argv[1:] if argv is None else argv))
         if is_own:
             signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -18,7 +18,7 @@ _OBSERVED = ("winners", "over", "turn", "phase", "work")
 
 
 def with_random_play(asking: Program, seeded: Program, players: int, *, shortcuts: bool) -> Program:
-    seating = {"bot_of": [seeded.game.bot_names.index("random")] * players, "errs": [False] * players}
+    seating = {"bot_of": [seeded.game.bot_names.index("random")] * players, "errs": [0] * players}
     if shortcuts:
         # Imported late, as a single game has no use for it.
         from rulekit.backends.wasm.shortcuts.program import with_shortcuts
