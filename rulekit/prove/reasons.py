@@ -28,7 +28,8 @@ def by_visit(law: str, visits: Sequence[Visit]) -> str:
     if law == GAME_ENDS and any(visit.has_circles for visit in visits):
         return (
             f"The game can still end from {everywhere}. "
-            "Only one that comes back to a position can reach the turn limit, and none was found that does."
+            "Only one that stays among positions that lead back to each other can reach the turn limit, "
+            "and none was found that does."
         )
     if law == GAME_ENDS:
         return f"The game ends within its turn limit from {everywhere}."
