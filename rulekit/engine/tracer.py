@@ -361,14 +361,15 @@ class Tracer:
         offer = offers(self.game)[choice]
         if isinstance(chosen, Mention):
             return evolve(chosen, to=()) if offer is Offer.BLIND else chosen
-        if offer is Offer.BLIND:
-            return tuple(evolve(card, sides=(NEITHER,) * self.state.players) for card in chosen)
         told = range(self.state.players) if offer is Offer.NAMED else [seat] * offer.shows_faces
-        if choice in dependence(self.game).from_sets:
+        if is_named := choice in dependence(self.game).from_sets:
             # To name a card is not to see how it has changed.
             chosen = tuple(
                 card if all(s & FRONT for s in card.sides) else evolve(card, state=()) for card in chosen
             )
+        if offer is Offer.BLIND or (is_named and offer is Offer.BY_FACE):
+            # Not even who holds it is told.
+            chosen = tuple(evolve(card, sides=(NEITHER,) * self.state.players) for card in chosen)
         return tuple(_shown_to(told, card) for card in chosen)
 
     def on_reason(self, number: int, *values: Any) -> None:
@@ -446,7 +447,7 @@ class Tracer:
     def on_put_cards(self, target: int, under: bool) -> None:
         homes, before = self._earlier_homes, self._earlier_pile
         is_reordered = len(homes) < len(before) and before != self.state.piles[target]
-        may_be_reordered = is_reordered or (len(homes) < len(before) and self._may_tell_places(target))
+        may_be_reordered = is_reordered or self._may_tell_places(target)
         arrived = [card for card, home in homes.items() if home != target]
         if told := arrived or [*homes] * may_be_reordered:
             way, pile = "all_under" if under else "all_onto", self._key(PILE, target)

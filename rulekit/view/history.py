@@ -28,8 +28,11 @@ def turned_up(machine: Machine, seats: Sequence[int]) -> set[int]:
     laid, found = set[str](), set[int]()
     for step in takewhile(lambda step: step.turn == machine.state.turn, reversed(machine.steps)):
         # An ordinary roll turns no die in a pile, and may be a secret.
-        if step.kind in ("draw", "cards") or step.event[:1] == ("roll_dice",):
-            laid.update(step.event[1:2] if step.kind != "roll" else [""])
+        if step.event[:1] == ("roll_dice",):
+            laid.add("")
+        elif step.kind in ("draw", "cards", "shuffle"):
+            # Also a move that changed nothing, which has no event.
+            laid.update(step.event[1:2] or [machine.spelling.key(PILE, step.facts["where"].value)])
         elif step.event[:1] == ("sees",) and {str(seat + 1) for seat in seats} <= {*step.event[1].split()}:
             card = step.cards[0][0]
             pile = machine.state.where[card]

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import takewhile
 
 from attrs import frozen
 
 from rulekit.model import logic
+from rulekit.model.builtin_events import events_raised_by
 from rulekit.model.game import Game, Reaction
 from rulekit.model.logic import FIRST_FREE_LOCAL, Builtin, Effect, Expr, Stmt, any_has, argument_of
 from rulekit.model.types import CARD, NUMBER, PAWN, PILE, PLAYER
@@ -106,7 +106,11 @@ class _Flow:
             for found in game.statements()
             if isinstance(found, logic.SetTo | logic.AddTo) and isinstance(found.target, logic.LocalName)
         }
+        # For each event, those whose rules raise it. A choice counts as the event None.
+        raisers: Edges = defaultdict(list)
         for _, reaction in game.reactions():
+            for event in _set_off(reaction.body):
+                raisers[event].append(reaction.event)
             guard = self._inputs(reaction, (), 0, reaction.guard) if reaction.guard else []
             self.steers[reaction] += ("event", reaction.event), *guard
             if reaction.timing == "instead":
@@ -114,6 +118,7 @@ class _Flow:
                 self.steers["event", reaction.event] += guard
             self._block(reaction, reaction.body, reaction)
             self.secret_values += self._picking_tests(reaction.body)
+        self._asking = _reached([None], raisers)
 
     def _picking_tests(self, block: Sequence[Stmt]) -> Iterator[Stmt]:
         """The tests that decide which card is hidden, in a loop or among lines that look alike."""
@@ -217,13 +222,15 @@ class _Flow:
         if not isinstance(first, logic.Let | logic.Roll):
             return False
         names = {first.local}
-        for found in takewhile(_asks_nobody, block[at + 1 :]):
+        for found in block[at + 1 :]:
             if isinstance(found, logic.Let) and names.intersection(self._plain_names(found.value)):
                 names.add(found.local)
             elif not (found.blocks or found in carrying or self._is_quiet(found)) and any(
                 names.intersection(self._plain_names(operand)) for operand in found.operands
             ):
                 return True
+            if not self._asking.isdisjoint(_set_off([found])):
+                break
         return False
 
     def _plain_names(self, expr: Expr) -> Iterator[int]:
@@ -288,5 +295,7 @@ class _Flow:
         return owner if is_settled and not leaves else None
 
 
-def _asks_nobody(statement: Stmt) -> bool:
-    return not any_has(Effect.ASKS_PLAYER, logic.statements_in([statement]))
+def _set_off(block: Sequence[Stmt]) -> Iterator[int | None]:
+    """The events that it may raise, and None for each choice."""
+    for found in logic.statements_in(block):
+        yield from [None] if any_has(Effect.ASKS_PLAYER, [found]) else events_raised_by(found)

@@ -93,8 +93,9 @@ class StatementReader(Evaluator):
 
     # ---- Showing
 
-    def show_cards(self, cards: Token, side: str, seers: Tokens) -> None:
-        for one in _members(cards):
+    def show_cards(self, cards: Value, side: str, seers: Tokens) -> None:
+        """To be shown cards that a secret picks is not to know which of them is which."""
+        for one in [cards.token] if self.secrets([cards]) else _members(cards.token):
             self.now.show(one, side, seers)
 
     def show(self, sees: logic.Sees, viewers: Value, shown: Value) -> None:
@@ -106,10 +107,12 @@ class StatementReader(Evaluator):
             self.now.show(shown.token, WHOLE, seers if is_plain else NOBODY)
             return
         followers = knowing_all(some.followers for some in self.cards_of(shown).cards)
-        if self.secrets([shown]) or self.steering() or not (EVERYBODY in followers or seers <= followers):
+        is_stirred = bool(self.stirred) and any(some.may_be_in(self.stirred) for some in shown.cards)
+        is_followed = (EVERYBODY in followers or seers <= followers) and not is_stirred
+        if self.secrets([shown]) or self.steering() or not is_followed:
             self.unplaced.add(sees)
         for side in self.sides:
-            self.show_cards(self.cards_of(shown).token, side, seers)
+            self.show_cards(self.cards_of(shown), side, seers)
 
     def fail(self, test: logic.Expr) -> None:
         """If that says that there is no such card, then nothing of it is hidden."""
@@ -159,8 +162,10 @@ class StatementReader(Evaluator):
         state, name = self.game.parts.variables[cell.variable], in_state(cell.variable)
         where = [self.value(operand) for operand in cell.operands]
         holder, is_hidden = where[0].token, any(one.cards for one in where)
-        # A value that stays the same is not told, so it takes knowing that this line ran.
-        if value.reads and not (value.cards or is_hidden or self.steering() or self.secrets(where)):
+        # A value that stays the same is not told. So it takes knowing that this line ran, and a sum does
+        # not show which of its parts were 0.
+        is_copy = isinstance(statement, logic.SetTo) and not (value.cards or is_hidden)
+        if value.reads and is_copy and not (self.steering() or self.secrets(where)):
             self.now.show(value.token, WHOLE, self.owner(holder) if state.secret else ALL)
         self.now.renew(self.changed_by(statement))
         if state.holder == CARD and any(EVERYBODY not in self.onlookers(some) for some in where[0].cards):
@@ -223,12 +228,14 @@ class StatementReader(Evaluator):
         for side in self.sides:
             places = (place for place in target.cards if place.side == side)
             seers = knowing_all(self.onlookers(place, is_top=is_one and not under) for place in places)
-            self.show_cards(cards.token, side, seers)
+            self.show_cards(cards, side, seers)
         picking = [read.seers for read in [*self.secrets([cards]), *self.steering()]]
         followers = knowing_all(
             common(c.followers, knowing_all(picking)) | self.onlookers(c) for c in cards.cards
         )
-        self.mixed |= set() if EVERYBODY in followers else sources
+        if EVERYBODY not in followers:
+            self.mixed |= sources
+            self.stirred.update(some.pile for some in cards.cards if picking or not some.listed)
         sets = {some.holder for some in cards.cards if some.pile == ANYWHERE}
         is_shown = EVERYBODY in self.now.seers([cards.token], "front")
         self.hides_boxes |= len(self.boxed) > 1 and (len(sets) > 1 or None in sets) and not is_shown

@@ -22,7 +22,7 @@ from rulekit.loader.secrets.knowledge import (
     common,
 )
 from rulekit.loader.secrets.reader import RuleReader
-from rulekit.loader.secrets.values import ABSENCE, FACE, LUCK, UNKNOWN, Pass
+from rulekit.loader.secrets.values import ABSENCE, FACE, LUCK, UNKNOWN, WHICH, Pass
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.logic import Expr, Stmt, statements_in
@@ -183,6 +183,8 @@ class _Reader(RuleReader):
 
         if not options.is_pile:
             chosen = chosen._replace(cards=options.changed(known).cards)
+        # Several keep the order of their list, which the others are not told.
+        chosen = chosen.reading([Read(WHICH, seers=own)] if choice.counts and self.secrets([options]) else [])
         return chosen.reading([Read(LUCK, seers=self.owner(chooser))] * choice.secret)
 
     def _is_aloud(self, choice: logic.Choose, options: Value) -> bool:

@@ -69,7 +69,7 @@ class RuleReader(StatementReader, ABC):
     def found(self) -> object:
         """All that another reading might add to."""
         held = {name: value[1:] for name, value in self._held.items()}
-        piles = {*self.mixed}, {*self.dice_piles}
+        piles = {*self.mixed}, {*self.stirred}, {*self.dice_piles}
         return held, len(self._apart), {*self._steered}, piles, self.hides_boxes, self._secret_counters()
 
     def _secret_counters(self) -> frozenset[int]:
@@ -397,7 +397,7 @@ class RuleReader(StatementReader, ABC):
             with self._tested(secrets):
                 items.append(item := Token())
                 names = self.now.names
-                names[name] = names[loop]._replace(token=item)
+                names[name] = self.by_place(names[loop])._replace(token=item)
                 for varying in names.keys() & {name, *self._changed_in[loop]} - self.now.versions.keys():
                     names[varying] = names[varying].reading(
                         [Read(passes, ids=frozenset([names[varying].token]))]

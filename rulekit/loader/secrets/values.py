@@ -85,6 +85,9 @@ class Evaluator:
         self.counters: frozenset[int] = frozenset()
         # The piles in which a card may lie below the top without ever having been on top as it is now.
         self.mixed: set[int] = set()
+        # The piles from which a card may be taken that not all can follow.
+        self.stirred: set[int] = set()
+        self._has_twins = len({card.face for card in parts.cards}) < len(parts.cards)
         dice = [cards for cards in parts.card_sets.values() if cards.faces]
         self._dice = {die for cards in dice for die in cards.cards}
         # The piles in which a die may ever lie.
@@ -163,6 +166,17 @@ class Evaluator:
             else Value(token, cards=frozenset(map(one, cards.cards)))
         )
 
+    def by_place(self, value: Value) -> Value:
+        """It hangs on the order of a list, which a search through the whole list does not show."""
+
+        def narrowed(one: Token) -> Token:
+            return self.token(_SEARCH, one, value.token) if one.head == _SEARCH else one
+
+        reads = frozenset(read._replace(ids=frozenset(map(narrowed, read.ids))) for read in value.reads)
+        return value._replace(reads=reads).changed(
+            lambda c: c._replace(source=c.source and narrowed(c.source))
+        )
+
     def anything(self, of: Type) -> Value:
         cards = [Lying(ANYWHERE, side) for side in self.sides if of.innermost in (CARD, PILE)]
         return Value(Token(), frozenset([UNKNOWN]), frozenset(cards), of.innermost == PILE)
@@ -228,20 +242,14 @@ class Evaluator:
                 column = self.game.parts.card_columns.get(expr.column)
                 return self._face(value.token, values[0], column.side if column else "front")
             case logic.InPile() | logic.InList() | logic.Compare():
+                value = self.by_place(value) if expr.operands[0].type.item else value
                 return value.reading(self.compared(values[0], self.cards_of(values[1])))
             case logic.Apply(function=Builtin.DISTINCT):
                 return value.reading(self.compared(value, value))
             case logic.Apply(function=Builtin.CARDS_IN | Builtin.TOP | Builtin.BOTTOM):
                 return self.cards_of(values[0], expr.function)
             case logic.Apply(function=Builtin.FIRST | Builtin.LAST | Builtin.ITEM):
-                searched = {one for read in value.reads for one in read.ids}
-                return value.changed(
-                    lambda c: (
-                        c
-                        if c.source in searched
-                        else c._replace(source=c.source and self.token(_SEARCH, value.token))
-                    )
-                )
+                return self.by_place(value)
             case logic.Apply(function=Builtin.RANDOM):
                 self.dependent_chance.update([expr] * bool(self.secrets(values)))
                 luck = self.luck(expr)
@@ -257,9 +265,10 @@ class Evaluator:
 
     def luck(self, source: Expr | logic.Roll) -> Value:
         token = Token()
-        if source not in self.chance.confidants:
+        if source not in self.chance.confidants and source not in self.dependent_chance:
             return Value(token)
-        player, seers = self.chance.confidants[source], self.owner(None)
+        player = None if source in self.dependent_chance else self.chance.confidants[source]
+        seers = self.owner(None)
         if player and not any_has(Effect.ASKS_CHANCE, self.game.with_defines(player.walk())):
             seers = self.owner(self.value(player).token)
         return Value(token, frozenset([Read(LUCK, WHOLE, frozenset([token]), seers)]))
@@ -366,12 +375,24 @@ class Evaluator:
         return Value(token, few([*picking, *faces]))
 
     def compared(self, left: Value, right: Value) -> Iterator[Read]:
-        """To tell whether cards are the same, one must know where both lie, or the faces of both."""
+        """To tell whether cards are the same, one must know where both lie, or the faces of both.
+
+        Where cards have twins, a face counts only while it is in sight.
+        """
         for one, other in product(left.cards, right.cards) if not left.is_pile else ():
             followers = common(one.followers, other.followers)
             if one.side == other.side == "front" and EVERYBODY not in followers:
                 sort = FACE if one.listed or other.listed else WHICH
-                yield from (Read(sort, "front", some.sought, some.seers | followers) for some in (one, other))
+                for some in one, other:
+                    if sort == WHICH and self._has_twins:
+                        yield Read(
+                            sort,
+                            "front",
+                            NOBODY,
+                            common(some.seers, self.onlookers(some, is_top=True)) | followers,
+                        )
+                    else:
+                        yield Read(sort, "front", some.sought, some.seers | followers)
 
     def _collected(self, expr: logic.Comprehension | logic.Leaders) -> Value:
         values, outer = list[Value](), self.now.names
