@@ -82,3 +82,16 @@ def test_secret_chance_is_not_told_or_offered(write, rules):
 def test_dice_that_were_shown_are_hidden_again_by_a_shuffle(write):
     view, _ = at_annas_question(game_with(write, CUP + rule("roll cup\neverybody sees cup\nshuffle cup")))
     assert view.shared["cup"] == [None, None]
+
+
+def test_a_card_that_is_offered_without_its_place_does_not_tell_which_lay_higher(write):
+    lines = "let a = first(d for d in deck if d.rank is 1)\nlet b = first(d for d in deck if d.rank is 2)\n"
+    lines += STIR + "seat(1) chooses c from [a, b] as guess: put c on seat(1).hand"
+
+    def taken(code, seed):
+        match = start(game_with(write, rule(lines), code), seed=seed)
+        match.choose(match.options[0])
+        return match.view(1).mine["hand"][0]["rank"]
+
+    one, other = ([taken(code, seed) for seed in range(8)] for code in (1, 2))
+    assert one == other and len(set(one)) == 2

@@ -27,6 +27,19 @@ def is_left_to_lot(game: Game, request: Pick) -> bool:
     return bool(request.several and request.several.chosen) and is_by_lot(game, request.choice)
 
 
+def may_be_drawn(game: Game, choice: str) -> bool:
+    is_unplaced = game.choices[choice] == CARD and offers(game)[choice] in (Offer.BLIND, Offer.UNPLACED)
+    return is_unplaced or is_by_lot(game, choice)
+
+
+def drawn_among(machine: Machine, seat: int, choice: str, options: Sequence[int]) -> Sequence[int]:
+    """The options among which luck picks, if one of them is taken: any order would tell something of them."""
+    if is_by_lot(machine.game, choice):
+        return range(len(options))
+    offered = as_offered(machine, (seat,), choice, options) if may_be_drawn(machine.game, choice) else ()
+    return sorted(one.at for one in offered if not one.is_placed)
+
+
 def as_offered(machine: Machine, seats: Sequence[int], choice: str, options: Sequence[int]) -> list[Offered]:
     """As all of `seats` may see them. The rules' own order of cards might tell what they are."""
     if is_by_lot(machine.game, choice):

@@ -9,7 +9,7 @@ from attrs import Factory, define
 
 from rulekit.engine.bots.seeded import Seeded
 from rulekit.engine.machine import Machine
-from rulekit.engine.offered import is_by_lot, is_left_to_lot
+from rulekit.engine.offered import is_by_lot, is_left_to_lot, may_be_drawn
 from rulekit.engine.replay.answers import Answer, Recorder, Script
 from rulekit.engine.sources import Chance, Pick, Race, Source, Waiting
 from rulekit.loader.secrets.offers import dependence
@@ -119,7 +119,7 @@ class Players(Source):
         return self.seeded.chance(request)
 
     def pick(self, request: Pick) -> int | None:
-        if request.seat not in self._seating.people or is_by_lot(self._machine.game, request.choice):
+        if request.seat not in self._seating.people or may_be_drawn(self._machine.game, request.choice):
             self.reseed(request)
         return self._decide(request)
 
@@ -130,7 +130,7 @@ class Players(Source):
             return self.seeded.by_lot(request)
         if not self.given.picks:
             raise Waiting(request)
-        return self.seeded.settled(request.choice, self.given.picks.pop(), request.options)
+        return self.seeded.settled(request.choice, request.seat, self.given.picks.pop(), request.options)
 
     def race(self, request: Race) -> tuple[int, int] | None:
         """Those who react by the time given go first. People who have no keys react like bots."""
@@ -168,7 +168,7 @@ class Players(Source):
         if given.press and given.press[0] in self.racers:
             seat, pressed = given.press
             self.seeded.reseed(f"{self.seed} race {self.race_number} seat {seat}")
-            return seat, self.seeded.settled(request.choice, pressed, able[seat]) or 0
+            return seat, self.seeded.settled(request.choice, seat, pressed, able[seat]) or 0
         if self.racers:
             raise Waiting(request)
         return None

@@ -13,7 +13,7 @@ from rulekit.base.diagnostics import suggest
 from rulekit.base.errors import InputError
 from rulekit.engine.bots.clever import STRENGTHS
 from rulekit.engine.machine import Machine
-from rulekit.engine.offered import is_by_lot, is_left_to_lot
+from rulekit.engine.offered import drawn_among, is_by_lot, is_left_to_lot
 from rulekit.engine.sources import Chance, Pick, Race, Source
 from rulekit.model.game import Game
 
@@ -164,16 +164,16 @@ class Seeded(Source):
         if count + optional > 1 and self._seats[seat].errors and self.generator.misjudges(seat):
             others = [answer for answer in (*range(count), *[None] * optional) if answer != best]
             best = others[self.generator.below(len(others))]
-        return self.settled(request.choice, best, request.options)
+        return self.settled(request.choice, seat, best, request.options)
 
     def by_lot(self, request: Pick) -> int | None:
         """One more of several, until they are enough."""
         return None if request.optional else self.generator.below(len(request.options))
 
-    def settled(self, choice: str, index: int | None, options: Sequence[int]) -> int | None:
-        """The option that an answer stands for, where a player is offered one for all."""
-        is_drawn = index is not None and is_by_lot(self._machine.game, choice)
-        return self.generator.below(len(options)) if is_drawn else index
+    def settled(self, choice: str, seat: int, index: int | None, options: Sequence[int]) -> int | None:
+        """The option that an answer stands for, where the player cannot tell some apart."""
+        alike = drawn_among(self._machine, seat, choice, options)
+        return alike[self.generator.below(len(alike))] if index in alike else index
 
     def race(self, request: Race) -> tuple[int, int] | None:
         notes = request.notes = request.notes or []
