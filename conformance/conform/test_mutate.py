@@ -78,6 +78,29 @@ def test_survivors_are_listed_with_their_lines_and_endless_mutants_are_stopped(c
     ]
 
 
+@pytest.mark.ci
+def test_the_brief_search_of_a_default_run_notices_a_seldom_breach_and_a_lost_hope(cli, write):
+    text = """
+    game "Lot"
+    players 1
+    the game has:
+      prize = 0
+    rule draw "One lot in 1,000 wins.":
+      when player takes a turn:
+        if random([n for n in 1 to 1000]) is 7: set prize = 5
+        player wins
+    law small "No prize is large.":
+      always prize <= 5
+    law won "A prize can be won.":
+      sometimes prize > 0
+    """
+    changes = {
+        s["change"] for s in cli("mutate", write("lot.rules", text), "--seed", 1, "--json").json["survivors"]
+    }
+    assert "5 becomes 4" in changes
+    assert changes.isdisjoint(["5 becomes 6", "`set prize = 5` is dropped"])
+
+
 def test_a_game_that_fails_as_it_is_is_not_mutated(cli, write):
     ran = cli("mutate", write("race.rules", RACE + PINNED.replace("is 2", "is 5")), "--games", 3)
     assert (ran.code, "fails as it is (One turn)" in ran.err) == (1, True)

@@ -1,5 +1,6 @@
 """A lane that skims with shortcuts finds all that one without them does, in the same games."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from conformance.conform.test_search import DICE
 from conformance.random_games import random_game
 from rulekit import LoadError, load
-from rulekit.batch.runner import SERIAL
+from rulekit.batch.runner import SERIAL, TaskRunner
 from rulekit.conform.bulk import pool as pools
 from rulekit.conform.bulk.plan import quotas_of
 from rulekit.loader.library import shipped_games
@@ -69,6 +70,18 @@ def both_ways(game, players, games, monkeypatch):
         )
     assert shown[0] == shown[1]
     return shown[1], pool.total("skimmed")
+
+
+@pytest.mark.ci
+def test_lanes_of_several_numbers_of_players_skim_alike_on_an_executor(write, monkeypatch):
+    monkeypatch.setattr(pools, "_WORTH_SHORTCUTS", -1)
+    game, totals = load(write("game.rules", DICE)), []
+    with ThreadPoolExecutor(2) as threads:
+        for runner in (SERIAL, TaskRunner(2, threads)):
+            pool = pools.Pool(game, quotas_of(game, [1, 2], 1, 4_000), runner)
+            assert [*pool.sample(lambda: None, exactly=True)][-1] == 1
+            totals.append([pool.games, pool.total("turns"), pool.total("skimmed")])
+    assert totals == [[4_000, 2_000 * (12 + 24), 2_600]] * 2
 
 
 @pytest.mark.parametrize("what", SELDOM)

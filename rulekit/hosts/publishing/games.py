@@ -18,7 +18,7 @@ def named_files(references: Sequence[str]) -> dict[str, bytes]:
     """Their rule files, bases and tables. A folder is known by a number, as its name is nobody's business."""
     files: dict[str, bytes] = {}
     folders: dict[Path, int] = {}
-    ids = library.shipped_games()
+    ids = dict(library.shipped_games())
     for reference in references:
         if library.parts_of(reference)[1:]:
             raise InputError(f"`{reference}` is not one file. Write a variant of those games, and name that.")

@@ -38,7 +38,7 @@ _SINGLE_CELLS = (
 )
 _LONGEST_LIST = 2**16
 # So many turns of playouts take about as long as it does to compile shortcuts.
-_TURNS_WORTH_SHORTCUTS = 2_000_000
+_TURNS_WORTH_SHORTCUTS = 600_000
 
 
 class SearchTooLarge(Exception):
