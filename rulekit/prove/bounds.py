@@ -9,7 +9,7 @@ from typing import Protocol
 from rulekit.backends.smt.branches import Branch
 from rulekit.backends.smt.executor import Luck
 from rulekit.backends.smt.formulas import Num
-from rulekit.backends.smt.piles import PILES, WHERE
+from rulekit.backends.smt.piles import PILES, WHERE, sizes_of
 from rulekit.backends.smt.steps import SymbolicStep
 from rulekit.backends.smt.values import Items, is_none, number
 from rulekit.base import limits
@@ -65,6 +65,14 @@ def _ends_by(step: SymbolicStep, luck: Sequence[Luck], start: Num, again: Num, t
     return False
 
 
+def _copies(step: SymbolicStep) -> list[list[int]]:
+    """The cards that are alike. What one does is a good guess at what the others do."""
+    alike = defaultdict[str, list[int]](list)
+    for index, card in enumerate(step.run.program.game.parts.cards):
+        alike[repr(card.cells)].append(index)
+    return [*alike.values()]
+
+
 def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     """Whether each go before another draws nearer to some card, which cannot go on for long.
 
@@ -72,7 +80,8 @@ def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     """
     if not step.after:
         return True
-    f, again, piles = step.f, step.comes_next(TAKES), range(step.before.arrays[PILES].size)
+    f, again = step.f, step.comes_next(TAKES)
+    piles = [at for at, size in enumerate(sizes_of(step.v, step.before.arrays[PILES])) if size != 0]
     drawn = [found for found in step.run.luck if found.is_card]
     if not drawn or 2 * (drawn[0].outcomes + 1) > goes:
         return False
@@ -84,13 +93,19 @@ def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
         if not ask(step, untried):
             break
         cards = {step.solver.value(found.value) for found in drawn if step.solver.value(found.reached)}
-        for card, pile in product(sorted(cards), piles):
+        again_after = {
+            card: f.both(again, *(f.equal(found.value, card) for found in drawn)) for card in sorted(cards)
+        }
+        for card, pile in product(
+            [card for card, test in again_after.items() if ask(step, test) is False], piles
+        ):
             was_in, is_in = (f.equal(number(step.cell(at, WHERE, card)), pile) for at in positions)
             shrinks = f.less(*(step.total(at, PILES, [pile]) for at in reversed(positions)))
             nearer = f.ite(was_in, f.both(shrinks, is_in), f.either(shrinks, is_in))
             if ask(step, f.both(again, f.no(nearer))) is False:
                 return True
-        is_new = (f.both(found.reached, f.no(f.among(found.value, cards))) for found in drawn)
+        tried = [card for copies in _copies(step) if cards.intersection(copies) for card in copies]
+        is_new = (f.both(found.reached, f.no(f.among(found.value, tried))) for found in drawn)
         untried = f.both(untried, f.either(*is_new))
     return False
 
@@ -105,9 +120,7 @@ def _comes_to_a_hand(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     hand = sum(found.is_card for found in step.run.luck)
     if not (step.after and step.run.shuffles and 1 < hand <= _LARGEST_HAND):
         return False
-    place, alike = f.unknown(0, len(cards) - 1), defaultdict[str, list[int]](list)
-    for index, card in enumerate(cards):
-        alike[repr(card.cells)].append(index)
+    place = f.unknown(0, len(cards) - 1)
 
     def is_left_of(whole: Items, rest: Items, taken: Num) -> Num:
         lies_still = f.implies(f.less(place, rest.length), v.same(whole.at(place), rest.at(place)))
@@ -125,7 +138,7 @@ def _comes_to_a_hand(step: SymbolicStep, goes: int, ask: Ask) -> bool:
         ):
             continue
         tops, last = [number(before.at(f.sub(before.length, n + 1))) for n in range(hand)], list[int]()
-        for copies in sorted(alike.values(), key=len, reverse=True):
+        for copies in sorted(_copies(step), key=len, reverse=True):
             only_those = f.both(again, lasts, *(f.among(card, last + copies) for card in tops))
             if len(last + copies) < hand or ask(step, only_those) is not False:
                 continue

@@ -57,8 +57,6 @@ class Solver:
         """Keeps what is assumed. What earlier questions brought in would only slow down unrelated ones."""
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set("max_memory", _MEGABYTES)
-        # The simplex solver is about twice as fast on these formulas as the default.
-        self._solver.set("arith.solver", 2)
         # Else z3 takes Ctrl-C for itself, and answers as if its time had run out.
         self._solver.set("ctrl_c", False)
         self._involved: set[Formula] = set()
@@ -207,24 +205,31 @@ class Solver:
         return self._numbers[x]
 
     def _counted_test(self, test: Formula) -> Any:
-        """1 or 0, told by way of the last part, which in a cell that may have been set is what it held.
+        """1 or 0, as the sum of its last part and a change. In a cell that may be set, that is what it held.
 
         z3 then sees that a count over many cells is the old count but for one, without trying every case.
         """
         number = self._number
+
+        def either(choice: Any, one: Num, usual: Num) -> Any:
+            change = self._of_all(z3.Z3_mk_sub, [number(one), number(usual)])
+            return self._of_all(
+                z3.Z3_mk_add, [number(usual), self._call(z3.Z3_mk_ite, choice, change, number(0))]
+            )
+
         if test.op == "not":
             return self._of_all(z3.Z3_mk_sub, [number(1), number(test.args[0])])
         if test.op != "and":
             return self._call(z3.Z3_mk_ite, self._terms[test], number(1), number(0))
-        *first, last = test.args
         match [
             part.args[0].args if part.op == "not" and part.args[0].op == "and" else () for part in test.args
         ]:
             case [(choice, one), (opposite, other)] if opposite.op == "not" and opposite.args[0] is choice:
-                chosen = self._call(z3.Z3_mk_ite, self._terms[choice], number(one), number(other))
-                return self._of_all(z3.Z3_mk_sub, [number(1), chosen])
-        all_first = self._of_all(z3.Z3_mk_and, [*map(self._test, first)])
-        return self._call(z3.Z3_mk_ite, all_first, number(last), number(0))
+                return self._of_all(z3.Z3_mk_sub, [number(1), either(self._terms[choice], one, other)])
+        *first, last = test.args
+        return either(
+            self._call(z3.Z3_mk_not, self._of_all(z3.Z3_mk_and, [*map(self._test, first)])), 0, last
+        )
 
     def _translate(self, root: Num) -> None:
         for x in _parts(root, self._terms):
