@@ -168,6 +168,7 @@ rule go "Draw two, and go again if either says so.":
 """
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(
     ("last", "shuffle", "is_proved"),
     [(4, "shuffle deck", True), (1, "shuffle deck", False), (4, "nothing", False)],
