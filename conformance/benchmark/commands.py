@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 # The release's tournaments take minutes, and so these play fewer deals.
 DEALS = {"five-dice": 4, "go-fish": 4, "whist": 1}
-WHERE = "from rulekit.base.resources import shipped_folder; print(shipped_folder('spec'))"
+WHERE = "from rulekit.resources import shipped_folder; print(shipped_folder('spec'))"
 # The release's `respond` is a plain function, and needs no storage.
 VERDICT = """
 import asyncio, gc, inspect, statistics, time
