@@ -110,7 +110,7 @@ def test_a_failure_is_stepped_through_and_a_change_is_accepted(mine, bench):
     )
     button(mine, "Accept this change").click()
     expect(mine.locator(".change summary")).to_contain_text("Accepted A first move")
-    expect(mine.locator(".headline p")).to_have_text("Not always true: Pawns stand on even spaces.")
+    expect(mine.locator(".headline p")).to_have_text("Does not hold: Pawns stand on even spaces.")
     button(mine, "I mean it: waive this law").click()
     mine.keyboard.type("Odd is fine.\n")
     expect(mine.locator(".headline")).to_contain_text("Passed")
@@ -203,3 +203,17 @@ def test_an_endless_rule_freezes_nothing_and_an_edit_cancels_it(mine, bench):
     text_box(mine).fill(MINE)
     expect(mine.locator(".verdict")).to_contain_text("Passed")
     assert any(not worker.process.is_alive() for worker in spinning)
+
+
+def test_looks_at_the_folder_do_not_pile_up_while_the_server_is_slow(bench, page):
+    page.clock.install()
+    page.goto(bench.address)
+    page.get_by_label("Make a house rule for Pig").wait_for()
+    held = []
+    page.route("**/folder", lambda route: held.append(route))
+    while not held:
+        page.clock.run_for(2000)
+    page.clock.run_for(20000)
+    page.evaluate("fetch('icon.svg').then(() => null)")
+    assert len(held) == 1
+    held[0].continue_()

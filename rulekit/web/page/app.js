@@ -201,6 +201,9 @@ addEventListener("beforeinput", event => {
   if (event.inputType.startsWith("history")) stepByKey(event, event.inputType === "historyUndo" ? "undo" : "redo");
 }, true);
 document.addEventListener("visibilitychange", () => document.hidden || watch());
-setInterval(() => document.hidden || watch(), SECONDS_BETWEEN_LOOKS * 1000);
+// Each look waits for the last. On a slow machine they would pile up, and a click would queue behind them all.
+(function watchSoon() {
+  setTimeout(() => (document.hidden ? watchSoon() : watch().finally(watchSoon)), SECONDS_BETWEEN_LOOKS * 1000);
+})();
 followSystem();
 route();

@@ -18,7 +18,7 @@ const SHOWN_OPEN = 2;
 function titleOf({ kind, law, sentence }) {
   if (kind === "example") return `Does not come out as written: "${sentence}".`;
   if (law === "no_faults") return "The rules can ask for something impossible.";
-  return `${kind === "law" ? "Not always true" : "Never true"}: ${sentence}`;
+  return `${kind === "law" ? "Does not hold" : "Never true"}: ${sentence}`;
 }
 
 /** Logic in words, as lines that keep their indentation. @param {string} title @param {string[]} lines */
@@ -52,7 +52,7 @@ export function checkScreen(session) {
     head.className = `headline ${summary.tone}`;
     fill(head, h("span.badge", {}, icon(summary.tone)),
       h("div.grow", {}, h("h2", {}, summary.text),
-        h("p", {}, first ? prose(first.message) : played ?? (checker.breaches[0] && `Not always true: ${checker.breaches[0]}`) ?? (stage && "Playing games in search of a broken law."),
+        h("p", {}, first ? prose(first.message) : played ?? (checker.breaches[0] && `Does not hold: ${checker.breaches[0]}`) ?? (stage && "Playing games in search of a broken law."),
           verdict?.ok && assurance(verdict.statuses)),
         verdict?.ok && checker.doubt && h("p", {}, checker.doubt),
         error && h("p.problem", {}, prose(error))),

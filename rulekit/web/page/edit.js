@@ -29,7 +29,7 @@ export async function editScreen(session) {
     verdict.className = `verdict ${summary.tone}`;
     const failure = checker.verdict?.failures[0];
     const broken = failure?.kind === "law" ? failure.sentence : failure ? null : checker.breaches[0];
-    const aside = (broken && `Not always true: ${broken}`) ?? failure?.sentence ?? checker.doubt ?? checker.figures?.verdict
+    const aside = (broken && `Does not hold: ${broken}`) ?? failure?.sentence ?? checker.doubt ?? checker.figures?.verdict
       ?? (checker.verdict && stage ? `${stage}…` : checker.error);
     fill(verdict, h("span.badge", {}, icon(summary.tone)), h("b", {}, summary.text), h("span.aside", {}, aside),
       (checker.verdict || checker.breaches.length > 0) && h("span.more", {}, "See the check", icon("next")));
