@@ -15,7 +15,9 @@ from rulekit.workbench.builder.phrases import (
     IN_A_GO,
     IN_A_WALK,
     IN_INSTEAD,
+    MISSES_A_TURN,
     MORE,
+    TURNS,
     Named,
     Phrasebook,
     hole_for,
@@ -34,7 +36,7 @@ from rulekit.workbench.builder.values import (
     token_words,
 )
 
-_TURNS, _CHOICES, _WINNING = "Turns", "You may, or luck", "Winning"
+_CHOICES, _WINNING = "You may, or luck", "Winning"
 _BLOCK = ":\n  {actions}"
 _ELSE = "\nelse:\n  {actions#2}"
 _IF_NOT = "{actions}[; if not, {actions#2}]"
@@ -161,24 +163,25 @@ def _cards(book: Phrasebook) -> None:
         add(f"roll {name}", "all the dice are rolled again")
     shared = piles_of(book, GAME)
     decks = [name for name in shared if any(draw.source.span.text.lower() == name for draw in draws)]
-    for name in piles_of(book, PLAYER):
+    for place, name in enumerate(piles_of(book, PLAYER)):
         own, label = f"{{player}}.{name}", book.label(name)
+        # A player's first pile goes without saying.
+        onto, out_of, theirs = (
+            (f" onto ~their {label}", f" from ~their {label}", f"'s {label}") if place else ("", "", "")
+        )
         for deck in decks:
-            add(f"{drawn(deck)} onto {own}", f"{{player}} ~draws {some} from the {book.label(deck)}")
-            book.add(
-                "action",
-                f"draw {{number}} from {deck} onto {own}",
-                f"{{player}} ~draws {some} from the {book.label(deck)}",
-            )
-        add(f"put {{card}} on {{player#2}}.{name}", "{card} goes to {player#2}")
+            words = f"{{player}} ~draws {some} from {book.pile(deck)}{onto}"
+            add(f"{drawn(deck)} onto {own}", words)
+            book.add("action", f"draw {{number}} from {deck} onto {own}", words)
+        add(f"put {{card}} on {{player#2}}.{name}", f"{{card}} goes to {{player#2}}{theirs}")
         other = f"{{player#2}}.{name}"
-        add(f"{drawn(other)} onto {own}", f"{{player}} ~takes {some} from {{player#2}}")
-        add(f"{drawn(own)} onto {other}", f"{{player}} ~gives {some} to {{player#2}}")
+        add(f"{drawn(other)} onto {own}", f"{{player}} ~takes {some} from {{player#2}}{theirs}")
+        add(f"{drawn(own)} onto {other}", f"{{player}} ~gives {some}{out_of} to {{player#2}}")
         for pile in shared:
             where = (
                 "out of the game" if book.label(pile) == OUT_OF_THE_GAME else f"under the {book.label(pile)}"
             )
-            add(f"{drawn(own)} under {pile}", f"{{player}} ~puts {some} {where}")
+            add(f"{drawn(own)} under {pile}", f"{{player}} ~puts {some}{out_of} {where}")
         swap = f"let {{name}} = [c for c in {own}]\n"
         swap += f"put all [c for c in {other} if c not in {{name}}] on {own}\nput all {{name}} on {other}"
         words = f"{{player}} ~swaps {label if is_plural(label) else plural(label)} with {{player#2}}"
@@ -192,14 +195,14 @@ def _cards(book: Phrasebook) -> None:
 
 
 def _turns(book: Phrasebook) -> None:
-    book.add("action", "go again", "you go again", _TURNS, IN_A_GO, once="go")
-    book.add("action", "{player} misses a turn", "{player} ~misses a turn", _TURNS)
+    book.add("action", "go again", "you go again", TURNS, IN_A_GO, once="go")
+    book.add("action", MISSES_A_TURN, "{player} ~misses a turn", TURNS)
     if any(isinstance(found, logic.RaceFor) for found in book.game.statements()):
-        book.add("action", "{player} sits out", "{player} ~sits out the next race", _TURNS)
-    book.add("action", "end turn", "your turn ends", _TURNS, IN_A_GO, once="go")
-    book.add("action", "turn passes to {player}", "{player} ~takes the next turn", _TURNS, single=True)
-    book.add("action", "turn order reverses", "play goes round the other way", _TURNS)
-    book.add("action", "{player} misses no turn", "{player} ~does not miss a turn after all", _TURNS)
+        book.add("action", "{player} sits out", "{player} ~sits out the next race", TURNS)
+    book.add("action", "end turn", "your turn ends", TURNS, IN_A_GO, once="go")
+    book.add("action", "turn passes to {player}", "{player} ~takes the next turn", TURNS, single=True)
+    book.add("action", "turn order reverses", "play goes round the other way", TURNS)
+    book.add("action", "{player} misses no turn", "{player} ~does not miss a turn after all", TURNS)
 
 
 def _state(book: Phrasebook) -> None:
@@ -238,7 +241,11 @@ def _choices(book: Phrasebook) -> None:
     offers = [("players if {name} is not {player}", "another player", "chosen", "player", "player")]
     if len(own_pawns(book)) > 1:
         noun = plain(book.teller.noun(PAWN))
-        offers.append(("{player}.pawns", f"an own {noun}", "chosen_pawn", "pawn", noun))
+        words = f"one of ~their {plural(noun)}"
+        offers.append(("{player}.pawns", words, "chosen_pawn", "pawn", noun))
+        for route in book.parts.routes:
+            source = f"{{player}}.pawns if {{name}}.space is not first({{player}}.{route})"
+            offers.append((source, f"{words} that has set out", "chosen_pawn", "pawn", noun))
     for name in piles_of(book, PLAYER):
         if all(pile.sight in ("owner", "up") for pile in book.parts.piles if pile.name == name):
             noun = plain(book.teller.noun(CARD))
@@ -293,8 +300,8 @@ def _endings(book: Phrasebook) -> None:
     add("{player} wins", "{player} ~wins")
     if has_standing(book):
         add("leaders win", "whoever is in the lead wins")
-    for measure in measures(book):
-        for sign in ("", "-"):
+    for sign in ("", "-"):
+        for measure in measures(book):
             add(f"{measure.leaders(sign)} wins", f"whoever has {measure.most(sign)} wins")
     add("everybody wins", "everybody wins")
     add("nobody wins", "the game ends, and nobody wins")

@@ -125,7 +125,7 @@ def _about_cards(book: Phrasebook) -> None:
     for pile in book.parts.piles:
         for column in book.parts.card_columns.values() if (pile.holder, pile.sight) == (GAME, "up") else ():
             if column.type.is_kind and not pile.is_box:
-                value, top = hole_for(column.type, "#2"), f"the top card of the {book.label(pile.name)}"
+                value, top = hole_for(column.type, "#2"), f"the top card of {book.pile(pile.name)}"
                 code = f"top({pile.name}).{column.name} is {value}"
                 book.add("test", code, f"{top} has the {book.label(column.name)} {value}", ON_THE_TABLE)
     for column in book.parts.card_columns.values():
@@ -274,7 +274,7 @@ def _about_time(book: Phrasebook) -> None:
 def _about_the_table(book: Phrasebook) -> None:
     one = plain(book.teller.noun(CARD))
     for name in piles_of(book, GAME):
-        words = f"the {book.label(name)} has {{compare}} {{number}} «{one}|{plural(one)}»"
+        words = f"{book.pile(name)} has {{compare}} {{number}} «{one}|{plural(one)}»"
         book.add("test", f"size({name}) {{compare}} {{number}}", words, ON_THE_TABLE)
     if book.parts.cards:
         book.add("test", "{pile#2} {is} empty", "{pile#2} {is} empty", ON_THE_TABLE)

@@ -11,13 +11,17 @@ from rulekit.workbench.builder.phrases import (
     AS_USUAL,
     CHOICE,
     COMES_LAST,
+    HOLE,
     IN_INSTEAD,
     LAST_HEADINGS,
     LISTS,
+    MISSES_A_TURN,
     MORE,
     NAME,
+    ON_EVENT,
     OTHERWISE,
     OWN,
+    TURNS,
     Phrase,
     Phrasebook,
     Piece,
@@ -32,6 +36,8 @@ from rulekit.workbench.request import Json
 _DEEPEST = 16
 # These are asked for, even where a name of that sort is at hand.
 _NEVER_GUESSED = ("number", "test", "event")
+# These begin with whoever the rule has met, unless they were picked empty.
+_OTHERS = ("player#2", "pawn#2")
 
 
 @frozen
@@ -94,6 +100,8 @@ class Draft:
                     if item := self._restored(each, LISTS[wanted], inner, depth + 1):
                         items.append(item)
                         inner = item.after(inner)
+            elif found is None and hole in _OTHERS and hole in kept["with"]:
+                piece.filled[hole] = None
             elif hole != NAME:
                 piece.filled[hole] = self._restored(found, wanted, inner, depth + 1) or self._guess(
                     hole, inner
@@ -125,9 +133,7 @@ class Draft:
         is_fixed = sort in ("timing", "compare", "is") or sort.startswith("slot ")
         at_hand = [phrase for phrase in offered if phrase.code in scope or phrase.code in OWN]
         if hole != sort:
-            at_hand = [
-                found for found in offered if hole in ("player#2", "pawn#2") and _is_other(found, scope)
-            ]
+            at_hand = [found for found in offered if hole in _OTHERS and _is_other(found, scope)]
         likely = offered if is_fixed else at_hand
         return self.begun(likely[0], scope) if likely else None
 
@@ -165,6 +171,9 @@ class Draft:
             phrase, used = piece.phrase, {found.phrase.code for found in piece.values()}
             if any(other.code in used for other in others):
                 near.append(piece)
+                if anybody := {hole: None for hole in _OTHERS if piece.filled.get(hole)}:
+                    is_whole = all(piece.filled.get(hole, True) for hole in ("card", "space", "pawn"))
+                    usual += [(phrase.heading, Piece(phrase, piece.filled | anybody))] * is_whole
             elif (
                 any(piece.filled.get(hole, True) is None for hole in ("card", "space", "pawn"))
                 and opening.is_in_list
@@ -176,14 +185,15 @@ class Draft:
                 aside += (
                     (capitalised(neighbours[0].words), found)
                     for found in self._with_each(piece, neighbours, scope)
+                    if not phrase.has_block
                 )
         if opening.sort == "space":
             usual.sort(key=lambda offer: offer[1].phrase.code in scope or bool(offer[1].filled))
-        near.sort(
-            key=lambda piece: opening.sort == "action" and not {"player#2", "pawn"} & {*piece.phrase.holes}
-        )
-        aside.sort(key=lambda offer: sum(found is None for found in offer[1].filled.values()) > 1)
+        if opening.sort == "action":
+            near.sort(key=_likelihood)
+        aside.sort(key=lambda offer: (offer[1].phrase.code != MISSES_A_TURN, _blanks(offer[1]) > 1))
         found = [*((capitalised(others[0].words), piece) for piece in near), *usual, *aside, *far]
+        found = [offer for offer in found if not _is_idle(offer[1], opening)]
         return sorted(
             found, key=lambda offer: LAST_HEADINGS.index(offer[0]) if offer[0] in LAST_HEADINGS else -1
         )
@@ -195,7 +205,7 @@ class Draft:
             held = self.book.find("pawn", f"{{player#4}}.{names[0]}", scope)
             stand_ins = ({"pawn": Piece(held, {"player#4": stand_ins["player"]})} if held else {}) | stand_ins
         for hole, other in stand_ins.items():
-            if hole in piece.phrase.holes and not (piece.phrase.has_block or piece.phrase.once):
+            if hole in piece.phrase.holes and not piece.phrase.once:
                 yield Piece(piece.phrase, piece.filled | {hole: other})
 
     def _fitting(self, opening: Opening) -> Iterator[Piece]:
@@ -236,6 +246,37 @@ class Draft:
                 place = len(items) - any(item.phrase.once in COMES_LAST for item in items[-1:])
             items[place : place + (old is not None)] = [new] if new else []
         self.root = self._restored(json_of(self.root), self._sort, {}) or self.root
+
+
+def _blanks(piece: Piece) -> int:
+    return sum(found is None for found in piece.filled.values())
+
+
+def _likelihood(piece: Piece) -> tuple[bool, bool]:
+    """Of something done to a player who was met. The page shows only the first few until more are wanted."""
+    is_likely = piece.phrase.code == MISSES_A_TURN or bool({"player#2", "pawn"} & {*piece.phrase.holes})
+    return not is_likely, is_likely and _blanks(piece) > 0
+
+
+def _is_idle(piece: Piece, opening: Opening) -> bool:
+    """Whether it sets a thing against itself, says again what is said, or sets its own rule off for ever."""
+    if not opening.is_in_list:
+        twin = opening.hole.removesuffix("#2") if opening.hole in _OTHERS else f"{opening.hole}#2"
+        return opening.sort in ("player", "pawn") and _is_same(piece, opening.owner.filled.get(twin))
+    if any(_is_same(piece.filled.get(sort_of(hole)), piece.filled.get(hole)) for hole in _OTHERS):
+        return True
+    if opening.sort == "test" or piece.phrase.heading == TURNS:
+        said = (item for item in opening.owner.filled[opening.hole] if item is not opening.piece)
+        return any(_is_same(piece, item) for item in said)
+    codes = {hole: found.phrase.code for hole, found in piece.filled.items() if isinstance(found, Piece)}
+    code = HOLE.sub(lambda hole: codes.get(hole[1], hole[0]), piece.phrase.code)
+    return code.replace("announce ", ON_EVENT, 1) in opening.scope
+
+
+def _is_same(one: Piece | None, other: Piece | None) -> bool:
+    if not (one and other) or one.phrase.each or _blanks(one):
+        return False
+    return json_of(one) == json_of(other)
 
 
 def _is_other(phrase: Phrase, scope: Surroundings) -> bool:

@@ -15,6 +15,7 @@ from rulekit.workbench.builder.phrases import (
     IN_A_WALK,
     IN_INSTEAD,
     IN_RULE,
+    ON_EVENT,
     Named,
     Phrasebook,
     plain,
@@ -77,6 +78,7 @@ def add_events(book: Phrasebook) -> None:
     order = ["", *_BUILT_IN]
     for index, event in sorted(enumerate(game.events), key=lambda pair: order.index(pair[1].builtin)):
         flags = {
+            ON_EVENT + " ".join(part.name if isinstance(part, Slot) else part for part in event.phrase): True,
             IN_A_GO: index in in_a_go,
             IN_A_WALK: event.builtin in ("enters", "leaves"),
             HAS_USUAL: index in ruled and event.builtin != "setup",

@@ -3,9 +3,9 @@
 Both have the same holes. A hole such as `{player}` is named for the sort of phrase that fills it, and begins
 with the likeliest one. One such as `{player#2}` begins empty, as does every `{number}`.
 
-In words, `~takes` agrees with what stands before it, and a part in square brackets is left out of a sentence
-while its list is empty. In both, `«coin|coins»` follows the number before it, and in words `°` makes that an
-ordinal.
+In words, `~takes` and `~their` agree with their subject, and a part in square brackets is left out of a
+sentence while its list is empty. In both, `«coin|coins»` follows the number before it, and in words `°` makes
+that an ordinal.
 """
 
 import re
@@ -21,7 +21,7 @@ from rulekit.loader.load import analyse
 from rulekit.model.game import Game
 from rulekit.model.types import Type
 from rulekit.view.english.statements import StatementTeller
-from rulekit.view.wording import Wording
+from rulekit.view.wording import OUT_OF_THE_GAME, Wording
 
 HOLE = re.compile(r"\{([^{}]+)\}")
 ONE_OR_MANY = re.compile(r"«([^|»]*)\|([^»]*)»")
@@ -38,6 +38,9 @@ HAS_USUAL, IS_TYPED = "@usual", "@typed"
 # Values of `once`. Nothing may follow the end of the game, and a count must see all other tests first.
 COMES_LAST = ENDS_THE_GAME, COUNTS = "wins", "times"
 AS_USUAL = "as usual"
+# Before the code of the event that the rule is about.
+ON_EVENT = "@on "
+TURNS, MISSES_A_TURN = "Turns", "{player} misses a turn"
 LAST_HEADINGS = ON_THE_TABLE, GAMES_OWN, MORE = "On the table", "The game's own terms", "More"
 # In the list of a phrase that stands for several, each of them.
 EACH = "other"
@@ -206,6 +209,10 @@ class Phrasebook:
 
     def label(self, name: str) -> str:
         return plain(self.words.label(name).rpartition("/")[2]).removeprefix("the ")
+
+    def pile(self, name: str) -> str:
+        label = self.label(name)
+        return f"the pile {label}" if label == OUT_OF_THE_GAME else f"the {label}"
 
     def fitting(self, sort: str, scope: Surroundings) -> list[Phrase]:
         """Names at hand come first, the newest first."""

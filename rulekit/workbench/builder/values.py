@@ -11,10 +11,10 @@ from rulekit.model import logic
 from rulekit.model.components import Variable
 from rulekit.model.game import SCORE, Bot, Rule
 from rulekit.model.types import CARD, GAME, NUMBER, PAWN, PILE, PLAYER, SPACE, YESNO, Type, kind_type
-from rulekit.view.english.grammar import indented_lines, plural
+from rulekit.view.english.grammar import after_you, indented_lines, plural
 from rulekit.view.english.rules import terms_in_words
 from rulekit.view.english.statements import StatementTeller
-from rulekit.view.wording import Wording, capitalised, seat_name, spaced
+from rulekit.view.wording import Wording, capitalised, is_plural, seat_name, spaced
 from rulekit.workbench.builder.phrases import (
     GAMES_OWN,
     IN_ACTION,
@@ -40,7 +40,7 @@ class Measure:
     unit: str = ""
 
     def most(self, sign: str) -> str:
-        if self.unit:
+        if self.unit or is_plural(self.noun.partition(" ")[0]):
             return f"the {'fewest' if sign else 'most'} {self.noun}"
         return f"the {'lowest' if sign else 'highest'} {self.noun}"
 
@@ -122,7 +122,7 @@ def constants(book: Phrasebook, of: Type) -> Iterator[tuple[str, str, str]]:
         for value in range(len(parts.kinds[of.name].values)):
             yield spelling(parts, of, value), plain(book.words.value(of, value)), "Which"
     elif of == PILE:
-        yield from ((name, f"the {book.label(name)}", "Piles") for name in piles_of(book, GAME))
+        yield from ((name, book.pile(name), "Piles") for name in piles_of(book, GAME))
     elif of == SPACE:
         names = [value_name(space.name) for space in parts.spaces.values()]
         for name, space in zip(names, parts.spaces.values(), strict=True):
@@ -261,7 +261,7 @@ def _add_numbers(book: Phrasebook) -> None:
     for name in dice_piles(book):
         book.add("number", f"sum(d.number for d in {name})", "the total of the dice", _OF_THE_GAME)
     for name in piles_of(book, GAME):
-        words = f"the number of {plural(plain(book.teller.noun(CARD)))} in the {book.label(name)}"
+        words = f"the number of {plural(plain(book.teller.noun(CARD)))} in {book.pile(name)}"
         book.add("number", f"size({name})", words, _OF_THE_GAME)
     for name in book.parts.tokens:
         many = plain(book.teller.token_nouns(name)[1])
@@ -286,6 +286,15 @@ def _add_numbers(book: Phrasebook) -> None:
     book.add("number", "-{number}", "minus {number}")
 
 
+def _claim(name: str, holes: list[str]) -> str:
+    """A test of one thing is named for what that does or is, as in `fits`, `can move` and `walled in`."""
+    if len(holes) != 1:
+        return f"“{name}” is true" + " for " * bool(holes) + " and ".join(holes)
+    first = name.partition(" ")[0]
+    is_verb = first in ("can", "may", "must") or after_you(first) != first
+    return f"{holes[0]} ~{name}" if is_verb else f"{holes[0]} ~is {name}"
+
+
 def defines(book: Phrasebook) -> Iterator[tuple[Type, str, str, str]]:
     """The type, code, words and meaning of each, but for those that only bots use."""
     game, teller = book.probed, StatementTeller(Wording(book.probed))
@@ -308,8 +317,7 @@ def defines(book: Phrasebook) -> Iterator[tuple[Type, str, str, str]]:
         name = spaced(define.name.removesuffix("_of"))
         about = " for " * bool(holes) + " and ".join(holes)
         if define.body.type == YESNO:
-            is_verb = len(holes) == 1 and name.startswith(("can ", "is ", "has "))
-            words = f"{holes[0]} ~{name}" if is_verb else f"“{name}” is true{about}"
+            words = _claim(name, holes)
         else:
             words = f"{holes[0]}'s {name}" if len(holes) == 1 else f"“{name}”{about}"
         meaning = " ".join(indented_lines([next(terms_in_words(evolve(teller, terms=[number])))]))

@@ -180,7 +180,11 @@ def agreeing(said: list[Json]) -> list[Json]:
         head, *verbs = text.split("~")
         for rest in verbs:
             verb, gap, rest = rest.partition(" ")
-            head += (after_you(verb) if _AFTER_YOU.search(before + head) else verb) + gap + rest
+            if verb == "their":
+                verb = "your" if (before + head).startswith(f"{YOU} ") else verb
+            elif _AFTER_YOU.search(before + head):
+                verb = after_you(verb)
+            head += verb + gap + rest
         done.append({**stretch, "text": _counted(head, before)})
     return done
 
@@ -214,6 +218,8 @@ def sentence_of(piece: Piece) -> str:
 def name_for(piece: Piece, *, lasting: bool = False) -> str:
     """From its first words, which a choice asks. A `lasting` one has no numbers, as those may change."""
     clause = re.split("[,;]", re.sub(r"^when |^[^,]* in a game, ", "", words_of(piece)))[0]
+    # A choice among pawns is told as in "chooses pawn 4 as the pawn of choice".
+    clause = re.sub(r"^[^:]*?\bchooses? one of (?:your|their) (\w+?)s\b.*", r"\1 of choice", clause)
     clause = re.sub(r"(space )?\b\d+\b", "", clause) if lasting else clause
     words = re.findall(r"[^\W_]+", clause.lower().replace("'s", ""))
     while words[:1] in ([YOU], ["your"], ["may"], ["the"]):
