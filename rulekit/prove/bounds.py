@@ -18,7 +18,7 @@ from rulekit.core.state import SETUP, TAKES, VARIABLES
 from rulekit.model.types import NUMBER
 
 
-class Ask(Protocol):
+class Query(Protocol):
     def __call__(self, step: SymbolicStep, test: Num, reading: Sequence[Num] = (), /) -> bool | None:
         """Whether the test can hold in that step, or None if that is not known."""
 
@@ -30,7 +30,7 @@ _GOES_FOR_EACH_CHANCE = 30
 _RATES = (10, 10**3, 10**6, 10**9, 10**12)
 
 
-def has_way_out(step: SymbolicStep, goes: int, ask: Ask) -> bool:
+def has_way_out(step: SymbolicStep, goes: int, ask: Query) -> bool:
     """Whether the same luck ends any turn within a go or two, and is all but sure to come in so many.
 
     A choice to stop is no way out, as a player need never make it.
@@ -49,7 +49,9 @@ def has_way_out(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     return _ends_by(step, rolls, again, once_more, goes // 2, ask)
 
 
-def _ends_by(step: SymbolicStep, luck: Sequence[Luck], start: Num, again: Num, tries: int, ask: Ask) -> bool:
+def _ends_by(
+    step: SymbolicStep, luck: Sequence[Luck], start: Num, again: Num, tries: int, ask: Query
+) -> bool:
     """Takes the luck with which one turn ends, and sees if it ends them all."""
     f, value = step.f, step.solver.value
     untried = f.both(start, f.no(again), f.either(*(found.reached for found in luck)))
@@ -73,7 +75,7 @@ def _copies(step: SymbolicStep) -> list[list[int]]:
     return [*alike.values()]
 
 
-def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
+def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Query) -> bool:
     """Whether each go before another draws nearer to some card, which cannot go on for long.
 
     The go leaves fewer cards in a pile and does not take that card out, or else it brings the card back.
@@ -110,7 +112,7 @@ def _comes_to_a_card(step: SymbolicStep, goes: int, ask: Ask) -> bool:
     return False
 
 
-def _comes_to_a_hand(step: SymbolicStep, goes: int, ask: Ask) -> bool:
+def _comes_to_a_hand(step: SymbolicStep, goes: int, ask: Query) -> bool:
     """Whether each go takes the next few cards of a shuffled pile, and is the last if all are of one set.
 
     The hands that one shuffle deals have no card in common. So the chance that none of them is of the set is
@@ -155,7 +157,7 @@ def _comes_to_a_hand(step: SymbolicStep, goes: int, ask: Ask) -> bool:
 
 
 def number_bounds(
-    program: Program, steps: Mapping[int, SymbolicStep], goes: int, ask: Ask
+    program: Program, steps: Mapping[int, SymbolicStep], goes: int, ask: Query
 ) -> Iterator[dict[str, int]]:
     """How far from 0 some arrays can get before the turn limit, with more of them each time.
 

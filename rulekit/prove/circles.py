@@ -17,7 +17,7 @@ from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, VARIABLES, Lifetime
 from rulekit.model import logic
 from rulekit.model.game import Game
 from rulekit.model.types import NUMBER, PLAYER
-from rulekit.prove.bounds import Ask
+from rulekit.prove.bounds import Query
 from rulekit.prove.guesses import PHASES, Samples
 
 # While turns go round in order, these follow from their number.
@@ -43,7 +43,7 @@ def lasting_cells(samples: Samples) -> tuple[str, list[int]] | None:
     return None
 
 
-def can_always_end(samples: Samples, steps: Mapping[int, SymbolicStep], ask: Ask) -> bool:
+def can_always_end(samples: Samples, steps: Mapping[int, SymbolicStep], ask: Query) -> bool:
     """No step may fault."""
     if not (lasting := lasting_cells(samples)) or _reads_the_clock(samples.game) or not steps[TAKES].after:
         return False
@@ -61,7 +61,7 @@ def _reads_the_clock(game: Game) -> bool:
 
 class _Race:
     def __init__(
-        self, game: Game, steps: Mapping[int, SymbolicStep], ask: Ask, array: str, cells: Sequence[int]
+        self, game: Game, steps: Mapping[int, SymbolicStep], ask: Query, array: str, cells: Sequence[int]
     ) -> None:
         self._steps, self._ask, self._array, self._cells = steps, ask, array, cells
         self._game, self._limit, self._players, self._go = game, game.turn_limit, len(cells), steps[TAKES]

@@ -11,14 +11,14 @@ from rulekit.backends.smt.steps import SymbolicStep
 from rulekit.backends.smt.values import is_none, number
 from rulekit.core.state import STARTS, TAKES
 from rulekit.model.game import Game
-from rulekit.prove.bounds import Ask
+from rulekit.prove.bounds import Query
 from rulekit.prove.circles import can_always_end, lasting_cells
 from rulekit.prove.guesses import PHASES, Count, Samples
 from rulekit.prove.relations import relations
 
 
 @frozen
-class Ending:
+class EndProof:
     """A `count` moves on in every turn. If the game `has_circles`, it can always still end."""
 
     count: Count | None = None
@@ -37,15 +37,15 @@ def may_be_shown(samples: Samples) -> bool:
 
 
 def ending_of(
-    samples: Samples, steps: Mapping[int, SymbolicStep], ask: Ask, *, circles: bool
-) -> Ending | None:
+    samples: Samples, steps: Mapping[int, SymbolicStep], ask: Query, *, circles: bool
+) -> EndProof | None:
     game, starts = samples.game, steps[STARTS]
     for count in samples.counts(STARTS):
         if fall_of(starts, count, game)[1] < game.turn_limit and _moves_on(count, steps, game, ask):
-            return Ending(count)
+            return EndProof(count)
     if ask(starts, starts.f.at_most(game.turn_limit, number(starts.cell(starts.before, "turn")))) is False:
-        return Ending()
-    return Ending(has_circles=True) if circles and can_always_end(samples, steps, ask) else None
+        return EndProof()
+    return EndProof(has_circles=True) if circles and can_always_end(samples, steps, ask) else None
 
 
 def fall_of(step: SymbolicStep, count: Count, game: Game) -> tuple[Num, int]:
@@ -59,7 +59,7 @@ def fall_of(step: SymbolicStep, count: Count, game: Game) -> tuple[Num, int]:
     return f.ite(no_number, -1, f.times(f.sub(before, after), count.sign)), span
 
 
-def _moves_on(count: Count, steps: Mapping[int, SymbolicStep], game: Game, ask: Ask) -> bool:
+def _moves_on(count: Count, steps: Mapping[int, SymbolicStep], game: Game, ask: Query) -> bool:
     """Whether no step moves it back, and some step of each turn moves it on."""
 
     def falls_by(step: SymbolicStep, least: int, unless: Num = 0) -> bool:

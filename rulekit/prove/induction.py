@@ -22,7 +22,7 @@ from rulekit.core.program import Site
 from rulekit.core.state import SETUP, STARTS, TAKES
 from rulekit.model.game import Game
 from rulekit.prove.bounds import has_way_out, number_bounds, within
-from rulekit.prove.endings import Ending, ending_of, fall_of, may_be_shown
+from rulekit.prove.endings import EndProof, ending_of, fall_of, may_be_shown
 from rulekit.prove.guesses import PHASES, Samples
 from rulekit.prove.invariants import ORDER, Allowance, Doubt, Invariants, doubt_of
 from rulekit.prove.relations import relations
@@ -49,7 +49,7 @@ class Induction:
     doubts: Mapping[str, Doubt]
     most_goes: int | None = None
     short_turns_only: frozenset[str] = frozenset()
-    ending: Ending | None = None
+    ending: EndProof | None = None
     claims: tuple[Claim, ...] = ()
     helpers: tuple[Guess, ...] = ()
     undecided: tuple[Claim, ...] = ()
@@ -116,7 +116,7 @@ class _Attempt:
         self.undecided: tuple[Claim, ...] = ()
         self.most_goes: int | None = None
         self.short_turns_only = frozenset[str]()
-        self.ending: Ending | None = None
+        self.ending: EndProof | None = None
 
     def unproved(self) -> list[str]:
         return [law for law in self._laws if law not in self.proved]
@@ -155,9 +155,9 @@ class _Attempt:
         task, samples = self._task, self._samples
         self._program, conditions = solver_program(self._game)
         claims = samples.plain_claims()
-        usable = (
-            found for found in conditions if found.law in task.laws and (found.is_always or task.earlier)
-        )
+        # The conditions of a law that is given up are the likeliest to be hard.
+        laws = {*self._laws, *self.proved}
+        usable = (found for found in conditions if found.law in laws and (found.is_always or task.earlier))
         guesses: list[Guess] = [evolve(found, phase=phase) for found in usable for phase in PHASES]
         if task.earlier:
             more = [*claims, *samples.bold_claims(), *relations(samples), *guesses]

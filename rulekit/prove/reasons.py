@@ -10,7 +10,7 @@ from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
 from rulekit.engine.machine import Machine
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import read_by_law
-from rulekit.prove.endings import Ending
+from rulekit.prove.endings import EndProof
 from rulekit.prove.exhaustive import Visit
 from rulekit.prove.guesses import Count
 from rulekit.prove.induction import Induction
@@ -51,11 +51,12 @@ def by_induction(game: Game, law: str, results: Sequence[Induction]) -> str:
     return how
 
 
-def _ending(game: Game, ending: Ending) -> str:
+def _ending(game: Game, ending: EndProof) -> str:
     if ending.has_circles:
         return (
             "From every position, the right rolls and choices bring a player nearer the end. "
-            "Only play that comes round again can reach the turn limit, and no game was found that does."
+            "Only play among positions that lead back to each other can reach the turn limit, "
+            "and no game was found that does."
         )
     if ending.count:
         return f"In every turn {_count(game, ending.count)}, and that cannot go on for ever."

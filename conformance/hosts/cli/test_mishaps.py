@@ -74,7 +74,9 @@ def check(*arguments, usual=z3.Z3_solver_check_assumptions):
     return answer
 z3.Z3_solver_check_assumptions = check
 """
-    with started("prove", write("cubes.rules", CUBES), "--time", "600000", before=before) as running:
+    with started(
+        "prove", write("cubes.rules", CUBES), "--json", "--time", "600000", before=before
+    ) as running:
         assert running.stdout.readline() == "working\n"
         assert interrupted(running) == (130, "Stopped.")
 
