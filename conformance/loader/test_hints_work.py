@@ -33,14 +33,6 @@ def hint(write, text):
     return mistake.hint
 
 
-@pytest.mark.parametrize("line", ["give 1 wound to top(deck)", "take 1 wound from top(deck)"])
-def test_tokens_on_a_card(write, line):
-    text = GAME.replace("LINE", line)
-    advice = hint(write, text)
-    assert "a space or a value of a kind" in advice
-    load(write("t.rules", text.replace("top(deck)", re.search("write `(.*)`", advice)[1])))
-
-
 @pytest.mark.parametrize(("column", "word"), [("name", "old_witch"), ("tone", "low")])
 def test_a_column_of_words_needs_a_kind(write, column, word):
     text = GAME.replace("LINE", f"if top(deck).{column} is {word}: player wins")

@@ -157,7 +157,9 @@ def test_names_that_the_engine_uses_itself_are_free(write):
 
 
 def test_the_manual_states_every_limit_of_the_language():
-    pages = [Path(__file__).parents[2] / "docs" / name for name in ("files.md", "language.md")]
+    pages = [
+        Path(__file__).parents[2] / "docs" / name for name in ("files.md", "language.md", "publishing.md")
+    ]
     manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     of_commands = {"REPLAY_BYTES", "GAMES", "JOBS"}
     stated = {

@@ -118,7 +118,9 @@ def test_a_worker_needs_neither_the_rule_files_nor_the_parents_memory(write):
         assert simulate(game, games=100, executor=pool) == simulate(game, games=100, jobs=1)
 
 
-def test_memory_does_not_grow_with_the_number_of_games(write):
+def test_memory_does_not_grow_with_the_number_of_games(write, monkeypatch):
+    # The clock would decide which run compiles the rules a second time, which takes memory once.
+    monkeypatch.setattr("rulekit.batch.numbered_games._WORTH_SHORTCUTS", float("inf"))
     game = load(write("lots.rules", LOTS))
 
     def peak(games):
@@ -129,6 +131,7 @@ def test_memory_does_not_grow_with_the_number_of_games(write):
         finally:
             tracemalloc.stop()
 
+    simulate(game, games=10, jobs=1)
     assert peak(20_000) < peak(2_000) + 100_000
 
 

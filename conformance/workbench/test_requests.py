@@ -180,7 +180,9 @@ def test_the_answers_are_the_commands_answers(cli, write):
     verdict = ask("conform", text, deep=False)
     command = cli(*verdict["command"].split()[1:], "--json").json
     assert is_within(command["results"][0], verdict)
-    assert is_within([failure | {"replay": None} for failure in command["failures"]], verdict["failures"])
+    # The page asks for causes and repairs after the verdict.
+    later = {"replay": None, "causes": None, "reasons": [], "repairs": [], "repair_details": []}
+    assert is_within([failure | later for failure in command["failures"]], verdict["failures"])
     assert [law["name"] for law in verdict["statuses"] if law["status"] == "held"] == verdict["held"]
     assert ask("first_breach", text)["broken"] == ["Nobody gets far."]
     assert verdict["failures"][0]["stepper"]["frames"][-1]["turn"] == command["failures"][0]["turns"]
