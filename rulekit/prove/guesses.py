@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from math import gcd
 
 from attrs import frozen
@@ -119,8 +119,14 @@ class Samples:
         return [*map(tuple, groups.values())]
 
     def conserved(self) -> list[Claim]:
-        """These are no guesses, as no statement can do more than move a token."""
-        return [claim for phase in PHASES for claim in _conservation(self._program, self.players, phase)]
+        """These are no guesses. No statement can do more than move a token, or put a pawn on some space."""
+        claims = [claim for phase in PHASES for claim in _conservation(self._program, self.players, phase)]
+        pawns = self._program.arrays["pawns"]
+        gaps = runs_of(set(pawns.bounds) - self.game.parts.spaces.keys())
+        for phase, cells in product(PHASES, self.groups(pawns)):
+            claims.append(Claim(phase, pawns.name, cells, Aspect.EACH, pawns.bounds[0], pawns.bounds[-1]))
+            claims += (Claim(phase, pawns.name, cells, Aspect.GAP, *gap) for gap in gaps)
+        return claims
 
     def plain_claims(self) -> list[Claim]:
         claims = self.conserved()

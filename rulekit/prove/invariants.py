@@ -135,8 +135,9 @@ class Invariants:
         return kept
 
     def _steps_for(self, guess: Guess) -> int:
-        """Equations and `always` laws are few, and much hangs on each."""
-        is_rare = isinstance(guess, Linear) or (isinstance(guess, Holds) and guess.is_always)
+        """Equations, conditions of laws and the ways of pawns are few, and much hangs on each."""
+        is_rare = isinstance(guess, Linear | Holds)
+        is_rare |= isinstance(guess, OneOf) and guess.rows[0][0].array == "pawns"
         return self._allowance.each_guess * (_FOR_THE_FEW if is_rare else 1)
 
     def _equations(self, phase: int) -> list[Linear]:
