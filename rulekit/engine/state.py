@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from attrs import frozen
 
-from rulekit.backends.python.compiler import as_python
+from rulekit.backends.python.compiler import as_list
 from rulekit.core.state import TOKENS, VARIABLES, Array, Lifetime
 
 T = TypeVar("T")
@@ -98,7 +98,7 @@ class State(_Arrays):
     """Its lists are changed in place, because the running program holds on to them."""
 
     def __init__(self, declared: Collection[Array], players: int) -> None:
-        self.arrays: dict[str, list[Any]] = {a.name: [*map(as_python, a.initial(players))] for a in declared}
+        self.arrays: dict[str, list[Any]] = {a.name: as_list(a.initial(players)) for a in declared}
         self.piles: list[list[int]] = self.arrays["piles"]
         self.where: list[int] = self.arrays["where"]
         self.unseen: list[int] = self.arrays["unseen"]

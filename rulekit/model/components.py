@@ -373,5 +373,6 @@ def holder_count(parts: Components, holder: Type, players: int) -> int:
     """How many slots it takes to give each holder one, indexed by the holder's value."""
     if holder.is_kind:
         return len(parts.kinds[holder.name].values)
-    sizes = {GAME: 1, PLAYER: players, PAWN: len(parts.pawns), SPACE: max(parts.spaces, default=-1) + 1}
-    return len(parts.cards) if holder == CARD else sizes[holder]
+    if holder == SPACE:
+        return max(parts.spaces, default=-1) + 1
+    return {GAME: 1, PLAYER: players, PAWN: len(parts.pawns), CARD: len(parts.cards)}[holder]

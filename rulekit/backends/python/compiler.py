@@ -2,19 +2,18 @@
 
 import ast
 from collections.abc import Callable, Iterable, Mapping, Set
-from functools import cache, lru_cache
+from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any, assert_never
+from typing import Any, assert_never, get_args
 from weakref import WeakKeyDictionary
 
-from attrs import frozen
+from attrs import field, fields, frozen
 
 from rulekit.base.errors import RuleFault
 from rulekit.base.stack import collector_paused, room_for
 from rulekit.core import nodes as core
 from rulekit.core.nodes import Body, Command, EditOp, ListOp, Term, Value
 from rulekit.core.program import Program
-from rulekit.core.state import Array
 
 _ARITHMETIC = {
     **{"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "//": ast.FloorDiv(), "%": ast.Mod()},
@@ -34,6 +33,12 @@ _COMPARISONS = {
 _AT: dict[str, Any] = {"lineno": 1, "col_offset": 0}
 _FRAMES = 3_000
 _LOAD, _STORE = ast.Load(), ast.Store()
+# An edit leaves most functions as they were. This is room for those of a few programs.
+_FUNCTIONS_KEPT = 512
+_FIELDS = {
+    kind: [found.name for found in fields(kind)]
+    for kind in (core.Function, *get_args(Term), *get_args(Command))
+}
 
 
 class Halted(BaseException):
@@ -42,7 +47,11 @@ class Halted(BaseException):
 
 def as_python(value: Value) -> Any:
     """Every list is a Python list, so that equal ones are equal however they were made."""
-    return [as_python(item) for item in value] if isinstance(value, tuple) else value
+    return as_list(value) if isinstance(value, tuple) else value
+
+
+def as_list(values: Iterable[Value]) -> list[Any]:
+    return [as_list(value) if isinstance(value, tuple) else value for value in values]
 
 
 def as_tuples(value: Any) -> Any:
@@ -62,8 +71,9 @@ _HELPERS: dict[str, Any] = {
 
 @frozen(eq=False)
 class _Code:
-    """One function, with the names that it expects to find."""
+    """One function, with the names that it expects to find. Those of its lists hold while `source` lives."""
 
+    source: core.Function
     code: CodeType
     constants: Mapping[str, Any]
     questions: Set[int]
@@ -71,12 +81,23 @@ class _Code:
     called: Set[str]
 
 
+class _OnDemand(dict[str, Callable[..., Any]]):
+    """Each example has an entry and a machine, so to make all entries for each would be quadratic."""
+
+    def __init__(self, make: Callable[[str], Callable[..., Any]]) -> None:
+        self._make = make
+
+    def __missing__(self, name: str) -> Callable[..., Any]:
+        return self.setdefault(name, self._make(name))
+
+
 class Compiled:
     """Each function is compiled when it is first called, as many never are."""
 
     def __init__(self, program: Program, like: "Compiled | None" = None) -> None:
         """It shares code with the one that it is `like`, whose functions of the same name are the same."""
-        self._entries, self._functions, self._arrays = program.entries, program.functions, program.arrays
+        self._functions = program.functions
+        self._holding_lists = frozenset(name for name, array in program.arrays.items() if array.type.item)
         self._codes: dict[str, _Code] = like._codes if like else {}
 
     def instance(
@@ -96,7 +117,7 @@ class Compiled:
                 namespace.update(found.constants)
                 namespace.update({f"ask {number}": asker(number) for number in found.questions})
                 namespace.update({f"emit {kind}": listener(kind) for kind in found.emitted})
-                namespace.update({f"def {callee}": defined(callee) for callee in found.called})
+                namespace.update({f"def {callee}": defined[callee] for callee in found.called})
                 function.__code__ = found.code
                 return function(*arguments)
 
@@ -104,21 +125,50 @@ class Compiled:
             function = FunctionType(_forwarding_to(f"first {name}"), namespace)
             return function
 
-        defined = cache(undefined)
-        return {name: defined(name) for name in self._entries}
+        defined = _OnDemand(undefined)
+        return defined
 
     def _code(self, name: str) -> _Code:
         if name not in self._codes:
-            compiler = _Compiler(self._arrays)
-            with room_for(_FRAMES), collector_paused():
-                module = compile(
-                    ast.Module([compiler.function(self._functions[name])], []), "<rules>", "exec"
-                )
-            (code,) = (found for found in module.co_consts if isinstance(found, CodeType))
-            self._codes[name] = _Code(
-                code, compiler.constants, compiler.questions, compiler.emitted, compiler.called
-            )
+            function = self._functions[name]
+            self._codes[name] = _code_of(_Source(function, _content(function), self._holding_lists))
         return self._codes[name]
+
+
+@frozen
+class _Source:
+    """All that a function's code depends on."""
+
+    function: core.Function = field(eq=False)
+    content: tuple[object, ...]
+    holding_lists: frozenset[str]
+
+
+def _content(function: core.Function) -> tuple[object, ...]:
+    """Its nodes in a row. They are no key as they stand, since `yes` equals 1 and prints differently."""
+    parts: list[Any] = [function]
+    for at, part in enumerate(parts):
+        if (kind := type(part)) is core.Const:
+            parts[at] = (repr(part.value),)
+        elif kind is tuple:
+            parts[at] = len(part)
+            parts += part
+        elif kind in _FIELDS:
+            parts[at] = kind
+            for name in _FIELDS[kind]:
+                parts.append(getattr(part, name))
+    return tuple(parts)
+
+
+@lru_cache(maxsize=_FUNCTIONS_KEPT)
+def _code_of(source: _Source) -> _Code:
+    compiler = _Compiler(source.holding_lists)
+    with room_for(_FRAMES), collector_paused():
+        module = compile(ast.Module([compiler.function(source.function)], []), "<rules>", "exec")
+    (code,) = (found for found in module.co_consts if isinstance(found, CodeType))
+    return _Code(
+        source.function, code, compiler.constants, compiler.questions, compiler.emitted, compiler.called
+    )
 
 
 @lru_cache(maxsize=1_024)
@@ -174,8 +224,8 @@ def _giving(names: tuple[str, ...], value: ast.expr) -> ast.stmt:
 class _Compiler:
     """Names begin with a sign for their sort, so that none can be taken for another."""
 
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self.arrays = arrays
+    def __init__(self, holding_lists: Set[str]) -> None:
+        self.holding_lists = holding_lists
         self.constants: dict[str, Any] = {}
         self.called: set[str] = set()
         self.questions: set[int] = set()
@@ -196,7 +246,7 @@ class _Compiler:
             case core.Store():
                 array, index = _name(f"@{command.array}"), self._term(command.index)
                 # The host holds on to the lists in an array, so they are changed in place.
-                holds_lists = self.arrays[command.array].type.item
+                holds_lists = command.array in self.holding_lists
                 place = (_item(array, index), _everything()) if holds_lists else (array, index)
                 return _assign(_item(*place, _STORE), self._term(command.value))
             case core.Mutate(EditOp.SET, items, (index, value)):
@@ -264,7 +314,7 @@ class _Compiler:
                 return self._binary(term)
             case core.Copy():
                 return _call(
-                    "copy_lists" if self.arrays[term.array].type.item else "list", _name(f"@{term.array}")
+                    "copy_lists" if term.array in self.holding_lists else "list", _name(f"@{term.array}")
                 )
             case core.Unary("abs", operand):
                 return _call("abs", self._term(operand))
