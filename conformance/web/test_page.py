@@ -105,6 +105,7 @@ def test_a_failure_is_stepped_through_and_a_change_is_accepted(mine, bench):
     button(mine, "Close").click()
     lengths = mine.get_by_role("table", name="Turns in a game").get_by_role("row")
     expect(lengths).to_have_text([re.compile("Before5.0 ± 0.0"), re.compile("Now3.0 ± 0.0")])
+    expect(mine.locator(".change .causes")).to_contain_text("Cause.")
     expect(mine.locator(".change .outcome")).to_have_text(
         [re.compile("Before.*to space 2"), re.compile("After.*to space 3")]
     )

@@ -35,6 +35,16 @@ def test_the_steps_go_on_until_the_pawn_is_past_and_the_dropped_rule_is_named():
     )
 
 
+def test_the_causes_of_changed_examples_come_after_the_verdict_and_are_the_commands(cli, write):
+    write("mine.rules", text := HEAD + "set passes = 11\n")
+    verdict = ask("conform", text, deep=False)
+    changes = cli(*verdict["command"].split()[1:], "--json").json["results"][0]["changes"]
+    assert changes and all(change["reasons"] for change in changes)
+    causes = ask("causes_of_changes", text)["causes"]
+    assert [causes[change["title"]]["reasons"] for change in changes] == [c["reasons"] for c in changes]
+    assert {source["line"] for found in causes.values() for source in found["sources"]} == {2}
+
+
 def test_steps_that_come_round_and_round_are_told_once():
     echo = """game "Echo"
 players 1

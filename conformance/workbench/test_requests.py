@@ -179,7 +179,9 @@ def test_the_answers_are_the_commands_answers(cli, write):
     write("mine.rules", text)
     verdict = ask("conform", text, deep=False)
     command = cli(*verdict["command"].split()[1:], "--json").json
-    assert is_within(command["results"][0], verdict)
+    (result,) = command["results"]
+    later = [change | {"causes": None, "reasons": []} for change in result["changes"]]
+    assert is_within(result | {"changes": later}, verdict)
     # The page asks for causes and repairs after the verdict.
     later = {"replay": None, "causes": None, "reasons": [], "repairs": [], "repair_details": []}
     assert is_within([failure | later for failure in command["failures"]], verdict["failures"])

@@ -35,7 +35,7 @@ class _Result:
         return self == other or bool(self.problem and other.problem)
 
 
-def changes_of(game: Game, runs: Sequence[ExampleRun]) -> list[Change]:
+def changes_of(game: Game, runs: Sequence[ExampleRun], *, with_causes: bool = True) -> list[Change]:
     """An `accept` covers the result that the example has in the accepting file, and no other."""
     changed = {
         run.example.key: run
@@ -48,7 +48,7 @@ def changes_of(game: Game, runs: Sequence[ExampleRun]) -> list[Change]:
     accepted = _accepted(game, top, list(changed))
     by_origin: dict[Layer, list[str]] = defaultdict(list)
     for key in changed:
-        if key not in accepted:
+        if with_causes and key not in accepted:
             origins = (layer for layer in top.lineage() if key in _titles(layer, "example", "accept"))
             by_origin[[*origins][-1]].append(key)
     causes: dict[str, tuple[CausingLine, ...]] = {}

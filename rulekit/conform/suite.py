@@ -34,12 +34,14 @@ def run_suite(
     engine: str = ENGINES[0],
     jobs: int | None = None,
     executor: AnyExecutor | None = None,
+    causes: bool = True,
 ) -> Conformance:
     """Plays games in search of a broken law, shrinks what it finds, and runs the examples.
 
     Failing games are saved in the folder `replays`, if given, and those found there are tried first.
     `progress` is called with the share of the search that is done. `engine` is "wasm", or "python" for a
     smaller search. The result does not depend on `jobs`, the most cores to use, or on `executor`.
+    Without `causes` it is quicker, and does not look for the lines that changed an inherited example.
     """
     check_argument("seed", seed, int)
     if games is not None and not (isinstance(games, int) and games >= 1):
@@ -72,7 +74,7 @@ def run_suite(
         else:
             excused.append(law)
     failures += [example_failure(game, run) for run in runs if is_wrong(run)]
-    changes = changes_of(game, runs)
+    changes = changes_of(game, runs, with_causes=causes)
     changed = tuple(change.title for change in changes)
     in_changes = {rule for run in runs if run.example.title in changed for rule in run.example.subjects}
     judged = {*search.found, *game.waivers}

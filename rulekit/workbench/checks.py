@@ -1,6 +1,6 @@
 """The Check screen's requests: the JSON of `conform`, `compare` and `prove`, and what only the page shows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,12 +9,13 @@ from attrs import evolve
 from rulekit.base.errors import InputError, RuleFault
 from rulekit.base.quoting import command_line
 from rulekit.base.spans import Span
+from rulekit.conform.changes import changes_of
 from rulekit.conform.diagnosis import with_causes, with_repairs
 from rulekit.conform.failures import law_as_declared
 from rulekit.conform.report import failure_json, no_repair_in_words, repair_in_words, result_json
-from rulekit.conform.results import Conformance, Failure
+from rulekit.conform.results import CausingLine, Conformance, Failure
 from rulekit.conform.search import Search
-from rulekit.conform.suite import run_suite
+from rulekit.conform.suite import example_runs, run_suite
 from rulekit.conform.versions import SearchPlan
 from rulekit.editor.rule_text import RuleText
 from rulekit.loader.load import load_base
@@ -50,12 +51,12 @@ def _first_breach(request: Request) -> Json:
 def _conform(request: Request) -> Json:
     game, is_deep = request.load(), request.get("deep", bool)
     with TemporaryDirectory(prefix="rulekit-") as scratch:
-        result = run_suite(game, games=None if is_deep else FIRST_GAMES, seed=SEED, replays=Path(scratch))
+        games = None if is_deep else FIRST_GAMES
+        result = run_suite(game, games=games, seed=SEED, replays=Path(scratch), causes=False)
         failures = [failure_json(result.game, failure) | _shown(game, failure) for failure in result.failures]
     found: Json = result_json(result)
     for entry, change in zip(found["changes"], result.changes, strict=True):
         entry["written_title"] = _example(game, change.title).written_title
-        entry["sources"] = [source_json(cause.place) for cause in change.causes or ()]
     for entry, rule in zip(found["dead_rules"], result.dead_rules, strict=True):
         entry |= {"sentence": rule.sentence, "is_open": not rule.has_change}
     return found | {
@@ -67,13 +68,27 @@ def _conform(request: Request) -> Json:
     }
 
 
+def _causes_of_changes(request: Request) -> Json:
+    """By the example's title. No verdict waits for these, as they take a load for each line of a variant."""
+    game = request.load()
+    changes = changes_of(game, example_runs(game))
+    return {"causes": {change.title: _causes_json(change.causes or ()) for change in changes}}
+
+
+def _causes_json(causes: Sequence[CausingLine]) -> Json:
+    return {
+        "reasons": [cause.words for cause in causes],
+        "sources": [source_json(cause.place) for cause in causes],
+    }
+
+
 def _diagnose(request: Request) -> Json:
     """After the first verdict, the causes. After the deep one, the causes and their repairs."""
     game, is_deep = request.load(), request.get("deep", bool)
     if not game.base:
         return {"diagnoses": {}}
     plan = SearchPlan(SEED, None if is_deep else FIRST_GAMES)
-    result = run_suite(game, games=plan.games, seed=SEED)
+    result = run_suite(game, games=plan.games, seed=SEED, causes=False)
     failures = with_repairs(result, plan).failures if is_deep else with_causes(game, result.failures, plan)
     return {"diagnoses": _diagnoses(request, game, failures)}
 
@@ -82,8 +97,7 @@ def _diagnoses(request: Request, game: Game, failures: Iterable[Failure]) -> Jso
     own = request.sources.resolve(Path(request.game))
     return {
         failure.law: {
-            "reasons": [cause.words for cause in failure.causes],
-            "sources": [source_json(cause.place) for cause in failure.causes],
+            **_causes_json(failure.causes),
             "effects": [_effect(game, cause.place) for cause in failure.causes],
             "repairs": [
                 {
@@ -230,6 +244,7 @@ def _figures(request: Request, game: Game) -> Json:
 HANDLERS: dict[str, Handler] = {
     "first_breach": _first_breach,
     "conform": _conform,
+    "causes_of_changes": _causes_of_changes,
     "diagnose": _diagnose,
     "repair": edit(_repair),
     "before_and_after": _before_and_after,

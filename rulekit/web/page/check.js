@@ -139,7 +139,7 @@ export function checkScreen(session) {
       h("summary", {}, found.accepted && [h("span.tag.plain", {}, "Accepted"), " "], h("b", {}, found.title), " ",
         h("span.faint", {}, prose((found.now ?? "").replace(/, but ((?:there )?should)/, ", but by the old rules $1")))),
       h("div.two", {}, busy("Playing it both ways…")),
-      causes(found, "Cause."),
+      !found.accepted && h("div.causes", { "data-title": found.title }),
       !found.accepted && h("div.actions", {}, accept([found], "Accept this change", "primary")));
     if (changesDrawn === JSON.stringify([changes, dead])) return;
     changesDrawn = JSON.stringify([changes, dead]);
@@ -150,6 +150,13 @@ export function checkScreen(session) {
       [...open, ...accepted].map((found, at) => change(found, at === 0 && !found.accepted)),
       dead.map(({ name, sentence }) => h("div.row", {}, h("span.grow", {}, h("b", {}, "This rule no longer comes up"), h("span", {}, sentence)),
         !file.isShipped && h("button", { onclick: () => act("switch_rule", { name, on: false }) }, "Drop it"))));
+  }
+
+  function drawCauses() {
+    for (const place of changed.querySelectorAll(".causes")) {
+      const found = checker.causes?.[place.getAttribute("data-title") ?? ""];
+      fill(place, found ? causes(found, "Cause.") : !checker.error && h("p.faint", {}, "Looking for the cause…"));
+    }
   }
 
   function drawLaws(verdict) {
@@ -198,8 +205,9 @@ export function checkScreen(session) {
     }
     if (verdict !== drawn.verdict) for (const part of [drawFailures, drawChanges, drawLaws]) part(verdict);
     if (verdict !== drawn.verdict || checker.diagnoses !== drawn.diagnoses) drawDiagnoses();
+    if (verdict !== drawn.verdict || checker.causes !== drawn.causes || checker.error) drawCauses();
     if (verdict !== drawn.verdict || checker.figures !== drawn.figures) drawFigures();
-    drawn = { verdict, figures: checker.figures, diagnoses: checker.diagnoses };
+    drawn = { verdict, figures: checker.figures, diagnoses: checker.diagnoses, causes: checker.causes };
   }
 
   file.addEventListener("change", () => {

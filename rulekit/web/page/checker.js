@@ -30,6 +30,8 @@ export class Checker extends EventTarget {
   /** The causes and repairs of broken laws, by law. They come after the verdict. @type {Record<string, any>} */
   diagnoses = {};
   #hasRepairs = false;
+  /** The lines behind each changed example, by its title. They too come after the verdict. @type {Record<string, any> | null} */
+  causes = null;
   /** @type {any} */ figures = null;
   /** @type {number | null} */ players = null;
   /** What is under way, in words. */
@@ -51,7 +53,7 @@ export class Checker extends EventTarget {
   }
 
   restart(delay = 0) {
-    this.mistakes = this.verdict = this.figures = null;
+    this.mistakes = this.verdict = this.causes = this.figures = null;
     this.breaches = [];
     [this.diagnoses, this.#hasRepairs] = [{}, false];
     this.#check(delay);
@@ -88,6 +90,9 @@ export class Checker extends EventTarget {
         this.#askForBreaches(signal).catch(() => {});
         this.#learn({ verdict: this.verdict ?? await file.ask("conform", { deep: false }, signal), stage: "Searching deeper" });
         const measured = this.figures ?? this.#measure();
+        if (!this.causes && this.verdict.changes.some(found => !found.accepted)) {
+          this.#learn(await file.ask("causes_of_changes", {}, signal));
+        }
         if (!this.verdict.deep) {
           await this.#diagnose(false, "Looking for the cause", signal);
           this.#learn({ stage: "Searching deeper" });
