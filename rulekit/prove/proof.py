@@ -318,8 +318,9 @@ class _Prover:
             reason += f" Visiting every position did not settle it, as {unknown}."
         if law in self.untried:
             reason += f" {self.untried[law]}"
-        # A law that is not known to come up, or to be met, is proved for nobody.
-        is_idle = law in self.untried or any(point.owner == law for point in self.unmet)
+        # A law that is not known to come up is proved for nobody. Nor is a `sometimes`, as the game that met
+        # it may have had just the number of players that is in doubt.
+        is_idle = law in self.untried or any(found.sometimes for found in self.game.laws if found.name == law)
         if proved := tuple(count for count in self.counts if count not in doubts and not is_idle):
             reason += f" It is proved for {players_in_words(proved)}."
         example = doubt.example if doubt.phase != SETUP else None

@@ -6,10 +6,11 @@ from rulekit.backends.smt.piles import PILES
 from rulekit.backends.smt.steps import Counterexample
 from rulekit.conform.referee import GAME_ENDS, NO_FAULTS
 from rulekit.core.program import Program
-from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS
+from rulekit.core.state import ENDS, SETUP, STARTS, TAKES, TOKENS, Array, variable_array
 from rulekit.engine.machine import Machine
 from rulekit.model.game import Game
 from rulekit.model.rule_analysis import read_by_law
+from rulekit.model.types import CARD, PAWN, PILE, PLAYER, SPACE
 from rulekit.prove.endings import EndProof
 from rulekit.prove.exhaustive import Visit
 from rulekit.prove.guesses import Count
@@ -100,16 +101,32 @@ def position_lines(program: Program, players: int, example: Counterexample, law:
     for name, values in example.items():
         array = program.arrays[name]
         if name == PILES:
-            # Which cards they are is not told, so any will do, as cards that nobody has seen.
-            state.unseen[:] = [1] * len(state.unseen)
             for pile, size in zip(state.piles, values, strict=True):
                 pile[:] = [0] * (size or 0)
-        elif not array.type.item:
+        elif not array.type.item and array.holder != CARD:
             state.arrays[name][:] = [
-                value if value is None or value in array.bounds else usual
+                value if _can_hold(program.game, players, array, value) else usual
                 for value, usual in zip(values, state.arrays[name], strict=True)
             ]
+    # Which cards they are is not told, so any will do, as cards that nobody has seen and that bear nothing.
+    state.unseen[:] = [1] * len(state.unseen)
     seat = state.next if state.phase == STARTS else state.current
     turn = capitalised(f"it is the turn of {Wording.of(machine).player(seat)}.")
     view = view_of(machine, Onlooker.ALL)
     return turn, *position_facts(Wording.of(machine), view, read_by_law(program.game, law))
+
+
+def _can_hold(game: Game, players: int, array: Array, value: int | None) -> bool:
+    """The solver may not know even so much of a cell, where it followed a step only roughly."""
+    parts = game.parts
+    if value is None:
+        return any(variable_array(found) == array.name and not found.tokens for found in parts.variables)
+    if value not in array.bounds:
+        return False
+    if array.type == SPACE:
+        return value in parts.spaces
+    if array.type == PAWN:
+        return (parts.pawns[value].owner or 0) < players
+    if array.type == PILE:
+        return parts.piles[value].holder != PLAYER or parts.piles[value].owner < players
+    return array.type != PLAYER or value < players

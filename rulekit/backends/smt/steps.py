@@ -65,7 +65,7 @@ class SymbolicStep:
     @cached_property
     def ended(self) -> Branch | None:
         halted = self.run.merged(self.run.halts)
-        return halted and self.run.call("end_game", [], halted)
+        return halted and self.run.call("end_game", [], halted.given(1))
 
     def breaches(self, law: int) -> list[Num]:
         """In the order of play, as each answer helps with those that follow."""

@@ -182,7 +182,7 @@ class Algebra:
         if first >= last:
             return options[first] if first == last else None
         if any(isinstance(option, Maybe) for option in options):
-            missing = f.pick(index, [is_none(option) for option in options])
+            missing = f.truth(f.pick(index, [is_none(option) for option in options]))
             return maybe(missing, self.pick(index, [present(option) for option in options]))
         lists = [self.items(o) for o in options] if any(isinstance(o, Items) for o in options) else []
         if not lists and not any(isinstance(option, Anything) for option in options):
