@@ -146,7 +146,7 @@ class _Table:
 
 def _places_of_pawns(samples: Samples) -> Iterator[OneOf]:
     """Where the pawns of each player have stood."""
-    pawns, groups = samples.game.parts.pawns, {}
+    pawns, groups = samples.game.parts.pawns, dict[object, list[int]]()
     for at, pawn in enumerate(pawns):
         groups.setdefault((pawn.name, pawn.owner), []).append(at)
     rows = {position["pawns"] for game in samples.games for position in game} if pawns else set()

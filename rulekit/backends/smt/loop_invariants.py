@@ -34,7 +34,8 @@ def loop_invariants(
     def still_holds(hint: Test, branch: Branch) -> Num:
         return f.implies(hint(entry), hint(branch))
 
-    guesses = [*_guesses(v, entry, places), *(partial(still_holds, h) for h in hints if h(start) != h(entry))]
+    guesses = [*_guesses(v, entry, places)]
+    guesses += (partial(still_holds, hint) for hint in hints if hint(start) != hint(entry))
     guesses = [guess for guess in guesses if guess(start) != 1]
     guesses = [*compress(guesses, impossible([f.no(guess(entry)) for guess in guesses], entry.tests))]
     while True:

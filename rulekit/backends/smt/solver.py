@@ -281,7 +281,7 @@ def size_of(root: Num, most: float = inf) -> int:
 
 def _parts(root: Num, known: Container[Formula], most: float = inf) -> list[Formula]:
     """Those that are not known yet. Each comes after its own parts."""
-    pending, found = [root], set()
+    pending, found = [root], set[Formula]()
     while pending and len(found) < most:
         x = pending.pop()
         if isinstance(x, Formula) and x not in known and x not in found:
