@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rulekit.engine.card_visibility import BOTH, NEITHER
+from rulekit.engine.card_visibility import BOTH, FRONT, NEITHER
 from rulekit.engine.machine import Machine
 from rulekit.engine.sources import Pick
 from rulekit.loader.secrets.offers import Offer, dependence, offers
@@ -55,5 +55,8 @@ def as_offered(machine: Machine, seats: Sequence[int], choice: str, options: Seq
     if offer is Offer.BLIND:
         return [Offered(at, NEITHER, False) for at in order]
     seen = ((at, machine.sight.sides_for_all(options[at], seats)) for at in order)
-    found = (Offered(at, sides, bool(sides) or offer is Offer.PLAIN) for at, sides in seen)
+    found = (
+        Offered(at, sides, True) if sides & FRONT or offer is Offer.PLAIN else Offered(at, NEITHER, False)
+        for at, sides in seen
+    )
     return sorted(found, key=lambda option: not option.is_placed)

@@ -128,7 +128,10 @@ class Tracer:
         return Glimpse(card, sides, told, self._faces[card], state, keeper)
 
     def _mention(self, of: Type, value: Any) -> Mention | Glimpses:
-        return (self._glimpse(value),) if of == CARD and value is not None else Mention(of, value)
+        cards = tuple(map(self._glimpse, _cards_in(value))) if of.innermost == CARD else ()
+        if cards and dependence(self.game).backs:
+            return tuple(map(_without_back, cards))
+        return cards or Mention(of, value)
 
     # ---- Rules, events and state
 
@@ -367,6 +370,8 @@ class Tracer:
             chosen = tuple(
                 card if all(s & FRONT for s in card.sides) else evolve(card, state=()) for card in chosen
             )
+        if offer is Offer.UNPLACED:
+            chosen = tuple(map(_without_back, chosen))
         if offer is Offer.BLIND or (is_named and offer is Offer.BY_FACE):
             # Not even who holds it is told.
             chosen = tuple(evolve(card, sides=(NEITHER,) * self.state.players) for card in chosen)
@@ -471,8 +476,21 @@ class Tracer:
     def _went(
         self, kind: str, event: Words, what: Glimpses, sources: set[int], target: int, under: bool
     ) -> None:
-        origin = Mention(PILE, min(sources)) if len(sources) == 1 else None
+        # Each set has a pile of its own in the box.
+        is_one = len(sources) == 1 or all(self._piles[pile].is_box for pile in sources)
+        origin = Mention(PILE, min(sources)) if is_one else None
         self._add(kind, event, "went", what=what, origin=origin, where=Mention(PILE, target), under=under)
+
+
+def _cards_in(value: Any) -> list[int]:
+    if isinstance(value, list | tuple):
+        return [card for item in value for card in _cards_in(item)]
+    return [] if value is None else [value]
+
+
+def _without_back(card: Glimpse) -> Glimpse:
+    """For those who see only that, to whom it would tell where the card lies."""
+    return evolve(card, sides=tuple(own if own & FRONT else NEITHER for own in card.sides))
 
 
 def _shown_to(seats: Collection[int], card: Glimpse) -> Glimpse:

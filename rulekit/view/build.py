@@ -308,9 +308,10 @@ class _Reader:
                     yield ShownValue(*about, text in ("0", "nothing", "no"), text, shown.is_repeat)
 
     def _text(self, of: Type, value: Any) -> str:
-        """Of a card, only the sides that show."""
+        """Of a card, only the sides that show. Its back alone would tell which card lies on top."""
         if of.innermost != CARD or value is None:
             return self._words.value(of, value)
         if of.item:
             return listed([self._text(of.item, item) for item in value]) or "nothing"
-        return self._words.card(value, self._sides(value))
+        sides = self._sides(value)
+        return self._words.card(value, sides if sides & FRONT else NEITHER)

@@ -147,6 +147,7 @@ class StatementReader(Evaluator):
         if value.is_pile or not value.cards:
             return Value(value.token, cards=value.cards, is_pile=value.is_pile)
         picking = knowing_all(read.seers for read in [*self.secrets([value]), *self.steering()])
+        self.mention(value, is_secret=EVERYBODY not in picking)
 
         def known(some: Lying) -> Lying:
             if EVERYBODY in picking and not some.listed:
@@ -238,7 +239,9 @@ class StatementReader(Evaluator):
             self.stirred.update(some.pile for some in cards.cards if picking or not some.listed)
         sets = {some.holder for some in cards.cards if some.pile == ANYWHERE}
         is_shown = EVERYBODY in self.now.seers([cards.token], "front")
-        self.hides_boxes |= len(self.boxed) > 1 and (len(sets) > 1 or None in sets) and not is_shown
+        boxes = [pile for pile in sources - {ANYWHERE} if self.game.parts.piles[pile].is_box]
+        is_doubtful = len(sets) > 1 or None in sets or (sets and self.steering()) or (boxes[1:] and picking)
+        self.hides_boxes |= len(self.boxed) > 1 and bool(is_doubtful) and not is_shown
         emptied = self._count(cards.token, targets, is_one=is_one)
         self._disturb(sources | targets)
         among = self.parts_of(target.token, Builtin.TOP if is_one and not under else Builtin.CARDS_IN)

@@ -30,6 +30,8 @@ from rulekit.model.types import CARD, PLAYER
 
 # For the deepest blocks, events, expressions and defines that are read inside each other.
 _FRAMES = 20_000
+# One part of these decides whether another is worked out, or how often.
+_FORKS = (logic.Conditional, logic.And, logic.Or, logic.Comprehension, logic.Leaders)
 
 
 class Offer(Enum):
@@ -55,7 +57,8 @@ class Dependence:
     `from_sets` offer cards by their names, which shows nothing of their state.
 
     The expressions in `reading` have a secret part. The `counters` are the state for `times` that counts a
-    secret. Who is shown a card by one of the `unplaced` statements cannot tell it from its twin.
+    secret. Who is shown a card by one of the `unplaced` statements cannot tell it from its twin. With
+    `backs`, the back of a card that a rule mentions may tell where that card lies.
     """
 
     statements: frozenset[Stmt]
@@ -67,6 +70,7 @@ class Dependence:
     reading: frozenset[Expr]
     counters: frozenset[int]
     unplaced: frozenset[Stmt]
+    backs: bool
 
 
 @frozen
@@ -92,7 +96,9 @@ def _read_once(rules: _Rules) -> "_Reader":
 @lru_cache(maxsize=8)
 def dependence(game: Game) -> Dependence:
     reader = _read(game)
-    parts = (part for found in reader.dependent for operand in found.operands for part in operand.walk())
+    forks = (expr for expr in reader.reading if isinstance(expr, _FORKS))
+    operands = chain(forks, *(found.operands for found in reader.dependent))
+    parts = (part for operand in operands for part in operand.walk())
     chance = {*reader.chance.confidants}.intersection(
         chain(reader.dependent, parts)
     ) | reader.dependent_chance
@@ -107,6 +113,7 @@ def dependence(game: Game) -> Dependence:
         frozenset(reader.reading),
         reader.counters,
         frozenset(reader.unplaced),
+        reader.hides_backs,
     )
 
 

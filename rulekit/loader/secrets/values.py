@@ -97,6 +97,8 @@ class Evaluator:
         self.boxed = [cards for cards in parts.card_sets.values() if not self._has_pile(cards.name)]
         # Whether to count the cards of each set in the box may tell the set of a hidden card.
         self.hides_boxes = False
+        # Whether to tell the back of a card that a rule mentions may tell where it lies.
+        self.hides_backs = False
         self._tokens: dict[Hashable, Token] = {}
 
     def _has_pile(self, cards: str) -> bool:
@@ -152,6 +154,12 @@ class Evaluator:
 
     def hides(self, piles: set[int]) -> bool:
         return any(self.game.parts.piles[pile].sight != "up" for pile in piles)
+
+    def mention(self, value: Value, *, is_secret: bool) -> None:
+        """Notes that players are told of one of these cards. `is_secret` says that a secret picks it."""
+        for some in () if value.is_pile else value.cards:
+            may_show = some.pile == ANYWHERE or self.game.parts.piles[some.pile].sight == "back"
+            self.hides_backs |= may_show and (is_secret or EVERYBODY not in some.followers)
 
     def picked(self, cards: Value, token: Token) -> Value:
         """One of them is told as it lies. To know them all is not to know which."""
@@ -252,6 +260,7 @@ class Evaluator:
                 return self.by_place(value)
             case logic.Apply(function=Builtin.RANDOM):
                 self.dependent_chance.update([expr] * bool(self.secrets(values)))
+                self.mention(value, is_secret=False)
                 luck = self.luck(expr)
                 return self.picked(value, luck.token).reading(value.reads | luck.reads)
         if self.hides_boxes and counts_box(self.game, expr):
@@ -286,9 +295,11 @@ class Evaluator:
                 Lying(ANYWHERE, side, one, seers=ALL, listed=True) for one in sets for side in self.sides
             ]
         if not self._dice.isdisjoint(items):
-            # Which die is which tells nothing, so dice go by their places.
-            places = (Lying(pile, side, followers=ALL) for pile in self.dice_piles for side in self.sides)
-            cards += [seen(some, self.onlookers(some)) for some in places]
+            # Dice go by their places, unless those would tell the hidden dice of one set from the others.
+            for pile, side in product(self.dice_piles, self.sides):
+                seers = self.onlookers(Lying(pile, side))
+                is_placed = self._dice.issubset(items) or self.game.parts.piles[pile].is_box
+                cards.append(Lying(pile, side, seers=seers, followers=ALL if is_placed else seers))
         return value._replace(cards=frozenset(cards))
 
     def _defined(self, use: logic.UseDefine, arguments: list[Value]) -> Value:
@@ -402,7 +413,10 @@ class Evaluator:
             item, test = source._replace(token=self.token(clause, source.token)), clause.condition
             for part in test.parts if isinstance(test, logic.And) else filter(None, [test]):
                 self.now.names[clause.name.number] = item
-                is_listed = item.cards and all(some.listed for some in item.cards)
+                is_listed = isinstance(clause.source, logic.Literal) and any(
+                    EVERYBODY not in some.followers for some in item.cards
+                )
+                is_listed |= bool(item.cards) and all(some.listed for some in item.cards)
                 if (
                     is_listed
                     and isinstance(part, logic.InPile)
