@@ -38,6 +38,8 @@ RULES = {
     "the box after a die is picked": DICE + rule("put item(sixes + eights, ben.code + 1) on ben.hand"),
     "one set in the box, or two": SETS
     + rule("put all [first(good), item(good + bad, ben.code + 3)] on ben.hand"),
+    "the box after a die is chosen": DICE
+    + rule("ben chooses d from [item(sixes + eights, ben.code + 1)] as taking: put d on ben.hand"),
     "the dice of one set": DICE + rule(TAKE + GUESS.format("eights")),
     "a count of the dice of one set": DICE
     + rule(TAKE + "let n = count(d in ben.hand for d in eights)\n" + GUESS.format("[n]")),

@@ -239,8 +239,9 @@ class StatementReader(Evaluator):
             self.stirred.update(some.pile for some in cards.cards if picking or not some.listed)
         sets = {some.holder for some in cards.cards if some.pile == ANYWHERE}
         is_shown = EVERYBODY in self.now.seers([cards.token], "front")
-        boxes = [pile for pile in sources - {ANYWHERE} if self.game.parts.piles[pile].is_box]
-        is_doubtful = len(sets) > 1 or None in sets or (sets and self.steering()) or (boxes[1:] and picking)
+        dice = [c for c in cards.cards if c.pile != ANYWHERE and self.game.parts.piles[c.pile].is_box]
+        is_doubtful = len(sets) > 1 or None in sets or (sets and self.steering())
+        is_doubtful = is_doubtful or any(picking or EVERYBODY not in some.followers for some in dice)
         self.hides_boxes |= len(self.boxed) > 1 and bool(is_doubtful) and not is_shown
         emptied = self._count(cards.token, targets, is_one=is_one)
         self._disturb(sources | targets)
