@@ -240,9 +240,9 @@ class StatementReader(Evaluator):
         sets = {some.holder for some in cards.cards if some.pile == ANYWHERE}
         is_shown = EVERYBODY in self.now.seers([cards.token], "front")
         dice = [c for c in cards.cards if c.pile != ANYWHERE and self.game.parts.piles[c.pile].is_box]
-        is_doubtful = len(sets) > 1 or None in sets or (sets and self.steering())
-        is_doubtful = is_doubtful or any(picking or EVERYBODY not in some.followers for some in dice)
-        self.hides_boxes |= len(self.boxed) > 1 and bool(is_doubtful) and not is_shown
+        is_doubtful = len(sets) > 1 or None in sets or bool(sets and self.steering())
+        is_doubtful |= any(picking or EVERYBODY not in some.followers for some in dice)
+        self.hides_boxes |= len(self.boxed) > 1 and is_doubtful and not is_shown
         emptied = self._count(cards.token, targets, is_one=is_one)
         self._disturb(sources | targets)
         among = self.parts_of(target.token, Builtin.TOP if is_one and not under else Builtin.CARDS_IN)
