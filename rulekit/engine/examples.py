@@ -103,7 +103,9 @@ def run_example(program: Program, number: int) -> ExampleRun:
     else:
         outcome = ExampleOutcome.FAULT
     before = stage.before or after
-    return ExampleRun(example, breach, fault, tuple(stage.steps), before, after, tuple(machine.hits), outcome)
+    run = ExampleRun(example, breach, fault, tuple(stage.steps), before, after, tuple(machine.hits), outcome)
+    machine.close()
+    return run
 
 
 def _concerns(game: Game, example: Example, breach: Breach) -> bool:

@@ -118,6 +118,11 @@ class Machine:
             partial(worded, program, state),
         )
 
+    def close(self) -> None:
+        """Frees it at once. It is full of cycles, and many such would keep the collector busy."""
+        self._entries.close()
+        vars(self).clear()
+
     def reset(self, source: Source) -> None:
         """Begins a new game, whose first step is its setup."""
         self.state.reset()

@@ -81,14 +81,19 @@ class _Code:
     called: Set[str]
 
 
-class _OnDemand(dict[str, Callable[..., Any]]):
+class Entries(dict[str, Callable[..., Any]]):
     """Each example has an entry and a machine, so to make all entries for each would be quadratic."""
 
-    def __init__(self, make: Callable[[str], Callable[..., Any]]) -> None:
-        self._make = make
+    def __init__(self, make: Callable[[str], Callable[..., Any]], namespace: dict[str, Any]) -> None:
+        self._make, self._namespace = make, namespace
 
     def __missing__(self, name: str) -> Callable[..., Any]:
         return self.setdefault(name, self._make(name))
+
+    def close(self) -> None:
+        """Breaks their cycles of references. None can be called after this."""
+        for held in (self, self._namespace, vars(self)):
+            held.clear()
 
 
 class Compiled:
@@ -106,7 +111,7 @@ class Compiled:
         asker: Callable[[int], Callable[..., Any]],
         listener: Callable[[str], Callable[..., object]],
         fault: Callable[..., RuleFault],
-    ) -> dict[str, Callable[..., Any]]:
+    ) -> Entries:
         """The entries, on those arrays. The host gives a function for each question and each kind of Emit."""
         namespace = {**_HELPERS, **{f"@{name}": values for name, values in arrays.items()}, "fault": fault}
 
@@ -125,7 +130,7 @@ class Compiled:
             function = FunctionType(_forwarding_to(f"first {name}"), namespace)
             return function
 
-        defined = _OnDemand(undefined)
+        defined = Entries(undefined, namespace)
         return defined
 
     def _code(self, name: str) -> _Code:
