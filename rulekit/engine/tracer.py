@@ -452,7 +452,9 @@ class Tracer:
     def on_put_cards(self, target: int, under: bool) -> None:
         homes, before = self._earlier_homes, self._earlier_pile
         is_reordered = len(homes) < len(before) and before != self.state.piles[target]
-        may_be_reordered = is_reordered or self._may_tell_places(target)
+        # Dice that were shown stay in view, so the order of a whole pile of them may show too.
+        may_show = len(homes) < len(before) or any(self._faces[card] is not None for card in homes)
+        may_be_reordered = is_reordered or (may_show and self._may_tell_places(target))
         arrived = [card for card, home in homes.items() if home != target]
         if told := arrived or [*homes] * may_be_reordered:
             way, pile = "all_under" if under else "all_onto", self._key(PILE, target)

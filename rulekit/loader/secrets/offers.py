@@ -1,7 +1,7 @@
 """Works out how each choice may show its options, and which statements hang on what is hidden."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain
@@ -30,8 +30,6 @@ from rulekit.model.types import CARD, PLAYER
 
 # For the deepest blocks, events, expressions and defines that are read inside each other.
 _FRAMES = 20_000
-# One part of these decides whether another is worked out, or how often.
-_FORKS = (logic.Conditional, logic.And, logic.Or, logic.Comprehension, logic.Leaders)
 
 
 class Offer(Enum):
@@ -93,10 +91,22 @@ def _read_once(rules: _Rules) -> "_Reader":
     return reader
 
 
+def _deciding(expr: Expr) -> Sequence[Expr]:
+    """The parts that decide whether another is worked out, or how often."""
+    match expr:
+        case logic.Conditional():
+            return [expr.condition]
+        case logic.And() | logic.Or():
+            return expr.parts[:-1]
+        case logic.Comprehension() | logic.Leaders():
+            return [part for clause in expr.clauses for part in (clause.source, clause.condition) if part]
+    return ()
+
+
 @lru_cache(maxsize=8)
 def dependence(game: Game) -> Dependence:
     reader = _read(game)
-    forks = (expr for expr in reader.reading if isinstance(expr, _FORKS))
+    forks = (expr for expr in reader.reading if not reader.reading.isdisjoint(_deciding(expr)))
     operands = chain(forks, *(found.operands for found in reader.dependent))
     parts = (part for operand in operands for part in operand.walk())
     chance = {*reader.chance.confidants}.intersection(
