@@ -64,6 +64,7 @@ def first_visit(visiting):
         workers = []
         page.on("worker", lambda worker: workers.append(worker.url))
         page.add_init_script(
+            "if (navigator.storage) "
             "navigator.storage.persist = async () => { window.wasAsked = true; return false; }"
         )
         # On a slow machine a timer would fetch these meanwhile.
