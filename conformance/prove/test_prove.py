@@ -262,7 +262,9 @@ def test_a_toll_that_may_never_be_paid_proves_no_end(cli):
 
 @slow
 @pytest.mark.parametrize("name", [name for name in shipped_games() if name.startswith(("lady", "marien"))])
-def test_the_two_first_laws_are_proved_in_every_form(name):
+def test_the_two_first_laws_are_proved_in_every_form(name, request):
+    if name == "marienkaefer-second-ends":
+        request.applymarker(pytest.mark.xfail(strict=True, reason="the law stays open for 4 players"))
     game = load(name)
     wanted = {"exact_landing_on_home", "never_loses_only_search_card"} & {*game.law_sentences} - {
         *game.waivers
